@@ -1,0 +1,67 @@
+# Each target first installs what it needs; see scripts/setup.sh. CMake does the building.
+
+PREFIX ?= /usr/local
+PYTHON = PYTHONPATH=$(CURDIR)/build/python .venv/bin/python
+
+# $(call cmake,FOLDER,OPTIONS)
+cmake = cmake -S . -B $1 -G Ninja --log-level=WARNING -DBALE_WERROR=$(if $(CI),ON,OFF) \
+	-DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python $2 >/dev/null && cmake --build $1
+ctest = ctest --test-dir $1 --output-on-failure -j2
+sanitized = -DBALE_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE='-O1 -g1' \
+	-DBALE_SANITIZE=$1
+
+.NOTPARALLEL:
+.PHONY: all demo test test-c test-python test-sanitizers test-install bench lint format install clean
+
+all: setup-build
+	@$(call cmake,build,-DBALE_PYTHON=ON)
+
+demo: all
+	@mkdir -p build/demo
+	build/bin/wind_speed examples/data/u.npy examples/data/v.npy build/demo
+
+test: test-c test-python test-sanitizers test-install
+
+test-c: setup-test
+	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)
+	$(call ctest,build)
+
+test-python: setup-test all
+	$(PYTHON) -m pytest
+
+test-sanitizers: setup-test
+	@$(call cmake,build/address,$(call sanitized,'address$(COMMA)undefined'))
+	$(call ctest,build/address)
+	@$(call cmake,build/thread,$(call sanitized,thread))
+	$(call ctest,build/thread)
+
+test-install: setup-test all
+	tests/install.sh
+
+bench: setup-bench all
+	$(PYTHON) bench/ratios.py
+	$(PYTHON) bench/jobs.py
+	$(PYTHON) bench/files.py
+
+lint: setup-test
+	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)
+	git ls-files '*.[ch]' '*.inc' | xargs clang-format --dry-run --Werror
+	$(PYTHON) scripts/tidy.py
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+
+format: setup-test
+	git ls-files '*.[ch]' '*.inc' | xargs clang-format -i
+	$(PYTHON) -m ruff format
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+clean:
+	rm -rf build
+
+setup-%:
+	@scripts/setup.sh $*
+
+COMMA = ,

@@ -1,0 +1,71 @@
+"""Timing, peak memory and tables, for all benchmarks."""
+
+import ctypes
+import gc
+import math
+import platform
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import bale
+
+
+def _status(name: str) -> int:
+    return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def peak_memory(work: Callable[[], object]) -> tuple[int, object]:
+    """How far one run raises the resident memory, its result included; and that result."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    with bale.config(memory="1MB"):  # makes bale return the pages that it keeps for reuse
+        pass
+    Path("/proc/self/clear_refs").write_text("5")
+    before = _status("VmRSS")
+    result = work()
+    return _status("VmHWM") - before, result
+
+
+def seconds(work: Callable[[], object]) -> float:
+    """One run. Its result is dropped afterwards, so the next run cannot reuse it."""
+    start = time.perf_counter()
+    result = work()
+    elapsed = time.perf_counter() - start
+    del result
+    return elapsed
+
+
+def medians(works: Sequence[Callable[[], object]], runs: int) -> list[float]:
+    """The contenders take turns, so that a change in the machine's speed meets them all."""
+    rounds = [[seconds(work) for work in works] for _ in range(runs)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    return math.exp(statistics.mean(map(math.log, values)))
+
+
+def verdict(value: float, target: float) -> str:
+    return f"{target:g}x {'met' if value >= target else 'MISSED'}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = [cell.rjust(width) for cell, width in zip(row, widths, strict=True)]
+        print("  " + "  ".join([row[0].ljust(widths[0]), *cells[1:]]).rstrip(), flush=True)
+    print()
+
+
+def print_machine(*packages: str) -> None:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    settings = bale.config()
+    print(
+        f"{models[0] if models else platform.machine()}, {settings.threads} threads, {settings.isa}"
+    )
+    print(", ".join(f"{name} {version(name)}" for name in packages), end="\n\n")

@@ -1,0 +1,139 @@
+/* The options of all commands. This is not getopt, because an expression may start with a minus. */
+#include "cli.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum option_id {
+    OUTPUT,
+    DTYPE,
+    CODEC,
+    LEVEL,
+    CHUNKS,
+    BLOCKS,
+    FORCE,
+    THREADS,
+    MEMORY,
+    JSON,
+    HELP,
+    OPTION_COUNT
+} option_id;
+
+static const struct {
+    const char *name, *brief, *value;
+    unsigned group;
+    const char *help;
+} options[OPTION_COUNT] = {
+    [OUTPUT] = {"--output", "-o", "FILE", TAKES_OUTPUT, "save the result as .b2nd or .npy"},
+    [DTYPE] = {"--dtype", NULL, "DTYPE", TAKES_WORK, "convert the result, as astype does"},
+    [CODEC] = {"--codec", NULL, "NAME", TAKES_STORAGE,
+               "auto, pack, none, blosclz, lz4, lz4hc, zlib or zstd"},
+    [LEVEL] = {"--level", NULL, "N", TAKES_STORAGE, "from 1 (fastest) to 9 (smallest)"},
+    [CHUNKS] = {"--chunks", NULL, "N,N,...", TAKES_STORAGE, "the shape of a chunk"},
+    [BLOCKS] = {"--blocks", NULL, "N,N,...", TAKES_STORAGE, "the shape of a block"},
+    [FORCE] = {"--force", NULL, NULL, TAKES_STORAGE, "replace the file if it exists"},
+    [THREADS] = {"--threads", NULL, "N", TAKES_WORK, "default: BALE_THREADS, or all cores"},
+    [MEMORY] = {"--memory", NULL, "SIZE", TAKES_WORK,
+                "the budget for working memory, such as 256MB"},
+    [JSON] = {"--json", NULL, NULL, TAKES_JSON, "print JSON, for scripts"},
+    [HELP] = {"--help", "-h", NULL, ~0U, "show this"},
+};
+
+void print_options(unsigned groups) {
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        char form[40];
+        snprintf(form, sizeof form, "%s%s%s %s", options[id].brief ? options[id].brief : "",
+                 options[id].brief ? ", " : "", options[id].name,
+                 options[id].value ? options[id].value : "");
+        if (options[id].group & groups)
+            printf("  %-21s%s\n", form, options[id].help);
+    }
+}
+
+static bale_status parse_count(int *count, const char *text, int most, bale_error *error) {
+    char *end;
+    const long value = strtol(text, &end, 10);
+    if (*end || value < 1 || value > most)
+        return fail(error, BALE_ERROR_VALUE, "'%s' is not a number from 1 to %d", text, most);
+    *count = (int)value;
+    return BALE_OK;
+}
+
+/* Takes 10,20 as well as (10, 20), [10 20] and 10x20. */
+static bale_status parse_extents(bale_extents *extents, const char *text, bale_error *error) {
+    const char *at = text + strspn(text, "([ ");
+    extents->ndim = 0;
+    while (*at >= '0' && *at <= '9' && extents->ndim < BALE_MAX_DIMS) {
+        char *end;
+        extents->length[extents->ndim++] = strtoll(at, &end, 10);
+        at = end + strspn(end, " ");
+        at += *at && strchr(",xX", *at);
+        at += strspn(at, " ");
+    }
+    if (!extents->ndim || at[strspn(at, ")] ")])
+        return fail(error, BALE_ERROR_VALUE, "'%s' is not a shape such as 100,73,144", text);
+    return BALE_OK;
+}
+
+static bale_status apply(call *out, option_id id, const char *value, bale_error *error) {
+    switch (id) {
+    case DTYPE:
+        return bale_parse_dtype(&out->dtype, value, error);
+    case CODEC:
+        return bale_parse_codec(&out->storage.codec, value, error);
+    case LEVEL:
+        return parse_count(&out->storage.level, value, 9, error);
+    case CHUNKS:
+        return parse_extents(&out->storage.chunks, value, error);
+    case BLOCKS:
+        return parse_extents(&out->storage.blocks, value, error);
+    case THREADS:
+        return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
+    case MEMORY:
+        return bale_parse_size(&out->settings.memory, value, error);
+    case OUTPUT:
+        out->storage.path = value;
+        return BALE_OK;
+    default:
+        *(id == FORCE ? &out->storage.overwrite : id == JSON ? &out->json : &out->help) = true;
+        return BALE_OK;
+    }
+}
+
+static option_id find_option(const char *word) {
+    const size_t length = strcspn(word, "=");
+    int id = 0;
+    while (id < OPTION_COUNT && !(options[id].brief && strcmp(word, options[id].brief) == 0) &&
+           !(strlen(options[id].name) == length && strncmp(word, options[id].name, length) == 0))
+        id++;
+    return (option_id)id;
+}
+
+bale_status parse_options(call *out, unsigned groups, char **words, int count, bale_error *error) {
+    *out = (call){.arguments = words};
+    bool only_arguments = false;
+    for (int at = 0; at < count; at++) {
+        char *word = words[at];
+        const option_id id = find_option(word);
+        if (only_arguments || (id == OPTION_COUNT && strncmp(word, "--", 2) != 0)) {
+            words[out->count++] = word;
+            continue;
+        }
+        if ((only_arguments = strcmp(word, "--") == 0))
+            continue;
+        if (id == OPTION_COUNT || !(options[id].group & groups))
+            return fail(error, BALE_ERROR_VALUE, "unknown option '%s'", word);
+        const char *value = strchr(word, '=');
+        value = value ? value + 1 : options[id].value && at + 1 < count ? words[++at] : NULL;
+        if (!value != !options[id].value)
+            return fail(error, BALE_ERROR_VALUE, "%s %s value", options[id].name,
+                        value ? "takes no" : "needs a");
+        if (options[id].group == TAKES_STORAGE)
+            out->storage_option = options[id].name;
+        bale_error cause;
+        if (apply(out, id, value ? value : "", &cause) != BALE_OK)
+            return fail(error, BALE_ERROR_VALUE, "%s: %s", options[id].name, cause.message);
+    }
+    return BALE_OK;
+}

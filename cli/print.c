@@ -1,0 +1,190 @@
+/* Printing the values of an array. */
+#include "cli.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Beyond SUMMARY_FROM elements, only EDGE are shown at each end of an axis. */
+enum { EDGE = 3, SUMMARY_FROM = 1000, MAX_BATCH = 1 << 22 };
+
+typedef struct printer {
+    bale_array *array;
+    const bale_dtype *dtype;
+    bool json;
+    int ndim;
+    int64_t shape[BALE_MAX_DIMS], shown[BALE_MAX_DIMS];
+    int64_t index[BALE_MAX_DIMS]; /* of the next element, among those shown */
+    int width;
+} printer;
+
+void print_lengths(int ndim, const int64_t *lengths, bool json) {
+    putchar(json ? '[' : '(');
+    for (int axis = 0; axis < ndim; axis++)
+        printf("%s%lld", axis ? ", " : "", (long long)lengths[axis]);
+    fputs(json ? "]" : ndim == 1 ? ",)" : ")", stdout);
+}
+
+/* The fewest digits that read back as the same number. */
+static void format_real(char text[40], double value, bool single) {
+    for (int digits = single ? 6 : 15; digits <= 17; digits++) {
+        snprintf(text, 40, "%.*g", digits, value);
+        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    if (!strpbrk(text, ".e"))
+        memcpy(text + strlen(text), ".0", 3);
+}
+
+static const char *format_item(char text[40], const printer *self, const void *item) {
+    const bale_number number = bale_number_load(self->dtype, item);
+    if (number.type == BALE_NUMBER_BOOL)
+        return (const char *[]){"False", "True", "false", "true"}[2L * self->json + number.i];
+    if (number.type == BALE_NUMBER_INT)
+        snprintf(text, 40, "%lld", (long long)number.i);
+    else if (number.type == BALE_NUMBER_UINT)
+        snprintf(text, 40, "%llu", (unsigned long long)number.u);
+    else if (isnan(number.f))
+        return self->json ? "\"NaN\"" : "nan";
+    else if (isinf(number.f))
+        return (const char *[]){"inf", "-inf", "\"Infinity\"",
+                                "\"-Infinity\""}[2 * self->json + (number.f < 0)];
+    else
+        format_real(text, number.f, bale_dtype_size(self->dtype) == 4);
+    return text;
+}
+
+static void repeat(char character, int count) {
+    while (count-- > 0)
+        putchar(character);
+}
+
+static void print_separator(const printer *self, int axis) {
+    if (self->json) {
+        fputs(", ", stdout);
+    } else {
+        repeat('\n', self->ndim - 1 - axis);
+        repeat(' ', axis == self->ndim - 1 ? 1 : axis + 1);
+    }
+}
+
+/* Prints the next element, and the brackets and separators between it and the one after. */
+static void print_item(printer *self, const char *text) {
+    printf("%*s", self->width, text);
+    int axis = self->ndim - 1;
+    for (; axis >= 0 && ++self->index[axis] == self->shown[axis]; axis--) {
+        self->index[axis] = 0;
+        putchar(']');
+    }
+    if (axis < 0)
+        return;
+    print_separator(self, axis);
+    if (self->shown[axis] < self->shape[axis] && self->index[axis] == EDGE) {
+        fputs("...", stdout);
+        print_separator(self, axis);
+    }
+    repeat('[', self->ndim - 1 - axis);
+}
+
+static void print_items(printer *self, const char *items, int64_t count) {
+    const size_t size = bale_dtype_size(self->dtype);
+    char text[40];
+    for (size_t i = 0; !self->json && i < (size_t)count; i++) {
+        const int length = (int)strlen(format_item(text, self, items + i * size));
+        self->width = length > self->width ? length : self->width;
+    }
+    for (size_t i = 0; i < (size_t)count; i++)
+        print_item(self, format_item(text, self, items + i * size));
+}
+
+/* Reads and prints in batches, each of them one contiguous stretch of the array. */
+static bale_status print_all(printer *self, char *buffer, size_t capacity, bale_error *error) {
+    for (int64_t left = bale_size(self->array); left > 0;) {
+        int64_t count[BALE_MAX_DIMS], batch = 1;
+        bool whole = true;
+        for (int axis = self->ndim - 1; axis >= 0; axis--) {
+            const int64_t rest = self->shape[axis] - self->index[axis], room = MAX_BATCH / batch;
+            count[axis] = !whole ? 1 : rest < room ? rest : room;
+            whole &= count[axis] == self->shape[axis];
+            batch *= count[axis];
+        }
+        bale_status status = bale_read(buffer, capacity, self->array, self->index, count, error);
+        if (status != BALE_OK)
+            return status;
+        repeat('[', left == bale_size(self->array) ? self->ndim : 0);
+        print_items(self, buffer, batch);
+        left -= batch;
+    }
+    return BALE_OK;
+}
+
+/* Copies one corner of the array to its place among the shown elements. Bit `i` of `corner` picks
+ * the far end of axis `i`. */
+static bale_status read_corner(const printer *self, bale_context *context, char *buffer,
+                               unsigned corner, bale_error *error) {
+    int64_t strides[BALE_MAX_DIMS], count[BALE_MAX_DIMS];
+    bale_index key[BALE_MAX_DIMS];
+    bale_status status =
+        bale_strides_for(strides, self->dtype, self->ndim, self->shown, BALE_ORDER_C, error);
+    for (int axis = 0; status == BALE_OK && axis < self->ndim; axis++) {
+        const bool far = corner >> axis & 1;
+        count[axis] = self->shown[axis] < self->shape[axis] ? EDGE : self->shape[axis];
+        key[axis] =
+            (bale_index){BALE_INDEX_RANGE, far ? -EDGE : 0, far ? BALE_OMITTED : count[axis], 1};
+        buffer += far ? EDGE * strides[axis] : 0;
+    }
+    bale_array *source = NULL, *target = NULL;
+    if (status == BALE_OK)
+        status = bale_slice(&source, self->array, key, self->ndim, error);
+    if (status == BALE_OK)
+        status = bale_wrap(&target, context, buffer, self->dtype, self->ndim, count,
+                           &(bale_wrap_options){.strides = strides}, error);
+    if (status == BALE_OK)
+        status = bale_copy(target, source, error);
+    bale_release(source);
+    bale_release(target);
+    return status;
+}
+
+static bale_status print_summary(printer *self, unsigned cut_axes, char *buffer, int64_t count,
+                                 bale_error *error) {
+    unsigned corner = 0;
+    do {
+        bale_status status = read_corner(self, bale_context_of(self->array), buffer, corner, error);
+        if (status != BALE_OK)
+            return status;
+        corner = (corner - cut_axes) & cut_axes; /* the next subset */
+    } while (corner);
+    repeat('[', self->ndim);
+    print_items(self, buffer, count);
+    return BALE_OK;
+}
+
+bale_status print_array(bale_array *array, bool json, bale_error *error) {
+    printer self = {array, bale_dtype_of(array), json, bale_ndim(array), .width = 0};
+    bale_shape(self.shape, array);
+    unsigned cut_axes = 0;
+    int64_t count = 1;
+    for (int axis = 0; axis < self.ndim; axis++) {
+        const bool cut = !json && bale_size(array) > SUMMARY_FROM && self.shape[axis] > 2L * EDGE;
+        cut_axes |= (unsigned)cut << axis;
+        count *= self.shown[axis] = cut ? 2L * EDGE : self.shape[axis];
+    }
+    const size_t capacity =
+        (size_t)(cut_axes || count < MAX_BATCH ? count : MAX_BATCH) * bale_dtype_size(self.dtype);
+    char *buffer = malloc(capacity + 1);
+    if (!buffer)
+        return fail(error, BALE_ERROR_MEMORY, "the result is too large to print; save it with -o");
+    if (json) {
+        printf("{\"dtype\": \"%s\", \"shape\": ", bale_dtype_name(self.dtype));
+        print_lengths(self.ndim, self.shape, true);
+        fputs(", \"values\": ", stdout);
+    }
+    bale_status status = cut_axes ? print_summary(&self, cut_axes, buffer, count, error)
+                                  : print_all(&self, buffer, capacity, error);
+    if (status == BALE_OK)
+        printf("%s%s\n", count ? "" : "[]", json ? "}" : "");
+    free(buffer);
+    return status;
+}

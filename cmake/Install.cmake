@@ -1,0 +1,22 @@
+# What `make install` puts under the prefix.
+
+include(GNUInstallDirs)
+install(TARGETS bale bale_static bale_cli)
+install(DIRECTORY include/bale TYPE INCLUDE)
+install(FILES ${BALE_BLOSC2_COPY} TYPE LIB)
+
+file(RELATIVE_PATH up /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+if(BALE_X86)
+  set(sleef_flag -lsleef)
+endif()
+file(CONFIGURE OUTPUT bale.pc @ONLY CONTENT [[
+prefix=${pcfiledir}/@up@
+
+Name: bale
+Description: N-dimensional arrays that stay compressed while you compute on them
+Version: @PROJECT_VERSION@
+Cflags: -I${prefix}/@CMAKE_INSTALL_INCLUDEDIR@
+Libs: -L${prefix}/@CMAKE_INSTALL_LIBDIR@ -lbale
+Libs.private: -lbale_blosc2 @sleef_flag@ -lpthread -ldl -lm
+]])
+install(FILES ${PROJECT_BINARY_DIR}/bale.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,82 @@
+/* What every array can do, whether it is strided, compressed, in a file or not yet computed. */
+#ifndef BALE_ARRAY_H
+#define BALE_ARRAY_H
+
+#include "storage.h"
+
+BALE_BEGIN_DECLS
+
+/* Adds a reference and returns `array`. */
+BALE_API bale_array *bale_retain(bale_array *array);
+/* Drops a reference. Null is allowed. */
+BALE_API void bale_release(bale_array *array);
+
+/* Borrowed: it lives as long as the array. */
+BALE_API bale_context *bale_context_of(const bale_array *array);
+
+BALE_API const bale_dtype *bale_dtype_of(const bale_array *array);
+BALE_API int bale_ndim(const bale_array *array);
+/* Copies out `bale_ndim` lengths. */
+BALE_API void bale_shape(int64_t *shape, bale_array *array);
+/* Elements in all, bytes when uncompressed, and the length of axis 0 (-1 if there is none). */
+BALE_API int64_t bale_size(bale_array *array);
+BALE_API int64_t bale_nbytes(bale_array *array);
+BALE_API int64_t bale_length(bale_array *array);
+
+enum {
+    BALE_C_CONTIGUOUS = 1 << 0,
+    BALE_F_CONTIGUOUS = 1 << 1,
+    BALE_WRITABLE = 1 << 2,
+    BALE_COMPRESSED = 1 << 3, /* made of chunks and blocks */
+    BALE_LAZY = 1 << 4,       /* computed each time it is read */
+    BALE_CHECKSUMS = 1 << 5   /* a file that bale wrote */
+};
+
+typedef struct bale_info {
+    const char *kind; /* "compressed", "strided", "b2nd", "npy", "constant", "view" or "lazy" */
+    unsigned flags;
+    int64_t stored_bytes; /* what it takes in memory or on disk; 0 if it is lazy */
+    bale_storage storage; /* `path` lives as long as the array */
+    uint64_t reserved[8];
+} bale_info;
+
+BALE_API void bale_describe(bale_info *info, bale_array *array);
+
+/* Copies the box of `count` elements per axis from `start` on into `buffer`, in C order.
+ * Null for both means the whole array. Only the blocks that the box touches are decoded.
+ * `capacity` is the buffer's size in bytes. */
+BALE_API BALE_MUST_CHECK bale_status bale_read(void *buffer, size_t capacity, bale_array *array,
+                                               const int64_t *start, const int64_t *count,
+                                               bale_error *error);
+
+/* One element, by an index per axis or by its position in C order. Negative ones count from the
+ * end. */
+BALE_API BALE_MUST_CHECK bale_status bale_item(bale_number *value, bale_array *array,
+                                               const int64_t *indices, bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_item_at(bale_number *value, bale_array *array,
+                                                  int64_t position, bale_error *error);
+
+typedef enum bale_index_type {
+    BALE_INDEX_ALL = 0,  /* : */
+    BALE_INDEX_AT,       /* start */
+    BALE_INDEX_RANGE,    /* start:stop:step */
+    BALE_INDEX_NEW_AXIS, /* None */
+    BALE_INDEX_ELLIPSIS  /* ... */
+} bale_index_type;
+
+/* Stands for a part of start:stop:step that is left out. */
+#define BALE_OMITTED INT64_MIN
+
+typedef struct bale_index {
+    bale_index_type type;
+    int64_t start, stop, step;
+} bale_index;
+
+/* NumPy's basic indexing. The view copies nothing and keeps `array` alive. */
+BALE_API BALE_MUST_CHECK bale_status bale_slice(bale_array **view, bale_array *array,
+                                                const bale_index *key, int count,
+                                                bale_error *error);
+
+BALE_END_DECLS
+
+#endif

@@ -1,0 +1,25 @@
+/* bale: N-dimensional arrays that stay compressed while you compute on them.
+ *
+ * Conventions of every header:
+ * - A call that can fail returns BALE_OK or a code, and fills `error` unless that is null.
+ *   Outputs come first; a handle that a failed call would have made is null.
+ * - A null options pointer, like a zeroed options struct, means the defaults.
+ * - Every handle that a call makes is the caller's to release. No call takes over a reference.
+ * - Any call is safe from any thread unless its comment says otherwise. */
+#ifndef BALE_BALE_H
+#define BALE_BALE_H
+
+#include "array.h"
+#include "common.h"
+#include "compute.h"
+#include "context.h"
+#include "create.h"
+#include "dtype.h"
+#include "error.h"
+#include "expression.h"
+#include "file.h"
+#include "io.h"
+#include "storage.h"
+#include "strided.h"
+
+#endif

@@ -1,0 +1,53 @@
+/* Making compressed arrays, in memory or, with `storage->path`, in a file.
+ * A null `dtype` means the one that NumPy would choose. */
+#ifndef BALE_CREATE_H
+#define BALE_CREATE_H
+
+#include "storage.h"
+
+BALE_BEGIN_DECLS
+
+/* These four take next to no time or space, whatever the shape. `bale_empty` gives zeros. */
+BALE_API BALE_MUST_CHECK bale_status bale_empty(bale_array **array, bale_context *context,
+                                                const bale_dtype *dtype, int ndim,
+                                                const int64_t *shape, const bale_storage *storage,
+                                                bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_zeros(bale_array **array, bale_context *context,
+                                                const bale_dtype *dtype, int ndim,
+                                                const int64_t *shape, const bale_storage *storage,
+                                                bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_ones(bale_array **array, bale_context *context,
+                                               const bale_dtype *dtype, int ndim,
+                                               const int64_t *shape, const bale_storage *storage,
+                                               bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_full(bale_array **array, bale_context *context,
+                                               const bale_dtype *dtype, int ndim,
+                                               const int64_t *shape, bale_number value,
+                                               const bale_storage *storage, bale_error *error);
+
+BALE_API BALE_MUST_CHECK bale_status bale_arange(bale_array **array, bale_context *context,
+                                                 const bale_dtype *dtype, bale_number start,
+                                                 bale_number stop, bale_number step,
+                                                 const bale_storage *storage, bale_error *error);
+
+BALE_API BALE_MUST_CHECK bale_status bale_linspace(bale_array **array, bale_context *context,
+                                                   const bale_dtype *dtype, double start,
+                                                   double stop, int64_t count, bool endpoint,
+                                                   const bale_storage *storage, bale_error *error);
+
+/* Compresses the `size` bytes at `buffer`, which hold the elements in C order. */
+BALE_API BALE_MUST_CHECK bale_status bale_from_buffer(bale_array **array, bale_context *context,
+                                                      const void *buffer, size_t size,
+                                                      const bale_dtype *dtype, int ndim,
+                                                      const int64_t *shape,
+                                                      const bale_storage *storage,
+                                                      bale_error *error);
+
+/* Evaluates a lazy array, or copies a stored one, into `storage`. Chunks and blocks that are not
+ * given follow those of the operands. */
+BALE_API BALE_MUST_CHECK bale_status bale_compute(bale_array **result, bale_array *array,
+                                                  const bale_storage *storage, bale_error *error);
+
+BALE_END_DECLS
+
+#endif

@@ -1,0 +1,21 @@
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+bale_require(Python_Development.Module_FOUND python3-dev)
+
+file(GLOB sources CONFIGURE_DEPENDS ext/*.c)
+Python_add_library(_core MODULE ${sources})
+target_compile_definitions(_core PRIVATE Py_LIMITED_API=0x030B0000)
+target_link_libraries(_core PRIVATE bale_static)
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(_core PROPERTIES SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY bale)
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION bale)
+else()
+  # The package is importable from the build folder, and follows edits to its sources.
+  file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bale/*.py)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bale)
+  foreach(module ${modules})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
+         SYMBOLIC)
+  endforeach()
+endif()

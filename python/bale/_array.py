@@ -1,0 +1,230 @@
+"""The array class, and how other objects become its operands."""
+
+import math
+import operator
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self, Unpack
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._operators import Operators
+from ._reductions import Reductions, refuse_out
+from ._storage import Storage, StorageKeywords, to_dtype, to_storage
+
+ARITY = dict(_core.functions())
+
+
+class Flags(NamedTuple):
+    c_contiguous: bool
+    f_contiguous: bool
+    writeable: bool
+    compressed: bool
+    lazy: bool
+    checksums: bool
+
+
+class Info(dict[str, Any]):
+    """Facts about an array, which print as a table."""
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name:<9}{value}" for name, value in self.items() if value is not None)
+
+    __repr__ = __str__
+
+
+class Array(Reductions, Operators):
+    """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
+
+    Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`
+    and `float` do the work, in one fused pass where they can.
+    """
+
+    __slots__ = ("__weakref__",)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._handle.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(self._handle.dtype)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the elements when they are not compressed."""
+        return self.size * self.itemsize
+
+    @property
+    def info(self) -> Info:
+        """The kind, shape, dtype, storage and compression ratio."""
+        facts = self._handle.describe()
+        del facts["flags"]
+        facts["path"] = facts["path"] and os.fsdecode(facts["path"])
+        facts["level"] = facts["level"] or None
+        ratio = self.nbytes / facts["cbytes"] if facts["cbytes"] else None
+        return Info(shape=self.shape, dtype=self.dtype, nbytes=self.nbytes, ratio=ratio, **facts)
+
+    @property
+    def kind(self) -> str:
+        """One of "compressed", "strided", "b2nd", "npy", "constant", "view" and "lazy"."""
+        return str(self.info["kind"])
+
+    @property
+    def cbytes(self) -> int:
+        """The size as stored; 0 for what is not stored."""
+        return int(self.info["cbytes"])
+
+    @property
+    def chunks(self) -> tuple[int, ...] | None:
+        chunks: tuple[int, ...] | None = self.info["chunks"]
+        return chunks
+
+    @property
+    def blocks(self) -> tuple[int, ...] | None:
+        blocks: tuple[int, ...] | None = self.info["blocks"]
+        return blocks
+
+    @property
+    def codec(self) -> str | None:
+        codec: str | None = self.info["codec"]
+        return codec
+
+    @property
+    def flags(self) -> Flags:
+        return Flags(**self._handle.describe()["flags"])
+
+    def compute(self, **storage: Unpack[StorageKeywords]) -> "Array":
+        """Evaluates or copies this array into a new compressed one, in memory or at `path`."""
+        return Array(_core.compute(self._handle, to_storage(**storage)))
+
+    copy = compute
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Array":
+        """The values as they are now, converted. It is lazy, so `copy` makes no difference."""
+        return Array(_core.astype(self._handle, to_dtype(np.dtype(dtype))))
+
+    def clip(self, min: Any = None, max: Any = None, out: None = None) -> "Array":
+        """Limits the values to an interval. None leaves that side open."""
+        refuse_out(out)
+        bounds = (None if bound is None else to_operand(bound) for bound in (min, max))
+        return Array(_core.apply("clip", self._handle, *bounds))
+
+    def round(self, decimals: int = 0, out: None = None) -> "Array":
+        """Rounds half to even at `decimals` places."""
+        refuse_out(out)
+        return Array(_core.round(self._handle, decimals))
+
+    def item(self, *index: Any) -> Any:
+        """One element as a Python number: the only one, by position, or by an index per axis."""
+        key = index[0] if len(index) == 1 else index
+        if not isinstance(key, tuple):
+            return self._handle.item_at(operator.index(key))
+        element = self[key] if key else self
+        if element.size != 1:
+            raise ValueError("can only convert an array of size 1 to a Python scalar")
+        return element._handle.item_at(0)
+
+    def tolist(self) -> Any:
+        return np.asarray(self).tolist()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("a bale array cannot become a NumPy array without a copy")
+        result = np.empty(self.shape, self.dtype)
+        _core.copy(wrap_numpy(result), self._handle)
+        return result if dtype is None else result.astype(dtype, copy=False)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        name = ufunc.__name__
+        if method != "__call__" or keywords or name not in ARITY or getattr(np, name) is not ufunc:
+            return NotImplemented
+        return self._operate(name, *inputs)
+
+    def _operate(self, name: str, *operands: object) -> Self:
+        if not all(isinstance(x, _OPERAND_TYPES) for x in operands):
+            return NotImplemented  # type: ignore[no-any-return]
+        return type(self)(_core.apply(name, *map(to_operand, operands)))
+
+    def __getitem__(self, key: Any) -> "Array":
+        return Array(_core.slice(self._handle, key if isinstance(key, tuple) else (key,)))
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of a 0-d array")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator["Array"]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(self._operate("equal", self, value).any())
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise ValueError("the truth of an array is ambiguous; use a.any() or a.all()")
+        return bool(self.item())
+
+    def _scalar(self) -> Any:
+        if self.shape:
+            raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
+        return self.item()
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __index__(self) -> int:
+        if self.dtype.kind not in "iu":
+            raise TypeError("only an integer can be an index")
+        return int(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._scalar(), spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        """The values of a small array, which computes them; otherwise the same as `repr`."""
+        small = self.size <= np.get_printoptions()["threshold"]
+        return str(np.asarray(self)) if small else repr(self)
+
+    def __repr__(self) -> str:
+        info = self.info
+        text = f"<bale.Array {info['kind']} shape={self.shape} dtype={self.dtype}"
+        if info["codec"]:
+            text += f" chunks={info['chunks']} codec={info['codec']} ratio={info['ratio'] or 1:.3g}"
+        return text + ">"
+
+
+_OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
+
+
+def wrap_numpy(x: Any) -> _core.Handle:
+    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
+        raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
+    array = np.asarray(x)
+    return _core.wrap(array, array.dtype.name, not array.dtype.isnative)
+
+
+def to_operand(x: object) -> _core.Handle:
+    """A Python number stays weak. NumPy's data is copied, so that later changes do not show."""
+    if isinstance(x, Array):
+        return x._handle
+    if isinstance(x, int | float) and not isinstance(x, np.generic):
+        return _core.scalar(x)
+    return _core.compute(wrap_numpy(x), Storage())

@@ -1,0 +1,53 @@
+"""The settings of the process's one context."""
+
+from collections.abc import Callable
+from typing import Self
+
+from . import _core
+
+
+class config:
+    """Changes settings for all threads: until the end of a `with` block, or else for good.
+
+    threads: how many cores to use.
+    memory: the budget for working memory, in bytes or as text such as "256MB".
+    isa: caps the instruction set at "scalar", "avx2" or "avx512".
+    progress: a function that is called with the share of each call's work that is done.
+
+    The attributes of the same names give what is in force.
+
+    >>> with bale.config(threads=1, memory="64MB") as settings:
+    ...     settings.memory
+    64000000
+    """
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        memory: float | str | None = None,
+        isa: str | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise ValueError(f"threads must be at least 1, not {threads}")
+        if progress is not None and not callable(progress):
+            raise TypeError("progress must be a function of one number")
+        self._before = before = _core.settings()
+        _core.configure(
+            threads or before[0],
+            str(before[1] if memory is None else memory),
+            before[2] if isa is None else isa,
+            progress or before[3],
+        )
+        self.threads, self.memory, self.isa, self.progress = _core.settings()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        threads, memory, isa, progress = self._before
+        _core.configure(threads, str(memory), isa, progress)
+
+    def __repr__(self) -> str:
+        return f"bale.config(threads={self.threads}, memory={self.memory}, isa={self.isa!r})"

@@ -1,0 +1,57 @@
+"""Python's operators, each as the NumPy function that it stands for."""
+
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T", bound="Operators")
+
+
+def _unary(name: str) -> Callable[[T], T]:
+    return lambda self: self._operate(name, self)
+
+
+def _binary(name: str) -> Callable[[T, Any], T]:
+    return lambda self, other: self._operate(name, self, other)
+
+
+def _reflected(name: str) -> Callable[[T, Any], T]:
+    return lambda self, other: self._operate(name, other, self)
+
+
+class Operators:
+    __slots__ = ()
+
+    def _operate(self, name: str, *operands: object) -> Self:
+        raise NotImplementedError
+
+    __neg__ = _unary("negative")
+    __pos__ = _unary("positive")
+    __abs__ = _unary("absolute")
+    __invert__ = _unary("invert")
+
+    __add__, __radd__ = _binary("add"), _reflected("add")
+    __sub__, __rsub__ = _binary("subtract"), _reflected("subtract")
+    __mul__, __rmul__ = _binary("multiply"), _reflected("multiply")
+    __truediv__, __rtruediv__ = _binary("divide"), _reflected("divide")
+    __floordiv__, __rfloordiv__ = _binary("floor_divide"), _reflected("floor_divide")
+    __mod__, __rmod__ = _binary("remainder"), _reflected("remainder")
+    __pow__, __rpow__ = _binary("power"), _reflected("power")
+    __and__, __rand__ = _binary("bitwise_and"), _reflected("bitwise_and")
+    __or__, __ror__ = _binary("bitwise_or"), _reflected("bitwise_or")
+    __xor__, __rxor__ = _binary("bitwise_xor"), _reflected("bitwise_xor")
+    __lshift__, __rlshift__ = _binary("left_shift"), _reflected("left_shift")
+    __rshift__, __rrshift__ = _binary("right_shift"), _reflected("right_shift")
+
+    __lt__ = _binary("less")
+    __le__ = _binary("less_equal")
+    __gt__ = _binary("greater")
+    __ge__ = _binary("greater_equal")
+    __eq__ = _binary("equal")  # type: ignore[assignment]
+    __ne__ = _binary("not_equal")  # type: ignore[assignment]
+    __hash__ = None  # type: ignore[assignment]
+
+    def __divmod__(self, other: Any) -> tuple[Self, Self]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Self, Self]:
+        return self.__rfloordiv__(other), self.__rmod__(other)

@@ -1,0 +1,189 @@
+/* The calls that build lazy arrays. They compute nothing, so they keep the GIL. */
+#include "core.h"
+
+static const char expression_name[] = "bale.expression";
+
+static PyObject *scalar(PyObject *module, PyObject *argument) {
+    (void)module;
+    bale_number number;
+    if (!to_number(argument, &number))
+        return NULL;
+    bale_error error;
+    bale_array *array;
+    const bale_status status = bale_scalar(&array, context, NULL, number, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static int to_optional_array(PyObject *object, void *array) {
+    return object == Py_None || to_array(object, array);
+}
+
+static PyObject *apply(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    bale_array *operands[3] = {NULL}, *array;
+    if (!PyArg_ParseTuple(arguments, "s|O&O&O&", &name, to_optional_array, &operands[0],
+                          to_optional_array, &operands[1], to_optional_array, &operands[2]))
+        return NULL;
+    bale_error error;
+    const bale_status status =
+        bale_apply(&array, name, operands, (int)PyTuple_Size(arguments) - 1, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *functions(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    PyObject *list = PyList_New(0);
+    bale_function function;
+    for (int i = 0; list && bale_function_at(&function, i); i++) {
+        PyObject *entry = Py_BuildValue("si", function.name, function.arity);
+        if (!entry || PyList_Append(list, entry) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(entry);
+    }
+    return list;
+}
+
+static PyObject *astype(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *source, *array;
+    const bale_dtype *dtype;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &source, to_dtype, &dtype))
+        return NULL;
+    bale_error error;
+    const bale_status status = bale_astype(&array, source, dtype, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *round_to(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *source, *array;
+    int decimals;
+    if (!PyArg_ParseTuple(arguments, "O&i", to_array, &source, &decimals))
+        return NULL;
+    bale_error error;
+    const bale_status status = bale_round(&array, source, decimals, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *reduce(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    bale_array *source, *array;
+    PyObject *axis;
+    int keepdims, axes[BALE_MAX_DIMS];
+    bale_reduce_options options = {0};
+    bale_extents given = {0};
+    if (!PyArg_ParseTuple(arguments, "sO&OO&pd", &name, to_array, &source, &axis, to_dtype,
+                          &options.dtype, &keepdims, &options.correction) ||
+        (axis != Py_None && !to_extents(axis, &given)))
+        return NULL;
+    if (given.ndim > BALE_MAX_DIMS)
+        return PyErr_Format(PyExc_ValueError, "%s: too many axes", name);
+    for (int i = 0; i < given.ndim; i++)
+        axes[i] = given.length[i] == (int)given.length[i] ? (int)given.length[i] : INT_MAX;
+    options.axes = axis == Py_None ? NULL : axes;
+    options.axis_count = given.ndim;
+    options.keepdims = keepdims;
+    bale_error error;
+    const bale_status status = bale_reduce(&array, name, source, &options, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static bool to_bound(int64_t *bound, PyObject *slice, const char *name) {
+    PyObject *value = PyObject_GetAttrString(slice, name);
+    if (value && value != Py_None) {
+        *bound = PyNumber_AsSsize_t(value, NULL);
+        *bound += *bound == BALE_OMITTED;
+    }
+    Py_XDECREF(value);
+    return !PyErr_Occurred();
+}
+
+static bool to_index(bale_index *index, PyObject *item) {
+    *index = (bale_index){BALE_INDEX_AT, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
+    if (PySlice_Check(item)) {
+        index->type = BALE_INDEX_RANGE;
+        return to_bound(&index->start, item, "start") && to_bound(&index->stop, item, "stop") &&
+               to_bound(&index->step, item, "step");
+    }
+    if (item == Py_None || item == Py_Ellipsis) {
+        index->type = item == Py_None ? BALE_INDEX_NEW_AXIS : BALE_INDEX_ELLIPSIS;
+        return true;
+    }
+    index->start = PyNumber_AsSsize_t(item, PyExc_IndexError);
+    if (PyBool_Check(item) || (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_TypeError)))
+        PyErr_SetString(PyExc_IndexError, "only integers, slices, ... and None can be indices");
+    return !PyErr_Occurred();
+}
+
+static PyObject *slice(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *source, *array;
+    PyObject *items;
+    bale_index key[2 * BALE_MAX_DIMS + 1];
+    if (!PyArg_ParseTuple(arguments, "O&O!", to_array, &source, &PyTuple_Type, &items))
+        return NULL;
+    const Py_ssize_t count = PyTuple_Size(items);
+    if ((size_t)count > sizeof key / sizeof key[0])
+        return PyErr_Format(PyExc_IndexError, "too many indices");
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!to_index(&key[i], PyTuple_GetItem(items, i)))
+            return NULL;
+    bale_error error;
+    const bale_status status = bale_slice(&array, source, key, (int)count, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static void release_expression(PyObject *capsule) {
+    bale_expression_release(PyCapsule_GetPointer(capsule, expression_name));
+}
+
+static PyObject *prepare(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *text;
+    bale_expression *expression;
+    bale_error error;
+    if (!PyArg_ParseTuple(arguments, "s:prepare", &text) ||
+        !succeeded(bale_prepare(&expression, context, text, &error), &error))
+        return NULL;
+    PyObject *capsule = PyCapsule_New(expression, expression_name, release_expression);
+    if (!capsule)
+        bale_expression_release(expression);
+    return capsule;
+}
+
+static PyObject *bind(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule, *pairs, *result = NULL;
+    if (!PyArg_ParseTuple(arguments, "OO!", &capsule, &PyTuple_Type, &pairs))
+        return NULL;
+    const Py_ssize_t count = PyTuple_Size(pairs);
+    bale_operand *operands = PyMem_Calloc((size_t)count, sizeof *operands);
+    if (!operands)
+        return PyErr_NoMemory();
+    const bale_expression *expression = PyCapsule_GetPointer(capsule, expression_name);
+    bool valid = expression != NULL;
+    for (Py_ssize_t i = 0; valid && i < count; i++)
+        valid = PyArg_ParseTuple(PyTuple_GetItem(pairs, i), "sO&", &operands[i].name, to_array,
+                                 &operands[i].array);
+    if (valid) {
+        bale_error error;
+        bale_array *array;
+        const bale_status status = bale_bind(&array, expression, operands, (size_t)count, &error);
+        result = handle_or_raise(status, array, &error);
+    }
+    PyMem_Free(operands);
+    return result;
+}
+
+PyMethodDef compute_functions[] = {{"scalar", scalar, METH_O},
+                                   {"apply", apply, METH_VARARGS},
+                                   {"functions", functions, METH_NOARGS},
+                                   {"astype", astype, METH_VARARGS},
+                                   {"round", round_to, METH_VARARGS},
+                                   {"reduce", reduce, METH_VARARGS},
+                                   {"slice", slice, METH_VARARGS},
+                                   {"prepare", prepare, METH_VARARGS},
+                                   {"bind", bind, METH_VARARGS},
+                                   {NULL}};

@@ -1,0 +1,83 @@
+/* The process's context, its settings, and the callbacks that let Ctrl-C and progress through. */
+#include "core.h"
+
+#include <time.h>
+
+bale_context *context;
+static PyObject *progress_function;
+
+/* An exception waits in this thread's state until the library's call returns. */
+static _Thread_local bool raised;
+
+bool callback_has_raised(void) {
+    const bool was = raised;
+    raised = false;
+    return was;
+}
+
+/* Taking the GIL can be slow, so it happens only ten times a second. */
+static bool check_signals(void *user) {
+    (void)user;
+    static _Thread_local int64_t last_tenth;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    const int64_t tenth = now.tv_sec * 10 + now.tv_nsec / 100000000;
+    if (!raised && tenth != last_tenth) {
+        last_tenth = tenth;
+        const PyGILState_STATE state = PyGILState_Ensure();
+        raised = PyErr_CheckSignals() < 0;
+        PyGILState_Release(state);
+    }
+    return raised;
+}
+
+static void report_progress(void *user, double done) {
+    (void)user;
+    if (raised)
+        return;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *function = Py_NewRef(progress_function);
+    PyObject *result =
+        function == Py_None ? Py_NewRef(Py_None) : PyObject_CallFunction(function, "d", done);
+    raised = !result;
+    Py_XDECREF(result);
+    Py_DECREF(function);
+    PyGILState_Release(state);
+}
+
+int start_context(void) {
+    progress_function = Py_NewRef(Py_None);
+    const bale_context_options options = {.settings.cancel = check_signals};
+    bale_error error;
+    return succeeded(bale_context_new(&context, &options, &error), &error) ? 0 : -1;
+}
+
+static PyObject *get_settings(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    bale_settings settings;
+    bale_context_settings(&settings, context);
+    return Py_BuildValue("iLsO", settings.threads, (long long)settings.memory,
+                         bale_isa_name(settings.isa), progress_function);
+}
+
+static PyObject *configure(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_settings settings = {.cancel = check_signals};
+    const char *memory, *isa;
+    PyObject *progress;
+    bale_error error;
+    if (!PyArg_ParseTuple(arguments, "issO", &settings.threads, &memory, &isa, &progress))
+        return NULL;
+    settings.progress = progress == Py_None ? NULL : report_progress;
+    if (!succeeded(bale_parse_size(&settings.memory, memory, &error), &error) ||
+        !succeeded(bale_parse_isa(&settings.isa, isa, &error), &error) ||
+        !succeeded(bale_context_configure(context, &settings, &error), &error))
+        return NULL;
+    PyObject *former = progress_function;
+    progress_function = Py_NewRef(progress);
+    Py_DECREF(former);
+    Py_RETURN_NONE;
+}
+
+PyMethodDef context_functions[] = {
+    {"settings", get_settings, METH_NOARGS}, {"configure", configure, METH_VARARGS}, {NULL}};

@@ -1,0 +1,43 @@
+/* What the files of the extension module share. It only translates arguments and errors. */
+#ifndef BALE_PYTHON_CORE_H
+#define BALE_PYTHON_CORE_H
+
+#include <Python.h>
+#include <bale/bale.h>
+
+/* All arrays of the process share one context, and so one budget. */
+extern bale_context *context;
+
+/* Runs a call that may take long without the GIL. */
+#define WITHOUT_GIL(call)                                                                          \
+    do {                                                                                           \
+        PyThreadState *saved = PyEval_SaveThread();                                                \
+        call;                                                                                      \
+        PyEval_RestoreThread(saved);                                                               \
+    } while (0)
+
+/* These give None or a handle, which takes over `array`. After a failure of the call or of one of
+ * its callbacks, they raise instead. */
+PyObject *none_or_raise(bale_status status, const bale_error *error);
+PyObject *handle_or_raise(bale_status status, bale_array *array, const bale_error *error);
+
+/* Raises the error if `status` is a failure. Returns whether it was a success. */
+bool succeeded(bale_status status, const bale_error *error);
+
+/* Converters for the "O&" format. What they give is borrowed from the object. */
+int to_array(PyObject *object, void *array);
+int to_dtype(PyObject *object, void *dtype); /* a name, or None for null */
+int to_number(PyObject *object, void *number);
+int to_extents(PyObject *object, void *extents);
+int to_storage(PyObject *object, void *storage);
+
+PyObject *from_lengths(int ndim, const int64_t *lengths);
+
+int add_handle_type(PyObject *module);
+int add_errors(PyObject *module);
+int start_context(void);
+bool callback_has_raised(void);
+
+extern PyMethodDef context_functions[], create_functions[], compute_functions[];
+
+#endif

@@ -1,0 +1,58 @@
+/* The library's errors as the exceptions that NumPy would raise. */
+#include "core.h"
+
+#include <string.h>
+
+static PyObject *corrupt_error, *axis_error;
+
+int add_errors(PyObject *module) {
+    PyObject *exceptions = PyImport_ImportModule("numpy.exceptions");
+    axis_error = exceptions ? PyObject_GetAttrString(exceptions, "AxisError") : NULL;
+    Py_XDECREF(exceptions);
+    if (axis_error)
+        corrupt_error = PyErr_NewExceptionWithDoc("bale.CorruptError", "Stored data is damaged.",
+                                                  PyExc_OSError, NULL);
+    return corrupt_error ? PyModule_AddObjectRef(module, "CorruptError", corrupt_error) : -1;
+}
+
+static PyObject *exception_for(bale_status status) {
+    switch (status) {
+    case BALE_ERROR_TYPE:
+        return PyExc_TypeError;
+    case BALE_ERROR_INDEX:
+        return PyExc_IndexError;
+    case BALE_ERROR_AXIS:
+        return axis_error;
+    case BALE_ERROR_OVERFLOW:
+        return PyExc_OverflowError;
+    case BALE_ERROR_MEMORY:
+        return PyExc_MemoryError;
+    case BALE_ERROR_IO:
+    case BALE_ERROR_UNSUPPORTED:
+        return PyExc_OSError;
+    case BALE_ERROR_CORRUPT:
+        return corrupt_error;
+    default:
+        return PyExc_ValueError;
+    }
+}
+
+bool succeeded(bale_status status, const bale_error *error) {
+    if (callback_has_raised())
+        return false;
+    if (status == BALE_OK)
+        return true;
+    PyObject *message = PyUnicode_DecodeUTF8(error->message, (Py_ssize_t)strlen(error->message),
+                                             "backslashreplace");
+    /* Given an errno, OSError becomes the subclass for it, such as FileNotFoundError. */
+    PyObject *arguments =
+        error->os_error ? Py_BuildValue("(iN)", error->os_error, message) : message;
+    if (arguments)
+        PyErr_SetObject(exception_for(status), arguments);
+    Py_XDECREF(arguments);
+    return false;
+}
+
+PyObject *none_or_raise(bale_status status, const bale_error *error) {
+    return succeeded(status, error) ? Py_NewRef(Py_None) : NULL;
+}

@@ -1,0 +1,116 @@
+/* Handle: the owner of one reference to an array. bale.Array is built on it. */
+#include "core.h"
+
+typedef struct handle {
+    PyObject head;
+    bale_array *array;
+} handle;
+
+static PyTypeObject *handle_type;
+
+static bale_array *array_of(PyObject *self) { return ((handle *)self)->array; }
+
+PyObject *handle_or_raise(bale_status status, bale_array *array, const bale_error *error) {
+    handle *self = succeeded(status, error) ? PyObject_New(handle, handle_type) : NULL;
+    if (self)
+        self->array = array;
+    else
+        bale_release(array);
+    return (PyObject *)self;
+}
+
+int to_array(PyObject *object, void *array) {
+    if (!Py_IS_TYPE(object, handle_type)) {
+        PyErr_SetString(PyExc_TypeError, "expected a handle");
+        return 0;
+    }
+    *(bale_array **)array = array_of(object);
+    return 1;
+}
+
+static void destroy(PyObject *self) {
+    bale_release(array_of(self));
+    PyObject_Free(self);
+    Py_DECREF(handle_type);
+}
+
+static PyObject *get_shape(PyObject *self, void *unused) {
+    (void)unused;
+    int64_t shape[BALE_MAX_DIMS];
+    bale_shape(shape, array_of(self));
+    return from_lengths(bale_ndim(array_of(self)), shape);
+}
+
+static PyObject *get_dtype(PyObject *self, void *unused) {
+    (void)unused;
+    return PyUnicode_FromString(bale_dtype_name(bale_dtype_of(array_of(self))));
+}
+
+static PyObject *get_flags(const bale_info *info) {
+    static const struct {
+        unsigned bit;
+        const char *name;
+    } flags[] = {{BALE_C_CONTIGUOUS, "c_contiguous"},
+                 {BALE_F_CONTIGUOUS, "f_contiguous"},
+                 {BALE_WRITABLE, "writeable"},
+                 {BALE_COMPRESSED, "compressed"},
+                 {BALE_LAZY, "lazy"},
+                 {BALE_CHECKSUMS, "checksums"}};
+    PyObject *named = PyDict_New();
+    for (size_t i = 0; named && i < sizeof flags / sizeof flags[0]; i++)
+        if (PyDict_SetItemString(named, flags[i].name,
+                                 info->flags & flags[i].bit ? Py_True : Py_False) < 0)
+            Py_CLEAR(named);
+    return named;
+}
+
+static PyObject *lengths_or_none(bool present, int ndim, const int64_t *lengths) {
+    return present ? from_lengths(ndim, lengths) : Py_NewRef(Py_None);
+}
+
+static PyObject *describe(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bale_info info;
+    int64_t strides[BALE_MAX_DIMS];
+    bale_describe(&info, array_of(self));
+    const bale_storage *storage = &info.storage;
+    const int ndim = bale_ndim(array_of(self));
+    const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
+    return Py_BuildValue("{ss sN sL sz si sN sN sN sy}", "kind", info.kind, "flags",
+                         get_flags(&info), "cbytes", (long long)info.stored_bytes, "codec",
+                         chunked ? bale_codec_name(storage->codec) : NULL, "level", storage->level,
+                         "chunks", lengths_or_none(chunked, ndim, storage->chunks.length), "blocks",
+                         lengths_or_none(chunked, ndim, storage->blocks.length), "strides",
+                         lengths_or_none(strided, ndim, strides), "path", storage->path);
+}
+
+static PyObject *item_at(PyObject *self, PyObject *argument) {
+    const long long position = PyLong_AsLongLong(argument);
+    if (PyErr_Occurred())
+        return NULL;
+    bale_error error;
+    bale_status status;
+    bale_number number;
+    WITHOUT_GIL(status = bale_item_at(&number, array_of(self), position, &error));
+    if (!succeeded(status, &error))
+        return NULL;
+    if (number.type == BALE_NUMBER_FLOAT)
+        return PyFloat_FromDouble(number.f);
+    if (number.type == BALE_NUMBER_UINT)
+        return PyLong_FromUnsignedLongLong(number.u);
+    return number.type == BALE_NUMBER_BOOL ? PyBool_FromLong(number.i)
+                                           : PyLong_FromLongLong(number.i);
+}
+
+int add_handle_type(PyObject *module) {
+    static PyGetSetDef properties[] = {{"shape", get_shape}, {"dtype", get_dtype}, {NULL}};
+    static PyMethodDef methods[] = {
+        {"describe", describe, METH_NOARGS}, {"item_at", item_at, METH_O}, {NULL}};
+    static PyType_Slot slots[] = {
+        {Py_tp_dealloc, destroy}, {Py_tp_getset, properties}, {Py_tp_methods, methods}, {0}};
+    static PyType_Spec specification = {"bale._core.Handle", sizeof(handle), 0,
+                                        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                                        slots};
+    handle_type = (PyTypeObject *)PyType_FromSpec(&specification);
+    return handle_type ? PyModule_AddType(module, handle_type) : -1;
+}

@@ -1,0 +1,15 @@
+#include "core.h"
+
+PyMODINIT_FUNC PyInit__core(void);
+
+PyMODINIT_FUNC PyInit__core(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bale._core", .m_size = -1};
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (add_errors(module) < 0 || add_handle_type(module) < 0 || start_context() < 0 ||
+                   PyModule_AddStringConstant(module, "version", bale_version()) < 0 ||
+                   PyModule_AddFunctions(module, context_functions) < 0 ||
+                   PyModule_AddFunctions(module, create_functions) < 0 ||
+                   PyModule_AddFunctions(module, compute_functions) < 0))
+        Py_CLEAR(module);
+    return module;
+}

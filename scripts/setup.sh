@@ -1,0 +1,34 @@
+#!/bin/sh
+# Installs what one job needs and the machine lacks: Debian's packages, and Python's into .venv.
+# usage: scripts/setup.sh build|test|bench
+set -eu
+cd "$(dirname "$0")/.."
+job=$1
+
+packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv libsleef-dev
+          libxxhash-dev"
+case $job in
+test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev time" ;;
+bench) packages="$packages time" && [ -d ../shared/data ] || packages="$packages ferret-datasets" ;;
+esac
+
+if command -v dpkg-query >/dev/null; then
+    missing=
+    for package in $packages; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    if [ -n "$missing" ]; then
+        echo "Installing$missing"
+        [ "$(id -u)" = 0 ] && sudo= || sudo=sudo
+        $sudo apt-get update -qq
+        # shellcheck disable=SC2086
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+            $missing >/dev/null
+    fi
+fi
+
+[ -x .venv/bin/pip ] || python3 -m venv .venv
+cat requirements/*.txt | cmp -s - ".venv/$job.installed" && exit
+.venv/bin/pip install --quiet --disable-pip-version-check -r "requirements/$job.txt"
+cat requirements/*.txt >".venv/$job.installed"

@@ -1,0 +1,78 @@
+/* Each call takes snapshots of its operands, and adds to the graph. */
+#include "api/api.h"
+
+#include "array/constant.h"
+#include "base/number.h"
+
+bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dtype *dtype,
+                        bale_number value, bale_error *error) {
+    BALE_OUTPUT(array, error);
+    BALE_REQUIRE(context, error);
+    if (!dtype)
+        return bale_weak_new(array, context, value, error);
+    bale_value item;
+    BALE_TRY(bale_number_store(&item, value, dtype, error));
+    return bale_constant_new(array, context, dtype, &(bale_extents){0}, &item, error);
+}
+
+bale_status bale_apply(bale_array **result, const char *name, bale_array *const *operands,
+                       int count, bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(name, error);
+    BALE_REQUIRE(operands, error);
+    bale_op op;
+    if (!bale_op_find(&op, name))
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "there is no elementwise function '%.100s'",
+                         name);
+    if (count != bale_op_arity(op))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "%s takes %d operand%s, not %d", name,
+                         bale_op_arity(op), bale_op_arity(op) == 1 ? "" : "s", count);
+    bale_array *snapshots[BALE_MAX_ARITY] = {NULL};
+    bale_status status = BALE_OK;
+    for (int i = 0; status == BALE_OK && i < count; i++) {
+        if (operands[i])
+            status = bale_array_snapshot(&snapshots[i], operands[i], error);
+        else if (op != BALE_OP_clip || i == 0)
+            status = BALE_FAIL(error, BALE_ERROR_TYPE, "operand %d is missing", i + 1);
+    }
+    if (status == BALE_OK)
+        status = bale_graph_apply(result, op, snapshots, error);
+    for (int i = 0; i < count; i++)
+        bale_release(snapshots[i]);
+    return BALE_EXPLAIN(status, error, "%s", name);
+}
+
+bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype *dtype,
+                        bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(array, error);
+    BALE_REQUIRE(dtype, error);
+    bale_array *snapshot;
+    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
+    bale_status status = bale_graph_cast(result, snapshot, dtype, error);
+    bale_release(snapshot);
+    return status;
+}
+
+bale_status bale_round(bale_array **result, bale_array *array, int decimals, bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(array, error);
+    bale_array *snapshot;
+    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
+    bale_status status = bale_graph_round(result, snapshot, decimals, error);
+    bale_release(snapshot);
+    return BALE_EXPLAIN(status, error, "round");
+}
+
+bale_status bale_reduce(bale_array **result, const char *name, bale_array *array,
+                        const bale_reduce_options *options, bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(name, error);
+    BALE_REQUIRE(array, error);
+    bale_array *snapshot;
+    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
+    bale_status status = bale_graph_reduce(result, name, snapshot,
+                                           options ? options : &(bale_reduce_options){0}, error);
+    bale_release(snapshot);
+    return BALE_EXPLAIN(status, error, "%.100s", name);
+}

@@ -1,0 +1,24 @@
+#include "base/context.h"
+
+#include "api/api.h"
+
+const char *bale_version(void) { return BALE_VERSION; }
+
+static bool is_complete(const bale_io *io) {
+    return io->open && io->create && io->publish && io->read && io->write && io->sync &&
+           io->state && io->close;
+}
+
+bale_status bale_context_new(bale_context **context, const bale_context_options *options,
+                             bale_error *error) {
+    BALE_OUTPUT(context, error);
+    bale_context_options full = options ? *options : (bale_context_options){0};
+    if (!full.allocator)
+        full.allocator = bale_default_allocator();
+    if (!full.io)
+        full.io = bale_default_io();
+    if (!full.allocator->allocate || !full.allocator->release || !is_complete(full.io))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "the allocator and the I/O table must have all of their functions");
+    return bale_context_create(context, &full, error);
+}

@@ -1,0 +1,110 @@
+#include "api/expression/lexer.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { MAX_NUMBER = 400 };
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/* Any character beyond ASCII counts as a letter, so that operands can have names such as θ. */
+static bool is_letter(char c) {
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (unsigned char)c >= 0x80;
+}
+
+static int digit_value(char c) {
+    return is_digit(c)                              ? c - '0'
+           : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10
+                                                    : 99;
+}
+
+int bale_column(const char *text, int32_t at) {
+    int column = 1;
+    for (int32_t i = 0; i < at; i++)
+        column += (text[i] & 0xC0) != 0x80;
+    return column;
+}
+
+bale_status bale_blame_column(bale_status status, const char *text, int32_t at, bale_error *error) {
+    if (status != BALE_OK && error)
+        bale_text_append(error->message, sizeof error->message, " at column %d",
+                         bale_column(text, at));
+    return status;
+}
+
+static bale_status parse_integer(bale_literal *out, const char *digits, int base,
+                                 bale_error *error) {
+    *out = (bale_literal){BALE_NUMBER_INT, 0, 0};
+    bool valid = *digits != '\0';
+    for (const char *at = digits; valid && *at; at++) {
+        valid = digit_value(*at) < base;
+        if (__builtin_mul_overflow(out->integer, base, &out->integer) ||
+            __builtin_add_overflow(out->integer, digit_value(*at), &out->integer))
+            return bale_literal_too_large(error);
+    }
+    if (!valid)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "invalid number");
+    if (base == 10 && *digits == '0' && out->integer)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "an integer cannot start with 0");
+    return BALE_OK;
+}
+
+static bale_status read_number(bale_token *token, const char *start, bale_error *error) {
+    const char mark = (char)(start[0] == '0' ? start[1] | 0x20 : 0);
+    const int base = mark == 'x' ? 16 : mark == 'o' ? 8 : mark == 'b' ? 2 : 10;
+    char digits[MAX_NUMBER + 1];
+    int count = 0;
+    const char *at = start + (base == 10 ? 0 : 2);
+    for (; is_digit(*at) || is_letter(*at) || *at == '.' ||
+           (base == 10 && (*at == '+' || *at == '-') && (at[-1] | 0x20) == 'e');
+         at++) {
+        if (count == MAX_NUMBER)
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "a number has more than %d digits",
+                             MAX_NUMBER);
+        if (*at != '_' || digit_value(at[1]) >= base || (base == 10 && !is_digit(at[-1])))
+            digits[count++] = *at;
+    }
+    digits[count] = '\0';
+    token->length = (int32_t)(at - start);
+    if (base != 10 || !strpbrk(digits, ".eE"))
+        return parse_integer(&token->number, digits, base, error);
+    const char *end;
+    token->number = (bale_literal){BALE_NUMBER_FLOAT, 0, bale_parse_double(digits, &end)};
+    return *end ? BALE_FAIL(error, BALE_ERROR_VALUE, "invalid number") : BALE_OK;
+}
+
+static bale_status read_token(bale_token *token, const char *start, bale_error *error) {
+    static const char *const long_symbols[] = {"...", "**", "//", "<<", ">>",
+                                               "<=",  ">=", "==", "!="};
+    if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
+        token->type = BALE_TOKEN_NUMBER;
+        return read_number(token, start, error);
+    }
+    if (is_letter(*start)) {
+        token->type = BALE_TOKEN_NAME;
+        while (is_letter(start[token->length]) || is_digit(start[token->length]))
+            token->length++;
+        return BALE_OK;
+    }
+    if (*start == '\'' || *start == '"') {
+        const char *end = strchr(start + 1, *start);
+        token->type = BALE_TOKEN_STRING;
+        token->length = end ? (int32_t)(end + 1 - start) : 0;
+        return end ? BALE_OK : BALE_FAIL(error, BALE_ERROR_VALUE, "a quote is never closed");
+    }
+    token->type = BALE_TOKEN_SYMBOL;
+    token->length = 1;
+    for (int i = 0; i < BALE_COUNT(long_symbols); i++)
+        if (strncmp(start, long_symbols[i], strlen(long_symbols[i])) == 0)
+            token->length = (int32_t)strlen(long_symbols[i]);
+    if (*start < ' ' || *start > '~')
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "unexpected character 0x%02x", *start);
+    return BALE_OK;
+}
+
+bale_status bale_next_token(bale_token *token, const char *text, int32_t from, bale_error *error) {
+    *token = (bale_token){.at = from + (int32_t)strspn(text + from, " \t\r\n\f")};
+    if (!text[token->at])
+        return BALE_OK;
+    return bale_blame_column(read_token(token, text + token->at, error), text, token->at, error);
+}

@@ -1,0 +1,66 @@
+#include "array/array.h"
+
+#include "base/context.h"
+#include "base/memory.h"
+
+void *bale_array_new(bale_context *context, const bale_kind *kind, size_t size,
+                     const bale_dtype *dtype, const bale_extents *shape, bale_error *error) {
+    bale_array *array = bale_allocate_zeroed(context, (int64_t)size, error);
+    if (array) {
+        array->references = 1;
+        array->context = bale_context_retain(context);
+        array->kind = kind;
+        array->dtype = dtype;
+        array->shape = *shape;
+    }
+    return array;
+}
+
+void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count) {
+    array->inputs = inputs;
+    array->input_count = count;
+    for (int i = 0; i < count; i++)
+        array->depth = bale_max(array->depth, bale_retain(inputs[i])->depth + 1);
+}
+
+bale_array *bale_retain(bale_array *array) {
+    atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
+    return array;
+}
+
+static void drop(bale_array *array, bale_array **dead) {
+    if (array && atomic_fetch_sub(&array->references, 1) == 1) {
+        array->next_dead = *dead;
+        *dead = array;
+    }
+}
+
+/* A list instead of recursion: a chain of operations can be longer than any stack. */
+void bale_release(bale_array *array) {
+    bale_array *dead = NULL;
+    drop(array, &dead);
+    while ((array = dead)) {
+        dead = array->next_dead;
+        if (array->kind->destroy)
+            array->kind->destroy(array);
+        for (int i = 0; i < array->input_count; i++)
+            drop(array->inputs[i], &dead);
+        bale_context *context = array->context;
+        bale_free(array);
+        bale_context_release(context);
+    }
+}
+
+bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array, bale_error *error) {
+    if (array->kind->snapshot)
+        return array->kind->snapshot(snapshot, array, error);
+    *snapshot = bale_retain(array);
+    return BALE_OK;
+}
+
+void bale_array_traits(bale_traits *traits, const bale_array *array) {
+    *traits = (bale_traits){0};
+    for (int axis = 0; axis < array->shape.ndim; axis++)
+        traits->unit[axis] = 1;
+    array->kind->traits(traits, array);
+}

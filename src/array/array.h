@@ -1,0 +1,93 @@
+/* The handle, and the interface that every kind of array has behind it. */
+#ifndef BALE_ARRAY_ARRAY_H
+#define BALE_ARRAY_ARRAY_H
+
+#include "array/layout.h"
+#include "base/dtype.h"
+#include "base/shape.h"
+#include "codec/pack.h"
+
+#include <bale/array.h>
+#include <stdatomic.h>
+
+/* The first member of each kind's own struct. */
+struct bale_array {
+    atomic_long references;
+    bale_context *context;
+    const struct bale_kind *kind;
+    const bale_dtype *dtype;
+    bale_extents shape;
+    bool uniform; /* all elements are the same, for good */
+    /* Its own chunks and blocks, or those of an operand of the same shape; null if neither. */
+    const bale_layout *layout;
+    /* The arrays that it holds a reference to: a lazy array's operands, say. */
+    bale_array **inputs;
+    int input_count;
+    int64_t depth; /* the longest chain of inputs below it */
+    bale_array *next_dead;
+};
+
+/* What a plan needs to know about a stored array. */
+typedef struct bale_traits {
+    const void *constant;        /* the value of every element, or null */
+    bale_span memory;            /* where the elements lie, if they lie in memory as they are */
+    bool swapped;                /* `memory` is big-endian */
+    bool chunked;                /* `unit` is the same on any machine and under any budget */
+    int64_t unit[BALE_MAX_DIMS]; /* reading any part of a unit costs as much as all of it */
+    int64_t scratch;             /* what one reader allocates */
+} bale_traits;
+
+/* A box's elements in C order, without a copy. If neither member is set, there is no such way. */
+typedef struct bale_stream {
+    const uint8_t *data;
+    bale_pack_reader *packed;
+} bale_stream;
+
+/* One thread's access to a stored array. */
+typedef struct bale_reader bale_reader;
+struct bale_reader {
+    bale_status (*read)(bale_reader *reader, const bale_region *region, const bale_span *target,
+                        bale_error *error);
+    /* Optional. The stream lasts until the next call. */
+    bale_status (*stream)(bale_reader *reader, const bale_region *region, bale_stream *stream,
+                          bale_error *error);
+    void (*close)(bale_reader *reader);
+};
+
+typedef struct bale_kind {
+    const char *name;
+    /* All of these are optional. `destroy` frees what the array owns apart from its inputs. */
+    void (*destroy)(bale_array *array);
+    void (*describe)(bale_info *info, bale_array *array);
+    /* An array that keeps the present values. Without this, the array itself does. */
+    bale_status (*snapshot)(bale_array **snapshot, bale_array *array, bale_error *error);
+
+    /* Stored kinds have `traits`, and `open` unless they are constant or in memory. A reader that
+     * `open` has set must be closed even if the call failed. */
+    void (*traits)(bale_traits *traits, const bale_array *array);
+    bale_status (*open)(bale_reader **reader, const bale_array *array, const bale_kernels *kernels,
+                        bale_error *error);
+    /* After reading: fails if the storage has changed from outside. */
+    bale_status (*verify)(const bale_array *array, bale_error *error);
+    /* Writes a box from `data` in C order. Threads may write different boxes at once. */
+    bale_status (*write)(bale_array *array, const bale_box *box, const void *data,
+                         bale_error *error);
+} bale_kind;
+
+/* Allocates `size` zeroed bytes that start with a handle. Null on failure. */
+void *bale_array_new(bale_context *context, const bale_kind *kind, size_t size,
+                     const bale_dtype *dtype, const bale_extents *shape, bale_error *error);
+
+/* Retains `inputs`, whose pointers must live inside `array`. */
+void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count);
+
+bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array, bale_error *error);
+void bale_array_traits(bale_traits *traits, const bale_array *array);
+
+static inline bool bale_is_stored(const bale_array *array) { return array->kind->traits != NULL; }
+
+static inline int64_t bale_array_size(const bale_array *array) {
+    return bale_volume(array->shape.ndim, array->shape.length);
+}
+
+#endif

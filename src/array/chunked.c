@@ -1,0 +1,195 @@
+/* Reads any region of a chunked array by decoding only the blocks, and the runs, that it touches.
+ */
+#include "array/chunked.h"
+
+#include "array/pieces.h"
+#include "base/memory.h"
+#include "kernel/copy.h"
+
+void *bale_chunked_new(bale_context *context, const bale_kind *kind, size_t size,
+                       const bale_dtype *dtype, const bale_extents *shape,
+                       const bale_layout *layout, const bale_encoding *encoding,
+                       bale_error *error) {
+    bale_chunked *self = bale_array_new(context, kind, size, dtype, shape, error);
+    if (self) {
+        self->layout = *layout;
+        self->encoding = *encoding;
+        self->array.layout = &self->layout;
+    }
+    return self;
+}
+
+void bale_chunked_describe(bale_info *info, const bale_chunked *array) {
+    info->flags |= BALE_COMPRESSED;
+    info->storage.codec = array->encoding.codec;
+    info->storage.level = array->encoding.level;
+    bale_layout_export(&info->storage, &array->layout);
+}
+
+static int64_t buffer_size(const bale_chunked *array) {
+    return bale_round_up(array->layout.block_items, BALE_STRIP) * array->array.dtype->size;
+}
+
+void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
+    const bale_chunked *self = (const bale_chunked *)array;
+    traits->constant = array->uniform ? &self->fill : NULL;
+    traits->chunked = true;
+    memcpy(traits->unit, self->layout.block, sizeof traits->unit);
+    traits->scratch = buffer_size(self) + (int64_t)sizeof(bale_block_reader);
+    if (bale_codec_is_blosc(self->encoding.codec))
+        traits->scratch += bale_blosc_decoder_scratch(buffer_size(self));
+}
+
+bale_status bale_blame_block(bale_status status, const bale_block_reader *self, int64_t chunk,
+                             int64_t block, bale_error *error) {
+    return BALE_EXPLAIN(status, error, "read %s: chunk %lld, block %lld",
+                        self->path ? self->path : "array", (long long)chunk, (long long)block);
+}
+
+static bale_status malformed(const bale_block_reader *self, bale_error *error) {
+    bale_status status = BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not valid pack data");
+    return bale_blame_block(status, self, self->chunk_index, self->block_index, error);
+}
+
+static bale_status need_buffer(bale_block_reader *self, bale_error *error) {
+    if (self->buffer)
+        return BALE_OK;
+    return BALE_NEW_BYTES(self->buffer, self->array->array.context, buffer_size(self->array),
+                          error);
+}
+
+/* Makes `self->block` the given one, in a form other than Blosc's. */
+static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t block,
+                              bale_error *error) {
+    if (chunk == self->chunk_index && block == self->block_index)
+        return BALE_OK;
+    self->chunk_index = -1;
+    BALE_TRY(self->fetch(self, chunk, block, &self->block, error));
+    if (self->block.form == BALE_BLOCK_ZERO) {
+        static const bale_value zero;
+        self->block = (bale_block){zero.bytes, sizeof zero, BALE_BLOCK_CONSTANT};
+    } else if (self->block.form == BALE_BLOCK_BLOSC) {
+        const int64_t size = self->array->layout.block_items * self->array->array.dtype->size;
+        BALE_TRY(need_buffer(self, error));
+        bale_status status = bale_blosc_decode(&self->blosc, self->buffer, size, self->block.data,
+                                               self->block.size, error);
+        BALE_TRY(bale_blame_block(status, self, chunk, block, error));
+        self->block = (bale_block){self->buffer, (int32_t)size, BALE_BLOCK_RAW};
+    }
+    self->chunk_index = chunk;
+    self->block_index = block;
+    return BALE_OK;
+}
+
+static bool open_pack(bale_block_reader *self) {
+    const bale_chunked *array = self->array;
+    return bale_pack_open(&self->pack, &self->block, array->array.dtype, array->layout.block_items,
+                          self->kernels);
+}
+
+/* Decodes the runs that hold `part` to their places in the buffer. `span` has its strides there. */
+static bool unpack_part(bale_block_reader *self, const bale_region *part, const bale_span *span,
+                        int64_t first) {
+    const int size = self->array->array.dtype->size;
+    const int64_t run_bytes = (int64_t)BALE_RUN * size, items = self->array->layout.block_items;
+    /* Lines are what is left after joining the inner axes whose gaps cannot hold a run. */
+    int outer = self->array->layout.ndim;
+    int64_t line = size;
+    for (; outer > 0 && span->strides[outer - 1] - line < run_bytes; outer--)
+        line += (part->count[outer - 1] - 1) * span->strides[outer - 1];
+
+    bool valid = open_pack(self);
+    int64_t index[BALE_MAX_DIMS] = {0}, run = 0;
+    do {
+        const int64_t start = first + bale_offset(outer, index, span->strides);
+        for (; valid && run * run_bytes < start + line; run++) {
+            uint8_t *place = run < start / run_bytes ? NULL : self->buffer + run * run_bytes;
+            valid = bale_pack_next(&self->pack, place, bale_min(items - run * BALE_RUN, BALE_RUN));
+        }
+    } while (valid && bale_next_index(outer, index, bale_origin, part->count));
+    return valid;
+}
+
+static bale_status read_part(bale_block_reader *self, const bale_region *part,
+                             const bale_span *target, bale_error *error) {
+    const bale_layout *layout = &self->array->layout;
+    const int size = self->array->array.dtype->size;
+    bale_span from = {.data = (uint8_t *)self->block.data};
+    if (self->block.form != BALE_BLOCK_CONSTANT) {
+        int64_t strides[BALE_MAX_DIMS], last;
+        bale_c_strides(strides, layout->ndim, layout->block, size);
+        const int64_t first = bale_region_locate(from.strides, &last, layout->ndim, part, strides);
+        if (self->block.form == BALE_BLOCK_PACK) {
+            BALE_TRY(need_buffer(self, error));
+            if (!unpack_part(self, part, &from, first))
+                return malformed(self, error);
+            from.data = self->buffer;
+        }
+        from.data += first;
+    }
+    bale_copy_span(target, &from, layout->ndim, part->count, size, self->array->swapped);
+    return BALE_OK;
+}
+
+static bale_status read_region(bale_reader *reader, const bale_region *region,
+                               const bale_span *target, bale_error *error) {
+    bale_block_reader *self = (bale_block_reader *)reader;
+    const bale_layout *layout = &self->array->layout;
+    const int ndim = layout->ndim;
+    bale_pieces chunks, blocks;
+    bale_pieces_first(&chunks, ndim, region, layout->chunk);
+    do {
+        const bale_span in_chunk = bale_pieces_span(&chunks, target);
+        bale_pieces_first(&blocks, ndim, &chunks.part, layout->block);
+        do {
+            const bale_span in_block = bale_pieces_span(&blocks, &in_chunk);
+            BALE_TRY(seek_block(self, bale_ravel(ndim, chunks.cell, layout->chunk_grid),
+                                bale_ravel(ndim, blocks.cell, layout->block_grid), error));
+            BALE_TRY(read_part(self, &blocks.part, &in_block, error));
+        } while (bale_pieces_next(&blocks));
+    } while (bale_pieces_next(&chunks));
+    return BALE_OK;
+}
+
+/* A region streams if it is the start of one block: all of it, or its first rows. */
+static bale_status stream_region(bale_reader *reader, const bale_region *region,
+                                 bale_stream *stream, bale_error *error) {
+    bale_block_reader *self = (bale_block_reader *)reader;
+    const bale_layout *layout = &self->array->layout;
+    int64_t chunk = 0, block = 0;
+    bool outermost = true;
+    for (int axis = 0; axis < layout->ndim; axis++) {
+        const int64_t count = region->count[axis], side = layout->block[axis];
+        const int64_t at = region->start[axis] % layout->chunk[axis];
+        if (at % side || count > side || at + count > layout->chunk[axis] ||
+            (count < side && !outermost) || self->array->swapped)
+            return BALE_OK;
+        outermost &= count == 1;
+        chunk = chunk * layout->chunk_grid[axis] + region->start[axis] / layout->chunk[axis];
+        block = block * layout->block_grid[axis] + at / side;
+    }
+    BALE_TRY(seek_block(self, chunk, block, error));
+    if (self->block.form == BALE_BLOCK_RAW && !self->array->swapped &&
+        (uintptr_t)self->block.data % (size_t)self->array->array.dtype->size == 0)
+        stream->data = self->block.data;
+    if (self->block.form == BALE_BLOCK_PACK) {
+        if (!open_pack(self))
+            return malformed(self, error);
+        stream->packed = &self->pack;
+    }
+    return BALE_OK;
+}
+
+void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array,
+                            const bale_kernels *kernels) {
+    *reader = (bale_block_reader){.reader = {.read = read_region, .stream = stream_region},
+                                  .array = array,
+                                  .kernels = kernels,
+                                  .chunk_index = -1};
+}
+
+void bale_block_reader_free(bale_block_reader *reader) {
+    bale_blosc_decoder_free(&reader->blosc);
+    bale_free(reader->buffer);
+    bale_free(reader);
+}

@@ -1,0 +1,50 @@
+/* What all arrays of chunks and blocks share, wherever the blocks are kept. */
+#ifndef BALE_ARRAY_CHUNKED_H
+#define BALE_ARRAY_CHUNKED_H
+
+#include "array/array.h"
+#include "codec/blosc.h"
+
+/* The first member of such a kind's struct. */
+typedef struct bale_chunked {
+    bale_array array;
+    bale_layout layout;
+    bale_encoding encoding;
+    bool swapped;    /* decoded elements are big-endian */
+    bale_value fill; /* the value of every element, if the array is uniform */
+} bale_chunked;
+
+/* The first member of such a kind's reader. The kind only has to find encoded blocks. */
+typedef struct bale_block_reader bale_block_reader;
+struct bale_block_reader {
+    bale_reader reader;
+    /* The block's data lasts until the next call. */
+    bale_status (*fetch)(bale_block_reader *reader, int64_t chunk, int64_t block, bale_block *found,
+                         bale_error *error);
+    const bale_chunked *array;
+    const bale_kernels *kernels;
+    const char *path; /* for messages; null in memory */
+    bale_blosc_decoder blosc;
+    bale_pack_reader pack;
+    uint8_t *buffer;                  /* one decoded block */
+    int64_t chunk_index, block_index; /* of `block`; -1 if there is none */
+    bale_block block;
+};
+
+void *bale_chunked_new(bale_context *context, const bale_kind *kind, size_t size,
+                       const bale_dtype *dtype, const bale_extents *shape,
+                       const bale_layout *layout, const bale_encoding *encoding, bale_error *error);
+
+void bale_chunked_describe(bale_info *info, const bale_chunked *array);
+void bale_chunked_traits(bale_traits *traits, const bale_array *array);
+
+/* Sets all but `fetch` and `reader.close`, which must call `bale_block_reader_free`. */
+void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array,
+                            const bale_kernels *kernels);
+void bale_block_reader_free(bale_block_reader *reader);
+
+/* If `status` is a failure, says in its message which block it was. Returns `status`. */
+bale_status bale_blame_block(bale_status status, const bale_block_reader *reader, int64_t chunk,
+                             int64_t block, bale_error *error);
+
+#endif

@@ -1,0 +1,20 @@
+/* Arrays whose elements lie in a file one after another, as in .npy and in spilled intermediates.
+ */
+#ifndef BALE_ARRAY_FLAT_H
+#define BALE_ARRAY_FLAT_H
+
+#include "array/array.h"
+#include "io/file.h"
+
+typedef struct bale_flat_options {
+    int64_t offset; /* of the first element */
+    bool fortran, swapped;
+    bool scratch; /* nothing else can change the file */
+} bale_flat_options;
+
+/* Only an array in C order and of native bytes can be written. */
+bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype *dtype,
+                          const bale_extents *shape, const bale_flat_options *options,
+                          bale_error *error);
+
+#endif

@@ -1,0 +1,39 @@
+/* The memory budget, which all calls on a context share.
+ *
+ * A pass reserves its peak before it starts, and may wait for other passes, which never ask for
+ * more. Intermediates are held across passes, so they never wait: what does not fit spills. */
+#ifndef BALE_BASE_BUDGET_H
+#define BALE_BASE_BUDGET_H
+
+#include <bale/context.h>
+#include <pthread.h>
+
+typedef struct bale_budget {
+    pthread_cond_t freed;
+    int64_t passes;
+    int64_t intermediates;
+} bale_budget;
+
+/* Sixteenths of the budget. Passes may also use what intermediates leave free. */
+typedef enum bale_share {
+    BALE_SHARE_PAGES = 1,
+    BALE_SHARE_INTERMEDIATES = 7,
+    BALE_SHARE_PASSES = 8
+} bale_share;
+
+static inline int64_t bale_budget_share(int64_t budget, bale_share share) {
+    return budget / 16 * share;
+}
+
+void bale_budget_init(bale_budget *budget);
+
+/* Reserves `shared` bytes, and `each` for up to `*workers` workers. Lowers `*workers` to what
+ * fits, and fails if not even one does. */
+bale_status bale_budget_start_pass(bale_context *context, int64_t shared, int64_t each,
+                                   int *workers, bale_error *error);
+void bale_budget_end_pass(bale_context *context, int64_t bytes);
+
+bool bale_budget_hold(bale_context *context, int64_t bytes);
+void bale_budget_drop(bale_context *context, int64_t bytes);
+
+#endif

@@ -1,0 +1,34 @@
+/* The state behind a context. One lock guards all of it that changes. */
+#ifndef BALE_BASE_CONTEXT_H
+#define BALE_BASE_CONTEXT_H
+
+#include "base/budget.h"
+#include "base/pool.h"
+
+#include <bale/context.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct bale_context {
+    atomic_long references;
+    bale_allocator allocator;
+    bale_io io;
+    char *spill;            /* null unless the user named a folder */
+    bale_settings defaults; /* from the machine and the environment */
+    bale_context *next;     /* in the list of all contexts, which a fork needs */
+
+    pthread_mutex_t lock;
+    bale_settings settings;
+    bale_pool pool;
+    bale_budget budget;
+    void *idle_pages; /* each starts with the address of the next */
+    int64_t idle_page_count;
+};
+
+/* `options` must have its allocator and its I/O table. */
+bale_status bale_context_create(bale_context **context, const bale_context_options *options,
+                                bale_error *error);
+
+bale_context *bale_context_retain(bale_context *context);
+
+#endif

@@ -1,0 +1,143 @@
+#include "base/memory.h"
+
+#include "base/context.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 64, OVERHEAD = ALIGNMENT + BALE_SLACK };
+#define HUGE_PAGE (2 * BALE_MIB)
+
+static void *system_allocate(void *user, size_t size) {
+    (void)user;
+    if (size < HUGE_PAGE)
+        return malloc(size);
+    if (size > INT64_MAX / 2)
+        return NULL;
+    /* Only aligned ranges become huge pages: map one page more, and cut both ends. */
+    size_t length = (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB);
+    char *start =
+        mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t lead = -(uintptr_t)start % HUGE_PAGE;
+    if (lead)
+        munmap(start, lead);
+    munmap(start + lead + length, HUGE_PAGE - lead);
+    madvise(start + lead, length, MADV_HUGEPAGE);
+    return start + lead;
+}
+
+static void system_release(void *user, void *memory, size_t size) {
+    (void)user;
+    if (size < HUGE_PAGE)
+        free(memory);
+    else
+        munmap(memory, (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB));
+}
+
+const bale_allocator *bale_default_allocator(void) {
+    static const bale_allocator system = {.allocate = system_allocate, .release = system_release};
+    return &system;
+}
+
+/* Stands just before each allocation. It fits in the gap between malloc's alignment and ours. */
+typedef struct header {
+    bale_context *context;
+    uint64_t size : 56;
+    uint64_t lead : 8; /* from the allocator's address to ours */
+} header;
+
+static header *header_of(void *memory) { return (header *)memory - 1; }
+
+static void release(void *memory) {
+    header *head = header_of(memory);
+    const bale_allocator *allocator = &head->context->allocator;
+    allocator->release(allocator->user, (char *)memory - head->lead, (size_t)head->size + OVERHEAD);
+}
+
+/* Takes an idle page if there are more than `keep`. */
+static void *take_idle_page(bale_context *context, int64_t keep) {
+    pthread_mutex_lock(&context->lock);
+    void *page = context->idle_page_count > keep ? context->idle_pages : NULL;
+    if (page) {
+        context->idle_pages = *(void **)page;
+        context->idle_page_count--;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return page;
+}
+
+static bool keep_idle_page(bale_context *context, void *page) {
+    pthread_mutex_lock(&context->lock);
+    bool keep = context->idle_page_count < bale_idle_page_limit(context->settings.memory);
+    if (keep) {
+        *(void **)page = context->idle_pages;
+        context->idle_pages = page;
+        context->idle_page_count++;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return keep;
+}
+
+int64_t bale_idle_page_limit(int64_t budget) {
+    return bale_min(bale_budget_share(budget, BALE_SHARE_PAGES), 512 * BALE_MIB) / HUGE_PAGE;
+}
+
+void bale_pages_trim(bale_context *context, int64_t keep) {
+    for (void *page; (page = take_idle_page(context, keep));)
+        release(page);
+}
+
+void *bale_allocate(bale_context *context, int64_t size, bale_error *error) {
+    char *memory = size == BALE_PAGE_BYTES ? take_idle_page(context, 0) : NULL;
+    if (memory)
+        return memory;
+    if (size >= 0 && size < INT64_C(1) << 56)
+        memory = context->allocator.allocate(context->allocator.user, (size_t)size + OVERHEAD);
+    if (!memory) {
+        bale_out_of_memory(error, size);
+        return NULL;
+    }
+    unsigned lead = ALIGNMENT - (unsigned)((uintptr_t)memory % ALIGNMENT);
+    *header_of(memory + lead) = (header){context, (uint64_t)size & UINT64_MAX >> 8, lead & 0xFF};
+    return memory + lead;
+}
+
+void *bale_allocate_zeroed(bale_context *context, int64_t size, bale_error *error) {
+    void *memory = bale_allocate(context, size, error);
+    bool fresh = size > HUGE_PAGE && context->allocator.allocate == system_allocate;
+    if (memory && !fresh)
+        memset(memory, 0, (size_t)size);
+    return memory;
+}
+
+void bale_free(void *memory) {
+    if (!memory)
+        return;
+    header *head = header_of(memory);
+    if (head->size != BALE_PAGE_BYTES || !keep_idle_page(head->context, memory))
+        release(memory);
+}
+
+bale_status bale_copy_text(char **copy, bale_context *context, const char *text,
+                           bale_error *error) {
+    size_t size = strlen(text) + 1;
+    BALE_TRY(BALE_NEW_BYTES(*copy, context, (int64_t)size, error));
+    memcpy(*copy, text, size);
+    return BALE_OK;
+}
+
+bale_status bale_grow(void *address, bale_context *context, int64_t size, bale_error *error) {
+    void *old, *grown;
+    memcpy(&old, address, sizeof old);
+    int64_t capacity = old ? (int64_t)header_of(old)->size : 0;
+    if (old && size <= capacity)
+        return BALE_OK;
+    BALE_TRY(BALE_NEW_BYTES(grown, context, bale_max(size, capacity + capacity / 2 + 256), error));
+    if (old)
+        memcpy(grown, old, (size_t)capacity);
+    bale_free(old);
+    memcpy(address, &grown, sizeof grown);
+    return BALE_OK;
+}

@@ -1,0 +1,104 @@
+#include "base/pool.h"
+
+#include "base/context.h"
+
+#include <fenv.h>
+#include <signal.h>
+
+typedef struct bale_posting {
+    struct bale_posting *next;
+    void (*work)(void *job, int worker);
+    void *job;
+    int wanted, joined, active;
+} posting;
+
+void bale_pool_init(bale_pool *pool) {
+    pthread_cond_init(&pool->posted, NULL);
+    pthread_cond_init(&pool->left, NULL);
+    pool->postings = NULL;
+    pool->stopping = false;
+    pool->thread_count = 0;
+}
+
+static void *help(void *argument) {
+    bale_context *context = argument;
+    bale_pool *pool = &context->pool;
+    fesetenv(FE_DFL_ENV);
+    pthread_mutex_lock(&context->lock);
+    while (!pool->stopping) {
+        posting *open = pool->postings;
+        while (open && open->joined == open->wanted)
+            open = open->next;
+        if (!open) {
+            pthread_cond_wait(&pool->posted, &context->lock);
+            continue;
+        }
+        int worker = ++open->joined;
+        open->active++;
+        pthread_mutex_unlock(&context->lock);
+        open->work(open->job, worker);
+        pthread_mutex_lock(&context->lock);
+        if (--open->active == 0)
+            pthread_cond_broadcast(&pool->left);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return NULL;
+}
+
+/* Helpers block all signals, which then reach the program's own threads. */
+static void start_helpers(bale_context *context, int count) {
+    bale_pool *pool = &context->pool;
+    if (pool->thread_count >= count)
+        return;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (pool->thread_count < count &&
+           pthread_create(&pool->threads[pool->thread_count], NULL, help, context) == 0)
+        pool->thread_count++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void post(bale_context *context, posting *mine) {
+    bale_pool *pool = &context->pool;
+    pthread_mutex_lock(&context->lock);
+    start_helpers(context, mine->wanted);
+    mine->next = pool->postings;
+    pool->postings = mine;
+    pthread_mutex_unlock(&context->lock);
+    pthread_cond_broadcast(&pool->posted);
+}
+
+static void withdraw(bale_context *context, posting *mine) {
+    bale_pool *pool = &context->pool;
+    pthread_mutex_lock(&context->lock);
+    posting **link = &pool->postings;
+    while (*link != mine)
+        link = &(*link)->next;
+    *link = mine->next;
+    while (mine->active > 0)
+        pthread_cond_wait(&pool->left, &context->lock);
+    pthread_mutex_unlock(&context->lock);
+}
+
+void bale_pool_run(bale_context *context, int workers, void (*work)(void *job, int worker),
+                   void *job) {
+    posting mine = {.work = work, .job = job, .wanted = workers - 1};
+    if (workers > 1)
+        post(context, &mine);
+    work(job, 0);
+    if (workers > 1)
+        withdraw(context, &mine);
+}
+
+void bale_pool_stop(bale_context *context) {
+    bale_pool *pool = &context->pool;
+    pthread_mutex_lock(&context->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->posted);
+    pthread_mutex_unlock(&context->lock);
+    for (int i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->posted);
+    pthread_cond_destroy(&pool->left);
+}

@@ -1,0 +1,28 @@
+/* Threads that help whichever calls are running.
+ *
+ * The calling thread always works too, and helpers only join it. So a call finishes even if no
+ * helper is free or none can be started, and calls from many threads share one set of helpers. */
+#ifndef BALE_BASE_POOL_H
+#define BALE_BASE_POOL_H
+
+#include <bale/context.h>
+#include <pthread.h>
+
+typedef struct bale_pool {
+    pthread_cond_t posted;
+    pthread_cond_t left;
+    struct bale_posting *postings;
+    bool stopping;
+    int thread_count;
+    pthread_t threads[BALE_MAX_THREADS];
+} bale_pool;
+
+void bale_pool_init(bale_pool *pool);
+void bale_pool_stop(bale_context *context);
+
+/* Runs `work` on this thread as worker 0, and on up to `workers - 1` helpers under the numbers
+ * that follow. Each should take pieces of the job until none is left. Returns when all have. */
+void bale_pool_run(bale_context *context, int workers, void (*work)(void *job, int worker),
+                   void *job);
+
+#endif

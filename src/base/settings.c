@@ -1,0 +1,115 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/text.h"
+#include "base/util.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const char *const isa_names[] = {"default", "scalar", "avx2", "avx512"};
+
+const char *bale_isa_name(bale_isa isa) {
+    return (unsigned)isa < BALE_COUNT(isa_names) ? isa_names[isa] : "unknown";
+}
+
+bale_status bale_parse_isa(bale_isa *isa, const char *name, bale_error *error) {
+    int choice;
+    BALE_TRY(bale_parse_choice(&choice, name, isa_names, BALE_COUNT(isa_names), "instruction set",
+                               error));
+    *isa = (bale_isa)choice;
+    return BALE_OK;
+}
+
+/* The bytes in a unit such as "MB", "MiB" or "M"; 0 if it is none. */
+static double unit_bytes(const char *unit) {
+    if (!*unit || strcasecmp(unit, "b") == 0)
+        return 1;
+    static const char prefixes[] = "kmgtp";
+    const char *prefix = strchr(prefixes, tolower((unsigned char)*unit));
+    bool binary = strcasecmp(unit + 1, "ib") == 0;
+    if (!prefix || !(binary || !unit[1] || strcasecmp(unit + 1, "b") == 0))
+        return 0;
+    double bytes = 1;
+    for (const char *p = prefixes; p <= prefix; p++)
+        bytes *= binary ? 1024 : 1000;
+    return bytes;
+}
+
+bale_status bale_parse_size(int64_t *bytes, const char *text, bale_error *error) {
+    const char *unit;
+    double value = bale_parse_double(text, &unit);
+    unit += strspn(unit, " ");
+    value *= unit_bytes(unit);
+    if (!(value >= 1 && value < 0x1p62))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "'%.100s' is not a size; write one like 256MB, 2GiB or 1000000", text);
+    *bytes = (int64_t)value;
+    return BALE_OK;
+}
+
+static bale_status parse_threads(int *threads, const char *text, bale_error *error) {
+    char *end;
+    long value = strtol(text, &end, 10);
+    if (*end || value < 1 || value > BALE_MAX_THREADS)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "'%.100s' is not a number from 1 to %d", text,
+                         BALE_MAX_THREADS);
+    *threads = (int)value;
+    return BALE_OK;
+}
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bale_status bale_settings_detect(bale_settings *defaults, bale_error *error) {
+    *defaults = (bale_settings){
+        .threads = (int)bale_min(bale_machine_cores(), BALE_MAX_THREADS),
+        .memory = bale_machine_memory() / 4,
+        .l2_cache = bale_machine_cache(2),
+        .l3_cache = bale_machine_cache(3),
+    };
+    bale_status status = BALE_OK;
+    const char *name = "BALE_THREADS";
+    if (variable(name))
+        status = parse_threads(&defaults->threads, variable(name), error);
+    if (status == BALE_OK) {
+        name = "BALE_MEMORY";
+        if (variable(name))
+            status = bale_parse_size(&defaults->memory, variable(name), error);
+    }
+    if (status == BALE_OK) {
+        name = "BALE_ISA";
+        if (variable(name))
+            status = bale_parse_isa(&defaults->isa, variable(name), error);
+    }
+    return BALE_EXPLAIN(status, error, "%s", name);
+}
+
+bale_status bale_settings_resolve(bale_settings *settings, const bale_settings *defaults,
+                                  bale_error *error) {
+    if (settings->threads < 0 || settings->threads > BALE_MAX_THREADS)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "threads must be from 1 to %d, not %d",
+                         BALE_MAX_THREADS, settings->threads);
+    if (settings->memory < 0 || settings->l2_cache < 0 || settings->l3_cache < 0)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "memory and cache sizes cannot be negative");
+    if ((unsigned)settings->isa > BALE_ISA_AVX512)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown instruction set %d", settings->isa);
+
+    if (!settings->threads)
+        settings->threads = defaults->threads;
+    if (!settings->memory)
+        settings->memory = defaults->memory;
+    if (!settings->l2_cache)
+        settings->l2_cache = defaults->l2_cache;
+    if (!settings->l3_cache)
+        settings->l3_cache = defaults->l3_cache;
+    if (!settings->isa)
+        settings->isa = defaults->isa;
+    if (!settings->isa || settings->isa > bale_machine_isa())
+        settings->isa = bale_machine_isa();
+    return BALE_OK;
+}

@@ -1,0 +1,104 @@
+#include "codec/encoder.h"
+
+#include "base/memory.h"
+
+static int64_t raw_room(const bale_dtype *dtype, int64_t items) {
+    return bale_round_up(items, BALE_STRIP) * dtype->size;
+}
+
+int64_t bale_encoder_bound(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items) {
+    if (encoding->codec == BALE_CODEC_PACK)
+        return bale_pack_bound(items, dtype->size);
+    if (bale_codec_is_blosc(encoding->codec))
+        return bale_blosc_bound(items * dtype->size, dtype->size);
+    return raw_room(dtype, items);
+}
+
+int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dtype,
+                             int64_t items) {
+    int64_t scratch = raw_room(dtype, items);
+    if (encoding->codec == BALE_CODEC_PACK)
+        scratch += bale_pack_records_bound(items, dtype->size);
+    if (bale_codec_is_blosc(encoding->codec))
+        scratch += bale_blosc_encoder_scratch(encoding, items * dtype->size);
+    return scratch;
+}
+
+bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
+                              const bale_kernels *kernels, const bale_encoding *encoding,
+                              const bale_dtype *dtype, int64_t items, bale_error *error) {
+    *encoder = (bale_encoder){kernels, dtype, encoding->codec, items, .target = NULL};
+    BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_room(dtype, items), error));
+    if (encoding->codec == BALE_CODEC_PACK)
+        return BALE_NEW_BYTES(encoder->records, context,
+                              bale_pack_records_bound(items, dtype->size), error);
+    if (bale_codec_is_blosc(encoding->codec))
+        return bale_blosc_encoder_init(&encoder->blosc, context, encoding, items * dtype->size,
+                                       dtype->size, error);
+    return BALE_OK;
+}
+
+void bale_encoder_free(bale_encoder *encoder) {
+    bale_free(encoder->raw);
+    bale_free(encoder->records);
+    bale_blosc_encoder_free(&encoder->blosc);
+}
+
+void bale_encoder_reset(bale_encoder *encoder) { encoder->pack.habit = (bale_pack_habit){0}; }
+
+void bale_encoder_begin(bale_encoder *encoder, uint8_t *target) {
+    encoder->target = target;
+    encoder->filled = 0;
+    if (encoder->codec == BALE_CODEC_PACK)
+        bale_pack_begin(&encoder->pack, target, encoder->records);
+}
+
+/* Where the plain block collects, for the codecs that take it whole. */
+static uint8_t *plain_block(const bale_encoder *encoder) {
+    return encoder->codec == BALE_CODEC_NONE ? encoder->target : encoder->raw;
+}
+
+void *bale_encoder_place(const bale_encoder *encoder) {
+    if (encoder->codec == BALE_CODEC_PACK)
+        return NULL;
+    return plain_block(encoder) + encoder->filled * encoder->dtype->size;
+}
+
+void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count) {
+    const int size = encoder->dtype->size;
+    void *place = bale_encoder_place(encoder);
+    if (place && place != values)
+        memcpy(place, values, (size_t)(count * size));
+    for (int64_t at = 0; !place && at < count; at += BALE_RUN)
+        encoder->kernels->pack[encoder->dtype->type].encode(&encoder->pack,
+                                                            (const uint8_t *)values + at * size,
+                                                            (size_t)bale_min(count - at, BALE_RUN));
+    encoder->filled += count;
+}
+
+/* A block that pack did not shrink is turned back, so none is ever larger than its elements. */
+static void finish_pack(bale_block *block, bale_encoder *encoder) {
+    const int size = encoder->dtype->size;
+    int64_t packed = bale_pack_finish(&encoder->pack, encoder->records, encoder->filled, size);
+    *block = (bale_block){encoder->target, (int32_t)packed, BALE_BLOCK_PACK};
+    if (packed < encoder->items * size)
+        return;
+    bale_pack_reader reader;
+    bale_pack_open(&reader, block, encoder->dtype, encoder->items, encoder->kernels);
+    for (int64_t at = 0; at < encoder->items; at += BALE_RUN)
+        bale_pack_next(&reader, encoder->raw + at * size, bale_min(encoder->items - at, BALE_RUN));
+    *block = (bale_block){encoder->raw, (int32_t)(encoder->items * size), BALE_BLOCK_RAW};
+}
+
+bale_status bale_encoder_finish(bale_block *block, bale_encoder *encoder, bale_error *error) {
+    if (encoder->codec == BALE_CODEC_PACK) {
+        finish_pack(block, encoder);
+        return BALE_OK;
+    }
+    const int size = encoder->dtype->size;
+    memset(bale_encoder_place(encoder), 0, (size_t)((encoder->items - encoder->filled) * size));
+    if (bale_codec_is_blosc(encoder->codec))
+        return bale_blosc_encode(block, &encoder->blosc, encoder->target, encoder->raw, error);
+    *block = (bale_block){encoder->target, (int32_t)(encoder->items * size), BALE_BLOCK_RAW};
+    return BALE_OK;
+}

@@ -1,0 +1,45 @@
+/* Encodes blocks with any codec, from runs as they are computed. It serves one thread. */
+#ifndef BALE_CODEC_ENCODER_H
+#define BALE_CODEC_ENCODER_H
+
+#include "codec/blosc.h"
+#include "codec/pack.h"
+
+typedef struct bale_encoder {
+    const bale_kernels *kernels;
+    const bale_dtype *dtype;
+    bale_codec codec;
+    int64_t items;  /* in a whole block */
+    int64_t filled; /* of those, so far */
+    uint8_t *target;
+    uint8_t *raw;     /* room for the plain block */
+    uint8_t *records; /* pack's */
+    bale_pack_writer pack;
+    bale_blosc_encoder blosc;
+} bale_encoder;
+
+/* The room that encoding a block needs at its target, and what an encoder allocates. */
+int64_t bale_encoder_bound(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items);
+int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items);
+
+/* Free the encoder even if this fails. */
+bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
+                              const bale_kernels *kernels, const bale_encoding *encoding,
+                              const bale_dtype *dtype, int64_t items, bale_error *error);
+void bale_encoder_free(bale_encoder *encoder);
+
+/* Forgets what earlier blocks taught it, so that a chunk's bytes depend on that chunk alone. */
+void bale_encoder_reset(bale_encoder *encoder);
+
+void bale_encoder_begin(bale_encoder *encoder, uint8_t *target);
+
+/* Where the next run is best computed, with room for whole strips; null if anywhere will do. */
+void *bale_encoder_place(const bale_encoder *encoder);
+
+/* `count` is a multiple of BALE_RUN, except in the block's last call. */
+void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count);
+
+/* Elements that were not appended are zero. */
+bale_status bale_encoder_finish(bale_block *block, bale_encoder *encoder, bale_error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* Serves one source to one worker, as the runs of one tile after another.
+ *
+ * The fastest way that fits is used: decoding runs straight from a block; pointing into memory;
+ * or reading a window, and copying the tile from there if it does not lie there as it is. */
+#ifndef BALE_EXEC_FEED_H
+#define BALE_EXEC_FEED_H
+
+#include "exec/program.h"
+
+/* A zeroed one is ready. */
+typedef struct bale_feed {
+    bale_stream stream; /* what is left of the tile */
+    bale_reader *reader;
+    uint8_t *tile;
+    bale_span window; /* in the pass's axes; those that the source lacks have the stride 0 */
+    int64_t tile_size, window_size;
+    bale_box held;
+    bool holds;
+} bale_feed;
+
+/* The most that a feed allocates, for tiles and tasks of these extents. */
+int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
+                          const int64_t *task);
+
+bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_box *tile, const bale_box *task, bale_error *error);
+void bale_feed_free(bale_feed *feed);
+
+/* For a source that does not vary over the pass. */
+bale_status bale_source_read_item(bale_value *item, const bale_source *source, const bale_job *job);
+
+#endif

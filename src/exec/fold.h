@@ -1,0 +1,24 @@
+/* Folds the runs of one tile into the states of the outputs that they belong to. */
+#ifndef BALE_EXEC_FOLD_H
+#define BALE_EXEC_FOLD_H
+
+#include "exec/worker.h"
+
+static inline int bale_state_size(const bale_reducer *reducer) {
+    return bale_dtype_of_type(reducer->state)->size;
+}
+
+static inline bale_states bale_states_from(bale_states states, int64_t at, int state_size) {
+    return (bale_states){(uint8_t *)states.data + at * state_size, states.plane};
+}
+
+/* `states` has one for each element of the tile's kept axes, in C order. With `first`, they hold
+ * nothing yet. */
+bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile, bale_axes reduced,
+                           const bale_reducer *reducer, bale_states states, bool first);
+
+/* The state of `count` copies of one element, in a number of steps that is logarithmic. */
+void bale_fold_copies(bale_states state, const bale_reducer *reducer, const void *item,
+                      int64_t count);
+
+#endif

@@ -1,0 +1,223 @@
+/* Walks pairs of a node and a map, so that views and broadcasting reach the stored arrays. Equal
+ * pairs, equal scalars and equal operations on equal values are each compiled once. */
+#include "exec/program.h"
+
+#include "base/memory.h"
+#include "exec/feed.h"
+
+/* While compiling, a value is 2 * (its instruction), or 2 * (its scalar) + 1. */
+typedef struct frame {
+    bale_array *node;
+    int64_t map;
+} frame;
+
+typedef struct compiler {
+    bale_program *program;
+    const bale_job *job;
+    bale_map *maps;
+    int64_t map_count;
+    frame *stack;
+    bale_table values; /* of (node, map), (size, scalar bits) and (loop, inputs) */
+} compiler;
+
+static bale_status remember(compiler *self, uint64_t a, uint64_t b, int64_t value) {
+    return bale_table_put(&self->values, self->job->context, a, b, value, self->job->error);
+}
+
+static bale_status intern_map(int64_t *id, compiler *self, const bale_map *map) {
+    for (*id = self->map_count - 1; *id >= 0; --*id)
+        if (memcmp(&self->maps[*id], map, sizeof *map) == 0)
+            return BALE_OK;
+    BALE_TRY(BALE_RESERVE(self->maps, self->job->context, self->map_count + 1, self->job->error));
+    self->maps[ *id = self->map_count++] = *map;
+    return BALE_OK;
+}
+
+static bale_status input_frame(frame *out, compiler *self, frame user, int index) {
+    bale_array *input = user.node->inputs[index];
+    *out = (frame){bale_schedule_resolve(&self->job->schedule, input), user.map};
+    bale_map step, map;
+    if (user.node->kind == &bale_view_kind)
+        step = ((bale_view *)user.node)->map;
+    else if (!bale_shape_equal(&input->shape, &user.node->shape))
+        bale_map_broadcast(&step, &input->shape, user.node->shape.ndim);
+    else
+        return BALE_OK;
+    bale_map_compose(&map, &step, &self->maps[user.map]);
+    return intern_map(&out->map, self, &map);
+}
+
+static bale_status emit(int64_t *value, compiler *self, bale_instruction instruction) {
+    bale_program *program = self->program;
+    BALE_TRY(BALE_RESERVE(program->instructions, self->job->context, program->instruction_count + 1,
+                          self->job->error));
+    *value = 2L * program->instruction_count;
+    program->instructions[program->instruction_count++] = instruction;
+    return BALE_OK;
+}
+
+static bale_status emit_scalar(int64_t *value, compiler *self, const void *item, int size) {
+    bale_program *program = self->program;
+    const uint64_t bits = bale_load_le(item, (size_t)size);
+    if ((*value = bale_table_get(&self->values, (uint64_t)size, bits)) >= 0)
+        return BALE_OK;
+    BALE_TRY(BALE_RESERVE(program->scalars, self->job->context, program->scalar_count + 1,
+                          self->job->error));
+    for (size_t at = 0; at < BALE_STRIP * (size_t)size; at += (size_t)size)
+        memcpy(program->scalars[program->scalar_count].bytes + at, item, (size_t)size);
+    *value = 2L * program->scalar_count++ + 1;
+    return remember(self, (uint64_t)size, bits, *value);
+}
+
+static bale_status emit_stored(int64_t *value, compiler *self, frame at) {
+    bale_source source = {.array = at.node, .map = self->maps[at.map], .forward = true};
+    bale_array_traits(&source.traits, at.node);
+    if (source.traits.constant)
+        return emit_scalar(value, self, source.traits.constant, at.node->dtype->size);
+    if (!bale_map_axes(&source.map)) {
+        bale_value item;
+        BALE_TRY(bale_source_read_item(&item, &source, self->job));
+        return emit_scalar(value, self, &item, at.node->dtype->size);
+    }
+    int64_t previous = -1;
+    for (const struct bale_map_axis *of = source.map.of; of < source.map.of + source.map.ndim;
+         of++) {
+        source.forward &= of->axis == BALE_FIXED || (of->step == 1 && of->axis > previous);
+        previous = bale_max(previous, of->axis);
+    }
+    bale_program *program = self->program;
+    BALE_TRY(BALE_RESERVE(program->sources, self->job->context, program->source_count + 1,
+                          self->job->error));
+    program->sources[program->source_count] = source;
+    return emit(value, self, (bale_instruction){.in = {program->source_count++}});
+}
+
+static bale_status emit_operation(int64_t *value, compiler *self, const bale_array *node,
+                                  const int64_t *inputs) {
+    const bale_op op = ((const bale_elementwise *)node)->op;
+    const bale_type type = node->inputs[node->input_count - 1]->dtype->type;
+    const bale_kernels *kernels = self->job->kernels;
+    bale_instruction instruction = {op == BALE_OP_CAST ? kernels->cast[type][node->dtype->type]
+                                                       : kernels->op[op][type],
+                                    (int32_t)op, node->input_count, .out = 0};
+    enum { KEY_BITS = 21 };
+    uint64_t key = 0, largest = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        instruction.in[i] = (int32_t)inputs[i];
+        key = key << KEY_BITS | (uint64_t)inputs[i];
+        largest |= (uint64_t)inputs[i];
+    }
+    if (largest >> KEY_BITS)
+        return emit(value, self, instruction);
+    if ((*value = bale_table_get(&self->values, (uintptr_t)instruction.loop, key)) >= 0)
+        return BALE_OK;
+    BALE_TRY(emit(value, self, instruction));
+    return remember(self, (uintptr_t)instruction.loop, key, *value);
+}
+
+/* Compiles the top of the stack if its inputs are compiled, or else pushes one of them. Taking the
+ * deepest first keeps few values alive. */
+static bale_status advance(int64_t *value, compiler *self, int64_t *height) {
+    const frame top = self->stack[*height - 1];
+    int64_t inputs[BALE_MAX_ARITY] = {0};
+    frame deepest = {0};
+    for (int i = 0; !bale_is_stored(top.node) && i < top.node->input_count; i++) {
+        frame input;
+        BALE_TRY(input_frame(&input, self, top, i));
+        inputs[i] = bale_table_get(&self->values, (uintptr_t)input.node, (uint64_t)input.map);
+        if (inputs[i] < 0 && (!deepest.node || input.node->depth > deepest.node->depth))
+            deepest = input;
+    }
+    if (deepest.node) {
+        BALE_TRY(BALE_RESERVE(self->stack, self->job->context, *height + 1, self->job->error));
+        self->stack[(*height)++] = deepest;
+        return BALE_OK;
+    }
+    *value = inputs[0]; /* a view is its base under another map */
+    if (bale_is_stored(top.node))
+        BALE_TRY(emit_stored(value, self, top));
+    else if (top.node->kind == &bale_elementwise_kind)
+        BALE_TRY(emit_operation(value, self, top.node, inputs));
+    --*height;
+    return remember(self, (uintptr_t)top.node, (uint64_t)top.map, *value);
+}
+
+/* Gives each result a register that none of its inputs has, and frees it after its last use. */
+static bale_status assign_registers(bale_program *program, const bale_job *job) {
+    const int32_t count = program->instruction_count;
+    int32_t *last_use, spare_count = 0;
+    BALE_TRY(BALE_NEW(last_use, job->context, 2L * count, job->error));
+    int32_t *spare = last_use + count;
+    for (int32_t at = 0; at < count; at++)
+        for (int i = 0; i < program->instructions[at].arity; i++)
+            if (program->instructions[at].in[i] % 2 == 0)
+                last_use[program->instructions[at].in[i] / 2] = at;
+    for (int32_t at = 0; at < count; at++) {
+        bale_instruction *instruction = &program->instructions[at];
+        instruction->out =
+            spare_count ? spare[--spare_count] : program->scalar_count + program->register_count++;
+        for (int i = 0; i < instruction->arity; i++) {
+            const int32_t value = instruction->in[i], index = value / 2;
+            instruction->in[i] = value % 2 ? index : program->instructions[index].out;
+            if (value % 2 == 0 && last_use[index] == at) {
+                last_use[index] = -1;
+                spare[spare_count++] = instruction->in[i];
+            }
+        }
+    }
+    bale_free(last_use);
+    return BALE_OK;
+}
+
+static bale_status compile(compiler *self, bale_array *root, bool first_only) {
+    bale_map map = {.ndim = root->shape.ndim};
+    for (int axis = 0; axis < root->shape.ndim; axis++)
+        map.of[axis].axis = BALE_FIXED;
+    if (!first_only)
+        bale_map_broadcast(&map, &root->shape, root->shape.ndim);
+    BALE_TRY(BALE_RESERVE(self->stack, self->job->context, 1, self->job->error));
+    self->stack[0].node = bale_schedule_resolve(&self->job->schedule, root);
+    BALE_TRY(intern_map(&self->stack[0].map, self, &map));
+    int64_t value = 0;
+    for (int64_t height = 1; height > 0;)
+        BALE_TRY(advance(&value, self, &height));
+    if (value % 2) { /* sinks take whole runs */
+        const bale_type type = root->dtype->type;
+        BALE_TRY(emit(&value, self,
+                      (bale_instruction){self->job->kernels->cast[type][type], BALE_OP_CAST, 1,
+                                         .in = {(int32_t)value}}));
+    }
+    return assign_registers(self->program, self->job);
+}
+
+bale_status bale_program_compile(bale_program *program, const bale_job *job, bale_array *root,
+                                 bool first_only) {
+    *program = (bale_program){.dtype = root->dtype};
+    if (!first_only)
+        program->shape = root->shape;
+    compiler self = {.program = program, .job = job};
+    bale_status status = compile(&self, root, first_only);
+    bale_free(self.maps);
+    bale_free(self.stack);
+    bale_table_free(&self.values);
+    return status;
+}
+
+void bale_program_free(bale_program *program) {
+    bale_free(program->instructions);
+    bale_free(program->sources);
+    bale_free(program->scalars);
+}
+
+int64_t bale_program_bytes(const bale_program *program) {
+    return program->instruction_count * (int64_t)sizeof(bale_instruction) +
+           program->source_count * (int64_t)sizeof(bale_source) +
+           program->scalar_count * (int64_t)sizeof(bale_strip);
+}
+
+bale_status bale_program_verify(const bale_program *program, bale_error *error) {
+    for (int i = 0; i < program->source_count; i++)
+        if (program->sources[i].array->kind->verify)
+            BALE_TRY(program->sources[i].array->kind->verify(program->sources[i].array, error));
+    return BALE_OK;
+}

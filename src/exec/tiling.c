@@ -1,0 +1,215 @@
+#include "exec/tiling.h"
+
+#include "base/util.h"
+
+typedef struct bale_tiling_axis axis_grid;
+
+/* Decoding this many times the least possible is accepted without a window. */
+#define TOLERATED 2.2
+
+static int64_t tile_at(const axis_grid *grid, int64_t index) {
+    const int64_t at = grid->origin + index;
+    return at / grid->chunk * grid->per_chunk + at % grid->chunk / grid->block;
+}
+
+static int64_t tile_start(const axis_grid *grid, int64_t tile) {
+    const int64_t at = tile / grid->per_chunk * grid->chunk + tile % grid->per_chunk * grid->block;
+    return bale_clamp(at - grid->origin, 0, grid->length);
+}
+
+static axis_grid make_grid(int64_t length, int64_t chunk, int64_t block, int64_t origin) {
+    axis_grid grid = {length, chunk, block, bale_ceil_div(chunk, block), origin, 0, 0, 1, 1};
+    grid.first = tile_at(&grid, 0);
+    grid.tiles = tile_at(&grid, length - 1) + 1 - grid.first;
+    return grid;
+}
+
+void bale_tiling_of_layout(bale_tiling *tiling, const bale_extents *shape,
+                           const bale_layout *layout) {
+    tiling->ndim = shape->ndim;
+    tiling->minor = 0;
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        axis_grid *grid = &tiling->of[axis];
+        *grid = make_grid(shape->length[axis], layout->chunk[axis], layout->block[axis], 0);
+        grid->task = grid->granule = grid->per_chunk;
+    }
+}
+
+/* False if the source does not cover the pass, or its blocks would make poor tiles. */
+static bool follow_source(bale_tiling *tiling, const bale_source *source, const bale_extents *shape,
+                          bool slabs) {
+    if (!source->traits.chunked)
+        return false;
+    for (int axis = 0; axis < shape->ndim; axis++)
+        tiling->of[axis] = make_grid(1, 1, 1, 0);
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        if (of.step == 1)
+            tiling->of[of.axis] =
+                make_grid(shape->length[of.axis], source->array->layout->chunk[axis],
+                          source->traits.unit[axis], of.start);
+    }
+    int64_t items = 1, size = 1, stretch = 1;
+    for (int axis = shape->ndim - 1; axis >= 0; axis--) {
+        const axis_grid *grid = &tiling->of[axis];
+        if (grid->length != shape->length[axis])
+            return false;
+        const int64_t side = bale_min(grid->block, grid->length);
+        stretch *= stretch == size ? side : 1;
+        items *= side;
+        size *= grid->length;
+    }
+    return (slabs ? stretch / 4 : items) >= bale_min(size / 4, BALE_RUN);
+}
+
+void bale_tiling_of_program(bale_tiling *tiling, const bale_program *program,
+                            const bale_settings *settings, bool slabs) {
+    const bale_extents *shape = &program->shape;
+    tiling->ndim = shape->ndim;
+    tiling->minor = 0;
+    for (int i = 0; i < program->source_count; i++)
+        if (follow_source(tiling, &program->sources[i], shape, slabs))
+            return;
+    int64_t slab[BALE_MAX_DIMS];
+    bale_slab(slab, shape->ndim, shape->length, bale_block_target(settings));
+    for (int axis = 0; axis < shape->ndim; axis++)
+        tiling->of[axis] = make_grid(shape->length[axis], shape->length[axis], slab[axis], 0);
+}
+
+/* The most elements that `tiles` tiles in a row hold. */
+static int64_t extent_of(const axis_grid *grid, int64_t tiles) {
+    if (tiles >= grid->tiles)
+        return grid->length;
+    const int64_t rest = tiles % grid->per_chunk;
+    return bale_min(grid->length, tiles / grid->per_chunk * grid->chunk + rest * grid->block);
+}
+
+static int64_t extents_of(int64_t *extents, const bale_tiling *tiling, bale_axes axes, bool task) {
+    int64_t volume = 1;
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        const int64_t extent = extent_of(&tiling->of[axis], task ? tiling->of[axis].task : 1);
+        if (extents)
+            extents[axis] = extent;
+        volume *= bale_has_axis(axes, axis) ? extent : 1;
+    }
+    return volume;
+}
+
+int64_t bale_tile_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes) {
+    return extents_of(extents, tiling, axes, false);
+}
+
+int64_t bale_task_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes) {
+    return extents_of(extents, tiling, axes, true);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
+
+/* How many times the least possible is decoded, if the source is read in boxes of `extents`. */
+static double waste(const bale_tiling *tiling, const bale_source *source, const int64_t *extents) {
+    double waste = 1;
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        if (of.axis == BALE_FIXED || extents[of.axis] >= tiling->of[of.axis].length)
+            continue;
+        const axis_grid *grid = &tiling->of[of.axis];
+        const int64_t unit = source->traits.unit[axis], extent = extents[of.axis];
+        const int64_t step = bale_min(bale_abs(of.step), unit);
+        const bool in_phase = of.step == 1 && (of.start - grid->origin) % unit == 0;
+        const int64_t shared = in_phase ? common_divisor(extent, unit) : step;
+        const int64_t span = bale_min(unit, grid->length * step);
+        waste *= 1 + (double)bale_max(span - shared, 0) / (double)(extent * step);
+    }
+    return waste;
+}
+
+static double excess_waste(const bale_tiling *tiling, const bale_program *program, bool stable) {
+    int64_t extents[BALE_MAX_DIMS];
+    bale_task_extents(extents, tiling, 0);
+    double excess = 0;
+    for (const bale_source *source = program->sources;
+         source && source < program->sources + program->source_count; source++) {
+        double found = stable && !source->traits.chunked ? 1 : waste(tiling, source, extents);
+        excess += found > TOLERATED ? found - 1 : 0;
+    }
+    return excess;
+}
+
+void bale_tiling_align(bale_tiling *tiling, const bale_program *program, bale_axes axes,
+                       int64_t limit, bool stable) {
+    for (double excess = excess_waste(tiling, program, stable); excess > 0;) {
+        axis_grid *best = NULL;
+        excess *= 0.9;
+        for (int axis = tiling->ndim - 1; axis >= 0; axis--) {
+            axis_grid *grid = &tiling->of[axis];
+            if (!bale_has_axis(axes, axis) || grid->task >= grid->tiles)
+                continue;
+            grid->task *= 2;
+            const double found = excess_waste(tiling, program, stable);
+            if (found < excess && bale_task_extents(NULL, tiling, ~0U) <= limit) {
+                best = grid;
+                excess = found;
+            }
+            grid->task /= 2;
+        }
+        if (!best)
+            break;
+        best->task *= 2;
+    }
+    for (axis_grid *grid = tiling->of; grid < tiling->of + tiling->ndim; grid++)
+        grid->task = bale_min(grid->task, bale_round_up(grid->tiles, grid->granule));
+}
+
+void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target) {
+    for (int axis = tiling->ndim - 1; axis >= 0; axis--) {
+        axis_grid *grid = &tiling->of[axis];
+        if (!bale_has_axis(axes, axis) || grid->task >= grid->tiles)
+            continue;
+        const int64_t factor = target / bale_task_extents(NULL, tiling, ~0U);
+        if (factor < 2)
+            return;
+        const int64_t tasks = bale_ceil_div(grid->tiles, grid->task * factor);
+        grid->task = bale_round_up(bale_ceil_div(grid->tiles, tasks), grid->granule);
+    }
+}
+
+bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *source) {
+    int64_t tile[BALE_MAX_DIMS] = {0}, task[BALE_MAX_DIMS] = {0};
+    bale_tile_extents(tile, tiling, 0);
+    const double by_tile = waste(tiling, source, tile);
+    if (by_tile <= TOLERATED)
+        return false;
+    bale_task_extents(task, tiling, 0);
+    return by_tile > 1.5 * waste(tiling, source, task);
+}
+
+int64_t bale_task_count(const bale_tiling *tiling, bale_axes axes) {
+    int64_t count = 1;
+    for (int axis = 0; axis < tiling->ndim; axis++)
+        if (bale_has_axis(axes, axis))
+            count *= bale_ceil_div(tiling->of[axis].tiles, tiling->of[axis].task);
+    return count;
+}
+
+void bale_task_tiles(bale_tiles *tiles, const bale_tiling *tiling, int64_t task) {
+    for (int minor = 1; minor >= 0; minor--) {
+        for (int axis = tiling->ndim - 1; axis >= 0; axis--) {
+            if (bale_has_axis(tiling->minor, axis) != minor)
+                continue;
+            const axis_grid *grid = &tiling->of[axis];
+            const int64_t count = bale_ceil_div(grid->tiles, grid->task);
+            tiles->first[axis] = grid->first + task % count * grid->task;
+            tiles->end[axis] = bale_min(tiles->first[axis] + grid->task, grid->first + grid->tiles);
+            task /= count;
+        }
+    }
+}
+
+void bale_tiles_box(bale_box *box, const bale_tiling *tiling, const int64_t *first,
+                    const int64_t *end) {
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        box->start[axis] = tile_start(&tiling->of[axis], first[axis]);
+        box->count[axis] =
+            tile_start(&tiling->of[axis], end ? end[axis] : first[axis] + 1) - box->start[axis];
+    }
+}

@@ -1,0 +1,62 @@
+/* Cuts a pass into tiles, which a worker computes one at a time, and groups those into tasks.
+ *
+ * Tiles follow a grid of chunks and blocks. Along each axis they are numbered through all chunks,
+ * and a task is a box of those numbers. */
+#ifndef BALE_EXEC_TILING_H
+#define BALE_EXEC_TILING_H
+
+#include "exec/program.h"
+
+typedef struct bale_tiling {
+    int ndim;
+    struct bale_tiling_axis {
+        int64_t length;
+        int64_t chunk, block, per_chunk;
+        int64_t origin;       /* where on the grid index 0 lies */
+        int64_t first, tiles; /* the numbers of the tiles that hold elements */
+        int64_t granule;      /* a task has a multiple of this many tiles */
+        int64_t task;         /* tiles per task */
+    } of[BALE_MAX_DIMS];
+    bale_axes minor; /* consecutive tasks differ on these axes first */
+} bale_tiling;
+
+/* Tiles are the layout's blocks, and a task has whole chunks. */
+void bale_tiling_of_layout(bale_tiling *tiling, const bale_extents *shape,
+                           const bale_layout *layout);
+
+/* Tiles are the blocks of the program's main source if it has one, and slabs otherwise. With
+ * `slabs`, only blocks with long contiguous stretches will do. */
+void bale_tiling_of_program(bale_tiling *tiling, const bale_program *program,
+                            const bale_settings *settings, bool slabs);
+
+/* Grows tasks along `axes`, to at most `limit` elements, while that spares sources whose blocks do
+ * not line up with the tiles from being decoded many times. With `stable`, the outcome does not
+ * depend on the budget. */
+void bale_tiling_align(bale_tiling *tiling, const bale_program *program, bale_axes axes,
+                       int64_t limit, bool stable);
+
+/* Grows tasks along `axes`, the last first, to about `target` elements. */
+void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target);
+
+/* Whether reading the source once per task is much cheaper than once per tile. */
+bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *source);
+
+/* The extents of the largest tile and of the largest task, and their products over `axes`. */
+int64_t bale_tile_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes);
+int64_t bale_task_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes);
+
+/* How many tasks there are along `axes`. */
+int64_t bale_task_count(const bale_tiling *tiling, bale_axes axes);
+
+/* A range of tile numbers on each axis. */
+typedef struct bale_tiles {
+    int64_t first[BALE_MAX_DIMS], end[BALE_MAX_DIMS];
+} bale_tiles;
+
+void bale_task_tiles(bale_tiles *tiles, const bale_tiling *tiling, int64_t task);
+
+/* The elements of the tiles from `first` to just before `end`; of one tile if `end` is null. */
+void bale_tiles_box(bale_box *box, const bale_tiling *tiling, const int64_t *first,
+                    const int64_t *end);
+
+#endif

@@ -1,0 +1,111 @@
+#include "exec/worker.h"
+
+#include "base/memory.h"
+
+#define REGISTER_BYTES ((int64_t)BALE_RUN * BALE_MAX_ITEM)
+
+static int64_t value_count(const bale_program *program) {
+    return program->scalar_count + program->register_count;
+}
+
+int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task) {
+    int64_t bytes = program->register_count * REGISTER_BYTES +
+                    value_count(program) * (int64_t)sizeof(bale_input) + 4096;
+    for (int i = 0; i < program->source_count; i++)
+        bytes += bale_feed_scratch(&program->sources[i], program->shape.ndim, tile, task);
+    return bytes;
+}
+
+bale_status bale_worker_init(bale_worker *worker) {
+    const bale_program *program = worker->program;
+    bale_context *context = worker->job->context;
+    BALE_TRY(BALE_NEW(worker->values, context, value_count(program), &worker->error));
+    BALE_TRY(BALE_NEW(worker->feeds, context, program->source_count, &worker->error));
+    /* Zeroed, because kernels compute to the end of a strip. */
+    BALE_TRY(BALE_NEW(worker->registers, context, program->register_count * REGISTER_BYTES,
+                      &worker->error));
+    for (int64_t i = 0; i < value_count(program); i++)
+        worker->values[i] = i < program->scalar_count ? (bale_input){&program->scalars[i], 0}
+                                                      : (bale_input){NULL, BALE_STRIP};
+    return BALE_OK;
+}
+
+void bale_worker_free(bale_worker *worker) {
+    for (int i = 0; worker->feeds && i < worker->program->source_count; i++)
+        bale_feed_free(&worker->feeds[i]);
+    bale_free(worker->feeds);
+    bale_free(worker->values);
+    bale_free(worker->registers);
+}
+
+bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
+    const bale_settings *settings = &worker->job->settings;
+    if (atomic_load_explicit(worker->stop, memory_order_relaxed) ||
+        (worker->number == 0 && settings->cancel && settings->cancel(settings->user)))
+        return BALE_FAIL(&worker->error, BALE_ERROR_CANCELLED, "the work was cancelled");
+    const bale_program *program = worker->program;
+    for (int i = 0; i < program->source_count; i++)
+        BALE_TRY(bale_feed_seek(&worker->feeds[i], &program->sources[i], worker->job,
+                                program->shape.ndim, tile, &worker->task, &worker->error));
+    return BALE_OK;
+}
+
+/* The source's next run: where it lies if whole strips can be read there, or else in `out`. Null if
+ * it is malformed. */
+static const void *load(bale_stream *stream, void *out, int64_t count, int item_size) {
+    if (stream->packed)
+        return bale_pack_next(stream->packed, out, count) ? out : NULL;
+    const uint8_t *run = stream->data;
+    stream->data += count * item_size;
+    return count % BALE_STRIP ? memcpy(out, run, (size_t)(count * item_size)) : run;
+}
+
+static bale_status blame(bale_worker *worker, const bale_instruction *instruction) {
+    if (instruction->loop)
+        return BALE_FAIL(&worker->error, BALE_ERROR_VALUE, "%s: " BALE_NEGATIVE_POWER,
+                         bale_op_name((bale_op)instruction->op));
+    bale_info info = {0};
+    bale_array *array = (bale_array *)worker->program->sources[instruction->in[0]].array;
+    array->kind->describe(&info, array);
+    return BALE_FAIL(&worker->error, BALE_ERROR_CORRUPT, "read %s: a block is not valid pack data",
+                     info.storage.path ? info.storage.path : "array");
+}
+
+bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place) {
+    const bale_program *program = worker->program;
+    const bale_instruction *last = &program->instructions[program->instruction_count - 1];
+    bale_input *values = worker->values;
+    for (const bale_instruction *next = program->instructions; next <= last; next++) {
+        void *out = next == last && place && count == BALE_RUN
+                        ? place
+                        : worker->registers + (next->out - program->scalar_count) * REGISTER_BYTES;
+        const void *run = out;
+        if (next->loop) {
+            const bale_input in[] = {values[next->in[0]], values[next->in[1]], values[next->in[2]]};
+            run = next->loop(out, in, (size_t)count) ? out : NULL;
+        } else {
+            run = load(&worker->feeds[next->in[0]].stream, out, count,
+                       program->sources[next->in[0]].array->dtype->size);
+        }
+        if (!run)
+            return blame(worker, next);
+        values[next->out].data = run;
+    }
+    *result = values[last->out].data;
+    return BALE_OK;
+}
+
+bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *target) {
+    const int64_t items = bale_volume(worker->program->shape.ndim, tile->count);
+    const int size = worker->program->dtype->size;
+    BALE_TRY(bale_worker_seek(worker, tile));
+    for (int64_t done = 0; done < items; done += BALE_RUN) {
+        const int64_t count = bale_min(items - done, BALE_RUN);
+        uint8_t *place = (uint8_t *)target + done * size;
+        const void *run = NULL;
+        BALE_TRY(bale_worker_next(&run, worker, count, place));
+        if (run != place)
+            memcpy(place, run, (size_t)(count * size));
+    }
+    return BALE_OK;
+}

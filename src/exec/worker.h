@@ -1,0 +1,37 @@
+/* One thread's interpreter for a program: it computes a tile run by run. */
+#ifndef BALE_EXEC_WORKER_H
+#define BALE_EXEC_WORKER_H
+
+#include "exec/feed.h"
+
+typedef struct bale_worker {
+    const bale_job *job;
+    const bale_program *program;
+    int number;              /* 0 is the calling thread */
+    const atomic_bool *stop; /* another worker has failed */
+    bale_box task;
+    bale_input *values;
+    uint8_t *registers;
+    bale_feed *feeds;
+    bale_error error;
+} bale_worker;
+
+/* The most that a worker allocates, for tiles and tasks of these extents. */
+int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task);
+
+/* After `job`, `program`, `number` and `stop` are set and the rest is zero. Free it even if this
+ * fails. Failures of these functions are in `worker->error`. */
+bale_status bale_worker_init(bale_worker *worker);
+void bale_worker_free(bale_worker *worker);
+
+/* Turns to a tile of the current task. This is also where a pass notices that it should stop. */
+bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile);
+
+/* Computes the tile's next `count` elements: BALE_RUN, or all that are left. `*result` lasts until
+ * the next call. It is `place` if the worker could compute them there; `place` may be null. */
+bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place);
+
+/* Computes a whole tile into `target`, in C order. */
+bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *target);
+
+#endif

@@ -1,0 +1,137 @@
+/* The header is a Python dict literal with the keys descr, fortran_order and shape. */
+#include "format/npy/npy.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { MAGIC_SIZE = sizeof BALE_NPY_MAGIC - 1, MAX_HEADER = 1 << 20, ALIGNMENT = 64 };
+
+typedef struct header {
+    char descr[64];
+    bool fortran;
+    int ndim;
+    int64_t shape[BALE_MAX_DIMS];
+} header;
+
+static bool accept(const char **at, const char *token) {
+    *at += strspn(*at, " \t\r\n");
+    if (strncmp(*at, token, strlen(token)) != 0)
+        return false;
+    *at += strlen(token);
+    return true;
+}
+
+static bool take_text(const char **at, char *text, size_t capacity) {
+    if (!accept(at, "'") && !accept(at, "\""))
+        return false;
+    const char *end = strchr(*at, (*at)[-1]);
+    size_t length = 0;
+    for (; end && *at < end && length + 1 < capacity && isprint((unsigned char)**at); ++*at)
+        text[length++] = **at;
+    text[length] = '\0';
+    return (*at)++ == end;
+}
+
+/* Counts axes beyond the limit too, so that the error can say how many there are. */
+static bool take_shape(const char **at, header *out) {
+    if (!accept(at, "("))
+        return false;
+    for (out->ndim = 0; !accept(at, ")"); out->ndim++) {
+        if (!isdigit((unsigned char)**at))
+            return false;
+        char *end;
+        out->shape[out->ndim % BALE_MAX_DIMS] = strtoll(*at, &end, 10);
+        *at = end;
+        accept(at, "L"); /* from Python 2 */
+        if (!accept(at, ",") && **at != ')')
+            return false;
+    }
+    return true;
+}
+
+static bale_status parse_header(header *out, const char *at, bale_error *error) {
+    enum { DESCR = 1, ORDER = 2, SHAPE = 4 };
+    unsigned seen = 0;
+    bool valid = accept(&at, "{");
+    while (valid && !accept(&at, "}")) {
+        char key[16] = "";
+        valid = take_text(&at, key, sizeof key) && accept(&at, ":");
+        if (valid && strcmp(key, "descr") == 0) {
+            if (accept(&at, "["))
+                return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds records, which bale lacks");
+            valid = take_text(&at, out->descr, sizeof out->descr);
+            seen |= DESCR;
+        } else if (valid && strcmp(key, "fortran_order") == 0) {
+            out->fortran = accept(&at, "True");
+            valid = out->fortran || accept(&at, "False");
+            seen |= ORDER;
+        } else {
+            valid = valid && strcmp(key, "shape") == 0 && take_shape(&at, out);
+            seen |= SHAPE;
+        }
+        valid = valid && (accept(&at, ",") || *at == '}');
+    }
+    if (!valid || seen != (DESCR | ORDER | SHAPE))
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its header is damaged");
+    return BALE_OK;
+}
+
+static bale_status read_header(header *out, int64_t *data_at, bale_file *file, bale_error *error) {
+    uint8_t start[MAGIC_SIZE + 6];
+    BALE_TRY(bale_file_read(file, start, sizeof start, 0, error));
+    const int version = start[MAGIC_SIZE];
+    if (version < 1 || version > 3)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "it needs version %d of the .npy format; bale reads 1 to 3", version);
+    const int width = version == 1 ? 2 : 4;
+    const int64_t size = (int64_t)bale_load_le(start + MAGIC_SIZE + 2, (size_t)width);
+    if (size > MAX_HEADER)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its header claims %lld bytes; the limit is %d",
+                         (long long)size, MAX_HEADER);
+    *data_at = MAGIC_SIZE + 2 + width + size;
+    char *text;
+    BALE_TRY(BALE_NEW(text, file->context, size + 1, error));
+    bale_status status = bale_file_read(file, text, size, *data_at - size, error);
+    if (status == BALE_OK)
+        status = parse_header(out, text, error);
+    bale_free(text);
+    return status;
+}
+
+bale_status bale_npy_open(bale_array **array, bale_file *file, bale_error *error) {
+    header found = {0};
+    bale_flat_options options = {0};
+    BALE_TRY(read_header(&found, &options.offset, file, error));
+    if (strcmp(found.descr, "|O") == 0)
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "it holds pickled Python objects, which bale never loads");
+    const bale_dtype *dtype = bale_dtype_decode(found.descr, &options.swapped);
+    if (!dtype)
+        return bale_parse_dtype(&dtype, found.descr, error);
+    options.fortran = found.fortran;
+    bale_extents shape;
+    BALE_TRY(bale_shape_make(&shape, found.ndim, found.shape, dtype->size, error));
+    const int64_t size = options.offset + bale_volume(shape.ndim, shape.length) * dtype->size;
+    if (file->state.size < size)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is cut short: %lld bytes of %lld are left",
+                         (long long)file->state.size, (long long)size);
+    return bale_flat_new(array, file, dtype, &shape, &options, error);
+}
+
+bale_status bale_npy_create(bale_array **array, bale_file *file, const bale_dtype *dtype,
+                            const bale_extents *shape, bale_error *error) {
+    enum { TEXT_AT = MAGIC_SIZE + 4 };
+    char bytes[512] = BALE_NPY_MAGIC "\x01", descr[4], *text = bytes + TEXT_AT;
+    bale_dtype_encode(descr, dtype, false);
+    bale_text_append(text, sizeof bytes - TEXT_AT,
+                     "{'descr': '%s', 'fortran_order': False, 'shape': %s, }", descr,
+                     bale_format_shape(shape).text);
+    const int64_t used = TEXT_AT + (int64_t)strlen(text), size = bale_round_up(used + 1, ALIGNMENT);
+    memset(bytes + used, ' ', (size_t)(size - used));
+    bytes[size - 1] = '\n';
+    bale_store_le(text - 2, 2, (uint64_t)(size - TEXT_AT));
+    BALE_TRY(bale_file_write(file, bytes, size, 0, error));
+    return bale_flat_new(array, file, dtype, shape, &(bale_flat_options){.offset = size}, error);
+}

@@ -1,0 +1,80 @@
+/* Elementwise nodes, and the names of their operations. */
+#include "array/constant.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "graph/graph.h"
+
+const bale_kind bale_elementwise_kind = {.name = "lazy"};
+
+static const struct {
+    const char *name;
+    bale_op op;
+    int arity;
+} functions[] = {
+#define X(name, arity, rule) {#name, BALE_OP_##name, arity},
+    BALE_FOR_EACH_OP(X)
+#undef X
+#define X(alias, name) {#alias, BALE_OP_##name, 0},
+        BALE_FOR_EACH_ALIAS(X)
+#undef X
+};
+
+const char *bale_op_name(bale_op op) { return op == BALE_OP_CAST ? "astype" : functions[op].name; }
+int bale_op_arity(bale_op op) { return functions[op].arity; }
+
+bool bale_op_find(bale_op *op, const char *name) {
+    for (int i = 0; i < BALE_COUNT(functions); i++) {
+        if (*name == *functions[i].name && strcmp(name, functions[i].name) == 0) {
+            *op = functions[i].op;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool bale_function_at(bale_function *function, int index) {
+    if (index < 0 || index >= BALE_COUNT(functions))
+        return false;
+    const bale_op op = functions[index].op;
+    *function = (bale_function){functions[index].name, bale_op_name(op), bale_op_arity(op)};
+    return true;
+}
+
+bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *dtype,
+                            bale_array *const *inputs, int count, bale_error *error) {
+    bale_extents shape = inputs[0]->shape;
+    for (int i = 1; i < count; i++)
+        bale_shape_broadcast(&shape, &inputs[i]->shape);
+    BALE_TRY(bale_shape_make(&shape, shape.ndim, shape.length, dtype->size, error));
+    bale_elementwise *node = bale_array_new(inputs[0]->context, &bale_elementwise_kind,
+                                            sizeof *node, dtype, &shape, error);
+    if (!node)
+        return BALE_ERROR_MEMORY;
+    node->op = op;
+    node->array.uniform = true;
+    /* The layout to follow is that of the first operand that has to be decoded. */
+    for (int i = count - 1; i >= 0; i--) {
+        node->inputs[i] = inputs[i];
+        if (inputs[i]->layout && bale_shape_equal(&inputs[i]->shape, &shape) &&
+            (!inputs[i]->uniform || !node->array.layout))
+            node->array.layout = inputs[i]->layout;
+        node->array.uniform &= inputs[i]->uniform;
+    }
+    bale_array_set_inputs(&node->array, node->inputs, count);
+    *result = &node->array;
+    return BALE_OK;
+}
+
+bale_status bale_graph_cast(bale_array **result, bale_array *array, const bale_dtype *dtype,
+                            bale_error *error) {
+    const bale_number *weak = bale_weak_number(array);
+    if (weak) {
+        bale_value value;
+        BALE_TRY(bale_number_store(&value, *weak, dtype, error));
+        return bale_constant_new(result, array->context, dtype, &array->shape, &value, error);
+    }
+    if (array->dtype != dtype)
+        return bale_graph_node(result, BALE_OP_CAST, dtype, &array, 1, error);
+    *result = bale_retain(array);
+    return BALE_OK;
+}

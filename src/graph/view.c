@@ -1,0 +1,138 @@
+/* Views: another array seen through a map. */
+#include "base/error.h"
+#include "base/util.h"
+#include "graph/graph.h"
+
+static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
+    const bale_view *view = (bale_view *)array;
+    bale_array *base;
+    BALE_TRY(bale_array_snapshot(&base, view->base, error));
+    bale_status status = BALE_OK;
+    if (base == view->base)
+        *result = bale_retain(array);
+    else
+        status = bale_graph_view(result, base, &array->shape, &view->map, error);
+    bale_release(base);
+    return status;
+}
+
+const bale_kind bale_view_kind = {.name = "view", .snapshot = snapshot};
+
+bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_extents *shape,
+                            const bale_map *map, bale_error *error) {
+    bale_view *view =
+        bale_array_new(base->context, &bale_view_kind, sizeof *view, base->dtype, shape, error);
+    if (!view)
+        return BALE_ERROR_MEMORY;
+    view->map = *map;
+    view->base = base;
+    if (base->kind == &bale_view_kind) {
+        bale_map_compose(&view->map, &((bale_view *)base)->map, map);
+        view->base = ((bale_view *)base)->base;
+    }
+    view->array.uniform = base->uniform;
+    bale_array_set_inputs(&view->array, &view->base, 1);
+    *result = &view->array;
+    return BALE_OK;
+}
+
+bale_status bale_graph_broadcast(bale_array **result, bale_array *array, const bale_extents *shape,
+                                 bale_error *error) {
+    if (bale_shape_equal(&array->shape, shape)) {
+        *result = bale_retain(array);
+        return BALE_OK;
+    }
+    const int added = shape->ndim - array->shape.ndim;
+    for (int axis = 0; axis < array->shape.ndim; axis++) {
+        const int64_t length = array->shape.length[axis];
+        if (length != 1 && (axis + added < 0 || length != shape->length[axis + added]))
+            return BALE_FAIL(error, BALE_ERROR_VALUE,
+                             "could not broadcast an array of shape %s into shape %s",
+                             bale_format_shape(&array->shape).text, bale_format_shape(shape).text);
+    }
+    bale_map map;
+    bale_map_broadcast(&map, &array->shape, shape->ndim);
+    return bale_graph_view(result, array, shape, &map, error);
+}
+
+/* Python's rule: a bound counts from the end if it is negative, and is then clipped. */
+static int64_t range_bound(int64_t bound, int64_t omitted, int64_t length, bool backward) {
+    if (bound == BALE_OMITTED)
+        return omitted;
+    return bale_clamp(bound < 0 ? bound + length : bound, -backward, length - backward);
+}
+
+/* Fills the map's entry but for its axis, and gives the length of the range. */
+static int64_t select_range(struct bale_map_axis *entry, const bale_index *index, int64_t length) {
+    const int64_t step = index->step == BALE_OMITTED ? 1 : index->step;
+    const bool backward = step < 0;
+    const int64_t start = range_bound(index->start, backward ? length - 1 : 0, length, backward);
+    const int64_t stop = range_bound(index->stop, backward ? -1 : length, length, backward);
+    const int64_t count =
+        bale_ceil_div(bale_max(backward ? start - stop : stop - start, 0), bale_abs(step));
+    entry->start = count ? start : 0;
+    entry->step = count > 1 ? step : 1;
+    return count;
+}
+
+/* How many axes the key leaves to an ellipsis, or to the end. */
+static bale_status count_spare_axes(int *spare, const bale_index *key, int count, int ndim,
+                                    bale_error *error) {
+    int used = 0, ellipses = 0, result = ndim;
+    for (const bale_index *index = key; index < key + count; index++) {
+        if ((unsigned)index->type > BALE_INDEX_ELLIPSIS)
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown type of index %d", index->type);
+        if (index->type == BALE_INDEX_RANGE && index->step == 0)
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "the step of a slice cannot be zero");
+        used += index->type <= BALE_INDEX_RANGE;
+        ellipses += index->type == BALE_INDEX_ELLIPSIS;
+        result += (index->type == BALE_INDEX_NEW_AXIS) - (index->type == BALE_INDEX_AT);
+    }
+    if (ellipses > 1)
+        return BALE_FAIL(error, BALE_ERROR_INDEX, "an index can have only one ellipsis");
+    if (used > ndim)
+        return BALE_FAIL(error, BALE_ERROR_INDEX,
+                         "too many indices: the array is %d-dimensional, but %d were given", ndim,
+                         used);
+    if (result > BALE_MAX_DIMS)
+        return BALE_FAIL(error, BALE_ERROR_INDEX,
+                         "the result would have %d dimensions; the limit is %d", result,
+                         BALE_MAX_DIMS);
+    *spare = ndim - used;
+    return BALE_OK;
+}
+
+bale_status bale_graph_slice(bale_array **result, bale_array *array, const bale_index *key,
+                             int count, bale_error *error) {
+    static const bale_index whole = {BALE_INDEX_RANGE, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
+    int spare;
+    BALE_TRY(count_spare_axes(&spare, key, count, array->shape.ndim, error));
+    bale_extents shape = {0};
+    bale_map map = {0};
+    for (int i = 0; i < count || map.ndim < array->shape.ndim;) {
+        const bale_index *index = i < count ? &key[i] : &whole;
+        if (index->type == BALE_INDEX_ELLIPSIS && spare-- > 0)
+            index = &whole;
+        else
+            i++;
+        if (index->type == BALE_INDEX_NEW_AXIS)
+            shape.length[shape.ndim++] = 1;
+        if (index->type > BALE_INDEX_RANGE)
+            continue;
+        const int64_t length = array->shape.length[map.ndim];
+        struct bale_map_axis *entry = &map.of[map.ndim++];
+        if (index->type != BALE_INDEX_AT) {
+            entry->axis = shape.ndim;
+            shape.length[shape.ndim++] =
+                select_range(entry, index->type == BALE_INDEX_ALL ? &whole : index, length);
+        } else if (index->start < -length || index->start >= length) {
+            return BALE_FAIL(error, BALE_ERROR_INDEX,
+                             "index %lld is out of bounds for axis %d with size %lld",
+                             (long long)index->start, (int)map.ndim - 1, (long long)length);
+        } else {
+            entry->axis = BALE_FIXED;
+            entry->start = index->start + (index->start < 0 ? length : 0);
+        }
+    }
+    return bale_graph_view(result, array, &shape, &map, error);
+}

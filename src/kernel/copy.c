@@ -1,0 +1,129 @@
+#include "kernel/copy.h"
+
+#include "base/util.h"
+
+typedef struct axis {
+    int64_t count, to, from;
+} axis;
+
+/* Drops axes of length 1, sorts the rest by falling target stride, and joins those that continue
+ * each other. At least two remain, so that there is always a plane to copy. */
+static int simplify(axis *axes, const bale_span *to, const bale_span *from, int ndim,
+                    const int64_t *count) {
+    axis sorted[BALE_MAX_DIMS];
+    int length = 0;
+    for (int i = 0; i < ndim; i++) {
+        if (count[i] == 1)
+            continue;
+        int at = length++;
+        for (; at > 0 && bale_abs(sorted[at - 1].to) < bale_abs(to->strides[i]); at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = (axis){count[i], to->strides[i], from->strides[i]};
+    }
+    int kept = 2;
+    axes[0] = axes[1] = (axis){1, 0, 0};
+    for (int i = 0; i < length; i++) {
+        axis *outer = &axes[kept - 1], inner = sorted[i];
+        if (i && outer->to == inner.to * inner.count && outer->from == inner.from * inner.count)
+            *outer = (axis){outer->count * inner.count, inner.to, inner.from};
+        else
+            axes[kept++] = inner;
+    }
+    return kept;
+}
+
+BALE_INLINE void copy_line(uint8_t *restrict to, const uint8_t *restrict from, axis line,
+                           size_t size, bool swap) {
+    for (int64_t i = 0; i < line.count; i++) {
+        const uint8_t *item = from + i * line.from;
+        bale_store_le(to + i * line.to, size,
+                      swap ? bale_load_be(item, size) : bale_load_le(item, size));
+    }
+}
+
+/* The common strides are spelled out as constants, which lets the compiler vectorize them. */
+BALE_INLINE void copy_lines(uint8_t *to, const uint8_t *from, axis outer, axis inner, size_t size,
+                            bool swap) {
+    const int64_t next = (int64_t)size;
+    for (int64_t i = 0; i < outer.count; i++) {
+        uint8_t *target = to + i * outer.to;
+        const uint8_t *source = from + i * outer.from;
+        if (swap)
+            copy_line(target, source, inner, size, true);
+        else if (inner.to == next && inner.from == next)
+            memcpy(target, source, (size_t)inner.count * size);
+        else if (inner.to == next && inner.from == 0)
+            copy_line(target, source, (axis){inner.count, next, 0}, size, false);
+        else if (inner.to == next && inner.from == -next)
+            copy_line(target, source, (axis){inner.count, next, -next}, size, false);
+        else
+            copy_line(target, source, inner, size, false);
+    }
+}
+
+static void copy_patch(uint8_t *to, const uint8_t *from, axis outer, axis inner, int size,
+                       bool swap) {
+    if (size == 1)
+        copy_lines(to, from, outer, inner, 1, false);
+    else if (size == 2)
+        copy_lines(to, from, outer, inner, 2, swap);
+    else if (size == 4)
+        copy_lines(to, from, outer, inner, 4, swap);
+    else
+        copy_lines(to, from, outer, inner, 8, swap);
+}
+
+static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner, int size,
+                       bool swap) {
+    enum { SHORT_LINE = 8, SIDE = 32, LONG_SIDE = 256 };
+    bool short_lines = inner.count < SHORT_LINE && outer.count > inner.count;
+    bool transposed = outer.from && bale_abs(outer.from) < bale_abs(inner.from);
+    if (!short_lines && !transposed) {
+        copy_patch(to, from, outer, inner, size, swap);
+        return;
+    }
+    /* In patches, so that each cache line is used up before it is evicted. */
+    const int64_t height = short_lines ? LONG_SIDE : SIDE;
+    for (int64_t i = 0; i < outer.count; i += height) {
+        for (int64_t j = 0; j < inner.count; j += SIDE) {
+            axis down = {bale_min(height, outer.count - i), outer.to, outer.from};
+            axis across = {bale_min(SIDE, inner.count - j), inner.to, inner.from};
+            copy_patch(to + i * outer.to + j * inner.to, from + i * outer.from + j * inner.from,
+                       short_lines ? across : down, short_lines ? down : across, size, swap);
+        }
+    }
+}
+
+void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const int64_t *count,
+                    int item_size, bool swap) {
+    if (bale_volume(ndim, count) == 0)
+        return;
+    axis axes[BALE_MAX_DIMS + 2];
+    const int outer = simplify(axes, to, from, ndim, count) - 2;
+    /* The plane has the target's fastest axis, and the source's if that is another. */
+    const axis inner = axes[outer + 1];
+    for (int i = 0; i < outer; i++) {
+        int64_t stride = bale_abs(axes[i].from);
+        if (stride && stride < bale_abs(inner.from) && stride < bale_abs(axes[outer].from)) {
+            axis other = axes[outer];
+            axes[outer] = axes[i];
+            axes[i] = other;
+        }
+    }
+    int64_t index[BALE_MAX_DIMS] = {0}, end[BALE_MAX_DIMS];
+    for (int i = 0; i < outer; i++)
+        end[i] = axes[i].count;
+    do {
+        int64_t to_offset = 0, from_offset = 0;
+        for (int i = 0; i < outer; i++) {
+            to_offset += index[i] * axes[i].to;
+            from_offset += index[i] * axes[i].from;
+        }
+        copy_plane(to->data + to_offset, from->data + from_offset, axes[outer], inner, item_size,
+                   swap);
+    } while (bale_next_index(outer, index, bale_origin, end));
+}
+
+void bale_fill(void *to, const void *item, int64_t count, int item_size) {
+    copy_patch(to, item, (axis){1, 0, 0}, (axis){count, item_size, 0}, item_size, false);
+}

@@ -1,0 +1,66 @@
+/* Typed loops over plain pointers, in one table per instruction set. */
+#ifndef BALE_KERNEL_KERNELS_H
+#define BALE_KERNEL_KERNELS_H
+
+#include "base/dtype.h"
+#include "kernel/ops.h"
+#include "kernel/pack.h"
+
+#include <bale/context.h>
+
+/* Elementwise loops work in whole strips, so they have no tails: every buffer that they touch must
+ * reach to the end of its last strip. */
+#define BALE_STRIP 64
+
+typedef struct bale_input {
+    const void *data;
+    size_t step; /* BALE_STRIP; or 0 for a scalar, which is one strip of copies */
+} bale_input;
+
+/* `out` overlaps no input. False means that an input is outside the operation's domain. */
+typedef bool bale_loop(void *out, const bale_input *in, size_t count);
+
+typedef enum bale_statistic {
+    BALE_STATISTIC_SUM,
+    BALE_STATISTIC_PROD,
+    BALE_STATISTIC_MIN,
+    BALE_STATISTIC_MAX,
+    BALE_STATISTIC_MEAN,
+    BALE_STATISTIC_VAR,
+    BALE_STATISTIC_STD,
+    BALE_STATISTIC_COUNT
+} bale_statistic;
+
+/* The running states of some outputs: each has one element in each of the reducer's planes. */
+typedef struct bale_states {
+    void *data;
+    size_t plane; /* elements from one plane to the next */
+} bale_states;
+
+/* A small matrix to fold in. With `first`, the states hold nothing yet. */
+typedef void bale_fold(bale_states states, const void *data, size_t rows, size_t width, bool first);
+
+/* No reducer's result depends on the instruction set. */
+typedef struct bale_reducer {
+    bale_type state;
+    int planes;
+    bale_fold *rows;    /* row r goes to state r */
+    bale_fold *columns; /* column c goes to state c */
+    /* Adds the states of `later` values to those of `earlier` ones. */
+    void (*merge)(bale_states into, bale_states from, size_t count, double earlier, double later);
+    /* Leaves the results in the first plane. Null if they are there already. */
+    void (*finish)(bale_states states, size_t count, double values, double correction);
+} bale_reducer;
+
+typedef struct bale_kernels {
+    bale_loop *op[BALE_OP_COUNT][BALE_TYPE_COUNT];     /* by the type of the operands */
+    bale_loop *cast[BALE_TYPE_COUNT][BALE_TYPE_COUNT]; /* from, to */
+    bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
+    bale_pack_kernels pack[BALE_TYPE_COUNT];
+    uint32_t (*checksum)(const void *data, size_t size);
+} bale_kernels;
+
+/* The CPU must have `isa`. */
+const bale_kernels *bale_kernels_for(bale_isa isa);
+
+#endif

@@ -1,0 +1,62 @@
+/* A reducer whose state is one running value. reduce.c includes this once for each, with:
+ *   NAME     the prefix of the functions made here
+ *   COMBINE  the function that combines two values
+ *   NEUTRAL  the value that COMBINE ignores
+ *   State    the type of the running value
+ *   Partial  a type that holds the result for one run
+ *   LANES    how many partial results a row keeps; 1 where the order cannot matter */
+
+static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows, size_t width,
+                              bool first) {
+    State *state = states.data;
+    const T *x = data;
+    for (size_t row = 0; row < rows; row++, x += width) {
+        Partial total = NEUTRAL;
+        size_t at = 0;
+        if (LANES > 1 && width >= LANES) {
+            Partial lane[LANES];
+            for (size_t i = 0; i < LANES; i++)
+                lane[i] = NEUTRAL;
+            for (; at + LANES <= width; at += LANES) {
+                ROLLED
+                for (size_t i = 0; i < LANES; i++)
+                    lane[i] = (Partial)COMBINE((State)lane[i], (State)clean(x[at + i]));
+            }
+            UNROLLED
+            for (size_t half = LANES / 2; half > 0; half /= 2)
+                for (size_t i = 0; i < half; i++)
+                    lane[i] = (Partial)COMBINE((State)lane[i], (State)lane[i + half]);
+            total = lane[0];
+        }
+        for (; at < width; at++)
+            total = (Partial)COMBINE((State)total, (State)clean(x[at]));
+        state[row] = first ? (State)total : COMBINE(state[row], (State)total);
+    }
+}
+
+static void JOIN(NAME, _columns)(bale_states states, const void *data, size_t rows, size_t width,
+                                 bool first) {
+    State *restrict state = states.data;
+    const T *restrict x = data;
+    for (size_t i = 0; first && i < width; i++)
+        state[i] = (State)NEUTRAL;
+    for (size_t row = 0; row < rows; row++, x += width)
+        for (size_t i = 0; i < width; i++)
+            state[i] = COMBINE(state[i], (State)clean(x[i]));
+}
+
+static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count, double earlier,
+                               double later) {
+    (void)earlier, (void)later;
+    State *restrict state = into.data;
+    const State *restrict other = from.data;
+    for (size_t i = 0; i < count; i++)
+        state[i] = COMBINE(state[i], other[i]);
+}
+
+#undef NAME
+#undef COMBINE
+#undef NEUTRAL
+#undef State
+#undef Partial
+#undef LANES

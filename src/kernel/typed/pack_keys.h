@@ -1,0 +1,257 @@
+/* The first half of pack's encoder: turns a run's values into keys, which are unsigned integers
+ * that lie close together where the values do. Values that would break that are set aside: one
+ * frequent bit pattern as holes, and a few others as patches. */
+#ifndef BALE_KERNEL_TYPED_PACK_KEYS_H
+#define BALE_KERNEL_TYPED_PACK_KEYS_H
+
+#include "kernel/typed/lanes.h"
+
+#include <math.h>
+
+/* One bit per element of a run. */
+typedef struct marks {
+    uint32_t group[GROUPS];
+} marks;
+
+typedef struct source {
+    const Lane *values; /* whole groups */
+    size_t groups;
+    Lane ones, zeros; /* the bits that are set, and clear, in some value that is no hole */
+    bool has_holes;
+    Lane hole;
+    marks holes;
+} source;
+
+typedef struct keyed {
+    _Alignas(64) Lane storage[PER_ROW + BALE_RUN]; /* the keys, after room for a predecessor */
+    unsigned map, parameter;
+    Lane offset; /* what the decoder must not add back */
+    int patch_count;
+    marks patches;
+} keyed;
+
+BALE_INLINE Lane *keys_of(keyed *run) { return run->storage + PER_ROW; }
+
+BALE_INLINE Lane any_lane(Vector x) {
+#ifdef __AVX2__
+    __m128i half = _mm256_castsi256_si128((__m256i)x) | _mm256_extracti128_si256((__m256i)x, 1);
+    uint64_t word = (uint64_t)_mm_cvtsi128_si64(half | _mm_unpackhi_epi64(half, half));
+#else
+    uint64_t word = bale_load_le(&x, 8) | bale_load_le((uint8_t *)&x + 8, 8);
+#endif
+    for (int bits = 32; bits >= LANE_BITS; bits /= 2)
+        word |= word >> bits;
+    return (Lane)word;
+}
+
+/* Fills `ones` and `zeros`. Returns whether there is a NaN. */
+BALE_INLINE bool survey(source *run) {
+    Vector ones = {0}, common = ~(Vector){0}, nans = {0};
+    for (size_t at = 0; at < run->groups * GROUP; at += 2 * PER_VECTOR) {
+        Vector x = load(run->values + at), y = load(run->values + at + PER_VECTOR);
+        ones |= x | y;
+        common &= x & y;
+#if IS_FLOAT && defined(__AVX2__) && BITS == 32
+        nans |= (Vector)_mm256_cmp_ps((__m256)x, (__m256)y, _CMP_UNORD_Q);
+#elif IS_FLOAT
+        nans |= (Vector)(((RealVector)x != (RealVector)x) | ((RealVector)y != (RealVector)y));
+#endif
+    }
+    run->ones = any_lane(ones);
+    run->zeros = any_lane(~common);
+    return any_lane(nans) != 0;
+}
+
+#if IS_FLOAT
+/* One bit per lane of a comparison's result. */
+BALE_INLINE uint32_t lane_mask(Vector x) {
+#if defined(__AVX2__) && BITS == 32
+    return (uint32_t)_mm256_movemask_ps((__m256)x);
+#elif defined(__AVX2__)
+    return (uint32_t)_mm256_movemask_pd((__m256d)x);
+#else
+    uint32_t mask = 0;
+    for (int i = 0; i < PER_VECTOR; i++)
+        mask |= (uint32_t)x[i] & 1U << i;
+    return mask;
+#endif
+}
+
+static void cut_holes(source *run, Lane hole) {
+    Vector ones = {0}, zeros = {0};
+    for (size_t group = 0; group < run->groups; group++) {
+        uint32_t mask = 0;
+        UNROLLED
+        for (int i = 0; i < GROUP; i += PER_VECTOR) {
+            Vector x = load(run->values + group * GROUP + i);
+            Vector is_hole = (Vector)(x == hole);
+            ones |= x & ~is_hole;
+            zeros |= ~(x | is_hole);
+            mask |= lane_mask(is_hole) << i;
+        }
+        run->holes.group[group] = mask;
+    }
+    run->ones = any_lane(ones);
+    run->zeros = any_lane(zeros);
+    run->has_holes = true;
+    run->hole = hole;
+}
+
+static Lane first_nan(const source *run) {
+    for (const Lane *at = run->values;; at += PER_VECTOR) {
+        RealVector x = (RealVector)load(at);
+        uint32_t mask = lane_mask((Vector)(x != x));
+        if (mask)
+            return at[__builtin_ctz(mask)];
+    }
+}
+
+BALE_INLINE uint32_t gaps_in(const keyed *out, const source *run, size_t group) {
+    return (run->has_holes ? run->holes.group[group] : 0) |
+           (out->patch_count ? out->patches.group[group] : 0);
+}
+
+/* Gives each hole and patch the key before it, so that it costs no bits. */
+static void close_gaps(keyed *out, const source *run) {
+    if (!run->has_holes && !out->patch_count)
+        return;
+    Lane *keys = keys_of(out), last = 0;
+    for (size_t group = run->groups; group-- > 0;)
+        if (~gaps_in(out, run, group))
+            last = keys[group * GROUP + (size_t)__builtin_ctz(~gaps_in(out, run, group))];
+    for (size_t group = 0; group < run->groups; group++, keys += GROUP) {
+        const uint32_t gaps = gaps_in(out, run, group);
+        if (gaps == UINT32_MAX) {
+            for (int i = 0; i < GROUP; i += PER_VECTOR)
+                store(keys + i, splat(last));
+        } else if (gaps) {
+            UNROLLED
+            for (int i = 0; i < GROUP; i++) {
+                const Lane keep = (Lane)(gaps >> i & 1) - 1;
+                keys[i] = last = (keys[i] & keep) | (last & ~keep);
+            }
+        } else {
+            last = keys[GROUP - 1];
+        }
+    }
+}
+
+/* The lanes whose value does not come back exactly from its key. A NaN never counts as exact,
+ * since CPUs differ in what arithmetic does to its bits. */
+BALE_INLINE uint32_t to_decimal(Vector *key, Vector x, unsigned map, unsigned exponent) {
+    *key = (Vector)((RealVector)x * powers_of_ten[exponent] + ROUNDER);
+    Vector back = from_decimal(*key, map, decimal_scale(map, exponent));
+    return lane_mask((Vector)((back != x) | ((RealVector)x != (RealVector)x)));
+}
+
+/* Maps `values` and marks the misses, holes apart. Returns how many there are. */
+BALE_INLINE int scale_all(keyed *out, const source *run, unsigned map, unsigned exponent) {
+    int misses = 0;
+    const Lane *values = run->values;
+    Lane *keys = keys_of(out);
+    for (size_t group = 0; group < run->groups; group++, values += GROUP, keys += GROUP) {
+        uint32_t mask = 0;
+        UNROLLED
+        for (int i = 0; i < GROUP; i += PER_VECTOR) {
+            Vector key;
+            mask |= to_decimal(&key, load(values + i), map, exponent) << i;
+            store(keys + i, key);
+        }
+        out->patches.group[group] = mask &= run->has_holes ? ~run->holes.group[group] : mask;
+        misses += __builtin_popcount(mask);
+    }
+    return misses;
+}
+
+/* For floats that are really decimals. False if too many of them are not. */
+static bool map_decimals(keyed *out, source *run, unsigned map, unsigned exponent) {
+    int misses = map == MAP_DIVIDED ? scale_all(out, run, MAP_DIVIDED, exponent)
+                                    : scale_all(out, run, MAP_MULTIPLIED, exponent);
+    if (misses > 8 && !run->has_holes) { /* a fill value, perhaps, or -0.0 */
+        size_t group = 0;
+        while (!out->patches.group[group])
+            group++;
+        source holed = *run;
+        cut_holes(&holed,
+                  run->values[group * GROUP + (size_t)__builtin_ctz(out->patches.group[group])]);
+        misses = 0;
+        for (group = 0; group < run->groups; group++) {
+            out->patches.group[group] &= ~holed.holes.group[group];
+            misses += __builtin_popcount(out->patches.group[group]);
+        }
+        if (misses <= BALE_PACK_MAX_PATCHES)
+            *run = holed;
+    }
+    if (misses > BALE_PACK_MAX_PATCHES)
+        return false;
+    out->map = map;
+    out->parameter = exponent;
+    out->offset = 0;
+    out->patch_count = misses;
+    close_gaps(out, run);
+    return true;
+}
+
+/* The fewest decimal places that nearly all of a sample has; -1 if there are none. */
+static int guess_exponent(const source *run) {
+    enum { SAMPLES = 16 };
+    Lane sample[SAMPLES] = {0};
+    const size_t stretch = run->groups * GROUP / SAMPLES;
+    int taken = 0;
+    for (size_t part = 0; part < SAMPLES; part++) {
+        /* Zeros and repeats, such as a fill value, say nothing about the rest. */
+        for (size_t at = part * stretch; at < (part + 1) * stretch; at++) {
+            const Lane x = run->values[at];
+            if (!(Lane)(x << 1) || (run->has_holes && x == run->hole))
+                continue;
+            bool seen = false;
+            for (int i = 0; i < SAMPLES; i++)
+                seen |= sample[i] == x;
+            if (!seen) {
+                sample[taken++] = x;
+                break;
+            }
+        }
+    }
+    for (unsigned exponent = 0; exponent <= MAX_EXPONENT; exponent++) {
+        uint32_t divided = 0, multiplied = 0;
+        for (int i = 0; i < SAMPLES; i += PER_VECTOR) {
+            Vector key;
+            divided |= to_decimal(&key, load(sample + i), MAP_DIVIDED, exponent) << i;
+            multiplied |= to_decimal(&key, load(sample + i), MAP_MULTIPLIED, exponent) << i;
+        }
+        if (bale_min(__builtin_popcount(divided), __builtin_popcount(multiplied)) <= taken / 6)
+            return (int)exponent;
+    }
+    return -1;
+}
+#endif
+
+/* Keys from the values' bits, without the trailing zeros that all of them have. */
+static void map_bits(keyed *out, const source *run) {
+    const size_t shift = (size_t)__builtin_ctzll(run->ones | TOP_BIT), count = run->groups * GROUP;
+    const Lane *values = run->values;
+    Lane *keys = keys_of(out);
+    out->parameter = (unsigned)shift;
+    out->patch_count = 0;
+    if (IS_FLOAT && run->ones & run->zeros & TOP_BIT) {
+        /* With the sign as the lowest bit, small values of either sign are neighbours. */
+        out->map = MAP_ROTATED;
+        out->offset = 0;
+        for (size_t at = 0; at < count; at += PER_VECTOR) {
+            Vector x = load(values + at);
+            store(keys + at, shift_down(x + x, shift) | x >> (LANE_BITS - 1));
+        }
+    } else {
+        const Lane flip = IS_SIGNED ? TOP_BIT : 0;
+        out->map = MAP_PLAIN;
+        out->offset = (Lane)(flip >> shift);
+        for (size_t at = 0; at < count; at += PER_VECTOR)
+            store(keys + at, shift_down(load(values + at) ^ flip, shift));
+    }
+#if IS_FLOAT
+    close_gaps(out, run);
+#endif
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* Floating-point operations whose results are the same on every instruction set. */
+#include "kernel/typed/loop.h"
+
+#include <math.h>
+
+BALE_INLINE bool has_sign(T x) {
+    S bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits < 0;
+}
+
+/* Python's %: the result has the sign of the divisor. */
+BALE_INLINE T modulo(T a, T b) {
+    T rest = LIBM(fmod)(a, b);
+    if (rest == 0)
+        return LIBM(copysign)(0, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+/* Python's //, which agrees with its % even where a / b rounds to a whole number. */
+BALE_INLINE T floored_quotient(T a, T b) {
+    if (b == 0)
+        return a / b;
+    T rest = LIBM(fmod)(a, b);
+    T nearly = (a - rest) / b - (T)(rest != 0 && (rest < 0) != (b < 0));
+    if (nearly == 0)
+        return LIBM(copysign)(0, a / b);
+    T whole = LIBM(floor)(nearly);
+    return whole + (T)(nearly - whole > (T)0.5);
+}
+
+BALE_INLINE T spacing_of(T x) {
+    return isinf(x) ? (T)NAN : LIBM(nextafter)(x, x < 0 ? -INFINITY : INFINITY) - x;
+}
+
+BALE_INLINE T log_of_sum(T a, T b, bool binary) {
+    if (a == b) /* also two infinities, whose difference is NaN */
+        return a + (T)(binary ? 1 : M_LN2);
+    T gap = -LIBM(fabs)(a - b);
+    T rest = binary ? (T)M_LOG2E * LIBM(log1p)(LIBM(exp2)(gap)) : LIBM(log1p)(LIBM(exp)(gap));
+    return (a > b ? a : b) + rest;
+}
+
+BINARY(add, a + b)
+BINARY(subtract, a - b)
+BINARY(multiply, a *b)
+BINARY(divide, a / b)
+BINARY(floor_divide, floored_quotient(a, b))
+BINARY(remainder, modulo(a, b))
+BINARY(fmod, LIBM(fmod)(a, b))
+BINARY(copysign, LIBM(copysign)(a, b))
+BINARY(nextafter, LIBM(nextafter)(a, b))
+BINARY(ldexp, LIBM(ldexp)(a, b > -1e5F ? (b < 1e5F ? (int)b : 100000) : -100000))
+BINARY(heaviside, a == 0 ? b : a == a ? (T)(a > 0) : a)
+BINARY(logaddexp, log_of_sum(a, b, false))
+BINARY(logaddexp2, log_of_sum(a, b, true))
+UNARY(same, a)
+UNARY(negative, -a)
+UNARY(fabs, LIBM(fabs)(a))
+UNARY(sign, a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a)
+UNARY(square, a *a)
+UNARY(reciprocal, 1 / a)
+UNARY(sqrt, LIBM(sqrt)(a))
+UNARY(floor, LIBM(floor)(a))
+UNARY(ceil, LIBM(ceil)(a))
+UNARY(trunc, LIBM(trunc)(a))
+UNARY(rint, LIBM(rint)(a))
+UNARY(spacing, spacing_of(a))
+UNARY(deg2rad, a *((T)M_PI / 180))
+UNARY(rad2deg, a *(180 / (T)M_PI))
+TEST(isnan, 1, a != a)
+TEST(isinf, 1, LIBM(fabs)(a) == INFINITY)
+TEST(isfinite, 1, LIBM(fabs)(a) < INFINITY)
+TEST(signbit, 1, has_sign(a))
+
+INSTALLER(real) {
+    USE(add), USE(subtract), USE(multiply), USE(divide), USE(floor_divide), USE(remainder);
+    USE(fmod), USE(copysign), USE(nextafter), USE(ldexp), USE(heaviside), USE(logaddexp);
+    USE(logaddexp2), USE(negative), USE(fabs), USE(sign), USE(square), USE(reciprocal), USE(sqrt);
+    USE(floor), USE(ceil), USE(trunc), USE(rint), USE(spacing), USE(deg2rad), USE(rad2deg);
+    USE(isnan), USE(isinf), USE(isfinite), USE(signbit);
+    USE_AS(positive, same), USE_AS(conjugate, same), USE_AS(absolute, fabs);
+}

@@ -1,0 +1,87 @@
+/* Sums, products, extremes and means. Floats accumulate as doubles in a fixed number of lanes. */
+#include "kernel/typed/typed.h"
+
+#include <math.h>
+
+#if IS_FLOAT
+typedef double Wide;
+#define WIDE_TYPE BALE_TYPE_float64
+#define LOWEST (-INFINITY)
+#define HIGHEST INFINITY
+BALE_INLINE T larger(T a, T b) { return (a > b) | (a != a) ? a : b; }
+BALE_INLINE T smaller(T a, T b) { return (a < b) | (a != a) ? a : b; }
+#else
+typedef uint64_t Wide; /* signed sums and products wrap to the same bits */
+#define WIDE_TYPE BALE_TYPE_uint64
+#define HIGHEST ((T)(IS_BOOL ? 1 : (U)-1 >> IS_SIGNED))
+#define LOWEST ((T)(IS_SIGNED ? ~HIGHEST : 0))
+BALE_INLINE T larger(T a, T b) { return a > b ? a : b; }
+BALE_INLINE T smaller(T a, T b) { return a < b ? a : b; }
+#endif
+
+BALE_INLINE Wide plus(Wide a, Wide b) { return a + b; }
+BALE_INLINE Wide times(Wide a, Wide b) { return a * b; }
+BALE_INLINE double plus_real(double a, double b) { return a + b; }
+
+#define NAME sum
+#define COMBINE plus
+#define NEUTRAL 0
+#define State Wide
+#if BITS <= 16
+#define Partial int32_t
+#else
+#define Partial Wide
+#endif
+#define LANES (IS_FLOAT ? 16 : 1)
+#include "kernel/typed/fold.inc"
+
+#define NAME prod
+#define COMBINE times
+#define NEUTRAL 1
+#define State Wide
+#define Partial Wide
+#define LANES 16
+#include "kernel/typed/fold.inc"
+
+#define NAME min
+#define COMBINE smaller
+#define NEUTRAL HIGHEST
+#define State T
+#define Partial T
+#define LANES (IS_FLOAT ? 1024 / BITS : 1)
+#include "kernel/typed/fold.inc"
+
+#define NAME max
+#define COMBINE larger
+#define NEUTRAL LOWEST
+#define State T
+#define Partial T
+#define LANES (IS_FLOAT ? 1024 / BITS : 1)
+#include "kernel/typed/fold.inc"
+
+#define NAME mean
+#define COMBINE plus_real
+#define NEUTRAL 0
+#define State double
+#define Partial double
+#define LANES 16
+#include "kernel/typed/fold.inc"
+
+static void mean_finish(bale_states states, size_t count, double values, double correction) {
+    (void)correction;
+    double *state = states.data;
+    for (size_t i = 0; i < count; i++)
+        state[i] /= values;
+}
+
+#define REDUCER(name, type, finish)                                                                \
+    ((bale_reducer){type, 1, name##_rows, name##_columns, name##_merge, finish})
+
+INSTALLER(reduce) {
+    kernels->reducer[BALE_STATISTIC_SUM][THIS_TYPE] = REDUCER(sum, WIDE_TYPE, NULL);
+    kernels->reducer[BALE_STATISTIC_PROD][THIS_TYPE] = REDUCER(prod, WIDE_TYPE, NULL);
+    kernels->reducer[BALE_STATISTIC_MIN][THIS_TYPE] = REDUCER(min, THIS_TYPE, NULL);
+    kernels->reducer[BALE_STATISTIC_MAX][THIS_TYPE] = REDUCER(max, THIS_TYPE, NULL);
+    kernels->reducer[BALE_STATISTIC_MEAN][THIS_TYPE] =
+        REDUCER(mean, BALE_TYPE_float64, mean_finish);
+}

@@ -1,0 +1,52 @@
+/* What the files of this folder share. Each is compiled once per instruction set and type, with
+ * ISA, TYPE (such as int16), BITS, IS_BOOL, IS_SIGNED and IS_FLOAT defined. */
+#ifndef BALE_KERNEL_TYPED_TYPED_H
+#define BALE_KERNEL_TYPED_TYPED_H
+
+#include "base/util.h"
+#include "kernel/kernels.h"
+
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+#define JOIN_EXPANDED(a, b) a##b
+
+#define THIS_TYPE JOIN(BALE_TYPE_, TYPE)
+
+/* T is the element; U and S are the unsigned and the signed integer of its size. */
+typedef JOIN(JOIN(uint, BITS), _t) U;
+typedef JOIN(JOIN(int, BITS), _t) S;
+#if IS_FLOAT && BITS == 32
+typedef float T;
+#define LIBM(name) name##f
+#elif IS_FLOAT
+typedef double T;
+#define LIBM(name) name
+#elif IS_SIGNED
+typedef S T;
+#else
+typedef U T;
+#endif
+
+/* Any byte but 0 in a caller's bool array is true. */
+BALE_INLINE T clean(T x) {
+#if IS_BOOL
+    return x != 0;
+#else
+    return x;
+#endif
+}
+
+/* GCC vectorizes a short loop over lanes well only if it has not unrolled it first. */
+#ifdef __clang__
+#define ROLLED
+#else
+#define ROLLED _Pragma("GCC unroll 4")
+#endif
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Opens the function that enters a file's kernels in the table `kernels`. */
+#define INSTALLER(file)                                                                            \
+    void INSTALLER_NAME(file)(bale_kernels * kernels);                                             \
+    void INSTALLER_NAME(file)(bale_kernels * kernels)
+#define INSTALLER_NAME(file) JOIN(JOIN(bale_install_##file##_, TYPE), JOIN(_, ISA))
+
+#endif

@@ -1,0 +1,16 @@
+find_library(CMOCKA_LIBRARY cmocka)
+bale_require(CMOCKA_LIBRARY libcmocka-dev)
+
+add_library(test_support STATIC support.c)
+target_link_libraries(test_support PUBLIC bale_static ${CMOCKA_LIBRARY} Threads::Threads m)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(test ${tests})
+  get_filename_component(name ${test} NAME_WE)
+  add_executable(${name} ${test})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
+endforeach()
+
+# The one test that looks behind the public headers.
+target_link_libraries(test_kernels PRIVATE bale_internal)

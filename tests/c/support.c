@@ -1,0 +1,194 @@
+#include "support.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <math.h>
+#include <unistd.h>
+
+bale_context *context;
+bale_error error;
+meters meter;
+
+static bale_array *arrays[4096];
+static size_t array_count;
+static char folder[64];
+static uint64_t random_state;
+
+static bool fails_now(atomic_long *left) { return atomic_fetch_sub(left, 1) == 0; }
+
+static void *allocate(void *user, size_t size) {
+    if (fails_now(&meter.allocations_left))
+        return NULL;
+    const long now = meter.bytes += (long)size;
+    for (long peak = meter.peak_bytes; now > peak;)
+        atomic_compare_exchange_weak(&meter.peak_bytes, &peak, now);
+    (void)user;
+    return malloc(size);
+}
+
+static void release(void *user, void *memory, size_t size) {
+    (void)user;
+    meter.bytes -= (long)size;
+    free(memory);
+}
+
+const bale_allocator *counting_allocator(void) {
+    static const bale_allocator allocator = {NULL, allocate, release};
+    return &allocator;
+}
+
+#define FORWARD(function, ...)                                                                     \
+    (fails_now(&meter.io_calls_left) ? ENOSPC : bale_default_io()->function(__VA_ARGS__))
+
+static int opened(int failure) {
+    meter.open_files += !failure;
+    return failure;
+}
+
+static int open_file(void *user, const char *path, void **file) {
+    return opened(FORWARD(open, user, path, file));
+}
+static int create_file(void *user, const char *path, void **file) {
+    return opened(FORWARD(create, user, path, file));
+}
+static int publish_file(void *user, void *file, bool replace) {
+    return FORWARD(publish, user, file, replace);
+}
+static int sync_file(void *user, void *file, bool wait) { return FORWARD(sync, user, file, wait); }
+static int file_state(void *user, void *file, bale_file_state *state) {
+    return FORWARD(state, user, file, state);
+}
+
+static int read_file(void *user, void *file, void *data, size_t size, int64_t offset) {
+    meter.bytes_read += (long)size;
+    return FORWARD(read, user, file, data, size, offset);
+}
+
+static int write_file(void *user, void *file, const void *data, size_t size, int64_t offset) {
+    meter.bytes_written += (long)size;
+    return FORWARD(write, user, file, data, size, offset);
+}
+
+static void close_file(void *user, void *file) {
+    meter.open_files--;
+    bale_default_io()->close(user, file);
+}
+
+const bale_io *counting_io(void) {
+    static const bale_io io = {.open = open_file,
+                               .create = create_file,
+                               .publish = publish_file,
+                               .read = read_file,
+                               .write = write_file,
+                               .sync = sync_file,
+                               .state = file_state,
+                               .close = close_file};
+    return &io;
+}
+
+int set_up(void **state) {
+    (void)state;
+    meter = (meters){.allocations_left = -1, .io_calls_left = -1};
+    random_state = 0;
+    snprintf(folder, sizeof folder, "/tmp/bale-test-XXXXXX");
+    if (!mkdtemp(folder) || chdir(folder) != 0)
+        return -1;
+    const bale_context_options options = {
+        {.threads = 3}, counting_allocator(), counting_io(), folder};
+    return (int)bale_context_new(&context, &options, &error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int tear_down(void **state) {
+    (void)state;
+    bale_context_release(context); /* first, since arrays must keep it alive */
+    while (array_count > 0)
+        bale_release(arrays[--array_count]);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    assert_int_equal(meter.bytes, 0);
+    assert_int_equal(meter.open_files, 0);
+    return 0;
+}
+
+void check_status(bale_status status, bale_status code, const char *words, const char *file,
+                  int line) {
+    if (status == code && (code == BALE_OK || (error.code == code && strstr(error.message, words))))
+        return;
+    print_error("expected status %d \"%s\", got %d \"%s\"\n", code, words, status,
+                status ? error.message : "");
+    _fail(file, line);
+}
+
+void check_values(bale_array *array, const double *values, size_t count, const char *file,
+                  int line) {
+    _assert_int_equal((uint64_t)bale_size(array), count, file, line);
+    for (size_t i = 0; i < count; i++) {
+        bale_number number;
+        check_status(bale_item_at(&number, array, (int64_t)i, &error), BALE_OK, "", file, line);
+        const double found = bale_number_value(number);
+        if (found != values[i] && !(isnan(found) && isnan(values[i]))) {
+            print_error("element %zu is %.17g, not %.17g\n", i, found, values[i]);
+            _fail(file, line);
+        }
+    }
+}
+
+bale_array *kept(bale_array *array) {
+    assert_true(array_count < COUNT(arrays));
+    return arrays[array_count++] = array;
+}
+
+bale_array *counting(const bale_dtype *dtype, int ndim, const int64_t *shape,
+                     const bale_storage *storage) {
+    bale_array *plain, *numbers, *result;
+    OK(bale_strided_new(&plain, context, dtype, ndim, shape, NULL, &error));
+    OK(bale_arange(&numbers, context, NULL, bale_int(0), bale_int(bale_size(plain)), bale_int(1),
+                   NULL, &error));
+    OK(bale_copy_flat(plain, numbers, &error));
+    OK(bale_compute(&result, plain, storage, &error));
+    bale_release(plain);
+    bale_release(numbers);
+    return kept(result);
+}
+
+bale_array *evaluated(const char *text, bale_array *a, bale_array *b) {
+    bale_array *result;
+    OK(bale_evaluate(&result, context, text, (bale_operand[]){{"a", a}, {"b", b}}, b ? 2 : 1,
+                     &error));
+    return kept(result);
+}
+
+double value_of(const char *text, bale_array *a, bale_array *b) {
+    bale_number number;
+    OK(bale_item(&number, evaluated(text, a, b), NULL, &error));
+    bale_release(arrays[--array_count]);
+    return bale_number_value(number);
+}
+
+void use_settings(bale_settings settings) {
+    OK(bale_context_configure(context, &settings, &error));
+}
+
+int files_in_folder(void) {
+    DIR *listing = opendir(".");
+    int count = -2;
+    while (listing && readdir(listing))
+        count++;
+    if (listing)
+        closedir(listing);
+    return count;
+}
+
+uint64_t random_bits(void) {
+    uint64_t x = random_state += UINT64_C(0x9E3779B97F4A7C15);
+    for (int round = 0; round < 2; round++)
+        x = (x ^ x >> 31) * UINT64_C(0xD6E8FEB86659FD93);
+    return x ^ x >> 32;
+}
+
+int64_t random_below(int64_t limit) { return (int64_t)(random_bits() % (uint64_t)limit); }

@@ -1,0 +1,120 @@
+/* Checks every kernel of every instruction set that this CPU has against the portable one. */
+#include "base/machine.h"
+#include "kernel/kernels.h"
+#include "support.h"
+
+#include <math.h>
+
+enum { LENGTH = 1000, ROOM = 1024 * BALE_MAX_ITEM };
+
+typedef struct buffer {
+    _Alignas(64) uint8_t bytes[3 * ROOM];
+} buffer;
+
+/* A third each of any bits, small whole numbers, and moderate ones. */
+static void fill(buffer *out, const bale_dtype *dtype, bool tame) {
+    for (size_t at = 0; at < ROOM; at += (size_t)dtype->size) {
+        const int64_t kind = tame ? 2 : random_below(3), whole = random_below(80) - 10;
+        const double real = kind == 1 ? (double)whole : 1 + (double)random_below(1 << 30) * 0x1p-34;
+        const float single = (float)real;
+        const uint64_t bits = kind ? (uint64_t)whole : random_bits();
+        const void *item = !kind || dtype->kind != 'f' ? (const void *)&bits
+                           : dtype->size == 4          ? (const void *)&single
+                                                       : &real;
+        memcpy(out->bytes + at, item, (size_t)dtype->size);
+    }
+}
+
+static void compare(const buffer *a, const buffer *b, const bale_dtype *dtype, size_t count,
+                    double ulps, const char *name) {
+    for (size_t at = 0; at < count * (size_t)dtype->size; at += (size_t)dtype->size) {
+        const bale_number x = bale_number_load(dtype, a->bytes + at),
+                          y = bale_number_load(dtype, b->bytes + at);
+        const double ulp = dtype->size == 4 ? fmax(fabs(x.f) * 0x1p-23, 0x1p-149)
+                                            : fmax(fabs(x.f) * 0x1p-52, 0x1p-1074);
+        const bool close = dtype->kind == 'f' && ((isnan(x.f) && isnan(y.f)) ||
+                                                  (ulps > 0 && fabs(x.f - y.f) <= ulps * ulp));
+        if (x.u != y.u && !close)
+            fail_msg("%s to %s differs: %a and %a", name, dtype->name, bale_number_value(x),
+                     bale_number_value(y));
+    }
+}
+
+static void compare_loops(bale_loop *portable, bale_loop *tuned, const bale_dtype *from,
+                          const bale_dtype *to, double ulps, const char *name) {
+    static buffer inputs[3], expected, actual;
+    assert_int_equal(!portable, !tuned);
+    for (int scalar = -1; portable && tuned && scalar < 3; scalar++) {
+        bale_input in[3];
+        for (int i = 0; i < 3; i++) {
+            fill(&inputs[i], from, false);
+            for (int at = 1; i == scalar && at < BALE_STRIP; at++)
+                memcpy(inputs[i].bytes + at * from->size, inputs[i].bytes, (size_t)from->size);
+            in[i] = (bale_input){&inputs[i], i == scalar ? 0 : BALE_STRIP};
+        }
+        const bool valid = portable(&expected, in, LENGTH);
+        assert_int_equal(tuned(&actual, in, LENGTH), valid);
+        compare(&expected, &actual, to, valid ? LENGTH : 0, ulps, name);
+    }
+}
+
+static void compare_reducers(const bale_reducer *portable, const bale_reducer *tuned,
+                             const bale_dtype *dtype) {
+    static buffer input, results[2], later;
+    const size_t widths[] = {1, 3, 16, 50, 333, 1000};
+    for (size_t trial = 0; trial < 4 * COUNT(widths); trial++) {
+        const size_t width = widths[trial / 4], rows = LENGTH / width;
+        const bool by_row = trial % 2;
+        const size_t count = by_row ? rows : width, values = by_row ? width : rows;
+        fill(&input, dtype, trial % 4 < 2);
+        for (int i = 0; i < 2; i++) {
+            const bale_reducer *reducer = i ? tuned : portable;
+            bale_fold *fold = by_row ? reducer->rows : reducer->columns;
+            const bale_states states = {&results[i], 1024}, others = {&later, 1024};
+            fold(states, &input, rows, width, true);
+            fold(states, &input, rows, width, false);
+            fold(others, input.bytes + BALE_MAX_ITEM, rows, width, true);
+            reducer->merge(states, others, count, 2 * (double)values, (double)values);
+            if (reducer->finish)
+                reducer->finish(states, count, 3 * (double)values, 1);
+        }
+        compare(&results[0], &results[1], bale_dtype_of_type(portable->state), count, 0,
+                "a reducer");
+    }
+}
+
+TEST(tuned_kernels_agree_with_portable_ones) {
+    static const struct {
+        const char *name, *rule;
+    } ops[] = {
+#define X(name, arity, rule) {#name, #rule},
+        BALE_FOR_EACH_OP(X)
+#undef X
+    };
+    const bale_kernels *portable = bale_kernels_for(BALE_ISA_SCALAR);
+    if (bale_machine_isa() == BALE_ISA_SCALAR)
+        skip();
+    for (bale_isa isa = BALE_ISA_AVX2; isa <= bale_machine_isa(); isa++) {
+        const bale_kernels *tuned = bale_kernels_for(isa);
+        assert_ptr_not_equal(portable->op[BALE_OP_add][BALE_TYPE_int8],
+                             tuned->op[BALE_OP_add][BALE_TYPE_int8]);
+        assert_int_equal(portable->checksum(ops, sizeof ops), tuned->checksum(ops, sizeof ops));
+        for (bale_type type = 0; type < BALE_TYPE_COUNT; type++) {
+            const bale_dtype *dtype = bale_dtype_of_type(type);
+            for (int op = 0; op < BALE_OP_COUNT; op++) {
+                const bool byte = strstr("COMPARE PREDICATE COUNT", ops[op].rule);
+                const bool inexact = op > BALE_OP_sqrt || strstr(ops[op].name, "power");
+                compare_loops(portable->op[op][type], tuned->op[op][type], dtype,
+                              byte ? BALE_UINT8 : dtype, inexact ? 4 : 0, ops[op].name);
+            }
+            for (bale_type to = 0; to < BALE_TYPE_COUNT; to++)
+                compare_loops(portable->cast[type][to], tuned->cast[type][to], dtype,
+                              bale_dtype_of_type(to), 0, dtype->name);
+            for (int statistic = 0; statistic < BALE_STATISTIC_COUNT; statistic++)
+                compare_reducers(&portable->reducer[statistic][type],
+                                 &tuned->reducer[statistic][type], dtype);
+        }
+    }
+}
+
+RUN_TESTS(CASE(tuned_kernels_agree_with_portable_ones))

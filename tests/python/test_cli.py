@@ -1,0 +1,175 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import bale
+import numpy as np
+import pytest
+from support import PROGRAM, assert_same, run, special_values
+
+
+@pytest.fixture
+def x(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    values = np.arange(24, dtype="float32").reshape(2, 3, 4)
+    np.save("x.npy", values)
+    return values
+
+
+def test_convert_and_info(x):
+    assert (
+        run(
+            "convert",
+            "x.npy",
+            "x.b2nd",
+            "--codec",
+            "ZSTD",
+            "--level=3",
+            "--chunks",
+            "(1, 3, 4)",
+            "--blocks",
+            "1x1x4",
+        ).returncode
+        == 0
+    )
+    facts = json.loads(run("info", "x.b2nd", "--json").stdout)
+    assert facts == {
+        "format": "b2nd", "shape": [2, 3, 4], "dtype": "float32", "chunks": [1, 3, 4],
+        "blocks": [1, 1, 4], "codec": "zstd", "level": 3, "checksums": True, "nbytes": 96,
+        "cbytes": os.path.getsize("x.b2nd"), "ratio": pytest.approx(96 / facts["cbytes"], 1e-5),
+    }  # fmt: skip
+    assert "shape      (2, 3, 4)" in run("info", "x.npy").stdout
+    assert run("convert", "x.b2nd", "y.npy", "--dtype", "int16").returncode == 0
+    assert_same(np.load("y.npy"), x.astype("int16"))
+
+
+def test_eval_saves_and_overwrites_only_when_forced(x):
+    call = [
+        "eval",
+        "-a * k + 0.5",
+        "a=x.npy",
+        "k=2",
+        "-o",
+        "x.npy",
+        "--threads",
+        "1",
+        "--memory",
+        "64MB",
+    ]
+    refused = run(*call)
+    assert (refused.returncode, refused.stdout) == (1, "")
+    assert "--force" in refused.stderr
+    assert run(*call, "--force").returncode == 0
+    assert_same(np.load("x.npy"), -x * 2 + 0.5)
+
+
+@pytest.mark.parametrize("shape", [(), (0, 2), (5,), (2, 3, 4), (2000,), (40, 2, 50)])
+def test_eval_prints_as_numpy_does(x, shape):
+    values = np.arange(np.prod(shape, dtype=int)).reshape(shape)
+    np.save("y.npy", values)
+    assert run("eval", "y", "y=y.npy").stdout == f"{values}\n"
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int64", "uint64", "float32", "float64"])
+def test_json_holds_every_value_exactly(x, dtype):
+    values = np.tile(special_values(dtype), (600, 1))
+    np.save("y.npy", values)
+    printed = json.loads(run("eval", "y", "y=y.npy", "--json").stdout, parse_constant=pytest.fail)
+    assert_same(np.array(printed["values"], object).astype(printed["dtype"]), values)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ([], 2, "usage"),
+        (["compress"], 2, "unknown command 'compress'"),
+        (["info"], 2, "too few arguments"),
+        (["info", "x.npy", "--force"], 2, "unknown option '--force'"),
+        (["convert", "x.npy", "y.b2nd", "--codec"], 2, "--codec needs a value"),
+        (["convert", "x.npy", "y.b2nd", "--codec", "lz5"], 2, "unknown codec 'lz5'"),
+        (["convert", "x.npy", "y.b2nd", "--memory", "1,5GB"], 2, "not a size"),
+        (["convert", "x.npy", "y.b2nd", "--chunks", "1,,2"], 2, "not a shape"),
+        (["eval", "a", "x.npy"], 2, "not NAME=FILE"),
+        (["eval", "1", "--codec", "lz4"], 2, "needs -o"),
+        (["eval", "b", "a=x.npy"], 1, "unknown name 'b' at column 1"),
+        (["eval", "a", "a=x.npy", "a=2"], 1, "given twice"),
+        (["info", "missing.npy"], 1, "open missing.npy: No such file"),
+        (["info", PROGRAM], 1, "neither"),
+    ],
+)
+def test_failures_go_to_standard_error(x, arguments, status, message):
+    result = run(*arguments)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert message in result.stderr
+    assert os.listdir() == ["x.npy"]
+
+
+def test_help_and_version():
+    assert "--chunks" in run("convert", "--help").stdout
+    assert run("--version").stdout == f"bale {bale.__version__}\n"
+
+
+@pytest.mark.parametrize("name", ["BALE_THREADS", "BALE_MEMORY", "BALE_ISA"])
+def test_a_bad_variable_is_named(name):
+    assert name in run("eval", "1", env={name: "many"}).stderr
+
+
+def test_a_full_output_is_a_failure():
+    with open("/dev/full", "w") as full:
+        assert subprocess.run([PROGRAM, "eval", "1"], stdout=full, check=False).returncode == 1
+
+
+@pytest.mark.parametrize("name", ["y.b2nd", "y.npy"])
+def test_a_full_disk_leaves_the_old_file(x, name):
+    bale.arange(10**6, path="big.b2nd")
+    bale.save(name, x)
+    result = run(
+        "eval",
+        "sin(a)",
+        "a=big.b2nd",
+        "-o",
+        name,
+        "--force",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)),
+    )
+    assert result.returncode == 1
+    assert "File too large" in result.stderr
+    assert_same(bale.open(name), x)
+    assert len(os.listdir()) == 3
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_killed_run_leaves_nothing(x, number):
+    np.save("x.npy", np.arange(10**5))
+    call = [PROGRAM, "eval", "sin(a[:, None] * a)", "a=x.npy", "-o", "y.b2nd"]
+    with subprocess.Popen(
+        call, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        time.sleep(0.2)
+        process.send_signal(number)
+    assert process.returncode == -number
+    assert os.listdir() == ["x.npy"]
+
+
+def test_eval_streams(x, rng):
+    """Peak memory is far below the size of one operand, 160 MB."""
+    block = rng.normal(size=(1, 200_000)).astype("float32")
+    bale.save("a.b2nd", np.broadcast_to(block, (200, 200_000)))
+    call = [
+        "/usr/bin/time",
+        "-f",
+        "%M",
+        PROGRAM,
+        "eval",
+        "a * a + a",
+        "a=a.b2nd",
+        "-o",
+        "b.b2nd",
+        "--threads",
+        "2",
+    ]
+    assert int(subprocess.run(call, capture_output=True, check=True).stderr) < 50_000
+    assert_same(bale.open("b.b2nd")[-1], block[0] * block[0] + block[0])
