@@ -22,6 +22,8 @@ FILE *bale_blosc_popen(const char *command, const char *mode) {
     return NULL;
 }
 
+enum { MAX_PAUSE = 15 };
+
 static void start_library(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, blosc2_init);
@@ -73,10 +75,30 @@ void bale_blosc_encoder_free(bale_blosc_encoder *encoder) {
     bale_free(encoder->planes);
 }
 
+static int64_t store_plane(uint8_t *stream, const uint8_t *plane, int32_t length) {
+    bale_store_le(stream, 4, (uint64_t)length);
+    memcpy(stream + 4, plane, (size_t)length);
+    return 4 + length;
+}
+
+/* A glance at a plane that was noise before: a mask or a flat stretch may have begun. */
+static bool has_runs(const uint8_t *plane, int32_t length) {
+    int32_t repeats = 0;
+    for (int32_t at = 0; at + 8 <= length; at += 64)
+        repeats += bale_load_le(plane + at, 4) == bale_load_le(plane + at + 4, 4);
+    return repeats > length / 64 / 32;
+}
+
 /* Writes one byte plane as a stream at `stream`, and gives the stream's size. A plane that barely
  * shrinks is stored as it is: copying is many times faster than any decoder. */
-static bale_status encode_plane(int64_t *size, const bale_blosc_encoder *encoder, uint8_t *stream,
+static bale_status encode_plane(int64_t *size, const bale_blosc_encoder *encoder,
+                                struct bale_blosc_pause *pause, uint8_t *stream,
                                 const uint8_t *plane, int32_t length, bale_error *error) {
+    if (pause->left && !has_runs(plane, length)) {
+        pause->left--;
+        *size = store_plane(stream, plane, length);
+        return BALE_OK;
+    }
     const bool fast = encoder->codec == BALE_CODEC_LZ4 || encoder->codec == BALE_CODEC_BLOSCLZ;
     const int32_t worthwhile = length - length / (fast ? 8 : 64);
 
@@ -97,10 +119,10 @@ static bale_status encode_plane(int64_t *size, const bale_blosc_encoder *encoder
     } else if (written && !(header.flags & BALE_BLOSC_MEMCPYED) && header.block_size == length) {
         *size = written - BALE_BLOSC_LEAD;
     } else {
-        bale_store_le(stream, 4, (uint64_t)length);
-        memcpy(stream + 4, plane, (size_t)length);
-        *size = 4 + length;
+        *size = store_plane(stream, plane, length);
     }
+    pause->length = (uint8_t)(*size < length ? 0 : bale_min(2 * pause->length + 1, MAX_PAUSE));
+    pause->left = pause->length;
     return BALE_OK;
 }
 
@@ -115,8 +137,8 @@ bale_status bale_blosc_encode(bale_block *block, bale_blosc_encoder *encoder, ui
     int64_t total = 0;
     for (int plane = 0; plane < item_size; plane++, raw += length) {
         int64_t size;
-        BALE_TRY(
-            encode_plane(&size, encoder, target + BALE_BLOSC_LEAD + total, raw, length, error));
+        BALE_TRY(encode_plane(&size, encoder, &encoder->pauses[plane],
+                              target + BALE_BLOSC_LEAD + total, raw, length, error));
         total += size;
     }
     bale_blosc_lead(target, &encoder->header, encoder->block_size, total);

@@ -13,6 +13,11 @@ typedef struct bale_blosc_encoder {
     bale_codec codec;
     int64_t block_size;
     uint8_t *planes;
+    /* Per byte plane: for how many more blocks it is not worth trying, and for how many last time.
+     */
+    struct bale_blosc_pause {
+        uint8_t left, length;
+    } pauses[BALE_MAX_ITEM];
 } bale_blosc_encoder;
 
 int64_t bale_blosc_bound(int64_t block_size, int item_size);

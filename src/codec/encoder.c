@@ -44,7 +44,10 @@ void bale_encoder_free(bale_encoder *encoder) {
     bale_blosc_encoder_free(&encoder->blosc);
 }
 
-void bale_encoder_reset(bale_encoder *encoder) { encoder->pack.habit = (bale_pack_habit){0}; }
+void bale_encoder_reset(bale_encoder *encoder) {
+    encoder->pack.habit = (bale_pack_habit){0};
+    memset(encoder->blosc.pauses, 0, sizeof encoder->blosc.pauses);
+}
 
 void bale_encoder_begin(bale_encoder *encoder, uint8_t *target) {
     encoder->target = target;

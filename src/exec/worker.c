@@ -79,7 +79,7 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
         void *out = next == last && place && count == BALE_RUN
                         ? place
                         : worker->registers + (next->out - program->scalar_count) * REGISTER_BYTES;
-        const void *run = out;
+        const void *run;
         if (next->loop) {
             const bale_input in[] = {values[next->in[0]], values[next->in[1]], values[next->in[2]]};
             run = next->loop(out, in, (size_t)count) ? out : NULL;

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -20,13 +21,35 @@ typedef struct file {
     int folder;                /* where a created file will appear; otherwise -1 */
     char name[NAME_MAX + 1];   /* its name there */
     char hidden[NAME_MAX + 1]; /* the name that it has meanwhile, if any */
+
+    /* A sync in the background. Asking for write-back alone would leave the disk's own cache for
+     * the last sync to flush, which on virtual disks takes as long as all the rest. */
+    pthread_mutex_t flush_lock;
+    pthread_t flusher;
+    bool flushing;
+    int flush_failure; /* the system reports a failed write to one sync only */
 } file;
 
 static int outcome(long result) { return result < 0 ? errno : 0; }
 
+static void *flush(void *argument) {
+    file *self = argument;
+    if (fdatasync(self->fd) < 0)
+        self->flush_failure = errno;
+    return NULL;
+}
+
+/* Returns whether no flusher is left. */
+static bool end_flush(file *self, bool wait) {
+    if (self->flushing && (wait ? pthread_join : pthread_tryjoin_np)(self->flusher, NULL) == 0)
+        self->flushing = false;
+    return !self->flushing;
+}
+
 static void close_file(void *user, void *handle) {
     (void)user;
     file *self = handle;
+    end_flush(self, true);
     if (self->hidden[0])
         unlinkat(self->folder, self->hidden, 0);
     if (self->folder >= 0)
@@ -41,7 +64,7 @@ static int make_file(void **handle, const char *path, int (*fill)(file *, const 
     file *self = malloc(sizeof *self);
     if (!self)
         return ENOMEM;
-    *self = (file){.fd = -1, .folder = -1};
+    *self = (file){.fd = -1, .folder = -1, .flush_lock = PTHREAD_MUTEX_INITIALIZER};
     int failure = fill(self, path);
     if (failure)
         close_file(NULL, self);
@@ -183,11 +206,17 @@ static int write_file(void *user, void *handle, const void *data, size_t size, i
 
 static int sync_file(void *user, void *handle, bool wait) {
     (void)user;
-    const file *self = handle;
-    if (wait)
-        return outcome(fdatasync(self->fd));
-    sync_file_range(self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-    return 0;
+    file *self = handle;
+    int failure = 0;
+    pthread_mutex_lock(&self->flush_lock);
+    if (end_flush(self, wait)) {
+        if (wait)
+            flush(self);
+        failure = self->flush_failure;
+        self->flushing = !wait && pthread_create(&self->flusher, NULL, flush, self) == 0;
+    }
+    pthread_mutex_unlock(&self->flush_lock);
+    return failure;
 }
 
 static int file_state(void *user, void *handle, bale_file_state *state) {

@@ -2,6 +2,7 @@
 #include "kernel/kernels.h"
 
 #include "base/machine.h"
+#include "base/util.h"
 
 #include <pthread.h>
 
@@ -19,7 +20,8 @@ static void build_tables(void) {
         [BALE_ISA_AVX512] = bale_install_avx512,
 #endif
     };
-    for (int isa = BALE_ISA_SCALAR; isa <= (int)bale_machine_isa(); isa++) {
+    for (int isa = BALE_ISA_SCALAR; isa < BALE_COUNT(installers) && isa <= (int)bale_machine_isa();
+         isa++) {
         tables[isa] = tables[isa - 1];
         installers[isa](&tables[isa]);
     }

@@ -20,7 +20,7 @@ static bool fails_now(atomic_long *left) { return atomic_fetch_sub(left, 1) == 0
 static void *allocate(void *user, size_t size) {
     if (fails_now(&meter.allocations_left))
         return NULL;
-    const long now = meter.bytes += (long)size;
+    const long now = atomic_fetch_add(&meter.bytes, (long)size) + (long)size;
     for (long peak = meter.peak_bytes; now > peak;)
         atomic_compare_exchange_weak(&meter.peak_bytes, &peak, now);
     (void)user;

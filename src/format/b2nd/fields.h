@@ -67,7 +67,7 @@ static inline int64_t bale_take_number(bale_fields *in, int mark, int size) {
     in->bad |= bale_take_byte(in) != mark;
     const uint8_t *bytes = bale_take_bytes(in, size);
     in->bad |= bytes && size > 2 && bytes[0] >= 0x80;
-    return in->bad ? 0 : (int64_t)bale_load_be(bytes, (size_t)size);
+    return in->bad || !bytes ? 0 : (int64_t)bale_load_be(bytes, (size_t)size);
 }
 
 static inline void bale_put_bytes(uint8_t **out, const void *bytes, size_t size) {

@@ -4,10 +4,8 @@
 #if IS_FLOAT
 /* C leaves a float outside the integer's range undefined, and NumPy passes on what the CPU does.
  * These give x86's answers on every CPU: the lowest integer, wrapped to the target. */
-BALE_INLINE int32_t narrow(T x) {
-    return (int32_t)((x >= -0x1p31F) & (x < 0x1p31F) ? x : -0x1p31F);
-}
-BALE_INLINE int64_t wide(T x) { return (int64_t)((x >= -0x1p63F) & (x < 0x1p63F) ? x : -0x1p63F); }
+BALE_INLINE int32_t narrow(T x) { return (int32_t)(x >= -0x1p31F && x < 0x1p31F ? x : -0x1p31F); }
+BALE_INLINE int64_t wide(T x) { return (int64_t)(x >= -0x1p63F && x < 0x1p63F ? x : -0x1p63F); }
 
 BALE_INLINE uint64_t wide_unsigned(T x) {
     return x >= 0x1p63F ? (uint64_t)wide(x - 0x1p63F) ^ UINT64_C(1) << 63 : (uint64_t)wide(x);

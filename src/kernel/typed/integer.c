@@ -23,8 +23,8 @@ BALE_INLINE U magnitude(T x) { return (U)(is_negative(x) ? negate(x) : x); }
 
 /* Rounds toward zero. Up to 32 bits a float division is exact enough, and it vectorizes. */
 BALE_INLINE T quotient(T a, T b) {
-    bool flips = is_negative(b) & (b == (T)-1); /* the lowest integer over -1 would trap */
-    T divisor = (b == 0) | flips ? 1 : b;
+    bool flips = is_negative(b) && b == (T)-1; /* the lowest integer over -1 would trap */
+    T divisor = b == 0 || flips ? 1 : b;
 #if BITS <= 16
     T result = (T)(int32_t)((float)a / (float)divisor);
 #elif BITS == 32
@@ -42,7 +42,7 @@ BALE_INLINE T leftover(T a, T b) {
 
 /* Whether rounding toward zero ended above the floor. */
 BALE_INLINE bool rounded_up(T a, T b) {
-    return (leftover(a, b) != 0) & (is_negative(a) != is_negative(b));
+    return is_negative(a) != is_negative(b) && leftover(a, b) != 0;
 }
 
 BALE_INLINE U divisor_of(U a, U b) {

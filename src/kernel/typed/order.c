@@ -9,10 +9,10 @@ TEST(greater, 2, a > b)
 TEST(greater_equal, 2, a >= b)
 
 #if IS_FLOAT
-BINARY(maximum, (a > b) | (a != a) ? a : b)
-BINARY(minimum, (a < b) | (a != a) ? a : b)
-BINARY(fmax, (a > b) | (b != b) ? a : b)
-BINARY(fmin, (a < b) | (b != b) ? a : b)
+BINARY(maximum, a > b || a != a ? a : b)
+BINARY(minimum, a < b || a != a ? a : b)
+BINARY(fmax, a > b || b != b ? a : b)
+BINARY(fmin, a < b || b != b ? a : b)
 #else
 BINARY(maximum, a > b ? a : b)
 BINARY(minimum, a < b ? a : b)

@@ -47,8 +47,8 @@ static void predict(prediction *out, keyed *run, size_t groups, bool delta) {
         measure(out, keys_of(run), groups, false);
 }
 
-/* A way that is slower to decode must save a sixteenth. */
-BALE_INLINE bool repays(int slower, int faster) { return slower < faster - faster / 16; }
+/* A way that is slower to decode must save a tenth. */
+BALE_INLINE bool repays(int slower, int faster) { return slower < faster - faster / 10; }
 
 /* The size of the best prediction, in bits per group, and whether it uses differences. */
 static int best_prediction(bool *delta, keyed *run, size_t groups) {

@@ -44,6 +44,10 @@ BALE_INLINE Lane any_lane(Vector x) {
     return (Lane)word;
 }
 
+#if IS_FLOAT
+BALE_INLINE Vector nan_lanes(Vector x) { return ~(Vector)((RealVector)x <= INFINITY); }
+#endif
+
 /* Fills `ones` and `zeros`. Returns whether there is a NaN. */
 BALE_INLINE bool survey(source *run) {
     Vector ones = {0}, common = ~(Vector){0}, nans = {0};
@@ -54,7 +58,7 @@ BALE_INLINE bool survey(source *run) {
 #if IS_FLOAT && defined(__AVX2__) && BITS == 32
         nans |= (Vector)_mm256_cmp_ps((__m256)x, (__m256)y, _CMP_UNORD_Q);
 #elif IS_FLOAT
-        nans |= (Vector)(((RealVector)x != (RealVector)x) | ((RealVector)y != (RealVector)y));
+        nans |= nan_lanes(x) | nan_lanes(y);
 #endif
     }
     run->ones = any_lane(ones);
@@ -99,8 +103,7 @@ static void cut_holes(source *run, Lane hole) {
 
 static Lane first_nan(const source *run) {
     for (const Lane *at = run->values;; at += PER_VECTOR) {
-        RealVector x = (RealVector)load(at);
-        uint32_t mask = lane_mask((Vector)(x != x));
+        uint32_t mask = lane_mask(nan_lanes(load(at)));
         if (mask)
             return at[__builtin_ctz(mask)];
     }
@@ -136,12 +139,14 @@ static void close_gaps(keyed *out, const source *run) {
     }
 }
 
-/* The lanes whose value does not come back exactly from its key. A NaN never counts as exact,
- * since CPUs differ in what arithmetic does to its bits. */
+/* The lanes whose value does not come back exactly from its key, or is too large for ROUNDER. That
+ * includes NaN, whose bits CPUs treat differently. */
 BALE_INLINE uint32_t to_decimal(Vector *key, Vector x, unsigned map, unsigned exponent) {
-    *key = (Vector)((RealVector)x * powers_of_ten[exponent] + ROUNDER);
+    const RealVector scaled = (RealVector)x * powers_of_ten[exponent];
+    *key = (Vector)(scaled + ROUNDER);
     Vector back = from_decimal(*key, map, decimal_scale(map, exponent));
-    return lane_mask((Vector)((back != x) | ((RealVector)x != (RealVector)x)));
+    const RealVector size = (RealVector)((Vector)scaled & ~TOP_BIT);
+    return lane_mask(~((Vector)(back == x) & (Vector)(size < ROUNDER / 3)));
 }
 
 /* Maps `values` and marks the misses, holes apart. Returns how many there are. */

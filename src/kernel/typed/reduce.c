@@ -8,8 +8,8 @@ typedef double Wide;
 #define WIDE_TYPE BALE_TYPE_float64
 #define LOWEST (-INFINITY)
 #define HIGHEST INFINITY
-BALE_INLINE T larger(T a, T b) { return (a > b) | (a != a) ? a : b; }
-BALE_INLINE T smaller(T a, T b) { return (a < b) | (a != a) ? a : b; }
+BALE_INLINE T larger(T a, T b) { return a > b || a != a ? a : b; }
+BALE_INLINE T smaller(T a, T b) { return a < b || a != a ? a : b; }
 #else
 typedef uint64_t Wide; /* signed sums and products wrap to the same bits */
 #define WIDE_TYPE BALE_TYPE_uint64
@@ -48,7 +48,7 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #define NEUTRAL HIGHEST
 #define State T
 #define Partial T
-#define LANES (IS_FLOAT ? 1024 / BITS : 1)
+#define LANES (1024 / BITS)
 #include "kernel/typed/fold.inc"
 
 #define NAME max
@@ -56,7 +56,7 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #define NEUTRAL LOWEST
 #define State T
 #define Partial T
-#define LANES (IS_FLOAT ? 1024 / BITS : 1)
+#define LANES (1024 / BITS)
 #include "kernel/typed/fold.inc"
 
 #define NAME mean
