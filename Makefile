@@ -1,6 +1,7 @@
 # Each target first installs what it needs; see scripts/setup.sh. CMake does the building.
 
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 10
 PYTHON = PYTHONPATH=$(CURDIR)/build/python .venv/bin/python
 
 # $(call cmake,FOLDER,OPTIONS)
@@ -11,7 +12,8 @@ sanitized = -DBALE_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE='-O
 	-DBALE_SANITIZE=$1
 
 .NOTPARALLEL:
-.PHONY: all demo test test-c test-python test-sanitizers test-install bench lint format install clean
+.PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
+.PHONY: bench lint format install clean
 
 all: setup-build
 	@$(call cmake,build,-DBALE_PYTHON=ON)
@@ -20,7 +22,7 @@ demo: all
 	@mkdir -p build/demo
 	build/bin/wind_speed examples/data/u.npy examples/data/v.npy build/demo
 
-test: test-c test-python test-sanitizers test-install
+test: test-c test-python test-sanitizers test-fuzz test-install
 
 test-c: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)
@@ -35,6 +37,11 @@ test-sanitizers: setup-test
 	@$(call cmake,build/thread,$(call sanitized,thread))
 	$(call ctest,build/thread)
 
+test-fuzz: setup-test all
+	@$(call cmake,build/fuzz,$(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON) \
+		--target fuzz_frame fuzz_pack fuzz_expression
+	$(PYTHON) tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
+
 test-install: setup-test all
 	tests/install.sh
 
@@ -42,6 +49,7 @@ bench: setup-bench all
 	$(PYTHON) bench/ratios.py
 	$(PYTHON) bench/jobs.py
 	$(PYTHON) bench/files.py
+	$(PYTHON) bench/storage.py
 
 lint: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)

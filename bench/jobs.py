@@ -29,7 +29,7 @@ class Job:
 
 
 def numexpr_of(text: str, then: Callable[[Any], Any] = lambda x: x) -> Callable[[Operands], Any]:
-    """numexpr's own reductions use one thread, so NumPy finishes those, which is faster."""
+    """NumPy finishes the reductions that numexpr lacks, or fails at, or does more slowly."""
     constants = {"a": np.float32(3.2), "b": np.float32(1.2), "one": np.float32(1)}
     return lambda operands: then(numexpr.evaluate(text, {**operands, **constants}))
 
@@ -50,7 +50,7 @@ def band_index(xp: Any, g: Any, r: Any) -> Any:
 WINDS = {"u": 0, "v": 1}
 JOBS = [
     Job("sum(u)", "winds", {"u": 0}, lambda xp, u: u.sum(), numexpr_of("sum(u)"), 1.2),
-    Job("max(z)", "relief", {"z": ...}, lambda xp, z: z.max(), numexpr_of("max(z)"), 0.8),
+    Job("max(z)", "relief", {"z": ...}, lambda xp, z: z.max(), numexpr_of("z", np.max), 0.8),
     Job(
         "mean(sqrt(u*u + v*v), axis=0)",
         "winds",

@@ -40,9 +40,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def medians(works: Sequence[Callable[[], object]], runs: int) -> list[float]:
-    """The contenders take turns, so that a change in the machine's speed meets them all."""
-    rounds = [[seconds(work) for work in works] for _ in range(runs)]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+    """Each contender warms up and then has its runs in a row, which is NumPy's best case: memory
+    that lies unused while others run is slow to touch again on a virtual machine."""
+    return [statistics.median([seconds(work) for _ in range(runs + 1)][1:]) for work in works]
 
 
 def geometric_mean(values: Iterable[float]) -> float:

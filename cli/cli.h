@@ -13,7 +13,6 @@ typedef struct call {
     char **arguments; /* those that are no options */
     int count;
     bool json, help;
-    const bale_dtype *dtype;
     bale_storage storage;
     const char *storage_option; /* the last one given, if any */
     bale_settings settings;
@@ -41,6 +40,8 @@ void print_lengths(int ndim, const int64_t *lengths, bool json);
 bale_status check_eval(const call *self, bale_error *error);
 bale_status run_eval(const call *self, bale_error *error);
 bale_status run_convert(const call *self, bale_error *error);
+bale_status run_check(const call *self, bale_error *error);
+bale_status run_compact(const call *self, bale_error *error);
 bale_status run_info(const call *self, bale_error *error);
 
 #endif

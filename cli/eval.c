@@ -8,12 +8,12 @@
 /* Releases `array`. */
 static bale_status deliver(const call *self, bale_array *array, const char *path,
                            bale_error *error) {
-    bale_array *result;
-    bale_status status =
-        bale_astype(&result, array, self->dtype ? self->dtype : bale_dtype_of(array), error);
-    if (status == BALE_OK)
-        status = path ? bale_save(result, path, &self->storage, error)
-                      : print_array(result, self->json, error);
+    const bale_dtype *dtype = self->storage.dtype ? self->storage.dtype : bale_dtype_of(array);
+    bale_array *result = NULL;
+    bale_status status = path ? bale_save(array, path, &self->storage, error)
+                              : bale_astype(&result, array, dtype, error);
+    if (result)
+        status = print_array(result, self->json, error);
     bale_release(result);
     bale_release(array);
     return status;

@@ -37,32 +37,52 @@ static void put_size(report *out, const char *key, int64_t bytes) {
         printf(" (%.3g %cB)", scaled, *prefix);
 }
 
+static void put_truth(report *out, const char *key, bool truth) {
+    put_key(out, key);
+    fputs(out->json ? (truth ? "true" : "false") : (truth ? "yes" : "no"), stdout);
+}
+
+/* Settings that are off are left out. */
+static void put_setting(report *out, const char *key, double value) {
+    if (value != 0) {
+        put_key(out, key);
+        printf("%g", value);
+    }
+}
+
 static void put_storage(report *out, const bale_info *info) {
     const bale_storage *storage = &info->storage;
     put_lengths(out, "chunks", storage->chunks.ndim, storage->chunks.length);
     put_lengths(out, "blocks", storage->blocks.ndim, storage->blocks.length);
     put_word(out, "codec", bale_codec_name(storage->codec));
-    put_key(out, "level");
-    printf("%d", storage->level);
-    put_key(out, "checksums");
-    const bool checked = info->flags & BALE_CHECKSUMS;
-    fputs(out->json ? (checked ? "true" : "false") : (checked ? "yes" : "no"), stdout);
+    put_setting(out, "level", storage->level);
+    put_key(out, "filters");
+    fputs(out->json ? "[" : storage->filters[0] == BALE_FILTER_NONE ? "none" : "", stdout);
+    for (int i = 0; i < BALE_MAX_FILTERS && storage->filters[i] > BALE_FILTER_NONE; i++)
+        printf(out->json ? "%s\"%s\"" : "%s%s", i ? ", " : "",
+               bale_filter_name(storage->filters[i]));
+    fputs(out->json ? "]" : "", stdout);
+    put_word(out, "split", bale_split_name(storage->split));
+    put_truth(out, "dictionary", storage->dictionary);
+    put_setting(out, "keep_bits", storage->keep_bits);
+    put_setting(out, "tolerance", storage->tolerance);
+    put_setting(out, "precision", storage->precision);
+    put_setting(out, "rate", storage->rate);
+    put_truth(out, "contiguous", !storage->folder);
+    put_truth(out, "checksums", info->flags & BALE_CHECKSUMS);
 }
 
-bale_status run_info(const call *self, bale_error *error) {
-    bale_array *array;
-    bale_status status = bale_open(&array, self->context, self->arguments[0], NULL, error);
-    if (status != BALE_OK)
-        return status;
+static void print_info(bale_array *array, const bale_bytes *attributes, bool json) {
     bale_info info;
     int64_t shape[BALE_MAX_DIMS];
     bale_describe(&info, array);
     bale_shape(shape, array);
-
-    report out = {.json = self->json};
+    report out = {.json = json};
     put_word(&out, "format", info.kind);
     put_lengths(&out, "shape", bale_ndim(array), shape);
     put_word(&out, "dtype", bale_dtype_name(bale_dtype_of(array)));
+    if (info.flags & BALE_UNTYPED)
+        put_word(&out, "note", "the file records only the size of its elements");
     if (info.flags & BALE_COMPRESSED)
         put_storage(&out, &info);
     else
@@ -70,7 +90,27 @@ bale_status run_info(const call *self, bale_error *error) {
     put_size(&out, "nbytes", bale_nbytes(array));
     put_size(&out, "cbytes", info.stored_bytes);
     put_key(&out, "ratio");
-    printf(out.json ? "%.6g}\n" : "%.2f\n", (double)bale_nbytes(array) / (double)info.stored_bytes);
+    printf(json ? "%.6g" : "%.2f",
+           (double)bale_nbytes(array) / (double)(info.stored_bytes ? info.stored_bytes : 1));
+    put_key(&out, "attrs");
+    printf(json                      ? "%s}\n"
+           : attributes->size > 1000 ? "%.1000s ...\n"
+                                     : "%s\n",
+           (const char *)attributes->data);
+}
+
+bale_status run_info(const call *self, bale_error *error) {
+    bale_array *array, *snapshot = NULL;
+    bale_bytes attributes = {0};
+    bale_status status = bale_open(&array, self->context, self->arguments[0], NULL, error);
+    if (status == BALE_OK)
+        status = bale_snapshot(&snapshot, array, error);
+    if (status == BALE_OK)
+        status = bale_attributes_json(&attributes, snapshot, error);
+    if (status == BALE_OK)
+        print_info(snapshot, &attributes, self->json);
+    bale_bytes_release(&attributes);
+    bale_release(snapshot);
     bale_release(array);
-    return BALE_OK;
+    return status;
 }

@@ -21,6 +21,8 @@ static const struct command {
      "Compute an expression; print it or save it", 1, INT_MAX,
      TAKES_WORK | TAKES_STORAGE | TAKES_OUTPUT | TAKES_JSON, check_eval, run_eval},
     {"info", "FILE", "Show an array's shape, dtype and storage", 1, 1, TAKES_JSON, NULL, run_info},
+    {"check", "FILE", "Verify every block, and list the damage", 1, 1, TAKES_JSON, NULL, run_check},
+    {"compact", "FILE", "Give back the space of replaced chunks", 1, 1, 0, NULL, run_compact},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };

@@ -12,6 +12,16 @@ typedef enum option_id {
     LEVEL,
     CHUNKS,
     BLOCKS,
+    FAVOR,
+    FILTERS,
+    SPLIT,
+    DICTIONARY,
+    KEEP_BITS,
+    TOLERANCE,
+    PRECISION,
+    RATE,
+    FOLDER,
+    NO_SYNC,
     FORCE,
     THREADS,
     MEMORY,
@@ -28,10 +38,23 @@ static const struct {
     [OUTPUT] = {"--output", "-o", "FILE", TAKES_OUTPUT, "save the result as .b2nd or .npy"},
     [DTYPE] = {"--dtype", NULL, "DTYPE", TAKES_WORK, "convert the result, as astype does"},
     [CODEC] = {"--codec", NULL, "NAME", TAKES_STORAGE,
-               "auto, pack, none, blosclz, lz4, lz4hc, zlib or zstd"},
+               "auto, same, pack, none, blosclz, lz4, lz4hc, snappy, zlib, zstd, zfp"},
     [LEVEL] = {"--level", NULL, "N", TAKES_STORAGE, "from 1 (fastest) to 9 (smallest)"},
     [CHUNKS] = {"--chunks", NULL, "N,N,...", TAKES_STORAGE, "the shape of a chunk"},
     [BLOCKS] = {"--blocks", NULL, "N,N,...", TAKES_STORAGE, "the shape of a block"},
+    [FAVOR] = {"--favor", NULL, "GOAL", TAKES_STORAGE,
+               "for the codec auto: balance, speed or size"},
+    [FILTERS] = {"--filters", NULL, "LIST", TAKES_STORAGE,
+                 "of shuffle, bitshuffle, delta and bytedelta; or none"},
+    [SPLIT] = {"--split", NULL, "MODE", TAKES_STORAGE, "into byte planes: auto, always or never"},
+    [DICTIONARY] = {"--dictionary", NULL, NULL, TAKES_STORAGE, "train one for each chunk"},
+    [KEEP_BITS] = {"--keep-bits", NULL, "N", TAKES_STORAGE, "lossy: the mantissa bits to keep"},
+    [TOLERANCE] = {"--tolerance", NULL, "X", TAKES_STORAGE, "lossy, for zfp: the greatest error"},
+    [PRECISION] = {"--precision", NULL, "N", TAKES_STORAGE, "lossy, for zfp: the bit planes"},
+    [RATE] = {"--rate", NULL, "X", TAKES_STORAGE, "lossy, for zfp: the bits per element"},
+    [FOLDER] = {"--no-contiguous", NULL, NULL, TAKES_STORAGE,
+                "make a folder with a file for each chunk"},
+    [NO_SYNC] = {"--no-sync", NULL, NULL, TAKES_STORAGE, "do not wait for the disk"},
     [FORCE] = {"--force", NULL, NULL, TAKES_STORAGE, "replace the file if it exists"},
     [THREADS] = {"--threads", NULL, "N", TAKES_WORK, "default: BALE_THREADS, or all cores"},
     [MEMORY] = {"--memory", NULL, "SIZE", TAKES_WORK,
@@ -60,6 +83,14 @@ static bale_status parse_count(int *count, const char *text, int most, bale_erro
     return BALE_OK;
 }
 
+static bale_status parse_positive(double *number, const char *text, bale_error *error) {
+    char *end;
+    *number = strtod(text, &end);
+    return !*end && *number > 0
+               ? BALE_OK
+               : fail(error, BALE_ERROR_VALUE, "'%s' is not a positive number such as 0.01", text);
+}
+
 /* Takes 10,20 as well as (10, 20), [10 20] and 10x20. */
 static bale_status parse_extents(bale_extents *extents, const char *text, bale_error *error) {
     const char *at = text + strspn(text, "([ ");
@@ -79,7 +110,7 @@ static bale_status parse_extents(bale_extents *extents, const char *text, bale_e
 static bale_status apply(call *out, option_id id, const char *value, bale_error *error) {
     switch (id) {
     case DTYPE:
-        return bale_parse_dtype(&out->dtype, value, error);
+        return bale_parse_dtype(&out->storage.dtype, value, error);
     case CODEC:
         return bale_parse_codec(&out->storage.codec, value, error);
     case LEVEL:
@@ -88,6 +119,20 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         return parse_extents(&out->storage.chunks, value, error);
     case BLOCKS:
         return parse_extents(&out->storage.blocks, value, error);
+    case FAVOR:
+        return bale_parse_favor(&out->storage.favor, value, error);
+    case FILTERS:
+        return bale_parse_filters(out->storage.filters, value, error);
+    case SPLIT:
+        return bale_parse_split(&out->storage.split, value, error);
+    case KEEP_BITS:
+        return parse_count(&out->storage.keep_bits, value, 52, error);
+    case PRECISION:
+        return parse_count(&out->storage.precision, value, 64, error);
+    case TOLERANCE:
+    case RATE:
+        return parse_positive(id == RATE ? &out->storage.rate : &out->storage.tolerance, value,
+                              error);
     case THREADS:
         return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
     case MEMORY:
@@ -96,7 +141,12 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         out->storage.path = value;
         return BALE_OK;
     default:
-        *(id == FORCE ? &out->storage.overwrite : id == JSON ? &out->json : &out->help) = true;
+        *(bool *[OPTION_COUNT]){[DICTIONARY] = &out->storage.dictionary,
+                                [FOLDER] = &out->storage.folder,
+                                [NO_SYNC] = &out->storage.no_sync,
+                                [FORCE] = &out->storage.overwrite,
+                                [JSON] = &out->json,
+                                [HELP] = &out->help}[id] = true;
         return BALE_OK;
     }
 }

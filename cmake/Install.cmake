@@ -6,9 +6,8 @@ install(DIRECTORY include/bale TYPE INCLUDE)
 install(FILES ${BALE_BLOSC2_COPY} TYPE LIB)
 
 file(RELATIVE_PATH up /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
-if(BALE_X86)
-  set(sleef_flag -lsleef)
-endif()
+list(TRANSFORM BALE_SYSTEM_LIBRARIES REPLACE ".*/lib(.*)\\.(so|a)$" "-l\\1" OUTPUT_VARIABLE flags)
+list(JOIN flags " " flags)
 file(CONFIGURE OUTPUT bale.pc @ONLY CONTENT [[
 prefix=${pcfiledir}/@up@
 
@@ -17,6 +16,6 @@ Description: N-dimensional arrays that stay compressed while you compute on them
 Version: @PROJECT_VERSION@
 Cflags: -I${prefix}/@CMAKE_INSTALL_INCLUDEDIR@
 Libs: -L${prefix}/@CMAKE_INSTALL_LIBDIR@ -lbale
-Libs.private: -lbale_blosc2 @sleef_flag@ -lpthread -ldl -lm
+Libs.private: -lbale_blosc2 @flags@ -lpthread -ldl -lm
 ]])
 install(FILES ${PROJECT_BINARY_DIR}/bale.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

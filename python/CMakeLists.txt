@@ -1,5 +1,7 @@
 find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
-bale_require(Python_Development.Module_FOUND python3-dev)
+if(NOT Python_Development.Module_FOUND)
+  message(FATAL_ERROR "bale needs Python's headers. On Debian: apt-get install python3-dev")
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS ext/*.c)
 Python_add_library(_core MODULE ${sources})

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 job=$1
 
 packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv libsleef-dev
-          libxxhash-dev"
+          libxxhash-dev libzstd-dev libsnappy-dev libjson-c-dev libmsgpack-dev"
 case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev time" ;;
 bench) packages="$packages time" && [ -d ../shared/data ] || packages="$packages ferret-datasets" ;;

@@ -16,7 +16,7 @@ BALE_API bale_context *bale_context_of(const bale_array *array);
 
 BALE_API const bale_dtype *bale_dtype_of(const bale_array *array);
 BALE_API int bale_ndim(const bale_array *array);
-/* Copies out `bale_ndim` lengths. */
+/* Copies out `bale_ndim` lengths. Like all that follow, they are those of the latest commit. */
 BALE_API void bale_shape(int64_t *shape, bale_array *array);
 /* Elements in all, bytes when uncompressed, and the length of axis 0 (-1 if there is none). */
 BALE_API int64_t bale_size(bale_array *array);
@@ -29,7 +29,8 @@ enum {
     BALE_WRITABLE = 1 << 2,
     BALE_COMPRESSED = 1 << 3, /* made of chunks and blocks */
     BALE_LAZY = 1 << 4,       /* computed each time it is read */
-    BALE_CHECKSUMS = 1 << 5   /* a file that bale wrote */
+    BALE_CHECKSUMS = 1 << 5,  /* a file that bale was the last to write */
+    BALE_UNTYPED = 1 << 6     /* a file that records only the size of its elements */
 };
 
 typedef struct bale_info {
@@ -72,7 +73,8 @@ typedef struct bale_index {
     int64_t start, stop, step;
 } bale_index;
 
-/* NumPy's basic indexing. The view copies nothing and keeps `array` alive. */
+/* NumPy's basic indexing. The view copies nothing, keeps `array` alive and follows its
+ * changes; reading it fails once a resize has cut it. A single element is a snapshot. */
 BALE_API BALE_MUST_CHECK bale_status bale_slice(bale_array **view, bale_array *array,
                                                 const bale_index *key, int count,
                                                 bale_error *error);

@@ -10,6 +10,8 @@
 #define BALE_BALE_H
 
 #include "array.h"
+#include "attributes.h"
+#include "change.h"
 #include "common.h"
 #include "compute.h"
 #include "context.h"
@@ -19,6 +21,7 @@
 #include "expression.h"
 #include "file.h"
 #include "io.h"
+#include "pieces.h"
 #include "storage.h"
 #include "strided.h"
 

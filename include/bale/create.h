@@ -44,7 +44,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_from_buffer(bale_array **array, bale_c
                                                       bale_error *error);
 
 /* Evaluates a lazy array, or copies a stored one, into `storage`. Chunks and blocks that are not
- * given follow those of the operands. */
+ * given follow those of the operands. A copy has the attributes of its source. */
 BALE_API BALE_MUST_CHECK bale_status bale_compute(bale_array **result, bale_array *array,
                                                   const bale_storage *storage, bale_error *error);
 

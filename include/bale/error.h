@@ -12,6 +12,7 @@ typedef enum bale_status {
     BALE_ERROR_TYPE,        /* the operation does not take this dtype or kind of array */
     BALE_ERROR_INDEX,       /* an index outside the array */
     BALE_ERROR_AXIS,        /* an axis that the array does not have */
+    BALE_ERROR_KEY,         /* an attribute that the array does not have */
     BALE_ERROR_OVERFLOW,    /* a number that does not fit its dtype */
     BALE_ERROR_MEMORY,      /* an allocation failed, or the work cannot fit the budget */
     BALE_ERROR_IO,          /* the I/O table failed; `os_error` has its errno */

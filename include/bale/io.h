@@ -6,30 +6,62 @@
 
 BALE_BEGIN_DECLS
 
+#define BALE_MAX_PATH 4096
+
 typedef struct bale_file_state {
     int64_t size;
-    uint64_t stamp; /* changes when the content does: a modification time, say */
+    uint64_t stamp;    /* changes when the content does: a modification time, say */
+    uint64_t identity; /* differs between files that exist at the same time: an inode, say */
+    int names;         /* how many paths lead to it */
+    bool is_folder;
 } bale_file_state;
 
+typedef enum bale_rename_mode {
+    BALE_RENAME_NEW, /* fails with EEXIST if the new name is taken */
+    BALE_RENAME_REPLACE,
+    BALE_RENAME_EXCHANGE /* both exist, and trade names */
+} bale_rename_mode;
+
 /* Each function returns 0 or an errno value, and may be called from several threads at once.
- * `file` is whatever `open` or `create` gave. */
+ * `file` is whatever `open`, `create` or `lock` gave. A change of names is atomic, and durable
+ * after `sync_folder`. */
 typedef struct bale_io {
     void *user;
-    /* Opens an existing file for reading. */
-    int (*open)(void *user, const char *path, void **file);
+
+    int (*open)(void *user, const char *path, bool writable, void **file);
     /* Creates an empty file that `publish` can later name `path`. Until then no one else sees it,
      * and closing it discards it. */
     int (*create)(void *user, const char *path, void **file);
-    /* Gives a created file its name, atomically and durably. Fails with EEXIST if the name is
-     * taken, unless `replace` is set. */
+    /* Fails with EEXIST if the name is taken, unless `replace` is set. */
     int (*publish)(void *user, void *file, bool replace);
     /* Transfer all `size` bytes or fail. Reading past the end fails with ENODATA. */
     int (*read)(void *user, void *file, void *data, size_t size, int64_t offset);
     int (*write)(void *user, void *file, const void *data, size_t size, int64_t offset);
+    int (*truncate)(void *user, void *file, int64_t size);
     /* Makes earlier writes durable. Without `wait` it is only a hint to start on that. */
     int (*sync)(void *user, void *file, bool wait);
     int (*state)(void *user, void *file, bale_file_state *state);
     void (*close)(void *user, void *file);
+
+    /* Waits until no one else has the lock on the file that is at `path` by then, and holds it
+     * until `close`. It may fail with EINTR to be called again. */
+    int (*lock)(void *user, const char *path, bool create, void **file);
+    /* Marks an open file as in use until `close`: by many, or `alone`. It never waits, but fails
+     * with EWOULDBLOCK. */
+    int (*pin)(void *user, void *file, bool alone);
+
+    /* The path without symbolic links or a dependence on the working folder. It need not exist. */
+    int (*resolve)(void *user, const char *path, char resolved[BALE_MAX_PATH]);
+    int (*inspect)(void *user, const char *path, bale_file_state *state);
+    int (*link)(void *user, const char *from, const char *to);
+    int (*rename)(void *user, const char *from, const char *to, bale_rename_mode mode);
+    int (*remove)(void *user, const char *path); /* a file, or an empty folder */
+    int (*make_folder)(void *user, const char *path);
+    int (*sync_folder)(void *user, const char *path);
+    /* Calls `visit` for each name in a folder, until that returns false. */
+    int (*list)(void *user, const char *path, bool (*visit)(void *visitor, const char *name),
+                void *visitor);
+
     void *reserved[16]; /* null */
 } bale_io;
 

@@ -7,20 +7,54 @@
 BALE_BEGIN_DECLS
 
 typedef enum bale_codec {
-    BALE_CODEC_AUTO = 0, /* pack in memory; in a file, something that python-blosc2 reads */
+    /* In memory pack, unless `favor` is size. Otherwise a sample of the data picks the codec, the
+     * level and the filters, among those that python-blosc2 reads. */
+    BALE_CODEC_AUTO = 0,
+    /* The lossless settings of the array that is copied. AUTO if it has none, or if they would make
+     * a file that python-blosc2 cannot read. */
+    BALE_CODEC_SAME,
     BALE_CODEC_NONE,
     BALE_CODEC_PACK,
     BALE_CODEC_BLOSCLZ,
     BALE_CODEC_LZ4,
     BALE_CODEC_LZ4HC,
+    BALE_CODEC_SNAPPY,
     BALE_CODEC_ZLIB,
     BALE_CODEC_ZSTD,
+    BALE_CODEC_ZFP,  /* lossy */
     BALE_CODEC_OTHER /* reported for a file that another program wrote; never chosen */
 } bale_codec;
 
+typedef enum bale_filter {
+    BALE_FILTER_END = 0,
+    BALE_FILTER_NONE,
+    BALE_FILTER_SHUFFLE,
+    BALE_FILTER_BITSHUFFLE,
+    BALE_FILTER_DELTA,
+    BALE_FILTER_BYTEDELTA
+} bale_filter;
+
+#define BALE_MAX_FILTERS 4
+
+typedef enum bale_favor { BALE_FAVOR_BALANCE = 0, BALE_FAVOR_SPEED, BALE_FAVOR_SIZE } bale_favor;
+
+/* Whether each byte plane of a block is compressed on its own. */
+typedef enum bale_split { BALE_SPLIT_AUTO = 0, BALE_SPLIT_ALWAYS, BALE_SPLIT_NEVER } bale_split;
+
+/* Names are in lower case, such as "lz4hc"; any case is read. */
 BALE_API const char *bale_codec_name(bale_codec codec);
+BALE_API const char *bale_filter_name(bale_filter filter);
+BALE_API const char *bale_favor_name(bale_favor favor);
+BALE_API const char *bale_split_name(bale_split split);
 BALE_API BALE_MUST_CHECK bale_status bale_parse_codec(bale_codec *codec, const char *name,
                                                       bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_parse_favor(bale_favor *favor, const char *name,
+                                                      bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_parse_split(bale_split *split, const char *name,
+                                                      bale_error *error);
+/* Reads a list such as "shuffle,bytedelta". */
+BALE_API BALE_MUST_CHECK bale_status bale_parse_filters(bale_filter filters[BALE_MAX_FILTERS],
+                                                        const char *names, bale_error *error);
 
 /* One length per axis. It counts as not given while `ndim` is 0. */
 typedef struct bale_extents {
@@ -30,11 +64,28 @@ typedef struct bale_extents {
 
 typedef struct bale_storage {
     bale_codec codec;
-    int level;             /* 1 (fastest) to 9 (smallest); 0 for the codec's default */
-    bale_extents chunks;   /* the unit of storage; under 2 GiB */
-    bale_extents blocks;   /* the unit of compression; within a chunk */
-    const char *path;      /* a .b2nd or .npy file to create; null for memory */
-    bool overwrite;        /* replace an existing file, atomically */
+    int level;           /* 1 (fastest) to 9 (smallest); 0 for the codec's default */
+    bale_extents chunks; /* the unit of storage; under 2 GiB */
+    bale_extents blocks; /* the unit of compression; within a chunk */
+    const char *path;    /* a .b2nd or .npy file to create; null for memory */
+    bool overwrite;      /* replace an existing file, atomically */
+    bool folder;         /* the .b2nd is a folder with a file for each chunk */
+    /* For scratch work: commits stay atomic if the process is killed, but not if the power fails.
+     */
+    bool no_sync;
+    const bale_dtype *dtype; /* to convert to; null to keep the source's */
+
+    bale_favor favor;
+    bale_filter filters[BALE_MAX_FILTERS]; /* in order, up to the first END; by default shuffle */
+    bale_split split;
+    bool dictionary; /* train one for each chunk; for LZ4, LZ4HC and zstd */
+
+    /* Lossy, and 0 for not: the mantissa bits that floats keep, with any codec. */
+    int keep_bits;
+    /* Exactly one goes with ZFP: the greatest error, the bit planes, or the bits per element. */
+    double tolerance;
+    int precision;
+    double rate;
     uint64_t reserved[16]; /* zero */
 } bale_storage;
 

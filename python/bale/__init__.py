@@ -29,12 +29,13 @@ from numpy import (
 
 from . import _functions
 from ._array import Array
+from ._chunks import concat, concatenate, from_chunks, split_chunks
 from ._config import config
 from ._core import CorruptError
 from ._core import version as __version__
 from ._creation import advise, arange, asarray, empty, full, linspace, ones, wrap, zeros
 from ._expression import Expression, evaluate, prepare
-from ._files import load, open, save
+from ._files import from_bytes, load, open, remove, save, to_bytes
 from ._functions import (
     all,
     amax,

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._blocks import Blocks, Visit
+from ._changes import Changes
 from ._operators import Operators
 from ._reductions import Reductions, refuse_out
-from ._storage import Storage, StorageKeywords, to_dtype, to_storage
+from ._storage import ShapeLike, Storage, StorageKeywords, to_dtype, to_storage
 
 ARITY = dict(_core.functions())
 
@@ -24,18 +26,19 @@ class Flags(NamedTuple):
     compressed: bool
     lazy: bool
     checksums: bool
+    untyped: bool
 
 
 class Info(dict[str, Any]):
     """Facts about an array, which print as a table."""
 
     def __str__(self) -> str:
-        return "\n".join(f"{name:<9}{value}" for name, value in self.items() if value is not None)
+        return "\n".join(f"{name:<11}{value}" for name, value in self.items() if value is not None)
 
     __repr__ = __str__
 
 
-class Array(Reductions, Operators):
+class Array(Reductions, Operators, Changes):
     """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
 
     Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`
@@ -75,7 +78,8 @@ class Array(Reductions, Operators):
         facts = self._handle.describe()
         del facts["flags"]
         facts["path"] = facts["path"] and os.fsdecode(facts["path"])
-        facts["level"] = facts["level"] or None
+        for name, value in facts.pop("settings").items():
+            facts[name] = None if type(value) in (int, float) and not value else value
         ratio = self.nbytes / facts["cbytes"] if facts["cbytes"] else None
         return Info(shape=self.shape, dtype=self.dtype, nbytes=self.nbytes, ratio=ratio, **facts)
 
@@ -112,7 +116,20 @@ class Array(Reductions, Operators):
         """Evaluates or copies this array into a new compressed one, in memory or at `path`."""
         return Array(_core.compute(self._handle, to_storage(**storage)))
 
-    copy = compute
+    def copy(self, **storage: Unpack[StorageKeywords]) -> "Array":
+        """The same as `compute`, but by default it keeps the codec and its lossless settings."""
+        chooses = storage.keys() & {"codec", "level", "favor", "filters", "split", "dictionary"}
+        if not chooses:
+            storage["codec"] = "same"
+        return self.compute(**storage)
+
+    def snapshot(self) -> "Array":
+        """The array as it is now, read-only. It copies nothing, and later commits do not show."""
+        return Array(_core.snapshot(self._handle))
+
+    def iter_blocks(self, shape: ShapeLike | None = None) -> Blocks:
+        """Each block of one commit, in C order: its slices, and its values as a NumPy array."""
+        return Visit(self._handle, shape, write=False).blocks()
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Array":
         """The values as they are now, converted. It is lazy, so `copy` makes no difference."""
@@ -145,8 +162,9 @@ class Array(Reductions, Operators):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         if copy is False:
             raise ValueError("a bale array cannot become a NumPy array without a copy")
-        result = np.empty(self.shape, self.dtype)
-        _core.copy(wrap_numpy(result), self._handle)
+        now = _core.snapshot(self._handle)
+        result = np.empty(now.shape, now.dtype)
+        _core.read(result, now)
         return result if dtype is None else result.astype(dtype, copy=False)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
@@ -161,7 +179,20 @@ class Array(Reductions, Operators):
         return type(self)(_core.apply(name, *map(to_operand, operands)))
 
     def __getitem__(self, key: Any) -> "Array":
-        return Array(_core.slice(self._handle, key if isinstance(key, tuple) else (key,)))
+        return Array(_core.slice(self._handle, key))
+
+    def _source(self, values: Any) -> _core.Handle:
+        if isinstance(values, Array):
+            return values._handle
+        typed = isinstance(values, np.ndarray)
+        return wrap_numpy(values if typed else np.asarray(values, self.dtype))
+
+    def _update(self, name: str, operand: object) -> Self:
+        scalar = not self.shape and self.kind in ("lazy", "view")  # immutable, as NumPy's are
+        if scalar or not isinstance(operand, _OPERAND_TYPES):
+            return NotImplemented  # type: ignore[no-any-return]
+        _core.update(self._handle, name, to_operand(operand))
+        return self
 
     def __len__(self) -> int:
         if not self.shape:

@@ -25,8 +25,7 @@ def asarray(x: Any, dtype: DTypeLike | None = None, **storage: Unpack[StorageKey
         return x
     if not isinstance(x, Array):
         x = Array(wrap_numpy(x if isinstance(x, np.ndarray) else np.asanyarray(x, dtype)))
-    source: Array = x if dtype is None else x.astype(dtype)
-    return source.compute(**storage)
+    return Array(_core.compute(x._handle, to_storage(**storage), to_dtype(dtype)))
 
 
 def wrap(x: Any) -> Array:

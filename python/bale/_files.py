@@ -1,18 +1,25 @@
-"""Arrays in .b2nd and .npy files."""
+"""Arrays in .b2nd and .npy files, and in frames of bytes."""
 
 from typing import Any, Unpack
 
+from numpy.typing import DTypeLike
+
 from . import _core
-from ._array import Array
+from ._array import Array, wrap_numpy
 from ._creation import asarray
-from ._storage import Encoding, Path, to_path
+from ._storage import Encoding, Path, to_dtype, to_path, to_storage
 
 
-def open(path: Path, mode: str = "r") -> Array:
-    """Opens a file, whose format is known by its content. Data is read when it is needed."""
-    if mode != "r":
-        raise ValueError(f"the mode must be 'r', not {mode!r}")
-    return Array(_core.open(to_path(path)))
+def open(
+    path: Path, mode: str = "r", *, sync: bool = True, dtype: DTypeLike | None = None
+) -> Array:
+    """Opens a file to read ("r") or also to change ("r+"). Data is read when it is needed.
+
+    Its format is known by its content. `dtype` is for a file that records none.
+    """
+    if mode not in ("r", "r+"):
+        raise ValueError(f"the mode must be 'r' or 'r+', not {mode!r}")
+    return Array(_core.open(to_path(path), mode == "r+", sync, to_dtype(dtype)))
 
 
 def load(path: Path, **storage: Unpack[Encoding]) -> Array:
@@ -26,3 +33,19 @@ def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
     """
     asarray(x, path=to_path(path), **storage)
+
+
+def remove(path: Path) -> None:
+    """Removes an array's file or folder, and refuses anything else."""
+    _core.remove(to_path(path))
+
+
+def to_bytes(x: Any, **storage: Unpack[Encoding]) -> bytes:
+    """What a .b2nd file of `x` would hold."""
+    handle = x._handle if isinstance(x, Array) else wrap_numpy(x)
+    return _core.to_bytes(handle, to_storage(**storage))
+
+
+def from_bytes(data: Any, *, copy: bool = True) -> Array:
+    """The array in a frame. Without `copy` it reads `data`, which must then stay as it is."""
+    return Array(_core.from_bytes(data, copy))

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypedDict, Unpack
 
 import numpy as np
@@ -20,6 +20,16 @@ class Encoding(TypedDict, total=False):
     chunks: ShapeLike | None
     blocks: ShapeLike | None
     overwrite: bool
+    contiguous: bool
+    sync: bool
+    favor: str
+    filters: str | Iterable[str] | None
+    split: str
+    dictionary: bool
+    keep_bits: int | None
+    tolerance: float | None
+    precision: int | None
+    rate: float | None
 
 
 class StorageKeywords(Encoding, total=False):
@@ -37,6 +47,16 @@ class Storage(NamedTuple):
     blocks: tuple[int, ...] = ()
     path: bytes = b""
     overwrite: bool = False
+    contiguous: bool = True
+    sync: bool = True
+    favor: str = "balance"
+    filters: str | None = None
+    split: str = "auto"
+    dictionary: bool = False
+    keep_bits: int = 0
+    tolerance: float = 0
+    precision: int = 0
+    rate: float = 0
 
 
 def to_shape(shape: Any) -> tuple[int, ...]:
@@ -56,17 +76,32 @@ def to_dtype(dtype: DTypeLike | None) -> str | None:
     return None if dtype is None else np.dtype(dtype).name
 
 
+def _positive(number: Any) -> Any:
+    """The library takes 0 as not given, and refuses -1."""
+    return number or -1
+
+
+def _filters(names: str | Iterable[str]) -> str:
+    return (names if isinstance(names, str) else ",".join(names)) or "none"
+
+
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "chunks": to_shape,
+    "blocks": to_shape,
+    "path": to_path,
+    "filters": _filters,
+    **dict.fromkeys(("level", "keep_bits", "tolerance", "precision", "rate"), _positive),
+}
+
+
 def to_storage(**keywords: Unpack[StorageKeywords]) -> Storage:
-    for name in keywords.keys() - Storage._fields:
-        known = ", ".join(Storage._fields)
-        raise TypeError(f"unexpected keyword argument {name!r}; the storage keywords are {known}")
-    level, path = keywords.get("level"), keywords.get("path")
-    chunks, blocks = keywords.get("chunks"), keywords.get("blocks")
-    return Storage(
-        keywords.get("codec", "auto"),
-        0 if level is None else level or -1,  # the library takes 0 as not given, and refuses -1
-        () if chunks is None else to_shape(chunks),
-        () if blocks is None else to_shape(blocks),
-        b"" if path is None else to_path(path),
-        keywords.get("overwrite", False),
-    )
+    given: dict[str, Any] = {}
+    for name, value in keywords.items():
+        if name not in Storage._fields:
+            known = ", ".join(Storage._fields)
+            raise TypeError(
+                f"unexpected keyword argument {name!r}; the storage keywords are {known}"
+            )
+        if value is not None:
+            given[name] = _CONVERTERS[name](value) if name in _CONVERTERS else value
+    return Storage(**given)

@@ -90,48 +90,14 @@ static PyObject *reduce(PyObject *module, PyObject *arguments) {
     return handle_or_raise(status, array, &error);
 }
 
-static bool to_bound(int64_t *bound, PyObject *slice, const char *name) {
-    PyObject *value = PyObject_GetAttrString(slice, name);
-    if (value && value != Py_None) {
-        *bound = PyNumber_AsSsize_t(value, NULL);
-        *bound += *bound == BALE_OMITTED;
-    }
-    Py_XDECREF(value);
-    return !PyErr_Occurred();
-}
-
-static bool to_index(bale_index *index, PyObject *item) {
-    *index = (bale_index){BALE_INDEX_AT, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
-    if (PySlice_Check(item)) {
-        index->type = BALE_INDEX_RANGE;
-        return to_bound(&index->start, item, "start") && to_bound(&index->stop, item, "stop") &&
-               to_bound(&index->step, item, "step");
-    }
-    if (item == Py_None || item == Py_Ellipsis) {
-        index->type = item == Py_None ? BALE_INDEX_NEW_AXIS : BALE_INDEX_ELLIPSIS;
-        return true;
-    }
-    index->start = PyNumber_AsSsize_t(item, PyExc_IndexError);
-    if (PyBool_Check(item) || (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_TypeError)))
-        PyErr_SetString(PyExc_IndexError, "only integers, slices, ... and None can be indices");
-    return !PyErr_Occurred();
-}
-
 static PyObject *slice(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_array *source, *array;
-    PyObject *items;
-    bale_index key[2 * BALE_MAX_DIMS + 1];
-    if (!PyArg_ParseTuple(arguments, "O&O!", to_array, &source, &PyTuple_Type, &items))
+    index_key key;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &source, to_key, &key))
         return NULL;
-    const Py_ssize_t count = PyTuple_Size(items);
-    if ((size_t)count > sizeof key / sizeof key[0])
-        return PyErr_Format(PyExc_IndexError, "too many indices");
-    for (Py_ssize_t i = 0; i < count; i++)
-        if (!to_index(&key[i], PyTuple_GetItem(items, i)))
-            return NULL;
     bale_error error;
-    const bale_status status = bale_slice(&array, source, key, (int)count, &error);
+    const bale_status status = bale_slice(&array, source, key.items, key.count, &error);
     return handle_or_raise(status, array, &error);
 }
 

@@ -42,15 +42,66 @@ int to_extents(PyObject *object, void *out) {
 int to_storage(PyObject *object, void *out) {
     bale_storage *storage = out;
     *storage = (bale_storage){0};
-    const char *codec, *path;
-    int overwrite;
+    const char *codec, *path, *favor, *filters, *split;
+    int overwrite, contiguous, sync, dictionary;
     bale_error error;
-    if (!PyArg_ParseTuple(object, "siO&O&yp", &codec, &storage->level, to_extents, &storage->chunks,
-                          to_extents, &storage->blocks, &path, &overwrite))
+    if (!PyArg_ParseTuple(object, "siO&O&ypppszspidid", &codec, &storage->level, to_extents,
+                          &storage->chunks, to_extents, &storage->blocks, &path, &overwrite,
+                          &contiguous, &sync, &favor, &filters, &split, &dictionary,
+                          &storage->keep_bits, &storage->tolerance, &storage->precision,
+                          &storage->rate))
         return 0;
     storage->path = *path ? path : NULL;
     storage->overwrite = overwrite;
-    return succeeded(bale_parse_codec(&storage->codec, codec, &error), &error);
+    storage->folder = !contiguous;
+    storage->no_sync = !sync;
+    storage->dictionary = dictionary;
+    return succeeded(bale_parse_codec(&storage->codec, codec, &error), &error) &&
+           succeeded(bale_parse_favor(&storage->favor, favor, &error), &error) &&
+           succeeded(bale_parse_split(&storage->split, split, &error), &error) &&
+           (!filters || succeeded(bale_parse_filters(storage->filters, filters, &error), &error));
+}
+
+static bool to_bound(int64_t *bound, PyObject *slice, const char *name) {
+    PyObject *value = PyObject_GetAttrString(slice, name);
+    if (value && value != Py_None) {
+        *bound = PyNumber_AsSsize_t(value, NULL);
+        *bound += *bound == BALE_OMITTED;
+    }
+    Py_XDECREF(value);
+    return !PyErr_Occurred();
+}
+
+static bool to_index(bale_index *index, PyObject *item) {
+    *index = (bale_index){BALE_INDEX_AT, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
+    if (PySlice_Check(item)) {
+        index->type = BALE_INDEX_RANGE;
+        return to_bound(&index->start, item, "start") && to_bound(&index->stop, item, "stop") &&
+               to_bound(&index->step, item, "step");
+    }
+    if (item == Py_None || item == Py_Ellipsis) {
+        index->type = item == Py_None ? BALE_INDEX_NEW_AXIS : BALE_INDEX_ELLIPSIS;
+        return true;
+    }
+    index->start = PyNumber_AsSsize_t(item, PyExc_IndexError);
+    if (PyBool_Check(item) || (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_TypeError)))
+        PyErr_SetString(PyExc_IndexError, "only integers, slices, ... and None can be indices");
+    return !PyErr_Occurred();
+}
+
+int to_key(PyObject *object, void *out) {
+    index_key *key = out;
+    const bool several = PyTuple_Check(object);
+    const Py_ssize_t count = several ? PyTuple_Size(object) : 1;
+    if ((size_t)count > sizeof key->items / sizeof key->items[0]) {
+        PyErr_SetString(PyExc_IndexError, "too many indices");
+        return 0;
+    }
+    for (key->count = 0; key->count < count; key->count++)
+        if (!to_index(&key->items[key->count],
+                      several ? PyTuple_GetItem(object, key->count) : object))
+            return 0;
+    return 1;
 }
 
 PyObject *from_lengths(int ndim, const int64_t *lengths) {
@@ -61,4 +112,21 @@ PyObject *from_lengths(int ndim, const int64_t *lengths) {
             Py_CLEAR(tuple);
     }
     return tuple;
+}
+
+Py_buffer *hold_buffer(PyObject *owner, int flags) {
+    Py_buffer *buffer = PyMem_Malloc(sizeof *buffer);
+    if (!buffer)
+        PyErr_NoMemory();
+    else if (PyObject_GetBuffer(owner, buffer, flags) == 0)
+        return buffer;
+    PyMem_Free(buffer);
+    return NULL;
+}
+
+void release_buffer(void *buffer) {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyBuffer_Release(buffer);
+    PyMem_Free(buffer);
+    PyGILState_Release(state);
 }

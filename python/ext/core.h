@@ -2,6 +2,7 @@
 #ifndef BALE_PYTHON_CORE_H
 #define BALE_PYTHON_CORE_H
 
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <bale/bale.h>
 
@@ -31,13 +32,28 @@ int to_number(PyObject *object, void *number);
 int to_extents(PyObject *object, void *extents);
 int to_storage(PyObject *object, void *storage);
 
+int to_key(PyObject *object, void *key);
+
+typedef struct index_key {
+    int count;
+    bale_index items[2 * BALE_MAX_DIMS + 1];
+} index_key;
+
 PyObject *from_lengths(int ndim, const int64_t *lengths);
+
+/* Releases `bytes`, which is read only after a success. */
+PyObject *bytes_or_raise(bale_status status, bale_bytes *bytes, const bale_error *error);
+
+/* Holds the buffer of `owner` until `release_buffer`, which any thread may call. */
+Py_buffer *hold_buffer(PyObject *owner, int flags);
+void release_buffer(void *buffer);
 
 int add_handle_type(PyObject *module);
 int add_errors(PyObject *module);
 int start_context(void);
 bool callback_has_raised(void);
 
-extern PyMethodDef context_functions[], create_functions[], compute_functions[];
+extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],
+    change_functions[], piece_functions[];
 
 #endif

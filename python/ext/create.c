@@ -1,12 +1,5 @@
-/* The calls that make, open and store arrays. */
+/* The calls that make and copy arrays. */
 #include "core.h"
-
-static void release_buffer(void *buffer) {
-    const PyGILState_STATE state = PyGILState_Ensure();
-    PyBuffer_Release(buffer);
-    PyMem_Free(buffer);
-    PyGILState_Release(state);
-}
 
 static PyObject *wrap(PyObject *module, PyObject *arguments) {
     (void)module;
@@ -15,11 +8,9 @@ static PyObject *wrap(PyObject *module, PyObject *arguments) {
     int swapped;
     if (!PyArg_ParseTuple(arguments, "OO&p", &owner, to_dtype, &dtype, &swapped))
         return NULL;
-    Py_buffer *buffer = PyMem_Malloc(sizeof *buffer);
-    if (!buffer || PyObject_GetBuffer(owner, buffer, PyBUF_STRIDES) < 0) {
-        PyMem_Free(buffer);
-        return buffer ? NULL : PyErr_NoMemory();
-    }
+    Py_buffer *buffer = hold_buffer(owner, PyBUF_STRIDES);
+    if (!buffer)
+        return NULL;
     const bale_wrap_options options = {buffer->strides, buffer->readonly, swapped, release_buffer,
                                        buffer};
     bale_error error;
@@ -85,7 +76,8 @@ static PyObject *compute(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_array *source, *array;
     bale_storage storage;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &source, to_storage, &storage))
+    if (!PyArg_ParseTuple(arguments, "O&O&|O&", to_array, &source, to_storage, &storage, to_dtype,
+                          &storage.dtype))
         return NULL;
     bale_error error;
     bale_status status;
@@ -93,27 +85,17 @@ static PyObject *compute(PyObject *module, PyObject *arguments) {
     return handle_or_raise(status, array, &error);
 }
 
-static PyObject *copy(PyObject *module, PyObject *arguments) {
+static PyObject *read_into(PyObject *module, PyObject *arguments) {
     (void)module;
-    bale_array *target, *source;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &target, to_array, &source))
+    Py_buffer target;
+    bale_array *source;
+    if (!PyArg_ParseTuple(arguments, "w*O&", &target, to_array, &source))
         return NULL;
     bale_error error;
     bale_status status;
-    WITHOUT_GIL(status = bale_copy(target, source, &error));
+    WITHOUT_GIL(status = bale_read(target.buf, (size_t)target.len, source, NULL, NULL, &error));
+    PyBuffer_Release(&target);
     return none_or_raise(status, &error);
-}
-
-static PyObject *open_file(PyObject *module, PyObject *arguments) {
-    (void)module;
-    const char *path;
-    if (!PyArg_ParseTuple(arguments, "y", &path))
-        return NULL;
-    bale_error error;
-    bale_status status;
-    bale_array *array;
-    WITHOUT_GIL(status = bale_open(&array, context, path, NULL, &error));
-    return handle_or_raise(status, array, &error);
 }
 
 static PyObject *advise(PyObject *module, PyObject *arguments) {
@@ -134,12 +116,9 @@ static PyObject *advise(PyObject *module, PyObject *arguments) {
                          from_lengths(shape.ndim, storage.blocks.length));
 }
 
-PyMethodDef create_functions[] = {{"wrap", wrap, METH_VARARGS},
-                                  {"full", full, METH_VARARGS},
-                                  {"arange", arange, METH_VARARGS},
-                                  {"linspace", linspace, METH_VARARGS},
-                                  {"compute", compute, METH_VARARGS},
-                                  {"copy", copy, METH_VARARGS},
-                                  {"open", open_file, METH_VARARGS},
-                                  {"advise", advise, METH_VARARGS},
-                                  {NULL}};
+PyMethodDef create_functions[] = {
+    {"wrap", wrap, METH_VARARGS},       {"full", full, METH_VARARGS},
+    {"arange", arange, METH_VARARGS},   {"linspace", linspace, METH_VARARGS},
+    {"compute", compute, METH_VARARGS}, {"read", read_into, METH_VARARGS},
+
+    {"advise", advise, METH_VARARGS},   {NULL}};

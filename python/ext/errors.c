@@ -21,6 +21,8 @@ static PyObject *exception_for(bale_status status) {
         return PyExc_TypeError;
     case BALE_ERROR_INDEX:
         return PyExc_IndexError;
+    case BALE_ERROR_KEY:
+        return PyExc_KeyError;
     case BALE_ERROR_AXIS:
         return axis_error;
     case BALE_ERROR_OVERFLOW:
@@ -55,4 +57,12 @@ bool succeeded(bale_status status, const bale_error *error) {
 
 PyObject *none_or_raise(bale_status status, const bale_error *error) {
     return succeeded(status, error) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *bytes_or_raise(bale_status status, bale_bytes *bytes, const bale_error *error) {
+    PyObject *result = succeeded(status, error)
+                           ? PyBytes_FromStringAndSize(bytes->data, (Py_ssize_t)bytes->size)
+                           : NULL;
+    bale_bytes_release(bytes);
+    return result;
 }

@@ -55,7 +55,8 @@ static PyObject *get_flags(const bale_info *info) {
                  {BALE_WRITABLE, "writeable"},
                  {BALE_COMPRESSED, "compressed"},
                  {BALE_LAZY, "lazy"},
-                 {BALE_CHECKSUMS, "checksums"}};
+                 {BALE_CHECKSUMS, "checksums"},
+                 {BALE_UNTYPED, "untyped"}};
     PyObject *named = PyDict_New();
     for (size_t i = 0; named && i < sizeof flags / sizeof flags[0]; i++)
         if (PyDict_SetItemString(named, flags[i].name,
@@ -68,6 +69,26 @@ static PyObject *lengths_or_none(bool present, int ndim, const int64_t *lengths)
     return present ? from_lengths(ndim, lengths) : Py_NewRef(Py_None);
 }
 
+static PyObject *get_filters(const bale_storage *storage) {
+    PyObject *names = PyList_New(0);
+    for (int i = 0; names && i < BALE_MAX_FILTERS && storage->filters[i] > BALE_FILTER_NONE; i++) {
+        PyObject *name = PyUnicode_FromString(bale_filter_name(storage->filters[i]));
+        if (!name || PyList_Append(names, name) < 0)
+            Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    return names;
+}
+
+/* The storage keywords that say how blocks are encoded; 0 stands for not set. */
+static PyObject *get_settings(const bale_storage *storage) {
+    return Py_BuildValue("{si sN ss sN si sd si sd}", "level", storage->level, "filters",
+                         get_filters(storage), "split", bale_split_name(storage->split),
+                         "dictionary", PyBool_FromLong(storage->dictionary), "keep_bits",
+                         storage->keep_bits, "tolerance", storage->tolerance, "precision",
+                         storage->precision, "rate", storage->rate);
+}
+
 static PyObject *describe(PyObject *self, PyObject *unused) {
     (void)unused;
     bale_info info;
@@ -76,12 +97,14 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     const bale_storage *storage = &info.storage;
     const int ndim = bale_ndim(array_of(self));
     const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
-    return Py_BuildValue("{ss sN sL sz si sN sN sN sy}", "kind", info.kind, "flags",
-                         get_flags(&info), "cbytes", (long long)info.stored_bytes, "codec",
-                         chunked ? bale_codec_name(storage->codec) : NULL, "level", storage->level,
-                         "chunks", lengths_or_none(chunked, ndim, storage->chunks.length), "blocks",
-                         lengths_or_none(chunked, ndim, storage->blocks.length), "strides",
-                         lengths_or_none(strided, ndim, strides), "path", storage->path);
+    return Py_BuildValue(
+        "{ss sN sL sz sN sN sN sN sy sN}", "kind", info.kind, "flags", get_flags(&info), "cbytes",
+        (long long)info.stored_bytes, "codec", chunked ? bale_codec_name(storage->codec) : NULL,
+        "settings", chunked ? get_settings(storage) : PyDict_New(), "chunks",
+        lengths_or_none(chunked, ndim, storage->chunks.length), "blocks",
+        lengths_or_none(chunked, ndim, storage->blocks.length), "strides",
+        lengths_or_none(strided, ndim, strides), "path", storage->path, "contiguous",
+        storage->path ? PyBool_FromLong(!storage->folder) : Py_NewRef(Py_None));
 }
 
 static PyObject *item_at(PyObject *self, PyObject *argument) {

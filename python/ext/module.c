@@ -9,6 +9,9 @@ PyMODINIT_FUNC PyInit__core(void) {
                    PyModule_AddStringConstant(module, "version", bale_version()) < 0 ||
                    PyModule_AddFunctions(module, context_functions) < 0 ||
                    PyModule_AddFunctions(module, create_functions) < 0 ||
+                   PyModule_AddFunctions(module, file_functions) < 0 ||
+                   PyModule_AddFunctions(module, change_functions) < 0 ||
+                   PyModule_AddFunctions(module, piece_functions) < 0 ||
                    PyModule_AddFunctions(module, compute_functions) < 0))
         Py_CLEAR(module);
     return module;

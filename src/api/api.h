@@ -2,9 +2,11 @@
 #ifndef BALE_API_API_H
 #define BALE_API_API_H
 
+#include "array/variable.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "graph/graph.h"
+#include "io/path.h"
 
 #include <bale/bale.h>
 
@@ -23,7 +25,22 @@
     } while (0)
 
 /* Evaluates a snapshot into memory or into a file, as `storage` says; that may be null. */
-bale_status bale_store(bale_array **result, bale_array *source, const bale_storage *storage,
+bale_status bale_store(bale_array **result, bale_state source, const bale_storage *storage,
                        bale_error *error);
+
+/* If `status` is BALE_OK: takes over `values`, and gives the caller a variable that starts as
+ * those. */
+bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *values,
+                          bale_error *error);
+
+/* For a storage that must have chunks: checks its path's extension, and points it at `resolved`. */
+bale_status bale_resolve_frame_path(bale_storage *storage, bale_path *resolved,
+                                    bale_context *context, bale_error *error);
+
+/* Begins a transaction on an array that must be a variable itself, and no view of one. */
+bale_status bale_begin_on(bale_array *array, bale_error *error);
+
+/* False for what is written in place: strided arrays and their views. */
+bool bale_takes_transactions(bale_array *array);
 
 #endif

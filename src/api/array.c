@@ -9,18 +9,24 @@ const bale_dtype *bale_dtype_of(const bale_array *array) { return array->dtype; 
 int bale_ndim(const bale_array *array) { return array->shape.ndim; }
 
 void bale_shape(int64_t *shape, bale_array *array) {
-    for (int axis = 0; axis < array->shape.ndim; axis++)
-        shape[axis] = array->shape.length[axis];
+    const bale_extents now = bale_array_shape(array);
+    for (int axis = 0; axis < now.ndim; axis++)
+        shape[axis] = now.length[axis];
 }
 
-int64_t bale_size(bale_array *array) { return bale_array_size(array); }
+int64_t bale_size(bale_array *array) {
+    return bale_volume(array->shape.ndim, bale_array_shape(array).length);
+}
 int64_t bale_nbytes(bale_array *array) { return bale_size(array) * array->dtype->size; }
-int64_t bale_length(bale_array *array) { return array->shape.ndim ? array->shape.length[0] : -1; }
+int64_t bale_length(bale_array *array) {
+    return array->shape.ndim ? bale_array_shape(array).length[0] : -1;
+}
 
-void bale_describe(bale_info *info, bale_array *array) {
-    *info = (bale_info){.kind = array->kind->name, .flags = bale_is_stored(array) ? 0 : BALE_LAZY};
-    if (array->kind->describe)
-        array->kind->describe(info, array);
+bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *values,
+                          bale_error *error) {
+    return status == BALE_OK
+               ? bale_variable_new(result, (bale_state){values, NULL}, NULL, false, error)
+               : status;
 }
 
 bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *key, int count,
@@ -29,36 +35,16 @@ bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *k
     BALE_REQUIRE(array, error);
     if (count)
         BALE_REQUIRE(key, error);
-    bale_array *made;
-    BALE_TRY(bale_graph_slice(&made, array, key, count, error));
-    /* A single element is a value, as in NumPy. */
-    bale_status status = made->shape.ndim ? BALE_OK : bale_array_snapshot(view, made, error);
-    if (made->shape.ndim)
-        *view = made;
-    else
-        bale_release(made);
-    return status;
-}
-
-static bale_status select_box(bale_array **box, bale_array *array, const int64_t *start,
-                              const int64_t *count, bale_error *error) {
-    bale_extents shape = array->shape;
-    bale_map map = {.ndim = shape.ndim};
-    for (int axis = 0; axis < shape.ndim; axis++) {
-        const int64_t length = shape.length[axis], first = start ? start[axis] : 0;
-        const int64_t wanted = count ? count[axis] : length - bale_clamp(first, 0, length);
-        if (first < 0 || wanted < 0 || first > length || wanted > length - first)
-            return BALE_FAIL(error, BALE_ERROR_INDEX,
-                             "read: %lld elements from %lld on are out of bounds for axis %d with "
-                             "size %lld",
-                             (long long)wanted, (long long)first, axis, (long long)length);
-        map.of[axis] = (struct bale_map_axis){axis, first, 1};
-        shape.length[axis] = wanted;
-    }
-    if (!bale_shape_equal(&shape, &array->shape))
-        return bale_graph_view(box, array, &shape, &map, error);
-    *box = bale_retain(array);
-    return BALE_OK;
+    bool single = count == array->shape.ndim;
+    for (int i = 0; i < count; i++)
+        single &= key[i].type == BALE_INDEX_AT;
+    if (!single)
+        return bale_graph_slice(view, array, key, count, error);
+    bale_array *snapshot, *element = NULL;
+    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
+    const bale_status status = bale_graph_slice(&element, snapshot, key, count, error);
+    bale_release(snapshot);
+    return bale_hand_out(view, status, element, error);
 }
 
 bale_status bale_read(void *buffer, size_t capacity, bale_array *array, const int64_t *start,
@@ -68,7 +54,7 @@ bale_status bale_read(void *buffer, size_t capacity, bale_array *array, const in
         BALE_REQUIRE(buffer, error);
     bale_array *snapshot, *box = NULL, *target = NULL;
     BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = select_box(&box, snapshot, start, count, error);
+    bale_status status = bale_graph_box(&box, snapshot, start, count, error);
     if (status == BALE_OK && (size_t)bale_nbytes(box) > capacity)
         status = BALE_FAIL(error, BALE_ERROR_VALUE,
                            "read: the box takes %lld bytes, but the buffer has %zu",

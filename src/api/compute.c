@@ -27,19 +27,21 @@ bale_status bale_apply(bale_array **result, const char *name, bale_array *const 
     if (count != bale_op_arity(op))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "%s takes %d operand%s, not %d", name,
                          bale_op_arity(op), bale_op_arity(op) == 1 ? "" : "s", count);
-    bale_array *snapshots[BALE_MAX_ARITY] = {NULL};
+    bale_array *snapshots[BALE_MAX_ARITY] = {NULL}, *node = NULL;
     bale_status status = BALE_OK;
     for (int i = 0; status == BALE_OK && i < count; i++) {
-        if (operands[i])
+        if (operands[i] && i && operands[i] == operands[i - 1]) /* `a * a` sees one commit */
+            snapshots[i] = bale_retain(snapshots[i - 1]);
+        else if (operands[i])
             status = bale_array_snapshot(&snapshots[i], operands[i], error);
         else if (op != BALE_OP_clip || i == 0)
             status = BALE_FAIL(error, BALE_ERROR_TYPE, "operand %d is missing", i + 1);
     }
     if (status == BALE_OK)
-        status = bale_graph_apply(result, op, snapshots, error);
+        status = bale_graph_apply(&node, op, snapshots, error);
     for (int i = 0; i < count; i++)
         bale_release(snapshots[i]);
-    return BALE_EXPLAIN(status, error, "%s", name);
+    return bale_hand_out(result, BALE_EXPLAIN(status, error, "%s", name), node, error);
 }
 
 bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype *dtype,
@@ -47,21 +49,21 @@ bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
     BALE_REQUIRE(dtype, error);
-    bale_array *snapshot;
+    bale_array *snapshot, *node = NULL;
     BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = bale_graph_cast(result, snapshot, dtype, error);
+    bale_status status = bale_graph_cast(&node, snapshot, dtype, error);
     bale_release(snapshot);
-    return status;
+    return bale_hand_out(result, status, node, error);
 }
 
 bale_status bale_round(bale_array **result, bale_array *array, int decimals, bale_error *error) {
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
-    bale_array *snapshot;
+    bale_array *snapshot, *node = NULL;
     BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = bale_graph_round(result, snapshot, decimals, error);
+    bale_status status = bale_graph_round(&node, snapshot, decimals, error);
     bale_release(snapshot);
-    return BALE_EXPLAIN(status, error, "round");
+    return bale_hand_out(result, BALE_EXPLAIN(status, error, "round"), node, error);
 }
 
 bale_status bale_reduce(bale_array **result, const char *name, bale_array *array,
@@ -69,10 +71,10 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(name, error);
     BALE_REQUIRE(array, error);
-    bale_array *snapshot;
+    bale_array *snapshot, *node = NULL;
     BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = bale_graph_reduce(result, name, snapshot,
+    bale_status status = bale_graph_reduce(&node, name, snapshot,
                                            options ? options : &(bale_reduce_options){0}, error);
     bale_release(snapshot);
-    return BALE_EXPLAIN(status, error, "%.100s", name);
+    return bale_hand_out(result, BALE_EXPLAIN(status, error, "%.100s", name), node, error);
 }

@@ -5,8 +5,10 @@
 const char *bale_version(void) { return BALE_VERSION; }
 
 static bool is_complete(const bale_io *io) {
-    return io->open && io->create && io->publish && io->read && io->write && io->sync &&
-           io->state && io->close;
+    return io->open && io->create && io->publish && io->read && io->write && io->truncate &&
+           io->sync && io->state && io->close && io->lock && io->pin && io->resolve &&
+           io->inspect && io->link && io->rename && io->remove && io->make_folder &&
+           io->sync_folder && io->list;
 }
 
 bale_status bale_context_new(bale_context **context, const bale_context_options *options,

@@ -11,7 +11,7 @@
 static bale_status store_made(bale_array **array, bale_status status, bale_array *values,
                               const bale_storage *storage, bale_error *error) {
     if (status == BALE_OK)
-        status = bale_store(array, values, storage, error);
+        status = bale_store(array, (bale_state){values, NULL}, storage, error);
     bale_release(values);
     return status;
 }
@@ -20,9 +20,11 @@ bale_status bale_compute(bale_array **result, bale_array *array, const bale_stor
                          bale_error *error) {
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
-    bale_array *snapshot = NULL;
-    bale_status status = bale_array_snapshot(&snapshot, array, error);
-    return store_made(result, status, snapshot, storage, error);
+    bale_state state;
+    BALE_TRY(bale_array_state(&state, array, error));
+    const bale_status status = bale_store(result, state, storage, error);
+    bale_state_release(state);
+    return status;
 }
 
 bale_status bale_full(bale_array **array, bale_context *context, const bale_dtype *dtype, int ndim,

@@ -3,6 +3,7 @@
 #include "api/api.h"
 #include "exec/exec.h"
 #include "kernel/copy.h"
+#include "ops/change.h"
 
 bale_status bale_strided_new(bale_array **array, bale_context *context, const bale_dtype *dtype,
                              int ndim, const int64_t *shape, const bale_strided_options *options,
@@ -59,7 +60,7 @@ static bale_status begin_copy(bale_array **values, bale_array *target, bale_arra
                          target->kind->name);
     if (source->context != target->context)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the arrays belong to different contexts");
-    BALE_TRY(bale_astype(values, source, target->dtype, error));
+    BALE_TRY(bale_values_of(values, source, target->dtype, error));
     return bale_strided_begin_write(target, error);
 }
 

@@ -58,6 +58,12 @@ bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array, bale_e
     return BALE_OK;
 }
 
+void bale_describe(bale_info *info, bale_array *array) {
+    *info = (bale_info){.kind = array->kind->name, .flags = bale_is_stored(array) ? 0 : BALE_LAZY};
+    if (array->kind->describe)
+        array->kind->describe(info, array);
+}
+
 void bale_array_traits(bale_traits *traits, const bale_array *array) {
     *traits = (bale_traits){0};
     for (int axis = 0; axis < array->shape.ndim; axis++)

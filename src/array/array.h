@@ -2,7 +2,7 @@
 #ifndef BALE_ARRAY_ARRAY_H
 #define BALE_ARRAY_ARRAY_H
 
-#include "array/layout.h"
+#include "array/remap.h"
 #include "base/dtype.h"
 #include "base/shape.h"
 #include "codec/pack.h"
@@ -52,7 +52,10 @@ struct bale_reader {
     bale_status (*stream)(bale_reader *reader, const bale_region *region, bale_stream *stream,
                           bale_error *error);
     void (*close)(bale_reader *reader);
+    bool small; /* set by its user: it will read little, so what it decodes is worth caching */
 };
+
+struct bale_chunk_writer;
 
 typedef struct bale_kind {
     const char *name;
@@ -72,6 +75,10 @@ typedef struct bale_kind {
     /* Writes a box from `data` in C order. Threads may write different boxes at once. */
     bale_status (*write)(bale_array *array, const bale_box *box, const void *data,
                          bale_error *error);
+    /* For chunked kinds: starts a version of another shape, or of the same to write chunks to. A
+     * writer that it has set must be destroyed even if the call failed. */
+    bale_status (*edit)(struct bale_chunk_writer **writer, const bale_array *array,
+                        const bale_extents *shape, const bale_remap *remap, bale_error *error);
 } bale_kind;
 
 /* Allocates `size` zeroed bytes that start with a handle. Null on failure. */

@@ -19,11 +19,19 @@ void *bale_chunked_new(bale_context *context, const bale_kind *kind, size_t size
     return self;
 }
 
+void bale_chunked_forget(bale_chunked *array) {
+    if (array->cached)
+        bale_cache_evict(array->array.context, array);
+}
+
 void bale_chunked_describe(bale_info *info, const bale_chunked *array) {
     info->flags |= BALE_COMPRESSED;
-    info->storage.codec = array->encoding.codec;
-    info->storage.level = array->encoding.level;
+    bale_encoding_export(&info->storage, &array->encoding, array->array.dtype, array->layout.ndim);
     bale_layout_export(&info->storage, &array->layout);
+}
+
+static int64_t block_size(const bale_chunked *array) {
+    return array->layout.block_items * array->array.dtype->size;
 }
 
 static int64_t buffer_size(const bale_chunked *array) {
@@ -38,6 +46,10 @@ void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
     traits->scratch = buffer_size(self) + (int64_t)sizeof(bale_block_reader);
     if (bale_codec_is_blosc(self->encoding.codec))
         traits->scratch += bale_blosc_decoder_scratch(buffer_size(self));
+    if (bale_encoding_ties_blocks(&self->encoding)) {
+        memcpy(traits->unit, self->layout.chunk, sizeof traits->unit);
+        traits->scratch += 2 * self->layout.block_count * block_size(self);
+    }
 }
 
 bale_status bale_blame_block(bale_status status, const bale_block_reader *self, int64_t chunk,
@@ -58,23 +70,71 @@ static bale_status need_buffer(bale_block_reader *self, bale_error *error) {
                           error);
 }
 
-/* Makes `self->block` the given one, in a form other than Blosc's. */
+static bale_status decode_whole(bale_block_reader *self, int64_t chunk, bale_error *error) {
+    const bale_chunked *array = self->array;
+    const int64_t size = array->layout.block_count * block_size(array);
+    bale_settings settings;
+    bale_context_settings(&settings, array->array.context);
+    if (size > settings.memory)
+        return BALE_FAIL(error, BALE_ERROR_MEMORY,
+                         "it decodes only whole, and its %lld bytes exceed the memory budget",
+                         (long long)size);
+    self->whole_index = -1;
+    BALE_TRY(bale_grow(&self->whole, array->array.context, size, error));
+    BALE_TRY(bale_blosc_decode(&self->blosc, self->whole, size, self->block.data, self->block.size,
+                               error));
+    self->whole_index = chunk;
+    return BALE_OK;
+}
+
+/* Leaves `self->block` in a form other than Blosc's. Returns in `costly` whether that took work. */
+static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t block, bool *costly,
+                              bale_error *error) {
+    const int64_t size = block_size(self->array);
+    if (chunk != self->whole_index)
+        BALE_TRY(self->fetch(self, chunk, block, &self->block, error));
+    *costly = self->path && self->block.size > BALE_MAX_ITEM;
+    if (chunk == self->whole_index || self->block.form == BALE_BLOCK_CHUNK) {
+        if (chunk != self->whole_index)
+            BALE_TRY(bale_blame_block(decode_whole(self, chunk, error), self, chunk, block, error));
+        self->block = (bale_block){self->whole + block * size, (int32_t)size, BALE_BLOCK_RAW};
+        *costly = true;
+    } else if (self->block.form == BALE_BLOCK_BLOSC) {
+        BALE_TRY(need_buffer(self, error));
+        const bale_status status = bale_blosc_decode(&self->blosc, self->buffer, size,
+                                                     self->block.data, self->block.size, error);
+        BALE_TRY(bale_blame_block(status, self, chunk, block, error));
+        self->block = (bale_block){self->buffer, (int32_t)size, BALE_BLOCK_RAW};
+        *costly = true;
+    } else if (self->block.form == BALE_BLOCK_ZERO) {
+        static const bale_value zero;
+        self->block = (bale_block){zero.bytes, sizeof zero, BALE_BLOCK_CONSTANT};
+    }
+    return BALE_OK;
+}
+
+/* A few elements can touch any number of blocks. Past this many, it is a scan after all. */
+enum { MAX_CACHE_PUTS = 64 };
+
 static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t block,
                               bale_error *error) {
     if (chunk == self->chunk_index && block == self->block_index)
         return BALE_OK;
+    bale_chunked *array = (bale_chunked *)self->array;
+    bale_context *context = array->array.context;
+    const bale_cache_key key = {array, chunk, block};
     self->chunk_index = -1;
-    BALE_TRY(self->fetch(self, chunk, block, &self->block, error));
-    if (self->block.form == BALE_BLOCK_ZERO) {
-        static const bale_value zero;
-        self->block = (bale_block){zero.bytes, sizeof zero, BALE_BLOCK_CONSTANT};
-    } else if (self->block.form == BALE_BLOCK_BLOSC) {
-        const int64_t size = self->array->layout.block_items * self->array->array.dtype->size;
-        BALE_TRY(need_buffer(self, error));
-        bale_status status = bale_blosc_decode(&self->blosc, self->buffer, size, self->block.data,
-                                               self->block.size, error);
-        BALE_TRY(bale_blame_block(status, self, chunk, block, error));
-        self->block = (bale_block){self->buffer, (int32_t)size, BALE_BLOCK_RAW};
+    bale_cache_let_go(context, self->cached);
+    self->cached = self->reader.small && array->cached ? bale_cache_find(context, key) : NULL;
+    bool costly = false;
+    if (self->cached)
+        self->block = (bale_block){self->cached->bytes, (int32_t)self->cached->size,
+                                   (bale_block_form)self->cached->form};
+    else
+        BALE_TRY(load_block(self, chunk, block, &costly, error));
+    if (costly && self->reader.small && self->cache_puts++ < MAX_CACHE_PUTS) {
+        array->cached = true;
+        bale_cache_put(context, key, (int)self->block.form, self->block.data, self->block.size);
     }
     self->chunk_index = chunk;
     self->block_index = block;
@@ -151,25 +211,37 @@ static bale_status read_region(bale_reader *reader, const bale_region *region,
     return BALE_OK;
 }
 
-/* A region streams if it is the start of one block: all of it, or its first rows. */
+bool bale_locate_block(int64_t *chunk, int64_t *block, const bale_layout *layout,
+                       const int64_t *start, const int64_t *count) {
+    bool outermost = true;
+    *chunk = *block = 0;
+    for (int axis = 0; axis < layout->ndim; axis++) {
+        const int64_t side = layout->block[axis], at = start[axis] % layout->chunk[axis];
+        if (at % side || count[axis] > side || at + count[axis] > layout->chunk[axis] ||
+            (count[axis] < side && !outermost))
+            return false;
+        outermost &= count[axis] == 1;
+        *chunk = *chunk * layout->chunk_grid[axis] + start[axis] / layout->chunk[axis];
+        *block = *block * layout->block_grid[axis] + at / side;
+    }
+    return true;
+}
+
+bale_status bale_fetch_encoded(bale_block *found, bale_block_reader *reader, int64_t chunk,
+                               int64_t block, bale_error *error) {
+    reader->chunk_index = -1;
+    return reader->fetch(reader, chunk, block, found, error);
+}
+
 static bale_status stream_region(bale_reader *reader, const bale_region *region,
                                  bale_stream *stream, bale_error *error) {
     bale_block_reader *self = (bale_block_reader *)reader;
-    const bale_layout *layout = &self->array->layout;
-    int64_t chunk = 0, block = 0;
-    bool outermost = true;
-    for (int axis = 0; axis < layout->ndim; axis++) {
-        const int64_t count = region->count[axis], side = layout->block[axis];
-        const int64_t at = region->start[axis] % layout->chunk[axis];
-        if (at % side || count > side || at + count > layout->chunk[axis] ||
-            (count < side && !outermost) || self->array->swapped)
-            return BALE_OK;
-        outermost &= count == 1;
-        chunk = chunk * layout->chunk_grid[axis] + region->start[axis] / layout->chunk[axis];
-        block = block * layout->block_grid[axis] + at / side;
-    }
+    int64_t chunk, block;
+    if (self->array->swapped ||
+        !bale_locate_block(&chunk, &block, &self->array->layout, region->start, region->count))
+        return BALE_OK;
     BALE_TRY(seek_block(self, chunk, block, error));
-    if (self->block.form == BALE_BLOCK_RAW && !self->array->swapped &&
+    if (self->block.form == BALE_BLOCK_RAW &&
         (uintptr_t)self->block.data % (size_t)self->array->array.dtype->size == 0)
         stream->data = self->block.data;
     if (self->block.form == BALE_BLOCK_PACK) {
@@ -185,11 +257,15 @@ void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array
     *reader = (bale_block_reader){.reader = {.read = read_region, .stream = stream_region},
                                   .array = array,
                                   .kernels = kernels,
-                                  .chunk_index = -1};
+                                  .blosc.geometry = {array->layout.ndim, array->layout.block},
+                                  .chunk_index = -1,
+                                  .whole_index = -1};
 }
 
 void bale_block_reader_free(bale_block_reader *reader) {
     bale_blosc_decoder_free(&reader->blosc);
+    bale_cache_let_go(reader->array->array.context, reader->cached);
+    bale_free(reader->whole);
     bale_free(reader->buffer);
     bale_free(reader);
 }

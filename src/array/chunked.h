@@ -3,6 +3,8 @@
 #define BALE_ARRAY_CHUNKED_H
 
 #include "array/array.h"
+#include "base/cache.h"
+#include "base/util.h"
 #include "codec/blosc.h"
 
 /* The first member of such a kind's struct. */
@@ -10,8 +12,9 @@ typedef struct bale_chunked {
     bale_array array;
     bale_layout layout;
     bale_encoding encoding;
-    bool swapped;    /* decoded elements are big-endian */
-    bale_value fill; /* the value of every element, if the array is uniform */
+    bool swapped;       /* decoded elements are big-endian */
+    bale_value fill;    /* the value of every element, if the array is uniform */
+    atomic_bool cached; /* the context's cache may have blocks of it */
 } bale_chunked;
 
 /* The first member of such a kind's reader. The kind only has to find encoded blocks. */
@@ -29,12 +32,30 @@ struct bale_block_reader {
     uint8_t *buffer;                  /* one decoded block */
     int64_t chunk_index, block_index; /* of `block`; -1 if there is none */
     bale_block block;
+    bale_cache_entry *cached; /* that `block` lies in */
+    int cache_puts;
+    uint8_t *whole; /* a chunk that decodes only whole */
+    int64_t whole_index;
+    bool met_unchecked; /* a chunk of a file that had no checksums */
 };
+
+static inline bale_block bale_constant_block(const void *value, const bale_dtype *dtype) {
+    if (bale_load_le(value, (size_t)dtype->size) == 0)
+        return (bale_block){0};
+    return (bale_block){value, dtype->size, BALE_BLOCK_CONSTANT};
+}
+
+/* Null if the array has no chunks of its own. */
+static inline const bale_chunked *bale_as_chunked(const bale_array *array) {
+    return array->kind->edit ? (const bale_chunked *)array : NULL;
+}
 
 void *bale_chunked_new(bale_context *context, const bale_kind *kind, size_t size,
                        const bale_dtype *dtype, const bale_extents *shape,
                        const bale_layout *layout, const bale_encoding *encoding, bale_error *error);
 
+/* For a kind's `destroy`. */
+void bale_chunked_forget(bale_chunked *array);
 void bale_chunked_describe(bale_info *info, const bale_chunked *array);
 void bale_chunked_traits(bale_traits *traits, const bale_array *array);
 
@@ -46,5 +67,13 @@ void bale_block_reader_free(bale_block_reader *reader);
 /* If `status` is a failure, says in its message which block it was. Returns `status`. */
 bale_status bale_blame_block(bale_status status, const bale_block_reader *reader, int64_t chunk,
                              int64_t block, bale_error *error);
+
+/* Whether a box is the start of one block, all of it or its first rows; and of which. */
+bool bale_locate_block(int64_t *chunk, int64_t *block, const bale_layout *layout,
+                       const int64_t *start, const int64_t *count);
+
+/* A block as it is stored, after its checksum was verified. It lasts until the next call. */
+bale_status bale_fetch_encoded(bale_block *found, bale_block_reader *reader, int64_t chunk,
+                               int64_t block, bale_error *error);
 
 #endif

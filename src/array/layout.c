@@ -9,6 +9,9 @@
 /* A block's start, checksum and stream sizes, at most. */
 enum { BLOCK_OVERHEAD = 48, CHUNK_OVERHEAD = 64 };
 
+/* Elements: in a block where size is all that counts, and along each axis of one of ZFP's cells. */
+enum { LARGE_BLOCK = 256 * 1024, ZFP_CELL = 4 };
+
 static bale_status check_extents(const bale_extents *extents, const char *name,
                                  const bale_extents *shape, bale_error *error) {
     if (extents->ndim != shape->ndim)
@@ -65,6 +68,19 @@ void bale_layout_export(bale_storage *storage, const bale_layout *layout) {
     memcpy(storage->blocks.length, layout->block, sizeof layout->block);
 }
 
+int64_t bale_layout_box(bale_region *box, const bale_layout *layout, const bale_extents *shape,
+                        const int64_t *chunk, const int64_t *block) {
+    for (int axis = 0; axis < layout->ndim; axis++) {
+        const int64_t start = chunk[axis] * layout->chunk[axis];
+        const int64_t end = bale_min(start + layout->chunk[axis], shape->length[axis]);
+        box->start[axis] = start + (block ? block[axis] * layout->block[axis] : 0);
+        box->count[axis] =
+            bale_clamp(end - box->start[axis], 0, block ? layout->block[axis] : INT64_MAX);
+        box->step[axis] = 1;
+    }
+    return bale_volume(layout->ndim, box->count);
+}
+
 int64_t bale_block_target(const bale_settings *settings) {
     return bale_clamp(settings->l2_cache / 32, 1024, 64 * BALE_KIB);
 }
@@ -104,6 +120,8 @@ static int64_t bounded(int64_t target, int64_t min_bytes, int64_t max_bytes, int
 static int64_t chunk_target(const bale_settings *settings, int64_t size) {
     int64_t usual = bale_clamp(bale_min(settings->l3_cache / 32, settings->memory / 128),
                                64 * BALE_KIB, BALE_MIB);
+    if (size == 0) /* it will grow, and each append to a file writes its last chunk again */
+        return bale_min(usual, 64 * BALE_KIB);
     int64_t target = bale_clamp(size / 16, bale_min(128 * BALE_KIB, usual), usual);
     return bale_clamp(size >> 20, target, 128 * BALE_MIB);
 }
@@ -121,6 +139,17 @@ static void group_blocks(bale_extents *chunks, const bale_extents *blocks, const
     for (int axis = 0; axis < ndim; axis++)
         chunks->length[axis] = bale_max(bale_min(group[axis] * blocks->length[axis], limit[axis]),
                                         blocks->length[axis]);
+}
+
+/* ZFP works on cells of 4 along every axis, so its blocks are whole cells. They may reach past
+ * `limit` unless it is `strict`. */
+static void cube_of_cells(bale_extents *blocks, const int64_t *limit, bool strict, int64_t items) {
+    int64_t cells[BALE_MAX_DIMS] = {0};
+    for (int axis = 0; axis < blocks->ndim; axis++, items /= ZFP_CELL)
+        cells[axis] = bale_max((limit[axis] + (strict ? 0 : ZFP_CELL - 1)) / ZFP_CELL, 1);
+    bale_slab(blocks->length, blocks->ndim, cells, items);
+    for (int axis = 0; axis < blocks->ndim; axis++)
+        blocks->length[axis] *= ZFP_CELL;
 }
 
 static bale_status check_bounds(const bale_advice_bounds *bounds, int item_size,
@@ -157,22 +186,30 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
     const int64_t chunk_items = bounded(chunk_target(settings, bale_volume(ndim, shape->length)),
                                         given.min_chunk, given.max_chunk, item_size);
 
-    if (model && !chosen.chunks.ndim && !chosen.blocks.ndim) {
+    const bool small = storage->favor == BALE_FAVOR_SIZE, cubic = storage->codec == BALE_CODEC_ZFP;
+    if (model && !chosen.chunks.ndim && !chosen.blocks.ndim && !small && !cubic) {
         bale_layout_export(&chosen, model);
         /* Chunks being written wait in memory, so very large ones are cut, along their blocks. */
         if (model->block_count * model->block_items > 4 * bale_max(chunk_items, BALE_MIB / 2))
             group_blocks(&chosen.chunks, &chosen.blocks, model->chunk, 1, chunk_items);
     }
     if (!chosen.blocks.ndim) {
-        int64_t items =
-            bounded(bale_block_target(settings), given.min_block, given.max_block, item_size);
+        int64_t items = bounded(small ? LARGE_BLOCK : bale_block_target(settings), given.min_block,
+                                given.max_block, item_size);
         chosen.blocks.ndim = ndim;
-        slab_between(chosen.blocks.length, ndim, chosen.chunks.ndim ? chosen.chunks.length : limit,
-                     bale_ceil_div(given.min_block, item_size),
+        const int64_t *room = chosen.chunks.ndim ? chosen.chunks.length : limit;
+        slab_between(chosen.blocks.length, ndim, room, bale_ceil_div(given.min_block, item_size),
                      given.max_chunk ? bale_min(items, given.max_chunk / item_size) : items);
+        if (cubic)
+            cube_of_cells(&chosen.blocks, room, chosen.chunks.ndim, items);
     }
     if (!chosen.chunks.ndim)
         group_blocks(&chosen.chunks, &chosen.blocks, limit,
                      bale_ceil_div(given.min_chunk, item_size), chunk_items);
+    for (int axis = 0; cubic && axis < ndim; axis++)
+        if (chosen.blocks.length[axis] < ZFP_CELL)
+            return BALE_FAIL(error, BALE_ERROR_VALUE,
+                             "zfp needs blocks of at least %d along every axis, not %s", ZFP_CELL,
+                             bale_format_shape(&chosen.blocks).text);
     return bale_layout_make(layout, shape, item_size, &chosen.chunks, &chosen.blocks, error);
 }

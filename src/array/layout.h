@@ -41,4 +41,9 @@ int64_t bale_block_target(const bale_settings *settings);
  * out so that the last one is not a sliver. */
 void bale_slab(int64_t *slab, int ndim, const int64_t *limit, int64_t target);
 
+/* The elements of the array in one chunk; with `block`, in that block of it. Both are an index per
+ * axis. Returns how many there are. */
+int64_t bale_layout_box(bale_region *box, const bale_layout *layout, const bale_extents *shape,
+                        const int64_t *chunk, const int64_t *block);
+
 #endif

@@ -1,38 +1,46 @@
-/* Where the chunks of a new array go: into memory, or into a file.
+/* Makes the next version of a chunked array. It starts with the chunks that it keeps, and takes new
+ * ones in their place. The old version is not touched.
  *
- * Each worker fills a slot, one chunk after another and each block by block. A writer that has
- * `retire` sees the filled slots one at a time, in the order of the tasks. */
+ * Each worker fills a slot, one chunk after another. A writer that has `retire` sees the filled
+ * slots one at a time, in the order of the tasks. */
 #ifndef BALE_ARRAY_WRITER_H
 #define BALE_ARRAY_WRITER_H
 
-#include "array/array.h"
+#include "array/chunked.h"
 
 typedef struct bale_chunk_writer bale_chunk_writer;
 
 typedef struct bale_chunk_writer_type {
-    /* Called once before any block. A slot takes up to `chunks` chunks between two retirements. */
-    bale_status (*prepare)(bale_chunk_writer *writer, int slots, int64_t chunks, bale_error *error);
+    /* Called once before any chunk. A slot takes up to `chunks` chunks between two retirements, and
+     * all slots `total` together. */
+    bale_status (*prepare)(bale_chunk_writer *writer, int slots, int64_t chunks, int64_t total,
+                           bale_error *error);
     bale_status (*begin_chunk)(bale_chunk_writer *writer, int slot, int64_t chunk,
                                bale_error *error);
     /* Optional: where the next block can be encoded in place, if there are `size` bytes. */
     uint8_t *(*room)(bale_chunk_writer *writer, int slot, int64_t size);
-    /* Takes the chunk's next block. The last one completes the chunk. */
+    /* Takes the chunk's next block, which suits the encoding, or is plain if that ties blocks. The
+     * last one completes the chunk. */
     bale_status (*put_block)(bale_chunk_writer *writer, int slot, const bale_block *block,
                              bale_error *error);
+    /* In place of its blocks: a whole chunk of the form ZERO, CONSTANT or CHUNK. */
+    bale_status (*put_chunk)(bale_chunk_writer *writer, int slot, const bale_block *chunk,
+                             bale_error *error);
     bale_status (*retire)(bale_chunk_writer *writer, int slot, bale_error *error);
-    /* Gives the array, which the caller releases even if this fails. With `constant`, no chunk was
-     * written, and every element has that value. */
-    bale_status (*finish)(bale_array **array, bale_chunk_writer *writer, const void *constant,
-                          bale_error *error);
+    /* In place of all that: gives every element this value at once. False if it cannot. */
+    bool (*fill)(bale_chunk_writer *writer, const void *value);
+    bale_status (*finish)(bale_array **version, bale_chunk_writer *writer, bale_error *error);
+    /* Undoes what was written, unless `finish` succeeded. */
     void (*destroy)(bale_chunk_writer *writer);
 } bale_chunk_writer_type;
 
 struct bale_chunk_writer {
     const bale_chunk_writer_type *type;
-    bale_layout layout;
-    bale_encoding encoding;
+    const bale_chunked *old;
+    bale_chunked *next;     /* its encoding may be changed before `prepare` */
     int64_t chunk_scratch;  /* the working memory that a slot takes for each of its chunks */
     int64_t shared_scratch; /* and what the writer takes besides */
+    const char *path;       /* null in memory */
 };
 
 #endif

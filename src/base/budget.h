@@ -17,7 +17,8 @@ typedef struct bale_budget {
 /* Sixteenths of the budget. Passes may also use what intermediates leave free. */
 typedef enum bale_share {
     BALE_SHARE_PAGES = 1,
-    BALE_SHARE_INTERMEDIATES = 7,
+    BALE_SHARE_CACHE = 1,
+    BALE_SHARE_INTERMEDIATES = 6,
     BALE_SHARE_PASSES = 8
 } bale_share;
 

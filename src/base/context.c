@@ -28,6 +28,8 @@ static void after_fork_in_child(void) {
     for (bale_context *context = registry; context; context = context->next) {
         bale_pool_init(&context->pool);
         bale_budget_init(&context->budget);
+        pthread_cond_init(&context->turn_ended, NULL);
+        context->forks++;
     }
     after_fork();
 }
@@ -48,6 +50,7 @@ bale_status bale_context_create(bale_context **out, const bale_context_options *
     pthread_mutex_init(&context->lock, NULL);
     bale_pool_init(&context->pool);
     bale_budget_init(&context->budget);
+    pthread_cond_init(&context->turn_ended, NULL);
 
     pthread_once(&registry_once, watch_forks);
     pthread_mutex_lock(&registry_lock);
@@ -85,6 +88,7 @@ void bale_context_release(bale_context *context) {
     bale_pages_trim(context, 0);
     bale_free(context->spill);
     pthread_cond_destroy(&context->budget.freed);
+    pthread_cond_destroy(&context->turn_ended);
     pthread_mutex_destroy(&context->lock);
     context->allocator.release(context->allocator.user, context, sizeof *context);
 }
@@ -102,6 +106,15 @@ bale_status bale_context_configure(bale_context *context, const bale_settings *s
     pthread_mutex_lock(&context->lock);
     context->settings = resolved;
     pthread_mutex_unlock(&context->lock);
+    bale_cache_evict(context, NULL);
     bale_pages_trim(context, bale_idle_page_limit(resolved.memory));
+    return BALE_OK;
+}
+
+bale_status bale_context_check_cancel(bale_context *context, bale_error *error) {
+    bale_settings settings;
+    bale_context_settings(&settings, context);
+    if (settings.cancel && settings.cancel(settings.user))
+        return BALE_FAIL(error, BALE_ERROR_CANCELLED, "the work was cancelled");
     return BALE_OK;
 }

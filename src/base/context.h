@@ -3,6 +3,7 @@
 #define BALE_BASE_CONTEXT_H
 
 #include "base/budget.h"
+#include "base/cache.h"
 #include "base/pool.h"
 
 #include <bale/context.h>
@@ -21,7 +22,10 @@ struct bale_context {
     bale_settings settings;
     bale_pool pool;
     bale_budget budget;
-    void *idle_pages; /* each starts with the address of the next */
+    bale_cache cache;
+    pthread_cond_t turn_ended; /* some array's transaction has */
+    int64_t forks;             /* in how many children of children this is */
+    void *idle_pages;          /* each starts with the address of the next */
     int64_t idle_page_count;
 };
 
@@ -30,5 +34,8 @@ bale_status bale_context_create(bale_context **context, const bale_context_optio
                                 bale_error *error);
 
 bale_context *bale_context_retain(bale_context *context);
+
+/* Asks the cancel callback, for long work outside a pass. */
+bale_status bale_context_check_cancel(bale_context *context, bale_error *error);
 
 #endif

@@ -50,6 +50,8 @@ typedef struct header {
 
 static header *header_of(void *memory) { return (header *)memory - 1; }
 
+bale_context *bale_owner_of(void *memory) { return header_of(memory)->context; }
+
 static void release(void *memory) {
     header *head = header_of(memory);
     const bale_allocator *allocator = &head->context->allocator;

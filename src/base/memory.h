@@ -20,6 +20,7 @@ static inline bale_status bale_out_of_memory(bale_error *error, int64_t size) {
 void *bale_allocate(bale_context *context, int64_t size, bale_error *error);
 void *bale_allocate_zeroed(bale_context *context, int64_t size, bale_error *error);
 void bale_free(void *memory);
+bale_context *bale_owner_of(void *memory);
 
 /* Sets `pointer` to `count` zeroed objects of its type, and gives a status. */
 #define BALE_NEW(pointer, context, count, error)                                                   \

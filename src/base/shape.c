@@ -113,3 +113,11 @@ void bale_unravel(int64_t *index, int ndim, int64_t position, const int64_t *len
         position /= lengths[axis];
     }
 }
+
+bale_status bale_axis_resolve(int *axis, int ndim, bale_error *error) {
+    if (*axis < -ndim || *axis >= ndim)
+        return BALE_FAIL(error, BALE_ERROR_AXIS,
+                         "axis %d is out of bounds for an array of dimension %d", *axis, ndim);
+    *axis += *axis < 0 ? ndim : 0;
+    return BALE_OK;
+}

@@ -81,4 +81,7 @@ static inline int64_t bale_offset(int ndim, const int64_t *index, const int64_t 
     return offset;
 }
 
+/* Checks an axis, and turns a negative one into what it stands for. */
+bale_status bale_axis_resolve(int *axis, int ndim, bale_error *error);
+
 #endif

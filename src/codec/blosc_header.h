@@ -2,13 +2,15 @@
 #ifndef BALE_CODEC_BLOSC_HEADER_H
 #define BALE_CODEC_BLOSC_HEADER_H
 
-#include "codec/block.h"
+#include "codec/encoding.h"
 
 enum {
     BALE_BLOSC_HEADER = 32,
     BALE_BLOSC_LEAD = BALE_BLOSC_HEADER + 4, /* before the streams of a chunk with one block */
     BALE_BLOSC_FILTERS = 6,
-    BALE_BLOSC_PACK_ID = 186 /* pack, among the ids that Blosc leaves to users */
+    /* Among the ids that Blosc leaves to users. */
+    BALE_BLOSC_PACK_ID = 186,
+    BALE_BLOSC_SNAPPY_ID = 187
 };
 
 #define BALE_BLOSC_MAX_CHUNK (INT32_MAX - BALE_BLOSC_HEADER)
@@ -51,9 +53,11 @@ static inline bale_blosc_special bale_blosc_special_of(const bale_blosc_header *
 /* The header of an ordinary chunk, but for its three sizes. */
 bale_blosc_header bale_blosc_header_for(const bale_encoding *encoding, int item_size);
 
-/* Between bale's codecs and Blosc's ids. */
-int bale_blosc_codec_id(bale_codec codec);
-bale_codec bale_blosc_codec_from_id(int id);
+/* The other way. The codec is OTHER if bale cannot write all that the header describes. */
+bale_encoding bale_blosc_encoding_of(const bale_blosc_header *header, int level);
+
+/* Whether the block can stand as it is in a chunk of this encoding. */
+bool bale_block_suits(const bale_block *block, const bale_encoding *encoding, int item_size);
 
 bool bale_blosc_is_pack(const bale_blosc_header *header);
 

@@ -1,6 +1,7 @@
 #include "codec/encoder.h"
 
 #include "base/memory.h"
+#include "base/shape.h"
 
 static int64_t raw_room(const bale_dtype *dtype, int64_t items) {
     return bale_round_up(items, BALE_STRIP) * dtype->size;
@@ -26,15 +27,16 @@ int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dt
 
 bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
                               const bale_kernels *kernels, const bale_encoding *encoding,
-                              const bale_dtype *dtype, int64_t items, bale_error *error) {
+                              const bale_dtype *dtype, bale_blosc_geometry geometry,
+                              bale_error *error) {
+    const int64_t items = bale_volume(geometry.ndim, geometry.block);
     *encoder = (bale_encoder){kernels, dtype, encoding->codec, items, .target = NULL};
     BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_room(dtype, items), error));
     if (encoding->codec == BALE_CODEC_PACK)
         return BALE_NEW_BYTES(encoder->records, context,
                               bale_pack_records_bound(items, dtype->size), error);
     if (bale_codec_is_blosc(encoding->codec))
-        return bale_blosc_encoder_init(&encoder->blosc, context, encoding, items * dtype->size,
-                                       dtype->size, error);
+        return bale_blosc_encoder_init(&encoder->blosc, context, encoding, dtype, geometry, error);
     return BALE_OK;
 }
 

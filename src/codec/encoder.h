@@ -25,7 +25,8 @@ int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dt
 /* Free the encoder even if this fails. */
 bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
                               const bale_kernels *kernels, const bale_encoding *encoding,
-                              const bale_dtype *dtype, int64_t items, bale_error *error);
+                              const bale_dtype *dtype, bale_blosc_geometry geometry,
+                              bale_error *error);
 void bale_encoder_free(bale_encoder *encoder);
 
 /* Forgets what earlier blocks taught it, so that a chunk's bytes depend on that chunk alone. */

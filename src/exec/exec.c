@@ -8,6 +8,7 @@
 #include "exec/fold.h"
 #include "exec/intermediate.h"
 #include "exec/pass.h"
+#include "exec/sampling.h"
 
 #include <fenv.h>
 
@@ -96,30 +97,39 @@ static bale_status write_node(bale_job *job, bale_array *target, bale_array *nod
     return status;
 }
 
-static bale_status encode_node(bale_array **result, bale_job *job, bale_chunk_writer *writer,
+/* True if a uniform node needs no pass. */
+static bool fill_at_once(bale_chunk_writer *writer, const bale_array *node,
+                         const bale_value *value) {
+    const bale_chunked *old = writer->old;
+    if (old->array.uniform && memcmp(&old->fill, value, (size_t)node->dtype->size) == 0)
+        return true;
+    return bale_shape_equal(&node->shape, &old->array.shape) && writer->type->fill(writer, value);
+}
+
+static bale_status encode_node(bale_job *job, bale_chunk_writer *writer, const bale_region *region,
                                bale_array *node) {
-    bale_value value = {{0}};
-    const bool empty = bale_array_size(node) == 0;
-    if (empty || node->uniform) {
-        if (!empty)
-            BALE_TRY(uniform_value(&value, job, node));
-        return writer->type->finish(result, writer, &value, job->error);
-    }
     bale_array *staged = NULL;
     bale_program program = {0};
+    bale_traits traits = {0};
     bale_status status = BALE_OK;
-    if (as_reduction(node)) {
+    if (as_reduction(node) || node->uniform) {
         job->schedule.passes++;
         status = stage(&staged, job, node);
         job->passes_done++;
+        node = staged;
     }
-    if (status == BALE_OK)
-        status = bale_program_compile(&program, job, staged ? staged : node, false);
-    if (status == BALE_OK)
-        status = bale_pass_encode(job, &program, writer);
+    if (status == BALE_OK && staged)
+        bale_array_traits(&traits, staged);
+    const bool done = traits.constant && fill_at_once(writer, node, traits.constant);
+    if (status == BALE_OK && !traits.constant && writer->next->encoding.untuned)
+        status = bale_tune_writer(job, writer, node);
+    if (status == BALE_OK && !done)
+        status = bale_program_compile(&program, job, node, false);
+    if (status == BALE_OK && !done)
+        status = bale_pass_encode(job, &program, writer, region, traits.constant);
     bale_program_free(&program);
     bale_release(staged);
-    return status == BALE_OK ? writer->type->finish(result, writer, NULL, job->error) : status;
+    return status;
 }
 
 /* Starts a job, and runs all of its passes but the last. Results must not depend on the caller's
@@ -183,17 +193,12 @@ bale_status bale_exec_write_flat(bale_array *target, bale_array *source, bale_er
     return end(&job, &caller, status);
 }
 
-bale_status bale_exec_encode(bale_array **result, bale_chunk_writer *writer, bale_array *source,
-                             const char *near, bale_error *error) {
+bale_status bale_exec_encode(bale_chunk_writer *writer, const bale_region *region,
+                             bale_array *source, bale_error *error) {
     bale_job job;
     fenv_t caller;
-    bale_array *made = NULL;
-    bale_status status = begin(&job, &caller, source, near, error);
-    if (status == BALE_OK)
-        status = encode_node(&made, &job, writer, source);
-    if (status == BALE_OK)
-        *result = made;
-    else
-        bale_release(made);
+    bale_status status = begin(&job, &caller, source, writer->path, error);
+    if (status == BALE_OK && bale_array_size(source))
+        status = encode_node(&job, writer, region, source);
     return end(&job, &caller, status);
 }

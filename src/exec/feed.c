@@ -62,7 +62,10 @@ static bale_status open_reader(bale_feed *feed, const bale_source *source, const
                                bale_error *error) {
     if (feed->reader || source->traits.memory.data)
         return BALE_OK;
-    return source->array->kind->open(&feed->reader, source->array, job->kernels, error);
+    BALE_TRY(source->array->kind->open(&feed->reader, source->array, job->kernels, error));
+    if (source->traits.chunked)
+        feed->reader->small = source->small;
+    return BALE_OK;
 }
 
 /* `box` has the length 1 on the axes that the source lacks. */

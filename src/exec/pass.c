@@ -111,11 +111,12 @@ void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t
         bytes += program->sources[i].array->dtype->size;
     const int64_t room =
         bale_min(bale_budget_share(pass->job->settings.memory, BALE_SHARE_PASSES) / 2 / workers,
-                 40 * BALE_MIB) /
-        bale_max(bytes, 1);
-    bale_tiling_align(&pass->tiling, program, axes, bale_min(room, bale_ceil_div(size, workers)),
-                      false);
-    bale_tiling_fill(&pass->tiling, axes, bale_min(bale_min(room, most), size / (8 * workers)));
+                 40 * BALE_MIB);
+    const int64_t most_held = bytes ? room / bytes : INT64_MAX;
+    bale_tiling_align(&pass->tiling, program, axes,
+                      bale_min(most_held, bale_ceil_div(size, workers)), false);
+    bale_tiling_fill(&pass->tiling, axes,
+                     bale_min(bale_min(most_held, most), size / (8 * workers)));
 }
 
 /* Gives windows to the sources that want them, if that fits. Returns what a worker then needs. */

@@ -34,7 +34,9 @@ void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t
 
 /* The sinks. Targets have the program's shape and dtype, or the reduction's. */
 bale_status bale_pass_write(bale_job *job, bale_program *program, bale_array *target);
-bale_status bale_pass_encode(bale_job *job, bale_program *program, bale_chunk_writer *writer);
+/* This one takes a region of the program's shape, and the program's value if it is `constant`. */
+bale_status bale_pass_encode(bale_job *job, bale_program *program, bale_chunk_writer *writer,
+                             const bale_region *region, const void *constant);
 bale_status bale_pass_reduce(bale_job *job, bale_program *program, const bale_reduction *reduction,
                              bale_array *target);
 

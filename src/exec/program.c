@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "exec/feed.h"
 
+enum { SMALL_READ = 128 * 1024 }; /* elements */
+
 /* While compiling, a value is 2 * (its instruction), or 2 * (its scalar) + 1. */
 typedef struct frame {
     bale_array *node;
@@ -72,6 +74,8 @@ static bale_status emit_scalar(int64_t *value, compiler *self, const void *item,
 static bale_status emit_stored(int64_t *value, compiler *self, frame at) {
     bale_source source = {.array = at.node, .map = self->maps[at.map], .forward = true};
     bale_array_traits(&source.traits, at.node);
+    source.small =
+        bale_volume(self->program->shape.ndim, self->program->shape.length) <= SMALL_READ;
     if (source.traits.constant)
         return emit_scalar(value, self, source.traits.constant, at.node->dtype->size);
     if (!bale_map_axes(&source.map)) {
@@ -98,7 +102,8 @@ static bale_status emit_operation(int64_t *value, compiler *self, const bale_arr
     const bale_type type = node->inputs[node->input_count - 1]->dtype->type;
     const bale_kernels *kernels = self->job->kernels;
     bale_instruction instruction = {op == BALE_OP_CAST ? kernels->cast[type][node->dtype->type]
-                                                       : kernels->op[op][type],
+                                    : op == BALE_OP_TRUNCATE ? kernels->truncate[type]
+                                                             : kernels->op[op][type],
                                     (int32_t)op, node->input_count, .out = 0};
     enum { KEY_BITS = 21 };
     uint64_t key = 0, largest = 0;

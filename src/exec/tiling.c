@@ -8,29 +8,33 @@ typedef struct bale_tiling_axis axis_grid;
 #define TOLERATED 2.2
 
 static int64_t tile_at(const axis_grid *grid, int64_t index) {
-    const int64_t at = grid->origin + index;
+    const int64_t at = grid->origin + index * grid->step;
     return at / grid->chunk * grid->per_chunk + at % grid->chunk / grid->block;
 }
 
 static int64_t tile_start(const axis_grid *grid, int64_t tile) {
     const int64_t at = tile / grid->per_chunk * grid->chunk + tile % grid->per_chunk * grid->block;
-    return bale_clamp(at - grid->origin, 0, grid->length);
+    return bale_min(bale_ceil_div(bale_max(at - grid->origin, 0), grid->step), grid->length);
 }
 
-static axis_grid make_grid(int64_t length, int64_t chunk, int64_t block, int64_t origin) {
-    axis_grid grid = {length, chunk, block, bale_ceil_div(chunk, block), origin, 0, 0, 1, 1};
+static axis_grid make_grid(int64_t length, int64_t chunk, int64_t block, int64_t origin,
+                           int64_t step) {
+    axis_grid grid = {length, chunk, block, bale_ceil_div(chunk, block), origin, step, 0, 0, 1, 1};
     grid.first = tile_at(&grid, 0);
     grid.tiles = tile_at(&grid, length - 1) + 1 - grid.first;
     return grid;
 }
 
-void bale_tiling_of_layout(bale_tiling *tiling, const bale_extents *shape,
+void bale_tiling_of_layout(bale_tiling *tiling, const bale_region *region,
                            const bale_layout *layout) {
-    tiling->ndim = shape->ndim;
+    tiling->ndim = layout->ndim;
     tiling->minor = 0;
-    for (int axis = 0; axis < shape->ndim; axis++) {
+    for (int axis = 0; axis < layout->ndim; axis++) {
         axis_grid *grid = &tiling->of[axis];
-        *grid = make_grid(shape->length[axis], layout->chunk[axis], layout->block[axis], 0);
+        *grid = make_grid(region->count[axis], layout->chunk[axis], layout->block[axis],
+                          region->start[axis], region->step[axis]);
+        grid->tiles += grid->first % grid->per_chunk;
+        grid->first -= grid->first % grid->per_chunk;
         grid->task = grid->granule = grid->per_chunk;
     }
 }
@@ -41,13 +45,13 @@ static bool follow_source(bale_tiling *tiling, const bale_source *source, const 
     if (!source->traits.chunked)
         return false;
     for (int axis = 0; axis < shape->ndim; axis++)
-        tiling->of[axis] = make_grid(1, 1, 1, 0);
+        tiling->of[axis] = make_grid(1, 1, 1, 0, 1);
     for (int axis = 0; axis < source->map.ndim; axis++) {
         const struct bale_map_axis of = source->map.of[axis];
         if (of.step == 1)
             tiling->of[of.axis] =
                 make_grid(shape->length[of.axis], source->array->layout->chunk[axis],
-                          source->traits.unit[axis], of.start);
+                          source->traits.unit[axis], of.start, 1);
     }
     int64_t items = 1, size = 1, stretch = 1;
     for (int axis = shape->ndim - 1; axis >= 0; axis--) {
@@ -73,7 +77,7 @@ void bale_tiling_of_program(bale_tiling *tiling, const bale_program *program,
     int64_t slab[BALE_MAX_DIMS];
     bale_slab(slab, shape->ndim, shape->length, bale_block_target(settings));
     for (int axis = 0; axis < shape->ndim; axis++)
-        tiling->of[axis] = make_grid(shape->length[axis], shape->length[axis], slab[axis], 0);
+        tiling->of[axis] = make_grid(shape->length[axis], shape->length[axis], slab[axis], 0, 1);
 }
 
 /* The most elements that `tiles` tiles in a row hold. */
@@ -81,7 +85,9 @@ static int64_t extent_of(const axis_grid *grid, int64_t tiles) {
     if (tiles >= grid->tiles)
         return grid->length;
     const int64_t rest = tiles % grid->per_chunk;
-    return bale_min(grid->length, tiles / grid->per_chunk * grid->chunk + rest * grid->block);
+    return bale_min(
+        grid->length,
+        bale_ceil_div(tiles / grid->per_chunk * grid->chunk + rest * grid->block, grid->step));
 }
 
 static int64_t extents_of(int64_t *extents, const bale_tiling *tiling, bale_axes axes, bool task) {

@@ -12,7 +12,7 @@ typedef struct bale_tiling {
     struct bale_tiling_axis {
         int64_t length;
         int64_t chunk, block, per_chunk;
-        int64_t origin;       /* where on the grid index 0 lies */
+        int64_t origin, step; /* where on the grid index 0 lies, and how far on the next */
         int64_t first, tiles; /* the numbers of the tiles that hold elements */
         int64_t granule;      /* a task has a multiple of this many tiles */
         int64_t task;         /* tiles per task */
@@ -20,8 +20,9 @@ typedef struct bale_tiling {
     bale_axes minor; /* consecutive tasks differ on these axes first */
 } bale_tiling;
 
-/* Tiles are the layout's blocks, and a task has whole chunks. */
-void bale_tiling_of_layout(bale_tiling *tiling, const bale_extents *shape,
+/* Tiles are the parts of a region in the layout's blocks, and a task has whole chunks. Some tiles
+ * may be empty. */
+void bale_tiling_of_layout(bale_tiling *tiling, const bale_region *region,
                            const bale_layout *layout);
 
 /* Tiles are the blocks of the program's main source if it has one, and slabs otherwise. With

@@ -38,11 +38,16 @@ void bale_worker_free(bale_worker *worker) {
     bale_free(worker->registers);
 }
 
-bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
+bale_status bale_worker_check(bale_worker *worker) {
     const bale_settings *settings = &worker->job->settings;
     if (atomic_load_explicit(worker->stop, memory_order_relaxed) ||
         (worker->number == 0 && settings->cancel && settings->cancel(settings->user)))
         return BALE_FAIL(&worker->error, BALE_ERROR_CANCELLED, "the work was cancelled");
+    return BALE_OK;
+}
+
+bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
+    BALE_TRY(bale_worker_check(worker));
     const bale_program *program = worker->program;
     for (int i = 0; i < program->source_count; i++)
         BALE_TRY(bale_feed_seek(&worker->feeds[i], &program->sources[i], worker->job,

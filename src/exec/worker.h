@@ -24,7 +24,10 @@ int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, co
 bale_status bale_worker_init(bale_worker *worker);
 void bale_worker_free(bale_worker *worker);
 
-/* Turns to a tile of the current task. This is also where a pass notices that it should stop. */
+/* Fails if the pass should stop. */
+bale_status bale_worker_check(bale_worker *worker);
+
+/* Turns to a tile of the current task, after that check. */
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile);
 
 /* Computes the tile's next `count` elements: BALE_RUN, or all that are left. `*result` lasts until

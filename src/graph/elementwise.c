@@ -19,7 +19,7 @@ static const struct {
 #undef X
 };
 
-const char *bale_op_name(bale_op op) { return op == BALE_OP_CAST ? "astype" : functions[op].name; }
+const char *bale_op_name(bale_op op) { return op >= BALE_OP_CAST ? "astype" : functions[op].name; }
 int bale_op_arity(bale_op op) { return functions[op].arity; }
 
 bool bale_op_find(bale_op *op, const char *name) {
@@ -77,4 +77,18 @@ bale_status bale_graph_cast(bale_array **result, bale_array *array, const bale_d
         return bale_graph_node(result, BALE_OP_CAST, dtype, &array, 1, error);
     *result = bale_retain(array);
     return BALE_OK;
+}
+
+bale_status bale_graph_truncate(bale_array **result, bale_array *array, int bits,
+                                bale_error *error) {
+    const bale_dtype *dtype = array->dtype;
+    if (!bits || dtype->kind != 'f')
+        return bale_graph_cast(result, array, dtype, error);
+    const uint64_t kept = UINT64_MAX << ((dtype->size == 4 ? 23 : 52) - bits);
+    bale_array *mask;
+    BALE_TRY(bale_constant_new(&mask, array->context, dtype, &(bale_extents){0}, &kept, error));
+    const bale_status status =
+        bale_graph_node(result, BALE_OP_TRUNCATE, dtype, (bale_array *[]){array, mask}, 2, error);
+    bale_release(mask);
+    return status;
 }

@@ -10,6 +10,8 @@
 
 /* In place of a bale_op: converts its input to its own dtype. */
 #define BALE_OP_CAST BALE_OP_COUNT
+/* And: clears the low bits of a float. */
+#define BALE_OP_TRUNCATE ((bale_op)(BALE_OP_COUNT + 1))
 
 /* The inputs have the types that the kernel takes; the last one's selects it. */
 typedef struct bale_elementwise {
@@ -52,6 +54,10 @@ bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *d
 bale_status bale_graph_cast(bale_array **result, bale_array *array, const bale_dtype *dtype,
                             bale_error *error);
 
+/* Keeps `bits` of the mantissa of a float; with 0, all. */
+bale_status bale_graph_truncate(bale_array **result, bale_array *array, int bits,
+                                bale_error *error);
+
 bale_status bale_graph_round(bale_array **result, bale_array *array, int decimals,
                              bale_error *error);
 
@@ -67,5 +73,12 @@ bale_status bale_graph_slice(bale_array **result, bale_array *array, const bale_
 /* As assignment broadcasts: leading axes of length 1 may also be dropped. */
 bale_status bale_graph_broadcast(bale_array **result, bale_array *array, const bale_extents *shape,
                                  bale_error *error);
+
+/* Null for `start` is the origin, and for `count` all that follows. */
+bale_status bale_graph_box(bale_array **result, bale_array *array, const int64_t *start,
+                           const int64_t *count, bale_error *error);
+
+/* Fails if the view reaches beyond a base of this shape. */
+bale_status bale_view_check(const bale_view *view, const bale_extents *shape, bale_error *error);
 
 #endif

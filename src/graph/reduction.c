@@ -50,10 +50,7 @@ static bale_status collect_axes(bale_axes *axes, const bale_reduce_options *opti
         int axis = options->axes[i];
         if (lenient && ndim == 0 && options->axis_count == 1 && (axis == 0 || axis == -1))
             break; /* as NumPy allows */
-        if (axis < -ndim || axis >= ndim)
-            return BALE_FAIL(error, BALE_ERROR_AXIS,
-                             "axis %d is out of bounds for an array of dimension %d", axis, ndim);
-        axis += axis < 0 ? ndim : 0;
+        BALE_TRY(bale_axis_resolve(&axis, ndim, error));
         if (bale_has_axis(*axes, axis))
             return BALE_FAIL(error, BALE_ERROR_VALUE, "axis %d is given twice", axis);
         *axes |= (bale_axes)1 << axis;

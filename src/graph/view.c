@@ -1,7 +1,28 @@
 /* Views: another array seen through a map. */
+#include "array/variable.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "graph/graph.h"
+
+bale_status bale_view_check(const bale_view *view, const bale_extents *shape, bale_error *error) {
+    for (int axis = 0; axis < shape->ndim && bale_array_size(&view->array); axis++) {
+        const struct bale_map_axis of = view->map.of[axis];
+        const int64_t last =
+            of.start +
+            (of.axis == BALE_FIXED ? 0 : of.step * (view->array.shape.length[of.axis] - 1));
+        if (bale_max(of.start, last) >= shape->length[axis])
+            return BALE_FAIL(error, BALE_ERROR_INDEX,
+                             "a resize to shape %s has cut this view of the array",
+                             bale_format_shape(shape).text);
+    }
+    return BALE_OK;
+}
+
+static void describe(bale_info *info, bale_array *array) {
+    bale_info base;
+    bale_describe(&base, ((bale_view *)array)->base);
+    info->flags |= base.flags & BALE_WRITABLE;
+}
 
 static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
     const bale_view *view = (bale_view *)array;
@@ -10,13 +31,13 @@ static bale_status snapshot(bale_array **result, bale_array *array, bale_error *
     bale_status status = BALE_OK;
     if (base == view->base)
         *result = bale_retain(array);
-    else
+    else if ((status = bale_view_check(view, &base->shape, error)) == BALE_OK)
         status = bale_graph_view(result, base, &array->shape, &view->map, error);
     bale_release(base);
     return status;
 }
 
-const bale_kind bale_view_kind = {.name = "view", .snapshot = snapshot};
+const bale_kind bale_view_kind = {.name = "view", .describe = describe, .snapshot = snapshot};
 
 bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_extents *shape,
                             const bale_map *map, bale_error *error) {
@@ -53,6 +74,27 @@ bale_status bale_graph_broadcast(bale_array **result, bale_array *array, const b
     bale_map map;
     bale_map_broadcast(&map, &array->shape, shape->ndim);
     return bale_graph_view(result, array, shape, &map, error);
+}
+
+bale_status bale_graph_box(bale_array **result, bale_array *array, const int64_t *start,
+                           const int64_t *count, bale_error *error) {
+    bale_extents shape = array->shape;
+    bale_map map = {.ndim = shape.ndim};
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        const int64_t length = shape.length[axis], first = start ? start[axis] : 0;
+        const int64_t wanted = count ? count[axis] : length - bale_clamp(first, 0, length);
+        if (first < 0 || wanted < 0 || first > length || wanted > length - first)
+            return BALE_FAIL(
+                error, BALE_ERROR_INDEX,
+                "%lld elements from %lld on are out of bounds for axis %d with size %lld",
+                (long long)wanted, (long long)first, axis, (long long)length);
+        map.of[axis] = (struct bale_map_axis){axis, first, 1};
+        shape.length[axis] = wanted;
+    }
+    if (!bale_shape_equal(&shape, &array->shape))
+        return bale_graph_view(result, array, &shape, &map, error);
+    *result = bale_retain(array);
+    return BALE_OK;
 }
 
 /* Python's rule: a bound counts from the end if it is negative, and is then clipped. */
@@ -105,6 +147,7 @@ static bale_status count_spare_axes(int *spare, const bale_index *key, int count
 bale_status bale_graph_slice(bale_array **result, bale_array *array, const bale_index *key,
                              int count, bale_error *error) {
     static const bale_index whole = {BALE_INDEX_RANGE, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
+    const bale_extents whole_shape = bale_array_shape(array);
     int spare;
     BALE_TRY(count_spare_axes(&spare, key, count, array->shape.ndim, error));
     bale_extents shape = {0};
@@ -119,7 +162,7 @@ bale_status bale_graph_slice(bale_array **result, bale_array *array, const bale_
             shape.length[shape.ndim++] = 1;
         if (index->type > BALE_INDEX_RANGE)
             continue;
-        const int64_t length = array->shape.length[map.ndim];
+        const int64_t length = whole_shape.length[map.ndim];
         struct bale_map_axis *entry = &map.of[map.ndim++];
         if (index->type != BALE_INDEX_AT) {
             entry->axis = shape.ndim;

@@ -1,8 +1,8 @@
-/* The default I/O table.
+/* The default I/O table, and its functions on open files.
  *
  * A created file has no name until it is published, so a killed process leaves nothing behind.
  * Where the file system cannot do that, it has a hidden name beside its final one. */
-#include <bale/io.h>
+#include "io/posix.h"
 
 #include "base/util.h"
 
@@ -12,35 +12,21 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct file {
-    int fd;
-    int folder;                /* where a created file will appear; otherwise -1 */
-    char name[NAME_MAX + 1];   /* its name there */
-    char hidden[NAME_MAX + 1]; /* the name that it has meanwhile, if any */
-
-    /* A sync in the background. Asking for write-back alone would leave the disk's own cache for
-     * the last sync to flush, which on virtual disks takes as long as all the rest. */
-    pthread_mutex_t flush_lock;
-    pthread_t flusher;
-    bool flushing;
-    int flush_failure; /* the system reports a failed write to one sync only */
-} file;
-
-static int outcome(long result) { return result < 0 ? errno : 0; }
-
 static void *flush(void *argument) {
-    file *self = argument;
+    bale_posix_file *self = argument;
     if (fdatasync(self->fd) < 0)
         self->flush_failure = errno;
     return NULL;
 }
 
 /* Returns whether no flusher is left. */
-static bool end_flush(file *self, bool wait) {
+static bool end_flush(bale_posix_file *self, bool wait) {
+    self->flushing = self->flushing && self->flusher_process == getpid();
     if (self->flushing && (wait ? pthread_join : pthread_tryjoin_np)(self->flusher, NULL) == 0)
         self->flushing = false;
     return !self->flushing;
@@ -48,8 +34,10 @@ static bool end_flush(file *self, bool wait) {
 
 static void close_file(void *user, void *handle) {
     (void)user;
-    file *self = handle;
+    bale_posix_file *self = handle;
     end_flush(self, true);
+    if (self->locker_known)
+        bale_posix_unlock(self);
     if (self->hidden[0])
         unlinkat(self->folder, self->hidden, 0);
     if (self->folder >= 0)
@@ -60,12 +48,13 @@ static void close_file(void *user, void *handle) {
 }
 
 /* Makes a file and lets `fill` open it. */
-static int make_file(void **handle, const char *path, int (*fill)(file *, const char *)) {
-    file *self = malloc(sizeof *self);
+static int make_file(void **handle, const char *path, int flags,
+                     int (*fill)(bale_posix_file *, const char *, int)) {
+    bale_posix_file *self = malloc(sizeof *self);
     if (!self)
         return ENOMEM;
-    *self = (file){.fd = -1, .folder = -1, .flush_lock = PTHREAD_MUTEX_INITIALIZER};
-    int failure = fill(self, path);
+    *self = (bale_posix_file){.fd = -1, .folder = -1, .flush_lock = PTHREAD_MUTEX_INITIALIZER};
+    int failure = fill(self, path, flags);
     if (failure)
         close_file(NULL, self);
     else
@@ -77,9 +66,9 @@ static int require_regular(const struct stat *status) {
     return S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : ESPIPE;
 }
 
-static int open_existing(file *self, const char *path) {
+static int open_existing(bale_posix_file *self, const char *path, int flags) {
     struct stat status;
-    self->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not block */
+    self->fd = open(path, flags | O_CLOEXEC | O_NONBLOCK); /* a pipe must not block */
     if (self->fd < 0 || fstat(self->fd, &status) < 0)
         return errno;
     return require_regular(&status);
@@ -93,10 +82,10 @@ static int choose_hidden_name(char name[NAME_MAX + 1]) {
     return 0;
 }
 
-/* Opens the folder of `path`. If that is a symbolic link, its target is what gets replaced. */
-static int locate(file *self, const char *path) {
+/* Opens the folder of `path`. */
+static int locate(bale_posix_file *self, const char *path) {
     char whole[PATH_MAX];
-    if (!realpath(path, whole) && snprintf(whole, sizeof whole, "%s", path) >= PATH_MAX)
+    if (snprintf(whole, sizeof whole, "%s", path) >= PATH_MAX)
         return ENAMETOOLONG;
     char *slash = strrchr(whole, '/');
     const char *name = slash ? slash + 1 : whole;
@@ -106,10 +95,10 @@ static int locate(file *self, const char *path) {
     if (slash)
         slash[1] = '\0';
     self->folder = open(slash ? whole : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return outcome(self->folder);
+    return bale_outcome(self->folder);
 }
 
-static int create_unpublished(file *self, const char *path) {
+static int create_unpublished(bale_posix_file *self, const char *path, int flags) {
     int failure = locate(self, path);
     if (failure)
         return failure;
@@ -122,11 +111,11 @@ static int create_unpublished(file *self, const char *path) {
 
     mode_t mode = replaces ? old.st_mode & 0777 : 0666;
     if (access("/proc/self/fd", X_OK) == 0) /* through which such a file gets its name */
-        self->fd = openat(self->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+        self->fd = openat(self->folder, ".", O_TMPFILE | flags | O_CLOEXEC, mode);
     if (self->fd < 0) {
         if ((failure = choose_hidden_name(self->hidden)))
             return failure;
-        self->fd = openat(self->folder, self->hidden, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+        self->fd = openat(self->folder, self->hidden, O_CREAT | O_EXCL | flags | O_CLOEXEC, mode);
     }
     if (self->fd < 0)
         return errno;
@@ -139,28 +128,39 @@ static int create_unpublished(file *self, const char *path) {
     return 0;
 }
 
-static int open_file(void *user, const char *path, void **handle) {
+static int open_file(void *user, const char *path, bool writable, void **handle) {
     (void)user;
-    return make_file(handle, path, open_existing);
+    return make_file(handle, path, writable ? O_RDWR : O_RDONLY, open_existing);
 }
 
 static int create_file(void *user, const char *path, void **handle) {
     (void)user;
-    return make_file(handle, path, create_unpublished);
+    return make_file(handle, path, O_RDWR, create_unpublished);
 }
 
-static int link_nameless(const file *self, const char *name) {
+static int lock_file(void *user, const char *path, bool create, void **handle) {
+    (void)user;
+    return make_file(handle, path, O_RDWR | (create ? O_CREAT : 0), bale_posix_lock);
+}
+
+static int pin_file(void *user, void *handle, bool alone) {
+    (void)user;
+    return bale_outcome(
+        flock(((bale_posix_file *)handle)->fd, (alone ? LOCK_EX : LOCK_SH) | LOCK_NB));
+}
+
+static int link_nameless(const bale_posix_file *self, const char *name) {
     char source[40];
     snprintf(source, sizeof source, "/proc/self/fd/%d", self->fd);
-    return outcome(linkat(AT_FDCWD, source, self->folder, name, AT_SYMLINK_FOLLOW));
+    return bale_outcome(linkat(AT_FDCWD, source, self->folder, name, AT_SYMLINK_FOLLOW));
 }
 
-static int rename_hidden(file *self, bool replace) {
+static int rename_hidden(bale_posix_file *self, bool replace) {
     int folder = self->folder;
-    int failure = outcome(
+    int failure = bale_outcome(
         renameat2(folder, self->hidden, folder, self->name, replace ? 0 : RENAME_NOREPLACE));
     if (failure == EINVAL && !replace) /* NFS lacks the flag; closing removes the hidden name */
-        return outcome(linkat(folder, self->hidden, folder, self->name, 0));
+        return bale_outcome(linkat(folder, self->hidden, folder, self->name, 0));
     if (!failure)
         self->hidden[0] = '\0';
     return failure;
@@ -168,17 +168,20 @@ static int rename_hidden(file *self, bool replace) {
 
 static int publish_file(void *user, void *handle, bool replace) {
     (void)user;
-    file *self = handle;
+    bale_posix_file *self = handle;
     int failure = self->hidden[0] ? rename_hidden(self, replace) : link_nameless(self, self->name);
     if (failure == EEXIST && replace && !(failure = choose_hidden_name(self->hidden)) &&
         !(failure = link_nameless(self, self->hidden)))
         failure = rename_hidden(self, true);
-    if (!failure && fsync(self->folder) < 0 && errno != EINVAL)
-        failure = errno;
+    if (!failure && !self->hidden[0]) { /* an open array should cost one descriptor */
+        close(self->folder);
+        self->folder = -1;
+    }
     return failure;
 }
 
-static int transfer(const file *self, char *data, size_t size, int64_t offset, bool writing) {
+static int transfer(const bale_posix_file *self, char *data, size_t size, int64_t offset,
+                    bool writing) {
     while (size > 0) {
         ssize_t done =
             writing ? pwrite(self->fd, data, size, offset) : pread(self->fd, data, size, offset);
@@ -204,15 +207,22 @@ static int write_file(void *user, void *handle, const void *data, size_t size, i
     return transfer(handle, (char *)data, size, offset, true);
 }
 
+static int truncate_file(void *user, void *handle, int64_t size) {
+    (void)user;
+    return bale_outcome(ftruncate(((bale_posix_file *)handle)->fd, size));
+}
+
 static int sync_file(void *user, void *handle, bool wait) {
     (void)user;
-    file *self = handle;
+    bale_posix_file *self = handle;
     int failure = 0;
     pthread_mutex_lock(&self->flush_lock);
     if (end_flush(self, wait)) {
         if (wait)
             flush(self);
         failure = self->flush_failure;
+        self->flush_failure = 0;
+        self->flusher_process = getpid();
         self->flushing = !wait && pthread_create(&self->flusher, NULL, flush, self) == 0;
     }
     pthread_mutex_unlock(&self->flush_lock);
@@ -222,11 +232,7 @@ static int sync_file(void *user, void *handle, bool wait) {
 static int file_state(void *user, void *handle, bale_file_state *state) {
     (void)user;
     struct stat status;
-    if (fstat(((const file *)handle)->fd, &status) < 0)
-        return errno;
-    state->size = status.st_size;
-    state->stamp = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    return 0;
+    return bale_posix_describe(state, fstat(((bale_posix_file *)handle)->fd, &status), &status);
 }
 
 const bale_io *bale_default_io(void) {
@@ -236,9 +242,20 @@ const bale_io *bale_default_io(void) {
         .publish = publish_file,
         .read = read_file,
         .write = write_file,
+        .truncate = truncate_file,
         .sync = sync_file,
         .state = file_state,
         .close = close_file,
+        .lock = lock_file,
+        .pin = pin_file,
+        .resolve = bale_posix_resolve,
+        .inspect = bale_posix_inspect,
+        .link = bale_posix_link,
+        .rename = bale_posix_rename,
+        .remove = bale_posix_remove,
+        .make_folder = bale_posix_make_folder,
+        .sync_folder = bale_posix_sync_folder,
+        .list = bale_posix_list,
     };
     return &io;
 }

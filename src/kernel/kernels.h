@@ -55,6 +55,7 @@ typedef struct bale_reducer {
 typedef struct bale_kernels {
     bale_loop *op[BALE_OP_COUNT][BALE_TYPE_COUNT];     /* by the type of the operands */
     bale_loop *cast[BALE_TYPE_COUNT][BALE_TYPE_COUNT]; /* from, to */
+    bale_loop *truncate[BALE_TYPE_COUNT]; /* keeps the bits of a float that a second one has set */
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];
     uint32_t (*checksum)(const void *data, size_t size);

@@ -1,7 +1,6 @@
-find_library(CMOCKA_LIBRARY cmocka)
-bale_require(CMOCKA_LIBRARY libcmocka-dev)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(test_support STATIC support.c)
+add_library(test_support STATIC support.c disk.c)
 target_link_libraries(test_support PUBLIC bale_static ${CMOCKA_LIBRARY} Threads::Threads m)
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)

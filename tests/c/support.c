@@ -46,8 +46,37 @@ static int opened(int failure) {
     return failure;
 }
 
-static int open_file(void *user, const char *path, void **file) {
-    return opened(FORWARD(open, user, path, file));
+static int open_file(void *user, const char *path, bool writable, void **file) {
+    return opened(FORWARD(open, user, path, writable, file));
+}
+static int lock_file(void *user, const char *path, bool create, void **file) {
+    return opened(FORWARD(lock, user, path, create, file));
+}
+static int truncate_file(void *user, void *file, int64_t size) {
+    return FORWARD(truncate, user, file, size);
+}
+static int pin_file(void *user, void *file, bool alone) { return FORWARD(pin, user, file, alone); }
+static int resolve_path(void *user, const char *path, char *resolved) {
+    return FORWARD(resolve, user, path, resolved);
+}
+static int inspect_path(void *user, const char *path, bale_file_state *state) {
+    return FORWARD(inspect, user, path, state);
+}
+static int link_path(void *user, const char *from, const char *to) {
+    return FORWARD(link, user, from, to);
+}
+static int rename_path(void *user, const char *from, const char *to, bale_rename_mode mode) {
+    return FORWARD(rename, user, from, to, mode);
+}
+static int remove_path(void *user, const char *path) { return FORWARD(remove, user, path); }
+static int make_folder(void *user, const char *path) { return FORWARD(make_folder, user, path); }
+static int sync_folder(void *user, const char *path) {
+    (void)user, (void)path;
+    return fails_now(&meter.io_calls_left) ? ENOSPC : 0;
+}
+static int list_folder(void *user, const char *path, bool (*visit)(void *, const char *),
+                       void *visitor) {
+    return FORWARD(list, user, path, visit, visitor);
 }
 static int create_file(void *user, const char *path, void **file) {
     return opened(FORWARD(create, user, path, file));
@@ -55,7 +84,11 @@ static int create_file(void *user, const char *path, void **file) {
 static int publish_file(void *user, void *file, bool replace) {
     return FORWARD(publish, user, file, replace);
 }
-static int sync_file(void *user, void *file, bool wait) { return FORWARD(sync, user, file, wait); }
+/* Syncs can fail, but wait for no disk: the tests of durability have one of their own. */
+static int sync_file(void *user, void *file, bool wait) {
+    (void)wait;
+    return FORWARD(sync, user, file, false);
+}
 static int file_state(void *user, void *file, bale_file_state *state) {
     return FORWARD(state, user, file, state);
 }
@@ -83,7 +116,18 @@ const bale_io *counting_io(void) {
                                .write = write_file,
                                .sync = sync_file,
                                .state = file_state,
-                               .close = close_file};
+                               .close = close_file,
+                               .truncate = truncate_file,
+                               .lock = lock_file,
+                               .pin = pin_file,
+                               .resolve = resolve_path,
+                               .inspect = inspect_path,
+                               .link = link_path,
+                               .rename = rename_path,
+                               .remove = remove_path,
+                               .make_folder = make_folder,
+                               .sync_folder = sync_folder,
+                               .list = list_folder};
     return &io;
 }
 

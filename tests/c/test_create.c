@@ -45,7 +45,7 @@ TEST(advice_follows_the_caches_and_the_bounds) {
 }
 
 static bale_storage random_storage(const int64_t *shape, const char *path) {
-    bale_storage storage = {(bale_codec)random_below(BALE_CODEC_OTHER), .chunks.ndim = 3,
+    bale_storage storage = {(bale_codec)random_below(BALE_CODEC_ZFP), .chunks.ndim = 3,
                             .blocks.ndim = 3, .path = path, .overwrite = true};
     for (int axis = 0; axis < 3; axis++) {
         const int64_t chunk = storage.chunks.length[axis] =

@@ -12,7 +12,7 @@ TEST(a_saved_array_opens_and_loads) {
     OK(bale_open(&opened, context, "a.b2nd", NULL, &error));
     HOLDS(kept(opened), 0, 1, 2, 3, 4, 5);
     bale_describe(&info, opened);
-    assert_string_equal(info.storage.path, "a.b2nd");
+    assert_string_equal(strrchr(info.storage.path, '/'), "/a.b2nd");
     assert_true(info.flags & BALE_CHECKSUMS && info.storage.codec == BALE_CODEC_ZSTD &&
                 info.storage.level == 3);
     assert_memory_equal(info.storage.blocks.length, storage.blocks.length, 16);
@@ -44,12 +44,17 @@ static void flip(int file, off_t bit) {
 }
 
 /* The one exception is a shape that looks as if python-blosc2 had shrunk it. */
-static void check_every_flip(bale_array *original, bale_codec codec) {
-    OK(bale_save(original, "a.b2nd",
-                 &(bale_storage){codec, 0, {1, {128}}, {1, {100}}, .overwrite = true}, &error));
+static void check_every_flip(bale_array *original, bale_storage storage, const char *victim) {
+    storage.chunks = (bale_extents){1, {128}};
+    storage.blocks = (bale_extents){1, {100}};
+    storage.overwrite = true;
+    OK(bale_save(original, "a.b2nd", &storage, &error));
+    bale_bytes labels, found_labels;
+    OK(bale_attributes_json(&labels, original, &error));
     static float expected[200], found[200];
     OK(bale_read(expected, sizeof expected, original, NULL, NULL, &error));
-    const int file = open("a.b2nd", O_RDWR);
+    const int file = open(victim, O_RDWR);
+    assert_true(file >= 0);
     for (off_t bit = 0, bits = 8 * lseek(file, 0, SEEK_END); bit < bits; bit++) {
         flip(file, bit);
         bale_array *array;
@@ -58,20 +63,32 @@ static void check_every_flip(bale_array *original, bale_codec codec) {
             assert_in_range(bale_size(array), 129, 200);
             if (bale_read(found, sizeof found, array, NULL, NULL, &error) == BALE_OK)
                 assert_memory_equal(found, expected, (size_t)bale_nbytes(array));
+            if (bale_attributes_json(&found_labels, array, &error) == BALE_OK) {
+                assert_string_equal(found_labels.data, labels.data);
+                bale_bytes_release(&found_labels);
+            }
         }
         bale_release(array);
         flip(file, bit);
     }
     close(file);
+    bale_bytes_release(&labels);
 }
 
 TEST(any_flipped_bit_gives_an_error_or_the_right_values) {
     bale_array *ramp = counting(BALE_FLOAT32, SHAPE(200), NULL), *constant;
-    check_every_flip(ramp, BALE_CODEC_LZ4);
-    check_every_flip(ramp, BALE_CODEC_PACK);
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_LZ4}, "a.b2nd");
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_PACK}, "a.b2nd");
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_ZSTD, .dictionary = true}, "a.b2nd");
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_ZLIB, .filters = {BALE_FILTER_DELTA}},
+                     "a.b2nd");
+    OK(bale_attribute_set(ramp, "units", BALE_AS_BYTES, "kelvin", 6, &error));
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_SNAPPY}, "a.b2nd");
+    check_every_flip(ramp, (bale_storage){.folder = true}, "a.b2nd/00000001.chunk");
+    check_every_flip(ramp, (bale_storage){.folder = true}, "a.b2nd/chunks.b2frame");
     for (int value = 0; value < 2; value++) {
         OK(bale_full(&constant, context, BALE_FLOAT32, SHAPE(200), bale_int(value), NULL, &error));
-        check_every_flip(kept(constant), BALE_CODEC_AUTO);
+        check_every_flip(kept(constant), (bale_storage){0}, "a.b2nd");
     }
 }
 
@@ -105,18 +122,21 @@ static void fail_each_call(atomic_long *left, bale_status code, const char *targ
     counting(BALE_INT32, SHAPE(3, 50),
              &(bale_storage){.path = "a.b2nd", .overwrite = true, .chunks = {2, {2, 30}}});
     counting(BALE_INT32, SHAPE(3, 50), &(bale_storage){.path = "b.npy", .overwrite = true});
-    counting(BALE_INT32, SHAPE(4), &(bale_storage){.path = target, .overwrite = true});
+    bale_array *old = counting(BALE_INT32, SHAPE(4), NULL);
+    OK(bale_save(old, target, &(bale_storage){.overwrite = true}, &error));
     const long bytes = meter.bytes, open_files = meter.open_files, files = files_in_folder();
     for (long call = 0;; call++) {
         *left = call;
         const bale_status status = whole_job(target);
         const bool failed = atomic_exchange(left, -1) < 0;
-        assert_int_equal(status, failed ? code : BALE_OK);
+        assert_true(status == BALE_OK || (failed && status == code));
+        const bool saved = status == BALE_OK || strstr(error.message, "is in place");
         assert_true(meter.bytes == bytes && meter.open_files == open_files &&
                     files_in_folder() == files);
-        assert_true(sum_in(target) == (failed ? 6 : 2 * 11175 - 3 * 6225 + 150));
+        assert_true(sum_in(target) == (saved ? 2 * 11175 - 3 * 6225 + 150 : 6));
         if (!failed)
             break;
+        OK(bale_save(old, target, &(bale_storage){.overwrite = true}, &error));
     }
 }
 
@@ -127,6 +147,72 @@ TEST(each_failed_allocation_or_io_call_leaves_the_old_file_and_no_leak) {
     fail_each_call(&meter.io_calls_left, BALE_ERROR_IO, "c.npy");
 }
 
-RUN_TESTS(CASE(a_saved_array_opens_and_loads), CASE(a_box_reads_only_its_blocks),
+static void note_damage(void *user, const bale_damage *damage) { *(bale_damage *)user = *damage; }
+
+TEST(check_names_the_damage_and_the_rest_stays_readable) {
+    const bale_storage storage = {BALE_CODEC_NONE, 0, {1, {1000}}, {1, {500}}};
+    bale_array *array;
+    bale_damage damage;
+    OK(bale_save(counting(BALE_INT32, SHAPE(3000), NULL), "a.b2nd", &storage, &error));
+    const int file = open("a.b2nd", O_RDWR);
+    flip(file, 8L * 7200);
+    close(file);
+    OK(bale_open(&array, context, "a.b2nd", NULL, &error));
+    FAILS(bale_check(NULL, kept(array), note_damage, &damage, &error), BALE_ERROR_CORRUPT,
+          "damage");
+    assert_true(damage.chunk == 1 && damage.start[0] == 1500 && damage.count[0] == 500);
+    assert_true(value_of("a[:1500].max() + a[2000:].min()", array, NULL) == 3499);
+}
+
+static void count_release(void *user) { ++*(int *)user; }
+
+TEST(a_frame_goes_to_bytes_and_back_with_or_without_a_copy) {
+    bale_array *array, *copied, *shared;
+    bale_bytes frame;
+    int releases = 0;
+    const bale_storage storage = {.chunks = {1, {2}}};
+    OK(bale_from_buffer(&array, context, (int8_t[]){0, 0, 3, 4}, 4, BALE_INT8, SHAPE(4), &storage,
+                        &error));
+    OK(bale_to_bytes(&frame, kept(array), NULL, &error));
+    OK(bale_from_bytes(&copied, context, frame.data, frame.size, NULL, &error));
+    OK(bale_from_bytes(&shared, context, frame.data, frame.size,
+                       &(bale_bytes_options){true, count_release, &releases}, &error));
+    HOLDS(shared, 0, 0, 3, 4);
+    assert_int_equal(releases, 0);
+    bale_release(shared);
+    assert_int_equal(releases, 1);
+    FAILS(bale_from_bytes(&shared, context, frame.data, frame.size - 1, NULL, &error),
+          BALE_ERROR_CORRUPT, "cut short");
+    bale_bytes_release(&frame);
+    HOLDS(kept(copied), 0, 0, 3, 4);
+}
+
+TEST(remove_takes_arrays_and_nothing_else) {
+    bale_array *array = counting(BALE_INT8, SHAPE(4), NULL);
+    OK(bale_save(array, "a.b2nd", NULL, &error));
+    OK(bale_save(array, "b.b2nd", &(bale_storage){.folder = true}, &error));
+    close(creat("b.b2nd/notes", 0600));
+    FAILS(bale_remove(context, "b.b2nd", &error), BALE_ERROR_VALUE, "'notes'");
+    assert_int_not_equal(bale_remove(context, "b.b2nd/notes", &error), BALE_OK);
+    assert_int_equal(unlink("b.b2nd/notes"), 0);
+    OK(bale_remove(context, "a.b2nd", &error));
+    OK(bale_remove(context, "b.b2nd", &error));
+    assert_int_equal(files_in_folder(), 0);
+}
+
+TEST(a_block_that_was_read_comes_from_the_cache) {
+    bale_array *array =
+        counting(BALE_INT32, SHAPE(1000, 1000), &(bale_storage){BALE_CODEC_ZSTD, .path = "a.b2nd"});
+    assert_true(value_of("a[500, 1]", array, NULL) == 500001);
+    meter.bytes_read = 0;
+    assert_true(value_of("a[500, 2]", array, NULL) == 500002);
+    assert_int_equal(meter.bytes_read, 0);
+}
+
+RUN_TESTS(CASE(check_names_the_damage_and_the_rest_stays_readable),
+          CASE(a_frame_goes_to_bytes_and_back_with_or_without_a_copy),
+          CASE(remove_takes_arrays_and_nothing_else),
+          CASE(a_block_that_was_read_comes_from_the_cache), CASE(a_saved_array_opens_and_loads),
+          CASE(a_box_reads_only_its_blocks),
           CASE(any_flipped_bit_gives_an_error_or_the_right_values),
           CASE(each_failed_allocation_or_io_call_leaves_the_old_file_and_no_leak))

@@ -140,5 +140,5 @@ def holders(draw, values, folder):
     if kind in ("b2nd", "view"):
         codec = draw(st.sampled_from(["auto", "pack", "none"]))
         bale.save(folder / "holder.b2nd", values, codec=codec, overwrite=True, **layout)
-        return bale.open(folder / "holder.b2nd")
+        return bale.open(folder / "holder.b2nd").snapshot()
     return bale.asarray(values, codec=kind, **layout)

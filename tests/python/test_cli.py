@@ -40,6 +40,8 @@ def test_convert_and_info(x):
         "format": "b2nd", "shape": [2, 3, 4], "dtype": "float32", "chunks": [1, 3, 4],
         "blocks": [1, 1, 4], "codec": "zstd", "level": 3, "checksums": True, "nbytes": 96,
         "cbytes": os.path.getsize("x.b2nd"), "ratio": pytest.approx(96 / facts["cbytes"], 1e-5),
+        "filters": ["shuffle"], "split": "always", "dictionary": False, "contiguous": True,
+        "attrs": {},
     }  # fmt: skip
     assert "shape      (2, 3, 4)" in run("info", "x.npy").stdout
     assert run("convert", "x.b2nd", "y.npy", "--dtype", "int16").returncode == 0

@@ -50,6 +50,8 @@ unbracketed = st.recursive(
 def test_precedence_and_plain_numbers_are_pythons(text):
     try:
         actual = bale.evaluate(text, k=5).item()
+    except OverflowError:
+        return  # Python's integers have no limit
     except (TypeError, ValueError):
         if any(word in text for word in ("and", "or", "if", "<", ">", "=")):
             return  # Python may skip the part that fails

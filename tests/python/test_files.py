@@ -170,8 +170,9 @@ def test_a_file_is_replaced_only_on_request(tmp_path, name):
     path.chmod(0o600)
     with pytest.raises(FileExistsError, match="overwrite"):
         bale.save(path, a + 1)
+    old = a.snapshot()
     bale.save(path, a * 2, overwrite=True)
-    assert (a.tolist(), bale.open(path).tolist()) == ([0, 1, 2, 3, 4], [0, 2, 4, 6, 8])
+    assert (old.tolist(), bale.open(path).tolist()) == ([0, 1, 2, 3, 4], [0, 2, 4, 6, 8])
     assert path.stat().st_mode & 0o777 == 0o600
     assert os.listdir(tmp_path) == [name]
 

@@ -1,33 +1,30 @@
-/* Arrays in .b2nd files. */
+/* Arrays in Blosc2 frames: in a file, in a folder, or in a buffer. Paths must be resolved. */
 #ifndef BALE_FORMAT_B2ND_B2ND_H
 #define BALE_FORMAT_B2ND_B2ND_H
 
 #include "array/chunked.h"
-#include "array/writer.h"
+#include "array/variable.h"
 #include "format/b2nd/frame.h"
 
-bale_status bale_b2nd_open(bale_array **array, bale_file *file, bale_error *error);
+#include <bale/file.h>
 
-/* Writes into a created file. Its `finish` publishes the file. */
-bale_status bale_b2nd_writer_new(bale_chunk_writer **writer, bale_file *file,
-                                 const bale_dtype *dtype, const bale_extents *shape,
-                                 const bale_layout *layout, const bale_encoding *encoding,
+bale_status bale_b2nd_open(bale_array **array, bale_context *context, const char *path,
+                           const bale_open_options *options, bale_error *error);
+
+/* Makes an array of zeros that is described by `model`. Its first commit puts the array
+ * at `storage->path`; or, if `buffer` is not null, into that. */
+bale_status bale_b2nd_create(bale_array **array, const bale_chunked *model,
+                             const bale_storage *storage, bale_file *buffer, bale_error *error);
+
+/* The frame in a buffer. */
+bale_status bale_b2nd_read(bale_state *state, bale_file *buffer, bale_error *error);
+
+/* Removes a file or a folder, in turn with its writers. */
+bale_status bale_b2nd_remove(bale_context *context, const char *path, bale_error *error);
+
+/* A file that is one bare Blosc chunk: whether it may be, by its first 16 bytes, and reading it. */
+bool bale_is_bare_chunk(const uint8_t *start, int64_t file_size);
+bale_status bale_bare_chunk_read(bale_array **array, bale_file *file, const bale_dtype *dtype,
                                  bale_error *error);
-
-/* The rest is shared within this folder. */
-
-typedef struct bale_b2nd {
-    bale_chunked chunked;
-    bale_file *file;
-    bale_frame frame;
-} bale_b2nd;
-
-/* On success it takes over `frame->offsets`, and sets that to null. */
-bale_status bale_b2nd_new(bale_array **array, bale_file *file, bale_frame *frame,
-                          bale_error *error);
-
-bale_status bale_b2nd_reader_open(bale_reader **reader, const bale_array *array,
-                                  const bale_kernels *kernels, bale_error *error);
-int64_t bale_b2nd_reader_scratch(const bale_frame *frame);
 
 #endif

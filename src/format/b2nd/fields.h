@@ -20,19 +20,12 @@ enum {
     MARK_EXTENSION16 = 0xd8,
     MARK_TEXT32 = 0xdb,
     MARK_ARRAY16 = 0xdc,
-    MARK_MAP16 = 0xde
+    MARK_MAP16 = 0xde,
+    MARK_MAP32 = 0xdf
 };
 
 /* Offsets of the header's fields. */
-enum {
-    AT_HEADER_SIZE = 10,
-    AT_FLAGS = 25,
-    AT_RAW_SIZE = 29,
-    AT_FILTERS = 71,
-    AT_USER_CODEC = 77,
-    AT_MORE_FLAGS = 85,
-    AT_METALAYERS = 87
-};
+enum { AT_HEADER_SIZE = 10, AT_FLAGS = 25, AT_RAW_SIZE = 29, AT_FILTERS = 71, AT_METALAYERS = 87 };
 
 /* A trailer ends with its own size and a fingerprint: a magic and three checksums. */
 enum { FINGERPRINT_SIZE = 16, FINGERPRINT_TYPE = 3, TRAILER_TAIL = 5 + 2 + FINGERPRINT_SIZE };
@@ -68,6 +61,41 @@ static inline int64_t bale_take_number(bale_fields *in, int mark, int size) {
     const uint8_t *bytes = bale_take_bytes(in, size);
     in->bad |= bytes && size > 2 && bytes[0] >= 0x80;
     return in->bad || !bytes ? 0 : (int64_t)bale_load_be(bytes, (size_t)size);
+}
+
+/* The next `size` bytes; `data` is null if there are fewer. */
+static inline bale_fields bale_take_fields(bale_fields *in, int64_t size) {
+    const uint8_t *data = bale_take_bytes(in, size);
+    return (bale_fields){data, 0, data ? size : 0, false};
+}
+
+/* A mark, a size of 4 bytes, and that many bytes. */
+static inline bale_fields bale_take_sized(bale_fields *in, int mark) {
+    return bale_take_fields(in, bale_take_number(in, mark, 4));
+}
+
+static inline bool bale_fields_spell(bale_fields text, const char *word) {
+    return text.data && (size_t)text.size == strlen(word) &&
+           memcmp(text.data, word, (size_t)text.size) == 0;
+}
+
+/* One of the metalayers in a header or a trailer: its name, and the value at its offset. */
+static inline bale_fields bale_take_entry(bale_fields *map, bale_fields *name) {
+    const int length = bale_take_byte(map) - MARK_TEXT;
+    *name = bale_take_fields(map, length < 32 ? length : -1);
+    const int64_t offset = bale_take_number(map, MARK_INT32, 4);
+    bale_fields value = *map;
+    value.at = offset;
+    return bale_take_sized(&value, MARK_BINARY32);
+}
+
+static inline bale_fields bale_find_entry(bale_fields map, const char *wanted) {
+    for (int64_t left = bale_take_number(&map, MARK_MAP16, 2); left > 0 && !map.bad; left--) {
+        bale_fields name, value = bale_take_entry(&map, &name);
+        if (bale_fields_spell(name, wanted))
+            return value;
+    }
+    return (bale_fields){0};
 }
 
 static inline void bale_put_bytes(uint8_t **out, const void *bytes, size_t size) {

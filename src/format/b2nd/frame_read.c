@@ -1,13 +1,16 @@
 #include "base/memory.h"
 #include "codec/blosc.h"
-#include "format/b2nd/geometry.h"
+#include "format/b2nd/trailer.h"
 
-enum { NEWEST_FORMAT = 3, FIRST_READ = 4096, MIN_TRAILER = 12 + TRAILER_TAIL };
+enum { NEWEST_FORMAT = 3, FIRST_READ = 4096, VARIABLE_CHUNKS = 0x40, VARIABLE_BLOCKS = 0x80 };
 
 /* The parts of a frame, as they are in the file. */
 typedef struct parts {
     bale_file *file;
-    uint8_t *header, *index, *trailer;
+    bale_file_state state;
+    uint8_t first[FIRST_READ];
+    int64_t first_size;
+    uint8_t *index, *trailer;
     int64_t index_size, trailer_size;
     int64_t raw_size, item_size;
 } parts;
@@ -18,45 +21,50 @@ static bale_status damaged(const char *part, bale_error *error) {
 
 static bale_status read_part(uint8_t **part, bale_file *file, int64_t size, int64_t offset,
                              bale_error *error) {
-    bale_free(*part);
     BALE_TRY(BALE_NEW_BYTES(*part, file->context, size, error));
     return bale_file_read(file, *part, size, offset, error);
 }
 
 static bale_status read_header(bale_frame *frame, parts *in, bale_error *error) {
-    const int64_t file_size = in->file->state.size, known = bale_min(file_size, FIRST_READ);
-    BALE_TRY(read_part(&in->header, in->file, known, 0, error));
-    bale_fields fields = {in->header, AT_HEADER_SIZE, known, false};
+    const uint8_t *first = in->first;
+    bale_fields fields = {first, AT_HEADER_SIZE, in->first_size, false};
     frame->header_size = bale_take_number(&fields, MARK_INT32, 4);
     frame->size = bale_take_number(&fields, MARK_UINT64, 8);
-    if (known < AT_METALAYERS || (!fields.bad && frame->size > file_size))
+    if (in->first_size < AT_METALAYERS || (!fields.bad && frame->size > in->state.size))
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is cut short: %lld bytes of %lld are left",
-                         (long long)file_size, (long long)bale_max(frame->size, AT_METALAYERS));
+                         (long long)in->state.size,
+                         (long long)bale_max(frame->size, AT_METALAYERS));
     fields.at = AT_RAW_SIZE;
     in->raw_size = bale_take_number(&fields, MARK_INT64, 8);
-    frame->data_size = bale_take_number(&fields, MARK_INT64, 8);
+    frame->live_size = frame->data_size = bale_take_number(&fields, MARK_INT64, 8);
     in->item_size = bale_take_number(&fields, MARK_INT32, 4);
-    if (fields.bad || frame->header_size < AT_METALAYERS ||
-        frame->data_size > frame->size - frame->header_size - MIN_TRAILER)
+    frame->in_folder = first[AT_FLAGS + 1] == 1;
+    if (fields.bad || memcmp(first, BALE_FRAME_MAGIC, sizeof BALE_FRAME_MAGIC) != 0 ||
+        first[AT_FLAGS + 1] > 1 || frame->header_size < AT_METALAYERS ||
+        (frame->in_folder ? 0 : frame->data_size) > frame->size - frame->header_size - MIN_TRAILER)
         return damaged("header", error);
-    const int version = in->header[AT_FLAGS] & 0x0F;
+    const int version = first[AT_FLAGS] & 0x0F;
     if (version > NEWEST_FORMAT)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "it needs version %d of the frame format; this bale reads up to %d",
                          version, NEWEST_FORMAT);
-    if (in->header[AT_FLAGS + 1])
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it is the index of a directory frame");
-    if (frame->header_size > known)
-        return read_part(&in->header, in->file, frame->header_size, 0, error);
+    if (frame->header_size > in->first_size)
+        return read_part(&frame->header, in->file, frame->header_size, 0, error);
+    BALE_TRY(BALE_NEW_BYTES(frame->header, in->file->context, frame->header_size, error));
+    memcpy(frame->header, first, (size_t)frame->header_size);
     return BALE_OK;
 }
 
-static bale_status read_end(const bale_frame *frame, parts *in, bale_error *error) {
-    BALE_TRY(read_part(&in->trailer, in->file, TRAILER_TAIL, frame->size - TRAILER_TAIL, error));
-    bale_fields tail = {in->trailer, 0, TRAILER_TAIL, false};
+static bale_status read_end(bale_frame *frame, parts *in, bale_error *error) {
+    uint8_t last[TRAILER_TAIL];
+    BALE_TRY(bale_file_read(in->file, last, sizeof last, frame->size - TRAILER_TAIL, error));
+    bale_fields tail = {last, 0, sizeof last, false};
     in->trailer_size = bale_take_number(&tail, MARK_UINT32, 4);
-    bale_take_number(&tail, MARK_EXTENSION16, 1);
-    const int64_t index_at = frame->header_size + frame->data_size;
+    const int64_t type = bale_take_number(&tail, MARK_EXTENSION16, 1);
+    memcpy(frame->fingerprint, last + sizeof last - FINGERPRINT_SIZE, FINGERPRINT_SIZE);
+    frame->sealed =
+        type == FINGERPRINT_TYPE && memcmp(frame->fingerprint, FINGERPRINT_MAGIC, 4) == 0;
+    const int64_t index_at = frame->header_size + (frame->in_folder ? 0 : frame->data_size);
     in->index_size = frame->size - in->trailer_size - index_at;
     if (tail.bad || in->trailer_size < MIN_TRAILER || in->index_size < 0 ||
         in->index_size > INT32_MAX)
@@ -66,32 +74,19 @@ static bale_status read_end(const bale_frame *frame, parts *in, bale_error *erro
                      error);
 }
 
-/* The content of the named metalayer; `data` is null if there is none. */
-static bale_fields find_metalayer(const bale_frame *frame, const parts *in, const char *name) {
-    bale_fields map = {in->header, AT_METALAYERS + 4, frame->header_size, false};
-    for (int64_t left = bale_take_number(&map, MARK_MAP16, 2); left > 0 && !map.bad; left--) {
-        const int length = bale_take_byte(&map) - MARK_TEXT;
-        const uint8_t *key = bale_take_bytes(&map, length);
-        bale_fields value = map;
-        value.at = bale_take_number(&map, MARK_INT32, 4);
-        if (key && (size_t)length == strlen(name) && memcmp(key, name, (size_t)length) == 0) {
-            const int64_t size = bale_take_number(&value, MARK_BINARY32, 4);
-            const uint8_t *data = bale_take_bytes(&value, size);
-            return (bale_fields){data, 0, data ? size : 0, false};
-        }
-    }
-    return (bale_fields){0};
+/* `data` is null if there is none. */
+static bale_fields find_metalayer(const bale_frame *frame, const char *name) {
+    return bale_find_entry(
+        (bale_fields){frame->header, AT_METALAYERS + 4, frame->header_size, false}, name);
 }
 
 /* C-Blosc2 clears the fingerprint whenever it writes, except when it only shrinks the shape within
  * the same chunks. So the trailer has a copy of the shape, which stands in for a smaller one. */
-static bale_status check_fingerprint(bale_frame *frame, parts *in, bale_fields geometry,
+static bale_status check_fingerprint(const bale_frame *frame, const parts *in, bale_fields geometry,
                                      bale_error *error) {
-    const uint8_t *print = in->trailer + in->trailer_size - FINGERPRINT_SIZE;
-    frame->sealed = print[-1] == FINGERPRINT_TYPE && memcmp(print, FINGERPRINT_MAGIC, 4) == 0;
-    if (!frame->sealed)
-        return BALE_OK;
-    if (bale_load_le(print + 12, 4) != bale_frame_checksum(in->trailer, print - in->trailer))
+    const uint8_t *print = frame->fingerprint;
+    if (bale_load_le(print + 12, 4) !=
+        bale_frame_checksum(in->trailer, in->trailer_size - FINGERPRINT_SIZE))
         return damaged("trailer", error);
     if (bale_load_le(print + 8, 4) != bale_frame_checksum(in->index, in->index_size))
         return damaged("index", error);
@@ -99,9 +94,9 @@ static bale_status check_fingerprint(bale_frame *frame, parts *in, bale_fields g
     const int64_t ndim = geometry.size > GEOMETRY_SHAPE_AT ? geometry.data[2] : 0;
     const int64_t size = ndim * GEOMETRY_AXIS_SIZE;
     if (ndim > BALE_MAX_DIMS || GEOMETRY_SHAPE_AT + size > geometry.size ||
-        size > in->trailer_size - MIN_TRAILER)
+        RECORD_FACTS + size > in->trailer_size - MIN_TRAILER)
         return damaged("header", error);
-    uint8_t *shape = in->header + (geometry.data - in->header) + GEOMETRY_SHAPE_AT;
+    uint8_t *shape = frame->header + frame->geometry_at + GEOMETRY_SHAPE_AT;
     uint8_t present[BALE_MAX_DIMS * GEOMETRY_AXIS_SIZE];
     const uint8_t *committed = in->trailer + in->trailer_size - TRAILER_TAIL - size;
     bool grew = false; /* the lengths are big-endian, so they compare as bytes */
@@ -109,82 +104,154 @@ static bale_status check_fingerprint(bale_frame *frame, parts *in, bale_fields g
         grew |= memcmp(shape + at, committed + at, GEOMETRY_AXIS_SIZE) > 0;
     memcpy(present, shape, (size_t)size);
     memcpy(shape, committed, (size_t)size);
-    const uint32_t sum = bale_frame_checksum(in->header, frame->header_size);
+    const uint32_t sum = bale_frame_checksum(frame->header, frame->header_size);
     memcpy(shape, present, (size_t)size);
     return grew || sum != bale_load_le(print + 4, 4) ? damaged("header", error) : BALE_OK;
 }
 
-static bale_status read_encoding(bale_frame *frame, const parts *in, bale_error *error) {
-    const int codec = in->header[AT_FLAGS + 2] & 0x0F, level = in->header[AT_FLAGS + 2] >> 4;
-    bale_blosc_header chunk = {.codec = (uint8_t)codec,
-                               .more_flags = in->header[AT_MORE_FLAGS] & BALE_BLOSC_DICTIONARY};
-    memcpy(chunk.filters, in->header + AT_FILTERS, sizeof chunk.filters);
-    if (codec == BALE_BLOSC_USER_FORMAT && in->header[AT_USER_CODEC] > codec) {
-        chunk.flags = BALE_BLOSC_USER_FORMAT << 5;
-        chunk.codec = in->header[AT_USER_CODEC];
-    }
-    frame->encoding = (bale_encoding){bale_blosc_codec_from_id(chunk.codec), level};
-    if (level == 0 && !chunk.flags)
-        frame->encoding.codec = BALE_CODEC_NONE;
-    frame->whole_chunks = !bale_blosc_blocks_stand_alone(&chunk);
+/* What C-Blosc2 does when its split mode leaves the choice to it. */
+static bool splits_by_default(const bale_encoding *encoding, int64_t block_items) {
+    bool shuffled = false;
+    for (int i = 0; i < BALE_MAX_FILTERS; i++)
+        shuffled |= encoding->filters[i] == BALE_FILTER_SHUFFLE;
+    const bale_codec codec = encoding->codec;
+    return shuffled && block_items >= 32 &&
+           (codec == BALE_CODEC_BLOSCLZ || codec == BALE_CODEC_LZ4 ||
+            (codec == BALE_CODEC_ZSTD && encoding->level <= 5));
+}
+
+static bale_status read_encoding(bale_frame *frame, bale_error *error) {
+    enum { NEVER_SPLIT = 1 };
+    const uint8_t *flags = frame->header + AT_FLAGS;
+    bale_blosc_header chunk = {.flags = flags[3] == NEVER_SPLIT ? BALE_BLOSC_UNSPLIT : 0,
+                               .item_size = (uint8_t)frame->dtype->size};
+    memcpy((uint8_t *)&chunk + offsetof(bale_blosc_header, filters), frame->header + AT_FILTERS,
+           16);
+    chunk.more_flags = chunk.variable_blocks & BALE_BLOSC_DICTIONARY;
+    if ((flags[2] & 0x0F) == BALE_BLOSC_USER_FORMAT && chunk.codec > BALE_BLOSC_USER_FORMAT)
+        chunk.flags |= BALE_BLOSC_USER_FORMAT << 5;
+    else
+        chunk.codec = flags[2] & 0x0F;
+    frame->encoding = bale_blosc_encoding_of(&chunk, (int)bale_min(flags[2] >> 4, 9));
+    if (flags[3] > NEVER_SPLIT)
+        frame->encoding.split = splits_by_default(&frame->encoding, frame->layout.block_items);
     return bale_blosc_check_features(&chunk, error);
 }
 
 static bale_status decode_index(bale_frame *frame, const parts *in, bale_error *error) {
+    enum { MAX_GROWTH = 2048 }; /* far more than any index compresses by */
     const int64_t count = frame->layout.chunk_count;
     if (in->raw_size != count * bale_frame_chunk_size(frame))
         return BALE_FAIL(error, BALE_ERROR_CORRUPT,
                          "its shape needs %lld chunks of %lld bytes, but it holds %lld bytes",
                          (long long)count, (long long)bale_frame_chunk_size(frame),
                          (long long)in->raw_size);
-    frame->every_offset = BALE_FRAME_SPECIAL(BALE_BLOSC_ZEROS);
+    frame->every_offset = BALE_FRAME_ZEROS;
     if (count == 0)
         return BALE_OK;
     bale_blosc_header header = {0};
     memcpy(&header, in->index, (size_t)bale_min(in->index_size, sizeof header));
     if (header.raw_size != 8 * count || header.stored_size > in->index_size ||
-        header.stored_size < BALE_BLOSC_HEADER ||
-        bale_blosc_check_features(&header, NULL) != BALE_OK)
+        header.stored_size < BALE_BLOSC_HEADER)
         return damaged("index", error);
     if (bale_blosc_special_of(&header) == BALE_BLOSC_REPEATED &&
         header.stored_size == BALE_BLOSC_HEADER + 8) {
         memcpy(&frame->every_offset, in->index + BALE_BLOSC_HEADER, 8);
-        return BALE_OK;
+        return frame->every_offset < 0 || count == 1 ? BALE_OK : damaged("index", error);
     }
+    if (header.raw_size / MAX_GROWTH > header.stored_size)
+        return damaged("index", error);
     BALE_TRY(BALE_NEW_BYTES(frame->offsets, in->file->context, 8 * count, error));
-    bale_blosc_decoder decoder = {0};
-    bale_status status = bale_blosc_decode(&decoder, frame->offsets, 8 * count, in->index,
-                                           header.stored_size, error);
-    bale_blosc_decoder_free(&decoder);
-    return status == BALE_ERROR_CORRUPT ? damaged("index", error) : status;
+    const bale_status status =
+        bale_blosc_decode_once(frame->offsets, 8 * count, in->index, header.stored_size, error);
+    return status == BALE_OK || status == BALE_ERROR_MEMORY ? status : damaged("index", error);
 }
 
-static bale_status interpret(bale_frame *frame, parts *in, bale_error *error) {
-    bale_fields geometry = find_metalayer(frame, in, "b2nd");
-    if (!geometry.data)
-        geometry = find_metalayer(frame, in, "bale");
-    BALE_TRY(check_fingerprint(frame, in, geometry, error));
-    if (find_metalayer(frame, in, "LazyArray").data)
+static bale_status refuse_other_frames(const bale_frame *frame, bale_error *error) {
+    const int flags = frame->header[AT_FLAGS];
+    if (find_metalayer(frame, "LazyArray").data)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "it is a LazyArray of python-blosc2: a stored expression, not data");
-    if (!geometry.data)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "it is a Blosc2 frame without a b2nd metalayer, so not an array");
-    BALE_TRY(bale_geometry_read(frame, geometry, in->item_size, error));
-    BALE_TRY(read_encoding(frame, in, error));
+    if (frame->geometry_at)
+        return BALE_OK;
+    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                     "it is a Blosc2 frame %swithout a b2nd metalayer, so not an array",
+                     flags & VARIABLE_BLOCKS   ? "of variable-length blocks, "
+                     : flags & VARIABLE_CHUNKS ? "of variable-length chunks, "
+                                               : "");
+}
+
+static bale_status interpret(bale_frame *frame, const parts *in, const bale_dtype *dtype,
+                             bale_error *error) {
+    static const char *const names[] = {"b2nd", "bale", "caterva"};
+    bale_geometry_source source = {
+        .item_size = in->item_size, .dtype = dtype, .iarray = find_metalayer(frame, "iarray")};
+    for (int i = 0; i < BALE_COUNT(names) && !source.metalayer.data; i++)
+        source.metalayer = find_metalayer(frame, names[i]);
+    frame->geometry_at = source.metalayer.data ? source.metalayer.data - frame->header : 0;
+    if (frame->sealed)
+        BALE_TRY(check_fingerprint(frame, in, source.metalayer, error));
+    BALE_TRY(refuse_other_frames(frame, error));
+    BALE_TRY(bale_geometry_read(frame, &source, error));
+    BALE_TRY(read_encoding(frame, error));
+    frame->seen = in->state;
+    frame->origin = in->state.stamp;
+    if (frame->sealed)
+        BALE_TRY(bale_trailer_read_facts(frame,
+                                         in->trailer + in->trailer_size - TRAILER_TAIL -
+                                             frame->shape.ndim * GEOMETRY_AXIS_SIZE - RECORD_FACTS,
+                                         error));
     return decode_index(frame, in, error);
 }
 
-bale_status bale_frame_read(bale_frame *frame, bale_file *file, bale_error *error) {
-    *frame = (bale_frame){0};
-    parts in = {.file = file};
-    bale_status status = read_header(frame, &in, error);
-    if (status == BALE_OK)
-        status = read_end(frame, &in, error);
-    if (status == BALE_OK)
-        status = interpret(frame, &in, error);
-    bale_free(in.header);
-    bale_free(in.index);
-    bale_free(in.trailer);
-    return status;
+/* The size is taken after the header, which a commit writes last. */
+static bale_status read_once(bale_frame *frame, bale_attributes **attributes, parts *in,
+                             const bale_dtype *dtype, bale_error *error) {
+    BALE_TRY(bale_file_inspect(&in->state, in->file, error));
+    in->first_size = bale_min(in->state.size, FIRST_READ);
+    BALE_TRY(bale_file_read(in->file, in->first, in->first_size, 0, error));
+    BALE_TRY(bale_file_inspect(&in->state, in->file, error));
+    BALE_TRY(read_header(frame, in, error));
+    BALE_TRY(read_end(frame, in, error));
+    BALE_TRY(interpret(frame, in, dtype, error));
+    if (!attributes)
+        return BALE_OK;
+    return bale_trailer_read_attributes(attributes, in->file->context,
+                                        (bale_fields){in->trailer, 0, in->trailer_size, false},
+                                        error);
+}
+
+/* A header that is read while a commit writes it can be part old and part new. That shows as
+ * damage, or as a shape that differs from the trailer's; and then as another header on a second
+ * look. */
+static bool may_be_torn(const bale_frame *frame, const parts *in, bale_status status) {
+    const int64_t size = bale_min(in->first_size, BALE_SECTOR);
+    uint8_t again[BALE_SECTOR];
+    if (status == BALE_OK && frame->sealed &&
+        bale_load_le(frame->fingerprint + 4, 4) ==
+            bale_frame_checksum(frame->header, frame->header_size))
+        return false;
+    return status != BALE_ERROR_IO && status != BALE_ERROR_MEMORY &&
+           bale_file_read(in->file, again, size, 0, NULL) == BALE_OK &&
+           memcmp(again, in->first, (size_t)size) != 0;
+}
+
+bale_status bale_frame_read(bale_frame *frame, bale_attributes **attributes, bale_file *file,
+                            const bale_dtype *dtype, bale_error *error) {
+    for (;;) {
+        *frame = (bale_frame){0};
+        bale_attributes *found = NULL;
+        parts in = {.file = file};
+        const bale_status status = read_once(frame, attributes ? &found : NULL, &in, dtype, error);
+        const bool again = may_be_torn(frame, &in, status);
+        bale_free(in.index);
+        bale_free(in.trailer);
+        if (!again && status == BALE_OK && attributes)
+            *attributes = found;
+        else
+            bale_attributes_release(found);
+        if (!again)
+            return status;
+        bale_frame_free(frame);
+    }
 }

@@ -8,13 +8,17 @@ static void put_extents(uint8_t **out, int ndim, const int64_t *lengths, int mar
         bale_put_number(out, mark, size, lengths[axis]);
 }
 
-int32_t bale_geometry_write(uint8_t start[GEOMETRY_MAX_SIZE], const bale_frame *frame) {
+void bale_geometry_put_extents(uint8_t **out, const bale_frame *frame) {
     const int ndim = frame->shape.ndim;
+    put_extents(out, ndim, frame->shape.length, MARK_INT64, 8);
+    put_extents(out, ndim, frame->layout.chunk, MARK_INT32, 4);
+    put_extents(out, ndim, frame->layout.block, MARK_INT32, 4);
+}
+
+int32_t bale_geometry_write(uint8_t *start, const bale_frame *frame) {
     uint8_t *out = start;
-    bale_put_bytes(&out, (uint8_t[]){MARK_ARRAY + 7, 0, (uint8_t)ndim}, 3);
-    put_extents(&out, ndim, frame->shape.length, MARK_INT64, 8);
-    put_extents(&out, ndim, frame->layout.chunk, MARK_INT32, 4);
-    put_extents(&out, ndim, frame->layout.block, MARK_INT32, 4);
+    bale_put_bytes(&out, (uint8_t[]){MARK_ARRAY + 7, 0, (uint8_t)frame->shape.ndim}, 3);
+    bale_geometry_put_extents(&out, frame);
     char dtype[4];
     bale_dtype_encode(dtype, frame->dtype, frame->swapped);
     bale_put_byte(&out, 0); /* NumPy's spelling */
@@ -31,29 +35,83 @@ static bale_extents take_extents(bale_fields *in, int ndim, int mark, int size) 
     return extents;
 }
 
-static bale_status take_dtype(bale_frame *frame, bale_fields *in, int64_t item_size,
-                              bale_error *error) {
+bale_status bale_dtype_for_size(const bale_dtype **chosen, const bale_dtype *dtype, int64_t size,
+                                bale_error *error) {
+    *chosen = dtype ? dtype : bale_dtype_find('u', (size_t)size);
+    if (*chosen && (*chosen)->size == size)
+        return BALE_OK;
+    return BALE_FAIL(error, BALE_ERROR_TYPE, "its elements take %lld bytes, and %s%s",
+                     (long long)size, dtype ? dtype->name : "it names no dtype",
+                     dtype ? " does not" : "");
+}
+
+static const bale_dtype *iarray_dtype(bale_fields iarray) {
+    enum { FLOAT64 = 0, INT64 = 10, UINT64 = 16, BOOL = 24 };
+    const int code = iarray.size >= 3 ? iarray.data[2] : -1;
+    if (code == FLOAT64 || code == FLOAT64 + 1)
+        return bale_dtype_find('f', 8U >> code);
+    if (code >= INT64 && code < INT64 + 4)
+        return bale_dtype_find('i', 8U >> (code - INT64));
+    if (code >= UINT64 && code < UINT64 + 4)
+        return bale_dtype_find('u', 8U >> (code - UINT64));
+    return code == BOOL ? BALE_BOOL : NULL;
+}
+
+/* Leaves the frame's dtype null if the file has none. */
+static bale_status take_dtype(bale_frame *frame, bale_fields *in,
+                              const bale_geometry_source *source, bale_error *error) {
+    if (in->at == in->size) {
+        frame->why_read_only = "it is in Caterva's format";
+        frame->dtype = iarray_dtype(source->iarray);
+        if (source->iarray.data && !frame->dtype)
+            return BALE_FAIL(error, BALE_ERROR_TYPE, "it has a dtype of ironArray that bale lacks");
+        return BALE_OK;
+    }
     const int spelling = bale_take_byte(in);
-    const int64_t length = bale_take_number(in, MARK_TEXT32, 4);
-    const uint8_t *text = bale_take_bytes(in, length);
-    if (!text || spelling != 0)
+    const bale_fields text = bale_take_sized(in, MARK_TEXT32);
+    if (!text.data || spelling != 0)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "the array's dtype is damaged");
     char name[100] = "";
-    for (int64_t i = 0; i < bale_min(length, sizeof name - 1); i++)
-        name[i] = (char)(text[i] >= ' ' && text[i] <= '~' ? text[i] : '?');
+    for (int64_t i = 0; i < bale_min(text.size, sizeof name - 1); i++)
+        name[i] = (char)(text.data[i] >= ' ' && text.data[i] <= '~' ? text.data[i] : '?');
     frame->dtype = bale_dtype_decode(name, &frame->swapped);
     if (!frame->dtype)
         return bale_parse_dtype(&frame->dtype, name, error);
-    frame->swapped &= frame->dtype->size > 1;
-    if (frame->dtype->size != item_size)
-        return BALE_FAIL(error, BALE_ERROR_CORRUPT,
-                         "it declares the dtype %s, but its elements take %lld bytes",
-                         frame->dtype->name, (long long)item_size);
+    if ((frame->swapped &= frame->dtype->size > 1))
+        frame->why_read_only = "it is big-endian";
+    if (frame->dtype == BALE_UINT8 && source->item_size > 1) { /* C-Blosc2's word for unknown */
+        frame->why_read_only = "it has no dtype";
+        frame->dtype = NULL;
+    }
     return BALE_OK;
 }
 
-bale_status bale_geometry_read(bale_frame *frame, bale_fields in, int64_t item_size,
+static bale_status settle_dtype(bale_frame *frame, const bale_geometry_source *source,
+                                bale_error *error) {
+    if ((frame->untyped = !frame->dtype))
+        return bale_dtype_for_size(&frame->dtype, source->dtype, source->item_size, error);
+    if (frame->dtype->size != source->item_size)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT,
+                         "it declares the dtype %s, but its elements take %lld bytes",
+                         frame->dtype->name, (long long)source->item_size);
+    return BALE_OK;
+}
+
+/* python-blosc2 gives an empty array empty chunks, which could never hold an append. */
+static bale_status make_layout(bale_frame *frame, const bale_storage *found, bale_error *error) {
+    static const bale_settings usual = {
+        .memory = INT64_MAX, .l2_cache = 512 << 10, .l3_cache = 32 << 20};
+    const int ndim = frame->shape.ndim, size = frame->dtype->size;
+    if (bale_volume(ndim, frame->shape.length) == 0 && bale_volume(ndim, found->blocks.length) == 0)
+        return bale_layout_choose(&frame->layout, &usual, &frame->shape, size, &(bale_storage){0},
+                                  NULL, NULL, error);
+    return bale_layout_make(&frame->layout, &frame->shape, size, &found->chunks, &found->blocks,
+                            error);
+}
+
+bale_status bale_geometry_read(bale_frame *frame, const bale_geometry_source *source,
                                bale_error *error) {
+    bale_fields in = source->metalayer;
     bale_take_byte(&in);
     const int version = bale_take_byte(&in), ndim = bale_take_byte(&in);
     if (version != 0)
@@ -64,20 +122,14 @@ bale_status bale_geometry_read(bale_frame *frame, bale_fields in, int64_t item_s
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it has %d dimensions; the limit is %d",
                          ndim, BALE_MAX_DIMS);
     const bale_extents shape = take_extents(&in, ndim, MARK_INT64, 8);
-    bale_extents chunks = take_extents(&in, ndim, MARK_INT32, 4);
-    bale_extents blocks = take_extents(&in, ndim, MARK_INT32, 4);
+    bale_storage found = {.chunks = take_extents(&in, ndim, MARK_INT32, 4)};
+    found.blocks = take_extents(&in, ndim, MARK_INT32, 4);
     if (in.bad)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "the array's shape is damaged");
-    BALE_TRY(take_dtype(frame, &in, item_size, error));
-
-    /* python-blosc2 gives an empty array empty chunks. */
-    for (int axis = 0; axis < ndim && bale_volume(ndim, shape.length) == 0; axis++) {
-        blocks.length[axis] = bale_max(blocks.length[axis], 1);
-        chunks.length[axis] = bale_max(chunks.length[axis], blocks.length[axis]);
-    }
-    const int size = frame->dtype->size;
-    if (bale_shape_make(&frame->shape, ndim, shape.length, size, error) == BALE_OK &&
-        bale_layout_make(&frame->layout, &shape, size, &chunks, &blocks, error) == BALE_OK)
+    BALE_TRY(take_dtype(frame, &in, source, error));
+    BALE_TRY(settle_dtype(frame, source, error));
+    if (bale_shape_make(&frame->shape, ndim, shape.length, frame->dtype->size, error) == BALE_OK &&
+        make_layout(frame, &found, error) == BALE_OK)
         return BALE_OK;
     if (error)
         error->code = BALE_ERROR_CORRUPT;

@@ -1,8 +1,8 @@
 /* Finds the blocks of a frame's chunks, reads only those, and verifies their checksums. */
 #include "base/memory.h"
-#include "format/b2nd/b2nd.h"
 #include "format/b2nd/checksums.h"
-#include "format/b2nd/geometry.h"
+#include "format/b2nd/folder.h"
+#include "format/b2nd/version.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,13 +11,13 @@
  */
 enum { LEAD_ROOM = 60, READ_AHEAD = 64 * 1024 };
 
-typedef enum chunk_form { CHUNK_CONSTANT, CHUNK_PLAIN, CHUNK_BLOCKS, CHUNK_DECODED } chunk_form;
+typedef enum chunk_form { CHUNK_CONSTANT, CHUNK_PLAIN, CHUNK_BLOCKS, CHUNK_WHOLE } chunk_form;
 
 typedef struct reader {
     bale_block_reader base;
     const bale_frame *frame;
-    bale_file *file;
-    uint8_t geometry[GEOMETRY_MAX_SIZE];
+    bale_file *file; /* in a folder, that of the chunk at hand */
+    bale_context *context;
 
     /* The chunk at hand. */
     int64_t chunk, at;
@@ -28,7 +28,6 @@ typedef struct reader {
     uint8_t *head;
     int32_t *sorted_starts; /* used if its blocks are out of order */
     bool shuffled;
-    uint8_t *decoded;
 
     /* Bytes `first` to `end` of the file are at `bytes`, which points into `buffer`. */
     uint8_t *buffer, *bytes;
@@ -41,8 +40,7 @@ static int64_t block_bound(const bale_frame *frame) {
 
 int64_t bale_b2nd_reader_scratch(const bale_frame *frame) {
     return (int64_t)sizeof(reader) + 12 * frame->layout.block_count +
-           bale_max(block_bound(frame), READ_AHEAD) +
-           (frame->whole_chunks ? 2 * bale_frame_chunk_size(frame) : 0);
+           bale_max(block_bound(frame), READ_AHEAD);
 }
 
 static bale_status corrupt(const char *what, bale_error *error) {
@@ -58,7 +56,7 @@ static bale_status view(uint8_t **bytes, reader *self, int64_t start, int64_t si
         const int64_t ahead = in_order && size < READ_AHEAD / 4 ? READ_AHEAD : 0;
         const int64_t length = bale_max(size, bale_min(ahead, self->header.stored_size - start));
         self->end = self->first = 0;
-        BALE_TRY(bale_grow(&self->buffer, self->file->context, LEAD_ROOM + length, error));
+        BALE_TRY(bale_grow(&self->buffer, self->context, LEAD_ROOM + length, error));
         self->bytes = self->buffer + LEAD_ROOM;
         BALE_TRY(bale_file_read(self->file, self->bytes, length, at, error));
         self->first = at;
@@ -89,6 +87,10 @@ static bale_status take_repeated(reader *self, bale_error *error) {
     return BALE_OK;
 }
 
+static bool has_constant_mark(const bale_blosc_header *header) {
+    return memcmp(header->filter_meta, CONSTANT_MARK, 2) == 0 && !header->filters[0];
+}
+
 /* Looks for checksums before it trusts any field that they cover. */
 static bale_status verify_head(reader *self, int64_t known, bale_error *error) {
     const int64_t blocks = self->frame->layout.block_count, size = bale_chunk_head_size(blocks);
@@ -100,7 +102,7 @@ static bale_status verify_head(reader *self, int64_t known, bale_error *error) {
     if (self->has_checksums)
         sound = bale_load_le(self->head + size - 4, 4) ==
                 self->base.kernels->checksum(self->head, (size_t)size - 4);
-    else if (memcmp(header->filter_meta, CONSTANT_MARK, 2) == 0 && !header->filters[0])
+    else if (has_constant_mark(header))
         sound = known >= BALE_BLOSC_HEADER + item_size &&
                 bale_load_le(header->filter_meta + 2, 4) ==
                     bale_constant_checksum(*header, self->head + BALE_BLOSC_HEADER, item_size);
@@ -130,7 +132,7 @@ static bale_status order_blocks(reader *self, bale_error *error) {
         self->shuffled |= block && start <= start_of(self, block - 1);
     }
     if (self->shuffled) {
-        BALE_TRY(BALE_RESERVE(self->sorted_starts, self->file->context, blocks, error));
+        BALE_TRY(BALE_RESERVE(self->sorted_starts, self->context, blocks, error));
         memcpy(self->sorted_starts, self->head + BALE_BLOSC_HEADER, 4 * (size_t)blocks);
         qsort(self->sorted_starts, (size_t)blocks, 4, compare_starts);
     }
@@ -148,14 +150,41 @@ static int64_t size_of(const reader *self, int64_t block) {
     return (self->shuffled ? starts[next] : start_of(self, next)) - start;
 }
 
-static bale_status decode_whole(reader *self, bale_error *error) {
-    const int64_t size = bale_frame_chunk_size(self->frame);
+/* Two ways lead to a seal, so that no single damaged field can hide it. */
+static bale_status verify_seal(bool *sealed, reader *self, bale_error *error) {
+    const int64_t size = self->header.stored_size, blocks = self->frame->layout.block_count;
     uint8_t *chunk;
-    BALE_TRY(view(&chunk, self, 0, self->header.stored_size, error));
-    BALE_TRY(bale_grow(&self->decoded, self->file->context, size, error));
-    self->form = CHUNK_DECODED;
-    return bale_blosc_decode(&self->base.blosc, self->decoded, size, chunk,
-                             self->header.stored_size, error);
+    if (size < bale_chunk_magic_at(blocks) + SEAL_SIZE)
+        return BALE_OK;
+    BALE_TRY(view(&chunk, self, 0, size, error));
+    const int64_t places[] = {bale_seal_at(chunk, size, blocks),
+                              (int64_t)start_of(self, 0) - SEAL_SIZE};
+    for (int i = 0; i < BALE_COUNT(places); i++) {
+        const int64_t at = places[i];
+        if (at < 0 || at > size - SEAL_SIZE || memcmp(chunk + at, SEAL_MAGIC, 8) != 0)
+            continue;
+        *sealed = true;
+        if (bale_load_le(chunk + at + 8, 4) !=
+            bale_sealed_checksum(self->base.kernels, chunk, size, at))
+            return corrupt("it fails its checksum", error);
+    }
+    return BALE_OK;
+}
+
+/* Gives the bytes from the chunk's start to the end of the data. */
+static bale_status locate(int64_t *left, reader *self, int64_t offset, bale_error *error) {
+    const bale_b2nd *version = (const bale_b2nd *)self->base.array;
+    *left = self->frame->data_size - offset;
+    self->at = bale_size_add(self->frame->header_size, offset);
+    if (version->folder) {
+        bale_file_release(self->file);
+        self->file = NULL;
+        self->at = self->first = self->end = 0;
+        BALE_TRY(
+            bale_folder_open_chunk(&self->file, self->context, version->folder, offset, error));
+        *left = self->file->state.size;
+    }
+    return *left < BALE_BLOSC_HEADER ? corrupt("it lies outside the file's data", error) : BALE_OK;
 }
 
 static bale_status seek_chunk(reader *self, int64_t chunk, bale_error *error) {
@@ -163,12 +192,10 @@ static bale_status seek_chunk(reader *self, int64_t chunk, bale_error *error) {
     const int64_t offset = bale_frame_offset(frame, chunk);
     if (offset < 0)
         return take_special(self, (bale_blosc_special)((uint64_t)offset >> 56 & 0x7F), error);
-    const int64_t left = frame->data_size - offset;
-    if (left < BALE_BLOSC_HEADER)
-        return corrupt("the index places it outside the data", error);
+    int64_t left;
+    BALE_TRY(locate(&left, self, offset, error));
     const int64_t known = bale_min(left, bale_chunk_head_size(frame->layout.block_count));
     const bale_blosc_header *header = &self->header;
-    self->at = frame->header_size + offset;
     BALE_TRY(bale_file_read(self->file, self->head, known, self->at, error));
     memcpy(&self->header, self->head, sizeof self->header);
     BALE_TRY(verify_head(self, known, error));
@@ -176,6 +203,12 @@ static bale_status seek_chunk(reader *self, int64_t chunk, bale_error *error) {
         header->stored_size < BALE_BLOSC_HEADER ||
         (header->flags & BALE_BLOSC_EXTENDED) != BALE_BLOSC_EXTENDED)
         return corrupt("its header is damaged", error);
+    const bool whole = !bale_blosc_blocks_stand_alone(header) ||
+                       header->block_size != bale_frame_block_size(frame);
+    bool sealed = false;
+    if (!self->has_checksums && (whole || bale_encoding_ties_blocks(&frame->encoding)))
+        BALE_TRY(verify_seal(&sealed, self, error));
+    self->base.met_unchecked |= !self->has_checksums && !sealed && !has_constant_mark(header);
 
     if (bale_blosc_special_of(header) == BALE_BLOSC_REPEATED)
         return take_repeated(self, error);
@@ -187,11 +220,8 @@ static bale_status seek_chunk(reader *self, int64_t chunk, bale_error *error) {
         return fits ? BALE_OK : corrupt("its header is damaged", error);
     }
     BALE_TRY(bale_blosc_check_features(header, error));
-    if (!bale_blosc_blocks_stand_alone(header) ||
-        header->block_size != bale_frame_block_size(frame))
-        return decode_whole(self, error);
-    self->form = CHUNK_BLOCKS;
-    return order_blocks(self, error);
+    self->form = whole ? CHUNK_WHOLE : CHUNK_BLOCKS;
+    return whole ? BALE_OK : order_blocks(self, error);
 }
 
 static bale_status read_block(bale_block *found, reader *self, int64_t block, bale_error *error) {
@@ -232,9 +262,10 @@ static bale_status fetch(bale_block_reader *base, int64_t chunk, int64_t block, 
     const int64_t size = bale_frame_block_size(self->frame);
     uint8_t *plain = NULL;
     if (self->form == CHUNK_CONSTANT) {
-        *found = (bale_block){self->constant.bytes, self->frame->dtype->size, BALE_BLOCK_CONSTANT};
-    } else if (self->form == CHUNK_DECODED) {
-        *found = (bale_block){self->decoded + block * size, (int32_t)size, BALE_BLOCK_RAW};
+        *found = bale_constant_block(&self->constant, self->frame->dtype);
+    } else if (self->form == CHUNK_WHOLE) {
+        status = view(&plain, self, 0, self->header.stored_size, error);
+        *found = (bale_block){plain, self->header.stored_size, BALE_BLOCK_CHUNK};
     } else if (self->form == CHUNK_PLAIN) {
         status = view(&plain, self, BALE_BLOSC_HEADER + block * size, size, error);
         *found = (bale_block){plain, (int32_t)size, BALE_BLOCK_RAW};
@@ -248,7 +279,7 @@ static void close_reader(bale_reader *base) {
     reader *self = (reader *)base;
     bale_free(self->head);
     bale_free(self->sorted_starts);
-    bale_free(self->decoded);
+    bale_file_release(self->file);
     bale_free(self->buffer);
     bale_block_reader_free(&self->base);
 }
@@ -261,11 +292,10 @@ bale_status bale_b2nd_reader_open(bale_reader **out, const bale_array *array,
     bale_block_reader_init(&self->base, &stored->chunked, kernels);
     self->base.fetch = fetch;
     self->base.reader.close = close_reader;
-    self->base.path = stored->file->path;
-    self->base.blosc.geometry = self->geometry;
-    self->base.blosc.geometry_size = bale_geometry_write(self->geometry, &stored->frame);
+    self->base.path = bale_b2nd_path(stored);
+    self->context = array->context;
     self->frame = &stored->frame;
-    self->file = stored->file;
+    self->file = bale_file_retain(stored->file);
     self->chunk = -1;
     *out = &self->base.reader;
     return BALE_NEW_BYTES(self->head, array->context,

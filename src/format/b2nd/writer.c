@@ -1,193 +1,228 @@
-/* Assembles chunks with their checksums, and appends them to a new frame in the order of tasks. */
+/* Adds chunks to a frame, in the order of tasks: after all else in its file, or as new files in its
+ * folder. No index on disk points to them until a commit. */
 #include "base/memory.h"
-#include "format/b2nd/b2nd.h"
+#include "format/b2nd/assembly.h"
 #include "format/b2nd/checksums.h"
+#include "format/b2nd/folder.h"
+#include "format/b2nd/version.h"
 
 typedef struct slot {
-    _Alignas(64) uint8_t *bytes;
+    _Alignas(64) bale_assembly assembly;
+    uint8_t *bytes;
     int64_t used;
-    int64_t *chunks; /* their numbers; until retirement the index has their offsets in `bytes` */
+    struct finished {
+        int64_t number, size;
+    } * chunks;
     int64_t chunk_count;
-    int64_t chunk_at, blocks; /* of the chunk being filled */
 } slot;
 
 typedef struct writer {
     bale_chunk_writer base;
-    bale_file *file;
+    const bale_b2nd *old;
+    bale_context *context;
+    bale_chunked next; /* only a description: `finish` makes the version */
     bale_frame frame;
-    const bale_kernels *kernels;
     slot *slots;
     int slot_count;
+    int64_t undo_size; /* the file's size before; -1 if there is nothing to undo */
+    bale_numbers taken;
+    int64_t free_number;
 } writer;
 
-static bale_status prepare(bale_chunk_writer *base, int slots, int64_t chunks, bale_error *error) {
+static bale_status need_offsets(writer *self, bale_error *error) {
+    bale_frame *frame = &self->frame;
+    if (frame->offsets)
+        return BALE_OK;
+    BALE_TRY(BALE_NEW_BYTES(frame->offsets, self->context, 8 * frame->layout.chunk_count, error));
+    for (int64_t chunk = 0; chunk < frame->layout.chunk_count; chunk++)
+        frame->offsets[chunk] = frame->every_offset;
+    return BALE_OK;
+}
+
+/* Chunks go after the file's real end: a discarded transaction's may still be read there. */
+static bale_status prepare(bale_chunk_writer *base, int slots, int64_t chunks, int64_t total,
+                           bale_error *error) {
+    (void)total;
     writer *self = (writer *)base;
-    bale_context *context = self->file->context;
-    BALE_TRY(BALE_NEW(self->frame.offsets, context, base->layout.chunk_count, error));
-    BALE_TRY(BALE_NEW(self->slots, context, slots, error));
+    bale_settings settings;
+    bale_context_settings(&settings, self->context);
+    BALE_TRY(need_offsets(self, error));
+    BALE_TRY(BALE_NEW(self->slots, self->context, slots, error));
     self->slot_count = slots;
     for (slot *each = self->slots; each < self->slots + slots; each++) {
-        BALE_TRY(BALE_NEW_BYTES(each->bytes, context, chunks * base->chunk_scratch, error));
-        BALE_TRY(BALE_NEW(each->chunks, context, chunks, error));
+        each->assembly = (bale_assembly){&self->next, bale_kernels_for(settings.isa)};
+        BALE_TRY(BALE_NEW_BYTES(each->bytes, self->context, chunks * base->chunk_scratch, error));
+        BALE_TRY(BALE_NEW(each->chunks, self->context, chunks, error));
     }
+    if (self->old->folder)
+        return bale_numbers_add(&self->taken, &self->old->frame, self->context, error);
+    bale_file_state state;
+    BALE_TRY(bale_file_inspect(&state, self->old->file, error));
+    self->undo_size = state.size;
+    self->frame.data_size = bale_max(state.size - self->frame.header_size, 0);
     return BALE_OK;
 }
 
 static bale_status begin_chunk(bale_chunk_writer *base, int index, int64_t chunk,
                                bale_error *error) {
     (void)error;
-    writer *self = (writer *)base;
-    slot *mine = &self->slots[index];
-    mine->chunks[mine->chunk_count++] = chunk;
-    self->frame.offsets[chunk] = mine->chunk_at = mine->used;
-    mine->used += bale_chunk_head_size(base->layout.block_count);
-    mine->blocks = 0;
+    slot *mine = &((writer *)base)->slots[index];
+    mine->chunks[mine->chunk_count].number = chunk;
+    mine->assembly =
+        (bale_assembly){mine->assembly.array, mine->assembly.kernels, mine->bytes + mine->used};
     return BALE_OK;
 }
 
-static bale_blosc_header header_for(const bale_frame *frame, const bale_encoding *encoding,
-                                    int64_t stored_size) {
-    bale_blosc_header header = bale_blosc_header_for(encoding, frame->dtype->size);
-    header.raw_size = (int32_t)bale_frame_chunk_size(frame);
-    header.block_size = (int32_t)bale_frame_block_size(frame);
-    header.stored_size = (int32_t)stored_size;
-    return header;
-}
-
-static void seal_chunk(const writer *self, slot *mine) {
-    const int64_t blocks = self->base.layout.block_count, head = bale_chunk_head_size(blocks);
-    uint8_t *chunk = mine->bytes + mine->chunk_at;
-    const bale_blosc_header header =
-        header_for(&self->frame, &self->frame.encoding, mine->used - mine->chunk_at);
-    memcpy(chunk, &header, sizeof header);
-    memcpy(chunk + bale_chunk_magic_at(blocks), CHECKSUMS_MAGIC, sizeof CHECKSUMS_MAGIC - 1);
-    bale_store_le(chunk + head - 4, 4, self->kernels->checksum(chunk, (size_t)head - 4));
-}
-
-/* Writes a block as Blosc streams, and returns their size. */
-static int64_t put_streams(uint8_t *out, const bale_frame *frame, const bale_block *block) {
-    if (block->form == BALE_BLOCK_ZERO) {
-        int64_t size = 4L * (bale_codec_is_blosc(frame->encoding.codec) ? frame->dtype->size : 1);
-        memset(out, 0, (size_t)size);
-        return size;
-    }
-    if (block->form == BALE_BLOCK_BLOSC) {
-        memcpy(out, block->data + BALE_BLOSC_LEAD, (size_t)(block->size - BALE_BLOSC_LEAD));
-        return block->size - BALE_BLOSC_LEAD;
-    }
-    bale_store_le(out, 4, (uint64_t)block->size);
-    memcpy(out + 4, block->data, (size_t)block->size);
-    return 4 + block->size;
+static void end_chunk(slot *mine) {
+    mine->used += mine->chunks[mine->chunk_count++].size = mine->assembly.size;
 }
 
 static bale_status put_block(bale_chunk_writer *base, int index, const bale_block *block,
                              bale_error *error) {
     (void)error;
-    const writer *self = (writer *)base;
-    slot *mine = &self->slots[index];
-    uint8_t *chunk = mine->bytes + mine->chunk_at, *out = mine->bytes + mine->used;
-    const int64_t size = put_streams(out, &self->frame, block);
-    bale_store_le(chunk + BALE_BLOSC_HEADER + 4 * mine->blocks, 4, (uint64_t)(out - chunk));
-    bale_store_le(chunk + bale_chunk_sums_at(base->layout.block_count) + 4 * mine->blocks, 4,
-                  self->kernels->checksum(out, (size_t)size));
-    mine->used += size;
-    if (++mine->blocks == base->layout.block_count)
-        seal_chunk(self, mine);
+    slot *mine = &((writer *)base)->slots[index];
+    if (bale_assemble_block(&mine->assembly, block))
+        end_chunk(mine);
     return BALE_OK;
 }
 
-static bale_status append(writer *self, const void *bytes, int64_t size, bale_error *error) {
-    const int64_t at = self->frame.header_size + self->frame.data_size;
-    self->frame.data_size += size;
-    return bale_file_write(self->file, bytes, size, at, error);
+static bale_status put_chunk(bale_chunk_writer *base, int index, const bale_block *chunk,
+                             bale_error *error) {
+    (void)error;
+    slot *mine = &((writer *)base)->slots[index];
+    bale_assemble_chunk(&mine->assembly, chunk);
+    end_chunk(mine);
+    return BALE_OK;
+}
+
+static bale_status forget(writer *self, int64_t offset, bale_error *error) {
+    int64_t size;
+    BALE_TRY(bale_b2nd_chunk_size(&size, self->old, offset, error));
+    self->frame.live_size = bale_max(self->frame.live_size - size, 0);
+    return BALE_OK;
 }
 
 static bale_status retire(bale_chunk_writer *base, int index, bale_error *error) {
     writer *self = (writer *)base;
-    slot *mine = &self->slots[index];
-    for (int64_t i = 0; i < mine->chunk_count; i++)
-        self->frame.offsets[mine->chunks[i]] += self->frame.data_size;
-    const int64_t size = mine->used;
-    mine->used = mine->chunk_count = 0;
-    return append(self, mine->bytes, size, error);
-}
-
-/* Each chunk gets its own copy of the value: C-Blosc2 updates a chunk in place if it can. */
-static bale_status write_constant(writer *self, const void *value, bale_error *error) {
     bale_frame *frame = &self->frame;
-    const int item_size = frame->dtype->size;
-    const int64_t size = BALE_BLOSC_HEADER + item_size, count = frame->layout.chunk_count;
-    frame->every_offset = BALE_FRAME_SPECIAL(BALE_BLOSC_ZEROS);
-    if (bale_load_le(value, (size_t)item_size) == 0)
+    slot *mine = &self->slots[index];
+    const int64_t head = bale_chunk_head_size(frame->layout.block_count);
+    int64_t at = 0;
+    for (const struct finished *chunk = mine->chunks; chunk < mine->chunks + mine->chunk_count;
+         at += chunk++->size) {
+        int64_t *offset = &frame->offsets[chunk->number];
+        BALE_TRY(forget(self, *offset, error));
+        if (chunk->size && self->old->folder)
+            BALE_TRY(bale_folder_add_chunk(&self->free_number, self->context, self->old->folder,
+                                           &self->taken, mine->bytes + at, chunk->size, error));
+        *offset = !chunk->size        ? BALE_FRAME_ZEROS
+                  : self->old->folder ? self->free_number++
+                                      : frame->data_size + at;
+        frame->live_size += chunk->size;
+        frame->digest =
+            31 * frame->digest + bale_frame_checksum(mine->bytes + at, bale_min(chunk->size, head));
+    }
+    mine->used = mine->chunk_count = 0;
+    if (self->old->folder || !at)
         return BALE_OK;
-
-    bale_blosc_header header = header_for(frame, &(bale_encoding){BALE_CODEC_NONE, 0}, size);
-    header.more_flags = BALE_BLOSC_REPEATED << 4;
-    const uint32_t sum = bale_constant_checksum(header, value, item_size);
-    memcpy(header.filter_meta, CONSTANT_MARK, sizeof CONSTANT_MARK - 1);
-    bale_store_le(header.filter_meta + 2, 4, sum);
-
-    enum { BATCH = 512 };
-    uint8_t batch[BATCH * (BALE_BLOSC_HEADER + BALE_MAX_ITEM)];
-    for (uint8_t *out = batch; out < batch + BATCH * size;) {
-        bale_put_bytes(&out, &header, sizeof header);
-        bale_put_bytes(&out, value, (size_t)item_size);
-    }
-    BALE_TRY(BALE_NEW(frame->offsets, self->file->context, count, error));
-    for (int64_t chunk = 0; chunk < count; chunk++) {
-        frame->offsets[chunk] = chunk * size;
-        if (chunk % BATCH == 0)
-            BALE_TRY(append(self, batch, bale_min(count - chunk, BATCH) * size, error));
-    }
-    return BALE_OK;
+    frame->data_size += at;
+    return bale_file_write(self->old->file, mine->bytes, at,
+                           frame->header_size + frame->data_size - at, error);
 }
 
-static bale_status finish(bale_array **array, bale_chunk_writer *base, const void *constant,
-                          bale_error *error) {
+/* Other values need a chunk each: C-Blosc2 updates a chunk in place if it can, so none is shared.
+ */
+static bool fill(bale_chunk_writer *base, const void *value) {
+    bale_frame *frame = &((writer *)base)->frame;
+    if (bale_constant_block(value, frame->dtype).form != BALE_BLOCK_ZERO)
+        return false;
+    bale_free(frame->offsets);
+    frame->offsets = NULL;
+    frame->every_offset = BALE_FRAME_ZEROS;
+    frame->live_size = 0;
+    return true;
+}
+
+static bale_status finish(bale_array **version, bale_chunk_writer *base, bale_error *error) {
     writer *self = (writer *)base;
-    if (constant)
-        BALE_TRY(write_constant(self, constant, error));
-    BALE_TRY(bale_frame_write(&self->frame, self->file, error));
-    BALE_TRY(bale_b2nd_new(array, self->file, &self->frame, error));
-    return bale_file_publish(self->file, error);
+    const char *folder = self->old->folder;
+    self->frame.encoding = self->next.encoding;
+    bale_file *file = folder ? NULL : bale_file_retain(self->old->file);
+    if (folder)
+        BALE_TRY(bale_folder_add_index(&file, self->context, folder, &self->frame, NULL, error));
+    const bale_status status = bale_b2nd_new(version, file, folder, &self->frame, error);
+    bale_file_release(file);
+    if (status == BALE_OK)
+        self->undo_size = -1;
+    return status;
 }
 
 static void destroy(bale_chunk_writer *base) {
     writer *self = (writer *)base;
+    if (self->undo_size >= 0) /* gives a full disk its space back; failing that, it is dead space */
+        bale_file_truncate(self->old->file, self->undo_size);
     for (int i = 0; i < self->slot_count; i++) {
         bale_free(self->slots[i].bytes);
         bale_free(self->slots[i].chunks);
     }
     bale_free(self->slots);
-    bale_free(self->frame.offsets);
-    bale_file_release(self->file);
+    bale_free(self->taken.items);
+    bale_frame_free(&self->frame);
     bale_free(self);
 }
 
 static const bale_chunk_writer_type writer_type = {.prepare = prepare,
                                                    .begin_chunk = begin_chunk,
                                                    .put_block = put_block,
+                                                   .put_chunk = put_chunk,
                                                    .retire = retire,
+                                                   .fill = fill,
                                                    .finish = finish,
                                                    .destroy = destroy};
 
-bale_status bale_b2nd_writer_new(bale_chunk_writer **out, bale_file *file, const bale_dtype *dtype,
-                                 const bale_extents *shape, const bale_layout *layout,
-                                 const bale_encoding *encoding, bale_error *error) {
+static bale_status keep_chunks(writer *self, const bale_remap *remap, bale_error *error) {
+    const bale_frame *old = &self->old->frame;
+    const int64_t unmoved = bale_remap_unmoved(remap), others = remap->from->chunk_count - unmoved;
+    self->frame.every_offset = BALE_FRAME_ZEROS;
+    if (self->old->chunked.array.uniform)
+        return BALE_OK;
+    BALE_TRY(need_offsets(self, error));
+    bool *kept;
+    BALE_TRY(BALE_NEW(kept, self->context, others, error));
+    for (int64_t to = 0; to < (others ? remap->to->chunk_count : unmoved); to++) {
+        const int64_t from = to < unmoved ? to : bale_remap_chunk(remap, to);
+        if (from >= 0)
+            self->frame.offsets[to] = bale_frame_offset(old, from);
+        if (from >= unmoved)
+            kept[from - unmoved] = true;
+    }
+    bale_status status = BALE_OK;
+    for (int64_t i = 0; status == BALE_OK && i < others; i++)
+        if (!kept[i])
+            status = forget(self, bale_frame_offset(old, unmoved + i), error);
+    bale_free(kept);
+    return status;
+}
+
+bale_status bale_b2nd_edit(bale_chunk_writer **out, const bale_array *array,
+                           const bale_extents *shape, const bale_remap *remap, bale_error *error) {
+    const bale_b2nd *old = (const bale_b2nd *)array;
     writer *self;
-    BALE_TRY(BALE_NEW(self, file->context, 1, error));
-    self->file = bale_file_retain(file);
-    self->frame =
-        (bale_frame){.dtype = dtype, .shape = *shape, .layout = *layout, .encoding = *encoding};
-    self->frame.header_size = bale_frame_header_size(&self->frame);
-    bale_settings settings;
-    bale_context_settings(&settings, file->context);
-    self->kernels = bale_kernels_for(settings.isa);
-    const int64_t chunk_bound = bale_chunk_head_size(layout->block_count) +
-                                bale_frame_chunk_size(&self->frame) +
-                                4 * layout->block_count * dtype->size;
-    self->base = (bale_chunk_writer){&writer_type, *layout, *encoding, chunk_bound + 8,
-                                     16 * layout->chunk_count};
+    BALE_TRY(BALE_NEW(self, array->context, 1, error));
+    *self = (writer){.old = old, .context = array->context, .undo_size = -1};
+    self->next = (bale_chunked){{.context = array->context, .dtype = array->dtype, .shape = *shape},
+                                *remap->to,
+                                bale_b2nd_writable_encoding(&old->frame)};
+    self->base =
+        (bale_chunk_writer){&writer_type,
+                            &old->chunked,
+                            &self->next,
+                            bale_assembly_bound(&self->next) + (int64_t)sizeof(struct finished),
+                            16 * remap->to->chunk_count,
+                            bale_b2nd_path(old)};
     *out = &self->base;
-    return BALE_OK;
+    BALE_TRY(bale_frame_copy(&self->frame, &old->frame, false, self->context, error));
+    self->frame.shape = *shape;
+    self->frame.layout = *remap->to;
+    return keep_chunks(self, remap, error);
 }

@@ -41,6 +41,17 @@ BALE_INLINE T log_of_sum(T a, T b, bool binary) {
     return (a > b ? a : b) + rest;
 }
 
+/* A NaN is left whole: without its low bits it could be an infinity. */
+BALE_INLINE T masked(T x, T mask) {
+    U bits, kept;
+    memcpy(&bits, &x, sizeof bits);
+    memcpy(&kept, &mask, sizeof kept);
+    bits &= x == x ? kept : (U)-1;
+    memcpy(&x, &bits, sizeof bits);
+    return x;
+}
+
+BINARY(mask, masked(a, b))
 BINARY(add, a + b)
 BINARY(subtract, a - b)
 BINARY(multiply, a *b)
@@ -80,4 +91,5 @@ INSTALLER(real) {
     USE(floor), USE(ceil), USE(trunc), USE(rint), USE(spacing), USE(deg2rad), USE(rad2deg);
     USE(isnan), USE(isinf), USE(isfinite), USE(signbit);
     USE_AS(positive, same), USE_AS(conjugate, same), USE_AS(absolute, fabs);
+    kernels->truncate[THIS_TYPE] = mask_loop;
 }

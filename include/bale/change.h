@@ -1,0 +1,55 @@
+/* Changing arrays, in memory or in a file that is open for writing.
+ *
+ * Each call is one commit: it happens whole or not at all, and in a file it is durable when the
+ * call returns. Writers take turns, across threads and processes. Readers never wait, and lazy
+ * results keep the values from before. Changing a lazy result computes it first. */
+#ifndef BALE_CHANGE_H
+#define BALE_CHANGE_H
+
+#include "array.h"
+
+BALE_BEGIN_DECLS
+
+/* `target[key] = source`, with broadcasting and conversion; with no key, to all of it. The two may
+ * overlap. A view writes through, and a strided array is written in place, as by `bale_copy`. */
+BALE_API BALE_MUST_CHECK bale_status bale_assign(bale_array *target, const bale_index *key,
+                                                 int count, bale_array *source, bale_error *error);
+
+/* Like Python's `target += operand`, for the binary function `name`. No other writer comes between
+ * reading and writing. */
+BALE_API BALE_MUST_CHECK bale_status bale_update(bale_array *target, const char *name,
+                                                 bale_array *operand, bale_error *error);
+
+/* Each axis grows or shrinks at its end, or at `position[axis]` if `position` is not null. Elements
+ * keep their order, and new ones are zero. */
+BALE_API BALE_MUST_CHECK bale_status bale_resize(bale_array *array, int ndim, const int64_t *shape,
+                                                 const int64_t *position, bale_error *error);
+
+/* `rows` has the array's shape on the other axes, and may lack `axis` if it is a single row.
+ * Negative axes and positions count from the end. */
+BALE_API BALE_MUST_CHECK bale_status bale_append(bale_array *array, bale_array *rows, int axis,
+                                                 bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_insert(bale_array *array, int64_t position,
+                                                 bale_array *rows, int axis, bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_delete(bale_array *array, int64_t position, int64_t count,
+                                                 int axis, bale_error *error);
+
+/* Starts a transaction, which belongs to the calling thread: it waits for its turn to write, and
+ * then sees the latest commit and its own changes. Others see none of those before `bale_commit`.
+ * Transactions nest. A failed call inside one changes nothing, and leaves it open. */
+BALE_API BALE_MUST_CHECK bale_status bale_begin(bale_array *array, bale_error *error);
+/* Both end the innermost transaction, whatever they return. */
+BALE_API BALE_MUST_CHECK bale_status bale_commit(bale_array *array, bale_error *error);
+BALE_API void bale_rollback(bale_array *array);
+
+/* A read-only array with the shape, values and attributes that `array` has now. It copies nothing.
+ * Use it where several calls must see one commit. */
+BALE_API BALE_MUST_CHECK bale_status bale_snapshot(bale_array **snapshot, bale_array *array,
+                                                   bale_error *error);
+
+/* Gives back the space of replaced chunks now. It also happens unasked, once there is much. */
+BALE_API BALE_MUST_CHECK bale_status bale_compact(bale_array *array, bale_error *error);
+
+BALE_END_DECLS
+
+#endif

@@ -1,0 +1,36 @@
+"""Arrays made of the chunks of others. Blocks that line up are copied without being decoded."""
+
+import operator
+from array import array
+from collections.abc import Iterable, Iterator
+from typing import Any, SupportsIndex, Unpack
+
+from . import _core
+from ._array import Array, wrap_numpy
+from ._storage import ShapeLike, Storage, StorageKeywords, to_shape, to_storage
+
+
+def split_chunks(x: Array) -> Iterator[Array]:
+    """Each chunk as an array of its own, in C order."""
+    whole = _core.snapshot(x._handle)
+    if not x.flags.compressed:
+        raise ValueError("only a compressed array has chunks")
+    numbers = range(_core.chunk_count(whole))
+    return (Array(_core.chunk(whole, number, Storage())) for number in numbers)
+
+
+def from_chunks(
+    x: Array, numbers: Iterable[SupportsIndex], shape: ShapeLike, **storage: Unpack[StorageKeywords]
+) -> Array:
+    """An array of `shape` whose chunks are, in C order, the listed ones of `x`."""
+    chosen = array("q", map(operator.index, numbers))
+    return Array(_core.from_chunks(x._handle, chosen, to_shape(shape), to_storage(**storage)))
+
+
+def concatenate(arrays: Iterable[Any], axis: int = 0, **storage: Unpack[StorageKeywords]) -> Array:
+    """Joins arrays along an axis, into a new stored one."""
+    handles = tuple(x._handle if isinstance(x, Array) else wrap_numpy(x) for x in arrays)
+    return Array(_core.concatenate(handles, axis, to_storage(**storage)))
+
+
+concat = concatenate

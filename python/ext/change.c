@@ -1,0 +1,174 @@
+/* The calls that change elements, shapes and attributes. Each may wait for another writer. */
+#include "core.h"
+
+#define RETURN_NONE_AFTER(call)                                                                    \
+    do {                                                                                           \
+        bale_error error;                                                                          \
+        bale_status status;                                                                        \
+        WITHOUT_GIL(status = (call));                                                              \
+        return none_or_raise(status, &error);                                                      \
+    } while (0)
+
+static PyObject *assign(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *target, *source;
+    index_key key;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_array, &target, to_key, &key, to_array, &source))
+        return NULL;
+    RETURN_NONE_AFTER(bale_assign(target, key.items, key.count, source, &error));
+}
+
+static PyObject *update(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *target, *operand;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&sO&", to_array, &target, &name, to_array, &operand))
+        return NULL;
+    RETURN_NONE_AFTER(bale_update(target, name, operand, &error));
+}
+
+static PyObject *resize(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    bale_extents shape, position = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O&|O&", to_array, &array, to_extents, &shape, to_extents,
+                          &position))
+        return NULL;
+    const bool placed = PyTuple_Size(arguments) > 2;
+    if (placed && position.ndim != shape.ndim)
+        return PyErr_Format(PyExc_ValueError, "resize: give one position for each axis");
+    RETURN_NONE_AFTER(
+        bale_resize(array, shape.ndim, shape.length, placed ? position.length : NULL, &error));
+}
+
+static PyObject *append(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array, *rows;
+    int axis;
+    if (!PyArg_ParseTuple(arguments, "O&O&i", to_array, &array, to_array, &rows, &axis))
+        return NULL;
+    RETURN_NONE_AFTER(bale_append(array, rows, axis, &error));
+}
+
+static PyObject *insert(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array, *rows;
+    long long position;
+    int axis;
+    if (!PyArg_ParseTuple(arguments, "O&LO&i", to_array, &array, &position, to_array, &rows, &axis))
+        return NULL;
+    RETURN_NONE_AFTER(bale_insert(array, position, rows, axis, &error));
+}
+
+static PyObject *delete_rows(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    long long position, count;
+    int axis;
+    if (!PyArg_ParseTuple(arguments, "O&LLi", to_array, &array, &position, &count, &axis))
+        return NULL;
+    RETURN_NONE_AFTER(bale_delete(array, position, count, axis, &error));
+}
+
+static PyObject *call_on(PyObject *handle, bale_status (*call)(bale_array *, bale_error *)) {
+    bale_array *array;
+    if (!to_array(handle, &array))
+        return NULL;
+    RETURN_NONE_AFTER(call(array, &error));
+}
+
+static bale_status roll_back(bale_array *array, bale_error *error) {
+    (void)error;
+    bale_rollback(array);
+    return BALE_OK;
+}
+
+static PyObject *begin(PyObject *module, PyObject *handle) {
+    (void)module;
+    return call_on(handle, bale_begin);
+}
+
+static PyObject *commit(PyObject *module, PyObject *handle) {
+    (void)module;
+    return call_on(handle, bale_commit);
+}
+
+static PyObject *rollback(PyObject *module, PyObject *handle) {
+    (void)module;
+    return call_on(handle, roll_back);
+}
+
+static PyObject *compact(PyObject *module, PyObject *handle) {
+    (void)module;
+    return call_on(handle, bale_compact);
+}
+
+static PyObject *snapshot(PyObject *module, PyObject *handle) {
+    (void)module;
+    bale_array *source, *array;
+    if (!to_array(handle, &source))
+        return NULL;
+    bale_error error;
+    const bale_status status = bale_snapshot(&array, source, &error);
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *set_attribute(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    const char *name, *value;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "O&sy#", to_array, &array, &name, &value, &size))
+        return NULL;
+    RETURN_NONE_AFTER(
+        bale_attribute_set(array, name, BALE_AS_MSGPACK, value, (size_t)size, &error));
+}
+
+static PyObject *delete_attribute(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&s", to_array, &array, &name))
+        return NULL;
+    RETURN_NONE_AFTER(bale_attribute_delete(array, name, &error));
+}
+
+static PyObject *get_attribute(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&s", to_array, &array, &name))
+        return NULL;
+    bale_error error;
+    bale_bytes value = {0};
+    return bytes_or_raise(bale_attribute_get(&value, array, name, BALE_AS_MSGPACK, &error), &value,
+                          &error);
+}
+
+static PyObject *attribute_names(PyObject *module, PyObject *handle) {
+    (void)module;
+    bale_array *array;
+    if (!to_array(handle, &array))
+        return NULL;
+    bale_error error;
+    bale_bytes names = {0};
+    int64_t count;
+    return bytes_or_raise(bale_attribute_list(&count, &names, array, &error), &names, &error);
+}
+
+PyMethodDef change_functions[] = {{"assign", assign, METH_VARARGS},
+                                  {"update", update, METH_VARARGS},
+                                  {"resize", resize, METH_VARARGS},
+                                  {"append", append, METH_VARARGS},
+                                  {"insert", insert, METH_VARARGS},
+                                  {"delete", delete_rows, METH_VARARGS},
+                                  {"begin", begin, METH_O},
+                                  {"commit", commit, METH_O},
+                                  {"rollback", rollback, METH_O},
+                                  {"compact", compact, METH_O},
+                                  {"snapshot", snapshot, METH_O},
+                                  {"set_attribute", set_attribute, METH_VARARGS},
+                                  {"delete_attribute", delete_attribute, METH_VARARGS},
+                                  {"get_attribute", get_attribute, METH_VARARGS},
+                                  {"attribute_names", attribute_names, METH_O},
+                                  {NULL}};

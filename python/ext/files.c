@@ -1,0 +1,98 @@
+/* The calls on files and frames. */
+#include "core.h"
+
+static PyObject *open_file(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *path;
+    int writable, sync;
+    const bale_dtype *dtype;
+    if (!PyArg_ParseTuple(arguments, "yppO&", &path, &writable, &sync, to_dtype, &dtype))
+        return NULL;
+    const bale_open_options options = {writable, !sync, dtype};
+    bale_error error;
+    bale_status status;
+    bale_array *array;
+    WITHOUT_GIL(status = bale_open(&array, context, path, &options, &error));
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *remove_file(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *path;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status = bale_remove(context, path, &error));
+    return none_or_raise(status, &error);
+}
+
+static PyObject *to_bytes(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    bale_storage storage;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &array, to_storage, &storage))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    bale_bytes frame = {0};
+    WITHOUT_GIL(status = bale_to_bytes(&frame, array, &storage, &error));
+    return bytes_or_raise(status, &frame, &error);
+}
+
+static PyObject *from_bytes(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *owner;
+    int copy;
+    Py_buffer *buffer =
+        PyArg_ParseTuple(arguments, "Op", &owner, &copy) ? hold_buffer(owner, PyBUF_SIMPLE) : NULL;
+    if (!buffer)
+        return NULL;
+    const bale_bytes_options shared = {true, release_buffer, buffer};
+    bale_error error;
+    bale_status status;
+    bale_array *array;
+    WITHOUT_GIL(status = bale_from_bytes(&array, context, buffer->buf, (size_t)buffer->len,
+                                         copy ? NULL : &shared, &error));
+    if (copy || status != BALE_OK)
+        release_buffer(buffer);
+    return handle_or_raise(status, array, &error);
+}
+
+typedef struct damage_list {
+    PyObject *items; /* null once it could not grow */
+    int ndim;
+} damage_list;
+
+static void note_damage(void *user, const bale_damage *damage) {
+    damage_list *list = user;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *item = list->items
+                         ? Py_BuildValue("LNNy", (long long)damage->chunk,
+                                         from_lengths(list->ndim, damage->start),
+                                         from_lengths(list->ndim, damage->count), damage->cause)
+                         : NULL;
+    if (!item || PyList_Append(list->items, item) < 0)
+        list->items = NULL;
+    Py_XDECREF(item);
+    PyGILState_Release(state);
+}
+
+/* Appends each damaged part to the given list. */
+static PyObject *check(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    damage_list list;
+    if (!PyArg_ParseTuple(arguments, "O&O!", to_array, &array, &PyList_Type, &list.items))
+        return NULL;
+    list.ndim = bale_ndim(array);
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status = bale_check(NULL, array, note_damage, &list, &error));
+    return none_or_raise(status, &error);
+}
+
+PyMethodDef file_functions[] = {
+    {"open", open_file, METH_VARARGS},    {"remove", remove_file, METH_VARARGS},
+    {"to_bytes", to_bytes, METH_VARARGS}, {"from_bytes", from_bytes, METH_VARARGS},
+    {"check", check, METH_VARARGS},       {NULL}};

@@ -1,0 +1,139 @@
+/* The calls on whole chunks, and block iterators. */
+#include "core.h"
+
+static const char iterator_name[] = "bale.iterator";
+
+static PyObject *chunk_count(PyObject *module, PyObject *handle) {
+    (void)module;
+    bale_array *array;
+    return to_array(handle, &array) ? PyLong_FromLongLong(bale_chunk_count(array)) : NULL;
+}
+
+static PyObject *chunk(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *source, *array;
+    long long number;
+    bale_storage storage;
+    if (!PyArg_ParseTuple(arguments, "O&LO&", to_array, &source, &number, to_storage, &storage))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status = bale_chunk(&array, source, number, &storage, &error));
+    return handle_or_raise(status, array, &error);
+}
+
+/* The chunk numbers come as the bytes of int64s. */
+static PyObject *from_chunks(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *source, *array;
+    Py_buffer numbers;
+    bale_extents shape;
+    bale_storage storage;
+    if (!PyArg_ParseTuple(arguments, "O&y*O&O&", to_array, &source, &numbers, to_extents, &shape,
+                          to_storage, &storage))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status = bale_from_chunks(&array, source, numbers.buf,
+                                          numbers.len / (int)sizeof(int64_t), shape.ndim,
+                                          shape.length, &storage, &error));
+    PyBuffer_Release(&numbers);
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *concatenate(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *handles, *result = NULL;
+    int axis;
+    bale_storage storage;
+    if (!PyArg_ParseTuple(arguments, "O!iO&", &PyTuple_Type, &handles, &axis, to_storage, &storage))
+        return NULL;
+    const Py_ssize_t count = PyTuple_Size(handles);
+    bale_array **sources = PyMem_Calloc((size_t)count, sizeof(bale_array *)), *array;
+    if (!sources)
+        return PyErr_NoMemory();
+    bool valid = true;
+    for (Py_ssize_t i = 0; valid && i < count; i++)
+        valid = to_array(PyTuple_GetItem(handles, i), &sources[i]);
+    if (valid) {
+        bale_error error;
+        bale_status status;
+        WITHOUT_GIL(status = bale_concatenate(&array, sources, count, axis, &storage, &error));
+        result = handle_or_raise(status, array, &error);
+    }
+    PyMem_Free(sources);
+    return result;
+}
+
+static void release_iterator(PyObject *capsule) {
+    bale_iterator_release(PyCapsule_GetPointer(capsule, iterator_name));
+}
+
+/* Gives the iterator, and the bytes of its largest block. */
+static PyObject *iterate(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    bale_iterator_options options = {0};
+    int write;
+    if (!PyArg_ParseTuple(arguments, "O&O&p", to_array, &array, to_extents, &options.shape, &write))
+        return NULL;
+    options.write = write;
+    bale_error error;
+    bale_status status;
+    bale_iterator *iterator = NULL;
+    WITHOUT_GIL(status = bale_iterator_new(&iterator, array, &options, &error));
+    PyObject *capsule =
+        succeeded(status, &error) ? PyCapsule_New(iterator, iterator_name, release_iterator) : NULL;
+    if (capsule)
+        return Py_BuildValue("NL", capsule, (long long)bale_iterator_block_bytes(iterator));
+    bale_iterator_release(iterator);
+    return NULL;
+}
+
+/* Gives the origin and the shape of the block that is now in the buffer, or None at the end. */
+static PyObject *next_block(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule;
+    Py_buffer buffer;
+    int ndim;
+    if (!PyArg_ParseTuple(arguments, "Oiw*", &capsule, &ndim, &buffer))
+        return NULL;
+    bale_iterator *iterator = PyCapsule_GetPointer(capsule, iterator_name);
+    bale_error error;
+    bale_status status = BALE_OK;
+    bale_piece piece;
+    if (iterator)
+        WITHOUT_GIL(
+            status = bale_iterator_next(&piece, iterator, buffer.buf, (size_t)buffer.len, &error));
+    PyBuffer_Release(&buffer);
+    if (!iterator || !succeeded(status, &error))
+        return NULL;
+    return piece.data ? Py_BuildValue("NN", from_lengths(ndim, piece.origin),
+                                      from_lengths(ndim, piece.shape))
+                      : Py_NewRef(Py_None);
+}
+
+/* Commits or discards what was written. The iterator is of no use afterwards. */
+static PyObject *finish(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule;
+    int commit;
+    bale_iterator *iterator = PyArg_ParseTuple(arguments, "Op", &capsule, &commit)
+                                  ? PyCapsule_GetPointer(capsule, iterator_name)
+                                  : NULL;
+    if (!iterator || PyCapsule_SetDestructor(capsule, NULL) < 0 ||
+        PyCapsule_SetName(capsule, NULL) < 0)
+        return NULL;
+    bale_error error;
+    bale_status status = BALE_OK;
+    if (commit)
+        WITHOUT_GIL(status = bale_iterator_commit(iterator, &error));
+    bale_iterator_release(iterator);
+    return none_or_raise(status, &error);
+}
+
+PyMethodDef piece_functions[] = {
+    {"chunk_count", chunk_count, METH_O},       {"chunk", chunk, METH_VARARGS},
+    {"from_chunks", from_chunks, METH_VARARGS}, {"concatenate", concatenate, METH_VARARGS},
+    {"iterate", iterate, METH_VARARGS},         {"next_block", next_block, METH_VARARGS},
+    {"finish", finish, METH_VARARGS},           {NULL}};

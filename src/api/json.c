@@ -1,0 +1,234 @@
+#include "api/json.h"
+
+#include "base/memory.h"
+
+#include <json-c/json.h>
+#include <msgpack.h>
+
+static bale_status no_memory(bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
+}
+
+static bale_status copy_out(bale_bytes *bytes, bale_context *context, const void *data, size_t size,
+                            bale_error *error) {
+    BALE_TRY(bale_bytes_new(bytes, context, (int64_t)size, error));
+    if (size)
+        memcpy(bytes->data, data, size);
+    return BALE_OK;
+}
+
+/* Destroy `unpacked` even if this fails. */
+static bool unpack(msgpack_unpacked *unpacked, const void *data, size_t size) {
+    size_t used = 0;
+    msgpack_unpacked_init(unpacked);
+    return msgpack_unpack_next(unpacked, data, size, &used) == MSGPACK_UNPACK_SUCCESS &&
+           used == size;
+}
+
+/* Returns 0 on success. The parser has limited the depth. */
+static int pack_json(msgpack_packer *packer, json_object *value) {
+    int failed = 0;
+    switch (json_object_get_type(value)) {
+    case json_type_boolean:
+        return json_object_get_boolean(value) ? msgpack_pack_true(packer)
+                                              : msgpack_pack_false(packer);
+    case json_type_double:
+        return msgpack_pack_double(packer, json_object_get_double(value));
+    case json_type_int:
+        return json_object_get_int64(value) < 0
+                   ? msgpack_pack_int64(packer, json_object_get_int64(value))
+                   : msgpack_pack_uint64(packer, json_object_get_uint64(value));
+    case json_type_string:
+        return msgpack_pack_str_with_body(packer, json_object_get_string(value),
+                                          (size_t)json_object_get_string_len(value));
+    case json_type_array:
+        failed = msgpack_pack_array(packer, json_object_array_length(value));
+        for (size_t i = 0; !failed && i < json_object_array_length(value); i++)
+            failed = pack_json(packer, json_object_array_get_idx(value, i));
+        return failed;
+    case json_type_object:
+        failed = msgpack_pack_map(packer, (size_t)json_object_object_length(value));
+        json_object_iter entry;
+        json_object_object_foreachC(value, entry) {
+            failed = failed || msgpack_pack_str_with_body(packer, entry.key, strlen(entry.key)) ||
+                     pack_json(packer, entry.val);
+        }
+        return failed;
+    default:
+        return msgpack_pack_nil(packer);
+    }
+}
+
+static bale_status pack_text(msgpack_packer *packer, const char *text, size_t size,
+                             bale_error *error) {
+    json_tokener *parser = json_tokener_new_ex(BALE_MAX_ATTRIBUTE_DEPTH);
+    if (!parser)
+        return no_memory(error);
+    json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+    json_object *value = json_tokener_parse_ex(parser, text, (int)size);
+    if (json_tokener_get_error(parser) ==
+        json_tokener_continue) /* a number ends only with the text */
+        value = json_tokener_parse_ex(parser, "", 1);
+    const enum json_tokener_error fault = json_tokener_get_error(parser);
+    bale_status status = BALE_OK;
+    if (fault != json_tokener_success)
+        status = BALE_FAIL(error, BALE_ERROR_VALUE, "the value is not JSON: %s",
+                           json_tokener_error_desc(fault));
+    else if (pack_json(packer, value))
+        status = no_memory(error);
+    json_object_put(value);
+    json_tokener_free(parser);
+    return status;
+}
+
+bale_status bale_value_encode(bale_bytes *packed, bale_context *context, bale_value_format format,
+                              const void *value, size_t size, bale_error *error) {
+    if (size > BALE_MAX_ATTRIBUTE_BYTES)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "an array's attributes are limited to 1 GiB in all");
+    if (format == BALE_AS_MSGPACK) {
+        msgpack_unpacked unpacked;
+        const bool valid = unpack(&unpacked, value, size);
+        msgpack_unpacked_destroy(&unpacked);
+        if (!valid)
+            return BALE_FAIL(error, BALE_ERROR_VALUE,
+                             "the value is not MessagePack, or nests more than %d deep",
+                             BALE_MAX_ATTRIBUTE_DEPTH);
+        return copy_out(packed, context, value, size, error);
+    }
+    msgpack_sbuffer buffer;
+    msgpack_packer packer;
+    msgpack_sbuffer_init(&buffer);
+    msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
+    bale_status status = format == BALE_AS_JSON ? pack_text(&packer, value, size, error)
+                         : msgpack_pack_bin_with_body(&packer, value, size) ? no_memory(error)
+                                                                            : BALE_OK;
+    if (status == BALE_OK)
+        status = copy_out(packed, context, buffer.data, buffer.size, error);
+    msgpack_sbuffer_destroy(&buffer);
+    return status;
+}
+
+static json_object *hexadecimal(const char *bytes, size_t size) {
+    char *digits = malloc(2 * size + 1);
+    for (size_t i = 0; digits && i < 2 * size; i++)
+        digits[i] = "0123456789abcdef"[(uint8_t)bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    json_object *text = digits ? json_object_new_string_len(digits, (int)(2 * size)) : NULL;
+    free(digits);
+    return text;
+}
+
+/* JSON's null is a null pointer, so a failure sets `*failed`. */
+static json_object *to_json(const msgpack_object *value, bool *failed);
+
+static json_object *container_to_json(const msgpack_object *value, bool *failed) {
+    const bool is_map = value->type == MSGPACK_OBJECT_MAP;
+    json_object *container = is_map ? json_object_new_object() : json_object_new_array();
+    for (size_t i = 0;
+         container && !*failed && i < (is_map ? value->via.map.size : value->via.array.size); i++) {
+        json_object *key = is_map ? to_json(&value->via.map.ptr[i].key, failed) : NULL;
+        json_object *item =
+            to_json(is_map ? &value->via.map.ptr[i].val : &value->via.array.ptr[i], failed);
+        *failed |= (is_map ? json_object_object_add(
+                                 container, key ? json_object_get_string(key) : "null", item)
+                           : json_object_array_add(container, item)) != 0;
+        json_object_put(key);
+    }
+    return container;
+}
+
+static json_object *to_json(const msgpack_object *value, bool *failed) {
+    const msgpack_object_union *via = &value->via;
+    json_object *made = NULL;
+    switch (value->type) {
+    case MSGPACK_OBJECT_NIL:
+        return NULL;
+    case MSGPACK_OBJECT_BOOLEAN:
+        made = json_object_new_boolean(via->boolean);
+        break;
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+        made = json_object_new_uint64(via->u64);
+        break;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
+        made = json_object_new_int64(via->i64);
+        break;
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64:
+        made = json_object_new_double(via->f64);
+        break;
+    case MSGPACK_OBJECT_STR:
+        made = json_object_new_string_len(via->str.ptr, (int)via->str.size);
+        break;
+    case MSGPACK_OBJECT_BIN:
+        made = hexadecimal(via->bin.ptr, via->bin.size);
+        break;
+    case MSGPACK_OBJECT_EXT:
+        made = hexadecimal(via->ext.ptr, via->ext.size);
+        break;
+    default:
+        made = container_to_json(value, failed);
+    }
+    *failed |= !made;
+    return made;
+}
+
+/* Releases `value`. */
+static bale_status print_json(bale_bytes *json, bale_context *context, json_object *value,
+                              bool failed, bale_error *error) {
+    size_t size;
+    const char *text =
+        failed ? NULL
+               : json_object_to_json_string_length(
+                     value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE, &size);
+    const bale_status status = text ? copy_out(json, context, text, size, error) : no_memory(error);
+    json_object_put(value);
+    return status;
+}
+
+bale_status bale_value_decode(bale_bytes *value, bale_context *context, bale_value_format format,
+                              const bale_bytes *packed, bale_error *error) {
+    if (format == BALE_AS_MSGPACK)
+        return copy_out(value, context, packed->data, packed->size, error);
+    msgpack_unpacked unpacked;
+    const bool valid = unpack(&unpacked, packed->data, packed->size);
+    const msgpack_object *object = &unpacked.data;
+    bool failed = false;
+    bale_status status;
+    if (format == BALE_AS_JSON) { /* C programs can store bare bytes through C-Blosc2 */
+        json_object *json =
+            valid ? to_json(object, &failed) : hexadecimal(packed->data, packed->size);
+        status = print_json(value, context, json, failed, error);
+    } else if (!valid) {
+        status = copy_out(value, context, packed->data, packed->size, error);
+    } else if (object->type == MSGPACK_OBJECT_BIN || object->type == MSGPACK_OBJECT_STR) {
+        status = copy_out(value, context, object->via.bin.ptr, object->via.bin.size, error);
+    } else {
+        status = BALE_FAIL(error, BALE_ERROR_TYPE, "its value is neither bytes nor a string");
+    }
+    msgpack_unpacked_destroy(&unpacked);
+    return status;
+}
+
+bale_status bale_attributes_to_json(bale_bytes *json, bale_context *context,
+                                    const bale_attributes *attributes, bale_error *error) {
+    json_object *all = json_object_new_object();
+    bool failed = !all;
+    for (int64_t i = 0; !failed && attributes && i < attributes->count; i++) {
+        const bale_attribute *item = attributes->items[i];
+        bale_bytes packed = {0};
+        const bale_status status = bale_attribute_decode(&packed, context, item->chunk, item->size,
+                                                         BALE_MAX_ATTRIBUTE_BYTES, error);
+        if (status != BALE_OK) {
+            json_object_put(all);
+            return status;
+        }
+        msgpack_unpacked unpacked;
+        json_object *value = unpack(&unpacked, packed.data, packed.size)
+                                 ? to_json(&unpacked.data, &failed)
+                                 : hexadecimal(packed.data, packed.size);
+        failed |= json_object_object_add(all, item->name, value) != 0;
+        msgpack_unpacked_destroy(&unpacked);
+        bale_bytes_release(&packed);
+    }
+    return print_json(json, context, all, failed, error);
+}

@@ -1,0 +1,288 @@
+#include "array/variable.h"
+
+#include "base/memory.h"
+#include "io/path.h"
+
+#include <time.h>
+
+/* The context's lock guards `committed`, `busy`, `owner` and `forks`. The rest of a transaction
+ * belongs to its owner. */
+typedef struct variable {
+    bale_array array; /* of whose shape only the number of axes is used */
+    bale_home *home;
+    bool read_only;
+    bale_state committed;
+
+    bool busy;
+    pthread_t owner;
+    int64_t forks; /* the context's, when it began: a child has none of its parent's transactions */
+    void *lock;
+    bale_state *levels; /* what it started from, and then one for each nested transaction */
+    int64_t depth;
+    bool force_tidy;
+} variable;
+
+bale_state bale_state_retain(bale_state state) {
+    return (bale_state){bale_retain(state.version), bale_attributes_retain(state.attributes)};
+}
+
+void bale_state_release(bale_state state) {
+    bale_attributes_release(state.attributes); /* first: the version keeps the context alive */
+    bale_release(state.version);
+}
+
+/* The context's lock is held. */
+static bool is_busy(const variable *self) {
+    return self->busy && self->forks == self->array.context->forks;
+}
+static bool is_mine(const variable *self) {
+    return is_busy(self) && pthread_equal(self->owner, pthread_self());
+}
+
+/* Takes over `state`. With `expected`, only replaces that version. */
+static void install(variable *self, bale_state state, const bale_array *expected) {
+    pthread_mutex_lock(&self->array.context->lock);
+    if (!expected || self->committed.version == expected) {
+        const bale_state former = self->committed;
+        self->committed = state;
+        state = former;
+    }
+    pthread_mutex_unlock(&self->array.context->lock);
+    bale_state_release(state);
+}
+
+/* On failure, `*state` is still the last known one. */
+static bale_status look(bale_state *state, variable *self, bale_error *error) {
+    pthread_mutex_lock(&self->array.context->lock);
+    const bool pending = is_mine(self) && self->depth > 0;
+    *state = bale_state_retain(pending ? self->levels[self->depth] : self->committed);
+    pthread_mutex_unlock(&self->array.context->lock);
+    bale_state newer = {0};
+    if (self->home && !pending)
+        BALE_TRY(self->home->refresh(&newer, self->home, state->version, error));
+    if (!newer.version)
+        return BALE_OK;
+    if (newer.version->dtype != self->array.dtype ||
+        newer.version->shape.ndim != self->array.shape.ndim) {
+        bale_state_release(newer);
+        return BALE_FAIL(
+            error, BALE_ERROR_IO,
+            "%s was replaced by an array of another dtype or number of dimensions; open it again",
+            self->home->path);
+    }
+    install(self, bale_state_retain(newer), state->version);
+    bale_state_release(*state);
+    *state = newer;
+    return BALE_OK;
+}
+
+bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *error) {
+    *state = (bale_state){0};
+    if (!bale_is_variable(array))
+        return bale_array_snapshot(&state->version, array, error);
+    const bale_status status = look(state, (variable *)array, error);
+    if (status != BALE_OK) {
+        bale_state_release(*state);
+        *state = (bale_state){0};
+    }
+    return status;
+}
+
+bale_extents bale_array_shape(bale_array *array) {
+    if (!bale_is_variable(array))
+        return array->shape;
+    bale_state state;
+    look(&state, (variable *)array, NULL);
+    const bale_extents shape = state.version->shape;
+    bale_state_release(state);
+    return shape;
+}
+
+static bale_status snapshot(bale_array **version, bale_array *array, bale_error *error) {
+    bale_state state;
+    BALE_TRY(bale_array_state(&state, array, error));
+    bale_attributes_release(state.attributes);
+    *version = state.version;
+    return BALE_OK;
+}
+
+static void describe(bale_info *info, bale_array *array) {
+    variable *self = (variable *)array;
+    bale_state state;
+    look(&state, self, NULL);
+    bale_describe(info, state.version);
+    info->flags = (info->flags & ~(unsigned)BALE_WRITABLE) | (self->read_only ? 0 : BALE_WRITABLE);
+    info->storage.path = self->home ? self->home->path : NULL;
+    bale_state_release(state);
+}
+
+/* Drops all that a transaction holds. The variable stays busy. */
+static void abandon(variable *self) {
+    for (; self->depth > 0; self->depth--)
+        bale_state_release(self->levels[self->depth]);
+    if (self->levels)
+        bale_state_release(self->levels[0]);
+    bale_free(self->levels);
+    bale_path_unlock(self->lock, self->array.context);
+    self->levels = NULL;
+    self->lock = NULL;
+    self->force_tidy = false;
+}
+
+/* Another thread may have been in the middle of a transaction when the process forked, so a child
+ * cannot free its parts. */
+static void forget_inherited(variable *self) {
+    if (self->busy && !is_busy(self)) {
+        self->levels = NULL;
+        self->lock = NULL;
+        self->depth = 0;
+    }
+}
+
+static void destroy(bale_array *array) {
+    variable *self = (variable *)array;
+    forget_inherited(self);
+    abandon(self);
+    bale_state_release(self->committed);
+    if (self->home)
+        self->home->destroy(self->home);
+}
+
+static const bale_kind variable_kind = {
+    .name = "variable", .destroy = destroy, .describe = describe, .snapshot = snapshot};
+
+bool bale_is_variable(const bale_array *array) { return array->kind == &variable_kind; }
+bool bale_variable_has_home(const bale_array *array) { return ((const variable *)array)->home; }
+void bale_variable_force_tidy(bale_array *array) { ((variable *)array)->force_tidy = true; }
+
+bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,
+                              bale_error *error) {
+    const bale_array *version = state.version;
+    variable *self = bale_array_new(version->context, &variable_kind, sizeof *self, version->dtype,
+                                    &(bale_extents){version->shape.ndim}, error);
+    if (!self) {
+        if (home)
+            home->destroy(home);
+        bale_state_release(state);
+        return BALE_ERROR_MEMORY;
+    }
+    self->home = home;
+    self->read_only = read_only;
+    self->committed = state;
+    *array = &self->array;
+    return BALE_OK;
+}
+
+bale_state *bale_variable_pending(bale_array *array) {
+    variable *self = (variable *)array;
+    pthread_mutex_lock(&array->context->lock);
+    const bool mine = is_mine(self);
+    pthread_mutex_unlock(&array->context->lock);
+    return mine ? &self->levels[self->depth] : NULL;
+}
+
+/* Waits a moment at most. Returns whether the turn is this thread's. */
+static bool take_turn(variable *self) {
+    bale_context *context = self->array.context;
+    pthread_mutex_lock(&context->lock);
+    if (is_busy(self)) {
+        struct timespec until;
+        timespec_get(&until, TIME_UTC);
+        until.tv_sec += until.tv_nsec >= 900000000;
+        until.tv_nsec = (until.tv_nsec + 100000000) % 1000000000;
+        pthread_cond_timedwait(&context->turn_ended, &context->lock, &until);
+    }
+    const bool taken = !is_busy(self);
+    if (taken) {
+        forget_inherited(self);
+        self->busy = true;
+        self->owner = pthread_self();
+        self->forks = context->forks;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return taken;
+}
+
+static void end_turn(variable *self) {
+    abandon(self);
+    pthread_mutex_lock(&self->array.context->lock);
+    self->busy = false;
+    pthread_cond_broadcast(&self->array.context->turn_ended);
+    pthread_mutex_unlock(&self->array.context->lock);
+}
+
+static bale_status begin_outermost(variable *self, bale_error *error) {
+    if (self->read_only)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the array is read-only%s",
+                         self->home ? "; open it with mode 'r+' to change it" : "");
+    while (!take_turn(self))
+        BALE_TRY(bale_context_check_cancel(self->array.context, error));
+    bale_status status = BALE_NEW(self->levels, self->array.context, 4, error);
+    if (status == BALE_OK && self->home)
+        status = self->home->lock(&self->lock, self->home, error);
+    if (status == BALE_OK)
+        status = look(&self->levels[0], self, error);
+    if (status != BALE_OK)
+        end_turn(self);
+    return status;
+}
+
+bale_status bale_variable_begin(bale_array *array, bale_error *error) {
+    variable *self = (variable *)array;
+    if (bale_variable_pending(array))
+        BALE_TRY(BALE_RESERVE(self->levels, array->context, self->depth + 2, error));
+    else
+        BALE_TRY(begin_outermost(self, error));
+    self->levels[self->depth + 1] = bale_state_retain(self->levels[self->depth]);
+    self->depth++;
+    return BALE_OK;
+}
+
+/* Gives `state` the version that its home made of it, and shows that to all. */
+static void adopt(variable *self, bale_state *state, bale_array *version) {
+    if (version) {
+        bale_release(state->version);
+        state->version = version;
+    }
+    install(self, bale_state_retain(*state), NULL);
+}
+
+static bale_status commit_outermost(variable *self, bool changed, bale_error *error) {
+    bale_state *state = &self->levels[0];
+    bale_home *home = self->home;
+    bale_array *version = NULL;
+    if (changed && home)
+        BALE_TRY(home->commit(&version, home, *state, error));
+    if (changed)
+        adopt(self, state, version);
+    if (!home || (!changed && !self->force_tidy))
+        return BALE_OK;
+    /* The commit stands, whatever becomes of this. */
+    version = NULL;
+    const bale_status status =
+        home->tidy(&version, home, *state, self->force_tidy, changed ? NULL : error);
+    if (version)
+        adopt(self, state, version);
+    return changed ? BALE_OK : status;
+}
+
+bale_status bale_variable_end(bale_array *array, bale_status status, bale_error *error) {
+    variable *self = (variable *)array;
+    if (!bale_variable_pending(array))
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "this thread has no transaction on the array");
+    bale_state dropped = self->levels[self->depth--], *outer = &self->levels[self->depth];
+    const bool changed =
+        dropped.version != outer->version || dropped.attributes != outer->attributes;
+    if (status == BALE_OK) {
+        const bale_state former = *outer;
+        *outer = dropped;
+        dropped = former;
+    }
+    bale_state_release(dropped);
+    if (self->depth > 0)
+        return status;
+    if (status == BALE_OK)
+        status = commit_outermost(self, changed, error);
+    end_turn(self);
+    return status;
+}

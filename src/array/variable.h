@@ -1,0 +1,64 @@
+/* The kind of array that can change. It points to an immutable version, and a change swaps that.
+ *
+ * Readers take a reference to the version and need no lock. A transaction works on versions of its
+ * own, which only its thread sees until it commits. */
+#ifndef BALE_ARRAY_VARIABLE_H
+#define BALE_ARRAY_VARIABLE_H
+
+#include "array/array.h"
+#include "array/attributes.h"
+
+typedef struct bale_state {
+    bale_array *version;
+    bale_attributes *attributes;
+} bale_state;
+
+bale_state bale_state_retain(bale_state state);
+void bale_state_release(bale_state state);
+
+/* Where a variable's commits are kept, if that is not memory: the first member of a format's own.
+ */
+typedef struct bale_home bale_home;
+struct bale_home {
+    const char *path;
+    /* Gives the latest commit, or leaves `newer` empty if that is `known`. */
+    bale_status (*refresh)(bale_state *newer, bale_home *home, const bale_array *known,
+                           bale_error *error);
+    bale_status (*lock)(void **lock, bale_home *home, bale_error *error);
+    /* The lock is held for these. They give the version that takes the place of the given one.
+     * Without `force`, `tidy` gives none unless there is much to gain. */
+    bale_status (*commit)(bale_array **committed, bale_home *home, bale_state pending,
+                          bale_error *error);
+    bale_status (*tidy)(bale_array **tidied, bale_home *home, bale_state state, bool force,
+                        bale_error *error);
+    void (*destroy)(bale_home *home);
+};
+
+/* Takes over `state` and `home`, also if it fails. `home` may be null. */
+bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,
+                              bale_error *error);
+
+bool bale_is_variable(const bale_array *array);
+
+/* What this thread sees of any array now, to be released. Only variables have attributes. */
+bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *error);
+
+/* The present shape of any array. If a file cannot be read now, the last that it had. */
+bale_extents bale_array_shape(bale_array *array);
+
+bale_status bale_variable_begin(bale_array *array, bale_error *error);
+
+/* Ends the innermost transaction: commits if `status` is BALE_OK, and otherwise returns that. */
+bale_status bale_variable_end(bale_array *array, bale_status status, bale_error *error);
+
+/* The state that this thread's transaction works on; null if it has none. Its members may be
+ * replaced. */
+bale_state *bale_variable_pending(bale_array *array);
+
+/* Whether its commits go to a file. */
+bool bale_variable_has_home(const bale_array *array);
+
+/* For a file: makes the outermost commit give back all dead space. */
+void bale_variable_force_tidy(bale_array *array);
+
+#endif

@@ -1,0 +1,21 @@
+/* The private copy of C-Blosc2: starting it, and making its contexts. */
+#ifndef BALE_CODEC_BLOSC_LIBRARY_H
+#define BALE_CODEC_BLOSC_LIBRARY_H
+
+#include "codec/blosc.h"
+
+#include <blosc2.h>
+
+/* Without `block_size` the library chooses. `owner` may be null. Null on failure. */
+blosc2_context *bale_blosc_compressor(const bale_blosc_header *header, int level,
+                                      int64_t block_size, blosc2_schunk *owner);
+blosc2_context *bale_blosc_decompressor(int item_size, blosc2_schunk *owner);
+
+/* The codecs and filters beyond the standard ones look for the shape of a block in a super-chunk.
+ * Null on failure. */
+blosc2_schunk *bale_blosc_owner(const bale_blosc_geometry *geometry, int item_size);
+
+/* For a code that C-Blosc2 returned. */
+bale_status bale_blosc_failure(int code, bale_error *error);
+
+#endif

@@ -1,0 +1,158 @@
+#include "exec/block_maker.h"
+
+#include "base/memory.h"
+#include "kernel/copy.h"
+
+static int64_t block_bytes(const bale_chunked *array) {
+    return array->layout.block_items * array->array.dtype->size;
+}
+
+int64_t bale_block_maker_scratch(const bale_chunk_writer *writer) {
+    const bale_chunked *next = writer->next;
+    bale_traits old;
+    bale_array_traits(&old, &writer->old->array);
+    return bale_encoder_bound(&next->encoding, next->array.dtype, next->layout.block_items) +
+           bale_encoder_scratch(&next->encoding, next->array.dtype, next->layout.block_items) +
+           2 * block_bytes(next) + (old.constant ? 0 : old.scratch);
+}
+
+bale_status bale_block_maker_init(bale_block_maker *self, const bale_job *job,
+                                  bale_chunk_writer *writer, const bale_region *region) {
+    const bale_chunked *next = writer->next;
+    *self = (bale_block_maker){
+        writer, region,
+        .bound = bale_encoder_bound(&next->encoding, next->array.dtype, next->layout.block_items)};
+    BALE_TRY(bale_encoder_init(
+        &self->encoder, job->context, job->kernels, &next->encoding, next->array.dtype,
+        (bale_blosc_geometry){next->layout.ndim, next->layout.block}, job->error));
+    return BALE_NEW_BYTES(self->encoded, job->context, self->bound, job->error);
+}
+
+void bale_block_maker_free(bale_block_maker *self) {
+    if (self->old)
+        self->old->close(self->old);
+    if (self->source)
+        self->source->close(self->source);
+    bale_encoder_free(&self->encoder);
+    bale_free(self->encoded);
+    bale_free(self->tile);
+    bale_free(self->plain);
+}
+
+static bale_status need_reader(bale_reader **reader, const bale_array *array, bale_worker *worker) {
+    return *reader ? BALE_OK
+                   : array->kind->open(reader, array, worker->job->kernels, &worker->error);
+}
+
+bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_worker *worker,
+                                  const bale_block_task *task) {
+    const bale_chunked *next = self->writer->next;
+    const int ndim = next->layout.ndim, size = next->array.dtype->size;
+    const int64_t items = bale_volume(ndim, task->tile.count);
+    if (items == next->layout.block_items)
+        return bale_worker_fill(worker, &task->tile, plain);
+    bale_span block = {.data = memset(plain, 0, (size_t)block_bytes(next))}, from = {0};
+    bale_c_strides(block.strides, ndim, next->layout.block, size);
+    if (items < task->valid_items) {
+        BALE_TRY(need_reader(&self->old, &self->writer->old->array, worker));
+        BALE_TRY(self->old->read(self->old, &task->valid, &block, &worker->error));
+    }
+    if (items == 0)
+        return BALE_OK;
+    BALE_TRY(bale_grow(&self->tile, worker->job->context, block_bytes(next), &worker->error));
+    BALE_TRY(bale_worker_fill(worker, &task->tile, self->tile));
+    from.data = self->tile;
+    bale_c_strides(from.strides, ndim, task->tile.count, size);
+    for (int axis = 0; axis < ndim; axis++) {
+        const int64_t step = self->region->step[axis];
+        block.data +=
+            block.strides[axis] *
+            (self->region->start[axis] + task->tile.start[axis] * step - task->valid.start[axis]);
+        block.strides[axis] *= task->tile.count[axis] > 1 ? step : 0;
+    }
+    bale_copy_span(&block, &from, ndim, task->tile.count, size, false);
+    return BALE_OK;
+}
+
+static bale_status append_runs(bale_encoder *encoder, bale_worker *worker, const bale_box *tile,
+                               int64_t items) {
+    BALE_TRY(bale_worker_seek(worker, tile));
+    for (; items > 0; items -= BALE_RUN) {
+        const void *run = NULL;
+        const int64_t count = bale_min(items, BALE_RUN);
+        BALE_TRY(bale_worker_next(&run, worker, count, bale_encoder_place(encoder)));
+        bale_encoder_append(encoder, run, count);
+    }
+    return BALE_OK;
+}
+
+static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker *worker,
+                          const bale_block_task *task, int slot) {
+    bale_chunk_writer *writer = self->writer;
+    const bale_layout *layout = &writer->next->layout;
+    uint8_t *room = writer->type->room ? writer->type->room(writer, slot, self->bound) : NULL;
+    bale_encoder_begin(&self->encoder, room ? room : self->encoded);
+    int64_t chunk, number;
+    const bool is_prefix =
+        bale_locate_block(&chunk, &number, layout, task->valid.start, task->valid.count);
+    if (is_prefix && bale_volume(layout->ndim, task->tile.count) == task->valid_items) {
+        BALE_TRY(append_runs(&self->encoder, worker, &task->tile, task->valid_items));
+    } else {
+        BALE_TRY(bale_grow(&self->plain, worker->job->context, block_bytes(writer->next),
+                           &worker->error));
+        BALE_TRY(bale_make_plain_block(self->plain, self, worker, task));
+        bale_encoder_append(&self->encoder, self->plain,
+                            is_prefix ? task->valid_items : layout->block_items);
+    }
+    return bale_encoder_finish(block, &self->encoder, &worker->error);
+}
+
+/* The array whose block the tile is, if the program only loads one that is encoded alike. An edge
+ * block does not count: its padding may hold what the copy is not meant to have. */
+static const bale_chunked *same_block(int64_t *chunk, int64_t *block, const bale_block_maker *self,
+                                      const bale_program *program, const bale_box *tile) {
+    const bale_chunked *next = self->writer->next;
+    const int ndim = next->layout.ndim;
+    if (program->instruction_count != 1 || program->source_count != 1 ||
+        !program->sources->forward || bale_volume(ndim, tile->count) != next->layout.block_items)
+        return NULL;
+    const bale_source *source = program->sources;
+    const bale_chunked *array = bale_as_chunked(source->array);
+    if (!array || array->swapped || array->layout.ndim != ndim ||
+        array->encoding.codec != next->encoding.codec ||
+        array->encoding.level != next->encoding.level ||
+        array->encoding.quick != next->encoding.quick ||
+        bale_encoding_ties_blocks(&array->encoding))
+        return NULL;
+    int64_t start[BALE_MAX_DIMS];
+    for (int axis = 0; axis < ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        if (array->layout.block[axis] != tile->count[axis] ||
+            (of.axis != axis && (of.axis != BALE_FIXED || tile->count[axis] != 1)))
+            return NULL;
+        start[axis] = of.start + of.step * tile->start[axis];
+    }
+    return bale_locate_block(chunk, block, &array->layout, start, tile->count) ? array : NULL;
+}
+
+bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_worker *worker,
+                            const bale_block_task *task, int slot) {
+    const bale_chunked *next = self->writer->next;
+    *block = (bale_block){0};
+    if (task->valid_items == 0)
+        return BALE_OK;
+    int64_t chunk = task->chunk, number = task->block;
+    const bool untouched = bale_volume(next->layout.ndim, task->tile.count) == 0;
+    const bale_chunked *stored =
+        untouched ? self->writer->old
+                  : same_block(&chunk, &number, self, worker->program, &task->tile);
+    if (stored) {
+        bale_reader **reader = untouched ? &self->old : &self->source;
+        BALE_TRY(need_reader(reader, &stored->array, worker));
+        BALE_TRY(
+            bale_fetch_encoded(block, (bale_block_reader *)*reader, chunk, number, &worker->error));
+        if (bale_block_suits(block, &next->encoding, next->array.dtype->size))
+            return BALE_OK;
+    }
+    return encode(block, self, worker, task, slot);
+}

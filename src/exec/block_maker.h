@@ -1,0 +1,44 @@
+/* Makes one block of the next version of an array, in the cheapest way that is right: as the old
+ * version has it; as the source has it; encoded straight from the program's runs; or from the old
+ * elements with the new ones laid over them. Each worker has one. */
+#ifndef BALE_EXEC_BLOCK_MAKER_H
+#define BALE_EXEC_BLOCK_MAKER_H
+
+#include "array/writer.h"
+#include "codec/encoder.h"
+#include "exec/worker.h"
+
+typedef struct bale_block_maker {
+    bale_chunk_writer *writer;
+    const bale_region *region; /* where the program's elements go */
+    bale_encoder encoder;
+    int64_t bound;
+    uint8_t *encoded; /* for when the writer has no room to encode in */
+    uint8_t *tile, *plain;
+    bale_reader *old, *source;
+} bale_block_maker;
+
+/* One block, and the program's part in it, which may be empty. */
+typedef struct bale_block_task {
+    int64_t chunk, block;
+    bale_region valid; /* its elements in the array */
+    int64_t valid_items;
+    bale_box tile;
+} bale_block_task;
+
+int64_t bale_block_maker_scratch(const bale_chunk_writer *writer);
+
+/* Free it even if this fails. */
+bale_status bale_block_maker_init(bale_block_maker *maker, const bale_job *job,
+                                  bale_chunk_writer *writer, const bale_region *region);
+void bale_block_maker_free(bale_block_maker *maker);
+
+/* The block lasts until the next call. */
+bale_status bale_make_block(bale_block *block, bale_block_maker *maker, bale_worker *worker,
+                            const bale_block_task *task, int slot);
+
+/* All of the block's elements, with zeros for its padding. */
+bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *maker, bale_worker *worker,
+                                  const bale_block_task *task);
+
+#endif

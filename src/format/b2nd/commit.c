@@ -1,0 +1,265 @@
+/* Commits. All of them end in one atomic step: writing a header of one sector, or a rename. Before
+ * it, all that the new version needs is on the disk; and nothing that the old one needs is touched.
+ * The new version's object is made before that step too, so that nothing can fail after it but the
+ * last sync. */
+#include "base/memory.h"
+#include "format/b2nd/folder.h"
+#include "format/b2nd/home.h"
+
+#include <errno.h>
+
+/* Dead space is given back once it exceeds the live data and this much. */
+#define TOLERATED_DEAD (256 * BALE_KIB)
+#define COPY_PIECE BALE_MIB
+
+static bool syncs(const bale_frame_home *self) { return !self->options.no_sync; }
+
+/* A copy of the version, in `file` and `folder`, whose frame the commit then completes. */
+static bale_status successor(bale_b2nd **next, const bale_b2nd *version, bale_file *file,
+                             const char *folder, bale_error *error) {
+    bale_frame frame;
+    bale_status status = bale_frame_copy(&frame, &version->frame, true, file->context, error);
+    frame.encoding = bale_b2nd_writable_encoding(&frame);
+    if (status == BALE_OK)
+        status = bale_b2nd_new((bale_array **)next, file, folder, &frame, error);
+    bale_frame_free(&frame);
+    return status;
+}
+
+/* If this fails, the next look at the file reads it afresh. */
+static void note_state(bale_b2nd *next) {
+    if (bale_file_inspect(&next->frame.seen, next->file, NULL) != BALE_OK)
+        next->frame.seen = (bale_file_state){0};
+}
+
+static bale_status commit_in_place(bale_b2nd **next, const bale_frame_home *self,
+                                   bale_state pending, bale_error *error) {
+    const bale_b2nd *version = (const bale_b2nd *)pending.version;
+    bale_file *file = version->file;
+    bale_file_state before;
+    BALE_TRY(bale_file_inspect(&before, file, error));
+    BALE_TRY(successor(next, version, file, NULL, error));
+    bale_frame *frame = &(*next)->frame;
+    frame->data_size = before.size - frame->header_size;
+    bale_status status = bale_frame_write_end(frame, pending.attributes, file, error);
+    if (status == BALE_OK && syncs(self))
+        status = bale_file_sync(file, error);
+    if (status != BALE_OK) {
+        bale_file_truncate(file, before.size);
+        return status;
+    }
+    const int64_t size = bale_min(frame->header_size, BALE_SECTOR);
+    status = bale_file_write(file, frame->header, size, 0, error);
+    if (status == BALE_OK && syncs(self))
+        status = bale_file_sync(file, error);
+    if (status != BALE_OK) /* so that a failure means no change, as far as the disk still listens */
+        bale_file_write(file, version->frame.header, size, 0, NULL);
+    note_state(*next);
+    return status;
+}
+
+/* Chunks move as they are, damaged or not. */
+static bale_status copy_chunks(bale_b2nd *next, const bale_b2nd *version, uint8_t *buffer,
+                               bale_error *error) {
+    bale_frame *frame = &next->frame;
+    int64_t held = 0;
+    frame->data_size = 0;
+    for (int64_t chunk = 0; chunk < (frame->offsets ? frame->layout.chunk_count
+                                                    : bale_min(frame->layout.chunk_count, 1));
+         chunk++) {
+        int64_t *offset = frame->offsets ? &frame->offsets[chunk] : &frame->every_offset, size;
+        int64_t from = frame->header_size + *offset;
+        BALE_TRY(bale_b2nd_chunk_size(&size, version, *offset, error));
+        if (*offset >= 0)
+            *offset = size ? frame->data_size + held : INT64_MAX; /* one that was lost stays so */
+        for (int64_t piece; size > 0; size -= piece, from += piece) {
+            piece = bale_min(size, COPY_PIECE - held);
+            BALE_TRY(bale_file_read(version->file, buffer + held, piece, from, error));
+            if ((held += piece) < COPY_PIECE)
+                continue;
+            BALE_TRY(bale_context_check_cancel(next->file->context, error));
+            BALE_TRY(bale_file_write(next->file, buffer, held,
+                                     frame->header_size + frame->data_size, error));
+            frame->data_size += held;
+            held = 0;
+        }
+    }
+    frame->live_size = frame->data_size += held;
+    return bale_file_write(next->file, buffer, held, frame->header_size + frame->data_size - held,
+                           error);
+}
+
+/* Writes the live chunks to a new file, and puts that in the old one's place. */
+static bale_status rewrite(bale_b2nd **next, const bale_frame_home *self, bale_state state,
+                           bale_error *error) {
+    const bale_b2nd *version = (const bale_b2nd *)state.version;
+    bale_file *file;
+    uint8_t *buffer = NULL;
+    BALE_TRY(bale_file_create(&file, self->context, self->path, error));
+    file->eager = syncs(self);
+    bale_status status = successor(next, version, file, NULL, error);
+    if (status == BALE_OK)
+        (*next)->frame.origin = 0;
+    if (status == BALE_OK)
+        status = BALE_NEW_BYTES(buffer, self->context, COPY_PIECE, error);
+    if (status == BALE_OK)
+        status = copy_chunks(*next, version, buffer, error);
+    if (status == BALE_OK)
+        status = bale_frame_write(&(*next)->frame, state.attributes, file, error);
+    if (status == BALE_OK)
+        status = bale_file_publish(file, true, syncs(self), error);
+    if (status == BALE_OK)
+        note_state(*next);
+    bale_free(buffer);
+    bale_file_release(file);
+    return status;
+}
+
+static bale_status rename_checked(const bale_frame_home *self, const char *from, const char *to,
+                                  bale_rename_mode mode, bale_error *error) {
+    return bale_io_checked(BALE_IO(self->context, rename, from, to, mode), "create", self->path,
+                           error);
+}
+
+/* Makes the pinned, hidden index `fresh` the folder's present one. */
+static bale_status switch_index(const bale_frame_home *self, const char *folder, const char *fresh,
+                                bale_error *error) {
+    const bale_path present = bale_path_join(folder, BALE_FOLDER_INDEX);
+    const bale_path retired = bale_path_hidden(folder, BALE_HIDDEN_INDEX);
+    const int failure = BALE_IO(self->context, link, present.text, retired.text);
+    BALE_TRY(bale_io_checked(failure == ENOENT ? 0 : failure, "write", folder, error));
+    if (syncs(self))
+        BALE_TRY(bale_path_sync(self->context, fresh, error));
+    BALE_TRY(rename_checked(self, fresh, present.text, BALE_RENAME_REPLACE, error));
+    const bale_status status = syncs(self) ? bale_path_sync(self->context, fresh, error) : BALE_OK;
+    if (status != BALE_OK && !failure)
+        rename_checked(self, retired.text, present.text, BALE_RENAME_REPLACE, NULL);
+    return status;
+}
+
+static bale_status commit_to_folder(bale_b2nd **next, const bale_frame_home *self,
+                                    bale_state pending, bale_error *error) {
+    const bale_b2nd *version = (const bale_b2nd *)pending.version;
+    BALE_TRY(successor(next, version, version->file, self->path, error));
+    bale_file *index;
+    BALE_TRY(bale_folder_add_index(&index, self->context, version->folder, &(*next)->frame,
+                                   pending.attributes, error));
+    bale_file_release((*next)->file);
+    (*next)->file = index;
+    if (syncs(self)) {
+        BALE_TRY(bale_folder_sync_chunks(self->context, version->folder, &version->frame, error));
+        BALE_TRY(bale_file_sync(index, error));
+    }
+    return switch_index(self, version->folder, index->path, error);
+}
+
+/* Gives what was built under a hidden name its own, and removes what had that. */
+static bale_status move_in(const bale_frame_home *self, const char *hidden, bale_error *error) {
+    const bool replaces = self->first_lock != NULL;
+    BALE_TRY(rename_checked(self, hidden, self->path,
+                            replaces ? BALE_RENAME_EXCHANGE : BALE_RENAME_NEW, error));
+    bale_status status = syncs(self) ? bale_path_sync(self->context, self->path, error) : BALE_OK;
+    if (status == BALE_OK && replaces)
+        bale_frame_discard(self->context, hidden, NULL);
+    return BALE_EXPLAIN(status, error, "%s is in place, but may not survive a power failure",
+                        self->path);
+}
+
+static bale_status publish_file(bale_b2nd **next, const bale_frame_home *self, bale_state pending,
+                                bale_error *error) {
+    const bale_b2nd *version = (const bale_b2nd *)pending.version;
+    bale_file *file = version->file;
+    BALE_TRY(successor(next, version, file, NULL, error));
+    BALE_TRY(bale_frame_write(&(*next)->frame, pending.attributes, file, error));
+    if (!*self->path)
+        return BALE_OK;
+    BALE_TRY(bale_file_publish(file, self->overwrite, syncs(self), error));
+    note_state(*next);
+    if (strcmp(file->path, self->path) == 0)
+        return BALE_OK;
+    const bale_status status = move_in(self, file->path, error);
+    if (status != BALE_OK)
+        BALE_IO(self->context, remove, file->path);
+    return status;
+}
+
+/* What it replaces is locked, so that none of its writers puts it back. */
+static bale_status first_commit(bale_b2nd **next, bale_frame_home *self, bale_state pending,
+                                bale_error *error) {
+    const bale_b2nd *version = (const bale_b2nd *)pending.version;
+    if (self->overwrite && *self->path && !self->first_lock)
+        BALE_TRY(bale_frame_lock(&self->first_lock, self->context, self->path, error));
+    if (!version->folder)
+        return publish_file(next, self, pending, error);
+    BALE_TRY(commit_to_folder(next, self, pending, error));
+    if (!self->nursery)
+        return BALE_OK;
+    /* Its lock comes with it: another writer must not start before this one has tidied. */
+    void *lock = NULL;
+    BALE_TRY(bale_frame_lock(&lock, self->context, self->nursery, error));
+    const bale_status status = move_in(self, self->nursery, error);
+    bale_path_unlock(self->first_lock, self->context);
+    self->first_lock = lock;
+    return status;
+}
+
+/* Whether all that changes is in one sector, and other readers will find the trailer: for an array
+ * without elements, C-Blosc2 looks right after the header. */
+static bool can_commit_in_place(const bale_frame *frame) {
+    const int64_t geometry_end = frame->geometry_at + 6 + 19L * frame->shape.ndim;
+    return geometry_end <= BALE_SECTOR && frame->layout.chunk_count > 0;
+}
+
+bale_status bale_frame_commit(bale_array **committed, bale_home *home, bale_state pending,
+                              bale_error *error) {
+    bale_frame_home *self = (bale_frame_home *)home;
+    const bale_b2nd *version = (const bale_b2nd *)pending.version;
+    bale_b2nd *next = NULL;
+    const bale_status status = self->unborn      ? first_commit(&next, self, pending, error)
+                               : version->folder ? commit_to_folder(&next, self, pending, error)
+                               : can_commit_in_place(&version->frame)
+                                   ? commit_in_place(&next, self, pending, error)
+                                   : rewrite(&next, self, pending, error);
+    if (status == BALE_OK)
+        *committed = &next->chunked.array;
+    else
+        bale_release((bale_array *)next);
+    return status;
+}
+
+/* The first commit's lock is let go here. A single file is no longer under it by then. */
+static void finish_birth(bale_frame_home *self, const bale_b2nd *version) {
+    if (version->folder)
+        bale_folder_reclaim(self->context, self->path, NULL);
+    bale_path_unlock(self->first_lock, self->context);
+    bale_free(self->nursery);
+    self->first_lock = NULL;
+    self->nursery = NULL;
+    self->unborn = false;
+}
+
+bale_status bale_frame_tidy(bale_array **tidied, bale_home *home, bale_state state, bool force,
+                            bale_error *error) {
+    bale_frame_home *self = (bale_frame_home *)home;
+    const bale_b2nd *version = (const bale_b2nd *)state.version;
+    const bale_frame *frame = &version->frame;
+    if (self->unborn) {
+        finish_birth(self, version);
+        return BALE_OK;
+    }
+    if (version->folder)
+        return bale_folder_reclaim(self->context, self->path, error);
+    /* After a commit by rewriting, the lock is on a file that is gone; nothing is dead then. A file
+     * with several names is left alone unless asked, since the others would keep the old one. */
+    const int64_t dead = frame->data_size - frame->live_size, needed = frame->size - dead;
+    const bool wasteful = dead > bale_max(needed, TOLERATED_DEAD) && frame->seen.names == 1;
+    if (!(force ? dead > 0 || frame->seen.size > frame->size || frame->origin : wasteful))
+        return BALE_OK;
+    bale_b2nd *next = NULL;
+    const bale_status status = rewrite(&next, self, state, error);
+    if (status == BALE_OK)
+        *tidied = &next->chunked.array;
+    else
+        bale_release((bale_array *)next);
+    return status;
+}

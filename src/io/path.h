@@ -1,0 +1,33 @@
+/* Paths, and the context's I/O functions on them, with failures as errors that name the path. */
+#ifndef BALE_IO_PATH_H
+#define BALE_IO_PATH_H
+
+#include "base/context.h"
+
+/* With room for a name beyond the longest path, so that joining never cuts one. */
+typedef struct bale_path {
+    char text[BALE_MAX_PATH + 320];
+} bale_path;
+
+/* Use `.text` within the same statement, or keep the struct. */
+bale_path bale_path_join(const char *folder, const char *name);
+bale_path bale_path_folder(const char *path);
+
+/* ".bale-<random digits><suffix>" in `folder`. */
+bale_path bale_path_hidden(const char *folder, const char *suffix);
+
+/* Turns what a function of the I/O table returned into a status. */
+bale_status bale_io_checked(int failure, const char *action, const char *path, bale_error *error);
+
+/* Calls a function of the context's I/O table whose first argument is a path. */
+#define BALE_IO(context, function, ...) ((context)->io.function((context)->io.user, __VA_ARGS__))
+
+/* Makes the name `path`, or its absence, durable. */
+bale_status bale_path_sync(bale_context *context, const char *path, bale_error *error);
+
+/* Waits for the writers' lock, unless the context's cancel callback stops that. */
+bale_status bale_path_lock(void **lock, bale_context *context, const char *path, bool create,
+                           bale_error *error);
+void bale_path_unlock(void *lock, bale_context *context);
+
+#endif

@@ -1,0 +1,171 @@
+#include "ops/change.h"
+
+#include "array/compressed.h"
+#include "array/constant.h"
+#include "base/error.h"
+#include "exec/exec.h"
+#include "ops/store.h"
+
+bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
+                           bale_error *error) {
+    bale_array *snapshot;
+    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
+    const bale_status status = bale_graph_cast(values, snapshot, dtype, error);
+    bale_release(snapshot);
+    return status;
+}
+
+/* Takes over `version`, which may be null for no change. */
+static void replace_version(bale_array *variable, bale_array *version) {
+    bale_state *pending = bale_variable_pending(variable);
+    if (version) {
+        bale_release(pending->version);
+        pending->version = version;
+    }
+}
+
+/* Gives the pending version, borrowed. One that cannot change where it is moves into memory first.
+ */
+static bale_status editable(const bale_chunked **version, bale_array *variable, bale_error *error) {
+    bale_array *present = bale_variable_pending(variable)->version;
+    if (!bale_variable_has_home(variable) && present->kind != &bale_compressed_kind) {
+        bale_array *stored;
+        BALE_TRY(bale_store_chunks(&stored, (bale_state){present, NULL},
+                                   &(bale_storage){BALE_CODEC_SAME}, NULL, error));
+        const bale_status status = bale_array_snapshot(&present, stored, error);
+        bale_release(stored);
+        BALE_TRY(status);
+        replace_version(variable, present);
+    }
+    *version = bale_as_chunked(present);
+    return BALE_OK;
+}
+
+/* Without `values` it only moves chunks. */
+static bale_status edit(bale_array *variable, const bale_extents *shape, const bale_remap *remap,
+                        const bale_region *region, bale_array *values, bale_error *error) {
+    const bale_array *old = bale_variable_pending(variable)->version;
+    bale_chunk_writer *writer = NULL;
+    bale_array *kept = NULL, *next = NULL, *tidied = NULL;
+    bale_status status = old->kind->edit(&writer, old, shape, remap, error);
+    if (status == BALE_OK && values)
+        status = bale_graph_truncate(&kept, values, writer->next->encoding.keep_bits, error);
+    if (status == BALE_OK && values)
+        status = bale_exec_encode(writer, region, kept, error);
+    if (status == BALE_OK)
+        status = writer->type->finish(&next, writer, error);
+    if (writer)
+        writer->type->destroy(writer);
+    bale_release(kept);
+    if (next && next->kind == &bale_compressed_kind) /* the change stands even if this fails */
+        bale_compressed_tidy(&tidied, next, false, NULL);
+    replace_version(variable, next);
+    replace_version(variable, tidied);
+    return status;
+}
+
+bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
+                              bale_error *error) {
+    const bale_chunked *old;
+    BALE_TRY(editable(&old, variable, error));
+    return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout}, region,
+                values, error);
+}
+
+bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
+                           bale_error *error) {
+    bale_region region;
+    for (int axis = 0; axis < values->shape.ndim; axis++) {
+        region.start[axis] = start ? start[axis] : 0;
+        region.count[axis] = values->shape.length[axis];
+        region.step[axis] = 1;
+    }
+    return bale_write_region(variable, &region, values, error);
+}
+
+/* Changes the length of an axis by `delta`. If `boundary` lies within, the chunks from there on
+ * move by that much, which must then be whole chunks. */
+static bale_status change_length(bale_array *variable, const bale_chunked *old, int axis,
+                                 int64_t delta, int64_t boundary, bale_error *error) {
+    bale_extents shape = old->array.shape;
+    const int64_t side = old->layout.chunk[axis], size = old->array.dtype->size;
+    const bool moves = boundary + bale_max(-delta, 0) < shape.length[axis];
+    shape.length[axis] = bale_size_add(shape.length[axis], delta);
+    bale_storage same = {0};
+    bale_layout layout;
+    bale_layout_export(&same, &old->layout);
+    BALE_TRY(bale_shape_make(&shape, shape.ndim, shape.length, (int)size, error));
+    BALE_TRY(bale_layout_make(&layout, &shape, (int)size, &same.chunks, &same.blocks, error));
+    const bale_remap remap = {&old->layout, &layout, axis, boundary / side,
+                              moves ? delta / side : 0};
+    return edit(variable, &shape, &remap, NULL, NULL, error);
+}
+
+/* Writes `count` elements along `axis` to `to`: those of `source` at `from`, or zeros without one.
+ */
+static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_t count,
+                              bale_array *source, int64_t from, bale_error *error) {
+    bale_extents shape = bale_variable_pending(variable)->version->shape;
+    shape.length[axis] = bale_max(count, 0);
+    if (bale_volume(shape.ndim, shape.length) == 0)
+        return BALE_OK;
+    int64_t start[BALE_MAX_DIMS] = {0};
+    bale_array *values;
+    start[axis] = from;
+    BALE_TRY(source ? bale_graph_box(&values, source, start, shape.length, error)
+                    : bale_constant_new(&values, variable->context, variable->dtype, &shape,
+                                        &(bale_value){{0}}, error));
+    start[axis] = to;
+    const bale_status status = bale_write_box(variable, start, values, error);
+    bale_release(values);
+    return status;
+}
+
+/* Where the elements that have to be written again end. Those after it move as whole chunks. */
+static int64_t end_of_moved(const bale_chunked *old, int axis, int64_t position, int64_t count) {
+    const int64_t side = old->layout.chunk[axis], length = old->array.shape.length[axis];
+    return count % side ? length : bale_min(bale_round_up(position, side), length);
+}
+
+bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                          bale_array *rows, bale_error *error) {
+    const bale_chunked *old;
+    BALE_TRY(editable(&old, variable, error));
+    bale_array *before = bale_retain((bale_array *)old);
+    const int64_t end = end_of_moved(old, axis, position, count);
+    /* New chunks are zeros already. The padding of the old ones may hold anything. */
+    const int64_t stale = bale_min(count, bale_round_up(end, old->layout.chunk[axis]) - position);
+    bale_status status = change_length(variable, old, axis, count, end, error);
+    if (status == BALE_OK)
+        status =
+            write_slab(variable, axis, position + count, end - position, before, position, error);
+    if (status == BALE_OK)
+        status = write_slab(variable, axis, position, rows ? count : stale, rows, 0, error);
+    bale_release(before);
+    return status;
+}
+
+bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                           bale_error *error) {
+    const bale_chunked *old;
+    BALE_TRY(editable(&old, variable, error));
+    bale_array *before = bale_retain((bale_array *)old);
+    const int64_t end =
+        bale_min(end_of_moved(old, axis, position, count), before->shape.length[axis] - count);
+    bale_status status = change_length(variable, old, axis, -count, end, error);
+    if (status == BALE_OK)
+        status =
+            write_slab(variable, axis, position, end - position, before, position + count, error);
+    bale_release(before);
+    return status;
+}
+
+bale_status bale_reclaim(bale_array *variable, bale_error *error) {
+    const bale_array *version = bale_variable_pending(variable)->version;
+    bale_array *tidied = NULL;
+    bale_variable_force_tidy(variable);
+    if (version->kind == &bale_compressed_kind)
+        BALE_TRY(bale_compressed_tidy(&tidied, version, true, error));
+    replace_version(variable, tidied);
+    return BALE_OK;
+}

@@ -1,0 +1,31 @@
+/* The steps that all changes are made of. Each replaces the version in the calling thread's
+ * transaction on a variable. */
+#ifndef BALE_OPS_CHANGE_H
+#define BALE_OPS_CHANGE_H
+
+#include "array/variable.h"
+#include "graph/graph.h"
+
+/* A snapshot of any array, converted to `dtype`. */
+bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
+                           bale_error *error);
+
+/* `values` is a snapshot of the array's dtype, in the shape of the region. */
+bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
+                              bale_error *error);
+
+/* The same with a step of 1, from `start` on; null is the origin. */
+bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
+                           bale_error *error);
+
+/* Makes room for `count` more along `axis`, before `position`. They hold `rows`; or zeros, if that
+ * is null. */
+bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                          bale_array *rows, bale_error *error);
+bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                           bale_error *error);
+
+/* Makes the transaction give back all dead space. */
+bale_status bale_reclaim(bale_array *variable, bale_error *error);
+
+#endif

@@ -1,0 +1,234 @@
+/* Every changing operation, under a power loss at each of its steps and with each call failed. */
+#include "disk.h"
+
+#include <errno.h>
+#include <xxhash.h>
+
+static const int64_t row[24] = {7, 8, 9}, noise_shape[] = {24};
+static bale_storage storage;
+
+typedef bale_status operation(bale_array *array, bale_array *rows);
+
+static bale_status assign(bale_array *array, bale_array *rows) {
+    return bale_assign(array, &(bale_index){BALE_INDEX_RANGE, 3, 11, 1}, 1, rows, &error);
+}
+static bale_status update(bale_array *array, bale_array *rows) {
+    return bale_update(array, "add", rows, &error);
+}
+static bale_status append(bale_array *array, bale_array *rows) {
+    return bale_append(array, rows, 0, &error);
+}
+static bale_status insert(bale_array *array, bale_array *rows) {
+    return bale_insert(array, 1, rows, 0, &error);
+}
+static bale_status cut(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_delete(array, 2, 9, 1, &error);
+}
+static bale_status grow(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_resize(array, SHAPE(30, 40), NULL, &error);
+}
+static bale_status clear(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_resize(array, SHAPE(0, 24), NULL, &error);
+}
+static bale_status label(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_attribute_set(array, "units", BALE_AS_JSON, "[\"K\", 1]", 8, &error);
+}
+static bale_status unlabel(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_attribute_delete(array, "title", &error);
+}
+static bale_status compact(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_compact(array, &error);
+}
+
+static bale_status transact(bale_array *array, bale_array *rows) {
+    bale_status status = bale_begin(array, &error);
+    if (status != BALE_OK)
+        return status;
+    operation *steps[] = {assign, append, label, update};
+    for (size_t i = 0; i < COUNT(steps) && status == BALE_OK; i++)
+        status = steps[i](array, rows);
+    if (status == BALE_OK)
+        return bale_commit(array, &error);
+    bale_rollback(array);
+    return status;
+}
+
+static bale_status save_over(bale_array *array, bale_array *rows) {
+    bale_array *sum;
+    bale_status status = bale_apply(&sum, "add", (bale_array *[]){array, rows}, 2, &error);
+    if (status == BALE_OK)
+        status = bale_save(sum, storage.path, &storage, &error);
+    bale_release(sum);
+    return status;
+}
+
+static operation *const operations[] = {assign, update, append,  insert,  cut,      grow,
+                                        clear,  label,  unlabel, compact, transact, save_over};
+
+/* Of the shape, the values and the attributes. Reading them must succeed. */
+static uint64_t fingerprint(bale_array *array) {
+    static int64_t values[2 + 40 * 40];
+    bale_bytes json;
+    bale_shape(values, array);
+    OK(bale_read(values + 2, sizeof values - 16, array, NULL, NULL, &error));
+    OK(bale_attributes_json(&json, array, &error));
+    const uint64_t seed = XXH3_64bits(json.data, json.size);
+    bale_bytes_release(&json);
+    return XXH3_64bits_withSeed(values, 16 + (size_t)bale_nbytes(array), seed);
+}
+
+static uint64_t fingerprint_in(bale_context *owner) {
+    bale_array *array;
+    OK(bale_open(&array, owner, storage.path, NULL, &error));
+    const uint64_t found = fingerprint(array);
+    bale_release(array);
+    return found;
+}
+
+typedef struct subject {
+    bale_array *array, *rows;
+} subject;
+
+/* A file that has dead space and an attribute, or one without any rows. */
+static subject make_subject(bale_context *owner, int64_t length) {
+    static int64_t values[14 * 24];
+    for (size_t i = 0; i < COUNT(values); i++)
+        values[i] = (int64_t)XXH3_64bits(&i, sizeof i);
+    subject made;
+    OK(bale_from_buffer(&made.rows, owner, row, sizeof row, BALE_INT64, 1, noise_shape, NULL,
+                        &error));
+    OK(bale_from_buffer(&made.array, owner, values, (size_t)length * sizeof row, BALE_INT64,
+                        SHAPE(length, 24), &storage, &error));
+    OK(update(made.array, made.rows));
+    OK(bale_attribute_set(made.array, "title", BALE_AS_BYTES, "noise", 5, &error));
+    return made;
+}
+
+static void release_subject(subject made) {
+    bale_release(made.array);
+    bale_release(made.rows);
+}
+
+static uint64_t expected_after(operation *change, int64_t length) {
+    const subject made = make_subject(context, length);
+    OK(change(made.array, made.rows));
+    const uint64_t found = fingerprint(made.array);
+    release_subject(made);
+    return found;
+}
+
+static bale_context *context_on(disk *medium) {
+    const bale_io io = disk_io(medium);
+    bale_context *made;
+    OK(bale_context_new(&made, &(bale_context_options){{.threads = 1}, counting_allocator(), &io},
+                        &error));
+    return made;
+}
+
+static uint64_t before, after;
+static long losses;
+
+/* What is left is the old or the new array, and takes further commits. */
+static uint64_t survivor(disk *medium, loss how) {
+    disk *left = disk_after(medium, how);
+    bale_context *owner = context_on(left);
+    bale_array *array;
+    OK(bale_open(&array, owner, storage.path, &(bale_open_options){.writable = true}, &error));
+    const uint64_t found = fingerprint(array);
+    assert_true(found == before || found == after);
+    OK(bale_attribute_set(array, "next", BALE_AS_BYTES, "", 0, &error));
+    OK(bale_attribute_delete(array, "next", &error));
+    assert_true(fingerprint_in(owner) == found);
+    bale_release(array);
+    bale_context_release(owner);
+    disk_release(left);
+    losses++;
+    return found;
+}
+
+static void lose_power(disk *medium) {
+    survivor(medium, LOSE_NOTHING);
+    for (int i = 0; i < 6 && !storage.no_sync; i++)
+        survivor(medium, i ? LOSE_SOME : LOSE_ALL);
+}
+
+static void under_power_loss(operation *change, int64_t length) {
+    storage.path = "model.b2nd";
+    after = expected_after(change, length);
+    storage.path = "/a.b2nd";
+    disk *medium = disk_new();
+    bale_context *owner = context_on(medium);
+    const subject made = make_subject(owner, length);
+    before = fingerprint(made.array);
+    assert_true(before != after || change == compact);
+    disk_watch(medium, lose_power);
+    OK(change(made.array, made.rows));
+    assert_true(survivor(medium, storage.no_sync ? LOSE_NOTHING : LOSE_ALL) == after);
+    release_subject(made);
+    bale_context_release(owner);
+    disk_release(medium);
+}
+
+static void for_each_operation(void (*run)(operation *change, int64_t length), bool no_sync) {
+    for (int folder = 0; folder < 2; folder++) {
+        storage = (bale_storage){BALE_CODEC_LZ4, 0,    {2, {8, 16}}, {2, {4, 16}},
+                                 "a.b2nd",       true, folder,       no_sync};
+        for (size_t i = 0; i < COUNT(operations); i++)
+            run(operations[i], 14);
+        run(append, 0);
+        run(label, 0);
+    }
+}
+
+TEST(a_power_loss_at_any_step_leaves_the_old_or_the_new_array) {
+    for_each_operation(under_power_loss, false);
+    assert_true(losses > 1000);
+}
+
+TEST(without_syncing_a_killed_process_still_does) { for_each_operation(under_power_loss, true); }
+
+static atomic_long *calls_left;
+
+/* Some failures cost nothing, such as that of caching a block. The call then succeeds. */
+static void with_each_call_failed(operation *change, int64_t length) {
+    after = expected_after(change, length);
+    for (long call = 0, failed = true; failed; call++) {
+        const subject made = make_subject(context, length);
+        before = fingerprint_in(context);
+        *calls_left = call;
+        const bale_status status = change(made.array, made.rows);
+        failed = atomic_exchange(calls_left, -1) < 0;
+        assert_true(status == BALE_OK ||
+                    (failed && status == (calls_left == &meter.io_calls_left ? BALE_ERROR_IO
+                                                                             : BALE_ERROR_MEMORY)));
+        const bool happened = status == BALE_OK || strstr(error.message, "is in place");
+        assert_true(fingerprint_in(context) == (happened ? after : before));
+        assert_true(fingerprint(made.array) == (happened ? after : before));
+        if (!happened)
+            OK(change(made.array, made.rows));
+        assert_true(fingerprint_in(context) == after);
+        release_subject(made);
+        assert_true(files_in_folder() == 1 || storage.folder);
+    }
+}
+
+TEST(each_failed_allocation_leaves_the_last_commit_and_no_leak) {
+    calls_left = &meter.allocations_left;
+    for_each_operation(with_each_call_failed, false);
+}
+
+TEST(each_failed_io_call_leaves_the_last_commit_and_no_leak) {
+    calls_left = &meter.io_calls_left;
+    for_each_operation(with_each_call_failed, false);
+}
+
+RUN_TESTS(CASE(a_power_loss_at_any_step_leaves_the_old_or_the_new_array),
+          CASE(without_syncing_a_killed_process_still_does),
+          CASE(each_failed_allocation_leaves_the_last_commit_and_no_leak),
+          CASE(each_failed_io_call_leaves_the_last_commit_and_no_leak))

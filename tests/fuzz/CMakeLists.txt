@@ -1,0 +1,7 @@
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(target ${targets})
+  get_filename_component(name ${target} NAME_WE)
+  add_executable(${name} ${target})
+  target_link_libraries(${name} PRIVATE bale_static bale_internal)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
