@@ -15,7 +15,7 @@ import blosc2
 import fields
 import numpy as np
 import zarr
-from measure import medians, print_machine, print_table, seconds, verdict
+from measure import medians, print_machine, print_table, seconds
 
 
 def read_all(array: Any, keys: list[Any]) -> None:
@@ -26,7 +26,7 @@ def read_all(array: Any, keys: list[Any]) -> None:
 def random_keys(rng: np.random.Generator, shape: tuple[int, ...], side: int) -> list[Any]:
     """Single elements, or crops of the last two axes."""
     keys = []
-    for _ in range(300):
+    for _ in range(200):
         key: list[Any] = [int(rng.integers(length)) for length in shape]
         for axis in (-2, -1) if side else ():
             start = int(rng.integers(shape[axis] - side))
@@ -35,30 +35,35 @@ def random_keys(rng: np.random.Generator, shape: tuple[int, ...], side: int) -> 
     return keys
 
 
+def read_times(arrays: list[Any], side: int, warm: bool) -> str:
+    rng = np.random.default_rng(side)
+    rounds = [random_keys(rng, arrays[0].shape, side) for _ in range(4)]
+    rounds = rounds[:1] * 4 if warm else rounds
+    ours, *theirs = (
+        statistics.median([seconds(partial(read_all, a, keys)) / len(keys) for keys in rounds][1:])
+        for a in arrays
+    )
+    gain = min(theirs) / ours
+    return f"{1e6 * ours:.0f} {gain:4.1f}x{' ' if gain >= 3 else '!'}"
+
+
 def small_reads(folder: Path) -> None:
-    print("Random reads from a file of 64M elements with default settings, in µs; no key repeats")
-    rng, rows = np.random.default_rng(1), []
+    print("Random elements and 32x32 crops of 64M elements, with default settings: µs, and speed")
+    print("over the faster of python-blosc2 and Zarr; '!' marks a miss of the target of 3x")
+    rows = []
     for name in fields.available():
         values = fields.repeated(fields.load(name), 64 << 20)
         ours, theirs, store = (
             str(folder / f"{name}{end}") for end in ("1.b2nd", "2.b2nd", ".zarr")
         )
+        memory = [bale.asarray(values), blosc2.asarray(values), zarr.create_array({}, data=values)]
         bale.save(ours, values)
         blosc2.asarray(values, urlpath=theirs)
         zarr.create_array(store, data=values)
-        arrays = [bale.open(ours), blosc2.open(theirs, mode="r"), zarr.open_array(store)]
-        for label, side in (("element", 0), ("32x32 crop", 32)):
-            rounds = [random_keys(rng, values.shape, side) for _ in range(3)]
-            times = [
-                statistics.median(
-                    seconds(partial(read_all, a, keys)) / len(keys) for keys in rounds
-                )
-                for a in arrays
-            ]
-            gain = min(times[1:]) / times[0]
-            cells = [f"{1e6 * time:.0f}" for time in times]
-            rows.append([f"{name}, {label}", *cells, f"{gain:.1f}x", verdict(gain, 3)])
-    print_table(["", "bale", "blosc2", "Zarr", "gain", "target"], rows)
+        files = [bale.open(ours), blosc2.open(theirs, mode="r"), zarr.open_array(store)]
+        cases = [(memory, False), (files, False), (files, True)]
+        rows.append([name, *(read_times(a, side, warm) for a, warm in cases for side in (0, 32))])
+    print_table(["", "memory", "crop", "file, new key", "crop", "file, key again", "crop"], rows)
 
 
 def append_times(append: Callable[[np.ndarray], object]) -> list[str]:

@@ -40,18 +40,21 @@ static bale_status take_samples(uint8_t *data, int count, const bale_extents *bo
 }
 
 bale_status bale_tune_writer(bale_job *job, bale_chunk_writer *writer, bale_array *node) {
-    enum { LEAST_ITEMS = 2048, MOST_ITEMS = 32768, MOST_SAMPLES = 12 };
+    enum { LEAST_ITEMS = 2048, MOST_ITEMS = 32768, LEAST_SAMPLES = 6, MOST_SAMPLES = 12 };
     bale_encoding *encoding = &writer->next->encoding;
     bale_extents block = node->shape, box = node->shape;
     for (int axis = 0; axis < block.ndim; axis++)
         block.length[axis] = bale_min(block.length[axis], writer->next->layout.block[axis]);
-    bale_slab(box.length, box.ndim, block.length, MOST_ITEMS);
+    const int64_t total = bale_array_size(node),
+                  share = encoding->favor == BALE_FAVOR_SIZE ? 4 : 32;
+    bale_slab(box.length, box.ndim, block.length,
+              bale_clamp(total / share / LEAST_SAMPLES, LEAST_ITEMS, MOST_ITEMS));
     bale_samples samples = {.items = bale_volume(box.ndim, box.length), .dtype = node->dtype};
-    const int64_t share = encoding->favor == BALE_FAVOR_SIZE ? 8 : 48;
-    samples.count = (int)bale_clamp(bale_array_size(node) / samples.items / share, 1, MOST_SAMPLES);
+
+    samples.count = (int)bale_clamp(total / samples.items / share, 1, MOST_SAMPLES);
     const int64_t size = samples.count * samples.items * node->dtype->size;
     const int64_t held = size + bale_tuner_scratch(encoding, &samples);
-    if (bale_array_size(node) < LEAST_ITEMS || !bale_budget_hold(job->context, held))
+    if (total < LEAST_ITEMS || !bale_budget_hold(job->context, held))
         return BALE_OK;
     bale_job quiet = *job;
     quiet.settings.progress = NULL;
