@@ -9,12 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import bale
 import blosc2
 import fields
 import measure
 import numpy as np
-
-import bale
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build" / "bin" / "bale"
 PEER = """

@@ -123,6 +123,15 @@ class Array(Reductions, Operators, Changes):
             storage["codec"] = "same"
         return self.compute(**storage)
 
+    def __copy__(self) -> "Array":
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> "Array":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (_core.to_bytes(self._handle, Storage(codec="same")),)
+
     def snapshot(self) -> "Array":
         """The array as it is now, read-only. It copies nothing, and later commits do not show."""
         return Array(_core.snapshot(self._handle))
@@ -243,6 +252,10 @@ class Array(Reductions, Operators, Changes):
 
 
 _OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
+
+
+def _unpickle(frame: bytes) -> Array:
+    return Array(_core.from_bytes(frame, False)).copy()
 
 
 def wrap_numpy(x: Any) -> _core.Handle:

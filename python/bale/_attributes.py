@@ -16,9 +16,10 @@ def _to_plain(value: Any) -> Any:
         return [_TUPLE, *value]
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biufSU":
         return value.tolist()
-    for plain in (dict, list, float):
-        if isinstance(value, plain):
-            return plain(value)
+    if isinstance(value, dict):
+        return dict(value)
+    if isinstance(value, list):
+        return list(value)
     if isinstance(value, int):
         raise OverflowError("an attribute holds plain integers of at most 64 bits")
     raise TypeError(f"an attribute cannot hold a {type(value).__name__}")

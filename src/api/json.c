@@ -17,12 +17,39 @@ static bale_status copy_out(bale_bytes *bytes, bale_context *context, const void
     return BALE_OK;
 }
 
+/* The unpacker allocates for as many items as a list or map claims. Each takes a byte at least, so
+ * this first finds out whether they are all there. */
+static bool items_are_present(const uint8_t *data, size_t size) {
+    /* For the marks from 0xC0 on: the bytes of a length, and the bytes or items that follow. */
+    static const uint8_t length_bytes[32] = {[4] = 1, 2, 4, 1, 2, 4, [25] = 1, 2, 4, 2, 4, 2, 4};
+    static const uint8_t fixed[32] = {[7] = 1, 1, 1, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 2, 3, 5, 9, 17};
+    uint64_t at = 0;
+    for (uint64_t owed = 1; owed > 0; owed--) {
+        if (at > size || owed > size - at)
+            return false;
+        const unsigned mark = data[at++];
+        uint64_t length = mark < 0x80 || mark >= 0xC0 ? 0 : mark & (mark < 0xA0 ? 15 : 31);
+        if (mark >= 0xC0 && mark < 0xE0) {
+            for (int i = 0; i < length_bytes[mark - 0xC0] && at < size; i++)
+                length = length << 8 | data[at++];
+            length += fixed[mark - 0xC0];
+        }
+        if (mark >> 4 == 0x8 || mark == 0xDE || mark == 0xDF)
+            owed += 2 * length;
+        else if (mark >> 4 == 0x9 || mark == 0xDC || mark == 0xDD)
+            owed += length;
+        else
+            at += length;
+    }
+    return at == size;
+}
+
 /* Destroy `unpacked` even if this fails. */
 static bool unpack(msgpack_unpacked *unpacked, const void *data, size_t size) {
     size_t used = 0;
     msgpack_unpacked_init(unpacked);
-    return msgpack_unpack_next(unpacked, data, size, &used) == MSGPACK_UNPACK_SUCCESS &&
-           used == size;
+    return items_are_present(data, size) &&
+           msgpack_unpack_next(unpacked, data, size, &used) == MSGPACK_UNPACK_SUCCESS;
 }
 
 /* Returns 0 on success. The parser has limited the depth. */

@@ -121,7 +121,8 @@ static int64_t select_range(struct bale_map_axis *entry, const bale_index *index
 static bale_status count_spare_axes(int *spare, const bale_index *key, int count, int ndim,
                                     bale_error *error) {
     int used = 0, ellipses = 0, result = ndim;
-    for (const bale_index *index = key; index < key + count; index++) {
+    for (int i = 0; i < count; i++) {
+        const bale_index *index = &key[i];
         if ((unsigned)index->type > BALE_INDEX_ELLIPSIS)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown type of index %d", index->type);
         if (index->type == BALE_INDEX_RANGE && index->step == 0)

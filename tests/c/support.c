@@ -86,8 +86,8 @@ static int publish_file(void *user, void *file, bool replace) {
 }
 /* Syncs can fail, but wait for no disk: the tests of durability have one of their own. */
 static int sync_file(void *user, void *file, bool wait) {
-    (void)wait;
-    return FORWARD(sync, user, file, false);
+    (void)user, (void)file, (void)wait;
+    return fails_now(&meter.io_calls_left) ? ENOSPC : 0;
 }
 static int file_state(void *user, void *file, bale_file_state *state) {
     return FORWARD(state, user, file, state);

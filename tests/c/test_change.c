@@ -110,6 +110,8 @@ TEST(attributes_are_set_listed_converted_and_deleted) {
         assert_string_equal(found.data, "\"00ff\"");
         bale_bytes_release(&found);
         FAILS(bale_attribute_delete(a, "range", &error), BALE_ERROR_KEY, "range");
+        FAILS(bale_attribute_set(a, "huge", BALE_AS_MSGPACK, "\xdd\xff\xff\xff\xff", 5, &error),
+              BALE_ERROR_VALUE, "MessagePack");
         FAILS(bale_attribute_set(a, "bad", BALE_AS_JSON, "[1", 2, &error), BALE_ERROR_VALUE,
               "JSON");
     }

@@ -206,7 +206,7 @@ TEST(a_block_that_was_read_comes_from_the_cache) {
     assert_true(value_of("a[500, 1]", array, NULL) == 500001);
     meter.bytes_read = 0;
     assert_true(value_of("a[500, 2]", array, NULL) == 500002);
-    assert_int_equal(meter.bytes_read, 0);
+    assert_in_range(meter.bytes_read, 0, 512); /* the header, for news of a commit */
 }
 
 RUN_TESTS(CASE(check_names_the_damage_and_the_rest_stays_readable),

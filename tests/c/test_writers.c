@@ -8,6 +8,13 @@
 
 enum { WRITERS = 4, ROWS = 200, WIDTH = 8 };
 
+/* In a child, C-Blosc2 resets the lock that it held across the fork, where ThreadSanitizer expects
+ * an unlock and so takes it for still held. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void) { return "deadlock:atfork_prepare\n"; }
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static bale_array *common; /* or else each writer opens the file */
 static atomic_int writing;
 
@@ -91,8 +98,7 @@ TEST(threads_lose_no_append) {
 }
 
 TEST(processes_lose_no_append) {
-    use_settings(
-        (bale_settings){.threads = 1}); /* ThreadSanitizer allows no threads after a fork */
+    use_settings((bale_settings){.threads = 1}); /* sanitizers cannot fork with threads */
     for (int folder = 0; folder < 2; folder++) {
         bale_array *array = common = empty_table(storage_in("a.b2nd", folder));
         for (int i = 0; i < WRITERS; i++)

@@ -1,12 +1,15 @@
 """Codecs, attributes, frames, chunks and damage, as Python sees them."""
 
+import copy
 import math
 import os
+import pickle
 import threading
 import warnings
 
 import bale
 import blosc2
+import msgpack
 import numpy as np
 import pytest
 from support import assert_bits, assert_same, field, run
@@ -76,6 +79,16 @@ def test_attributes_pass_both_ways(path):
         a.attrs["bad"] = {1}
 
 
+def test_attributes_take_every_form_of_messagepack():
+    a = bale.zeros(1)
+    values = [None, True, 0.5, *(sign * 2**bits for sign in (1, -1) for bits in (4, 7, 15, 31, 63))]
+    for size in (0, 1, 2, 3, 4, 8, 16, 40, 300, 70_000):
+        values += ["s" * size, bytes(size), [1] * size, dict.fromkeys(range(size))]
+        values.append(msgpack.ExtType(5, bytes(size)))
+    a.attrs["all"] = values
+    assert a.attrs["all"] == values
+
+
 def test_attributes_of_any_number_and_name(path):
     values = {f"{'long' * (i % 20)}{i}": i for i in range(9000)}
     a = bale.ones(3, path=path)
@@ -85,13 +98,13 @@ def test_attributes_of_any_number_and_name(path):
     assert blosc2.open(path)[...].tolist() == [1, 1, 1]
 
 
-@pytest.mark.parametrize("copy", [True, False])
-def test_frames_pass_both_ways(copy):
+@pytest.mark.parametrize("copied", [True, False])
+def test_frames_pass_both_ways(copied):
     values = np.array([0, 0, 0, 4, 5, 6])
     frame = bale.to_bytes(values, chunks=3)
-    assert_same(bale.from_bytes(frame, copy=copy), values)
+    assert_same(bale.from_bytes(frame, copy=copied), values)
     assert_same(blosc2.ndarray_from_cframe(frame)[...], values)
-    assert_same(bale.from_bytes(blosc2.asarray(values).to_cframe(), copy=copy), values)
+    assert_same(bale.from_bytes(blosc2.asarray(values).to_cframe(), copy=copied), values)
 
 
 def test_assignment_converts_and_append_keeps_the_dtype():
@@ -113,6 +126,17 @@ def test_in_place_operators_follow_numpy():
     first = a[1]
     first += 1
     assert (int(first), a.tolist()) == (3, [0, 2, 4, 6])
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))]
+)
+def test_a_clone_changes_on_its_own(clone):
+    a = bale.arange(3)
+    a.attrs["units"] = "K"
+    b = clone(a)
+    b[0] = 9
+    assert (a.tolist(), b.tolist(), b.attrs) == ([0, 1, 2], [9, 1, 2], {"units": "K"})
 
 
 def test_chunks_move_without_being_recompressed(path):
