@@ -21,7 +21,7 @@ static void print_damage(void *user, const bale_damage *damage) {
         printf("chunk %lld, elements [", (long long)damage->chunk);
         for (int axis = 0; axis < self->ndim; axis++)
             printf("%s%lld:%lld", axis ? ", " : "", (long long)damage->start[axis],
-                   (long long)(damage->start[axis] + damage->count[axis]));
+                   (long long)damage->start[axis] + damage->count[axis]);
         printf("]: %s\n", damage->cause);
     }
     self->started = true;

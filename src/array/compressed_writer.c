@@ -84,7 +84,7 @@ static bale_status place(struct bale_chunk_entry *entry, builder *self, int inde
     const int64_t alignment = block->size > SMALL_BLOCK ? CACHE_LINE : BALE_MAX_ITEM;
     const int64_t need = bale_round_up(block->size, alignment);
     const int64_t skip = mine->page ? -mine->page->used & (alignment - 1) : 0;
-    if (room(&self->writer, index, skip + need))
+    if (mine->page && room(&self->writer, index, skip + need))
         mine->page->used += skip;
     else
         BALE_TRY(turn_page(self, mine, need, entries, error));

@@ -53,7 +53,7 @@ bale_blosc_header bale_blosc_header_for(const bale_encoding *encoding, int item_
 /* False if bale cannot write them. */
 static bool take_filters(bale_encoding *encoding, const bale_blosc_header *header) {
     for (int slot = 0, count = 0; slot < BALE_BLOSC_FILTERS; slot++) {
-        const int id = header->filters[slot], meta = (int8_t)header->filter_meta[slot];
+        const int id = header->filters[slot], meta = (header->filter_meta[slot] ^ 0x80) - 0x80;
         const int mantissa = header->item_size == 4 ? 23 : 52;
         if (id == BLOSC_TRUNC_PREC) /* a negative number counts the bits to drop */
             encoding->keep_bits = (int)bale_clamp(meta < 0 ? mantissa + meta : meta, 0, mantissa);

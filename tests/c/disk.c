@@ -83,7 +83,7 @@ static void apply(const change *what, content *file, names *table) {
     }
     if (what->name_count)
         return;
-    if (what->size == NONE || what->offset + what->size > file->size)
+    if (!file->bytes || what->size == NONE || what->offset + what->size > file->size)
         set_size(file, what->offset + (what->size == NONE ? 0 : what->size));
     if (what->size != NONE)
         memcpy(file->bytes + what->offset, what->bytes, (size_t)what->size);

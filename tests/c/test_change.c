@@ -8,11 +8,11 @@ static const bale_storage places[] = {
     {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}, "a.b2nd", true},
     {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}, "b.b2nd", true, .folder = true}};
 
-#define IN_EACH_PLACE(storage)                                                                     \
-    for (const bale_storage *storage = places; storage < places + COUNT(places); storage++)
+#define FOR_EACH_PLACE()                                                                           \
+    for (const bale_storage *place = places; place < places + COUNT(places); place++)
 
 TEST(assignment_broadcasts_converts_and_may_overlap) {
-    IN_EACH_PLACE(place) {
+    FOR_EACH_PLACE() {
         bale_array *a = counting(BALE_FLOAT32, SHAPE(3, 3), place),
                    *before = evaluated("a + 0", a, NULL), *view;
         OK(bale_slice(&view, a, &AT(2), 1, &error));
@@ -30,7 +30,7 @@ TEST(assignment_broadcasts_converts_and_may_overlap) {
 }
 
 TEST(shapes_change_anywhere_and_new_cells_are_zero) {
-    IN_EACH_PLACE(place) {
+    FOR_EACH_PLACE() {
         bale_array *a = counting(BALE_INT16, SHAPE(2, 3), place),
                    *row = counting(BALE_INT8, SHAPE(3), NULL);
         OK(bale_resize(a, SHAPE(1, 1), NULL, &error));
@@ -90,7 +90,7 @@ TEST(a_change_writes_one_chunk_and_dead_space_comes_back) {
 }
 
 TEST(attributes_are_set_listed_converted_and_deleted) {
-    IN_EACH_PLACE(place) {
+    FOR_EACH_PLACE() {
         bale_array *a = counting(BALE_INT8, SHAPE(1, 1), place);
         bale_bytes found;
         int64_t count;
