@@ -185,6 +185,17 @@ def test_check_says_when_chunks_have_no_checksums(path):
     assert run("check", path).stdout == "ok\n"
 
 
+@pytest.mark.parametrize("contiguous", [True, False])
+@pytest.mark.parametrize("length", [2, 9])
+def test_a_shrink_by_python_blosc2_is_no_damage(path, contiguous, length):
+    a = bale.arange(1, 10, path=path, chunks=13, contiguous=contiguous)
+    peer = blosc2.open(path, mode="a", dparams={"nthreads": 3})
+    peer.resize([length])
+    bale.open(path).check()
+    a.resize(11)
+    assert a.tolist() == [*range(1, length + 1)] + [0] * (11 - length)
+
+
 def test_a_copy_to_a_file_opens_in_python_blosc2(path):
     bale.asarray(WAVE).copy(path=path)
     assert_bits(blosc2.open(path)[...], WAVE)

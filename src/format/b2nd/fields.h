@@ -25,7 +25,14 @@ enum {
 };
 
 /* Offsets of the header's fields. */
-enum { AT_HEADER_SIZE = 10, AT_FLAGS = 25, AT_RAW_SIZE = 29, AT_FILTERS = 71, AT_METALAYERS = 87 };
+enum {
+    AT_HEADER_SIZE = 10,
+    AT_FLAGS = 25,
+    AT_RAW_SIZE = 29,
+    AT_THREADS = 62,
+    AT_FILTERS = 71,
+    AT_METALAYERS = 87
+};
 
 /* A trailer ends with its own size and a fingerprint: a magic and three checksums. */
 enum { FINGERPRINT_SIZE = 16, FINGERPRINT_TYPE = 3, TRAILER_TAIL = 5 + 2 + FINGERPRINT_SIZE };
