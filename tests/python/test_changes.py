@@ -174,6 +174,8 @@ class Changes(RuleBasedStateMachine):
         else:
             transaction.__exit__(KeyError, KeyError(), None)
             self.model, self.attrs = model, attrs
+            if self.path and not self.array.flags.checksums:
+                self.kept = []  # see "Other programs" in docs/guarantees.md
 
     @precondition(lambda self: not self.open)
     @rule()

@@ -186,14 +186,16 @@ def test_check_says_when_chunks_have_no_checksums(path):
 
 
 @pytest.mark.parametrize("contiguous", [True, False])
-@pytest.mark.parametrize("length", [2, 9])
-def test_a_shrink_by_python_blosc2_is_no_damage(path, contiguous, length):
+@pytest.mark.parametrize("length", [2, 9, 10])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_resize_by_python_blosc2_is_no_damage(path, contiguous, length, threads):
     a = bale.arange(1, 10, path=path, chunks=13, contiguous=contiguous)
-    peer = blosc2.open(path, mode="a", dparams={"nthreads": 3})
-    peer.resize([length])
+    usual = blosc2.set_nthreads(threads)
+    blosc2.open(path, mode="a").resize([length])
+    blosc2.set_nthreads(usual)
     bale.open(path).check()
     a.resize(11)
-    assert a.tolist() == [*range(1, length + 1)] + [0] * (11 - length)
+    assert a.tolist() == [i if i <= min(length, 9) else 0 for i in range(1, 12)]
 
 
 def test_a_copy_to_a_file_opens_in_python_blosc2(path):

@@ -34,6 +34,10 @@ enum {
     AT_METALAYERS = 87
 };
 
+/* Three threads to compress and one to decompress: a pair that others hardly write, so that another
+ * one shows that they have rewritten the header. */
+#define OWN_THREADS "\xD1\0\3\xD1\0\1"
+
 /* A trailer ends with its own size and a fingerprint: a magic and three checksums. */
 enum { FINGERPRINT_SIZE = 16, FINGERPRINT_TYPE = 3, TRAILER_TAIL = 5 + 2 + FINGERPRINT_SIZE };
 #define FINGERPRINT_MAGIC "bale"

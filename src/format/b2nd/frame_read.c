@@ -80,9 +80,9 @@ static bale_fields find_metalayer(const bale_frame *frame, const char *name) {
         (bale_fields){frame->header, AT_METALAYERS + 4, frame->header_size, false}, name);
 }
 
-/* C-Blosc2 clears the fingerprint whenever it writes, except when it only shrinks the shape within
- * the same chunks. So the trailer has a copy of the shape, which stands in for a smaller one.
- * It then also writes its own numbers of threads, for which bale's stand in. */
+/* C-Blosc2 clears the fingerprint whenever it writes, except when it resizes within the same
+ * chunks. It then changes the shape and the numbers of threads, so what bale wrote stands in for
+ * those. */
 static bale_status check_fingerprint(const bale_frame *frame, const parts *in, bale_fields geometry,
                                      bale_error *error) {
     const uint8_t *print = frame->fingerprint;
@@ -103,16 +103,17 @@ static bale_status check_fingerprint(const bale_frame *frame, const parts *in, b
     bool grew = false; /* the lengths are big-endian, so they compare as bytes */
     for (int64_t at = 0; at < size; at += GEOMETRY_AXIS_SIZE)
         grew |= memcmp(shape + at, committed + at, GEOMETRY_AXIS_SIZE) > 0;
-    static const uint8_t one_thread[] = {MARK_INT16, 0, 1, MARK_INT16, 0, 1};
-    uint8_t threads[sizeof one_thread];
+    uint8_t threads[sizeof OWN_THREADS - 1];
     memcpy(threads, frame->header + AT_THREADS, sizeof threads);
-    memcpy(frame->header + AT_THREADS, one_thread, sizeof threads);
+    memcpy(frame->header + AT_THREADS, OWN_THREADS, sizeof threads);
     memcpy(present, shape, (size_t)size);
     memcpy(shape, committed, (size_t)size);
     const uint32_t sum = bale_frame_checksum(frame->header, frame->header_size);
     memcpy(frame->header + AT_THREADS, threads, sizeof threads);
     memcpy(shape, present, (size_t)size);
-    return grew || sum != bale_load_le(print + 4, 4) ? damaged("header", error) : BALE_OK;
+    const bool rewritten = memcmp(threads, OWN_THREADS, sizeof threads) != 0;
+    return (grew && !rewritten) || sum != bale_load_le(print + 4, 4) ? damaged("header", error)
+                                                                     : BALE_OK;
 }
 
 /* What C-Blosc2 does when its split mode leaves the choice to it. */

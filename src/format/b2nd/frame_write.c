@@ -72,8 +72,7 @@ static void update_header(const bale_frame *frame, bool has_attributes) {
     bale_put_number(&out, MARK_INT32, 4, frame->dtype->size);
     bale_put_number(&out, MARK_INT32, 4, bale_frame_block_size(frame));
     bale_put_number(&out, MARK_INT32, 4, bale_frame_chunk_size(frame));
-    bale_put_number(&out, MARK_INT16, 2, 1); /* threads to compress and to decompress with */
-    bale_put_number(&out, MARK_INT16, 2, 1);
+    bale_put_bytes(&out, OWN_THREADS, sizeof OWN_THREADS - 1);
     bale_put_byte(&out, MARK_FALSE + has_attributes);
     bale_put_number(&out, MARK_EXTENSION16, 1, BALE_BLOSC_FILTERS);
     bale_put_bytes(&out, (const uint8_t *)&chunk + offsetof(bale_blosc_header, filters), 16);
