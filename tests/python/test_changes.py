@@ -59,8 +59,9 @@ class Changes(RuleBasedStateMachine):
     def create(self, data, shape, dtype, place, encoding, fill, rng):
         self.rng = rng
         self.path = None if place == "memory" else self.folder / "a.b2nd"
-        self.peer_reads = bool(self.path) and encoding.get("codec") != "pack"
-        self.peer_writes = self.peer_reads and "dictionary" not in encoding
+        # python-blosc2 lacks pack, and cannot read part of a chunk that has a dictionary.
+        foreign = encoding.get("codec") == "pack" or "dictionary" in encoding
+        self.peer_reads = bool(self.path) and not foreign
         chunks = tuple(data.draw(st.integers(1, 14)) for _ in shape)
         blocks = tuple(data.draw(st.integers(1, chunk)) for chunk in chunks)
         storage = {"chunks": chunks, "blocks": blocks, **encoding}
@@ -187,7 +188,7 @@ class Changes(RuleBasedStateMachine):
     def reopen(self):
         self.array = bale.open(self.path, "r+", sync=False)
 
-    @precondition(lambda self: self.peer_writes and self.model.size and not self.open)
+    @precondition(lambda self: self.peer_reads and self.model.size and not self.open)
     @rule(data=st.data(), what=st.sampled_from(["assign", "resize", "label"]))
     def change_with_python_blosc2(self, data, what):
         self.kept = []  # it writes in place
