@@ -265,6 +265,11 @@ def wrap_numpy(x: Any) -> _core.Handle:
     return _core.wrap(array, array.dtype.name, not array.dtype.isnative)
 
 
+def to_handle(x: object) -> _core.Handle:
+    """For a call that reads `x` at once, so NumPy's data needs no copy."""
+    return x._handle if isinstance(x, Array) else wrap_numpy(x)
+
+
 def to_operand(x: object) -> _core.Handle:
     """A Python number stays weak. NumPy's data is copied, so that later changes do not show."""
     if isinstance(x, Array):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, SupportsIndex, Unpack
 
 from . import _core
-from ._array import Array, wrap_numpy
+from ._array import Array, to_handle
 from ._storage import ShapeLike, Storage, StorageKeywords, to_shape, to_storage
 
 
@@ -29,7 +29,7 @@ def from_chunks(
 
 def concatenate(arrays: Iterable[Any], axis: int = 0, **storage: Unpack[StorageKeywords]) -> Array:
     """Joins arrays along an axis, into a new stored one."""
-    handles = tuple(x._handle if isinstance(x, Array) else wrap_numpy(x) for x in arrays)
+    handles = tuple(map(to_handle, arrays))
     return Array(_core.concatenate(handles, axis, to_storage(**storage)))
 
 

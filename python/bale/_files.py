@@ -5,7 +5,7 @@ from typing import Any, Unpack
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, wrap_numpy
+from ._array import Array, to_handle
 from ._creation import asarray
 from ._storage import Encoding, Path, to_dtype, to_path, to_storage
 
@@ -42,8 +42,7 @@ def remove(path: Path) -> None:
 
 def to_bytes(x: Any, **storage: Unpack[Encoding]) -> bytes:
     """What a .b2nd file of `x` would hold."""
-    handle = x._handle if isinstance(x, Array) else wrap_numpy(x)
-    return _core.to_bytes(handle, to_storage(**storage))
+    return _core.to_bytes(to_handle(x), to_storage(**storage))
 
 
 def from_bytes(data: Any, *, copy: bool = True) -> Array:

@@ -85,11 +85,8 @@ static bale_status gather(bale_array **array, bale_array *source, const int64_t 
         memcpy(own.length, box.count, (size_t)own.ndim * sizeof(int64_t));
         shape = &own;
     }
-    bale_storage same = {0};
     bale_layout grid;
-    bale_layout_export(&same, source->layout);
-    BALE_TRY(
-        bale_layout_make(&grid, shape, source->dtype->size, &same.chunks, &same.blocks, error));
+    BALE_TRY(bale_layout_like(&grid, source->layout, shape, source->dtype->size, error));
     if (grid.chunk_count != count)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "shape %s takes %lld chunks, not %lld",
                          bale_format_shape(shape).text, (long long)grid.chunk_count,

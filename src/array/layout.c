@@ -68,6 +68,13 @@ void bale_layout_export(bale_storage *storage, const bale_layout *layout) {
     memcpy(storage->blocks.length, layout->block, sizeof layout->block);
 }
 
+bale_status bale_layout_like(bale_layout *layout, const bale_layout *model,
+                             const bale_extents *shape, int item_size, bale_error *error) {
+    bale_storage same = {0};
+    bale_layout_export(&same, model);
+    return bale_layout_make(layout, shape, item_size, &same.chunks, &same.blocks, error);
+}
+
 int64_t bale_layout_box(bale_region *box, const bale_layout *layout, const bale_extents *shape,
                         const int64_t *chunk, const int64_t *block) {
     for (int axis = 0; axis < layout->ndim; axis++) {

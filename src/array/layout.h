@@ -31,6 +31,10 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
                                const bale_storage *storage, const bale_layout *model,
                                const bale_advice_bounds *bounds, bale_error *error);
 
+/* The chunks and blocks of `model`, for another shape. */
+bale_status bale_layout_like(bale_layout *layout, const bale_layout *model,
+                             const bale_extents *shape, int item_size, bale_error *error);
+
 void bale_layout_export(bale_storage *storage, const bale_layout *layout);
 
 /* The default number of elements in a block. It does not depend on the dtype, so that arrays of

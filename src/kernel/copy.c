@@ -123,7 +123,3 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
                    swap);
     } while (bale_next_index(outer, index, bale_origin, end));
 }
-
-void bale_fill(void *to, const void *item, int64_t count, int item_size) {
-    copy_patch(to, item, (axis){1, 0, 0}, (axis){count, item_size, 0}, item_size, false);
-}

@@ -9,7 +9,4 @@
 void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const int64_t *count,
                     int item_size, bool swap);
 
-/* Writes `count` copies of the element at `item`. */
-void bale_fill(void *to, const void *item, int64_t count, int item_size);
-
 #endif

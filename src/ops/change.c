@@ -91,11 +91,9 @@ static bale_status change_length(bale_array *variable, const bale_chunked *old, 
     const int64_t side = old->layout.chunk[axis], size = old->array.dtype->size;
     const bool moves = boundary + bale_max(-delta, 0) < shape.length[axis];
     shape.length[axis] = bale_size_add(shape.length[axis], delta);
-    bale_storage same = {0};
     bale_layout layout;
-    bale_layout_export(&same, &old->layout);
     BALE_TRY(bale_shape_make(&shape, shape.ndim, shape.length, (int)size, error));
-    BALE_TRY(bale_layout_make(&layout, &shape, (int)size, &same.chunks, &same.blocks, error));
+    BALE_TRY(bale_layout_like(&layout, &old->layout, &shape, (int)size, error));
     const bale_remap remap = {&old->layout, &layout, axis, boundary / side,
                               moves ? delta / side : 0};
     return edit(variable, &shape, &remap, NULL, NULL, error);
