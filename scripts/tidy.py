@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 KERNELS = ["avx2_all", "avx2_float32", "avx2_int16", "scalar_float64", "scalar_boolean"]
+KERNELS += [f"avx2_uint32.dir/src/kernel/typed/{file}" for file in ("sort", "search", "argmax")]
 
 
 def tidy(database: str, file: str) -> bool:

@@ -30,7 +30,11 @@ enum {
     BALE_COMPRESSED = 1 << 3, /* made of chunks and blocks */
     BALE_LAZY = 1 << 4,       /* computed each time it is read */
     BALE_CHECKSUMS = 1 << 5,  /* a file that bale was the last to write */
-    BALE_UNTYPED = 1 << 6     /* a file that records only the size of its elements */
+    BALE_UNTYPED = 1 << 6,    /* a file that records only the size of its elements */
+    BALE_VIEW = 1 << 7,       /* it shows another array's elements, and follows their changes */
+    BALE_TRANSPOSED = 1 << 8, /* a view whose axes are in another order than its base's */
+    BALE_EMPTY = 1 << 9,      /* it has no elements */
+    BALE_PADDED = 1 << 10     /* its chunks, blocks or rows have room that no element takes */
 };
 
 typedef struct bale_info {
@@ -62,7 +66,8 @@ typedef enum bale_index_type {
     BALE_INDEX_AT,       /* start */
     BALE_INDEX_RANGE,    /* start:stop:step */
     BALE_INDEX_NEW_AXIS, /* None */
-    BALE_INDEX_ELLIPSIS  /* ... */
+    BALE_INDEX_ELLIPSIS, /* ... */
+    BALE_INDEX_ARRAY     /* integers, or a mask of bools */
 } bale_index_type;
 
 /* Stands for a part of start:stop:step that is left out. */
@@ -71,13 +76,30 @@ typedef enum bale_index_type {
 typedef struct bale_index {
     bale_index_type type;
     int64_t start, stop, step;
+    bale_array *array;
 } bale_index;
 
-/* NumPy's basic indexing. The view copies nothing, keeps `array` alive and follows its
- * changes; reading it fails once a resize has cut it. A single element is a snapshot. */
+/* NumPy's indexing. A view copies nothing, keeps `array` alive and follows its changes; reading it
+ * fails once a resize has cut it. A single element, and what a key with an array selects, are lazy
+ * snapshots. A mask is counted now, and an index array is checked now unless it is lazy and large.
+ */
 BALE_API BALE_MUST_CHECK bale_status bale_slice(bale_array **view, bale_array *array,
                                                 const bale_index *key, int count,
                                                 bale_error *error);
+
+/* The same, but each array of the key is 1-D and selects along its own axis alone. */
+BALE_API BALE_MUST_CHECK bale_status bale_slice_orthogonal(bale_array **result, bale_array *array,
+                                                           const bale_index *key, int count,
+                                                           bale_error *error);
+
+/* A view whose axis `i` is `axes[i]` of the array. Null reverses them. */
+BALE_API BALE_MUST_CHECK bale_status bale_transpose(bale_array **view, bale_array *array,
+                                                    const int *axes, bale_error *error);
+
+/* The elements in C order in another shape, of which one length may be -1. It is a view where NumPy
+ * gives one, and otherwise a lazy snapshot. */
+BALE_API BALE_MUST_CHECK bale_status bale_reshape(bale_array **result, bale_array *array, int ndim,
+                                                  const int64_t *shape, bale_error *error);
 
 BALE_END_DECLS
 

@@ -11,6 +11,7 @@
 
 #include "array.h"
 #include "attributes.h"
+#include "call.h"
 #include "change.h"
 #include "common.h"
 #include "compute.h"
@@ -21,6 +22,7 @@
 #include "expression.h"
 #include "file.h"
 #include "io.h"
+#include "join.h"
 #include "pieces.h"
 #include "storage.h"
 #include "strided.h"

@@ -11,9 +11,15 @@
 BALE_BEGIN_DECLS
 
 /* `target[key] = source`, with broadcasting and conversion; with no key, to all of it. The two may
- * overlap. A view writes through, and a strided array is written in place, as by `bale_copy`. */
+ * overlap. A view writes through, and a strided array is written in place, as by `bale_copy`. Of
+ * repeated indices the last holds. */
 BALE_API BALE_MUST_CHECK bale_status bale_assign(bale_array *target, const bale_index *key,
                                                  int count, bale_array *source, bale_error *error);
+
+/* The same with the key of `bale_slice_orthogonal`. */
+BALE_API BALE_MUST_CHECK bale_status bale_assign_orthogonal(bale_array *target,
+                                                            const bale_index *key, int count,
+                                                            bale_array *source, bale_error *error);
 
 /* Like Python's `target += operand`, for the binary function `name`. No other writer comes between
  * reading and writing. */

@@ -46,12 +46,19 @@ typedef struct bale_reduce_options {
     uint64_t reserved[4];    /* zero */
 } bale_reduce_options;
 
-/* `name` is "sum", "prod", "min", "max", "mean", "var", "std", "all" or "any". Floats accumulate
- * in double precision, in an order that depends only on the shape, the chunks and the blocks. */
+/* `name` is "sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax" or "median", each
+ * also with "nan" before it; or "all", "any", "ptp" or "count_nonzero". Floats accumulate in double
+ * precision, in an order that depends only on the shape, the chunks and the blocks. */
 BALE_API BALE_MUST_CHECK bale_status bale_reduce(bale_array **result, const char *name,
                                                  bale_array *array,
                                                  const bale_reduce_options *options,
                                                  bale_error *error);
+
+/* Reduces the layers along `axis` that have the same one of the 1-D `labels`. The result has a
+ * layer for each distinct label, in ascending order. The labels are read now. */
+BALE_API BALE_MUST_CHECK bale_status bale_groupby(bale_array **result, const char *name,
+                                                  bale_array *array, bale_array *labels, int axis,
+                                                  bale_error *error);
 
 BALE_END_DECLS
 

@@ -63,6 +63,14 @@ BALE_API BALE_MUST_CHECK bale_status bale_context_configure(bale_context *contex
                                                             const bale_settings *settings,
                                                             bale_error *error);
 
+/* Bytes that the context has from its allocator, arrays in memory included. */
+typedef struct bale_usage {
+    int64_t now, peak;
+} bale_usage;
+
+/* With `restart`, the next peak counts from now on. */
+BALE_API void bale_context_usage(bale_usage *usage, bale_context *context, bool restart);
+
 /* malloc, and huge pages for 2 MiB or more. A replacement can forward to it. */
 BALE_API const bale_allocator *bale_default_allocator(void);
 

@@ -48,6 +48,26 @@ BALE_API BALE_MUST_CHECK bale_status bale_from_buffer(bale_array **array, bale_c
 BALE_API BALE_MUST_CHECK bale_status bale_compute(bale_array **result, bale_array *array,
                                                   const bale_storage *storage, bale_error *error);
 
+/* The same for `count` arrays, with as many `storages` unless that is null. What they have in
+ * common is computed once, and results of one shape and reductions over the same axes share a pass.
+ */
+BALE_API BALE_MUST_CHECK bale_status bale_compute_all(bale_array **results,
+                                                      bale_array *const *arrays,
+                                                      const bale_storage *storages, int count,
+                                                      bale_error *error);
+
+typedef struct bale_plan {
+    int64_t passes;        /* over data; work on small results in memory is not counted */
+    int64_t peak_bytes;    /* of working memory; a result in memory comes on top */
+    int64_t spilled_bytes; /* that go through temporary files */
+    char text[4096];       /* a line for each pass, and a summary */
+} bale_plan;
+
+/* What that call would do under the present settings. It reads no element and leaves no file. */
+BALE_API BALE_MUST_CHECK bale_status bale_explain(bale_plan *plan, bale_array *const *arrays,
+                                                  const bale_storage *storages, int count,
+                                                  bale_error *error);
+
 BALE_END_DECLS
 
 #endif

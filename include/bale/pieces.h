@@ -6,7 +6,7 @@
 
 BALE_BEGIN_DECLS
 
-/* The calls that make an array follow the chunks, blocks and codec of their first source unless
+/* The calls that make an array follow the chunks, blocks and codec of their source unless
  * `storage` says otherwise. Whole blocks that line up are then copied without being decoded. */
 
 /* Chunks are numbered in C order. An array without chunks has 0. */
@@ -23,12 +23,6 @@ BALE_API BALE_MUST_CHECK bale_status bale_from_chunks(bale_array **array, bale_a
                                                       const int64_t *numbers, int64_t count,
                                                       int ndim, const int64_t *shape,
                                                       const bale_storage *storage,
-                                                      bale_error *error);
-
-/* Joins arrays into a new stored one, as NumPy does. */
-BALE_API BALE_MUST_CHECK bale_status bale_concatenate(bale_array **array,
-                                                      bale_array *const *sources, int64_t count,
-                                                      int axis, const bale_storage *storage,
                                                       bale_error *error);
 
 /* Visits an array block by block, in C order. It serves one thread. */

@@ -7,9 +7,11 @@
 """
 
 from collections.abc import Callable as _Callable
+from typing import Any as _Any
 
 from numpy import (
     bool,
+    broadcast_shapes,
     e,
     float32,
     float64,
@@ -18,6 +20,7 @@ from numpy import (
     int16,
     int32,
     int64,
+    isdtype,
     nan,
     newaxis,
     pi,
@@ -27,38 +30,47 @@ from numpy import (
     uint64,
 )
 
-from . import _functions
+from . import _functions, _protocols
 from ._array import Array
-from ._chunks import concat, concatenate, from_chunks, split_chunks
-from ._config import config
+from ._chunks import from_chunks, split_chunks
+from ._config import config, memory_usage
 from ._core import CorruptError
 from ._core import version as __version__
-from ._creation import advise, arange, asarray, empty, full, linspace, ones, wrap, zeros
+from ._creation import (
+    advise,
+    arange,
+    asarray,
+    empty,
+    empty_like,
+    eye,
+    from_dlpack,
+    full,
+    full_like,
+    linspace,
+    ones,
+    ones_like,
+    wrap,
+    zeros,
+    zeros_like,
+)
+from ._dtypes import __array_namespace_info__, can_cast, finfo, iinfo, result_type
 from ._expression import Expression, evaluate, prepare
 from ._files import from_bytes, load, open, remove, save, to_bytes
-from ._functions import (
-    all,
-    amax,
-    amin,
-    any,
-    around,
-    astype,
-    clip,
-    compute,
-    max,
-    mean,
-    min,
-    prod,
-    round,
-    std,
-    sum,
-    var,
-)
+from ._functions import astype, compute, copy, divmod, explain, ndim, rechunk, shape, size
+from ._plan import Plan
 
-globals().update(_functions.ELEMENTWISE)
+__array_api_version__ = _protocols.API_VERSIONS[-1]
+
+for _name, _function in _functions.TABLES.items():
+    globals().setdefault(_name, _function)
 __all__ = sorted(name for name in globals() if not name.startswith("_"))
 
+# NumPy's functions of these names do something else.
+_protocols.FUNCTIONS.update(
+    {name: globals()[name] for name in __all__ if name not in ("load", "save")}
+)
 
-def __getattr__(name: str) -> _Callable[..., Array]:
-    """Tells type checkers what the elementwise functions are."""
+
+def __getattr__(name: str) -> _Callable[..., _Any]:
+    """Tells type checkers what the functions of the library's tables are."""
     raise AttributeError(f"module 'bale' has no attribute {name!r}")

@@ -12,11 +12,11 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._blocks import Blocks, Visit
 from ._changes import Changes
+from ._methods import Methods
 from ._operators import Operators
-from ._reductions import Reductions, refuse_out
+from ._plan import Plan, with_storage
+from ._protocols import Protocols, check_device
 from ._storage import ShapeLike, Storage, StorageKeywords, to_dtype, to_storage
-
-ARITY = dict(_core.functions())
 
 
 class Flags(NamedTuple):
@@ -27,6 +27,18 @@ class Flags(NamedTuple):
     lazy: bool
     checksums: bool
     untyped: bool
+    view: bool
+    transposed: bool
+    empty: bool
+    padded: bool
+
+    @property
+    def contiguous(self) -> bool:
+        return self.c_contiguous
+
+    @property
+    def readonly(self) -> bool:
+        return not self.writeable
 
 
 class Info(dict[str, Any]):
@@ -38,14 +50,14 @@ class Info(dict[str, Any]):
     __repr__ = __str__
 
 
-class Array(Reductions, Operators, Changes):
+class Array(Methods, Operators, Changes, Protocols):
     """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
 
     Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`
     and `float` do the work, in one fused pass where they can.
     """
 
-    __slots__ = ("__weakref__",)
+    __slots__ = ("__weakref__", "_shared")
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -123,6 +135,14 @@ class Array(Reductions, Operators, Changes):
             storage["codec"] = "same"
         return self.compute(**storage)
 
+    def rechunk(self, chunks: ShapeLike, **storage: Any) -> "Array":
+        """A copy in other chunks, made in as few passes as the budget allows."""
+        return self.copy(chunks=chunks, **storage)
+
+    def explain(self, **storage: Unpack[StorageKeywords]) -> Plan:
+        """The passes and the peak memory that `compute` would take. It computes nothing."""
+        return Plan(*_core.explain(with_storage([self._handle], **storage)))
+
     def __copy__(self) -> "Array":
         return self.copy()
 
@@ -140,20 +160,18 @@ class Array(Reductions, Operators, Changes):
         """Each block of one commit, in C order: its slices, and its values as a NumPy array."""
         return Visit(self._handle, shape, write=False).blocks()
 
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Array":
-        """The values as they are now, converted. It is lazy, so `copy` makes no difference."""
-        return Array(_core.astype(self._handle, to_dtype(np.dtype(dtype))))
+    def astype(self, dtype: DTypeLike, *, copy: bool = True, device: str | None = None) -> "Array":
+        """The values as they are now, converted. Without `copy` it may be the array itself."""
+        check_device(device)
+        converted: Array = call("astype", self, to_dtype(np.dtype(dtype)))
+        return converted if copy or converted.dtype != self.dtype else self
 
-    def clip(self, min: Any = None, max: Any = None, out: None = None) -> "Array":
-        """Limits the values to an interval. None leaves that side open."""
-        refuse_out(out)
-        bounds = (None if bound is None else to_operand(bound) for bound in (min, max))
-        return Array(_core.apply("clip", self._handle, *bounds))
+    def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
+        """Sorts the array itself, in one commit."""
+        self[...] = call("sort", self, operator.index(axis), kind)
 
-    def round(self, decimals: int = 0, out: None = None) -> "Array":
-        """Rounds half to even at `decimals` places."""
-        refuse_out(out)
-        return Array(_core.round(self._handle, decimals))
+    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return call(name, self, *arguments, **keywords)
 
     def item(self, *index: Any) -> Any:
         """One element as a Python number: the only one, by position, or by an index per axis."""
@@ -168,27 +186,21 @@ class Array(Reductions, Operators, Changes):
     def tolist(self) -> Any:
         return np.asarray(self).tolist()
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
-        if copy is False:
-            raise ValueError("a bale array cannot become a NumPy array without a copy")
-        now = _core.snapshot(self._handle)
-        result = np.empty(now.shape, now.dtype)
-        _core.read(result, now)
-        return result if dtype is None else result.astype(dtype, copy=False)
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
-        name = ufunc.__name__
-        if method != "__call__" or keywords or name not in ARITY or getattr(np, name) is not ufunc:
-            return NotImplemented
-        return self._operate(name, *inputs)
-
     def _operate(self, name: str, *operands: object) -> Self:
         if not all(isinstance(x, _OPERAND_TYPES) for x in operands):
             return NotImplemented  # type: ignore[no-any-return]
         return type(self)(_core.apply(name, *map(to_operand, operands)))
 
     def __getitem__(self, key: Any) -> "Array":
-        return Array(_core.slice(self._handle, key))
+        return Array(_core.slice(self._handle, _to_key(key)))
+
+    def __setitem__(self, key: Any, values: Any) -> None:
+        _core.assign(self._handle, _to_key(key), self._source(values))
+
+    @property
+    def oindex(self) -> "Orthogonal":
+        """Indexing where each array of the key selects along its own axis alone."""
+        return Orthogonal(self)
 
     def _source(self, values: Any) -> _core.Handle:
         if isinstance(values, Array):
@@ -197,7 +209,7 @@ class Array(Reductions, Operators, Changes):
         return wrap_numpy(values if typed else np.asarray(values, self.dtype))
 
     def _update(self, name: str, operand: object) -> Self:
-        scalar = not self.shape and self.kind in ("lazy", "view")  # immutable, as NumPy's are
+        scalar = not self.shape and self.kind == "lazy"  # immutable, as NumPy's are
         if scalar or not isinstance(operand, _OPERAND_TYPES):
             return NotImplemented  # type: ignore[no-any-return]
         _core.update(self._handle, name, to_operand(operand))
@@ -227,6 +239,9 @@ class Array(Reductions, Operators, Changes):
     def __float__(self) -> float:
         return float(self._scalar())
 
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
     def __int__(self) -> int:
         return int(self._scalar())
 
@@ -251,6 +266,19 @@ class Array(Reductions, Operators, Changes):
         return text + ">"
 
 
+class Orthogonal:
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __getitem__(self, key: Any) -> Array:
+        return Array(_core.slice(self._array._handle, _to_key(key), True))
+
+    def __setitem__(self, key: Any, values: Any) -> None:
+        _core.assign(self._array._handle, _to_key(key), self._array._source(values), True)
+
+
+_PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
+_PLAIN_ARGUMENTS = frozenset({bool, int, float, str, type(None)})
 _OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
 
 
@@ -277,3 +305,53 @@ def to_operand(x: object) -> _core.Handle:
     if isinstance(x, int | float) and not isinstance(x, np.generic):
         return _core.scalar(x)
     return _core.compute(wrap_numpy(x), Storage())
+
+
+def _to_index(x: Any) -> Any:
+    if isinstance(x, Array):
+        return x._handle
+    if not isinstance(x, bool | np.bool | np.ndarray | list | tuple | range):
+        return x
+    values = np.asanyarray(x)
+    if values.dtype.kind not in "biu" and (values.size or isinstance(x, np.ndarray)):
+        raise IndexError(f"an array of {values.dtype} cannot be an index")
+    return to_operand(values)
+
+
+def _to_key(key: Any) -> Any:
+    items = key if isinstance(key, tuple) else (key,)
+    return key if _PLAIN_INDICES.issuperset(map(type, items)) else tuple(map(_to_index, items))
+
+
+def _to_argument(x: Any) -> Any:
+    if type(x) in _PLAIN_ARGUMENTS or isinstance(x, str):
+        return x
+    if isinstance(x, type | np.dtype):
+        return to_dtype(x)
+    if isinstance(x, list | tuple):
+        return tuple(map(_to_argument, x))
+    return to_operand(x)
+
+
+def deliver(result: Array, out: Any) -> Any:
+    """The result; or `out`, a bale or a NumPy array, once the result is written to it."""
+    if out is None:
+        return result
+    if not isinstance(out, Array | np.ndarray):
+        raise TypeError("`out` must be an array")
+    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise TypeError(f"cannot put a result of {result.dtype} into an array of {out.dtype}")
+    _core.assign(to_handle(out), (), call("broadcast_to", result, out.shape)._handle)
+    return out
+
+
+def call(name: str, /, *arguments: Any, out: Any = None, **keywords: Any) -> Any:
+    """A function of the library's table. With storage keywords, its result is stored at once."""
+    storage = {key: keywords.pop(key) for key in keywords.keys() & Storage._fields}
+    values = tuple(map(_to_argument, (*arguments, *keywords.values())))
+    handles = _core.call(name, values, tuple(keywords))
+    if not isinstance(handles, tuple):
+        return deliver(Array(handles).copy(**storage) if storage else Array(handles), out)
+    if storage or out is not None:
+        raise TypeError(f"{name} gives several arrays, so it takes no `out` and no storage")
+    return tuple(map(Array, handles))

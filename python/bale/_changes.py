@@ -50,8 +50,9 @@ class Changes:
         """Named values that are stored with the array."""
         return Attributes(self._handle)
 
-    def __setitem__(self, key: Any, values: Any) -> None:
-        _core.assign(self._handle, key, self._source(values))
+    def fill(self, value: Any) -> None:
+        """Sets every element."""
+        _core.assign(self._handle, (), self._source(value))
 
     def resize(self, shape: ShapeLike, position: ShapeLike | None = None) -> None:
         """Grows or shrinks each axis at its end, or at `position`. New elements are zero."""

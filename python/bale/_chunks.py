@@ -3,10 +3,10 @@
 import operator
 from array import array
 from collections.abc import Iterable, Iterator
-from typing import Any, SupportsIndex, Unpack
+from typing import SupportsIndex, Unpack
 
 from . import _core
-from ._array import Array, to_handle
+from ._array import Array
 from ._storage import ShapeLike, Storage, StorageKeywords, to_shape, to_storage
 
 
@@ -25,12 +25,3 @@ def from_chunks(
     """An array of `shape` whose chunks are, in C order, the listed ones of `x`."""
     chosen = array("q", map(operator.index, numbers))
     return Array(_core.from_chunks(x._handle, chosen, to_shape(shape), to_storage(**storage)))
-
-
-def concatenate(arrays: Iterable[Any], axis: int = 0, **storage: Unpack[StorageKeywords]) -> Array:
-    """Joins arrays along an axis, into a new stored one."""
-    handles = tuple(map(to_handle, arrays))
-    return Array(_core.concatenate(handles, axis, to_storage(**storage)))
-
-
-concat = concatenate

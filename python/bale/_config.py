@@ -1,7 +1,7 @@
 """The settings of the process's one context."""
 
 from collections.abc import Callable
-from typing import Self
+from typing import NamedTuple, Self
 
 from . import _core
 
@@ -12,7 +12,8 @@ class config:
     threads: how many cores to use.
     memory: the budget for working memory, in bytes or as text such as "256MB".
     isa: caps the instruction set at "scalar", "avx2" or "avx512".
-    progress: a function that is called with the share of each call's work that is done.
+    progress: whether work that takes more than a second shows a bar on standard error, which by
+        default it does on a terminal; or a function, which gets the share of a call that is done.
 
     The attributes of the same names give what is in force.
 
@@ -27,18 +28,18 @@ class config:
         threads: int | None = None,
         memory: float | str | None = None,
         isa: str | None = None,
-        progress: Callable[[float], object] | None = None,
+        progress: bool | Callable[[float], object] | None = None,
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
-        if progress is not None and not callable(progress):
-            raise TypeError("progress must be a function of one number")
+        if not (isinstance(progress, bool | None) or callable(progress)):
+            raise TypeError("progress must be True, False or a function of one number")
         self._before = before = _core.settings()
         _core.configure(
             threads or before[0],
             str(before[1] if memory is None else memory),
             before[2] if isa is None else isa,
-            progress or before[3],
+            before[3] if progress is None else progress,
         )
         self.threads, self.memory, self.isa, self.progress = _core.settings()
 
@@ -51,3 +52,16 @@ class config:
 
     def __repr__(self) -> str:
         return f"bale.config(threads={self.threads}, memory={self.memory}, isa={self.isa!r})"
+
+
+class MemoryUsage(NamedTuple):
+    now: int
+    peak: int
+
+
+def memory_usage(*, restart: bool = False) -> MemoryUsage:
+    """The bytes that bale has allocated, arrays in memory included.
+
+    With `restart`, the next peak counts from now on.
+    """
+    return MemoryUsage(*_core.usage(bool(restart)))

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, wrap_numpy
+from ._array import Array, call, wrap_numpy
+from ._protocols import check_device
 from ._storage import ShapeLike, StorageKeywords, to_dtype, to_shape, to_storage
 
 
@@ -15,14 +16,28 @@ def _number(x: Any) -> Any:
     return x.item() if isinstance(x, np.generic | np.ndarray | Array) else x
 
 
-def asarray(x: Any, dtype: DTypeLike | None = None, **storage: Unpack[StorageKeywords]) -> Array:
+def asarray(
+    x: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    copy: bool | None = None,
+    **storage: Unpack[StorageKeywords],
+) -> Array:
     """Compresses `x`. A bale array is returned as it is, unless a dtype or storage is given.
+
+    With `copy=False` it wraps the memory of `x` instead.
 
     >>> bale.asarray([[1, 2], [3, 4]], dtype="int16").sum(axis=0).tolist()
     [4, 6]
     """
-    if isinstance(x, Array) and not storage and (dtype is None or x.dtype == dtype):
+    check_device(device)
+    if isinstance(x, Array) and not (storage or copy) and (dtype is None or x.dtype == dtype):
         return x
+    if copy is False:
+        if storage or isinstance(x, Array):
+            raise ValueError("another dtype or storage needs a copy, and `copy` is False")
+        return wrap(np.asanyarray(x, dtype, copy=False))
     if not isinstance(x, Array):
         x = Array(wrap_numpy(x if isinstance(x, np.ndarray) else np.asanyarray(x, dtype)))
     return Array(_core.compute(x._handle, to_storage(**storage), to_dtype(dtype)))
@@ -33,39 +48,136 @@ def wrap(x: Any) -> Array:
 
     It stays live: a lazy result reads what `x` holds at the time that it is computed.
     """
-    return Array(wrap_numpy(x if isinstance(x, np.ndarray) else np.asarray(x, copy=False)))
+    memory = x if isinstance(x, np.ndarray) else np.asarray(x, copy=False)
+    array = Array(wrap_numpy(memory))
+    array._shared = np.asarray(memory)
+    return array
+
+
+def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
+    """A compressed copy of what `x` hands over; with `copy=False`, that memory wrapped."""
+    if isinstance(x, Array):
+        return asarray(x, device=device, copy=copy)
+    return asarray(np.from_dlpack(x), device=device, copy=copy)
 
 
 def full(
     shape: ShapeLike,
     fill_value: Any,
     dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """An array of one value. It takes next to no space or time, whatever its shape."""
+    check_device(device)
     name = to_dtype(getattr(fill_value, "dtype", None) if dtype is None else dtype)
     return Array(_core.full(to_shape(shape), _number(fill_value), name, to_storage(**storage)))
 
 
 def zeros(
-    shape: ShapeLike, dtype: DTypeLike | None = None, **storage: Unpack[StorageKeywords]
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
 ) -> Array:
     """An array of zeros."""
-    return full(shape, 0.0, dtype, **storage)
+    return full(shape, 0.0, dtype, device=device, **storage)
 
 
 def ones(
-    shape: ShapeLike, dtype: DTypeLike | None = None, **storage: Unpack[StorageKeywords]
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
 ) -> Array:
     """An array of ones."""
-    return full(shape, 1.0, dtype, **storage)
+    return full(shape, 1.0, dtype, device=device, **storage)
 
 
 def empty(
-    shape: ShapeLike, dtype: DTypeLike | None = None, **storage: Unpack[StorageKeywords]
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
 ) -> Array:
     """The same as `zeros`, which costs no more."""
-    return zeros(shape, dtype, **storage)
+    return zeros(shape, dtype, device=device, **storage)
+
+
+def full_like(
+    a: Any,
+    /,
+    fill_value: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
+) -> Array:
+    """One value in the shape and the dtype of `a`, unless others are given."""
+    model = a if isinstance(a, Array) else np.asarray(a)
+    lengths = model.shape if shape is None else shape
+    return full(
+        lengths, fill_value, model.dtype if dtype is None else dtype, device=device, **storage
+    )
+
+
+def zeros_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
+) -> Array:
+    """Zeros in the shape and the dtype of `a`, unless others are given."""
+    return full_like(a, 0, dtype, shape=shape, device=device, **storage)
+
+
+def ones_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
+) -> Array:
+    """Ones in the shape and the dtype of `a`, unless others are given."""
+    return full_like(a, 1, dtype, shape=shape, device=device, **storage)
+
+
+def empty_like(
+    a: Any,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
+) -> Array:
+    """Zeros in the shape and the dtype of `a`, unless others are given."""
+    return full_like(a, 0, dtype, shape=shape, device=device, **storage)
+
+
+def eye(
+    N: int,
+    M: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    **storage: Unpack[StorageKeywords],
+) -> Array:
+    """Ones on diagonal `k`, and zeros elsewhere. It is lazy unless storage is given."""
+    check_device(device)
+    matrix: Array = call("eye", N, M, k, dtype, **storage)
+    return matrix
 
 
 def arange(
@@ -73,9 +185,12 @@ def arange(
     stop: Any = None,
     step: Any = 1,
     dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """The numbers from `start` to just before `stop`; with one argument, from 0 to that."""
+    check_device(device)
     if stop is None:
         start, stop = 0, start
     first, end, stride = _number(start), _number(stop), _number(step)
@@ -89,9 +204,11 @@ def linspace(
     endpoint: bool = True,
     *,
     dtype: DTypeLike | None = None,
+    device: str | None = None,
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """`num` evenly spaced numbers from `start` to `stop`."""
+    check_device(device)
     return Array(_core.linspace(start, stop, num, endpoint, to_dtype(dtype), to_storage(**storage)))
 
 

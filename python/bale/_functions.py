@@ -1,53 +1,113 @@
-"""NumPy's functions. The elementwise ones are made from the library's table."""
+"""NumPy's functions, made from the library's tables."""
 
+import builtins
+from collections import namedtuple
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, Unpack
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import ARITY, Array, to_operand
-from ._storage import StorageKeywords
-
-P = ParamSpec("P")
-
-
-def _elementwise(name: str, arity: int) -> Callable[..., Array]:
-    def function(*operands: Any) -> Array:
-        return Array(_core.apply(name, *map(to_operand, operands)))
-
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"NumPy's `{name}` of {arity} operand{'s' * (arity > 1)}, lazily."
-    return function
+from ._array import Array, call, deliver, to_operand
+from ._methods import ROUTINES, described
+from ._plan import Plan, with_storage
+from ._storage import ShapeLike, StorageKeywords
 
 
-def _from_method(
-    method: Callable[Concatenate[Array, P], Array],
-) -> Callable[Concatenate[Any, P], Array]:
-    def function(a: Any, /, *arguments: P.args, **keywords: P.kwargs) -> Array:
-        return method(Array(to_operand(a)), *arguments, **keywords)
-
-    function.__name__ = function.__qualname__ = method.__name__
-    function.__doc__ = method.__doc__
-    return function
+def _named(name: str, fields: str) -> Callable[[Any], Any]:
+    return namedtuple(name, fields)._make  # type: ignore[attr-defined]
 
 
-ELEMENTWISE = {name: _elementwise(name, arity) for name, arity in ARITY.items() if name != "clip"}
-
-all = _from_method(Array.all)
-any = _from_method(Array.any)
-astype = _from_method(Array.astype)
-clip = _from_method(Array.clip)
-max = amax = _from_method(Array.max)
-mean = _from_method(Array.mean)
-min = amin = _from_method(Array.min)
-prod = _from_method(Array.prod)
-round = around = _from_method(Array.round)
-std = _from_method(Array.std)
-sum = _from_method(Array.sum)
-var = _from_method(Array.var)
+# Where NumPy gives something other than an array or a tuple of them.
+_RESULTS: dict[str, Callable[[Any], Any]] = {
+    "split": list,
+    "array_split": list,
+    "allclose": bool,
+    "array_equal": bool,
+    "reshape_copies": bool,
+    "unique_counts": _named("UniqueCountsResult", "values counts"),
+    "unique_inverse": _named("UniqueInverseResult", "values inverse_indices"),
+    "unique_all": _named("UniqueAllResult", "values indices inverse_indices counts"),
+}
 
 
-def compute(*arrays: Array, **storage: Unpack[StorageKeywords]) -> tuple[Array, ...]:
-    """Evaluates each array into a compressed one."""
-    if len(arrays) > 1 and storage.get("path") is not None:
-        raise ValueError("a file holds one array, so `path` cannot go with several")
-    return tuple(array.compute(**storage) for array in arrays)
+def _elementwise(name: str, arity: int) -> Callable[..., Any]:
+    def function(
+        *operands: Any, out: Any = None, dtype: DTypeLike | None = None, where: Any = True
+    ) -> Any:
+        if dtype is not None:
+            operands = tuple(call("astype", x, dtype) for x in operands)
+        result = Array(_core.apply(name, *map(to_operand, operands)))
+        if where is not True:
+            result = call("where", where, result, False if out is None else out)
+        return deliver(result, out)
+
+    signature = f"{'x' if arity == 1 else 'x1, x2'}, /, *, out=None, dtype=None, where=True"
+    return described(function, name, signature, f"NumPy's `{name}` of each element, lazily.")
+
+
+def _routine(name: str) -> Callable[..., Any]:
+    def function(*arguments: Any, **keywords: Any) -> Any:
+        result = call(name, *arguments, **keywords)
+        return _RESULTS[name](result) if name in _RESULTS else result
+
+    return described(function, name, *ROUTINES[name])
+
+
+TABLES = {name: _elementwise(name, arity) for name, arity in _core.functions()}
+TABLES |= {name: _routine(name) for name in ROUTINES}
+
+
+def _array(x: Any) -> Array:
+    return x if isinstance(x, Array) else call("view", x)
+
+
+def astype(x: Any, dtype: DTypeLike, /, *, copy: bool = True, device: str | None = None) -> Array:
+    """The values as they are now, converted."""
+    return _array(x).astype(dtype, copy=copy, device=device)
+
+
+def copy(a: Any, **storage: Unpack[StorageKeywords]) -> Array:
+    """A compressed copy."""
+    return _array(a).copy(**storage)
+
+
+def rechunk(a: Any, chunks: ShapeLike, **storage: Any) -> Array:
+    """A copy in other chunks, made in as few passes as the budget allows."""
+    return _array(a).rechunk(chunks, **storage)
+
+
+def divmod(x1: Any, x2: Any, /) -> tuple[Array, Array]:
+    """The floored quotient and the remainder."""
+    return call("floor_divide", x1, x2), call("remainder", x1, x2)
+
+
+def shape(a: Any) -> tuple[int, ...]:
+    return a.shape if isinstance(a, Array) else np.shape(a)
+
+
+def ndim(a: Any) -> int:
+    return len(shape(a))
+
+
+def size(a: Any, axis: int | None = None) -> int:
+    return builtins.int(np.size(np.broadcast_to(0, shape(a)), axis))
+
+
+def compute(*arrays: Any, **storage: Any) -> tuple[Array, ...]:
+    """Evaluates the arrays into compressed ones, in as few passes as they allow.
+
+    It takes the storage keywords. `path` is a list, with a path or None for each array.
+
+    >>> a = bale.arange(5) * 2
+    >>> doubled, mean = bale.compute(a, a.mean())
+    >>> doubled.tolist(), float(mean)
+    ([0, 2, 4, 6, 8], 4.0)
+    """
+    return tuple(map(Array, _core.compute_all(with_storage(map(to_operand, arrays), **storage))))
+
+
+def explain(*arrays: Any, **storage: Any) -> Plan:
+    """The passes and the peak memory that `compute` would take. It computes nothing."""
+    return Plan(*_core.explain(with_storage(map(to_operand, arrays), **storage)))

@@ -13,9 +13,12 @@ static PyObject *assign(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_array *target, *source;
     index_key key;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_array, &target, to_key, &key, to_array, &source))
+    int orthogonal = false;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&|p", to_array, &target, to_key, &key, to_array, &source,
+                          &orthogonal))
         return NULL;
-    RETURN_NONE_AFTER(bale_assign(target, key.items, key.count, source, &error));
+    RETURN_NONE_AFTER((orthogonal ? bale_assign_orthogonal
+                                  : bale_assign)(target, key.items, key.count, source, &error));
 }
 
 static PyObject *update(PyObject *module, PyObject *arguments) {

@@ -1,4 +1,4 @@
-/* The calls that build lazy arrays. They compute nothing, so they keep the GIL. */
+/* The calls that build lazy arrays. Those that never compute keep the GIL. */
 #include "core.h"
 
 static const char expression_name[] = "bale.expression";
@@ -44,60 +44,20 @@ static PyObject *functions(PyObject *module, PyObject *unused) {
     return list;
 }
 
-static PyObject *astype(PyObject *module, PyObject *arguments) {
-    (void)module;
-    bale_array *source, *array;
-    const bale_dtype *dtype;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &source, to_dtype, &dtype))
-        return NULL;
-    bale_error error;
-    const bale_status status = bale_astype(&array, source, dtype, &error);
-    return handle_or_raise(status, array, &error);
-}
-
-static PyObject *round_to(PyObject *module, PyObject *arguments) {
-    (void)module;
-    bale_array *source, *array;
-    int decimals;
-    if (!PyArg_ParseTuple(arguments, "O&i", to_array, &source, &decimals))
-        return NULL;
-    bale_error error;
-    const bale_status status = bale_round(&array, source, decimals, &error);
-    return handle_or_raise(status, array, &error);
-}
-
-static PyObject *reduce(PyObject *module, PyObject *arguments) {
-    (void)module;
-    const char *name;
-    bale_array *source, *array;
-    PyObject *axis;
-    int keepdims, axes[BALE_MAX_DIMS];
-    bale_reduce_options options = {0};
-    bale_extents given = {0};
-    if (!PyArg_ParseTuple(arguments, "sO&OO&pd", &name, to_array, &source, &axis, to_dtype,
-                          &options.dtype, &keepdims, &options.correction) ||
-        (axis != Py_None && !to_extents(axis, &given)))
-        return NULL;
-    if (given.ndim > BALE_MAX_DIMS)
-        return PyErr_Format(PyExc_ValueError, "%s: too many axes", name);
-    for (int i = 0; i < given.ndim; i++)
-        axes[i] = given.length[i] == (int)given.length[i] ? (int)given.length[i] : INT_MAX;
-    options.axes = axis == Py_None ? NULL : axes;
-    options.axis_count = given.ndim;
-    options.keepdims = keepdims;
-    bale_error error;
-    const bale_status status = bale_reduce(&array, name, source, &options, &error);
-    return handle_or_raise(status, array, &error);
-}
-
 static PyObject *slice(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_array *source, *array;
     index_key key;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &source, to_key, &key))
+    int orthogonal = false;
+    if (!PyArg_ParseTuple(arguments, "O&O&|p", to_array, &source, to_key, &key, &orthogonal))
         return NULL;
     bale_error error;
-    const bale_status status = bale_slice(&array, source, key.items, key.count, &error);
+    bale_status status;
+    if (key.has_arrays)
+        WITHOUT_GIL(status = (orthogonal ? bale_slice_orthogonal : bale_slice)(
+                        &array, source, key.items, key.count, &error));
+    else
+        status = bale_slice(&array, source, key.items, key.count, &error);
     return handle_or_raise(status, array, &error);
 }
 
@@ -136,7 +96,8 @@ static PyObject *bind(PyObject *module, PyObject *arguments) {
     if (valid) {
         bale_error error;
         bale_array *array;
-        const bale_status status = bale_bind(&array, expression, operands, (size_t)count, &error);
+        bale_status status;
+        WITHOUT_GIL(status = bale_bind(&array, expression, operands, (size_t)count, &error));
         result = handle_or_raise(status, array, &error);
     }
     PyMem_Free(operands);
@@ -146,9 +107,6 @@ static PyObject *bind(PyObject *module, PyObject *arguments) {
 PyMethodDef compute_functions[] = {{"scalar", scalar, METH_O},
                                    {"apply", apply, METH_VARARGS},
                                    {"functions", functions, METH_NOARGS},
-                                   {"astype", astype, METH_VARARGS},
-                                   {"round", round_to, METH_VARARGS},
-                                   {"reduce", reduce, METH_VARARGS},
                                    {"slice", slice, METH_VARARGS},
                                    {"prepare", prepare, METH_VARARGS},
                                    {"bind", bind, METH_VARARGS},

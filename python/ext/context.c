@@ -1,10 +1,12 @@
 /* The process's context, its settings, and the callbacks that let Ctrl-C and progress through. */
+#include "bar.h"
 #include "core.h"
 
 #include <time.h>
+#include <unistd.h>
 
 bale_context *context;
-static PyObject *progress_function;
+static PyObject *progress_function; /* or whether there is a bar */
 
 /* An exception waits in this thread's state until the library's call returns. */
 static _Thread_local bool raised;
@@ -38,7 +40,7 @@ static void report_progress(void *user, double done) {
     const PyGILState_STATE state = PyGILState_Ensure();
     PyObject *function = Py_NewRef(progress_function);
     PyObject *result =
-        function == Py_None ? Py_NewRef(Py_None) : PyObject_CallFunction(function, "d", done);
+        PyBool_Check(function) ? Py_NewRef(Py_None) : PyObject_CallFunction(function, "d", done);
     raised = !result;
     Py_XDECREF(result);
     Py_DECREF(function);
@@ -46,8 +48,10 @@ static void report_progress(void *user, double done) {
 }
 
 int start_context(void) {
-    progress_function = Py_NewRef(Py_None);
-    const bale_context_options options = {.settings.cancel = check_signals};
+    const bool terminal = isatty(STDERR_FILENO);
+    progress_function = PyBool_FromLong(terminal);
+    const bale_context_options options = {
+        {.progress = terminal ? show_bar : NULL, .cancel = check_signals}};
     bale_error error;
     return succeeded(bale_context_new(&context, &options, &error), &error) ? 0 : -1;
 }
@@ -68,7 +72,9 @@ static PyObject *configure(PyObject *module, PyObject *arguments) {
     bale_error error;
     if (!PyArg_ParseTuple(arguments, "issO", &settings.threads, &memory, &isa, &progress))
         return NULL;
-    settings.progress = progress == Py_None ? NULL : report_progress;
+    settings.progress = progress == Py_False  ? NULL
+                        : progress == Py_True ? show_bar
+                                              : report_progress;
     if (!succeeded(bale_parse_size(&settings.memory, memory, &error), &error) ||
         !succeeded(bale_parse_isa(&settings.isa, isa, &error), &error) ||
         !succeeded(bale_context_configure(context, &settings, &error), &error))
@@ -79,5 +85,14 @@ static PyObject *configure(PyObject *module, PyObject *arguments) {
     Py_RETURN_NONE;
 }
 
-PyMethodDef context_functions[] = {
-    {"settings", get_settings, METH_NOARGS}, {"configure", configure, METH_VARARGS}, {NULL}};
+static PyObject *usage(PyObject *module, PyObject *restart) {
+    (void)module;
+    bale_usage bytes;
+    bale_context_usage(&bytes, context, restart == Py_True);
+    return Py_BuildValue("LL", (long long)bytes.now, (long long)bytes.peak);
+}
+
+PyMethodDef context_functions[] = {{"usage", usage, METH_O},
+                                   {"settings", get_settings, METH_NOARGS},
+                                   {"configure", configure, METH_VARARGS},
+                                   {NULL}};

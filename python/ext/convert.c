@@ -74,6 +74,10 @@ static bool to_bound(int64_t *bound, PyObject *slice, const char *name) {
 
 static bool to_index(bale_index *index, PyObject *item) {
     *index = (bale_index){BALE_INDEX_AT, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
+    if (is_handle(item)) {
+        index->type = BALE_INDEX_ARRAY;
+        return to_array(item, &index->array);
+    }
     if (PySlice_Check(item)) {
         index->type = BALE_INDEX_RANGE;
         return to_bound(&index->start, item, "start") && to_bound(&index->stop, item, "stop") &&
@@ -85,7 +89,9 @@ static bool to_index(bale_index *index, PyObject *item) {
     }
     index->start = PyNumber_AsSsize_t(item, PyExc_IndexError);
     if (PyBool_Check(item) || (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_TypeError)))
-        PyErr_SetString(PyExc_IndexError, "only integers, slices, ... and None can be indices");
+        PyErr_SetString(
+            PyExc_IndexError,
+            "only integers, slices, ..., None and arrays of integers or bools can be indices");
     return !PyErr_Occurred();
 }
 
@@ -97,10 +103,13 @@ int to_key(PyObject *object, void *out) {
         PyErr_SetString(PyExc_IndexError, "too many indices");
         return 0;
     }
-    for (key->count = 0; key->count < count; key->count++)
+    key->has_arrays = false;
+    for (key->count = 0; key->count < count; key->count++) {
         if (!to_index(&key->items[key->count],
                       several ? PyTuple_GetItem(object, key->count) : object))
             return 0;
+        key->has_arrays |= key->items[key->count].type == BALE_INDEX_ARRAY;
+    }
     return 1;
 }
 

@@ -36,6 +36,7 @@ int to_key(PyObject *object, void *key);
 
 typedef struct index_key {
     int count;
+    bool has_arrays;
     bale_index items[2 * BALE_MAX_DIMS + 1];
 } index_key;
 
@@ -48,12 +49,13 @@ PyObject *bytes_or_raise(bale_status status, bale_bytes *bytes, const bale_error
 Py_buffer *hold_buffer(PyObject *owner, int flags);
 void release_buffer(void *buffer);
 
+bool is_handle(PyObject *object);
 int add_handle_type(PyObject *module);
 int add_errors(PyObject *module);
 int start_context(void);
 bool callback_has_raised(void);
 
 extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],
-    change_functions[], piece_functions[];
+    change_functions[], piece_functions[], call_functions[];
 
 #endif

@@ -1,4 +1,5 @@
 /* The library's errors as the exceptions that NumPy would raise. */
+#include "bar.h"
 #include "core.h"
 
 #include <string.h>
@@ -27,6 +28,8 @@ static PyObject *exception_for(bale_status status) {
         return axis_error;
     case BALE_ERROR_OVERFLOW:
         return PyExc_OverflowError;
+    case BALE_ERROR_ZERO_DIVISION:
+        return PyExc_ZeroDivisionError;
     case BALE_ERROR_MEMORY:
         return PyExc_MemoryError;
     case BALE_ERROR_IO:
@@ -40,6 +43,8 @@ static PyObject *exception_for(bale_status status) {
 }
 
 bool succeeded(bale_status status, const bale_error *error) {
+    if (status != BALE_OK)
+        erase_bar();
     if (callback_has_raised())
         return false;
     if (status == BALE_OK)

@@ -19,8 +19,10 @@ PyObject *handle_or_raise(bale_status status, bale_array *array, const bale_erro
     return (PyObject *)self;
 }
 
+bool is_handle(PyObject *object) { return Py_IS_TYPE(object, handle_type); }
+
 int to_array(PyObject *object, void *array) {
-    if (!Py_IS_TYPE(object, handle_type)) {
+    if (!is_handle(object)) {
         PyErr_SetString(PyExc_TypeError, "expected a handle");
         return 0;
     }
@@ -56,7 +58,11 @@ static PyObject *get_flags(const bale_info *info) {
                  {BALE_COMPRESSED, "compressed"},
                  {BALE_LAZY, "lazy"},
                  {BALE_CHECKSUMS, "checksums"},
-                 {BALE_UNTYPED, "untyped"}};
+                 {BALE_UNTYPED, "untyped"},
+                 {BALE_VIEW, "view"},
+                 {BALE_TRANSPOSED, "transposed"},
+                 {BALE_EMPTY, "empty"},
+                 {BALE_PADDED, "padded"}};
     PyObject *named = PyDict_New();
     for (size_t i = 0; named && i < sizeof flags / sizeof flags[0]; i++)
         if (PyDict_SetItemString(named, flags[i].name,

@@ -12,6 +12,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                    PyModule_AddFunctions(module, file_functions) < 0 ||
                    PyModule_AddFunctions(module, change_functions) < 0 ||
                    PyModule_AddFunctions(module, piece_functions) < 0 ||
+                   PyModule_AddFunctions(module, call_functions) < 0 ||
                    PyModule_AddFunctions(module, compute_functions) < 0))
         Py_CLEAR(module);
     return module;

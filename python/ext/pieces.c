@@ -41,30 +41,6 @@ static PyObject *from_chunks(PyObject *module, PyObject *arguments) {
     return handle_or_raise(status, array, &error);
 }
 
-static PyObject *concatenate(PyObject *module, PyObject *arguments) {
-    (void)module;
-    PyObject *handles, *result = NULL;
-    int axis;
-    bale_storage storage;
-    if (!PyArg_ParseTuple(arguments, "O!iO&", &PyTuple_Type, &handles, &axis, to_storage, &storage))
-        return NULL;
-    const Py_ssize_t count = PyTuple_Size(handles);
-    bale_array **sources = PyMem_Calloc((size_t)count, sizeof(bale_array *)), *array;
-    if (!sources)
-        return PyErr_NoMemory();
-    bool valid = true;
-    for (Py_ssize_t i = 0; valid && i < count; i++)
-        valid = to_array(PyTuple_GetItem(handles, i), &sources[i]);
-    if (valid) {
-        bale_error error;
-        bale_status status;
-        WITHOUT_GIL(status = bale_concatenate(&array, sources, count, axis, &storage, &error));
-        result = handle_or_raise(status, array, &error);
-    }
-    PyMem_Free(sources);
-    return result;
-}
-
 static void release_iterator(PyObject *capsule) {
     bale_iterator_release(PyCapsule_GetPointer(capsule, iterator_name));
 }
@@ -132,8 +108,10 @@ static PyObject *finish(PyObject *module, PyObject *arguments) {
     return none_or_raise(status, &error);
 }
 
-PyMethodDef piece_functions[] = {
-    {"chunk_count", chunk_count, METH_O},       {"chunk", chunk, METH_VARARGS},
-    {"from_chunks", from_chunks, METH_VARARGS}, {"concatenate", concatenate, METH_VARARGS},
-    {"iterate", iterate, METH_VARARGS},         {"next_block", next_block, METH_VARARGS},
-    {"finish", finish, METH_VARARGS},           {NULL}};
+PyMethodDef piece_functions[] = {{"chunk_count", chunk_count, METH_O},
+                                 {"chunk", chunk, METH_VARARGS},
+                                 {"from_chunks", from_chunks, METH_VARARGS},
+                                 {"iterate", iterate, METH_VARARGS},
+                                 {"next_block", next_block, METH_VARARGS},
+                                 {"finish", finish, METH_VARARGS},
+                                 {NULL}};

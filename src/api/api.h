@@ -5,7 +5,7 @@
 #include "array/variable.h"
 #include "base/error.h"
 #include "base/util.h"
-#include "graph/graph.h"
+#include "graph/builder.h"
 #include "io/path.h"
 
 #include <bale/bale.h>
@@ -32,6 +32,15 @@ bale_status bale_store(bale_array **result, bale_state source, const bale_storag
  * those. */
 bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *values,
                           bale_error *error);
+
+/* Finishes the builder, and does the same with `values`. A failure is put down to `name`, unless
+ * that is null. */
+bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,
+                                const char *name);
+
+/* `bale_call` of a function that gives one array, with `array` as its first argument. */
+bale_status bale_call_for_one(bale_array **result, const char *name, bale_array *array,
+                              const bale_argument *others, int count, bale_error *error);
 
 /* For a storage that must have chunks: checks its path's extension, and points it at `resolved`. */
 bale_status bale_resolve_frame_path(bale_storage *storage, bale_path *resolved,

@@ -29,22 +29,12 @@ bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *v
                : status;
 }
 
-bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *key, int count,
-                       bale_error *error) {
-    BALE_OUTPUT(view, error);
-    BALE_REQUIRE(array, error);
-    if (count)
-        BALE_REQUIRE(key, error);
-    bool single = count == array->shape.ndim;
-    for (int i = 0; i < count; i++)
-        single &= key[i].type == BALE_INDEX_AT;
-    if (!single)
-        return bale_graph_slice(view, array, key, count, error);
-    bale_array *snapshot, *element = NULL;
-    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    const bale_status status = bale_graph_slice(&element, snapshot, key, count, error);
-    bale_release(snapshot);
-    return bale_hand_out(view, status, element, error);
+bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,
+                                const char *name) {
+    bale_status status = bale_build_finish(&values, in, values);
+    if (name)
+        status = BALE_EXPLAIN(status, in->error, "%.100s", name);
+    return bale_hand_out(result, status, values, in->error);
 }
 
 bale_status bale_read(void *buffer, size_t capacity, bale_array *array, const int64_t *start,

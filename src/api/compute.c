@@ -3,6 +3,7 @@
 
 #include "array/constant.h"
 #include "base/number.h"
+#include "ops/statistics.h"
 
 bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dtype *dtype,
                         bale_number value, bale_error *error) {
@@ -49,21 +50,17 @@ bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
     BALE_REQUIRE(dtype, error);
-    bale_array *snapshot, *node = NULL;
-    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = bale_graph_cast(&node, snapshot, dtype, error);
-    bale_release(snapshot);
-    return bale_hand_out(result, status, node, error);
+    bale_builder in = {array->context, .error = error};
+    return bale_hand_out_built(result, &in,
+                               bale_build_cast(&in, bale_build_snapshot(&in, array), dtype), NULL);
 }
 
 bale_status bale_round(bale_array **result, bale_array *array, int decimals, bale_error *error) {
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
-    bale_array *snapshot, *node = NULL;
-    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = bale_graph_round(&node, snapshot, decimals, error);
-    bale_release(snapshot);
-    return bale_hand_out(result, BALE_EXPLAIN(status, error, "round"), node, error);
+    return bale_call_for_one(result, "round", array,
+                             &(bale_argument){BALE_ARGUMENT_NUMBER, .number = bale_int(decimals)},
+                             1, error);
 }
 
 bale_status bale_reduce(bale_array **result, const char *name, bale_array *array,
@@ -71,10 +68,24 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(name, error);
     BALE_REQUIRE(array, error);
-    bale_array *snapshot, *node = NULL;
-    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
-    bale_status status = bale_graph_reduce(&node, name, snapshot,
-                                           options ? options : &(bale_reduce_options){0}, error);
-    bale_release(snapshot);
-    return bale_hand_out(result, BALE_EXPLAIN(status, error, "%.100s", name), node, error);
+    const bale_reduce_options given = options ? *options : (bale_reduce_options){0};
+    bale_builder in = {array->context, .error = error};
+    bale_reduce_request request = {given.axes ? 0 : ~0U, given.dtype,
+                                   .correction = given.correction};
+    for (int i = 0; given.axes && i < given.axis_count && bale_build_ok(&in); i++)
+        bale_build_note(
+            &in, bale_axes_add(&request.axes, &(int){given.axes[i]}, array->shape.ndim, error));
+    bale_array *kept = bale_build_reduce(&in, name, bale_build_snapshot(&in, array), &request);
+    return bale_hand_out_built(
+        result, &in, given.keepdims ? kept : bale_build_squeeze(&in, kept, request.axes), name);
+}
+
+bale_status bale_groupby(bale_array **result, const char *name, bale_array *array,
+                         bale_array *labels, int axis, bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(array, error);
+    const bale_argument others[] = {{BALE_ARGUMENT_ARRAY, .array = labels},
+                                    {BALE_ARGUMENT_TEXT, .text = name},
+                                    {BALE_ARGUMENT_NUMBER, .number = bale_int(axis)}};
+    return bale_call_for_one(result, "groupby", array, others, BALE_COUNT(others), error);
 }

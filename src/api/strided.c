@@ -1,9 +1,8 @@
 #include "array/strided.h"
 
 #include "api/api.h"
-#include "exec/exec.h"
-#include "kernel/copy.h"
 #include "ops/change.h"
+#include "ops/shapes.h"
 
 bale_status bale_strided_new(bale_array **array, bale_context *context, const bale_dtype *dtype,
                              int ndim, const int64_t *shape, const bale_strided_options *options,
@@ -64,18 +63,6 @@ static bale_status begin_copy(bale_array **values, bale_array *target, bale_arra
     return bale_strided_begin_write(target, error);
 }
 
-/* The executor computes in C order, so a plain copy between other orders is faster without it. */
-static bale_status copy_values(bale_array *target, bale_array *values, bale_error *error) {
-    if (!bale_is_strided(values) || bale_strided_overlap(target, values))
-        return bale_exec_write(target, values, NULL, error);
-    bale_traits to, from;
-    bale_array_traits(&to, target);
-    bale_array_traits(&from, values);
-    bale_copy_span(&to.memory, &from.memory, target->shape.ndim, target->shape.length,
-                   target->dtype->size, to.swapped != from.swapped);
-    return BALE_OK;
-}
-
 bale_status bale_copy(bale_array *target, bale_array *source, bale_error *error) {
     BALE_REQUIRE(target, error);
     BALE_REQUIRE(source, error);
@@ -84,50 +71,25 @@ bale_status bale_copy(bale_array *target, bale_array *source, bale_error *error)
     if (status == BALE_OK)
         status = bale_graph_broadcast(&spread, values, &target->shape, error);
     if (status == BALE_OK)
-        status = copy_values(target, spread, error);
+        status = bale_write_strided(target, spread, error);
     bale_release(spread);
     bale_release(values);
     return BALE_EXPLAIN(status, error, "copy");
 }
 
-/* A C-contiguous array's memory under another shape. Any other array gives null. */
-static bale_status reshape_contiguous(bale_array **reshaped, bale_array *array,
-                                      const bale_extents *shape, bale_error *error) {
-    bale_info info;
-    bale_describe(&info, array);
-    if (!bale_is_strided(array) || !(info.flags & BALE_C_CONTIGUOUS))
-        return BALE_OK;
-    bale_traits traits;
-    bale_array_traits(&traits, array);
-    return bale_strided_wrap(reshaped, array->context, traits.memory.data, array->dtype, shape,
-                             &(bale_wrap_options){.swapped = traits.swapped}, error);
-}
-
-static bale_status copy_flat_values(bale_array *target, bale_array *values, bale_error *error) {
-    if (bale_array_size(values) != bale_array_size(target))
-        return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "cannot copy the %lld elements of shape %s into the %lld of shape %s",
-                         (long long)bale_array_size(values), bale_format_shape(&values->shape).text,
-                         (long long)bale_array_size(target),
-                         bale_format_shape(&target->shape).text);
-    bale_array *to = NULL, *from = NULL;
-    BALE_TRY(reshape_contiguous(&to, target, &values->shape, error));
-    if (!to)
-        BALE_TRY(reshape_contiguous(&from, values, &target->shape, error));
-    bale_status status = to || from ? copy_values(to ? to : target, from ? from : values, error)
-                                    : bale_exec_write_flat(target, values, error);
-    bale_release(to);
-    bale_release(from);
-    return status;
-}
-
 bale_status bale_copy_flat(bale_array *target, bale_array *source, bale_error *error) {
     BALE_REQUIRE(target, error);
     BALE_REQUIRE(source, error);
-    bale_array *values = NULL;
-    bale_status status = begin_copy(&values, target, source, error);
-    if (status == BALE_OK)
-        status = copy_flat_values(target, values, error);
-    bale_release(values);
-    return BALE_EXPLAIN(status, error, "copy");
+    bale_builder in = {source->context, .error = error};
+    bale_array *values = bale_build_snapshot(&in, source);
+    if (bale_array_size(values) != bale_size(target))
+        BALE_REFUSE(&in, BALE_ERROR_VALUE,
+                    "copy: cannot copy the %lld elements of shape %s into the %lld of shape %s",
+                    (long long)bale_array_size(values), bale_format_shape(&values->shape).text,
+                    (long long)bale_size(target), bale_format_shape(&target->shape).text);
+    const bale_extents shape = bale_array_shape(target);
+    values = bale_build_reshape(&in, values, &shape);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, bale_copy(target, values, error));
+    return bale_build_finish(NULL, &in, NULL);
 }

@@ -1,5 +1,7 @@
 #include "array/array.h"
 
+#include "array/strided.h"
+#include "array/variable.h"
 #include "base/context.h"
 #include "base/memory.h"
 
@@ -58,10 +60,27 @@ bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array, bale_e
     return BALE_OK;
 }
 
+static bool is_padded(const bale_array *array, const bale_info *info) {
+    const bale_extents *chunks = &info->storage.chunks, *blocks = &info->storage.blocks;
+    for (int axis = 0; axis < bale_min(chunks->ndim, blocks->ndim); axis++)
+        if (array->shape.length[axis] % chunks->length[axis] ||
+            chunks->length[axis] % blocks->length[axis])
+            return true;
+    return bale_is_strided(array) &&
+           info->stored_bytes > bale_array_size(array) * array->dtype->size;
+}
+
 void bale_describe(bale_info *info, bale_array *array) {
     *info = (bale_info){.kind = array->kind->name, .flags = bale_is_stored(array) ? 0 : BALE_LAZY};
     if (array->kind->describe)
         array->kind->describe(info, array);
+    if (!bale_is_variable(array)) {
+        info->flags |=
+            (bale_array_size(array) ? 0 : BALE_EMPTY) | (is_padded(array, info) ? BALE_PADDED : 0);
+    } else if (info->flags & BALE_VIEW) { /* of a snapshot, and so of nothing that can change */
+        info->kind = "lazy";
+        info->flags &= BALE_WRITABLE | BALE_LAZY | BALE_EMPTY;
+    }
 }
 
 void bale_array_traits(bale_traits *traits, const bale_array *array) {

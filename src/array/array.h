@@ -34,7 +34,8 @@ typedef struct bale_traits {
     bool swapped;                /* `memory` is big-endian */
     bool chunked;                /* `unit` is the same on any machine and under any budget */
     int64_t unit[BALE_MAX_DIMS]; /* reading any part of a unit costs as much as all of it */
-    int64_t scratch;             /* what one reader allocates */
+    int64_t grain;   /* unless 0: except that stretches of this many elements are cheap */
+    int64_t scratch; /* what one reader allocates */
 } bale_traits;
 
 /* A box's elements in C order, without a copy. If neither member is set, there is no such way. */
@@ -79,6 +80,9 @@ typedef struct bale_kind {
      * writer that it has set must be destroyed even if the call failed. */
     bale_status (*edit)(struct bale_chunk_writer **writer, const bale_array *array,
                         const bale_extents *shape, const bale_remap *remap, bale_error *error);
+
+    /* For lazy kinds with an algorithm of their own. */
+    const struct bale_operation *operation;
 } bale_kind;
 
 /* Allocates `size` zeroed bytes that start with a handle. Null on failure. */

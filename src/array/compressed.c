@@ -12,6 +12,13 @@ static void describe(bale_info *info, bale_array *array) {
     info->stored_bytes = ((bale_compressed *)array)->table.bytes + array->dtype->size;
 }
 
+/* Pack decodes only the runs that a read touches, and they need no checksum here. */
+static void traits(bale_traits *out, const bale_array *array) {
+    bale_chunked_traits(out, array);
+    if (!bale_codec_is_blosc(((const bale_chunked *)array)->encoding.codec))
+        out->grain = BALE_RUN;
+}
+
 /* A pack block is decoded from both ends: fetch its records while its first rows arrive. */
 static void prefetch_block(const bale_block *block) {
     for (int64_t at = 0; at < bale_min(block->size, 640); at += 64) {
@@ -55,7 +62,7 @@ static bale_status open_reader(bale_reader **out, const bale_array *array,
 const bale_kind bale_compressed_kind = {.name = "compressed",
                                         .destroy = destroy,
                                         .describe = describe,
-                                        .traits = bale_chunked_traits,
+                                        .traits = traits,
                                         .open = open_reader,
                                         .edit = bale_compressed_edit};
 

@@ -116,6 +116,21 @@ void bale_slab(int64_t *slab, int ndim, const int64_t *limit, int64_t target) {
     slab_between(slab, ndim, limit, 1, target);
 }
 
+int64_t bale_fit_box(int64_t *box, int ndim, const int64_t *limit, const int64_t *unit,
+                     int64_t target, int64_t most) {
+    int64_t side[BALE_MAX_DIMS] = {0}, grid[BALE_MAX_DIMS] = {0};
+    for (int axis = 0; axis < ndim; axis++) {
+        side[axis] = bale_min(unit[axis], limit[axis]);
+        grid[axis] = bale_ceil_div(limit[axis], side[axis]);
+    }
+    const int64_t items = bale_volume(ndim, side);
+    bale_slab(box, ndim, items > most ? side : grid,
+              items > most ? most : bale_min(target, most) / items);
+    for (int axis = 0; items <= most && axis < ndim; axis++)
+        box[axis] = bale_min(box[axis] * side[axis], limit[axis]);
+    return bale_volume(ndim, box);
+}
+
 static int64_t bounded(int64_t target, int64_t min_bytes, int64_t max_bytes, int item_size) {
     if (min_bytes > target * item_size) /* with room for a shape that does not divide evenly */
         target = bale_size_mul(bale_ceil_div(min_bytes, item_size), 2);

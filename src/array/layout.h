@@ -45,6 +45,11 @@ int64_t bale_block_target(const bale_settings *settings);
  * out so that the last one is not a sliver. */
 void bale_slab(int64_t *slab, int ndim, const int64_t *limit, int64_t target);
 
+/* A box of whole units and of about `target` elements within `limit`; or a slab of one unit, if
+ * that exceeds `most` elements. Returns its volume. */
+int64_t bale_fit_box(int64_t *box, int ndim, const int64_t *limit, const int64_t *unit,
+                     int64_t target, int64_t most);
+
 /* The elements of the array in one chunk; with `block`, in that block of it. Both are an index per
  * axis. Returns how many there are. */
 int64_t bale_layout_box(bale_region *box, const bale_layout *layout, const bale_extents *shape,

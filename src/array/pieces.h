@@ -46,6 +46,14 @@ static inline bool bale_pieces_next(bale_pieces *pieces) {
     return false;
 }
 
+/* The piece in the coordinates of `whole`. */
+static inline bale_region bale_pieces_region(const bale_pieces *pieces) {
+    bale_region region = pieces->part;
+    for (int axis = 0; axis < pieces->ndim; axis++)
+        region.start[axis] += pieces->cell[axis] * pieces->unit[axis];
+    return region;
+}
+
 /* Where this piece lies in `whole`, a span of the whole region. */
 static inline bale_span bale_pieces_span(const bale_pieces *pieces, const bale_span *whole) {
     bale_span span = *whole;

@@ -62,3 +62,10 @@ void bale_budget_drop(bale_context *context, int64_t bytes) {
     pthread_cond_broadcast(&context->budget.freed);
     pthread_mutex_unlock(&context->lock);
 }
+
+int64_t bale_budget_held(bale_context *context) {
+    pthread_mutex_lock(&context->lock);
+    const int64_t held = context->budget.intermediates;
+    pthread_mutex_unlock(&context->lock);
+    return held;
+}

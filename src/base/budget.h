@@ -36,5 +36,6 @@ void bale_budget_end_pass(bale_context *context, int64_t bytes);
 
 bool bale_budget_hold(bale_context *context, int64_t bytes);
 void bale_budget_drop(bale_context *context, int64_t bytes);
+int64_t bale_budget_held(bale_context *context);
 
 #endif

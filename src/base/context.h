@@ -13,6 +13,7 @@
 struct bale_context {
     atomic_long references;
     bale_allocator allocator;
+    atomic_llong allocated, most_allocated;
     bale_io io;
     char *spill;            /* null unless the user named a folder */
     bale_settings defaults; /* from the machine and the environment */

@@ -76,3 +76,12 @@ const bale_dtype *bale_promote(const bale_dtype *a, const bale_dtype *b) {
 }
 
 const bale_dtype *bale_dtype_of_type(bale_type type) { return &dtypes[type]; }
+
+bool bale_is_same_kind(const bale_dtype *from, const bale_dtype *to) {
+    static const char kinds[] = "buif";
+    return strchr(kinds, from->kind) <= strchr(kinds, to->kind);
+}
+
+const bale_dtype *bale_sum_dtype(const bale_dtype *dtype) {
+    return dtype->kind == 'f' ? dtype : dtype->kind == 'u' ? BALE_UINT64 : BALE_INT64;
+}

@@ -43,6 +43,12 @@ static inline bool bale_is_integer(const bale_dtype *dtype) {
     return dtype->kind == 'i' || dtype->kind == 'u';
 }
 
+/* NumPy's rule "same_kind": whether `to` is of the kind of `from`, or a more general one. */
+bool bale_is_same_kind(const bale_dtype *from, const bale_dtype *to);
+
+/* The type that NumPy gives sums and products. */
+const bale_dtype *bale_sum_dtype(const bale_dtype *dtype);
+
 const bale_dtype *bale_dtype_of_type(bale_type type);
 
 /* Reads one of NumPy's spellings, and tells whether it says big-endian. Null if it is unknown. */

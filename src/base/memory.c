@@ -55,6 +55,8 @@ bale_context *bale_owner_of(void *memory) { return header_of(memory)->context; }
 static void release(void *memory) {
     header *head = header_of(memory);
     const bale_allocator *allocator = &head->context->allocator;
+    atomic_fetch_sub_explicit(&head->context->allocated, head->size + OVERHEAD,
+                              memory_order_relaxed);
     allocator->release(allocator->user, (char *)memory - head->lead, (size_t)head->size + OVERHEAD);
 }
 
@@ -91,6 +93,20 @@ void bale_pages_trim(bale_context *context, int64_t keep) {
         release(page);
 }
 
+static void count_allocation(bale_context *context, int64_t size) {
+    const long long now =
+        size + atomic_fetch_add_explicit(&context->allocated, size, memory_order_relaxed);
+    long long most = atomic_load_explicit(&context->most_allocated, memory_order_relaxed);
+    while (most < now && !atomic_compare_exchange_weak(&context->most_allocated, &most, now))
+        continue;
+}
+
+void bale_context_usage(bale_usage *usage, bale_context *context, bool restart) {
+    *usage = (bale_usage){context->allocated, context->most_allocated};
+    if (restart)
+        context->most_allocated = usage->now;
+}
+
 void *bale_allocate(bale_context *context, int64_t size, bale_error *error) {
     char *memory = size == BALE_PAGE_BYTES ? take_idle_page(context, 0) : NULL;
     if (memory)
@@ -101,6 +117,7 @@ void *bale_allocate(bale_context *context, int64_t size, bale_error *error) {
         bale_out_of_memory(error, size);
         return NULL;
     }
+    count_allocation(context, size + OVERHEAD);
     unsigned lead = ALIGNMENT - (unsigned)((uintptr_t)memory % ALIGNMENT);
     *header_of(memory + lead) = (header){context, (uint64_t)size & UINT64_MAX >> 8, lead & 0xFF};
     return memory + lead;

@@ -12,6 +12,55 @@ int64_t bale_volume(int ndim, const int64_t *lengths) {
     return volume;
 }
 
+int64_t bale_volume_on(int ndim, const int64_t *lengths, bale_axes axes) {
+    int64_t volume = 1;
+    for (int axis = 0; axis < ndim; axis++)
+        volume = bale_size_mul(volume, bale_has_axis(axes, axis) ? lengths[axis] : 1);
+    return volume;
+}
+
+bale_box bale_whole_box(const bale_extents *shape) {
+    bale_box box = {{0}};
+    memcpy(box.count, shape->length, sizeof box.count);
+    return box;
+}
+
+bale_region bale_box_region(int ndim, const bale_box *box) {
+    bale_region region;
+    for (int axis = 0; axis < BALE_MAX_DIMS; axis++) {
+        region.start[axis] = axis < ndim ? box->start[axis] : 0;
+        region.count[axis] = axis < ndim ? box->count[axis] : 1;
+        region.step[axis] = 1;
+    }
+    return region;
+}
+
+bale_box bale_region_bounds(int ndim, const bale_region *region) {
+    bale_box box = {{0}};
+    for (int axis = 0; axis < ndim; axis++) {
+        box.start[axis] = region->start[axis];
+        box.count[axis] = (region->count[axis] - 1) * region->step[axis] + 1;
+    }
+    return box;
+}
+
+void bale_box_include(bale_box *box, int ndim, const bale_box *other) {
+    if (bale_volume(ndim, box->count) == 0)
+        *box = *other;
+    for (int axis = 0; axis < ndim; axis++) {
+        const int64_t end =
+            bale_max(box->start[axis] + box->count[axis], other->start[axis] + other->count[axis]);
+        box->start[axis] = bale_min(box->start[axis], other->start[axis]);
+        box->count[axis] = end - box->start[axis];
+    }
+}
+
+bale_span bale_dense_span(void *data, int ndim, const int64_t *lengths, int64_t item_size) {
+    bale_span span = {.data = data};
+    bale_c_strides(span.strides, ndim, lengths, item_size);
+    return span;
+}
+
 bale_status bale_shape_make(bale_extents *shape, int ndim, const int64_t *lengths, int item_size,
                             bale_error *error) {
     if (ndim < 0 || ndim > BALE_MAX_DIMS)
@@ -37,6 +86,13 @@ bale_status bale_shape_make(bale_extents *shape, int ndim, const int64_t *length
                          bale_format_shape(&made).text);
     *shape = made;
     return BALE_OK;
+}
+
+bale_extents bale_shape_reduced(const bale_extents *shape, bale_axes axes) {
+    bale_extents reduced = *shape;
+    for (int axis = 0; axis < shape->ndim; axis++)
+        reduced.length[axis] = bale_has_axis(axes, axis) ? 1 : shape->length[axis];
+    return reduced;
 }
 
 bool bale_shape_equal(const bale_extents *a, const bale_extents *b) {
@@ -119,5 +175,13 @@ bale_status bale_axis_resolve(int *axis, int ndim, bale_error *error) {
         return BALE_FAIL(error, BALE_ERROR_AXIS,
                          "axis %d is out of bounds for an array of dimension %d", *axis, ndim);
     *axis += *axis < 0 ? ndim : 0;
+    return BALE_OK;
+}
+
+bale_status bale_axes_add(bale_axes *axes, int *axis, int ndim, bale_error *error) {
+    BALE_TRY(bale_axis_resolve(axis, ndim, error));
+    if (bale_has_axis(*axes, *axis))
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "axis %d is given twice", *axis);
+    *axes |= bale_axis_set(*axis);
     return BALE_OK;
 }

@@ -8,6 +8,7 @@
 typedef uint32_t bale_axes;
 
 static inline bool bale_has_axis(bale_axes axes, int axis) { return (axes >> axis) & 1; }
+static inline bale_axes bale_axis_set(int axis) { return (bale_axes)1 << axis; }
 static inline bale_axes bale_all_axes(int ndim) { return ((bale_axes)1 << ndim) - 1; }
 
 /* `count` elements per axis, from `start` on. The array or the plan knows how many axes. */
@@ -32,9 +33,27 @@ typedef struct bale_span {
 /* The product of the lengths, or INT64_MAX if it overflows. */
 int64_t bale_volume(int ndim, const int64_t *lengths);
 
+/* The same for some of the axes. */
+int64_t bale_volume_on(int ndim, const int64_t *lengths, bale_axes axes);
+
+bale_box bale_whole_box(const bale_extents *shape);
+bale_region bale_box_region(int ndim, const bale_box *box);
+
+/* The smallest box that holds the region. */
+bale_box bale_region_bounds(int ndim, const bale_region *region);
+
+/* Widens `box`, which may be empty, to hold `other` too. */
+void bale_box_include(bale_box *box, int ndim, const bale_box *other);
+
+/* Memory that holds `lengths` elements in C order. */
+bale_span bale_dense_span(void *data, int ndim, const int64_t *lengths, int64_t item_size);
+
 /* Takes a caller's shape, if it is valid and its size in bytes can be counted. */
 bale_status bale_shape_make(bale_extents *shape, int ndim, const int64_t *lengths, int item_size,
                             bale_error *error);
+
+/* With the length 1 on `axes`. */
+bale_extents bale_shape_reduced(const bale_extents *shape, bale_axes axes);
 
 bool bale_shape_equal(const bale_extents *a, const bale_extents *b);
 
@@ -83,5 +102,8 @@ static inline int64_t bale_offset(int ndim, const int64_t *index, const int64_t 
 
 /* Checks an axis, and turns a negative one into what it stands for. */
 bale_status bale_axis_resolve(int *axis, int ndim, bale_error *error);
+
+/* The same for an axis that joins a set, which must not have it yet. */
+bale_status bale_axes_add(bale_axes *axes, int *axis, int ndim, bale_error *error);
 
 #endif

@@ -57,6 +57,9 @@ bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_w
         BALE_TRY(need_reader(&self->old, &self->writer->old->array, worker));
         BALE_TRY(self->old->read(self->old, &task->valid, &block, &worker->error));
     }
+    for (int64_t i = 0; i < task->patches.count; i++)
+        memcpy(plain + task->patches.places[i] % next->layout.block_items * size,
+               task->patches.values + i * size, (size_t)size);
     if (items == 0)
         return BALE_OK;
     BALE_TRY(bale_grow(&self->tile, worker->job->context, block_bytes(next), &worker->error));
@@ -141,6 +144,8 @@ bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_work
     *block = (bale_block){0};
     if (task->valid_items == 0)
         return BALE_OK;
+    if (task->patches.count)
+        return encode(block, self, worker, task, slot);
     int64_t chunk = task->chunk, number = task->block;
     const bool untouched = bale_volume(next->layout.ndim, task->tile.count) == 0;
     const bale_chunked *stored =

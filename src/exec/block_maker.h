@@ -4,8 +4,8 @@
 #ifndef BALE_EXEC_BLOCK_MAKER_H
 #define BALE_EXEC_BLOCK_MAKER_H
 
-#include "array/writer.h"
 #include "codec/encoder.h"
+#include "exec/exec.h"
 #include "exec/worker.h"
 
 typedef struct bale_block_maker {
@@ -18,12 +18,13 @@ typedef struct bale_block_maker {
     bale_reader *old, *source;
 } bale_block_maker;
 
-/* One block, and the program's part in it, which may be empty. */
+/* One block, and the program's part in it, which may be empty; or else its patches. */
 typedef struct bale_block_task {
     int64_t chunk, block;
     bale_region valid; /* its elements in the array */
     int64_t valid_items;
     bale_box tile;
+    bale_patches patches;
 } bale_block_task;
 
 int64_t bale_block_maker_scratch(const bale_chunk_writer *writer);

@@ -41,8 +41,7 @@ static void locate(bale_region *region, bale_span *target, const bale_source *so
         memcpy(target->strides, strides, sizeof strides);
 }
 
-/* Where `box` lies in the source's memory, in the pass's axes. */
-static bale_span memory_span(const bale_source *source, const bale_box *box) {
+bale_span bale_source_span(const bale_source *source, const int64_t *start) {
     const bale_span *memory = &source->traits.memory;
     bale_span span = {.data = memory->data};
     int64_t offset = 0;
@@ -51,7 +50,7 @@ static bale_span memory_span(const bale_source *source, const bale_box *box) {
         offset += of.start * memory->strides[axis];
         if (of.axis != BALE_FIXED) {
             span.strides[of.axis] = of.step * memory->strides[axis];
-            offset += box->start[of.axis] * span.strides[of.axis];
+            offset += start[of.axis] * span.strides[of.axis];
         }
     }
     span.data += offset;
@@ -72,7 +71,7 @@ static bale_status open_reader(bale_feed *feed, const bale_source *source, const
 static bale_status read_box(bale_feed *feed, const bale_source *source, int ndim,
                             const bale_box *box, bale_span target, bale_error *error) {
     if (source->traits.memory.data) {
-        const bale_span from = memory_span(source, box);
+        const bale_span from = bale_source_span(source, box->start);
         bale_copy_span(&target, &from, ndim, box->count, source->array->dtype->size,
                        source->traits.swapped);
         return BALE_OK;
@@ -143,7 +142,7 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     bale_span from;
     const bool in_place = source->traits.memory.data && !source->windowed;
     if (in_place) {
-        from = memory_span(source, tile);
+        from = bale_source_span(source, tile->start);
     } else {
         BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? task : tile, error));
         from = feed->window;
@@ -161,6 +160,35 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     bale_c_strides(to.strides, ndim, tile->count, size);
     bale_copy_span(&to, &from, ndim, tile->count, size, swap);
     feed->stream.data = feed->tile;
+    return BALE_OK;
+}
+
+bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_region *region, const bale_span *target,
+                           bale_error *error) {
+    BALE_TRY(open_reader(feed, source, job, error));
+    const int size = source->array->dtype->size;
+    const bale_axes axes = bale_map_axes(&source->map);
+    bale_source stepped = *source;
+    bale_map steps = {.ndim = ndim};
+    bale_box box = {{0}};
+    for (int axis = 0; axis < ndim; axis++)
+        steps.of[axis] = (struct bale_map_axis){axis, region->start[axis],
+                                                region->count[axis] > 1 ? region->step[axis] : 1};
+    bale_map_compose(&stepped.map, &source->map, &steps);
+    own_extents(box.count, source, ndim, region->count);
+    BALE_TRY(read_box(feed, &stepped, ndim, &box, *target, error));
+    /* Along the axes that the source lacks, the first layer is copied to the others. */
+    for (int axis = ndim - 1; axis >= 0; axis--) {
+        if (bale_has_axis(axes, axis) || region->count[axis] == 1)
+            continue;
+        bale_span to = *target, from = *target;
+        to.data += to.strides[axis];
+        from.strides[axis] = 0;
+        box.count[axis] = region->count[axis] - 1;
+        bale_copy_span(&to, &from, ndim, box.count, size, false);
+        box.count[axis]++;
+    }
     return BALE_OK;
 }
 

@@ -26,6 +26,14 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
                            int ndim, const bale_box *tile, const bale_box *task, bale_error *error);
 void bale_feed_free(bale_feed *feed);
 
+/* Copies any region of the pass's indices, with no tile in between. */
+bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_region *region, const bale_span *target,
+                           bale_error *error);
+
+/* Where the elements from `start` on lie in the source's memory, in the pass's axes. */
+bale_span bale_source_span(const bale_source *source, const int64_t *start);
+
 /* For a source that does not vary over the pass. */
 bale_status bale_source_read_item(bale_value *item, const bale_source *source, const bale_job *job);
 

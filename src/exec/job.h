@@ -4,14 +4,33 @@
 
 #include "exec/schedule.h"
 
+#include <pthread.h>
+
 typedef struct bale_job {
     bale_context *context;
     bale_settings settings;
     const bale_kernels *kernels;
     const char *near; /* spill files go beside this path, if it is not null */
-    bale_schedule schedule;
-    int64_t passes_done;
+    bool spills;      /* intermediates go to files, whatever the budget has */
+    bale_schedule *schedule;
+    /* Unless this is null, passes are planned and reserved as ever, but nothing is read or written.
+     * So no plan may depend on values. */
+    struct bale_rehearsal *rehearsal;
+    pthread_t caller;
+    atomic_bool stop; /* some worker has failed */
+    int64_t effort;   /* the elements of all passes; 0 if progress is not shown */
+    atomic_llong done;
     bale_error *error;
 } bale_job;
+
+/* Any thread may call these. The first fails if the work should stop. */
+bale_status bale_job_check(const bale_job *job, bale_error *error);
+void bale_job_advance(bale_job *job, int64_t items);
+
+/* The bytes that one worker may fill with a task's elements. */
+int64_t bale_job_room(const bale_job *job);
+
+/* The elements in the small buffers of work that streams. */
+int64_t bale_job_batch(const bale_job *job);
 
 #endif

@@ -2,6 +2,10 @@
 
 #include "base/context.h"
 #include "base/memory.h"
+#include "exec/rehearsal.h"
+#include "exec/relayout.h"
+
+#include <time.h>
 
 /* Elements times instructions: below this, waking another thread costs more than it saves. */
 #define WORK_PER_THREAD (192 * BALE_KIB)
@@ -12,10 +16,9 @@ typedef struct runner {
     bale_pass *pass;
     int64_t tasks;
     int slots;
-    atomic_bool stop;
 
     pthread_mutex_t lock;
-    pthread_cond_t slot_freed;
+    pthread_cond_t moved;
     int64_t taken, finished, retired;
     bool retiring;
     bool *ready; /* per slot */
@@ -29,15 +32,32 @@ static void note(runner *self, const bale_worker *worker, bale_status status) {
     self->status = status;
     if (self->pass->job->error)
         *self->pass->job->error = worker->error;
-    atomic_store(&self->stop, true);
-    pthread_cond_broadcast(&self->slot_freed);
+    atomic_store(&self->pass->job->stop, true);
+    pthread_cond_broadcast(&self->moved);
+}
+
+/* The lock is held. Only the calling thread can hear of a cancellation, so it never waits long. */
+static void wait_for_others(runner *self, bale_worker *worker) {
+    struct timespec until;
+    timespec_get(&until, TIME_UTC);
+    until.tv_sec += until.tv_nsec >= 900000000;
+    until.tv_nsec = (until.tv_nsec + 100000000) % 1000000000;
+    if (pthread_cond_timedwait(&self->moved, &self->lock, &until) == 0 || worker->number > 0)
+        return;
+    pthread_mutex_unlock(&self->lock);
+    bale_job_advance(self->pass->job, 0);
+    const bale_status status = bale_job_check(self->pass->job, &worker->error);
+    pthread_mutex_lock(&self->lock);
+    note(self, worker, status);
 }
 
 /* The lock is held. Gives -1 when there is nothing more to do. */
-static int64_t take_task(runner *self) {
-    while (self->status == BALE_OK && self->taken < self->tasks && self->pass->retire &&
-           self->taken >= self->retired + self->slots)
-        pthread_cond_wait(&self->slot_freed, &self->lock);
+static int64_t take_task(runner *self, bale_worker *worker) {
+    while (self->status == BALE_OK &&
+           (self->taken < self->tasks
+                ? self->pass->ordered && self->taken >= self->retired + self->slots
+                : worker->number == 0 && self->finished < self->tasks))
+        wait_for_others(self, worker);
     return self->status == BALE_OK && self->taken < self->tasks ? self->taken++ : -1;
 }
 
@@ -50,43 +70,74 @@ static void retire_ready_tasks(runner *self, bale_worker *worker) {
          self->status == BALE_OK && self->ready[slot = (int)(self->retired % self->slots)];) {
         const int64_t task = self->retired;
         pthread_mutex_unlock(&self->lock);
-        bale_status status = self->pass->retire(self->pass, worker, task, slot);
+        bale_status status = self->pass->type->retire(self->pass, worker, task, slot);
         pthread_mutex_lock(&self->lock);
         note(self, worker, status);
         self->ready[slot] = false;
         self->retired++;
-        pthread_cond_broadcast(&self->slot_freed);
+        pthread_cond_broadcast(&self->moved);
     }
     self->retiring = false;
 }
 
-static void report(const bale_job *job, int64_t finished, int64_t tasks) {
-    const double passes = (double)job->passes_done + (double)finished / (double)tasks;
-    if (job->settings.progress && passes < (double)job->schedule.passes)
-        job->settings.progress(job->settings.user, passes / (double)job->schedule.passes);
+static bale_status run_chunk(bale_pass *pass, bale_place *place, const int64_t *chunk) {
+    const bale_tiling *tiling = &pass->tiling;
+    bale_tiles tiles;
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        const int64_t first = chunk[axis] * tiling->of[axis].per_chunk;
+        place->at[axis] = tiles.first[axis] = bale_max(first, place->task.first[axis]);
+        tiles.end[axis] = bale_min(first + tiling->of[axis].per_chunk, place->task.end[axis]);
+    }
+    bool more = true;
+    if (pass->type->chunk)
+        BALE_TRY(pass->type->chunk(&more, pass, place, &tiles));
+    for (; more; more = bale_next_index(tiling->ndim, place->at, tiles.first, tiles.end)) {
+        bale_tiles_box(&place->tile, tiling, place->at, NULL);
+        BALE_TRY(pass->type->tile(pass, place));
+    }
+    return BALE_OK;
+}
+
+static bale_status run_task(bale_pass *pass, bale_worker *worker, int64_t task, int slot) {
+    const bale_tiling *tiling = &pass->tiling;
+    bale_place place;
+    place.worker = worker;
+    place.slot = slot;
+    bale_task_tiles(&place.task, tiling, task);
+    bale_tiles_box(&worker->task, tiling, place.task.first, place.task.end);
+    bale_tiles chunks;
+    int64_t chunk[BALE_MAX_DIMS];
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        chunk[axis] = chunks.first[axis] = place.task.first[axis] / tiling->of[axis].per_chunk;
+        chunks.end[axis] = bale_ceil_div(place.task.end[axis], tiling->of[axis].per_chunk);
+    }
+    bale_job_advance(pass->job, 0);
+    do {
+        BALE_TRY(run_chunk(pass, &place, chunk));
+    } while (bale_next_index(tiling->ndim, chunk, chunks.first, chunks.end));
+    if (pass->type->conclude)
+        BALE_TRY(pass->type->conclude(pass, &place));
+    if (!pass->paces && pass->job->effort)
+        atomic_fetch_add(&pass->job->done, bale_volume(tiling->ndim, worker->task.count));
+    return BALE_OK;
 }
 
 static void work(void *argument, int number) {
     runner *self = argument;
     bale_pass *pass = self->pass;
-    bale_worker worker = {pass->job, pass->program, number, &self->stop, .values = NULL};
+    bale_worker worker = {pass->job, pass->program, number, .values = NULL};
     bale_status status = bale_worker_init(&worker);
     pthread_mutex_lock(&self->lock);
     note(self, &worker, status);
-    for (int64_t task; (task = take_task(self)) >= 0;) {
-        const int slot = pass->retire ? (int)(task % self->slots) : number;
-        const int64_t finished = self->finished;
+    for (int64_t task; (task = take_task(self, &worker)) >= 0;) {
+        const int slot = pass->ordered ? (int)(task % self->slots) : number;
         pthread_mutex_unlock(&self->lock);
-        if (number == 0)
-            report(pass->job, finished, self->tasks);
-        bale_tiles tiles;
-        bale_task_tiles(&tiles, &pass->tiling, task);
-        bale_tiles_box(&worker.task, &pass->tiling, tiles.first, tiles.end);
-        status = pass->run(pass, &worker, &tiles, slot);
+        status = run_task(pass, &worker, task, slot);
         pthread_mutex_lock(&self->lock);
         note(self, &worker, status);
-        self->finished++;
-        if (pass->retire) {
+        if (++self->finished == self->tasks)
+            pthread_cond_broadcast(&self->moved);
+        if (pass->ordered) {
             self->ready[slot] = true;
             retire_ready_tasks(self, &worker);
         }
@@ -96,36 +147,41 @@ static void work(void *argument, int number) {
 }
 
 static int useful_workers(const bale_pass *pass) {
-    const bale_program *program = pass->program;
-    const int64_t effort = bale_size_mul(bale_volume(program->shape.ndim, program->shape.length),
-                                         program->instruction_count + 1);
+    const int64_t effort = bale_size_mul(bale_tiling_volume(&pass->tiling),
+                                         pass->program->instruction_count + pass->weight + 1);
     return pass->serial ? 1
                         : (int)bale_clamp(effort / WORK_PER_THREAD, 1, pass->job->settings.threads);
 }
 
 void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes) {
     const bale_program *program = pass->program;
-    const int64_t size = bale_volume(program->shape.ndim, program->shape.length);
-    const int64_t workers = useful_workers(pass);
+    const int64_t size = bale_tiling_volume(&pass->tiling), workers = useful_workers(pass);
     for (int i = 0; i < program->source_count; i++)
         bytes += program->sources[i].array->dtype->size;
-    const int64_t room =
-        bale_min(bale_budget_share(pass->job->settings.memory, BALE_SHARE_PASSES) / 2 / workers,
-                 40 * BALE_MIB);
-    const int64_t most_held = bytes ? room / bytes : INT64_MAX;
+    const int64_t most_held = bytes ? bale_job_room(pass->job) / bytes : INT64_MAX;
     bale_tiling_align(&pass->tiling, program, axes,
                       bale_min(most_held, bale_ceil_div(size, workers)), false);
     bale_tiling_fill(&pass->tiling, axes,
                      bale_min(bale_min(most_held, most), size / (8 * workers)));
 }
 
-/* Gives windows to the sources that want them, if that fits. Returns what a worker then needs. */
-static int64_t plan_windows(const bale_pass *pass, int64_t room) {
+typedef struct needs {
+    int64_t shared, each;
+} needs;
+
+/* Gives windows to the sources that want them, as far as `room` goes for one worker. */
+static needs plan_memory(bale_pass *pass, int64_t room) {
     bale_program *program = pass->program;
     int64_t tile[BALE_MAX_DIMS], task[BALE_MAX_DIMS];
     bale_tile_extents(tile, &pass->tiling, 0);
     bale_task_extents(task, &pass->tiling, 0);
-    int64_t bytes = bale_worker_scratch(program, tile, task);
+    for (int i = 0; i < program->source_count; i++)
+        program->sources[i].windowed = false;
+    pass->type->measure(pass);
+    const int64_t spare_slot = pass->ordered ? pass->slot_bytes : 0; /* all but one have one */
+    needs need = {pass->shared_bytes + bale_program_bytes(program) - spare_slot,
+                  pass->worker_bytes + pass->slot_bytes + spare_slot +
+                      bale_worker_scratch(program, tile, task)};
     for (int i = 0; i < program->source_count; i++) {
         bale_source *source = &program->sources[i];
         if (!bale_tiling_wants_window(&pass->tiling, source))
@@ -133,22 +189,27 @@ static int64_t plan_windows(const bale_pass *pass, int64_t room) {
         int64_t more = -bale_feed_scratch(source, program->shape.ndim, tile, task);
         source->windowed = true;
         more += bale_feed_scratch(source, program->shape.ndim, tile, task);
-        source->windowed = bytes + more <= room;
-        bytes += source->windowed ? more : 0;
+        source->windowed = need.shared + need.each + more <= room;
+        need.each += source->windowed ? more : 0;
     }
-    return bytes;
+    return need;
+}
+
+int64_t bale_pass_least(bale_pass *pass) {
+    const needs need = plan_memory(pass, 0);
+    return bale_size_add(need.shared, need.each);
 }
 
 static bale_status run_tasks(bale_pass *pass, int64_t tasks, int workers) {
     const bale_job *job = pass->job;
-    runner self = {pass, tasks, pass->retire ? 2 * workers - 1 : workers, .stop = false};
+    runner self = {pass, tasks, pass->ordered ? 2 * workers - 1 : workers, .taken = 0};
     bool ready[2 * BALE_MAX_THREADS];
     self.ready = memset(ready, 0, (size_t)self.slots);
-    BALE_TRY(pass->prepare(pass, workers, self.slots));
+    BALE_TRY(pass->type->prepare(pass, workers, self.slots));
     pthread_mutex_init(&self.lock, NULL);
-    pthread_cond_init(&self.slot_freed, NULL);
+    pthread_cond_init(&self.moved, NULL);
     bale_pool_run(job->context, workers, work, &self);
-    pthread_cond_destroy(&self.slot_freed);
+    pthread_cond_destroy(&self.moved);
     pthread_mutex_destroy(&self.lock);
     /* A change from outside explains any other failure too. */
     BALE_TRY(bale_program_verify(pass->program, job->error));
@@ -157,17 +218,22 @@ static bale_status run_tasks(bale_pass *pass, int64_t tasks, int workers) {
 
 bale_status bale_pass_run(bale_pass *pass) {
     bale_job *job = pass->job;
+    const int64_t share = bale_budget_share(job->settings.memory, BALE_SHARE_PASSES);
+    needs need = plan_memory(pass, share);
+    bool changed = false;
+    BALE_TRY(bale_relieve_sources(&changed, job, pass->program, &pass->tiling));
+    if (changed)
+        need = plan_memory(pass, share);
+
     const int64_t tasks = bale_task_count(&pass->tiling, ~0U);
     int workers = (int)bale_min(useful_workers(pass), tasks);
-    const int64_t spare_slot = pass->retire ? pass->slot_bytes : 0; /* all but one have one */
-    const int64_t shared = pass->shared_bytes + bale_program_bytes(pass->program) - spare_slot;
-    int64_t each = pass->worker_bytes + pass->slot_bytes + spare_slot;
-    each += plan_windows(pass, bale_budget_share(job->settings.memory, BALE_SHARE_PASSES) - shared -
-                                   each);
-
-    BALE_TRY(bale_budget_start_pass(job->context, shared, each, &workers, job->error));
-    bale_status status = run_tasks(pass, tasks, workers);
-    pass->clean_up(pass);
-    bale_budget_end_pass(job->context, shared + workers * each);
+    BALE_TRY(bale_budget_start_pass(job->context, need.shared, need.each, &workers, job->error));
+    const int64_t bytes = need.shared + workers * need.each;
+    bale_status status = BALE_OK;
+    if (job->rehearsal)
+        bale_rehearse_pass(job->rehearsal, pass, workers, bytes);
+    else
+        status = pass->type->end(pass, run_tasks(pass, tasks, workers));
+    bale_budget_end_pass(job->context, bytes);
     return status;
 }

@@ -5,8 +5,6 @@
 #include "base/memory.h"
 #include "exec/feed.h"
 
-enum { SMALL_READ = 128 * 1024 }; /* elements */
-
 /* While compiling, a value is 2 * (its instruction), or 2 * (its scalar) + 1. */
 typedef struct frame {
     bale_array *node;
@@ -37,7 +35,7 @@ static bale_status intern_map(int64_t *id, compiler *self, const bale_map *map) 
 
 static bale_status input_frame(frame *out, compiler *self, frame user, int index) {
     bale_array *input = user.node->inputs[index];
-    *out = (frame){bale_schedule_resolve(&self->job->schedule, input), user.map};
+    *out = (frame){bale_schedule_resolve(self->job->schedule, input), user.map};
     bale_map step, map;
     if (user.node->kind == &bale_view_kind)
         step = ((bale_view *)user.node)->map;
@@ -71,40 +69,69 @@ static bale_status emit_scalar(int64_t *value, compiler *self, const void *item,
     return remember(self, (uint64_t)size, bits, *value);
 }
 
+void bale_source_init(bale_source *source, bale_array *array, const bale_map *map) {
+    *source = (bale_source){.array = array, .map = *map, .forward = true};
+    bale_array_traits(&source->traits, array);
+    int64_t previous = -1;
+    for (const struct bale_map_axis *of = map->of; of < map->of + map->ndim; of++) {
+        source->forward &= of->axis == BALE_FIXED || (of->step == 1 && of->axis > previous);
+        previous = bale_max(previous, of->axis);
+    }
+}
+
 static bale_status emit_stored(int64_t *value, compiler *self, frame at) {
-    bale_source source = {.array = at.node, .map = self->maps[at.map], .forward = true};
-    bale_array_traits(&source.traits, at.node);
-    source.small =
-        bale_volume(self->program->shape.ndim, self->program->shape.length) <= SMALL_READ;
+    bale_program *program = self->program;
+    bale_source source;
+    bale_source_init(&source, at.node, &self->maps[at.map]);
+    source.small = bale_volume(program->shape.ndim, program->shape.length) <= BALE_SMALL_READ;
     if (source.traits.constant)
         return emit_scalar(value, self, source.traits.constant, at.node->dtype->size);
     if (!bale_map_axes(&source.map)) {
-        bale_value item;
-        BALE_TRY(bale_source_read_item(&item, &source, self->job));
+        bale_value item = {{0}};
+        if (!self->job->rehearsal)
+            BALE_TRY(bale_source_read_item(&item, &source, self->job));
         return emit_scalar(value, self, &item, at.node->dtype->size);
     }
-    int64_t previous = -1;
-    for (const struct bale_map_axis *of = source.map.of; of < source.map.of + source.map.ndim;
-         of++) {
-        source.forward &= of->axis == BALE_FIXED || (of->step == 1 && of->axis > previous);
-        previous = bale_max(previous, of->axis);
-    }
-    bale_program *program = self->program;
     BALE_TRY(BALE_RESERVE(program->sources, self->job->context, program->source_count + 1,
                           self->job->error));
+    bale_retain(at.node);
     program->sources[program->source_count] = source;
     return emit(value, self, (bale_instruction){.in = {program->source_count++}});
 }
 
+static bale_loop *loop_of(const bale_kernels *kernels, const bale_array *node) {
+    const int op = (int)((const bale_elementwise *)node)->op;
+    const bale_type type = node->inputs[node->input_count - 1]->dtype->type;
+    switch (op) {
+    case BALE_OP_CAST:
+        return kernels->cast[type][node->dtype->type];
+    case BALE_OP_TRUNCATE:
+        return kernels->truncate[type];
+    case BALE_OP_BITS: {
+        const bale_type plain = bale_dtype_find('u', (size_t)node->dtype->size)->type;
+        return kernels->cast[plain][plain];
+    }
+    case BALE_OP_KEY:
+        return kernels->key[type];
+    case BALE_OP_RANK:
+        return kernels->rank[type];
+    case BALE_OP_UNKEY:
+        return kernels->unkey[node->dtype->type];
+    case BALE_OP_REQUIRE:
+        return kernels->require;
+    default:
+        return kernels->op[op][type];
+    }
+}
+
 static bale_status emit_operation(int64_t *value, compiler *self, const bale_array *node,
                                   const int64_t *inputs) {
-    const bale_op op = ((const bale_elementwise *)node)->op;
-    const bale_type type = node->inputs[node->input_count - 1]->dtype->type;
-    const bale_kernels *kernels = self->job->kernels;
-    bale_instruction instruction = {op == BALE_OP_CAST ? kernels->cast[type][node->dtype->type]
-                                    : op == BALE_OP_TRUNCATE ? kernels->truncate[type]
-                                                             : kernels->op[op][type],
-                                    (int32_t)op, node->input_count, .out = 0};
+    const bale_elementwise *own = (const bale_elementwise *)node;
+    *value = inputs[0];
+    if (own->plan)
+        return BALE_OK;
+    bale_instruction instruction = {loop_of(self->job->kernels, node), node->input_count,
+                                    .refusal = own->refusal};
     enum { KEY_BITS = 21 };
     uint64_t key = 0, largest = 0;
     for (int i = 0; i < node->input_count; i++) {
@@ -157,6 +184,8 @@ static bale_status assign_registers(bale_program *program, const bale_job *job) 
         for (int i = 0; i < program->instructions[at].arity; i++)
             if (program->instructions[at].in[i] % 2 == 0)
                 last_use[program->instructions[at].in[i] / 2] = at;
+    for (int i = 0; i < program->root_count; i++)
+        last_use[program->roots[i].instruction] = count;
     for (int32_t at = 0; at < count; at++) {
         bale_instruction *instruction = &program->instructions[at];
         instruction->out =
@@ -174,41 +203,58 @@ static bale_status assign_registers(bale_program *program, const bale_job *job) 
     return BALE_OK;
 }
 
-static bale_status compile(compiler *self, bale_array *root, bool first_only) {
+static bale_status compile_root(compiler *self, bale_array *root, bool first_only) {
     bale_map map = {.ndim = root->shape.ndim};
     for (int axis = 0; axis < root->shape.ndim; axis++)
         map.of[axis].axis = BALE_FIXED;
     if (!first_only)
         bale_map_broadcast(&map, &root->shape, root->shape.ndim);
     BALE_TRY(BALE_RESERVE(self->stack, self->job->context, 1, self->job->error));
-    self->stack[0].node = bale_schedule_resolve(&self->job->schedule, root);
+    self->stack[0].node = bale_schedule_resolve(self->job->schedule, root);
     BALE_TRY(intern_map(&self->stack[0].map, self, &map));
-    int64_t value = 0;
-    for (int64_t height = 1; height > 0;)
+    int64_t value =
+        bale_table_get(&self->values, (uintptr_t)self->stack[0].node, (uint64_t)self->stack[0].map);
+    for (int64_t height = value<0; height> 0;)
         BALE_TRY(advance(&value, self, &height));
     if (value % 2) { /* sinks take whole runs */
         const bale_type type = root->dtype->type;
-        BALE_TRY(emit(&value, self,
-                      (bale_instruction){self->job->kernels->cast[type][type], BALE_OP_CAST, 1,
-                                         .in = {(int32_t)value}}));
+        BALE_TRY(emit(
+            &value, self,
+            (bale_instruction){self->job->kernels->cast[type][type], 1, .in = {(int32_t)value}}));
     }
-    return assign_registers(self->program, self->job);
+    self->program->roots[self->program->root_count++] =
+        (struct bale_root){(int32_t)(value / 2), root->dtype->size};
+    return BALE_OK;
+}
+
+static bale_status compile(bale_program *program, const bale_job *job, bale_array *const *roots,
+                           int count, bool first_only) {
+    *program = (bale_program){.dtype = roots[0]->dtype};
+    if (!first_only)
+        program->shape = roots[0]->shape;
+    compiler self = {.program = program, .job = job};
+    bale_status status = BALE_OK;
+    for (int i = 0; status == BALE_OK && i < count; i++)
+        status = compile_root(&self, roots[i], first_only);
+    bale_free(self.maps);
+    bale_free(self.stack);
+    bale_table_free(&self.values);
+    return status == BALE_OK ? assign_registers(program, job) : status;
 }
 
 bale_status bale_program_compile(bale_program *program, const bale_job *job, bale_array *root,
                                  bool first_only) {
-    *program = (bale_program){.dtype = root->dtype};
-    if (!first_only)
-        program->shape = root->shape;
-    compiler self = {.program = program, .job = job};
-    bale_status status = compile(&self, root, first_only);
-    bale_free(self.maps);
-    bale_free(self.stack);
-    bale_table_free(&self.values);
-    return status;
+    return compile(program, job, &root, 1, first_only);
+}
+
+bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
+                                     bale_array *const *roots, int count) {
+    return compile(program, job, roots, count, false);
 }
 
 void bale_program_free(bale_program *program) {
+    for (int i = 0; i < program->source_count; i++)
+        bale_release(program->sources[i].array);
     bale_free(program->instructions);
     bale_free(program->sources);
     bale_free(program->scalars);

@@ -4,9 +4,15 @@
 
 #include "exec/job.h"
 
+/* Elements: what a pass of no more than this decodes is worth caching. */
+#define BALE_SMALL_READ (128 * 1024)
+
+/* The most results of one program. */
+#define BALE_MAX_ROOTS 8
+
 /* A stored array, and how the pass's indices lead to its own. */
 typedef struct bale_source {
-    const bale_array *array;
+    bale_array *array; /* held by the program */
     bale_map map;
     bale_traits traits;
     bool forward;  /* its axes are in the pass's order, each with a step of 1 */
@@ -17,8 +23,9 @@ typedef struct bale_source {
 /* Values are numbered with the scalars first, and the registers after them. */
 typedef struct bale_instruction {
     bale_loop *loop; /* null to load the next run of the source `in[0]` */
-    int32_t op, arity;
+    int32_t arity;
     int32_t out, in[BALE_MAX_ARITY];
+    const bale_refusal *refusal; /* for when the loop fails */
 } bale_instruction;
 
 typedef struct bale_strip {
@@ -28,16 +35,26 @@ typedef struct bale_strip {
 typedef struct bale_program {
     bale_extents shape;
     const bale_dtype *dtype;
-    bale_instruction *instructions; /* the last gives the result */
+    bale_instruction *instructions; /* with one root, the last gives the result */
     bale_source *sources;
     bale_strip *scalars;
     int32_t instruction_count, source_count, scalar_count, register_count;
+    int32_t root_count;
+    struct bale_root {
+        int32_t instruction, item_size;
+    } roots[BALE_MAX_ROOTS];
 } bale_program;
+
+/* Takes over the reference to `array`. */
+void bale_source_init(bale_source *source, bale_array *array, const bale_map *map);
 
 /* Compiles `root` down to stored arrays and to the results that the job's schedule has. With
  * `first_only`, the program is 0-d and computes the first element. Free it even if this fails. */
 bale_status bale_program_compile(bale_program *program, const bale_job *job, bale_array *root,
                                  bool first_only);
+/* The same for several roots of one shape. */
+bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
+                                     bale_array *const *roots, int count);
 void bale_program_free(bale_program *program);
 
 int64_t bale_program_bytes(const bale_program *program);

@@ -4,7 +4,7 @@
 #include "base/budget.h"
 #include "base/memory.h"
 #include "codec/tuner.h"
-#include "exec/pass.h"
+#include "exec/sinks.h"
 
 #include <math.h>
 
@@ -39,6 +39,28 @@ static bale_status take_samples(uint8_t *data, int count, const bale_extents *bo
     return status;
 }
 
+/* Where the node's own blocks lie across the writer's, a sample decodes far more than it keeps.
+ * Then it is made smaller. Gives the elements that it decodes. */
+static bale_status limit_cost(int64_t *cost, bale_extents *box, bale_job *job, bale_array *node) {
+    enum { LEAST_ITEMS = 1024, SHARE = 16 };
+    int64_t unit[BALE_MAX_DIMS];
+    bale_program program;
+    const bale_status status = bale_program_compile(&program, job, node, false);
+    if (status == BALE_OK)
+        bale_program_unit(unit, &program, true);
+    bale_program_free(&program);
+    BALE_TRY(status);
+    for (const bale_extents given = *box;;) {
+        const int64_t items = bale_volume(box->ndim, box->length);
+        *cost = 1;
+        for (int axis = 0; axis < box->ndim; axis++)
+            *cost *= bale_round_up(box->length[axis], unit[axis]);
+        if (*cost <= bale_max(bale_array_size(node) / SHARE, 8 * items) || items < 2 * LEAST_ITEMS)
+            return BALE_OK;
+        bale_slab(box->length, box->ndim, given.length, items / 2);
+    }
+}
+
 bale_status bale_tune_writer(bale_job *job, bale_chunk_writer *writer, bale_array *node) {
     enum { LEAST_ITEMS = 2048, MOST_ITEMS = 32768, LEAST_SAMPLES = 6, MOST_SAMPLES = 12 };
     bale_encoding *encoding = &writer->next->encoding;
@@ -49,20 +71,23 @@ bale_status bale_tune_writer(bale_job *job, bale_chunk_writer *writer, bale_arra
                   share = encoding->favor == BALE_FAVOR_SIZE ? 4 : 32;
     bale_slab(box.length, box.ndim, block.length,
               bale_clamp(total / share / LEAST_SAMPLES, LEAST_ITEMS, MOST_ITEMS));
+    int64_t cost;
+    BALE_TRY(limit_cost(&cost, &box, job, node));
     bale_samples samples = {.items = bale_volume(box.ndim, box.length), .dtype = node->dtype};
-
-    samples.count = (int)bale_clamp(total / samples.items / share, 1, MOST_SAMPLES);
+    samples.count =
+        (int)bale_clamp(bale_min(total / samples.items / share, total / cost / 4), 1, MOST_SAMPLES);
     const int64_t size = samples.count * samples.items * node->dtype->size;
     const int64_t held = size + bale_tuner_scratch(encoding, &samples);
     if (total < LEAST_ITEMS || !bale_budget_hold(job->context, held))
         return BALE_OK;
-    bale_job quiet = *job;
-    quiet.settings.progress = NULL;
+    const int64_t effort = job->effort;
+    job->effort = 0; /* sampling is no part of the progress */
     uint8_t *data;
     bale_status status = BALE_NEW_BYTES(data, job->context, size, job->error);
     samples.data = data;
     if (status == BALE_OK)
-        status = take_samples(data, samples.count, &box, &quiet, node);
+        status = take_samples(data, samples.count, &box, job, node);
+    job->effort = effort;
     if (status == BALE_OK)
         status =
             bale_tune(encoding, job->context, job->kernels, &samples, writer->path, job->error);

@@ -9,39 +9,56 @@ enum { NO_PASS = -1, SEVERAL_PASSES = -2 };
 enum { MAX_REPEATED_WEIGHT = 32 };
 enum { MAX_OPERANDS = 300, BYTES_PER_OPERATION = 4096 };
 
-static bale_step *step_of(const bale_schedule *schedule, const bale_array *node) {
+static const bale_kind bundle_kind = {.name = "lazy"};
+
+bale_step *bale_step_of(const bale_schedule *schedule, const bale_array *node) {
     int64_t at = bale_table_get(&schedule->index, (uintptr_t)node, 0);
     return at < 0 ? NULL : &schedule->steps[at];
 }
 
-static int operand_count(const bale_array *node) {
-    return bale_is_stored(node) ? 0 : node->input_count;
+typedef struct frame {
+    bale_array *node;
+    int operand_count, listed;
+} frame;
+
+static frame frame_of(const bale_schedule *schedule, bale_array *node) {
+    const bool given = bale_is_stored(bale_schedule_resolve(schedule->outer, node));
+    return (frame){node, given ? 0 : node->input_count, 0};
+}
+
+/* An input that is not listed yet: the deepest of the next few, which keeps few results alive. */
+static bale_array *next_input(const bale_schedule *schedule, frame *top) {
+    bale_array *deepest = NULL;
+    for (int i = top->listed; i < bale_min(top->operand_count, top->listed + BALE_MAX_ARITY); i++) {
+        bale_array *input = top->node->inputs[i];
+        if (bale_step_of(schedule, input))
+            top->listed += i == top->listed;
+        else if (!deepest || input->depth > deepest->depth)
+            deepest = input;
+    }
+    return deepest;
 }
 
 /* Lists the nodes with inputs first. The stack is on the heap, since chains can be very long. */
-static bale_status list_steps(bale_schedule *schedule, bale_array *root, bale_error *error) {
-    bale_context *context = root->context;
-    bale_array **stack;
-    BALE_TRY(BALE_NEW(stack, context, root->depth + 1, error));
+static bale_status list_steps(bale_schedule *schedule, bale_error *error) {
+    bale_context *context = schedule->bundle.context;
+    frame *stack;
+    BALE_TRY(BALE_NEW(stack, context, schedule->bundle.depth + 1, error));
     int64_t height = 1;
-    stack[0] = root;
+    stack[0] = frame_of(schedule, &schedule->bundle);
     bale_status status = BALE_OK;
     while (status == BALE_OK && height > 0) {
-        bale_array *node = stack[height - 1], *deepest = NULL;
-        for (int i = 0; i < operand_count(node); i++) {
-            bale_array *input = node->inputs[i];
-            if ((!deepest || input->depth > deepest->depth) && !step_of(schedule, input))
-                deepest = input;
-        }
-        if (deepest) {
-            stack[height++] = deepest;
+        bale_array *input = next_input(schedule, &stack[height - 1]);
+        if (input) {
+            stack[height++] = frame_of(schedule, input);
             continue;
         }
-        height--;
-        status = BALE_RESERVE(schedule->steps, context, bale_max(schedule->count + 1, 8), error);
+        const frame top = stack[--height];
+        status = BALE_RESERVE(schedule->steps, context, bale_max(schedule->count + 1, 4), error);
         if (status == BALE_OK) {
-            schedule->steps[schedule->count] = (bale_step){.node = node, .first_done = -1};
-            status = bale_table_put(&schedule->index, context, (uintptr_t)node, 0,
+            schedule->steps[schedule->count] = (bale_step){
+                top.node, .operand_count = top.operand_count, .first_done = -1, .last_staged = -1};
+            status = bale_table_put(&schedule->index, context, (uintptr_t)top.node, 0,
                                     schedule->count++, error);
         }
     }
@@ -50,14 +67,14 @@ static bale_status list_steps(bale_schedule *schedule, bale_array *root, bale_er
 }
 
 static bool must_stage(const bale_array *input, const bale_array *user) {
-    if (input->kind == &bale_reduction_kind)
+    if (input->kind == &bale_reduction_kind || input->kind->operation)
         return true;
     if (input->kind != &bale_elementwise_kind)
         return false;
     if (input->uniform)
         return !user->uniform;
     /* What is broadcast would be computed again for every copy. */
-    return bale_array_size(input) * 4 <= bale_array_size(user);
+    return !user->kind->operation && bale_array_size(input) * 4 <= bale_array_size(user);
 }
 
 /* Sets each step's `pass`: with `last` to the last pass that uses it, or else to its only one. */
@@ -70,8 +87,8 @@ static void assign_passes(bale_schedule *schedule, bool last) {
         const bool own = user->staged || at == schedule->count - 1 ||
                          (!last && user->node->kind == &bale_view_kind);
         const int64_t pass = own ? at : user->pass;
-        for (int i = 0; i < operand_count(user->node); i++) {
-            bale_step *input = step_of(schedule, user->node->inputs[i]);
+        for (int i = 0; i < user->operand_count; i++) {
+            bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
             if (last)
                 input->pass = bale_max(input->pass, pass);
             else
@@ -98,8 +115,8 @@ static int64_t weigh(bale_step *step, const bale_schedule *schedule, int64_t *se
     clear_weights(step);
     if (step->node->kind == &bale_view_kind) /* each view reads its base anew */
         become_operand(step, serial);
-    for (int i = 0; i < operand_count(step->node); i++) {
-        const bale_step *input = step_of(schedule, step->node->inputs[i]);
+    for (int i = 0; i < step->operand_count; i++) {
+        const bale_step *input = bale_step_of(schedule, step->node->inputs[i]);
         step->weight += input->weight;
         step->length = bale_max(step->length, input->length);
         for (int word = 0; word < BALE_COUNT(step->operands); word++)
@@ -121,10 +138,11 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
     int64_t serial = 0;
     for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count; step++) {
         bale_array *node = step->node;
-        if (operand_count(node) &&
+        /* An operation has a program for each input, and so has the bundle. */
+        if (step->operand_count && !node->kind->operation && node->kind != &bundle_kind &&
             (weigh(step, schedule, &serial) > max_operands || step->length > max_length)) {
             for (int i = 0; i < node->input_count; i++) {
-                bale_step *input = step_of(schedule, node->inputs[i]);
+                bale_step *input = bale_step_of(schedule, node->inputs[i]);
                 if (input->weight > 1) {
                     input->staged = true;
                     become_operand(input, &serial);
@@ -132,39 +150,102 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
             }
             weigh(step, schedule, &serial);
         }
-        step->staged |= step->pass == SEVERAL_PASSES && step->weight > MAX_REPEATED_WEIGHT;
-        if (step->staged || bale_is_stored(node))
+        step->staged |= step->operand_count && step->pass == SEVERAL_PASSES &&
+                        step->weight > MAX_REPEATED_WEIGHT;
+        if (step->staged || !step->operand_count)
             become_operand(step, &serial);
     }
 }
 
-bale_status bale_schedule_make(bale_schedule *schedule, bale_array *root, int64_t budget,
-                               bale_error *error) {
-    *schedule = (bale_schedule){.passes = 1};
-    BALE_TRY(list_steps(schedule, root, error));
-    for (const bale_step *user = schedule->steps; user < schedule->steps + schedule->count; user++)
-        for (int i = 0; i < operand_count(user->node); i++)
-            if (must_stage(user->node->inputs[i], user->node))
-                step_of(schedule, user->node->inputs[i])->staged = true;
-    if (schedule->count > 8) {
-        assign_passes(schedule, false);
-        limit_passes(schedule, budget);
-    }
-    assign_passes(schedule, true);
-    for (int64_t at = 0; at < schedule->count; at++) {
-        bale_step *step = &schedule->steps[at];
-        if (step->staged) {
-            step->next_done = schedule->steps[step->pass].first_done;
-            schedule->steps[step->pass].first_done = at;
-            schedule->passes++;
+/* Goes from the roots down, so that a slice computes only what it needs. */
+static bale_status find_needs(bale_schedule *schedule, bale_error *error) {
+    BALE_TRY(BALE_NEW(schedule->needs, schedule->bundle.context, schedule->count, error));
+    for (int64_t at = schedule->count - 1; at >= 0; at--) {
+        const bale_step *user = &schedule->steps[at];
+        bale_box box, part;
+        const bool needed = bale_step_needs(&box, schedule, at);
+        for (int i = 0; needed && i < user->operand_count; i++) {
+            const bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
+            bale_box *all = &schedule->needs[input - schedule->steps];
+            if (!bale_input_needs(&part, user->node, i, &box))
+                continue;
+            if (input->node->shape.ndim)
+                bale_box_include(all, input->node->shape.ndim, &part);
+            else
+                all->count[0] = 1;
         }
     }
     return BALE_OK;
 }
 
+bool bale_step_needs(bale_box *box, const bale_schedule *schedule, int64_t step) {
+    const bale_array *node = schedule->steps[step].node;
+    const bool all = !schedule->needs || node == &schedule->bundle;
+    *box = all ? bale_whole_box(&node->shape) : schedule->needs[step];
+    return all ? bale_array_size(node) > 0 : box->count[0] > 0;
+}
+
+/* Fills in what a step has from those beneath it. Returns whether it may need only part of one. */
+static bool survey(bale_schedule *schedule, int64_t at) {
+    bale_step *step = &schedule->steps[at];
+    const bale_array *node = step->node;
+    for (int i = 0; i < step->operand_count; i++) {
+        const bale_step *input = bale_step_of(schedule, node->inputs[i]);
+        step->reads |= input->reads;
+        step->last_staged = bale_max(step->last_staged, input->last_staged);
+    }
+    if (step->staged || !step->operand_count)
+        step->reads = node->uniform ? 0 : UINT64_C(1) << at % 64;
+    if (step->staged) {
+        step->last_staged = at;
+        step->next_done = schedule->steps[step->pass].first_done;
+        schedule->steps[step->pass].first_done = at;
+        schedule->staged_count++;
+    }
+    if (node->kind == &bale_elementwise_kind && ((const bale_elementwise *)node)->plan)
+        schedule->plan = ((const bale_elementwise *)node)->plan;
+    schedule->largest = bale_max(schedule->largest, node->uniform ? 0 : bale_array_size(node));
+    return step->last_staged >= 0 && (bale_array_size(node) == 0 ||
+                                      (node->kind == &bale_view_kind &&
+                                       bale_array_size(node) != bale_array_size(node->inputs[0])) ||
+                                      schedule->outer);
+}
+
+bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *outer,
+                               bale_array **roots, int count, int64_t budget, bale_error *error) {
+    *schedule = (bale_schedule){.outer = outer,
+                                .bundle = {.context = roots[0]->context,
+                                           .kind = &bundle_kind,
+                                           .inputs = roots,
+                                           .input_count = count}};
+    for (int i = 0; i < count; i++)
+        schedule->bundle.depth = bale_max(schedule->bundle.depth, roots[i]->depth + 1);
+    BALE_TRY(list_steps(schedule, error));
+    for (const bale_step *user = schedule->steps; user < schedule->steps + schedule->count;
+         user++) {
+        for (int i = 0; i < user->operand_count; i++) {
+            bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
+            input->staged |= input->operand_count && must_stage(input->node, user->node);
+        }
+    }
+    if (schedule->count > 8) {
+        assign_passes(schedule, false);
+        limit_passes(schedule, budget);
+    }
+    assign_passes(schedule, true);
+    bool narrows = false;
+    for (int64_t at = 0; at < schedule->count; at++)
+        narrows |= survey(schedule, at);
+    return narrows ? find_needs(schedule, error) : BALE_OK;
+}
+
 bale_array *bale_schedule_resolve(const bale_schedule *schedule, bale_array *node) {
-    const bale_step *step = bale_is_stored(node) ? NULL : step_of(schedule, node);
-    return step && step->result ? step->result : node;
+    for (; schedule && !bale_is_stored(node); schedule = schedule->outer) {
+        const bale_step *step = bale_step_of(schedule, node);
+        if (step && step->result)
+            return step->result;
+    }
+    return node;
 }
 
 void bale_schedule_finish_step(bale_schedule *schedule, int64_t step) {
@@ -175,9 +256,16 @@ void bale_schedule_finish_step(bale_schedule *schedule, int64_t step) {
     }
 }
 
-void bale_schedule_free(bale_schedule *schedule) {
-    for (int64_t at = 0; at < schedule->count; at++)
+void bale_schedule_forget(bale_schedule *schedule) {
+    for (int64_t at = 0; at < schedule->count; at++) {
         bale_release(schedule->steps[at].result);
+        schedule->steps[at].result = NULL;
+    }
+}
+
+void bale_schedule_free(bale_schedule *schedule) {
+    bale_schedule_forget(schedule);
     bale_free(schedule->steps);
+    bale_free(schedule->needs);
     bale_table_free(&schedule->index);
 }

@@ -1,5 +1,5 @@
-/* Splits a graph into passes. A staged node is computed in a pass of its own and kept as an
- * intermediate; all other nodes are fused into the passes that use them. */
+/* Splits a graph into passes. A staged node is computed in passes of its own, which leave a stored
+ * array as its result; all other nodes are fused into the passes that use them. */
 #ifndef BALE_EXEC_SCHEDULE_H
 #define BALE_EXEC_SCHEDULE_H
 
@@ -10,28 +10,43 @@ typedef struct bale_step {
     bale_array *node;
     bale_array *result; /* of a staged node, from its pass until its last use */
     bool staged;
+    int operand_count;  /* 0 if the node is stored, or an outer schedule has its result */
     int64_t pass;       /* the step whose pass uses it; in the end, the last such step */
     int64_t first_done; /* a list of the steps whose results this one is the last to use */
     int64_t next_done;
     int64_t weight, length; /* the operations that fusing it brings in, and their longest chain */
     uint64_t operands[8];   /* the stored operands that it brings in, hashed to bits */
+    uint64_t reads;         /* the same, but the same bit for all views of one */
+    int64_t last_staged;    /* the last step that must run before it can be read; or -1 */
 } bale_step;
 
 typedef struct bale_schedule {
-    bale_step *steps; /* inputs first; the last is the root, which is not marked as staged */
-    int64_t count, passes;
+    bale_step *steps; /* inputs first; the last is `bundle` */
+    int64_t count, staged_count;
+    int64_t largest; /* the most elements of any node */
+    bale_box *needs; /* of each step; null if all of each is needed */
+    bale_plan *plan; /* of a probe among the nodes */
     bale_table index;
+    bale_array bundle; /* its inputs are the roots */
+    const struct bale_schedule *outer;
 } bale_schedule;
 
-/* Free the schedule even if this fails. */
-bale_status bale_schedule_make(bale_schedule *schedule, bale_array *root, int64_t budget,
-                               bale_error *error);
+/* `outer` may be null. Free the schedule even if this fails. */
+bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *outer,
+                               bale_array **roots, int count, int64_t budget, bale_error *error);
 void bale_schedule_free(bale_schedule *schedule);
+
+/* Null if the node is not in this schedule. */
+bale_step *bale_step_of(const bale_schedule *schedule, const bale_array *node);
+
+/* A box that holds all that the roots need of a step. False if they need nothing. */
+bool bale_step_needs(bale_box *box, const bale_schedule *schedule, int64_t step);
 
 /* The node's result if it has one, or else the node. */
 bale_array *bale_schedule_resolve(const bale_schedule *schedule, bale_array *node);
 
-/* Releases the results that no pass after this step's needs. */
+/* Releases the results that no pass after this step's needs; or all. */
 void bale_schedule_finish_step(bale_schedule *schedule, int64_t step);
+void bale_schedule_forget(bale_schedule *schedule);
 
 #endif

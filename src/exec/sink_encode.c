@@ -1,17 +1,19 @@
-/* The sink that writes a region of a chunked array: it makes each chunk that the region touches. */
+/* The sink that writes a region of a chunked array: it makes each chunk that the region touches, or
+ * each that has a patch. */
 #include "base/memory.h"
 #include "exec/block_maker.h"
-#include "exec/pass.h"
+#include "exec/sinks.h"
 
 typedef struct tools {
     _Alignas(64) bale_block_maker maker;
     uint8_t *plain, *encoded; /* a whole chunk, if the encoding ties its blocks */
+    int64_t chunk[BALE_MAX_DIMS];
+    bale_block_task task;
 } tools;
 
 typedef struct sink {
     bale_pass pass;
-    bale_chunk_writer *writer;
-    const bale_region *region;
+    bale_output output;
     const void *constant;
     int64_t task_chunks;
     int64_t tied_bytes; /* of a chunk, if the encoding ties its blocks; otherwise 0 */
@@ -19,13 +21,25 @@ typedef struct sink {
     int workers;
 } sink;
 
+static void measure(bale_pass *pass) {
+    sink *self = (sink *)pass;
+    const bale_chunk_writer *writer = self->output.writer;
+    self->task_chunks = 1;
+    for (int axis = 0; axis < pass->tiling.ndim; axis++)
+        self->task_chunks *= pass->tiling.of[axis].task / pass->tiling.of[axis].per_chunk;
+    pass->shared_bytes = writer->shared_scratch;
+    pass->slot_bytes = self->task_chunks * writer->chunk_scratch;
+    pass->worker_bytes = bale_block_maker_scratch(writer) + 3 * self->tied_bytes;
+}
+
 static bale_status prepare(bale_pass *pass, int workers, int slots) {
     sink *self = (sink *)pass;
     const bale_job *job = pass->job;
+    bale_chunk_writer *writer = self->output.writer;
     BALE_TRY(BALE_NEW(self->tools, job->context, workers, job->error));
     while (self->workers < workers) {
         tools *own = &self->tools[self->workers++];
-        BALE_TRY(bale_block_maker_init(&own->maker, job, self->writer, self->region));
+        BALE_TRY(bale_block_maker_init(&own->maker, job, writer, self->output.region));
         if (!self->tied_bytes)
             continue;
         BALE_TRY(BALE_NEW_BYTES(own->plain, job->context, self->tied_bytes, job->error));
@@ -33,13 +47,12 @@ static bale_status prepare(bale_pass *pass, int workers, int slots) {
                                 job->error));
     }
     int64_t chunks = 1;
-    for (const struct bale_tiling_axis *grid = pass->tiling.of;
-         grid < pass->tiling.of + pass->tiling.ndim; grid++)
-        chunks *= bale_ceil_div(grid->tiles, grid->per_chunk);
-    return self->writer->type->prepare(self->writer, slots, self->task_chunks, chunks, job->error);
+    for (int axis = 0; axis < pass->tiling.ndim; axis++)
+        chunks *= pass->tiling.of[axis].tiles / pass->tiling.of[axis].per_chunk;
+    return writer->type->prepare(writer, slots, self->task_chunks, chunks, job->error);
 }
 
-static void clean_up(bale_pass *pass) {
+static bale_status end(bale_pass *pass, bale_status status) {
     sink *self = (sink *)pass;
     for (int i = 0; i < self->workers; i++) {
         bale_block_maker_free(&self->tools[i].maker);
@@ -47,11 +60,12 @@ static void clean_up(bale_pass *pass) {
         bale_free(self->tools[i].encoded);
     }
     bale_free(self->tools);
+    return status;
 }
 
 /* A chunk that does not shrink is stored plain, block by block. */
 static bale_status put_tied(const sink *self, tools *own, bale_worker *worker, int slot) {
-    bale_chunk_writer *writer = self->writer;
+    bale_chunk_writer *writer = self->output.writer;
     bale_block block;
     BALE_TRY(bale_blosc_encode_chunk(&block, &own->maker.encoder.blosc, own->encoded, own->plain,
                                      self->tied_bytes, &worker->error));
@@ -67,106 +81,110 @@ static bale_status put_tied(const sink *self, tools *own, bale_worker *worker, i
     return BALE_OK;
 }
 
-static bale_status put_blocks(const sink *self, bale_worker *worker, const int64_t *chunk,
-                              const bale_tiles *tiles, int slot) {
-    bale_chunk_writer *writer = self->writer;
-    const bale_layout *layout = &writer->next->layout;
-    tools *own = &self->tools[worker->number];
-    bale_encoder_reset(&own->maker.encoder);
-    bale_block_task task = {.chunk = bale_ravel(layout->ndim, chunk, layout->chunk_grid)};
-    int64_t block[BALE_MAX_DIMS] = {0}, at[BALE_MAX_DIMS];
-    do {
-        for (int axis = 0; axis < layout->ndim; axis++)
-            at[axis] = tiles->first[axis] + block[axis];
-        bale_tiles_box(&task.tile, &self->pass.tiling, at, NULL);
-        task.valid_items =
-            bale_layout_box(&task.valid, layout, &writer->next->array.shape, chunk, block);
-        bale_block made;
-        if (self->tied_bytes) {
-            BALE_TRY(bale_make_plain_block(
-                own->plain + task.block * (self->tied_bytes / layout->block_count), &own->maker,
-                worker, &task));
-        } else {
-            BALE_TRY(bale_make_block(&made, &own->maker, worker, &task, slot));
-            BALE_TRY(writer->type->put_block(writer, slot, &made, &worker->error));
-        }
-        task.block++;
-    } while (bale_next_index(layout->ndim, block, bale_origin, layout->block_grid));
-    return self->tied_bytes ? put_tied(self, own, worker, slot) : BALE_OK;
+/* The patches in `count` blocks of a chunk, from the task's own on. */
+static bale_patches patches_in(const sink *self, const bale_block_task *task, int64_t count) {
+    const bale_chunked *next = self->output.writer->next;
+    const bale_patches *all = self->output.patches;
+    const int64_t first = task->chunk * next->layout.block_count + task->block;
+    const int64_t bounds[] = {first * next->layout.block_items,
+                              (first + count) * next->layout.block_items};
+    int64_t found[2];
+    self->pass.job->kernels->keys[BALE_TYPE_uint64].search(found, bounds, 2, all->places,
+                                                           (size_t)all->count, false);
+    return (bale_patches){all->places + found[0], all->values + found[0] * next->array.dtype->size,
+                          found[1] - found[0]};
 }
 
-static bale_status make_chunk(const sink *self, bale_worker *worker, const int64_t *chunk,
-                              int slot) {
-    bale_chunk_writer *writer = self->writer;
+static bale_status begin_chunk(bool *wanted, bale_pass *pass, const bale_place *place,
+                               const bale_tiles *tiles) {
+    const sink *self = (sink *)pass;
+    bale_chunk_writer *writer = self->output.writer;
     const bale_layout *layout = &writer->next->layout;
-    bale_tiles tiles;
-    for (int axis = 0; axis < layout->ndim; axis++) {
-        tiles.first[axis] = chunk[axis] * layout->block_grid[axis];
-        tiles.end[axis] = tiles.first[axis] + layout->block_grid[axis];
-    }
+    bale_error *error = &place->worker->error;
+    tools *own = &self->tools[place->worker->number];
+    for (int axis = 0; axis < layout->ndim; axis++)
+        own->chunk[axis] = tiles->first[axis] / layout->block_grid[axis];
+    own->task =
+        (bale_block_task){.chunk = bale_ravel(layout->ndim, own->chunk, layout->chunk_grid)};
     bale_box part;
     bale_region valid;
-    bale_tiles_box(&part, &self->pass.tiling, tiles.first, tiles.end);
+    bale_tiles_box(&part, &pass->tiling, tiles->first, tiles->end);
     const int64_t items = bale_volume(layout->ndim, part.count);
-    if (items == 0)
+    *wanted =
+        self->output.patches ? patches_in(self, &own->task, layout->block_count).count : items;
+    if (!*wanted)
         return BALE_OK;
-    BALE_TRY(bale_worker_check(worker));
-    BALE_TRY(writer->type->begin_chunk(
-        writer, slot, bale_ravel(layout->ndim, chunk, layout->chunk_grid), &worker->error));
-    if (!self->constant ||
-        items < bale_layout_box(&valid, layout, &writer->next->array.shape, chunk, NULL))
-        return put_blocks(self, worker, chunk, &tiles, slot);
+    BALE_TRY(bale_job_check(pass->job, error));
+    BALE_TRY(writer->type->begin_chunk(writer, place->slot, own->task.chunk, error));
+    bale_encoder_reset(&own->maker.encoder);
+    *wanted = !self->constant ||
+              items < bale_layout_box(&valid, layout, &writer->next->array.shape, own->chunk, NULL);
+    if (*wanted)
+        return BALE_OK;
     const bale_block value = bale_constant_block(self->constant, writer->next->array.dtype);
-    return writer->type->put_chunk(writer, slot, &value, &worker->error);
+    return writer->type->put_chunk(writer, place->slot, &value, error);
 }
 
-static bale_status run(bale_pass *pass, bale_worker *worker, const bale_tiles *task, int slot) {
+static bale_status put_block(bale_pass *pass, const bale_place *place) {
     const sink *self = (sink *)pass;
-    const bale_layout *layout = &self->writer->next->layout;
-    bale_tiles chunks;
-    int64_t at[BALE_MAX_DIMS];
-    for (int axis = 0; axis < layout->ndim; axis++) {
-        at[axis] = chunks.first[axis] = task->first[axis] / layout->block_grid[axis];
-        chunks.end[axis] = bale_ceil_div(task->end[axis], layout->block_grid[axis]);
+    bale_worker *worker = place->worker;
+    bale_chunk_writer *writer = self->output.writer;
+    const bale_layout *layout = &writer->next->layout;
+    tools *own = &self->tools[worker->number];
+    bale_block_task *task = &own->task;
+    int64_t block[BALE_MAX_DIMS];
+    for (int axis = 0; axis < layout->ndim; axis++)
+        block[axis] = place->at[axis] - own->chunk[axis] * layout->block_grid[axis];
+    task->valid_items =
+        bale_layout_box(&task->valid, layout, &writer->next->array.shape, own->chunk, block);
+    if (self->output.patches)
+        task->patches = patches_in(self, task, 1);
+    else
+        task->tile = place->tile;
+    if (self->tied_bytes) {
+        BALE_TRY(bale_make_plain_block(own->plain +
+                                           task->block * (self->tied_bytes / layout->block_count),
+                                       &own->maker, worker, task));
+        return ++task->block < layout->block_count ? BALE_OK
+                                                   : put_tied(self, own, worker, place->slot);
     }
-    do {
-        BALE_TRY(make_chunk(self, worker, at, slot));
-    } while (bale_next_index(layout->ndim, at, chunks.first, chunks.end));
-    return BALE_OK;
+    bale_block made;
+    BALE_TRY(bale_make_block(&made, &own->maker, worker, task, place->slot));
+    task->block++;
+    return writer->type->put_block(writer, place->slot, &made, &worker->error);
 }
 
 static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, int slot) {
     (void)task;
-    bale_chunk_writer *writer = ((sink *)pass)->writer;
+    bale_chunk_writer *writer = ((sink *)pass)->output.writer;
     return writer->type->retire(writer, slot, &worker->error);
 }
 
-bale_status bale_pass_encode(bale_job *job, bale_program *program, bale_chunk_writer *writer,
-                             const bale_region *region, const void *constant) {
+bale_status bale_sink_encode(bale_pass **pass, bale_job *job, bale_program *program,
+                             const bale_output *output, const void *constant) {
+    static const bale_sink_type type = {measure, prepare, begin_chunk, put_block,
+                                        NULL,    retire,  end};
+    bale_chunk_writer *writer = output->writer;
     const bale_layout *layout = &writer->next->layout;
     const int64_t chunk_items = layout->block_count * layout->block_items;
-    sink self = {{job, program, .prepare = prepare, .run = run, .clean_up = clean_up,
-                  .retire = writer->type->retire ? retire : NULL},
-                 writer,
-                 region,
-                 constant,
-                 .task_chunks = 1};
+    sink *self;
+    BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
+    *self = (sink){{&type, job, program, "store", .ordered = writer->type->retire != NULL},
+                   *output,
+                   constant,
+                   .task_chunks = 1};
+    *pass = &self->pass;
     /* A constant that fills whole chunks needs no room for their blocks, however large they are. */
     const bool only_values =
         constant && bale_shape_equal(&program->shape, &writer->next->array.shape);
     if (only_values)
         writer->chunk_scratch = bale_min(writer->chunk_scratch, BALE_BLOSC_HEADER + BALE_MAX_ITEM);
     else if (bale_encoding_ties_blocks(&writer->next->encoding))
-        self.tied_bytes = chunk_items * program->dtype->size;
+        self->tied_bytes = chunk_items * program->dtype->size;
 
-    bale_tiling *tiling = &self.pass.tiling;
-    bale_tiling_of_layout(tiling, region, layout);
-    bale_pass_size_tasks(&self.pass, ~0U, only_values ? 512 * chunk_items : 256 * BALE_KIB,
+    bale_tiling *tiling = &self->pass.tiling;
+    bale_tiling_of_layout(tiling, output->region, layout);
+    bale_pass_size_tasks(*pass, ~0U, only_values ? 512 * chunk_items : 256 * BALE_KIB,
                          2 * writer->chunk_scratch / bale_task_extents(NULL, tiling, ~0U));
-    for (int axis = 0; axis < layout->ndim; axis++)
-        self.task_chunks *= tiling->of[axis].task / layout->block_grid[axis];
-    self.pass.shared_bytes = writer->shared_scratch;
-    self.pass.slot_bytes = self.task_chunks * writer->chunk_scratch;
-    self.pass.worker_bytes = bale_block_maker_scratch(writer) + 3 * self.tied_bytes;
-    return bale_pass_run(&self.pass);
+    return BALE_OK;
 }

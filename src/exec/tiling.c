@@ -14,12 +14,14 @@ static int64_t tile_at(const axis_grid *grid, int64_t index) {
 
 static int64_t tile_start(const axis_grid *grid, int64_t tile) {
     const int64_t at = tile / grid->per_chunk * grid->chunk + tile % grid->per_chunk * grid->block;
-    return bale_min(bale_ceil_div(bale_max(at - grid->origin, 0), grid->step), grid->length);
+    return bale_clamp(bale_ceil_div(bale_max(at - grid->origin, 0), grid->step), grid->low,
+                      grid->length);
 }
 
 static axis_grid make_grid(int64_t length, int64_t chunk, int64_t block, int64_t origin,
                            int64_t step) {
-    axis_grid grid = {length, chunk, block, bale_ceil_div(chunk, block), origin, step, 0, 0, 1, 1};
+    axis_grid grid = {0, length, chunk, block, bale_ceil_div(chunk, block), origin, step,
+                      0, 0,      1,     1};
     grid.first = tile_at(&grid, 0);
     grid.tiles = tile_at(&grid, length - 1) + 1 - grid.first;
     return grid;
@@ -33,7 +35,7 @@ void bale_tiling_of_layout(bale_tiling *tiling, const bale_region *region,
         axis_grid *grid = &tiling->of[axis];
         *grid = make_grid(region->count[axis], layout->chunk[axis], layout->block[axis],
                           region->start[axis], region->step[axis]);
-        grid->tiles += grid->first % grid->per_chunk;
+        grid->tiles = bale_round_up(grid->tiles + grid->first % grid->per_chunk, grid->per_chunk);
         grid->first -= grid->first % grid->per_chunk;
         grid->task = grid->granule = grid->per_chunk;
     }
@@ -66,27 +68,120 @@ static bool follow_source(bale_tiling *tiling, const bale_source *source, const 
     return (slabs ? stretch / 4 : items) >= bale_min(size / 4, BALE_RUN);
 }
 
-void bale_tiling_of_program(bale_tiling *tiling, const bale_program *program,
-                            const bale_settings *settings, bool slabs) {
-    const bale_extents *shape = &program->shape;
-    tiling->ndim = shape->ndim;
+static const bale_source *follow(bale_tiling *tiling, const bale_program *program, bool slabs) {
+    tiling->ndim = program->shape.ndim;
     tiling->minor = 0;
     for (int i = 0; i < program->source_count; i++)
-        if (follow_source(tiling, &program->sources[i], shape, slabs))
-            return;
-    int64_t slab[BALE_MAX_DIMS];
-    bale_slab(slab, shape->ndim, shape->length, bale_block_target(settings));
+        if (follow_source(tiling, &program->sources[i], &program->shape, slabs))
+            return &program->sources[i];
+    return NULL;
+}
+
+bool bale_tiling_follow(bale_tiling *tiling, const bale_program *program, bool slabs) {
+    return follow(tiling, program, slabs) != NULL;
+}
+
+void bale_tiling_of_grid(bale_tiling *tiling, const bale_extents *shape, const int64_t *chunk,
+                         const int64_t *block) {
+    tiling->ndim = shape->ndim;
+    tiling->minor = 0;
     for (int axis = 0; axis < shape->ndim; axis++)
-        tiling->of[axis] = make_grid(shape->length[axis], shape->length[axis], slab[axis], 0, 1);
+        tiling->of[axis] = make_grid(shape->length[axis], chunk[axis], block[axis], 0, 1);
+}
+
+void bale_tiling_regular(bale_tiling *tiling, const bale_extents *shape, const int64_t *tile) {
+    bale_tiling_of_grid(tiling, shape, shape->length, tile);
+}
+
+/* In the source's own axes. */
+static void source_unit(int64_t *unit, const bale_source *source, bool fine) {
+    const bale_traits *traits = &source->traits;
+    bale_slab(unit, (int)source->map.ndim, traits->unit,
+              fine && traits->grain ? traits->grain : INT64_MAX);
+}
+
+static int64_t unit_in_pass(int64_t *unit, const bale_source *source, const bale_extents *shape,
+                            bool fine) {
+    int64_t own[BALE_MAX_DIMS];
+    for (int axis = 0; axis < shape->ndim; axis++)
+        unit[axis] = 1;
+    if (source)
+        source_unit(own, source, fine);
+    for (int axis = 0; source && axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        if (of.axis != BALE_FIXED)
+            unit[of.axis] =
+                bale_min(bale_ceil_div(own[axis], bale_abs(of.step)), shape->length[of.axis]);
+    }
+    return bale_volume(shape->ndim, unit);
+}
+
+const bale_source *bale_main_source(const bale_program *program) {
+    bale_tiling tiling;
+    const bale_source *best = follow(&tiling, program, false);
+    int64_t unit[BALE_MAX_DIMS], most = best ? INT64_MAX : 0;
+    for (int i = 0; i < program->source_count && most < INT64_MAX; i++) {
+        const int64_t items = unit_in_pass(unit, &program->sources[i], &program->shape, false);
+        best = items > most ? &program->sources[i] : best;
+        most = bale_max(most, items);
+    }
+    return best;
+}
+
+void bale_program_unit(int64_t *unit, const bale_program *program, bool fine) {
+    unit_in_pass(unit, bale_main_source(program), &program->shape, fine);
+}
+
+void bale_tiling_narrow(bale_tiling *tiling, bale_axes axes, const bale_box *box, bool whole) {
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        axis_grid *grid = &tiling->of[axis];
+        if (!bale_has_axis(axes, axis))
+            continue;
+        const int64_t end = box->start[axis] + box->count[axis];
+        grid->first = tile_at(grid, box->start[axis]);
+        grid->tiles = tile_at(grid, end - 1) + 1 - grid->first;
+        grid->low = whole ? tile_start(grid, grid->first) : box->start[axis];
+        grid->length = whole ? tile_start(grid, grid->first + grid->tiles) : end;
+    }
+}
+
+bale_box bale_tiling_part(const bale_tiling *tiling) {
+    bale_box box = {{0}};
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        box.start[axis] = tiling->of[axis].low;
+        box.count[axis] = tiling->of[axis].length - tiling->of[axis].low;
+    }
+    return box;
+}
+
+int64_t bale_tiling_volume(const bale_tiling *tiling) {
+    int64_t volume = 1;
+    for (int axis = 0; axis < tiling->ndim; axis++)
+        volume *= tiling->of[axis].length - tiling->of[axis].low;
+    return volume;
+}
+
+bool bale_tiling_whole_chunks(bale_tiling *tiling, bale_axes axes) {
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        axis_grid *grid = &tiling->of[axis];
+        if (!bale_has_axis(axes, axis))
+            continue;
+        if (grid->first % grid->per_chunk)
+            return false;
+        grid->granule = grid->per_chunk;
+        grid->task = bale_round_up(grid->task, grid->per_chunk);
+        grid->tiles = bale_round_up(grid->tiles, grid->per_chunk);
+    }
+    return true;
 }
 
 /* The most elements that `tiles` tiles in a row hold. */
 static int64_t extent_of(const axis_grid *grid, int64_t tiles) {
     if (tiles >= grid->tiles)
-        return grid->length;
+        return grid->length - grid->low;
     const int64_t rest = tiles % grid->per_chunk;
     return bale_min(
-        grid->length,
+        grid->length - grid->low,
         bale_ceil_div(tiles / grid->per_chunk * grid->chunk + rest * grid->block, grid->step));
 }
 
@@ -111,19 +206,23 @@ int64_t bale_task_extents(int64_t *extents, const bale_tiling *tiling, bale_axes
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
-/* How many times the least possible is decoded, if the source is read in boxes of `extents`. */
-static double waste(const bale_tiling *tiling, const bale_source *source, const int64_t *extents) {
+double bale_waste(const bale_tiling *tiling, const bale_source *source, const int64_t *extents,
+                  bool stable) {
     double waste = 1;
+    int64_t units[BALE_MAX_DIMS];
+    source_unit(units, source, !stable);
     for (int axis = 0; axis < source->map.ndim; axis++) {
         const struct bale_map_axis of = source->map.of[axis];
-        if (of.axis == BALE_FIXED || extents[of.axis] >= tiling->of[of.axis].length)
+        if (of.axis == BALE_FIXED)
             continue;
         const axis_grid *grid = &tiling->of[of.axis];
-        const int64_t unit = source->traits.unit[axis], extent = extents[of.axis];
+        if (extents[of.axis] >= grid->length - grid->low)
+            continue;
+        const int64_t unit = units[axis], extent = extents[of.axis];
         const int64_t step = bale_min(bale_abs(of.step), unit);
         const bool in_phase = of.step == 1 && (of.start - grid->origin) % unit == 0;
         const int64_t shared = in_phase ? common_divisor(extent, unit) : step;
-        const int64_t span = bale_min(unit, grid->length * step);
+        const int64_t span = bale_min(unit, (grid->length - grid->low) * step);
         waste *= 1 + (double)bale_max(span - shared, 0) / (double)(extent * step);
     }
     return waste;
@@ -135,7 +234,8 @@ static double excess_waste(const bale_tiling *tiling, const bale_program *progra
     double excess = 0;
     for (const bale_source *source = program->sources;
          source && source < program->sources + program->source_count; source++) {
-        double found = stable && !source->traits.chunked ? 1 : waste(tiling, source, extents);
+        double found =
+            stable && !source->traits.chunked ? 1 : bale_waste(tiling, source, extents, stable);
         excess += found > TOLERATED ? found - 1 : 0;
     }
     return excess;
@@ -182,11 +282,11 @@ void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target) {
 bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *source) {
     int64_t tile[BALE_MAX_DIMS] = {0}, task[BALE_MAX_DIMS] = {0};
     bale_tile_extents(tile, tiling, 0);
-    const double by_tile = waste(tiling, source, tile);
+    const double by_tile = bale_waste(tiling, source, tile, false);
     if (by_tile <= TOLERATED)
         return false;
     bale_task_extents(task, tiling, 0);
-    return by_tile > 1.5 * waste(tiling, source, task);
+    return by_tile > 1.5 * bale_waste(tiling, source, task, false);
 }
 
 int64_t bale_task_count(const bale_tiling *tiling, bale_axes axes) {

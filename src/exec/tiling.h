@@ -10,7 +10,7 @@
 typedef struct bale_tiling {
     int ndim;
     struct bale_tiling_axis {
-        int64_t length;
+        int64_t low, length; /* the indices that it covers: from the one to just before the other */
         int64_t chunk, block, per_chunk;
         int64_t origin, step; /* where on the grid index 0 lies, and how far on the next */
         int64_t first, tiles; /* the numbers of the tiles that hold elements */
@@ -25,10 +25,35 @@ typedef struct bale_tiling {
 void bale_tiling_of_layout(bale_tiling *tiling, const bale_region *region,
                            const bale_layout *layout);
 
-/* Tiles are the blocks of the program's main source if it has one, and slabs otherwise. With
- * `slabs`, only blocks with long contiguous stretches will do. */
-void bale_tiling_of_program(bale_tiling *tiling, const bale_program *program,
-                            const bale_settings *settings, bool slabs);
+/* In these a task is one tile. */
+void bale_tiling_of_grid(bale_tiling *tiling, const bale_extents *shape, const int64_t *chunk,
+                         const int64_t *block);
+void bale_tiling_regular(bale_tiling *tiling, const bale_extents *shape, const int64_t *tile);
+
+/* Tiles are the blocks of the first source whose blocks will do; false if there is none. With
+ * `slabs`, only blocks with long contiguous stretches will. */
+bool bale_tiling_follow(bale_tiling *tiling, const bale_program *program, bool slabs);
+
+/* That source; or else the one with the largest unit. Null if there are no sources. */
+const bale_source *bale_main_source(const bale_program *program);
+
+/* Its unit, in the program's axes. With `fine`, its grain where it has one. */
+void bale_program_unit(int64_t *unit, const bale_program *program, bool fine);
+
+/* Covers only `box` along `axes`; with `whole`, only the tiles that meet it. */
+void bale_tiling_narrow(bale_tiling *tiling, bale_axes axes, const bale_box *box, bool whole);
+
+/* What it covers. */
+bale_box bale_tiling_part(const bale_tiling *tiling);
+int64_t bale_tiling_volume(const bale_tiling *tiling);
+
+/* Grows tasks to whole chunks along `axes`. False if the tiles do not start at a chunk. */
+bool bale_tiling_whole_chunks(bale_tiling *tiling, bale_axes axes);
+
+/* How many times the least possible is decoded, if the source is read in boxes of `extents`. With
+ * `stable`, it depends only on the source's grid. */
+double bale_waste(const bale_tiling *tiling, const bale_source *source, const int64_t *extents,
+                  bool stable);
 
 /* Grows tasks along `axes`, to at most `limit` elements, while that spares sources whose blocks do
  * not line up with the tiles from being decoded many times. With `stable`, the outcome does not

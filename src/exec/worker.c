@@ -19,6 +19,7 @@ int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, co
 bale_status bale_worker_init(bale_worker *worker) {
     const bale_program *program = worker->program;
     bale_context *context = worker->job->context;
+    worker->item_size = program->dtype->size;
     BALE_TRY(BALE_NEW(worker->values, context, value_count(program), &worker->error));
     BALE_TRY(BALE_NEW(worker->feeds, context, program->source_count, &worker->error));
     /* Zeroed, because kernels compute to the end of a strip. */
@@ -38,16 +39,11 @@ void bale_worker_free(bale_worker *worker) {
     bale_free(worker->registers);
 }
 
-bale_status bale_worker_check(bale_worker *worker) {
-    const bale_settings *settings = &worker->job->settings;
-    if (atomic_load_explicit(worker->stop, memory_order_relaxed) ||
-        (worker->number == 0 && settings->cancel && settings->cancel(settings->user)))
-        return BALE_FAIL(&worker->error, BALE_ERROR_CANCELLED, "the work was cancelled");
-    return BALE_OK;
-}
-
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
-    BALE_TRY(bale_worker_check(worker));
+    worker->replayed = worker->replay;
+    if (worker->replay)
+        return BALE_OK;
+    BALE_TRY(bale_job_check(worker->job, &worker->error));
     const bale_program *program = worker->program;
     for (int i = 0; i < program->source_count; i++)
         BALE_TRY(bale_feed_seek(&worker->feeds[i], &program->sources[i], worker->job,
@@ -66,17 +62,23 @@ static const void *load(bale_stream *stream, void *out, int64_t count, int item_
 }
 
 static bale_status blame(bale_worker *worker, const bale_instruction *instruction) {
+    static const bale_refusal power = {BALE_ERROR_VALUE, "power: " BALE_NEGATIVE_POWER};
+    const bale_refusal *refusal = instruction->refusal ? instruction->refusal : &power;
     if (instruction->loop)
-        return BALE_FAIL(&worker->error, BALE_ERROR_VALUE, "%s: " BALE_NEGATIVE_POWER,
-                         bale_op_name((bale_op)instruction->op));
+        return BALE_FAIL(&worker->error, refusal->code, "%s", refusal->message);
     bale_info info = {0};
-    bale_array *array = (bale_array *)worker->program->sources[instruction->in[0]].array;
+    bale_array *array = worker->program->sources[instruction->in[0]].array;
     array->kind->describe(&info, array);
     return BALE_FAIL(&worker->error, BALE_ERROR_CORRUPT, "read %s: a block is not valid pack data",
                      info.storage.path ? info.storage.path : "array");
 }
 
 bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place) {
+    if (worker->replay) {
+        *result = worker->replayed;
+        worker->replayed += count * worker->item_size;
+        return BALE_OK;
+    }
     const bale_program *program = worker->program;
     const bale_instruction *last = &program->instructions[program->instruction_count - 1];
     bale_input *values = worker->values;
@@ -102,7 +104,7 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
 
 bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *target) {
     const int64_t items = bale_volume(worker->program->shape.ndim, tile->count);
-    const int size = worker->program->dtype->size;
+    const int size = worker->item_size;
     BALE_TRY(bale_worker_seek(worker, tile));
     for (int64_t done = 0; done < items; done += BALE_RUN) {
         const int64_t count = bale_min(items - done, BALE_RUN);
@@ -111,6 +113,24 @@ bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *ta
         BALE_TRY(bale_worker_next(&run, worker, count, place));
         if (run != place)
             memcpy(place, run, (size_t)(count * size));
+    }
+    return BALE_OK;
+}
+
+bale_status bale_worker_fill_each(bale_worker *worker, const bale_box *tile, uint8_t *targets,
+                                  int64_t apart) {
+    const bale_program *program = worker->program;
+    const int64_t items = bale_volume(program->shape.ndim, tile->count);
+    BALE_TRY(bale_worker_seek(worker, tile));
+    for (int64_t done = 0; done < items; done += BALE_RUN) {
+        const int64_t count = bale_min(items - done, BALE_RUN);
+        BALE_TRY(bale_worker_next(&(const void *){NULL}, worker, count, NULL));
+        for (int i = 0; i < program->root_count; i++) {
+            const struct bale_root root = program->roots[i];
+            memcpy(targets + i * apart + done * root.item_size,
+                   worker->values[program->instructions[root.instruction].out].data,
+                   (size_t)(count * root.item_size));
+        }
     }
     return BALE_OK;
 }

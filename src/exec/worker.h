@@ -7,9 +7,11 @@
 typedef struct bale_worker {
     const bale_job *job;
     const bale_program *program;
-    int number;              /* 0 is the calling thread */
-    const atomic_bool *stop; /* another worker has failed */
+    int number; /* 0 is the calling thread */
     bale_box task;
+    int item_size; /* of the result */
+    /* Unless this is null, the tile is computed already, and lies here. */
+    const uint8_t *replay, *replayed;
     bale_input *values;
     uint8_t *registers;
     bale_feed *feeds;
@@ -19,15 +21,12 @@ typedef struct bale_worker {
 /* The most that a worker allocates, for tiles and tasks of these extents. */
 int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task);
 
-/* After `job`, `program`, `number` and `stop` are set and the rest is zero. Free it even if this
+/* After `job`, `program` and `number` are set and the rest is zero. Free it even if this
  * fails. Failures of these functions are in `worker->error`. */
 bale_status bale_worker_init(bale_worker *worker);
 void bale_worker_free(bale_worker *worker);
 
-/* Fails if the pass should stop. */
-bale_status bale_worker_check(bale_worker *worker);
-
-/* Turns to a tile of the current task, after that check. */
+/* Turns to a tile of the current task, unless the job should stop. */
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile);
 
 /* Computes the tile's next `count` elements: BALE_RUN, or all that are left. `*result` lasts until
@@ -36,5 +35,9 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
 
 /* Computes a whole tile into `target`, in C order. */
 bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *target);
+
+/* The same for each root of the program, into tiles that lie `apart` bytes from each other. */
+bale_status bale_worker_fill_each(bale_worker *worker, const bale_box *tile, uint8_t *targets,
+                                  int64_t apart);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "graph/graph.h"
 
-const bale_kind bale_elementwise_kind = {.name = "lazy"};
+const bale_kind bale_elementwise_kind = {.name = "lazy"}, bale_reduction_kind = {.name = "lazy"};
 
 static const struct {
     const char *name;

@@ -7,36 +7,71 @@
 #include "graph/map.h"
 
 #include <bale/compute.h>
+#include <bale/create.h>
 
-/* In place of a bale_op: converts its input to its own dtype. */
-#define BALE_OP_CAST BALE_OP_COUNT
-/* And: clears the low bits of a float. */
-#define BALE_OP_TRUNCATE ((bale_op)(BALE_OP_COUNT + 1))
+/* In place of a bale_op, the graph has these of its own. */
+#define BALE_OP_CAST BALE_OP_COUNT                      /* converts its input to its own dtype */
+#define BALE_OP_TRUNCATE ((bale_op)(BALE_OP_COUNT + 1)) /* clears the low bits of a float */
+#define BALE_OP_BITS ((bale_op)(BALE_OP_COUNT + 2))     /* the same bits in another dtype */
+#define BALE_OP_KEY ((bale_op)(BALE_OP_COUNT + 3))      /* these three are in kernel/keys.h */
+#define BALE_OP_RANK ((bale_op)(BALE_OP_COUNT + 4))
+#define BALE_OP_UNKEY ((bale_op)(BALE_OP_COUNT + 5))
+#define BALE_OP_REQUIRE ((bale_op)(BALE_OP_COUNT + 6)) /* fails at a bool that is false */
+
+typedef struct bale_refusal {
+    bale_status code;
+    const char *message;
+} bale_refusal;
 
 /* The inputs have the types that the kernel takes; the last one's selects it. */
 typedef struct bale_elementwise {
     bale_array array;
     bale_op op;
     bale_array *inputs[BALE_MAX_ARITY];
+    const bale_refusal *refusal; /* how REQUIRE fails */
+    bale_plan *plan; /* makes a CAST a probe: a job that meets it only writes its plan there */
 } bale_elementwise;
 
 typedef struct bale_view {
     bale_array array;
     bale_map map;
+    bool read_only;
     bale_array *base; /* never a view itself; a live array, unless the view is a snapshot */
 } bale_view;
 
+/* It keeps the reduced axes, along which its one input is not empty. */
 typedef struct bale_reduction {
     bale_array array;
     bale_statistic statistic;
     bale_axes axes;
     double correction;
-    bale_array *input; /* not empty along `axes` */
 } bale_reduction;
+
+struct bale_job;
+
+/* The interface of a node with an algorithm of its own. Neither it nor its inputs are empty. */
+typedef struct bale_operation {
+    /* Optional: narrows `part`, which comes as all of an input, to what a box of the node needs. */
+    void (*needs)(bale_box *part, const bale_array *node, int index, const bale_box *box);
+    /* Gives a stored array of the node's shape, of which at least `needed` can be read. The caller
+     * releases a result that is set, even if this fails. */
+    bale_status (*run)(bale_array **result, struct bale_job *job, bale_array *node,
+                       const bale_box *needed);
+} bale_operation;
 
 #define BALE_NEGATIVE_POWER "integers to negative integer powers are not allowed"
 
 extern const bale_kind bale_elementwise_kind, bale_view_kind, bale_reduction_kind;
+
+static inline const bale_reduction *bale_as_reduction(const bale_array *node) {
+    return node->kind == &bale_reduction_kind ? (const bale_reduction *)node : NULL;
+}
+
+/* A box of an input that holds all that `box` of the node needs. False if that is nothing. */
+bool bale_input_needs(bale_box *part, const bale_array *node, int index, const bale_box *box);
+
+/* Makes `part` span all of `axes`. */
+void bale_whole_lanes(bale_box *part, const bale_extents *shape, bale_axes axes);
 
 const char *bale_op_name(bale_op op);
 int bale_op_arity(bale_op op);
@@ -60,10 +95,6 @@ bale_status bale_graph_truncate(bale_array **result, bale_array *array, int bits
 
 bale_status bale_graph_round(bale_array **result, bale_array *array, int decimals,
                              bale_error *error);
-
-bale_status bale_graph_reduce(bale_array **result, const char *name, bale_array *array,
-                              const bale_reduce_options *options, bale_error *error);
-bool bale_is_reduction_name(const char *name);
 
 bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_extents *shape,
                             const bale_map *map, bale_error *error);

@@ -28,3 +28,10 @@ bale_axes bale_map_axes(const bale_map *map) {
             axes |= (bale_axes)1 << map->of[axis].axis;
     return axes;
 }
+
+bool bale_map_is_identity(const bale_map *map) {
+    for (int axis = 0; axis < map->ndim; axis++)
+        if (map->of[axis].axis != axis || map->of[axis].start != 0 || map->of[axis].step != 1)
+            return false;
+    return true;
+}

@@ -23,6 +23,9 @@ void bale_map_broadcast(bale_map *map, const bale_extents *source, int ndim);
 /* `inner` leads from a middle array to the source, and `outer` from the result to that. */
 void bale_map_compose(bale_map *map, const bale_map *inner, const bale_map *outer);
 
+/* Whether each axis goes to itself, unchanged. */
+bool bale_map_is_identity(const bale_map *map);
+
 /* The axes of the result that the source depends on. */
 bale_axes bale_map_axes(const bale_map *map);
 

@@ -2,7 +2,7 @@
 #include "array/variable.h"
 #include "base/error.h"
 #include "base/util.h"
-#include "graph/graph.h"
+#include "graph/lens.h"
 
 bale_status bale_view_check(const bale_view *view, const bale_extents *shape, bale_error *error) {
     for (int axis = 0; axis < shape->ndim && bale_array_size(&view->array); axis++) {
@@ -18,12 +18,6 @@ bale_status bale_view_check(const bale_view *view, const bale_extents *shape, ba
     return BALE_OK;
 }
 
-static void describe(bale_info *info, bale_array *array) {
-    bale_info base;
-    bale_describe(&base, ((bale_view *)array)->base);
-    info->flags |= base.flags & BALE_WRITABLE;
-}
-
 static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
     const bale_view *view = (bale_view *)array;
     bale_array *base;
@@ -37,7 +31,8 @@ static bale_status snapshot(bale_array **result, bale_array *array, bale_error *
     return status;
 }
 
-const bale_kind bale_view_kind = {.name = "view", .describe = describe, .snapshot = snapshot};
+const bale_kind bale_view_kind = {
+    .name = "view", .describe = bale_describe_view, .snapshot = snapshot};
 
 bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_extents *shape,
                             const bale_map *map, bale_error *error) {
@@ -50,6 +45,7 @@ bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_ex
     if (base->kind == &bale_view_kind) {
         bale_map_compose(&view->map, &((bale_view *)base)->map, map);
         view->base = ((bale_view *)base)->base;
+        view->read_only = ((bale_view *)base)->read_only;
     }
     view->array.uniform = base->uniform;
     bale_array_set_inputs(&view->array, &view->base, 1);

@@ -123,3 +123,46 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
                    swap);
     } while (bale_next_index(outer, index, bale_origin, end));
 }
+
+/* Runs a statement with `size` as a constant, so that its copies become single moves. */
+#define FOR_SIZE(item_size, ...)                                                                   \
+    do {                                                                                           \
+        if ((item_size) == 1) {                                                                    \
+            const int64_t size = 1;                                                                \
+            __VA_ARGS__;                                                                           \
+        } else if ((item_size) == 2) {                                                             \
+            const int64_t size = 2;                                                                \
+            __VA_ARGS__;                                                                           \
+        } else if ((item_size) == 4) {                                                             \
+            const int64_t size = 4;                                                                \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            const int64_t size = 8;                                                                \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (0)
+
+BALE_INLINE void move_item(void *to, int64_t to_offset, const void *from, int64_t from_offset,
+                           int64_t size) {
+    bale_store_le((uint8_t *)to + to_offset, (size_t)size,
+                  bale_load_le((const uint8_t *)from + from_offset, (size_t)size));
+}
+
+void bale_copy_points(uint8_t *to, const int64_t *to_offsets, const uint8_t *from,
+                      const int64_t *from_offsets, int64_t count, int item_size) {
+    FOR_SIZE(item_size, for (int64_t i = 0; i < count; i++)
+                            move_item(to, to_offsets[i], from, from_offsets[i], size));
+}
+
+void bale_copy_ordered(void *to, const void *from, const uint32_t *order, int64_t count,
+                       int item_size) {
+    FOR_SIZE(item_size, for (int64_t i = 0; i < count; i++)
+                            move_item(to, i * size, from, order[i] * size, size));
+}
+
+int64_t bale_keep_chosen(void *items, const uint8_t *mask, int64_t count, int item_size) {
+    int64_t kept = 0;
+    FOR_SIZE(item_size, for (int64_t i = 0; i < count; kept += mask[i++] != 0)
+                            move_item(items, kept * size, items, i * size, size));
+    return kept;
+}

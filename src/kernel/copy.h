@@ -9,4 +9,15 @@
 void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const int64_t *count,
                     int item_size, bool swap);
 
+/* Copies `count` elements, each between its own two offsets in bytes. */
+void bale_copy_points(uint8_t *to, const int64_t *to_offsets, const uint8_t *from,
+                      const int64_t *from_offsets, int64_t count, int item_size);
+
+/* `to[i] = from[order[i]]` */
+void bale_copy_ordered(void *to, const void *from, const uint32_t *order, int64_t count,
+                       int item_size);
+
+/* Moves the elements whose byte in `mask` is not zero to the front. Returns how many there are. */
+int64_t bale_keep_chosen(void *items, const uint8_t *mask, int64_t count, int item_size);
+
 #endif

@@ -3,6 +3,7 @@
 #define BALE_KERNEL_KERNELS_H
 
 #include "base/dtype.h"
+#include "kernel/keys.h"
 #include "kernel/ops.h"
 #include "kernel/pack.h"
 
@@ -28,6 +29,12 @@ typedef enum bale_statistic {
     BALE_STATISTIC_MEAN,
     BALE_STATISTIC_VAR,
     BALE_STATISTIC_STD,
+    BALE_STATISTIC_ARGMAX, /* of keys: the first position of the largest */
+    BALE_STATISTIC_NANSUM, /* these are for floats only */
+    BALE_STATISTIC_NANPROD,
+    BALE_STATISTIC_NANMIN,
+    BALE_STATISTIC_NANMAX,
+    BALE_STATISTIC_NANMEAN,
     BALE_STATISTIC_COUNT
 } bale_statistic;
 
@@ -35,6 +42,8 @@ typedef enum bale_statistic {
 typedef struct bale_states {
     void *data;
     size_t plane; /* elements from one plane to the next */
+    /* For a fold: where its first element lies in its lane, and how far on each next one. */
+    int64_t position, step;
 } bale_states;
 
 /* A small matrix to fold in. With `first`, the states hold nothing yet. */
@@ -52,10 +61,18 @@ typedef struct bale_reducer {
     void (*finish)(bale_states states, size_t count, double values, double correction);
 } bale_reducer;
 
+/* Replaces each column of a matrix by its running total, which goes on from one 8-byte `carry` per
+ * column unless it is the `first`. */
+typedef void bale_scan(void *data, void *carry, size_t rows, size_t width, bool first);
+
 typedef struct bale_kernels {
     bale_loop *op[BALE_OP_COUNT][BALE_TYPE_COUNT];     /* by the type of the operands */
     bale_loop *cast[BALE_TYPE_COUNT][BALE_TYPE_COUNT]; /* from, to */
     bale_loop *truncate[BALE_TYPE_COUNT]; /* keeps the bits of a float that a second one has set */
+    bale_loop *key[BALE_TYPE_COUNT], *rank[BALE_TYPE_COUNT], *unkey[BALE_TYPE_COUNT];
+    bale_loop *require; /* passes bools on, and fails at a false one */
+    bale_key_kernels keys[BALE_TYPE_COUNT];
+    bale_scan *scan[2][BALE_TYPE_COUNT]; /* for SUM and PROD */
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];
     uint32_t (*checksum)(const void *data, size_t size);

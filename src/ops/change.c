@@ -2,8 +2,9 @@
 
 #include "array/compressed.h"
 #include "array/constant.h"
-#include "base/error.h"
-#include "exec/exec.h"
+#include "array/strided.h"
+#include "base/memory.h"
+#include "kernel/copy.h"
 #include "ops/store.h"
 
 bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
@@ -24,9 +25,7 @@ static void replace_version(bale_array *variable, bale_array *version) {
     }
 }
 
-/* Gives the pending version, borrowed. One that cannot change where it is moves into memory first.
- */
-static bale_status editable(const bale_chunked **version, bale_array *variable, bale_error *error) {
+bale_status bale_editable(const bale_chunked **version, bale_array *variable, bale_error *error) {
     bale_array *present = bale_variable_pending(variable)->version;
     if (!bale_variable_has_home(variable) && present->kind != &bale_compressed_kind) {
         bale_array *stored;
@@ -41,22 +40,28 @@ static bale_status editable(const bale_chunked **version, bale_array *variable, 
     return BALE_OK;
 }
 
-/* Without `values` it only moves chunks. */
-static bale_status edit(bale_array *variable, const bale_extents *shape, const bale_remap *remap,
-                        const bale_region *region, bale_array *values, bale_error *error) {
+/* Readies an output that has its region, and its source or patches or neither. End it even if this
+ * fails. */
+static bale_status begin_edit(bale_output *output, bale_array *variable, const bale_extents *shape,
+                              const bale_remap *remap, bale_error *error) {
     const bale_array *old = bale_variable_pending(variable)->version;
-    bale_chunk_writer *writer = NULL;
-    bale_array *kept = NULL, *next = NULL, *tidied = NULL;
-    bale_status status = old->kind->edit(&writer, old, shape, remap, error);
-    if (status == BALE_OK && values)
-        status = bale_graph_truncate(&kept, values, writer->next->encoding.keep_bits, error);
-    if (status == BALE_OK && values)
-        status = bale_exec_encode(writer, region, kept, error);
+    bale_array *values = output->source;
+    output->source = NULL;
+    BALE_TRY(old->kind->edit(&output->writer, old, shape, remap, error));
+    return values ? bale_graph_truncate(&output->source, values,
+                                        output->writer->next->encoding.keep_bits, error)
+                  : BALE_OK;
+}
+
+static bale_status end_edit(const bale_output *output, bale_array *variable, bale_status status,
+                            bale_error *error) {
+    bale_chunk_writer *writer = output->writer;
+    bale_array *next = NULL, *tidied = NULL;
     if (status == BALE_OK)
         status = writer->type->finish(&next, writer, error);
     if (writer)
         writer->type->destroy(writer);
-    bale_release(kept);
+    bale_release(output->source);
     if (next && next->kind == &bale_compressed_kind) /* the change stands even if this fails */
         bale_compressed_tidy(&tidied, next, false, NULL);
     replace_version(variable, next);
@@ -64,12 +69,77 @@ static bale_status edit(bale_array *variable, const bale_extents *shape, const b
     return status;
 }
 
+/* Without a region it only moves chunks. */
+static bale_status edit(bale_array *variable, const bale_extents *shape, const bale_remap *remap,
+                        bale_output output, bale_error *error) {
+    bale_status status = begin_edit(&output, variable, shape, remap, error);
+    if (status == BALE_OK && output.region)
+        status = bale_exec_outputs(&output, 1, error);
+    return end_edit(&output, variable, status, error);
+}
+
+bale_status bale_write_patches(bale_array *variable, const bale_patches *patches,
+                               bale_error *error) {
+    const bale_chunked *old = bale_as_chunked(bale_variable_pending(variable)->version);
+    const bale_layout *layout = &old->layout;
+    const bale_box whole = bale_whole_box(&old->array.shape);
+    bale_region region = bale_box_region(layout->ndim, &whole);
+    if (layout->ndim) { /* only the layers of chunks from the first patch to the last */
+        const int64_t layer =
+            layout->chunk_count / layout->chunk_grid[0] * layout->block_count * layout->block_items;
+        region.start[0] = patches->places[0] / layer * layout->chunk[0];
+        region.count[0] =
+            bale_min((patches->places[patches->count - 1] / layer + 1) * layout->chunk[0],
+                     whole.count[0]) -
+            region.start[0];
+    }
+    return edit(variable, &old->array.shape, &(bale_remap){layout, layout},
+                (bale_output){.region = &region, .patches = patches}, error);
+}
+
+bale_status bale_write_each(bale_array *const *variables, bale_array *const *values, int count,
+                            bale_error *error) {
+    bale_output *outputs = NULL;
+    bale_region *regions = NULL;
+    bale_status status = BALE_NEW(outputs, variables[0]->context, count, error);
+    if (status == BALE_OK)
+        status = BALE_NEW(regions, variables[0]->context, count, error);
+    int begun = 0;
+    for (; status == BALE_OK && begun < count; begun++) {
+        const bale_array *old = bale_variable_pending(variables[begun])->version;
+        const bale_box whole = bale_whole_box(&old->shape);
+        regions[begun] = bale_box_region(old->shape.ndim, &whole);
+        outputs[begun] = (bale_output){.region = &regions[begun], .source = values[begun]};
+        status = begin_edit(&outputs[begun], variables[begun], &old->shape,
+                            &(bale_remap){old->layout, old->layout}, error);
+    }
+    if (status == BALE_OK)
+        status = bale_exec_outputs(outputs, count, error);
+    for (int i = 0; i < begun; i++)
+        status = end_edit(&outputs[i], variables[i], status, error);
+    bale_free(outputs);
+    bale_free(regions);
+    return status;
+}
+
+/* The executor computes in C order, so a plain copy between other orders is faster without it. */
+bale_status bale_write_strided(bale_array *target, bale_array *values, bale_error *error) {
+    if (!bale_is_strided(values) || bale_strided_overlap(target, values))
+        return bale_exec_write(target, values, NULL, error);
+    bale_traits to, from;
+    bale_array_traits(&to, target);
+    bale_array_traits(&from, values);
+    bale_copy_span(&to.memory, &from.memory, target->shape.ndim, target->shape.length,
+                   target->dtype->size, to.swapped != from.swapped);
+    return BALE_OK;
+}
+
 bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
                               bale_error *error) {
     const bale_chunked *old;
-    BALE_TRY(editable(&old, variable, error));
-    return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout}, region,
-                values, error);
+    BALE_TRY(bale_editable(&old, variable, error));
+    return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout},
+                (bale_output){.region = region, .source = values}, error);
 }
 
 bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
@@ -96,7 +166,7 @@ static bale_status change_length(bale_array *variable, const bale_chunked *old, 
     BALE_TRY(bale_layout_like(&layout, &old->layout, &shape, (int)size, error));
     const bale_remap remap = {&old->layout, &layout, axis, boundary / side,
                               moves ? delta / side : 0};
-    return edit(variable, &shape, &remap, NULL, NULL, error);
+    return edit(variable, &shape, &remap, (bale_output){0}, error);
 }
 
 /* Writes `count` elements along `axis` to `to`: those of `source` at `from`, or zeros without one.
@@ -128,7 +198,7 @@ static int64_t end_of_moved(const bale_chunked *old, int axis, int64_t position,
 bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
                           bale_array *rows, bale_error *error) {
     const bale_chunked *old;
-    BALE_TRY(editable(&old, variable, error));
+    BALE_TRY(bale_editable(&old, variable, error));
     bale_array *before = bale_retain((bale_array *)old);
     const int64_t end = end_of_moved(old, axis, position, count);
     /* New chunks are zeros already. The padding of the old ones may hold anything. */
@@ -146,7 +216,7 @@ bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int6
 bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int64_t count,
                            bale_error *error) {
     const bale_chunked *old;
-    BALE_TRY(editable(&old, variable, error));
+    BALE_TRY(bale_editable(&old, variable, error));
     bale_array *before = bale_retain((bale_array *)old);
     const int64_t end =
         bale_min(end_of_moved(old, axis, position, count), before->shape.length[axis] - count);

@@ -4,11 +4,41 @@
 #include "base/error.h"
 #include "format/b2nd/b2nd.h"
 #include "ops/change.h"
+#include "ops/shapes.h"
 
+/* Of the array that a view, a concatenation or a probe shows first. */
 static const bale_encoding *encoding_of(const bale_array *array) {
-    const bale_chunked *chunked =
-        bale_as_chunked(array->kind == &bale_view_kind ? array->inputs[0] : array);
+    while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0 ||
+           (array->kind == &bale_elementwise_kind && ((const bale_elementwise *)array)->plan))
+        array = array->inputs[0];
+    const bale_chunked *chunked = bale_as_chunked(array);
     return chunked ? &chunked->encoding : NULL;
+}
+
+/* Whether the values are a concatenation of arrays whose blocks line up with the variable's, and
+ * that fill its chunks well enough to be written one by one. Their blocks are then copied. */
+static bool is_made_of_blocks(bale_array *variable, const bale_array *values) {
+    const bale_layout *layout = bale_variable_pending(variable)->version->layout;
+    const int axis = bale_joined_axis(values);
+    for (int i = 0; axis >= 0 && i < values->input_count; i++) {
+        const bale_chunked *part = bale_as_chunked(values->inputs[i]);
+        const int64_t length = values->inputs[i]->shape.length[axis];
+        if (!part || memcmp(part->layout.block, layout->block, sizeof layout->block) != 0 ||
+            (i < values->input_count - 1 &&
+             (length % layout->block[axis] || 2 * length < layout->chunk[axis])))
+            return false;
+    }
+    return axis >= 0;
+}
+
+static bale_status write_all(bale_array *variable, bale_array *values, bale_error *error) {
+    if (!is_made_of_blocks(variable, values))
+        return bale_write_box(variable, NULL, values, error);
+    const int axis = bale_joined_axis(values);
+    int64_t start[BALE_MAX_DIMS] = {0};
+    for (int i = 0; i < values->input_count; start[axis] += values->inputs[i++]->shape.length[axis])
+        BALE_TRY(bale_write_box(variable, start, values->inputs[i], error));
+    return BALE_OK;
 }
 
 bale_status bale_store_begin(bale_array **variable, const bale_array *model,
@@ -57,7 +87,7 @@ bale_status bale_store_chunks(bale_array **variable, bale_state source, const ba
                                           storage, buffer, error);
     if (status == BALE_OK) {
         bale_variable_pending(*variable)->attributes = bale_attributes_retain(source.attributes);
-        status = bale_store_end(variable, bale_write_box(*variable, NULL, values, error), error);
+        status = bale_store_end(variable, write_all(*variable, values, error), error);
     }
     bale_release(values);
     return status;

@@ -62,7 +62,8 @@ static void compare_reducers(const bale_reducer *portable, const bale_reducer *t
                              const bale_dtype *dtype) {
     static buffer input, results[2], later;
     const size_t widths[] = {1, 3, 16, 50, 333, 1000};
-    for (size_t trial = 0; trial < 4 * COUNT(widths); trial++) {
+    assert_int_equal(!portable->rows, !tuned->rows);
+    for (size_t trial = 0; portable->rows && tuned->rows && trial < 4 * COUNT(widths); trial++) {
         const size_t width = widths[trial / 4], rows = LENGTH / width;
         const bool by_row = trial % 2;
         const size_t count = by_row ? rows : width, values = by_row ? width : rows;
@@ -70,7 +71,7 @@ static void compare_reducers(const bale_reducer *portable, const bale_reducer *t
         for (int i = 0; i < 2; i++) {
             const bale_reducer *reducer = i ? tuned : portable;
             bale_fold *fold = by_row ? reducer->rows : reducer->columns;
-            const bale_states states = {&results[i], 1024}, others = {&later, 1024};
+            const bale_states states = {&results[i], 1024, 5, 3}, others = {&later, 1024};
             fold(states, &input, rows, width, true);
             fold(states, &input, rows, width, false);
             fold(others, input.bytes + BALE_MAX_ITEM, rows, width, true);
@@ -81,6 +82,54 @@ static void compare_reducers(const bale_reducer *portable, const bale_reducer *t
         compare(&results[0], &results[1], bale_dtype_of_type(portable->state), count, 0,
                 "a reducer");
     }
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static uint64_t key_at(const void *keys, size_t at, size_t size) {
+    return size == 4 ? ((const uint32_t *)keys)[at] : ((const uint64_t *)keys)[at];
+}
+
+/* The oracle is qsort. Keys vary in a random stretch of their bits, so many are equal. */
+static void check_keys(const bale_key_kernels *kernels, size_t size, size_t count) {
+    enum { MOST = 5000 };
+    static uint64_t expected[MOST], keys[MOST], sorted[MOST], scratch[2 * MOST];
+    static uint32_t order[MOST];
+    const uint64_t all = UINT64_MAX >> (64 - 8 * size), base = random_bits();
+    const uint64_t varying = all >> random_below(8 * (int64_t)size) << random_below(12);
+    for (size_t i = 0; i < count; i++) {
+        expected[i] = ((random_bits() & varying) ^ base) & all;
+        memcpy((char *)keys + i * size, &expected[i], size);
+    }
+    qsort(expected, count, sizeof *expected, compare_keys);
+    kernels->sort(memcpy(sorted, keys, count * size), order, count, scratch);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(key_at(sorted, i, size) == expected[i] &&
+                    key_at(keys, order[i], size) == expected[i]);
+        assert_true(i == 0 || expected[i - 1] < expected[i] || order[i - 1] < order[i]);
+    }
+    const size_t place = (size_t)random_below((int64_t)count);
+    size_t end = place;
+    while (end < count && expected[end] == expected[place])
+        end++;
+    int64_t found;
+    kernels->search(&found, (char *)sorted + place * size, 1, sorted, count, true);
+    assert_int_equal(found, end);
+    assert_true(kernels->select(keys, count, place, scratch) == expected[place]);
+    assert_int_equal(kernels->count_up_to(keys, count, expected[place]), end);
+    assert_true(end == count ||
+                kernels->least_above(keys, count, expected[place]) == expected[end]);
+}
+
+TEST(keys_are_sorted_selected_and_searched) {
+    for (bale_isa isa = BALE_ISA_SCALAR; isa <= bale_machine_isa(); isa++)
+        for (size_t trial = 0; trial < 600; trial++)
+            check_keys(
+                &bale_kernels_for(isa)->keys[trial % 2 ? BALE_TYPE_uint32 : BALE_TYPE_uint64],
+                trial % 2 ? 4 : 8, 1 + (size_t)random_below(trial % 3 ? 100 : 5000));
 }
 
 TEST(tuned_kernels_agree_with_portable_ones) {
@@ -110,6 +159,10 @@ TEST(tuned_kernels_agree_with_portable_ones) {
             for (bale_type to = 0; to < BALE_TYPE_COUNT; to++)
                 compare_loops(portable->cast[type][to], tuned->cast[type][to], dtype,
                               bale_dtype_of_type(to), 0, dtype->name);
+            const bale_dtype *keys = dtype->size == 8 ? BALE_UINT64 : BALE_UINT32;
+            compare_loops(portable->key[type], tuned->key[type], dtype, keys, 0, "key");
+            compare_loops(portable->rank[type], tuned->rank[type], dtype, keys, 0, "rank");
+            compare_loops(portable->unkey[type], tuned->unkey[type], keys, dtype, 0, "unkey");
             for (int statistic = 0; statistic < BALE_STATISTIC_COUNT; statistic++)
                 compare_reducers(&portable->reducer[statistic][type],
                                  &tuned->reducer[statistic][type], dtype);
@@ -117,4 +170,4 @@ TEST(tuned_kernels_agree_with_portable_ones) {
     }
 }
 
-RUN_TESTS(CASE(tuned_kernels_agree_with_portable_ones))
+RUN_TESTS(CASE(keys_are_sorted_selected_and_searched), CASE(tuned_kernels_agree_with_portable_ones))

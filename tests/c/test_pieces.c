@@ -10,9 +10,10 @@ TEST(chunks_are_taken_out_chosen_and_joined) {
     HOLDS(kept(piece), 2, 3);
     OK(bale_from_chunks(&chosen, a, (int64_t[]){2, 0, 0}, 3, SHAPE(6), NULL, &error));
     HOLDS(kept(chosen), 4, 0, 0, 1, 0, 1);
-    OK(bale_concatenate(&joined, (bale_array *[]){piece, a, piece}, 3, 0, NULL, &error));
+    OK(bale_concatenate(&joined, (bale_array *[]){piece, a, piece}, 3, 0, &error));
     HOLDS(kept(joined), 2, 3, 0, 1, 2, 3, 4, 2, 3);
-    bale_describe(&info, joined);
+    OK(bale_compute(&joined, joined, &(bale_storage){BALE_CODEC_SAME}, &error));
+    bale_describe(&info, kept(joined));
     assert_true(info.storage.codec == BALE_CODEC_ZSTD && info.storage.chunks.length[0] == 2);
     FAILS(bale_chunk(&piece, a, 3, NULL, &error), BALE_ERROR_INDEX, "3");
 }

@@ -33,7 +33,7 @@ TEST(rows_can_be_padded_in_either_order) {
                         &(bale_strided_options){.pad_rows = true}, &error));
     bale_data(strides, kept(array));
     assert_memory_equal(strides, ((int64_t[]){128, 4}), sizeof strides);
-    assert_int_equal(flags_of(array), BALE_WRITABLE);
+    assert_int_equal(flags_of(array), BALE_WRITABLE | BALE_PADDED);
     OK(bale_strided_new(&array, context, BALE_FLOAT32, SHAPE(3, 17),
                         &(bale_strided_options){BALE_ORDER_F, true, true}, &error));
     bale_data(strides, kept(array));
@@ -47,7 +47,8 @@ TEST(no_dimensions_and_empty_axes_are_arrays_too) {
     OK(bale_strided_new(&array, context, BALE_BOOL, 0, NULL, NULL, &error));
     assert_true(bale_size(kept(array)) == 1 && bale_length(array) == -1);
     OK(bale_strided_new(&array, context, BALE_BOOL, SHAPE(4, 0, 2), NULL, &error));
-    assert_int_equal(flags_of(kept(array)), BALE_C_CONTIGUOUS | BALE_F_CONTIGUOUS | BALE_WRITABLE);
+    assert_int_equal(flags_of(kept(array)),
+                     BALE_C_CONTIGUOUS | BALE_F_CONTIGUOUS | BALE_WRITABLE | BALE_EMPTY);
     OK(bale_copy(array, counting(BALE_INT8, SHAPE(2), NULL), &error));
 }
 

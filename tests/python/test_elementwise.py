@@ -5,8 +5,10 @@ import itertools
 import bale
 import numpy as np
 import pytest
-from bale._array import ARITY
+from bale._core import functions
 from support import DTYPES, FLOATS, ISAS, assert_same, assert_within_ulps, outcome, special_values
+
+ARITY = dict(functions())
 
 INEXACT = {
     *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "sinh", "cosh", "tanh"),

@@ -11,16 +11,6 @@ import pytest
 from support import assert_same
 
 
-def count_passes(result):
-    """Each pass starts at a whole multiple of its share of the progress."""
-    steps = []
-    with bale.config(threads=1, progress=steps.append):
-        np.asarray(result)
-    assert steps == sorted(steps)
-    assert steps[-1] == 1
-    return len(set(steps)) - 1
-
-
 def test_numpy_operands_are_copied_but_wrapped_memory_is_live():
     x = np.arange(4)
     copied, live = bale.ones(4) + x, bale.wrap(x) + 1
@@ -72,13 +62,13 @@ def test_many_arrays_and_scalars(count, one_pass, rng):
     raw |= {f"k{i}": i + 2 for i in range(count)}
     result = bale.evaluate(" + ".join(f"a{i} * k{i}" for i in range(count)), **raw)
     assert_same(result, sum(raw[f"a{i}"] * raw[f"k{i}"] for i in range(count)))
-    assert (count_passes(result) == 1) == one_pass
+    assert (result.explain().passes == 1) == one_pass
 
 
 def test_a_reduction_fuses_with_what_is_beneath_it():
     a = bale.arange(100)
-    assert count_passes(bale.sqrt(a * a + 1).std()) == 1
-    assert count_passes(a - a.mean()) == 2
+    assert bale.sqrt(a * a + 1).std().explain().passes == 1
+    assert (a - a.mean()).explain().passes == 2
 
 
 def test_an_intermediate_beyond_the_budget_spills(tmp_path, rng):

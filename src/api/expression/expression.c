@@ -1,5 +1,5 @@
 /* Preparing an expression, and binding it: turning its nodes into a lazy array. */
-#include "api/expression/call.h"
+#include "api/expression/value.h"
 #include "array/constant.h"
 #include "base/context.h"
 #include "base/memory.h"
@@ -57,13 +57,11 @@ static bool bind_built_in(bale_bound *value, const char *name) {
     } constants[] = {{"pi", M_PI}, {"e", M_E}, {"inf", INFINITY}, {"nan", NAN}};
     for (int i = 0; i < BALE_COUNT(constants); i++)
         if (strcmp(name, constants[i].name) == 0)
-            *value = (bale_bound){BALE_BOUND_LITERAL,
-                                  .literal = {BALE_NUMBER_FLOAT, 0, constants[i].value}};
-    if (strcmp(name, "newaxis") == 0)
-        value->type = BALE_BOUND_NONE;
-    if (strlen(name) > 2 && bale_parse_dtype(&value->dtype, name, NULL) == BALE_OK)
-        value->type = BALE_BOUND_DTYPE;
-    return value->type != BALE_BOUND_SYNTAX;
+            *value = bale_bound_literal((bale_literal){BALE_NUMBER_FLOAT, 0, constants[i].value});
+    const bale_dtype *dtype;
+    if (strlen(name) > 2 && bale_parse_dtype(&dtype, name, NULL) == BALE_OK)
+        value->argument = (bale_argument){BALE_ARGUMENT_TEXT, .text = dtype->name};
+    return value->argument.type != BALE_ARGUMENT_NONE || strcmp(name, "newaxis") == 0;
 }
 
 static bale_status bind_name(bale_bound *value, const bale_binding *binding, const scope *names,
@@ -74,11 +72,9 @@ static bale_status bind_name(bale_bound *value, const bale_binding *binding, con
         bsearch(&key, names->operands, names->count, sizeof *operand, compare_to_key);
     if (operand && node->type == BALE_SYNTAX_NAME) {
         const bale_number *weak = bale_weak_number(operand->array);
-        *value = (bale_bound){BALE_BOUND_ARRAY, .array = bale_retain(operand->array)};
-        if (weak && weak->type != BALE_NUMBER_HUGE) {
-            value->type = BALE_BOUND_LITERAL;
-            value->literal = bale_literal_from_number(*weak);
-        }
+        *value = weak && weak->type != BALE_NUMBER_HUGE
+                     ? bale_bound_literal(bale_literal_from_number(*weak))
+                     : bale_bound_array(operand->array);
         return BALE_OK;
     }
     const bale_word name = bale_word_of(text, &node->token);
@@ -87,118 +83,91 @@ static bale_status bind_name(bale_bound *value, const bale_binding *binding, con
     char list[400] = "";
     for (size_t i = 0; i < names->count && i < 20; i++)
         bale_text_append(list, sizeof list, "%s%.40s", i ? ", " : "", names->operands[i].name);
-    return BALE_FAIL(binding->error, BALE_ERROR_VALUE, "unknown name '%s' at column %d; %s%s%s",
+    return BALE_FAIL(binding->in->error, BALE_ERROR_VALUE, "unknown name '%s' at column %d; %s%s%s",
                      name.text, bale_column(text, node->token.at),
                      names->count ? "the operands are " : "there are no operands", list,
                      names->count > 20 ? ", ..." : "");
 }
 
 static bool is_true(bale_literal literal) { return literal.integer != 0 || literal.real != 0; }
+static bool is_literal(const bale_bound *value) {
+    return value->argument.type == BALE_ARGUMENT_NUMBER;
+}
 
-static bale_status bind_operator(bale_bound *value, bale_binding *binding,
-                                 const bale_syntax *node) {
+static bale_bound bind_operator(bale_binding *binding, const bale_syntax *node) {
+    bale_builder *in = binding->in;
     const int count = bale_op_arity(node->op);
     const bale_bound *first = &binding->values[node->child[0]];
     const bale_bound *last = &binding->values[node->child[count - 1]];
-    if (first->type == BALE_BOUND_LITERAL && node->type == BALE_SYNTAX_CHOICE) {
-        const int32_t chosen = node->child[is_true(first->literal) ? 1 : 2];
-        BALE_TRY(bale_bound_array(&(bale_array *){NULL}, binding, chosen));
-        *value = binding->values[chosen];
-        bale_retain(value->array);
-        return BALE_OK;
+    if (is_literal(first) && node->type == BALE_SYNTAX_CHOICE)
+        return binding->values[node->child[is_true(first->literal) ? 1 : 2]];
+    if (is_literal(first) && is_literal(last)) {
+        bale_literal result = {BALE_NUMBER_BOOL, !is_true(first->literal), 0};
+        if (node->op != BALE_OP_logical_not)
+            bale_build_note(in, bale_literal_apply(&result, node->op, first->literal, last->literal,
+                                                   in->error));
+        return bale_bound_literal(result);
     }
-    if (first->type == BALE_BOUND_LITERAL && last->type == BALE_BOUND_LITERAL) {
-        *value = (bale_bound){BALE_BOUND_LITERAL,
-                              .literal = {BALE_NUMBER_BOOL, !is_true(first->literal), 0}};
-        if (node->op == BALE_OP_logical_not)
-            return BALE_OK;
-        return bale_literal_apply(&value->literal, node->op, first->literal, last->literal,
-                                  binding->error);
+    bale_array *operands[BALE_MAX_ARITY] = {NULL};
+    bool has_array = false;
+    for (int i = 0; i < count; i++) {
+        const bale_argument *operand = &binding->values[node->child[i]].argument;
+        has_array |= operand->type == BALE_ARGUMENT_ARRAY;
+        operands[i] = bale_as_operand(in, operand);
     }
-    bale_array *operands[BALE_MAX_ARITY];
-    for (int i = 0; i < count; i++)
-        BALE_TRY(bale_bound_array(&operands[i], binding, node->child[i]));
-    value->type = BALE_BOUND_ARRAY;
-    return bale_apply(&value->array, bale_op_name(node->op), operands, count, binding->error);
+    if (!has_array) /* Python would join or repeat lists, which is no arithmetic */
+        BALE_REFUSE(in, BALE_ERROR_TYPE, "expected an array or a number");
+    const bool began_well = bale_build_ok(in);
+    bale_array *result = bale_build(in, node->op, operands[0], operands[1], operands[2]);
+    if (began_well && !bale_build_ok(in))
+        bale_error_prefix(in->error, "%s", bale_op_name(node->op));
+    return bale_bound_array(result);
 }
 
-static bale_status bind_index(bale_index *index, bale_binding *binding, int32_t at) {
-    const bale_syntax *node = &binding->expression->nodes[at];
-    *index = (bale_index){BALE_INDEX_AT, BALE_OMITTED, BALE_OMITTED, BALE_OMITTED};
-    if (node->type == BALE_SYNTAX_ELLIPSIS) {
-        index->type = BALE_INDEX_ELLIPSIS;
-    } else if (bale_bound_is_absent(binding, at)) {
-        index->type = BALE_INDEX_NEW_AXIS;
-    } else if (node->type == BALE_SYNTAX_RANGE) {
-        index->type = BALE_INDEX_RANGE;
-        int64_t *parts[] = {&index->start, &index->stop, &index->step};
-        for (int i = 0; i < 3; i++)
-            if (!bale_bound_is_absent(binding, node->child[i]))
-                BALE_TRY(bale_bound_integer(parts[i], binding, node->child[i]));
-    } else if (bale_bound_integer(&index->start, binding, at) != BALE_OK) {
-        return BALE_FAIL(binding->error, BALE_ERROR_INDEX,
-                         "only integers, slices, ... and None can be indices");
-    }
-    return BALE_OK;
-}
-
-static bale_status bind_subscript(bale_array **result, bale_binding *binding,
-                                  const bale_syntax *node) {
-    const bale_syntax *nodes = binding->expression->nodes;
-    bale_array *array;
-    BALE_TRY(bale_bound_array(&array, binding, node->child[0]));
-    bale_index key[2 * BALE_MAX_DIMS + 1];
-    int count = 0;
-    for (int32_t item = node->child[1]; item != BALE_NO_NODE; item = nodes[item].child[1]) {
-        if (count == BALE_COUNT(key))
-            return BALE_FAIL(binding->error, BALE_ERROR_INDEX, "too many indices");
-        BALE_TRY(bind_index(&key[count++], binding, nodes[item].child[0]));
-    }
-    return bale_slice(result, array, key, count, binding->error);
-}
-
-static bale_status bind_node(bale_bound *value, bale_binding *binding, const bale_syntax *node) {
+static bale_bound bind_node(bale_binding *binding, const bale_syntax *node) {
     switch (node->type) {
     case BALE_SYNTAX_LITERAL:
-        *value = (bale_bound){BALE_BOUND_LITERAL, .literal = node->token.number};
-        return BALE_OK;
-    case BALE_SYNTAX_NONE:
-        value->type = BALE_BOUND_NONE;
-        return BALE_OK;
+        return bale_bound_literal(node->token.number);
     case BALE_SYNTAX_STRING:
-        value->type = BALE_BOUND_DTYPE;
-        return bale_parse_dtype(&value->dtype,
-                                bale_word_of(binding->expression->text, &node->token).text,
-                                binding->error);
+        return (bale_bound){{BALE_ARGUMENT_TEXT, .text = bale_bind_word(binding, &node->token)}};
     case BALE_SYNTAX_OPERATOR:
     case BALE_SYNTAX_CHOICE:
-        return bind_operator(value, binding, node);
+        return bind_operator(binding, node);
     case BALE_SYNTAX_CALL:
-        value->type = BALE_BOUND_ARRAY;
-        return bale_bind_call(&value->array, binding, node);
+        return bale_bind_call(binding, node);
+    case BALE_SYNTAX_ATTRIBUTE:
+        return bale_bind_attribute(binding, node);
+    case BALE_SYNTAX_TUPLE:
+    case BALE_SYNTAX_LIST:
+        return bale_bind_list(binding, node->child[0]);
     case BALE_SYNTAX_SUBSCRIPT:
-        value->type = BALE_BOUND_ARRAY;
-        return bind_subscript(&value->array, binding, node);
+        return bale_bind_subscript(binding, node);
     default:
-        return BALE_OK;
+        return (bale_bound){0};
     }
 }
 
 static bale_status bind_all(bale_array **result, bale_binding *binding, const scope *names) {
     const bale_expression *expression = binding->expression;
+    bale_builder *in = binding->in;
     for (int32_t at = 0; at < expression->count; at++) {
         const bale_syntax *node = &expression->nodes[at];
         if (node->type == BALE_SYNTAX_NAME || node->type == BALE_SYNTAX_BUILT_IN)
             BALE_TRY(bind_name(&binding->values[at], binding, names, node));
         else
-            BALE_TRY(bale_blame_column(bind_node(&binding->values[at], binding, node),
-                                       expression->text, node->token.at, binding->error));
+            binding->values[at] = bind_node(binding, node);
+        BALE_TRY(bale_blame_column(in->status, expression->text, node->token.at, in->error));
     }
-    bale_array *root;
-    BALE_TRY(bale_blame_column(bale_bound_array(&root, binding, expression->root), expression->text,
-                               expression->nodes[expression->root].token.at, binding->error));
-    const bale_number *weak = bale_weak_number(root);
-    return bale_astype(result, root, weak ? bale_number_dtype(*weak) : root->dtype, binding->error);
+    const bale_syntax *node = &expression->nodes[expression->root];
+    const bale_argument *value = &binding->values[expression->root].argument;
+    if (value->type == BALE_ARGUMENT_LIST && node->type != BALE_SYNTAX_LIST &&
+        node->type != BALE_SYNTAX_ATTRIBUTE)
+        BALE_REFUSE(in, BALE_ERROR_TYPE,
+                    "expected an array or a number, but this has %lld parts; pick one, as with [0]",
+                    (long long)value->count);
+    bale_array *root = bale_as_array(in, value, false);
+    BALE_TRY(bale_blame_column(in->status, expression->text, node->token.at, in->error));
+    return bale_hand_out(result, BALE_OK, bale_retain(root), in->error);
 }
 
 bale_status bale_bind(bale_array **result, const bale_expression *expression,
@@ -208,14 +177,14 @@ bale_status bale_bind(bale_array **result, const bale_expression *expression,
     if (count)
         BALE_REQUIRE(operands, error);
     scope names = {0};
-    bale_binding binding = {expression, NULL, error};
+    bale_builder in = {expression->context, .error = error};
+    bale_binding binding = {expression, NULL, &in};
     bale_status status = open_scope(&names, expression->context, operands, count, error);
     if (status == BALE_OK)
         status = BALE_NEW(binding.values, expression->context, expression->count, error);
     if (status == BALE_OK)
         status = bind_all(result, &binding, &names);
-    for (int32_t at = 0; binding.values && at < expression->count; at++)
-        bale_release(binding.values[at].array);
+    bale_build_finish(NULL, &in, NULL);
     for (size_t i = 0; i < names.count; i++)
         bale_release(names.operands[i].array);
     bale_free(binding.values);

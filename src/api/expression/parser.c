@@ -1,5 +1,5 @@
 /* Python's expression grammar, by precedence climbing. */
-#include "api/expression/call.h"
+#include "api/expression/value.h"
 #include "base/memory.h"
 
 /* From the loosest binding to the tightest. */
@@ -34,6 +34,7 @@ static const operator_syntax infixes[] = {{"if", CHOICE, BALE_OP_where},
                                           {"+", SUM, BALE_OP_add},
                                           {"-", SUM, BALE_OP_subtract},
                                           {"*", TERM, BALE_OP_multiply},
+                                          {"@", TERM, BALE_OP_COUNT},
                                           {"/", TERM, BALE_OP_divide},
                                           {"//", TERM, BALE_OP_floor_divide},
                                           {"%", TERM, BALE_OP_remainder},
@@ -185,19 +186,19 @@ static int32_t parse_subscript(parser *self, int32_t array) {
     return add_node(self, BALE_SYNTAX_SUBSCRIPT, bracket, array, indices.first, BALE_NO_NODE);
 }
 
-static int32_t parse_parentheses(parser *self) {
+static int32_t parse_items(parser *self, bale_syntax_type type, const char *end) {
     const bale_token start = advance(self);
     list items = empty_list;
-    while (!at(self, ")")) {
+    while (!at(self, end)) {
         const int32_t value = parse_level(self, CHOICE);
-        if (items.first == BALE_NO_NODE && accept(self, ")"))
+        if (type == BALE_SYNTAX_TUPLE && items.first == BALE_NO_NODE && accept(self, end))
             return value;
         append(self, &items, (bale_token){.at = start.at}, value);
         if (!accept(self, ","))
             break;
     }
-    expect(self, ")");
-    return add_node(self, BALE_SYNTAX_TUPLE, start, items.first, BALE_NO_NODE, BALE_NO_NODE);
+    expect(self, end);
+    return add_node(self, type, start, items.first, BALE_NO_NODE, BALE_NO_NODE);
 }
 
 static const operator_syntax *find_operator(const parser *self, const operator_syntax *table) {
@@ -238,11 +239,20 @@ static int32_t parse_atom(parser *self) {
     if (at(self, "..."))
         return add_leaf(self, BALE_SYNTAX_ELLIPSIS, advance(self));
     if (at(self, "("))
-        return parse_parentheses(self);
+        return parse_items(self, BALE_SYNTAX_TUPLE, ")");
+    if (at(self, "["))
+        return parse_items(self, BALE_SYNTAX_LIST, "]");
     if (type == BALE_TOKEN_NAME && !find_operator(self, infixes) && !at(self, "not") &&
         !at(self, "else"))
         return parse_name(self);
     return unexpected(self, "a value");
+}
+
+static int32_t parse_member(parser *self, int32_t owner) {
+    const bale_token name = take_name(self);
+    return at(self, "(")
+               ? parse_call(self, name, owner)
+               : add_node(self, BALE_SYNTAX_ATTRIBUTE, name, owner, BALE_NO_NODE, BALE_NO_NODE);
 }
 
 static int32_t parse_operand(parser *self, int level) {
@@ -256,7 +266,7 @@ static int32_t parse_operand(parser *self, int level) {
         if (at(self, "["))
             value = parse_subscript(self, value);
         else if (accept(self, "."))
-            value = parse_call(self, take_name(self), value);
+            value = parse_member(self, value);
         else
             return value;
     }
@@ -291,7 +301,12 @@ static int32_t parse_infix(parser *self, const operator_syntax *infix, int32_t l
         return add_node(self, BALE_SYNTAX_CHOICE, symbol, left, left, right);
     if (infix->level == AND)
         return add_node(self, BALE_SYNTAX_CHOICE, symbol, left, right, left);
-    return add_operator(self, infix->op, symbol, left, right);
+    if (infix->op != BALE_OP_COUNT)
+        return add_operator(self, infix->op, symbol, left, right);
+    list operands = empty_list;
+    append(self, &operands, (bale_token){.at = symbol.at}, left);
+    append(self, &operands, (bale_token){.at = symbol.at}, right);
+    return add_node(self, BALE_SYNTAX_CALL, symbol, operands.first, BALE_NO_NODE, BALE_NO_NODE);
 }
 
 static int32_t parse_level(parser *self, int level) {

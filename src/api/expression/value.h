@@ -2,36 +2,39 @@
 #ifndef BALE_API_EXPRESSION_VALUE_H
 #define BALE_API_EXPRESSION_VALUE_H
 
-#include "api/api.h"
+#include "api/call/call.h"
 #include "api/expression/syntax.h"
 
-typedef enum bale_bound_type {
-    BALE_BOUND_SYNTAX = 0, /* a tuple, a range or an ellipsis: its node says the rest */
-    BALE_BOUND_ARRAY,
-    BALE_BOUND_LITERAL,
-    BALE_BOUND_DTYPE,
-    BALE_BOUND_NONE
-} bale_bound_type;
-
+/* A range and an ellipsis are None here, and their nodes say the rest. */
 typedef struct bale_bound {
-    bale_bound_type type;
-    bale_array *array; /* also of a literal, once that was needed as an array */
-    const bale_dtype *dtype;
-    bale_literal literal;
+    bale_argument argument;
+    bale_literal literal; /* of a number */
+    bool orthogonal;      /* it is `array.oindex` */
 } bale_bound;
 
 typedef struct bale_binding {
     const bale_expression *expression;
     bale_bound *values; /* one per node */
-    bale_error *error;
+    bale_builder *in;   /* holds their arrays and lists */
 } bale_binding;
 
-/* These fail if the node stands for something else. The array is borrowed. */
-bale_status bale_bound_array(bale_array **array, bale_binding *binding, int32_t node);
-bale_status bale_bound_integer(int64_t *integer, bale_binding *binding, int32_t node);
-
-static inline bool bale_bound_is_absent(const bale_binding *binding, int32_t node) {
-    return node == BALE_NO_NODE || binding->values[node].type == BALE_BOUND_NONE;
+static inline bale_bound bale_bound_literal(bale_literal literal) {
+    return (bale_bound){{BALE_ARGUMENT_NUMBER, .number = bale_literal_to_number(literal)}, literal};
 }
+
+static inline bale_bound bale_bound_array(bale_array *array) {
+    return (bale_bound){{BALE_ARGUMENT_ARRAY, .array = array}};
+}
+
+/* A token's text, which lasts as long as the binding. */
+const char *bale_bind_word(bale_binding *binding, const bale_token *token);
+
+bool bale_is_callable(const char *name);
+
+/* These fail through the builder. */
+bale_bound bale_bind_list(bale_binding *binding, int32_t first_item);
+bale_bound bale_bind_call(bale_binding *binding, const bale_syntax *node);
+bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node);
+bale_bound bale_bind_subscript(bale_binding *binding, const bale_syntax *node);
 
 #endif

@@ -1,10 +1,15 @@
-/* A reducer whose state is one running value. reduce.c includes this once for each, with:
+/* A reducer whose state is one running value. It is included once for each, with:
  *   NAME     the prefix of the functions made here
  *   COMBINE  the function that combines two values
  *   NEUTRAL  the value that COMBINE ignores
  *   State    the type of the running value
  *   Partial  a type that holds the result for one run
- *   LANES    how many partial results a row keeps; 1 where the order cannot matter */
+ *   LANES    how many partial results a row keeps; 1 where the order cannot matter
+ *   TAKE     optional: what an element counts as */
+
+#ifndef TAKE
+#define TAKE clean
+#endif
 
 static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows, size_t width,
                               bool first) {
@@ -20,7 +25,7 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
             for (; at + LANES <= width; at += LANES) {
                 ROLLED
                 for (size_t i = 0; i < LANES; i++)
-                    lane[i] = (Partial)COMBINE((State)lane[i], (State)clean(x[at + i]));
+                    lane[i] = (Partial)COMBINE((State)lane[i], (State)TAKE(x[at + i]));
             }
             UNROLLED
             for (size_t half = LANES / 2; half > 0; half /= 2)
@@ -29,7 +34,7 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
             total = lane[0];
         }
         for (; at < width; at++)
-            total = (Partial)COMBINE((State)total, (State)clean(x[at]));
+            total = (Partial)COMBINE((State)total, (State)TAKE(x[at]));
         state[row] = first ? (State)total : COMBINE(state[row], (State)total);
     }
 }
@@ -42,7 +47,7 @@ static void JOIN(NAME, _columns)(bale_states states, const void *data, size_t ro
         state[i] = (State)NEUTRAL;
     for (size_t row = 0; row < rows; row++, x += width)
         for (size_t i = 0; i < width; i++)
-            state[i] = COMBINE(state[i], (State)clean(x[i]));
+            state[i] = COMBINE(state[i], (State)TAKE(x[i]));
 }
 
 static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count, double earlier,
@@ -60,3 +65,4 @@ static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count,
 #undef State
 #undef Partial
 #undef LANES
+#undef TAKE

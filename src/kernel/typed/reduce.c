@@ -1,4 +1,5 @@
-/* Sums, products, extremes and means. Floats accumulate as doubles in a fixed number of lanes. */
+/* Sums, products, extremes, means and scans. Floats accumulate as doubles in a fixed number of
+ * lanes. */
 #include "kernel/typed/typed.h"
 
 #include <math.h>
@@ -74,10 +75,35 @@ static void mean_finish(bale_states states, size_t count, double values, double 
         state[i] /= values;
 }
 
-#define REDUCER(name, type, finish)                                                                \
-    ((bale_reducer){type, 1, name##_rows, name##_columns, name##_merge, finish})
+BALE_INLINE T narrowed(Wide x) { return (T)(IS_BOOL ? x != 0 : x); }
+
+BALE_INLINE void scan(T *restrict x, Wide *restrict carry, size_t rows, size_t width, bool first,
+                      Wide (*combine)(Wide, Wide)) {
+    for (size_t i = 0; first && i < width; i++)
+        x[i] = narrowed(carry[i] = (Wide)clean(x[i]));
+    if (width == 1) {
+        Wide total = *carry;
+        for (size_t row = first; row < rows; row++)
+            x[row] = narrowed(total = combine(total, (Wide)clean(x[row])));
+        *carry = total;
+        return;
+    }
+    for (T *row = x + first * width; row < x + rows * width; row += width)
+        for (size_t i = 0; i < width; i++)
+            row[i] = narrowed(carry[i] = combine(carry[i], (Wide)clean(row[i])));
+}
+
+static void scan_sum(void *data, void *carry, size_t rows, size_t width, bool first) {
+    scan(data, carry, rows, width, first, plus);
+}
+
+static void scan_prod(void *data, void *carry, size_t rows, size_t width, bool first) {
+    scan(data, carry, rows, width, first, times);
+}
 
 INSTALLER(reduce) {
+    kernels->scan[BALE_STATISTIC_SUM][THIS_TYPE] = scan_sum;
+    kernels->scan[BALE_STATISTIC_PROD][THIS_TYPE] = scan_prod;
     kernels->reducer[BALE_STATISTIC_SUM][THIS_TYPE] = REDUCER(sum, WIDE_TYPE, NULL);
     kernels->reducer[BALE_STATISTIC_PROD][THIS_TYPE] = REDUCER(prod, WIDE_TYPE, NULL);
     kernels->reducer[BALE_STATISTIC_MIN][THIS_TYPE] = REDUCER(min, THIS_TYPE, NULL);

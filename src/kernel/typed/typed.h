@@ -43,6 +43,10 @@ BALE_INLINE T clean(T x) {
 #endif
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* The reducer of one plane that fold.inc has made under `name`. */
+#define REDUCER(name, type, finish)                                                                \
+    ((bale_reducer){type, 1, name##_rows, name##_columns, name##_merge, finish})
+
 /* Opens the function that enters a file's kernels in the table `kernels`. */
 #define INSTALLER(file)                                                                            \
     void INSTALLER_NAME(file)(bale_kernels * kernels);                                             \

@@ -1,0 +1,83 @@
+"""The methods that are functions of the library's table, with the array as first argument."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, Self, TypeVar
+
+from . import _core
+
+T = TypeVar("T", bound="Methods")
+F = TypeVar("F", bound=Callable[..., Any])
+
+ROUTINES = {name: (signature, summary) for name, signature, summary in _core.routines()}
+
+
+def described(function: F, name: str, signature: str, summary: str) -> F:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = summary
+    function.__text_signature__ = f"({signature})"  # type: ignore[attr-defined]
+    return function
+
+
+def _method(name: str) -> Callable[Concatenate[T, ...], T]:
+    def method(self: T, /, *arguments: Any, **keywords: Any) -> T:
+        result: T = self._call(name, *arguments, **keywords)
+        return result
+
+    return described(method, name, *ROUTINES[name])
+
+
+class Methods:
+    __slots__ = ("_handle",)
+
+    def __init__(self, handle: _core.Handle) -> None:
+        if not isinstance(handle, _core.Handle):
+            raise TypeError("arrays are made by bale.asarray, bale.open and the like")
+        self._handle = handle
+
+    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        raise NotImplementedError
+
+    sum, prod, mean = _method("sum"), _method("prod"), _method("mean")
+    var, std = _method("var"), _method("std")
+    min, max = _method("min"), _method("max")
+    argmin, argmax = _method("argmin"), _method("argmax")
+    all, any = _method("all"), _method("any")
+    cumsum, cumprod = _method("cumsum"), _method("cumprod")
+    clip, round = _method("clip"), _method("round")
+    transpose, swapaxes, squeeze = _method("transpose"), _method("swapaxes"), _method("squeeze")
+    reshape, ravel, flatten = _method("reshape"), _method("ravel"), _method("flatten")
+    view, view_as = _method("view"), _method("view_as")
+    take, repeat = _method("take"), _method("repeat")
+    argsort, searchsorted = _method("argsort"), _method("searchsorted")
+
+    @property
+    def T(self) -> Self:
+        """A view with the axes reversed."""
+        return self.transpose()
+
+    @property
+    def mT(self) -> Self:
+        """A view with the last two axes swapped."""
+        result: Self = self._call("matrix_transpose")
+        return result
+
+    @property
+    def real(self) -> Self:
+        return self
+
+    @property
+    def imag(self) -> Self:
+        result: Self = self._call("imag")
+        return result
+
+    def nonzero(self) -> tuple[Self, ...]:
+        """For each axis, the indices of the elements that are not zero."""
+        return tuple(self._call("nonzero"))
+
+    def reshape_copies(self, *shape: Any, order: str = "C") -> bool:
+        """Whether `reshape` would give a copy, and not a view."""
+        return bool(self._call("reshape_copies", *shape, order=order))
+
+    def __matmul__(self, other: Any) -> Self:
+        result: Self = self._call("matmul", other)
+        return result

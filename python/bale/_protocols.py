@@ -1,0 +1,115 @@
+"""What NumPy, DLPack and the Array API ask of an array."""
+
+import sys
+from collections.abc import Callable, Collection
+from types import ModuleType
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+
+API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+# What stands in for NumPy's functions, by their names. The package fills it.
+FUNCTIONS: dict[str, Callable[..., Any]] = {}
+
+_UFUNC_METHODS = {
+    ("add", "reduce"): "sum",
+    ("multiply", "reduce"): "prod",
+    ("minimum", "reduce"): "min",
+    ("maximum", "reduce"): "max",
+    ("fmin", "reduce"): "nanmin",
+    ("fmax", "reduce"): "nanmax",
+    ("logical_and", "reduce"): "all",
+    ("logical_or", "reduce"): "any",
+    ("add", "accumulate"): "cumsum",
+    ("multiply", "accumulate"): "cumprod",
+}
+
+
+def check_device(device: object) -> None:
+    if device not in (None, "cpu"):
+        raise ValueError(f"the only device is 'cpu', not {device!r}")
+
+
+def _are_known(types: Collection[type]) -> bool:
+    return all(issubclass(kind, Protocols | np.ndarray) for kind in types)
+
+
+class Protocols:
+    __slots__ = ()
+    _handle: _core.Handle
+    _shared: np.ndarray  # only an array that wraps one has it
+
+    device = "cpu"
+
+    def to_device(self, device: object, /, *, stream: None = None) -> Self:
+        check_device(device)
+        return self
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        if api_version not in (None, *API_VERSIONS):
+            raise ValueError(f"the Array API versions are {', '.join(API_VERSIONS)}")
+        return sys.modules["bale"]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False and hasattr(self, "_shared"):
+            return np.asarray(self._shared, dtype, copy=False)
+        if copy is False:
+            raise ValueError("a bale array cannot become a NumPy array without a copy")
+        now = _core.snapshot(self._handle)
+        result = np.empty(now.shape, now.dtype)
+        _core.read(result, now)
+        return result if dtype is None else result.astype(dtype, copy=False)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        name = ufunc.__name__
+        others = [
+            type(x) for x in (*inputs, *keywords.get("out", ())) if hasattr(x, "__array_ufunc__")
+        ]
+        if getattr(np, name, None) is not ufunc or not _are_known(others):
+            return NotImplemented
+        if "out" in keywords and ufunc.nout == 1:
+            (keywords["out"],) = keywords["out"]
+        if method != "__call__":
+            name = _UFUNC_METHODS.get((name, method), "")
+            keywords = {"axis": 0} | {
+                key: x for key, x in keywords.items() if x is not None or key == "axis"
+            }
+        return FUNCTIONS[name](*inputs, **keywords) if name in FUNCTIONS else NotImplemented
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Collection[type], arguments: Any, keywords: Any
+    ) -> Any:
+        name = function.__name__
+        if not _are_known(types):
+            return NotImplemented
+        if name not in FUNCTIONS or getattr(np, name, None) is not function:
+            raise TypeError(
+                f"bale has no {function.__module__}.{name}, and will not decompress the whole "
+                "array for it unasked; pass np.asarray(a) if that fits in memory"
+            )
+        return FUNCTIONS[name](*arguments, **keywords)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """Hands over the memory that is wrapped, and otherwise the values in memory of their own."""
+        if hasattr(self, "_shared") and not copy:
+            values = self._shared
+        elif copy is False:
+            raise BufferError("only wrapped memory can be handed over without a copy")
+        else:
+            values = self.__array__()
+        return values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
+
+    def __dlpack_device__(self, /) -> tuple[int, int]:
+        return 1, 0  # the CPU

@@ -1,0 +1,135 @@
+/* The library's table of functions, and computing or planning several arrays. */
+#include "core.h"
+
+static void free_items(const bale_argument *list) {
+    for (int64_t i = 0; list->items && i < list->count; i++)
+        free_items(&list->items[i]);
+    PyMem_Free((void *)list->items);
+}
+
+/* What it gives is borrowed from the object, but for the lists. Free those even if it fails. */
+static bool to_argument(bale_argument *argument, PyObject *object) {
+    if (object == Py_None)
+        return true;
+    if (PyUnicode_Check(object)) {
+        argument->type = BALE_ARGUMENT_TEXT;
+        return PyArg_Parse(object, "s", &argument->text);
+    }
+    if (!PyTuple_Check(object)) {
+        const bool number = PyLong_Check(object) || PyFloat_Check(object);
+        argument->type = number ? BALE_ARGUMENT_NUMBER : BALE_ARGUMENT_ARRAY;
+        return number ? to_number(object, &argument->number) : to_array(object, &argument->array);
+    }
+    const Py_ssize_t count = PyTuple_Size(object);
+    bale_argument *items = PyMem_Calloc((size_t)count, sizeof *items);
+    *argument = (bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = count};
+    bool valid = items || PyErr_NoMemory();
+    for (Py_ssize_t i = 0; valid && i < count; i++)
+        valid = to_argument(&items[i], PyTuple_GetItem(object, i));
+    return valid;
+}
+
+static PyObject *to_handles(bale_array *const *arrays, Py_ssize_t count) {
+    PyObject *handles = PyTuple_New(count);
+    for (Py_ssize_t i = 0; handles && i < count; i++) {
+        PyObject *handle = handle_or_raise(BALE_OK, bale_retain(arrays[i]), NULL);
+        if (!handle || PyTuple_SetItem(handles, i, handle) < 0)
+            Py_CLEAR(handles);
+    }
+    return handles;
+}
+
+/* The last of the values are those of the keywords. It gives a handle, or a tuple of them. */
+static PyObject *call(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    PyObject *values, *keywords, *result = NULL;
+    if (!PyArg_ParseTuple(arguments, "sO!O!", &name, &PyTuple_Type, &values, &PyTuple_Type,
+                          &keywords))
+        return NULL;
+    bale_argument list = {0};
+    bool valid = to_argument(&list, values);
+    const Py_ssize_t first = list.count - PyTuple_Size(keywords);
+    for (Py_ssize_t i = first; valid && i >= 0 && i < list.count; i++)
+        valid = PyArg_Parse(PyTuple_GetItem(keywords, i - first), "s",
+                            &((bale_argument *)list.items)[i].name);
+    if (valid) {
+        bale_error error;
+        bale_status status;
+        bale_results results;
+        WITHOUT_GIL(status = bale_call(&results, context, name, list.items, list.count, &error));
+        if (succeeded(status, &error))
+            result = results.several
+                         ? to_handles(results.arrays, results.count)
+                         : handle_or_raise(BALE_OK, bale_retain(results.arrays[0]), NULL);
+        bale_results_release(&results);
+    }
+    free_items(&list);
+    return result;
+}
+
+static PyObject *routines(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    PyObject *list = PyList_New(0);
+    bale_routine routine;
+    for (int i = 0; list && bale_routine_at(&routine, i); i++) {
+        PyObject *entry = Py_BuildValue("sss", routine.name, routine.signature, routine.summary);
+        if (!entry || PyList_Append(list, entry) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(entry);
+    }
+    return list;
+}
+
+static PyObject *compute_or_explain(bale_array **arrays, const bale_storage *storages, int count,
+                                    bool only_plan) {
+    bale_error error;
+    bale_status status;
+    if (only_plan) {
+        bale_plan plan;
+        WITHOUT_GIL(status = bale_explain(&plan, arrays, storages, count, &error));
+        return succeeded(status, &error)
+                   ? Py_BuildValue("sLLL", plan.text, (long long)plan.passes,
+                                   (long long)plan.peak_bytes, (long long)plan.spilled_bytes)
+                   : NULL;
+    }
+    bale_array **results = arrays + count;
+    WITHOUT_GIL(status = bale_compute_all(results, arrays, storages, count, &error));
+    PyObject *handles = succeeded(status, &error) ? to_handles(results, count) : NULL;
+    for (int i = 0; i < count; i++)
+        bale_release(results[i]);
+    return handles;
+}
+
+/* Each pair is a handle and a storage. */
+static PyObject *with_pairs(PyObject *pairs, bool only_plan) {
+    const Py_ssize_t count = PyTuple_Size(pairs);
+    if (count < 0)
+        return NULL;
+    bale_array **arrays = PyMem_Calloc(2 * (size_t)count, sizeof *arrays);
+    bale_storage *storages = PyMem_Calloc((size_t)count, sizeof *storages);
+    bool valid = (arrays && storages && count < INT_MAX) || PyErr_NoMemory();
+    for (Py_ssize_t i = 0; valid && i < count; i++)
+        valid = PyArg_ParseTuple(PyTuple_GetItem(pairs, i), "O&O&", to_array, &arrays[i],
+                                 to_storage, &storages[i]);
+    PyObject *result = valid ? compute_or_explain(arrays, storages, (int)count, only_plan) : NULL;
+    PyMem_Free(arrays);
+    PyMem_Free(storages);
+    return result;
+}
+
+static PyObject *compute_all(PyObject *module, PyObject *pairs) {
+    (void)module;
+    return with_pairs(pairs, false);
+}
+
+static PyObject *explain(PyObject *module, PyObject *pairs) {
+    (void)module;
+    return with_pairs(pairs, true);
+}
+
+PyMethodDef call_functions[] = {{"call", call, METH_VARARGS},
+                                {"routines", routines, METH_NOARGS},
+                                {"compute_all", compute_all, METH_O},
+                                {"explain", explain, METH_O},
+                                {NULL}};

@@ -1,0 +1,117 @@
+/* Finding a function, and handing out what it gives. */
+#include "api/call/call.h"
+
+#include "base/context.h"
+#include "base/memory.h"
+#include "graph/lens.h"
+
+static const bale_entry *const lists[] = {bale_statistic_entries, bale_view_entries,
+                                          bale_join_entries, bale_order_entries,
+                                          bale_value_entries};
+
+const bale_entry *bale_find_entry(const char *name) {
+    for (int i = 0; i < BALE_COUNT(lists); i++)
+        for (const bale_entry *entry = lists[i]; entry->routine.name; entry++)
+            if (*name == *entry->routine.name && strcmp(name, entry->routine.name) == 0)
+                return entry;
+    return NULL;
+}
+
+bool bale_routine_at(bale_routine *routine, int index) {
+    for (int i = 0; i < BALE_COUNT(lists); i++) {
+        for (const bale_entry *entry = lists[i]; entry->routine.name; entry++) {
+            if (index-- == 0) {
+                *routine = entry->routine;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool bale_expect(bale_invocation *call, int64_t count) {
+    call->results = bale_build_memory(call->in, count, sizeof *call->results);
+    return call->results != NULL;
+}
+
+void bale_give(bale_invocation *call, bale_array *array) {
+    if (call->results)
+        call->results[call->result_count++] = array;
+}
+
+static bale_array *call_elementwise(bale_invocation *call) {
+    bale_op op;
+    bale_op_find(&op, call->entry->routine.name);
+    bale_array *operands[BALE_MAX_ARITY];
+    for (int i = 0; i < call->count; i++)
+        operands[i] = bale_as_operand(call->in, &call->parameters[i]);
+    return BALE_MAKE(call->in, bale_graph_apply(&call->in->next, op, operands, call->in->error));
+}
+
+/* Anything but a view becomes a variable, so that it can be assigned to. */
+static void hand_out(bale_results *results, bale_invocation *call, bale_array *only) {
+    bale_builder *in = call->in;
+    bale_array **arrays = only ? &only : call->results;
+    const int64_t count = only ? 1 : call->result_count;
+    results->several = !only;
+    if (!BALE_STEP(in, BALE_NEW(results->arrays, in->context, count, in->error)))
+        return;
+    for (; bale_build_ok(in) && results->count < count; results->count++) {
+        bale_array *array = bale_retain(arrays[results->count]),
+                   **result = &results->arrays[results->count];
+        if (call->entry->flags & BALE_GIVES_VIEWS && bale_is_view(array))
+            *result = array;
+        else
+            bale_build_note(in, bale_hand_out(result, BALE_OK, array, in->error));
+    }
+}
+
+/* A list of the results keeps the context alive, since it may have no array to do so. */
+void bale_results_release(bale_results *results) {
+    bale_context *context = results->arrays ? bale_owner_of(results->arrays) : NULL;
+    for (int64_t i = 0; results->arrays && i < results->count; i++)
+        bale_release(results->arrays[i]);
+    bale_free(results->arrays);
+    bale_context_release(context);
+    *results = (bale_results){0};
+}
+
+bale_status bale_call(bale_results *results, bale_context *context, const char *name,
+                      const bale_argument *arguments, int64_t count, bale_error *error) {
+    static const char *const signatures[] = {NULL, "x, /", "x1, x2, /"};
+    BALE_REQUIRE(results, error);
+    *results = (bale_results){0};
+    BALE_REQUIRE(context, error);
+    BALE_REQUIRE(name, error);
+    if (count)
+        BALE_REQUIRE(arguments, error);
+    bale_builder in = {context, .error = error};
+    bale_invocation call = {&in, .entry = bale_find_entry(name)};
+    bale_entry elementwise = {{name}, .call = call_elementwise};
+    bale_op op;
+    if (!call.entry && !bale_op_find(&op, name))
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
+    if (!call.entry) {
+        elementwise.routine.signature = signatures[bale_op_arity(op)];
+        call.entry = &elementwise;
+    }
+    if (bale_match_arguments(&call, arguments, count))
+        hand_out(results, &call, call.entry->call(&call));
+    if (results->arrays)
+        bale_context_retain(context);
+    const bale_status status = bale_build_finish(NULL, &in, NULL);
+    if (status != BALE_OK)
+        bale_results_release(results);
+    return BALE_EXPLAIN(status, error, "%s", name);
+}
+
+bale_status bale_call_for_one(bale_array **result, const char *name, bale_array *array,
+                              const bale_argument *others, int count, bale_error *error) {
+    bale_argument arguments[BALE_MAX_PARAMETERS] = {{BALE_ARGUMENT_ARRAY, .array = array}};
+    memcpy(arguments + 1, others, (size_t)count * sizeof *others);
+    bale_results results;
+    BALE_TRY(bale_call(&results, array->context, name, arguments, count + 1, error));
+    *result = bale_retain(results.arrays[0]);
+    bale_results_release(&results);
+    return BALE_OK;
+}

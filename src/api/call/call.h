@@ -1,0 +1,89 @@
+/* How a function of the table is described, and how it gets its arguments. */
+#ifndef BALE_API_CALL_CALL_H
+#define BALE_API_CALL_CALL_H
+
+#include "api/api.h"
+#include "graph/arrange.h"
+
+enum { BALE_MAX_PARAMETERS = 12 };
+
+typedef struct bale_invocation bale_invocation;
+
+enum {
+    BALE_GIVES_VIEWS = 1, /* what it gives stays live */
+    BALE_SPREADS = 2      /* the items of its second argument may come as arguments of their own */
+};
+
+typedef struct bale_entry {
+    bale_routine routine;
+    /* It gives its one result; or null, after `bale_give` of each of several. */
+    bale_array *(*call)(bale_invocation *call);
+    int variant;
+    unsigned flags;
+} bale_entry;
+
+/* Each list ends with an entry that has no name. */
+extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic_entries[],
+    bale_order_entries[], bale_value_entries[];
+
+const bale_entry *bale_find_entry(const char *name);
+
+struct bale_invocation {
+    bale_builder *in;
+    const bale_entry *entry;
+    char signature[256]; /* cut into the names and the defaults */
+    bale_argument parameters[BALE_MAX_PARAMETERS];
+    int count;
+    bale_array **results;
+    int64_t result_count;
+};
+
+/* Fills the parameters from the entry's signature and the caller's arguments. */
+bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments, int64_t count);
+
+/* Makes room for several results, and adds one. */
+bool bale_expect(bale_invocation *call, int64_t count);
+void bale_give(bale_invocation *call, bale_array *array);
+
+/* A parameter by its name, or the first if that is null. One that the signature lacks is None. */
+const bale_argument *bale_parameter(const bale_invocation *call, const char *name);
+
+static inline bool bale_is_given(const bale_invocation *call, const char *name) {
+    return bale_parameter(call, name)->type != BALE_ARGUMENT_NONE;
+}
+
+/* A snapshot, or the array that a number or a list stands for. A number stays weak. */
+bale_array *bale_as_operand(bale_builder *in, const bale_argument *argument);
+
+/* The same, but a number gets a dtype. With `live`, an array comes as a view of all of it. */
+bale_array *bale_as_array(bale_builder *in, const bale_argument *argument, bool live);
+
+/* The rest fail through the builder if the argument is of another kind, and then give something
+ * harmless. An array is live if the function gives views; an optional one is null for None. */
+bale_array *bale_get_array(bale_invocation *call, const char *name);
+bale_array *bale_get_optional(bale_invocation *call, const char *name);
+bale_array *bale_get_operand(bale_invocation *call, const char *name);
+
+/* A list of arrays, or the layers of one. Null after a failure. */
+bale_array **bale_get_arrays(int64_t *count, bale_invocation *call, const char *name);
+
+bale_number bale_get_number(bale_invocation *call, const char *name);
+int64_t bale_get_integer(bale_invocation *call, const char *name);
+bool bale_get_flag(bale_invocation *call, const char *name);
+const char *bale_get_text(bale_invocation *call, const char *name);
+int bale_get_choice(bale_invocation *call, const char *name, const char *const *choices, int count);
+const bale_dtype *bale_get_dtype(bale_invocation *call, const char *name); /* null for None */
+
+/* One integer or a list of them. Null after a failure. */
+int64_t *bale_get_integers(int64_t *count, bale_invocation *call, const char *name);
+bale_extents bale_get_extents(bale_invocation *call, const char *name);
+
+int bale_get_axis(bale_invocation *call, const char *name, int ndim);
+
+/* None stands for all. `list`, unless it is null, gets them in their order. */
+bale_axes bale_get_axes(int *list, bale_invocation *call, const char *name, int ndim);
+
+/* The parameter "axis"; where that is None, `*array` is flattened. */
+int bale_get_axis_or_flatten(bale_invocation *call, bale_array **array);
+
+#endif

@@ -1,0 +1,187 @@
+/* The functions that scan, sort and search. */
+#include "ops/order.h"
+
+#include "api/call/call.h"
+#include "ops/eager.h"
+#include "ops/select.h"
+#include "ops/shapes.h"
+
+enum { PRODUCT = 1, SKIPS_NANS = 2, STANDARD = 4 };
+
+static bale_array *scan(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const int variant = call->entry->variant;
+    bale_array *array = bale_get_array(call, NULL);
+    if (variant & STANDARD && array->shape.ndim > 1 && !bale_is_given(call, "axis"))
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "an array of more than one dimension needs an axis");
+    const int axis = bale_get_axis_or_flatten(call, &array);
+    const bale_number identity = bale_int(variant & PRODUCT);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    if (variant & SKIPS_NANS && array->dtype->kind == 'f')
+        array =
+            BALE_WHERE(in, BALE_UNARY(in, isnan, array), bale_build_number(in, identity), array);
+    array = bale_build_cast(in, array, dtype ? dtype : bale_sum_dtype(array->dtype));
+    array = bale_build_scan(in, variant & PRODUCT ? BALE_STATISTIC_PROD : BALE_STATISTIC_SUM, array,
+                            axis);
+    if (!bale_get_flag(call, "include_initial"))
+        return array;
+    const bale_extents layer = bale_shape_reduced(&array->shape, bale_axis_set(axis));
+    return bale_build_concatenate(
+        in, (bale_array *[]){bale_build_full(in, array->dtype, &layer, identity), array}, 2, axis);
+}
+
+/* Every kind of sort gets the stable one. */
+static bale_array *sort(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    if (!call->entry->variant && bale_is_given(call, "axis"))
+        bale_get_axis(call, "axis", array->shape.ndim);
+    const int axis = bale_get_axis_or_flatten(call, &array);
+    if (bale_is_given(call, "kind"))
+        bale_get_choice(call, "kind",
+                        (const char *[]){"quicksort", "mergesort", "heapsort", "stable"}, 4);
+    return (call->entry->variant ? bale_build_argsort : bale_build_sort)(
+        call->in, array, axis, bale_get_flag(call, "descending"));
+}
+
+enum { INDICES = 1, INVERSE = 2, COUNTS = 4, DISTINCT_NANS = 8 };
+
+static bale_array *unique(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    if (bale_is_given(call, "axis") &&
+        (bale_get_axis(call, "axis", array->shape.ndim), array->shape.ndim > 1))
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE,
+                           "it finds distinct elements, not distinct layers along an axis");
+    const int variant = call->entry->variant;
+    bale_unique found = {variant & DISTINCT_NANS || !bale_get_flag(call, "equal_nan"),
+                         variant & INDICES || bale_get_flag(call, "return_index"),
+                         .wants_inverse =
+                             variant & INVERSE || bale_get_flag(call, "return_inverse")};
+    const bool wants_counts = variant & COUNTS || bale_get_flag(call, "return_counts");
+    bale_build_unique(call->in, &found, array);
+    if (!found.wants_indices && !found.wants_inverse && !wants_counts)
+        return found.values;
+    bale_expect(call, 4);
+    bale_give(call, found.values);
+    if (found.wants_indices)
+        bale_give(call, found.indices);
+    if (found.wants_inverse)
+        bale_give(call, found.inverse);
+    if (wants_counts)
+        bale_give(call, found.counts);
+    return NULL;
+}
+
+static bale_array *searchsorted(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *sorted = bale_get_array(call, NULL), *sorter = bale_get_optional(call, "sorter");
+    if (sorted->shape.ndim != 1 || (sorter && !bale_shape_equal(&sorter->shape, &sorted->shape)))
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "the array must be 1-D, and so must a sorter of its length");
+    bool local = false;
+    if (sorter) {
+        sorter = bale_build_checked_index(in, sorter, 0, bale_array_size(sorted), &local);
+        sorted = bale_build_take(in, sorted, sorter, 0, local);
+    }
+    const bool right = bale_get_choice(call, "side", (const char *[]){"left", "right"}, 2);
+    return bale_build_search(in, sorted, bale_get_array(call, "v"), right, false);
+}
+
+static bale_array *digitize(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL), *bins = bale_get_array(call, "bins");
+    const bool rise =
+        bins->shape.ndim == 1 &&
+        bale_build_holds(in, bale_build_neighbours(in, BALE_OP_greater_equal, bins, 0));
+    if (!rise && (bins->shape.ndim != 1 ||
+                  !bale_build_holds(in, bale_build_neighbours(in, BALE_OP_less_equal, bins, 0))))
+        return BALE_REFUSE(in, BALE_ERROR_VALUE, "the bins must be 1-D, and either rise or fall");
+    bale_array *found = bale_build_search(in, bale_build_flip(in, bins, !rise), array,
+                                          !bale_get_flag(call, "right"), false);
+    return rise ? found
+                : BALE_BINARY(in, subtract, bale_build_number(in, bale_int(bale_array_size(bins))),
+                              found);
+}
+
+static bale_array *isin(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL),
+               *found = bale_build_isin(call->in, array, bale_get_array(call, "test_elements"));
+    return bale_get_flag(call, "invert") ? BALE_UNARY(call->in, logical_not, found) : found;
+}
+
+enum { NONZERO, FLAT, ROWS };
+
+static bale_array *nonzero(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL), *indices[BALE_MAX_DIMS];
+    const int variant = call->entry->variant, ndim = array->shape.ndim;
+    if (variant == NONZERO && ndim == 0)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE, "a 0-d array has no indices");
+    bale_array *positions = bale_build_flatnonzero(in, array);
+    if (variant == FLAT)
+        return positions;
+    bale_build_unravel(in, indices, positions, &array->shape);
+    if (variant == ROWS)
+        return ndim ? bale_build_stack(in, indices, ndim, 1)
+                    : bale_build_full(in, BALE_INT64,
+                                      &(bale_extents){2, {bale_array_size(positions), 0}},
+                                      bale_int(0));
+    bale_expect(call, ndim);
+    for (int axis = 0; axis < ndim; axis++)
+        bale_give(call, indices[axis]);
+    return NULL;
+}
+
+static bale_array *where(bale_invocation *call) {
+    bale_array *x = bale_get_operand(call, "x"), *y = bale_get_operand(call, "y");
+    if (!x != !y)
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "give both x and y, or neither");
+    return x ? BALE_WHERE(call->in, bale_get_array(call, NULL), x, y) : nonzero(call);
+}
+
+#define SCAN "a, axis=None, dtype=None, out=None"
+#define STANDARD_SCAN "x, /, *, axis=None, dtype=None, out=None, include_initial=False"
+#define SORT "a, axis=-1, kind=None, *, stable=None, descending=False"
+
+const bale_entry bale_order_entries[] = {
+    {{"cumsum", SCAN, "The running sum, added in double precision."}, scan},
+    {{"cumprod", SCAN, "The running product."}, scan, PRODUCT},
+    {{"nancumsum", SCAN, "The running sum, ignoring NaNs."}, scan, SKIPS_NANS},
+    {{"nancumprod", SCAN, "The running product, ignoring NaNs."}, scan, PRODUCT | SKIPS_NANS},
+    {{"cumulative_sum", STANDARD_SCAN, "The running sum."}, scan, STANDARD},
+    {{"cumulative_prod", STANDARD_SCAN, "The running product."}, scan, STANDARD | PRODUCT},
+    {{"sort", SORT, "The elements in order along an axis. NaNs are the greatest."}, sort},
+    {{"argsort", SORT, "The indices that sort along an axis. It is stable."}, sort, true},
+    {{"unique",
+      "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
+      "equal_nan=True, sorted=True",
+      "The distinct elements, in order."},
+     unique},
+    {{"unique_values", "x, /", "The distinct elements. Each NaN is one."}, unique, DISTINCT_NANS},
+    {{"unique_counts", "x, /", "The distinct elements, and their counts."},
+     unique,
+     DISTINCT_NANS | COUNTS},
+    {{"unique_inverse", "x, /", "The distinct elements, and each element's index in them."},
+     unique,
+     DISTINCT_NANS | INVERSE},
+    {{"unique_all", "x, /",
+      "The distinct elements, their first positions, the inverse and the counts."},
+     unique,
+     DISTINCT_NANS | INDICES | INVERSE | COUNTS},
+    {{"searchsorted", "a, v, side='left', sorter=None",
+      "Where each of `v` would go in a sorted array."},
+     searchsorted},
+    {{"digitize", "x, bins, right=False", "The bin that each element is in."}, digitize},
+    {{"isin", "element, test_elements, assume_unique=False, invert=False",
+      "Whether each element is among the others."},
+     isin},
+    {{"nonzero", "a", "For each axis, the indices of the elements that are not zero."},
+     nonzero,
+     NONZERO},
+    {{"flatnonzero", "a", "The positions of the elements that are not zero."}, nonzero, FLAT},
+    {{"argwhere", "a", "A row of indices for each element that is not zero."}, nonzero, ROWS},
+    {{"where", "condition, x=None, y=None, /",
+      "`x` where the condition is true, and else `y`; alone, `nonzero`."},
+     where,
+     NONZERO},
+    {{NULL}}};

@@ -1,0 +1,111 @@
+/* Matching arguments to a signature, by Python's rules. */
+#include "api/call/call.h"
+#include "base/text.h"
+
+typedef struct matcher {
+    bale_invocation *call;
+    int positional, unnamed; /* how many parameters can be given by position, and only so */
+    bool variadic;           /* the one after the positional ones takes the rest */
+    bool required[BALE_MAX_PARAMETERS], given[BALE_MAX_PARAMETERS];
+} matcher;
+
+static bale_argument read_default(char *text) {
+    if (*text == '\'') {
+        text[strlen(text) - 1] = '\0';
+        return (bale_argument){BALE_ARGUMENT_TEXT, .text = text + 1};
+    }
+    if (*text == 'N')
+        return (bale_argument){BALE_ARGUMENT_NONE};
+    if (*text == 'T' || *text == 'F')
+        return (bale_argument){BALE_ARGUMENT_NUMBER, .number = bale_bool(*text == 'T')};
+    const char *end;
+    const double value = *text == '0' && !text[1] ? 0 : bale_parse_double(text, &end);
+    return (bale_argument){BALE_ARGUMENT_NUMBER, .number = strpbrk(text, ".e")
+                                                               ? bale_float(value)
+                                                               : bale_int((int64_t)value)};
+}
+
+static void read_signature(matcher *self) {
+    bale_invocation *call = self->call;
+    const char *signature = call->entry->routine.signature;
+    char *rest = memcpy(call->signature, signature, strlen(signature) + 1);
+    self->positional = -1;
+    for (char *word; (word = strtok_r(rest, ", ", &rest));) {
+        if (*word == '/')
+            self->unnamed = call->count;
+        if (*word == '*') {
+            self->positional = call->count;
+            self->variadic = *++word;
+        }
+        if (*word == '/' || !*word)
+            continue;
+        char *equals = strchr(word, '=');
+        if (equals) {
+            *equals = '\0';
+            call->parameters[call->count] = read_default(equals + 1);
+        }
+        self->required[call->count] = !equals;
+        call->parameters[call->count++].name = word;
+    }
+    self->positional = self->positional < 0 ? call->count : self->positional;
+}
+
+static void assign(matcher *self, int slot, bale_argument argument) {
+    bale_argument *parameter = &self->call->parameters[slot];
+    if (self->given[slot])
+        BALE_REFUSE(self->call->in, BALE_ERROR_TYPE, "it got '%s' twice", parameter->name);
+    argument.name = parameter->name;
+    *parameter = argument;
+    self->given[slot] = true;
+}
+
+bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments, int64_t count) {
+    matcher self = {call, .variadic = false};
+    read_signature(&self);
+    int64_t leading = 0;
+    while (leading < count && !arguments[leading].name)
+        leading++;
+    const bool spread =
+        call->entry->flags & BALE_SPREADS && leading > 2 && arguments[2].type != BALE_ARGUMENT_TEXT;
+    const int single = spread ? 1 : (int)bale_min(leading, self.positional);
+    for (int slot = 0; slot < single; slot++)
+        assign(&self, slot, arguments[slot]);
+    if (spread || self.variadic)
+        assign(&self, single,
+               (bale_argument){BALE_ARGUMENT_LIST, .items = arguments + single,
+                               .count = leading - single});
+    else if (leading > single)
+        BALE_REFUSE(call->in, BALE_ERROR_TYPE, "it takes at most %d positional argument%s", single,
+                    single == 1 ? "" : "s");
+
+    for (const bale_argument *argument = arguments + leading; argument < arguments + count;
+         argument++) {
+        int slot = self.unnamed + self.variadic;
+        while (argument->name && slot < call->count &&
+               strcmp(argument->name, call->parameters[slot].name) != 0)
+            slot++;
+        if (!argument->name)
+            BALE_REFUSE(call->in, BALE_ERROR_TYPE, "a positional argument follows a keyword");
+        else if (slot == call->count)
+            BALE_REFUSE(call->in, BALE_ERROR_TYPE, "it has no parameter '%.100s'", argument->name);
+        else
+            assign(&self, slot, *argument);
+    }
+    for (int slot = 0; slot < call->count; slot++)
+        if (self.required[slot] && !self.given[slot])
+            BALE_REFUSE(call->in, BALE_ERROR_TYPE, "it needs the argument '%s'",
+                        call->parameters[slot].name);
+    if (bale_is_given(call, "out"))
+        BALE_REFUSE(call->in, BALE_ERROR_TYPE,
+                    "`out` must be None here; assign the result instead");
+    return bale_build_ok(call->in);
+}
+
+const bale_argument *bale_parameter(const bale_invocation *call, const char *name) {
+    static const bale_argument none;
+    for (const bale_argument *parameter = call->parameters;
+         parameter < call->parameters + call->count; parameter++)
+        if (!name || (*name == *parameter->name && strcmp(name, parameter->name) == 0))
+            return parameter;
+    return &none;
+}

@@ -1,0 +1,186 @@
+/* The functions that reduce and that count. */
+#include "ops/statistics.h"
+
+#include "api/call/call.h"
+#include "ops/eager.h"
+#include "ops/shapes.h"
+
+static bale_reduce_request request_of(bale_invocation *call) {
+    bale_reduce_request request = {.dtype = bale_get_dtype(call, "dtype"),
+                                   .initial = bale_get_operand(call, "initial"),
+                                   .q = bale_get_optional(call, "q")};
+    const bale_argument *where = bale_parameter(call, "where");
+    if (where->type != BALE_ARGUMENT_NUMBER || !bale_get_flag(call, "where"))
+        request.where = bale_get_optional(call, "where");
+    request.weak = bale_parameter(call, "q")->type == BALE_ARGUMENT_NUMBER;
+    request.method = bale_is_given(call, "method") ? bale_get_text(call, "method") : NULL;
+    request.correction =
+        bale_is_given(call, "ddof") ? bale_number_value(bale_get_number(call, "ddof")) : 0;
+    if (bale_is_given(call, "correction") && request.correction != 0)
+        BALE_REFUSE(call->in, BALE_ERROR_VALUE, "give ddof or correction, not both");
+    if (bale_is_given(call, "correction"))
+        request.correction = bale_number_value(bale_get_number(call, "correction"));
+    return request;
+}
+
+/* The variant says that it takes only one axis. */
+static bale_array *reduce(bale_invocation *call) {
+    const char *name = call->entry->routine.name;
+    bale_array *array = bale_get_array(call, NULL);
+    bale_reduce_request request = request_of(call);
+    const bool single =
+        bale_is_given(call, "axis") && bale_parameter(call, "axis")->type != BALE_ARGUMENT_LIST;
+    const int ndim = array->shape.ndim,
+              allowed = ndim + (ndim == 0 && single && bale_reduction_is_lenient(name));
+    request.axes = call->entry->variant && bale_is_given(call, "axis")
+                       ? bale_axis_set(bale_get_axis(call, "axis", allowed))
+                       : bale_get_axes(NULL, call, "axis", allowed);
+    bale_array *result = bale_build_reduce(call->in, name, array, &request);
+    return bale_get_flag(call, "keepdims")
+               ? result
+               : bale_build_squeeze(call->in, result,
+                                    (request.axes & bale_all_axes(ndim))
+                                        << (request.q ? request.q->shape.ndim : 0));
+}
+
+/* Weights of another shape than the array's lie along the axes, in the order that those are given.
+ */
+static bale_array *align_weights(bale_invocation *call, bale_array *weights,
+                                 const bale_array *array, const int *list, bale_axes axes) {
+    if (bale_shape_equal(&weights->shape, &array->shape))
+        return weights;
+    if (!bale_is_given(call, "axis"))
+        return BALE_REFUSE(call->in, BALE_ERROR_TYPE,
+                           "weights of another shape than the array's need an axis");
+    bale_map map = {.ndim = __builtin_popcount(axes)};
+    bool fits = weights->shape.ndim == map.ndim && bale_build_ok(call->in);
+    for (int i = 0; fits && i < map.ndim; i++) {
+        fits = weights->shape.length[i] == array->shape.length[list[i]];
+        map.of[i] = (struct bale_map_axis){list[i], 0, 1};
+    }
+    if (!fits)
+        return BALE_REFUSE(
+            call->in, BALE_ERROR_VALUE, "weights of shape %s do not match those axes of shape %s",
+            bale_format_shape(&weights->shape).text, bale_format_shape(&array->shape).text);
+    const bale_extents shape = bale_shape_reduced(&array->shape, ~axes);
+    return bale_build_view(call->in, weights, &shape, &map);
+}
+
+static bale_array *average(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL), *weights = bale_get_optional(call, "weights"),
+               *mean, *total;
+    int list[BALE_MAX_DIMS];
+    const bale_axes axes = bale_get_axes(list, call, "axis", array->shape.ndim),
+                    dropped = bale_get_flag(call, "keepdims") ? 0 : axes;
+    if (weights) {
+        mean = bale_build_average(in, &total, array,
+                                  align_weights(call, weights, array, list, axes), axes);
+    } else {
+        mean = bale_build_reduce(in, "mean", array, &(bale_reduce_request){axes});
+        total =
+            bale_build_full(in, mean->dtype, &mean->shape,
+                            bale_int(bale_volume_on(array->shape.ndim, array->shape.length, axes)));
+    }
+    mean = bale_build_squeeze(in, mean, dropped);
+    if (!bale_get_flag(call, "returned"))
+        return mean;
+    bale_expect(call, 2);
+    bale_give(call, mean);
+    bale_give(call, bale_build_squeeze(in, total, dropped));
+    return NULL;
+}
+
+static bale_array *groupby(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL), *labels = bale_get_array(call, "labels");
+    const int axis = bale_get_axis(call, "axis", array->shape.ndim);
+    const char *name = bale_get_text(call, "reduction");
+    return bale_build_groupby(call->in, name, array, labels, axis, request_of(call));
+}
+
+static bale_array *bincount(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL), *weights = bale_get_optional(call, "weights");
+    const int64_t least = bale_get_integer(call, "minlength"), size = bale_array_size(array);
+    if (array->dtype->kind == 'f' && size)
+        return BALE_REFUSE(in, BALE_ERROR_TYPE, "the array must have integers");
+    array = bale_build_cast(in, array, BALE_INT64);
+    const int64_t *bounds = size ? bale_build_values(in, bale_build_extremes(in, array), BALE_INT64)
+                                 : (int64_t[]){0, -1};
+    if (!bounds || array->shape.ndim != 1 || bounds[0] < 0 || least < 0)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "the array must be 1-D, and neither it nor `minlength` negative");
+    return bale_build_bincount(in, array, weights, bale_max(bale_size_add(bounds[1], 1), least));
+}
+
+static bale_array *histogram(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL);
+    if (bale_parameter(call, "bins")->type == BALE_ARGUMENT_TEXT)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "give the number of bins or their edges; there are no estimators");
+    bale_array *edges = bale_get_array(call, "bins");
+    if (edges->shape.ndim == 0)
+        edges = bale_build_edges(in, array, bale_get_integer(call, "bins"),
+                                 bale_get_optional(call, "range"));
+    if (call->entry->variant)
+        return edges;
+    bale_expect(call, 2);
+    bale_give(call, bale_build_histogram(in, array, edges, bale_get_optional(call, "weights"),
+                                         bale_get_flag(call, "density")));
+    bale_give(call, edges);
+    return NULL;
+}
+
+#define TOTAL "a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True"
+#define EXTREME "a, axis=None, out=None, keepdims=False, initial=None, where=True"
+#define TRUTH "a, axis=None, out=None, keepdims=False, *, where=True"
+#define MEAN "a, axis=None, dtype=None, out=None, keepdims=False, *, where=True"
+#define SPREAD                                                                                     \
+    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, correction=None"
+#define PLACE "a, axis=None, out=None, *, keepdims=False"
+#define MEDIAN "a, axis=None, out=None, overwrite_input=False, keepdims=False"
+#define QUANTILE "a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False"
+
+#define WITH_NAN_FORM(name, signature, summary, variant)                                           \
+    {{name, signature, summary "."}, reduce, variant}, {                                           \
+        {"nan" name, signature, summary ", ignoring NaNs."}, reduce, variant                       \
+    }
+
+const bale_entry bale_statistic_entries[] = {
+    WITH_NAN_FORM("sum", TOTAL, "The sum, added in double precision", false),
+    WITH_NAN_FORM("mean", MEAN, "The mean", false),
+    WITH_NAN_FORM("prod", TOTAL, "The product", false),
+    WITH_NAN_FORM("min", EXTREME, "The least element", false),
+    WITH_NAN_FORM("max", EXTREME, "The greatest element", false),
+    WITH_NAN_FORM("var", SPREAD, "The variance, which divides by the count less `ddof`", false),
+    WITH_NAN_FORM("std", SPREAD, "The square root of the variance", false),
+    WITH_NAN_FORM("argmin", PLACE, "The first position of the least element", true),
+    WITH_NAN_FORM("argmax", PLACE, "The first position of the greatest element", true),
+    WITH_NAN_FORM("median", MEDIAN, "The exact median", false),
+    WITH_NAN_FORM("quantile", QUANTILE, "The exact quantiles, for `q` from 0 to 1", false),
+    WITH_NAN_FORM("percentile", QUANTILE, "The exact quantiles, for `q` from 0 to 100", false),
+    {{"amin", EXTREME, "The same as `min`."}, reduce},
+    {{"amax", EXTREME, "The same as `max`."}, reduce},
+    {{"all", TRUTH, "Whether every element is true."}, reduce},
+    {{"any", TRUTH, "Whether some element is true."}, reduce},
+    {{"ptp", "a, axis=None, out=None, keepdims=False", "The greatest element less the least."},
+     reduce},
+    {{"count_nonzero", "a, axis=None, *, keepdims=False", "How many elements are not zero."},
+     reduce},
+    {{"average", "a, axis=None, weights=None, returned=False, *, keepdims=False",
+      "The weighted mean."},
+     average},
+    {{"groupby", "x, labels, reduction, axis=0, *, dtype=None, ddof=0, q=None, method=None",
+      "Reduces the layers of each distinct label, in ascending order of the labels."},
+     groupby},
+    {{"bincount", "x, /, weights=None, minlength=0", "How often each number from 0 on occurs."},
+     bincount},
+    {{"histogram", "a, bins=10, range=None, density=None, weights=None",
+      "The counts in bins, and their edges."},
+     histogram},
+    {{"histogram_bin_edges", "a, bins=10, range=None, weights=None",
+      "The edges that `histogram` would use."},
+     histogram,
+     true},
+    {{NULL}}};

@@ -1,0 +1,198 @@
+/* The functions that are formulas of the elementwise ones, or that make arrays for an expression.
+ */
+#include "api/call/call.h"
+#include "ops/products.h"
+#include "ops/statistics.h"
+
+#include <float.h>
+
+static bale_array *astype(bale_invocation *call) {
+    bale_array *array = bale_as_operand(call->in, bale_parameter(call, NULL));
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    return bale_build_cast(call->in, array, dtype ? dtype : BALE_FLOAT64);
+}
+
+static bale_array *round_to(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int decimals = (int)bale_clamp(bale_get_integer(call, "decimals"), -9999, 9999);
+    return BALE_MAKE(call->in, bale_graph_round(&call->in->next, array, decimals, call->in->error));
+}
+
+static bale_array *clip(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    bale_array *low = bale_get_operand(call, bale_is_given(call, "min") ? "min" : "a_min");
+    return bale_build(call->in, BALE_OP_clip, array, low,
+                      bale_get_operand(call, bale_is_given(call, "max") ? "max" : "a_max"));
+}
+
+static bale_array *nan_to_num(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL),
+               *ends[] = {bale_get_operand(call, "neginf"), bale_get_operand(call, "posinf")};
+    if (array->dtype->kind != 'f')
+        return array;
+    for (int i = 0; i < 2; i++)
+        ends[i] = bale_build_cast(
+            in,
+            ends[i]
+                ? ends[i]
+                : bale_build_number(
+                      in, bale_float((2 * i - 1) * (array->dtype->size == 4 ? FLT_MAX : DBL_MAX))),
+            array->dtype);
+    bale_array *end = BALE_WHERE(in, BALE_WITH(in, less, array, 0), ends[0], ends[1]);
+    bale_array *other =
+        BALE_WHERE(in, BALE_UNARY(in, isnan, array),
+                   bale_build_cast(in, bale_get_array(call, "nan"), array->dtype), end);
+    return BALE_WHERE(in, BALE_UNARY(in, isfinite, array), array, other);
+}
+
+enum { EACH, ALL, EXACT };
+
+static bale_array *compare(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const int variant = call->entry->variant;
+    bale_array *a = bale_as_operand(in, &call->parameters[0]),
+               *b = bale_as_operand(in, &call->parameters[1]);
+    if (variant == EXACT && !bale_shape_equal(&a->shape, &b->shape))
+        return bale_build_full(in, BALE_BOOL, &(bale_extents){0}, bale_bool(false));
+    bale_array *close = BALE_BINARY(in, equal, a, b);
+    if (variant != EXACT) {
+        b = b->dtype->kind == 'f' ? b : bale_build_cast(in, b, BALE_FLOAT64);
+        bale_array *relative =
+            BALE_BINARY(in, multiply, bale_as_operand(in, bale_parameter(call, "rtol")),
+                        BALE_UNARY(in, absolute, b));
+        bale_array *tolerance =
+            BALE_BINARY(in, add, bale_as_operand(in, bale_parameter(call, "atol")), relative);
+        bale_array *near = BALE_BINARY(
+            in, less_equal, BALE_UNARY(in, absolute, BALE_BINARY(in, subtract, a, b)), tolerance);
+        close = BALE_BINARY(in, logical_or, close,
+                            BALE_BINARY(in, logical_and, near, BALE_UNARY(in, isfinite, b)));
+    }
+    if (bale_get_flag(call, "equal_nan"))
+        close = BALE_BINARY(
+            in, logical_or, close,
+            BALE_BINARY(in, logical_and, BALE_UNARY(in, isnan, a), BALE_UNARY(in, isnan, b)));
+    return variant == EACH ? close : bale_build_reduced(in, "all", close, ~0U);
+}
+
+/* The variant is the value, unless that is an argument. */
+static bale_array *like(bale_invocation *call) {
+    const bale_array *model = bale_get_array(call, NULL);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    bale_array *value = bale_is_given(call, "fill_value")
+                            ? bale_get_operand(call, "fill_value")
+                            : bale_build_number(call->in, bale_int(call->entry->variant));
+    return bale_build_broadcast(
+        call->in, bale_build_cast(call->in, value, dtype ? dtype : model->dtype), &model->shape);
+}
+
+static bale_array *arange(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const bool from_zero = !bale_is_given(call, "stop");
+    const bale_number start = from_zero ? bale_int(0) : bale_get_number(call, NULL),
+                      stop = bale_get_number(call, from_zero ? NULL : "stop"),
+                      step = bale_get_number(call, "step");
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    return bale_build_snapshot(in, BALE_MAKE(in, bale_arange(&in->next, in->context, dtype, start,
+                                                             stop, step, NULL, in->error)));
+}
+
+static bale_array *linspace(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const double start = bale_number_value(bale_get_number(call, NULL)),
+                 stop = bale_number_value(bale_get_number(call, "stop"));
+    const int64_t count = bale_get_integer(call, "num");
+    const bool endpoint = bale_get_flag(call, "endpoint");
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    return bale_build_snapshot(
+        in, BALE_MAKE(in, bale_linspace(&in->next, in->context, dtype, start, stop, count, endpoint,
+                                        NULL, in->error)));
+}
+
+static bale_array *matmul(bale_invocation *call) {
+    bale_array *a = bale_get_array(call, NULL);
+    return bale_build_matmul(call->in, a, bale_get_array(call, "x2"));
+}
+
+static bale_array *vecdot(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *both[] = {bale_get_array(call, NULL), bale_get_array(call, "x2")};
+    for (int i = 0; i < 2; i++)
+        both[i] = bale_build_move(in, both[i],
+                                  bale_axis_set(bale_get_axis(call, "axis", both[i]->shape.ndim)),
+                                  both[i]->shape.ndim - 1);
+    return bale_build_dot(in, both[0], both[1], 1);
+}
+
+static bale_array *tensordot(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *both[] = {bale_get_array(call, NULL), bale_get_array(call, "b")};
+    const bale_argument given = *bale_parameter(call, "axes");
+    const bool listed = given.type == BALE_ARGUMENT_LIST;
+    int64_t count = listed ? 0 : bale_get_integer(call, "axes");
+    if ((listed && given.count != 2) || count < 0 ||
+        count > bale_min(both[0]->shape.ndim, both[1]->shape.ndim))
+        return BALE_REFUSE(
+            in, BALE_ERROR_VALUE,
+            "`axes` must be a number of axes that both arrays have, or a list of axes for each");
+    for (int i = 0; i < 2; i++) {
+        const int ndim = both[i]->shape.ndim;
+        int summed[BALE_MAX_DIMS], order[BALE_MAX_DIMS] = {0}, at = 0;
+        bale_axes axes = listed ? 0 : bale_all_axes((int)count) << (i ? 0 : ndim - count);
+        for (int j = 0; !listed && j < count; j++)
+            summed[j] = i ? j : ndim - (int)count + j;
+        if (listed) {
+            call->parameters[2] = given.items[i];
+            call->parameters[2].name = given.name;
+            axes = bale_get_axes(summed, call, "axes", ndim);
+        }
+        if (!bale_build_ok(in) || (listed && i && __builtin_popcount(axes) != count))
+            return BALE_REFUSE(in, BALE_ERROR_VALUE, "give as many axes for each array");
+        for (int axis = 0; axis < ndim; axis++)
+            if (!bale_has_axis(axes, axis))
+                order[at++] = axis;
+        memcpy(order + at, summed, (size_t)(ndim - at) * sizeof *order);
+        both[i] = bale_build_permute(in, both[i], order);
+        count = ndim - at;
+    }
+    const int own = both[0]->shape.ndim - (int)count, other = both[1]->shape.ndim - (int)count;
+    if (!bale_build_allows(in, own + other + count))
+        return bale_build_nothing(in);
+    return bale_build_dot(in, bale_build_expand(in, both[0], bale_all_axes(other) << own), both[1],
+                          (int)count);
+}
+
+const bale_entry bale_value_entries[] = {
+    {{"astype", "x, dtype, /, *, copy=True", "The values as they are now, converted."}, astype},
+    {{"round", "a, decimals=0, out=None", "Rounds half to even at `decimals` places."}, round_to},
+    {{"around", "a, decimals=0, out=None", "The same as `round`."}, round_to},
+    {{"clip", "a, min=None, max=None, out=None, *, a_min=None, a_max=None",
+      "Limits the values. None leaves that side open."},
+     clip},
+    {{"nan_to_num", "x, *, nan=0.0, posinf=None, neginf=None",
+      "Replaces NaNs and infinities by numbers."},
+     nan_to_num},
+    {{"isclose", "a, b, rtol=1e-05, atol=1e-08, equal_nan=False",
+      "Whether each pair is nearly equal."},
+     compare,
+     EACH},
+    {{"allclose", "a, b, rtol=1e-05, atol=1e-08, equal_nan=False",
+      "Whether all pairs are nearly equal."},
+     compare,
+     ALL},
+    {{"array_equal", "a1, a2, equal_nan=False", "Whether the shapes and all elements are equal."},
+     compare,
+     EXACT},
+    {{"imag", "val, /", "Zeros, since the array is real."}, like},
+    {{"zeros_like", "a, dtype=None", "Zeros in the array's shape."}, like},
+    {{"ones_like", "a, dtype=None", "Ones in the array's shape."}, like, 1},
+    {{"full_like", "a, fill_value, dtype=None", "One value in the array's shape."}, like},
+    {{"arange", "start, stop=None, step=1, dtype=None",
+      "The numbers from `start` to just before `stop`."},
+     arange},
+    {{"linspace", "start, stop, num=50, endpoint=True, *, dtype=None", "Evenly spaced numbers."},
+     linspace},
+    {{"matmul", "x1, x2, /", "The matrix product, as a sum of products."}, matmul},
+    {{"vecdot", "x1, x2, /, *, axis=-1", "The dot product of each pair of lanes."}, vecdot},
+    {{"tensordot", "a, b, axes=2", "The sum of products over pairs of axes."}, tensordot},
+    {{NULL}}};

@@ -1,0 +1,267 @@
+/* The functions that give views. */
+#include "api/call/call.h"
+#include "ops/shapes.h"
+
+static bale_array *transpose(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int ndim = array->shape.ndim;
+    int order[BALE_MAX_DIMS] = {0};
+    for (int axis = 0; axis < ndim; axis++)
+        order[axis] = ndim - 1 - axis;
+    if (bale_is_given(call, "axes") &&
+        bale_get_axes(order, call, "axes", ndim) != bale_all_axes(ndim))
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "the axes must be all %d of the array's",
+                           ndim);
+    return bale_build_permute(call->in, array, order);
+}
+
+static bale_array *swapped(bale_builder *in, bale_array *array, int a, int b) {
+    int order[BALE_MAX_DIMS];
+    for (int axis = 0; axis < BALE_MAX_DIMS; axis++)
+        order[axis] = axis == a ? b : axis == b ? a : axis;
+    return bale_build_permute(in, array, order);
+}
+
+static bale_array *swapaxes(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int first = bale_get_axis(call, "axis1", array->shape.ndim);
+    return swapped(call->in, array, first, bale_get_axis(call, "axis2", array->shape.ndim));
+}
+
+static bale_array *with_axes(bale_invocation *call, int least) {
+    bale_array *array = bale_get_array(call, NULL);
+    if (array->shape.ndim < least)
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE,
+                           "the array needs at least %d dimensions, and has %d", least,
+                           array->shape.ndim);
+    return array;
+}
+
+static bale_array *matrix_transpose(bale_invocation *call) {
+    bale_array *array = with_axes(call, 2);
+    return swapped(call->in, array, array->shape.ndim - 2, array->shape.ndim - 1);
+}
+
+static bale_array *moveaxis(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    int from[BALE_MAX_DIMS], to[BALE_MAX_DIMS], order[BALE_MAX_DIMS] = {0};
+    const bale_axes sources = bale_get_axes(from, call, "source", array->shape.ndim);
+    const bale_axes targets = bale_get_axes(to, call, "destination", array->shape.ndim);
+    if (!bale_build_ok(call->in) || __builtin_popcount(sources) != __builtin_popcount(targets))
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "give as many destinations as sources");
+    for (int i = 0; i < __builtin_popcount(sources); i++)
+        order[to[i]] = from[i];
+    for (int axis = 0, next = 0; axis < array->shape.ndim; axis++) {
+        while (bale_has_axis(sources, next))
+            next++;
+        order[axis] = bale_has_axis(targets, axis) ? order[axis] : next++;
+    }
+    return bale_build_permute(call->in, array, order);
+}
+
+static bale_array *squeeze(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const bool lenient =
+        array->shape.ndim == 0 && bale_parameter(call, "axis")->type == BALE_ARGUMENT_NUMBER;
+    bale_axes axes = bale_get_axes(NULL, call, "axis", array->shape.ndim + lenient);
+    for (int axis = 0; axis < array->shape.ndim; axis++) {
+        if (!bale_has_axis(axes, axis) || array->shape.length[axis] == 1)
+            continue;
+        if (bale_is_given(call, "axis"))
+            return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "axis %d has length %lld, not 1", axis,
+                               (long long)array->shape.length[axis]);
+        axes &= ~bale_axis_set(axis);
+    }
+    return bale_build_squeeze(call->in, array, axes);
+}
+
+static bale_array *expand_dims(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int ndim = array->shape.ndim + bale_get_extents(call, "axis").ndim;
+    return bale_build_allows(call->in, ndim)
+               ? bale_build_expand(call->in, array, bale_get_axes(NULL, call, "axis", ndim))
+               : array;
+}
+
+static bale_array *at_least(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int ndim = (int)bale_max(array->shape.ndim, call->entry->variant);
+    return bale_build_align(call->in, array, ndim - array->shape.ndim, ndim);
+}
+
+/* The variant is the one axis to flip, plus 1; or 0. */
+static bale_array *flip(bale_invocation *call) {
+    const int variant = call->entry->variant;
+    bale_array *array = with_axes(call, variant);
+    return bale_build_flip(call->in, array,
+                           variant ? bale_axis_set(variant - 1)
+                                   : bale_get_axes(NULL, call, "axis", array->shape.ndim));
+}
+
+static bale_array *broadcast_to(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const bale_extents shape = bale_get_extents(call, "shape");
+    if (shape.ndim < array->shape.ndim)
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE,
+                           "shape %s has fewer dimensions than the array",
+                           bale_format_shape(&shape).text);
+    return bale_build_repeated_view(call->in, array, &shape);
+}
+
+static bale_array *broadcast_arrays(bale_invocation *call) {
+    int64_t count;
+    bale_array **arrays = bale_get_arrays(&count, call, NULL);
+    bale_extents shape = {0};
+    for (int64_t i = 0; arrays && i < count; i++)
+        if (!bale_shape_broadcast(&shape, &arrays[i]->shape))
+            return BALE_REFUSE(
+                call->in, BALE_ERROR_VALUE, "shapes %s and %s could not be broadcast together",
+                bale_format_shape(&shape).text, bale_format_shape(&arrays[i]->shape).text);
+    bale_expect(call, count);
+    for (int64_t i = 0; arrays && i < count; i++)
+        bale_give(call, bale_shape_equal(&arrays[i]->shape, &shape)
+                            ? arrays[i]
+                            : bale_build_repeated_view(call->in, arrays[i], &shape));
+    return NULL;
+}
+
+static bale_extents reversed(const bale_extents *shape) {
+    bale_extents out = {shape->ndim};
+    for (int axis = 0; axis < shape->ndim; axis++)
+        out.length[axis] = shape->length[shape->ndim - 1 - axis];
+    return out;
+}
+
+static bale_array *reversed_axes(bale_builder *in, bale_array *array) {
+    int order[BALE_MAX_DIMS];
+    for (int axis = 0; axis < BALE_MAX_DIMS; axis++)
+        order[axis] = array->shape.ndim - 1 - axis;
+    return bale_build_permute(in, array, order);
+}
+
+enum { RESHAPE, RAVEL, FLATTEN, ASK };
+
+static bale_array *reshape(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const int variant = call->entry->variant;
+    const bool fortran = bale_get_choice(call, "order", (const char *[]){"C", "F"}, 2);
+    bale_array *array = bale_get_array(call, NULL);
+    bale_extents shape = variant == RAVEL || variant == FLATTEN ? (bale_extents){1, {-1}}
+                                                                : bale_get_extents(call, "shape");
+    if (!bale_resolve_shape(in, &shape, bale_array_size(array)))
+        return array;
+    if (fortran) {
+        array = reversed_axes(in, array);
+        shape = reversed(&shape);
+    }
+    bale_array *view = bale_view_reshaped(in, array, &shape);
+    if (variant == ASK)
+        return bale_build_full(in, BALE_BOOL, &(bale_extents){0}, bale_bool(!view));
+    int64_t strides[BALE_MAX_DIMS];
+    bale_view_strides(strides, array);
+    const bool copies =
+        variant == FLATTEN || bale_get_flag(call, "copy") ||
+        (variant == RAVEL && !bale_is_c_contiguous(array->shape.ndim, array->shape.length, strides,
+                                                   array->dtype->size));
+    if (view && !copies)
+        return fortran ? reversed_axes(in, view) : view;
+    if (bale_is_given(call, "copy") && !copies)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE, "this shape needs a copy, and `copy` is False");
+    bale_array *values = bale_build_reshape(in, bale_build_snapshot(in, array), &shape);
+    values = fortran ? reversed_axes(in, values) : values;
+    return bale_is_view(values) ? bale_build_own(in, BALE_OP_CAST, values, values->dtype) : values;
+}
+
+static bale_array *retype(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    return dtype ? bale_view_retyped(call->in, array, dtype, (bale_lens_type)call->entry->variant)
+                 : array;
+}
+
+static bale_array *split(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL);
+    const int axis = bale_get_axis(call, "axis", array->shape.ndim);
+    const bale_argument *where = bale_parameter(call, "indices_or_sections");
+    const bool equal =
+        where->type != BALE_ARGUMENT_LIST && !(where->array && where->array->shape.ndim);
+    const int64_t length = array->shape.length[axis];
+    int64_t count;
+    const int64_t *cuts = bale_get_integers(&count, call, "indices_or_sections");
+    if (!cuts)
+        return array;
+    count = equal ? cuts[0] : count + 1;
+    if (count < 1 || (equal && call->entry->variant && length % count))
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "a length of %lld cannot be split into %lld equal parts",
+                           (long long)length, (long long)count);
+    for (int64_t i = 0, start = 0, end; i < count && (i || bale_expect(call, count));
+         i++, start = end) {
+        end = i == count - 1 ? length
+              : equal        ? start + length / count + (i < length % count)
+                             : cuts[i];
+        bale_give(call, bale_build_range(in, array, axis, start, end));
+    }
+    return NULL;
+}
+
+static bale_array *unstack(bale_invocation *call) {
+    bale_array *array = with_axes(call, 1);
+    const int axis = bale_get_axis(call, "axis", array->shape.ndim);
+    bale_expect(call, array->shape.length[axis]);
+    for (int64_t i = 0; i < array->shape.length[axis] && bale_build_ok(call->in); i++)
+        bale_give(call,
+                  bale_build_squeeze(call->in, bale_build_range(call->in, array, axis, i, i + 1),
+                                     bale_axis_set(axis)));
+    return NULL;
+}
+
+#define VIEW(name, signature, summary, call, variant)                                              \
+    { {name, signature, summary}, call, variant, BALE_GIVES_VIEWS }
+
+const bale_entry bale_view_entries[] = {
+    {{"transpose", "a, axes=None", "A view with the axes in this order; by default reversed."},
+     transpose,
+     0,
+     BALE_GIVES_VIEWS | BALE_SPREADS},
+    VIEW("permute_dims", "a, axes=None", "The same as `transpose`.", transpose, 0),
+    VIEW("matrix_transpose", "x, /", "A view with the last two axes swapped.", matrix_transpose, 0),
+    VIEW("swapaxes", "a, axis1, axis2", "A view with two axes swapped.", swapaxes, 0),
+    VIEW("moveaxis", "a, source, destination", "A view with some axes moved.", moveaxis, 0),
+    VIEW("squeeze", "a, axis=None", "A view without these axes of length 1; by default all.",
+         squeeze, 0),
+    VIEW("expand_dims", "a, axis=0", "A view with new axes of length 1.", expand_dims, 0),
+    VIEW("atleast_1d", "a, /", "A view with at least one axis.", at_least, 1),
+    VIEW("atleast_2d", "a, /", "A view with at least two axes.", at_least, 2),
+    VIEW("flip", "m, axis=None", "A view that is reversed along these axes; by default all.", flip,
+         0),
+    VIEW("flipud", "m", "A view that is reversed along axis 0.", flip, 1),
+    VIEW("fliplr", "m", "A view that is reversed along axis 1.", flip, 2),
+    VIEW("broadcast_to", "array, shape", "A read-only view that repeats the array.", broadcast_to,
+         0),
+    VIEW("broadcast_arrays", "*arrays", "Views of the arrays in their common shape.",
+         broadcast_arrays, 0),
+    {{"reshape", "a, /, shape, order='C', *, copy=None",
+      "Another shape: a view where NumPy gives one, and otherwise a lazy copy."},
+     reshape,
+     RESHAPE,
+     BALE_GIVES_VIEWS | BALE_SPREADS},
+    {{"reshape_copies", "a, /, shape, order='C'", "Whether `reshape` would give a copy."},
+     reshape,
+     ASK,
+     BALE_GIVES_VIEWS | BALE_SPREADS},
+    VIEW("ravel", "a, order='C'", "One axis: a view where NumPy gives one.", reshape, RAVEL),
+    VIEW("flatten", "a, order='C'", "One axis, as a lazy copy.", reshape, FLATTEN),
+    VIEW("view", "a, dtype=None", "A view of the same bytes in another dtype.", retype,
+         BALE_LENS_REINTERPRET),
+    VIEW("view_as", "a, dtype",
+         "A view that converts what is read to `dtype`, and what is written back.", retype,
+         BALE_LENS_CONVERT),
+    VIEW("real", "val, /", "A view of the array, which is real.", retype, 0),
+    VIEW("split", "ary, indices_or_sections, axis=0",
+         "Views of equal parts, or of those between the indices.", split, true),
+    VIEW("array_split", "ary, indices_or_sections, axis=0",
+         "The same as `split`, but the parts may differ by one.", split, false),
+    VIEW("unstack", "x, /, *, axis=0", "A view of each layer along an axis.", unstack, 0),
+    {{NULL}}};

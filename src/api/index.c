@@ -1,0 +1,64 @@
+/* Selections and views. */
+#include "api/api.h"
+#include "ops/select.h"
+
+static bale_status select_by(bale_array **result, bale_array *array, const bale_index *key,
+                             int count, bool orthogonal, bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(array, error);
+    if (count)
+        BALE_REQUIRE(key, error);
+    bool single = count == array->shape.ndim, basic = true;
+    for (int i = 0; i < count; i++) {
+        single &= key[i].type == BALE_INDEX_AT;
+        basic &= key[i].type != BALE_INDEX_ARRAY;
+    }
+    if (basic && !single)
+        return bale_graph_slice(result, array, key, count, error);
+    bale_builder in = {array->context, .error = error};
+    bale_parsed_key parsed;
+    bale_parse_key(&in, &parsed, bale_build_snapshot(&in, array), key, count, orthogonal);
+    return bale_hand_out_built(
+        result, &in, basic || !bale_build_ok(&in) ? parsed.view : bale_build_indexed(&in, &parsed),
+        NULL);
+}
+
+bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *key, int count,
+                       bale_error *error) {
+    return select_by(view, array, key, count, false, error);
+}
+
+bale_status bale_slice_orthogonal(bale_array **result, bale_array *array, const bale_index *key,
+                                  int count, bale_error *error) {
+    return select_by(result, array, key, count, true, error);
+}
+
+bale_status bale_transpose(bale_array **view, bale_array *array, const int *axes,
+                           bale_error *error) {
+    BALE_OUTPUT(view, error);
+    BALE_REQUIRE(array, error);
+    bale_argument items[BALE_MAX_DIMS];
+    for (int axis = 0; axes && axis < array->shape.ndim; axis++)
+        items[axis] = (bale_argument){BALE_ARGUMENT_NUMBER, .number = bale_int(axes[axis])};
+    return bale_call_for_one(
+        view, "transpose", array,
+        &(bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = array->shape.ndim},
+        axes != NULL, error);
+}
+
+bale_status bale_reshape(bale_array **result, bale_array *array, int ndim, const int64_t *shape,
+                         bale_error *error) {
+    BALE_OUTPUT(result, error);
+    BALE_REQUIRE(array, error);
+    if (ndim < 0 || ndim > BALE_MAX_DIMS)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "reshape: an array has 0 to %d dimensions, not %d", BALE_MAX_DIMS, ndim);
+    if (ndim)
+        BALE_REQUIRE(shape, error);
+    bale_argument items[BALE_MAX_DIMS];
+    for (int axis = 0; axis < ndim; axis++)
+        items[axis] = (bale_argument){BALE_ARGUMENT_NUMBER, .number = bale_int(shape[axis])};
+    return bale_call_for_one(result, "reshape", array,
+                             &(bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = ndim}, 1,
+                             error);
+}

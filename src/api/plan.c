@@ -1,0 +1,114 @@
+/* Computing several arrays together, and asking what that would take. */
+#include "api/api.h"
+#include "base/memory.h"
+#include "ops/change.h"
+#include "ops/store.h"
+
+/* One array on its way. `result` has a transaction open while `values` is set. */
+typedef struct item {
+    bale_state source;
+    bale_storage storage;
+    bale_array *values, *result;
+} item;
+
+/* The executor plans a graph that has a probe in it, and then stops as if it were cancelled. */
+static bale_status add_probe(bale_array **source, bale_plan *plan, bale_error *error) {
+    bale_array *probe;
+    BALE_TRY(bale_graph_node(&probe, BALE_OP_CAST, (*source)->dtype, source, 1, error));
+    ((bale_elementwise *)probe)->plan = plan;
+    bale_release(*source);
+    *source = probe;
+    return BALE_OK;
+}
+
+/* Only chunked arrays share passes. One of another format is stored at once. */
+static bale_status begin_item(item *self, bale_error *error) {
+    bale_storage storage = self->storage;
+    bale_path resolved;
+    if (bale_resolve_frame_path(&storage, &resolved, self->source.version->context, NULL) !=
+        BALE_OK)
+        return bale_store(&self->result, self->source, &self->storage, error);
+    bale_array *model = self->source.version, *values;
+    BALE_TRY(bale_graph_cast(&values, model, storage.dtype ? storage.dtype : model->dtype, error));
+    const bale_status status = bale_store_begin(&self->result, model, values->dtype, &values->shape,
+                                                &storage, NULL, error);
+    if (status == BALE_OK) {
+        bale_variable_pending(self->result)->attributes =
+            bale_attributes_retain(self->source.attributes);
+        self->values = bale_retain(values);
+    }
+    bale_release(values);
+    return status;
+}
+
+static bale_status store_together(item *items, int count, bale_error *error) {
+    bale_array **variables;
+    BALE_TRY(BALE_NEW(variables, items->source.version->context, 2L * count, error));
+    bale_array **values = variables + count;
+    bale_status status = BALE_OK;
+    int shared = 0;
+    for (item *each = items; status == BALE_OK && each < items + count; each++) {
+        status = begin_item(each, error);
+        variables[shared] = each->result;
+        values[shared] = each->values;
+        shared += each->values != NULL;
+    }
+    if (status == BALE_OK && shared)
+        status = bale_write_each(variables, values, shared, error);
+    for (item *each = items; each < items + count; each++)
+        if (each->values)
+            status = bale_store_end(&each->result, status, error);
+    bale_free(variables);
+    return status;
+}
+
+static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array *const *arrays,
+                               const bale_storage *storages, int count, bale_error *error) {
+    for (int i = 0; i < count; i++) {
+        BALE_REQUIRE(arrays[i], error);
+        if (arrays[i]->context != arrays[0]->context)
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "the arrays belong to different contexts");
+    }
+    item *items;
+    BALE_TRY(BALE_NEW(items, arrays[0]->context, count, error));
+    bale_status status = BALE_OK;
+    for (int i = 0; status == BALE_OK && i < count; i++) {
+        items[i].storage = storages ? storages[i] : (bale_storage){0};
+        status = bale_array_state(&items[i].source, arrays[i], error);
+        if (status == BALE_OK && plan)
+            status = add_probe(&items[i].source.version, plan, error);
+    }
+    if (status == BALE_OK)
+        status = count == 1 ? bale_store(&items->result, items->source, &items->storage, error)
+                            : store_together(items, count, error);
+    for (int i = 0; i < count; i++) {
+        if (results && status == BALE_OK)
+            results[i] = bale_retain(items[i].result);
+        bale_release(items[i].result);
+        bale_release(items[i].values);
+        bale_state_release(items[i].source);
+    }
+    bale_free(items);
+    return status;
+}
+
+bale_status bale_compute_all(bale_array **results, bale_array *const *arrays,
+                             const bale_storage *storages, int count, bale_error *error) {
+    if (count < 1)
+        return BALE_OK;
+    BALE_REQUIRE(results, error);
+    memset(results, 0, (size_t)count * sizeof *results);
+    BALE_REQUIRE(arrays, error);
+    return compute_all(results, NULL, arrays, storages, count, error);
+}
+
+bale_status bale_explain(bale_plan *plan, bale_array *const *arrays, const bale_storage *storages,
+                         int count, bale_error *error) {
+    BALE_REQUIRE(plan, error);
+    BALE_REQUIRE(arrays, error);
+    *plan = (bale_plan){0};
+    if (count < 1)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "explain: it needs at least one array");
+    const bale_status status = compute_all(NULL, plan, arrays, storages, count, error);
+    return status == BALE_ERROR_CANCELLED && *plan->text ? BALE_OK : status;
+}

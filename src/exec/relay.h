@@ -1,0 +1,59 @@
+/* The result of an operation that needs no pass of its own, such as a reshape or a concatenation: a
+ * stored array whose readers get each region from the operation's inputs. It lives within its job.
+ */
+#ifndef BALE_EXEC_RELAY_H
+#define BALE_EXEC_RELAY_H
+
+#include "exec/supply.h"
+
+typedef struct bale_relay_reader bale_relay_reader;
+
+typedef struct bale_relay {
+    bale_array array;
+    bale_job *job;
+    bale_array *node;
+    bale_supply *supplies; /* one for each input; those that are not needed stay zero */
+
+    /* The operation sets these. `scratch` of the traits is what its own reader takes. */
+    bale_traits traits;
+    int tap_count; /* supply `i` goes through tap `i % tap_count` */
+    bale_status (*read)(bale_relay_reader *reader, const bale_region *region,
+                        const bale_span *target, bale_error *error);
+
+    bale_layout layout;
+    int64_t own_scratch, cost;
+} bale_relay;
+
+struct bale_relay_reader {
+    bale_reader reader;
+    const bale_relay *relay;
+    bale_tap *taps;
+    uint8_t *scratch;
+    int64_t state[4]; /* the operation's own; it starts as zeros */
+};
+
+/* `size` bytes that start with a relay, whose supplies are made for what the operation needs of its
+ * inputs. Hand it to `bale_relay_finish` even if this fails. */
+bale_status bale_relay_new(bale_relay **relay, size_t size, bale_job *job, bale_array *node,
+                           const bale_box *needed);
+
+/* Takes over the relay, which may be null. Gives it as the result if `status` is BALE_OK; or a copy
+ * of it, if it rests on so many others that reading it again and again would be slow. */
+bale_status bale_relay_finish(bale_array **result, bale_relay *relay, const bale_box *needed,
+                              bale_status status);
+
+static inline bale_tap *bale_relay_tap(bale_relay_reader *reader, int64_t input) {
+    return &reader->taps[input % reader->relay->tap_count];
+}
+
+bale_status bale_relay_read(bale_relay_reader *reader, int64_t input, const bale_region *region,
+                            const bale_span *target, bale_error *error);
+
+/* Whether `test` holds for some array that the program reads, itself or through relays. */
+bool bale_program_reads(const bale_program *program,
+                        bool (*test)(const bale_array *array, const void *user), const void *user);
+
+/* Whether some of it cannot be read, because no one needs it. */
+bool bale_program_is_partial(const bale_program *program);
+
+#endif

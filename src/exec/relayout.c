@@ -1,0 +1,167 @@
+#include "exec/relayout.h"
+
+#include "base/memory.h"
+#include "exec/intermediate.h"
+#include "exec/sweep.h"
+
+/* A copy costs about as much as decoding this many times. */
+#define WORTH_A_COPY 4.5
+#define TASK_ITEMS (256 * BALE_KIB)
+#define LEAST_CELL_BYTES (4 * BALE_KIB)
+
+enum { MOST_STAGES = 4 };
+
+typedef struct copier {
+    bale_sweep sweep;
+    bale_array *target;
+    bale_span memory; /* the target's, if it has any */
+} copier;
+
+static bale_status copy_box(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
+    const copier *self = (copier *)sweep;
+    const int ndim = self->target->shape.ndim;
+    if (!self->memory.data) {
+        BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, box, hand->scratch, hand->error));
+        return self->target->kind->write(self->target, box, hand->scratch, hand->error);
+    }
+    const bale_region region = bale_box_region(ndim, box);
+    bale_span span = self->memory;
+    span.data += bale_offset(ndim, box->start, span.strides);
+    return bale_tap_read(hand->taps, sweep->supplies, &region, &span, hand->error);
+}
+
+/* Doubles a task along the axis where it falls shortest of `box`, while it has room. */
+static void grow_toward(int64_t *task, int ndim, const int64_t *limit, const int64_t *box,
+                        int64_t most) {
+    int64_t unit[BALE_MAX_DIMS];
+    memcpy(unit, task, sizeof unit);
+    for (;;) {
+        int best = -1;
+        for (int axis = 0; axis < ndim; axis++)
+            if (task[axis] < bale_min(box[axis], limit[axis]) &&
+                (best < 0 ||
+                 (double)box[axis] * (double)task[best] > (double)box[best] * (double)task[axis]))
+                best = axis;
+        if (best < 0)
+            return;
+        const int64_t fits =
+            most / (bale_volume(ndim, task) / task[best]) / unit[best] * unit[best];
+        const int64_t grown = bale_min(bale_min(2 * task[best], fits),
+                                       bale_min(bale_round_up(box[best], unit[best]), limit[best]));
+        if (grown <= task[best])
+            return;
+        task[best] = grown;
+    }
+}
+
+/* A cell is what a writer's task and a reader's box have in common, but no less than a file is good
+ * at. Tasks are whole cells. */
+static void plan_cells(int64_t *cell, int64_t *task, const bale_array *node, const int64_t *limit,
+                       const int64_t *box) {
+    const int ndim = node->shape.ndim;
+    bale_fit_box(cell, ndim, task, box, LEAST_CELL_BYTES / node->dtype->size, INT64_MAX);
+    for (int axis = 0; axis < ndim; axis++) {
+        if (task[axis] >= limit[axis])
+            continue;
+        int64_t parts = bale_ceil_div(task[axis], cell[axis]);
+        while (task[axis] % parts && task[axis] / parts > cell[axis] / 2)
+            parts++;
+        if (task[axis] % parts == 0)
+            cell[axis] = task[axis] / parts;
+        task[axis] -= task[axis] % cell[axis];
+    }
+}
+
+static bale_status copy_once(bale_array **copy, copier *self, const bale_array *node,
+                             const bale_box *part, const int64_t *box) {
+    bale_job *job = self->sweep.pass.job;
+    const int ndim = node->shape.ndim, size = node->dtype->size;
+    const int64_t items = bale_volume(ndim, part->count), most = bale_job_room(job) / size;
+    const bool fits = bale_intermediate_fits(job, items * size);
+    BALE_TRY(bale_supply_arrange(self->sweep.supplies, part, NULL));
+    bale_traits traits;
+    bale_supply_traits(&traits, self->sweep.supplies, false);
+    int64_t grown[BALE_MAX_DIMS] = {0}, task[BALE_MAX_DIMS], cell[BALE_MAX_DIMS];
+    bale_fit_box(grown, ndim, part->count, traits.unit, 1, most);
+    if (box && !fits)
+        grow_toward(grown, ndim, part->count, box, most);
+    bale_fit_box(task, ndim, part->count, grown,
+                 bale_clamp(items / 8, 32 * BALE_KIB, bale_min(TASK_ITEMS, most / 4)), most);
+    plan_cells(cell, task, node, part->count, box ? box : task);
+    const int64_t task_bytes = bale_volume(ndim, task) * size;
+    for (int axis = 0; axis < ndim; axis++) /* one task, wherever the part starts */
+        task[axis] = task[axis] < part->count[axis] ? task[axis] : node->shape.length[axis];
+
+    BALE_TRY(bale_intermediate_new(copy, job, node->dtype, &node->shape, part, cell));
+    bale_array_traits(&traits, self->target = *copy);
+    self->memory = traits.memory;
+    self->sweep.scratch_bytes = self->memory.data ? 0 : task_bytes;
+    self->sweep.pass.name = box ? "rearrange" : "compute";
+    self->sweep.pass.weight = self->sweep.supplies->program.instruction_count;
+    return bale_sweep_run(&self->sweep, ndim, part, task);
+}
+
+/* Where the budget is tiny beside the array, one copy gets only part of the way. */
+bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, const bale_box *part,
+                          const int64_t *box) {
+    bale_array *latest = NULL;
+    bale_status status = BALE_OK;
+    for (int stage = 0; status == BALE_OK && stage < (box ? MOST_STAGES : 1); stage++) {
+        copier self = {{{.job = job}, .visit = copy_box}};
+        status = bale_supply_make(self.sweep.supplies, job, latest ? latest : node, part);
+        bale_array *former = latest;
+        if (status == BALE_OK &&
+            (!latest || bale_supply_is_wasteful(self.sweep.supplies, part, box)))
+            status = copy_once(&latest, &self, node, part, box);
+        bale_sweep_end(&self.sweep, status);
+        if (latest == former)
+            break;
+        bale_release(former);
+    }
+    if (status == BALE_OK)
+        *copy = latest;
+    else
+        bale_release(latest);
+    return status;
+}
+
+bool bale_needs_relayout(const bale_tiling *tiling, const bale_source *source,
+                         const int64_t *extents) {
+    return !source->traits.memory.data && bale_tiling_volume(tiling) > BALE_SMALL_READ &&
+           bale_waste(tiling, source, extents, false) > WORTH_A_COPY;
+}
+
+static bale_status replace_source(bale_source *source, bale_job *job, bale_extents shape,
+                                  bale_box part, int64_t *box) {
+    const bale_axes axes = bale_map_axes(&source->map);
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        if (!bale_has_axis(axes, axis)) {
+            shape.length[axis] = part.count[axis] = box[axis] = 1;
+            part.start[axis] = 0;
+        }
+    }
+    bale_array *view, *copy = NULL;
+    BALE_TRY(bale_graph_view(&view, source->array, &shape, &source->map, job->error));
+    const bale_status status = bale_relayout(&copy, job, view, &part, box);
+    bale_release(view);
+    BALE_TRY(status);
+    bale_map map;
+    bale_map_broadcast(&map, &shape, shape.ndim);
+    bale_release(source->array);
+    bale_source_init(source, copy, &map);
+    return BALE_OK;
+}
+
+bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
+                                 const bale_tiling *tiling) {
+    for (int i = 0; i < program->source_count; i++) {
+        bale_source *source = &program->sources[i];
+        int64_t box[BALE_MAX_DIMS];
+        (source->windowed ? bale_task_extents : bale_tile_extents)(box, tiling, 0);
+        if (!bale_needs_relayout(tiling, source, box))
+            continue;
+        *changed = true;
+        BALE_TRY(replace_source(source, job, program->shape, bale_tiling_part(tiling), box));
+    }
+    return BALE_OK;
+}
