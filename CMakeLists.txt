@@ -39,6 +39,9 @@ include(cmake/Kernels.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/kernel/typed/")
+foreach(folder ${BALE_LEFT_OUT})
+  list(FILTER sources EXCLUDE REGEX "/${folder}/")
+endforeach()
 add_library(bale_objects OBJECT ${sources})
 target_link_libraries(bale_objects PRIVATE bale_internal)
 
@@ -57,7 +60,7 @@ endforeach()
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(bale_cli ${cli_sources})
 set_target_properties(bale_cli PROPERTIES OUTPUT_NAME bale)
-target_link_libraries(bale_cli PRIVATE bale_static)
+target_link_libraries(bale_cli PRIVATE bale_static PNG::PNG m)
 
 if(BALE_PYTHON)
   add_subdirectory(python)

@@ -3,21 +3,39 @@
 #define BALE_CLI_CLI_H
 
 #include <bale/bale.h>
+#include <stdio.h>
 
 enum { EXIT_USAGE = 2 };
 
 /* The groups of options that a command can take. */
-enum { TAKES_WORK = 1, TAKES_STORAGE = 2, TAKES_OUTPUT = 4, TAKES_JSON = 8 };
+enum {
+    TAKES_WORK = 1,
+    TAKES_STORAGE = 2,
+    TAKES_OUTPUT = 4,
+    TAKES_JSON = 8,
+    TAKES_OPENING = 16,
+    TAKES_GROUP = 32,
+    TAKES_PICTURE = 64
+};
 
-typedef struct call {
+typedef struct call call;
+struct call {
     char **arguments; /* those that are no options */
     int count;
-    bool json, help;
+    bool json, help, skip_unsupported;
     bale_storage storage;
     const char *storage_option; /* the last one given, if any */
+    bale_open_options open;     /* without the next three */
+    bale_raw_options raw;
+    bale_table_options table;
+    bale_remote_options remote;
+    bale_extents size; /* of a picture */
+    double range[2];   /* of its scale; not given while the two are equal */
     bale_settings settings;
     bale_context *context;
-} call;
+    /* If set, it takes the result of an expression, which is then neither printed nor saved. */
+    bale_status (*show)(const call *self, bale_array *array, bale_error *error);
+};
 
 /* Fills `error` with a message, and returns `code`. */
 bale_status fail(bale_error *error, bale_status code, const char *format, ...)
@@ -35,9 +53,21 @@ void end_watch(void);
 /* Prints like NumPy, which leaves out the middle of a large array; or everything, as JSON. */
 bale_status print_array(bale_array *array, bool json, bale_error *error);
 void print_lengths(int ndim, const int64_t *lengths, bool json);
+/* With control characters as escapes; for JSON, as a string. */
+void print_text(FILE *to, const char *text, bool json);
+
+/* What `bale info` shows. The first leaves its last line open. */
+bale_status print_facts(bale_array *array, bool json, bale_error *error);
+bale_status print_tree(bale_group *group, bool json, bale_error *error);
+
+/* Opens a file as the call's options say. Without `group` it must be an array. */
+bale_status open_source(bale_array **array, bale_group **group, const call *self, const char *path,
+                        bale_error *error);
 
 /* `check_` functions find what is wrong with a call before any work is done. */
 bale_status check_eval(const call *self, bale_error *error);
+bale_status check_plot(const call *self, bale_error *error);
+bale_status run_plot(const call *self, bale_error *error);
 bale_status run_eval(const call *self, bale_error *error);
 bale_status run_convert(const call *self, bale_error *error);
 bale_status run_check(const call *self, bale_error *error);

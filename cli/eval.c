@@ -1,4 +1,4 @@
-/* `bale eval` and `bale convert`. */
+/* `bale eval`. */
 #include "cli.h"
 
 #include <errno.h>
@@ -10,19 +10,14 @@ static bale_status deliver(const call *self, bale_array *array, const char *path
                            bale_error *error) {
     const bale_dtype *dtype = self->storage.dtype ? self->storage.dtype : bale_dtype_of(array);
     bale_array *result = NULL;
-    bale_status status = path ? bale_save(array, path, &self->storage, error)
-                              : bale_astype(&result, array, dtype, error);
+    bale_status status = self->show ? self->show(self, array, error)
+                         : path     ? bale_save(array, path, &self->storage, error)
+                                    : bale_astype(&result, array, dtype, error);
     if (result)
         status = print_array(result, self->json, error);
     bale_release(result);
     bale_release(array);
     return status;
-}
-
-bale_status run_convert(const call *self, bale_error *error) {
-    bale_array *source;
-    bale_status status = bale_open(&source, self->context, self->arguments[0], NULL, error);
-    return status == BALE_OK ? deliver(self, source, self->arguments[1], error) : status;
 }
 
 bale_status check_eval(const call *self, bale_error *error) {
@@ -55,15 +50,15 @@ static bool parse_number(bale_number *number, const char *text) {
     return !*end;
 }
 
-static bale_status make_operand(bale_operand *operand, bale_context *context, char *argument,
+static bale_status make_operand(bale_operand *operand, const call *self, char *argument,
                                 bale_error *error) {
     char *value = strchr(argument, '=');
     *value++ = '\0';
     operand->name = argument;
     bale_number number;
     if (parse_number(&number, value))
-        return bale_scalar(&operand->array, context, NULL, number, error);
-    return bale_open(&operand->array, context, value, NULL, error);
+        return bale_scalar(&operand->array, self->context, NULL, number, error);
+    return open_source(&operand->array, NULL, self, value, error);
 }
 
 bale_status run_eval(const call *self, bale_error *error) {
@@ -73,7 +68,7 @@ bale_status run_eval(const call *self, bale_error *error) {
         return fail(error, BALE_ERROR_MEMORY, "out of memory");
     bale_status status = BALE_OK;
     for (size_t i = 0; status == BALE_OK && i < count; i++)
-        status = make_operand(&operands[i], self->context, self->arguments[i + 1], error);
+        status = make_operand(&operands[i], self, self->arguments[i + 1], error);
     bale_array *result;
     if (status == BALE_OK)
         status = bale_evaluate(&result, self->context, self->arguments[0], operands, count, error);

@@ -1,7 +1,7 @@
 /* `bale info`. */
 #include "cli.h"
 
-#include <stdio.h>
+#include <string.h>
 
 typedef struct report {
     bool json, started;
@@ -53,7 +53,15 @@ static void put_setting(report *out, const char *key, double value) {
 static void put_storage(report *out, const bale_info *info) {
     const bale_storage *storage = &info->storage;
     put_lengths(out, "chunks", storage->chunks.ndim, storage->chunks.length);
-    put_lengths(out, "blocks", storage->blocks.ndim, storage->blocks.length);
+    const bool frame = strcmp(info->kind, "b2nd") == 0 || strcmp(info->kind, "compressed") == 0;
+    int64_t shards[BALE_MAX_DIMS];
+    for (int axis = 0; axis < storage->chunks.ndim; axis++)
+        shards[axis] = storage->shards[axis];
+    if (frame)
+        put_lengths(out, "blocks", storage->blocks.ndim, storage->blocks.length);
+    if (storage->shards[0])
+        put_lengths(out, "shards", storage->chunks.ndim, shards);
+    put_setting(out, out->json ? "zarr_format" : "version", storage->zarr_format);
     put_word(out, "codec", bale_codec_name(storage->codec));
     put_setting(out, "level", storage->level);
     put_key(out, "filters");
@@ -62,6 +70,8 @@ static void put_storage(report *out, const bale_info *info) {
         printf(out->json ? "%s\"%s\"" : "%s%s", i ? ", " : "",
                bale_filter_name(storage->filters[i]));
     fputs(out->json ? "]" : "", stdout);
+    if (!frame)
+        return;
     put_word(out, "split", bale_split_name(storage->split));
     put_truth(out, "dictionary", storage->dictionary);
     put_setting(out, "keep_bits", storage->keep_bits);
@@ -88,29 +98,40 @@ static void print_info(bale_array *array, const bale_bytes *attributes, bool jso
     else
         put_word(&out, "order", info.flags & BALE_C_CONTIGUOUS ? "C" : "F");
     put_size(&out, "nbytes", bale_nbytes(array));
-    put_size(&out, "cbytes", info.stored_bytes);
-    put_key(&out, "ratio");
-    printf(json ? "%.6g" : "%.2f",
-           (double)bale_nbytes(array) / (double)(info.stored_bytes ? info.stored_bytes : 1));
+    if (info.stored_bytes) { /* not every format can tell without reading all */
+        put_size(&out, "cbytes", info.stored_bytes);
+        put_key(&out, "ratio");
+        printf(json ? "%.6g" : "%.2f", (double)bale_nbytes(array) / (double)info.stored_bytes);
+    }
     put_key(&out, "attrs");
-    printf(json                      ? "%s}\n"
-           : attributes->size > 1000 ? "%.1000s ...\n"
-                                     : "%s\n",
+    printf(json                      ? "%s}"
+           : attributes->size > 1000 ? "%.1000s ..."
+                                     : "%s",
            (const char *)attributes->data);
 }
 
-bale_status run_info(const call *self, bale_error *error) {
-    bale_array *array, *snapshot = NULL;
+bale_status print_facts(bale_array *array, bool json, bale_error *error) {
+    bale_array *snapshot;
     bale_bytes attributes = {0};
-    bale_status status = bale_open(&array, self->context, self->arguments[0], NULL, error);
-    if (status == BALE_OK)
-        status = bale_snapshot(&snapshot, array, error);
+    bale_status status = bale_snapshot(&snapshot, array, error);
     if (status == BALE_OK)
         status = bale_attributes_json(&attributes, snapshot, error);
     if (status == BALE_OK)
-        print_info(snapshot, &attributes, self->json);
+        print_info(snapshot, &attributes, json);
     bale_bytes_release(&attributes);
     bale_release(snapshot);
+    return status;
+}
+
+bale_status run_info(const call *self, bale_error *error) {
+    bale_array *array;
+    bale_group *group;
+    bale_status status = open_source(&array, &group, self, self->arguments[0], error);
+    if (status == BALE_OK)
+        status =
+            group ? print_tree(group, self->json, error) : print_facts(array, self->json, error);
+    fputs(status == BALE_OK && array ? "\n" : "", stdout);
     bale_release(array);
+    bale_group_release(group);
     return status;
 }

@@ -15,13 +15,18 @@ static const struct command {
     bale_status (*check)(const call *self, bale_error *error);
     bale_status (*run)(const call *self, bale_error *error);
 } commands[] = {
-    {"convert", "SOURCE TARGET", "Copy an array to a file of another format or storage", 2, 2,
-     TAKES_WORK | TAKES_STORAGE, NULL, run_convert},
+    {"convert", "SOURCE TARGET", "Copy an array or a group to another format or storage", 2, 2,
+     TAKES_WORK | TAKES_STORAGE | TAKES_OPENING | TAKES_GROUP, NULL, run_convert},
     {"eval", "EXPRESSION [NAME=FILE | NAME=NUMBER]...",
      "Compute an expression; print it or save it", 1, INT_MAX,
-     TAKES_WORK | TAKES_STORAGE | TAKES_OUTPUT | TAKES_JSON, check_eval, run_eval},
-    {"info", "FILE", "Show an array's shape, dtype and storage", 1, 1, TAKES_JSON, NULL, run_info},
-    {"check", "FILE", "Verify every block, and list the damage", 1, 1, TAKES_JSON, NULL, run_check},
+     TAKES_WORK | TAKES_STORAGE | TAKES_OUTPUT | TAKES_JSON | TAKES_OPENING, check_eval, run_eval},
+    {"plot", "FILE | EXPRESSION NAME=FILE...",
+     "Draw 1 or 2 dimensions, on the terminal or as a PNG", 1, INT_MAX,
+     TAKES_WORK | TAKES_OUTPUT | TAKES_OPENING | TAKES_PICTURE, check_plot, run_plot},
+    {"info", "FILE", "Show an array's shape, dtype and storage, or a group's members", 1, 1,
+     TAKES_JSON | TAKES_OPENING, NULL, run_info},
+    {"check", "FILE", "Verify every block, and list the damage", 1, 1, TAKES_JSON | TAKES_OPENING,
+     NULL, run_check},
     {"compact", "FILE", "Give back the space of replaced chunks", 1, 1, 0, NULL, run_compact},
 };
 
@@ -36,13 +41,17 @@ bale_status fail(bale_error *error, bale_status code, const char *format, ...) {
 }
 
 static void print_overview(FILE *to) {
-    fputs("bale computes on arrays that stay compressed, in .b2nd and .npy files.\n\n"
-          "usage: bale COMMAND [ARGUMENTS] [OPTIONS]\n\n",
-          to);
+    fputs(
+        "bale computes on arrays that stay compressed. It reads Blosc2, Zarr, NetCDF, HDF5, TIFF,\n"
+        "NumPy, safetensors, raw and CSV files, from disk, HTTP or S3. FILE::NAME is an array in a "
+        "group.\n\n"
+        "usage: bale COMMAND [ARGUMENTS] [OPTIONS]\n\n",
+        to);
     for (int i = 0; i < COMMAND_COUNT; i++)
         fprintf(to, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\n  bale convert winds.npy winds.b2nd --codec zstd\n"
-          "  bale eval 'mean(sqrt(u*u + v*v), axis=0)' u=u.b2nd v=v.b2nd -o speed.npy\n\n"
+          "  bale eval 'mean(sqrt(u*u + v*v), axis=0)' u=u.b2nd v=v.b2nd -o speed.npy\n"
+          "  bale plot 'u[0]' u=winds.nc::UWND -o u.png\n\n"
           "`bale COMMAND --help` lists a command's options.\n",
           to);
 }
@@ -75,8 +84,11 @@ static int run(const struct command *command, char **words, int count) {
         status = command->run(&self, &error);
     bale_context_release(self.context);
     end_watch();
-    if (status != BALE_OK)
-        fprintf(stderr, "bale: %s\n", error.message);
+    if (status != BALE_OK) {
+        fputs("bale: ", stderr);
+        print_text(stderr, error.message, false);
+        fputc('\n', stderr);
+    }
     return status == BALE_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -29,7 +29,7 @@ static void print_damage(void *user, const bale_damage *damage) {
 
 bale_status run_check(const call *self, bale_error *error) {
     bale_array *array;
-    bale_status status = bale_open(&array, self->context, self->arguments[0], NULL, error);
+    bale_status status = open_source(&array, NULL, self, self->arguments[0], error);
     if (status != BALE_OK)
         return status;
     bool checked = false;

@@ -1,9 +1,10 @@
 /* The options of all commands. This is not getopt, because an expression may start with a minus. */
 #include "cli.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef enum option_id {
     OUTPUT,
@@ -20,9 +21,26 @@ typedef enum option_id {
     TOLERANCE,
     PRECISION,
     RATE,
+    ZARR_FORMAT,
+    SHARDS,
     FOLDER,
     NO_SYNC,
     FORCE,
+    SKIP_UNSUPPORTED,
+    SIZE,
+    RANGE,
+    AS_STORED,
+    RAW,
+    SHAPE,
+    OFFSET,
+    FORTRAN,
+    DELIMITER,
+    DECIMAL,
+    HEADER,
+    CACHE,
+    TIMEOUT,
+    ATTEMPTS,
+    ANONYMOUS,
     THREADS,
     MEMORY,
     JSON,
@@ -35,7 +53,8 @@ static const struct {
     unsigned group;
     const char *help;
 } options[OPTION_COUNT] = {
-    [OUTPUT] = {"--output", "-o", "FILE", TAKES_OUTPUT, "save the result as .b2nd or .npy"},
+    [OUTPUT] = {"--output", "-o", "FILE", TAKES_OUTPUT,
+                "save the result, in the format of its extension"},
     [DTYPE] = {"--dtype", NULL, "DTYPE", TAKES_WORK, "convert the result, as astype does"},
     [CODEC] = {"--codec", NULL, "NAME", TAKES_STORAGE,
                "auto, same, pack, none, blosclz, lz4, lz4hc, snappy, zlib, zstd, zfp"},
@@ -52,10 +71,37 @@ static const struct {
     [TOLERANCE] = {"--tolerance", NULL, "X", TAKES_STORAGE, "lossy, for zfp: the greatest error"},
     [PRECISION] = {"--precision", NULL, "N", TAKES_STORAGE, "lossy, for zfp: the bit planes"},
     [RATE] = {"--rate", NULL, "X", TAKES_STORAGE, "lossy, for zfp: the bits per element"},
+    [ZARR_FORMAT] = {"--zarr-format", NULL, "N", TAKES_STORAGE, "for Zarr: 2, or by default 3"},
+    [SHARDS] = {"--shards", NULL, "N,N,...", TAKES_STORAGE,
+                "for Zarr: the shape of a file of chunks"},
     [FOLDER] = {"--no-contiguous", NULL, NULL, TAKES_STORAGE,
                 "make a folder with a file for each chunk"},
     [NO_SYNC] = {"--no-sync", NULL, NULL, TAKES_STORAGE, "do not wait for the disk"},
-    [FORCE] = {"--force", NULL, NULL, TAKES_STORAGE, "replace the file if it exists"},
+    [FORCE] = {"--force", NULL, NULL, TAKES_STORAGE | TAKES_PICTURE,
+               "replace the file if it exists"},
+    [SKIP_UNSUPPORTED] = {"--skip-unsupported", NULL, NULL, TAKES_GROUP,
+                          "leave out a group's arrays that bale cannot read"},
+    [SIZE] = {"--size", NULL, "W,H", TAKES_PICTURE, "in pixels, or in characters"},
+    [RANGE] = {"--range", NULL, "LOW,HIGH", TAKES_PICTURE,
+               "of the scale; default: that of the values"},
+    [AS_STORED] = {"--no-mask-and-scale", NULL, NULL, TAKES_OPENING,
+                   "NetCDF, HDF5: the values as they are stored"},
+    [RAW] = {"--raw", NULL, "DTYPE", TAKES_OPENING, "read bare elements, such as int16 or '>f4'"},
+    [SHAPE] = {"--shape", NULL, "N,N,...", TAKES_OPENING, "with --raw; one length may be -1"},
+    [OFFSET] = {"--offset", NULL, "BYTES", TAKES_OPENING, "with --raw: where the elements start"},
+    [FORTRAN] = {"--fortran", NULL, NULL, TAKES_OPENING,
+                 "with --raw: the first axis varies fastest"},
+    [DELIMITER] = {"--delimiter", NULL, "CHAR", TAKES_OPENING,
+                   "of a table's cells; also tab or space"},
+    [DECIMAL] = {"--decimal", NULL, "CHAR", TAKES_OPENING, "a table's decimal mark: . or ,"},
+    [HEADER] = {"--header", NULL, "yes|no", TAKES_OPENING,
+                "whether a table has names for its columns"},
+    [CACHE] = {"--cache", NULL, "FOLDER", TAKES_OPENING,
+               "keep what is fetched; default: BALE_CACHE"},
+    [TIMEOUT] = {"--timeout", NULL, "SECONDS", TAKES_OPENING,
+                 "how long a server may stall; default: 30"},
+    [ATTEMPTS] = {"--attempts", NULL, "N", TAKES_OPENING, "at each request; default: 5"},
+    [ANONYMOUS] = {"--anonymous", NULL, NULL, TAKES_OPENING, "send no credentials to S3"},
     [THREADS] = {"--threads", NULL, "N", TAKES_WORK, "default: BALE_THREADS, or all cores"},
     [MEMORY] = {"--memory", NULL, "SIZE", TAKES_WORK,
                 "the budget for working memory, such as 256MB"},
@@ -95,7 +141,8 @@ static bale_status parse_positive(double *number, const char *text, bale_error *
 static bale_status parse_extents(bale_extents *extents, const char *text, bale_error *error) {
     const char *at = text + strspn(text, "([ ");
     extents->ndim = 0;
-    while (*at >= '0' && *at <= '9' && extents->ndim < BALE_MAX_DIMS) {
+    while (((*at >= '0' && *at <= '9') || strncmp(at, "-1", 2) == 0) &&
+           extents->ndim < BALE_MAX_DIMS) {
         char *end;
         extents->length[extents->ndim++] = strtoll(at, &end, 10);
         at = end + strspn(end, " ");
@@ -105,6 +152,74 @@ static bale_status parse_extents(bale_extents *extents, const char *text, bale_e
     if (!extents->ndim || at[strspn(at, ")] ")])
         return fail(error, BALE_ERROR_VALUE, "'%s' is not a shape such as 100,73,144", text);
     return BALE_OK;
+}
+
+static bale_status parse_shards(bale_storage *storage, const char *text, bale_error *error) {
+    bale_extents shards;
+    const bale_status status = parse_extents(&shards, text, error);
+    for (int axis = 0; axis < BALE_MAX_DIMS; axis++) { /* the library refuses -1 */
+        const int64_t length = axis < shards.ndim ? shards.length[axis] : 0;
+        storage->shards[axis] = axis >= shards.ndim                 ? 0
+                                : length > 0 && length <= INT32_MAX ? (int32_t)length
+                                                                    : -1;
+    }
+    return status;
+}
+
+static bale_status parse_range(double range[2], const char *text, bale_error *error) {
+    char *middle, *end;
+    range[0] = strtod(text, &middle);
+    range[1] = strtod(middle + (*middle != '\0'), &end);
+    return middle > text && *middle == ',' && end > middle + 1 && !*end &&
+                   range[0] / 2 < range[1] / 2 && isfinite(range[0]) && isfinite(range[1])
+               ? BALE_OK
+               : fail(error, BALE_ERROR_VALUE, "'%s' is not a rising pair such as -5,5", text);
+}
+
+static bale_status parse_character(char *character, const char *text, bale_error *error) {
+    const bool tab = strcasecmp(text, "tab") == 0 || strcmp(text, "\\t") == 0;
+    const bool space = strcasecmp(text, "space") == 0;
+    *character = (char)(tab ? '\t' : space ? ' ' : *text);
+    return tab || space || strlen(text) == 1
+               ? BALE_OK
+               : fail(error, BALE_ERROR_VALUE, "'%s' is not one character", text);
+}
+
+/* The options that say how files are opened. */
+static bale_status apply_opening(call *out, option_id id, const char *value, bale_error *error) {
+    char *end;
+    switch (id) {
+    case RAW:
+        out->raw.big_endian = *value == '>';
+        return bale_parse_dtype(&out->open.dtype, value, error);
+    case SHAPE:
+        return parse_extents(&out->raw.shape, value, error);
+    case OFFSET:
+        out->raw.offset = strtoll(value, &end, strncasecmp(value, "0x", 2) == 0 ? 16 : 10);
+        return *value && !*end ? BALE_OK
+                               : fail(error, BALE_ERROR_VALUE, "'%s' is not a number", value);
+    case DELIMITER:
+    case DECIMAL:
+        return parse_character(id == DECIMAL ? &out->table.decimal : &out->table.delimiter, value,
+                               error);
+    case HEADER:
+        out->table.header = strcasecmp(value, "yes") == 0 ? BALE_HEADER_YES : BALE_HEADER_NO;
+        return strcasecmp(value, "yes") == 0 || strcasecmp(value, "no") == 0
+                   ? BALE_OK
+                   : fail(error, BALE_ERROR_VALUE, "'%s' is not yes or no", value);
+    case CACHE:
+        out->remote.cache = value;
+        return BALE_OK;
+    case TIMEOUT:
+        return parse_positive(&out->remote.timeout, value, error);
+    case ATTEMPTS:
+        return parse_count(&out->remote.attempts, value, 100, error);
+    default:
+        *(id == AS_STORED ? &out->open.as_stored
+          : id == FORTRAN ? &out->raw.fortran
+                          : &out->remote.anonymous) = true;
+        return BALE_OK;
+    }
 }
 
 static bale_status apply(call *out, option_id id, const char *value, bale_error *error) {
@@ -133,6 +248,14 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
     case RATE:
         return parse_positive(id == RATE ? &out->storage.rate : &out->storage.tolerance, value,
                               error);
+    case ZARR_FORMAT:
+        return parse_count(&out->storage.zarr_format, value, 3, error);
+    case SHARDS:
+        return parse_shards(&out->storage, value, error);
+    case SIZE:
+        return parse_extents(&out->size, value, error);
+    case RANGE:
+        return parse_range(out->range, value, error);
     case THREADS:
         return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
     case MEMORY:
@@ -145,6 +268,7 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
                                 [FOLDER] = &out->storage.folder,
                                 [NO_SYNC] = &out->storage.no_sync,
                                 [FORCE] = &out->storage.overwrite,
+                                [SKIP_UNSUPPORTED] = &out->skip_unsupported,
                                 [JSON] = &out->json,
                                 [HELP] = &out->help}[id] = true;
         return BALE_OK;
@@ -179,11 +303,14 @@ bale_status parse_options(call *out, unsigned groups, char **words, int count, b
         if (!value != !options[id].value)
             return fail(error, BALE_ERROR_VALUE, "%s %s value", options[id].name,
                         value ? "takes no" : "needs a");
-        if (options[id].group == TAKES_STORAGE)
+        if (options[id].group & TAKES_STORAGE)
             out->storage_option = options[id].name;
         bale_error cause;
-        if (apply(out, id, value ? value : "", &cause) != BALE_OK)
+        if ((options[id].group == TAKES_OPENING ? apply_opening : apply)(
+                out, id, value ? value : "", &cause) != BALE_OK)
             return fail(error, BALE_ERROR_VALUE, "%s: %s", options[id].name, cause.message);
     }
+    if (!out->open.dtype && (out->raw.shape.ndim || out->raw.offset || out->raw.fortran))
+        return fail(error, BALE_ERROR_VALUE, "--shape, --offset and --fortran need --raw DTYPE");
     return BALE_OK;
 }

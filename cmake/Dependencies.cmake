@@ -1,5 +1,6 @@
-# Finds the libraries that bale needs. Sets BALE_LIBRARIES, BALE_X86 and the target bale_internal,
-# which has what the library's own sources are compiled with.
+# Finds the libraries that bale needs. Sets BALE_LIBRARIES, BALE_X86, BALE_LEFT_OUT (the folders of
+# the optional parts that are not built), and the target bale_internal, which has
+# what the library's own sources are compiled with.
 
 # bale_find(DEBIAN_PACKAGE HEADER [LIBRARY_NAME...])
 macro(bale_find package header)
@@ -14,14 +15,63 @@ macro(bale_find package header)
   endif()
 endmacro()
 
+# bale_find_loaded(NAME DEBIAN_PACKAGE HEADER LIBRARY_NAME...)
+# A library that is not linked, but loaded on first use by the name in BALE_<NAME>_LIBRARY.
+macro(bale_find_loaded name package header)
+  find_path(${package}_INCLUDE ${header} PATH_SUFFIXES hdf5/serial)
+  find_library(${package}_LIBRARY NAMES ${ARGN})
+  if(${package}_INCLUDE AND ${package}_LIBRARY)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${package}_LIBRARY} OUTPUT_VARIABLE facts
+                    COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "SONAME +([^\n]+)" facts "${facts}")
+    list(APPEND definitions BALE_${name}_LIBRARY="${CMAKE_MATCH_1}")
+    list(APPEND includes ${${package}_INCLUDE})
+  else()
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+
+# bale_part(NAME FOLDER), after looking for its libraries. BALE_<NAME> is AUTO, ON or OFF.
+macro(bale_part name folder)
+  set(BALE_${name} AUTO CACHE STRING "Build ${folder}: ON, OFF, or AUTO if its libraries are found")
+  if(missing AND BALE_${name} AND NOT BALE_${name} STREQUAL "AUTO")
+    message(FATAL_ERROR "BALE_${name} needs packages that are missing: ${missing}")
+  elseif(missing OR NOT BALE_${name})
+    list(APPEND BALE_LEFT_OUT ${folder})
+  else()
+    list(APPEND definitions BALE_HAVE_${name})
+  endif()
+  set(missing "")
+endmacro()
+
 find_package(Threads REQUIRED)
 
-# xxHash is compiled in from its header, and zstd's code is part of C-Blosc2.
+bale_find_loaded(CURL libcurl4-openssl-dev curl/header.h curl)
+bale_find_loaded(EXPAT libexpat1-dev expat.h expat)
+bale_part(REMOTE src/io/remote)
+bale_find_loaded(NETCDF libnetcdf-dev netcdf_filter.h netcdf)
+bale_find_loaded(HDF5 libhdf5-dev hdf5.h hdf5_serial hdf5)
+bale_part(NETCDF src/format/netcdf)
+bale_find_loaded(TIFF libtiff-dev tiffio.h tiff)
+bale_part(TIFF src/format/tiff)
+
+# xxHash is compiled in from its header, and the code of zstd and LZ4 is part of C-Blosc2.
 bale_find(libxxhash-dev xxhash.h)
 bale_find(libzstd-dev zstd.h)
 bale_find(libsnappy-dev snappy-c.h snappy)
 bale_find(libjson-c-dev json-c/json.h json-c)
 bale_find(libmsgpack-dev msgpack.h msgpackc msgpack-c)
+bale_find(liblz4-dev lz4.h)
+bale_find(libdeflate-dev libdeflate.h deflate)
+bale_find(libisal-dev isa-l/crc.h isal)
+bale_find(libbz2-dev bzlib.h bz2)
+bale_find(liblzma-dev lzma.h lzma)
+bale_find_loaded(BLOSC libblosc-dev blosc.h blosc)
+bale_find_loaded(ZIP libzip-dev zip.h zip)
+find_package(PNG QUIET)
+if(NOT PNG_FOUND)
+  list(APPEND missing libpng-dev)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(BALE_X86 ON)
   bale_find(libsleef-dev sleef.h sleef)
@@ -60,4 +110,4 @@ set(BALE_LIBRARIES ${BALE_BLOSC2_COPY} ${BALE_SYSTEM_LIBRARIES} Threads::Threads
 add_library(bale_internal INTERFACE)
 target_include_directories(bale_internal INTERFACE include src)
 target_include_directories(bale_internal SYSTEM INTERFACE ${BALE_BLOSC2_ROOT}/include ${includes})
-target_compile_definitions(bale_internal INTERFACE $<$<BOOL:${BALE_X86}>:BALE_HAVE_X86>)
+target_compile_definitions(bale_internal INTERFACE $<$<BOOL:${BALE_X86}>:BALE_HAVE_X86> ${definitions})

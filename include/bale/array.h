@@ -38,7 +38,8 @@ enum {
 };
 
 typedef struct bale_info {
-    const char *kind; /* "compressed", "strided", "b2nd", "npy", "constant", "view" or "lazy" */
+    const char
+        *kind; /* "compressed", "strided", "constant", "view", "lazy", "proxy", or a format */
     unsigned flags;
     int64_t stored_bytes; /* what it takes in memory or on disk; 0 if it is lazy */
     bale_storage storage; /* `path` lives as long as the array */

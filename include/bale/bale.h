@@ -21,9 +21,11 @@
 #include "error.h"
 #include "expression.h"
 #include "file.h"
+#include "group.h"
 #include "io.h"
 #include "join.h"
 #include "pieces.h"
+#include "proxy.h"
 #include "storage.h"
 #include "strided.h"
 

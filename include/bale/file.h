@@ -1,4 +1,4 @@
-/* Arrays in files: .b2nd (Blosc2), as one file or as a folder of chunks, and .npy (NumPy). */
+/* Arrays in files, in folders and on servers. docs/data.md lists the formats. */
 #ifndef BALE_FILE_H
 #define BALE_FILE_H
 
@@ -7,15 +7,51 @@
 
 BALE_BEGIN_DECLS
 
+/* A file of nothing but elements, which has the `dtype` of the open options. */
+typedef struct bale_raw_options {
+    bale_extents
+        shape;      /* one length may be -1, for as many as the file has; by default just that */
+    int64_t offset; /* of the first element */
+    bool big_endian, fortran;
+    uint64_t reserved[4]; /* zero */
+} bale_raw_options;
+
+typedef enum bale_header { BALE_HEADER_AUTO = 0, BALE_HEADER_YES, BALE_HEADER_NO } bale_header;
+
+/* For a table in text that could be read in two ways. A zero lets the content decide. */
+typedef struct bale_table_options {
+    char delimiter; /* a space stands for any run of spaces and tabs */
+    char decimal;   /* '.' or ',' */
+    bale_header header;
+    uint64_t reserved[4]; /* zero */
+} bale_table_options;
+
+typedef struct bale_remote_options {
+    const char *cache;    /* a folder that keeps what is fetched; by default BALE_CACHE, or none */
+    double timeout;       /* the seconds that a request may stall; by default 30 */
+    int attempts;         /* at each request; by default 5 */
+    bool anonymous;       /* do not sign requests to S3, even if the environment has credentials */
+    uint64_t reserved[4]; /* zero */
+} bale_remote_options;
+
 typedef struct bale_open_options {
     bool writable;
-    bool no_sync;            /* as in bale_storage */
-    const bale_dtype *dtype; /* for a file that records only the size of its elements */
-    uint64_t reserved[8];    /* zero */
+    bool no_sync; /* as in bale_storage */
+    /* For a file that does not record its dtype. Any other must have this one. */
+    const bale_dtype *dtype;
+    const char
+        *name; /* of an array in a group, such as "model/wind"; or end the path in "::name" */
+    /* NetCDF and HDF5: the values as they are stored, without scale, offset or mask. */
+    bool as_stored;
+    const bale_raw_options *raw; /* if set, the content does not decide the format */
+    const bale_table_options *table;
+    const bale_remote_options *remote;
+    uint64_t reserved[3]; /* zero */
 } bale_open_options;
 
-/* Opens a file, whose format is known by its content. Data is read when it is needed, and each
- * operation on a .b2nd file sees its latest commit. */
+/* Opens a file, a folder or a URL (http, https or s3), whose format is known by its content. Data
+ * is read when it is needed, and each operation on a local .b2nd or Zarr array sees its latest
+ * state. A group that has one array needs no name. */
 BALE_API BALE_MUST_CHECK bale_status bale_open(bale_array **array, bale_context *context,
                                                const char *path, const bale_open_options *options,
                                                bale_error *error);
@@ -27,11 +63,12 @@ BALE_API BALE_MUST_CHECK bale_status bale_load(bale_array **array, bale_context 
 
 /* Streams any array into a new file, in the format that the extension names; `storage->path` is
  * not used. The file appears whole and durable, or not at all. It may replace a file that `array`
- * reads. */
+ * reads. "group.zarr/name" and "group.zarr::name" add an array to a group. */
 BALE_API BALE_MUST_CHECK bale_status bale_save(bale_array *array, const char *path,
                                                const bale_storage *storage, bale_error *error);
 
-/* Removes an array's file or folder. It refuses anything else, and a folder that holds more. */
+/* Removes a file that bale knows by its first bytes, a .b2nd folder, or a Zarr array or group. It
+ * refuses anything else, and a .b2nd folder that holds more. */
 BALE_API BALE_MUST_CHECK bale_status bale_remove(bale_context *context, const char *path,
                                                  bale_error *error);
 

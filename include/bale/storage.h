@@ -67,7 +67,7 @@ typedef struct bale_storage {
     int level;           /* 1 (fastest) to 9 (smallest); 0 for the codec's default */
     bale_extents chunks; /* the unit of storage; under 2 GiB */
     bale_extents blocks; /* the unit of compression; within a chunk */
-    const char *path;    /* a .b2nd or .npy file to create; null for memory */
+    const char *path;    /* a .b2nd, .zarr, .npy, .csv or .tsv to create; null for memory */
     bool overwrite;      /* replace an existing file, atomically */
     bool folder;         /* the .b2nd is a folder with a file for each chunk */
     /* For scratch work: commits stay atomic if the process is killed, but not if the power fails.
@@ -86,7 +86,11 @@ typedef struct bale_storage {
     double tolerance;
     int precision;
     double rate;
-    uint64_t reserved[16]; /* zero */
+
+    /* For Zarr, which has no blocks: a chunk decodes whole, and a shard is a file of chunks. */
+    int zarr_format;               /* 2 or 3; 0 for that of the group, or else 3 */
+    int32_t shards[BALE_MAX_DIMS]; /* a multiple of `chunks` on each axis; zeros for none */
+    uint64_t reserved[7];          /* zero */
 } bale_storage;
 
 /* Bounds in bytes; 0 for none. A maximum always holds, a minimum where the shape allows. */

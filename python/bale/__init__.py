@@ -57,7 +57,9 @@ from ._dtypes import __array_namespace_info__, can_cast, finfo, iinfo, result_ty
 from ._expression import Expression, evaluate, prepare
 from ._files import from_bytes, load, open, remove, save, to_bytes
 from ._functions import astype, compute, copy, divmod, explain, ndim, rechunk, shape, size
+from ._groups import Group, open_group
 from ._plan import Plan
+from ._proxy import proxy
 
 __array_api_version__ = _protocols.API_VERSIONS[-1]
 

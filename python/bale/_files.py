@@ -1,42 +1,46 @@
-"""Arrays in .b2nd and .npy files, and in frames of bytes."""
+"""Arrays in files, on servers, and in frames of bytes."""
 
+from collections.abc import Mapping
 from typing import Any, Unpack
-
-from numpy.typing import DTypeLike
 
 from . import _core
 from ._array import Array, to_handle
 from ._creation import asarray
-from ._storage import Encoding, Path, to_dtype, to_path, to_storage
+from ._groups import Group
+from ._opening import OpenKeywords, to_opening
+from ._storage import Encoding, Path, to_path, to_storage
 
 
 def open(
-    path: Path, mode: str = "r", *, sync: bool = True, dtype: DTypeLike | None = None
+    path: Path, mode: str = "r", name: str | None = None, **keywords: Unpack[OpenKeywords]
 ) -> Array:
-    """Opens a file to read ("r") or also to change ("r+"). Data is read when it is needed.
+    """Opens a path or a URL to read ("r") or also to change ("r+"). Data is read when it is needed.
 
-    Its format is known by its content. `dtype` is for a file that records none.
+    Its format is known by its content. `name` picks an array in a group. A file of bare elements
+    needs `dtype` and `shape`.
     """
-    if mode not in ("r", "r+"):
-        raise ValueError(f"the mode must be 'r' or 'r+', not {mode!r}")
-    return Array(_core.open(to_path(path), mode == "r+", sync, to_dtype(dtype)))
+    return Array(_core.open(to_path(path), to_opening(mode, name, **keywords)))
 
 
-def load(path: Path, **storage: Unpack[Encoding]) -> Array:
-    """Reads a whole file into memory, compressed."""
-    return open(path).compute(**storage)
+def load(path: Path, name: str | None = None, **storage: Unpack[Encoding]) -> Array:
+    """Reads a whole array into memory, compressed."""
+    return open(path, name=name).compute(**storage)
 
 
 def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
     """Streams `x` into a new file, in the format that the extension names.
 
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
+    A group, or a mapping of names to arrays, makes a Zarr group.
     """
-    asarray(x, path=to_path(path), **storage)
+    if isinstance(x, Mapping):
+        (x if isinstance(x, Group) else Group(x)).save(path, **storage)
+    else:
+        asarray(x, path=to_path(path), **storage)
 
 
 def remove(path: Path) -> None:
-    """Removes an array's file or folder, and refuses anything else."""
+    """Removes an array's file or folder, or a Zarr group, and refuses anything else."""
     _core.remove(to_path(path))
 
 

@@ -30,6 +30,8 @@ class Encoding(TypedDict, total=False):
     tolerance: float | None
     precision: int | None
     rate: float | None
+    zarr_format: int | None
+    shards: ShapeLike | None
 
 
 class StorageKeywords(Encoding, total=False):
@@ -57,6 +59,8 @@ class Storage(NamedTuple):
     tolerance: float = 0
     precision: int = 0
     rate: float = 0
+    zarr_format: int = 0
+    shards: tuple[int, ...] = ()
 
 
 def to_shape(shape: Any) -> tuple[int, ...]:
@@ -88,6 +92,8 @@ def _filters(names: str | Iterable[str]) -> str:
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "chunks": to_shape,
     "blocks": to_shape,
+    "shards": to_shape,
+    "zarr_format": _positive,
     "path": to_path,
     "filters": _filters,
     **dict.fromkeys(("level", "keep_bits", "tolerance", "precision", "rate"), _positive),

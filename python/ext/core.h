@@ -32,6 +32,17 @@ int to_number(PyObject *object, void *number);
 int to_extents(PyObject *object, void *extents);
 int to_storage(PyObject *object, void *storage);
 
+int to_shards(PyObject *object, void *shards);
+int to_opening(PyObject *object, void *opening);
+
+/* `options` points to the rest, so it must stay where it is. */
+typedef struct opening {
+    bale_open_options options;
+    bale_raw_options raw;
+    bale_table_options table;
+    bale_remote_options remote;
+} opening;
+
 int to_key(PyObject *object, void *key);
 
 typedef struct index_key {
@@ -54,6 +65,10 @@ int add_handle_type(PyObject *module);
 int add_errors(PyObject *module);
 int start_context(void);
 bool callback_has_raised(void);
+
+/* If the error stands for an exception of a proxy's source, raises that. */
+bool raise_from_proxy(const bale_error *error);
+extern PyMethodDef group_functions[], proxy_functions[];
 
 extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],
     change_functions[], piece_functions[], call_functions[];

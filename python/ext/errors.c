@@ -49,6 +49,8 @@ bool succeeded(bale_status status, const bale_error *error) {
         return false;
     if (status == BALE_OK)
         return true;
+    if (raise_from_proxy(error))
+        return false;
     PyObject *message = PyUnicode_DecodeUTF8(error->message, (Py_ssize_t)strlen(error->message),
                                              "backslashreplace");
     /* Given an errno, OSError becomes the subclass for it, such as FileNotFoundError. */

@@ -1,18 +1,54 @@
 /* The calls on files and frames. */
 #include "core.h"
 
+/* The library refuses a length of -1. */
+int to_shards(PyObject *object, void *shards) {
+    bale_extents given;
+    if (!to_extents(object, &given))
+        return 0;
+    for (int axis = 0; axis < given.ndim && axis < BALE_MAX_DIMS; axis++) {
+        const int64_t length = given.length[axis];
+        ((int32_t *)shards)[axis] = length > 0 && length <= INT32_MAX ? (int32_t)length : -1;
+    }
+    return 1;
+}
+
+/* The tuple is bale._opening.Opening. */
+int to_opening(PyObject *object, void *out) {
+    opening *self = out;
+    *self = (opening){{.table = &self->table, .remote = &self->remote}};
+    int writable, sync, physical, raw, big_endian, fortran, header, anonymous;
+    long long offset;
+    const char *cache;
+    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciydip", &writable, &sync, to_dtype,
+                          &self->options.dtype, &self->options.name, &physical, &raw, to_extents,
+                          &self->raw.shape, &offset, &big_endian, &fortran, &self->table.delimiter,
+                          &self->table.decimal, &header, &cache, &self->remote.timeout,
+                          &self->remote.attempts, &anonymous))
+        return 0;
+    self->options.writable = writable;
+    self->options.no_sync = !sync;
+    self->options.as_stored = !physical;
+    self->options.raw = raw ? &self->raw : NULL;
+    self->raw.offset = offset;
+    self->raw.big_endian = big_endian;
+    self->raw.fortran = fortran;
+    self->table.header = (bale_header)header;
+    self->remote.cache = *cache ? cache : NULL;
+    self->remote.anonymous = anonymous;
+    return 1;
+}
+
 static PyObject *open_file(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path;
-    int writable, sync;
-    const bale_dtype *dtype;
-    if (!PyArg_ParseTuple(arguments, "yppO&", &path, &writable, &sync, to_dtype, &dtype))
+    opening how;
+    if (!PyArg_ParseTuple(arguments, "yO&", &path, to_opening, &how))
         return NULL;
-    const bale_open_options options = {writable, !sync, dtype};
     bale_error error;
     bale_status status;
     bale_array *array;
-    WITHOUT_GIL(status = bale_open(&array, context, path, &options, &error));
+    WITHOUT_GIL(status = bale_open(&array, context, path, &how.options, &error));
     return handle_or_raise(status, array, &error);
 }
 

@@ -86,13 +86,21 @@ static PyObject *get_filters(const bale_storage *storage) {
     return names;
 }
 
+static PyObject *get_shards(const bale_storage *storage) {
+    int64_t lengths[BALE_MAX_DIMS];
+    for (int axis = 0; axis < storage->chunks.ndim; axis++)
+        lengths[axis] = storage->shards[axis];
+    return lengths_or_none(storage->shards[0], storage->chunks.ndim, lengths);
+}
+
 /* The storage keywords that say how blocks are encoded; 0 stands for not set. */
 static PyObject *get_settings(const bale_storage *storage) {
-    return Py_BuildValue("{si sN ss sN si sd si sd}", "level", storage->level, "filters",
+    return Py_BuildValue("{si sN ss sN si sd si sd si sN}", "level", storage->level, "filters",
                          get_filters(storage), "split", bale_split_name(storage->split),
                          "dictionary", PyBool_FromLong(storage->dictionary), "keep_bits",
                          storage->keep_bits, "tolerance", storage->tolerance, "precision",
-                         storage->precision, "rate", storage->rate);
+                         storage->precision, "rate", storage->rate, "zarr_format",
+                         storage->zarr_format, "shards", get_shards(storage));
 }
 
 static PyObject *describe(PyObject *self, PyObject *unused) {

@@ -1,5 +1,5 @@
 #include "api/api.h"
-#include "api/json.h"
+#include "array/json.h"
 
 static bale_status absent(bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_KEY, "the array has none of that name");

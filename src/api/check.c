@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 typedef struct checker {
-    const bale_chunked *array;
+    const bale_array *array;
     bale_reader *reader;
     bale_span block;
     void (*found)(void *user, const bale_damage *damage);
@@ -16,8 +16,8 @@ typedef struct checker {
 
 static void report(const checker *self, int64_t chunk, const bale_region *box) {
     bale_damage damage = {chunk, .cause = self->latest.message};
-    memcpy(damage.start, box->start, (size_t)self->array->layout.ndim * sizeof(int64_t));
-    memcpy(damage.count, box->count, (size_t)self->array->layout.ndim * sizeof(int64_t));
+    memcpy(damage.start, box->start, (size_t)self->array->layout->ndim * sizeof(int64_t));
+    memcpy(damage.count, box->count, (size_t)self->array->layout->ndim * sizeof(int64_t));
     if (self->found)
         self->found(self->user, &damage);
 }
@@ -25,11 +25,11 @@ static void report(const checker *self, int64_t chunk, const bale_region *box) {
 /* Counts the blocks that hold elements, and the damaged ones among them. */
 static bale_status read_blocks(int64_t counts[2], checker *self, int64_t number,
                                const int64_t *chunk, bool reporting) {
-    const bale_layout *layout = &self->array->layout;
+    const bale_layout *layout = self->array->layout;
     int64_t block[BALE_MAX_DIMS] = {0};
     do {
         bale_region box;
-        if (!bale_layout_box(&box, layout, &self->array->array.shape, chunk, block))
+        if (!bale_layout_box(&box, layout, &self->array->shape, chunk, block))
             continue;
         const bale_status status =
             self->reader->read(self->reader, &box, &self->block, &self->latest);
@@ -46,7 +46,7 @@ static bale_status read_blocks(int64_t counts[2], checker *self, int64_t number,
 
 /* A chunk that is lost whole is reported once. */
 static bale_status check_chunk(checker *self, int64_t number) {
-    const bale_layout *layout = &self->array->layout;
+    const bale_layout *layout = self->array->layout;
     int64_t chunk[BALE_MAX_DIMS], counts[2] = {0, 0};
     bale_unravel(chunk, layout->ndim, number, layout->chunk_grid);
     BALE_TRY(read_blocks(counts, self, number, chunk, false));
@@ -54,14 +54,14 @@ static bale_status check_chunk(checker *self, int64_t number) {
     if (counts[1] < counts[0])
         return counts[1] ? read_blocks(counts, self, number, chunk, true) : BALE_OK;
     bale_region box;
-    bale_layout_box(&box, layout, &self->array->array.shape, chunk, NULL);
+    bale_layout_box(&box, layout, &self->array->shape, chunk, NULL);
     report(self, number, &box);
     return BALE_OK;
 }
 
 static bale_status check_chunks(checker *self) {
-    const bale_array *array = &self->array->array;
-    const bale_layout *layout = &self->array->layout;
+    const bale_array *array = self->array;
+    const bale_layout *layout = self->array->layout;
     bale_settings settings;
     bale_context_settings(&settings, array->context);
     bale_c_strides(self->block.strides, layout->ndim, layout->block, array->dtype->size);
@@ -80,7 +80,11 @@ static bale_status check_chunks(checker *self) {
 
 static bale_status check_state(checker *self, bale_state state) {
     const bale_array *array = state.version;
-    if ((self->array = bale_as_chunked(array)) && !array->uniform)
+    bale_traits traits = {0};
+    if (bale_is_stored(array))
+        bale_array_traits(&traits, array);
+    self->array = array;
+    if (traits.chunked && array->layout && !array->uniform)
         BALE_TRY(check_chunks(self));
     if (array->kind->verify)
         BALE_TRY(array->kind->verify(array, &self->latest));
@@ -88,7 +92,7 @@ static bale_status check_state(checker *self, bale_state state) {
         return BALE_FAIL(&self->latest, BALE_ERROR_CORRUPT,
                          "%lld of %lld chunks are damaged; the first: %.800s",
                          (long long)self->damaged_chunks,
-                         (long long)self->array->layout.chunk_count, self->first.message);
+                         (long long)self->array->layout->chunk_count, self->first.message);
     for (int64_t i = 0; state.attributes && i < state.attributes->count; i++) {
         const bale_attribute *item = state.attributes->items[i];
         bale_bytes value = {0};

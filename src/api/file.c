@@ -1,224 +1,169 @@
-/* The table of file formats, and storing an array in memory or in one of them. */
-#include "api/api.h"
+/* Storing an array in memory or in a file, and removing files. */
+#include "api/formats.h"
+
 #include "codec/encoding.h"
 #include "exec/exec.h"
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/folder.h"
+#include "format/csv/csv.h"
 #include "format/npy/npy.h"
+#include "format/zarr/zarr.h"
 #include "ops/store.h"
 
 #include <errno.h>
 #include <strings.h>
 
-static bale_status resolve(bale_path *resolved, bale_context *context, const char *path,
-                           const char *action, bale_error *error) {
-    bale_path trimmed = {""}; /* a folder's name may come with a slash */
-    bale_text_append(trimmed.text, sizeof trimmed.text, "%s", path);
-    for (size_t end = strlen(trimmed.text); end > 1 && trimmed.text[end - 1] == '/'; end--)
-        trimmed.text[end - 1] = '\0';
-    return bale_io_checked(BALE_IO(context, resolve, trimmed.text, resolved->text), action, path,
-                           error);
-}
-
-static bale_status store_frame(bale_array **result, bale_state source, const bale_storage *storage,
-                               bale_error *error) {
+bale_status bale_store_frame(bale_array **result, bale_state source, const bale_storage *storage,
+                             bale_error *error) {
     return bale_store_chunks(result, source, storage, NULL, error);
 }
 
-static bale_status write_npy(bale_array **result, bale_array *values, const bale_storage *storage,
+/* Writes all to a created file, and gives the array that it then holds. */
+typedef bale_status plain_writer(bale_array **result, bale_file *file, bale_state source,
+                                 bale_error *error);
+
+static bale_status write_npy(bale_array **result, bale_file *file, bale_state source,
                              bale_error *error) {
-    bale_file *file;
-    bale_array *target = NULL;
-    BALE_TRY(bale_file_create(&file, values->context, storage->path, error));
-    file->eager = !storage->no_sync;
-    bale_status status = bale_npy_create(&target, file, values->dtype, &values->shape, error);
+    BALE_TRY(bale_npy_create(result, file, source.version->dtype, &source.version->shape, error));
+    return bale_exec_write(*result, source.version, file->path, error);
+}
+
+/* The values are computed in one job first, since text is written from start to end. */
+static bale_status write_table(bale_array **result, bale_file *file, bale_state source,
+                               bale_error *error) {
+    const bale_array *values = source.version;
+    if (values->shape.ndim > 2)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "save %.600s: a table has two dimensions, and the shape is %s", file->path,
+                         bale_format_shape(&values->shape).text);
+    bale_file *elements;
+    bale_array *flat = NULL;
+    BALE_TRY(bale_file_create_scratch(&elements, file->context, file->path, error));
+    bale_status status = bale_flat_new(&flat, elements, values->dtype, &values->shape,
+                                       &(bale_flat_options){.scratch = true}, error);
     if (status == BALE_OK)
-        status = bale_exec_write(target, values, storage->path, error);
+        status = bale_exec_write(flat, source.version, file->path, error);
     if (status == BALE_OK)
-        status = bale_file_publish(file, storage->overwrite, !storage->no_sync, error);
-    if (status == BALE_OK)
-        *result = bale_retain(target);
-    bale_release(target);
-    bale_file_release(file);
+        status =
+            bale_csv_write(file, elements, source,
+                           strcasecmp(strrchr(file->path, '.'), ".tsv") == 0 ? '\t' : ',', error);
+    bale_file_release(elements);
+    *result = flat;
     return status;
 }
 
-static bale_status store_npy(bale_array **result, bale_state source, const bale_storage *storage,
-                             bale_error *error) {
+static bale_status store_plain(bale_array **result, bale_state source, const bale_storage *storage,
+                               plain_writer *write, bale_error *error) {
     if (bale_storage_has_encoding(storage) || storage->chunks.ndim || storage->blocks.ndim ||
         storage->folder)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "save %s: a .npy file has no codec, chunks or blocks; a .b2nd file does",
-                         storage->path);
-    bale_array *values = source.version;
-    if (!storage->overwrite &&
-        BALE_IO(values->context, inspect, storage->path, &(bale_file_state){0}) == 0)
+                         "save %s: a %s file has no codec, chunks or blocks; a .b2nd file does",
+                         storage->path, strrchr(storage->path, '.'));
+    bale_context *context = source.version->context;
+    if (!storage->overwrite && BALE_IO(context, inspect, storage->path, &(bale_file_state){0}) == 0)
         return bale_io_checked(EEXIST, "create", storage->path, error); /* before the work */
-    BALE_TRY(
-        bale_graph_cast(&values, values, storage->dtype ? storage->dtype : values->dtype, error));
-    const bale_status status = write_npy(result, values, storage, error);
-    bale_release(values);
+    BALE_TRY(bale_graph_cast(&source.version, source.version,
+                             storage->dtype ? storage->dtype : source.version->dtype, error));
+    bale_file *file = NULL;
+    bale_array *written = NULL;
+    bale_status status = bale_file_create(&file, context, storage->path, error);
+    if (status == BALE_OK) {
+        file->eager = !storage->no_sync;
+        status = write(&written, file, source, error);
+    }
+    if (status == BALE_OK)
+        status = bale_file_publish(file, storage->overwrite, !storage->no_sync, error);
+    if (status == BALE_OK)
+        *result = bale_retain(written);
+    bale_release(written);
+    bale_file_release(file);
+    bale_release(source.version);
     return status;
 }
 
-static bale_status open_frame(bale_array **array, bale_context *context, const char *path,
-                              bale_file *file, const bale_open_options *options,
-                              bale_error *error) {
-    (void)file;
-    bale_path resolved;
-    BALE_TRY(resolve(&resolved, context, path, "open", error));
-    return bale_b2nd_open(array, context, resolved.text, options, error);
+bale_status bale_store_npy(bale_array **result, bale_state source, const bale_storage *storage,
+                           bale_error *error) {
+    return store_plain(result, source, storage, write_npy, error);
 }
 
-static bale_status refuse_writing(const bale_file *file, const bale_open_options *options,
-                                  bale_error *error) {
-    return options->writable
-               ? BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                           "open %s: only a .b2nd file can be changed; convert it", file->path)
-               : BALE_OK;
+bale_status bale_store_table(bale_array **result, bale_state source, const bale_storage *storage,
+                             bale_error *error) {
+    return store_plain(result, source, storage, write_table, error);
 }
 
-static bale_status open_npy(bale_array **array, bale_context *context, const char *path,
-                            bale_file *file, const bale_open_options *options, bale_error *error) {
-    (void)context;
-    BALE_TRY(refuse_writing(file, options, error));
-    const bale_status status = bale_npy_open(array, file, error);
-    return BALE_EXPLAIN(status, error, "open %s", path);
-}
-
-static bale_status open_bare_chunk(bale_array **array, bale_context *context, const char *path,
-                                   bale_file *file, const bale_open_options *options,
-                                   bale_error *error) {
-    (void)context;
-    BALE_TRY(refuse_writing(file, options, error));
-    const bale_status status = bale_bare_chunk_read(array, file, options->dtype, error);
-    return BALE_EXPLAIN(status, error, "open %s", path);
-}
-
-typedef struct format {
-    const char *extension, *magic;
-    bale_status (*open)(bale_array **array, bale_context *context, const char *path,
-                        bale_file *file, const bale_open_options *options, bale_error *error);
-    bale_status (*store)(bale_array **result, bale_state source, const bale_storage *storage,
-                         bale_error *error);
-} format;
-
-static const format formats[] = {
-    {".b2nd", BALE_FRAME_MAGIC, open_frame, store_frame},
-    {".npy", BALE_NPY_MAGIC, open_npy, store_npy},
-};
-
-/* Points `storage` at the resolved path. */
-static bale_status format_by_name(const format **found, bale_storage *storage, bale_path *resolved,
-                                  bale_context *context, bale_error *error) {
-    const char *extension = strrchr(storage->path, '.');
-    const size_t length = extension ? strcspn(extension, "/") : 0;
-    for (*found = formats; extension && *found < formats + BALE_COUNT(formats); ++*found) {
-        if (length == strlen((*found)->extension) &&
-            strncasecmp(extension, (*found)->extension, length) == 0 &&
-            !extension[length + strspn(extension + length, "/")]) {
-            BALE_TRY(resolve(resolved, context, storage->path, "create", error));
-            storage->path = resolved->text;
-            return BALE_OK;
-        }
-    }
-    return BALE_FAIL(error, BALE_ERROR_VALUE,
-                     "save %.800s: the name must end in .b2nd or .npy, which picks the format",
-                     storage->path);
+/* Points `storage` at the resolved path, except for Zarr, where only a part of it need exist. */
+static bale_status choose_format(bale_format_store **store, bale_storage *storage,
+                                 bale_path *resolved, bale_context *context, bale_error *error) {
+    const char *path = storage->path;
+    const bale_format *format = path ? bale_format_by_name(path) : NULL;
+    if (path && bale_is_url(path))
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "save %.800s: bale only reads from servers",
+                         bale_path_shown(path).text);
+    if (path && !format)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "save %.800s: the name must end in .b2nd, .zarr, .npy, .csv or .tsv, "
+                         "which picks the format",
+                         path);
+    *store = format ? format->store : bale_store_frame;
+    if (*store == bale_store_zarr)
+        return BALE_OK;
+    if (storage->zarr_format || storage->shards[0])
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "zarr_format and shards need a path that ends in .zarr");
+    if (path)
+        BALE_TRY(bale_path_resolve(resolved, context, path, "create", error));
+    storage->path = path ? resolved->text : NULL;
+    return BALE_OK;
 }
 
 bale_status bale_resolve_frame_path(bale_storage *storage, bale_path *resolved,
                                     bale_context *context, bale_error *error) {
-    const format *found = formats;
-    if (storage->path)
-        BALE_TRY(format_by_name(&found, storage, resolved, context, error));
-    return found == formats ? BALE_OK
-                            : BALE_FAIL(error, BALE_ERROR_VALUE,
-                                        "the result has chunks, so its name must end in .b2nd");
+    bale_format_store *store;
+    BALE_TRY(choose_format(&store, storage, resolved, context, error));
+    return store == bale_store_frame
+               ? BALE_OK
+               : BALE_FAIL(error, BALE_ERROR_VALUE,
+                           "the result has chunks, so its name must end in .b2nd");
 }
 
 bale_status bale_store(bale_array **result, bale_state source, const bale_storage *given,
                        bale_error *error) {
     bale_storage storage = given ? *given : (bale_storage){0};
     bale_path resolved;
-    const format *found = formats;
-    if (storage.path)
-        BALE_TRY(format_by_name(&found, &storage, &resolved, source.version->context, error));
-    return found->store(result, source, &storage, error);
+    bale_format_store *store;
+    BALE_TRY(choose_format(&store, &storage, &resolved, source.version->context, error));
+    return store(result, source, &storage, error);
 }
 
-static bale_status format_by_content(const format **found, bale_file *file, bale_error *error) {
-    static const format bare_chunk = {.open = open_bare_chunk};
-    char start[16] = "";
-    if (file->state.size == 0)
-        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "open %s: the file is empty", file->path);
-    BALE_TRY(bale_file_read(file, start, bale_min(file->state.size, sizeof start), 0, error));
-    for (*found = formats; *found < formats + BALE_COUNT(formats); ++*found)
-        if (memcmp(start, (*found)->magic, strlen((*found)->magic)) == 0)
-            return BALE_OK;
-    *found = &bare_chunk;
-    if (bale_is_bare_chunk((uint8_t *)start, file->state.size))
-        return BALE_OK;
-    const char *hint = memcmp(start, "\x1f\x8b", 2) == 0 ? "; it is gzipped, so unpack it first"
-                       : memcmp(start, "PK", 2) == 0     ? "; it is a zip archive, such as .npz"
-                                                         : "";
-    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                     "open %s: it is neither a .b2nd nor a .npy file%s", file->path, hint);
-}
-
-/* Leaves `*file` null for a folder. */
-static bale_status identify(const format **found, bale_file **file, bale_context *context,
-                            const char *path, bale_error *error) {
-    bale_file_state state;
-    BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &state), "open", path, error));
-    if (!state.is_folder) {
-        BALE_TRY(bale_file_open(file, context, path, false, error));
-        return format_by_content(found, *file, error);
-    }
-    const int failure =
-        BALE_IO(context, inspect, bale_path_join(path, BALE_FOLDER_INDEX).text, &state);
-    if (failure == ENOENT)
-        return BALE_FAIL(
+/* Any text could be a table, so that is not enough to remove it. */
+static bale_status check_removable(bale_context *context, const char *path, bale_error *error) {
+    bale_file *file;
+    const bale_format *format;
+    BALE_TRY(bale_file_open(&file, context, path, false, error));
+    bale_status status = bale_format_by_content(&format, file, error);
+    if (status == BALE_OK && (format->matches == bale_is_text || strcmp(format->name, "zip") == 0))
+        status = BALE_FAIL(
             error, BALE_ERROR_UNSUPPORTED,
-            "open %.800s: it is a folder without " BALE_FOLDER_INDEX ", so not an array", path);
-    *found = formats;
-    return bale_io_checked(failure, "open", path, error);
-}
-
-bale_status bale_open(bale_array **array, bale_context *context, const char *path,
-                      const bale_open_options *given, bale_error *error) {
-    BALE_OUTPUT(array, error);
-    BALE_REQUIRE(context, error);
-    BALE_REQUIRE(path, error);
-    const bale_open_options options = given ? *given : (bale_open_options){0};
-    const format *found = NULL;
-    bale_file *file = NULL;
-    bale_status status = identify(&found, &file, context, path, error);
-    if (status == BALE_OK)
-        status = found->open(array, context, path, file, &options, error);
+            "it is neither an array's file nor its folder, as far as its first bytes tell");
     bale_file_release(file);
-    if (status != BALE_OK || !options.dtype || (*array)->dtype == options.dtype)
-        return status;
-    status = BALE_FAIL(error, BALE_ERROR_TYPE, "open %.800s: it holds %s, not %s; astype converts",
-                       path, (*array)->dtype->name, options.dtype->name);
-    bale_release(*array);
-    *array = NULL;
     return status;
 }
 
 bale_status bale_remove(bale_context *context, const char *path, bale_error *error) {
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(path, error);
-    const format *found;
-    bale_file *file = NULL;
+    bale_file_state state;
     bale_path resolved;
-    bale_status status = identify(&found, &file, context, path, error);
-    bale_file_release(file);
+    BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &state), "remove",
+                             bale_path_shown(path).text, error));
+    BALE_TRY(bale_path_resolve(&resolved, context, path, "remove", error));
+    const bool is_frame =
+        !state.is_folder || BALE_IO(context, inspect, bale_path_join(path, BALE_FOLDER_INDEX).text,
+                                    &(bale_file_state){0}) != ENOENT;
+    bale_status status = state.is_folder ? BALE_OK : check_removable(context, path, error);
     if (status == BALE_OK)
-        status = resolve(&resolved, context, path, "remove", error);
-    if (status == BALE_OK)
-        status = bale_b2nd_remove(context, resolved.text, error);
-    return BALE_EXPLAIN(status, error, "remove");
+        status = (is_frame ? bale_b2nd_remove : bale_zarr_remove)(context, resolved.text, error);
+    return BALE_EXPLAIN(status, error, "remove %s", path);
 }
 
 bale_status bale_load(bale_array **array, bale_context *context, const char *path,

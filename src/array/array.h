@@ -32,6 +32,7 @@ typedef struct bale_traits {
     const void *constant;        /* the value of every element, or null */
     bale_span memory;            /* where the elements lie, if they lie in memory as they are */
     bool swapped;                /* `memory` is big-endian */
+    bool remote;                 /* reads wait for a server, so many should be under way at once */
     bool chunked;                /* `unit` is the same on any machine and under any budget */
     int64_t unit[BALE_MAX_DIMS]; /* reading any part of a unit costs as much as all of it */
     int64_t grain;   /* unless 0: except that stretches of this many elements are cheap */

@@ -74,8 +74,9 @@ const bale_attribute *bale_attributes_find(const bale_attributes *list, const ch
     return NULL;
 }
 
-static bale_status add_value(bale_attributes *list, bale_context *context, const char *name,
-                             const void *value, int64_t size, bale_error *error) {
+bale_status bale_attributes_add_value(bale_attributes *list, bale_context *context,
+                                      const char *name, const void *value, int64_t size,
+                                      bale_error *error) {
     uint8_t *chunk;
     BALE_TRY(BALE_NEW_BYTES(chunk, context, size + BALE_BLOSC_HEADER, error));
     bale_status status = bale_blosc_encode_table(&size, chunk, value, size, 1, error);
@@ -104,7 +105,7 @@ bale_status bale_attributes_with(bale_attributes **changed, const bale_attribute
         if (i < count && list->items[i] != old)
             append(made, list->items[i]);
         else if (value)
-            status = add_value(made, context, name, value, size, error);
+            status = bale_attributes_add_value(made, context, name, value, size, error);
     }
     if (status == BALE_OK && made->bytes > BALE_MAX_ATTRIBUTE_BYTES)
         status = too_large(error);

@@ -29,6 +29,10 @@ bale_status bale_attributes_new(bale_attributes **list, bale_context *context, i
 bale_status bale_attributes_add(bale_attributes *list, bale_context *context, const char *name,
                                 int64_t name_size, const uint8_t *chunk, int64_t size,
                                 bale_error *error);
+/* The same from MessagePack. */
+bale_status bale_attributes_add_value(bale_attributes *list, bale_context *context,
+                                      const char *name, const void *value, int64_t size,
+                                      bale_error *error);
 
 /* Null if there is none. */
 const bale_attribute *bale_attributes_find(const bale_attributes *list, const char *name);

@@ -52,6 +52,17 @@ void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
     }
 }
 
+bale_status bale_require_budget(bale_context *context, int64_t bytes, const char *path,
+                                bale_error *error) {
+    bale_settings settings;
+    bale_context_settings(&settings, context);
+    if (bytes <= settings.memory)
+        return BALE_OK;
+    return BALE_FAIL(error, BALE_ERROR_MEMORY,
+                     "%.800s: one of its chunks takes %lld bytes, which exceed the memory budget",
+                     path, (long long)bytes);
+}
+
 bale_status bale_blame_block(bale_status status, const bale_block_reader *self, int64_t chunk,
                              int64_t block, bale_error *error) {
     return BALE_EXPLAIN(status, error, "read %s: chunk %lld, block %lld",

@@ -14,6 +14,7 @@ typedef struct bale_chunked {
     bale_encoding encoding;
     bool swapped;       /* decoded elements are big-endian */
     bale_value fill;    /* the value of every element, if the array is uniform */
+    bale_value gap;     /* the value of the elements that growth adds */
     atomic_bool cached; /* the context's cache may have blocks of it */
 } bale_chunked;
 
@@ -63,6 +64,11 @@ void bale_chunked_traits(bale_traits *traits, const bale_array *array);
 void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array,
                             const bale_kernels *kernels);
 void bale_block_reader_free(bale_block_reader *reader);
+
+/* For a kind whose blocks another program has sized: fails if what one reader or writer takes is
+ * more than the whole budget. A pass finds that out by itself, but one element is read without. */
+bale_status bale_require_budget(bale_context *context, int64_t bytes, const char *path,
+                                bale_error *error);
 
 /* If `status` is a failure, says in its message which block it was. Returns `status`. */
 bale_status bale_blame_block(bale_status status, const bale_block_reader *reader, int64_t chunk,

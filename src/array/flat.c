@@ -5,8 +5,8 @@
 #include "kernel/copy.h"
 
 /* The most that one read takes in, gaps included, and how much costs about as much as the call. */
-#define STRETCH (256 * BALE_KIB)
-#define CALL_COST (4 * BALE_KIB)
+#define STRETCH(self) ((self)->file->remote ? BALE_MIB : 256 * BALE_KIB)
+#define CALL_COST(self) ((self)->file->remote ? 256 * BALE_KIB : 4 * BALE_KIB)
 
 typedef struct flat {
     bale_array array;
@@ -29,9 +29,10 @@ static int inner_axis(const flat *self, int rank) {
 static void traits(bale_traits *out, const bale_array *array) {
     const flat *self = (const flat *)array;
     for (int axis = 0; axis < array->shape.ndim; axis++)
-        out->unit[axis] =
-            bale_clamp(CALL_COST / self->strides[axis], 1, bale_max(array->shape.length[axis], 1));
-    out->scratch = STRETCH;
+        out->unit[axis] = bale_clamp(CALL_COST(self) / self->strides[axis], 1,
+                                     bale_max(array->shape.length[axis], 1));
+    out->remote = self->file->remote;
+    out->scratch = STRETCH(self);
 }
 
 /* How many elements per axis one call reads: as many as lie close together. */
@@ -40,9 +41,9 @@ static void plan_reads(int64_t *batch, const flat *self, const bale_region *regi
     for (int rank = 0; rank < self->array.shape.ndim; rank++) {
         const int axis = inner_axis(self, rank);
         const int64_t stride = bale_size_mul(self->strides[axis], region->step[axis]);
-        batch[axis] = stride - bytes > CALL_COST
+        batch[axis] = stride - bytes > CALL_COST(self)
                           ? 1
-                          : bale_min(region->count[axis], 1 + (STRETCH - bytes) / stride);
+                          : bale_min(region->count[axis], 1 + (STRETCH(self) - bytes) / stride);
         bytes += (batch[axis] - 1) * stride;
     }
 }
@@ -90,8 +91,9 @@ static bale_status open_reader(bale_reader **reader, const bale_array *array,
     BALE_TRY(BALE_NEW(state, array->context, 1, error));
     *state = (flat_reader){{.read = read_region, .close = close_reader}, (const flat *)array, NULL};
     *reader = &state->reader;
-    return BALE_NEW_BYTES(state->buffer, array->context,
-                          bale_min(STRETCH, bale_array_size(array) * array->dtype->size), error);
+    return BALE_NEW_BYTES(
+        state->buffer, array->context,
+        bale_min(STRETCH(state->array), bale_array_size(array) * array->dtype->size), error);
 }
 
 static bale_status write_box(bale_array *array, const bale_box *box, const void *data,
@@ -125,7 +127,9 @@ static void describe(bale_info *info, bale_array *array) {
     info->flags =
         (bale_is_c_contiguous(ndim, lengths, self->strides, size) ? BALE_C_CONTIGUOUS : 0) |
         (bale_is_f_contiguous(ndim, lengths, self->strides, size) ? BALE_F_CONTIGUOUS : 0);
-    info->stored_bytes = self->file->state.size;
+    info->kind = self->options.format ? self->options.format : info->kind;
+    info->stored_bytes =
+        self->options.format ? bale_array_size(array) * size : self->file->state.size;
     info->storage.codec = BALE_CODEC_NONE;
     info->storage.path = self->file->path;
 }

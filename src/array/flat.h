@@ -9,7 +9,8 @@
 typedef struct bale_flat_options {
     int64_t offset; /* of the first element */
     bool fortran, swapped;
-    bool scratch; /* nothing else can change the file */
+    bool scratch;       /* nothing else can change the file */
+    const char *format; /* for `bale_describe`; null for "npy" */
 } bale_flat_options;
 
 /* Only an array in C order and of native bytes can be written. */

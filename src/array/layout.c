@@ -25,25 +25,32 @@ static bale_status check_extents(const bale_extents *extents, const char *name,
     return BALE_OK;
 }
 
+void bale_layout_foreign(bale_layout *layout, const bale_extents *shape, const int64_t *chunk,
+                         const int64_t *block) {
+    const int ndim = shape->ndim;
+    *layout = (bale_layout){.ndim = ndim, .foreign = true};
+    for (int axis = 0; axis < ndim; axis++) {
+        layout->chunk[axis] = chunk[axis];
+        layout->block[axis] = block[axis];
+        layout->chunk_grid[axis] = bale_ceil_div(shape->length[axis], chunk[axis]);
+        layout->block_grid[axis] = bale_ceil_div(chunk[axis], block[axis]);
+    }
+    layout->chunk_count = bale_volume(ndim, layout->chunk_grid);
+    layout->block_count = bale_volume(ndim, layout->block_grid);
+    layout->block_items = bale_volume(ndim, layout->block);
+}
+
 bale_status bale_layout_make(bale_layout *layout, const bale_extents *shape, int item_size,
                              const bale_extents *chunks, const bale_extents *blocks,
                              bale_error *error) {
     BALE_TRY(check_extents(chunks, "chunks", shape, error));
     BALE_TRY(check_extents(blocks, "blocks", shape, error));
-    const int ndim = shape->ndim;
-    *layout = (bale_layout){.ndim = ndim};
-    for (int axis = 0; axis < ndim; axis++) {
+    for (int axis = 0; axis < shape->ndim; axis++)
         if (blocks->length[axis] > chunks->length[axis])
             return BALE_FAIL(error, BALE_ERROR_VALUE, "blocks %s do not fit in chunks %s",
                              bale_format_shape(blocks).text, bale_format_shape(chunks).text);
-        layout->chunk[axis] = chunks->length[axis];
-        layout->block[axis] = blocks->length[axis];
-        layout->chunk_grid[axis] = bale_ceil_div(shape->length[axis], chunks->length[axis]);
-        layout->block_grid[axis] = bale_ceil_div(chunks->length[axis], blocks->length[axis]);
-    }
-    layout->chunk_count = bale_volume(ndim, layout->chunk_grid);
-    layout->block_count = bale_volume(ndim, layout->block_grid);
-    layout->block_items = bale_volume(ndim, layout->block);
+    bale_layout_foreign(layout, shape, chunks->length, blocks->length);
+    layout->foreign = false;
 
     const int64_t block_bytes = bale_size_mul(layout->block_items, item_size);
     if (bale_size_mul(layout->block_count, bale_size_add(block_bytes, BLOCK_OVERHEAD)) >
@@ -72,6 +79,10 @@ bale_status bale_layout_like(bale_layout *layout, const bale_layout *model,
                              const bale_extents *shape, int item_size, bale_error *error) {
     bale_storage same = {0};
     bale_layout_export(&same, model);
+    if (model->foreign) {
+        bale_layout_foreign(layout, shape, same.chunks.length, same.blocks.length);
+        return BALE_OK;
+    }
     return bale_layout_make(layout, shape, item_size, &same.chunks, &same.blocks, error);
 }
 
@@ -174,6 +185,22 @@ static void cube_of_cells(bale_extents *blocks, const int64_t *limit, bool stric
         blocks->length[axis] *= ZFP_CELL;
 }
 
+/* Chunks being written wait in memory, so very large ones are cut, along their blocks. A block of
+ * another format makes a chunk, if it has about the size of one. */
+static void follow(bale_storage *chosen, const bale_layout *model, const int64_t *limit,
+                   int64_t chunk_items) {
+    const int64_t most = 4 * bale_max(chunk_items, BALE_MIB / 2);
+    if (!model->foreign) {
+        bale_layout_export(chosen, model);
+        if (model->block_count * model->block_items > most)
+            group_blocks(&chosen->chunks, &chosen->blocks, model->chunk, 1, chunk_items);
+    } else if (model->block_items >= chunk_items / 8 && model->block_items <= most) {
+        chosen->chunks.ndim = model->ndim;
+        for (int axis = 0; axis < model->ndim; axis++)
+            chosen->chunks.length[axis] = bale_min(model->block[axis], limit[axis]);
+    }
+}
+
 static bale_status check_bounds(const bale_advice_bounds *bounds, int item_size,
                                 bale_error *error) {
     if (bounds->min_chunk < 0 || bounds->min_block < 0 ||
@@ -209,12 +236,8 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
                                         given.min_chunk, given.max_chunk, item_size);
 
     const bool small = storage->favor == BALE_FAVOR_SIZE, cubic = storage->codec == BALE_CODEC_ZFP;
-    if (model && !chosen.chunks.ndim && !chosen.blocks.ndim && !small && !cubic) {
-        bale_layout_export(&chosen, model);
-        /* Chunks being written wait in memory, so very large ones are cut, along their blocks. */
-        if (model->block_count * model->block_items > 4 * bale_max(chunk_items, BALE_MIB / 2))
-            group_blocks(&chosen.chunks, &chosen.blocks, model->chunk, 1, chunk_items);
-    }
+    if (model && !chosen.chunks.ndim && !chosen.blocks.ndim && !small && !cubic)
+        follow(&chosen, model, limit, chunk_items);
     if (!chosen.blocks.ndim) {
         int64_t items = bounded(small ? LARGE_BLOCK : bale_block_target(settings), given.min_block,
                                 given.max_block, item_size);

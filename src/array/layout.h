@@ -17,6 +17,7 @@ typedef struct bale_layout {
     int64_t chunk_grid[BALE_MAX_DIMS];                  /* chunks in the array */
     int64_t block_grid[BALE_MAX_DIMS];                  /* blocks in a chunk */
     int64_t chunk_count, block_count, block_items;      /* the products of the last three */
+    bool foreign; /* of another format, whose blocks need not suit a copy and have other limits */
 } bale_layout;
 
 /* Checks the given chunks and blocks against the limits. */
@@ -30,6 +31,10 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
                                const bale_extents *shape, int item_size,
                                const bale_storage *storage, const bale_layout *model,
                                const bale_advice_bounds *bounds, bale_error *error);
+
+/* The lengths must be positive, and a block must fit in a chunk. */
+void bale_layout_foreign(bale_layout *layout, const bale_extents *shape, const int64_t *chunk,
+                         const int64_t *block);
 
 /* The chunks and blocks of `model`, for another shape. */
 bale_status bale_layout_like(bale_layout *layout, const bale_layout *model,

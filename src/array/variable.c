@@ -58,8 +58,9 @@ static bale_status look(bale_state *state, variable *self, bale_error *error) {
     *state = bale_state_retain(pending ? self->levels[self->depth] : self->committed);
     pthread_mutex_unlock(&self->array.context->lock);
     bale_state newer = {0};
-    if (self->home && !pending)
-        BALE_TRY(self->home->refresh(&newer, self->home, state->version, error));
+    if (!self->home || !self->home->refresh || pending)
+        return BALE_OK;
+    BALE_TRY(self->home->refresh(&newer, self->home, state->version, error));
     if (!newer.version)
         return BALE_OK;
     if (newer.version->dtype != self->array.dtype ||
@@ -70,7 +71,8 @@ static bale_status look(bale_state *state, variable *self, bale_error *error) {
             "%s was replaced by an array of another dtype or number of dimensions; open it again",
             self->home->path);
     }
-    install(self, bale_state_retain(newer), state->version);
+    if (!self->home->in_place)
+        install(self, bale_state_retain(newer), state->version);
     bale_state_release(*state);
     *state = newer;
     return BALE_OK;
@@ -173,6 +175,20 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
     return BALE_OK;
 }
 
+static void free_home(bale_home *home) { bale_free(home); }
+
+bale_status bale_variable_fixed(bale_array **array, bale_state state, const char *path,
+                                bale_error *error) {
+    const size_t size = strlen(path) + 1;
+    bale_home *home = bale_allocate(state.version->context, (int64_t)(sizeof *home + size), error);
+    if (!home) {
+        bale_state_release(state);
+        return BALE_ERROR_MEMORY;
+    }
+    *home = (bale_home){memcpy(home + 1, path, size), .destroy = free_home};
+    return bale_variable_new(array, state, home, true, error);
+}
+
 bale_state *bale_variable_pending(bale_array *array) {
     variable *self = (variable *)array;
     pthread_mutex_lock(&array->context->lock);
@@ -214,7 +230,8 @@ static void end_turn(variable *self) {
 static bale_status begin_outermost(variable *self, bale_error *error) {
     if (self->read_only)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the array is read-only%s",
-                         self->home ? "; open it with mode 'r+' to change it" : "");
+                         self->home && self->home->lock ? "; open it with mode 'r+' to change it"
+                                                        : "");
     while (!take_turn(self))
         BALE_TRY(bale_context_check_cancel(self->array.context, error));
     bale_status status = BALE_NEW(self->levels, self->array.context, 4, error);
@@ -244,7 +261,8 @@ static void adopt(variable *self, bale_state *state, bale_array *version) {
         bale_release(state->version);
         state->version = version;
     }
-    install(self, bale_state_retain(*state), NULL);
+    if (!self->home || !self->home->in_place)
+        install(self, bale_state_retain(*state), NULL);
 }
 
 static bale_status commit_outermost(variable *self, bool changed, bale_error *error) {

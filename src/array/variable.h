@@ -32,11 +32,19 @@ struct bale_home {
     bale_status (*tidy)(bale_array **tidied, bale_home *home, bale_state state, bool force,
                         bale_error *error);
     void (*destroy)(bale_home *home);
+    /* Its storage changes in place, so a version costs every commit something while it lives. Each
+     * look takes a new one, and the variable keeps none. */
+    bool in_place;
 };
 
 /* Takes over `state` and `home`, also if it fails. `home` may be null. */
 bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,
                               bale_error *error);
+
+/* A read-only variable of a file that has no commits to follow. Takes over `state`, also if it
+ * fails. */
+bale_status bale_variable_fixed(bale_array **array, bale_state state, const char *path,
+                                bale_error *error);
 
 bool bale_is_variable(const bale_array *array);
 

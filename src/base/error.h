@@ -17,7 +17,7 @@
 void bale_error_set(bale_error *error, bale_status code, const char *format, ...) BALE_PRINTF(3, 4);
 
 /* A macro, so that compilers and analyzers see that its value is `code`. */
-#define BALE_FAIL(error, code, ...) (bale_error_set(error, code, __VA_ARGS__), (code))
+#define BALE_FAIL(error, code, ...) (bale_error_set(error, code, __VA_ARGS__), (bale_status)(code))
 
 /* "<action> <path>: <what os_error means>" */
 void bale_error_set_os(bale_error *error, int os_error, const char *action, const char *path);

@@ -16,6 +16,11 @@ static inline bale_status bale_out_of_memory(bale_error *error, int64_t size) {
                      (long long)size);
 }
 
+/* For what another library allocates. */
+static inline bale_status bale_allocated(bool success, bale_error *error) {
+    return success ? BALE_OK : BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
+}
+
 /* Null on failure, with `error` filled. The context must outlive the memory. */
 void *bale_allocate(bale_context *context, int64_t size, bale_error *error);
 void *bale_allocate_zeroed(bale_context *context, int64_t size, bale_error *error);

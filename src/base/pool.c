@@ -81,6 +81,15 @@ static void withdraw(bale_context *context, posting *mine) {
     pthread_mutex_unlock(&context->lock);
 }
 
+bool bale_pool_is_helper(bale_context *context) {
+    bool found = false;
+    pthread_mutex_lock(&context->lock);
+    for (int i = 0; i < context->pool.thread_count; i++)
+        found |= pthread_equal(context->pool.threads[i], pthread_self()) != 0;
+    pthread_mutex_unlock(&context->lock);
+    return found;
+}
+
 void bale_pool_run(bale_context *context, int workers, void (*work)(void *job, int worker),
                    void *job) {
     posting mine = {.work = work, .job = job, .wanted = workers - 1};

@@ -20,6 +20,9 @@ typedef struct bale_pool {
 void bale_pool_init(bale_pool *pool);
 void bale_pool_stop(bale_context *context);
 
+/* Whether this thread is one of the pool's, on which the caller's callbacks must not run. */
+bool bale_pool_is_helper(bale_context *context);
+
 /* Runs `work` on this thread as worker 0, and on up to `workers - 1` helpers under the numbers
  * that follow. Each should take pieces of the job until none is left. Returns when all have. */
 void bale_pool_run(bale_context *context, int workers, void (*work)(void *job, int worker),

@@ -96,7 +96,9 @@ void bale_file_release(bale_file *file) {
 
 bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t offset,
                            bale_error *error) {
-    int failure = CALL(file, read, data, (size_t)size, offset);
+    if (file->read && offset >= 0 && size <= file->state.size - offset)
+        return size ? file->read(file, data, size, offset, error) : BALE_OK;
+    int failure = file->read ? ENODATA : CALL(file, read, data, (size_t)size, offset);
     if (failure == ENODATA)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT,
                          "read %s: the file is cut short; it ends before byte %lld", file->path,

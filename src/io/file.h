@@ -11,6 +11,10 @@ typedef struct bale_file {
     void *handle;
     bale_file_state state; /* when it was opened or published */
     bool eager;            /* it will be synced, so the disk may as well start early */
+    bool remote;           /* each read waits for a server */
+    /* Optional: takes the place of the table's, whose failures cannot say more than an errno. */
+    bale_status (*read)(struct bale_file *file, void *data, int64_t size, int64_t offset,
+                        bale_error *error);
     atomic_llong written;
     char path[];
 } bale_file;

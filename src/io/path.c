@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/random.h>
 
 bale_path bale_path_join(const char *folder, const char *name) {
@@ -28,6 +29,41 @@ bale_path bale_path_hidden(const char *folder, const char *suffix) {
     char name[64];
     snprintf(name, sizeof name, ".bale-%016llx%s", random, suffix);
     return bale_path_join(folder, name);
+}
+
+bool bale_is_url(const char *path) {
+    const size_t length =
+        strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    return length > 1 && strncmp(path + length, "://", 3) == 0;
+}
+
+static void trim_slashes(bale_path *path) {
+    for (size_t end = strlen(path->text); end > 1 && path->text[end - 1] == '/'; end--)
+        path->text[end - 1] = '\0';
+}
+
+bale_path bale_path_shown(const char *path) {
+    bale_path shown;
+    if (!bale_is_url(path)) {
+        snprintf(shown.text, sizeof shown.text, "%s", path);
+        return shown;
+    }
+    const char *host = strstr(path, "://") + 3, *at = memrchr(host, '@', strcspn(host, "/"));
+    const char *rest = at ? at + 1 : host;
+    const size_t length = strcspn(rest, strncasecmp(path, "s3:", 3) == 0 ? "" : "?#");
+    snprintf(shown.text, sizeof shown.text, "%.*s%.*s", (int)(host - path), path, (int)length,
+             rest);
+    trim_slashes(&shown);
+    return shown;
+}
+
+bale_status bale_path_resolve(bale_path *resolved, bale_context *context, const char *path,
+                              const char *action, bale_error *error) {
+    bale_path trimmed;
+    snprintf(trimmed.text, sizeof trimmed.text, "%s", path);
+    trim_slashes(&trimmed);
+    return bale_io_checked(BALE_IO(context, resolve, trimmed.text, resolved->text), action, path,
+                           error);
 }
 
 bale_status bale_io_checked(int failure, const char *action, const char *path, bale_error *error) {

@@ -16,6 +16,16 @@ bale_path bale_path_folder(const char *path);
 /* ".bale-<random digits><suffix>" in `folder`. */
 bale_path bale_path_hidden(const char *folder, const char *suffix);
 
+/* Whether it starts with a scheme such as "https://". */
+bool bale_is_url(const char *path);
+
+/* A path as it is; or a URL without its user, password, query and last slash, for messages. */
+bale_path bale_path_shown(const char *path);
+
+/* Without links, a last slash, or a dependence on the working folder. `action` is for the error. */
+bale_status bale_path_resolve(bale_path *resolved, bale_context *context, const char *path,
+                              const char *action, bale_error *error);
+
 /* Turns what a function of the I/O table returned into a status. */
 bale_status bale_io_checked(int failure, const char *action, const char *path, bale_error *error);
 

@@ -181,8 +181,9 @@ static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_
     bale_array *values;
     start[axis] = from;
     BALE_TRY(source ? bale_graph_box(&values, source, start, shape.length, error)
-                    : bale_constant_new(&values, variable->context, variable->dtype, &shape,
-                                        &(bale_value){{0}}, error));
+                    : bale_constant_new(
+                          &values, variable->context, variable->dtype, &shape,
+                          &bale_as_chunked(bale_variable_pending(variable)->version)->gap, error));
     start[axis] = to;
     const bale_status status = bale_write_box(variable, start, values, error);
     bale_release(values);

@@ -1,8 +1,8 @@
-#include "api/json.h"
+#include "array/json.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 
-#include <json-c/json.h>
 #include <msgpack.h>
 
 static bale_status no_memory(bale_error *error) {
@@ -88,23 +88,11 @@ static int pack_json(msgpack_packer *packer, json_object *value) {
 
 static bale_status pack_text(msgpack_packer *packer, const char *text, size_t size,
                              bale_error *error) {
-    json_tokener *parser = json_tokener_new_ex(BALE_MAX_ATTRIBUTE_DEPTH);
-    if (!parser)
-        return no_memory(error);
-    json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
-    json_object *value = json_tokener_parse_ex(parser, text, (int)size);
-    if (json_tokener_get_error(parser) ==
-        json_tokener_continue) /* a number ends only with the text */
-        value = json_tokener_parse_ex(parser, "", 1);
-    const enum json_tokener_error fault = json_tokener_get_error(parser);
-    bale_status status = BALE_OK;
-    if (fault != json_tokener_success)
-        status = BALE_FAIL(error, BALE_ERROR_VALUE, "the value is not JSON: %s",
-                           json_tokener_error_desc(fault));
-    else if (pack_json(packer, value))
-        status = no_memory(error);
+    json_object *value;
+    BALE_TRY(
+        bale_json_parse(&value, text, size, BALE_MAX_ATTRIBUTE_DEPTH, BALE_ERROR_VALUE, error));
+    const bale_status status = pack_json(packer, value) ? no_memory(error) : BALE_OK;
     json_object_put(value);
-    json_tokener_free(parser);
     return status;
 }
 
@@ -236,8 +224,8 @@ bale_status bale_value_decode(bale_bytes *value, bale_context *context, bale_val
     return status;
 }
 
-bale_status bale_attributes_to_json(bale_bytes *json, bale_context *context,
-                                    const bale_attributes *attributes, bale_error *error) {
+bale_status bale_attributes_to_object(json_object **object, bale_context *context,
+                                      const bale_attributes *attributes, bale_error *error) {
     json_object *all = json_object_new_object();
     bool failed = !all;
     for (int64_t i = 0; !failed && attributes && i < attributes->count; i++) {
@@ -257,5 +245,56 @@ bale_status bale_attributes_to_json(bale_bytes *json, bale_context *context,
         msgpack_unpacked_destroy(&unpacked);
         bale_bytes_release(&packed);
     }
-    return print_json(json, context, all, failed, error);
+    if (failed)
+        json_object_put(all);
+    *object = failed ? NULL : all;
+    return bale_allocated(!failed, error);
+}
+
+bale_status bale_attributes_to_json(bale_bytes *json, bale_context *context,
+                                    const bale_attributes *attributes, bale_error *error) {
+    json_object *all;
+    BALE_TRY(bale_attributes_to_object(&all, context, attributes, error));
+    return print_json(json, context, all, false, error);
+}
+
+static bale_status add_member(bale_attributes *list, bale_context *context, const char *name,
+                              json_object *value, bale_error *error) {
+    msgpack_sbuffer buffer;
+    msgpack_packer packer;
+    msgpack_unpacked unpacked;
+    msgpack_sbuffer_init(&buffer);
+    msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
+    msgpack_unpacked_init(&unpacked);
+    bale_status status = pack_json(&packer, value) ? no_memory(error) : BALE_OK;
+    if (status == BALE_OK && !unpack(&unpacked, buffer.data, buffer.size))
+        status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                           "the attribute '%.100s' nests more than %d deep", name,
+                           BALE_MAX_ATTRIBUTE_DEPTH);
+    if (status == BALE_OK)
+        status = bale_attributes_add_value(list, context, name, buffer.data, (int64_t)buffer.size,
+                                           error);
+    msgpack_unpacked_destroy(&unpacked);
+    msgpack_sbuffer_destroy(&buffer);
+    return status;
+}
+
+bale_status bale_attributes_of_object(bale_attributes **attributes, bale_context *context,
+                                      json_object *object, bale_error *error) {
+    *attributes = NULL;
+    if (!json_object_is_type(object, json_type_object) || !json_object_object_length(object))
+        return BALE_OK;
+    bale_attributes *list;
+    BALE_TRY(bale_attributes_new(&list, context, json_object_object_length(object), error));
+    bale_status status = BALE_OK;
+    json_object_iter entry;
+    json_object_object_foreachC(object, entry) {
+        if (status == BALE_OK)
+            status = add_member(list, context, entry.key, entry.val, error);
+    }
+    if (status == BALE_OK)
+        *attributes = list;
+    else
+        bale_attributes_release(list);
+    return status;
 }

@@ -1,0 +1,41 @@
+/* `bale convert`, and how every command opens its files. */
+#include "cli.h"
+
+#include <stdio.h>
+
+static bale_open_options open_options(const call *self) {
+    bale_open_options options = self->open;
+    options.raw = options.dtype ? &self->raw : NULL;
+    options.table = &self->table;
+    options.remote = &self->remote;
+    return options;
+}
+
+bale_status open_source(bale_array **array, bale_group **group, const call *self, const char *path,
+                        bale_error *error) {
+    const bale_open_options options = open_options(self);
+    return group ? bale_open_any(array, group, self->context, path, &options, error)
+                 : bale_open(array, self->context, path, &options, error);
+}
+
+static void note_skipped(void *user, const char *name, const char *cause) {
+    (void)user, (void)name;
+    fputs("bale: skipped: ", stderr);
+    print_text(stderr, cause, false);
+    fputc('\n', stderr);
+}
+
+bale_status run_convert(const call *self, bale_error *error) {
+    bale_array *array;
+    bale_group *group;
+    const bale_group_save_options options = {.skipped =
+                                                 self->skip_unsupported ? note_skipped : NULL};
+    bale_status status = open_source(&array, &group, self, self->arguments[0], error);
+    if (status == BALE_OK)
+        status = array
+                     ? bale_save(array, self->arguments[1], &self->storage, error)
+                     : bale_group_save(group, self->arguments[1], &self->storage, &options, error);
+    bale_release(array);
+    bale_group_release(group);
+    return status;
+}

@@ -1,0 +1,75 @@
+/* Groups: named arrays and further groups, each with attributes. A Zarr group is one, and so is a
+ * NetCDF, HDF5, .npz or safetensors file. A name is a path below the group, such as "model/wind".
+ */
+#ifndef BALE_GROUP_H
+#define BALE_GROUP_H
+
+#include "file.h"
+
+BALE_BEGIN_DECLS
+
+#define BALE_MAX_GROUP_DEPTH 32
+
+/* The attribute that has the names of an array's dimensions, in every format: a list of strings. */
+#define BALE_DIMENSION_NAMES "_ARRAY_DIMENSIONS"
+
+typedef struct bale_group bale_group;
+
+/* Like `bale_open`, but sets whichever of the two the path names, and the other to null. Without
+ * `array` that must be a group. */
+BALE_API BALE_MUST_CHECK bale_status bale_open_any(bale_array **array, bale_group **group,
+                                                   bale_context *context, const char *path,
+                                                   const bale_open_options *options,
+                                                   bale_error *error);
+
+/* An empty group in memory, to fill and to save. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_new(bale_group **group, bale_context *context,
+                                                    bale_error *error);
+
+/* These two are for such a group, while no other thread uses it. They make the groups on the way to
+ * `name`. The array stays live, and is not copied; the attributes are one JSON object. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_add(bale_group *group, const char *name,
+                                                    bale_array *array, bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_group_set_attributes(bale_group *group, const char *name,
+                                                               const char *json, bale_error *error);
+
+/* Its arrays stay usable. Null is allowed. */
+BALE_API void bale_group_release(bale_group *group);
+
+/* "zarr", "netcdf", "hdf5", "npz", "safetensors", "tiff" or "memory". */
+BALE_API const char *bale_group_format(const bale_group *group);
+
+/* Gives how many members lie below it at any depth, and their names in natural order, each with its
+ * NUL. The name of a group ends in a slash, and its members follow it. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_list(int64_t *count, bale_bytes *names,
+                                                     bale_group *group, bale_error *error);
+
+/* Sets whichever of the two the member is, and the other to null. Either pointer may be null, and
+ * then a member of that sort fails with BALE_ERROR_KEY, like one that is not there. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_get(bale_array **array, bale_group **subgroup,
+                                                    bale_group *group, const char *name,
+                                                    bale_error *error);
+
+/* The group's own, as one JSON object. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_attributes_json(bale_bytes *json, bale_group *group,
+                                                                bale_error *error);
+
+typedef struct bale_group_save_options {
+    /* If set, it is told of each array of a type or with a codec that bale lacks, and that is left
+     * out. Otherwise such an array fails the call. */
+    void (*skipped)(void *user, const char *name, const char *cause);
+    void *user;
+    uint64_t reserved[4]; /* zero */
+} bale_group_save_options;
+
+/* Copies all of a group to a Zarr store, which appears whole or not at all. The storage's chunks
+ * and shards apply to the arrays that have as many dimensions. It cannot have a dtype or be lossy,
+ * since that would change coordinates too. A group of one array can be saved in any format. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_save(bale_group *group, const char *path,
+                                                     const bale_storage *storage,
+                                                     const bale_group_save_options *options,
+                                                     bale_error *error);
+
+BALE_END_DECLS
+
+#endif

@@ -1,0 +1,97 @@
+"""Groups of named arrays."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, Unpack
+
+import numpy as np
+
+from . import _core
+from ._array import Array, to_handle
+from ._opening import OpenKeywords, to_opening
+from ._storage import Encoding, Path, to_path, to_storage
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a group's attribute cannot hold a {type(value).__name__}")
+
+
+def _fill(handle: object, name: str, members: Mapping[str, Any], attrs: Mapping[str, Any]) -> None:
+    _core.group_set_attributes(handle, name, json.dumps(attrs, default=_to_json))
+    for key, member in members.items():
+        if isinstance(member, Mapping):
+            _fill(handle, f"{name}{key}/", member, getattr(member, "attrs", {}))
+        else:
+            _core.group_add(handle, name + key, to_handle(member))
+
+
+class Group(Mapping[str, "Array | Group"]):
+    """A read-only mapping from names to arrays and further groups. A key may be a path: "a/b".
+
+    `bale.open_group` gives that of a file. This makes one to save, from arrays and mappings.
+    """
+
+    def __init__(self, members: Mapping[str, Any], attrs: Mapping[str, Any] | None = None) -> None:
+        self._handle = _core.new_group()
+        _fill(self._handle, "", members, attrs or {})
+
+    @classmethod
+    def _of(cls, handle: object) -> "Group":
+        group = cls.__new__(cls)
+        group._handle = handle
+        return group
+
+    @property
+    def format(self) -> str:
+        return _core.group_format(self._handle)
+
+    @property
+    def attrs(self) -> Mapping[str, Any]:
+        return MappingProxyType(json.loads(_core.group_attributes(self._handle)))
+
+    def walk(self) -> list[str]:
+        """The paths of all members at any depth, in natural order. A group's ends in a slash."""
+        return os.fsdecode(_core.group_names(self._handle)).split("\0")[:-1]
+
+    def __getitem__(self, name: str) -> "Array | Group":
+        member = _core.group_get(self._handle, os.fsencode(name))
+        return Array(member) if isinstance(member, _core.Handle) else self._of(member)
+
+    def __contains__(self, name: object) -> bool:
+        return any(name == path.rstrip("/") for path in self.walk())
+
+    def __iter__(self) -> Iterator[str]:
+        return (path.rstrip("/") for path in self.walk() if "/" not in path[:-1])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"<bale.Group {self.format} {list(self)}>"
+
+    def save(
+        self, path: Path, *, skip_unsupported: bool = False, **storage: Unpack[Encoding]
+    ) -> None:
+        """Copies all of it to a Zarr store, which appears whole or not at all.
+
+        An array that bale cannot read is an error or, with `skip_unsupported`, a warning.
+        """
+        causes: list[bytes] = []
+        where = to_storage(path=path, **storage)
+        _core.group_save(self._handle, where, causes if skip_unsupported else None)
+        for cause in causes:
+            warnings.warn(f"skipped: {cause.decode(errors='replace')}", stacklevel=2)
+
+
+def open_group(
+    path: Path, mode: str = "r", name: str | None = None, **keywords: Unpack[OpenKeywords]
+) -> Group:
+    """Opens a Zarr group, or a NetCDF, HDF5, .npz or safetensors file; `name` is a group in it."""
+    return Group._of(_core.open_group(to_path(path), to_opening(mode, name, **keywords)))

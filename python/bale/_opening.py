@@ -1,0 +1,85 @@
+"""The keywords that say how a file is opened."""
+
+from typing import Literal, NamedTuple, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ._storage import Path, ShapeLike, to_dtype, to_path, to_shape
+
+
+class OpenKeywords(TypedDict, total=False):
+    """See docs/data.md."""
+
+    sync: bool
+    dtype: DTypeLike | None
+    mask_and_scale: bool
+    shape: ShapeLike | None
+    offset: int
+    order: Literal["C", "F"]
+    delimiter: str | None
+    decimal: str | None
+    header: bool | None
+    cache: Path | None
+    timeout: float | None
+    attempts: int | None
+    anonymous: bool
+
+
+class Opening(NamedTuple):
+    """The keywords as the extension module takes them."""
+
+    writable: bool
+    sync: bool
+    dtype: str | None
+    name: str | None
+    mask_and_scale: bool
+    raw: bool
+    shape: tuple[int, ...]
+    offset: int
+    big_endian: bool
+    fortran: bool
+    delimiter: bytes
+    decimal: bytes
+    header: int
+    cache: bytes
+    timeout: float
+    attempts: int
+    anonymous: bool
+
+
+def _character(name: str, text: str | None) -> bytes:
+    if text is not None and (len(text) != 1 or not text.isascii()):
+        raise ValueError(f"the {name} must be one character of ASCII, not {text!r}")
+    return (text or "\0").encode()
+
+
+def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Opening:
+    known = OpenKeywords.__annotations__
+    for keyword in given.keys() - known.keys():
+        raise TypeError(f"unexpected keyword argument {keyword!r}; open takes {', '.join(known)}")
+    if mode not in ("r", "r+"):
+        raise ValueError(f"the mode must be 'r' or 'r+', not {mode!r}")
+    if given.get("order", "C") not in ("C", "F"):
+        raise ValueError("the order must be 'C' or 'F'")
+    dtype, shape, cache = given.get("dtype"), given.get("shape"), given.get("cache")
+    timeout, attempts, header = given.get("timeout"), given.get("attempts"), given.get("header")
+    return Opening(
+        writable=mode == "r+",
+        sync=given.get("sync", True),
+        dtype=to_dtype(dtype),
+        name=name,
+        mask_and_scale=given.get("mask_and_scale", True),
+        raw=shape is not None or "offset" in given or "order" in given,
+        shape=() if shape is None else to_shape(shape),
+        offset=given.get("offset", 0),
+        big_endian=dtype is not None and not np.dtype(dtype).isnative,
+        fortran=given.get("order") == "F",
+        delimiter=_character("delimiter", given.get("delimiter")),
+        decimal=_character("decimal mark", given.get("decimal")),
+        header=0 if header is None else 1 if header else 2,
+        cache=b"" if cache is None else to_path(cache),
+        timeout=0 if timeout is None else timeout or -1,
+        attempts=0 if attempts is None else attempts or -1,
+        anonymous=given.get("anonymous", False),
+    )

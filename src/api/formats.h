@@ -1,0 +1,64 @@
+/* The table of file formats, and what opening and saving share. */
+#ifndef BALE_API_FORMATS_H
+#define BALE_API_FORMATS_H
+
+#include "api/api.h"
+#include "format/dataset.h"
+
+/* Makes the array at `storage->path`, and gives it. */
+typedef bale_status bale_format_store(bale_array **result, bale_state source,
+                                      const bale_storage *storage, bale_error *error);
+
+typedef struct bale_format {
+    const char *name;
+    const char *magic;
+    /* For a format without one magic: tells it by the first 16 bytes, or by more of the file. */
+    bool (*matches)(const uint8_t *start, bale_file *file);
+    /* Null if it was left out of the build. */
+    bale_status (*open)(bale_opened *opened, const bale_opening *opening, bale_error *error);
+    const char *extension; /* for saving */
+    bale_format_store *store;
+} bale_format;
+
+bale_status bale_format_by_content(const bale_format **format, bale_file *file, bale_error *error);
+
+/* Null if no format that bale writes has that extension. */
+const bale_format *bale_format_by_name(const char *path);
+
+/* Splits a path into a Zarr store and a name in it, which may be empty. False if it leads into no
+ * store. */
+bool bale_split_zarr_path(bale_path *root, bale_path *name, const char *path);
+
+bale_format_store bale_store_frame, bale_store_npy, bale_store_table, bale_store_zarr;
+
+struct bale_group {
+    bale_dataset *dataset;
+    const char *path; /* for messages */
+    char prefix[];    /* empty, or it ends in a slash */
+};
+
+bale_status bale_group_of(bale_group **group, bale_dataset *dataset, const char *path,
+                          const char *name, bale_error *error);
+
+/* All below it, in order, with the groups that only the names of their members imply. */
+bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error);
+
+bale_status bale_group_attributes(bale_attributes **attributes, bale_group *group, const char *name,
+                                  bale_error *error);
+
+/* Its only array. If it has several, the error lists them. */
+bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);
+
+/* `bale_open`, for one of many files that share `spool`. */
+bale_status bale_open_one_of_many(bale_array **array, bale_context *context, const char *path,
+                                  const bale_open_options *options, bale_spool *spool,
+                                  bale_error *error);
+
+/* The store of a URL, or the reason that there is none. */
+bale_status bale_connect(bale_keystore **store, bale_context *context, const char *url,
+                         const bale_open_options *options, bale_error *error);
+
+/* Cuts "::name" off the path, unless a local file has all of that as its name. Gives the name. */
+const char *bale_split_name_off(bale_path *path, bale_context *context, const char *given);
+
+#endif

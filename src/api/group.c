@@ -1,0 +1,191 @@
+/* A group is a dataset, and a place in it. */
+#include "api/formats.h"
+
+#include "array/json.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+
+bale_status bale_group_of(bale_group **group, bale_dataset *dataset, const char *path,
+                          const char *name, bale_error *error) {
+    const size_t size = strlen(name) + 2, path_size = strlen(path) + 1;
+    bale_group *self = *group =
+        bale_allocate(dataset->context, (int64_t)(sizeof *self + size + path_size), error);
+    if (!self)
+        return BALE_ERROR_MEMORY;
+    *self =
+        (bale_group){bale_dataset_retain(dataset), memcpy(self->prefix + size, path, path_size)};
+    snprintf(self->prefix, size, "%s%s", name, *name ? "/" : "");
+    return BALE_OK;
+}
+
+void bale_group_release(bale_group *group) {
+    if (!group)
+        return;
+    bale_dataset *dataset = group->dataset;
+    bale_free(group);
+    bale_dataset_release(dataset);
+}
+
+const char *bale_group_format(const bale_group *group) { return group->dataset->type->format; }
+
+static bale_status add_with_parents(bale_names *names, bale_context *context, const char *name,
+                                    bale_error *error) {
+    int depth = 0;
+    for (const char *slash = name; (slash = strchr(slash + 1, '/')) && slash[1];) {
+        if (++depth > BALE_MAX_GROUP_DEPTH)
+            return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                             "its groups nest more than the limit of %d deep",
+                             BALE_MAX_GROUP_DEPTH);
+        BALE_TRY(bale_names_add(names, context, error, "%.*s", (int)(slash + 1 - name), name));
+    }
+    return bale_names_add(names, context, error, "%s", name);
+}
+
+bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error) {
+    const size_t skip = strlen(group->prefix);
+    bale_names all = {0};
+    bale_status status = group->dataset->type->list(&all, group->dataset, error);
+    for (int64_t i = 0; status == BALE_OK && i < all.count; i++)
+        if (strncmp(all.items[i], group->prefix, skip) == 0 && all.items[i][skip])
+            status = add_with_parents(names, group->dataset->context, all.items[i] + skip, error);
+    bale_names_free(&all);
+    bale_names_sort(names, 0);
+    return BALE_EXPLAIN(status, error, "list %s", group->path);
+}
+
+bale_status bale_group_list(int64_t *count, bale_bytes *names, bale_group *group,
+                            bale_error *error) {
+    BALE_REQUIRE(count, error);
+    BALE_REQUIRE(names, error);
+    *names = (bale_bytes){0};
+    BALE_REQUIRE(group, error);
+    bale_names members = {0};
+    bale_status status = bale_group_members(&members, group, error);
+    int64_t size = 0;
+    for (int64_t i = 0; i < members.count; i++)
+        size += (int64_t)strlen(members.items[i]) + 1;
+    if (status == BALE_OK)
+        status = bale_bytes_new(names, group->dataset->context, size, error);
+    char *next = names->data;
+    for (int64_t i = 0; status == BALE_OK && i < members.count; i++)
+        next = stpcpy(next, members.items[i]) + 1;
+    *count = members.count;
+    bale_names_free(&members);
+    return status;
+}
+
+/* The name within the dataset, without a slash at either end. */
+static bale_path full_name(const bale_group *group, const char *name) {
+    bale_path full = {""};
+    bale_text_append(full.text, sizeof full.text, "%s%s", group->prefix, name + (*name == '/'));
+    const size_t length = strlen(full.text);
+    if (length && full.text[length - 1] == '/')
+        full.text[length - 1] = '\0';
+    return full;
+}
+
+/* A group that only the names of its members imply has none. */
+bale_status bale_group_attributes(bale_attributes **attributes, bale_group *group, const char *name,
+                                  bale_error *error) {
+    bale_dataset *dataset = group->dataset;
+    *attributes = NULL;
+    const bale_status status =
+        dataset->type->attributes
+            ? dataset->type->attributes(attributes, dataset, full_name(group, name).text, error)
+            : BALE_OK;
+    return status == BALE_ERROR_KEY ? BALE_OK : status;
+}
+
+bale_status bale_group_attributes_json(bale_bytes *json, bale_group *group, bale_error *error) {
+    BALE_REQUIRE(json, error);
+    *json = (bale_bytes){0};
+    BALE_REQUIRE(group, error);
+    bale_attributes *attributes;
+    BALE_TRY(bale_group_attributes(&attributes, group, "", error));
+    const bale_status status =
+        bale_attributes_to_json(json, group->dataset->context, attributes, error);
+    bale_attributes_release(attributes);
+    return status;
+}
+
+static bool is_array_name(const char *name) { return name[strlen(name) - 1] != '/'; }
+
+static void list_arrays(char *text, size_t capacity, const bale_names *names) {
+    int64_t count = 0, shown = 0;
+    for (int64_t i = 0; i < names->count; i++) {
+        const bool is_array = is_array_name(names->items[i]);
+        if (is_array && count == shown && strlen(text) + strlen(names->items[i]) + 32 < capacity)
+            bale_text_append(text, capacity, "%s%s", shown++ ? ", " : "", names->items[i]);
+        count += is_array;
+    }
+    if (count > shown)
+        bale_text_append(text, capacity, " and %lld more", (long long)(count - shown));
+    if (!count)
+        bale_text_append(text, capacity, "none");
+}
+
+/* The dataset has no array of that name. Succeeds if it has a group, and that is `wanted`. */
+static bale_status find_group(bale_group *group, const char *name, bool wanted, bale_error *error) {
+    bale_dataset *dataset = group->dataset;
+    const bale_path full = full_name(group, name);
+    bale_attributes *attributes = NULL;
+    bale_status status = wanted && dataset->type->attributes
+                             ? dataset->type->attributes(&attributes, dataset, full.text, error)
+                             : BALE_ERROR_KEY;
+    bale_attributes_release(attributes);
+    if (status != BALE_ERROR_KEY)
+        return status;
+    bale_names names = {0};
+    char list[400] = "";
+    const bale_path folder = bale_path_join(full.text + strlen(group->prefix), "");
+    const bool listed = bale_group_members(&names, group, NULL) == BALE_OK;
+    const bool found = wanted && bale_names_have(&names, folder.text);
+    list_arrays(list, sizeof list, &names);
+    bale_names_free(&names);
+    return found ? BALE_OK
+                 : BALE_FAIL(error, BALE_ERROR_KEY, "there is no such member%s%s",
+                             listed ? "; the arrays are " : "", listed ? list : "");
+}
+
+bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group *group,
+                           const char *name, bale_error *error) {
+    if (array)
+        *array = NULL;
+    if (subgroup)
+        *subgroup = NULL;
+    BALE_REQUIRE(group, error);
+    BALE_REQUIRE(name, error);
+    bale_dataset *dataset = group->dataset;
+    const bale_path full = full_name(group, name);
+    const bool itself = !name[*name == '/'];
+    bale_status status =
+        array && !itself ? dataset->type->open(array, dataset, full.text, error) : BALE_ERROR_KEY;
+    if (status == BALE_ERROR_KEY) {
+        status =
+            itself && subgroup ? BALE_OK : find_group(group, itself ? "." : name, subgroup, error);
+        if (status == BALE_OK && subgroup)
+            status = bale_group_of(subgroup, dataset, group->path, full.text, error);
+    }
+    return BALE_EXPLAIN(status, error, "open %s::%s", group->path, full.text);
+}
+
+bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error) {
+    bale_names names = {0};
+    bale_status status = bale_group_members(&names, group, error);
+    const char *only = NULL;
+    int64_t count = 0;
+    for (int64_t i = 0; i < names.count; i++)
+        if (is_array_name(names.items[i]) && count++ == 0)
+            only = names.items[i];
+    char list[400] = "";
+    list_arrays(list, sizeof list, &names);
+    if (status == BALE_OK)
+        status = count == 1 ? bale_group_get(array, NULL, group, only, error)
+                            : BALE_FAIL(error, BALE_ERROR_VALUE,
+                                        "open %.400s: it is a group, so name one of its arrays "
+                                        "(name=, or FILE::NAME); they are %s",
+                                        group->path, list);
+    bale_names_free(&names);
+    return status;
+}

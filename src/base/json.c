@@ -1,0 +1,106 @@
+#include "base/json.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+bale_status bale_json_parse(json_object **value, const void *text, size_t size, int depth,
+                            bale_status code, bale_error *error) {
+    json_tokener *parser = json_tokener_new_ex(depth);
+    *value = NULL;
+    if (!parser)
+        return bale_allocated(false, error);
+    json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+    *value = json_tokener_parse_ex(parser, text, (int)size);
+    if (json_tokener_get_error(parser) == json_tokener_continue) /* a number ends with the text */
+        *value = json_tokener_parse_ex(parser, "", 1);
+    const enum json_tokener_error fault = json_tokener_get_error(parser);
+    json_tokener_free(parser);
+    return fault == json_tokener_success
+               ? BALE_OK
+               : BALE_FAIL(error, code, "the text is not JSON: %s", json_tokener_error_desc(fault));
+}
+
+json_object *bale_json_get(json_object *object, const char *name) {
+    return json_object_is_type(object, json_type_object) ? json_object_object_get(object, name)
+                                                         : NULL;
+}
+
+const char *bale_json_text(json_object *object, const char *name) {
+    json_object *member = bale_json_get(object, name);
+    return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
+}
+
+bool bale_json_extents(bale_extents *extents, json_object *list) {
+    if (!json_object_is_type(list, json_type_array) ||
+        json_object_array_length(list) > BALE_MAX_DIMS)
+        return false;
+    *extents = (bale_extents){.ndim = (int)json_object_array_length(list)};
+    for (int axis = 0; axis < extents->ndim; axis++) {
+        json_object *item = json_object_array_get_idx(list, (size_t)axis);
+        extents->length[axis] = json_object_get_int64(item);
+        if (!json_object_is_type(item, json_type_int) || extents->length[axis] < 0)
+            return false;
+    }
+    return true;
+}
+
+static json_object *added(json_object *value, bool success, bool *valid) {
+    if (!success)
+        json_object_put(value);
+    *valid &= success;
+    return success ? value : NULL;
+}
+
+json_object *bale_json_set(json_object *object, const char *name, json_object *value, bool *valid) {
+    return added(value, object && value && json_object_object_add(object, name, value) == 0, valid);
+}
+
+json_object *bale_json_append(json_object *list, json_object *value, bool *valid) {
+    return added(value, list && value && json_object_array_add(list, value) == 0, valid);
+}
+
+json_object *bale_json_number(bale_number number) {
+    return number.type == BALE_NUMBER_BOOL   ? json_object_new_boolean(number.i != 0)
+           : number.type == BALE_NUMBER_INT  ? json_object_new_int64(number.i)
+           : number.type == BALE_NUMBER_UINT ? json_object_new_uint64(number.u)
+                                             : json_object_new_double(number.f);
+}
+
+json_object *bale_json_lengths(int ndim, const int64_t *lengths) {
+    json_object *list = json_object_new_array();
+    bool valid = true;
+    for (int axis = 0; axis < ndim; axis++)
+        bale_json_append(list, json_object_new_int64(lengths[axis]), &valid);
+    return added(list, valid, &valid);
+}
+
+/* The length of the character of UTF-8 at `text`; 0 if there is none. */
+static size_t character_size(const uint8_t *text, size_t left) {
+    const size_t size = *text < 0x80                   ? 1
+                        : *text < 0xC2 || *text > 0xF4 ? 0
+                        : *text < 0xE0                 ? 2
+                        : *text < 0xF0                 ? 3
+                                                       : 4;
+    const int low = *text == 0xE0 ? 0xA0 : *text == 0xF0 ? 0x90 : 0x80;
+    const int high = *text == 0xED ? 0x9F : *text == 0xF4 ? 0x8F : 0xBF;
+    for (size_t i = 1; i < size; i++)
+        if (i >= left || text[i] < (i == 1 ? low : 0x80) || text[i] > (i == 1 ? high : 0xBF))
+            return 0;
+    return size;
+}
+
+json_object *bale_json_string(const char *text, size_t size) {
+    size = strnlen(text, size);
+    char *valid = size < INT32_MAX / 2 ? malloc(2 * size + 1) : NULL, *end = valid;
+    for (size_t at = 0; valid && at < size;) {
+        const uint8_t first = (uint8_t)text[at];
+        const size_t length = character_size((const uint8_t *)text + at, size - at);
+        end = length ? mempcpy(end, text + at, length)
+                     : mempcpy(end, (uint8_t[]){0xC0 | first >> 6, first & 0xBF}, 2);
+        at += length ? length : 1;
+    }
+    json_object *string = valid ? json_object_new_string_len(valid, (int)(end - valid)) : NULL;
+    free(valid);
+    return string;
+}

@@ -1,0 +1,32 @@
+/* Reading and building json-c's values, whatever a file has in the place of one. */
+#ifndef BALE_BASE_JSON_H
+#define BALE_BASE_JSON_H
+
+#include <bale/storage.h>
+#include <json-c/json.h>
+
+/* Parses text that nests at most `depth` deep. `code` is the status of text that is not JSON. */
+bale_status bale_json_parse(json_object **value, const void *text, size_t size, int depth,
+                            bale_status code, bale_error *error);
+
+/* Null if `object` is no object, or has no such member. */
+json_object *bale_json_get(json_object *object, const char *name);
+
+/* The same, but null unless the member is a string. */
+const char *bale_json_text(json_object *object, const char *name);
+
+/* A list of at most BALE_MAX_DIMS integers from 0 up. False if it is anything else. */
+bool bale_json_extents(bale_extents *extents, json_object *list);
+
+/* Both take over `value`, which counts as a failure to allocate if it is null. So does a null
+ * container. Clears `*valid` on failure, and returns `value`, or null after a failure. */
+json_object *bale_json_set(json_object *object, const char *name, json_object *value, bool *valid);
+json_object *bale_json_append(json_object *list, json_object *value, bool *valid);
+
+json_object *bale_json_number(bale_number number);
+json_object *bale_json_lengths(int ndim, const int64_t *lengths);
+
+/* A string of any bytes, up to a NUL. Those that are not UTF-8 are taken as Latin-1. */
+json_object *bale_json_string(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,222 @@
+#include "format/csv/preamble.h"
+
+#include "base/memory.h"
+#include "format/csv/numbers.h"
+#include "format/dataset.h"
+
+/* Records: the most above the first row, and how many rows decide on the delimiter. */
+enum { MAX_PREAMBLE = 1000, SAMPLE = 100 };
+
+typedef struct makeup {
+    int numbers, missing, texts;
+    int first_text;   /* its column */
+    bool near_number; /* a text starts as a number does */
+} makeup;
+
+static makeup makeup_of(const bale_csv_records *records) {
+    makeup found = {0};
+    for (int i = 0; i < records->count; i++) {
+        bale_number number;
+        bale_csv_sort sort = bale_csv_number(&number, records->cells[i], '.', false);
+        if (sort == BALE_CSV_TEXT)
+            sort = bale_csv_number(&number, records->cells[i], ',', false);
+        found.numbers += sort >= BALE_CSV_WHOLE;
+        found.missing += sort == BALE_CSV_MISSING;
+        if (sort != BALE_CSV_TEXT)
+            continue;
+        found.first_text = found.texts++ ? found.first_text : i;
+        found.near_number |= strchr("0123456789+-.", records->cells[i].text[0]) != NULL;
+    }
+    return found;
+}
+
+bale_status bale_csv_not_a_number(const bale_csv_records *records, int column, bale_error *error) {
+    const bale_csv_cell *cell = &records->cells[column];
+    char shown[44] = "";
+    for (int i = 0; i < cell->size && i < 40; i++)
+        shown[i] = (char)((unsigned char)cell->text[i] < ' ' ? '?' : cell->text[i]);
+    return BALE_FAIL(error, BALE_ERROR_VALUE, "line %lld, column %d: '%s' is not a number",
+                     (long long)records->line, column + 1, shown);
+}
+
+static void rewind_to(bale_csv_records *records, int64_t offset, int64_t line) {
+    bale_csv_seek(records, offset);
+    records->next_line = line;
+}
+
+/* A row that the delimiter cuts into numbers counts most, and one with some text among them next.
+ */
+static bale_status score_of(int64_t *score, bale_csv_records *records, bale_error *error) {
+    const bool one = records->delimiter == BALE_CSV_ONE_COLUMN;
+    *score = 0;
+    for (int i = 0, rows = 0; i < MAX_PREAMBLE + SAMPLE && rows < SAMPLE; i++) {
+        BALE_TRY(bale_csv_next(records, error));
+        if (!records->count)
+            break;
+        if ((records->count < 2 && !one) || bale_csv_is_blank(records))
+            continue;
+        const makeup found = makeup_of(records);
+        rows += !found.texts;
+        *score += !found.texts ? 4 * MAX_PREAMBLE : found.numbers > 0;
+    }
+    return BALE_OK;
+}
+
+/* Of equals the first wins. "1,5" is two cells, unless the caller says that the comma is decimal.
+ */
+static bale_status choose_delimiter(bale_csv_records *records, char decimal, bale_error *error) {
+    const char *candidates = decimal == ',' ? "\t;|\x1f, " : "\t;,| \x1f";
+    const int64_t start = records->text.start - records->size + records->at,
+                  line = records->next_line;
+    int64_t best = -1, score;
+    char chosen = 0;
+    for (; *candidates; candidates++) {
+        records->delimiter = *candidates;
+        const bale_status status = score_of(&score, records, error);
+        BALE_TRY(status);
+        if (score > best) {
+            best = score;
+            chosen = *candidates;
+        }
+        rewind_to(records, start, line);
+    }
+    records->delimiter = chosen;
+    return BALE_OK;
+}
+
+/* Excel may name the delimiter in a first line such as "sep=;". */
+static bale_status find_delimiter(bale_csv_records *records, const bale_table_options *options,
+                                  bale_error *error) {
+    const int64_t start = records->text.start;
+    records->delimiter = BALE_CSV_ONE_COLUMN;
+    BALE_TRY(bale_csv_next(records, error));
+    const bool named =
+        records->count && records->whole.size == 5 && memcmp(records->whole.text, "sep=", 4) == 0;
+    records->delimiter = (char)(options->delimiter ? options->delimiter
+                                : named            ? records->whole.text[4]
+                                                   : 0);
+    if (!named)
+        rewind_to(records, start, 0);
+    return records->delimiter ? BALE_OK : choose_delimiter(records, options->decimal, error);
+}
+
+/* Undoes the doubling of quotes, and the apostrophe that keeps a spreadsheet from computing it. */
+static json_object *string_of(bale_csv_cell cell, bale_context *context) {
+    char *text = bale_allocate(context, cell.size, NULL);
+    size_t size = 0;
+    for (int i = cell.size > 1 && *cell.text == '\''; text && i < cell.size; i++) {
+        text[size++] = cell.text[i];
+        i += cell.quoted && cell.text[i] == '"';
+    }
+    json_object *string = text ? bale_json_string(text, size) : NULL;
+    bale_free(text);
+    return string;
+}
+
+static bale_status take_names(bale_csv_preamble *self, const bale_csv_records *records,
+                              bale_error *error) {
+    bool valid = (self->names = json_object_new_array()) != NULL;
+    for (int i = 0; valid && i < records->count; i++)
+        bale_json_append(self->names, string_of(records->cells[i], records->text.file->context),
+                         &valid);
+    return bale_allocated(valid, error);
+}
+
+/* A spreadsheet fills the line up with delimiters. */
+static bale_status take_title(bale_csv_preamble *self, const bale_csv_records *records,
+                              bale_error *error) {
+    bale_csv_cell line = records->whole;
+    const makeup found = makeup_of(records);
+    while (line.size && line.text[line.size - 1] == records->delimiter)
+        line.size--;
+    if (found.texts == 1 && !found.numbers && !found.missing && !bale_csv_is_comment(records))
+        line = records->cells[found.first_text];
+    bool valid = self->title || (self->title = json_object_new_array());
+    bale_json_append(self->title, string_of(line, records->text.file->context), &valid);
+    return bale_allocated(valid, error);
+}
+
+typedef struct first_row {
+    int64_t line;
+    int width; /* up to its last cell with anything in it */
+    int filled;
+} first_row;
+
+static bale_status find_first_row(first_row *row, bale_csv_records *records, bale_error *error) {
+    bale_error mixed = {0};
+    for (int i = 0; i <= MAX_PREAMBLE; i++) {
+        BALE_TRY(bale_csv_next(records, error));
+        if (!records->count)
+            break;
+        const makeup found = makeup_of(records);
+        if (bale_csv_is_blank(records))
+            continue;
+        *row = (first_row){records->line, records->count, found.numbers + found.missing};
+        while (row->width > 1 && !records->cells[row->width - 1].size)
+            row->width--;
+        if (!found.texts)
+            return BALE_OK;
+        if (found.numbers && !mixed.code)
+            bale_csv_not_a_number(records, found.first_text, &mixed);
+    }
+    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, BALE_UNKNOWN_FORMAT "%s%s",
+                     mixed.code ? ": " : "", mixed.message);
+}
+
+/* The header is the last line of text that has names for most of the columns; or one with numbers
+ * among its names, if it is the only such line. Any other line with numbers that follows it and has
+ * a row's cells is a row, with a mistake. */
+static bale_status find_header(int64_t *header, bale_csv_records *records, first_row row,
+                               bale_header wanted, bale_error *error) {
+    bale_error mistake = {0};
+    *header = 0;
+    for (;;) {
+        BALE_TRY(bale_csv_next(records, error));
+        if (records->line == row.line)
+            break;
+        const makeup found = makeup_of(records);
+        const int filled = found.texts + found.numbers + found.missing;
+        const bool wide =
+            records->count >= row.width && 2 * filled > row.filled - (wanted == BALE_HEADER_YES);
+        if (bale_csv_is_blank(records) || (!wide && !(found.numbers && *header)))
+            continue;
+        const bool may_name =
+            wanted == BALE_HEADER_YES || (wanted == BALE_HEADER_AUTO && !found.near_number);
+        if (!found.numbers || (!*header && may_name)) {
+            *header = records->line;
+            mistake.code = BALE_OK;
+        } else if (!mistake.code) {
+            bale_csv_not_a_number(records, found.first_text, &mistake);
+        }
+    }
+    *header = wanted == BALE_HEADER_NO                ? 0
+              : wanted == BALE_HEADER_YES && !*header ? row.line
+                                                      : *header;
+    if (mistake.code && error)
+        *error = mistake;
+    return mistake.code;
+}
+
+bale_status bale_csv_read_preamble(bale_csv_preamble *self, bale_csv_records *records,
+                                   const bale_table_options *options, bale_error *error) {
+    BALE_TRY(find_delimiter(records, options, error));
+    const int64_t start = records->text.start - records->size + records->at,
+                  line = records->next_line;
+    first_row row = {0};
+    int64_t header;
+    BALE_TRY(find_first_row(&row, records, error));
+    rewind_to(records, start, line);
+    BALE_TRY(find_header(&header, records, row, options->header, error));
+    rewind_to(records, start, line);
+    for (;;) {
+        BALE_TRY(bale_csv_next(records, error));
+        if (!records->count || (records->line >= row.line && records->line != header))
+            return BALE_OK;
+        const bool blank = bale_csv_is_blank(records);
+        if (records->line == header)
+            BALE_TRY(take_names(self, records, error));
+        else if (!blank || bale_csv_is_comment(records))
+            BALE_TRY(take_title(self, records, error));
+        self->ends_in_one_cell = blank ? self->ends_in_one_cell : records->count == 1;
+    }
+}

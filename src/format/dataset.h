@@ -1,0 +1,66 @@
+/* What every format has in common. Opening a file gives an array, or a dataset: a tree of named
+ * arrays and groups. Names have no slash at either end, and the root's is empty. */
+#ifndef BALE_FORMAT_DATASET_H
+#define BALE_FORMAT_DATASET_H
+
+#include "array/variable.h"
+#include "base/json.h"
+#include "io/keystore.h"
+#include "io/spool.h"
+
+#include <bale/group.h>
+
+typedef struct bale_dataset bale_dataset;
+
+/* Any number of threads may call these at once. */
+typedef struct bale_dataset_type {
+    const char *format;
+    /* Adds all below the root, in any order. A group's name gets a slash at its end. */
+    bale_status (*list)(bale_names *names, bale_dataset *dataset, bale_error *error);
+    /* These two fail with BALE_ERROR_KEY if there is no such array, or group. */
+    bale_status (*open)(bale_array **array, bale_dataset *dataset, const char *name,
+                        bale_error *error);
+    bale_status (*attributes)(bale_attributes **attributes, bale_dataset *dataset, const char *name,
+                              bale_error *error);
+    void (*destroy)(bale_dataset *dataset);
+} bale_dataset_type;
+
+/* The first member of each format's own struct. */
+struct bale_dataset {
+    atomic_long references;
+    bale_context *context;
+    const bale_dataset_type *type;
+};
+
+/* `size` zeroed bytes that start with a dataset. */
+bale_status bale_dataset_new(bale_dataset **dataset, bale_context *context,
+                             const bale_dataset_type *type, size_t size, bale_error *error);
+bale_dataset *bale_dataset_retain(bale_dataset *dataset);
+void bale_dataset_release(bale_dataset *dataset);
+
+static inline bale_status bale_no_such_member(bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_KEY, "there is no such member");
+}
+
+#define BALE_UNKNOWN_FORMAT "it is neither in a format that bale knows nor a table of numbers"
+
+/* What a format is asked to open. */
+typedef struct bale_opening {
+    bale_file *file;
+    const char *local_path; /* resolved; null if the file lies on a server */
+    bool one_of_many;       /* nothing may keep a descriptor for it */
+    bale_spool *spool;      /* for what has to be unpacked or converted first */
+    const bale_open_options *options;
+} bale_opening;
+
+/* One of the two. The caller releases them even after a failure. */
+typedef struct bale_opened {
+    bale_array *array;
+    bale_dataset *dataset;
+} bale_opened;
+
+/* Gives `version`, which it takes over, attributes and a path. `attributes` may be null. */
+bale_status bale_dress(bale_array **array, bale_array *version, json_object *attributes,
+                       const char *path, bale_error *error);
+
+#endif

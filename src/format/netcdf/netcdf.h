@@ -1,0 +1,13 @@
+/* NetCDF and HDF5 files, through their own libraries. Those read the file themselves, and not
+ * through the context's I/O table. */
+#ifndef BALE_FORMAT_NETCDF_NETCDF_H
+#define BALE_FORMAT_NETCDF_NETCDF_H
+
+#include "format/dataset.h"
+
+bale_status bale_netcdf_open(bale_opened *opened, const bale_opening *opening, bale_error *error);
+
+/* Hands the file on to the former if NetCDF wrote it. */
+bale_status bale_hdf5_open(bale_opened *opened, const bale_opening *opening, bale_error *error);
+
+#endif

@@ -1,0 +1,104 @@
+#include "format/safetensors/safetensors.h"
+
+#include "array/flat.h"
+#include "array/json.h"
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define METADATA "__metadata__"
+
+enum { MAX_HEADER = 100000000 }; /* the format's own limit */
+
+typedef struct tensors {
+    bale_dataset dataset;
+    bale_file *file;
+    json_object *header; /* only read, and so shared by threads */
+    int64_t data_at;
+} tensors;
+
+bool bale_is_safetensors(const uint8_t *start, bale_file *file) {
+    (void)file;
+    return bale_load_le(start, 8) <= MAX_HEADER && start[8] == '{';
+}
+
+static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *error) {
+    json_object_iter entry;
+    json_object_object_foreachC(((tensors *)dataset)->header, entry) {
+        if (strcmp(entry.key, METADATA) != 0)
+            BALE_TRY(bale_names_add(names, dataset->context, error, "%s", entry.key));
+    }
+    return BALE_OK;
+}
+
+/* "BOOL", or a letter and the bits, such as "F32". */
+static const bale_dtype *dtype_of(const char *name) {
+    if (strcmp(name, "BOOL") == 0)
+        return BALE_BOOL;
+    char *end = NULL;
+    const unsigned long bits = *name && strchr("FIU", *name) ? strtoul(name + 1, &end, 10) : 0;
+    return end && !*end && bits % 8 == 0 ? bale_dtype_find((char)tolower(*name), bits / 8) : NULL;
+}
+
+static bale_status open_tensor(bale_array **array, bale_dataset *dataset, const char *name,
+                               bale_error *error) {
+    const tensors *self = (tensors *)dataset;
+    json_object *tensor = strcmp(name, METADATA) == 0 ? NULL : bale_json_get(self->header, name);
+    if (!tensor)
+        return bale_no_such_member(error);
+    const char *type = bale_json_text(tensor, "dtype");
+    bale_extents given, shape, range;
+    if (!type || !bale_json_extents(&given, bale_json_get(tensor, "shape")) ||
+        !bale_json_extents(&range, bale_json_get(tensor, "data_offsets")) || range.ndim != 2)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its dtype, shape or offsets are not valid");
+    const bale_dtype *dtype = dtype_of(type);
+    if (!dtype)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "it has the dtype '%.40s', which bale lacks",
+                         type);
+    BALE_TRY(bale_shape_make(&shape, given.ndim, given.length, dtype->size, error));
+    if (range.length[1] - range.length[0] != bale_volume(shape.ndim, shape.length) * dtype->size)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its offsets do not fit its shape");
+    if (range.length[1] > self->file->state.size - self->data_at)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "the file is cut short");
+    return bale_flat_new(
+        array, self->file, dtype, &shape,
+        &(bale_flat_options){self->data_at + range.length[0], .format = "safetensors"}, error);
+}
+
+static bale_status attributes_of(bale_attributes **attributes, bale_dataset *dataset,
+                                 const char *name, bale_error *error) {
+    return *name ? bale_no_such_member(error)
+                 : bale_attributes_of_object(attributes, dataset->context,
+                                             bale_json_get(((tensors *)dataset)->header, METADATA),
+                                             error);
+}
+
+static void destroy(bale_dataset *dataset) {
+    json_object_put(((tensors *)dataset)->header);
+    bale_file_release(((tensors *)dataset)->file);
+}
+
+bale_status bale_safetensors_open(bale_opened *opened, const bale_opening *opening,
+                                  bale_error *error) {
+    static const bale_dataset_type type = {"safetensors", list, open_tensor, attributes_of,
+                                           destroy};
+    bale_file *file = opening->file;
+    int64_t size;
+    BALE_TRY(bale_file_read(file, &size, sizeof size, 0, error));
+    if (size < 0 || size > file->state.size - (int64_t)sizeof size)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is cut short within its header");
+    BALE_TRY(bale_dataset_new(&opened->dataset, file->context, &type, sizeof(tensors), error));
+    tensors *self = (tensors *)opened->dataset;
+    self->file = bale_file_retain(file);
+    self->data_at = size + (int64_t)sizeof size;
+    char *text;
+    BALE_TRY(BALE_NEW_BYTES(text, file->context, size, error));
+    bale_status status = bale_file_read(file, text, size, sizeof size, error);
+    if (status == BALE_OK)
+        status = bale_json_parse(&self->header, text, (size_t)size, 8, BALE_ERROR_CORRUPT, error);
+    bale_free(text);
+    if (status == BALE_OK && !json_object_is_type(self->header, json_type_object))
+        status = BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not an object");
+    return BALE_EXPLAIN(status, error, "its header");
+}

@@ -1,0 +1,77 @@
+/* The codecs that add four bytes of checksum. */
+#include "format/zarr/codec.h"
+
+#include <isa-l/crc.h>
+#include <libdeflate.h>
+
+/* HDF5's variant: over big-endian pairs of bytes, and with 65535 in the place of a multiple. */
+static uint32_t fletcher32(const uint8_t *data, int64_t size) {
+    uint64_t low = 0, high = 0;
+    for (int64_t at = 0; at < size;) {
+        for (const int64_t end = bale_min(size, at + BALE_MIB); at < end; at += 2) {
+            low += (uint64_t)data[at] << 8 | (at + 1 < size ? data[at + 1] : 0);
+            high += low;
+        }
+        low = low ? (low - 1) % 65535 + 1 : 0;
+        high = high ? (high - 1) % 65535 + 1 : 0;
+    }
+    return (uint32_t)(high << 16 | low);
+}
+
+enum { CRC32C, CRC32, ADLER32, FLETCHER32 };
+
+static uint32_t checksum_of(const bale_zarr_step *step, const uint8_t *data, int64_t size) {
+    switch (step->codec - bale_zarr_checksums) {
+    case CRC32C:
+        return ~crc32_iscsi((uint8_t *)data, (int)size, ~0U);
+    case CRC32:
+        return libdeflate_crc32(0, data, (size_t)size);
+    case ADLER32:
+        return libdeflate_adler32(1, data, (size_t)size);
+    default:
+        return fletcher32(data, size);
+    }
+}
+
+static bale_status configure(bale_zarr_step *step, json_object *settings,
+                             const bale_zarr_reading *reading, bale_error *error) {
+    (void)reading;
+    const char *location = bale_json_text(settings, "location");
+    const long kind = step->codec - bale_zarr_checksums;
+    step->flag = location ? strcmp(location, "end") == 0 : kind == CRC32C || kind == FLETCHER32;
+    step->encoded.size += 4;
+    if (step->plain.size > BALE_ZARR_MAX_CHUNK)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "it covers more than the limit of 2000 MiB");
+    return BALE_OK;
+}
+
+static bale_status verify(bale_zarr_bytes *bytes, uint8_t *target, const bale_zarr_step *step,
+                          bale_zarr_tools *tools, bale_error *error) {
+    (void)target, (void)tools;
+    const uint8_t *stored = bytes->data;
+    bytes->size -= 4;
+    bytes->data += step->flag || bytes->size < 0 ? 0 : 4;
+    if (bytes->size < 0 || bale_load_le(stored + (step->flag ? bytes->size : 0), 4) !=
+                               checksum_of(step, bytes->data, bytes->size))
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it fails its %s checksum", step->codec->name);
+    return BALE_OK;
+}
+
+static bale_status add(bale_zarr_bytes *bytes, uint8_t *target, const bale_zarr_step *step,
+                       bale_zarr_tools *tools, bale_error *error) {
+    (void)tools, (void)error;
+    memcpy(target + (step->flag ? 0 : 4), bytes->data, (size_t)bytes->size);
+    bale_store_le(target + (step->flag ? bytes->size : 0), 4,
+                  checksum_of(step, bytes->data, bytes->size));
+    *bytes = (bale_zarr_bytes){target, bytes->size + 4};
+    return BALE_OK;
+}
+
+const bale_zarr_codec bale_zarr_checksums[] = {
+    [CRC32C] = {"crc32c", BALE_ZARR_NUMCODECS | BALE_ZARR_CORE, BALE_ZARR_ON_BYTES, configure,
+                verify, add},
+    [CRC32] = {"crc32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add},
+    [ADLER32] = {"adler32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add},
+    [FLETCHER32] = {"fletcher32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add},
+    {NULL}};

@@ -1,0 +1,158 @@
+#include "format/zarr/home.h"
+
+#include "format/zarr/live.h"
+
+#include <errno.h>
+
+typedef struct home {
+    bale_home base;
+    bale_zarr_site site;
+    pthread_mutex_t lock;
+    bale_zarr_metadata *metadata; /* the latest that was read */
+} home;
+
+static bale_status check_writable(const bale_zarr_metadata *metadata, bale_error *error) {
+    const char *codec = bale_zarr_chain_read_only(&metadata->chain);
+    return codec ? BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                             "it can only be read, since bale does not write its codec '%s' with "
+                             "these settings; save a copy to change that",
+                             codec)
+                 : BALE_OK;
+}
+
+static bale_zarr_metadata *exchange(home *self, bale_zarr_metadata *newer) {
+    pthread_mutex_lock(&self->lock);
+    bale_zarr_metadata *former = self->metadata;
+    self->metadata = bale_zarr_metadata_retain(newer ? newer : former);
+    pthread_mutex_unlock(&self->lock);
+    return former;
+}
+
+/* Release `*metadata` even if this fails. */
+static bale_status latest_metadata(bale_zarr_metadata **metadata, home *self, bale_error *error) {
+    bale_zarr_node node;
+    *metadata = exchange(self, NULL);
+    bale_status status =
+        bale_zarr_node_read(&node, self->site.store, "", 0, (*metadata)->print, error);
+    if (status == BALE_OK && (!node.format || node.is_group))
+        status = bale_io_checked(ENOENT, "find an array in", self->base.path, error);
+    bale_zarr_metadata *newer = NULL;
+    if (status == BALE_OK && node.document)
+        status = bale_zarr_metadata_new(&newer, self->site.store->context, &node, error);
+    bale_zarr_node_free(&node);
+    if (newer) {
+        bale_zarr_metadata_release(exchange(self, newer));
+        bale_zarr_metadata_release(*metadata);
+        *metadata = newer;
+    }
+    return status;
+}
+
+/* The time and the folder's identity come first: whatever changes after them is found out. */
+static bale_status take_version(bale_zarr **version, home *self, bale_error *error) {
+    const int64_t now = bale_now();
+    bale_file_state folder;
+    bale_zarr_metadata *metadata = NULL;
+    BALE_TRY(bale_io_checked(BALE_IO(self->site.store->context, inspect, self->base.path, &folder),
+                             "open", self->base.path, error));
+    bale_status status = latest_metadata(&metadata, self, error);
+    if (status == BALE_OK)
+        status = bale_zarr_new(version, &self->site, metadata, &metadata->shape, error);
+    bale_zarr_metadata_release(metadata);
+    BALE_TRY(status);
+    (*version)->taken = now;
+    (*version)->identity = folder.identity;
+    return BALE_OK;
+}
+
+static bale_status refresh(bale_state *newer, bale_home *base, const bale_array *known,
+                           bale_error *error) {
+    (void)known;
+    for (;;) {
+        const int64_t ticket = bale_zarr_await(base->path);
+        bale_zarr *version = NULL;
+        BALE_TRY(take_version(&version, (home *)base, error));
+        if (bale_zarr_join(version, ticket)) {
+            *newer = (bale_state){&version->chunked.array,
+                                  bale_attributes_retain(version->metadata->attributes)};
+            return BALE_OK;
+        }
+        bale_release(&version->chunked.array);
+    }
+}
+
+/* The lock is on the array's document, so it leaves no file in the store. */
+static bale_status lock_home(void **lock, bale_home *base, bale_error *error) {
+    home *self = (home *)base;
+    bale_zarr_metadata *metadata;
+    bale_status status = latest_metadata(&metadata, self, error);
+    const bale_path path = bale_path_join(base->path, bale_zarr_node_key(metadata->format, false));
+    if (status == BALE_OK)
+        status = check_writable(metadata, error);
+    bale_zarr_metadata_release(metadata);
+    return status == BALE_OK
+               ? bale_path_lock(lock, self->site.store->context, path.text, false, error)
+               : status;
+}
+
+static bale_status commit(bale_array **committed, bale_home *base, bale_state pending,
+                          bale_error *error) {
+    (void)committed;
+    return ((home *)base)->site.newborn ? BALE_OK : bale_zarr_commit_state(pending, error);
+}
+
+static bale_status tidy(bale_array **tidied, bale_home *base, bale_state state, bool force,
+                        bale_error *error) {
+    (void)tidied, (void)base, (void)state, (void)force, (void)error; /* there is no dead space */
+    return BALE_OK;
+}
+
+static void destroy(bale_home *base) {
+    home *self = (home *)base;
+    bale_keystore *store = self->site.store;
+    bale_zarr_metadata_release(self->metadata);
+    bale_free(self);
+    bale_keystore_release(store);
+}
+
+/* Takes over `state`. Writers find each other by the array's own resolved path. */
+static bale_status follow(bale_array **array, bale_state state, bool writable, bale_error *error) {
+    const bale_zarr *first = (bale_zarr *)state.version;
+    bale_context *context = state.version->context;
+    bale_path path;
+    bale_keystore *store = NULL;
+    home *self = NULL;
+    bale_status status = bale_path_resolve(&path, context, first->path, "open", error);
+    if (status == BALE_OK)
+        status = bale_keystore_of_folder(&store, context, path.text, error);
+    if (status == BALE_OK)
+        status = BALE_NEW(self, context, 1, error);
+    if (status != BALE_OK) {
+        bale_keystore_release(store);
+        bale_state_release(state);
+        return status;
+    }
+    *self = (home){{store->name, refresh, lock_home, commit, tidy, destroy, .in_place = true},
+                   first->site,
+                   PTHREAD_MUTEX_INITIALIZER,
+                   bale_zarr_metadata_retain(first->metadata)};
+    self->site.store = store;
+    self->site.prefix = "";
+    return bale_variable_new(array, state, &self->base, !writable, error);
+}
+
+bale_status bale_zarr_open_array(bale_array **array, const bale_zarr_site *site,
+                                 const bale_zarr_node *node, bool writable, bale_error *error) {
+    bale_zarr_metadata *metadata;
+    bale_zarr *first = NULL;
+    BALE_TRY(bale_zarr_metadata_new(&metadata, site->store->context, node, error));
+    bale_status status = writable ? check_writable(metadata, error) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_zarr_new(&first, site, metadata, &metadata->shape, error);
+    bale_zarr_metadata_release(metadata);
+    BALE_TRY(status);
+    const bale_state state = {&first->chunked.array,
+                              bale_attributes_retain(first->metadata->attributes)};
+    return site->store->is_folder ? follow(array, state, writable, error)
+                                  : bale_variable_fixed(array, state, first->path, error);
+}

@@ -1,0 +1,236 @@
+#include "format/zarr/node.h"
+
+#include "array/json.h"
+#include "base/memory.h"
+#include "io/folder.h"
+
+#define XXH_INLINE_ALL
+#include <bale/group.h>
+#include <errno.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+/* Consolidated metadata has attributes this deep within it. */
+enum { MAX_DOCUMENT = 64 << 20, MAX_DEPTH = BALE_MAX_ATTRIBUTE_DEPTH + 8 };
+
+const char *bale_zarr_node_key(int format, bool is_group) {
+    return format == 3 ? "zarr.json" : is_group ? ".zgroup" : ".zarray";
+}
+
+bool bale_zarr_is_metadata_key(const char *name) {
+    static const char *const keys[] = {"zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata"};
+    bool found = false;
+    for (int i = 0; i < BALE_COUNT(keys); i++)
+        found |= strcmp(name, keys[i]) == 0;
+    return found;
+}
+
+bale_path bale_zarr_key(const char *prefix, const char *name) {
+    bale_path key;
+    snprintf(key.text, sizeof key.text, "%s%s", prefix, name);
+    return key;
+}
+
+static bale_status get_text(bale_object *text, bale_keystore *store, const char *prefix,
+                            const char *name, bale_error *error) {
+    const bale_path key = bale_zarr_key(prefix, name);
+    return bale_keystore_get(text, store, &(bale_request){key.text, BALE_WHOLE, MAX_DOCUMENT},
+                             error);
+}
+
+static bale_status parse(json_object **value, const bale_object *text, const char *name,
+                         bale_error *error) {
+    *value = NULL;
+    if (!text->found)
+        return BALE_OK;
+    bale_status status = bale_json_parse(value, text->data, (size_t)text->size, MAX_DEPTH,
+                                         BALE_ERROR_CORRUPT, error);
+    if (status == BALE_OK && !json_object_is_type(*value, json_type_object))
+        status = BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not an object");
+    return BALE_EXPLAIN(status, error, "%s", name);
+}
+
+bale_status bale_zarr_read_json(json_object **value, bale_keystore *store, const char *key,
+                                bale_error *error) {
+    bale_object text = {0};
+    *value = NULL;
+    bale_status status = get_text(&text, store, "", key, error);
+    if (status == BALE_OK)
+        status = parse(value, &text, key, error);
+    bale_free(text.data);
+    return status;
+}
+
+bale_status bale_zarr_write_json(bale_context *context, const char *folder, const char *key,
+                                 json_object *value, bool durable, bale_error *error) {
+    size_t size;
+    const char *text = json_object_to_json_string_length(
+        value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
+        &size);
+    BALE_TRY(bale_allocated(text, error));
+    if (size > MAX_DOCUMENT)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "Zarr metadata is limited to 64 MiB");
+    json_object *check; /* other programs' attributes can hold any bytes */
+    const bale_status status =
+        bale_json_parse(&check, text, size, MAX_DEPTH, BALE_ERROR_VALUE, error);
+    json_object_put(check);
+    BALE_TRY(BALE_EXPLAIN(status, error, "Zarr cannot hold the attributes"));
+    return bale_tree_put(context, folder, key, text, (int64_t)size, durable, error);
+}
+
+bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *document,
+                                json_object *attributes, bale_error *error) {
+    const char *type = bale_json_text(document, "node_type");
+    *node = (bale_zarr_node){format, false, document, attributes, node->print};
+    node->is_group =
+        format == 2 ? !bale_json_get(document, "shape") : type && strcmp(type, "group") == 0;
+    json_object *version = bale_json_get(document, "zarr_format");
+    if (!json_object_is_type(version, json_type_int) ||
+        (format == 3 && !node->is_group && (!type || strcmp(type, "array") != 0)))
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its metadata has no zarr_format or node_type");
+    if (json_object_get_int(version) != format)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "its metadata is of Zarr's version %d, not %d",
+                         json_object_get_int(version), format);
+    return BALE_OK;
+}
+
+/* A server that hides which keys it has refuses those that it lacks. So a refusal counts only if no
+ * other key shows what the node is. */
+static bale_status find_document(bale_object *text, int *kind, bale_keystore *store,
+                                 const char *prefix, int format, bale_error *error) {
+    bale_error refusal = {0}, cause;
+    for (*kind = format == 2; *kind < (format == 3 ? 1 : 3); ++*kind) {
+        const bale_status status =
+            get_text(text, store, prefix, bale_zarr_node_key(*kind ? 2 : 3, *kind == 2), &cause);
+        if (status == BALE_OK && text->found)
+            return BALE_OK;
+        if (status != BALE_OK)
+            refusal = cause;
+        if (status != BALE_OK && (!store->remote || cause.os_error != EACCES))
+            break;
+    }
+    text->found = false;
+    if (refusal.code && error)
+        *error = refusal;
+    return refusal.code;
+}
+
+bale_status bale_zarr_node_read(bale_zarr_node *node, bale_keystore *store, const char *prefix,
+                                int format, uint64_t known, bale_error *error) {
+    bale_object text = {0}, more = {0};
+    int kind;
+    *node = (bale_zarr_node){0};
+    bale_status status = find_document(&text, &kind, store, prefix, format, error);
+    if (status == BALE_OK && text.found && kind)
+        status = get_text(&more, store, prefix, ".zattrs", error);
+    if (status == BALE_OK && text.found) {
+        node->format = kind ? 2 : 3;
+        node->print = 1 | XXH3_64bits_withSeed(text.data, (size_t)text.size,
+                                               XXH3_64bits(more.data, (size_t)more.size));
+    }
+    if (node->format && node->print != known) {
+        status = parse(&node->document, &text, bale_zarr_node_key(node->format, kind == 2), error);
+        if (status == BALE_OK)
+            status = parse(&node->attributes, &more, ".zattrs", error);
+        if (status == BALE_OK)
+            status =
+                bale_zarr_node_make(node, node->format, node->document, node->attributes, error);
+        node->is_group = kind ? kind == 2 : node->is_group;
+    }
+    bale_free(text.data);
+    bale_free(more.data);
+    return status;
+}
+
+bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const char *folder,
+                              bale_error *error) {
+    bale_keystore *store;
+    *node = (bale_zarr_node){0};
+    BALE_TRY(bale_keystore_of_folder(&store, context, folder, error));
+    const bale_status status = bale_zarr_node_read(node, store, "", 0, 0, error);
+    bale_keystore_release(store);
+    return status;
+}
+
+bale_status bale_zarr_node_attributes(bale_attributes **attributes, bale_context *context,
+                                      const bale_zarr_node *node, bale_error *error) {
+    json_object *own =
+        node->format == 2 ? node->attributes : bale_json_get(node->document, "attributes");
+    json_object *names =
+        node->format == 2 ? NULL : bale_json_get(node->document, "dimension_names");
+    if (!names)
+        return bale_attributes_of_object(attributes, context, own, error);
+    bool valid = true;
+    json_object *all = json_object_is_type(own, json_type_object) ? json_object_get(own)
+                                                                  : json_object_new_object();
+    bale_json_set(all, BALE_DIMENSION_NAMES, json_object_get(names), &valid);
+    const bale_status status = valid ? bale_attributes_of_object(attributes, context, all, error)
+                                     : bale_allocated(false, error);
+    json_object_put(all);
+    return status;
+}
+
+/* Python's tuples are stored as lists that start with a mark, which JSON has no use for. */
+static void drop_tuple_marks(json_object *value) {
+    if (json_object_is_type(value, json_type_object)) {
+        json_object_iter entry;
+        json_object_object_foreachC(value, entry) drop_tuple_marks(entry.val);
+    }
+    if (!json_object_is_type(value, json_type_array) || !json_object_array_length(value))
+        return;
+    json_object *first = json_object_array_get_idx(value, 0);
+    if (json_object_is_type(first, json_type_string) &&
+        strcmp(json_object_get_string(first), "__tuple__") == 0)
+        json_object_array_del_idx(value, 0, 1);
+    for (size_t i = 0; i < json_object_array_length(value); i++)
+        drop_tuple_marks(json_object_array_get_idx(value, i));
+}
+
+static bool are_dimension_names(json_object *names, const bale_zarr_node *node) {
+    bale_extents shape;
+    bool valid = bale_json_extents(&shape, bale_json_get(node->document, "shape")) &&
+                 json_object_is_type(names, json_type_array) &&
+                 json_object_array_length(names) == (size_t)shape.ndim;
+    for (int axis = 0; valid && axis < shape.ndim; axis++) {
+        json_object *name = json_object_array_get_idx(names, (size_t)axis);
+        valid = !name || json_object_is_type(name, json_type_string);
+    }
+    return valid;
+}
+
+bale_status bale_zarr_node_set_attributes(bale_zarr_node *node, bale_context *context,
+                                          const bale_attributes *attributes, bale_error *error) {
+    json_object *all;
+    BALE_TRY(bale_attributes_to_object(&all, context, attributes, error));
+    drop_tuple_marks(all);
+    if (node->format == 2) {
+        json_object_put(node->attributes);
+        node->attributes = all;
+        return BALE_OK;
+    }
+    bool valid = true;
+    json_object *names = bale_json_get(all, BALE_DIMENSION_NAMES);
+    json_object_object_del(node->document, "dimension_names");
+    if (are_dimension_names(names, node)) {
+        bale_json_set(node->document, "dimension_names", json_object_get(names), &valid);
+        json_object_object_del(all, BALE_DIMENSION_NAMES);
+    }
+    bale_json_set(node->document, "attributes", all, &valid);
+    return bale_allocated(valid, error);
+}
+
+bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_context *context,
+                                 const char *folder, bool durable, bale_error *error) {
+    if (node->attributes)
+        BALE_TRY(
+            bale_zarr_write_json(context, folder, ".zattrs", node->attributes, durable, error));
+    return bale_zarr_write_json(context, folder, bale_zarr_node_key(node->format, node->is_group),
+                                node->document, durable, error);
+}
+
+void bale_zarr_node_free(bale_zarr_node *node) {
+    json_object_put(node->document);
+    json_object_put(node->attributes);
+    *node = (bale_zarr_node){0};
+}

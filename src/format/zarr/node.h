@@ -1,0 +1,55 @@
+/* The JSON documents of one array or group. A prefix is empty or ends in a slash. */
+#ifndef BALE_FORMAT_ZARR_NODE_H
+#define BALE_FORMAT_ZARR_NODE_H
+
+#include "array/attributes.h"
+#include "base/json.h"
+#include "io/keystore.h"
+
+/* A zeroed one is absent. */
+typedef struct bale_zarr_node {
+    int format; /* 2 or 3 */
+    bool is_group;
+    json_object *document;
+    json_object *attributes; /* version 2's own document; may be null */
+    uint64_t print;          /* of their text */
+} bale_zarr_node;
+
+/* "zarr.json", ".zarray" or ".zgroup". */
+const char *bale_zarr_node_key(int format, bool is_group);
+bool bale_zarr_is_metadata_key(const char *name);
+
+bale_path bale_zarr_key(const char *prefix, const char *name);
+
+/* Null if there is no such key. */
+bale_status bale_zarr_read_json(json_object **value, bale_keystore *store, const char *key,
+                                bale_error *error);
+bale_status bale_zarr_write_json(bale_context *context, const char *folder, const char *key,
+                                 json_object *value, bool durable, bale_error *error);
+
+/* A `format` of 0 takes either. If the text has the print `known`, it is not parsed, and the
+ * documents are null. Free the node even if this fails. */
+bale_status bale_zarr_node_read(bale_zarr_node *node, bale_keystore *store, const char *prefix,
+                                int format, uint64_t known, bale_error *error);
+
+/* The same, of the root of a folder. */
+bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const char *folder,
+                              bale_error *error);
+
+/* Takes over both documents, and finds out what they are. */
+bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *document,
+                                json_object *attributes, bale_error *error);
+
+/* Version 3's dimension names are among them, as version 2 has them. */
+bale_status bale_zarr_node_attributes(bale_attributes **attributes, bale_context *context,
+                                      const bale_zarr_node *node, bale_error *error);
+bale_status bale_zarr_node_set_attributes(bale_zarr_node *node, bale_context *context,
+                                          const bale_attributes *attributes, bale_error *error);
+
+/* The document that `bale_zarr_node_key` names goes last. */
+bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_context *context,
+                                 const char *folder, bool durable, bale_error *error);
+
+void bale_zarr_node_free(bale_zarr_node *node);
+
+#endif

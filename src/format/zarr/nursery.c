@@ -1,0 +1,195 @@
+/* Putting new arrays and groups in place, and removing them. */
+#include "format/zarr/zarr.h"
+
+#include "format/zarr/hierarchy.h"
+#include "format/zarr/home.h"
+#include "format/zarr/plan.h"
+#include "io/folder.h"
+
+#include <errno.h>
+
+/* Gives the version of the array or group in a folder; 0 if there is none. */
+static bale_status peek(int *format, bool *is_group, bale_context *context, const char *folder,
+                        bale_error *error) {
+    bale_zarr_node node;
+    const bale_status status = bale_zarr_node_at(&node, context, folder, error);
+    *format = node.format;
+    *is_group = node.is_group;
+    bale_zarr_node_free(&node);
+    return BALE_EXPLAIN(status, error, "%s", folder);
+}
+
+/* Only what is Zarr's, or an empty folder, is ever removed. An array's writers are waited for. */
+static bale_status claim(void **lock, bale_context *context, const char *path, bool empty_too,
+                         bale_error *error) {
+    bale_names names = {0};
+    bale_status status = bale_tree_list(&names, context, path, error);
+    const char *key = bale_names_have(&names, "zarr.json") ? "zarr.json"
+                      : bale_names_have(&names, ".zarray") ? ".zarray"
+                                                           : NULL;
+    if (status == BALE_OK && !key && (names.count || !empty_too) &&
+        !bale_names_have(&names, ".zgroup"))
+        status =
+            BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                      "%.800s is a folder, but not an array or a Zarr group, so it stays", path);
+    bale_names_free(&names);
+    return status == BALE_OK && key && lock
+               ? bale_path_lock(lock, context, bale_path_join(path, key).text, false, error)
+               : status;
+}
+
+static bale_status check_name(const char *name, bale_error *error) {
+    const char *slash = strrchr(name, '/'), *last = slash ? slash + 1 : name;
+    BALE_TRY(bale_key_check(name, error));
+    if (bale_zarr_is_metadata_key(last) || strncmp(last, ".bale-", 6) == 0)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the name '%.200s' is reserved in Zarr", last);
+    return BALE_OK;
+}
+
+static bale_status make_place(bale_path *folder, bale_zarr_nursery *self, const char *name,
+                              bale_error *error) {
+    BALE_TRY(check_name(name, error));
+    *folder = *name ? bale_path_join(self->folder.text, name) : self->folder;
+    return *name ? bale_io_checked(BALE_IO(self->context, make_folder, folder->text), "create",
+                                   name, error)
+                 : BALE_OK;
+}
+
+bale_status bale_zarr_add_group(bale_zarr_nursery *self, const char *name,
+                                const bale_attributes *attributes, bale_error *error) {
+    bale_path folder;
+    BALE_TRY(make_place(&folder, self, name, error));
+    bale_zarr_node node = {self->storage.zarr_format, true, json_object_new_object()};
+    bool valid = true;
+    bale_json_set(node.document, "zarr_format", json_object_new_int(node.format), &valid);
+    if (node.format == 3)
+        bale_json_set(node.document, "node_type", json_object_new_string("group"), &valid);
+    bale_status status = bale_allocated(valid, error);
+    if (status == BALE_OK)
+        status = bale_zarr_node_set_attributes(&node, self->context, attributes, error);
+    if (status == BALE_OK)
+        status =
+            bale_zarr_node_write(&node, self->context, folder.text, !self->storage.no_sync, error);
+    bale_zarr_node_free(&node);
+    return status;
+}
+
+bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *self, const char *name,
+                                bale_state model, const bale_storage *given,
+                                const bale_value *constant, bale_error *error) {
+    bale_storage storage = *given;
+    storage.zarr_format = self->storage.zarr_format;
+    bale_path folder;
+    bale_zarr_node node = {0};
+    bale_zarr_site site = {NULL, "", storage.no_sync, true, storage.keep_bits};
+    BALE_TRY(make_place(&folder, self, name, error));
+    bale_status status = bale_zarr_plan(&node, model, &storage, constant, error);
+    if (status == BALE_OK)
+        status = bale_zarr_node_write(&node, self->context, folder.text, !storage.no_sync, error);
+    if (status == BALE_OK)
+        status = bale_keystore_of_folder(&site.store, self->context, folder.text, error);
+    if (status == BALE_OK)
+        status = bale_zarr_open_array(array, &site, &node, true, error);
+    bale_keystore_release(site.store);
+    bale_zarr_node_free(&node);
+    return status;
+}
+
+/* Goes down as far as there are groups. Leaves in `*rest` what of the name lies below the target.
+ */
+static bale_status find_target(bale_zarr_nursery *self, const char **rest, bale_error *error) {
+    int format = 0, *chosen = &self->storage.zarr_format;
+    bale_file_state state;
+    bool exists, is_group;
+    while ((exists = BALE_IO(self->context, inspect, self->target.text, &state) == 0) && **rest) {
+        BALE_TRY(peek(&format, &is_group, self->context, self->target.text, error));
+        if (!is_group)
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is not a Zarr group",
+                             self->target.text);
+        const size_t length = strcspn(*rest, "/");
+        bale_text_append(self->target.text, sizeof self->target.text, "/%.*s", (int)length, *rest);
+        *rest += length + ((*rest)[length] == '/');
+    }
+    if ((*chosen && *chosen != 2 && *chosen != 3) || (format && *chosen && format != *chosen))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "zarr_format must be 2 or 3, and that of the group");
+    *chosen = format ? format : *chosen ? *chosen : 3;
+    self->storage.overwrite &= !**rest;
+    if (exists && !self->storage.overwrite) /* renaming decides; this only spares the work */
+        return bale_io_checked(EEXIST, "create", self->target.text, error);
+    return exists && state.is_folder ? claim(NULL, self->context, self->target.text, true, error)
+                                     : BALE_OK;
+}
+
+static bale_status add_parents(bale_zarr_nursery *self, const char *rest, bale_error *error) {
+    while (*rest) {
+        bale_path part = {""}, folder;
+        const size_t length = strcspn(rest, "/");
+        bale_text_append(part.text, sizeof part.text, "%.*s", (int)length, rest);
+        rest += length + (rest[length] == '/');
+        BALE_TRY(bale_zarr_add_group(self, "", NULL, error));
+        BALE_TRY(make_place(&folder, self, part.text, error));
+        self->folder = folder;
+    }
+    return BALE_OK;
+}
+
+bale_status bale_zarr_begin(bale_zarr_nursery *self, bale_context *context, const char *root,
+                            const char *name, const bale_storage *storage, bale_error *error) {
+    *self = (bale_zarr_nursery){context, *storage, .target = bale_zarr_key(root, "")};
+    BALE_TRY(check_name(name, error));
+    BALE_TRY(find_target(self, &name, error));
+    self->folder = self->hidden =
+        bale_path_hidden(bale_path_folder(self->target.text).text, ".tmp");
+    BALE_TRY(bale_io_checked(BALE_IO(context, make_folder, self->hidden.text), "create",
+                             self->target.text, error));
+    const bale_status status = add_parents(self, name, error);
+    return status == BALE_OK ? BALE_OK : bale_zarr_end(self, status, error);
+}
+
+static bale_status publish(bale_zarr_nursery *self, bale_error *error) {
+    bale_context *context = self->context;
+    const char *hidden = self->hidden.text, *target = self->target.text;
+    const bool durable = !self->storage.no_sync;
+    int format;
+    bool is_group, in_group;
+    BALE_TRY(peek(&format, &is_group, context, hidden, error));
+    BALE_TRY(peek(&format, &in_group, context, bale_path_folder(target).text, error));
+    if (is_group && !in_group)
+        BALE_TRY(bale_zarr_consolidate(context, hidden, durable, error));
+    if (durable)
+        BALE_TRY(bale_tree_sync(context, hidden, error));
+    bale_file_state old;
+    void *lock = NULL;
+    const bool replaces = self->storage.overwrite && BALE_IO(context, inspect, target, &old) == 0;
+    if (replaces && old.is_folder)
+        BALE_TRY(claim(&lock, context, target, true, error));
+    const int failure =
+        BALE_IO(context, rename, hidden, target, replaces ? BALE_RENAME_EXCHANGE : BALE_RENAME_NEW);
+    bale_path_unlock(lock, context);
+    BALE_TRY(bale_io_checked(failure == ENOTEMPTY ? EEXIST : failure, "create", target, error));
+    const bale_status status = durable ? bale_path_sync(context, target, error) : BALE_OK;
+    BALE_TRY(
+        BALE_EXPLAIN(status, error, "%s is in place, but may not survive a power failure", target));
+    return bale_zarr_update_parents(context, target, durable, error);
+}
+
+bale_status bale_zarr_end(bale_zarr_nursery *self, bale_status status, bale_error *error) {
+    if (status == BALE_OK)
+        status = publish(self, error);
+    bale_tree_remove(self->context, self->hidden.text, NULL); /* the new one, or the replaced */
+    return status;
+}
+
+/* It loses its name first, so that it never shows with only some of its chunks. */
+bale_status bale_zarr_remove(bale_context *context, const char *path, bale_error *error) {
+    const bale_path hidden = bale_path_hidden(bale_path_folder(path).text, ".tmp");
+    void *lock = NULL;
+    BALE_TRY(claim(&lock, context, path, false, error));
+    const int failure = BALE_IO(context, rename, path, hidden.text, BALE_RENAME_NEW);
+    bale_path_unlock(lock, context);
+    BALE_TRY(bale_io_checked(failure, "remove", path, error));
+    BALE_TRY(bale_path_sync(context, path, error));
+    BALE_TRY(bale_tree_remove(context, hidden.text, error));
+    return bale_zarr_update_parents(context, path, true, error);
+}

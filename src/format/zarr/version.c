@@ -1,0 +1,169 @@
+#include "format/zarr/version.h"
+
+#include "format/zarr/live.h"
+
+/* How many chunks a version remembers the tags of, and how many `describe` adds the sizes of. */
+enum { MAX_SEEN = 8192, MAX_MEASURED = 4096 };
+
+static bale_status changed(const bale_zarr *self, bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_IO, "%s changed while it was in use; %s", self->path,
+                     self->site.store->is_folder ? "read it again" : "open it again");
+}
+
+static bale_status check_unchanged(bale_zarr *self, const bale_object *object, const char *key,
+                                   bale_error *error) {
+    const bale_zarr_hash hash = bale_zarr_hash_of(key);
+    const int64_t tag =
+        object->found ? (int64_t)((object->tag + (uint64_t)object->total) >> 2) + 1 : 0;
+    bale_status status = BALE_OK;
+    pthread_mutex_lock(&self->lock);
+    const int64_t seen = bale_table_get(&self->seen, hash.low, hash.high);
+    if (seen < 0 && self->seen.count < MAX_SEEN)
+        status = bale_table_put(&self->seen, self->chunked.array.context, hash.low, hash.high, tag,
+                                error);
+    pthread_mutex_unlock(&self->lock);
+    if (!object->found)
+        self->met_missing = true;
+    return (seen >= 0 && seen != tag) || object->written > self->taken ? changed(self, error)
+                                                                       : status;
+}
+
+/* A commit keeps a chunk before it replaces it, so what is still not kept after the read was not
+ * replaced before it. */
+bale_status bale_zarr_get(bale_object *object, const bale_zarr *version,
+                          const bale_request *request, bale_error *error) {
+    bale_zarr *self = (bale_zarr *)version;
+    bale_zarr_entry entry;
+    if (bale_zarr_journal_find(&entry, self->journal, self->journal_count, request->key) >= 0)
+        return bale_zarr_entry_read(object, &entry, request, error);
+    if (bale_zarr_journal_find(&entry, self->kept, INT64_MAX, request->key) < 0) {
+        const bale_path key = bale_zarr_key(self->site.prefix, request->key);
+        bale_request whole = *request;
+        whole.key = key.text;
+        BALE_TRY(bale_keystore_get(object, self->site.store, &whole, error));
+        if (bale_zarr_journal_find(&entry, self->kept, INT64_MAX, request->key) < 0)
+            return self->site.newborn ? BALE_OK
+                                      : check_unchanged(self, object, request->key, error);
+    }
+    BALE_TRY(bale_zarr_entry_read(object, &entry, request, error));
+    object->tag = entry.tag;
+    object->written = entry.written;
+    return check_unchanged(self, object, request->key, error);
+}
+
+bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const bale_zarr *version,
+                                const char *key, bale_error *error) {
+    bale_object object = {0};
+    bale_status status = bale_zarr_get(&object, version, &(bale_request){key}, error);
+    *entry =
+        (bale_zarr_entry){key, .size = object.total, .tag = object.tag, .written = object.written};
+    if (status == BALE_OK && object.found)
+        status = bale_spool_reserve(&entry->file, &entry->offset, spool, entry->size, error);
+    if (status == BALE_OK && object.found)
+        status = bale_zarr_get(
+            &object, version,
+            &(bale_request){key, 0, entry->size, NULL, entry->file, entry->offset}, error);
+    bale_free(object.data);
+    return status == BALE_OK && object.total != entry->size ? changed(version, error) : status;
+}
+
+/* A store that was removed, or cut, would otherwise read as its fill value. */
+static bale_status verify(const bale_array *array, bale_error *error) {
+    bale_zarr *self = (bale_zarr *)array;
+    bale_file_state folder;
+    if (self->site.newborn)
+        return BALE_OK;
+    if (self->site.store->is_folder && (BALE_IO(array->context, inspect, self->path, &folder) ||
+                                        folder.identity != self->identity))
+        return changed(self, error);
+    if (!self->met_missing)
+        return BALE_OK;
+    const bale_path key =
+        bale_zarr_key(self->site.prefix, bale_zarr_node_key(self->metadata->format, false));
+    bale_object found = {0};
+    const bale_status status =
+        bale_keystore_get(&found, self->site.store, &(bale_request){key.text}, error);
+    bale_free(found.data);
+    BALE_TRY(status);
+    return !found.found || found.written > bale_max(self->taken, self->excused)
+               ? changed(self, error)
+               : BALE_OK;
+}
+
+static int64_t stored_bytes(const bale_zarr *self) {
+    const bale_layout *layout = &self->chunked.layout;
+    int64_t bytes = 0, chunk[BALE_MAX_DIMS];
+    if (!self->site.store->is_folder || layout->chunk_count > MAX_MEASURED)
+        return 0;
+    for (int64_t number = -1; number < layout->chunk_count; number++) {
+        bale_file_state state;
+        if (number >= 0)
+            bale_unravel(chunk, layout->ndim, number, layout->chunk_grid);
+        const bale_path path = bale_path_join(
+            self->path, number < 0 ? bale_zarr_node_key(self->metadata->format, false)
+                                   : bale_zarr_key_of(self->metadata, chunk).text);
+        bytes += BALE_IO(self->chunked.array.context, inspect, path.text, &state) ? 0 : state.size;
+    }
+    return bytes;
+}
+
+static void describe(bale_info *info, bale_array *array) {
+    const bale_zarr *self = (bale_zarr *)array;
+    info->flags |= BALE_COMPRESSED;
+    bale_zarr_export(&info->storage, self->metadata);
+    info->stored_bytes = stored_bytes(self);
+    info->storage.path = self->path;
+    info->storage.folder = true;
+}
+
+static void traits(bale_traits *out, const bale_array *array) {
+    const bale_zarr *self = (const bale_zarr *)array;
+    out->chunked = true;
+    out->remote = self->site.store->remote;
+    memcpy(out->unit, self->chunked.layout.block, sizeof out->unit);
+    out->scratch = bale_zarr_reader_scratch(self->metadata);
+}
+
+static void destroy(bale_array *array) {
+    bale_zarr *self = (bale_zarr *)array;
+    bale_zarr_leave(self);
+    for (int i = 0; i < self->index_count; i++)
+        bale_free(self->indices[i].shard.data);
+    bale_free(self->indices);
+    bale_table_free(&self->seen);
+    bale_zarr_journal_release(self->kept);
+    bale_zarr_journal_release(self->journal);
+    bale_zarr_metadata_release(self->metadata);
+    bale_keystore_release(self->site.store);
+}
+
+const bale_kind bale_zarr_kind = {.name = "zarr",
+                                  .destroy = destroy,
+                                  .describe = describe,
+                                  .traits = traits,
+                                  .open = bale_zarr_open_reader,
+                                  .verify = verify,
+                                  .edit = bale_zarr_edit};
+
+bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
+                          bale_zarr_metadata *metadata, const bale_extents *shape,
+                          bale_error *error) {
+    const bale_path path = bale_keystore_path(site->store, site->prefix);
+    const size_t sizes[] = {strlen(path.text) + 1, strlen(site->prefix) + 1};
+    bale_layout layout;
+    bale_zarr_layout(&layout, metadata, shape);
+    bale_zarr *self = *version = bale_chunked_new(
+        site->store->context, &bale_zarr_kind, sizeof *self + sizes[0] + sizes[1], metadata->dtype,
+        shape, &layout, &(bale_encoding){BALE_CODEC_OTHER, .keep_bits = site->keep_bits}, error);
+    if (!self)
+        return BALE_ERROR_MEMORY;
+    self->chunked.gap = metadata->fill;
+    self->site = *site;
+    self->path = memcpy(self->names, path.text, sizes[0]);
+    self->site.prefix = memcpy(self->names + sizes[0], site->prefix, sizes[1]);
+    bale_keystore_retain(site->store);
+    self->metadata = bale_zarr_metadata_retain(metadata);
+    self->taken = bale_now();
+    pthread_mutex_init(&self->lock, NULL);
+    return BALE_OK;
+}

@@ -1,0 +1,77 @@
+/* A Zarr array as it was at one moment, or as a transaction has it so far.
+ *
+ * A store changes in place, so a version has to defend its values. A commit of this context first
+ * gives every other live version of the array the chunks that it replaces. A chunk that anyone else
+ * has written since the version was taken is an error. */
+#ifndef BALE_FORMAT_ZARR_VERSION_H
+#define BALE_FORMAT_ZARR_VERSION_H
+
+#include "array/writer.h"
+#include "format/zarr/journal.h"
+#include "format/zarr/metadata.h"
+
+/* A shard's index, which all readers of a version share. */
+typedef struct bale_zarr_index {
+    pthread_mutex_t lock;
+    int64_t chunk; /* plus one; 0 for none */
+    bale_object shard;
+} bale_zarr_index;
+
+/* Where an array lies, and how it is written. */
+typedef struct bale_zarr_site {
+    bale_keystore *store;
+    const char *prefix;
+    bool no_sync;
+    bool newborn; /* no one else can see it yet, so chunks go straight to their files */
+    int keep_bits;
+} bale_zarr_site;
+
+typedef struct bale_zarr bale_zarr;
+struct bale_zarr {
+    bale_chunked chunked;
+    bale_zarr_site site;
+    bale_zarr_metadata *metadata;
+    int64_t taken;              /* when */
+    uint64_t identity;          /* of its folder */
+    bale_zarr_journal *journal; /* its transaction's, or null */
+    int64_t journal_count;
+
+    /* These belong to live.c. */
+    bale_zarr *newer, *older;
+    bool live;
+    bale_zarr_journal *_Atomic kept;
+    atomic_llong excused; /* until when changes of the metadata may be this context's */
+
+    atomic_bool met_missing;
+    pthread_mutex_t lock; /* for `seen` and `indices` */
+    bale_table seen;      /* the tags of the chunks that it has read */
+    bale_zarr_index *indices;
+    int index_count;
+    char *path;
+    char names[];
+};
+
+extern const bale_kind bale_zarr_kind;
+
+bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
+                          bale_zarr_metadata *metadata, const bale_extents *shape,
+                          bale_error *error);
+
+/* As a store's `get`, for the key of a chunk. */
+bale_status bale_zarr_get(bale_object *object, const bale_zarr *version,
+                          const bale_request *request, bale_error *error);
+
+/* Copies a chunk into a spool, and says where it is then. */
+bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const bale_zarr *version,
+                                const char *key, bale_error *error);
+
+/* reader.c */
+bale_status bale_zarr_open_reader(bale_reader **reader, const bale_array *array,
+                                  const bale_kernels *kernels, bale_error *error);
+int64_t bale_zarr_reader_scratch(const bale_zarr_metadata *metadata);
+
+/* writer.c */
+bale_status bale_zarr_edit(bale_chunk_writer **writer, const bale_array *array,
+                           const bale_extents *shape, const bale_remap *remap, bale_error *error);
+
+#endif

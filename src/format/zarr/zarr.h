@@ -1,0 +1,41 @@
+/* Zarr, in versions 2 and 3. */
+#ifndef BALE_FORMAT_ZARR_ZARR_H
+#define BALE_FORMAT_ZARR_ZARR_H
+
+#include "format/dataset.h"
+
+/* Leaves `opened` empty if there is no array or group at `prefix`. */
+bale_status bale_zarr_open(bale_opened *opened, bale_keystore *store, const char *prefix,
+                           const bale_open_options *options, bale_error *error);
+
+/* The prefix of the topmost array or group among the keys of a zip file. False if there is none. */
+bool bale_zarr_find_root(bale_path *prefix, const bale_names *keys);
+
+/* A new store, or a new member of a group. It grows in a hidden folder, and then appears whole. */
+typedef struct bale_zarr_nursery {
+    bale_context *context;
+    bale_storage storage; /* with the version that it has */
+    bale_path hidden, target;
+    bale_path folder; /* in `hidden`, where the caller's own root goes */
+} bale_zarr_nursery;
+
+/* `name` lies below `root`, and may be empty. Groups that are missing on the way are made too. */
+bale_status bale_zarr_begin(bale_zarr_nursery *nursery, bale_context *context, const char *root,
+                            const char *name, const bale_storage *storage, bale_error *error);
+
+bale_status bale_zarr_add_group(bale_zarr_nursery *nursery, const char *name,
+                                const bale_attributes *attributes, bale_error *error);
+
+/* Gives a variable of `dtype` that takes after `model`, and whose every chunk is to be written
+ * once. `constant`, unless it is null, is the value that all of them will have. */
+bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *nursery, const char *name,
+                                bale_state model, const bale_storage *storage,
+                                const bale_value *constant, bale_error *error);
+
+/* Puts it in place if `status` is BALE_OK, and otherwise discards it and returns that. */
+bale_status bale_zarr_end(bale_zarr_nursery *nursery, bale_status status, bale_error *error);
+
+/* Removes an array or a group, and refuses any other folder. */
+bale_status bale_zarr_remove(bale_context *context, const char *path, bale_error *error);
+
+#endif

@@ -1,0 +1,126 @@
+#include "io/keystore.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <time.h>
+
+void *bale_keystore_new(bale_context *context, const bale_keystore_type *type, size_t size,
+                        const char *name, bale_error *error) {
+    const size_t length = strlen(name) + 1;
+    bale_keystore *store = bale_allocate_zeroed(context, (int64_t)(size + length), error);
+    if (store)
+        *store = (bale_keystore){1, bale_context_retain(context), type,
+                                 memcpy((char *)store + size, name, length)};
+    return store;
+}
+
+bale_keystore *bale_keystore_retain(bale_keystore *store) {
+    atomic_fetch_add_explicit(&store->references, 1, memory_order_relaxed);
+    return store;
+}
+
+void bale_keystore_release(bale_keystore *store) {
+    if (!store || atomic_fetch_sub(&store->references, 1) != 1)
+        return;
+    if (store->type->destroy)
+        store->type->destroy(store);
+    bale_context *context = store->context;
+    bale_free(store);
+    bale_context_release(context);
+}
+
+bale_status bale_key_check(const char *key, bale_error *error) {
+    if (strlen(key) >= BALE_MAX_PATH / 2)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the name '%.100s...' is too long", key);
+    for (const char *part = key; *part;) {
+        const size_t length = strcspn(part, "/\\");
+        if (length <= 2 && strspn(part, ".") == length)
+            return BALE_FAIL(error, BALE_ERROR_VALUE,
+                             "the name '%.200s' could lead out of its store: no part of it may be "
+                             "empty, '.' or '..'",
+                             key);
+        part += length + (part[length] != '\0');
+    }
+    return BALE_OK;
+}
+
+bale_path bale_keystore_path(const bale_keystore *store, const char *key) {
+    bale_path path;
+    size_t length = strlen(key);
+    length -= length && key[length - 1] == '/';
+    snprintf(path.text, sizeof path.text, "%s%s%.*s", store->name, length ? "/" : "", (int)length,
+             key);
+    return path;
+}
+
+bale_status bale_keystore_get(bale_object *object, bale_keystore *store,
+                              const bale_request *request, bale_error *error) {
+    *object = (bale_object){.data = object->data};
+    BALE_TRY(bale_key_check(request->key, error));
+    return store->type->get(object, store, request, error);
+}
+
+bale_status bale_keystore_list(bale_names *names, bale_keystore *store, const char *prefix,
+                               bale_error *error) {
+    const int64_t first = names->count;
+    BALE_TRY(bale_key_check(prefix, error));
+    BALE_TRY(store->type->list(names, store, prefix, error));
+    bale_names_sort(names, first);
+    return BALE_OK;
+}
+
+int64_t bale_now(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+bale_status bale_object_locate(int64_t *offset, bale_object *object, const bale_request *request,
+                               bale_error *error) {
+    *offset = request->offset == BALE_TAIL ? bale_max(object->total - request->size, 0)
+                                           : bale_clamp(request->offset, 0, object->total);
+    object->size = bale_min(request->size, object->total - *offset);
+    object->found = true;
+    if (request->offset == BALE_WHOLE && object->total > request->size)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT,
+                         "'%.200s' has more than the %lld bytes that it can have", request->key,
+                         (long long)request->size);
+    return BALE_OK;
+}
+
+bale_status bale_object_fill(bale_object *object, const bale_request *request,
+                             bale_context *context, bale_next_bytes *read, void *source,
+                             bale_error *error) {
+    const int64_t most = request->file ? 256 * BALE_KIB : object->size;
+    if (!request->into)
+        BALE_TRY(bale_grow(&object->data, context, bale_min(most, object->size) + 1, error));
+    for (int64_t done = 0; done < object->size; done += most) {
+        const int64_t size = bale_min(most, object->size - done);
+        BALE_TRY(read(source, request->into ? request->into : object->data, size, error));
+        if (request->file)
+            BALE_TRY(bale_file_write(request->file, object->data, size, request->file_offset + done,
+                                     error));
+    }
+    return BALE_OK;
+}
+
+typedef struct cursor {
+    bale_file *file;
+    int64_t at;
+} cursor;
+
+static bale_status read_on(void *source, void *data, int64_t size, bale_error *error) {
+    cursor *self = source;
+    self->at += size;
+    return bale_file_read(self->file, data, size, self->at - size, error);
+}
+
+bale_status bale_object_read(bale_object *object, const bale_request *request, bale_file *file,
+                             int64_t start, int64_t total, bale_error *error) {
+    int64_t offset;
+    object->total = total;
+    BALE_TRY(bale_object_locate(&offset, object, request, error));
+    return bale_object_fill(object, request, file->context, read_on,
+                            &(cursor){file, start + offset}, error);
+}

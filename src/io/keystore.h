@@ -1,0 +1,91 @@
+/* Bytes by key and range: in a folder, in a zip file, or on a server. A format that reads through
+ * this does not know which. Any number of threads may use one at once. */
+#ifndef BALE_IO_KEYSTORE_H
+#define BALE_IO_KEYSTORE_H
+
+#include "base/names.h"
+#include "io/file.h"
+
+/* In place of an offset: the last `size` bytes; or all of them, of which there may be `size`. */
+enum { BALE_TAIL = -1, BALE_WHOLE = -2 };
+
+typedef struct bale_request {
+    const char *key;
+    int64_t offset, size; /* a range is cut where the object ends */
+    /* The bytes go to one of these if it is set, and otherwise to the object's `data`. */
+    void *into;
+    bale_file *file;
+    int64_t file_offset;
+} bale_request;
+
+/* What a request found. A zeroed one is ready, and can serve many requests; free its `data`. */
+typedef struct bale_object {
+    uint8_t *data;
+    int64_t size, total; /* of the range, and of the object */
+    uint64_t tag;        /* differs between two contents of a key; 0 if that cannot be told */
+    int64_t written;     /* no later than it was, on the clock of `bale_now`; 0 if unknown */
+    bool found;
+    bool sequential; /* a range costs as much as everything up to its end */
+} bale_object;
+
+typedef struct bale_keystore bale_keystore;
+
+typedef struct bale_keystore_type {
+    bale_status (*get)(bale_object *object, bale_keystore *store, const bale_request *request,
+                       bale_error *error);
+    /* Adds the names that lie right under `prefix`, which is empty or ends in a slash. */
+    bale_status (*list)(bale_names *names, bale_keystore *store, const char *prefix,
+                        bale_error *error);
+    void (*destroy)(bale_keystore *store); /* optional */
+} bale_keystore_type;
+
+/* The first member of each type's own struct. */
+struct bale_keystore {
+    atomic_long references;
+    bale_context *context;
+    const bale_keystore_type *type;
+    char *name; /* for messages, so without credentials; a folder's is its path */
+    bool is_folder, remote;
+};
+
+/* `size` zeroed bytes that start with a store, which keeps the context alive. Null on failure. */
+void *bale_keystore_new(bale_context *context, const bale_keystore_type *type, size_t size,
+                        const char *name, bale_error *error);
+bale_keystore *bale_keystore_retain(bale_keystore *store);
+void bale_keystore_release(bale_keystore *store);
+
+/* `path` may also be a file, whose key is then the empty one. */
+bale_status bale_keystore_of_folder(bale_keystore **store, bale_context *context, const char *path,
+                                    bale_error *error);
+
+/* A key that is absent is no failure, and nothing else counts as absent. A key that could lead out
+ * of the store is refused. */
+bale_status bale_keystore_get(bale_object *object, bale_keystore *store,
+                              const bale_request *request, bale_error *error);
+bale_status bale_keystore_list(bale_names *names, bale_keystore *store, const char *prefix,
+                               bale_error *error);
+
+/* Where a key lies: for messages, and in a folder its path. */
+bale_path bale_keystore_path(const bale_keystore *store, const char *key);
+
+bale_status bale_key_check(const char *key, bale_error *error);
+
+/* Nanoseconds since 1970. */
+int64_t bale_now(void);
+
+/* For the types. Sets the object's `size` from its `total`, and gives where the range starts. */
+bale_status bale_object_locate(int64_t *offset, bale_object *object, const bale_request *request,
+                               bale_error *error);
+
+/* Also for the types: fills the located range by calls of `read`, each for the bytes that follow.
+ */
+typedef bale_status bale_next_bytes(void *source, void *data, int64_t size, bale_error *error);
+bale_status bale_object_fill(bale_object *object, const bale_request *request,
+                             bale_context *context, bale_next_bytes *read, void *source,
+                             bale_error *error);
+
+/* A whole request, served from `total` bytes of a file. It leaves `tag` and `written` alone. */
+bale_status bale_object_read(bale_object *object, const bale_request *request, bale_file *file,
+                             int64_t start, int64_t total, bale_error *error);
+
+#endif

@@ -1,0 +1,85 @@
+#include "io/remote/cache.h"
+
+#include "base/memory.h"
+#include "io/folder.h"
+
+#define XXH_INLINE_ALL
+#include <stdio.h>
+#include <xxhash.h>
+
+/* The bytes follow it. */
+typedef struct record {
+    uint64_t checksum; /* of the rest of this, and of the bytes */
+    int64_t size, total, written, sequential;
+    uint64_t tag;
+    char condition[BALE_HTTP_TEXT];
+} record;
+
+static uint64_t checksum_of(const record *kept, const void *data) {
+    return XXH3_64bits_withSeed(data, (size_t)kept->size,
+                                XXH3_64bits(&kept->size, sizeof *kept - sizeof kept->checksum));
+}
+
+/* Leaves the bytes where the request wants them. */
+static bool load(record *kept, bale_object *object, bale_context *context, const char *path,
+                 const bale_request *request) {
+    bale_file *file;
+    if (bale_file_open(&file, context, path, false, NULL) != BALE_OK)
+        return false;
+    bool valid =
+        bale_file_read(file, kept, sizeof *kept, 0, NULL) == BALE_OK &&
+        kept->size == file->state.size - (int64_t)sizeof *kept && kept->size <= request->size &&
+        (request->into || bale_grow(&object->data, context, kept->size + 1, NULL) == BALE_OK);
+    void *data = request->into ? request->into : object->data;
+    valid = valid && bale_file_read(file, data, kept->size, sizeof *kept, NULL) == BALE_OK &&
+            checksum_of(kept, data) == kept->checksum &&
+            memchr(kept->condition, '\0', sizeof kept->condition);
+    bale_file_release(file);
+    return valid;
+}
+
+static void save(const char *folder, const char *key, bale_context *context,
+                 const bale_object *object, const void *data, const char *condition) {
+    record kept = {0,          object->size, object->total, object->written, object->sequential,
+                   object->tag};
+    memcpy(kept.condition, condition, strlen(condition) + 1);
+    kept.checksum = checksum_of(&kept, data);
+    bale_file *file;
+    if (bale_tree_create(&file, context, folder, key, NULL) != BALE_OK)
+        return;
+    if (bale_file_write(file, &kept, sizeof kept, 0, NULL) == BALE_OK &&
+        bale_file_write(file, data, kept.size, sizeof kept, NULL) == BALE_OK)
+        bale_file_publish(file, true, false, NULL);
+    bale_file_release(file);
+}
+
+bale_status bale_cached_get(bale_object *object, const char *folder, const char *name,
+                            bale_http *client, bale_exchange *exchange, const bale_request *request,
+                            bale_error *error) {
+    if (request->file)
+        return bale_http_get(object, client, exchange, request, error);
+    const int64_t range[] = {request->offset, request->offset == BALE_WHOLE ? 0 : request->size};
+    const XXH128_hash_t hash =
+        XXH3_128bits_withSeed(name, strlen(name), XXH3_64bits(range, sizeof range));
+    char key[40];
+    snprintf(key, sizeof key, "%02x/%016llx%016llx", (unsigned)(hash.high64 >> 56),
+             (unsigned long long)hash.high64, (unsigned long long)hash.low64);
+    record kept = {0};
+    const bool known =
+        load(&kept, object, client->context, bale_path_join(folder, key).text, request);
+    if (known)
+        memcpy(exchange->condition, kept.condition, sizeof kept.condition);
+    BALE_TRY(bale_http_get(object, client, exchange, request, error));
+    const void *data = request->into ? request->into : object->data;
+    if (exchange->unchanged && checksum_of(&kept, data) != kept.checksum) {
+        /* An attempt that failed half-way has written over them. */
+        exchange->condition[0] = '\0';
+        return bale_http_get(object, client, exchange, request, error);
+    }
+    if (exchange->unchanged)
+        *object = (bale_object){object->data, kept.size, kept.total,     kept.tag,
+                                kept.written, true,      kept.sequential};
+    else if (object->found && exchange->condition[0])
+        save(folder, key, client->context, object, data, exchange->condition);
+    return BALE_OK;
+}

@@ -1,0 +1,320 @@
+/* An answer counts only if it is whole and is the range that was asked for, or has that within. */
+#include "io/remote/http.h"
+
+#include "base/library.h"
+#include "base/memory.h"
+
+#define CURL_DISABLE_TYPECHECK
+#define XXH_INLINE_ALL
+#include <curl/curl.h>
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define FUNCTIONS(X)                                                                               \
+    X(curl_global_init)                                                                            \
+    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_header)                 \
+        X(curl_easy_perform) X(curl_easy_reset) X(curl_easy_cleanup) X(curl_easy_strerror)         \
+            X(curl_slist_append) X(curl_slist_free_all) X(curl_getdate)
+
+static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
+
+#define SECOND INT64_C(1000000000)
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
+#define EMPTY_SHA256 "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+
+/* A transfer has stalled when fewer bytes than this arrive within the time-out. */
+enum { PROGRESS = 1024 };
+
+typedef struct transfer {
+    bale_http *client;
+    CURL *handle;
+    const bale_request *request;
+    bale_object *object;
+    bale_error error;
+    bale_status status; /* why a callback stopped it */
+    bool started, enough, may_retry;
+    long code;
+    int64_t began, progressed, progress;
+    int64_t at, first, filled; /* the body's place in the object; the range's; what it has */
+    char excuse[400];          /* the start of an error's body */
+} transfer;
+
+static const char *header(const transfer *self, const char *name) {
+    struct curl_header *found;
+    return lib.curl_easy_header(self->handle, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK
+               ? found->value
+               : "";
+}
+
+static bale_status misbehaved(transfer *self, const char *how) {
+    return BALE_FAIL(&self->error, BALE_ERROR_IO, "the server %s", how);
+}
+
+/* Reads "bytes 0-9/100", or the same with a star for the range. Gives -1 for what is not there. */
+static void parse_content_range(int64_t *first, int64_t *total, const char *text) {
+    const char *slash = strchr(text, '/');
+    const bool valid = strncasecmp(text, "bytes ", 6) == 0 && slash;
+    *first = valid && text[6] != '*' ? strtoll(text + 6, NULL, 10) : -1;
+    *total = valid && slash[1] >= '0' && slash[1] <= '9' ? strtoll(slash + 1, NULL, 10) : -1;
+}
+
+/* Once the headers are in: finds where the wanted bytes lie in the body. */
+static bale_status start_body(transfer *self) {
+    const bale_request *request = self->request;
+    bale_object *object = self->object;
+    curl_off_t length = -1;
+    self->started = true;
+    lib.curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &self->code);
+    lib.curl_easy_getinfo(self->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (self->code != 200 && self->code != 206 && self->code != 416)
+        return BALE_OK;
+    const char *encoding = header(self, "Content-Encoding");
+    if (self->code != 416 && *encoding && strcasecmp(encoding, "identity") != 0)
+        return misbehaved(self, "encodes its answers, though it was not asked to");
+    object->total = length;
+    object->sequential =
+        self->code == 200 && request->offset != BALE_WHOLE && length > request->size;
+    if (self->code != 200)
+        parse_content_range(&self->at, &object->total, header(self, "Content-Range"));
+    if (self->code == 416 && object->total < 0 && request->offset <= 0)
+        object->total = 0; /* only an empty object lacks its first or its last byte */
+    if (object->total < 0 && self->code == 200 && request->offset == BALE_WHOLE) {
+        object->size = request->size;
+        return BALE_OK;
+    }
+    if (object->total < 0)
+        return misbehaved(self, "does not say how large the object is");
+    BALE_TRY(bale_object_locate(&self->first, object, request, &self->error));
+    if (object->size && (self->code == 416 || self->at < 0 || self->at > self->first))
+        return misbehaved(self, "answers with another range than the one asked for");
+    return BALE_OK;
+}
+
+static bale_status keep(transfer *self, const char *data, int64_t size) {
+    const bale_request *request = self->request;
+    bale_object *object = self->object;
+    const int64_t skip = bale_clamp(self->first - self->at, 0, size);
+    const int64_t count = bale_min(size - skip, object->size - self->filled);
+    self->at += size;
+    if (skip + count < size && object->total < 0)
+        return BALE_FAIL(&self->error, BALE_ERROR_CORRUPT,
+                         "it has more than the %lld bytes that it can have",
+                         (long long)request->size);
+    self->enough = skip + count < size;
+    self->filled += count;
+    if (request->file)
+        return bale_file_write(request->file, data + skip, count,
+                               request->file_offset + self->filled - count, &self->error);
+    if (!request->into)
+        BALE_TRY(bale_grow(&object->data, self->client->context,
+                           (object->total < 0 ? self->filled : object->size) + 1, &self->error));
+    uint8_t *target = request->into ? request->into : object->data;
+    memcpy(target + self->filled - count, data + skip, (size_t)count);
+    return BALE_OK;
+}
+
+static size_t receive(char *data, size_t one, size_t size, void *user) {
+    (void)one;
+    transfer *self = user;
+    if (!self->started)
+        self->status = start_body(self);
+    if (self->status == BALE_OK && (self->code == 200 || self->code == 206)) {
+        self->status = keep(self, data, (int64_t)size);
+    } else if (self->status == BALE_OK) {
+        bale_text_append(self->excuse, sizeof self->excuse, "%.*s", (int)size, data);
+        self->enough = (self->filled += (int64_t)size) > 64 * BALE_KIB;
+    }
+    return self->status != BALE_OK || self->enough ? 0 : size;
+}
+
+static int watch(void *user, curl_off_t expected, curl_off_t received, curl_off_t a, curl_off_t b) {
+    (void)expected, (void)a, (void)b;
+    transfer *self = user;
+    const int64_t now = bale_now();
+    if (received >= self->progress + PROGRESS) {
+        self->progress = received;
+        self->progressed = now;
+    }
+    if (self->status != BALE_OK || self->enough)
+        return 0;
+    if ((double)(now - self->progressed) > self->client->timeout * SECOND) {
+        self->may_retry = true;
+        self->status = BALE_FAIL(&self->error, BALE_ERROR_IO, "the server stalled for %g s",
+                                 self->client->timeout);
+        self->error.os_error = ETIMEDOUT;
+    } else if (!bale_pool_is_helper(self->client->context)) {
+        self->status = bale_context_check_cancel(self->client->context, &self->error);
+    }
+    return self->status != BALE_OK;
+}
+
+#define SET(option, value) (lib.curl_easy_setopt(self->handle, CURLOPT_##option, value) == CURLE_OK)
+
+static bool add_header(struct curl_slist **headers, const char *line) {
+    struct curl_slist *longer = line && *line ? lib.curl_slist_append(*headers, line) : *headers;
+    const bool added = longer || !line || !*line;
+    *headers = added ? longer : *headers;
+    return added;
+}
+
+/* A signed request follows no redirect, which would carry its token to another host. */
+static bool configure(transfer *self, struct curl_slist **headers, const bale_exchange *exchange) {
+    const bale_http *client = self->client;
+    const bale_request *request = self->request;
+    const long long size = bale_max(request->size, 1), first = request->offset;
+    char range[48] = "", signing[96] = "";
+    if (first == BALE_TAIL)
+        snprintf(range, sizeof range, "-%lld", size);
+    else
+        snprintf(range, sizeof range, "%lld-%lld", first, first + size - 1);
+    bool valid = SET(URL, exchange->url) && SET(PROTOCOLS_STR, "http,https") && SET(NOSIGNAL, 1L) &&
+                 SET(REDIR_PROTOCOLS_STR,
+                     strncasecmp(exchange->url, "https", 5) == 0 ? "https" : "http,https") &&
+                 SET(FOLLOWLOCATION, (long)!client->credentials) && SET(MAXREDIRS, 10L) &&
+                 SET(USERAGENT, "bale/" BALE_VERSION) && SET(BUFFERSIZE, 256 * 1024L) &&
+                 SET(RANGE, first == BALE_WHOLE ? NULL : range) && SET(WRITEFUNCTION, receive) &&
+                 SET(WRITEDATA, self) && SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) &&
+                 SET(NOPROGRESS, 0L) && add_header(headers, exchange->condition);
+    if (client->credentials) {
+        snprintf(signing, sizeof signing, "aws:amz:%s:s3", exchange->region);
+        valid = valid && SET(AWS_SIGV4, signing) && SET(USERPWD, client->credentials) &&
+                add_header(headers, "x-amz-content-sha256: " EMPTY_SHA256) &&
+                add_header(headers, client->token);
+    }
+    return valid && SET(HTTPHEADER, *headers);
+}
+
+static bale_status refused(transfer *self, bale_exchange *exchange) {
+    const long code = self->code;
+    const char *region = header(self, "x-amz-bucket-region"),
+               *name = strstr(self->excuse, "<Code>");
+    if (!region[strspn(region, LETTERS)])
+        snprintf(exchange->other_region, sizeof exchange->other_region, "%s", region);
+    name = name ? name + strlen("<Code>") : "";
+    if (code == 404 && strncmp(name, "NoSuchBucket", 12) != 0)
+        return BALE_OK;
+    self->may_retry = (code >= 500 && code != 501) || code == 429 || code == 408;
+    bale_error_set(&self->error, BALE_ERROR_IO, "the server answers with HTTP status %ld%s%.*s",
+                   code, *name ? ", " : "", (int)bale_min((int64_t)strspn(name, LETTERS), 60),
+                   name);
+    self->error.os_error = code == 401 || code == 403 ? EACCES : code == 404 ? ENOENT : 0;
+    return BALE_ERROR_IO;
+}
+
+/* The server's clock need not agree with ours, so only the object's age counts. */
+static void note_version(const transfer *self, bale_exchange *exchange) {
+    const char *tag = header(self, "ETag"), *modified = header(self, "Last-Modified");
+    const int64_t then = lib.curl_getdate(modified, NULL);
+    const int64_t age = lib.curl_getdate(header(self, "Date"), NULL) - then;
+    const char *version = *tag ? tag : modified;
+    self->object->tag = *version ? XXH3_64bits(version, strlen(version)) : 0;
+    if (then > 0 && age >= 0 && age < INT32_MAX)
+        self->object->written = bale_max(self->began - (age + 2) * SECOND, 0);
+    /* A date within the last second would not tell this content from the next. */
+    exchange->condition[0] = '\0';
+    if (*version && strlen(version) < BALE_HTTP_TEXT - 24 && (*tag || age > 1))
+        snprintf(exchange->condition, sizeof exchange->condition, "%s: %s",
+                 *tag ? "If-None-Match" : "If-Modified-Since", version);
+}
+
+static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exchange) {
+    bale_object *object = self->object;
+    BALE_TRY(self->status);
+    if (outcome != CURLE_OK && !self->enough) {
+        self->may_retry = outcome != CURLE_PEER_FAILED_VERIFICATION &&
+                          outcome != CURLE_URL_MALFORMAT && outcome != CURLE_TOO_MANY_REDIRECTS &&
+                          outcome != CURLE_UNSUPPORTED_PROTOCOL;
+        return BALE_FAIL(&self->error, BALE_ERROR_IO, "%s", lib.curl_easy_strerror(outcome));
+    }
+    if (!self->started)
+        BALE_TRY(start_body(self));
+    exchange->unchanged = self->code == 304 && exchange->condition[0];
+    if (exchange->unchanged)
+        return BALE_OK;
+    if (self->code != 200 && self->code != 206 && self->code != 416)
+        return refused(self, exchange);
+    if (object->total < 0)
+        object->total = object->size = self->filled;
+    self->may_retry = true;
+    if (self->filled < object->size)
+        return misbehaved(self, "cuts its answer short");
+    object->found = true;
+    note_version(self, exchange);
+    const bale_request *request = self->request;
+    return request->into || request->file
+               ? BALE_OK
+               : bale_grow(&object->data, self->client->context, object->size + 1, &self->error);
+}
+
+static bale_status attempt(transfer *self, bale_exchange *exchange) {
+    struct curl_slist *headers = NULL;
+    *self->object = (bale_object){.data = self->object->data};
+    self->began = self->progressed = bale_now();
+    const bale_status status =
+        configure(self, &headers, exchange)
+            ? conclude(self, lib.curl_easy_perform(self->handle), exchange)
+            : BALE_FAIL(&self->error, BALE_ERROR_IO, "libcurl does not take the request");
+    lib.curl_easy_reset(self->handle);
+    lib.curl_slist_free_all(headers);
+    return status;
+}
+
+/* A forked child leaves its parent's connections alone: even closing one would send on it. */
+static CURL *take_handle(bale_http *client) {
+    pthread_mutex_lock(&client->lock);
+    if (client->process != getpid())
+        client->idle_count = 0;
+    client->process = getpid();
+    CURL *handle = client->idle_count ? client->idle[--client->idle_count] : NULL;
+    pthread_mutex_unlock(&client->lock);
+    return handle ? handle : lib.curl_easy_init();
+}
+
+static void keep_handle(bale_http *client, CURL *handle) {
+    pthread_mutex_lock(&client->lock);
+    if (BALE_RESERVE(client->idle, client->context, client->idle_count + 1, NULL) == BALE_OK)
+        client->idle[client->idle_count++] = handle;
+    else
+        lib.curl_easy_cleanup(handle);
+    pthread_mutex_unlock(&client->lock);
+}
+
+static void start_library(void) { lib.curl_global_init(CURL_GLOBAL_DEFAULT); }
+
+bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange *exchange,
+                          const bale_request *request, bale_error *error) {
+    static bale_library library = {BALE_CURL_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib,
+                                   start_library};
+    BALE_TRY(bale_library_load(&library, error));
+    CURL *handle = take_handle(client);
+    if (!handle)
+        return BALE_FAIL(error, BALE_ERROR_MEMORY, "libcurl does not start");
+    transfer self;
+    bale_status status;
+    int tries = 1;
+    for (;; tries++) {
+        self = (transfer){client, handle, request, object, .started = false};
+        status = attempt(&self, exchange);
+        if (status != BALE_ERROR_IO || !self.may_retry || tries >= client->attempts)
+            break;
+        /* Up to twice as long, by the clock's last digits, so that threads do not return at once.
+         */
+        const int64_t pause = 50000 << bale_min(tries - 1, 6);
+        usleep((useconds_t)(pause + bale_now() % pause));
+    }
+    keep_handle(client, handle);
+    if (status != BALE_OK && tries > 1)
+        bale_text_append(self.error.message, sizeof self.error.message, " (tried %d times)", tries);
+    if (status != BALE_OK && error)
+        *error = self.error;
+    return status;
+}
+
+void bale_http_free(bale_http *client) {
+    while (client->idle_count > 0 && client->process == getpid())
+        lib.curl_easy_cleanup(client->idle[--client->idle_count]);
+    bale_free(client->idle);
+}

@@ -1,0 +1,39 @@
+/* GET requests through libcurl, with time-outs and retries, from any number of threads. */
+#ifndef BALE_IO_REMOTE_HTTP_H
+#define BALE_IO_REMOTE_HTTP_H
+
+#include "io/keystore.h"
+
+/* Set the lock and the first four members; the rest starts as zero. */
+typedef struct bale_http {
+    bale_context *context;
+    double timeout;
+    int attempts;
+    /* For S3's signatures: "key:secret", and the header of a session's token. Null for none. */
+    const char *credentials, *token;
+
+    pthread_mutex_t lock;
+    void **idle; /* handles, each with its connection */
+    int idle_count;
+    pid_t process;
+} bale_http;
+
+enum { BALE_HTTP_TEXT = 160 };
+
+typedef struct bale_exchange {
+    const char *url;
+    const char *region; /* to sign for */
+    /* The header that asks whether a copy is still good: empty for none. It comes back as the one
+     * for the new answer. */
+    char condition[BALE_HTTP_TEXT];
+    bool unchanged;        /* the copy is good, and there are no bytes */
+    char other_region[64]; /* where S3 says that the bucket is, if it refused */
+} bale_exchange;
+
+/* No message has any part of the URL, or any of the server's own words but S3's error code. */
+bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange *exchange,
+                          const bale_request *request, bale_error *error);
+
+void bale_http_free(bale_http *client);
+
+#endif

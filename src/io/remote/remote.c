@@ -1,0 +1,251 @@
+/* Turns keys into URLs. A user, a password or a query in the URL goes to its server, and into no
+ * message. S3's settings come from AWS's variables, and from nowhere else. */
+#include "io/remote/remote.h"
+
+#include "base/memory.h"
+#include "io/remote/cache.h"
+#include "io/remote/s3_listing.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
+
+enum { MAX_URL = 32768, MAX_PAGE = 16 << 20, MAX_PAGES = 1 << 14 };
+
+typedef struct remote {
+    bale_keystore store;
+    bale_http client;
+    bale_names texts; /* owns all of the strings */
+    const char *cache;
+    const char *base, *query; /* with S3, `base` is the first part of every key */
+    const char *bucket, *endpoint;
+    char region[64]; /* guarded by the client's lock */
+} remote;
+
+typedef struct url {
+    char text[MAX_URL];
+} url;
+
+static void append_escaped(url *out, const char *text, const char *also) {
+    size_t length = strlen(out->text);
+    for (; *text && length + 4 < sizeof out->text; text++) {
+        const bool plain = strchr(PLAIN "~", *text) || strchr(also, *text);
+        length +=
+            (size_t)sprintf(out->text + length, plain ? "%c" : "%%%02X", (unsigned char)*text);
+    }
+}
+
+/* A name with a dot would not match the certificate of its own host. */
+static void start_bucket_url(url *out, const remote *self, const char *region) {
+    const char *domain = strncmp(region, "cn-", 3) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
+    if (self->endpoint)
+        snprintf(out->text, MAX_URL, "%s/%s", self->endpoint, self->bucket);
+    else if (self->bucket[strspn(self->bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        snprintf(out->text, MAX_URL, "https://s3.%s.%s/%s", region, domain, self->bucket);
+    else
+        snprintf(out->text, MAX_URL, "https://%s.s3.%s.%s/", self->bucket, region, domain);
+}
+
+/* With `query`, the URL is that of the bucket. */
+static void make_url(url *out, const remote *self, const char *region, const char *key,
+                     const char *query) {
+    if (self->bucket)
+        start_bucket_url(out, self, region);
+    else
+        snprintf(out->text, MAX_URL, "%s", self->base);
+    if (self->bucket && !query) {
+        append_escaped(out, out->text[strlen(out->text) - 1] == '/' ? "" : "/", "/");
+        append_escaped(out, self->base, "/");
+    }
+    append_escaped(out, *key && *self->base ? "/" : "", "/");
+    append_escaped(out, key, "/");
+    bale_text_append(out->text, MAX_URL, "%s", query ? query : self->query);
+}
+
+/* S3 may answer that the bucket is in another region, which all later requests then go to. */
+static bale_status fetch(bale_object *object, remote *self, const bale_request *request,
+                         const char *query, bale_error *error) {
+    char region[sizeof self->region];
+    url target;
+    for (bool moved = false;; moved = true) {
+        pthread_mutex_lock(&self->client.lock);
+        memcpy(region, self->region, sizeof region);
+        pthread_mutex_unlock(&self->client.lock);
+        make_url(&target, self, region, request->key, query);
+        bale_exchange exchange = {target.text, region};
+        const bale_status status =
+            self->cache && !query ? bale_cached_get(object, self->cache, target.text, &self->client,
+                                                    &exchange, request, error)
+                                  : bale_http_get(object, &self->client, &exchange, request, error);
+        if (status == BALE_OK || moved || !self->bucket || !exchange.other_region[0] ||
+            strcmp(exchange.other_region, region) == 0)
+            return status;
+        pthread_mutex_lock(&self->client.lock);
+        memcpy(self->region, exchange.other_region, sizeof region);
+        pthread_mutex_unlock(&self->client.lock);
+    }
+}
+
+static bale_status get(bale_object *object, bale_keystore *store, const bale_request *request,
+                       bale_error *error) {
+    remote *self = (remote *)store;
+    if (self->bucket && !*self->base && !*request->key) /* that would list the bucket */
+        return BALE_OK;
+    const bale_status status = fetch(object, self, request, NULL, error);
+    return BALE_EXPLAIN(status, error, "fetch %s", bale_keystore_path(store, request->key).text);
+}
+
+/* The signature needs the query's parameters in the order of their names. */
+static bale_status list_pages(bale_names *names, bale_object *page, remote *self,
+                              const char *prefix, bale_error *error) {
+    char token[BALE_S3_TEXT] = "", former[BALE_S3_TEXT];
+    for (int pages = 0; pages < MAX_PAGES; pages++) {
+        url query = {"?"};
+        append_escaped(&query, *token ? "continuation-token=" : "", "=");
+        append_escaped(&query, token, "");
+        bale_text_append(query.text, MAX_URL,
+                         "%sdelimiter=%%2F&list-type=2&prefix=", *token ? "&" : "");
+        append_escaped(&query, prefix, "");
+        memcpy(former, token, sizeof former);
+        BALE_TRY(fetch(page, self, &(bale_request){"", BALE_WHOLE, MAX_PAGE}, query.text, error));
+        BALE_TRY(bale_s3_parse_listing(names, token, self->store.context, page, prefix, error));
+        if (!*token)
+            return BALE_OK;
+        if (strcmp(token, former) == 0)
+            break;
+    }
+    return BALE_FAIL(error, BALE_ERROR_IO, "the server's listing does not end");
+}
+
+static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
+                        bale_error *error) {
+    remote *self = (remote *)store;
+    bale_object page = {0};
+    bale_path whole = {""};
+    bale_text_append(whole.text, sizeof whole.text, "%s%s%s", self->base, *self->base ? "/" : "",
+                     prefix);
+    const bale_status status =
+        self->bucket ? list_pages(names, &page, self, whole.text, error)
+                     : BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                                 "HTTP has no listings, so name an array, or give a group "
+                                 "consolidated metadata");
+    bale_free(page.data);
+    return BALE_EXPLAIN(status, error, "list %s", bale_keystore_path(store, prefix).text);
+}
+
+static void destroy(bale_keystore *store) {
+    bale_http_free(&((remote *)store)->client);
+    bale_names_free(&((remote *)store)->texts);
+}
+
+/* The first of two that is set and not empty. */
+static const char *variable(const char *name, const char *other) {
+    const char *value = getenv(name);
+    return value && *value ? value : other ? variable(other, NULL) : NULL;
+}
+
+/* Keeps `lead` and the first `length` bytes of `text`, less any slashes at the end. */
+static bale_status keep(const char **kept, remote *self, const char *lead, const char *text,
+                        size_t length, bool trim, bale_error *error) {
+    while (trim && length > 0 && text[length - 1] == '/')
+        length--;
+    BALE_TRY(bale_names_add(&self->texts, self->store.context, error, "%s%.*s", lead, (int)length,
+                            text));
+    *kept = self->texts.items[self->texts.count - 1];
+    return BALE_OK;
+}
+
+static bale_status take_credentials(remote *self, bale_error *error) {
+    const char *key = variable("AWS_ACCESS_KEY_ID", NULL);
+    const char *secret = variable("AWS_SECRET_ACCESS_KEY", NULL);
+    const char *token = variable("AWS_SESSION_TOKEN", NULL);
+    if (!key != !secret)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither");
+    if (!key)
+        return BALE_OK;
+    if (strpbrk(key, ":\r\n") || (token && strpbrk(token, "\r\n")))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "AWS_ACCESS_KEY_ID or AWS_SESSION_TOKEN has a line end or a stray colon");
+    BALE_TRY(keep(&key, self, key, ":", 1, false, error));
+    BALE_TRY(keep(&self->client.credentials, self, key, secret, strlen(secret), false, error));
+    return token ? keep(&self->client.token, self, "x-amz-security-token: ", token, strlen(token),
+                        false, error)
+                 : BALE_OK;
+}
+
+static bale_status start_s3(remote *self, const char *rest, bool anonymous, bale_error *error) {
+    const size_t length = strcspn(rest, "/");
+    const char *region = variable("AWS_REGION", "AWS_DEFAULT_REGION");
+    const char *endpoint = variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
+    region = region ? region : "us-east-1";
+    if (!length || strspn(rest, PLAIN) != length || *rest == '.')
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the name of the bucket is not valid");
+    if (region[strspn(region, PLAIN)] || strchr(region, '.') ||
+        strlen(region) >= sizeof self->region)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "AWS_REGION is not the name of a region");
+    if (endpoint && (strncasecmp(endpoint, "http", 4) != 0 || strlen(endpoint) >= BALE_MAX_PATH))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "AWS_ENDPOINT_URL must start with http:// or https://");
+    memcpy(self->region, region, strlen(region) + 1);
+    BALE_TRY(keep(&self->bucket, self, "", rest, length, false, error));
+    rest += length + (rest[length] == '/');
+    BALE_TRY(keep(&self->base, self, "", rest, strlen(rest), true, error));
+    BALE_TRY(bale_key_check(self->base, error));
+    if (endpoint)
+        BALE_TRY(keep(&self->endpoint, self, "", endpoint, strlen(endpoint), true, error));
+    return anonymous ? BALE_OK : take_credentials(self, error);
+}
+
+/* A URL as people type it can have spaces and letters beyond ASCII. */
+static bale_status start_http(remote *self, const char *text, bale_error *error) {
+    url escaped = {""};
+    append_escaped(&escaped, text, "%:/?#[]@!$&'()*+,;=");
+    const size_t length = strcspn(escaped.text, "?#");
+    const char *query = escaped.text + length;
+    BALE_TRY(keep(&self->base, self, "", escaped.text, length, true, error));
+    return keep(&self->query, self, "", query, strcspn(query, "#"), false, error);
+}
+
+static bale_status start(remote *self, const char *text, const bale_remote_options *options,
+                         bale_error *error) {
+    const char *cache = options->cache ? options->cache : variable("BALE_CACHE", NULL);
+    if (!(options->timeout >= 0) || options->attempts < 0 || options->attempts > 100)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "the time-out must be positive, and the attempts from 1 to 100");
+    if (strlen(text) >= 2L * BALE_MAX_PATH)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the URL is too long");
+    self->client.timeout = options->timeout > 0 ? options->timeout : 30;
+    self->client.attempts = options->attempts ? options->attempts : 5;
+    if (cache) {
+        bale_path path;
+        const int failure = BALE_IO(self->store.context, make_folder, cache);
+        BALE_TRY(bale_io_checked(failure == EEXIST ? 0 : failure, "create", cache, error));
+        BALE_TRY(bale_path_resolve(&path, self->store.context, cache, "open", error));
+        BALE_TRY(keep(&self->cache, self, "", path.text, strlen(path.text), false, error));
+    }
+    return strncasecmp(text, "s3://", 5) == 0 ? start_s3(self, text + 5, options->anonymous, error)
+                                              : start_http(self, text, error);
+}
+
+bale_status bale_keystore_of_url(bale_keystore **store, bale_context *context, const char *text,
+                                 const bale_remote_options *options, bale_error *error) {
+    static const bale_keystore_type type = {get, list, destroy};
+    const bale_path name = bale_path_shown(text);
+    remote *self = bale_keystore_new(context, &type, sizeof *self, name.text, error);
+    if (!self)
+        return BALE_ERROR_MEMORY;
+    self->store.remote = true;
+    self->client = (bale_http){context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    self->query = "";
+    const bale_status status =
+        start(self, text, options ? options : &(bale_remote_options){0}, error);
+    if (status == BALE_OK)
+        *store = &self->store;
+    else
+        bale_keystore_release(&self->store);
+    return status;
+}

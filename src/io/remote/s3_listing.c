@@ -1,0 +1,78 @@
+#include "io/remote/s3_listing.h"
+
+#include "base/library.h"
+#include "base/util.h"
+
+#include <expat.h>
+
+#define FUNCTIONS(X)                                                                               \
+    X(XML_ParserCreate)                                                                            \
+    X(XML_ParserFree) X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler)   \
+        X(XML_Parse)
+
+static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
+
+typedef struct parser {
+    bale_names *names;
+    char *token;
+    bale_context *context;
+    const char *prefix;
+    bale_error *error;
+    bale_status status;
+    int depth;
+    bool is_listing, truncated;
+    char text[BALE_S3_TEXT];
+} parser;
+
+static void start_element(void *user, const char *name, const char **attributes) {
+    (void)attributes;
+    parser *self = user;
+    self->is_listing |= self->depth++ == 0 && strcmp(name, "ListBucketResult") == 0;
+    self->text[0] = '\0';
+}
+
+static void take_text(void *user, const char *text, int size) {
+    parser *self = user;
+    bale_text_append(self->text, sizeof self->text, "%.*s", size, text);
+}
+
+static void end_element(void *user, const char *name) {
+    parser *self = user;
+    const int depth = self->depth--;
+    const size_t skip = strlen(self->prefix);
+    if (depth == 2 && strcmp(name, "NextContinuationToken") == 0)
+        memcpy(self->token, self->text, sizeof self->text);
+    if (depth == 2 && strcmp(name, "IsTruncated") == 0)
+        self->truncated = strcmp(self->text, "true") == 0;
+    if (depth != 3 || (strcmp(name, "Key") != 0 && strcmp(name, "Prefix") != 0) ||
+        strncmp(self->text, self->prefix, skip) != 0 || self->status != BALE_OK)
+        return;
+    const int length = (int)strcspn(self->text + skip, "/");
+    if (length)
+        self->status = bale_names_add(self->names, self->context, self->error, "%.*s", length,
+                                      self->text + skip);
+}
+
+bale_status bale_s3_parse_listing(bale_names *names, char token[BALE_S3_TEXT],
+                                  bale_context *context, const bale_object *page,
+                                  const char *prefix, bale_error *error) {
+    static bale_library library = {BALE_EXPAT_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
+    BALE_TRY(bale_library_load(&library, error));
+    XML_Parser xml = lib.XML_ParserCreate(NULL);
+    if (!xml)
+        return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
+    parser self = {names, token, context, prefix, error, BALE_OK};
+    token[0] = '\0';
+    lib.XML_SetUserData(xml, &self);
+    lib.XML_SetElementHandler(xml, start_element, end_element);
+    lib.XML_SetCharacterDataHandler(xml, take_text);
+    const bool valid =
+        page->found && lib.XML_Parse(xml, (char *)page->data, (int)page->size, 1) == XML_STATUS_OK;
+    lib.XML_ParserFree(xml);
+    BALE_TRY(self.status);
+    if (!valid || !self.is_listing || (self.truncated && !token[0]))
+        return BALE_FAIL(error, BALE_ERROR_IO, "the server's listing is damaged");
+    if (!self.truncated)
+        token[0] = '\0';
+    return BALE_OK;
+}
