@@ -39,7 +39,7 @@ test-sanitizers: setup-test
 
 test-fuzz: setup-test all
 	@$(call cmake,build/fuzz,$(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON) \
-		--target fuzz_frame fuzz_pack fuzz_expression
+		--target $(basename $(notdir $(wildcard tests/fuzz/fuzz_*.c)))
 	$(PYTHON) tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
 
 test-install: setup-test all
@@ -50,6 +50,7 @@ bench: setup-bench all
 	$(PYTHON) bench/jobs.py
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
+	$(PYTHON) bench/zarr_stores.py
 
 lint: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)

@@ -8,6 +8,7 @@ foreach(test ${tests})
   get_filename_component(name ${test} NAME_WE)
   add_executable(${name} ${test})
   target_link_libraries(${name} PRIVATE test_support)
+  target_compile_definitions(${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   add_test(${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
 endforeach()
 

@@ -1,5 +1,6 @@
 """Runs the fuzz targets side by side, from valid inputs. usage: run.py BUILD_FOLDER SECONDS"""
 
+import io
 import itertools
 import subprocess
 import sys
@@ -7,7 +8,10 @@ from pathlib import Path
 
 import bale
 import blosc2
+import numcodecs
 import numpy as np
+import safetensors.numpy
+import zarr
 
 
 def frames():
@@ -45,8 +49,58 @@ EXPRESSIONS = [
 ]
 
 
+def zarr_array(**options):
+    """The metadata and the one chunk of an array."""
+    keys = {}
+    values = (np.arange(48, dtype="int16") // 9).reshape(6, 8)
+    zarr.create_array(keys, data=values, chunks=options.pop("chunks", (6, 8)), **options)
+    keys.pop(".zattrs", None)
+    metadata = keys.pop("zarr.json", None) or keys.pop(".zarray")
+    return b"".join(metadata.to_bytes().split()), keys.popitem()[1].to_bytes()
+
+
+def zarr_arrays():
+    codecs = zarr.codecs
+    filters = [numcodecs.Delta("<i2"), numcodecs.Shuffle(2), numcodecs.Fletcher32()]
+    filters += [numcodecs.FixedScaleOffset(1, 2, "<i2", "<i4"), numcodecs.AsType("<f4", "<i2")]
+    compressors = [numcodecs.Blosc(), numcodecs.LZ4(), numcodecs.Zlib(), numcodecs.BZ2(), None]
+    cases = [
+        {"zarr_format": 2, "order": "F", "filters": first, "compressors": second}
+        for first, second in zip(filters, compressors, strict=True)
+    ]
+    cases += [{"filters": codecs.TransposeCodec(order=(1, 0)), "dimension_names": ["y", "x"]}]
+    cases += [{"chunks": (3, 4), "shards": (6, 8), "compressors": codecs.GzipCodec()}]
+    cases += [{"serializer": codecs.ShardingCodec(chunk_shape=(2, 2)), "attributes": {"a": [1.5]}}]
+    return (b"\0".join(zarr_array(**case)) for case in cases)
+
+
+def shards():
+    """The number of a layout in fuzz_shard.c, and a shard."""
+    for number, location in enumerate(["end", "start"] * 2):
+        plain = [zarr.codecs.BytesCodec()]
+        options = {"codecs": plain, "index_codecs": plain, "index_location": location}
+        if number > 1:
+            options["codecs"] = [zarr.codecs.ShardingCodec(chunk_shape=(1, 4), **options)]
+        sharding = zarr.codecs.ShardingCodec(chunk_shape=(3, 4), **options)
+        yield bytes([number]) + zarr_array(serializer=sharding, compressors=None)[1]
+
+
+def npy_files():
+    """Without their magic."""
+    for version, dtype in [((1, 0), "<f4"), ((2, 0), ">i2"), ((3, 0), "?")]:
+        file = io.BytesIO()
+        np.lib.format.write_array(file, np.ones((3, 2), dtype, order="F"), version)
+        yield file.getvalue()[6:]
+
+
+TENSORS = [safetensors.numpy.save({"a/b": np.ones((2, 3), "f4"), "c": np.array(1)}, {"k": "v"})]
+TABLES = [b'Title;;\r\n"a ""b""";c;d\r\n1.234,5;;-2E+3\r\n\r\n0,5;NA;7', b"# x y\n1 2.5\n-inf 3"]
+
+
 def main(build, seconds):
     seeds = {"frame": frames(), "pack": pack_blocks(), "expression": EXPRESSIONS}
+    seeds |= {"zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
+    seeds |= {"safetensors": TENSORS, "table": TABLES}
     runs = {}
     for name, inputs in seeds.items():
         corpus = build / "corpus" / name

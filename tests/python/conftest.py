@@ -2,6 +2,7 @@ import os
 
 import numpy as np
 import pytest
+import servers
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -31,3 +32,31 @@ def rng():
 def folder(tmp_path_factory):
     """One folder for all the examples of a property test."""
     return tmp_path_factory.mktemp("examples")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_proxy():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "*")
+        yield
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serves the test's folder."""
+    with servers.serving(tmp_path) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def _moto():
+    with pytest.MonkeyPatch.context() as patch:
+        bucket = servers.Bucket(patch)
+    yield bucket
+    bucket.server.stop()
+
+
+@pytest.fixture
+def bucket(_moto, monkeypatch):
+    servers.aim_at(monkeypatch, _moto.endpoint)
+    return _moto

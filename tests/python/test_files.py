@@ -207,7 +207,7 @@ def test_bad_paths_name_the_cause(tmp_path):
         bale.open(tmp_path / "missing.b2nd")
     with pytest.raises(FileNotFoundError, match="nowhere"):
         bale.zeros(1, path=tmp_path / "nowhere" / "a.b2nd")
-    with pytest.raises(ValueError, match="must end in .b2nd or .npy"):
+    with pytest.raises(ValueError, match="must end in .b2nd, .zarr, .npy"):
         bale.zeros(1, path=tmp_path / "a.txt")
     with pytest.raises(ValueError, match="no codec"):
         bale.zeros(1, path=tmp_path / "a.npy", codec="zstd")

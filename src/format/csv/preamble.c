@@ -46,7 +46,8 @@ static void rewind_to(bale_csv_records *records, int64_t offset, int64_t line) {
 
 /* A row that the delimiter cuts into numbers counts most, and one with some text among them next.
  */
-static bale_status score_of(int64_t *score, bale_csv_records *records, bale_error *error) {
+static bale_status score_of(int64_t *score, bale_csv_records *records, char decimal,
+                            bale_error *error) {
     const bool one = records->delimiter == BALE_CSV_ONE_COLUMN;
     *score = 0;
     for (int i = 0, rows = 0; i < MAX_PREAMBLE + SAMPLE && rows < SAMPLE; i++) {
@@ -54,6 +55,9 @@ static bale_status score_of(int64_t *score, bale_csv_records *records, bale_erro
         if (!records->count)
             break;
         if ((records->count < 2 && !one) || bale_csv_is_blank(records))
+            continue;
+        if (one && decimal != ',' && !records->cells->quoted &&
+            memchr(records->whole.text, ',', (size_t)records->whole.size))
             continue;
         const makeup found = makeup_of(records);
         rows += !found.texts;
@@ -72,8 +76,7 @@ static bale_status choose_delimiter(bale_csv_records *records, char decimal, bal
     char chosen = 0;
     for (; *candidates; candidates++) {
         records->delimiter = *candidates;
-        const bale_status status = score_of(&score, records, error);
-        BALE_TRY(status);
+        BALE_TRY(score_of(&score, records, decimal, error));
         if (score > best) {
             best = score;
             chosen = *candidates;

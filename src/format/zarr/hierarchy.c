@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <bale/group.h>
+#include <errno.h>
 
 typedef struct walk {
     bale_keystore *store;
@@ -163,9 +164,9 @@ static bale_status update(bool *is_group, bale_context *context, const char *fol
     bale_zarr_node node;
     bale_status status = bale_zarr_node_at(&node, context, folder, error);
     const bale_path file = bale_path_join(folder, node.format == 2 ? ".zmetadata" : "zarr.json");
-    const bool has_copy = node.format == 2
-                              ? BALE_IO(context, inspect, file.text, &(bale_file_state){0}) == 0
-                              : bale_json_get(node.document, "consolidated_metadata") != NULL;
+    const bool has_copy =
+        node.format == 2 ? BALE_IO(context, inspect, file.text, &(bale_file_state){0}) != ENOENT
+                         : bale_json_get(node.document, "consolidated_metadata") != NULL;
     *is_group = node.is_group;
     bale_zarr_node_free(&node);
     if (status != BALE_OK || !*is_group || !has_copy)

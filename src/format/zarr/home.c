@@ -69,7 +69,7 @@ static bale_status refresh(bale_state *newer, bale_home *base, const bale_array 
                            bale_error *error) {
     (void)known;
     for (;;) {
-        const int64_t ticket = bale_zarr_await(base->path);
+        const int64_t ticket = bale_zarr_await(((home *)base)->site.store);
         bale_zarr *version = NULL;
         BALE_TRY(take_version(&version, (home *)base, error));
         if (bale_zarr_join(version, ticket)) {

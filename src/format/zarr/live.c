@@ -23,10 +23,11 @@ static void hold(void) {
     pthread_mutex_lock(&lock);
 }
 
-int64_t bale_zarr_await(const char *path) {
+int64_t bale_zarr_await(const bale_keystore *folder) {
     hold();
     for (const bale_zarr_commit *commit = commits; commit;) {
-        const bool same = strcmp(commit->pending->path, path) == 0;
+        const bool same = commit->pending->site.store->context == folder->context &&
+                          strcmp(commit->pending->path, folder->name) == 0;
         if (same)
             pthread_cond_wait(&ended, &lock);
         commit = same ? commits : commit->next;

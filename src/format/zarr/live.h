@@ -5,9 +5,9 @@
 
 #include "format/zarr/version.h"
 
-/* Waits until this process is not committing to the array. Metadata that is read afterwards goes
+/* Waits until its context is not committing to the array. Metadata that is read afterwards goes
  * with the chunks if `bale_zarr_join` then takes the ticket. */
-int64_t bale_zarr_await(const char *path);
+int64_t bale_zarr_await(const bale_keystore *folder);
 
 /* False if a commit has begun since the ticket was given. */
 bool bale_zarr_join(bale_zarr *version, int64_t ticket);

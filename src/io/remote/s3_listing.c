@@ -7,8 +7,8 @@
 
 #define FUNCTIONS(X)                                                                               \
     X(XML_ParserCreate)                                                                            \
-    X(XML_ParserFree) X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler)   \
-        X(XML_Parse)
+    X(XML_ParserFree)                                                                              \
+    X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler) X(XML_Parse)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
