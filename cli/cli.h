@@ -29,6 +29,7 @@ struct call {
     bale_raw_options raw;
     bale_table_options table;
     bale_remote_options remote;
+    bale_many_options many;
     bale_extents size; /* of a picture */
     double range[2];   /* of its scale; not given while the two are equal */
     bale_settings settings;
@@ -60,7 +61,7 @@ void print_text(FILE *to, const char *text, bool json);
 bale_status print_facts(bale_array *array, bool json, bale_error *error);
 bale_status print_tree(bale_group *group, bool json, bale_error *error);
 
-/* Opens a file as the call's options say. Without `group` it must be an array. */
+/* Opens a file or a pattern as the call's options say. Without `group` it must be an array. */
 bale_status open_source(bale_array **array, bale_group **group, const call *self, const char *path,
                         bale_error *error);
 

@@ -95,7 +95,7 @@ static void print_info(bale_array *array, const bale_bytes *attributes, bool jso
         put_word(&out, "note", "the file records only the size of its elements");
     if (info.flags & BALE_COMPRESSED)
         put_storage(&out, &info);
-    else
+    else if (!(info.flags & BALE_LAZY))
         put_word(&out, "order", info.flags & BALE_C_CONTIGUOUS ? "C" : "F");
     put_size(&out, "nbytes", bale_nbytes(array));
     if (info.stored_bytes) { /* not every format can tell without reading all */

@@ -29,6 +29,8 @@ typedef enum option_id {
     SKIP_UNSUPPORTED,
     SIZE,
     RANGE,
+    AXIS,
+    STACK,
     AS_STORED,
     RAW,
     SHAPE,
@@ -84,6 +86,9 @@ static const struct {
     [SIZE] = {"--size", NULL, "W,H", TAKES_PICTURE, "in pixels, or in characters"},
     [RANGE] = {"--range", NULL, "LOW,HIGH", TAKES_PICTURE,
                "of the scale; default: that of the values"},
+    [AXIS] = {"--axis", NULL, "N", TAKES_OPENING,
+              "along which the files of a pattern are joined; default: 0"},
+    [STACK] = {"--stack", NULL, NULL, TAKES_OPENING, "join them along a new axis"},
     [AS_STORED] = {"--no-mask-and-scale", NULL, NULL, TAKES_OPENING,
                    "NetCDF, HDF5: the values as they are stored"},
     [RAW] = {"--raw", NULL, "DTYPE", TAKES_OPENING, "read bare elements, such as int16 or '>f4'"},
@@ -189,6 +194,10 @@ static bale_status parse_character(char *character, const char *text, bale_error
 static bale_status apply_opening(call *out, option_id id, const char *value, bale_error *error) {
     char *end;
     switch (id) {
+    case AXIS:
+        out->many.axis = (int)fmin(fmax((double)strtol(value, &end, 10), -99), 99);
+        return *value && !*end ? BALE_OK
+                               : fail(error, BALE_ERROR_VALUE, "'%s' is not a number", value);
     case RAW:
         out->raw.big_endian = *value == '>';
         return bale_parse_dtype(&out->open.dtype, value, error);
@@ -215,9 +224,10 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
     case ATTEMPTS:
         return parse_count(&out->remote.attempts, value, 100, error);
     default:
-        *(id == AS_STORED ? &out->open.as_stored
-          : id == FORTRAN ? &out->raw.fortran
-                          : &out->remote.anonymous) = true;
+        *(bool *[OPTION_COUNT]){[STACK] = &out->many.stack,
+                                [AS_STORED] = &out->open.as_stored,
+                                [FORTRAN] = &out->raw.fortran,
+                                [ANONYMOUS] = &out->remote.anonymous}[id] = true;
         return BALE_OK;
     }
 }

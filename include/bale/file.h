@@ -56,6 +56,24 @@ BALE_API BALE_MUST_CHECK bale_status bale_open(bale_array **array, bale_context 
                                                const char *path, const bale_open_options *options,
                                                bale_error *error);
 
+typedef struct bale_many_options {
+    int axis;
+    bool stack;           /* along a new axis, in place of one that the files have */
+    uint64_t reserved[4]; /* zero */
+} bale_many_options;
+
+/* Joins files into one lazy, read-only array, in the order of `paths`. Each may be a pattern, whose
+ * matches come in natural order: "day2" before "day10". The array has the attributes that all files
+ * agree on. A file holds no descriptor while it is not read, so there may be thousands. */
+BALE_API BALE_MUST_CHECK bale_status bale_open_many(bale_array **array, bale_context *context,
+                                                    const char *const *paths, int64_t count,
+                                                    const bale_many_options *how,
+                                                    const bale_open_options *options,
+                                                    bale_error *error);
+
+/* Whether a local path or an s3 URL has *, ? or [...], and is not the name of a local file. */
+BALE_API bool bale_is_pattern(bale_context *context, const char *path);
+
 /* Reads a whole file into memory, compressed. */
 BALE_API BALE_MUST_CHECK bale_status bale_load(bale_array **array, bale_context *context,
                                                const char *path, const bale_storage *storage,

@@ -55,7 +55,7 @@ from ._creation import (
 )
 from ._dtypes import __array_namespace_info__, can_cast, finfo, iinfo, result_type
 from ._expression import Expression, evaluate, prepare
-from ._files import from_bytes, load, open, remove, save, to_bytes
+from ._files import from_bytes, load, open, open_many, remove, save, to_bytes
 from ._functions import astype, compute, copy, divmod, explain, ndim, rechunk, shape, size
 from ._groups import Group, open_group
 from ._plan import Plan

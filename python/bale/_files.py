@@ -1,6 +1,7 @@
 """Arrays in files, on servers, and in frames of bytes."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _core
@@ -20,6 +21,23 @@ def open(
     needs `dtype` and `shape`.
     """
     return Array(_core.open(to_path(path), to_opening(mode, name, **keywords)))
+
+
+def open_many(
+    paths: Path | Iterable[Path],
+    axis: int = 0,
+    *,
+    stack: bool = False,
+    name: str | None = None,
+    **keywords: Unpack[OpenKeywords],
+) -> Array:
+    """Joins files along `axis` into one lazy array; with `stack`, along a new axis there.
+
+    A list keeps its order. The matches of a pattern such as "day*.nc" come in natural order.
+    """
+    listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
+    text = b"".join(to_path(path) + b"\0" for path in listed)
+    return Array(_core.open_many(text, axis, stack, to_opening("r", name, **keywords)))
 
 
 def load(path: Path, name: str | None = None, **storage: Unpack[Encoding]) -> Array:

@@ -71,8 +71,8 @@ def to_shape(shape: Any) -> tuple[int, ...]:
 
 def to_path(path: Path) -> bytes:
     encoded = os.fsencode(path)
-    if not encoded:
-        raise ValueError("the path is empty")
+    if not encoded or b"\0" in encoded:
+        raise ValueError("the path has a null byte" if encoded else "the path is empty")
     return encoded
 
 

@@ -1,6 +1,8 @@
 /* The calls on files and frames. */
 #include "core.h"
 
+#include <string.h>
+
 /* The library refuses a length of -1. */
 int to_shards(PyObject *object, void *shards) {
     bale_extents given;
@@ -49,6 +51,32 @@ static PyObject *open_file(PyObject *module, PyObject *arguments) {
     bale_status status;
     bale_array *array;
     WITHOUT_GIL(status = bale_open(&array, context, path, &how.options, &error));
+    return handle_or_raise(status, array, &error);
+}
+
+/* The paths come as one string, with a NUL after each. */
+static PyObject *open_many(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *text;
+    Py_ssize_t size, count = 0;
+    int axis, stack;
+    opening how;
+    if (!PyArg_ParseTuple(arguments, "y#ipO&", &text, &size, &axis, &stack, to_opening, &how))
+        return NULL;
+    for (const char *path = text; path < text + size; path += strlen(path) + 1)
+        count++;
+    const char **paths = PyMem_Calloc((size_t)count + 1, sizeof *paths);
+    if (!paths)
+        return PyErr_NoMemory();
+    for (Py_ssize_t i = 0; i < count; i++, text += strlen(text) + 1)
+        paths[i] = text;
+    const bale_many_options join = {axis, stack};
+    bale_error error;
+    bale_status status;
+    bale_array *array;
+    WITHOUT_GIL(status =
+                    bale_open_many(&array, context, paths, count, &join, &how.options, &error));
+    PyMem_Free(paths);
     return handle_or_raise(status, array, &error);
 }
 
@@ -128,7 +156,10 @@ static PyObject *check(PyObject *module, PyObject *arguments) {
     return none_or_raise(status, &error);
 }
 
-PyMethodDef file_functions[] = {
-    {"open", open_file, METH_VARARGS},    {"remove", remove_file, METH_VARARGS},
-    {"to_bytes", to_bytes, METH_VARARGS}, {"from_bytes", from_bytes, METH_VARARGS},
-    {"check", check, METH_VARARGS},       {NULL}};
+PyMethodDef file_functions[] = {{"open", open_file, METH_VARARGS},
+                                {"open_many", open_many, METH_VARARGS},
+                                {"remove", remove_file, METH_VARARGS},
+                                {"to_bytes", to_bytes, METH_VARARGS},
+                                {"from_bytes", from_bytes, METH_VARARGS},
+                                {"check", check, METH_VARARGS},
+                                {NULL}};

@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "exec/rehearsal.h"
+#include "exec/relay.h"
 #include "exec/relayout.h"
 
 #include <time.h>
@@ -153,6 +154,21 @@ static int useful_workers(const bale_pass *pass) {
                         : (int)bale_clamp(effort / WORK_PER_THREAD, 1, pass->job->settings.threads);
 }
 
+static bool is_remote(const bale_array *array, const void *user) {
+    (void)user;
+    bale_traits traits;
+    bale_array_traits(&traits, array);
+    return traits.remote;
+}
+
+/* Workers that wait for a server need no core, so there are more of them. */
+static int wanted_workers(const bale_pass *pass) {
+    const int threads = pass->job->settings.threads;
+    return !pass->serial && bale_program_reads(pass->program, is_remote, NULL)
+               ? (int)bale_max(threads, bale_min(8L * threads, 32))
+               : useful_workers(pass);
+}
+
 void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes) {
     const bale_program *program = pass->program;
     const int64_t size = bale_tiling_volume(&pass->tiling), workers = useful_workers(pass);
@@ -162,7 +178,7 @@ void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t
     bale_tiling_align(&pass->tiling, program, axes,
                       bale_min(most_held, bale_ceil_div(size, workers)), false);
     bale_tiling_fill(&pass->tiling, axes,
-                     bale_min(bale_min(most_held, most), size / (8 * workers)));
+                     bale_min(bale_min(most_held, most), size / (8L * wanted_workers(pass))));
 }
 
 typedef struct needs {
@@ -226,7 +242,7 @@ bale_status bale_pass_run(bale_pass *pass) {
         need = plan_memory(pass, share);
 
     const int64_t tasks = bale_task_count(&pass->tiling, ~0U);
-    int workers = (int)bale_min(useful_workers(pass), tasks);
+    int workers = (int)bale_min(wanted_workers(pass), tasks);
     BALE_TRY(bale_budget_start_pass(job->context, need.shared, need.each, &workers, job->error));
     const int64_t bytes = need.shared + workers * need.each;
     bale_status status = BALE_OK;

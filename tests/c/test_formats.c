@@ -54,6 +54,23 @@ TEST(a_table_goes_in_and_out) {
     HOLDS(opened("", "b.tsv", NULL), 1.25, 2, 3, 4);
 }
 
+TEST(files_are_joined_in_natural_order_and_hold_no_descriptors) {
+    static const char *const paths[] = {"day10.b2nd", "day9.npy", "day1.csv"};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        bale_array *day;
+        OK(bale_full(&day, context, BALE_INT64, SHAPE(1, 1), bale_int((int64_t)i),
+                     &(bale_storage){.path = paths[i]}, &error));
+        bale_release(day);
+    }
+    bale_array *joined, *stacked;
+    assert_true(bale_is_pattern(context, "day*") && !bale_is_pattern(context, "day1.csv"));
+    OK(bale_open_many(&joined, context, (const char *[]){"day*"}, 1, NULL, NULL, &error));
+    OK(bale_open_many(&stacked, context, paths, 3, &(bale_many_options){-1, true}, NULL, &error));
+    HOLDS(kept(joined), 2, 1, 0);
+    HOLDS(kept(stacked), 0, 1, 2);
+    assert_true(bale_ndim(stacked) == 3 && meter.open_files == 0);
+}
+
 static bale_status convert(const char *path) {
     bale_array *array;
     bale_group *group;
@@ -168,6 +185,8 @@ TEST(a_proxy_asks_for_each_chunk_once_and_passes_failures_on) {
 }
 
 RUN_TESTS(CASE(each_format_has_its_values), CASE(a_raw_file_is_read_as_it_is_described),
-          CASE(a_table_goes_in_and_out), CASE(each_failed_allocation_is_an_error_and_no_leak),
+          CASE(a_table_goes_in_and_out),
+          CASE(files_are_joined_in_natural_order_and_hold_no_descriptors),
+          CASE(each_failed_allocation_is_an_error_and_no_leak),
           CASE(each_format_is_read_from_a_server),
           CASE(a_proxy_asks_for_each_chunk_once_and_passes_failures_on))

@@ -47,12 +47,12 @@ TEST(a_slice_of_a_shard_reads_only_its_chunk_and_the_index) {
 TEST(all_threads_write_and_read_within_the_budget) {
     enum { BUDGET = 8 << 20 };
     use_settings((bale_settings){.threads = 3, .memory = BUDGET});
-    meter.peak_bytes = 0;
     bale_array *array =
         counting(BALE_INT32, SHAPE(1500, 2000), &(bale_storage){BALE_CODEC_LZ4, .path = "a.zarr"});
+    const long held = meter.peak_bytes = meter.bytes;
     OK(bale_update(array, "add", evaluated("a[::-1, ::-1]", array, NULL), &error));
     assert_true(value_of("(a == 2999999).sum()", array, NULL) == 3e6);
-    assert_in_range(meter.peak_bytes, 0, BUDGET);
+    assert_in_range(meter.peak_bytes - held, 0, BUDGET);
 }
 
 /* Each element is what it was or what it becomes, and a failure before the commit changes none. */

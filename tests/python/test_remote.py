@@ -185,10 +185,11 @@ def test_crop_fetches_at_most_twice_its_chunks(server, tmp_path, rng, name):
 
 
 def test_requests_wait_side_by_side(server, tmp_path):
-    bale.save(tmp_path / "a.zarr", VALUES, chunks=(32, 64), sync=False)
+    values = np.tile(VALUES, (4, 4))
+    bale.save(tmp_path / "a.zarr", values, chunks=(256, 256), sync=False)
     array = bale.open(f"{server.url}/a.zarr")
     server.fault = lambda request, answer: time.sleep(0.1)
-    for lazy, expected in [(array, VALUES), (array.sum(), VALUES.sum())]:
+    for lazy, expected in [(array[::99, ::99], values[::99, ::99]), (array.sum(), values.sum())]:
         server.reset()
         with bale.config(threads=2):
             assert_same(lazy, expected)

@@ -16,9 +16,10 @@
 #define FUNCTIONS(X)                                                                               \
     X(curl_global_init)                                                                            \
     X(curl_easy_init)                                                                              \
-    X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_header) X(curl_easy_perform)              \
-        X(curl_easy_reset) X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_slist_append)         \
-            X(curl_slist_free_all) X(curl_getdate)
+    X(curl_easy_setopt)                                                                            \
+    X(curl_easy_getinfo) X(curl_easy_header) X(curl_easy_perform) X(curl_easy_reset)               \
+        X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all)     \
+            X(curl_getdate)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
@@ -175,10 +176,11 @@ static bool configure(transfer *self, struct curl_slist **headers, const bale_ex
                  SET(REDIR_PROTOCOLS_STR,
                      strncasecmp(exchange->url, "https", 5) == 0 ? "https" : "http,https") &&
                  SET(FOLLOWLOCATION, (long)!client->credentials) && SET(MAXREDIRS, 10L) &&
-                 SET(USERAGENT, "bale/" BALE_VERSION) && SET(BUFFERSIZE, 256 * 1024L) &&
-                 SET(RANGE, first == BALE_WHOLE ? NULL : range) && SET(WRITEFUNCTION, receive) &&
-                 SET(WRITEDATA, self) && SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) &&
-                 SET(NOPROGRESS, 0L) && add_header(headers, exchange->condition);
+                 SET(MAXCONNECTS, 2L) && SET(USERAGENT, "bale/" BALE_VERSION) &&
+                 SET(BUFFERSIZE, 256 * 1024L) && SET(RANGE, first == BALE_WHOLE ? NULL : range) &&
+                 SET(WRITEFUNCTION, receive) && SET(WRITEDATA, self) &&
+                 SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) && SET(NOPROGRESS, 0L) &&
+                 add_header(headers, exchange->condition);
     if (client->credentials) {
         snprintf(signing, sizeof signing, "aws:amz:%s:s3", exchange->region);
         valid = valid && SET(AWS_SIGV4, signing) && SET(USERPWD, client->credentials) &&
@@ -263,34 +265,51 @@ static bale_status attempt(transfer *self, bale_exchange *exchange) {
     return status;
 }
 
+/* Handles that are not in use, each with its connections. All stores share them, so thousands of
+ * arrays on a server hold no more descriptors than one. */
+static struct {
+    pthread_mutex_t lock;
+    CURL *handles[32];
+    int count;
+} idle = {PTHREAD_MUTEX_INITIALIZER};
+
+static void hold_idle(void) { pthread_mutex_lock(&idle.lock); }
+static void let_idle_go(void) { pthread_mutex_unlock(&idle.lock); }
+
 /* A forked child leaves its parent's connections alone: even closing one would send on it. */
-static CURL *take_handle(bale_http *client) {
-    pthread_mutex_lock(&client->lock);
-    if (client->process != getpid())
-        client->idle_count = 0;
-    client->process = getpid();
-    CURL *handle = client->idle_count ? client->idle[--client->idle_count] : NULL;
-    pthread_mutex_unlock(&client->lock);
+static void start_child(void) {
+    idle.count = 0;
+    let_idle_go();
+}
+
+static CURL *take_handle(void) {
+    hold_idle();
+    CURL *handle = idle.count ? idle.handles[--idle.count] : NULL;
+    let_idle_go();
     return handle ? handle : lib.curl_easy_init();
 }
 
-static void keep_handle(bale_http *client, CURL *handle) {
-    pthread_mutex_lock(&client->lock);
-    if (BALE_RESERVE(client->idle, client->context, client->idle_count + 1, NULL) == BALE_OK)
-        client->idle[client->idle_count++] = handle;
-    else
+static void keep_handle(CURL *handle) {
+    hold_idle();
+    const bool kept = idle.count < BALE_COUNT(idle.handles);
+    if (kept)
+        idle.handles[idle.count++] = handle;
+    let_idle_go();
+    if (!kept)
         lib.curl_easy_cleanup(handle);
-    pthread_mutex_unlock(&client->lock);
 }
 
-static void start_library(void) { lib.curl_global_init(CURL_GLOBAL_DEFAULT); }
+static void start_library(void) {
+    lib.curl_global_init(CURL_GLOBAL_DEFAULT);
+    pthread_atfork(hold_idle, let_idle_go, start_child);
+}
 
 bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange *exchange,
                           const bale_request *request, bale_error *error) {
     static bale_library library = {BALE_CURL_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib,
                                    start_library};
     BALE_TRY(bale_library_load(&library, error));
-    CURL *handle = take_handle(client);
+    CURL *handle = take_handle();
     if (!handle)
         return BALE_FAIL(error, BALE_ERROR_MEMORY, "libcurl does not start");
     transfer self;
@@ -306,16 +325,10 @@ bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange 
         const int64_t pause = 50000 << bale_min(tries - 1, 6);
         usleep((useconds_t)(pause + bale_now() % pause));
     }
-    keep_handle(client, handle);
+    keep_handle(handle);
     if (status != BALE_OK && tries > 1)
         bale_text_append(self.error.message, sizeof self.error.message, " (tried %d times)", tries);
     if (status != BALE_OK && error)
         *error = self.error;
     return status;
-}
-
-void bale_http_free(bale_http *client) {
-    while (client->idle_count > 0 && client->process == getpid())
-        lib.curl_easy_cleanup(client->idle[--client->idle_count]);
-    bale_free(client->idle);
 }

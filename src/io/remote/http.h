@@ -4,18 +4,12 @@
 
 #include "io/keystore.h"
 
-/* Set the lock and the first four members; the rest starts as zero. */
 typedef struct bale_http {
     bale_context *context;
     double timeout;
     int attempts;
     /* For S3's signatures: "key:secret", and the header of a session's token. Null for none. */
     const char *credentials, *token;
-
-    pthread_mutex_t lock;
-    void **idle; /* handles, each with its connection */
-    int idle_count;
-    pid_t process;
 } bale_http;
 
 enum { BALE_HTTP_TEXT = 160 };
@@ -33,7 +27,5 @@ typedef struct bale_exchange {
 /* No message has any part of the URL, or any of the server's own words but S3's error code. */
 bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange *exchange,
                           const bale_request *request, bale_error *error);
-
-void bale_http_free(bale_http *client);
 
 #endif

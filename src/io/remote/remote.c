@@ -22,7 +22,8 @@ typedef struct remote {
     const char *cache;
     const char *base, *query; /* with S3, `base` is the first part of every key */
     const char *bucket, *endpoint;
-    char region[64]; /* guarded by the client's lock */
+    pthread_mutex_t lock; /* for the region */
+    char region[64];
 } remote;
 
 typedef struct url {
@@ -71,9 +72,9 @@ static bale_status fetch(bale_object *object, remote *self, const bale_request *
     char region[sizeof self->region];
     url target;
     for (bool moved = false;; moved = true) {
-        pthread_mutex_lock(&self->client.lock);
+        pthread_mutex_lock(&self->lock);
         memcpy(region, self->region, sizeof region);
-        pthread_mutex_unlock(&self->client.lock);
+        pthread_mutex_unlock(&self->lock);
         make_url(&target, self, region, request->key, query);
         bale_exchange exchange = {target.text, region};
         const bale_status status =
@@ -83,9 +84,9 @@ static bale_status fetch(bale_object *object, remote *self, const bale_request *
         if (status == BALE_OK || moved || !self->bucket || !exchange.other_region[0] ||
             strcmp(exchange.other_region, region) == 0)
             return status;
-        pthread_mutex_lock(&self->client.lock);
+        pthread_mutex_lock(&self->lock);
         memcpy(self->region, exchange.other_region, sizeof region);
-        pthread_mutex_unlock(&self->client.lock);
+        pthread_mutex_unlock(&self->lock);
     }
 }
 
@@ -136,10 +137,7 @@ static bale_status list(bale_names *names, bale_keystore *store, const char *pre
     return BALE_EXPLAIN(status, error, "list %s", bale_keystore_path(store, prefix).text);
 }
 
-static void destroy(bale_keystore *store) {
-    bale_http_free(&((remote *)store)->client);
-    bale_names_free(&((remote *)store)->texts);
-}
+static void destroy(bale_keystore *store) { bale_names_free(&((remote *)store)->texts); }
 
 /* The first of two that is set and not empty. */
 static const char *variable(const char *name, const char *other) {
@@ -239,7 +237,8 @@ bale_status bale_keystore_of_url(bale_keystore **store, bale_context *context, c
     if (!self)
         return BALE_ERROR_MEMORY;
     self->store.remote = true;
-    self->client = (bale_http){context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    self->client.context = context;
+    pthread_mutex_init(&self->lock, NULL);
     self->query = "";
     const bale_status status =
         start(self, text, options ? options : &(bale_remote_options){0}, error);
