@@ -39,8 +39,9 @@ static bale_status write_table(bale_array **result, bale_file *file, bale_state 
     bale_file *elements;
     bale_array *flat = NULL;
     BALE_TRY(bale_file_create_scratch(&elements, file->context, file->path, error));
-    bale_status status = bale_flat_new(&flat, elements, values->dtype, &values->shape,
-                                       &(bale_flat_options){.scratch = true}, error);
+    bale_status status =
+        bale_flat_new(&flat, elements, values->dtype, &values->shape,
+                      &(bale_flat_options){.scratch = true, .format = "csv"}, error);
     if (status == BALE_OK)
         status = bale_exec_write(flat, source.version, file->path, error);
     if (status == BALE_OK)
@@ -48,7 +49,9 @@ static bale_status write_table(bale_array **result, bale_file *file, bale_state 
             bale_csv_write(file, elements, source,
                            strcasecmp(strrchr(file->path, '.'), ".tsv") == 0 ? '\t' : ',', error);
     bale_file_release(elements);
-    *result = flat;
+    if (status == BALE_OK)
+        return bale_variable_fixed(result, (bale_state){flat, NULL}, file->path, error);
+    bale_release(flat);
     return status;
 }
 

@@ -14,7 +14,9 @@ static bale_status read_box(const bale_boxes *boxes, void *buffer, const bale_bo
     bale_error cause = {.message = "the proxy's function failed"};
     if (!self->options.concurrent)
         pthread_mutex_lock(&self->lock);
+    bale_within_pass++;
     cause.code = self->read(self->options.user, buffer, box->start, box->count, &cause);
+    bale_within_pass--;
     if (!self->options.concurrent)
         pthread_mutex_unlock(&self->lock);
     if (cause.code != BALE_OK && error)

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/util.h"
 
+_Thread_local int bale_within_pass;
+
 void bale_budget_init(bale_budget *budget) {
     *budget = (bale_budget){0};
     pthread_cond_init(&budget->freed, NULL);
@@ -22,7 +24,7 @@ bale_status bale_budget_start_pass(bale_context *context, int64_t shared, int64_
     int64_t least = bale_size_add(shared, each);
     bale_status status = BALE_OK;
     pthread_mutex_lock(&context->lock);
-    while (least > unreserved(context) && budget->passes > 0)
+    while (least > unreserved(context) && budget->passes > 0 && !bale_within_pass)
         pthread_cond_wait(&budget->freed, &context->lock);
     if (least <= unreserved(context)) {
         *workers = (int)bale_min(*workers, (unreserved(context) - shared) / each);

@@ -26,6 +26,10 @@ static inline int64_t bale_budget_share(int64_t budget, bale_share share) {
     return budget / 16 * share;
 }
 
+/* Above 0 while a pass on this thread runs a function of the caller's. A pass that this starts must
+ * not wait for the other to end. */
+extern _Thread_local int bale_within_pass;
+
 void bale_budget_init(bale_budget *budget);
 
 /* Reserves `shared` bytes, and `each` for up to `*workers` workers. Lowers `*workers` to what

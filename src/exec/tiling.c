@@ -41,7 +41,8 @@ void bale_tiling_of_layout(bale_tiling *tiling, const bale_region *region,
     }
 }
 
-/* False if the source does not cover the pass, or its blocks would make poor tiles. */
+/* False if the source does not cover the pass, or its blocks would make poor tiles. On a server
+ * none do, since each is a request that can wait beside the others. */
 static bool follow_source(bale_tiling *tiling, const bale_source *source, const bale_extents *shape,
                           bool slabs) {
     if (!source->traits.chunked)
@@ -65,7 +66,7 @@ static bool follow_source(bale_tiling *tiling, const bale_source *source, const 
         items *= side;
         size *= grid->length;
     }
-    return (slabs ? stretch / 4 : items) >= bale_min(size / 4, BALE_RUN);
+    return source->traits.remote || (slabs ? stretch / 4 : items) >= bale_min(size / 4, BALE_RUN);
 }
 
 static const bale_source *follow(bale_tiling *tiling, const bale_program *program, bool slabs) {

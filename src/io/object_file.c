@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 /* The start of an object tells its format, and often holds all of its header. */
-enum { HEAD = 1024 };
+enum { HEAD = 4096 };
 
 typedef struct object_file {
     bale_keystore *store;

@@ -48,7 +48,10 @@ bale_path bale_path_shown(const char *path) {
         snprintf(shown.text, sizeof shown.text, "%s", path);
         return shown;
     }
-    const char *host = strstr(path, "://") + 3, *at = memrchr(host, '@', strcspn(host, "/"));
+    /* A password may have a slash in it. That shows as a port that is no number. */
+    const char *host = strstr(path, "://") + 3, *port = host + strcspn(host, ":/[");
+    const bool odd = *port == ':' && !strchr("/?#", port[1 + strspn(port + 1, "0123456789")]);
+    const char *at = memrchr(host, '@', odd ? strcspn(host, "?") : strcspn(host, "/"));
     const char *rest = at ? at + 1 : host;
     const size_t length = strcspn(rest, strncasecmp(path, "s3:", 3) == 0 ? "" : "?#");
     snprintf(shown.text, sizeof shown.text, "%.*s%.*s", (int)(host - path), path, (int)length,

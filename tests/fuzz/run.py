@@ -4,6 +4,7 @@ import io
 import itertools
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import bale
@@ -118,4 +119,5 @@ def main(build, seconds):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", zarr.errors.ZarrUserWarning)
     sys.exit(main(Path(sys.argv[1]), sys.argv[2]))

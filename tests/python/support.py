@@ -3,6 +3,7 @@
 import gzip
 import os
 import subprocess
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -122,6 +123,7 @@ def layouts(draw, shape):
 def holders(draw, values, folder):
     """`values` as any kind of bale array."""
     kinds = ["pack", "pack", "lz4", "zstd", "none", "wrap", "odd", "b2nd", "npy", "view"]
+    kinds += ["zarr", "proxy"]
     kind = draw(st.sampled_from(kinds))
     if kind == "wrap":
         return bale.wrap(values)
@@ -137,6 +139,13 @@ def holders(draw, values, folder):
         np.save(path, np.array(values, order=draw(st.sampled_from("CF"))))
         return bale.open(path)
     layout = draw(layouts(values.shape))
+    if kind == "proxy":
+        return bale.proxy(values, chunks=layout.get("chunks"))
+    if kind == "zarr":
+        shards = layout and [2 * side for side in layout["chunks"]]
+        path = Path(tempfile.mkdtemp(dir=folder), "holder.zarr")
+        bale.save(path, values, chunks=layout.get("chunks"), shards=shards or None, sync=False)
+        return bale.open(path).snapshot()
     if kind in ("b2nd", "view"):
         codec = draw(st.sampled_from(["auto", "pack", "none"]))
         bale.save(folder / "holder.b2nd", values, codec=codec, overwrite=True, **layout)

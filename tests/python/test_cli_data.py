@@ -139,7 +139,7 @@ def test_plot_in_characters(tmp_path):
 def test_plot_of_extreme_values(tmp_path, values):
     for shaped in (values, [values, values]):
         pixels = plotted(tmp_path, shaped, "--size", "60,40")
-        assert np.ptp(inside_frame(pixels, 60, 40), axis=2).any()  # some of it has a colour
+        assert np.ptp(pixels, axis=2).astype(bool).sum() > 100  # pixels with a colour
 
 
 @pytest.mark.parametrize(

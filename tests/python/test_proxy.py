@@ -58,6 +58,12 @@ def test_each_chunk_is_asked_for_once_by_one_thread_at_a_time():
     assert sorted(asked) == [(at, at + 10**5, 1) for at in range(0, 10**6, 10**5)]
 
 
+def test_source_that_needs_the_same_budget_fails_and_does_not_wait():
+    inner = bale.proxy(np.ones(10**6), chunks=10**6)
+    with bale.config(memory="50MB"), pytest.raises(MemoryError, match="budget"):
+        bale.proxy(inner + 1, chunks=10**6).sum().item()
+
+
 def test_proxy_is_live_and_read_only():
     values = np.zeros(3)
     array = bale.proxy(values)

@@ -189,7 +189,7 @@ def test_requests_wait_side_by_side(server, tmp_path):
     bale.save(tmp_path / "a.zarr", values, chunks=(256, 256), sync=False)
     array = bale.open(f"{server.url}/a.zarr")
     server.fault = lambda request, answer: time.sleep(0.1)
-    for lazy, expected in [(array[::99, ::99], values[::99, ::99]), (array.sum(), values.sum())]:
+    for lazy, expected in [(array[:, 5], values[:, 5]), (array.sum(), values.sum())]:
         server.reset()
         with bale.config(threads=2):
             assert_same(lazy, expected)
@@ -308,6 +308,11 @@ def test_credentials_reach_no_message_and_no_other_server(server, tmp_path, monk
             failure = run(*call)
             assert failure.returncode == 1
             assert "made-up" not in failure.stderr
+
+
+def test_password_with_a_slash_reaches_no_message(tmp_path):
+    with pytest.raises(OSError, match=r"save http://127.0.0.1/a.npy: bale only reads"):
+        bale.save("http://me:made/up@127.0.0.1/a.npy", [1])
 
 
 def test_other_schemes_are_refused():

@@ -63,7 +63,7 @@ def test_any_way_of_saving_gives_the_same_table(folder, values, data):
         ("1.234,5;−2\n1 000;1,5E+3\n", {}, [[1234.5, -2], [1000, 1500]]),  # noqa: RUF001
         ('"1,234.5",1\'000\n', {}, [[1234.5, 1000]]),
         ("  1.0D+01   -.5\n +2.   INF  \n", {}, [[10, -0.5], [2, np.inf]]),
-        ("id,2020,2021\n1,2,3\n", {}, [[1, 2, 3]]),
+        ("id,2020,2021\n1,2,3\n", {"header": True}, [[1, 2, 3]]),
         ("Station;Bonn\nYear;2024\n\nday;rain\n1;2\n", {}, [[1, 2]]),
         ("Title;;\nu;v;w\nm/s;m/s;m/s\n1;2;3\n", {}, [[1, 2, 3]]),
         ('"a\n""b""",c\nTRUE,false\n', {}, [[1, 0]]),
@@ -93,6 +93,7 @@ def test_tables(tmp_path, text, keywords, expected):
         ("a,b,c\n1,2\n", "line 2 has 2 cells, but the header has 3"),
         ("1,2,3\n4,5,6,7\n", "line 1 has 3 cells, but line 2 has 4"),
         ("1,2x,3\n4,5,6\n", "line 1, column 2: '2x' is not a number"),
+        ("about 1,2\n3,4\n", "line 1, column 1: 'about 1' is not a number; if that line is the"),
         ("a,b\n1,x\n3,4\n", "line 2, column 2: 'x' is not a number"),
         ("a,b\r\n1,2\r\n\r\nTotal,2\r\n", "line 4, column 1: 'Total' is not a number"),
         ("1,2\n#DIV/0!,4\n", "line 2, column 1: '#DIV/0!' is not a number"),

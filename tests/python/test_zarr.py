@@ -281,6 +281,17 @@ def test_lossy_filters_store_the_bytes_of_numcodecs(tmp_path, rng, codec):
     assert_bits(bale.open(tmp_path / "peer"), peer[...])
 
 
+@pytest.mark.parametrize("storage", [{"zarr_format": 2}, {"shards": (8, 9)}])
+def test_assignment_by_indices_masks_and_views(tmp_path, rng, storage):
+    values = rng.integers(0, 9, (20, 20))
+    array = bale.asarray(values, path=tmp_path / "a.zarr", chunks=(4, 3), sync=False, **storage)
+    for target in (array, values):
+        target[[1, 19, 7], [0, 19, 7]] = -1
+        target[np.asarray(target) > 6] = 0
+        target.T[3, ::2] += 5
+    np.testing.assert_array_equal(zarr.open_array(tmp_path / "a.zarr")[...], values)
+
+
 def test_differences_of_floats_are_read_but_not_written(tmp_path, rng):
     options = {"zarr_format": 2, "filters": numcodecs.Delta("<f4")}
     peer = zarr.create_array(tmp_path, data=rng.random(300, "float32"), **options)

@@ -24,6 +24,7 @@ static void describe(bale_info *info, bale_array *array) {
 
 static void traits(bale_traits *out, const bale_array *array) {
     bale_chunked_traits(out, array);
+    out->remote = ((const bale_b2nd *)array)->file->remote;
     out->scratch += bale_b2nd_reader_scratch(&((const bale_b2nd *)array)->frame);
 }
 

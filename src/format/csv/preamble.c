@@ -9,8 +9,7 @@ enum { MAX_PREAMBLE = 1000, SAMPLE = 100 };
 
 typedef struct makeup {
     int numbers, missing, texts;
-    int first_text;   /* its column */
-    bool near_number; /* a text starts as a number does */
+    int first_text; /* its column */
 } makeup;
 
 static makeup makeup_of(const bale_csv_records *records) {
@@ -25,7 +24,6 @@ static makeup makeup_of(const bale_csv_records *records) {
         if (sort != BALE_CSV_TEXT)
             continue;
         found.first_text = found.texts++ ? found.first_text : i;
-        found.near_number |= strchr("0123456789+-.", records->cells[i].text[0]) != NULL;
     }
     return found;
 }
@@ -166,9 +164,9 @@ static bale_status find_first_row(first_row *row, bale_csv_records *records, bal
                      mixed.code ? ": " : "", mixed.message);
 }
 
-/* The header is the last line of text that has names for most of the columns; or one with numbers
- * among its names, if it is the only such line. Any other line with numbers that follows it and has
- * a row's cells is a row, with a mistake. */
+/* The header is the last line of text that has names for most of the columns. A line with numbers
+ * that follows it, or that has a row's cells, is a row with a mistake: unless it is the first, and
+ * the caller says that there is a header. */
 static bale_status find_header(int64_t *header, bale_csv_records *records, first_row row,
                                bale_header wanted, bale_error *error) {
     bale_error mistake = {0};
@@ -183,13 +181,15 @@ static bale_status find_header(int64_t *header, bale_csv_records *records, first
             records->count >= row.width && 2 * filled > row.filled - (wanted == BALE_HEADER_YES);
         if (bale_csv_is_blank(records) || (!wide && !(found.numbers && *header)))
             continue;
-        const bool may_name =
-            wanted == BALE_HEADER_YES || (wanted == BALE_HEADER_AUTO && !found.near_number);
-        if (!found.numbers || (!*header && may_name)) {
+        if (!found.numbers || (!*header && wanted == BALE_HEADER_YES)) {
             *header = records->line;
             mistake.code = BALE_OK;
         } else if (!mistake.code) {
             bale_csv_not_a_number(records, found.first_text, &mistake);
+            if (!*header && wanted == BALE_HEADER_AUTO)
+                bale_text_append(
+                    mistake.message, sizeof mistake.message,
+                    "; if that line is the header, say so (header=True, or --header yes)");
         }
     }
     *header = wanted == BALE_HEADER_NO                ? 0

@@ -1,9 +1,12 @@
 #include "format/netcdf/handle.h"
 
 #include "base/library.h"
+#include "io/folder.h"
 #include "io/object_file.h"
 
+#include <errno.h>
 #include <hdf5.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_OPEN = 16 };
@@ -130,7 +133,7 @@ static bale_status open_first(bale_handle *self, const bale_handle_type *other, 
     return status;
 }
 
-/* The libraries need a name to open, so the copy has one for that moment. */
+/* The libraries need a name to open, so the copy has one for that moment, in a private folder. */
 static bale_status open_copy(bale_handle *self, const bale_handle_type *other, bale_file *remote,
                              bale_error *error) {
     bale_context *context = self->dataset.context;
@@ -138,17 +141,21 @@ static bale_status open_copy(bale_handle *self, const bale_handle_type *other, b
     BALE_TRY(bale_path_resolve(&folder, context, context->spill ? context->spill : "/var/tmp",
                                "open", error));
     const char *extension = strrchr(remote->path, '.');
-    const bale_path path =
-        bale_path_hidden(folder.text, extension && strcmp(extension, ".nc") == 0 ? ".nc" : ".tmp");
-    bale_file *copy;
-    BALE_TRY(bale_file_create(&copy, context, path.text, error));
-    bale_status status = bale_file_copy(copy, remote, error);
+    const char *name = extension && strcmp(extension, ".nc") == 0 ? "copy.nc" : "copy";
+    const bale_path private = bale_path_hidden(folder.text, ".tmp"),
+                    path = bale_path_join(private.text, name);
+    bale_file *copy = NULL;
+    BALE_TRY(
+        bale_io_checked(mkdir(private.text, 0700) < 0 ? errno : 0, "create", private.text, error));
+    bale_status status = bale_file_create(&copy, context, path.text, error);
+    if (status == BALE_OK)
+        status = bale_file_copy(copy, remote, error);
     if (status == BALE_OK)
         status = bale_file_publish(copy, false, false, error);
     if (status == BALE_OK)
         status = open_first(self, other, path.text, error);
-    BALE_IO(context, remove, path.text);
     bale_file_release(copy);
+    bale_tree_remove(context, private.text, NULL);
     return status;
 }
 

@@ -82,7 +82,7 @@ bale_status bale_tiff_client_open(bale_tiff_client *self, bale_file *file, bale_
     bale_tiff.TIFFOpenOptionsSetWarningHandlerExtR(options, ignore, NULL);
     /* Read, without mapping the file, and with the places of tiles read only when they are needed.
      */
-    self->tiff = bale_tiff.TIFFClientOpenExt("the file", "rmD", self, read_bytes, write_bytes, seek,
+    self->tiff = bale_tiff.TIFFClientOpenExt("the file", "rmO", self, read_bytes, write_bytes, seek,
                                              close_nothing, size_of, NULL, NULL, options);
     bale_tiff.TIFFOpenOptionsFree(options);
     return bale_tiff_checked(self, self->tiff, error);
