@@ -48,7 +48,7 @@ bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_w
                                   const bale_block_task *task) {
     const bale_chunked *next = self->writer->next;
     const int ndim = next->layout.ndim, size = next->array.dtype->size;
-    const int64_t items = bale_volume(ndim, task->tile.count);
+    const int64_t items = task->tile_items;
     if (items == next->layout.block_items)
         return bale_worker_fill(worker, &task->tile, plain);
     bale_span block = {.data = memset(plain, 0, (size_t)block_bytes(next))}, from = {0};
@@ -98,7 +98,7 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
     int64_t chunk, number;
     const bool is_prefix =
         bale_locate_block(&chunk, &number, layout, task->valid.start, task->valid.count);
-    if (is_prefix && bale_volume(layout->ndim, task->tile.count) == task->valid_items) {
+    if (is_prefix && task->tile_items == task->valid_items) {
         BALE_TRY(append_runs(&self->encoder, worker, &task->tile, task->valid_items));
     } else {
         BALE_TRY(bale_grow(&self->plain, worker->job->context, block_bytes(writer->next),
@@ -147,7 +147,7 @@ bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_work
     if (task->patches.count)
         return encode(block, self, worker, task, slot);
     int64_t chunk = task->chunk, number = task->block;
-    const bool untouched = bale_volume(next->layout.ndim, task->tile.count) == 0;
+    const bool untouched = task->tile_items == 0;
     const bale_chunked *stored =
         untouched ? self->writer->old
                   : same_block(&chunk, &number, self, worker->program, &task->tile);

@@ -24,6 +24,7 @@ typedef struct bale_block_task {
     bale_region valid; /* its elements in the array */
     int64_t valid_items;
     bale_box tile;
+    int64_t tile_items;
     bale_patches patches;
 } bale_block_task;
 

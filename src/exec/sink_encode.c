@@ -137,10 +137,11 @@ static bale_status put_block(bale_pass *pass, const bale_place *place) {
         block[axis] = place->at[axis] - own->chunk[axis] * layout->block_grid[axis];
     task->valid_items =
         bale_layout_box(&task->valid, layout, &writer->next->array.shape, own->chunk, block);
+    task->tile = place->tile;
     if (self->output.patches)
         task->patches = patches_in(self, task, 1);
     else
-        task->tile = place->tile;
+        task->tile_items = bale_volume(layout->ndim, task->tile.count);
     if (self->tied_bytes) {
         BALE_TRY(bale_make_plain_block(own->plain +
                                            task->block * (self->tied_bytes / layout->block_count),

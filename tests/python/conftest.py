@@ -9,6 +9,7 @@ settings.register_profile(
     "ci",
     derandomize=True,
     deadline=None,
+    report_multiple_bugs=False,
     database=None,
     max_examples=300,
     suppress_health_check=list(HealthCheck),

@@ -63,6 +63,12 @@ def assert_within_ulps(actual, expected, ulps):
     np.testing.assert_array_max_ulp(actual[finite], expected[finite], ulps)
 
 
+def assert_close(actual, expected):
+    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    tolerance = 1e-5 if expected.dtype == "float32" else 1e-9
+    np.testing.assert_allclose(np.asarray(actual), expected, tolerance, 20 * tolerance)
+
+
 def outcome(function, *arguments, **keywords):
     """The function's values, or the built-in class of what it raises."""
     errors = (np.exceptions.AxisError, IndexError, OverflowError, TypeError, ValueError)
@@ -95,6 +101,7 @@ def random_values(rng, shape, dtype, special=0.1):
 
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
+budgets = st.sampled_from(["1GB", "1GB", "8MB", "4MB"])
 small_shapes = hnp.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=6)
 
 
