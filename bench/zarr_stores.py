@@ -54,8 +54,8 @@ def compare(name: str, winds: list[np.ndarray], folder: Path, runs: int) -> list
     for path, values in zip(paths, winds, strict=True):
         store = zarr.create_array(path, data=values, chunks=CHUNKS, overwrite=True, **STORES[name])
     reading, averaging = readers(paths[0], store.metadata.zarr_format), averagers(paths)
-    for read in reading:
-        np.testing.assert_array_equal(read(), winds[0])
+    for reader in reading:
+        np.testing.assert_array_equal(reader(), winds[0])
     expected = np.sqrt(winds[0] ** 2 + winds[1] ** 2).mean(axis=0, dtype="float64")
     for average in averaging:
         np.testing.assert_allclose(average(), expected, 1e-4)

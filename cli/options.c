@@ -224,10 +224,10 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
     case ATTEMPTS:
         return parse_count(&out->remote.attempts, value, 100, error);
     default:
-        *(bool *[OPTION_COUNT]){[STACK] = &out->many.stack,
-                                [AS_STORED] = &out->open.as_stored,
-                                [FORTRAN] = &out->raw.fortran,
-                                [ANONYMOUS] = &out->remote.anonymous}[id] = true;
+        out->many.stack |= id == STACK;
+        out->open.as_stored |= id == AS_STORED;
+        out->raw.fortran |= id == FORTRAN;
+        out->remote.anonymous |= id == ANONYMOUS;
         return BALE_OK;
     }
 }

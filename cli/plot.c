@@ -109,7 +109,7 @@ static bale_status fill_bins(figure *self, bale_array *values, bale_error *error
     const int64_t room = least(least(MAX_BAND, settings.memory / 64), bale_size(values));
     const int64_t across = least(room, self->length[1]), down = room / across;
     double *band = malloc((size_t)room * sizeof *band);
-    self->bins = calloc((size_t)(self->rows * self->columns), sizeof *self->bins);
+    self->bins = calloc((size_t)(self->rows * self->columns) + 1, sizeof *self->bins);
     bale_status status =
         band && self->bins ? BALE_OK : fail(error, BALE_ERROR_MEMORY, "out of memory");
     for (int64_t y = 0; band && self->bins && status == BALE_OK && y < self->length[0]; y += down) {

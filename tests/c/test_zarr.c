@@ -49,7 +49,8 @@ TEST(all_threads_write_and_read_within_the_budget) {
     use_settings((bale_settings){.threads = 3, .memory = BUDGET});
     bale_array *array =
         counting(BALE_INT32, SHAPE(1500, 2000), &(bale_storage){BALE_CODEC_LZ4, .path = "a.zarr"});
-    const long held = meter.peak_bytes = meter.bytes;
+    const long held = meter.bytes;
+    meter.peak_bytes = held;
     OK(bale_update(array, "add", evaluated("a[::-1, ::-1]", array, NULL), &error));
     assert_true(value_of("(a == 2999999).sum()", array, NULL) == 3e6);
     assert_in_range(meter.peak_bytes - held, 0, BUDGET);

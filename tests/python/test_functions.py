@@ -7,7 +7,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DTYPES, assert_close, assert_same, budgets, holders, outcome, random_values, seeds, shapes
+from support import (
+    DTYPES,
+    assert_close,
+    assert_same,
+    budgets,
+    holders,
+    outcome,
+    random_values,
+    seeds,
+    shapes,
+)
 
 METHODS = """inverted_cdf averaged_inverted_cdf closest_observation interpolated_inverted_cdf hazen
 weibull linear median_unbiased normal_unbiased lower higher midpoint nearest""".split()  # noqa: SIM905

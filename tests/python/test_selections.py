@@ -7,7 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from support import (
-    DTYPES, assert_close, assert_same, budgets, holders, layouts, outcome, random_values, seeds, shapes,
+    DTYPES,
+    assert_close,
+    assert_same,
+    budgets,
+    holders,
+    layouts,
+    outcome,
+    random_values,
+    seeds,
+    shapes,
 )
 
 
@@ -96,7 +105,14 @@ def test_chains_of_reads(folder, data, shape, dtype, rng, memory):
                 view = random_view(rng, x)
                 x = np.array(x, order="C")
                 if outcome(view, x) is not ValueError:
-                    x, a = view(x), view(a.copy() if x.shape != np.shape(view(x)) and rng.random() < 0.2 else a.astype(a.dtype))
+                    x, a = (
+                        view(x),
+                        view(
+                            a.copy()
+                            if x.shape != np.shape(view(x)) and rng.random() < 0.2
+                            else a.astype(a.dtype)
+                        ),
+                    )
             elif kind < 4:
                 key = random_key(rng, x.shape)
                 if outcome(x.__getitem__, key) is IndexError:
@@ -122,12 +138,18 @@ def targets(draw, x, folder):
     kind = draw(st.sampled_from(["pack", "zstd", "delta", "file", "wrap", "swapped", "lazy"]))
     layout = draw(layouts(x.shape))
     if kind in ("wrap", "swapped"):
-        return bale.wrap(x.astype(x.dtype.newbyteorder(">" if kind == "swapped" and x.dtype.kind == "f" else "=")))
+        return bale.wrap(
+            x.astype(
+                x.dtype.newbyteorder(">" if kind == "swapped" and x.dtype.kind == "f" else "=")
+            )
+        )
     if kind == "file":
         return bale.asarray(x, path=folder / "target.b2nd", overwrite=True, sync=False, **layout)
     if kind == "delta":
         return bale.asarray(x, codec="lz4", filters="delta", **layout)
-    return bale.asarray(x).astype(x.dtype) if kind == "lazy" else bale.asarray(x, codec=kind, **layout)
+    return (
+        bale.asarray(x).astype(x.dtype) if kind == "lazy" else bale.asarray(x, codec=kind, **layout)
+    )
 
 
 @given(st.data(), shapes(), st.sampled_from(DTYPES), seeds, budgets)
@@ -143,7 +165,9 @@ def test_assignments_go_through_the_views_that_numpys_do(folder, data, shape, dt
                 x, a = view(x), view(a)
         for _ in range(2):
             orthogonal = rng.random() < 0.2
-            key, lines = orthogonal_key(rng, x.shape) if orthogonal else [random_key(rng, x.shape)] * 2
+            key, lines = (
+                orthogonal_key(rng, x.shape) if orthogonal else [random_key(rng, x.shape)] * 2
+            )
             if outcome(x.__getitem__, lines) is IndexError or x[lines].size > 500_000:
                 continue
             selected = np.shape(x[lines])
@@ -166,7 +190,10 @@ def test_flags_and_copies_are_numpys(shape, rng):
         view = random_view(rng, x)
         if outcome(view, x) is not ValueError and np.may_share_memory(view(x), x):
             x, w, a = view(x), view(w), view(a)
-    assert (w.flags.c_contiguous, w.flags.f_contiguous) == (x.flags.c_contiguous, x.flags.f_contiguous)
+    assert (w.flags.c_contiguous, w.flags.f_contiguous) == (
+        x.flags.c_contiguous,
+        x.flags.f_contiguous,
+    )
     other = other_shape(rng, x.size)
     copies = not np.may_share_memory(x.reshape(other), x)
     assert w.reshape_copies(other) == a.reshape_copies(other) == copies
@@ -208,7 +235,9 @@ def test_a_selection_and_its_index_are_snapshots():
     assert (picked.tolist(), chosen.tolist()) == ([4, 0], [3, 4])
 
 
-@pytest.mark.parametrize("key", [[0, 5], [-6], [0.5], np.ones(4, bool), ([0], [0]), "x", [[0], [0.0]]])
+@pytest.mark.parametrize(
+    "key", [[0, 5], [-6], [0.5], np.ones(4, bool), ([0], [0]), "x", [[0], [0.0]]]
+)
 def test_a_wrong_index_fails_at_once_and_changes_nothing(key):
     a = bale.arange(5)
     with pytest.raises(IndexError):
@@ -248,6 +277,10 @@ def test_more_than_2_to_the_32_elements():
     a[[5, far, -1]] = [1, 9, 2]
     assert a[[far, 5, n - 1, 2**31]].tolist() == [9, 1, 2, 0]
     assert a[far - 1 :: 500].tolist() == [0, 0]
-    assert [x.item() for x in bale.compute(a.sum(), a.argmax(), bale.count_nonzero(a))] == [12, far, 3]
+    assert [x.item() for x in bale.compute(a.sum(), a.argmax(), bale.count_nonzero(a))] == [
+        12,
+        far,
+        3,
+    ]
     assert a.reshape(-1, 8)[far // 8].tolist() == [0] * 7 + [9]
     assert bale.flatnonzero(a).tolist() == [5, far, n - 1]

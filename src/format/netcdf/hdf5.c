@@ -15,9 +15,10 @@
     X(H5Idec_ref)                                                                                  \
     X(H5Iget_type)                                                                                 \
     X(H5Oopen)                                                                                     \
-    X(H5Lvisit) X(H5Literate) X(H5Aexists) X(H5Aexists_by_name) X(H5Aiterate2) X(H5Aopen)          \
-        X(H5Aget_type) X(H5Aget_space) X(H5Aread) X(H5Dget_type) X(H5Dget_space)                   \
-            X(H5Dget_create_plist) X(H5Dget_storage_size) X(H5Dread) X(H5Sget_simple_extent_type)  \
+    X(H5Lvisit)                                                                                    \
+    X(H5Literate) X(H5Aexists) X(H5Aexists_by_name) X(H5Aiterate2) X(H5Aopen) X(H5Aget_type)       \
+        X(H5Aget_space) X(H5Aread) X(H5Dget_type) X(H5Dget_space) X(H5Dget_create_plist)           \
+            X(H5Dget_storage_size) X(H5Dread) X(H5Sget_simple_extent_type)                         \
                 X(H5Sget_simple_extent_ndims) X(H5Sget_simple_extent_dims)                         \
                     X(H5Sget_simple_extent_npoints) X(H5Sselect_hyperslab) X(H5Screate_simple)     \
                         X(H5Tget_class) X(H5Tget_size) X(H5Tget_sign) X(H5Tget_native_type)        \

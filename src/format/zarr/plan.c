@@ -74,7 +74,7 @@ static void default_chunks(plan *self, const bale_array *model, const bale_setti
     const bale_layout *layout = model->layout;
     const int64_t model_items = layout ? bale_volume(chunks->ndim, layout->chunk) : 0;
     const bool follows =
-        !self->shards.ndim && model_items >= items / 16 && model_items <= 4 * items;
+        layout && !self->shards.ndim && model_items >= items / 16 && model_items <= 4 * items;
     bale_slab(chunks->length, chunks->ndim, limit, self->shards.ndim || grows ? items / 16 : items);
     for (int axis = 0; axis < chunks->ndim; axis++) {
         if (follows)
