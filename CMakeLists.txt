@@ -7,6 +7,7 @@ project(bale VERSION ${version} LANGUAGES C)
 option(BALE_PYTHON "Build the Python package" OFF)
 option(BALE_TESTS "Build the C tests" OFF)
 option(BALE_FUZZ "Build the libFuzzer targets, with Clang" OFF)
+option(BALE_AVX512 "Build the AVX-512 kernels, on x86-64" ON)
 option(BALE_WERROR "Treat warnings as errors" OFF)
 set(BALE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -3,7 +3,11 @@
 set(isas scalar)
 set(flags_scalar "")
 if(BALE_X86)
-  list(APPEND isas avx2 avx512)
+  list(APPEND isas avx2)
+  if(BALE_AVX512)
+    list(APPEND isas avx512)
+    target_compile_definitions(bale_internal INTERFACE BALE_HAVE_AVX512)
+  endif()
   set(flags_avx2 -mavx2 -mfma -mbmi -mbmi2 -mlzcnt)
   set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl
                    -mprefer-vector-width=512)

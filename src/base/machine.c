@@ -89,10 +89,12 @@ bale_isa bale_machine_isa(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
         !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
         return BALE_ISA_SCALAR;
-    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
-        return BALE_ISA_AVX2;
-    return BALE_ISA_AVX512;
+#ifdef BALE_HAVE_AVX512
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return BALE_ISA_AVX512;
+#endif
+    return BALE_ISA_AVX2;
 #else
     return BALE_ISA_SCALAR;
 #endif

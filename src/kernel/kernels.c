@@ -17,6 +17,8 @@ static void build_tables(void) {
         [BALE_ISA_SCALAR] = bale_install_scalar,
 #ifdef BALE_HAVE_X86
         [BALE_ISA_AVX2] = bale_install_avx2,
+#endif
+#ifdef BALE_HAVE_AVX512
         [BALE_ISA_AVX512] = bale_install_avx512,
 #endif
     };
