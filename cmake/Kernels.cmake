@@ -19,6 +19,7 @@ set(files_boolean logic)
 set(files_int integer)
 set(files_uint integer)
 set(files_float real maths nan)
+set(files_float64 random)
 set(files_uint32 sort search argmax)
 set(files_uint64 ${files_uint32})
 

@@ -56,7 +56,7 @@ def _routine(name: str) -> Callable[..., Any]:
 
 
 TABLES = {name: _elementwise(name, arity) for name, arity in _core.functions()}
-TABLES |= {name: _routine(name) for name in ROUTINES}
+TABLES |= {name: _routine(name) for name in ROUTINES if "." not in name}
 
 
 def _array(x: Any) -> Array:

@@ -213,6 +213,21 @@ static bale_token take_name(parser *self) {
     return advance(self);
 }
 
+/* "linalg.solve" is one name. An operand may be called `random` too, and keeps its methods. */
+static void join_module(parser *self, bale_token *name) {
+    const char *text = self->out->text;
+    bale_token member, joined = *name;
+    if (!(is(self, name, "linalg") || is(self, name, "random")) || !at(self, ".") ||
+        bale_next_token(&member, text, self->token.at + 1, NULL) != BALE_OK)
+        return;
+    joined.length = member.at + member.length - name->at;
+    if (bale_is_callable(bale_word_of(text, &joined).text)) {
+        advance(self);
+        advance(self);
+        *name = joined;
+    }
+}
+
 static int32_t parse_name(parser *self) {
     bale_token name = advance(self);
     if (is(self, &name, "None"))
@@ -226,6 +241,7 @@ static int32_t parse_name(parser *self) {
     const bool qualified = module && accept(self, ".");
     if (qualified)
         name = take_name(self);
+    join_module(self, &name);
     if (at(self, "("))
         return parse_call(self, name, BALE_NO_NODE);
     return add_leaf(self, qualified ? BALE_SYNTAX_BUILT_IN : BALE_SYNTAX_NAME, name);
