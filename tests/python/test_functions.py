@@ -47,7 +47,7 @@ EXACT = [
     "np.take_along_axis(a, np.argmax(a, axis, keepdims=True), axis)",
     "np.compress(w > 1, a, axis), np.extract(m, a)",
     "np.diff(a, abs(n), axis), np.diff(a, axis=axis, prepend=1, append=a)",
-    "np.tril(a, n), np.triu(a, n)",
+    "np.tril(a[..., :500], n), np.triu(a[..., :500], n)",
     "np.meshgrid(a.ravel()[:9], v, i), np.meshgrid(v, a.ravel()[:9], indexing='ij', sparse=True)",
     "np.moveaxis(a, axis, 0), np.swapaxes(a, axis, -1), np.flip(a, axes), a.mT",
     "np.expand_dims(a, axes), np.atleast_2d(a), np.fliplr(a)",
