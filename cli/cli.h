@@ -53,6 +53,8 @@ void end_watch(void);
 
 /* Prints like NumPy, which leaves out the middle of a large array; or everything, as JSON. */
 bale_status print_array(bale_array *array, bool json, bale_error *error);
+/* The same for the elements of a dense array alone, with the line left open. */
+bale_status print_values(bale_array *array, bool json, bale_error *error);
 void print_lengths(int ndim, const int64_t *lengths, bool json);
 /* With control characters as escapes; for JSON, as a string. */
 void print_text(FILE *to, const char *text, bool json);

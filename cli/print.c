@@ -161,7 +161,7 @@ static bale_status print_summary(printer *self, unsigned cut_axes, char *buffer,
     return BALE_OK;
 }
 
-bale_status print_array(bale_array *array, bool json, bale_error *error) {
+bale_status print_values(bale_array *array, bool json, bale_error *error) {
     printer self = {array, bale_dtype_of(array), json, bale_ndim(array), .width = 0};
     bale_shape(self.shape, array);
     unsigned cut_axes = 0;
@@ -176,15 +176,10 @@ bale_status print_array(bale_array *array, bool json, bale_error *error) {
     char *buffer = malloc(capacity + 1);
     if (!buffer)
         return fail(error, BALE_ERROR_MEMORY, "the result is too large to print; save it with -o");
-    if (json) {
-        printf("{\"dtype\": \"%s\", \"shape\": ", bale_dtype_name(self.dtype));
-        print_lengths(self.ndim, self.shape, true);
-        fputs(", \"values\": ", stdout);
-    }
+
     bale_status status = cut_axes ? print_summary(&self, cut_axes, buffer, count, error)
                                   : print_all(&self, buffer, capacity, error);
-    if (status == BALE_OK)
-        printf("%s%s\n", count ? "" : "[]", json ? "}" : "");
+    fputs(count ? "" : "[]", stdout);
     free(buffer);
     return status;
 }

@@ -38,12 +38,19 @@ enum {
 };
 
 typedef struct bale_info {
-    const char
-        *kind; /* "compressed", "strided", "constant", "view", "lazy", "proxy", or a format */
+    /* "compressed", "strided", "constant", "view", "lazy", "proxy", or a file's format; or one of
+     * the composite kinds, wherever it is: "ragged", "sparse" or "quantized". */
+    const char *kind;
     unsigned flags;
     int64_t stored_bytes; /* what it takes in memory or on disk; 0 if it is lazy */
     bale_storage storage; /* `path` lives as long as the array */
-    uint64_t reserved[8];
+
+    /* For a composite array, whose `storage` is that of its first part. Otherwise zero. */
+    const char *form;         /* such as "csr" or "int4" */
+    const char *const *parts; /* the names that the function "part" takes */
+    int part_count;
+    int64_t entries; /* the values that it stores */
+    uint64_t reserved[4];
 } bale_info;
 
 BALE_API void bale_describe(bale_info *info, bale_array *array);

@@ -10,6 +10,7 @@
 #define BALE_BALE_H
 
 #include "array.h"
+#include "arrow.h"
 #include "attributes.h"
 #include "call.h"
 #include "change.h"

@@ -30,7 +30,7 @@ from numpy import (
     uint64,
 )
 
-from . import _functions, _protocols, random
+from . import _functions, _protocols, ragged, random
 from ._array import Array
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage

@@ -1,6 +1,6 @@
 """The array class, and how other objects become its operands."""
 
-import math
+import itertools
 import operator
 import os
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._blocks import Blocks, Visit
 from ._changes import Changes
-from ._methods import Methods
+from ._kinds import Kinds
 from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
@@ -50,7 +50,7 @@ class Info(dict[str, Any]):
     __repr__ = __str__
 
 
-class Array(Methods, Operators, Changes, Protocols):
+class Array(Kinds, Operators, Changes, Protocols):
     """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
 
     Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`
@@ -73,7 +73,7 @@ class Array(Methods, Operators, Changes, Protocols):
 
     @property
     def size(self) -> int:
-        return math.prod(self.shape)
+        return self._handle.size
 
     @property
     def itemsize(self) -> int:
@@ -89,6 +89,7 @@ class Array(Methods, Operators, Changes, Protocols):
         """The kind, shape, dtype, storage and compression ratio."""
         facts = self._handle.describe()
         del facts["flags"]
+        facts |= facts.pop("composite") or {}
         facts["path"] = facts["path"] and os.fsdecode(facts["path"])
         for name, value in facts.pop("settings").items():
             facts[name] = None if type(value) in (int, float) and not value else value
@@ -97,7 +98,7 @@ class Array(Methods, Operators, Changes, Protocols):
 
     @property
     def kind(self) -> str:
-        """One of "compressed", "strided", "b2nd", "npy", "constant", "view" and "lazy"."""
+        """Such as "compressed", "b2nd", "view" or "lazy"; or "ragged", "sparse" or "quantized"."""
         return str(self.info["kind"])
 
     @property
@@ -184,6 +185,10 @@ class Array(Methods, Operators, Changes, Protocols):
         return element._handle.item_at(0)
 
     def tolist(self) -> Any:
+        if self.kind == "ragged":
+            rows = self.snapshot()
+            values, offsets = rows.part("values").tolist(), rows.part("offsets").tolist()
+            return [values[start:end] for start, end in itertools.pairwise(offsets)]
         return np.asarray(self).tolist()
 
     def _operate(self, name: str, *operands: object) -> Self:
@@ -205,6 +210,8 @@ class Array(Methods, Operators, Changes, Protocols):
     def _source(self, values: Any) -> _core.Handle:
         if isinstance(values, Array):
             return values._handle
+        if isinstance(values, list | tuple) and self.kind == "ragged" and is_nested(values):
+            return from_rows(values, self.dtype)._handle
         typed = isinstance(values, np.ndarray)
         return wrap_numpy(values if typed else np.asarray(values, self.dtype))
 
@@ -256,7 +263,9 @@ class Array(Methods, Operators, Changes, Protocols):
     def __str__(self) -> str:
         """The values of a small array, which computes them; otherwise the same as `repr`."""
         small = self.size <= np.get_printoptions()["threshold"]
-        return str(np.asarray(self)) if small else repr(self)
+        if small and self.kind == "ragged" and len(self) <= np.get_printoptions()["threshold"]:
+            return str(self.tolist())
+        return str(np.asarray(self)) if small and self.kind != "ragged" else repr(self)
 
     def __repr__(self) -> str:
         info = self.info
@@ -280,6 +289,21 @@ class Orthogonal:
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
 _PLAIN_ARGUMENTS = frozenset({bool, int, float, str, type(None)})
 _OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
+
+
+def is_nested(rows: Any) -> bool:
+    return len(rows) > 0 and np.ndim(rows[0]) > 0
+
+
+def from_rows(rows: Any, dtype: DTypeLike | None) -> Array:
+    """A lazy ragged array of Python's or NumPy's rows."""
+    arrays = [np.asarray(row, dtype) for row in rows]
+    if any(row.ndim != 1 for row in arrays):
+        raise ValueError("each row of a ragged array must be 1-D")
+    filled = [row for row in arrays if row.size] or arrays or [np.empty(0, dtype)]
+    lengths = np.fromiter(map(len, arrays), np.int64, len(arrays))
+    ragged: Array = call("ragged_array", np.concatenate(filled), lengths=lengths)
+    return ragged
 
 
 def _unpickle(frame: bytes) -> Array:

@@ -68,7 +68,7 @@ bool callback_has_raised(void);
 
 /* If the error stands for an exception of a proxy's source, raises that. */
 bool raise_from_proxy(const bale_error *error);
-extern PyMethodDef group_functions[], proxy_functions[];
+extern PyMethodDef group_functions[], arrow_functions[], proxy_functions[];
 
 extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],
     change_functions[], piece_functions[], call_functions[];

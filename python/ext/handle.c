@@ -43,6 +43,11 @@ static PyObject *get_shape(PyObject *self, void *unused) {
     return from_lengths(bale_ndim(array_of(self)), shape);
 }
 
+static PyObject *get_size(PyObject *self, void *unused) {
+    (void)unused;
+    return PyLong_FromLongLong(bale_size(array_of(self)));
+}
+
 static PyObject *get_dtype(PyObject *self, void *unused) {
     (void)unused;
     return PyUnicode_FromString(bale_dtype_name(bale_dtype_of(array_of(self))));
@@ -103,6 +108,20 @@ static PyObject *get_settings(const bale_storage *storage) {
                          storage->zarr_format, "shards", get_shards(storage));
 }
 
+/* None for a dense array. */
+static PyObject *get_composite(const bale_info *info) {
+    if (!info->form)
+        return Py_NewRef(Py_None);
+    PyObject *parts = PyTuple_New(info->part_count);
+    for (int i = 0; parts && i < info->part_count; i++) {
+        PyObject *name = PyUnicode_FromString(info->parts[i]);
+        if (!name || PyTuple_SetItem(parts, i, name) < 0)
+            Py_CLEAR(parts);
+    }
+    return Py_BuildValue("{ss sL sN}", "format", info->form, "entries", (long long)info->entries,
+                         "parts", parts);
+}
+
 static PyObject *describe(PyObject *self, PyObject *unused) {
     (void)unused;
     bale_info info;
@@ -112,11 +131,12 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     const int ndim = bale_ndim(array_of(self));
     const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
     return Py_BuildValue(
-        "{ss sN sL sz sN sN sN sN sy sN}", "kind", info.kind, "flags", get_flags(&info), "cbytes",
-        (long long)info.stored_bytes, "codec", chunked ? bale_codec_name(storage->codec) : NULL,
-        "settings", chunked ? get_settings(storage) : PyDict_New(), "chunks",
-        lengths_or_none(chunked, ndim, storage->chunks.length), "blocks",
-        lengths_or_none(chunked, ndim, storage->blocks.length), "strides",
+        "{ss sN sN sL sz sN sN sN sN sy sN}", "kind", info.kind, "composite", get_composite(&info),
+        "flags", get_flags(&info), "cbytes", (long long)info.stored_bytes, "codec",
+        chunked ? bale_codec_name(storage->codec) : NULL, "settings",
+        chunked ? get_settings(storage) : PyDict_New(), "chunks",
+        lengths_or_none(chunked, storage->chunks.ndim, storage->chunks.length), "blocks",
+        lengths_or_none(chunked, storage->blocks.ndim, storage->blocks.length), "strides",
         lengths_or_none(strided, ndim, strides), "path", storage->path, "contiguous",
         storage->path ? PyBool_FromLong(!storage->folder) : Py_NewRef(Py_None));
 }
@@ -140,7 +160,8 @@ static PyObject *item_at(PyObject *self, PyObject *argument) {
 }
 
 int add_handle_type(PyObject *module) {
-    static PyGetSetDef properties[] = {{"shape", get_shape}, {"dtype", get_dtype}, {NULL}};
+    static PyGetSetDef properties[] = {
+        {"shape", get_shape}, {"size", get_size}, {"dtype", get_dtype}, {NULL}};
     static PyMethodDef methods[] = {
         {"describe", describe, METH_NOARGS}, {"item_at", item_at, METH_O}, {NULL}};
     static PyType_Slot slots[] = {

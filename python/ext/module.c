@@ -11,6 +11,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                    PyModule_AddFunctions(module, create_functions) < 0 ||
                    PyModule_AddFunctions(module, file_functions) < 0 ||
                    PyModule_AddFunctions(module, group_functions) < 0 ||
+                   PyModule_AddFunctions(module, arrow_functions) < 0 ||
                    PyModule_AddFunctions(module, proxy_functions) < 0 ||
                    PyModule_AddFunctions(module, change_functions) < 0 ||
                    PyModule_AddFunctions(module, piece_functions) < 0 ||

@@ -3,6 +3,7 @@
 
 #include "array/strided.h"
 #include "exec/exec.h"
+#include "kinds/dispatch.h"
 
 bale_context *bale_context_of(const bale_array *array) { return array->context; }
 const bale_dtype *bale_dtype_of(const bale_array *array) { return array->dtype; }
@@ -15,7 +16,13 @@ void bale_shape(int64_t *shape, bale_array *array) {
 }
 
 int64_t bale_size(bale_array *array) {
-    return bale_volume(array->shape.ndim, bale_array_shape(array).length);
+    bale_array *composite = NULL;
+    if (bale_composite_type_of(array) && bale_array_snapshot(&composite, array, NULL) != BALE_OK)
+        composite = NULL;
+    const int64_t size = composite ? bale_composite_size(composite)
+                                   : bale_volume(array->shape.ndim, bale_array_shape(array).length);
+    bale_release(composite);
+    return size;
 }
 int64_t bale_nbytes(bale_array *array) { return bale_size(array) * array->dtype->size; }
 int64_t bale_length(bale_array *array) {
@@ -70,7 +77,8 @@ bale_status bale_item(bale_number *value, bale_array *array, const int64_t *indi
     for (int axis = 0; axis < array->shape.ndim; axis++)
         key[axis] = (bale_index){BALE_INDEX_AT, indices[axis], 0, 0};
     bale_array *element;
-    BALE_TRY(bale_graph_slice(&element, array, key, array->shape.ndim, error));
+    BALE_TRY((bale_composite_type_of(array) ? bale_slice : bale_graph_slice)(
+        &element, array, key, array->shape.ndim, error));
     bale_value item;
     bale_status status = bale_read(&item, sizeof item, element, NULL, NULL, error);
     if (status == BALE_OK)

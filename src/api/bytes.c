@@ -1,9 +1,9 @@
 /* Arrays as frames in memory. */
-#include "api/api.h"
+#include "api/formats.h"
 #include "base/memory.h"
 #include "format/b2nd/b2nd.h"
 #include "io/buffer.h"
-#include "ops/store.h"
+#include "kinds/home.h"
 
 bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_storage *storage,
                           bale_error *error) {
@@ -16,8 +16,8 @@ bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_stora
     BALE_TRY(bale_array_state(&state, array, error));
     bale_status status = bale_buffer_create(&buffer, array->context, error);
     if (status == BALE_OK)
-        status = bale_store_chunks(&stored, state, storage ? storage : &(bale_storage){0}, buffer,
-                                   error);
+        status =
+            bale_store_own(&stored, state, storage ? storage : &(bale_storage){0}, buffer, error);
     if (status == BALE_OK) {
         int64_t size;
         char *data = bale_buffer_take(&size, buffer);
@@ -37,7 +37,7 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(frame, error);
     if (size < sizeof BALE_FRAME_MAGIC ||
-        memcmp(frame, BALE_FRAME_MAGIC, sizeof BALE_FRAME_MAGIC) != 0)
+        (memcmp(frame, BALE_FRAME_MAGIC, sizeof BALE_FRAME_MAGIC) != 0 && !bale_is_bundle(frame)))
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "from_bytes: the bytes are not a Blosc2 frame");
     const bool shared = options && options->shared;
@@ -50,7 +50,7 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
     bale_state state = {0};
     bale_status status = bale_buffer_open(&buffer, context, frame, (int64_t)size, error);
     if (status == BALE_OK)
-        status = bale_b2nd_read(&state, buffer, error);
+        status = bale_read_own(&state, buffer, error);
     if (status == BALE_OK)
         status = bale_variable_new(array, state, NULL, false, error);
     if (status == BALE_OK)

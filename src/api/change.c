@@ -4,7 +4,7 @@
 #include "api/api.h"
 #include "array/strided.h"
 #include "graph/lens.h"
-#include "ops/assign.h"
+#include "kinds/dispatch.h"
 
 static bale_status require_variable(const bale_array *array, bale_error *error) {
     if (bale_is_variable(array))
@@ -56,9 +56,7 @@ bale_status bale_compact(bale_array *array, bale_error *error) {
 static bale_status assign(bale_array *target, const bale_index *key, int count, bool orthogonal,
                           bale_array *source, bale_error *error) {
     bale_builder in = {target->context, .error = error};
-    bale_parsed_key parsed;
-    if (bale_parse_key(&in, &parsed, target, key, count, orthogonal))
-        bale_build_assign(&in, &parsed, source);
+    bale_kinds_assign(&in, target, &(bale_key){key, count, orthogonal}, source);
     return bale_build_finish(NULL, &in, NULL);
 }
 

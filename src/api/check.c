@@ -11,6 +11,7 @@ typedef struct checker {
     void (*found)(void *user, const bale_damage *damage);
     void *user;
     int64_t damaged_chunks;
+    bool met_unchecked;
     bale_error first, latest;
 } checker;
 
@@ -78,8 +79,7 @@ static bale_status check_chunks(checker *self) {
     return BALE_OK;
 }
 
-static bale_status check_state(checker *self, bale_state state) {
-    const bale_array *array = state.version;
+static bale_status check_dense(checker *self, const bale_array *array) {
     bale_traits traits = {0};
     if (bale_is_stored(array))
         bale_array_traits(&traits, array);
@@ -93,6 +93,33 @@ static bale_status check_state(checker *self, bale_state state) {
                          "%lld of %lld chunks are damaged; the first: %.800s",
                          (long long)self->damaged_chunks,
                          (long long)self->array->layout->chunk_count, self->first.message);
+    return BALE_OK;
+}
+
+/* A composite has all its parts checked, and the first failure is the one that counts. */
+static bale_status check_array(checker *self, bale_array *array) {
+    bale_info info;
+    bale_describe(&info, array);
+    bale_status status = info.part_count ? BALE_OK : check_dense(self, array);
+    self->met_unchecked |= self->reader && info.flags & BALE_CHECKSUMS &&
+                           ((bale_block_reader *)self->reader)->met_unchecked;
+    if (self->reader)
+        self->reader->close(self->reader);
+    bale_free(self->block.data);
+    for (int i = 0; i < info.part_count; i++) {
+        checker part = {.found = self->found, .user = self->user};
+        const bale_status found = check_array(&part, array->inputs[i]);
+        if (status == BALE_OK && (status = found) != BALE_OK) {
+            self->latest = part.latest;
+            bale_error_prefix(&self->latest, "its %s", info.parts[i]);
+        }
+    }
+    return status;
+}
+
+static bale_status check_state(checker *self, bale_state state) {
+    bale_array *array = state.version;
+    BALE_TRY(check_array(self, array));
     for (int64_t i = 0; state.attributes && i < state.attributes->count; i++) {
         const bale_attribute *item = state.attributes->items[i];
         bale_bytes value = {0};
@@ -114,12 +141,8 @@ bale_status bale_check(bool *covered, bale_array *array,
     if (covered) {
         bale_info info;
         bale_describe(&info, state.version);
-        *covered = info.flags & BALE_CHECKSUMS &&
-                   !(self.reader && ((bale_block_reader *)self.reader)->met_unchecked);
+        *covered = info.flags & BALE_CHECKSUMS && !self.met_unchecked;
     }
-    if (self.reader)
-        self.reader->close(self.reader);
-    bale_free(self.block.data);
     bale_state_release(state);
     if (status != BALE_OK && error)
         *error = self.latest;

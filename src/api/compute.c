@@ -3,6 +3,7 @@
 
 #include "array/constant.h"
 #include "base/number.h"
+#include "kinds/dispatch.h"
 #include "ops/statistics.h"
 
 bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dtype *dtype,
@@ -38,8 +39,10 @@ bale_status bale_apply(bale_array **result, const char *name, bale_array *const 
         else if (op != BALE_OP_clip || i == 0)
             status = BALE_FAIL(error, BALE_ERROR_TYPE, "operand %d is missing", i + 1);
     }
-    if (status == BALE_OK)
-        status = bale_graph_apply(&node, op, snapshots, error);
+    if (status == BALE_OK) {
+        bale_builder in = {operands[0]->context, .error = error};
+        status = bale_build_finish(&node, &in, bale_kinds_apply(&in, op, snapshots));
+    }
     for (int i = 0; i < count; i++)
         bale_release(snapshots[i]);
     return bale_hand_out(result, BALE_EXPLAIN(status, error, "%s", name), node, error);
@@ -52,7 +55,7 @@ bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype
     BALE_REQUIRE(dtype, error);
     bale_builder in = {array->context, .error = error};
     return bale_hand_out_built(result, &in,
-                               bale_build_cast(&in, bale_build_snapshot(&in, array), dtype), NULL);
+                               bale_kinds_cast(&in, bale_build_snapshot(&in, array), dtype), NULL);
 }
 
 bale_status bale_round(bale_array **result, bale_array *array, int decimals, bale_error *error) {
@@ -75,7 +78,7 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
     for (int i = 0; given.axes && i < given.axis_count && bale_build_ok(&in); i++)
         bale_build_note(
             &in, bale_axes_add(&request.axes, &(int){given.axes[i]}, array->shape.ndim, error));
-    bale_array *kept = bale_build_reduce(&in, name, bale_build_snapshot(&in, array), &request);
+    bale_array *kept = bale_kinds_reduce(&in, name, bale_build_snapshot(&in, array), &request);
     return bale_hand_out_built(
         result, &in, given.keepdims ? kept : bale_build_squeeze(&in, kept, request.axes), name);
 }

@@ -8,14 +8,30 @@
 #include "format/csv/csv.h"
 #include "format/npy/npy.h"
 #include "format/zarr/zarr.h"
+#include "kinds/dispatch.h"
+#include "kinds/home.h"
 #include "ops/store.h"
 
 #include <errno.h>
 #include <strings.h>
 
+bale_status bale_store_own(bale_array **result, bale_state source, const bale_storage *storage,
+                           bale_file *buffer, bale_error *error) {
+    if (!source.version->kind->composite)
+        return bale_store_chunks(result, source, storage, buffer, error);
+    bale_builder in = {source.version->context, .error = error};
+    if (storage->dtype)
+        source.version = bale_kinds_cast(&in, source.version, storage->dtype);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, (source.version->kind->composite
+                                  ? bale_composite_store
+                                  : bale_store_chunks)(result, source, storage, buffer, error));
+    return bale_build_finish(NULL, &in, NULL);
+}
+
 bale_status bale_store_frame(bale_array **result, bale_state source, const bale_storage *storage,
                              bale_error *error) {
-    return bale_store_chunks(result, source, storage, NULL, error);
+    return bale_store_own(result, source, storage, NULL, error);
 }
 
 /* Writes all to a created file, and gives the array that it then holds. */

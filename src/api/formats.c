@@ -9,6 +9,7 @@
 #include "format/tiff/tiff.h"
 #include "format/zarr/zarr.h"
 #include "io/zip.h"
+#include "kinds/home.h"
 
 #include <strings.h>
 
@@ -23,9 +24,15 @@
 #define IF_TIFF(open) NULL
 #endif
 
+bale_status bale_read_own(bale_state *state, bale_file *file, bale_error *error) {
+    char start[8];
+    BALE_TRY(bale_file_read(file, start, sizeof start, 0, error));
+    return (bale_is_bundle(start) ? bale_composite_read : bale_b2nd_read)(state, file, error);
+}
+
 static bale_status open_frame(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     bale_state state = {0};
-    BALE_TRY(bale_b2nd_read(&state, opening->file, error));
+    BALE_TRY(bale_read_own(&state, opening->file, error));
     return bale_variable_fixed(&opened->array, state, opening->file->path, error);
 }
 
@@ -89,6 +96,7 @@ static bool is_bare_chunk(const uint8_t *start, bale_file *file) {
 /* The weaker a format's marks are, the later it comes. */
 static const bale_format formats[] = {
     {"b2nd", BALE_FRAME_MAGIC, NULL, open_frame, ".b2nd", bale_store_frame},
+    {"bundle", BALE_BUNDLE_MAGIC, NULL, open_frame, NULL, bale_store_frame},
     {"Zarr", .extension = ".zarr", .store = bale_store_zarr}, /* a folder, which open.c tells */
     {"npy", BALE_NPY_MAGIC, NULL, open_npy, ".npy", bale_store_npy},
     {"zip", NULL, is_zip, open_zip},

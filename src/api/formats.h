@@ -29,6 +29,13 @@ const bale_format *bale_format_by_name(const char *path);
  * store. */
 bool bale_split_zarr_path(bale_path *root, bale_path *name, const char *path);
 
+/* Stores an array as what it is, dense or composite: in `buffer`, at the path, or in memory. */
+bale_status bale_store_own(bale_array **result, bale_state source, const bale_storage *storage,
+                           bale_file *buffer, bale_error *error);
+
+/* The latest commit of a frame or a bundle. */
+bale_status bale_read_own(bale_state *state, bale_file *file, bale_error *error);
+
 bale_format_store bale_store_frame, bale_store_npy, bale_store_table, bale_store_zarr;
 
 struct bale_group {

@@ -1,5 +1,6 @@
 /* Selections and views. */
 #include "api/api.h"
+#include "kinds/dispatch.h"
 #include "ops/select.h"
 
 static bale_status select_by(bale_array **result, bale_array *array, const bale_index *key,
@@ -13,9 +14,13 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
         single &= key[i].type == BALE_INDEX_AT;
         basic &= key[i].type != BALE_INDEX_ARRAY;
     }
-    if (basic && !single)
-        return bale_graph_slice(result, array, key, count, error);
     bale_builder in = {array->context, .error = error};
+    bale_array *own = bale_kinds_select(&in, array, &(bale_key){key, count, orthogonal});
+    if (own)
+        return bale_hand_out_built(result, &in, own, NULL);
+    if (basic && !single)
+        return bale_build_finish(
+            result, &in, BALE_MAKE(&in, bale_graph_slice(&in.next, array, key, count, error)));
     bale_parsed_key parsed;
     bale_parse_key(&in, &parsed, bale_build_snapshot(&in, array), key, count, orthogonal);
     return bale_hand_out_built(

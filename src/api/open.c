@@ -7,6 +7,7 @@
 #include "format/zarr/zarr.h"
 #include "io/object_file.h"
 #include "io/remote/remote.h"
+#include "kinds/home.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -26,8 +27,8 @@ static bale_status open_file(bale_opened *opened, bool *named, const bale_openin
         BALE_TRY(bale_format_by_content(&format, opening->file, error));
     *named = format->store == bale_store_frame && opening->local_path && !opening->one_of_many;
     if (*named)
-        return bale_b2nd_open(&opened->array, opening->file->context, opening->local_path,
-                              opening->options, error);
+        return (format->extension ? bale_b2nd_open : bale_composite_open)(
+            &opened->array, opening->file->context, opening->local_path, opening->options, error);
     if (opening->options->writable)
         return read_only(error);
     if (!format->open)

@@ -11,22 +11,25 @@ typedef struct item {
     bale_array *values, *result;
 } item;
 
-/* The executor plans a graph that has a probe in it, and then stops as if it were cancelled. */
+/* The executor plans a graph that has a probe in it, and then stops as if it were cancelled. Of
+ * a composite it plans the first part, which has the bulk of the data. */
 static bale_status add_probe(bale_array **source, bale_plan *plan, bale_error *error) {
     bale_array *probe;
-    BALE_TRY(bale_graph_node(&probe, BALE_OP_CAST, (*source)->dtype, source, 1, error));
+    bale_array **planned = (*source)->kind->composite ? (*source)->inputs : source;
+    BALE_TRY(bale_graph_node(&probe, BALE_OP_CAST, (*planned)->dtype, planned, 1, error));
     ((bale_elementwise *)probe)->plan = plan;
     bale_release(*source);
     *source = probe;
     return BALE_OK;
 }
 
-/* Only chunked arrays share passes. One of another format is stored at once. */
+/* Only dense, chunked arrays share passes. Any other is stored at once. */
 static bale_status begin_item(item *self, bale_error *error) {
     bale_storage storage = self->storage;
     bale_path resolved;
-    if (bale_resolve_frame_path(&storage, &resolved, self->source.version->context, NULL) !=
-        BALE_OK)
+    if (self->source.version->kind->composite ||
+        bale_resolve_frame_path(&storage, &resolved, self->source.version->context, NULL) !=
+            BALE_OK)
         return bale_store(&self->result, self->source, &self->storage, error);
     bale_array *model = self->source.version, *values;
     BALE_TRY(bale_graph_cast(&values, model, storage.dtype ? storage.dtype : model->dtype, error));

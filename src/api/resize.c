@@ -1,5 +1,6 @@
 /* The changes of an array's shape. */
 #include "api/api.h"
+#include "kinds/dispatch.h"
 #include "ops/change.h"
 
 static bale_extents pending_shape(bale_array *array) {
@@ -22,6 +23,16 @@ static bale_status place(int64_t *position, int64_t count, int axis, bale_array 
                      (long long)count, (long long)given, axis, (long long)length);
 }
 
+/* Adds `delta` layers of zeros, or removes that many if it is negative. */
+static bale_status change_length(bale_array *array, int axis, int64_t position, int64_t delta,
+                                 bale_error *error) {
+    if (bale_composite_type_of(array))
+        return bale_kinds_splice(
+            array, (bale_splice){axis, position, bale_max(-delta, 0), bale_max(delta, 0)}, error);
+    return delta > 0 ? bale_open_gap(array, axis, position, delta, NULL, error)
+                     : bale_close_gap(array, axis, position, -delta, error);
+}
+
 /* Axes shrink before any grows, so that no step is larger than the start or the end. */
 static bale_status resize(bale_array *array, int ndim, const int64_t *lengths,
                           const int64_t *positions, bale_error *error) {
@@ -40,8 +51,7 @@ static bale_status resize(bale_array *array, int ndim, const int64_t *lengths,
         if (step < ndim ? delta >= 0 : delta <= 0)
             continue;
         BALE_TRY(place(&position, bale_max(-delta, 0), axis, array, error));
-        BALE_TRY(delta > 0 ? bale_open_gap(array, axis, position, delta, NULL, error)
-                           : bale_close_gap(array, axis, position, -delta, error));
+        BALE_TRY(change_length(array, axis, position, delta, error));
     }
     return BALE_OK;
 }
@@ -84,6 +94,8 @@ static bale_status insert(bale_array *array, const int64_t *position, bale_array
     BALE_TRY(bale_axis_resolve(&axis, shape.ndim, error));
     int64_t at = position ? *position : shape.length[axis];
     BALE_TRY(place(&at, 0, axis, array, error));
+    if (bale_composite_type_of(array))
+        return bale_kinds_splice(array, (bale_splice){axis, at, .rows = source}, error);
     bale_array *values, *rows = NULL;
     BALE_TRY(bale_values_of(&values, source, array->dtype, error));
     bale_status status = as_rows(&rows, values, &shape, axis, error);
@@ -113,7 +125,7 @@ static bale_status cut(bale_array *array, int64_t position, int64_t count, int a
                        bale_error *error) {
     BALE_TRY(bale_axis_resolve(&axis, array->shape.ndim, error));
     BALE_TRY(place(&position, count, axis, array, error));
-    return count ? bale_close_gap(array, axis, position, count, error) : BALE_OK;
+    return count ? change_length(array, axis, position, -count, error) : BALE_OK;
 }
 
 bale_status bale_delete(bale_array *array, int64_t position, int64_t count, int axis,

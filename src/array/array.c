@@ -74,7 +74,9 @@ void bale_describe(bale_info *info, bale_array *array) {
     *info = (bale_info){.kind = array->kind->name, .flags = bale_is_stored(array) ? 0 : BALE_LAZY};
     if (array->kind->describe)
         array->kind->describe(info, array);
-    if (!bale_is_variable(array)) {
+    if (array->kind->composite) {
+        info->flags |= bale_array_size(array) ? 0 : BALE_EMPTY;
+    } else if (!bale_is_variable(array)) {
         info->flags |=
             (bale_array_size(array) ? 0 : BALE_EMPTY) | (is_padded(array, info) ? BALE_PADDED : 0);
     } else if (info->flags & BALE_VIEW) { /* of a snapshot, and so of nothing that can change */

@@ -11,6 +11,7 @@ typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
     bale_home *home;
     bool read_only;
+    const bale_kind *composite; /* of all its versions; null if they are dense */
     bale_state committed;
 
     bool busy;
@@ -51,6 +52,10 @@ static void install(variable *self, bale_state state, const bale_array *expected
     bale_state_release(state);
 }
 
+static const bale_kind *composite_kind(const bale_array *version) {
+    return version->kind->composite ? version->kind : NULL;
+}
+
 /* On failure, `*state` is still the last known one. */
 static bale_status look(bale_state *state, variable *self, bale_error *error) {
     pthread_mutex_lock(&self->array.context->lock);
@@ -64,6 +69,7 @@ static bale_status look(bale_state *state, variable *self, bale_error *error) {
     if (!newer.version)
         return BALE_OK;
     if (newer.version->dtype != self->array.dtype ||
+        composite_kind(newer.version) != self->composite ||
         newer.version->shape.ndim != self->array.shape.ndim) {
         bale_state_release(newer);
         return BALE_FAIL(
@@ -155,6 +161,9 @@ static const bale_kind variable_kind = {
 
 bool bale_is_variable(const bale_array *array) { return array->kind == &variable_kind; }
 bool bale_variable_has_home(const bale_array *array) { return ((const variable *)array)->home; }
+const bale_kind *bale_variable_composite(const bale_array *array) {
+    return ((const variable *)array)->composite;
+}
 void bale_variable_force_tidy(bale_array *array) { ((variable *)array)->force_tidy = true; }
 
 bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,
@@ -169,6 +178,7 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
         return BALE_ERROR_MEMORY;
     }
     self->home = home;
+    self->composite = composite_kind(version);
     self->read_only = read_only;
     self->committed = state;
     *array = &self->array;

@@ -66,6 +66,9 @@ bale_state *bale_variable_pending(bale_array *array);
 /* Whether its commits go to a file. */
 bool bale_variable_has_home(const bale_array *array);
 
+/* The kind of its versions, if that is a composite one. */
+const bale_kind *bale_variable_composite(const bale_array *array);
+
 /* For a file: makes the outermost commit give back all dead space. */
 void bale_variable_force_tidy(bale_array *array);
 

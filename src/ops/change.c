@@ -27,6 +27,9 @@ static void replace_version(bale_array *variable, bale_array *version) {
 
 bale_status bale_editable(const bale_chunked **version, bale_array *variable, bale_error *error) {
     bale_array *present = bale_variable_pending(variable)->version;
+    if (present->kind->composite)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a %s array cannot be changed in this way",
+                         present->kind->name);
     if (!bale_variable_has_home(variable) && present->kind != &bale_compressed_kind) {
         bale_array *stored;
         BALE_TRY(bale_store_chunks(&stored, (bale_state){present, NULL},

@@ -21,6 +21,13 @@ void *bale_build_values(bale_builder *in, bale_array *array, const bale_dtype *d
     return bale_build_read(in, values, bale_build_cast(in, array, dtype)) ? values : NULL;
 }
 
+int64_t bale_build_item(bale_builder *in, bale_array *array, int64_t index) {
+    int64_t item = 0;
+    array = BALE_MAKE(
+        in, bale_graph_slice(&in->next, array, &(bale_index){BALE_INDEX_AT, index}, 1, in->error));
+    return bale_build_read(in, &item, bale_build_cast(in, array, BALE_INT64)) ? item : 0;
+}
+
 bool bale_build_holds(bale_builder *in, bale_array *condition) {
     bool all = true;
     return !bale_build_read(in, &all, bale_build_reduced(in, "all", condition, ~0U)) || all;

@@ -10,6 +10,9 @@ bool bale_build_read(bale_builder *in, void *buffer, bale_array *array);
 /* The same into the builder's memory, as `dtype`. Null after a failure. */
 void *bale_build_values(bale_builder *in, bale_array *array, const bale_dtype *dtype);
 
+/* One element of a 1-D array as int64; a negative index counts from the end. 0 after a failure. */
+int64_t bale_build_item(bale_builder *in, bale_array *array, int64_t index);
+
 /* Whether all elements are true. After a failure they are. */
 bool bale_build_holds(bale_builder *in, bale_array *condition);
 

@@ -5,9 +5,9 @@
 #include "base/memory.h"
 #include "graph/lens.h"
 
-static const bale_entry *const lists[] = {bale_statistic_entries, bale_view_entries,
-                                          bale_join_entries,      bale_order_entries,
-                                          bale_value_entries,     bale_random_entries};
+static const bale_entry *const lists[] = {
+    bale_statistic_entries, bale_view_entries,   bale_join_entries, bale_order_entries,
+    bale_value_entries,     bale_random_entries, bale_kind_entries};
 
 const bale_entry *bale_find_entry(const char *name) {
     for (int i = 0; i < BALE_COUNT(lists); i++)
@@ -87,7 +87,7 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
         BALE_REQUIRE(arguments, error);
     bale_builder in = {context, .error = error};
     bale_invocation call = {&in, .entry = bale_find_entry(name)};
-    bale_entry elementwise = {{name}, .call = call_elementwise};
+    bale_entry elementwise = {{name}, .call = call_elementwise, .flags = BALE_VALUEWISE};
     bale_op op;
     if (!call.entry && !bale_op_find(&op, name))
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
@@ -96,7 +96,7 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
         call.entry = &elementwise;
     }
     if (bale_match_arguments(&call, arguments, count))
-        hand_out(results, &call, call.entry->call(&call));
+        hand_out(results, &call, bale_call_entry(&call));
     if (results->arrays)
         bale_context_retain(context);
     const bale_status status = bale_build_finish(NULL, &in, NULL);

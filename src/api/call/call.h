@@ -11,7 +11,9 @@ typedef struct bale_invocation bale_invocation;
 
 enum {
     BALE_GIVES_VIEWS = 1, /* what it gives stays live */
-    BALE_SPREADS = 2      /* the items of its second argument may come as arguments of their own */
+    BALE_SPREADS = 2,     /* the items of its second argument may come as arguments of their own */
+    BALE_TAKES_KINDS = 4, /* it looks after composite arrays itself */
+    BALE_VALUEWISE = 8    /* each element of its result follows from one of each argument */
 };
 
 typedef struct bale_entry {
@@ -24,7 +26,7 @@ typedef struct bale_entry {
 
 /* Each list ends with an entry that has no name. */
 extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic_entries[],
-    bale_order_entries[], bale_value_entries[], bale_random_entries[];
+    bale_order_entries[], bale_value_entries[], bale_random_entries[], bale_kind_entries[];
 
 const bale_entry *bale_find_entry(const char *name);
 
@@ -40,6 +42,9 @@ struct bale_invocation {
 
 /* Fills the parameters from the entry's signature and the caller's arguments. */
 bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments, int64_t count);
+
+/* Calls the entry, or does what composite arrays among its arguments do in its place. */
+bale_array *bale_call_entry(bale_invocation *call);
 
 /* Makes room for several results, and adds one. */
 bool bale_expect(bale_invocation *call, int64_t count);

@@ -2,6 +2,7 @@
 #include "ops/statistics.h"
 
 #include "api/call/call.h"
+#include "kinds/dispatch.h"
 #include "ops/eager.h"
 #include "ops/shapes.h"
 
@@ -35,7 +36,7 @@ static bale_array *reduce(bale_invocation *call) {
     request.axes = call->entry->variant && bale_is_given(call, "axis")
                        ? bale_axis_set(bale_get_axis(call, "axis", allowed))
                        : bale_get_axes(NULL, call, "axis", allowed);
-    bale_array *result = bale_build_reduce(call->in, name, array, &request);
+    bale_array *result = bale_kinds_reduce(call->in, name, array, &request);
     return bale_get_flag(call, "keepdims")
                ? result
                : bale_build_squeeze(call->in, result,

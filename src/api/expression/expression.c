@@ -3,6 +3,7 @@
 #include "array/constant.h"
 #include "base/context.h"
 #include "base/memory.h"
+#include "kinds/dispatch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,7 +119,7 @@ static bale_bound bind_operator(bale_binding *binding, const bale_syntax *node) 
     if (!has_array) /* Python would join or repeat lists, which is no arithmetic */
         BALE_REFUSE(in, BALE_ERROR_TYPE, "expected an array or a number");
     const bool began_well = bale_build_ok(in);
-    bale_array *result = bale_build(in, node->op, operands[0], operands[1], operands[2]);
+    bale_array *result = bale_kinds_apply(in, node->op, operands);
     if (began_well && !bale_build_ok(in))
         bale_error_prefix(in->error, "%s", bale_op_name(node->op));
     return bale_bound_array(result);

@@ -48,22 +48,18 @@ static bale_status commit_in_place(bale_b2nd **next, const bale_frame_home *self
         bale_file_truncate(file, before.size);
         return status;
     }
-    const int64_t size = bale_min(frame->header_size, BALE_SECTOR);
-    status = bale_file_write(file, frame->header, size, 0, error);
-    if (status == BALE_OK && syncs(self))
-        status = bale_file_sync(file, error);
-    if (status != BALE_OK) /* so that a failure means no change, as far as the disk still listens */
-        bale_file_write(file, version->frame.header, size, 0, NULL);
+    status =
+        bale_frame_switch_header(file, frame->header, version->frame.header,
+                                 bale_min(frame->header_size, BALE_SECTOR), syncs(self), error);
     note_state(*next);
     return status;
 }
 
 /* Chunks move as they are, damaged or not. */
-static bale_status copy_chunks(bale_b2nd *next, const bale_b2nd *version, uint8_t *buffer,
-                               bale_error *error) {
-    bale_frame *frame = &next->frame;
+static bale_status copy_chunks(bale_frame *frame, bale_file *file, const bale_b2nd *version,
+                               uint8_t *buffer, bale_error *error) {
     int64_t held = 0;
-    frame->data_size = 0;
+    const int64_t start = frame->data_size;
     for (int64_t chunk = 0; chunk < (frame->offsets ? frame->layout.chunk_count
                                                     : bale_min(frame->layout.chunk_count, 1));
          chunk++) {
@@ -77,16 +73,25 @@ static bale_status copy_chunks(bale_b2nd *next, const bale_b2nd *version, uint8_
             BALE_TRY(bale_file_read(version->file, buffer + held, piece, from, error));
             if ((held += piece) < COPY_PIECE)
                 continue;
-            BALE_TRY(bale_context_check_cancel(next->file->context, error));
-            BALE_TRY(bale_file_write(next->file, buffer, held,
-                                     frame->header_size + frame->data_size, error));
+            BALE_TRY(bale_context_check_cancel(file->context, error));
+            BALE_TRY(
+                bale_file_write(file, buffer, held, frame->header_size + frame->data_size, error));
             frame->data_size += held;
             held = 0;
         }
     }
-    frame->live_size = frame->data_size += held;
-    return bale_file_write(next->file, buffer, held, frame->header_size + frame->data_size - held,
-                           error);
+    frame->data_size += held;
+    frame->live_size = frame->data_size - start;
+    return bale_file_write(file, buffer, held, frame->header_size + frame->data_size - held, error);
+}
+
+bale_status bale_b2nd_copy_chunks(bale_frame *frame, bale_file *file, const bale_b2nd *version,
+                                  bale_error *error) {
+    uint8_t *buffer;
+    BALE_TRY(BALE_NEW_BYTES(buffer, file->context, COPY_PIECE, error));
+    const bale_status status = copy_chunks(frame, file, version, buffer, error);
+    bale_free(buffer);
+    return status;
 }
 
 /* Writes the live chunks to a new file, and puts that in the old one's place. */
@@ -94,23 +99,20 @@ static bale_status rewrite(bale_b2nd **next, const bale_frame_home *self, bale_s
                            bale_error *error) {
     const bale_b2nd *version = (const bale_b2nd *)state.version;
     bale_file *file;
-    uint8_t *buffer = NULL;
     BALE_TRY(bale_file_create(&file, self->context, self->path, error));
     file->eager = syncs(self);
     bale_status status = successor(next, version, file, NULL, error);
-    if (status == BALE_OK)
+    if (status == BALE_OK) {
         (*next)->frame.origin = 0;
-    if (status == BALE_OK)
-        status = BALE_NEW_BYTES(buffer, self->context, COPY_PIECE, error);
-    if (status == BALE_OK)
-        status = copy_chunks(*next, version, buffer, error);
+        (*next)->frame.data_size = 0;
+        status = bale_b2nd_copy_chunks(&(*next)->frame, file, version, error);
+    }
     if (status == BALE_OK)
         status = bale_frame_write(&(*next)->frame, state.attributes, file, error);
     if (status == BALE_OK)
         status = bale_file_publish(file, true, syncs(self), error);
     if (status == BALE_OK)
         note_state(*next);
-    bale_free(buffer);
     bale_file_release(file);
     return status;
 }
@@ -238,6 +240,11 @@ static void finish_birth(bale_frame_home *self, const bale_b2nd *version) {
     self->unborn = false;
 }
 
+/* A file with several names is left alone, since the others would keep the old one. */
+bool bale_is_wasteful(int64_t dead, int64_t needed, const bale_file_state *file) {
+    return dead > bale_max(needed, TOLERATED_DEAD) && file->names == 1;
+}
+
 bale_status bale_frame_tidy(bale_array **tidied, bale_home *home, bale_state state, bool force,
                             bale_error *error) {
     bale_frame_home *self = (bale_frame_home *)home;
@@ -249,10 +256,9 @@ bale_status bale_frame_tidy(bale_array **tidied, bale_home *home, bale_state sta
     }
     if (version->folder)
         return bale_folder_reclaim(self->context, self->path, error);
-    /* After a commit by rewriting, the lock is on a file that is gone; nothing is dead then. A file
-     * with several names is left alone unless asked, since the others would keep the old one. */
+    /* After a commit by rewriting, the lock is on a file that is gone; nothing is dead then. */
     const int64_t dead = frame->data_size - frame->live_size, needed = frame->size - dead;
-    const bool wasteful = dead > bale_max(needed, TOLERATED_DEAD) && frame->seen.names == 1;
+    const bool wasteful = bale_is_wasteful(dead, needed, &frame->seen);
     if (!(force ? dead > 0 || frame->seen.size > frame->size || frame->origin : wasteful))
         return BALE_OK;
     bale_b2nd *next = NULL;

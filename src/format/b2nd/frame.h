@@ -4,6 +4,7 @@
 
 #include "array/attributes.h"
 #include "array/layout.h"
+#include "base/util.h"
 #include "codec/blosc_header.h"
 #include "io/file.h"
 
@@ -25,6 +26,7 @@ typedef struct bale_frame {
     bale_layout layout;
     bale_encoding encoding;
     bool in_folder; /* the index has the numbers of chunk files, and not offsets */
+    bool is_part;   /* of a bundle: its header follows its trailer, among other parts */
     bool untyped;   /* the file does not say what its elements are */
     const char *why_read_only;
 
@@ -58,13 +60,22 @@ static inline int64_t bale_frame_chunk_size(const bale_frame *frame) {
     return frame->layout.block_count * bale_frame_block_size(frame);
 }
 
-/* Free a frame even if one of the next three fails. */
+/* What a part takes of its bundle. */
+static inline int64_t bale_frame_part_size(const bale_frame *frame) {
+    return frame->live_size + bale_max(frame->size - frame->data_size, 0);
+}
+
+/* Free a frame even if one of the next four fails. */
 void bale_frame_free(bale_frame *frame);
 
 /* Reads and checks all of the latest commit but its chunks; the attributes only if that is not
  * null. `dtype`, which may be null, is for a file that has none. */
 bale_status bale_frame_read(bale_frame *frame, bale_attributes **attributes, bale_file *file,
                             const bale_dtype *dtype, bale_error *error);
+
+/* The same for the part of a bundle whose header lies at `offset`. */
+bale_status bale_frame_read_part(bale_frame *frame, bale_attributes **attributes, bale_file *file,
+                                 int64_t offset, bale_error *error);
 
 /* Completes a frame of zeros whose dtype, shape, layout, encoding and `in_folder` are set. */
 bale_status bale_frame_start(bale_frame *frame, bale_context *context, bale_error *error);
@@ -78,7 +89,12 @@ bale_status bale_frame_copy(bale_frame *copy, const bale_frame *frame, bool with
 bale_status bale_frame_write_end(bale_frame *frame, const bale_attributes *attributes,
                                  bale_file *file, bale_error *error);
 
-/* Both, for a file that no one else sees yet. */
+/* Writes the first bytes of a file. If that fails, it puts the `old` ones back, as far as the disk
+ * still listens. */
+bale_status bale_frame_switch_header(bale_file *file, const void *header, const void *old,
+                                     int64_t size, bool syncs, bale_error *error);
+
+/* The end and the header, for a file that no one else sees yet. */
 bale_status bale_frame_write(bale_frame *frame, const bale_attributes *attributes, bale_file *file,
                              bale_error *error);
 

@@ -9,7 +9,7 @@ typedef struct parts {
     bale_file *file;
     bale_file_state state;
     uint8_t first[FIRST_READ];
-    int64_t first_size;
+    int64_t first_at, first_size;
     uint8_t *index, *trailer;
     int64_t index_size, trailer_size;
     int64_t raw_size, item_size;
@@ -49,7 +49,7 @@ static bale_status read_header(bale_frame *frame, parts *in, bale_error *error) 
                          "it needs version %d of the frame format; this bale reads up to %d",
                          version, NEWEST_FORMAT);
     if (frame->header_size > in->first_size)
-        return read_part(&frame->header, in->file, frame->header_size, 0, error);
+        return read_part(&frame->header, in->file, frame->header_size, in->first_at, error);
     BALE_TRY(BALE_NEW_BYTES(frame->header, in->file->context, frame->header_size, error));
     memcpy(frame->header, first, (size_t)frame->header_size);
     return BALE_OK;
@@ -215,8 +215,8 @@ static bale_status interpret(bale_frame *frame, const parts *in, const bale_dtyp
 static bale_status read_once(bale_frame *frame, bale_attributes **attributes, parts *in,
                              const bale_dtype *dtype, bale_error *error) {
     BALE_TRY(bale_file_inspect(&in->state, in->file, error));
-    in->first_size = bale_min(in->state.size, FIRST_READ);
-    BALE_TRY(bale_file_read(in->file, in->first, in->first_size, 0, error));
+    in->first_size = bale_clamp(in->state.size - in->first_at, 0, FIRST_READ);
+    BALE_TRY(bale_file_read(in->file, in->first, in->first_size, in->first_at, error));
     BALE_TRY(bale_file_inspect(&in->state, in->file, error));
     BALE_TRY(read_header(frame, in, error));
     BALE_TRY(read_end(frame, in, error));
@@ -239,16 +239,16 @@ static bool may_be_torn(const bale_frame *frame, const parts *in, bale_status st
             bale_frame_checksum(frame->header, frame->header_size))
         return false;
     return status != BALE_ERROR_IO && status != BALE_ERROR_MEMORY &&
-           bale_file_read(in->file, again, size, 0, NULL) == BALE_OK &&
+           bale_file_read(in->file, again, size, in->first_at, NULL) == BALE_OK &&
            memcmp(again, in->first, (size_t)size) != 0;
 }
 
-bale_status bale_frame_read(bale_frame *frame, bale_attributes **attributes, bale_file *file,
-                            const bale_dtype *dtype, bale_error *error) {
+static bale_status read_at(bale_frame *frame, bale_attributes **attributes, bale_file *file,
+                           int64_t offset, const bale_dtype *dtype, bale_error *error) {
     for (;;) {
-        *frame = (bale_frame){0};
+        *frame = (bale_frame){.is_part = offset > 0};
         bale_attributes *found = NULL;
-        parts in = {.file = file};
+        parts in = {.file = file, .first_at = offset};
         const bale_status status = read_once(frame, attributes ? &found : NULL, &in, dtype, error);
         const bool again = may_be_torn(frame, &in, status);
         bale_free(in.index);
@@ -261,4 +261,14 @@ bale_status bale_frame_read(bale_frame *frame, bale_attributes **attributes, bal
             return status;
         bale_frame_free(frame);
     }
+}
+
+bale_status bale_frame_read(bale_frame *frame, bale_attributes **attributes, bale_file *file,
+                            const bale_dtype *dtype, bale_error *error) {
+    return read_at(frame, attributes, file, 0, dtype, error);
+}
+
+bale_status bale_frame_read_part(bale_frame *frame, bale_attributes **attributes, bale_file *file,
+                                 int64_t offset, bale_error *error) {
+    return read_at(frame, attributes, file, offset, NULL, error);
 }

@@ -17,7 +17,8 @@ static void describe(bale_info *info, bale_array *array) {
     const bale_frame *frame = &self->frame;
     bale_chunked_describe(info, &self->chunked);
     info->flags |= (frame->sealed ? BALE_CHECKSUMS : 0) | (frame->untyped ? BALE_UNTYPED : 0);
-    info->stored_bytes = frame->size + (frame->in_folder ? frame->live_size : 0);
+    info->stored_bytes = frame->is_part ? bale_frame_part_size(frame)
+                                        : frame->size + (frame->in_folder ? frame->live_size : 0);
     info->storage.path = bale_b2nd_path(self);
     info->storage.folder = frame->in_folder;
 }
@@ -34,7 +35,9 @@ static bale_status verify_only_appended(const bale_b2nd *self, bale_file_state n
     const bale_frame *frame = &self->frame;
     uint8_t print[FINGERPRINT_SIZE];
     bale_frame latest;
-    bale_status status = bale_frame_read(&latest, NULL, self->file, frame->dtype, error);
+    bale_status status = frame->is_part
+                             ? bale_frame_read_part(&latest, NULL, self->file, frame->size, error)
+                             : bale_frame_read(&latest, NULL, self->file, frame->dtype, error);
     if (status == BALE_OK)
         status =
             bale_file_read(self->file, print, sizeof print, frame->size - FINGERPRINT_SIZE, error);

@@ -33,6 +33,10 @@ bale_status bale_b2nd_new(bale_array **version, bale_file *file, const char *fol
 bale_status bale_b2nd_chunk_size(int64_t *size, const bale_b2nd *version, int64_t offset,
                                  bale_error *error);
 
+/* Copies its chunks to the end of the data of `frame`, which is a copy of its own for `file`. */
+bale_status bale_b2nd_copy_chunks(bale_frame *frame, bale_file *file, const bale_b2nd *version,
+                                  bale_error *error);
+
 bale_status bale_b2nd_reader_open(bale_reader **reader, const bale_array *array,
                                   const bale_kernels *kernels, bale_error *error);
 int64_t bale_b2nd_reader_scratch(const bale_frame *frame);

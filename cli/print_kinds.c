@@ -1,0 +1,52 @@
+/* Printing an array as what it is: dense, or rows of different lengths. */
+#include "cli.h"
+
+#include <string.h>
+
+/* Beyond MOST_LINES rows, only EDGE are shown at each end. */
+enum { EDGE = 3, MOST_LINES = 50 };
+
+static int64_t next_line(int64_t line, int64_t count, bool json) {
+    if (json || count <= MOST_LINES || line + 1 != EDGE)
+        return line + 1;
+    fputs("\n ...", stdout);
+    return count - EDGE;
+}
+
+static bale_status print_at(bale_array *array, int64_t index, bool json, bale_error *error) {
+    bale_array *item;
+    bale_status status = bale_slice(&item, array, &(bale_index){BALE_INDEX_AT, index}, 1, error);
+    if (status == BALE_OK)
+        status = print_values(item, json, error);
+    bale_release(item);
+    return status;
+}
+
+static bale_status print_rows(bale_array *array, bool json, bale_error *error) {
+    const int64_t count = bale_length(array);
+    bale_status status = BALE_OK;
+    putchar('[');
+    for (int64_t row = 0; status == BALE_OK && row < count; row = next_line(row, count, json)) {
+        fputs(!row ? "" : json ? ", " : "\n ", stdout);
+        status = print_at(array, row, json, error);
+    }
+    putchar(']');
+    return status;
+}
+
+bale_status print_array(bale_array *array, bool json, bale_error *error) {
+    bale_info info;
+    int64_t shape[BALE_MAX_DIMS];
+    bale_describe(&info, array);
+    bale_shape(shape, array);
+    if (json) {
+        printf("{\"dtype\": \"%s\", \"shape\": ", bale_dtype_name(bale_dtype_of(array)));
+        print_lengths(bale_ndim(array), shape, true);
+        fputs(", \"values\": ", stdout);
+    }
+    const bale_status status =
+        (strcmp(info.kind, "ragged") == 0 ? print_rows : print_values)(array, json, error);
+    if (status == BALE_OK)
+        puts(json ? "}" : "");
+    return status;
+}

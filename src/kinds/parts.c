@@ -1,0 +1,166 @@
+#include "kinds/parts.h"
+
+#include "array/compressed.h"
+#include "ops/change.h"
+#include "ops/eager.h"
+#include "ops/rows.h"
+#include "ops/shapes.h"
+
+/* A 1-D part is laid out for at least this many elements, since it may grow. */
+enum { LEAST_LENGTH = 1 << 16 };
+
+static bale_status no_lock(void **lock, bale_home *home, bale_error *error) {
+    (void)lock, (void)home, (void)error;
+    return BALE_OK;
+}
+
+static void leave(bale_home *home) { (void)home; }
+
+/* An editor never commits. With a home, its chunks stay in their file. */
+static bale_array *editor_of(bale_builder *in, bale_array *part, bool in_file) {
+    static const bale_home bundle = {"", .lock = no_lock, .destroy = leave};
+    bale_array *editor =
+        BALE_MAKE(in, bale_variable_new(&in->next, (bale_state){bale_retain(part), NULL},
+                                        in_file ? (bale_home *)&bundle : NULL, false, in->error));
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_variable_begin(editor, in->error));
+    return editor;
+}
+
+/* Other programs read no bundle, so it can keep any codec of the part that it follows. */
+static bale_status plan_part(bale_chunked *plan, const bale_array *model,
+                             const bale_storage *storage, bool in_file, bale_error *error) {
+    const bale_array *array = &plan->array;
+    const bale_chunked *chunked = bale_as_chunked(model);
+    const bool same = chunked && storage->codec == BALE_CODEC_SAME;
+    BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, chunked ? &chunked->encoding : NULL,
+                                   array->dtype, array->shape.ndim, in_file && !same, error));
+    bale_settings settings;
+    bale_context_settings(&settings, array->context);
+    bale_extents room = array->shape;
+    if (room.ndim == 1)
+        room.length[0] = bale_max(room.length[0], LEAST_LENGTH);
+    bale_layout layout;
+    BALE_TRY(bale_layout_choose(&layout, &settings, &room, array->dtype->size, storage, NULL, NULL,
+                                error));
+    return bale_layout_like(&plan->layout, &layout, &array->shape, array->dtype->size, error);
+}
+
+static bale_array *store_part(bale_builder *in, bale_array *values, const bale_array *model,
+                              const bale_storage *storage, bale_file *file) {
+    bale_chunked plan = {{.context = in->context, .dtype = values->dtype, .shape = values->shape}};
+    if (!BALE_STEP(in, plan_part(&plan, model, storage, file, in->error)))
+        return bale_build_nothing(in);
+    bale_array *zeros = BALE_MAKE(
+        in, file ? bale_bundle_new_part(&in->next, file, &plan, in->error)
+                 : bale_compressed_new(&in->next, in->context, values->dtype, &values->shape,
+                                       &plan.layout, &plan.encoding, in->error));
+    bale_array *editor = editor_of(in, zeros, file);
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_write_box(editor, NULL, values, in->error));
+    return bale_build_snapshot(in, editor);
+}
+
+/* What is lossy, and the chunks and the blocks, are for the first part alone. */
+static bale_storage storage_of_part(const bale_composite *self, int index, bale_storage storage) {
+    const bale_form *form = &bale_composite_type_of(&self->array)->forms[self->facts[0]];
+    if (index == 0 && form->bit_packed && !bale_storage_has_encoding(&storage))
+        storage.codec = BALE_CODEC_PACK;
+    if (index == 0)
+        return storage;
+    storage.codec = storage.codec == BALE_CODEC_ZFP ? BALE_CODEC_AUTO : storage.codec;
+    storage.chunks.ndim = storage.blocks.ndim = storage.keep_bits = storage.precision = 0;
+    storage.tolerance = storage.rate = 0;
+    return storage;
+}
+
+bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale_storage *given,
+                              bale_file *file) {
+    bale_array *parts[BALE_MAX_PARTS];
+    for (int i = 0; i < self->array.input_count; i++) {
+        const bale_storage storage = storage_of_part(self, i, *given);
+        parts[i] = store_part(in, self->array.inputs[i], self->array.inputs[i], &storage, file);
+    }
+    return bale_build_composite(in, bale_composite_type_of(&self->array), self, parts);
+}
+
+static bale_file *file_of(bale_array *variable) {
+    return bale_variable_has_home(variable)
+               ? bale_bundle_file_of(bale_variable_pending(variable)->version->inputs[0])
+               : NULL;
+}
+
+bale_array *bale_build_part_editor(bale_builder *in, bale_array *variable, int index) {
+    bale_array *part = bale_variable_pending(variable)->version->inputs[index];
+    if (!file_of(variable) && part->kind != &bale_compressed_kind)
+        part = store_part(in, part, part, &(bale_storage){BALE_CODEC_SAME}, NULL);
+    return editor_of(in, part, file_of(variable));
+}
+
+/* What both have in common is written in place, which moves nothing. */
+bale_array *bale_build_spliced_part(bale_builder *in, bale_array *variable, int index,
+                                    const bale_splice *splice) {
+    bale_array *editor = bale_build_part_editor(in, variable, index);
+    const int axis = splice->axis;
+    const int64_t added = splice->rows->shape.length[axis],
+                  common = bale_min(added, splice->removed);
+    int64_t start[BALE_MAX_DIMS] = {0};
+    start[axis] = splice->position;
+    bale_array *first = bale_build_range(in, splice->rows, axis, 0, common),
+               *rest = bale_build_range(in, splice->rows, axis, common, added);
+    if (bale_build_ok(in) && bale_array_size(first))
+        bale_build_note(in, bale_write_box(editor, start, first, in->error));
+    if (bale_build_ok(in) && added > common)
+        bale_build_note(in, bale_open_gap(editor, axis, splice->position + common, added - common,
+                                          rest, in->error));
+    if (bale_build_ok(in) && splice->removed > common)
+        bale_build_note(in, bale_close_gap(editor, axis, splice->position + common,
+                                           splice->removed - common, in->error));
+    return bale_build_snapshot(in, editor);
+}
+
+void bale_splice_rows(bale_builder *in, bale_array **parts, bale_array *variable, int64_t position,
+                      int64_t removed, bale_array *rows) {
+    const bale_array *old = &bale_build_pending(in, variable)->array;
+    const int last = old->input_count - 1;
+    bale_array *offsets = old->inputs[last];
+    const int64_t start = bale_build_item(in, offsets, position),
+                  count = bale_build_item(in, offsets, position + removed) - start;
+    if (!bale_build_ok(in))
+        return;
+    for (int i = 0; i < last; i++)
+        parts[i] = bale_build_spliced_part(
+            in, variable, i, &(bale_splice){0, start, count, .rows = rows->inputs[i]});
+    const int64_t growth = bale_array_size(rows->inputs[0]) - count,
+                  moved = growth ? bale_row_count(offsets) - position - removed : 0;
+    bale_array *ends[] = {
+        BALE_WITH(in, add, bale_build_range(in, rows->inputs[last], 0, 1, INT64_MAX), start),
+        BALE_WITH(in, add,
+                  bale_build_range(in, offsets, 0, position + removed + 1,
+                                   position + removed + 1 + moved),
+                  growth)};
+    parts[last] =
+        bale_build_spliced_part(in, variable, last,
+                                &(bale_splice){0, position + 1, removed + moved,
+                                               .rows = bale_build_concatenate(in, ends, 2, 0)});
+}
+
+void bale_replace_composite(bale_builder *in, bale_array *variable, bale_array *composite) {
+    bale_state *pending = bale_variable_pending(variable);
+    bale_file *file = file_of(variable);
+    bale_array *parts[BALE_MAX_PARTS];
+    if (!bale_build_ok(in))
+        return;
+    for (int i = 0; i < composite->input_count; i++) {
+        bale_array *part = parts[i] = composite->inputs[i];
+        if (file ? bale_bundle_file_of(part) != file : part->kind != &bale_compressed_kind)
+            parts[i] = store_part(in, part, pending->version->inputs[i],
+                                  &(bale_storage){BALE_CODEC_SAME}, file);
+    }
+    composite = bale_build_composite(in, bale_composite_type_of(variable),
+                                     (bale_composite *)composite, parts);
+    if (bale_build_ok(in)) {
+        bale_release(pending->version);
+        pending->version = bale_retain(composite);
+    }
+}

@@ -1,0 +1,28 @@
+/* Storing the parts of composites, and changing them: in memory, or in a bundle. */
+#ifndef BALE_KINDS_PARTS_H
+#define BALE_KINDS_PARTS_H
+
+#include "kinds/composite.h"
+
+/* The composite with a copy of each part in `file`, or in memory if that is null. */
+bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale_storage *storage,
+                              bale_file *file);
+
+/* A variable for one part of a variable's pending version, with a transaction open that the steps
+ * of ops/change.h can work on. Its snapshot is the changed part. */
+bale_array *bale_build_part_editor(bale_builder *in, bale_array *variable, int index);
+
+/* The same part, where `rows` take the place of `removed` layers from `position` on. */
+bale_array *bale_build_spliced_part(bale_builder *in, bale_array *variable, int index,
+                                    const bale_splice *splice);
+
+/* For a composite whose last part is offsets into its others: `rows`, which has the same parts,
+ * takes the place of `removed` rows from `position` on. It gives the changed parts. */
+void bale_splice_rows(bale_builder *in, bale_array **parts, bale_array *variable, int64_t position,
+                      int64_t removed, bale_array *rows);
+
+/* Makes a composite of the variable's type and dtype its pending version. Parts that are not yet
+ * where the variable has its own are stored there. */
+void bale_replace_composite(bale_builder *in, bale_array *variable, bale_array *composite);
+
+#endif
