@@ -29,7 +29,7 @@ test-c: setup-test
 	$(call ctest,build)
 
 test-python: setup-test all
-	$(PYTHON) -m pytest
+	$(PYTHON) -m pytest -n2
 
 test-sanitizers: setup-test
 	@$(call cmake,build/address,$(call sanitized,'address$(COMMA)undefined'))
@@ -48,6 +48,8 @@ test-install: setup-test all
 bench: setup-bench all
 	$(PYTHON) bench/ratios.py
 	$(PYTHON) bench/jobs.py
+	$(PYTHON) bench/order.py
+	$(PYTHON) bench/large.py
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py

@@ -5,11 +5,13 @@ import os
 import subprocess
 import tempfile
 import warnings
+from contextlib import contextmanager
 from pathlib import Path
 
 import bale
 import numpy as np
 import pytest
+from hypothesis import assume
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
@@ -103,6 +105,17 @@ def random_values(rng, shape, dtype, special=0.1):
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 budgets = st.sampled_from(["1GB", "1GB", "8MB", "4MB"])
 small_shapes = hnp.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=6)
+
+
+@contextmanager
+def within(memory):
+    """A drawn layout can need more than a small budget has, and is then refused."""
+    try:
+        with bale.config(memory=memory):
+            yield
+    except MemoryError as error:
+        assume(memory == "1GB" or "budget" not in str(error))
+        raise
 
 
 @st.composite

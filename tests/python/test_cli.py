@@ -1,8 +1,11 @@
 import json
 import os
+import re
 import resource
+import select
 import signal
 import subprocess
+import sys
 import time
 
 import bale
@@ -175,3 +178,28 @@ def test_eval_streams(x, rng):
     ]
     assert int(subprocess.run(call, capture_output=True, check=True).stderr) < 50_000
     assert_same(bale.open("b.b2nd")[-1], block[0] * block[0] + block[0])
+
+
+def test_eval_has_indexing_and_the_functions(x):
+    text = "median(sort(x, axis=2)[:, [2, 0], ::-1], axis=0)[x[0, :2] > 2]"
+    assert run("eval", text, "x=x.npy", "-o", "y.npy").returncode == 0
+    assert_same(np.load("y.npy"), np.median(np.sort(x)[:, [2, 0], ::-1], 0)[x[0, :2] > 2])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [PROGRAM, "eval", "sin(arange(10**12)).sum()"],
+        [sys.executable, "-c", "import bale; float(bale.sin(bale.arange(10**12)).sum())"],
+    ],
+    ids=["command line", "Python"],
+)
+def test_long_work_shows_a_bar_on_a_terminal_and_erases_it(command):
+    ours, theirs = os.openpty()
+    with subprocess.Popen(command, stderr=theirs) as process:
+        os.close(theirs)
+        shown = os.read(ours, 100) if select.select([ours], [], [], 60)[0] else b""
+        process.send_signal(signal.SIGINT)
+    assert re.match(rb"\r\[ {40}\] +0%", shown)
+    assert b"\r\033[K" in os.read(ours, 1 << 16)
+    os.close(ours)

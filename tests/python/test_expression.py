@@ -1,11 +1,15 @@
 """The parser against Python's own."""
 
+import ast
+import re
+
 import bale
 import numpy as np
 import pytest
+from calls import CLOSE, EXACT, SELECTIONS, arguments, evaluate
 from hypothesis import given
 from hypothesis import strategies as st
-from support import assert_same
+from support import assert_close, assert_same
 
 SYMBOLS = [
     "+",
@@ -73,11 +77,32 @@ X = np.arange(24, dtype="int16").reshape(2, 3, 4)
         "np.var(a[0], ddof=1)", "a.mean(axis=0, dtype='float32')", "a.sum(axis=())",
         "a.astype(np.uint8)", "np.float32(a)", "np.clip(a, None, 5)", "a.clip(min=3)",
         "np.round(a / 7, decimals=2)", "a[0, :3]", "a[..., ::-2, None]", "(a - a.min(axis=0))[1]",
+        "np.zeros((2, 1)) * np.ones(3, 'int8')", "np.full(4, 7) + a", "np.array([[1, 2.5]], 'float32')",
         "a[\n 1,\t-1 ,]",
     ],
 )  # fmt: skip
 def test_the_same_text_as_numpy(text):
     assert_same(bale.evaluate(text, a=X), eval(text, {"np": np, "a": X}))
+
+
+@pytest.mark.parametrize("text", EXACT + CLOSE + SELECTIONS)
+def test_expressions_have_the_functions_and_the_indexing(text, rng):
+    x = rng.integers(-9, 30, (6, 50)) * 1.0
+    names = arguments(rng, x) | {"a": x, "axis": 0, "axes": (0,), "n": 2}
+    names |= {"i": rng.integers(-6, 6, 8), "w": rng.integers(0, 9, 6)}
+    calls = ast.parse(text, mode="eval").body
+    for call in map(ast.unparse, calls.elts if isinstance(calls, ast.Tuple) else [calls]):
+        call = call.removesuffix("[1:]")
+        if isinstance(evaluate(call, **names), type):
+            continue
+        expected = eval(call, {"np": np, **names})
+        for name in ("axis", "axes", "n", "method"):
+            call = re.sub(rf"\b{name}\b(?!=)", repr(names[name]), call)
+        operands = {name: names[name] for name in "aqiwvm"}
+        several = isinstance(expected, tuple | list)
+        for k, theirs in enumerate(expected if several else [expected]):
+            ours = bale.evaluate(f"{call}[{k}]" if several else call, **operands)
+            assert_close(ours, np.asarray(theirs))
 
 
 def test_logic_works_element_by_element():

@@ -17,6 +17,7 @@ from support import (
     random_values,
     seeds,
     shapes,
+    within,
 )
 
 
@@ -98,7 +99,7 @@ def random_view(rng, x):
 def test_chains_of_reads(folder, data, shape, dtype, rng, memory):
     x = random_values(rng, shape, dtype)
     a = data.draw(holders(x, folder))
-    with bale.config(memory=memory):
+    with within(memory):
         for _ in range(rng.integers(1, 6)):
             kind = rng.integers(7)
             if kind < 2:
@@ -156,7 +157,7 @@ def targets(draw, x, folder):
 def test_assignments_go_through_the_views_that_numpys_do(folder, data, shape, dtype, rng, memory):
     x = base = np.array(random_values(rng, shape, dtype), order="C")
     a = root = data.draw(targets(x, folder))
-    with bale.config(memory=memory):
+    with within(memory):
         for _ in range(rng.integers(4)):
             view = random_view(rng, x)
             if outcome(view, x) is ValueError:

@@ -86,6 +86,25 @@ static bale_array *like(bale_invocation *call) {
         call->in, bale_build_cast(call->in, value, dtype ? dtype : model->dtype), &model->shape);
 }
 
+enum { GIVEN = -1 };
+
+/* The variant is the value, or says that an argument is. */
+static bale_array *filled(bale_invocation *call) {
+    const bale_extents shape = bale_get_extents(call, "shape");
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    bale_array *value = call->entry->variant == GIVEN
+                            ? bale_get_array(call, "fill_value")
+                            : bale_build_number(call->in, bale_float(call->entry->variant));
+    return bale_build_broadcast(
+        call->in, bale_build_cast(call->in, value, dtype ? dtype : value->dtype), &shape);
+}
+
+static bale_array *array_of(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    return bale_build_cast(call->in, array, dtype ? dtype : array->dtype);
+}
+
 static bale_array *arange(bale_invocation *call) {
     bale_builder *in = call->in;
     const bool from_zero = !bale_is_given(call, "stop");
@@ -187,6 +206,11 @@ const bale_entry bale_value_entries[] = {
     {{"zeros_like", "a, dtype=None", "Zeros in the array's shape."}, like},
     {{"ones_like", "a, dtype=None", "Ones in the array's shape."}, like, 1},
     {{"full_like", "a, fill_value, dtype=None", "One value in the array's shape."}, like},
+    {{"zeros", "shape, dtype=None", "Zeros."}, filled, 0},
+    {{"ones", "shape, dtype=None", "Ones."}, filled, 1},
+    {{"full", "shape, fill_value, dtype=None", "One value throughout."}, filled, GIVEN},
+    {{"array", "object, dtype=None", "The values of a list or an array, as they are now."},
+     array_of},
     {{"arange", "start, stop=None, step=1, dtype=None",
       "The numbers from `start` to just before `stop`."},
      arange},

@@ -13,12 +13,13 @@
     X(TIFFOpenOptionsSetErrorHandlerExtR)                                                          \
     X(TIFFOpenOptionsSetWarningHandlerExtR)                                                        \
     X(TIFFOpenOptionsSetMaxSingleMemAlloc)                                                         \
-    X(TIFFClientOpenExt) X(TIFFClose) X(TIFFReadDirectory) X(TIFFLastDirectory)                    \
-        X(TIFFSetSubDirectory) X(TIFFCurrentDirOffset) X(TIFFGetField) X(TIFFGetFieldDefaulted)    \
-            X(TIFFSetField) X(TIFFFindField) X(TIFFFieldDataType) X(TIFFFieldPassCount)            \
-                X(TIFFFieldReadCount) X(TIFFIsTiled) X(TIFFIsBigEndian) X(TIFFIsCODECConfigured)   \
-                    X(TIFFFindCODEC) X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount)              \
-                        X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile)
+    X(TIFFClientOpenExt)                                                                           \
+    X(TIFFClose) X(TIFFReadDirectory) X(TIFFLastDirectory) X(TIFFSetSubDirectory)                  \
+        X(TIFFCurrentDirOffset) X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField)           \
+            X(TIFFFindField) X(TIFFFieldDataType) X(TIFFFieldPassCount) X(TIFFFieldReadCount)      \
+                X(TIFFIsTiled) X(TIFFIsBigEndian) X(TIFFIsCODECConfigured) X(TIFFFindCODEC)        \
+                    X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip)       \
+                        X(TIFFReadEncodedTile)
 
 extern struct bale_tiff_functions { BALE_TIFF_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_tiff;
 

@@ -19,8 +19,9 @@
     X(curl_easy_setopt)                                                                            \
     X(curl_easy_getinfo)                                                                           \
     X(curl_easy_header)                                                                            \
-    X(curl_easy_perform) X(curl_easy_reset) X(curl_easy_cleanup) X(curl_easy_strerror)             \
-        X(curl_slist_append) X(curl_slist_free_all) X(curl_getdate)
+    X(curl_easy_perform)                                                                           \
+    X(curl_easy_reset) X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_slist_append)             \
+        X(curl_slist_free_all) X(curl_getdate)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
