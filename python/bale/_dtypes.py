@@ -67,7 +67,7 @@ class NamespaceInfo:
     ) -> dict[str, np.dtype[Any]]:
         check_device(device)
         dtypes = {name: np.dtype(name) for name in _NAMES.split()}
-        return {name: x for name, x in dtypes.items() if kind is None or np.isdtype(x, kind)}  # type: ignore[arg-type]
+        return {name: x for name, x in dtypes.items() if kind is None or np.isdtype(x, kind)}
 
 
 def __array_namespace_info__() -> NamespaceInfo:

@@ -16,7 +16,7 @@ from ._storage import ShapeLike, StorageKeywords
 
 
 def _named(name: str, fields: str) -> Callable[[Any], Any]:
-    return namedtuple(name, fields)._make  # type: ignore[attr-defined]
+    return namedtuple(name, fields)._make  # type: ignore[attr-defined, no-any-return]
 
 
 # Where NumPy gives something other than an array or a tuple of them.

@@ -1,11 +1,13 @@
 """The methods that are functions of the library's table, with the array as first argument."""
 
 from collections.abc import Callable
-from typing import Any, Concatenate, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
 
-T = TypeVar("T", bound="Methods")
+if TYPE_CHECKING:
+    from ._array import Array
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 ROUTINES = {name: (signature, summary) for name, signature, summary in _core.routines()}
@@ -18,10 +20,9 @@ def described(function: F, name: str, signature: str, summary: str) -> F:
     return function
 
 
-def _method(name: str) -> Callable[Concatenate[T, ...], T]:
-    def method(self: T, /, *arguments: Any, **keywords: Any) -> T:
-        result: T = self._call(name, *arguments, **keywords)
-        return result
+def _method(name: str) -> Callable[..., "Array"]:
+    def method(self: "Methods", /, *arguments: Any, **keywords: Any) -> Any:
+        return self._call(name, *arguments, **keywords)
 
     return described(method, name, *ROUTINES[name])
 
@@ -51,7 +52,7 @@ class Methods:
     argsort, searchsorted = _method("argsort"), _method("searchsorted")
 
     @property
-    def T(self) -> Self:
+    def T(self) -> "Array":
         """A view with the axes reversed."""
         return self.transpose()
 

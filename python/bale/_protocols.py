@@ -102,7 +102,7 @@ class Protocols:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
-        """Hands over the memory that is wrapped, and otherwise the values in memory of their own."""
+        """Hands over wrapped memory itself, and otherwise a copy of the values."""
         if hasattr(self, "_shared") and not copy:
             values = self._shared
         elif copy is False:

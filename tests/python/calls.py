@@ -1,4 +1,4 @@
-"""Calls that cover the functions of the library's table, to be made on NumPy's arrays and on bale's."""
+"""Calls that cover the library's table of functions, for NumPy's arrays and for bale's."""
 
 import numpy as np
 from support import outcome, random_values
@@ -64,7 +64,8 @@ CLOSE = [
     "np.nanvar(a, axes), np.nanstd(a, axis, ddof=1)",
     "np.sum(a, axis, where=m, initial=2), np.mean(a, axes, where=m), np.std(a, axis, where=m)",
     "np.nanmedian(a, axis), np.nanmedian(a)",
-    "np.quantile(a * 1.0, q, axes, method=method), np.percentile(a * 1.0, 37.5, axis, keepdims=True)",
+    "np.quantile(a * 1.0, q, axes, method=method)",
+    "np.percentile(a * 1.0, 37.5, axis, keepdims=True)",
     "np.nanquantile(a * 1.0, q, axis, method=method), np.nanpercentile(a * 1.0, 90)",
     "np.average(a, axis, w + 1, returned=True), np.average(a, axes), np.average(a, None, m + 1)",
     "np.cumsum(a, axis), np.cumsum(a), np.nancumsum(a, axis)",
@@ -73,7 +74,8 @@ CLOSE = [
     "np.histogram(np.nan_to_num(a * 1), abs(n) + 1)",
     "np.histogram(a * 1, [-9, 0, 30], weights=m * 0.5, density=True)",
     "np.bincount(abs(np.nan_to_num(a)).astype('uint8').ravel(), m.ravel(), 5)",
-    "np.vecdot(a * 1.0, a, axis=axis), np.tensordot(a * 1.0, w, (axis, 0)), a[..., :3] @ np.ones((3, 2))",
+    "np.vecdot(a * 1.0, a, axis=axis), np.tensordot(a * 1.0, w, (axis, 0))",
+    "a[..., :3] @ np.ones((3, 2))",
 ]
 
 # These take an array of two axes, and an `axis` of 0.

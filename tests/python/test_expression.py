@@ -77,8 +77,8 @@ X = np.arange(24, dtype="int16").reshape(2, 3, 4)
         "np.var(a[0], ddof=1)", "a.mean(axis=0, dtype='float32')", "a.sum(axis=())",
         "a.astype(np.uint8)", "np.float32(a)", "np.clip(a, None, 5)", "a.clip(min=3)",
         "np.round(a / 7, decimals=2)", "a[0, :3]", "a[..., ::-2, None]", "(a - a.min(axis=0))[1]",
-        "np.zeros((2, 1)) * np.ones(3, 'int8')", "np.full(4, 7) + a", "np.array([[1, 2.5]], 'float32')",
-        "a[\n 1,\t-1 ,]",
+        "np.zeros((2, 1)) * np.ones(3, 'int8')", "np.full(4, 7) + a",
+        "np.array([[1, 2.5]], 'float32')", "a[\n 1,\t-1 ,]",
     ],
 )  # fmt: skip
 def test_the_same_text_as_numpy(text):
