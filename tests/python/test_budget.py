@@ -186,3 +186,13 @@ def test_progress_rises_to_one_across_the_passes(large):
     assert seen[0] < 0.1
     assert seen[-1] == 1
     assert max(np.diff(seen)) < 0.3
+
+
+@pytest.mark.parametrize("labels", [np.arange(400) % 12, np.arange(400) // 30 % 12])
+def test_a_climatology_reads_its_source_about_once(labels, rng):
+    source = Counted(rng.normal(size=(400, 10_000)))
+    expected = [source.values[labels == month].mean(0) for month in range(12)]
+    assert_close(
+        bale.groupby(bale.proxy(source, chunks=(4, 10_000)), labels, "mean"), np.array(expected)
+    )
+    assert source.read <= 1.3 * source.values.size

@@ -79,6 +79,7 @@ def test_groupby_is_each_groups_reduction(folder, data, shape, dtype, rng, memor
     axis = int(rng.integers(-x.ndim, x.ndim))
     labels = rng.integers(-3, rng.choice([-2, 9, 60]), x.shape[axis])
     labels = np.sort(labels) if rng.random() < 0.3 else labels
+    labels = np.resize(labels[:12], labels.size) if rng.random() < 0.3 else labels
     layers = [getattr(np, name)(x.compress(labels == i, axis), axis) for i in np.unique(labels)]
     a = data.draw(holders(x, folder))
     with within(memory):
