@@ -1,13 +1,15 @@
 /* Printing the values of an array. */
 #include "cli.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Beyond SUMMARY_FROM elements, only EDGE are shown at each end of an axis. */
-enum { EDGE = 3, SUMMARY_FROM = 1000, MAX_BATCH = 1 << 22 };
+enum { EDGE = 3, SUMMARY_FROM = 1000, MAX_BATCH = 1 << 25 /* bytes */ };
+
+/* The longest is a bool within all the brackets that records can nest. */
+enum { MAX_TEXT_PER_BYTE = 192 };
 
 typedef struct printer {
     bale_array *array;
@@ -17,6 +19,8 @@ typedef struct printer {
     int64_t shape[BALE_MAX_DIMS], shown[BALE_MAX_DIMS];
     int64_t index[BALE_MAX_DIMS]; /* of the next element, among those shown */
     int width;
+    char *text; /* of one element */
+    size_t room;
 } printer;
 
 void print_lengths(int ndim, const int64_t *lengths, bool json) {
@@ -24,35 +28,6 @@ void print_lengths(int ndim, const int64_t *lengths, bool json) {
     for (int axis = 0; axis < ndim; axis++)
         printf("%s%lld", axis ? ", " : "", (long long)lengths[axis]);
     fputs(json ? "]" : ndim == 1 ? ",)" : ")", stdout);
-}
-
-/* The fewest digits that read back as the same number. */
-static void format_real(char text[40], double value, bool single) {
-    for (int digits = single ? 6 : 15; digits <= 17; digits++) {
-        snprintf(text, 40, "%.*g", digits, value);
-        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
-            break;
-    }
-    if (!strpbrk(text, ".e"))
-        memcpy(text + strlen(text), ".0", 3);
-}
-
-static const char *format_item(char text[40], const printer *self, const void *item) {
-    const bale_number number = bale_number_load(self->dtype, item);
-    if (number.type == BALE_NUMBER_BOOL)
-        return (const char *[]){"False", "True", "false", "true"}[2L * self->json + number.i];
-    if (number.type == BALE_NUMBER_INT)
-        snprintf(text, 40, "%lld", (long long)number.i);
-    else if (number.type == BALE_NUMBER_UINT)
-        snprintf(text, 40, "%llu", (unsigned long long)number.u);
-    else if (isnan(number.f))
-        return self->json ? "\"NaN\"" : "nan";
-    else if (isinf(number.f))
-        return (const char *[]){"inf", "-inf", "\"Infinity\"",
-                                "\"-Infinity\""}[2 * self->json + (number.f < 0)];
-    else
-        format_real(text, number.f, bale_dtype_size(self->dtype) == 4);
-    return text;
 }
 
 static void repeat(char character, int count) {
@@ -89,13 +64,14 @@ static void print_item(printer *self, const char *text) {
 
 static void print_items(printer *self, const char *items, int64_t count) {
     const size_t size = bale_dtype_size(self->dtype);
-    char text[40];
     for (size_t i = 0; !self->json && i < (size_t)count; i++) {
-        const int length = (int)strlen(format_item(text, self, items + i * size));
+        const int length = (int)bale_format_item(NULL, 0, self->dtype, items + i * size, false);
         self->width = length > self->width ? length : self->width;
     }
-    for (size_t i = 0; i < (size_t)count; i++)
-        print_item(self, format_item(text, self, items + i * size));
+    for (size_t i = 0; i < (size_t)count; i++) {
+        bale_format_item(self->text, self->room, self->dtype, items + i * size, self->json);
+        print_item(self, self->text);
+    }
 }
 
 /* Reads and prints in batches, each of them one contiguous stretch of the array. */
@@ -104,7 +80,8 @@ static bale_status print_all(printer *self, char *buffer, size_t capacity, bale_
         int64_t count[BALE_MAX_DIMS], batch = 1;
         bool whole = true;
         for (int axis = self->ndim - 1; axis >= 0; axis--) {
-            const int64_t rest = self->shape[axis] - self->index[axis], room = MAX_BATCH / batch;
+            const int64_t rest = self->shape[axis] - self->index[axis],
+                          room = (int64_t)(capacity / bale_dtype_size(self->dtype)) / batch;
             count[axis] = !whole ? 1 : rest < room ? rest : room;
             whole &= count[axis] == self->shape[axis];
             batch *= count[axis];
@@ -171,12 +148,13 @@ bale_status print_values(bale_array *array, bool json, bale_error *error) {
         cut_axes |= (unsigned)cut << axis;
         count *= self.shown[axis] = cut ? 2L * EDGE : self.shape[axis];
     }
-    const size_t capacity =
-        (size_t)(cut_axes || count < MAX_BATCH ? count : MAX_BATCH) * bale_dtype_size(self.dtype);
-    char *buffer = malloc(capacity + 1);
+    const size_t size = bale_dtype_size(self.dtype), all = (size_t)count * size;
+    const size_t capacity = cut_axes || all < MAX_BATCH ? all : MAX_BATCH;
+    self.room = MAX_TEXT_PER_BYTE * size + 1;
+    char *buffer = malloc(capacity + self.room);
     if (!buffer)
         return fail(error, BALE_ERROR_MEMORY, "the result is too large to print; save it with -o");
-
+    self.text = buffer + capacity;
     bale_status status = cut_axes ? print_summary(&self, cut_axes, buffer, count, error)
                                   : print_all(&self, buffer, capacity, error);
     fputs(count ? "" : "[]", stdout);

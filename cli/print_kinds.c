@@ -40,7 +40,9 @@ bale_status print_array(bale_array *array, bool json, bale_error *error) {
     bale_describe(&info, array);
     bale_shape(shape, array);
     if (json) {
-        printf("{\"dtype\": \"%s\", \"shape\": ", bale_dtype_name(bale_dtype_of(array)));
+        fputs("{\"dtype\": ", stdout);
+        print_text(stdout, bale_dtype_name(bale_dtype_of(array)), true);
+        fputs(", \"shape\": ", stdout);
         print_lengths(bale_ndim(array), shape, true);
         fputs(", \"values\": ", stdout);
     }

@@ -25,6 +25,13 @@ BALE_API BALE_MUST_CHECK bale_status bale_full(bale_array **array, bale_context 
                                                const int64_t *shape, bale_number value,
                                                const bale_storage *storage, bale_error *error);
 
+/* The same for the element of any dtype that is at `item`. */
+BALE_API BALE_MUST_CHECK bale_status bale_full_of(bale_array **array, bale_context *context,
+                                                  const bale_dtype *dtype, int ndim,
+                                                  const int64_t *shape, const void *item,
+                                                  const bale_storage *storage, bale_error *error);
+
+/* For a dtype of time, the three numbers count its steps. */
 BALE_API BALE_MUST_CHECK bale_status bale_arange(bale_array **array, bale_context *context,
                                                  const bale_dtype *dtype, bale_number start,
                                                  bale_number stop, bale_number step,
@@ -34,6 +41,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_linspace(bale_array **array, bale_cont
                                                    const bale_dtype *dtype, double start,
                                                    double stop, int64_t count, bool endpoint,
                                                    const bale_storage *storage, bale_error *error);
+
+/* The same between two numbers that may be complex. */
+BALE_API BALE_MUST_CHECK bale_status bale_linspace_between(
+    bale_array **array, bale_context *context, const bale_dtype *dtype, bale_number start,
+    bale_number stop, int64_t count, bool endpoint, const bale_storage *storage, bale_error *error);
 
 /* Compresses the `size` bytes at `buffer`, which hold the elements in C order. */
 BALE_API BALE_MUST_CHECK bale_status bale_from_buffer(bale_array **array, bale_context *context,

@@ -9,10 +9,14 @@
 from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
+from ml_dtypes import bfloat16
 from numpy import (
     bool,
     broadcast_shapes,
+    complex64,
+    complex128,
     e,
+    float16,
     float32,
     float64,
     inf,

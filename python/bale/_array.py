@@ -1,5 +1,6 @@
 """The array class, and how other objects become its operands."""
 
+import datetime
 import itertools
 import operator
 import os
@@ -16,7 +17,8 @@ from ._kinds import Kinds
 from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
-from ._storage import ShapeLike, Storage, StorageKeywords, to_dtype, to_storage
+from ._spelling import from_dtype, is_utf16, to_dtype, to_numpy
+from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 
 
 class Flags(NamedTuple):
@@ -65,7 +67,7 @@ class Array(Kinds, Operators, Changes, Protocols):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(self._handle.dtype)
+        return from_dtype(self._handle.dtype)
 
     @property
     def ndim(self) -> int:
@@ -164,7 +166,7 @@ class Array(Kinds, Operators, Changes, Protocols):
     def astype(self, dtype: DTypeLike, *, copy: bool = True, device: str | None = None) -> "Array":
         """The values as they are now, converted. Without `copy` it may be the array itself."""
         check_device(device)
-        converted: Array = call("astype", self, to_dtype(np.dtype(dtype)))
+        converted: Array = call("astype", self, to_dtype(dtype))
         return converted if copy or converted.dtype != self.dtype else self
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
@@ -175,32 +177,45 @@ class Array(Kinds, Operators, Changes, Protocols):
         return call(name, self, *arguments, **keywords)
 
     def item(self, *index: Any) -> Any:
-        """One element as a Python number: the only one, by position, or by an index per axis."""
+        """One element as a Python object: the only one, by position, or by an index per axis."""
         key = index[0] if len(index) == 1 else index
+        plain = self.dtype.kind in "biufc"
         if not isinstance(key, tuple):
-            return self._handle.item_at(operator.index(key))
+            position = operator.index(key)
+            return self._handle.item_at(position) if plain else self.ravel()[position].tolist()
         element = self[key] if key else self
         if element.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
-        return element._handle.item_at(0)
+        return element._handle.item_at(0) if plain else element.reshape(()).tolist()
 
     def tolist(self) -> Any:
         if self.kind == "ragged":
             rows = self.snapshot()
             values, offsets = rows.part("values").tolist(), rows.part("offsets").tolist()
             return [values[start:end] for start, end in itertools.pairwise(offsets)]
-        return np.asarray(self).tolist()
+        return np.asarray(self.astype("U") if is_utf16(self.dtype) else self).tolist()
+
+    def _takes(self, x: object) -> bool:
+        if isinstance(x, _OPERAND_TYPES):
+            return True
+        return isinstance(x, _OTHER_SCALARS) and self.dtype.kind not in "biufc"
 
     def _operate(self, name: str, *operands: object) -> Self:
-        if not all(isinstance(x, _OPERAND_TYPES) for x in operands):
+        if not all(map(self._takes, operands)):
             return NotImplemented  # type: ignore[no-any-return]
         return type(self)(_core.apply(name, *map(to_operand, operands)))
 
     def __getitem__(self, key: Any) -> "Array":
+        if isinstance(key, str):
+            field: Array = call("field", self, key)
+            return field
         return Array(_core.slice(self._handle, _to_key(key)))
 
     def __setitem__(self, key: Any, values: Any) -> None:
-        _core.assign(self._handle, _to_key(key), self._source(values))
+        if isinstance(key, str):
+            self[key][...] = values
+        else:
+            _core.assign(self._handle, _to_key(key), self._source(values))
 
     @property
     def oindex(self) -> "Orthogonal":
@@ -213,11 +228,11 @@ class Array(Kinds, Operators, Changes, Protocols):
         if isinstance(values, list | tuple) and self.kind == "ragged" and is_nested(values):
             return from_rows(values, self.dtype)._handle
         typed = isinstance(values, np.ndarray)
-        return wrap_numpy(values if typed else np.asarray(values, self.dtype))
+        return wrap_numpy(values if typed else to_numpy(values, self.dtype))
 
     def _update(self, name: str, operand: object) -> Self:
         scalar = not self.shape and self.kind == "lazy"  # immutable, as NumPy's are
-        if scalar or not isinstance(operand, _OPERAND_TYPES):
+        if scalar or not self._takes(operand):
             return NotImplemented  # type: ignore[no-any-return]
         _core.update(self._handle, name, to_operand(operand))
         return self
@@ -287,8 +302,9 @@ class Orthogonal:
 
 
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
-_PLAIN_ARGUMENTS = frozenset({bool, int, float, str, type(None)})
+_PLAIN_ARGUMENTS = frozenset({bool, int, float, complex, str, type(None)})
 _OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
+_OTHER_SCALARS = (str, bytes, datetime.date, datetime.timedelta)
 
 
 def is_nested(rows: Any) -> bool:
@@ -313,8 +329,15 @@ def _unpickle(frame: bytes) -> Array:
 def wrap_numpy(x: Any) -> _core.Handle:
     if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
         raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
+    if isinstance(x, datetime.date | datetime.timedelta):
+        x = np.timedelta64(x) if isinstance(x, datetime.timedelta) else np.datetime64(x)
     array = np.asarray(x)
-    return _core.wrap(array, array.dtype.name, not array.dtype.isnative)
+    native = array.dtype.newbyteorder("=") if array.dtype.kind != "T" else array.dtype
+    swapped = array.dtype != native
+    if swapped and array.dtype != native.newbyteorder(">"):  # the fields differ in their order
+        array, swapped = array.astype(native), False
+        array.flags.writeable = False
+    return _core.wrap(array, to_dtype(array.dtype), swapped)
 
 
 def to_handle(x: object) -> _core.Handle:
@@ -326,7 +349,7 @@ def to_operand(x: object) -> _core.Handle:
     """A Python number stays weak. NumPy's data is copied, so that later changes do not show."""
     if isinstance(x, Array):
         return x._handle
-    if isinstance(x, int | float) and not isinstance(x, np.generic):
+    if isinstance(x, int | float | complex) and not isinstance(x, np.generic):
         return _core.scalar(x)
     return _core.compute(wrap_numpy(x), Storage())
 

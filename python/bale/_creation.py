@@ -8,7 +8,10 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array, call, wrap_numpy
 from ._protocols import check_device
-from ._storage import ShapeLike, StorageKeywords, to_dtype, to_shape, to_storage
+from ._spelling import to_dtype, to_numpy
+from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
+
+_UNSIZED = ("S0", "U0", "utf16", "datetime64", "timedelta64")
 
 
 def _number(x: Any) -> Any:
@@ -32,14 +35,20 @@ def asarray(
     [4, 6]
     """
     check_device(device)
-    if isinstance(x, Array) and not (storage or copy) and (dtype is None or x.dtype == dtype):
+    if (
+        isinstance(x, Array)
+        and not (storage or copy)
+        and to_dtype(dtype) in (None, to_dtype(x.dtype))
+    ):
         return x
     if copy is False:
         if storage or isinstance(x, Array):
             raise ValueError("another dtype or storage needs a copy, and `copy` is False")
         return wrap(np.asanyarray(x, dtype, copy=False))
     if not isinstance(x, Array):
-        x = Array(wrap_numpy(x if isinstance(x, np.ndarray) else np.asanyarray(x, dtype)))
+        x = Array(wrap_numpy(x if isinstance(x, np.ndarray) else to_numpy(x, dtype)))
+    if to_dtype(dtype) in _UNSIZED:
+        dtype = x.astype(dtype).dtype
     return Array(_core.compute(x._handle, to_storage(**storage), to_dtype(dtype)))
 
 
@@ -71,8 +80,15 @@ def full(
 ) -> Array:
     """An array of one value. It takes next to no space or time, whatever its shape."""
     check_device(device)
-    name = to_dtype(getattr(fill_value, "dtype", None) if dtype is None else dtype)
-    return Array(_core.full(to_shape(shape), _number(fill_value), name, to_storage(**storage)))
+    if not isinstance(fill_value, int | float | complex) or isinstance(fill_value, np.generic):
+        value = asarray(fill_value, dtype)
+        filled: Array = call("broadcast_to", value, to_shape(shape))
+        if value.ndim:
+            return filled.compute(**storage)
+        item = np.asarray(value).tobytes()
+        return Array(_core.full(filled.shape, item, to_dtype(value.dtype), to_storage(**storage)))
+    name = to_dtype(dtype)
+    return Array(_core.full(to_shape(shape), fill_value, name, to_storage(**storage)))
 
 
 def zeros(
@@ -180,6 +196,22 @@ def eye(
     return matrix
 
 
+def _counts_of_steps(given: list[Any], dtype: DTypeLike | None) -> tuple[np.dtype[Any], list[Any]]:
+    """The dtype of a range of times, and its ends and its step as integers."""
+    start, stop, step = (np.asarray(x, "M8" if isinstance(x, str) else None) for x in given)
+    if start.dtype.kind == "M" and stop.dtype.kind != "M":
+        stop = start + stop
+    if to_dtype(dtype) in (None, *_UNSIZED):
+        dtype = (start + (stop - start) + step).dtype
+    span = np.dtype(dtype).str.replace("M8", "m8")
+    counts = [
+        int(x.view("i8")) for x in (start.astype(dtype), stop.astype(dtype), step.astype(span))
+    ]
+    if -(2**63) in counts:
+        raise ValueError("a range cannot have NaT as an end or a step")
+    return np.dtype(dtype), counts
+
+
 def arange(
     start: Any = 0,
     stop: Any = None,
@@ -193,13 +225,16 @@ def arange(
     check_device(device)
     if stop is None:
         start, stop = 0, start
-    first, end, stride = _number(start), _number(stop), _number(step)
+    given = [np.asarray(x) if isinstance(x, Array) else x for x in (start, stop, step)]
+    if any(np.asarray(x).dtype.kind in "MmU" for x in given):
+        dtype, given = _counts_of_steps(given, dtype)
+    first, end, stride = map(_number, given)
     return Array(_core.arange(first, end, stride, to_dtype(dtype), to_storage(**storage)))
 
 
 def linspace(
-    start: float,
-    stop: float,
+    start: complex,
+    stop: complex,
     num: int = 50,
     endpoint: bool = True,
     *,
@@ -209,7 +244,11 @@ def linspace(
 ) -> Array:
     """`num` evenly spaced numbers from `start` to `stop`."""
     check_device(device)
-    return Array(_core.linspace(start, stop, num, endpoint, to_dtype(dtype), to_storage(**storage)))
+    return Array(
+        _core.linspace(
+            _number(start), _number(stop), num, endpoint, to_dtype(dtype), to_storage(**storage)
+        )
+    )
 
 
 def advise(

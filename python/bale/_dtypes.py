@@ -2,12 +2,15 @@
 
 from typing import Any, NamedTuple
 
+import ml_dtypes
 import numpy as np
 
 from ._array import Array
 from ._protocols import check_device
 
-_NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64"
+_NAMES = (
+    "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128"
+)
 
 
 class FloatLimits(NamedTuple):
@@ -25,7 +28,7 @@ def _dtype_of(x: Any) -> Any:
 
 def finfo(type: Any, /) -> FloatLimits:
     """The limits of a float dtype, or of an array's."""
-    limits = np.finfo(_dtype_of(type))
+    limits = ml_dtypes.finfo(_dtype_of(type))  # type: ignore[no-untyped-call]
     numbers = (limits.eps, limits.max, limits.min, limits.smallest_normal)
     return FloatLimits._make((limits.bits, *map(float, numbers), limits.dtype))
 
@@ -60,7 +63,12 @@ class NamespaceInfo:
     def default_dtypes(self, *, device: str | None = None) -> dict[str, np.dtype[Any]]:
         check_device(device)
         integer = np.dtype("int64")
-        return {"real floating": np.dtype("float64"), "integral": integer, "indexing": integer}
+        return {
+            "real floating": np.dtype("float64"),
+            "complex floating": np.dtype("complex128"),
+            "integral": integer,
+            "indexing": integer,
+        }
 
     def dtypes(
         self, *, device: str | None = None, kind: str | tuple[str, ...] | None = None

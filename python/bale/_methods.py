@@ -64,12 +64,29 @@ class Methods:
 
     @property
     def real(self) -> Self:
-        return self
+        """A view of the real parts."""
+        result: Self = self._call("real")
+        return result
+
+    @real.setter
+    def real(self, values: Any) -> None:
+        self._call("real")[...] = values
 
     @property
     def imag(self) -> Self:
+        """A view of the imaginary parts; zeros for a real array."""
         result: Self = self._call("imag")
         return result
+
+    @imag.setter
+    def imag(self, values: Any) -> None:
+        self._call("imag")[...] = values
+
+    def conjugate(self) -> Self:
+        result: Self = self._call("conjugate")
+        return result
+
+    conj = conjugate
 
     def nonzero(self) -> tuple[Self, ...]:
         """For each axis, the indices of the elements that are not zero."""

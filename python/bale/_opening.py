@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple, TypedDict, Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._storage import Path, ShapeLike, to_dtype, to_path, to_shape
+from ._spelling import to_dtype
+from ._storage import Path, ShapeLike, to_path, to_shape
 
 
 class OpenKeywords(TypedDict, total=False):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._spelling import from_dtype
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -60,7 +61,7 @@ class Protocols:
         if copy is False:
             raise ValueError("a bale array cannot become a NumPy array without a copy")
         now = _core.snapshot(self._handle)
-        result = np.empty(now.shape, now.dtype)
+        result = np.empty(now.shape, from_dtype(now.dtype))
         _core.read(result, now)
         return result if dtype is None else result.astype(dtype, copy=False)
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._storage import ShapeLike, to_dtype, to_shape
+from ._spelling import to_dtype
+from ._storage import ShapeLike, to_shape
 
 
 def _chunks_of(source: Any, ndim: int) -> tuple[int, ...]:

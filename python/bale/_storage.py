@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -74,10 +73,6 @@ def to_path(path: Path) -> bytes:
     if not encoded or b"\0" in encoded:
         raise ValueError("the path has a null byte" if encoded else "the path is empty")
     return encoded
-
-
-def to_dtype(dtype: DTypeLike | None) -> str | None:
-    return None if dtype is None else np.dtype(dtype).name
 
 
 def _positive(number: Any) -> Any:

@@ -16,7 +16,8 @@ static bool to_argument(bale_argument *argument, PyObject *object) {
         return PyArg_Parse(object, "s", &argument->text);
     }
     if (!PyTuple_Check(object)) {
-        const bool number = PyLong_Check(object) || PyFloat_Check(object);
+        const bool number =
+            PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object);
         argument->type = number ? BALE_ARGUMENT_NUMBER : BALE_ARGUMENT_ARRAY;
         return number ? to_number(object, &argument->number) : to_array(object, &argument->array);
     }

@@ -12,6 +12,10 @@ int to_dtype(PyObject *object, void *dtype) {
 
 int to_number(PyObject *object, void *out) {
     bale_number *number = out;
+    if (PyComplex_Check(object)) {
+        *number = bale_complex(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object));
+        return 1;
+    }
     if (!PyLong_Check(object)) {
         *number = bale_float(PyFloat_AsDouble(object));
         return !PyErr_Occurred();

@@ -25,17 +25,25 @@ static PyObject *wrap(PyObject *module, PyObject *arguments) {
 static PyObject *full(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_extents shape;
+    PyObject *given;
     bale_number value;
     const bale_dtype *dtype;
     bale_storage storage;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&", to_extents, &shape, to_number, &value, to_dtype,
-                          &dtype, to_storage, &storage))
+    if (!PyArg_ParseTuple(arguments, "O&OO&O&", to_extents, &shape, &given, to_dtype, &dtype,
+                          to_storage, &storage))
+        return NULL;
+    const bool is_item =
+        dtype && PyBytes_Check(given) && (size_t)PyBytes_Size(given) == bale_dtype_size(dtype);
+    const char *item = is_item ? PyBytes_AsString(given) : NULL;
+    if (!item && !to_number(given, &value))
         return NULL;
     bale_error error;
     bale_status status;
     bale_array *array;
-    WITHOUT_GIL(status = bale_full(&array, context, dtype, shape.ndim, shape.length, value,
-                                   &storage, &error));
+    WITHOUT_GIL(status = item ? bale_full_of(&array, context, dtype, shape.ndim, shape.length, item,
+                                             &storage, &error)
+                              : bale_full(&array, context, dtype, shape.ndim, shape.length, value,
+                                          &storage, &error));
     return handle_or_raise(status, array, &error);
 }
 
@@ -56,19 +64,19 @@ static PyObject *arange(PyObject *module, PyObject *arguments) {
 
 static PyObject *linspace(PyObject *module, PyObject *arguments) {
     (void)module;
-    double start, stop;
+    bale_number start, stop;
     long long count;
     int endpoint;
     const bale_dtype *dtype;
     bale_storage storage;
-    if (!PyArg_ParseTuple(arguments, "ddLpO&O&", &start, &stop, &count, &endpoint, to_dtype, &dtype,
-                          to_storage, &storage))
+    if (!PyArg_ParseTuple(arguments, "O&O&LpO&O&", to_number, &start, to_number, &stop, &count,
+                          &endpoint, to_dtype, &dtype, to_storage, &storage))
         return NULL;
     bale_error error;
     bale_status status;
     bale_array *array;
-    WITHOUT_GIL(status = bale_linspace(&array, context, dtype, start, stop, count, endpoint,
-                                       &storage, &error));
+    WITHOUT_GIL(status = bale_linspace_between(&array, context, dtype, start, stop, count, endpoint,
+                                               &storage, &error));
     return handle_or_raise(status, array, &error);
 }
 

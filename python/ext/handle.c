@@ -50,7 +50,7 @@ static PyObject *get_size(PyObject *self, void *unused) {
 
 static PyObject *get_dtype(PyObject *self, void *unused) {
     (void)unused;
-    return PyUnicode_FromString(bale_dtype_name(bale_dtype_of(array_of(self))));
+    return PyUnicode_FromString(bale_dtype_spelling(bale_dtype_of(array_of(self))));
 }
 
 static PyObject *get_flags(const bale_info *info) {
@@ -151,6 +151,8 @@ static PyObject *item_at(PyObject *self, PyObject *argument) {
     WITHOUT_GIL(status = bale_item_at(&number, array_of(self), position, &error));
     if (!succeeded(status, &error))
         return NULL;
+    if (number.type == BALE_NUMBER_COMPLEX)
+        return PyComplex_FromDoubles(number.f, number.imaginary);
     if (number.type == BALE_NUMBER_FLOAT)
         return PyFloat_FromDouble(number.f);
     if (number.type == BALE_NUMBER_UINT)

@@ -73,6 +73,10 @@ bale_status bale_item(bale_number *value, bale_array *array, const int64_t *indi
     BALE_REQUIRE(array, error);
     if (array->shape.ndim)
         BALE_REQUIRE(indices, error);
+    if (bale_is_opaque(array->dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "an element of %.200s is no number; read it with bale_read",
+                         array->dtype->name);
     bale_index key[BALE_MAX_DIMS];
     for (int axis = 0; axis < array->shape.ndim; axis++)
         key[axis] = (bale_index){BALE_INDEX_AT, indices[axis], 0, 0};

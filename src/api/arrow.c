@@ -167,7 +167,7 @@ static bale_array *import(bale_builder *in, const struct ArrowSchema *schema,
     const bale_dtype *dtype = NULL;
     for (int i = 0; i < BALE_COUNT(formats) && !schema->children[0]->dictionary; i++)
         if (strcmp(formats[i].format, schema->children[0]->format) == 0)
-            dtype = bale_dtype_decode(formats[i].dtype, &(bool){false});
+            bale_build_note(in, bale_parse_dtype(&dtype, formats[i].dtype, in->error));
     if (!dtype)
         return BALE_REFUSE(in, BALE_ERROR_TYPE,
                            "its items have the format '%.40s', and not plain numbers or bools",

@@ -12,9 +12,7 @@ bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dt
     BALE_REQUIRE(context, error);
     if (!dtype)
         return bale_weak_new(array, context, value, error);
-    bale_value item;
-    BALE_TRY(bale_number_store(&item, value, dtype, error));
-    return bale_constant_new(array, context, dtype, &(bale_extents){0}, &item, error);
+    return bale_constant_of(array, context, dtype, &(bale_extents){0}, value, error);
 }
 
 bale_status bale_apply(bale_array **result, const char *name, bale_array *const *operands,

@@ -3,7 +3,7 @@
 
 #include "array/constant.h"
 #include "base/number.h"
-#include "graph/builder.h"
+#include "graph/convert.h"
 
 #include <math.h>
 
@@ -34,11 +34,23 @@ bale_status bale_full(bale_array **array, bale_context *context, const bale_dtyp
     BALE_REQUIRE(context, error);
     dtype = dtype ? dtype : bale_number_dtype(value);
     bale_extents checked;
-    bale_value item;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
-    BALE_TRY(bale_number_store(&item, value, dtype, error));
     bale_array *values = NULL;
-    bale_status status = bale_constant_new(&values, context, dtype, &checked, &item, error);
+    bale_status status = bale_constant_of(&values, context, dtype, &checked, value, error);
+    return store_made(array, status, values, storage, error);
+}
+
+bale_status bale_full_of(bale_array **array, bale_context *context, const bale_dtype *dtype,
+                         int ndim, const int64_t *shape, const void *item,
+                         const bale_storage *storage, bale_error *error) {
+    BALE_OUTPUT(array, error);
+    BALE_REQUIRE(context, error);
+    BALE_REQUIRE(dtype, error);
+    BALE_REQUIRE(item, error);
+    bale_extents checked;
+    BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
+    bale_array *values = NULL;
+    const bale_status status = bale_constant_new(&values, context, dtype, &checked, item, error);
     return store_made(array, status, values, storage, error);
 }
 
@@ -83,6 +95,9 @@ static bale_array *replace_one(bale_builder *in, bale_array *values, bale_array 
 static bale_status arange_length(int64_t *count, bale_number start, bale_number stop,
                                  bale_number step, bale_error *error) {
     const double stride = bale_number_value(step);
+    if (start.type == BALE_NUMBER_COMPLEX || stop.type == BALE_NUMBER_COMPLEX ||
+        step.type == BALE_NUMBER_COMPLEX)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "the ends and the step must be real");
     if (stride == 0)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the step cannot be zero");
     const bool whole = bale_number_is_exact(start) && bale_number_is_exact(stop);
@@ -111,10 +126,15 @@ static bale_status arange_values(bale_array **values, bale_array *counter, const
             ? bale_number_from_integer(bale_number_integer(start) + bale_number_integer(step))
             : bale_float(bale_number_value(start) + bale_number_value(step));
     bale_builder in = {counter->context, error, BALE_OK, 0, {NULL}};
+    const bale_dtype *wanted = dtype;
+    dtype = bale_is_time(dtype) ? BALE_INT64 : bale_part_dtype(dtype);
     bale_array *first =
         bale_build_cast(&in, bale_build_number(&in, count ? start : bale_int(0)), dtype);
     bale_array *second =
         count < 2 ? first : bale_build_cast(&in, bale_build_number(&in, next), dtype);
+    first = bale_build_working(&in, first);
+    second = bale_build_working(&in, second);
+    dtype = bale_working_dtype(dtype);
     bale_array *all = second;
     if (count > 2) {
         bale_array *delta = bale_build(&in, BALE_OP_subtract, second, first, NULL);
@@ -125,7 +145,7 @@ static bale_status arange_values(bale_array **values, bale_array *counter, const
         all = replace_one(&in, all, counter, 1, second);
     if (count <= 2 || dtype->kind == 'f')
         all = replace_one(&in, all, counter, 0, first);
-    return bale_build_finish(values, &in, all);
+    return bale_build_finish(values, &in, bale_build_cast(&in, all, wanted));
 }
 
 bale_status bale_arange(bale_array **array, bale_context *context, const bale_dtype *dtype,
@@ -148,38 +168,49 @@ bale_status bale_arange(bale_array **array, bale_context *context, const bale_dt
 }
 
 /* NumPy's arithmetic, so that the bits are the same. */
-static bale_status linspace_values(bale_array **values, bale_array *counter,
-                                   const bale_dtype *dtype, double start, double stop,
-                                   bool endpoint, bale_error *error) {
+static bale_array *evenly_spaced(bale_builder *in, bale_array *counter, double start, double stop,
+                                 bool endpoint) {
     const int64_t count = bale_array_size(counter), steps = count - endpoint;
     double step = steps > 0 ? (stop - start) / (double)steps : stop - start;
-    bale_builder in = {counter->context, error, BALE_OK, 0, {NULL}};
-    bale_array *all = bale_build_cast(&in, counter, BALE_FLOAT64);
+    bale_array *all = bale_build_cast(in, counter, BALE_FLOAT64);
     if (step == 0 && steps > 0) { /* it may have underflowed */
-        all = bale_build(&in, BALE_OP_divide, all, bale_build_number(&in, bale_int(steps)), NULL);
+        all = BALE_WITH(in, divide, all, steps);
         step = stop - start;
     }
-    all = bale_build(&in, BALE_OP_multiply, all, bale_build_number(&in, bale_float(step)), NULL);
-    all = bale_build(&in, BALE_OP_add, all, bale_build_number(&in, bale_float(start)), NULL);
-    if (endpoint && count > 1)
-        all = replace_one(&in, all, counter, steps, bale_build_number(&in, bale_float(stop)));
-    if (bale_is_integer(dtype))
-        all = bale_build(&in, BALE_OP_floor, all, NULL, NULL);
-    return bale_build_finish(values, &in, bale_build_cast(&in, all, dtype));
+    all = BALE_BINARY(in, multiply, all, bale_build_number(in, bale_float(step)));
+    all = BALE_BINARY(in, add, all, bale_build_number(in, bale_float(start)));
+    return endpoint && count > 1
+               ? replace_one(in, all, counter, steps, bale_build_number(in, bale_float(stop)))
+               : all;
+}
+
+bale_status bale_linspace_between(bale_array **array, bale_context *context,
+                                  const bale_dtype *dtype, bale_number start, bale_number stop,
+                                  int64_t count, bool endpoint, const bale_storage *storage,
+                                  bale_error *error) {
+    BALE_OUTPUT(array, error);
+    BALE_REQUIRE(context, error);
+    const bool is_complex = start.type == BALE_NUMBER_COMPLEX || stop.type == BALE_NUMBER_COMPLEX;
+    bale_builder in = {context, .error = error};
+    bale_array *counter = BALE_MAKE(&in, bale_counter_new(&in.next, context, count, error)),
+               *values = NULL;
+    bale_array *all =
+        evenly_spaced(&in, counter, bale_number_value(start), bale_number_value(stop), endpoint);
+    if (is_complex)
+        all = bale_build_complex(
+            &in, all, evenly_spaced(&in, counter, start.imaginary, stop.imaginary, endpoint));
+    if (dtype && bale_is_integer(dtype))
+        all = BALE_UNARY(&in, floor, all);
+    const bale_status status =
+        bale_build_finish(&values, &in, dtype ? bale_build_cast(&in, all, dtype) : all);
+    return store_made(array, BALE_EXPLAIN(status, error, "linspace"), values, storage, error);
 }
 
 bale_status bale_linspace(bale_array **array, bale_context *context, const bale_dtype *dtype,
                           double start, double stop, int64_t count, bool endpoint,
                           const bale_storage *storage, bale_error *error) {
-    BALE_OUTPUT(array, error);
-    BALE_REQUIRE(context, error);
-    bale_array *counter = NULL, *values = NULL;
-    bale_status status = bale_counter_new(&counter, context, count, error);
-    if (status == BALE_OK)
-        status = linspace_values(&values, counter, dtype ? dtype : BALE_FLOAT64, start, stop,
-                                 endpoint, error);
-    bale_release(counter);
-    return store_made(array, BALE_EXPLAIN(status, error, "linspace"), values, storage, error);
+    return bale_linspace_between(array, context, dtype, bale_float(start), bale_float(stop), count,
+                                 endpoint, storage, error);
 }
 
 bale_status bale_advise(bale_storage *storage, bale_context *context, const bale_dtype *dtype,

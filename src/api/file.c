@@ -160,7 +160,8 @@ static bale_status check_removable(bale_context *context, const char *path, bale
     const bale_format *format;
     BALE_TRY(bale_file_open(&file, context, path, false, error));
     bale_status status = bale_format_by_content(&format, file, error);
-    if (status == BALE_OK && (format->matches == bale_is_text || strcmp(format->name, "zip") == 0))
+    if (status == BALE_OK &&
+        (format->matches == bale_is_text_file || strcmp(format->name, "zip") == 0))
         status = BALE_FAIL(
             error, BALE_ERROR_UNSUPPORTED,
             "it is neither an array's file nor its folder, as far as its first bytes tell");

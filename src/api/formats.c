@@ -105,7 +105,7 @@ static const bale_format formats[] = {
     {"safetensors", NULL, bale_is_safetensors, bale_safetensors_open},
     {"Blosc", NULL, is_bare_chunk, open_bare_chunk},
     {"HDF5", NULL, is_hdf5, IF_NETCDF(bale_hdf5_open)},
-    {"CSV", NULL, bale_is_text, bale_csv_open, ".csv", bale_store_table},
+    {"CSV", NULL, bale_is_text_file, bale_csv_open, ".csv", bale_store_table},
     {"TSV", .extension = ".tsv", .store = bale_store_table},
 };
 

@@ -48,7 +48,8 @@ static bale_status read_piece(reader *self, const bale_pieces *piece, const bale
         box.count[axis] = (part->count[axis] - 1) * part->step[axis] + 1;
     }
     const int64_t items = bale_volume(ndim, box.count);
-    if (items == bale_volume(ndim, part->count) && (uintptr_t)target->data % (size_t)size == 0 &&
+    if (items == bale_volume(ndim, part->count) &&
+        bale_is_aligned(target->data, self->array->array.dtype) &&
         bale_is_c_contiguous(ndim, box.count, target->strides, size))
         return array->read(array, target->data, &box, error);
     if (!self->buffer)

@@ -14,6 +14,7 @@ void *bale_chunked_new(bale_context *context, const bale_kind *kind, size_t size
     if (self) {
         self->layout = *layout;
         self->encoding = *encoding;
+        self->gap = bale_zero_item();
         self->array.layout = &self->layout;
     }
     return self;
@@ -40,7 +41,7 @@ static int64_t buffer_size(const bale_chunked *array) {
 
 void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
     const bale_chunked *self = (const bale_chunked *)array;
-    traits->constant = array->uniform ? &self->fill : NULL;
+    traits->constant = array->uniform ? bale_fill_of(self) : NULL;
     traits->chunked = true;
     memcpy(traits->unit, self->layout.block, sizeof traits->unit);
     traits->scratch = buffer_size(self) + (int64_t)sizeof(bale_block_reader);
@@ -104,7 +105,7 @@ static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t bl
     const int64_t size = block_size(self->array);
     if (chunk != self->whole_index)
         BALE_TRY(self->fetch(self, chunk, block, &self->block, error));
-    *costly = self->path && self->block.size > BALE_MAX_ITEM;
+    *costly = self->path && self->block.size > self->array->array.dtype->size;
     if (chunk == self->whole_index || self->block.form == BALE_BLOCK_CHUNK) {
         if (chunk != self->whole_index)
             BALE_TRY(bale_blame_block(decode_whole(self, chunk, error), self, chunk, block, error));
@@ -118,8 +119,8 @@ static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t bl
         self->block = (bale_block){self->buffer, (int32_t)size, BALE_BLOCK_RAW};
         *costly = true;
     } else if (self->block.form == BALE_BLOCK_ZERO) {
-        static const bale_value zero;
-        self->block = (bale_block){zero.bytes, sizeof zero, BALE_BLOCK_CONSTANT};
+        self->block =
+            (bale_block){bale_zero_item(), self->array->array.dtype->size, BALE_BLOCK_CONSTANT};
     }
     return BALE_OK;
 }
@@ -198,7 +199,8 @@ static bale_status read_part(bale_block_reader *self, const bale_region *part,
         }
         from.data += first;
     }
-    bale_copy_span(target, &from, layout->ndim, part->count, size, self->array->swapped);
+    bale_copy_elements(target, &from, layout->ndim, part->count, self->array->array.dtype,
+                       self->array->swapped);
     return BALE_OK;
 }
 
@@ -253,7 +255,7 @@ static bale_status stream_region(bale_reader *reader, const bale_region *region,
         return BALE_OK;
     BALE_TRY(seek_block(self, chunk, block, error));
     if (self->block.form == BALE_BLOCK_RAW &&
-        (uintptr_t)self->block.data % (size_t)self->array->array.dtype->size == 0)
+        bale_is_aligned(self->block.data, self->array->array.dtype))
         stream->data = self->block.data;
     if (self->block.form == BALE_BLOCK_PACK) {
         if (!open_pack(self))

@@ -13,8 +13,8 @@ typedef struct bale_chunked {
     bale_layout layout;
     bale_encoding encoding;
     bool swapped;       /* decoded elements are big-endian */
-    bale_value fill;    /* the value of every element, if the array is uniform */
-    bale_value gap;     /* the value of the elements that growth adds */
+    bale_value fill;    /* see `bale_fill_of` */
+    const void *gap;    /* the value of the elements that growth adds */
     atomic_bool cached; /* the context's cache may have blocks of it */
 } bale_chunked;
 
@@ -41,9 +41,14 @@ struct bale_block_reader {
 };
 
 static inline bale_block bale_constant_block(const void *value, const bale_dtype *dtype) {
-    if (bale_load_le(value, (size_t)dtype->size) == 0)
+    if (bale_is_zero_item(value, dtype))
         return (bale_block){0};
     return (bale_block){value, dtype->size, BALE_BLOCK_CONSTANT};
+}
+
+/* The value of every element, if the array is uniform. One that is wider than a number is zero. */
+static inline const void *bale_fill_of(const bale_chunked *array) {
+    return array->array.dtype->size > BALE_MAX_ITEM ? bale_zero_item() : &array->fill;
 }
 
 /* Null if the array has no chunks of its own. */

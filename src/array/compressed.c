@@ -34,7 +34,7 @@ static bale_status fetch(bale_block_reader *reader, int64_t number, int64_t bloc
     const bale_stored_chunk *chunk =
         bale_chunk_table_get(&((const bale_compressed *)array)->table, number);
     if (!chunk) {
-        *found = bale_constant_block(&array->fill, array->array.dtype);
+        *found = bale_constant_block(bale_fill_of(array), array->array.dtype);
         return BALE_OK;
     }
     *found = chunk->entries[chunk->count > 1 ? block : 0].block;

@@ -148,8 +148,11 @@ static bale_status put_chunk(bale_chunk_writer *writer, int index, const bale_bl
 
 static bool fill(bale_chunk_writer *writer, const void *value) {
     builder *self = (builder *)writer;
+    const bale_dtype *dtype = writer->next->array.dtype;
+    if (dtype->size > BALE_MAX_ITEM && !bale_is_zero_item(value, dtype))
+        return false;
     bale_chunk_table_free(&self->next->table);
-    memcpy(&writer->next->fill, value, (size_t)writer->next->array.dtype->size);
+    memcpy(&writer->next->fill, value, (size_t)bale_min(dtype->size, BALE_MAX_ITEM));
     return writer->next->array.uniform = true;
 }
 
@@ -192,7 +195,8 @@ static bale_status keep_chunks(builder *self, const bale_remap *remap, bale_erro
     const bool all_stay = bale_remap_unmoved(remap) == remap->from->chunk_count;
     BALE_TRY(bale_chunk_table_init(table, self->context, remap->to->chunk_count,
                                    all_stay ? &old->table : &(bale_chunk_table){0}, error));
-    const bool null_is_zero = bale_load_le(&old->chunked.fill, sizeof(bale_value)) == 0;
+    const bool null_is_zero =
+        bale_is_zero_item(bale_fill_of(&old->chunked), old->chunked.array.dtype);
     if (null_is_zero && (all_stay || old->chunked.array.uniform))
         return BALE_OK;
     bale_stored_chunk *zeros = NULL;

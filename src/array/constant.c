@@ -5,35 +5,43 @@
 
 typedef struct constant {
     bale_array array;
-    bale_value value;
     bool weak;
     bale_number number;
+    _Alignas(8) uint8_t value[];
 } constant;
 
 static void constant_traits(bale_traits *traits, const bale_array *array) {
-    traits->constant = &((const constant *)array)->value;
+    traits->constant = ((const constant *)array)->value;
 }
 
 static const bale_kind constant_kind = {.name = "constant", .traits = constant_traits};
 
 bale_status bale_constant_new(bale_array **array, bale_context *context, const bale_dtype *dtype,
                               const bale_extents *shape, const void *value, bale_error *error) {
-    constant *self = bale_array_new(context, &constant_kind, sizeof *self, dtype, shape, error);
+    constant *self = bale_array_new(context, &constant_kind, sizeof *self + (size_t)dtype->size,
+                                    dtype, shape, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->array.uniform = true;
-    memcpy(&self->value, value, (size_t)dtype->size);
+    memcpy(self->value, value, (size_t)dtype->size);
     *array = &self->array;
     return BALE_OK;
+}
+
+bale_status bale_constant_of(bale_array **array, bale_context *context, const bale_dtype *dtype,
+                             const bale_extents *shape, bale_number number, bale_error *error) {
+    if (bale_is_opaque(dtype) && !number.u && number.type != BALE_NUMBER_COMPLEX)
+        return bale_constant_new(array, context, dtype, shape, bale_zero_item(), error);
+    bale_value value;
+    BALE_TRY(bale_number_store(&value, number, dtype, error));
+    return bale_constant_new(array, context, dtype, shape, &value, error);
 }
 
 bale_status bale_weak_new(bale_array **array, bale_context *context, bale_number number,
                           bale_error *error) {
     const bale_dtype *dtype =
         number.type == BALE_NUMBER_HUGE ? BALE_FLOAT64 : bale_number_dtype(number);
-    bale_value value;
-    BALE_TRY(bale_number_store(&value, number, dtype, error));
-    BALE_TRY(bale_constant_new(array, context, dtype, &(bale_extents){0}, &value, error));
+    BALE_TRY(bale_constant_of(array, context, dtype, &(bale_extents){0}, number, error));
     ((constant *)*array)->weak = true;
     ((constant *)*array)->number = number;
     return BALE_OK;

@@ -7,6 +7,10 @@
 bale_status bale_constant_new(bale_array **array, bale_context *context, const bale_dtype *dtype,
                               const bale_extents *shape, const void *value, bale_error *error);
 
+/* The same for a number. Text and records take only 0, which clears all their bytes. */
+bale_status bale_constant_of(bale_array **array, bale_context *context, const bale_dtype *dtype,
+                             const bale_extents *shape, bale_number number, bale_error *error);
+
 /* A 0-d constant that takes the type of the arrays that it meets. */
 bale_status bale_weak_new(bale_array **array, bale_context *context, bale_number number,
                           bale_error *error);

@@ -74,7 +74,8 @@ static bale_status read_region(bale_reader *reader, const bale_region *region,
         BALE_TRY(bale_file_read(self->file, direct ? to.data : from.data, last - first + size,
                                 self->options.offset + first, error));
         if (!direct)
-            bale_copy_span(&to, &from, ndim, part.count, size, self->options.swapped);
+            bale_copy_elements(&to, &from, ndim, part.count, self->array.dtype,
+                               self->options.swapped);
     } while (bale_pieces_next(&pieces));
     return BALE_OK;
 }

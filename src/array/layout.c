@@ -6,8 +6,8 @@
 
 #include "base/util.h"
 
-/* A block's start, checksum and stream sizes, at most. */
-enum { BLOCK_OVERHEAD = 48, CHUNK_OVERHEAD = 64 };
+/* A block's start and checksum, at most. Each of its streams adds a size. */
+enum { BLOCK_OVERHEAD = 16, CHUNK_OVERHEAD = 64 };
 
 /* Elements: in a block where size is all that counts, and along each axis of one of ZFP's cells. */
 enum { LARGE_BLOCK = 256 * 1024, ZFP_CELL = 4 };
@@ -53,7 +53,8 @@ bale_status bale_layout_make(bale_layout *layout, const bale_extents *shape, int
     layout->foreign = false;
 
     const int64_t block_bytes = bale_size_mul(layout->block_items, item_size);
-    if (bale_size_mul(layout->block_count, bale_size_add(block_bytes, BLOCK_OVERHEAD)) >
+    if (bale_size_mul(layout->block_count,
+                      bale_size_add(block_bytes, BLOCK_OVERHEAD + 4L * item_size)) >
         BALE_BLOSC_MAX_CHUNK - CHUNK_OVERHEAD)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "chunks %s of blocks %s exceed the limit of 2 GiB for a chunk",
@@ -103,6 +104,10 @@ int64_t bale_block_target(const bale_settings *settings) {
     return bale_clamp(settings->l2_cache / 32, 1024, 64 * BALE_KIB);
 }
 
+int64_t bale_fewer_if_wide(int64_t items, int item_size) {
+    return item_size > 8 ? bale_max(items / item_size * 8, 1) : items;
+}
+
 /* The least length that cuts `limit` into no more parts than `most` does. */
 static int64_t evened(int64_t limit, int64_t most) {
     return bale_ceil_div(limit, bale_ceil_div(limit, most));
@@ -143,6 +148,7 @@ int64_t bale_fit_box(int64_t *box, int ndim, const int64_t *limit, const int64_t
 }
 
 static int64_t bounded(int64_t target, int64_t min_bytes, int64_t max_bytes, int item_size) {
+    target = bale_fewer_if_wide(target, item_size);
     if (min_bytes > target * item_size) /* with room for a shape that does not divide evenly */
         target = bale_size_mul(bale_ceil_div(min_bytes, item_size), 2);
     return max_bytes ? bale_min(target, max_bytes / item_size) : target;
@@ -188,8 +194,8 @@ static void cube_of_cells(bale_extents *blocks, const int64_t *limit, bool stric
 /* Chunks being written wait in memory, so very large ones are cut, along their blocks. A block of
  * another format makes a chunk, if it has about the size of one. */
 static void follow(bale_storage *chosen, const bale_layout *model, const int64_t *limit,
-                   int64_t chunk_items) {
-    const int64_t most = 4 * bale_max(chunk_items, BALE_MIB / 2);
+                   int64_t chunk_items, int item_size) {
+    const int64_t most = 4 * bale_max(chunk_items, bale_fewer_if_wide(BALE_MIB / 2, item_size));
     if (!model->foreign) {
         bale_layout_export(chosen, model);
         if (model->block_count * model->block_items > most)
@@ -237,7 +243,7 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
 
     const bool small = storage->favor == BALE_FAVOR_SIZE, cubic = storage->codec == BALE_CODEC_ZFP;
     if (model && !chosen.chunks.ndim && !chosen.blocks.ndim && !small && !cubic)
-        follow(&chosen, model, limit, chunk_items);
+        follow(&chosen, model, limit, chunk_items, item_size);
     if (!chosen.blocks.ndim) {
         int64_t items = bounded(small ? LARGE_BLOCK : bale_block_target(settings), given.min_block,
                                 given.max_block, item_size);

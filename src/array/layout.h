@@ -46,6 +46,9 @@ void bale_layout_export(bale_storage *storage, const bale_layout *layout);
  * one shape line up. */
 int64_t bale_block_target(const bale_settings *settings);
 
+/* Targets count elements of up to 8 bytes. This gives as many wider ones as take no more room. */
+int64_t bale_fewer_if_wide(int64_t items, int item_size);
+
 /* The largest box of at most `target` elements that is one contiguous stretch of `limit`, evened
  * out so that the last one is not a sliver. */
 void bale_slab(int64_t *slab, int ndim, const int64_t *limit, int64_t target);

@@ -75,7 +75,7 @@ static bale_status write_box(bale_array *array, const bale_box *box, const void 
     bale_span from = {.data = (uint8_t *)data}, to = self->span;
     bale_c_strides(from.strides, ndim, box->count, array->dtype->size);
     to.data += bale_offset(ndim, box->start, to.strides);
-    bale_copy_span(&to, &from, ndim, box->count, array->dtype->size, self->swapped);
+    bale_copy_elements(&to, &from, ndim, box->count, array->dtype, self->swapped);
     return BALE_OK;
 }
 

@@ -1,87 +1,170 @@
+/* The descriptors. Those of numbers are constants. The others are interned by their spelling, in
+ * lists that only grow and take no lock, so neither threads nor a fork can catch one half made. */
 #include "base/dtype.h"
 
-#include "base/error.h"
-#include "base/util.h"
+#include "base/memory.h"
 
-#include <strings.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-static const bale_dtype dtypes[] = {
-#define X(name, kind, size) {(kind) == 'b' ? "bool" : #name, BALE_TYPE_##name, kind, size},
-    BALE_FOR_EACH_TYPE(X)
-#undef X
+#define NUMBER(type, name, spelling, kind, size)                                                   \
+    [BALE_TYPE_##                                                                                  \
+        type] = {name, spelling, BALE_TYPE_##type, kind, size, (size) / ((kind) == 'c' ? 2 : 1)}
+
+static const bale_dtype numbers[] = {
+    NUMBER(boolean, "bool", "|b1", 'b', 1),
+    NUMBER(int8, "int8", "|i1", 'i', 1),
+    NUMBER(uint8, "uint8", "|u1", 'u', 1),
+    NUMBER(int16, "int16", "<i2", 'i', 2),
+    NUMBER(uint16, "uint16", "<u2", 'u', 2),
+    NUMBER(int32, "int32", "<i4", 'i', 4),
+    NUMBER(uint32, "uint32", "<u4", 'u', 4),
+    NUMBER(int64, "int64", "<i8", 'i', 8),
+    NUMBER(uint64, "uint64", "<u8", 'u', 8),
+    NUMBER(float32, "float32", "<f4", 'f', 4),
+    NUMBER(float64, "float64", "<f8", 'f', 8),
+    NUMBER(float16, "float16", "<f2", 'f', 2),
+    NUMBER(bfloat16, "bfloat16", "bfloat16", 'f', 2),
+    NUMBER(complex64, "complex64", "<c8", 'c', 8),
+    NUMBER(complex128, "complex128", "<c16", 'c', 16),
 };
 
+const char *const bale_unit_names[] = {"generic", "Y",  "M",  "W",  "D",  "h",  "m",
+                                       "s",       "ms", "us", "ns", "ps", "fs", "as"};
+
 const bale_dtype *bale_dtype_find(char kind, size_t size) {
-    for (int i = BALE_TYPE_COUNT - 1; i >= 0; i--)
-        if (dtypes[i].kind == kind && (size_t)dtypes[i].size == size)
-            return &dtypes[i];
+    for (int i = 0; i < BALE_COUNT(numbers); i++)
+        if (numbers[i].kind == kind && (size_t)numbers[i].size == size)
+            return &numbers[i];
     return NULL;
 }
 
+const bale_dtype *bale_dtype_bfloat16(void) { return &numbers[BALE_TYPE_bfloat16]; }
+const bale_dtype *bale_dtype_of_type(bale_type type) { return &numbers[type]; }
+
 const char *bale_dtype_name(const bale_dtype *dtype) { return dtype->name; }
+const char *bale_dtype_spelling(const bale_dtype *dtype) { return dtype->spelling; }
 char bale_dtype_kind(const bale_dtype *dtype) { return dtype->kind; }
 size_t bale_dtype_size(const bale_dtype *dtype) { return (size_t)dtype->size; }
 
-const bale_dtype *bale_dtype_decode(const char *text, bool *swapped) {
-    static const struct {
-        const char *name;
-        bale_type type;
-    } aliases[] = {{"?", BALE_TYPE_boolean},      {"bool_", BALE_TYPE_boolean},
-                   {"int", BALE_TYPE_int64},      {"uint", BALE_TYPE_uint64},
-                   {"single", BALE_TYPE_float32}, {"float", BALE_TYPE_float64},
-                   {"double", BALE_TYPE_float64}};
-    *swapped = *text == '>';
-    if (*text && strchr("<>|=", *text))
-        text++;
-    for (int i = 0; i < BALE_TYPE_COUNT; i++)
-        if (strcasecmp(text, dtypes[i].name) == 0)
-            return &dtypes[i];
-    for (int i = 0; i < BALE_COUNT(aliases); i++)
-        if (strcasecmp(text, aliases[i].name) == 0)
-            return &dtypes[aliases[i].type];
-    return strlen(text) == 2 ? bale_dtype_find(text[0], (size_t)(text[1] - '0')) : NULL;
+const char *bale_dtype_time_unit(int64_t *multiple, const bale_dtype *dtype) {
+    *multiple = dtype->multiple;
+    return bale_is_time(dtype) ? bale_unit_names[dtype->unit] : NULL;
 }
 
-void bale_dtype_encode(char text[4], const bale_dtype *dtype, bool swapped) {
-    text[0] = (char)(dtype->size == 1 ? '|' : swapped ? '>' : '<');
-    text[1] = dtype->kind;
-    text[2] = (char)('0' + dtype->size);
-    text[3] = '\0';
+const void *bale_zero_item(void) {
+    /* Not const, which would put it in the library's file. */
+    static _Alignas(64) uint8_t zeros[BALE_MAX_ITEM_SIZE + BALE_SLACK];
+    return zeros;
 }
 
-bale_status bale_parse_dtype(const bale_dtype **dtype, const char *text, bale_error *error) {
-    bool swapped;
-    *dtype = bale_dtype_decode(text, &swapped);
-    if (!*dtype)
-        return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "dtype '%.100s' is not supported; bale has bool, int8 to int64, uint8 to "
-                         "uint64, float32 and float64",
-                         text);
+const bale_dtype *bale_part_dtype(const bale_dtype *dtype) {
+    return dtype->kind == 'c' ? bale_dtype_find('f', (size_t)dtype->word) : dtype;
+}
+
+const bale_dtype *bale_working_dtype(const bale_dtype *dtype) {
+    return bale_is_half(dtype) ? BALE_FLOAT32 : dtype->kind == 'c' ? BALE_COMPLEX128 : dtype;
+}
+
+int bale_mantissa_bits(const bale_dtype *dtype) {
+    return dtype == BALE_BFLOAT16 ? 7 : dtype->size == 2 ? 10 : dtype->size == 4 ? 23 : 52;
+}
+
+/* After the fields come the texts that they and the descriptor point to. */
+typedef struct entry {
+    bale_dtype dtype;
+    const struct entry *next;
+    bale_field fields[];
+} entry;
+
+static const char *keep_text(char **room, const char *text) {
+    const char *kept = *room;
+    *room = stpcpy(*room, text) + 1;
+    return kept;
+}
+
+static entry *new_entry(const bale_dtype *model) {
+    size_t size = sizeof(entry) + strlen(model->name) + strlen(model->spelling) + 2;
+    for (int i = 0; i < model->field_count; i++)
+        size += sizeof(bale_field) + strlen(model->fields[i].name) + 1;
+    entry *self = malloc(size);
+    if (!self)
+        return NULL;
+    char *room = (char *)(self->fields + model->field_count);
+    self->dtype = *model;
+    self->dtype.name = keep_text(&room, model->name);
+    self->dtype.spelling = keep_text(&room, model->spelling);
+    self->dtype.fields = model->field_count ? self->fields : NULL;
+    size_t offset = 0;
+    for (int i = 0; i < model->field_count; i++) {
+        self->fields[i] = model->fields[i];
+        self->fields[i].name = keep_text(&room, model->fields[i].name);
+        self->fields[i].offset = offset;
+        offset += (size_t)(bale_field_items(&self->fields[i]) * self->fields[i].dtype->size);
+    }
+    return self;
+}
+
+bale_status bale_dtype_intern(const bale_dtype **dtype, const bale_dtype *model,
+                              bale_error *error) {
+    static _Atomic(const entry *) lists[1024];
+    uint32_t hash = 0;
+    for (const char *at = model->spelling; *at; at++)
+        hash = (hash + (uint8_t)*at) * 0x9E3779B1U;
+    _Atomic(const entry *) *list = &lists[hash >> 22];
+    const entry *first = atomic_load(list);
+    entry *made = NULL;
+    do {
+        for (const entry *each = first; each; each = each->next) {
+            if (strcmp(each->dtype.spelling, model->spelling) == 0) {
+                free(made);
+                *dtype = &each->dtype;
+                return BALE_OK;
+            }
+        }
+        if (!made && !(made = new_entry(model)))
+            return bale_allocated(false, error);
+        made->next = first;
+    } while (!atomic_compare_exchange_strong(list, &first, made));
+    *dtype = &made->dtype;
     return BALE_OK;
 }
 
-const bale_dtype *bale_promote(const bale_dtype *a, const bale_dtype *b) {
-    if (a->kind == b->kind)
-        return a->size >= b->size ? a : b;
-    if (a->kind == 'b' || b->kind == 'b')
-        return a->kind == 'b' ? b : a;
-    /* `a` becomes the more general kind, which holds the other only at twice its size. */
-    if (b->kind == 'f' || (b->kind == 'i' && a->kind == 'u')) {
-        const bale_dtype *other = a;
-        a = b;
-        b = other;
+bale_status bale_time_dtype(const bale_dtype **dtype, char kind, bale_time_unit unit,
+                            int64_t multiple, bale_error *error) {
+    if (multiple < 1 || multiple > INT32_MAX)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a step of time must be from 1 to %d units",
+                         INT32_MAX);
+    char step[24] = "", name[40], spelling[40];
+    if (unit && multiple == 1)
+        snprintf(step, sizeof step, "[%s]", bale_unit_names[unit]);
+    else if (unit)
+        snprintf(step, sizeof step, "[%d%s]", (int)multiple, bale_unit_names[unit]);
+    snprintf(name, sizeof name, "%s64%s", kind == 'M' ? "datetime" : "timedelta", step);
+    snprintf(spelling, sizeof spelling, "<%c8%s", kind, step);
+    return bale_dtype_intern(dtype,
+                             &(bale_dtype){name, spelling, BALE_TYPE_time, kind, 8, 8, unit,
+                                           unit ? (int32_t)multiple : 1},
+                             error);
+}
+
+bale_status bale_string_dtype(const bale_dtype **dtype, char kind, int64_t length,
+                              bale_error *error) {
+    const int word = kind == 'U' ? 4 : kind == 'W' ? 2 : 1;
+    if (length < 1 || length > BALE_MAX_ITEM_SIZE / word)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "the length must be from 1 to %d, not %lld",
+                         BALE_MAX_ITEM_SIZE / word, (long long)length);
+    char name[24], spelling[48];
+    if (kind == 'W') {
+        snprintf(name, sizeof name, "utf16[%d]", (int)length);
+        snprintf(spelling, sizeof spelling, "[('" BALE_UTF16_FIELD "', '<u2', (%d,))]",
+                 (int)length);
+    } else {
+        snprintf(name, sizeof name, "%c%d", kind, (int)length);
+        snprintf(spelling, sizeof spelling, "%c%s", word > 1 ? '<' : '|', name);
     }
-    const bale_dtype *wide = bale_dtype_find(a->kind, (size_t)bale_max(a->size, 2L * b->size));
-    return wide ? wide : BALE_FLOAT64;
-}
-
-const bale_dtype *bale_dtype_of_type(bale_type type) { return &dtypes[type]; }
-
-bool bale_is_same_kind(const bale_dtype *from, const bale_dtype *to) {
-    static const char kinds[] = "buif";
-    return strchr(kinds, from->kind) <= strchr(kinds, to->kind);
-}
-
-const bale_dtype *bale_sum_dtype(const bale_dtype *dtype) {
-    return dtype->kind == 'f' ? dtype : dtype->kind == 'u' ? BALE_UINT64 : BALE_INT64;
+    return bale_dtype_intern(
+        dtype, &(bale_dtype){name, spelling, BALE_TYPE_opaque, kind, (int)length * word, word},
+        error);
 }

@@ -1,6 +1,7 @@
 #include "base/number.h"
 
 #include "base/error.h"
+#include "base/half.h"
 
 #include <math.h>
 
@@ -9,20 +10,58 @@ bale_number bale_uint(uint64_t value) { return (bale_number){BALE_NUMBER_UINT, .
 bale_number bale_float(double value) { return (bale_number){BALE_NUMBER_FLOAT, .f = value}; }
 bale_number bale_bool(bool value) { return (bale_number){BALE_NUMBER_BOOL, .i = value}; }
 
+bale_number bale_complex(double real, double imaginary) {
+    return (bale_number){BALE_NUMBER_COMPLEX, .f = real, .imaginary = imaginary};
+}
+
+static double load_real(const bale_dtype *dtype, const void *item) {
+    const uint64_t bits = bale_load_le(item, (size_t)dtype->size);
+    switch (dtype->type) {
+    case BALE_TYPE_float16:
+        return bale_from_float16((uint16_t)bits);
+    case BALE_TYPE_bfloat16:
+        return bale_from_bfloat16((uint16_t)bits);
+    case BALE_TYPE_float32:
+        return bale_float_of_bits((uint32_t)bits);
+    default:
+        return (bale_number){.u = bits}.f;
+    }
+}
+
+void bale_store_real(void *item, const bale_dtype *dtype, double value) {
+    uint64_t bits = bale_float(value).u;
+    if (dtype->type == BALE_TYPE_float16)
+        bits = bale_to_float16(bale_round_to_odd(value));
+    else if (dtype->type == BALE_TYPE_bfloat16)
+        bits = bale_to_bfloat16(bale_round_to_odd(value));
+    else if (dtype->type == BALE_TYPE_float32)
+        bits = bale_bits_of_float((float)value);
+    bale_store_le(item, (size_t)dtype->size, bits);
+}
+
+double bale_round_as(const bale_dtype *dtype, double value) {
+    bale_value item;
+    bale_store_real(&item, dtype, value);
+    return load_real(dtype, &item);
+}
+
+double bale_largest_real(const bale_dtype *dtype) {
+    bale_value item = {{0}};
+    bale_store_real(&item, dtype, INFINITY);
+    return load_real(dtype, &(uint64_t){bale_load_le(&item, 8) - 1});
+}
+
 bale_number bale_number_load(const bale_dtype *dtype, const void *item) {
-    uint64_t bits = bale_load_le(item, (size_t)dtype->size);
-    int spare = 64 - 8 * dtype->size;
+    if (dtype->kind == 'c')
+        return bale_complex(load_real(bale_part_dtype(dtype), item),
+                            load_real(bale_part_dtype(dtype), (const char *)item + dtype->word));
+    if (dtype->kind == 'f' || bale_is_opaque(dtype))
+        return bale_float(dtype->kind == 'f' ? load_real(dtype, item) : NAN);
+    const uint64_t bits = bale_load_le(item, (size_t)dtype->size);
+    const int spare = 64 - 8 * dtype->size;
     if (dtype->kind == 'b')
         return bale_bool(bits != 0);
-    if (dtype->kind == 'u')
-        return bale_uint(bits);
-    if (dtype->kind == 'i')
-        return bale_int((int64_t)(bits << spare) >> spare);
-    if (dtype->size == 8)
-        return (bale_number){BALE_NUMBER_FLOAT, .u = bits};
-    float single;
-    memcpy(&single, item, sizeof single);
-    return bale_float(single);
+    return dtype->kind == 'u' ? bale_uint(bits) : bale_int((int64_t)(bits << spare) >> spare);
 }
 
 double bale_number_value(bale_number number) {
@@ -44,8 +83,8 @@ bale_number bale_number_from_integer(bale_int128 value) {
 const bale_dtype *bale_number_dtype(bale_number number) {
     if (number.type == BALE_NUMBER_BOOL)
         return BALE_BOOL;
-    if (number.type == BALE_NUMBER_FLOAT)
-        return BALE_FLOAT64;
+    if (number.type == BALE_NUMBER_FLOAT || number.type == BALE_NUMBER_COMPLEX)
+        return number.type == BALE_NUMBER_FLOAT ? BALE_FLOAT64 : BALE_COMPLEX128;
     return number.type == BALE_NUMBER_UINT && number.u > INT64_MAX ? BALE_UINT64 : BALE_INT64;
 }
 
@@ -53,8 +92,8 @@ int bale_number_outside(bale_number number, const bale_dtype *dtype) {
     if (number.type == BALE_NUMBER_HUGE)
         return number.f < 0 ? -1 : 1;
     bale_int128 value = bale_number_integer(number);
-    bale_int128 end = (bale_int128)1 << (8 * dtype->size - (dtype->kind == 'i'));
-    return (value >= end) - (value < (dtype->kind == 'i' ? -end : 0));
+    bale_int128 end = (bale_int128)1 << (8 * dtype->size - (dtype->kind != 'u'));
+    return (value >= end) - (value < (dtype->kind != 'u' ? -end : 0));
 }
 
 static bale_status out_of_bounds(bale_number number, const bale_dtype *dtype, bale_error *error) {
@@ -72,12 +111,21 @@ static bale_status out_of_bounds(bale_number number, const bale_dtype *dtype, ba
 bale_status bale_number_store(bale_value *value, bale_number number, const bale_dtype *dtype,
                               bale_error *error) {
     *value = (bale_value){{0}};
-    double real = bale_number_value(number);
-    float single = (float)real;
+    const double real = bale_number_value(number);
+    const bool is_complex = number.type == BALE_NUMBER_COMPLEX;
     if (dtype->kind == 'b') {
-        value->bytes[0] = real != 0;
+        value->bytes[0] = real != 0 || (is_complex && number.imaginary != 0);
+    } else if (dtype->kind == 'c') {
+        bale_store_real(value->bytes, bale_part_dtype(dtype), real);
+        bale_store_real(value->bytes + dtype->word, bale_part_dtype(dtype),
+                        is_complex ? number.imaginary : 0);
+    } else if (is_complex || bale_is_opaque(dtype)) {
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "cannot convert a %snumber to %s",
+                         is_complex ? "complex " : "", dtype->name);
     } else if (dtype->kind == 'f') {
-        memcpy(value->bytes, dtype->size == 4 ? (void *)&single : &real, (size_t)dtype->size);
+        bale_store_real(value, dtype, real);
+    } else if (isnan(real) && bale_is_time(dtype)) {
+        bale_store_le(value, 8, (uint64_t)BALE_NAT);
     } else if (isnan(real)) {
         return BALE_FAIL(error, BALE_ERROR_VALUE, "cannot convert NaN to %s", dtype->name);
     } else if (bale_number_outside(number, dtype)) {

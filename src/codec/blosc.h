@@ -43,7 +43,7 @@ typedef struct bale_blosc_encoder {
     /* Per stream: for how many more blocks it is not worth trying, and for how many last time. */
     struct bale_blosc_pause {
         uint8_t left, length;
-    } pauses[BALE_MAX_ITEM];
+    } pauses[UINT8_MAX];
 } bale_blosc_encoder;
 
 int64_t bale_blosc_bound(int64_t block_size, int item_size);

@@ -34,7 +34,7 @@ static ZSTD_CCtx *new_quick_zstd(void) {
 }
 
 static int stream_count(const bale_blosc_encoder *encoder) {
-    return encoder->encoding.split ? encoder->dtype->size : 1;
+    return encoder->encoding.split ? encoder->header.item_size : 1;
 }
 
 bale_status bale_blosc_encoder_init(bale_blosc_encoder *encoder, bale_context *context,
@@ -87,7 +87,7 @@ static void byte_deltas(uint8_t *restrict out, const uint8_t *restrict in, int64
 }
 
 static const uint8_t *apply_filters(const bale_blosc_encoder *encoder, const uint8_t *in) {
-    const int32_t item_size = encoder->dtype->size, size = (int32_t)encoder->block_size;
+    const int32_t item_size = encoder->header.item_size, size = (int32_t)encoder->block_size;
     for (int i = 0; i < BALE_MAX_FILTERS && encoder->encoding.filters[i]; i++) {
         const bale_filter filter = encoder->encoding.filters[i];
         uint8_t *out = encoder->filtered[in == encoder->filtered[0]];

@@ -36,7 +36,7 @@ bale_blosc_header bale_blosc_header_for(const bale_encoding *encoding, int item_
         .codec_version = 1,
         .flags = (uint8_t)(BALE_BLOSC_EXTENDED | (encoding->split ? 0 : BALE_BLOSC_UNSPLIT) |
                            codecs[encoding->codec].format << 5),
-        .item_size = (uint8_t)item_size,
+        .item_size = (uint8_t)(item_size > UINT8_MAX ? 1 : item_size),
         .codec = (uint8_t)(codecs[encoding->codec].id + (int)encoding->zfp_mode),
         .codec_meta = (uint8_t)encoding->zfp_parameter,
     };
@@ -54,7 +54,7 @@ bale_blosc_header bale_blosc_header_for(const bale_encoding *encoding, int item_
 static bool take_filters(bale_encoding *encoding, const bale_blosc_header *header) {
     for (int slot = 0, count = 0; slot < BALE_BLOSC_FILTERS; slot++) {
         const int id = header->filters[slot], meta = (header->filter_meta[slot] ^ 0x80) - 0x80;
-        const int mantissa = header->item_size == 4 ? 23 : 52;
+        const int mantissa = header->item_size == 2 ? 10 : header->item_size == 4 ? 23 : 52;
         if (id == BLOSC_TRUNC_PREC) /* a negative number counts the bits to drop */
             encoding->keep_bits = (int)bale_clamp(meta < 0 ? mantissa + meta : meta, 0, mantissa);
         if (id == BLOSC_NOFILTER || id == BLOSC_TRUNC_PREC)

@@ -9,7 +9,7 @@ static int64_t raw_room(const bale_dtype *dtype, int64_t items) {
 
 int64_t bale_encoder_bound(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items) {
     if (encoding->codec == BALE_CODEC_PACK)
-        return bale_pack_bound(items, dtype->size);
+        return bale_pack_bound(items, dtype);
     if (bale_codec_is_blosc(encoding->codec))
         return bale_blosc_bound(items * dtype->size, dtype->size);
     return raw_room(dtype, items);
@@ -19,7 +19,7 @@ int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dt
                              int64_t items) {
     int64_t scratch = raw_room(dtype, items);
     if (encoding->codec == BALE_CODEC_PACK)
-        scratch += bale_pack_records_bound(items, dtype->size);
+        scratch += bale_pack_scratch(items, dtype);
     if (bale_codec_is_blosc(encoding->codec))
         scratch += bale_blosc_encoder_scratch(encoding, items * dtype->size);
     return scratch;
@@ -32,9 +32,10 @@ bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
     const int64_t items = bale_volume(geometry.ndim, geometry.block);
     *encoder = (bale_encoder){kernels, dtype, encoding->codec, items, .target = NULL};
     BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_room(dtype, items), error));
-    if (encoding->codec == BALE_CODEC_PACK)
-        return BALE_NEW_BYTES(encoder->records, context,
-                              bale_pack_records_bound(items, dtype->size), error);
+    if (encoding->codec == BALE_CODEC_PACK) {
+        BALE_TRY(BALE_NEW_BYTES(encoder->scratch, context, bale_pack_scratch(items, dtype), error));
+        bale_encoder_reset(encoder);
+    }
     if (bale_codec_is_blosc(encoding->codec))
         return bale_blosc_encoder_init(&encoder->blosc, context, encoding, dtype, geometry, error);
     return BALE_OK;
@@ -42,12 +43,13 @@ bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
 
 void bale_encoder_free(bale_encoder *encoder) {
     bale_free(encoder->raw);
-    bale_free(encoder->records);
+    bale_free(encoder->scratch);
     bale_blosc_encoder_free(&encoder->blosc);
 }
 
 void bale_encoder_reset(bale_encoder *encoder) {
-    encoder->pack.habit = (bale_pack_habit){0};
+    if (encoder->scratch)
+        encoder->pack = bale_pack_encoder_in(encoder->scratch, encoder->kernels, encoder->dtype);
     memset(encoder->blosc.pauses, 0, sizeof encoder->blosc.pauses);
 }
 
@@ -55,7 +57,7 @@ void bale_encoder_begin(bale_encoder *encoder, uint8_t *target) {
     encoder->target = target;
     encoder->filled = 0;
     if (encoder->codec == BALE_CODEC_PACK)
-        bale_pack_begin(&encoder->pack, target, encoder->records);
+        bale_pack_begin(&encoder->pack, target);
 }
 
 /* Where the plain block collects, for the codecs that take it whole. */
@@ -75,16 +77,15 @@ void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t coun
     if (place && place != values)
         memcpy(place, values, (size_t)(count * size));
     for (int64_t at = 0; !place && at < count; at += BALE_RUN)
-        encoder->kernels->pack[encoder->dtype->type].encode(&encoder->pack,
-                                                            (const uint8_t *)values + at * size,
-                                                            (size_t)bale_min(count - at, BALE_RUN));
+        bale_pack_run(&encoder->pack, (const uint8_t *)values + at * size,
+                      bale_min(count - at, BALE_RUN));
     encoder->filled += count;
 }
 
 /* A block that pack did not shrink is turned back, so none is ever larger than its elements. */
 static void finish_pack(bale_block *block, bale_encoder *encoder) {
     const int size = encoder->dtype->size;
-    int64_t packed = bale_pack_finish(&encoder->pack, encoder->records, encoder->filled, size);
+    int64_t packed = bale_pack_finish(&encoder->pack, encoder->filled);
     *block = (bale_block){encoder->target, (int32_t)packed, BALE_BLOCK_PACK};
     if (packed < encoder->items * size)
         return;

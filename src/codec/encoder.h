@@ -12,9 +12,9 @@ typedef struct bale_encoder {
     int64_t items;  /* in a whole block */
     int64_t filled; /* of those, so far */
     uint8_t *target;
-    uint8_t *raw;     /* room for the plain block */
-    uint8_t *records; /* pack's */
-    bale_pack_writer pack;
+    uint8_t *raw;  /* room for the plain block */
+    void *scratch; /* pack's */
+    bale_pack_encoder pack;
     bale_blosc_encoder blosc;
 } bale_encoder;
 

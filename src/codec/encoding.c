@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* Bytes. A block has too few of wider elements for pack's runs. */
+enum { WIDEST_FOR_PACK = 256 };
+
 /* Blosc adds this to the precision that it is given. */
 static int zfp_base_precision(int ndim) { return 3 + 2 * ndim; }
 
@@ -25,7 +28,10 @@ static bale_status check_ranges(const bale_storage *storage, const bale_dtype *d
     if ((storage->keep_bits || storage->codec == BALE_CODEC_ZFP) && dtype->kind != 'f')
         return BALE_FAIL(error, BALE_ERROR_TYPE, "keep_bits and zfp are for floats, not for %s",
                          dtype->name);
-    const int mantissa = dtype->size == 4 ? 23 : 52;
+    if (storage->codec == BALE_CODEC_ZFP && bale_is_half(dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "zfp takes float32 and float64, not %s",
+                         dtype->name);
+    const int mantissa = bale_mantissa_bits(dtype);
     if (storage->keep_bits < 0 || storage->keep_bits > mantissa)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "keep_bits must be from 1 to %d for %s", mantissa,
                          dtype->name);
@@ -112,9 +118,9 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
     if (encoding->codec <= BALE_CODEC_SAME) {
         const bool small = storage->favor == BALE_FAVOR_SIZE;
         encoding->untuned = !detailed && (in_file || small);
-        encoding->codec = small                 ? BALE_CODEC_ZSTD
-                          : in_file || detailed ? BALE_CODEC_LZ4
-                                                : BALE_CODEC_PACK;
+        encoding->codec = small                                                  ? BALE_CODEC_ZSTD
+                          : in_file || detailed || dtype->size > WIDEST_FOR_PACK ? BALE_CODEC_LZ4
+                                                                                 : BALE_CODEC_PACK;
     }
     if (!bale_codec_is_blosc(encoding->codec))
         encoding->level = 0;

@@ -1,36 +1,116 @@
 #include "codec/pack.h"
 
 #include "base/util.h"
+#include "kernel/copy.h"
 
 enum { FOOTER = 8 }; /* the rows of payload, and the elements stored: 32 bits each */
 
-static int64_t lane_size(int item_size) { return bale_max(item_size, 2); }
-
-int64_t bale_pack_records_bound(int64_t items, int item_size) {
-    /* The kernel writes a little past the end of a record. */
-    return bale_ceil_div(items, BALE_RUN) * BALE_PACK_MAX_RECORD(lane_size(item_size)) + 32;
+static int lane_size(const bale_dtype *word) { return (int)bale_max(word->word, 2); }
+static bool is_one_word(const bale_dtype *dtype) {
+    return dtype->kind != 'c' && !bale_is_opaque(dtype);
 }
 
-int64_t bale_pack_bound(int64_t items, int item_size) {
-    return bale_round_up(items, BALE_PACK_GROUP) * lane_size(item_size) + BALE_PACK_ROW +
-           bale_pack_records_bound(items, item_size) + FOOTER;
+typedef struct tally {
+    int64_t words, lane_bytes, record_bytes;
+} tally;
+
+static void count_word(void *user, const bale_dtype *word, int offset) {
+    (void)offset;
+    tally *total = user;
+    total->words++;
+    total->lane_bytes += lane_size(word);
+    total->record_bytes += BALE_PACK_MAX_RECORD(lane_size(word));
 }
 
-void bale_pack_begin(bale_pack_writer *writer, uint8_t *target, uint8_t *records) {
-    memset(target, 0, BALE_PACK_ROW);
-    writer->payload = target;
-    writer->position = 0;
-    writer->record = records;
+static tally tally_of(const bale_dtype *dtype) {
+    tally total = {0};
+    bale_visit_words(dtype, count_word, &total);
+    return total;
 }
 
-int64_t bale_pack_finish(bale_pack_writer *writer, const uint8_t *records, int64_t items,
-                         int item_size) {
-    int64_t rows = bale_ceil_div((int64_t)writer->position, 8 * lane_size(item_size));
-    size_t records_size = (size_t)(writer->record - records);
+/* The kernel writes a little past the end of a record. */
+static int64_t records_bound(int64_t items, tally each) {
+    return bale_ceil_div(items, BALE_RUN) * each.record_bytes + 32;
+}
+
+int64_t bale_pack_scratch(int64_t items, const bale_dtype *dtype) {
+    const tally each = tally_of(dtype);
+    return each.words * (int64_t)sizeof(bale_pack_habit) + records_bound(items, each);
+}
+
+int64_t bale_pack_bound(int64_t items, const bale_dtype *dtype) {
+    const tally each = tally_of(dtype);
+    const int64_t lane_changes = dtype->fields ? bale_ceil_div(items, BALE_RUN) * each.words : 0;
+    return bale_round_up(items, BALE_PACK_GROUP) * each.lane_bytes +
+           (1 + lane_changes) * BALE_PACK_ROW + records_bound(items, each) + FOOTER;
+}
+
+bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernels,
+                                       const bale_dtype *dtype) {
+    const size_t habits = (size_t)tally_of(dtype).words * sizeof(bale_pack_habit);
+    return (bale_pack_encoder){kernels, dtype, .habits = memset(scratch, 0, habits),
+                               .records = (uint8_t *)scratch + habits};
+}
+
+void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target) {
+    encoder->writer = (bale_pack_writer){memset(target, 0, BALE_PACK_ROW), 0, encoder->records};
+    encoder->lane = lane_size(encoder->dtype);
+}
+
+static uint64_t rows_up_to(uint64_t position, int lane) {
+    return (uint64_t)bale_ceil_div((int64_t)position, 8L * lane);
+}
+
+/* One run as its words are visited. Lanes of another size start on a new row. */
+typedef struct run {
+    union {
+        bale_pack_encoder *encoder;
+        bale_pack_reader *reader;
+    };
+    uint8_t *values;
+    int64_t count, wanted;
+    bale_pack_habit *habit;
+    bool valid;
+} run;
+
+static void encode_words(run *self, bale_type type, const void *words) {
+    bale_pack_writer *writer = &self->encoder->writer;
+    writer->habit = *self->habit;
+    self->encoder->kernels->pack[type].encode(writer, words, (size_t)self->count);
+    *self->habit++ = writer->habit;
+}
+
+static void gather_and_encode(void *user, const bale_dtype *word, int offset) {
+    run *self = user;
+    bale_pack_encoder *encoder = self->encoder;
+    if (encoder->lane != lane_size(word)) {
+        const uint64_t rows = rows_up_to(encoder->writer.position, encoder->lane);
+        encoder->lane = lane_size(word);
+        encoder->writer.position = rows * 8 * (uint64_t)encoder->lane;
+        memset(encoder->writer.payload + rows * BALE_PACK_ROW, 0, BALE_PACK_ROW);
+    }
+    _Alignas(64) uint8_t words[8 * BALE_RUN];
+    bale_copy_line(words, word->size, self->values + offset, encoder->dtype->size, self->count,
+                   word->size);
+    encode_words(self, word->type, words);
+}
+
+void bale_pack_run(bale_pack_encoder *encoder, const void *values, int64_t count) {
+    run self = {{encoder}, (uint8_t *)values, count, .habit = encoder->habits};
+    if (is_one_word(encoder->dtype))
+        encode_words(&self, encoder->dtype->type, values);
+    else
+        bale_visit_words(encoder->dtype, gather_and_encode, &self);
+}
+
+int64_t bale_pack_finish(bale_pack_encoder *encoder, int64_t items) {
+    const bale_pack_writer *writer = &encoder->writer;
+    const uint64_t rows = rows_up_to(writer->position, encoder->lane);
+    const size_t records_size = (size_t)(writer->record - encoder->records);
     uint8_t *end = writer->payload + rows * BALE_PACK_ROW;
-    memcpy(end, records, records_size);
+    memcpy(end, encoder->records, records_size);
     end += records_size;
-    bale_store_le(end, 4, (uint64_t)rows);
+    bale_store_le(end, 4, rows);
     bale_store_le(end + 4, 4, (uint64_t)items);
     return end + FOOTER - writer->payload;
 }
@@ -43,25 +123,50 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
     int64_t rows = (int64_t)bale_load_le(footer, 4), stored = (int64_t)bale_load_le(footer + 4, 4);
     if (rows * BALE_PACK_ROW > block->size - FOOTER || stored > items)
         return false;
-    *reader = (bale_pack_reader){
-        .cursor = {.payload = block->data,
-                   .limit = (uint64_t)(rows * 8 * lane_size(dtype->size)),
-                   .record = block->data + rows * BALE_PACK_ROW,
-                   .records_end = footer},
-        .decode = kernels->pack[dtype->type].decode,
-        .stored = stored,
-        .item_size = dtype->size,
-    };
+    *reader = (bale_pack_reader){{.payload = block->data,
+                                  .limit = (uint64_t)(rows * 8 * lane_size(dtype)),
+                                  .record = block->data + rows * BALE_PACK_ROW,
+                                  .records_end = footer},
+                                 kernels,
+                                 dtype,
+                                 lane_size(dtype),
+                                 stored};
     return true;
 }
 
+static void decode_and_scatter(void *user, const bale_dtype *word, int offset) {
+    run *self = user;
+    bale_pack_reader *reader = self->reader;
+    bale_pack_cursor *cursor = &reader->cursor;
+    if (reader->lane != lane_size(word)) {
+        const uint64_t bits = 8 * (uint64_t)lane_size(word);
+        cursor->position = rows_up_to(cursor->position, reader->lane) * bits;
+        cursor->limit = rows_up_to(cursor->limit, reader->lane) * bits;
+        reader->lane = lane_size(word);
+    }
+    _Alignas(64) uint8_t words[8 * BALE_RUN];
+    self->valid = self->valid && reader->kernels->pack[word->type].decode(
+                                     cursor, self->values ? words : NULL, (size_t)self->count);
+    if (self->valid && self->values)
+        bale_copy_line(self->values + offset, reader->dtype->size, words, word->size, self->wanted,
+                       word->size);
+}
+
+static bool decode_run(bale_pack_reader *reader, void *values, int64_t stored, int64_t count) {
+    if (is_one_word(reader->dtype))
+        return reader->kernels->pack[reader->dtype->type].decode(&reader->cursor, values,
+                                                                 (size_t)stored);
+    run self = {{.reader = reader}, values, stored, bale_min(stored, count), .valid = true};
+    bale_visit_words(reader->dtype, decode_and_scatter, &self);
+    return self.valid;
+}
+
 bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count) {
-    int64_t stored = bale_min(reader->stored, BALE_RUN);
+    const int64_t stored = bale_min(reader->stored, BALE_RUN), size = reader->dtype->size;
     reader->stored -= stored;
-    if (stored && !reader->decode(&reader->cursor, values, (size_t)stored))
+    if (stored && !decode_run(reader, values, stored, count))
         return false;
     if (values && stored < count)
-        memset((uint8_t *)values + stored * reader->item_size, 0,
-               (size_t)((count - stored) * reader->item_size));
+        memset((uint8_t *)values + stored * size, 0, (size_t)((count - stored) * size));
     return true;
 }

@@ -1,25 +1,39 @@
-/* Blocks of the pack codec: the payload of all runs, their records, and a footer. */
+/* Blocks of the pack codec: the payload of all runs, their records, and a footer. A run of elements
+ * that have several words, such as complex numbers, is a run of each word in turn. */
 #ifndef BALE_CODEC_PACK_H
 #define BALE_CODEC_PACK_H
 
 #include "codec/block.h"
 #include "kernel/kernels.h"
 
-/* The room that encoding `items` elements may take, and the part of it that is records. */
-int64_t bale_pack_bound(int64_t items, int item_size);
-int64_t bale_pack_records_bound(int64_t items, int item_size);
+/* The room that encoding `items` elements may take at the target, and beside it. */
+int64_t bale_pack_bound(int64_t items, const bale_dtype *dtype);
+int64_t bale_pack_scratch(int64_t items, const bale_dtype *dtype);
 
-/* Starts a block at `target`. Records collect in `records` until `bale_pack_finish`, which appends
- * them and returns the size of the block. The writer's habit carries over from the last block. */
-void bale_pack_begin(bale_pack_writer *writer, uint8_t *target, uint8_t *records);
-int64_t bale_pack_finish(bale_pack_writer *writer, const uint8_t *records, int64_t items,
-                         int item_size);
+typedef struct bale_pack_encoder {
+    const bale_kernels *kernels;
+    const bale_dtype *dtype;
+    bale_pack_writer writer;
+    int lane;                /* the size of the lanes that the writer is in */
+    bale_pack_habit *habits; /* one for each word; they carry over from block to block */
+    uint8_t *records;        /* they collect here until the block is finished */
+} bale_pack_encoder;
+
+/* It starts without habits. */
+bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernels,
+                                       const bale_dtype *dtype);
+
+/* `count` is BALE_RUN, except in a block's last run. Finishing returns the size of the block. */
+void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target);
+void bale_pack_run(bale_pack_encoder *encoder, const void *values, int64_t count);
+int64_t bale_pack_finish(bale_pack_encoder *encoder, int64_t items);
 
 typedef struct bale_pack_reader {
     bale_pack_cursor cursor;
-    bool (*decode)(bale_pack_cursor *cursor, void *values, size_t count);
+    const bale_kernels *kernels;
+    const bale_dtype *dtype;
+    int lane;       /* the size of the lanes that the cursor is in */
     int64_t stored; /* elements that are left to decode; all after them are zero */
-    int item_size;
 } bale_pack_reader;
 
 /* These return false for a malformed block. */
@@ -27,8 +41,8 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
                     int64_t items, const bale_kernels *kernels);
 
 /* Decodes the next run into `values`, or skips it if that is null. `count` is how many elements
- * the caller uses: BALE_RUN, unless it stops here. `values` must have room for the block's whole
- * run, up to the end of a group. */
+ * the caller uses: BALE_RUN, unless it stops here. Unless the elements have several words, `values`
+ * must have room for the block's whole run, up to the end of a group. */
 bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count);
 
 #endif

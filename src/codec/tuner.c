@@ -39,7 +39,7 @@ static bale_encoding encoding_for(const struct candidate *candidate, const bale_
 int64_t bale_tuner_scratch(const bale_encoding *encoding, const bale_samples *samples) {
     const bale_encoding costliest = {BALE_CODEC_ZSTD, encoding->favor == BALE_FAVOR_SIZE ? 5 : 1};
     return bale_encoder_scratch(&costliest, samples->dtype, samples->items) +
-           bale_pack_bound(samples->items, samples->dtype->size);
+           bale_pack_bound(samples->items, samples->dtype);
 }
 
 static bale_status measure(int64_t *size, const bale_encoding *encoding, bale_context *context,

@@ -72,8 +72,8 @@ static bale_status read_box(bale_feed *feed, const bale_source *source, int ndim
                             const bale_box *box, bale_span target, bale_error *error) {
     if (source->traits.memory.data) {
         const bale_span from = bale_source_span(source, box->start);
-        bale_copy_span(&target, &from, ndim, box->count, source->array->dtype->size,
-                       source->traits.swapped);
+        bale_copy_elements(&target, &from, ndim, box->count, source->array->dtype,
+                           source->traits.swapped);
         return BALE_OK;
     }
     bale_region region;
@@ -151,14 +151,14 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     }
     const bool swap = in_place && source->traits.swapped;
     feed->stream.data = from.data;
-    if (!swap && (uintptr_t)from.data % (size_t)size == 0 &&
+    if (!swap && bale_is_aligned(from.data, source->array->dtype) &&
         bale_is_c_contiguous(ndim, tile->count, from.strides, size))
         return BALE_OK;
 
     BALE_TRY(need_bytes(&feed->tile, &feed->tile_size, items * size, job, error));
     bale_span to = {.data = feed->tile};
     bale_c_strides(to.strides, ndim, tile->count, size);
-    bale_copy_span(&to, &from, ndim, tile->count, size, swap);
+    bale_copy_elements(&to, &from, ndim, tile->count, source->array->dtype, swap);
     feed->stream.data = feed->tile;
     return BALE_OK;
 }
@@ -199,13 +199,12 @@ void bale_feed_free(bale_feed *feed) {
     bale_free(feed->window.data);
 }
 
-bale_status bale_source_read_item(bale_value *item, const bale_source *source,
-                                  const bale_job *job) {
+bale_status bale_source_read_item(void *item, const bale_source *source, const bale_job *job) {
     static const bale_box nowhere;
     bale_feed feed = {0};
     bale_status status = open_reader(&feed, source, job, job->error);
     if (status == BALE_OK)
-        status = read_box(&feed, source, 0, &nowhere, (bale_span){.data = item->bytes}, job->error);
+        status = read_box(&feed, source, 0, &nowhere, (bale_span){.data = item}, job->error);
     bale_feed_free(&feed);
     if (source->array->kind->verify)
         BALE_TRY(source->array->kind->verify(source->array, job->error));

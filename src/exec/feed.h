@@ -35,6 +35,6 @@ bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bal
 bale_span bale_source_span(const bale_source *source, const int64_t *start);
 
 /* For a source that does not vary over the pass. */
-bale_status bale_source_read_item(bale_value *item, const bale_source *source, const bale_job *job);
+bale_status bale_source_read_item(void *item, const bale_source *source, const bale_job *job);
 
 #endif

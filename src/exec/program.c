@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "exec/feed.h"
+#include "kernel/copy.h"
 
 /* While compiling, a value is 2 * (its instruction), or 2 * (its scalar) + 1. */
 typedef struct frame {
@@ -56,17 +57,24 @@ static bale_status emit(int64_t *value, compiler *self, bale_instruction instruc
     return BALE_OK;
 }
 
-static bale_status emit_scalar(int64_t *value, compiler *self, const void *item, int size) {
+/* The room for the next scalar. */
+static bale_status reserve_scalar(uint8_t **room, compiler *self, int size) {
     bale_program *program = self->program;
-    const uint64_t bits = bale_load_le(item, (size_t)size);
-    if ((*value = bale_table_get(&self->values, (uint64_t)size, bits)) >= 0)
+    BALE_TRY(BALE_RESERVE(program->scalars, self->job->context,
+                          program->scalar_count + bale_ceil_div(size, 8), self->job->error));
+    *room = (uint8_t *)(program->scalars + program->scalar_count);
+    return BALE_OK;
+}
+
+/* The element is in that room. */
+static bale_status emit_scalar(int64_t *value, compiler *self, uint8_t *room, int size) {
+    const uint64_t bits = bale_load_le(room, (size_t)bale_min(size, 8));
+    if (size <= 8 && (*value = bale_table_get(&self->values, (uint64_t)size, bits)) >= 0)
         return BALE_OK;
-    BALE_TRY(BALE_RESERVE(program->scalars, self->job->context, program->scalar_count + 1,
-                          self->job->error));
-    for (size_t at = 0; at < BALE_STRIP * (size_t)size; at += (size_t)size)
-        memcpy(program->scalars[program->scalar_count].bytes + at, item, (size_t)size);
-    *value = 2L * program->scalar_count++ + 1;
-    return remember(self, (uint64_t)size, bits, *value);
+    bale_copy_line(room + size, size, room, 0, BALE_STRIP - 1, size);
+    *value = 2L * self->program->scalar_count + 1;
+    self->program->scalar_count += (int32_t)bale_ceil_div(size, 8);
+    return size <= 8 ? remember(self, (uint64_t)size, bits, *value) : BALE_OK;
 }
 
 void bale_source_init(bale_source *source, bale_array *array, const bale_map *map) {
@@ -84,13 +92,15 @@ static bale_status emit_stored(int64_t *value, compiler *self, frame at) {
     bale_source source;
     bale_source_init(&source, at.node, &self->maps[at.map]);
     source.small = bale_volume(program->shape.ndim, program->shape.length) <= BALE_SMALL_READ;
-    if (source.traits.constant)
-        return emit_scalar(value, self, source.traits.constant, at.node->dtype->size);
-    if (!bale_map_axes(&source.map)) {
-        bale_value item = {{0}};
-        if (!self->job->rehearsal)
-            BALE_TRY(bale_source_read_item(&item, &source, self->job));
-        return emit_scalar(value, self, &item, at.node->dtype->size);
+    if (source.traits.constant || !bale_map_axes(&source.map)) {
+        const int size = at.node->dtype->size;
+        uint8_t *item;
+        BALE_TRY(reserve_scalar(&item, self, size));
+        memcpy(item, source.traits.constant ? source.traits.constant : bale_zero_item(),
+               (size_t)size);
+        if (!source.traits.constant && !self->job->rehearsal)
+            BALE_TRY(bale_source_read_item(item, &source, self->job));
+        return emit_scalar(value, self, item, size);
     }
     BALE_TRY(BALE_RESERVE(program->sources, self->job->context, program->source_count + 1,
                           self->job->error));
@@ -107,10 +117,6 @@ static bale_loop *loop_of(const bale_kernels *kernels, const bale_array *node) {
         return kernels->cast[type][node->dtype->type];
     case BALE_OP_TRUNCATE:
         return kernels->truncate[type];
-    case BALE_OP_BITS: {
-        const bale_type plain = bale_dtype_find('u', (size_t)node->dtype->size)->type;
-        return kernels->cast[plain][plain];
-    }
     case BALE_OP_KEY:
         return kernels->key[type];
     case BALE_OP_RANK:
@@ -130,16 +136,20 @@ static bale_status emit_operation(int64_t *value, compiler *self, const bale_arr
     *value = inputs[0];
     if (own->plan)
         return BALE_OK;
-    bale_instruction instruction = {loop_of(self->job->kernels, node), node->input_count,
-                                    .refusal = own->refusal};
+    bale_instruction instruction = {own->items ? NULL : loop_of(self->job->kernels, node),
+                                    own->items,
+                                    node->input_count,
+                                    .refusal = own->refusal,
+                                    {node->dtype, .offset = own->offset}};
     enum { KEY_BITS = 21 };
     uint64_t key = 0, largest = 0;
     for (int i = 0; i < node->input_count; i++) {
         instruction.in[i] = (int32_t)inputs[i];
+        instruction.form.in[i] = node->inputs[i]->dtype;
         key = key << KEY_BITS | (uint64_t)inputs[i];
         largest |= (uint64_t)inputs[i];
     }
-    if (largest >> KEY_BITS)
+    if (own->items || largest >> KEY_BITS)
         return emit(value, self, instruction);
     if ((*value = bale_table_get(&self->values, (uintptr_t)instruction.loop, key)) >= 0)
         return BALE_OK;
@@ -165,6 +175,7 @@ static bale_status advance(int64_t *value, compiler *self, int64_t *height) {
         self->stack[(*height)++] = deepest;
         return BALE_OK;
     }
+    self->program->widest = (int32_t)bale_max(self->program->widest, top.node->dtype->size);
     *value = inputs[0]; /* a view is its base under another map */
     if (bale_is_stored(top.node))
         BALE_TRY(emit_stored(value, self, top));
@@ -216,12 +227,10 @@ static bale_status compile_root(compiler *self, bale_array *root, bool first_onl
         bale_table_get(&self->values, (uintptr_t)self->stack[0].node, (uint64_t)self->stack[0].map);
     for (int64_t height = value<0; height> 0;)
         BALE_TRY(advance(&value, self, &height));
-    if (value % 2) { /* sinks take whole runs */
-        const bale_type type = root->dtype->type;
-        BALE_TRY(emit(
-            &value, self,
-            (bale_instruction){self->job->kernels->cast[type][type], 1, .in = {(int32_t)value}}));
-    }
+    if (value % 2) /* sinks take whole runs */
+        BALE_TRY(emit(&value, self,
+                      (bale_instruction){NULL, bale_extract_items, 1, .in = {(int32_t)value},
+                                         .form = {root->dtype, {root->dtype}}}));
     self->program->roots[self->program->root_count++] =
         (struct bale_root){(int32_t)(value / 2), root->dtype->size};
     return BALE_OK;
@@ -258,6 +267,14 @@ void bale_program_free(bale_program *program) {
     bale_free(program->instructions);
     bale_free(program->sources);
     bale_free(program->scalars);
+}
+
+/* A run of wide elements is never longer than the program, but pack decodes whole runs of numbers.
+ */
+int64_t bale_register_bytes(const bale_program *program) {
+    const int64_t items =
+        bale_min(bale_volume(program->shape.ndim, program->shape.length), BALE_RUN);
+    return bale_max(8L * BALE_RUN, bale_round_up(items, BALE_STRIP) * program->widest);
 }
 
 int64_t bale_program_bytes(const bale_program *program) {

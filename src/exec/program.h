@@ -22,14 +22,17 @@ typedef struct bale_source {
 
 /* Values are numbered with the scalars first, and the registers after them. */
 typedef struct bale_instruction {
-    bale_loop *loop; /* null to load the next run of the source `in[0]` */
-    int32_t arity;
+    bale_loop *loop;
+    bale_item_loop *items; /* in place of `loop` */
+    int32_t arity;         /* 0 to load the next run of the source `in[0]` */
     int32_t out, in[BALE_MAX_ARITY];
     const bale_refusal *refusal; /* for when the loop fails */
+    bale_item_form form;
 } bale_instruction;
 
+/* A scalar of more than 8 bytes takes several, and as many numbers. */
 typedef struct bale_strip {
-    _Alignas(64) uint8_t bytes[BALE_STRIP * BALE_MAX_ITEM];
+    _Alignas(64) uint8_t bytes[BALE_STRIP * 8];
 } bale_strip;
 
 typedef struct bale_program {
@@ -39,6 +42,7 @@ typedef struct bale_program {
     bale_source *sources;
     bale_strip *scalars;
     int32_t instruction_count, source_count, scalar_count, register_count;
+    int32_t widest; /* the size of the largest element that it handles */
     int32_t root_count;
     struct bale_root {
         int32_t instruction, item_size;
@@ -57,6 +61,7 @@ bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
                                      bale_array *const *roots, int count);
 void bale_program_free(bale_program *program);
 
+int64_t bale_register_bytes(const bale_program *program);
 int64_t bale_program_bytes(const bale_program *program);
 
 /* After a pass: fails if something outside has changed a source. */

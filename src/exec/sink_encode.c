@@ -179,7 +179,8 @@ bale_status bale_sink_encode(bale_pass **pass, bale_job *job, bale_program *prog
     const bool only_values =
         constant && bale_shape_equal(&program->shape, &writer->next->array.shape);
     if (only_values)
-        writer->chunk_scratch = bale_min(writer->chunk_scratch, BALE_BLOSC_HEADER + BALE_MAX_ITEM);
+        writer->chunk_scratch =
+            bale_min(writer->chunk_scratch, BALE_BLOSC_HEADER + program->dtype->size);
     else if (bale_encoding_ties_blocks(&writer->next->encoding))
         self->tied_bytes = chunk_items * program->dtype->size;
 

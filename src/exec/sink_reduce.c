@@ -168,8 +168,8 @@ static bale_status plan_tiles(bale_tiling *tiling, const bale_program *program,
     bale_settings settings = job->settings;
     settings.memory = INT64_MAX;
     bale_layout layout;
-    BALE_TRY(bale_layout_choose(&layout, &settings, &program->shape, 1, &(bale_storage){0}, NULL,
-                                NULL, job->error));
+    BALE_TRY(bale_layout_choose(&layout, &settings, &program->shape, program->widest,
+                                &(bale_storage){0}, NULL, NULL, job->error));
     bale_tiling_of_grid(tiling, &program->shape, layout.chunk, layout.block);
     return BALE_OK;
 }

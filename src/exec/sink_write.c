@@ -40,7 +40,7 @@ static bale_status write_tile(bale_pass *pass, const bale_place *place) {
     if (memory->data && !self->traits.swapped &&
         bale_is_c_contiguous(ndim, tile->count, memory->strides, size)) {
         uint8_t *first = memory->data + bale_offset(ndim, tile->start, memory->strides);
-        if ((uintptr_t)first % (size_t)size == 0)
+        if (bale_is_aligned(first, self->target->dtype))
             return bale_worker_fill(worker, tile, first);
     }
     uint8_t **buffer = &self->buffers[worker->number];
@@ -58,7 +58,7 @@ bale_status bale_pass_write(bale_job *job, bale_program *program, bale_array *ta
     if (!bale_tiling_follow(&self.pass.tiling, program, !self.traits.memory.data)) {
         int64_t slab[BALE_MAX_DIMS];
         bale_slab(slab, program->shape.ndim, program->shape.length,
-                  bale_block_target(&job->settings));
+                  bale_fewer_if_wide(bale_block_target(&job->settings), program->widest));
         bale_tiling_regular(&self.pass.tiling, &program->shape, slab);
     }
     bale_pass_size_tasks(&self.pass, ~0U, BALE_MIB, 0);

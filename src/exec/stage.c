@@ -22,7 +22,7 @@ typedef struct group {
 } group;
 
 /* Computes one element, however large the uniform node is. */
-static bale_status uniform_value(bale_value *value, bale_job *job, bale_array *node) {
+static bale_status uniform_value(void *value, bale_job *job, bale_array *node) {
     const bale_reduction *reduction = bale_as_reduction(node);
     bale_program program;
     bale_array *target = NULL;
@@ -40,14 +40,25 @@ static bale_status uniform_value(bale_value *value, bale_job *job, bale_array *n
 
     const bale_reducer *reducer = &job->kernels->reducer[reduction->statistic][program.dtype->type];
     const int64_t count = bale_array_size(node->inputs[0]) / bale_array_size(node);
-    bale_strip state = {{0}}, result;
-    const bale_states states = {&state, 1};
+    bale_value state[BALE_STRIP] = {{{0}}}, result[BALE_STRIP];
+    const bale_states states = {state, 1};
     bale_fold_copies(states, reducer, value, count);
     if (reducer->finish)
         reducer->finish(states, 1, (double)count, reduction->correction);
-    job->kernels->cast[reducer->state][node->dtype->type](&result, &(bale_input){&state, 0}, 1);
-    memcpy(value, &result, sizeof *value);
+    job->kernels->cast[reducer->state][node->dtype->type](result, &(bale_input){state, 0}, 1);
+    memcpy(value, result, (size_t)node->dtype->size);
     return BALE_OK;
+}
+
+static bale_status stage_uniform(bale_array **result, bale_job *job, bale_array *node) {
+    uint8_t *value;
+    BALE_TRY(BALE_NEW(value, job->context, bale_max(node->dtype->size, BALE_MAX_ITEM), job->error));
+    bale_status status = job->rehearsal ? BALE_OK : uniform_value(value, job, node);
+    if (status == BALE_OK)
+        status =
+            bale_constant_new(result, job->context, node->dtype, &node->shape, value, job->error);
+    bale_free(value);
+    return status;
 }
 
 static void drop_last(group *self) {
@@ -133,13 +144,8 @@ static bale_status add_reductions(group *self, int64_t at) {
 
 bale_status bale_stage(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    if (node->uniform) {
-        bale_value value = {{0}};
-        if (!job->rehearsal)
-            BALE_TRY(uniform_value(&value, job, node));
-        return bale_constant_new(result, job->context, node->dtype, &node->shape, &value,
-                                 job->error);
-    }
+    if (node->uniform)
+        return stage_uniform(result, job, node);
     if (node->kind->operation)
         return node->kind->operation->run(result, job, node, needed);
     if (!bale_as_reduction(node))
@@ -151,8 +157,8 @@ bale_status bale_stage(bale_array **result, bale_job *job, bale_array *node,
 /* True if a uniform node needs no pass. */
 static bool fill_at_once(const bale_job *job, const bale_output *output, const void *value) {
     const bale_chunked *old = output->writer->old;
-    if (job->rehearsal ||
-        (old->array.uniform && memcmp(&old->fill, value, (size_t)old->array.dtype->size) == 0))
+    if (job->rehearsal || (old->array.uniform &&
+                           memcmp(bale_fill_of(old), value, (size_t)old->array.dtype->size) == 0))
         return true;
     return is_whole(output) && output->writer->type->fill(output->writer, value);
 }
@@ -165,9 +171,12 @@ static bale_status write_output(group *self, int index) {
         bale_traits traits;
         BALE_TRY(bale_stage(&constant, self->job, output->source, NULL));
         bale_array_traits(&traits, constant);
+        /* A chunk of one value has room for a number, or else stands for zeros. */
+        const bool repeats = constant->dtype->size <= BALE_MAX_ITEM ||
+                             bale_is_zero_item(traits.constant, constant->dtype);
         status = fill_at_once(self->job, output, traits.constant)
                      ? BALE_OK
-                     : add_output(self, index, constant, traits.constant);
+                     : add_output(self, index, constant, repeats ? traits.constant : NULL);
     } else {
         status = add_output(self, index, output->source, NULL);
         if (status == BALE_OK && is_whole(output))

@@ -31,8 +31,9 @@ static bool plan_tiles(bale_tiling *tiling, const bale_supply *supply, const int
     if (bale_tiling_follow(tiling, program, false))
         return true;
     int64_t unit[BALE_MAX_DIMS], tile[BALE_MAX_DIMS];
-    const int64_t target =
-        bale_min(bale_block_target(&supply->job->settings), bale_job_batch(supply->job));
+    const int64_t target = bale_fewer_if_wide(
+        bale_min(bale_block_target(&supply->job->settings), bale_job_batch(supply->job)),
+        program->widest);
     bale_program_unit(unit, program, false);
     bale_fit_box(tile, program->shape.ndim, extents, unit, target, bale_job_room(supply->job) / 64);
     for (int axis = 0; axis < program->shape.ndim; axis++)
@@ -50,7 +51,7 @@ void bale_supply_traits(bale_traits *traits, const bale_supply *supply, bool fin
     bale_program_unit(traits->unit, program, fine);
     const int64_t items = bale_tile_extents(tile, &tiling, ~0U);
     traits->scratch = only
-                          ? only->traits.scratch + BALE_RUN * BALE_MAX_ITEM
+                          ? only->traits.scratch + bale_register_bytes(program)
                           : bale_worker_scratch(program, tile, tile) + items * program->dtype->size;
     if (only && only->traits.memory.data && !only->traits.swapped)
         traits->memory = bale_source_span(only, bale_origin);
@@ -117,7 +118,7 @@ static bale_status read_tile(bale_tap *tap, bale_box tile, const bale_region *re
         to.data += first * to.strides[axis];
     }
     const int64_t items = bale_volume(ndim, tile.count);
-    if (items == bale_volume(ndim, count) && (uintptr_t)to.data % (size_t)size == 0 &&
+    if (items == bale_volume(ndim, count) && bale_is_aligned(to.data, tap->worker.program->dtype) &&
         bale_is_c_contiguous(ndim, count, to.strides, size))
         return bale_worker_fill(&tap->worker, &tile, to.data);
     BALE_TRY(bale_grow(&tap->tile, tap->supply->job->context, items * size, &tap->worker.error));

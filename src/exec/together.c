@@ -31,8 +31,8 @@ bool bale_can_follow(const bale_member *member, const bale_member *leader) {
 
 static void measure(bale_pass *pass) {
     sink *self = (sink *)pass;
-    self->tile_bytes =
-        bale_round_up(bale_tile_extents(NULL, &pass->tiling, ~0U), BALE_STRIP) * BALE_MAX_ITEM;
+    self->tile_bytes = bale_round_up(bale_tile_extents(NULL, &pass->tiling, ~0U), BALE_STRIP) *
+                       pass->program->widest;
     pass->shared_bytes = pass->slot_bytes = 0;
     pass->worker_bytes = self->count * self->tile_bytes;
     for (int i = 0; i < self->count; i++) {

@@ -2,14 +2,12 @@
 
 #include "base/memory.h"
 
-#define REGISTER_BYTES ((int64_t)BALE_RUN * BALE_MAX_ITEM)
-
 static int64_t value_count(const bale_program *program) {
     return program->scalar_count + program->register_count;
 }
 
 int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task) {
-    int64_t bytes = program->register_count * REGISTER_BYTES +
+    int64_t bytes = program->register_count * bale_register_bytes(program) +
                     value_count(program) * (int64_t)sizeof(bale_input) + 4096;
     for (int i = 0; i < program->source_count; i++)
         bytes += bale_feed_scratch(&program->sources[i], program->shape.ndim, tile, task);
@@ -20,10 +18,11 @@ bale_status bale_worker_init(bale_worker *worker) {
     const bale_program *program = worker->program;
     bale_context *context = worker->job->context;
     worker->item_size = program->dtype->size;
+    worker->register_bytes = bale_register_bytes(program);
     BALE_TRY(BALE_NEW(worker->values, context, value_count(program), &worker->error));
     BALE_TRY(BALE_NEW(worker->feeds, context, program->source_count, &worker->error));
     /* Zeroed, because kernels compute to the end of a strip. */
-    BALE_TRY(BALE_NEW(worker->registers, context, program->register_count * REGISTER_BYTES,
+    BALE_TRY(BALE_NEW(worker->registers, context, program->register_count * worker->register_bytes,
                       &worker->error));
     for (int64_t i = 0; i < value_count(program); i++)
         worker->values[i] = i < program->scalar_count ? (bale_input){&program->scalars[i], 0}
@@ -64,7 +63,7 @@ static const void *load(bale_stream *stream, void *out, int64_t count, int item_
 static bale_status blame(bale_worker *worker, const bale_instruction *instruction) {
     static const bale_refusal power = {BALE_ERROR_VALUE, "power: " BALE_NEGATIVE_POWER};
     const bale_refusal *refusal = instruction->refusal ? instruction->refusal : &power;
-    if (instruction->loop)
+    if (instruction->arity)
         return BALE_FAIL(&worker->error, refusal->code, "%s", refusal->message);
     bale_info info = {0};
     bale_array *array = worker->program->sources[instruction->in[0]].array;
@@ -83,13 +82,16 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
     const bale_instruction *last = &program->instructions[program->instruction_count - 1];
     bale_input *values = worker->values;
     for (const bale_instruction *next = program->instructions; next <= last; next++) {
-        void *out = next == last && place && count == BALE_RUN
-                        ? place
-                        : worker->registers + (next->out - program->scalar_count) * REGISTER_BYTES;
+        void *out =
+            next == last && place && count == BALE_RUN
+                ? place
+                : worker->registers + (next->out - program->scalar_count) * worker->register_bytes;
         const void *run;
-        if (next->loop) {
+        if (next->arity) {
             const bale_input in[] = {values[next->in[0]], values[next->in[1]], values[next->in[2]]};
-            run = next->loop(out, in, (size_t)count) ? out : NULL;
+            if (next->items)
+                BALE_TRY(next->items(out, in, (size_t)count, &next->form, &worker->error));
+            run = next->items || next->loop(out, in, (size_t)count) ? out : NULL;
         } else {
             run = load(&worker->feeds[next->in[0]].stream, out, count,
                        program->sources[next->in[0]].array->dtype->size);

@@ -14,6 +14,7 @@ typedef struct bale_worker {
     const uint8_t *replay, *replayed;
     bale_input *values;
     uint8_t *registers;
+    int64_t register_bytes;
     bale_feed *feeds;
     bale_error error;
 } bale_worker;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "graph/arrange.h"
+#include "graph/convert.h"
 
 #include <limits.h>
 
@@ -89,14 +90,12 @@ bale_array *bale_build_number(bale_builder *in, bale_number number) {
 
 bale_array *bale_build_full(bale_builder *in, const bale_dtype *dtype, const bale_extents *shape,
                             bale_number value) {
-    bale_value item;
     bale_extents checked;
     if (!BALE_STEP(in,
-                   bale_shape_make(&checked, shape->ndim, shape->length, dtype->size, in->error)) ||
-        !BALE_STEP(in, bale_number_store(&item, value, dtype, in->error)))
+                   bale_shape_make(&checked, shape->ndim, shape->length, dtype->size, in->error)))
         return bale_build_nothing(in);
     return BALE_MAKE(in,
-                     bale_constant_new(&in->next, in->context, dtype, &checked, &item, in->error));
+                     bale_constant_of(&in->next, in->context, dtype, &checked, value, in->error));
 }
 
 bale_array *bale_build_own(bale_builder *in, bale_op op, bale_array *array,
@@ -105,6 +104,9 @@ bale_array *bale_build_own(bale_builder *in, bale_op op, bale_array *array,
 }
 
 bale_array *bale_build_keys(bale_builder *in, bale_op op, bale_array *array) {
+    array = bale_is_half(array->dtype) ? bale_build_working(in, array) : array;
+    if (!bale_kernels_for(BALE_ISA_SCALAR)->key[array->dtype->type])
+        return bale_build_unsupported(in, array->dtype);
     const bale_dtype *dtype = array->dtype->size == 8 ? BALE_UINT64 : BALE_UINT32;
     return array->dtype == dtype ? array : bale_build_own(in, op, array, dtype);
 }
@@ -124,6 +126,17 @@ bale_array *bale_build_counter(bale_builder *in, int64_t count, int axis, int nd
 
 bale_array *bale_build_fold(bale_builder *in, bale_statistic statistic, bale_array *array,
                             bale_axes axes, const bale_dtype *dtype, double correction) {
+    const bale_kernels *kernels = bale_kernels_for(BALE_ISA_SCALAR);
+    const bale_reducer *reducer =
+        &kernels->reducer[statistic][bale_working_dtype(array->dtype)->type];
+    if (!reducer->rows)
+        return bale_build_unsupported(in, array->dtype);
+    if (!kernels->cast[reducer->state][dtype->type])
+        return bale_build_cast(in,
+                               bale_build_fold(in, statistic, array, axes,
+                                               bale_dtype_of_type(reducer->state), correction),
+                               dtype);
+    array = bale_build_working(in, array);
     const bale_extents shape = bale_shape_reduced(&array->shape, axes);
     bale_reduction *node =
         bale_build_node(in, &bale_reduction_kind, sizeof *node, dtype, &shape, &array, 1);

@@ -77,7 +77,8 @@ bale_array *bale_build_require(bale_builder *in, bale_array *values, bale_array 
 /* The int64 numbers from 0 to just below `count`, along `axis` of `ndim` axes. */
 bale_array *bale_build_counter(bale_builder *in, int64_t count, int axis, int ndim);
 
-/* A reduction node as it is. The array must not be empty along `axes`, which the result keeps. */
+/* A reduction node, of the array in its working dtype. The array must not be empty along `axes`,
+ * which the result keeps. */
 bale_array *bale_build_fold(bale_builder *in, bale_statistic statistic, bale_array *array,
                             bale_axes axes, const bale_dtype *dtype, double correction);
 

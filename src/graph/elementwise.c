@@ -1,7 +1,6 @@
 /* Elementwise nodes, and the names of their operations. */
 #include "array/constant.h"
 #include "base/error.h"
-#include "base/number.h"
 #include "graph/graph.h"
 
 const bale_kind bale_elementwise_kind = {.name = "lazy"}, bale_reduction_kind = {.name = "lazy"};
@@ -51,6 +50,7 @@ bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *d
     if (!node)
         return BALE_ERROR_MEMORY;
     node->op = op;
+    node->items = op == BALE_OP_CAST && dtype == inputs[0]->dtype ? bale_extract_items : NULL;
     node->array.uniform = true;
     /* The layout to follow is that of the first operand that has to be decoded. */
     for (int i = count - 1; i >= 0; i--) {
@@ -65,26 +65,12 @@ bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *d
     return BALE_OK;
 }
 
-bale_status bale_graph_cast(bale_array **result, bale_array *array, const bale_dtype *dtype,
-                            bale_error *error) {
-    const bale_number *weak = bale_weak_number(array);
-    if (weak) {
-        bale_value value;
-        BALE_TRY(bale_number_store(&value, *weak, dtype, error));
-        return bale_constant_new(result, array->context, dtype, &array->shape, &value, error);
-    }
-    if (array->dtype != dtype)
-        return bale_graph_node(result, BALE_OP_CAST, dtype, &array, 1, error);
-    *result = bale_retain(array);
-    return BALE_OK;
-}
-
 bale_status bale_graph_truncate(bale_array **result, bale_array *array, int bits,
                                 bale_error *error) {
     const bale_dtype *dtype = array->dtype;
     if (!bits || dtype->kind != 'f')
         return bale_graph_cast(result, array, dtype, error);
-    const uint64_t kept = UINT64_MAX << ((dtype->size == 4 ? 23 : 52) - bits);
+    const uint64_t kept = UINT64_MAX << (bale_mantissa_bits(dtype) - bits);
     bale_array *mask;
     BALE_TRY(bale_constant_new(&mask, array->context, dtype, &(bale_extents){0}, &kept, error));
     const bale_status status =

@@ -5,6 +5,7 @@
 
 #include "array/array.h"
 #include "graph/map.h"
+#include "kernel/items.h"
 
 #include <bale/compute.h>
 #include <bale/create.h>
@@ -12,7 +13,7 @@
 /* In place of a bale_op, the graph has these of its own. */
 #define BALE_OP_CAST BALE_OP_COUNT                      /* converts its input to its own dtype */
 #define BALE_OP_TRUNCATE ((bale_op)(BALE_OP_COUNT + 1)) /* clears the low bits of a float */
-#define BALE_OP_BITS ((bale_op)(BALE_OP_COUNT + 2))     /* the same bits in another dtype */
+#define BALE_OP_ITEMS ((bale_op)(BALE_OP_COUNT + 2))    /* the node has its own loop */
 #define BALE_OP_KEY ((bale_op)(BALE_OP_COUNT + 3))      /* these three are in kernel/keys.h */
 #define BALE_OP_RANK ((bale_op)(BALE_OP_COUNT + 4))
 #define BALE_OP_UNKEY ((bale_op)(BALE_OP_COUNT + 5))
@@ -28,6 +29,8 @@ typedef struct bale_elementwise {
     bale_array array;
     bale_op op;
     bale_array *inputs[BALE_MAX_ARITY];
+    bale_item_loop *items;
+    int offset;
     const bale_refusal *refusal; /* how REQUIRE fails */
     bale_plan *plan; /* makes a CAST a probe: a job that meets it only writes its plan there */
 } bale_elementwise;

@@ -103,6 +103,7 @@ bale_array *bale_build_lens(bale_builder *in, bale_array *input, const bale_lens
         return bale_build_nothing(in);
     self->type = lens->type;
     self->refract = lens->refract;
+    self->offset = lens->offset;
     memcpy(self->strides, lens->strides, sizeof self->strides);
     return &self->array;
 }

@@ -1,5 +1,6 @@
-/* The views that are no map: a reshape, and the two views in another dtype. A lens is only ever
- * live. Its snapshot is an ordinary lazy node on the snapshot of its one input.
+/* The views that are no map: a reshape, two views in another dtype, and one of a part of each
+ * element. A lens is only ever live. Its snapshot is an ordinary lazy node on the snapshot of its
+ * one input.
  *
  * Every view also has the strides that it would have in NumPy, as if a compressed array lay in
  * memory in C order. They decide what NumPy decides by them. */
@@ -13,7 +14,8 @@
 typedef enum bale_lens_type {
     BALE_LENS_RESHAPE,
     BALE_LENS_CONVERT,
-    BALE_LENS_REINTERPRET
+    BALE_LENS_REINTERPRET,
+    BALE_LENS_PART /* it refracts only from its input */
 } bale_lens_type;
 
 /* Gives `values` the dtype and the shape of `like`, as a lens of this type does in either
@@ -25,6 +27,7 @@ typedef struct bale_lens {
     bale_array array;
     bale_lens_type type;
     bale_refraction *refract;
+    int offset; /* of a part */
     int64_t strides[BALE_MAX_DIMS];
 } bale_lens;
 

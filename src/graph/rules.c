@@ -1,9 +1,9 @@
-/* NumPy 2's rules for the types of elementwise operations. Where NumPy gives float16, which bale
- * lacks, the result is float32. */
+/* NumPy 2's rules for the types of elementwise operations on numbers. */
+#include "graph/rules.h"
+
 #include "array/constant.h"
 #include "base/error.h"
 #include "base/number.h"
-#include "graph/builder.h"
 
 #include <math.h>
 
@@ -12,10 +12,10 @@ typedef enum rule {
     RULE_NUMBER,    /* the same, but bool counts as int8 */
     RULE_COUNT,     /* as NUMBER, and gives uint8 */
     RULE_FLOAT,     /* the smallest float that holds each operand */
-    RULE_PREDICATE, /* as FLOAT, and gives bool */
+    RULE_PREDICATE, /* a float, and gives bool */
     RULE_LDEXP,     /* as FLOAT for the first operand; the second is an integer */
     RULE_DIVIDE,    /* the common type, or float64 for integers */
-    RULE_DOUBLE,    /* float64 */
+    RULE_DOUBLE,    /* float64 or complex128 */
     RULE_COMPARE,   /* exact for all integers, and gives bool */
     RULE_LOGICAL,   /* bool */
     RULE_WHERE,     /* a bool, and two of a common type */
@@ -29,30 +29,38 @@ static const rule rules[BALE_OP_COUNT] = {
 };
 
 static int generality(const bale_dtype *dtype) {
-    return dtype->kind == 'b' ? 0 : dtype->kind == 'f' ? 2 : 1;
+    return dtype->kind == 'b' ? 0 : dtype->kind == 'f' ? 2 : dtype->kind == 'c' ? 3 : 1;
 }
 
-/* A weak number counts only if it is of a more general kind than all the arrays. */
+/* A weak number counts only if it is of a more general kind than all the arrays. Null if there is
+ * no common type, which cannot be if all are numbers. */
 static const bale_dtype *common_type(bale_array *const *operands, int count) {
     const bale_dtype *strong = NULL, *weak = NULL;
     for (int i = 0; i < count; i++) {
         if (!operands[i])
             continue;
         const bale_number *number = bale_weak_number(operands[i]);
-        if (!number)
-            strong = strong ? bale_promote(strong, operands[i]->dtype) : operands[i]->dtype;
-        else if (!weak || generality(bale_number_dtype(*number)) > generality(weak))
+        if (!number &&
+            !(strong = bale_promote(strong ? strong : operands[i]->dtype, operands[i]->dtype)))
+            return NULL;
+        if (number && (!weak || generality(bale_number_dtype(*number)) > generality(weak)))
             weak = bale_number_dtype(*number);
     }
     if (weak == BALE_UINT64 && count > 1)
         weak = BALE_INT64;
     if (!strong || !weak)
         return strong ? strong : weak;
-    return generality(weak) > generality(strong) ? bale_promote(strong, weak) : strong;
+    if (strong->kind == 'f' && weak->kind == 'c')
+        weak = BALE_COMPLEX64;
+    return !bale_is_number(strong) || generality(weak) > generality(strong)
+               ? bale_promote(strong, weak)
+               : strong;
 }
 
 static const bale_dtype *float_type(bale_array *const *operands, int count) {
-    const bale_dtype *common = common_type(operands, count), *type = BALE_FLOAT32;
+    const bale_dtype *common = common_type(operands, count), *type = BALE_FLOAT16;
+    if (bale_is_inexact(common))
+        return common;
     for (int i = 0; i < count; i++)
         type = bale_promote(type, bale_weak_number(operands[i]) ? common : operands[i]->dtype);
     return type;
@@ -65,18 +73,15 @@ static const bale_dtype *kernel_type(rule kind, bale_array *const *operands, int
     case RULE_COUNT:
         return common->kind == 'b' ? BALE_INT8 : common;
     case RULE_FLOAT:
-    case RULE_PREDICATE:
         return float_type(operands, count);
+    case RULE_PREDICATE:
+        return bale_is_inexact(common) ? common : bale_promote(common, BALE_FLOAT32);
     case RULE_LDEXP:
         return float_type(operands, 1);
     case RULE_DIVIDE:
-        return common->kind == 'f' ? common : BALE_FLOAT64;
+        return bale_is_inexact(common) ? common : BALE_FLOAT64;
     case RULE_DOUBLE:
-        return BALE_FLOAT64;
-    case RULE_LOGICAL:
-        return BALE_BOOL;
-    case RULE_WHERE:
-        return common_type(operands + 1, 2);
+        return bale_promote(common, BALE_FLOAT64);
     default:
         return common;
     }
@@ -98,8 +103,9 @@ static bale_status simplify_power(bale_op *op, const bale_array *exponent, bale_
         bale_array_traits(&traits, exponent);
     if (!traits.constant)
         return BALE_OK;
-    const double value = bale_number_value(bale_number_load(exponent->dtype, traits.constant));
-    if (exponent->dtype->kind != 'f' && value < 0)
+    const bale_number number = bale_number_load(exponent->dtype, traits.constant);
+    const double value = number.imaginary == 0 ? bale_number_value(number) : NAN;
+    if (!bale_is_inexact(exponent->dtype) && value < 0)
         return BALE_FAIL(error, BALE_ERROR_VALUE, BALE_NEGATIVE_POWER);
     *op = value == 2     ? BALE_OP_square
           : value == 1   ? BALE_OP_positive
@@ -109,31 +115,69 @@ static bale_status simplify_power(bale_op *op, const bale_array *exponent, bale_
     return BALE_OK;
 }
 
-/* One node, after converting each operand to `type`. */
+static bool has_kernel(bale_op op, const bale_dtype *type) {
+    return bale_kernels_for(BALE_ISA_SCALAR)->op[op][type->type] != NULL;
+}
+
+/* The inputs have `type`. If that has no kernel, its working type does the work. */
+static bale_array *add_node(bale_builder *in, bale_op op, bale_array **inputs,
+                            const bale_dtype *type) {
+    const rule kind = rules[op];
+    const bale_dtype *working = has_kernel(op, type) ? type : bale_working_dtype(type);
+    for (int i = 0; working != type && i < bale_op_arity(op); i++)
+        inputs[i] = bale_build_cast(in, inputs[i], working);
+    const bale_dtype *dtype = kind == RULE_COMPARE || kind == RULE_PREDICATE ? BALE_BOOL
+                              : kind == RULE_COUNT                           ? BALE_UINT8
+                                                                             : working;
+    bale_array *node =
+        BALE_MAKE(in, bale_graph_node(&in->next, op, dtype, inputs, bale_op_arity(op), in->error));
+    return dtype == working && working != type ? bale_build_cast(in, node, type) : node;
+}
+
+/* One operation, after converting each operand to `type`. */
 static bale_status apply_as(bale_array **result, bale_op op, bale_array *const *operands,
                             const bale_dtype *type, bale_error *error) {
-    const rule kind = rules[op];
-    if (!bale_kernels_for(BALE_ISA_SCALAR)->op[op][type->type])
-        return unsupported(op, type, error);
-    if (kind == RULE_LDEXP && bale_promote(common_type(operands + 1, 1), BALE_INT64) != BALE_INT64)
+    const bool is_modulus = op == BALE_OP_absolute && type->kind == 'c';
+    if (!has_kernel(op, type) && !has_kernel(op, bale_working_dtype(type)) && !is_modulus)
+        return unsupported(op, op == BALE_OP_isnat ? operands[0]->dtype : type, error);
+    const bool scales = rules[op] == RULE_LDEXP;
+    if (scales && bale_promote(common_type(operands + 1, 1), BALE_INT64) != BALE_INT64)
         return BALE_FAIL(error, BALE_ERROR_TYPE, "the exponent must be an integer within int64");
-    bale_builder casts = {operands[0]->context, error, BALE_OK, 0, {NULL}};
+    bale_builder in = {operands[0]->context, .error = error};
     bale_array *inputs[BALE_MAX_ARITY] = {NULL};
     for (int i = 0; i < bale_op_arity(op); i++)
         inputs[i] =
-            bale_build_cast(&casts, operands[i], kind == RULE_WHERE && !i ? BALE_BOOL : type);
-    if (casts.status == BALE_OK && op == BALE_OP_power)
-        casts.status = simplify_power(&op, inputs[1], error);
+            bale_build_cast(&in, operands[i], scales && i ? bale_working_dtype(type) : type);
+    if (op == BALE_OP_power && bale_build_ok(&in))
+        bale_build_note(&in, simplify_power(&op, inputs[1], error));
+    return bale_build_finish(result, &in,
+                             is_modulus
+                                 ? BALE_BINARY(&in, hypot, bale_build_component(&in, inputs[0], 0),
+                                               bale_build_component(&in, inputs[0], 1))
+                                 : add_node(&in, op, inputs, type));
+}
 
-    const bale_dtype *dtype = kind == RULE_COMPARE || kind == RULE_PREDICATE ? BALE_BOOL
-                              : kind == RULE_COUNT                           ? BALE_UINT8
-                                                                             : type;
-    bale_array *node = NULL;
-    if (casts.status == BALE_OK)
-        casts.status = bale_graph_node(&node, op, dtype, inputs, bale_op_arity(op), error);
-    bale_status status = bale_build_finish(result, &casts, node);
-    bale_release(node);
-    return status;
+bale_array *bale_build_misfit(bale_builder *in, bale_op op, bale_array *const *operands) {
+    const int count = bale_op_arity(op), first = op == BALE_OP_where;
+    const bale_dtype *a = operands[first]->dtype, *b = a;
+    for (int i = first + 1; i < count && a == b; i++)
+        b = operands[i] ? operands[i]->dtype : b;
+    return a == b ? bale_build_unsupported(in, a)
+                  : BALE_REFUSE(in, BALE_ERROR_TYPE,
+                                "operands of types %.200s and %.200s are not supported", a->name,
+                                b->name);
+}
+
+static bale_array *choose(bale_builder *in, bale_array *const *operands) {
+    const bale_dtype *type = common_type(operands + 1, 2);
+    if (!type)
+        return bale_build_misfit(in, BALE_OP_where, operands);
+    bale_array *inputs[] = {bale_build_cast(in, operands[0], BALE_BOOL),
+                            bale_build_cast(in, operands[1], type),
+                            bale_build_cast(in, operands[2], type)};
+    return has_kernel(BALE_OP_where, type)
+               ? add_node(in, BALE_OP_where, inputs, type)
+               : bale_build_items(in, bale_choose_items, type, inputs, 3, 0);
 }
 
 /* The result of a comparison whose left side is below, equal to or above its right. */
@@ -181,20 +225,21 @@ static bale_status compare(bale_array **result, bale_op op, bale_array *const *o
                              error);
 }
 
-static bale_status clip(bale_array **result, bale_array *const *operands, bale_error *error) {
+static bale_array *clip(bale_builder *in, bale_array *const *operands) {
     const bale_dtype *type = common_type(operands, 3);
-    bale_builder in = {operands[0]->context, error, BALE_OK, 0, {NULL}};
-    bale_array *value = bale_build_cast(&in, operands[0], type);
+    if (!type)
+        return bale_build_misfit(in, BALE_OP_clip, operands);
+    bale_array *value = bale_build_cast(in, operands[0], type);
     for (int i = 1; i < 3; i++) {
         const bale_number *weak = operands[i] ? bale_weak_number(operands[i]) : NULL;
         const int beyond = i == 1 ? -1 : 1; /* such a bound cannot bind */
         if (!operands[i] ||
             (weak && bale_is_integer(type) && bale_number_outside(*weak, type) == beyond))
             continue;
-        bale_array *bound = bale_build_cast(&in, operands[i], type);
-        value = bale_build(&in, i == 1 ? BALE_OP_maximum : BALE_OP_minimum, value, bound, NULL);
+        bale_array *bound = bale_build_cast(in, operands[i], type);
+        value = bale_build(in, i == 1 ? BALE_OP_maximum : BALE_OP_minimum, value, bound, NULL);
     }
-    return bale_build_finish(result, &in, value);
+    return value;
 }
 
 static bale_status broadcast_all(bale_extents *shape, bale_array *const *operands, int count,
@@ -222,8 +267,18 @@ bale_status bale_graph_apply(bale_array **result, bale_op op, bale_array *const 
     const int count = bale_op_arity(op);
     bale_extents shape;
     BALE_TRY(broadcast_all(&shape, operands, count, error));
-    if (rules[op] == RULE_CLIP)
-        return clip(result, operands, error);
+    if (rules[op] == RULE_LOGICAL)
+        return apply_as(result, op, operands, BALE_BOOL, error);
+    bale_builder in = {operands[0]->context, .error = error};
+    if (rules[op] == RULE_CLIP || rules[op] == RULE_WHERE)
+        return bale_build_finish(result, &in,
+                                 (rules[op] == RULE_CLIP ? clip : choose)(&in, operands));
+    const bale_dtype *first = operands[0]->dtype, *last = operands[count - 1]->dtype;
+    if (!bale_is_number(first) || !bale_is_number(last))
+        return bale_build_finish(result, &in,
+                                 (bale_is_opaque(first) || bale_is_opaque(last)
+                                      ? bale_build_on_opaque
+                                      : bale_build_on_times)(&in, op, operands));
     if (rules[op] == RULE_COMPARE)
         return compare(result, op, operands, &shape, error);
     return apply_as(result, op, operands, kernel_type(rules[op], operands, count), error);
@@ -232,7 +287,7 @@ bale_status bale_graph_apply(bale_array **result, bale_op op, bale_array *const 
 bale_status bale_graph_round(bale_array **result, bale_array *array, int decimals,
                              bale_error *error) {
     const bale_dtype *dtype = array->dtype;
-    if (dtype->kind == 'b' && decimals)
+    if ((dtype->kind == 'b' && decimals) || !bale_is_number(dtype))
         return unsupported(BALE_OP_rint, dtype, error);
     if (bale_is_integer(dtype) && decimals >= 0)
         return bale_graph_cast(result, array, dtype, error);
@@ -240,6 +295,14 @@ bale_status bale_graph_round(bale_array **result, bale_array *array, int decimal
         return bale_graph_apply(result, BALE_OP_rint, &array, error);
 
     bale_builder in = {array->context, error, BALE_OK, 0, {NULL}};
+    if (dtype->kind == 'c') {
+        bale_array *parts[2];
+        for (int i = 0; i < 2; i++) {
+            bale_array *part = bale_build_component(&in, array, i);
+            parts[i] = BALE_MAKE(&in, bale_graph_round(&in.next, part, decimals, error));
+        }
+        return bale_build_finish(result, &in, bale_build_complex(&in, parts[0], parts[1]));
+    }
     const bale_op scale = decimals > 0 ? BALE_OP_multiply : BALE_OP_divide;
     const bale_op unscale = decimals > 0 ? BALE_OP_divide : BALE_OP_multiply;
     bale_array *factor = bale_build_number(&in, bale_float(pow(10, fabs((double)decimals))));

@@ -36,8 +36,10 @@ BALE_INLINE void copy_line(uint8_t *restrict to, const uint8_t *restrict from, a
                            size_t size, bool swap) {
     for (int64_t i = 0; i < line.count; i++) {
         const uint8_t *item = from + i * line.from;
-        bale_store_le(to + i * line.to, size,
-                      swap ? bale_load_be(item, size) : bale_load_le(item, size));
+        if (swap)
+            bale_store_le(to + i * line.to, size, bale_load_be(item, size));
+        else
+            memcpy(to + i * line.to, item, size);
     }
 }
 
@@ -56,6 +58,10 @@ BALE_INLINE void copy_lines(uint8_t *to, const uint8_t *from, axis outer, axis i
             copy_line(target, source, (axis){inner.count, next, 0}, size, false);
         else if (inner.to == next && inner.from == -next)
             copy_line(target, source, (axis){inner.count, next, -next}, size, false);
+        else if (inner.to == next && inner.from == 2 * next) /* a part of complex numbers */
+            copy_line(target, source, (axis){inner.count, next, 2 * next}, size, false);
+        else if (inner.to == 2 * next && inner.from == next)
+            copy_line(target, source, (axis){inner.count, 2 * next, next}, size, false);
         else
             copy_line(target, source, inner, size, false);
     }
@@ -69,8 +75,17 @@ static void copy_patch(uint8_t *to, const uint8_t *from, axis outer, axis inner,
         copy_lines(to, from, outer, inner, 2, swap);
     else if (size == 4)
         copy_lines(to, from, outer, inner, 4, swap);
-    else
+    else if (size == 8)
         copy_lines(to, from, outer, inner, 8, swap);
+    else if (size == 16)
+        copy_lines(to, from, outer, inner, 16, false);
+    else
+        copy_lines(to, from, outer, inner, (size_t)size, false);
+}
+
+void bale_copy_line(void *to, int64_t to_stride, const void *from, int64_t from_stride,
+                    int64_t count, int item_size) {
+    copy_patch(to, from, (axis){1, 0, 0}, (axis){count, to_stride, from_stride}, item_size, false);
 }
 
 static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner, int size,
@@ -124,6 +139,27 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
     } while (bale_next_index(outer, index, bale_origin, end));
 }
 
+typedef struct swapping {
+    bale_span to, from;
+    int ndim;
+    const int64_t *count;
+} swapping;
+
+static void swap_word(void *user, const bale_dtype *word, int offset) {
+    swapping each = *(const swapping *)user;
+    each.to.data += offset;
+    each.from.data += offset;
+    bale_copy_span(&each.to, &each.from, each.ndim, each.count, word->size, true);
+}
+
+void bale_copy_elements(const bale_span *to, const bale_span *from, int ndim, const int64_t *count,
+                        const bale_dtype *dtype, bool swap) {
+    if (swap)
+        bale_visit_words(dtype, swap_word, &(swapping){*to, *from, ndim, count});
+    else
+        bale_copy_span(to, from, ndim, count, dtype->size, false);
+}
+
 /* Runs a statement with `size` as a constant, so that its copies become single moves. */
 #define FOR_SIZE(item_size, ...)                                                                   \
     do {                                                                                           \
@@ -136,16 +172,18 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
         } else if ((item_size) == 4) {                                                             \
             const int64_t size = 4;                                                                \
             __VA_ARGS__;                                                                           \
-        } else {                                                                                   \
+        } else if ((item_size) == 8) {                                                             \
             const int64_t size = 8;                                                                \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            const int64_t size = (item_size);                                                      \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     } while (0)
 
 BALE_INLINE void move_item(void *to, int64_t to_offset, const void *from, int64_t from_offset,
                            int64_t size) {
-    bale_store_le((uint8_t *)to + to_offset, (size_t)size,
-                  bale_load_le((const uint8_t *)from + from_offset, (size_t)size));
+    memmove((uint8_t *)to + to_offset, (const uint8_t *)from + from_offset, (size_t)size);
 }
 
 void bale_copy_points(uint8_t *to, const int64_t *to_offsets, const uint8_t *from,

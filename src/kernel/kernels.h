@@ -62,8 +62,8 @@ typedef struct bale_reducer {
     void (*finish)(bale_states states, size_t count, double values, double correction);
 } bale_reducer;
 
-/* Replaces each column of a matrix by its running total, which goes on from one 8-byte `carry` per
- * column unless it is the `first`. */
+/* Replaces each column of a matrix by its running total, which goes on from one `carry` per column
+ * unless it is the `first`. A carry takes 8 bytes, or an element's if that is more. */
 typedef void bale_scan(void *data, void *carry, size_t rows, size_t width, bool first);
 
 typedef struct bale_kernels {

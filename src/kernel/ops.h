@@ -48,6 +48,7 @@
     X(right_shift, 2, NUMBER)                                                                      \
     X(bitwise_count, 1, COUNT)                                                                     \
     X(isnan, 1, PREDICATE)                                                                         \
+    X(isnat, 1, PREDICATE)                                                                         \
     X(isinf, 1, PREDICATE)                                                                         \
     X(isfinite, 1, PREDICATE)                                                                      \
     X(signbit, 1, PREDICATE)                                                                       \

@@ -3,6 +3,7 @@
 
 #include "array/strided.h"
 #include "base/util.h"
+#include "graph/convert.h"
 #include "ops/change.h"
 #include "ops/shapes.h"
 
@@ -35,33 +36,33 @@ static void assign_wider(bale_builder *in, bale_array *base, bale_array *const *
     assign_points(in, base, inner, bale_build_reinterpret(in, values, base->dtype));
 }
 
+/* Each value is the bytes from `offset` on of one of the base's elements. */
+static void assign_parts(bale_builder *in, bale_array *base, bale_array *const *indices, int offset,
+                         bale_array *values) {
+    bale_selection old = {bale_build_snapshot(in, base), .shape = values->shape};
+    for (int axis = 0; axis < base->shape.ndim; axis++)
+        old.index[axis] = bale_build_broadcast(in, indices[axis], &values->shape);
+    if (bale_build_ok(in))
+        assign_points(in, base, indices,
+                      bale_build_insert(in,
+                                        base->shape.ndim ? bale_build_gather(in, &old) : old.array,
+                                        offset, values));
+}
+
 /* Each element is some bytes of one of the base's. Those in the same place are written together. */
 static void assign_narrower(bale_builder *in, bale_array *base, bale_array *const *indices,
                             bale_array *values) {
-    const int ndim = base->shape.ndim, bits = 8 * values->dtype->size,
-              parts = base->dtype->size / values->dtype->size;
-    const bale_dtype *word = bale_dtype_find('u', (size_t)base->dtype->size);
-    values = bale_build_reinterpret(in, values, bale_dtype_find('u', (size_t)values->dtype->size));
+    const int ndim = base->shape.ndim, size = values->dtype->size, parts = base->dtype->size / size;
     for (int part = 0; part < parts && bale_build_ok(in); part++) {
+        bale_array *inner[BALE_MAX_DIMS];
         bale_array *here = bale_build_broadcast(
             in, BALE_WITH(in, equal, BALE_WITH(in, remainder, indices[ndim - 1], parts), part),
             &values->shape);
-        bale_array *fresh =
-            BALE_WITH(in, left_shift,
-                      bale_build_cast(in, bale_build_choose(in, values, here), word), part * bits);
-        bale_selection words = {bale_build_reinterpret(in, bale_build_snapshot(in, base), word),
-                                .shape = fresh->shape};
         for (int axis = 0; axis < ndim; axis++)
-            words.index[axis] = bale_build_choose(
+            inner[axis] = bale_build_choose(
                 in, bale_build_broadcast(in, indices[axis], &values->shape), here);
-        words.index[ndim - 1] = BALE_WITH(in, floor_divide, words.index[ndim - 1], parts);
-        const uint64_t others =
-            (UINT64_MAX >> (64 - bits * parts)) & ~(((UINT64_C(1) << bits) - 1) << part * bits);
-        bale_array *old = BALE_BINARY(in, bitwise_and, bale_build_gather(in, &words),
-                                      bale_build_number(in, bale_uint(others)));
-        assign_points(
-            in, base, words.index,
-            bale_build_reinterpret(in, BALE_BINARY(in, bitwise_or, old, fresh), base->dtype));
+        inner[ndim - 1] = BALE_WITH(in, floor_divide, inner[ndim - 1], parts);
+        assign_parts(in, base, inner, part * size, bale_build_choose(in, values, here));
     }
 }
 
@@ -89,8 +90,13 @@ static void assign_points(bale_builder *in, bale_array *target, bale_array *cons
         bale_build_unravel(in, inner, bale_build_offsets(in, indices, strides, target->shape.ndim),
                            &base->shape);
         assign_points(in, base, inner, values);
+    } else if (((bale_lens *)target)->type == BALE_LENS_PART) {
+        assign_parts(in, base, indices, ((bale_lens *)target)->offset, values);
     } else if (keeps_shape(target)) {
         assign_points(in, base, indices, refracted(in, target, values, base));
+    } else if (target->dtype->size % base->dtype->size && base->dtype->size % target->dtype->size) {
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "a view whose elements straddle those of its base can only be written whole");
     } else {
         (target->dtype->size > base->dtype->size ? assign_wider : assign_narrower)(in, base,
                                                                                    indices, values);
@@ -148,6 +154,11 @@ static void assign_view(bale_builder *in, bale_array *target, bale_array *values
     } else if (base->kind != &bale_lens_kind) {
         if (bale_build_ok(in))
             bale_build_note(in, bale_write_region(base, &region, inverted, in->error));
+    } else if (((bale_lens *)base)->type == BALE_LENS_PART) {
+        bale_array *whole = bale_build_view(in, base->inputs[0], &target->shape, &view->map);
+        assign_view(in, whole,
+                    bale_build_insert(in, bale_build_snapshot(in, whole),
+                                      ((bale_lens *)base)->offset, values));
     } else if (keeps_shape(base)) {
         assign_view(in, bale_build_view(in, base->inputs[0], &target->shape, &view->map),
                     refracted(in, base, values, base->inputs[0]));
@@ -189,6 +200,10 @@ void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array 
     if (source->context != in->context)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the arrays belong to different contexts");
     check_target(in, target);
+    if (source->dtype->kind == 'c' && bale_is_real(target->dtype))
+        BALE_REFUSE(in, BALE_ERROR_TYPE,
+                    "complex numbers do not fit %s; take their real parts first",
+                    target->dtype->name);
     bale_array *values = bale_build_cast(in, bale_build_snapshot(in, source), target->dtype);
     /* One value under one mask is a choice for each element, and needs no points. */
     const bool masked = key->count == 1 && mask->dtype->kind == 'b' && bale_array_size(values) == 1;

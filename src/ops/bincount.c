@@ -3,6 +3,7 @@
 #include "array/pieces.h"
 #include "exec/intermediate.h"
 #include "exec/sweep.h"
+#include "graph/convert.h"
 #include "ops/eager.h"
 #include "ops/order.h"
 #include "ops/shapes.h"
@@ -102,6 +103,8 @@ bale_array *bale_build_bincount(bale_builder *in, bale_array *array, bale_array 
         return BALE_REFUSE(
             in, BALE_ERROR_VALUE, "the weights have shape %s, but the array has shape %s",
             bale_format_shape(&weights->shape).text, bale_format_shape(&array->shape).text);
+    if (weights && !bale_is_real(weights->dtype))
+        return bale_build_unsupported(in, weights->dtype);
     if (bins == 0 || bale_array_size(array) == 0)
         return bale_build_full(in, dtype, &shape, bale_int(0));
     bale_array *inputs[] = {weights ? bale_build_ravel(in, array) : array,
@@ -115,6 +118,8 @@ bale_array *bale_build_bincount(bale_builder *in, bale_array *array, bale_array 
 /* With the arithmetic of NumPy's linspace, in the type of the bounds. */
 bale_array *bale_build_edges(bale_builder *in, bale_array *array, int64_t bins, bale_array *range) {
     const bale_dtype *dtype = array->dtype->kind == 'f' ? array->dtype : BALE_FLOAT64;
+    if (!bale_is_real(array->dtype))
+        return bale_build_unsupported(in, array->dtype);
     if (bins < 1)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "the number of bins must be positive");
     const bale_dtype *exact = range || bale_array_size(array) == 0 ? BALE_FLOAT64 : dtype;

@@ -132,8 +132,8 @@ bale_status bale_write_strided(bale_array *target, bale_array *values, bale_erro
     bale_traits to, from;
     bale_array_traits(&to, target);
     bale_array_traits(&from, values);
-    bale_copy_span(&to.memory, &from.memory, target->shape.ndim, target->shape.length,
-                   target->dtype->size, to.swapped != from.swapped);
+    bale_copy_elements(&to.memory, &from.memory, target->shape.ndim, target->shape.length,
+                       target->dtype, to.swapped != from.swapped);
     return BALE_OK;
 }
 
@@ -186,7 +186,7 @@ static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_
     BALE_TRY(source ? bale_graph_box(&values, source, start, shape.length, error)
                     : bale_constant_new(
                           &values, variable->context, variable->dtype, &shape,
-                          &bale_as_chunked(bale_variable_pending(variable)->version)->gap, error));
+                          bale_as_chunked(bale_variable_pending(variable)->version)->gap, error));
     start[axis] = to;
     const bale_status status = bale_write_box(variable, start, values, error);
     bale_release(values);

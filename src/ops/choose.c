@@ -39,7 +39,7 @@ static bale_status advance_to(bale_relay_reader *reader, int64_t wanted, bale_er
         state[FIRST_HELD] = segment ? node->ends[segment - 1] : 0;
         state[HELD] = 0;
     }
-    uint8_t *mask = reader->scratch + step * BALE_MAX_ITEM;
+    uint8_t *mask = reader->scratch + step * node->array.dtype->size;
     while (wanted >= state[FIRST_HELD] + state[HELD]) {
         const int64_t at = state[NEXT_INPUT], count = bale_min(step - at % step, length - at);
         if (count == 0)
@@ -78,8 +78,9 @@ static bale_status plan(chooser *self) {
     int64_t other;
     BALE_TRY(bale_supply_step(&self->step, &self->relay.supplies[0], &whole, whole.count));
     BALE_TRY(bale_supply_step(&other, &self->relay.supplies[1], &whole, whole.count));
+    other = bale_fewer_if_wide(other, self->relay.node->dtype->size);
     self->step = other > 2 * self->step ? other : self->step;
-    self->relay.traits.scratch = self->step * (BALE_MAX_ITEM + 1);
+    self->relay.traits.scratch = self->step * (self->relay.node->dtype->size + 1);
     self->relay.read = read_region;
     return BALE_OK;
 }

@@ -37,8 +37,9 @@ static bool scatters(const bale_gather *self, const bale_supply *supply, const b
         (double)bale_volume_on(self->array.shape.ndim, needed->count, self->points);
     const double row = (double)bale_volume_on(ndim, part->count, ~self->indexed);
     const double depth = (double)bale_volume_on(ndim, traits.unit, self->indexed);
-    const int64_t tile =
-        bale_min(bale_job_batch(supply->job), bale_block_target(&supply->job->settings));
+    const int64_t tile = bale_fewer_if_wide(
+        bale_min(bale_job_batch(supply->job), bale_block_target(&supply->job->settings)),
+        supply->program.widest);
     const double together =
         (double)bale_max(tile / bale_volume_on(ndim, traits.unit, ~self->indexed), 1);
     const double visits = cells >= together ? points : points / together * cells;
@@ -94,7 +95,9 @@ static bale_status arrange_source(bool *direct, bale_supply *supply, const bale_
     int64_t row[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++)
         row[axis] = self->follows[axis] < 0 ? 1 : part.count[axis];
-    bale_slab(row, ndim, row, bale_block_target(&supply->job->settings));
+    bale_slab(
+        row, ndim, row,
+        bale_fewer_if_wide(bale_block_target(&supply->job->settings), supply->program.widest));
     *direct = fits || bale_volume(ndim, row) * size >= LONG_ROW;
     return *direct ? bale_supply_copy(supply, &part, row) : BALE_OK;
 }

@@ -1,6 +1,7 @@
 /* Concatenation: each region is read from the parts that it meets. */
 #include "base/util.h"
 #include "exec/relay.h"
+#include "graph/convert.h"
 #include "ops/shapes.h"
 
 /* Parts that a reader keeps open. So any number of files can be joined. */
@@ -124,7 +125,7 @@ bale_array *bale_build_concatenate(bale_builder *in, bale_array *const *parts, i
                 in, BALE_ERROR_VALUE,
                 "array %lld has shape %s, which does not go with shape %s of array 0", (long long)i,
                 bale_format_shape(&parts[i]->shape).text, bale_format_shape(&parts[0]->shape).text);
-        dtype = bale_promote(dtype, parts[i]->dtype);
+        dtype = bale_build_promote(in, dtype, parts[i]->dtype);
     }
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++)

@@ -45,7 +45,7 @@ bale_array *bale_build_copies(bale_builder *in, bale_array *array, int axis, int
 }
 
 bale_array *bale_build_repeat(bale_builder *in, bale_array *array, int axis, bale_array *counts) {
-    if (counts->dtype->kind == 'f' && bale_array_size(counts))
+    if (!bale_is_whole(counts->dtype) && bale_array_size(counts))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "the counts must be integers");
     int64_t total = 0;
     counts = bale_build_cast(in, counts, BALE_INT64);

@@ -3,6 +3,7 @@
 
 #include "base/util.h"
 #include "exec/intermediate.h"
+#include "ops/compound.h"
 #include "ops/eager.h"
 #include "ops/shapes.h"
 #include "ops/statistics.h"
@@ -134,7 +135,7 @@ static bale_array *new_quantile(bale_builder *in, bale_array *array, const bale_
     bale_extents shape = bale_shape_reduced(&array->shape, model->axes);
     shape.length[__builtin_ctz(model->axes)] = model->count;
     if (bale_array_size(array) == 0 || model->count == 0) {
-        const bool real = model->array.dtype->kind == 'f';
+        const bool real = !bale_is_whole(model->array.dtype);
         return bale_build_full(
             in, real || bale_array_size(array) == 0 ? model->array.dtype : BALE_INT64, &shape,
             bale_float(real ? __builtin_nan("") : 0));
@@ -168,21 +169,18 @@ static const double *read_quantiles(bale_builder *in, bale_quantile *model, bool
                         scale == BALE_PERCENTILE ? 100 : 1);
     if (*picks)
         model->array.dtype = model->source;
-    else if (!request->weak)
+    else if (!request->weak && !bale_is_time(model->source))
         model->array.dtype =
             bale_promote(model->source, given->dtype->kind == 'f' ? given->dtype : BALE_FLOAT64);
     return q;
 }
 
-bale_array *bale_build_quantile(bale_builder *in, bale_array *array,
-                                const bale_reduce_request *request, bale_quantile_scale scale,
-                                bool skips_nans) {
-    bale_quantile model = {{.dtype = array->dtype->kind == 'f' ? array->dtype : BALE_FLOAT64},
-                           request->axes,
-                           bale_median_method,
-                           skips_nans,
-                           array->dtype,
-                           .count = 1};
+/* Of an array whose dtype has keys. */
+static bale_array *by_keys(bale_builder *in, bale_array *array, const bale_reduce_request *request,
+                           bale_quantile_scale scale, bool skips_nans) {
+    const bale_dtype *usual = bale_is_whole(array->dtype) ? BALE_FLOAT64 : array->dtype;
+    bale_quantile model = {{.dtype = usual}, request->axes, bale_median_method,
+                           skips_nans,       array->dtype,  .count = 1};
     bool picks = false;
     const double *q =
         scale == BALE_MEDIAN ? &(double){0.5} : read_quantiles(in, &model, &picks, request, scale);
@@ -194,7 +192,7 @@ bale_array *bale_build_quantile(bale_builder *in, bale_array *array,
             return BALE_REFUSE(in, BALE_ERROR_INDEX,
                                "an axis of the shape %s is empty, so it has no quantile",
                                bale_format_shape(&array->shape).text);
-        model.array.dtype = array->dtype->kind == 'f' ? array->dtype : BALE_FLOAT64;
+        model.array.dtype = usual;
     }
     if (!bale_build_allows(in, shape.ndim + kept.ndim))
         return bale_build_nothing(in);
@@ -207,4 +205,25 @@ bale_array *bale_build_quantile(bale_builder *in, bale_array *array,
     bale_array *results = new_quantile(in, array, &model, q, picks);
     return bale_build_reshape(
         in, bale_build_move(in, results, bale_axis_set(__builtin_ctz(model.axes)), 0), &shape);
+}
+
+bale_array *bale_build_quantile(bale_builder *in, bale_array *array,
+                                const bale_reduce_request *request, bale_quantile_scale scale,
+                                bool skips_nans) {
+    const bale_dtype *dtype = array->dtype;
+    if (dtype->kind == 'c' && scale == BALE_MEDIAN && !skips_nans)
+        return bale_array_size(array) ? bale_build_complex_median(in, array, request->axes)
+                                      : bale_build_reduce(in, "mean", array, request);
+    if (dtype->kind == 'c' || bale_is_opaque(dtype))
+        return bale_build_unsupported(in, dtype);
+    if (request->q && !bale_is_real(request->q->dtype))
+        return BALE_REFUSE(in, BALE_ERROR_TYPE, "q must be real");
+    bale_array *results = by_keys(in, bale_build_working(in, array), request, scale, skips_nans);
+    bool picks = false;
+    if (request->method && bale_build_ok(in))
+        bale_build_note(in,
+                        bale_parse_quantile_method(&(int){0}, &picks, request->method, in->error));
+    const bool widens = request->q && !request->weak && !picks && request->q->dtype->kind == 'f' &&
+                        request->q->dtype != dtype;
+    return bale_is_half(dtype) && !widens ? bale_build_cast(in, results, dtype) : results;
 }

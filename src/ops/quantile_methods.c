@@ -25,6 +25,8 @@ enum {
 
 const int bale_median_method = MEDIAN;
 
+#define NAT_KEY UINT64_MAX
+
 bale_status bale_parse_quantile_method(int *method, bool *picks, const char *name,
                                        bale_error *error) {
     static const char *const names[] = {"inverted_cdf",
@@ -99,6 +101,8 @@ bale_between bale_quantile_places(const bale_quantile *node, int64_t index, int6
 
 int64_t bale_count_valid(const bale_quantile *node, const bale_key_kernels *kernels,
                          const void *keys, int64_t count) {
+    if (bale_is_time(node->source))
+        return (int64_t)kernels->count_up_to(keys, (size_t)count, NAT_KEY - 1);
     return node->source->kind == 'f'
                ? (int64_t)kernels->count_up_to(keys, (size_t)count,
                                                BALE_KEY_INFINITY(node->source->size))
@@ -130,12 +134,29 @@ static double interpolate(const bale_quantile *node, const uint64_t keys[2], dou
                         : a + rounded(gap * rounded(share, dtype), dtype);
 }
 
+/* NumPy cuts each fraction of a step toward zero. */
+static int64_t interpolate_times(const bale_quantile *node, const uint64_t keys[2], double share) {
+    const bale_int128 a = (bale_int128)keys[0] - INT64_MAX, b = (bale_int128)keys[1] - INT64_MAX;
+    if (node->method == MEDIAN)
+        return (int64_t)((a + b) / 2);
+    const double gap = (double)(keys[1] - keys[0]);
+    return (int64_t)(share >= 0.5 ? b - (bale_int128)(gap * (1 - share))
+                                  : a + (bale_int128)(gap * share));
+}
+
 void bale_store_quantile(void *result, const bale_quantile *node, const uint64_t keys[2],
                          double share) {
     const int size = node->array.dtype->size;
     if (node->method <= NEAREST) {
         const uint64_t quiet_nan = BALE_KEY_INFINITY(size) + BALE_KEY_NANS(size) / 2 + 1;
-        bale_store_le(result, (size_t)size, keys ? keys[0] : quiet_nan);
+        bale_store_le(result, (size_t)size,
+                      keys                         ? keys[0]
+                      : bale_is_time(node->source) ? NAT_KEY
+                                                   : quiet_nan);
+        return;
+    }
+    if (bale_is_time(node->source)) {
+        *(int64_t *)result = keys ? interpolate_times(node, keys, share) : BALE_NAT;
         return;
     }
     const double value = keys ? interpolate(node, keys, share) : NAN;

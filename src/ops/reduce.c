@@ -1,5 +1,6 @@
 /* Every reduction, described once, and NumPy's rules for its type and for empty lanes. */
 #include "base/util.h"
+#include "graph/convert.h"
 #include "ops/statistics.h"
 
 #include <math.h>
@@ -63,8 +64,9 @@ static bale_array *fold(const task *self, int statistic, bale_array *array,
                                                [BALE_STATISTIC_MIN] = BALE_STATISTIC_NANMIN,
                                                [BALE_STATISTIC_MAX] = BALE_STATISTIC_NANMAX,
                                                [BALE_STATISTIC_MEAN] = BALE_STATISTIC_NANMEAN};
-    const bool skips =
-        self->skips_nans && array->dtype->kind == 'f' && statistic < BALE_COUNT(nan_forms);
+    const bool skips = self->skips_nans && !bale_is_whole(array->dtype) &&
+                       statistic < BALE_COUNT(nan_forms) &&
+                       (array->dtype->kind == 'f' || self->kind->family == EXTREME);
     return bale_build_fold(self->in, skips ? nan_forms[statistic] : (bale_statistic)statistic,
                            array, self->request.axes, dtype, self->request.correction);
 }
@@ -83,7 +85,8 @@ static bale_array *reduce_by_operation(const task *self, bale_array *array) {
     const int statistic = self->kind->detail;
     const family own = self->kind->family;
     const bale_dtype *dtype = own == TRUTH ? BALE_BOOL : self->request.dtype;
-    if (dtype && self->skips_nans && dtype->kind != 'f')
+    /* Only real floats have kernels that skip NaNs in a total. */
+    if (own == TOTAL && self->skips_nans && (dtype ? dtype : array->dtype)->kind != 'f')
         array =
             BALE_WHERE(in, BALE_UNARY(in, isnan, array),
                        bale_build_number(in, bale_int(statistic == BALE_STATISTIC_PROD)), array);
@@ -125,13 +128,15 @@ static bale_array *masked_moment(const task *self, bale_array *array) {
         counts = BALE_BINARY(in, logical_and, counts, self->request.where);
     bale_array *zero = bale_build_number(in, bale_int(0)),
                *count = fold(&plain, BALE_STATISTIC_SUM, counts, BALE_FLOAT64);
-    bale_array *sum =
-        fold(&plain, BALE_STATISTIC_SUM,
-             bale_build_cast(in, BALE_WHERE(in, counts, array, zero), BALE_FLOAT64), BALE_FLOAT64);
+    const bale_dtype *wide =
+        bale_is_time(array->dtype) ? array->dtype : bale_promote(array->dtype, BALE_FLOAT64);
+    bale_array *sum = fold(&plain, BALE_STATISTIC_SUM,
+                           bale_build_cast(in, BALE_WHERE(in, counts, array, zero), wide), wide);
     bale_array *mean = BALE_BINARY(in, divide, sum, count);
     if (self->kind->family == MEAN)
         return mean;
     bale_array *deviation = BALE_WHERE(in, counts, BALE_BINARY(in, subtract, array, mean), zero);
+    deviation = wide->kind == 'c' ? BALE_UNARY(in, absolute, deviation) : deviation;
     bale_array *freedom = BALE_BINARY(in, subtract, count,
                                       bale_build_number(in, bale_float(self->request.correction)));
     freedom = BALE_WHERE(in, BALE_WITH(in, greater, freedom, 0), freedom,
@@ -142,19 +147,59 @@ static bale_array *masked_moment(const task *self, bale_array *array) {
     return self->kind->detail == BALE_STATISTIC_STD ? BALE_UNARY(in, sqrt, variance) : variance;
 }
 
+/* The variance of complex numbers is that of one part and that of the other. */
+static bale_array *complex_spread(const task *self, bale_array *array) {
+    bale_builder *in = self->in;
+    bale_array *variance = BALE_BINARY(
+        in, add, fold(self, BALE_STATISTIC_VAR, bale_build_component(in, array, 0), BALE_FLOAT64),
+        fold(self, BALE_STATISTIC_VAR, bale_build_component(in, array, 1), BALE_FLOAT64));
+    return self->kind->detail == BALE_STATISTIC_STD ? BALE_UNARY(in, sqrt, variance) : variance;
+}
+
 static bale_array *moment(const task *self, bale_array *array) {
     bale_builder *in = self->in;
-    const bale_dtype *dtype = self->request.dtype;
-    if (dtype && dtype->kind != 'f' && (self->kind->family == SPREAD || self->skips_nans))
+    const bool spread = self->kind->family == SPREAD;
+    const bale_dtype *dtype = self->request.dtype, *own = array->dtype;
+    if (dtype && !bale_is_inexact(dtype) && (spread || self->skips_nans || !bale_is_number(dtype)))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "the dtype must be a float, not %s", dtype->name);
-    array = dtype ? bale_build_cast(in, array, dtype) : array;
-    dtype = dtype ? dtype : array->dtype->kind == 'f' ? array->dtype : BALE_FLOAT64;
-    if (self->empty)
+    array = dtype && !(spread && own->kind == 'c') ? bale_build_cast(in, array, dtype) : array;
+    dtype = dtype ? dtype : bale_is_whole(own) ? BALE_FLOAT64 : spread ? bale_part_dtype(own) : own;
+    const bool is_complex = array->dtype->kind == 'c';
+    if (self->empty) {
+        const double value = self->request.correction < 0 ? 0 : NAN;
         return bale_build_full(in, dtype, &self->shape,
-                               bale_float(self->request.correction < 0 ? 0 : NAN));
-    if (self->request.where || (self->skips_nans && self->kind->family == SPREAD))
+                               is_complex && !spread ? bale_complex(NAN, NAN) : bale_float(value));
+    }
+    if (self->request.where || (self->skips_nans && (spread || is_complex)))
         return bale_build_cast(in, masked_moment(self, array), dtype);
-    return fold(self, self->kind->detail, array, dtype);
+    if (bale_is_time(dtype))
+        return BALE_WITH(
+            in, divide, fold(self, BALE_STATISTIC_SUM, array, dtype),
+            bale_volume_on(array->shape.ndim, array->shape.length, self->request.axes));
+    return is_complex && spread ? bale_build_cast(in, complex_spread(self, array), dtype)
+                                : fold(self, self->kind->detail, array, dtype);
+}
+
+/* Values whose first greatest is where the array has its first extreme. */
+static bale_array *contenders(const task *self, bale_array *array) {
+    bale_builder *in = self->in;
+    const int statistic = self->kind->detail;
+    if (array->dtype->kind == 'c') {
+        bale_array *wins =
+            BALE_BINARY(in, equal, array,
+                        fold(&(task){in, find("max"), self->request, self->skips_nans}, statistic,
+                             array, array->dtype));
+        return self->skips_nans ? wins
+                                : BALE_BINARY(in, logical_or, wins, BALE_UNARY(in, isnan, array));
+    }
+    if (statistic == BALE_STATISTIC_MIN && bale_is_time(array->dtype)) /* NaT is the least int64 */
+        array = bale_build_cast(in, array, BALE_INT64);
+    if (statistic == BALE_STATISTIC_MIN)
+        array = bale_build(in, array->dtype->kind == 'f' ? BALE_OP_negative : BALE_OP_invert, array,
+                           NULL, NULL);
+    return self->skips_nans
+               ? BALE_BINARY(in, fmax, array, bale_build_number(in, bale_float(-INFINITY)))
+               : array;
 }
 
 /* The first NaN counts as the extreme, or else as the worst of all values. */
@@ -163,13 +208,7 @@ static bale_array *place_of_extreme(const task *self, bale_array *array) {
     bale_builder *in = self->in;
     if (self->empty)
         return no_identity(self, array);
-    const bool real = array->dtype->kind == 'f';
-    bale_array *values =
-        self->kind->detail == BALE_STATISTIC_MAX
-            ? array
-            : bale_build(in, real ? BALE_OP_negative : BALE_OP_invert, array, NULL, NULL);
-    if (self->skips_nans)
-        values = BALE_BINARY(in, fmax, values, bale_build_number(in, bale_float(-INFINITY)));
+    bale_array *values = contenders(self, array);
     bale_array *place = array->uniform
                             ? bale_build_full(in, BALE_INT64, &self->shape, bale_int(0))
                             : fold(self, BALE_STATISTIC_ARGMAX,
@@ -181,8 +220,19 @@ static bale_array *place_of_extreme(const task *self, bale_array *array) {
         &all_nans);
 }
 
-static void check_request(const task *self) {
+/* Times have an order, spans of time also a sum, and text and records neither. */
+static bool takes(const description *kind, const bale_dtype *dtype) {
+    const bool adds =
+        kind->family == MEAN || (kind->family == TOTAL && kind->detail == BALE_STATISTIC_SUM);
+    if (!bale_is_time(dtype))
+        return bale_is_number(dtype);
+    return adds ? dtype->kind == 'm' : kind->family != TOTAL && kind->family != SPREAD;
+}
+
+static void check_request(const task *self, const bale_dtype *dtype) {
     const family own = self->kind->family;
+    if (!takes(self->kind, dtype))
+        bale_build_unsupported(self->in, dtype);
     const bale_reduce_request *request = &self->request;
     if (request->correction != 0 && own != SPREAD)
         BALE_REFUSE(self->in, BALE_ERROR_TYPE, "only var and std take a correction");
@@ -196,8 +246,7 @@ static void check_request(const task *self) {
 
 bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *array,
                               const bale_reduce_request *request) {
-    task self = {in, find(name), *request,
-                 .skips_nans = name[0] == 'n' && array->dtype->kind == 'f'};
+    task self = {in, find(name), *request};
     if (!self.kind) {
         char names[300] = "";
         for (int i = 0; i < BALE_COUNT(reductions); i++)
@@ -206,7 +255,13 @@ bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *ar
                            "no such reduction '%.100s'; choose from %sor a form such as nanmean",
                            name, names);
     }
-    check_request(&self);
+    check_request(&self, array->dtype);
+    if (!bale_build_ok(in))
+        return bale_build_nothing(in);
+    /* As in NumPy, only the extremes skip NaT. */
+    self.skips_nans =
+        name[0] == 'n' && (bale_is_inexact(array->dtype) ||
+                           (bale_is_time(array->dtype) && self.kind->family == EXTREME));
     self.request.axes &= bale_all_axes(array->shape.ndim);
     self.shape = bale_shape_reduced(&array->shape, self.request.axes);
     self.empty = bale_volume_on(array->shape.ndim, array->shape.length, self.request.axes) == 0;
@@ -242,10 +297,13 @@ bale_array *bale_build_average(bale_builder *in, bale_array **total, bale_array 
                                bale_array *weights, bale_axes axes) {
     static const bale_refusal no_weight = {BALE_ERROR_ZERO_DIVISION,
                                            "average: the weights sum to zero"};
-    const bale_dtype *dtype = bale_promote(array->dtype, weights->dtype);
-    dtype = array->dtype->kind == 'f' ? dtype : BALE_FLOAT64;
+    if (!bale_is_number(array->dtype) || !bale_is_number(weights->dtype))
+        return *total = bale_build_unsupported(
+                   in, (bale_is_number(array->dtype) ? weights : array)->dtype);
+    const bale_dtype *dtype =
+        bale_promote(bale_is_whole(array->dtype) ? BALE_FLOAT64 : array->dtype, weights->dtype);
     const bale_reduce_request request = {axes};
-    weights = bale_build_cast(in, weights, BALE_FLOAT64);
+    weights = bale_build_cast(in, weights, bale_promote(weights->dtype, BALE_FLOAT64));
     bale_array *sum =
         bale_build_reduce(in, "sum", BALE_BINARY(in, multiply, array, weights), &request);
     bale_array *scale = bale_build_reduce(in, "sum", weights, &request);

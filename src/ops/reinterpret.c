@@ -1,6 +1,7 @@
 /* The views in another dtype, and the same bytes as elements of another size. */
 #include "array/pieces.h"
 #include "exec/relay.h"
+#include "graph/convert.h"
 #include "kernel/copy.h"
 #include "ops/shapes.h"
 
@@ -49,10 +50,11 @@ static bale_status plan(resizer *self, const bale_array *node, const bale_box *n
     bale_box part;
     needs(&part, node, 0, needed);
     BALE_TRY(bale_supply_step(self->piece, self->relay.supplies, &part, part.count));
-    const int64_t row =
-        bale_round_up(self->piece[last] * node->inputs[0]->dtype->size, BALE_MAX_ITEM);
-    self->piece[last] = row / size;
-    self->relay.traits.scratch = bale_volume(last, self->piece) * row;
+    const int theirs = node->inputs[0]->dtype->size;
+    self->piece[last] = bale_ceil_div(self->piece[last] * theirs, size);
+    /* A piece can start and end within an element of the input. */
+    self->relay.traits.scratch =
+        bale_volume(last, self->piece) * (self->piece[last] * size + 2L * theirs);
     for (int axis = 0; axis <= last; axis++)
         self->relay.traits.unit[axis] = bale_min(self->piece[axis], node->shape.length[axis]);
     self->relay.read = read_region;
@@ -80,7 +82,7 @@ static bale_extents shape_in(const bale_array *array, const bale_dtype *dtype) {
 
 bale_array *bale_build_reinterpret(bale_builder *in, bale_array *array, const bale_dtype *dtype) {
     if (dtype->size == array->dtype->size)
-        return dtype == array->dtype ? array : bale_build_own(in, BALE_OP_BITS, array, dtype);
+        return bale_build_extract(in, array, 0, dtype);
     const bale_extents shape = shape_in(array, dtype);
     if (bale_array_size(array) == 0)
         return bale_build_full(in, dtype, &shape, bale_int(0));
@@ -114,5 +116,20 @@ bale_array *bale_view_retyped(bale_builder *in, bale_array *view, const bale_dty
         lens.array.shape = shape_in(view, dtype);
         lens.strides[last] = dtype->size;
     }
+    return bale_build_lens(in, view, &lens);
+}
+
+static bale_array *refract_part(bale_builder *in, bale_array *values, bale_lens_type type,
+                                const bale_array *like) {
+    (void)type;
+    return bale_build_extract(in, values, ((const bale_lens *)like)->offset, like->dtype);
+}
+
+bale_array *bale_view_part(bale_builder *in, bale_array *view, int offset,
+                           const bale_dtype *dtype) {
+    if (!bale_build_ok(in))
+        return view;
+    bale_lens lens = {{.dtype = dtype, .shape = view->shape}, BALE_LENS_PART, refract_part, offset};
+    bale_view_strides(lens.strides, view);
     return bale_build_lens(in, view, &lens);
 }

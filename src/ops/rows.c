@@ -1,6 +1,7 @@
 #include "ops/rows.h"
 
 #include "exec/window.h"
+#include "graph/convert.h"
 #include "ops/eager.h"
 #include "ops/order.h"
 #include "ops/select.h"
@@ -125,8 +126,12 @@ static const bale_kind fold_kind = {"lazy", .operation = &(const bale_operation)
 bale_array *bale_build_row_fold(bale_builder *in, bale_statistic statistic, bale_array *values,
                                 bale_array *offsets) {
     const bale_extents shape = {1, {bale_row_count(offsets)}};
-    const bale_dtype *dtype = bale_dtype_of_type(
-        bale_kernels_for(BALE_ISA_SCALAR)->reducer[statistic][values->dtype->type].state);
+    values = bale_build_working(in, values);
+    const bale_reducer *reducer =
+        &bale_kernels_for(BALE_ISA_SCALAR)->reducer[statistic][values->dtype->type];
+    if (!reducer->rows)
+        return bale_build_unsupported(in, values->dtype);
+    const bale_dtype *dtype = bale_dtype_of_type(reducer->state);
     if (bale_array_size(values) == 0)
         return bale_build_full(in, dtype, &shape, bale_int(0));
     row_fold *node = bale_build_node(in, &fold_kind, sizeof *node, dtype, &shape,

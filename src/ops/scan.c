@@ -2,6 +2,7 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "exec/sweep.h"
+#include "graph/convert.h"
 #include "ops/order.h"
 
 typedef struct scan {
@@ -17,6 +18,8 @@ typedef struct scanner {
     int64_t step[BALE_MAX_DIMS];
 } scanner;
 
+static int64_t carry_size(const bale_array *node) { return bale_max(node->dtype->size, 8); }
+
 static bale_status scan_task(bale_sweep *sweep, bale_hand *hand, const bale_box *task) {
     const scanner *self = (scanner *)sweep;
     const bale_array *node = &self->node->array;
@@ -26,15 +29,16 @@ static bale_status scan_task(bale_sweep *sweep, bale_hand *hand, const bale_box 
     bale_scan *const kernel =
         sweep->pass.job->kernels->scan[self->node->statistic][node->dtype->type];
     uint8_t *data = hand->scratch;
-    int64_t *carry = bale_carve(&data, outer * inner * 8);
+    uint8_t *carry = bale_carve(&data, outer * inner * carry_size(node));
     bale_box box = *task;
     for (; box.start[axis] < task->count[axis]; box.start[axis] += box.count[axis]) {
         const int64_t rows = box.count[axis] =
             bale_min(self->step[axis], task->count[axis] - box.start[axis]);
         BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, &box, data, hand->error));
         for (int64_t i = 0; i < outer; i++)
-            kernel(data + i * rows * inner * node->dtype->size, carry + i * inner, (size_t)rows,
-                   (size_t)inner, box.start[axis] == 0);
+            kernel(data + i * rows * inner * node->dtype->size,
+                   carry + i * inner * carry_size(node), (size_t)rows, (size_t)inner,
+                   box.start[axis] == 0);
         BALE_TRY(self->target->kind->write(self->target, &box, data, hand->error));
         bale_job_advance(sweep->pass.job, outer * rows * inner);
     }
@@ -58,7 +62,8 @@ static bale_status scan_all(bale_array **result, scanner *self, const bale_box *
                                    self->step));
     self->target = *result;
     const int64_t items = bale_volume(ndim, self->step);
-    self->sweep.scratch_bytes = items * node->dtype->size + items / self->step[axis] * 8;
+    self->sweep.scratch_bytes =
+        items * node->dtype->size + items / self->step[axis] * carry_size(node);
     int64_t task[BALE_MAX_DIMS];
     memcpy(task, self->step, sizeof task);
     task[axis] = part->count[axis];
@@ -78,6 +83,12 @@ static const bale_kind scan_kind = {"lazy", .operation = &(const bale_operation)
 
 bale_array *bale_build_scan(bale_builder *in, bale_statistic statistic, bale_array *array,
                             int axis) {
+    const bale_dtype *dtype = array->dtype;
+    if (bale_working_dtype(dtype) != dtype)
+        return bale_build_cast(
+            in, bale_build_scan(in, statistic, bale_build_working(in, array), axis), dtype);
+    if (!bale_kernels_for(BALE_ISA_SCALAR)->scan[statistic][dtype->type] || dtype->kind == 'M')
+        return bale_build_unsupported(in, dtype);
     if (bale_array_size(array) == 0)
         return array;
     scan *self =

@@ -38,18 +38,18 @@ static bale_array *places_in(bale_builder *in, const bale_layout *layout,
 static void write_to_memory(bale_array *root, const bale_patches *patches) {
     bale_traits traits;
     bale_array_traits(&traits, root);
-    const size_t size = (size_t)root->dtype->size;
     for (int64_t i = 0; i < patches->count; i++)
-        (traits.swapped ? bale_store_be
-                        : bale_store_le)(traits.memory.data + patches->places[i], size,
-                                         bale_load_le(patches->values + (size_t)i * size, size));
+        bale_copy_elements(&(bale_span){.data = traits.memory.data + patches->places[i]},
+                           &(bale_span){.data = (uint8_t *)patches->values + i * root->dtype->size},
+                           0, bale_origin, root->dtype, traits.swapped);
 }
 
 static void write_batches(bale_builder *in, bale_array *root, bale_array *places,
                           bale_array *values) {
     const int64_t count = bale_array_size(places),
-                  batch = bale_min(count,
-                                   bale_clamp(bale_build_budget(in) / 256, BALE_KIB, 4 * BALE_MIB));
+                  batch = bale_min(count, bale_fewer_if_wide(bale_clamp(bale_build_budget(in) / 256,
+                                                                        BALE_KIB, 4 * BALE_MIB),
+                                                             values->dtype->size));
     int64_t *some_places = bale_build_memory(in, batch, sizeof *some_places);
     uint8_t *some_values = bale_build_memory(in, batch, (size_t)values->dtype->size);
     for (int64_t at = 0; at < count; at += batch) {

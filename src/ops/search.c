@@ -6,6 +6,7 @@
 #include "exec/stage.h"
 #include "exec/sweep.h"
 #include "kernel/copy.h"
+#include "ops/compound.h"
 #include "ops/order.h"
 #include "ops/select.h"
 #include "ops/shapes.h"
@@ -158,9 +159,13 @@ bale_array *bale_build_search(bale_builder *in, bale_array *sorted, bale_array *
                               bool ascending) {
     if (bale_array_size(sorted) == 0 || bale_array_size(queries) == 0)
         return bale_build_full(in, BALE_INT64, &queries->shape, bale_int(0));
-    const bale_dtype *dtype = bale_promote(sorted->dtype, queries->dtype);
-    bale_array *inputs[] = {bale_build_keys(in, BALE_OP_RANK, bale_build_cast(in, sorted, dtype)),
-                            bale_build_keys(in, BALE_OP_RANK, bale_build_cast(in, queries, dtype))};
+    const bale_dtype *dtype = bale_build_promote(in, sorted->dtype, queries->dtype);
+    bale_array *inputs[] = {bale_build_cast(in, sorted, dtype),
+                            bale_build_cast(in, queries, dtype)};
+    if (bale_is_compound(dtype))
+        bale_build_common_ranks(in, inputs);
+    for (int i = 0; i < 2; i++)
+        inputs[i] = bale_build_keys(in, BALE_OP_RANK, inputs[i]);
     search *self =
         bale_build_node(in, &search_kind, sizeof *self, BALE_INT64, &queries->shape, inputs, 2);
     if (!self)

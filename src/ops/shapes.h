@@ -22,6 +22,9 @@ bale_array *bale_view_reshaped(bale_builder *in, bale_array *view, const bale_ex
 bale_array *bale_view_retyped(bale_builder *in, bale_array *view, const bale_dtype *dtype,
                               bale_lens_type type);
 
+/* The bytes of each element from `offset` on, as `dtype`. */
+bale_array *bale_view_part(bale_builder *in, bale_array *view, int offset, const bale_dtype *dtype);
+
 /* Fills in a length of -1, and checks the size. */
 bool bale_resolve_shape(bale_builder *in, bale_extents *shape, int64_t size);
 

@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "kernel/copy.h"
+#include "ops/compound.h"
 #include "ops/order.h"
 
 typedef struct sorter {
@@ -111,14 +112,19 @@ static bale_array *new_sort(bale_builder *in, bale_array *keys, bale_array *valu
 bale_array *bale_build_sort(bale_builder *in, bale_array *array, int axis, bool descending) {
     if (array->uniform || bale_array_size(array) < 2)
         return array;
+    if (bale_is_compound(array->dtype))
+        return bale_build_compound_sort(in, array, axis, descending);
     bale_array *keys = new_sort(in, bale_build_keys(in, BALE_OP_KEY, array), NULL, NULL, axis);
-    return bale_build_flip(in, bale_build_own(in, BALE_OP_UNKEY, keys, array->dtype),
+    keys = bale_build_own(in, BALE_OP_UNKEY, keys, bale_working_dtype(array->dtype));
+    return bale_build_flip(in, bale_build_cast(in, keys, array->dtype),
                            descending ? bale_axis_set(axis) : 0);
 }
 
 bale_array *bale_build_argsort(bale_builder *in, bale_array *array, int axis, bool descending) {
     if (bale_array_size(array) == 0)
         return bale_build_full(in, BALE_INT64, &array->shape, bale_int(0));
+    if (bale_is_compound(array->dtype))
+        return bale_build_compound_argsort(in, array, axis, descending);
     bale_array *keys = bale_build_keys(in, BALE_OP_RANK, array);
     return new_sort(in, descending ? BALE_UNARY(in, invert, keys) : keys, NULL, BALE_INT64, axis);
 }

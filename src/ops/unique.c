@@ -1,5 +1,6 @@
 /* The distinct values of an array. */
 #include "base/util.h"
+#include "ops/compound.h"
 #include "ops/eager.h"
 #include "ops/order.h"
 #include "ops/select.h"
@@ -21,10 +22,12 @@ static void by_counting(bale_builder *in, bale_unique *unique, bale_array *array
 static void by_sorting(bale_builder *in, bale_unique *unique, bale_array *array) {
     bale_array *flat = bale_build_ravel(in, array),
                *sorted = bale_build_stage(in, bale_build_sort(in, flat, 0, false));
-    bale_array *compared =
-        unique->distinct_nans ? sorted : bale_build_keys(in, BALE_OP_RANK, sorted);
-    bale_array *first = bale_build_extended(
-        in, bale_build_neighbours(in, BALE_OP_not_equal, compared, 0), bale_bool(true), true);
+    const bool has_nans = bale_is_inexact(array->dtype) || bale_is_time(array->dtype);
+    bale_array *first = bale_build_neighbours(in, BALE_OP_not_equal, sorted, 0);
+    if (has_nans && !unique->distinct_nans) /* only NaNs follow a NaN */
+        first = BALE_BINARY(in, greater, first,
+                            bale_build_range(in, BALE_UNARY(in, isnan, sorted), 0, 0, -1));
+    first = bale_build_extended(in, first, bale_bool(true), true);
     bale_array *starts = bale_build_keep(in, bale_build_flatnonzero(in, first));
     unique->values = bale_build_keep(in, bale_build_take(in, sorted, starts, 0, true));
     unique->counts = bale_build_neighbours(
@@ -33,7 +36,8 @@ static void by_sorting(bale_builder *in, bale_unique *unique, bale_array *array)
     if (unique->wants_indices)
         unique->indices = bale_build_keep(
             in, bale_build_take(in, bale_build_argsort(in, flat, 0, false), starts, 0, true));
-    if (unique->wants_inverse && unique->distinct_nans && array->dtype->kind == 'f') {
+    if (unique->wants_inverse &&
+        ((unique->distinct_nans && has_nans) || bale_is_compound(array->dtype))) {
         bale_array *slot = BALE_WITH(
             in, subtract,
             bale_build_scan(in, BALE_STATISTIC_SUM, bale_build_cast(in, first, BALE_INT64), 0), 1);
@@ -46,8 +50,10 @@ void bale_build_unique(bale_builder *in, bale_unique *unique, bale_array *array)
     const int64_t size = bale_array_size(array);
     if (size == 0) {
         unique->values = bale_build_ravel(in, array);
-        unique->indices = unique->counts = bale_build_cast(in, unique->values, BALE_INT64);
-    } else if (array->dtype->size <= 2 && size >= 64 * BALE_KIB && !unique->wants_indices) {
+        unique->indices = unique->counts =
+            bale_build_full(in, BALE_INT64, &unique->values->shape, bale_int(0));
+    } else if (bale_is_whole(array->dtype) && array->dtype->size <= 2 && size >= 64 * BALE_KIB &&
+               !unique->wants_indices) {
         by_counting(in, unique, array);
     } else {
         by_sorting(in, unique, array);

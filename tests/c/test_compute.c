@@ -48,7 +48,10 @@ TEST(every_listed_function_applies) {
     bale_function function;
     int count = 0;
     for (; bale_function_at(&function, count); count++) {
-        OK(bale_apply(&result, function.name, (bale_array *[]){ones, ones, ones}, function.arity,
+        bale_array *first = strcmp(function.name, "isnat") == 0
+                                ? evaluated("timedelta64(a, 's')", ones, NULL)
+                                : ones;
+        OK(bale_apply(&result, function.name, (bale_array *[]){first, ones, ones}, function.arity,
                       &error));
         assert_true(value_of("a[0] == a[0]", kept(result), NULL) == 1);
     }

@@ -88,7 +88,7 @@ TEST(work_stays_within_the_budget) {
     OK(bale_save(evaluated("a - b.mean(axis=0) + b.std(axis=0) * 0", a, b), "c.b2nd", NULL,
                  &error));
     assert_true(value_of("abs(a + b[::-1] - 3e6 - 2 * b[0]).max()", a, b) == 0);
-    assert_true(meter.peak_bytes < BUDGET);
+    assert_in_range(meter.peak_bytes, 0, BUDGET - 1);
     assert_int_equal(files_in_folder(), 3);
 }
 

@@ -1,5 +1,6 @@
 /* Checks every kernel of every instruction set that this CPU has against the portable one. */
 #include "base/machine.h"
+#include "base/number.h"
 #include "kernel/kernels.h"
 #include "support.h"
 
@@ -11,23 +12,31 @@ typedef struct buffer {
     _Alignas(64) uint8_t bytes[3 * ROOM];
 } buffer;
 
+static const bale_dtype *dtype_of(bale_type type) {
+    const bale_dtype *time;
+    OK(bale_parse_dtype(&time, "m8[s]", &error));
+    return type == BALE_TYPE_time ? time : bale_dtype_of_type(type);
+}
+
 /* A third each of any bits, small whole numbers, and moderate ones. */
 static void fill(buffer *out, const bale_dtype *dtype, bool tame) {
+    dtype = bale_part_dtype(dtype);
     for (size_t at = 0; at < ROOM; at += (size_t)dtype->size) {
         const int64_t kind = tame ? 2 : random_below(3), whole = random_below(80) - 10;
         const double real = kind == 1 ? (double)whole : 1 + (double)random_below(1 << 30) * 0x1p-34;
-        const float single = (float)real;
-        const uint64_t bits = kind ? (uint64_t)whole : random_bits();
-        const void *item = !kind || dtype->kind != 'f' ? (const void *)&bits
-                           : dtype->size == 4          ? (const void *)&single
-                                                       : &real;
-        memcpy(out->bytes + at, item, (size_t)dtype->size);
+        if (kind && dtype->kind == 'f')
+            bale_store_real(out->bytes + at, dtype, real);
+        else
+            bale_store_le(out->bytes + at, (size_t)dtype->size,
+                          kind ? (uint64_t)whole : random_bits());
     }
 }
 
 static void compare(const buffer *a, const buffer *b, const bale_dtype *dtype, size_t count,
                     double ulps, const char *name) {
-    for (size_t at = 0; at < count * (size_t)dtype->size; at += (size_t)dtype->size) {
+    const size_t size = count * (size_t)dtype->size;
+    dtype = bale_part_dtype(dtype);
+    for (size_t at = 0; at < size; at += (size_t)dtype->size) {
         const bale_number x = bale_number_load(dtype, a->bytes + at),
                           y = bale_number_load(dtype, b->bytes + at);
         const double ulp = dtype->size == 4 ? fmax(fabs(x.f) * 0x1p-23, 0x1p-149)
@@ -79,8 +88,7 @@ static void compare_reducers(const bale_reducer *portable, const bale_reducer *t
             if (reducer->finish)
                 reducer->finish(states, count, 3 * (double)values, 1);
         }
-        compare(&results[0], &results[1], bale_dtype_of_type(portable->state), count, 0,
-                "a reducer");
+        compare(&results[0], &results[1], dtype_of(portable->state), count, 0, "a reducer");
     }
 }
 
@@ -148,17 +156,17 @@ TEST(tuned_kernels_agree_with_portable_ones) {
         assert_ptr_not_equal(portable->op[BALE_OP_add][BALE_TYPE_int8],
                              tuned->op[BALE_OP_add][BALE_TYPE_int8]);
         assert_int_equal(portable->checksum(ops, sizeof ops), tuned->checksum(ops, sizeof ops));
-        for (bale_type type = 0; type < BALE_TYPE_COUNT; type++) {
-            const bale_dtype *dtype = bale_dtype_of_type(type);
+        for (bale_type type = 0; type < BALE_TYPE_opaque; type++) {
+            const bale_dtype *dtype = dtype_of(type);
             for (int op = 0; op < BALE_OP_COUNT; op++) {
                 const bool byte = strstr("COMPARE PREDICATE COUNT", ops[op].rule);
                 const bool inexact = op > BALE_OP_sqrt || strstr(ops[op].name, "power");
                 compare_loops(portable->op[op][type], tuned->op[op][type], dtype,
                               byte ? BALE_UINT8 : dtype, inexact ? 4 : 0, ops[op].name);
             }
-            for (bale_type to = 0; to < BALE_TYPE_COUNT; to++)
-                compare_loops(portable->cast[type][to], tuned->cast[type][to], dtype,
-                              bale_dtype_of_type(to), 0, dtype->name);
+            for (bale_type to = 0; to < BALE_TYPE_opaque; to++)
+                compare_loops(portable->cast[type][to], tuned->cast[type][to], dtype, dtype_of(to),
+                              0, dtype->name);
             const bale_dtype *keys = dtype->size == 8 ? BALE_UINT64 : BALE_UINT32;
             compare_loops(portable->key[type], tuned->key[type], dtype, keys, 0, "key");
             compare_loops(portable->rank[type], tuned->rank[type], dtype, keys, 0, "rank");

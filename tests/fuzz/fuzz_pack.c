@@ -26,31 +26,32 @@ static void round_trip(const uint8_t *data, size_t size, const bale_dtype *dtype
         (int64_t)(size < sizeof given / 8 * (size_t)dtype->size ? size / (size_t)dtype->size
                                                                 : ITEMS);
     memcpy(given.bytes, data, (size_t)(items * dtype->size));
-    uint8_t *target = malloc((size_t)bale_pack_bound(items, dtype->size) + BALE_SLACK);
-    uint8_t *records = malloc((size_t)bale_pack_records_bound(items, dtype->size));
-    bale_pack_writer writer = {0};
-    bale_pack_begin(&writer, target, records);
+    uint8_t *target = malloc((size_t)bale_pack_bound(items, dtype) + BALE_SLACK);
+    uint8_t *scratch = malloc((size_t)bale_pack_scratch(items, dtype));
+    bale_pack_encoder encoder = bale_pack_encoder_in(scratch, bale_kernels_for(isa), dtype);
+    bale_pack_begin(&encoder, target);
     for (int64_t done = 0; done < items; done += BALE_RUN)
-        bale_kernels_for(isa)->pack[dtype->type].encode(
-            &writer, given.bytes + done * dtype->size,
-            (size_t)(items - done < BALE_RUN ? items - done : BALE_RUN));
-    const bale_block block = {
-        .data = target, .size = (int32_t)bale_pack_finish(&writer, records, items, dtype->size)};
+        bale_pack_run(&encoder, given.bytes + done * dtype->size,
+                      items - done < BALE_RUN ? items - done : BALE_RUN);
+    const bale_block block = {.data = target, .size = (int32_t)bale_pack_finish(&encoder, items)};
     require(decode(&found, &block, dtype, items, isa) &&
             memcmp(found.bytes, data, (size_t)(items * dtype->size)) == 0);
     free(target);
-    free(records);
+    free(scratch);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static values portable, fastest;
-    const bale_dtype *dtypes[] = {BALE_UINT8,  BALE_INT8,    BALE_INT16,  BALE_INT32,
-                                  BALE_UINT64, BALE_FLOAT32, BALE_FLOAT64};
+    const bale_dtype *dtypes[] = {BALE_UINT8,     BALE_INT8,    BALE_INT16,   BALE_INT32,
+                                  BALE_UINT64,    BALE_FLOAT32, BALE_FLOAT64, BALE_FLOAT16,
+                                  BALE_COMPLEX64, NULL};
+    require(bale_parse_dtype(&dtypes[9], "[('a', 'i1'), ('b', 'f4'), ('c', 'f2')]", NULL) ==
+            BALE_OK);
     if (size < 1)
         return 0;
     bale_settings settings;
     bale_context_settings(&settings, small_context());
-    const bale_dtype *dtype = dtypes[*data % 7];
+    const bale_dtype *dtype = dtypes[*data % 10];
     uint8_t *padded = calloc(1, size - 1 + BALE_SLACK);
     const bale_block block = {.data = memcpy(padded, data + 1, size - 1),
                               .size = (int32_t)size - 1};

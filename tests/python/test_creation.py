@@ -103,7 +103,7 @@ def test_advice_reaches_its_minimum_and_matches_creators():
         ({"shape": (1,) * 17}, ValueError, "0 to 16 dimensions"),
         ({"shape": (2**40, 2**40)}, ValueError, "too big"),
         ({"shape": 2.5}, TypeError, "integer"),
-        ({"dtype": "complex64"}, TypeError, "complex64"),
+        ({"dtype": "longdouble"}, TypeError, "float128"),
         ({"codec": "gzip"}, ValueError, "unknown codec 'gzip'; choose from"),
         ({"level": 0}, ValueError, "from 1 to 9"),
         ({"chunks": (2,)}, ValueError, "1 dimensions"),

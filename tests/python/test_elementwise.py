@@ -21,19 +21,8 @@ NAMES = sorted(
 NUMBERS = [True, 0, 1, 2, -1, 3, 100, 200, -200, 70_000, 2**63, -(2**70), 0.5, 2.0, -1.0, 1e300]
 
 
-def numpy_outcome(name, *operands):
-    """Where NumPy computes in float16, bale does in float32."""
-    expected = outcome(getattr(np, name), *operands)
-    if getattr(expected, "dtype", None) == "float16":
-        wide = [x.astype("float32") if isinstance(x, np.ndarray) else x for x in operands]
-        if name == "ldexp":
-            wide[1] = operands[1]
-        return outcome(getattr(np, name), *wide)
-    return expected
-
-
 def check(name, *operands):
-    expected = numpy_outcome(name, *operands)
+    expected = outcome(getattr(np, name), *operands)
     stored = [bale.wrap(x) if isinstance(x, np.ndarray) else x for x in operands]
     actual = outcome(getattr(bale, name), *stored)
     if isinstance(expected, type):

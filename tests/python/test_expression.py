@@ -131,7 +131,7 @@ def test_a_prepared_expression_runs_on_other_operands(tmp_path):
         ("(a + 1", ValueError, r"expected '\)', but found the end at column 7"),
         ("a a", ValueError, "expected an operator, but found 'a' at column 3"),
         ("a = 1", ValueError, "column 3"),
-        ("'é' + 1j", ValueError, "invalid number at column 7"),
+        ("'é' + 1k", ValueError, "invalid number at column 7"),
         ("007", ValueError, "cannot start with 0"),
         (
             "__import__('os').system('true')",

@@ -155,7 +155,7 @@ def test_npy_files_of_other_writers():
 
 @pytest.mark.parametrize(
     ("values", "message"),
-    [(np.array([{}]), "pickled"), (np.zeros(1, "i4,f4"), "records"), (np.zeros(1, "c8"), "<c8")],
+    [(np.array([{}]), "pickled"), (np.zeros(1, "i4,O"), "pickled"), (np.zeros(1, "f16"), "f16")],
 )
 def test_other_types_are_refused_by_name(tmp_path, values, message):
     np.save(tmp_path / "a.npy", values)

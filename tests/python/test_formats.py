@@ -7,6 +7,7 @@ import zipfile
 import bale
 import blosc2
 import h5py
+import ml_dtypes
 import netCDF4
 import numpy as np
 import pytest
@@ -171,11 +172,7 @@ def test_numpy_files_of_other_programs():
     for path in shared("formats", "npy").iterdir():
         peer = np.load(path)
         for name, expected in peer.items() if path.suffix == ".npz" else [(None, peer)]:
-            if expected.dtype.kind == "c":
-                with pytest.raises(TypeError, match="c16"):
-                    bale.open(path, name=name)
-            else:
-                assert_same(bale.open(path, name=name), expected)
+            assert_same(bale.open(path, name=name), expected)
 
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
@@ -216,13 +213,13 @@ def test_safetensors(tmp_path):
     assert_same(bale.open(path, name="codes"), safetensors.numpy.load_file(path)["codes"])
     tensors = {f"layer.{dtype}": np.arange(6).astype(dtype).reshape(2, 3) for dtype in DTYPES}
     tensors |= {"scalar": np.array(1.0), "empty": np.ones((0, 2))}
-    half = {"half": np.ones(2, "float16")}
+    half = {"half": np.ones(2, ml_dtypes.float8_e5m2)}
     safetensors.numpy.save_file(tensors | half, tmp_path / "a", {"made by": "a test"})
     group = bale.open_group(tmp_path / "a")
     assert (group.format, group.attrs) == ("safetensors", {"made by": "a test"})
     for name, values in tensors.items():
         assert_same(group[name], values)
-    with pytest.raises(TypeError, match="'F16'.*skip_unsupported"):
+    with pytest.raises(TypeError, match="'F8_E5M2'.*skip_unsupported"):
         bale.save(tmp_path / "a.zarr", group)
     with pytest.warns(UserWarning, match="skipped.*half"):
         group.save(tmp_path / "a.zarr", skip_unsupported=True)

@@ -93,5 +93,4 @@ def test_unlike_pages_make_a_group(tmp_path):
     group = bale.open_group(tmp_path / "a.tif")
     assert list(group) == ["0", "1"]
     assert_same(group["0"], [np.ones((5, 6)), np.zeros((5, 6))])
-    with pytest.raises(TypeError, match="floats of 16 bits"):
-        group["1"]
+    assert_same(group["1"], np.ones((2, 2), "float16"))

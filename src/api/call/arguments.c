@@ -95,7 +95,7 @@ static bale_number as_number(bale_builder *in, const bale_argument *argument) {
     bale_value value;
     bale_array *array =
         argument->type == BALE_ARGUMENT_ARRAY ? bale_as_operand(in, argument) : NULL;
-    if (!array || array->shape.ndim)
+    if (!array || array->shape.ndim || !bale_is_number(array->dtype))
         wrong(in, argument, "a single number");
     return array && bale_build_read(in, &value, array) ? bale_number_load(array->dtype, &value)
                                                        : bale_int(0);
@@ -104,7 +104,7 @@ static bale_number as_number(bale_builder *in, const bale_argument *argument) {
 /* What is beyond int64 comes as the nearest that is not. */
 static int64_t as_integer(bale_builder *in, const bale_argument *argument) {
     const bale_number number = as_number(in, argument);
-    if (number.type == BALE_NUMBER_FLOAT)
+    if (number.type == BALE_NUMBER_FLOAT || number.type == BALE_NUMBER_COMPLEX)
         wrong(in, argument, "an integer");
     const int outside = bale_number_outside(number, BALE_INT64);
     return !bale_build_ok(in) ? 0 : outside ? outside * INT64_MAX : bale_max(number.i, -INT64_MAX);

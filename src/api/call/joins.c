@@ -115,7 +115,7 @@ static bale_array *take(bale_invocation *call) {
     const int axis = bale_get_axis_or_flatten(call, &array);
     const int mode = bale_get_choice(call, "mode", (const char *[]){"raise", "wrap", "clip"}, 3);
     const int64_t length = array->shape.length[axis];
-    if (index->dtype->kind == 'f' && bale_array_size(index))
+    if (!bale_is_whole(index->dtype) && bale_array_size(index))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "the indices must be integers");
     index = bale_is_integer(index->dtype) && mode == RAISE ? index
                                                            : bale_build_cast(in, index, BALE_INT64);

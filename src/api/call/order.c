@@ -18,7 +18,7 @@ static bale_array *scan(bale_invocation *call) {
     const int axis = bale_get_axis_or_flatten(call, &array);
     const bale_number identity = bale_int(variant & PRODUCT);
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
-    if (variant & SKIPS_NANS && array->dtype->kind == 'f')
+    if (variant & SKIPS_NANS && bale_is_inexact(array->dtype))
         array =
             BALE_WHERE(in, BALE_UNARY(in, isnan, array), bale_build_number(in, identity), array);
     array = bale_build_cast(in, array, dtype ? dtype : bale_sum_dtype(array->dtype));

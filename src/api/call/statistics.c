@@ -103,7 +103,7 @@ static bale_array *bincount(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_get_array(call, NULL), *weights = bale_get_optional(call, "weights");
     const int64_t least = bale_get_integer(call, "minlength"), size = bale_array_size(array);
-    if (array->dtype->kind == 'f' && size)
+    if (!bale_is_whole(array->dtype) && size)
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "the array must have integers");
     array = bale_build_cast(in, array, BALE_INT64);
     const int64_t *bounds = size ? bale_build_values(in, bale_build_extremes(in, array), BALE_INT64)

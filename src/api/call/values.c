@@ -1,14 +1,16 @@
 /* The functions that are formulas of the elementwise ones, or that make arrays for an expression.
  */
 #include "api/call/call.h"
+#include "base/number.h"
+#include "graph/convert.h"
 #include "ops/products.h"
 #include "ops/statistics.h"
-
-#include <float.h>
 
 static bale_array *astype(bale_invocation *call) {
     bale_array *array = bale_as_operand(call->in, bale_parameter(call, NULL));
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    if (dtype && bale_is_time(dtype) && !dtype->unit && dtype->kind == array->dtype->kind)
+        dtype = array->dtype;
     return bale_build_cast(call->in, array, dtype ? dtype : BALE_FLOAT64);
 }
 
@@ -25,10 +27,9 @@ static bale_array *clip(bale_invocation *call) {
                       bale_get_operand(call, bale_is_given(call, "max") ? "max" : "a_max"));
 }
 
-static bale_array *nan_to_num(bale_invocation *call) {
+static bale_array *made_finite(bale_invocation *call, bale_array *array) {
     bale_builder *in = call->in;
-    bale_array *array = bale_get_array(call, NULL),
-               *ends[] = {bale_get_operand(call, "neginf"), bale_get_operand(call, "posinf")};
+    bale_array *ends[] = {bale_get_operand(call, "neginf"), bale_get_operand(call, "posinf")};
     if (array->dtype->kind != 'f')
         return array;
     for (int i = 0; i < 2; i++)
@@ -36,14 +37,22 @@ static bale_array *nan_to_num(bale_invocation *call) {
             in,
             ends[i]
                 ? ends[i]
-                : bale_build_number(
-                      in, bale_float((2 * i - 1) * (array->dtype->size == 4 ? FLT_MAX : DBL_MAX))),
+                : bale_build_number(in, bale_float((2 * i - 1) * bale_largest_real(array->dtype))),
             array->dtype);
     bale_array *end = BALE_WHERE(in, BALE_WITH(in, less, array, 0), ends[0], ends[1]);
     bale_array *other =
         BALE_WHERE(in, BALE_UNARY(in, isnan, array),
                    bale_build_cast(in, bale_get_array(call, "nan"), array->dtype), end);
     return BALE_WHERE(in, BALE_UNARY(in, isfinite, array), array, other);
+}
+
+static bale_array *nan_to_num(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *array = bale_get_array(call, NULL),
+               *real = made_finite(call, bale_build_component(in, array, 0));
+    return array->dtype->kind == 'c'
+               ? bale_build_complex(in, real, made_finite(call, bale_build_component(in, array, 1)))
+               : real;
 }
 
 enum { EACH, ALL, EXACT };
@@ -57,7 +66,7 @@ static bale_array *compare(bale_invocation *call) {
         return bale_build_full(in, BALE_BOOL, &(bale_extents){0}, bale_bool(false));
     bale_array *close = BALE_BINARY(in, equal, a, b);
     if (variant != EXACT) {
-        b = b->dtype->kind == 'f' ? b : bale_build_cast(in, b, BALE_FLOAT64);
+        b = bale_is_whole(b->dtype) ? bale_build_cast(in, b, BALE_FLOAT64) : b;
         bale_array *relative =
             BALE_BINARY(in, multiply, bale_as_operand(in, bale_parameter(call, "rtol")),
                         BALE_UNARY(in, absolute, b));
@@ -118,14 +127,13 @@ static bale_array *arange(bale_invocation *call) {
 
 static bale_array *linspace(bale_invocation *call) {
     bale_builder *in = call->in;
-    const double start = bale_number_value(bale_get_number(call, NULL)),
-                 stop = bale_number_value(bale_get_number(call, "stop"));
+    const bale_number start = bale_get_number(call, NULL), stop = bale_get_number(call, "stop");
     const int64_t count = bale_get_integer(call, "num");
     const bool endpoint = bale_get_flag(call, "endpoint");
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
     return bale_build_snapshot(
-        in, BALE_MAKE(in, bale_linspace(&in->next, in->context, dtype, start, stop, count, endpoint,
-                                        NULL, in->error)));
+        in, BALE_MAKE(in, bale_linspace_between(&in->next, in->context, dtype, start, stop, count,
+                                                endpoint, NULL, in->error)));
 }
 
 static bale_array *matmul(bale_invocation *call) {
@@ -140,7 +148,8 @@ static bale_array *vecdot(bale_invocation *call) {
         both[i] = bale_build_move(in, both[i],
                                   bale_axis_set(bale_get_axis(call, "axis", both[i]->shape.ndim)),
                                   both[i]->shape.ndim - 1);
-    return bale_build_dot(in, both[0], both[1], 1);
+    return bale_build_dot(
+        in, both[0]->dtype->kind == 'c' ? BALE_UNARY(in, conjugate, both[0]) : both[0], both[1], 1);
 }
 
 static bale_array *tensordot(bale_invocation *call) {
@@ -202,7 +211,6 @@ const bale_entry bale_value_entries[] = {
     {{"array_equal", "a1, a2, equal_nan=False", "Whether the shapes and all elements are equal."},
      compare,
      EXACT},
-    {{"imag", "val, /", "Zeros, since the array is real."}, like},
     {{"zeros_like", "a, dtype=None", "Zeros in the array's shape."}, like},
     {{"ones_like", "a, dtype=None", "Ones in the array's shape."}, like, 1},
     {{"full_like", "a, fill_value, dtype=None", "One value in the array's shape."}, like},

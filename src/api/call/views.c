@@ -175,6 +175,8 @@ static bale_array *reshape(bale_invocation *call) {
 static bale_array *retype(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    if (dtype && call->entry->variant == BALE_LENS_CONVERT) /* fails now if there is no way */
+        bale_build_cast(call->in, bale_build_snapshot(call->in, array), dtype);
     return dtype ? bale_view_retyped(call->in, array, dtype, (bale_lens_type)call->entry->variant)
                  : array;
 }
@@ -258,7 +260,6 @@ const bale_entry bale_view_entries[] = {
     VIEW("view_as", "a, dtype",
          "A view that converts what is read to `dtype`, and what is written back.", retype,
          BALE_LENS_CONVERT),
-    VIEW("real", "val, /", "A view of the array, which is real.", retype, 0),
     VIEW("split", "ary, indices_or_sections, axis=0",
          "Views of equal parts, or of those between the indices.", split, true),
     VIEW("array_split", "ary, indices_or_sections, axis=0",

@@ -90,7 +90,9 @@ static bale_status bind_name(bale_bound *value, const bale_binding *binding, con
                      names->count > 20 ? ", ..." : "");
 }
 
-static bool is_true(bale_literal literal) { return literal.integer != 0 || literal.real != 0; }
+static bool is_true(bale_literal literal) {
+    return literal.integer != 0 || literal.real != 0 || literal.imaginary != 0;
+}
 static bool is_literal(const bale_bound *value) {
     return value->argument.type == BALE_ARGUMENT_NUMBER;
 }

@@ -66,11 +66,15 @@ static bale_status read_number(bale_token *token, const char *start, bale_error 
     }
     digits[count] = '\0';
     token->length = (int32_t)(at - start);
-    if (base != 10 || !strpbrk(digits, ".eE"))
+    const bool imaginary = base == 10 && (at[-1] | 0x20) == 'j';
+    if (base != 10 || (!strpbrk(digits, ".eE") && !imaginary))
         return parse_integer(&token->number, digits, base, error);
     const char *end;
-    token->number = (bale_literal){BALE_NUMBER_FLOAT, 0, bale_parse_double(digits, &end)};
-    return *end ? BALE_FAIL(error, BALE_ERROR_VALUE, "invalid number") : BALE_OK;
+    const double value = bale_parse_double(digits, &end);
+    token->number = imaginary ? (bale_literal){BALE_NUMBER_COMPLEX, .imaginary = value}
+                              : (bale_literal){BALE_NUMBER_FLOAT, 0, value};
+    return end != digits + count - imaginary ? BALE_FAIL(error, BALE_ERROR_VALUE, "invalid number")
+                                             : BALE_OK;
 }
 
 static bale_status read_token(bale_token *token, const char *start, bale_error *error) {

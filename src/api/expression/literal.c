@@ -1,18 +1,20 @@
 #include "api/expression/literal.h"
 
 #include "base/error.h"
-#include "kernel/kernels.h"
+#include "graph/rules.h"
 
 #include <math.h>
 
 bale_literal bale_literal_from_number(bale_number number) {
-    if (number.type == BALE_NUMBER_FLOAT)
-        return (bale_literal){BALE_NUMBER_FLOAT, 0, number.f};
+    if (number.type == BALE_NUMBER_FLOAT || number.type == BALE_NUMBER_COMPLEX)
+        return (bale_literal){number.type, 0, number.f, number.imaginary};
     return (bale_literal){number.type == BALE_NUMBER_BOOL ? BALE_NUMBER_BOOL : BALE_NUMBER_INT,
                           bale_number_integer(number), 0};
 }
 
 bale_number bale_literal_to_number(bale_literal literal) {
+    if (literal.type == BALE_NUMBER_COMPLEX)
+        return bale_complex(literal.real, literal.imaginary);
     if (literal.type == BALE_NUMBER_INT)
         return bale_number_from_integer(literal.integer);
     return literal.type == BALE_NUMBER_BOOL ? bale_bool(literal.integer) : bale_float(literal.real);
@@ -23,8 +25,6 @@ bale_status bale_literal_too_large(bale_error *error) {
                      "an integer exceeds 127 bits (write it as a float)");
 }
 
-static bool is_comparison(bale_op op) { return op >= BALE_OP_equal && op <= BALE_OP_greater_equal; }
-
 /* Python's floats and NumPy's float64 agree wherever Python gives an answer. */
 static bale_status apply_real(bale_literal *result, bale_op op, double a, double b,
                               bale_error *error) {
@@ -33,8 +33,22 @@ static bale_status apply_real(bale_literal *result, bale_op op, double a, double
         return BALE_FAIL(error, BALE_ERROR_TYPE, "bit operations need integers");
     double x[BALE_STRIP] = {a}, y[BALE_STRIP] = {b}, out[BALE_STRIP];
     loop(out, (bale_input[]){{x, 0}, {y, 0}}, 1);
-    *result = is_comparison(op) ? (bale_literal){BALE_NUMBER_BOOL, (int)bale_load_le(out, 1), 0}
-                                : (bale_literal){BALE_NUMBER_FLOAT, 0, out[0]};
+    *result = bale_is_comparison(op)
+                  ? (bale_literal){BALE_NUMBER_BOOL, (int)bale_load_le(out, 1), 0}
+                  : (bale_literal){BALE_NUMBER_FLOAT, 0, out[0]};
+    return BALE_OK;
+}
+
+static bale_status apply_complex(bale_literal *result, bale_op op, bale_literal a, bale_literal b,
+                                 bale_error *error) {
+    bale_loop *loop = bale_kernels_for(BALE_ISA_SCALAR)->op[op][BALE_TYPE_complex128];
+    if (!loop)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "complex numbers have no %s", bale_op_name(op));
+    double x[2 * BALE_STRIP] = {a.real, a.imaginary}, y[2 * BALE_STRIP] = {b.real, b.imaginary},
+                 out[2 * BALE_STRIP];
+    loop(out, (bale_input[]){{x, 0}, {y, 0}}, 1);
+    *result = bale_is_comparison(op) ? (bale_literal){BALE_NUMBER_BOOL, (int)bale_load_le(out, 1)}
+                                     : (bale_literal){BALE_NUMBER_COMPLEX, 0, out[0], out[1]};
     return BALE_OK;
 }
 
@@ -81,16 +95,18 @@ static bool apply_integer(bale_int128 *result, bale_op op, bale_int128 a, bale_i
 
 bale_status bale_literal_apply(bale_literal *result, bale_op op, bale_literal a, bale_literal b,
                                bale_error *error) {
-    const double x = a.type == BALE_NUMBER_FLOAT ? a.real : (double)a.integer;
-    const double y = b.type == BALE_NUMBER_FLOAT ? b.real : (double)b.integer;
+    const double x = a.real = a.integer ? (double)a.integer : a.real;
+    const double y = b.real = b.integer ? (double)b.integer : b.real;
     const bool real = a.type == BALE_NUMBER_FLOAT || b.type == BALE_NUMBER_FLOAT;
     if (((op == BALE_OP_divide || op == BALE_OP_floor_divide || op == BALE_OP_remainder) &&
-         y == 0) ||
-        (op == BALE_OP_power && x == 0 && y < 0))
+         y == 0 && b.imaginary == 0) ||
+        (op == BALE_OP_power && x == 0 && a.imaginary == 0 && y < 0))
         return BALE_FAIL(error, BALE_ERROR_VALUE, "division by zero");
+    if (a.type == BALE_NUMBER_COMPLEX || b.type == BALE_NUMBER_COMPLEX)
+        return apply_complex(result, op, a, b, error);
     if (real || op == BALE_OP_divide || (op == BALE_OP_power && y < 0))
         return apply_real(result, op, x, y, error);
-    if (is_comparison(op))
+    if (bale_is_comparison(op))
         return apply_real(result, op, (a.integer > b.integer) - (a.integer < b.integer), 0, error);
     if ((op == BALE_OP_left_shift || op == BALE_OP_right_shift) && y < 0)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "negative shift count");

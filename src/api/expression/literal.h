@@ -7,9 +7,9 @@
 #include "kernel/ops.h"
 
 typedef struct bale_literal {
-    bale_number_type type; /* INT, BOOL or FLOAT */
+    bale_number_type type; /* anything but UINT and HUGE */
     bale_int128 integer;
-    double real;
+    double real, imaginary;
 } bale_literal;
 
 /* Not for a HUGE number, whose exact value is lost. */

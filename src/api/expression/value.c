@@ -12,7 +12,8 @@ const char *bale_bind_word(bale_binding *binding, const bale_token *token) {
 
 /* A dtype's name converts, as in `float32(x)`. */
 static bool is_conversion(const char *name) {
-    return strlen(name) > 2 && bale_parse_dtype(&(const bale_dtype *){NULL}, name, NULL) == BALE_OK;
+    return strlen(name) > 2 && !bale_find_entry(name) &&
+           bale_parse_dtype(&(const bale_dtype *){NULL}, name, NULL) == BALE_OK;
 }
 
 bool bale_is_callable(const char *name) {
@@ -68,6 +69,8 @@ bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
     const bale_argument *owner = &binding->values[node->child[0]].argument;
     if (strcmp(name, "T") == 0 || strcmp(name, "mT") == 0)
         return call(in, *name == 'T' ? "transpose" : "matrix_transpose", owner, 1);
+    if (strcmp(name, "real") == 0 || strcmp(name, "imag") == 0)
+        return call(in, name, owner, 1);
     bale_array *array = bale_as_array(in, owner, false);
     if (strcmp(name, "oindex") == 0)
         return (bale_bound){bale_bound_array(array).argument, .orthogonal = true};
@@ -76,10 +79,10 @@ bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
     if (strcmp(name, "ndim") == 0 || strcmp(name, "size") == 0)
         return whole_number(*name == 'n' ? array->shape.ndim : bale_array_size(array));
     if (strcmp(name, "shape") != 0)
-        BALE_REFUSE(
-            in, BALE_ERROR_VALUE,
-            "unknown attribute '%s'; an array has T, mT, shape, ndim, size, dtype and oindex",
-            name);
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "unknown attribute '%s'; an array has T, mT, real, imag, shape, ndim, size, "
+                    "dtype and oindex",
+                    name);
     bale_argument *lengths = bale_build_memory(in, array->shape.ndim, sizeof *lengths);
     for (int axis = 0; lengths && axis < array->shape.ndim; axis++)
         lengths[axis] = whole_number(array->shape.length[axis]).argument;
@@ -88,8 +91,8 @@ bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
 }
 
 static bool is_integer(const bale_argument *argument) {
-    return argument->type == BALE_ARGUMENT_NUMBER && argument->number.type != BALE_NUMBER_FLOAT &&
-           argument->number.type != BALE_NUMBER_BOOL;
+    return argument->type == BALE_ARGUMENT_NUMBER &&
+           bale_is_integer(bale_number_dtype(argument->number));
 }
 
 static int64_t saturated(bale_number number) {
@@ -145,6 +148,8 @@ bale_bound bale_bind_subscript(bale_binding *binding, const bale_syntax *node) {
     const bale_argument *only = &binding->values[first->child[0]].argument;
     const bool spread = first->child[1] == BALE_NO_NODE && only->type == BALE_ARGUMENT_LIST &&
                         nodes[first->child[0]].type != BALE_SYNTAX_LIST;
+    if (first->child[1] == BALE_NO_NODE && only->type == BALE_ARGUMENT_TEXT)
+        return call(in, "field", (bale_argument[]){owner->argument, *only}, 2);
     bale_index key[2 * BALE_MAX_DIMS + 1];
     int count = 0;
     for (int32_t item = node->child[1]; spread ? count < only->count : item != BALE_NO_NODE;

@@ -31,7 +31,8 @@ static const bale_encoding *encoding_of_blocks(const bale_chunked *array) {
 /* Writes a block as Blosc streams, and returns their size. */
 static int64_t put_streams(uint8_t *out, const bale_chunked *array, const bale_block *block) {
     if (block->form == BALE_BLOCK_ZERO) {
-        const int64_t size = 4L * (encoding_of_blocks(array)->split ? array->array.dtype->size : 1);
+        const bale_encoding *encoding = encoding_of_blocks(array);
+        const int64_t size = 4L * (encoding->split ? header_for(array, encoding, 0).item_size : 1);
         memset(out, 0, (size_t)size);
         return size;
     }

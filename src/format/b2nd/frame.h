@@ -12,7 +12,7 @@
     "\x9e\xa8"                                                                                     \
     "b2frame"
 
-/* A disk writes this much whole or not at all. No header that bale makes is longer. */
+/* A disk writes this much whole or not at all. All that a commit changes lies within it. */
 #define BALE_SECTOR 512
 
 /* An index entry with this bit is no offset: the rest of its top byte is a bale_blosc_special. */

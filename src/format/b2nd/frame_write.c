@@ -30,7 +30,8 @@ bale_status bale_frame_copy(bale_frame *copy, const bale_frame *frame, bool with
 
 bale_status bale_frame_start(bale_frame *frame, bale_context *context, bale_error *error) {
     frame->every_offset = BALE_FRAME_ZEROS;
-    BALE_TRY(BALE_NEW(frame->header, context, BALE_SECTOR, error));
+    BALE_TRY(BALE_NEW(frame->header, context, BALE_SECTOR + (int64_t)strlen(frame->dtype->spelling),
+                      error));
     const int32_t geometry_size = bale_geometry_write(frame->header + GEOMETRY_AT, frame);
     frame->geometry_at = GEOMETRY_AT;
     frame->header_size = GEOMETRY_AT + geometry_size;

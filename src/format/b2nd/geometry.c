@@ -1,6 +1,6 @@
 #include "format/b2nd/geometry.h"
 
-#include "base/error.h"
+#include "base/memory.h"
 
 static void put_extents(uint8_t **out, int ndim, const int64_t *lengths, int mark, int size) {
     bale_put_byte(out, MARK_ARRAY + ndim); /* at 16 this is another mark, as C-Blosc2 has it */
@@ -19,11 +19,10 @@ int32_t bale_geometry_write(uint8_t *start, const bale_frame *frame) {
     uint8_t *out = start;
     bale_put_bytes(&out, (uint8_t[]){MARK_ARRAY + 7, 0, (uint8_t)frame->shape.ndim}, 3);
     bale_geometry_put_extents(&out, frame);
-    char dtype[4];
-    bale_dtype_encode(dtype, frame->dtype, frame->swapped);
+    const char *spelling = frame->dtype->spelling;
     bale_put_byte(&out, 0); /* NumPy's spelling */
-    bale_put_number(&out, MARK_TEXT32, 4, 3);
-    bale_put_bytes(&out, dtype, 3);
+    bale_put_number(&out, MARK_TEXT32, 4, (int64_t)strlen(spelling));
+    bale_put_bytes(&out, spelling, strlen(spelling));
     return (int32_t)(out - start);
 }
 
@@ -38,6 +37,8 @@ static bale_extents take_extents(bale_fields *in, int ndim, int mark, int size) 
 bale_status bale_dtype_for_size(const bale_dtype **chosen, const bale_dtype *dtype, int64_t size,
                                 bale_error *error) {
     *chosen = dtype ? dtype : bale_dtype_find('u', (size_t)size);
+    if (!*chosen && size > 0 && size <= BALE_MAX_ITEM_SIZE)
+        return bale_string_dtype(chosen, 'V', size, error);
     if (*chosen && (*chosen)->size == size)
         return BALE_OK;
     return BALE_FAIL(error, BALE_ERROR_TYPE, "its elements take %lld bytes, and %s%s",
@@ -71,13 +72,14 @@ static bale_status take_dtype(bale_frame *frame, bale_fields *in,
     const bale_fields text = bale_take_sized(in, MARK_TEXT32);
     if (!text.data || spelling != 0)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "the array's dtype is damaged");
-    char name[100] = "";
-    for (int64_t i = 0; i < bale_min(text.size, sizeof name - 1); i++)
-        name[i] = (char)(text.data[i] >= ' ' && text.data[i] <= '~' ? text.data[i] : '?');
-    frame->dtype = bale_dtype_decode(name, &frame->swapped);
-    if (!frame->dtype)
-        return bale_parse_dtype(&frame->dtype, name, error);
-    if ((frame->swapped &= frame->dtype->size > 1))
+    char *name;
+    BALE_TRY(BALE_NEW(name, bale_owner_of(frame->header), text.size + 1, error));
+    for (int64_t i = 0; i < text.size; i++)
+        name[i] = (char)(text.data[i] >= ' ' ? text.data[i] : '?');
+    const bale_status status = bale_dtype_decode(&frame->dtype, &frame->swapped, name, error);
+    bale_free(name);
+    BALE_TRY(status);
+    if (frame->swapped)
         frame->why_read_only = "it is big-endian";
     if (frame->dtype == BALE_UINT8 && source->item_size > 1) { /* C-Blosc2's word for unknown */
         frame->why_read_only = "it has no dtype";

@@ -23,7 +23,7 @@ typedef struct reader {
     int64_t chunk, at;
     chunk_form form;
     bale_blosc_header header;
-    bale_value constant;
+    const void *constant;
     bool has_checksums;
     uint8_t *head;
     int32_t *sorted_starts; /* used if its blocks are out of order */
@@ -68,11 +68,13 @@ static bale_status view(uint8_t **bytes, reader *self, int64_t start, int64_t si
 }
 
 static bale_status take_special(reader *self, bale_blosc_special special, bale_error *error) {
+    static const float single_nan = NAN;
+    static const double double_nan = NAN;
     const int size = self->frame->dtype->size;
     self->form = CHUNK_CONSTANT;
-    self->constant = (bale_value){{0}};
-    if (special == BALE_BLOSC_NANS && size >= 4)
-        memcpy(&self->constant, size == 4 ? (void *)&(float){NAN} : &(double){NAN}, (size_t)size);
+    self->constant = bale_zero_item();
+    if (special == BALE_BLOSC_NANS && (size == 4 || size == 8))
+        self->constant = size == 4 ? (const void *)&single_nan : &double_nan;
     else if (special != BALE_BLOSC_ZEROS && special != BALE_BLOSC_UNINITIALIZED)
         return corrupt("it is a special chunk of an unknown kind", error);
     return BALE_OK;
@@ -83,8 +85,10 @@ static bale_status take_repeated(reader *self, bale_error *error) {
     if (self->header.stored_size != BALE_BLOSC_HEADER + size)
         return corrupt("its repeated value has the wrong size", error);
     self->form = CHUNK_CONSTANT;
-    memcpy(&self->constant, self->head + BALE_BLOSC_HEADER, (size_t)size);
-    return BALE_OK;
+    self->constant = self->head + BALE_BLOSC_HEADER;
+    return size <= BALE_MAX_ITEM
+               ? BALE_OK
+               : view((uint8_t **)&self->constant, self, BALE_BLOSC_HEADER, size, error);
 }
 
 static bool has_constant_mark(const bale_blosc_header *header) {
@@ -103,7 +107,7 @@ static bale_status verify_head(reader *self, int64_t known, bale_error *error) {
         sound = bale_load_le(self->head + size - 4, 4) ==
                 self->base.kernels->checksum(self->head, (size_t)size - 4);
     else if (has_constant_mark(header))
-        sound = known >= BALE_BLOSC_HEADER + item_size &&
+        sound = item_size <= BALE_MAX_ITEM && known >= BALE_BLOSC_HEADER + item_size &&
                 bale_load_le(header->filter_meta + 2, 4) ==
                     bale_constant_checksum(*header, self->head + BALE_BLOSC_HEADER, item_size);
     return sound ? BALE_OK : corrupt("its header fails its checksum", error);
@@ -262,7 +266,7 @@ static bale_status fetch(bale_block_reader *base, int64_t chunk, int64_t block, 
     const int64_t size = bale_frame_block_size(self->frame);
     uint8_t *plain = NULL;
     if (self->form == CHUNK_CONSTANT) {
-        *found = bale_constant_block(&self->constant, self->frame->dtype);
+        *found = bale_constant_block(self->constant, self->frame->dtype);
     } else if (self->form == CHUNK_WHOLE) {
         status = view(&plain, self, 0, self->header.stored_size, error);
         *found = (bale_block){plain, self->header.stored_size, BALE_BLOCK_CHUNK};

@@ -6,7 +6,7 @@
 #include "format/dataset.h"
 
 /* By the first 16 bytes. */
-bool bale_is_text(const uint8_t *start, bale_file *file);
+bool bale_is_text_file(const uint8_t *start, bale_file *file);
 
 bale_status bale_csv_open(bale_opened *opened, const bale_opening *opening, bale_error *error);
 

@@ -29,7 +29,7 @@ static bool is_utf16(const uint8_t *start) {
     return bale_load_le(start, 2) == 0xFEFF || bale_load_be(start, 2) == 0xFEFF;
 }
 
-bool bale_is_text(const uint8_t *start, bale_file *file) {
+bool bale_is_text_file(const uint8_t *start, bale_file *file) {
     bool plain = true;
     for (int64_t i = 0; i < bale_min(file->state.size, 16); i++)
         plain &= start[i] >= ' ' || start[i] == '\t' || start[i] == '\n' || start[i] == '\r';
@@ -176,6 +176,9 @@ static bale_status find_text(bale_csv_text *text, const bale_opening *opening, b
 static bale_status make_table(bale_array **array, const bale_opening *opening, bale_csv_text text,
                               bale_csv_survey *survey, bale_error *error) {
     const bale_dtype *dtype = opening->options->dtype ? opening->options->dtype : survey->dtype;
+    if (!bale_is_real(dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a table holds real numbers, not %.200s",
+                         dtype->name);
     if (survey->dtype->kind == 'f' && dtype->kind != 'f')
         return BALE_FAIL(error, BALE_ERROR_TYPE,
                          "it has fractions or empty cells, which %s cannot hold", dtype->name);
@@ -183,7 +186,7 @@ static bale_status make_table(bale_array **array, const bale_opening *opening, b
     const int64_t band[] = {bale_clamp(survey->rows, 1, survey->band), survey->columns};
     bale_layout layout;
     bale_layout_foreign(&layout, &shape, band, band);
-    if (layout.block_items > INT32_MAX / BALE_MAX_ITEM)
+    if (layout.block_items > INT32_MAX / 8)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "its rows are too unlike in length");
     table *self = bale_chunked_new(opening->file->context, &table_kind, sizeof *self, dtype, &shape,
                                    &layout, &(bale_encoding){BALE_CODEC_NONE}, error);

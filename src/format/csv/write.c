@@ -73,12 +73,7 @@ static int format_number(char *text, const bale_dtype *dtype, const void *item) 
                                                : sprintf(text, "%lld", (long long)number.i);
     if (!isfinite(number.f))
         return sprintf(text, "%s", isnan(number.f) ? "NaN" : number.f < 0 ? "-inf" : "inf");
-    const bool single = dtype->size == 4;
-    int size, digits = single ? 6 : 15;
-    do
-        size = sprintf(text, "%.*g", digits++, number.f);
-    while (digits <= 17 && (single ? strtof(text, NULL) : strtod(text, NULL)) != number.f);
-    return strpbrk(text, ".e") ? size : size + sprintf(text + size, ".0");
+    return (int)bale_format_item(text, MAX_NUMBER, dtype, item, false);
 }
 
 static bale_status put_rows(writer *self, bale_file *elements, const bale_array *values, char *text,
@@ -86,7 +81,7 @@ static bale_status put_rows(writer *self, bale_file *elements, const bale_array 
     const int64_t count = bale_array_size(values),
                   columns = values->shape.ndim == 2 ? values->shape.length[1] : 1;
     const int size = values->dtype->size;
-    uint8_t batch[BATCH * BALE_MAX_ITEM];
+    uint8_t batch[BATCH * sizeof(double)];
     for (int64_t at = 0; at < count; at += BATCH) {
         const int64_t length = bale_min(count - at, BATCH);
         char *end = text;
@@ -106,6 +101,9 @@ bale_status bale_csv_write(bale_file *file, bale_file *elements, bale_state sour
     const bale_extents *shape = &source.version->shape;
     writer self = {file, 0, delimiter};
     char *text;
+    if (!bale_is_real(source.version->dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a table holds real numbers, not %.200s",
+                         source.version->dtype->name);
     BALE_TRY(put_header(&self, source.attributes, shape->ndim == 2 ? (size_t)shape->length[1] : 1,
                         error));
     BALE_TRY(BALE_NEW_BYTES(text, file->context, (int64_t)BATCH * MAX_NUMBER, error));

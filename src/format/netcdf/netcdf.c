@@ -114,7 +114,8 @@ static const bale_dtype *dtype_of(int group, nc_type type) {
         return NULL;
     const bool known =
         sort == NC_ENUM && type >= 0 && type < BALE_COUNT(spellings) && spellings[type];
-    return known ? bale_dtype_decode(spellings[type], &(bool){false}) : NULL;
+    const bale_dtype *dtype;
+    return known && bale_parse_dtype(&dtype, spellings[type], NULL) == BALE_OK ? dtype : NULL;
 }
 
 static json_object *strings_of(char **strings, size_t count, bool *valid) {

@@ -77,7 +77,8 @@ static void find_missing(bool *missing, const variable *self, const uint8_t *sto
 static void make_physical(const variable *self, uint8_t *buffer, int64_t count) {
     const bale_dtype *dtype = self->boxes.array.dtype;
     bale_loop *cast = bale_kernels_for(BALE_ISA_SCALAR)->cast[self->stored->type][dtype->type];
-    _Alignas(64) uint8_t stored[STRETCH * BALE_MAX_ITEM + 8] = {0}, values[STRETCH * BALE_MAX_ITEM];
+    _Alignas(64) uint8_t stored[STRETCH * sizeof(double) + 8] = {0},
+                                                           values[STRETCH * sizeof(double)];
     bool missing[STRETCH];
     for (int64_t at = (count - 1) / STRETCH * STRETCH; at >= 0; at -= STRETCH) {
         const int64_t length = bale_min(count - at, STRETCH);
@@ -211,7 +212,8 @@ static bale_status take_conventions(variable *self, json_object *attributes, bal
 bale_status bale_library_variable_new(bale_array **array, bale_handle *handle, const char *name,
                                       bale_variable_facts *facts, bale_error *error) {
     bale_extents shape;
-    BALE_TRY(bale_shape_make(&shape, facts->shape.ndim, facts->shape.length, BALE_MAX_ITEM, error));
+    BALE_TRY(
+        bale_shape_make(&shape, facts->shape.ndim, facts->shape.length, sizeof(double), error));
     variable *self = bale_array_new(handle->dataset.context, &variable_kind,
                                     sizeof *self + strlen(name) + 1, facts->dtype, &shape, error);
     if (!self)

@@ -4,12 +4,14 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MAGIC_SIZE = sizeof BALE_NPY_MAGIC - 1, MAX_HEADER = 1 << 20, ALIGNMENT = 64 };
 
 typedef struct header {
-    char descr[64];
+    const bale_dtype *dtype;
+    bool swapped;
     bool fortran;
     int ndim;
     int64_t shape[BALE_MAX_DIMS];
@@ -51,7 +53,51 @@ static bool take_shape(const char **at, header *out) {
     return true;
 }
 
-static bale_status parse_header(header *out, const char *at, bale_error *error) {
+/* The end of a string, or of a list with all that is in it; null if it has none. */
+static const char *end_of_value(const char *at) {
+    int depth = 0;
+    char quote = '\0';
+    do {
+        if (!*at || (quote && *at == '\\' && !*++at))
+            return NULL;
+        if (quote ? *at == quote : *at == '\'' || *at == '"')
+            quote = (char)(quote ? '\0' : *at);
+        else if (!quote)
+            depth += (*at == '[') - (*at == ']');
+        at++;
+    } while (quote || depth > 0);
+    return at;
+}
+
+/* Before version 3 of the format, the names of fields are in Latin-1. */
+static bale_status take_dtype(header *out, const char **at, bool latin1, bale_context *context,
+                              bale_error *error) {
+    accept(at, "");
+    const char *end = **at && strchr("['\"", **at) ? end_of_value(*at) : NULL;
+    if (!end)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its header is damaged");
+    const bool quoted = **at != '[';
+    char *text;
+    BALE_TRY(BALE_NEW(text, context, 2 * (end - *at), error));
+    char *to = text;
+    for (const uint8_t *from = (const uint8_t *)*at + quoted; from < (const uint8_t *)end - quoted;
+         from++) {
+        if (latin1 && *from >= 0x80)
+            *to++ = (char)(0xC0 | *from >> 6);
+        *to++ = (char)(latin1 && *from >= 0x80 ? *from & 0xBF : *from);
+    }
+    *at = end;
+    const bale_status status =
+        strcmp(text, "|O") == 0 || strstr(text, "'|O')")
+            ? BALE_FAIL(error, BALE_ERROR_TYPE,
+                        "it holds pickled Python objects, which bale never loads")
+            : bale_dtype_decode(&out->dtype, &out->swapped, text, error);
+    bale_free(text);
+    return status;
+}
+
+static bale_status parse_header(header *out, const char *at, int version, bale_context *context,
+                                bale_error *error) {
     enum { DESCR = 1, ORDER = 2, SHAPE = 4 };
     unsigned seen = 0;
     bool valid = accept(&at, "{");
@@ -59,9 +105,7 @@ static bale_status parse_header(header *out, const char *at, bale_error *error) 
         char key[16] = "";
         valid = take_text(&at, key, sizeof key) && accept(&at, ":");
         if (valid && strcmp(key, "descr") == 0) {
-            if (accept(&at, "["))
-                return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds records, which bale lacks");
-            valid = take_text(&at, out->descr, sizeof out->descr);
+            BALE_TRY(take_dtype(out, &at, version < 3, context, error));
             seen |= DESCR;
         } else if (valid && strcmp(key, "fortran_order") == 0) {
             out->fortran = accept(&at, "True");
@@ -95,7 +139,7 @@ static bale_status read_header(header *out, int64_t *data_at, bale_file *file, b
     BALE_TRY(BALE_NEW(text, file->context, size + 1, error));
     bale_status status = bale_file_read(file, text, size, *data_at - size, error);
     if (status == BALE_OK)
-        status = parse_header(out, text, error);
+        status = parse_header(out, text, version, file->context, error);
     bale_free(text);
     return status;
 }
@@ -104,12 +148,8 @@ bale_status bale_npy_open(bale_array **array, bale_file *file, bale_error *error
     header found = {0};
     bale_flat_options options = {0};
     BALE_TRY(read_header(&found, &options.offset, file, error));
-    if (strcmp(found.descr, "|O") == 0)
-        return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "it holds pickled Python objects, which bale never loads");
-    const bale_dtype *dtype = bale_dtype_decode(found.descr, &options.swapped);
-    if (!dtype)
-        return bale_parse_dtype(&dtype, found.descr, error);
+    const bale_dtype *dtype = found.dtype;
+    options.swapped = found.swapped;
     options.fortran = found.fortran;
     bale_extents shape;
     BALE_TRY(bale_shape_make(&shape, found.ndim, found.shape, dtype->size, error));
@@ -122,16 +162,31 @@ bale_status bale_npy_open(bale_array **array, bale_file *file, bale_error *error
 
 bale_status bale_npy_create(bale_array **array, bale_file *file, const bale_dtype *dtype,
                             const bale_extents *shape, bale_error *error) {
-    enum { TEXT_AT = MAGIC_SIZE + 4 };
-    char bytes[512] = BALE_NPY_MAGIC "\x01", descr[4], *text = bytes + TEXT_AT;
-    bale_dtype_encode(descr, dtype, false);
-    bale_text_append(text, sizeof bytes - TEXT_AT,
-                     "{'descr': '%s', 'fortran_order': False, 'shape': %s, }", descr,
-                     bale_format_shape(shape).text);
-    const int64_t used = TEXT_AT + (int64_t)strlen(text), size = bale_round_up(used + 1, ALIGNMENT);
+    if (strstr(dtype->spelling, dtype->fields ? "', 'bfloat16'" : "bfloat16"))
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "a .npy file has no bfloat16; convert to float32, which holds it exactly");
+    bool ascii = true;
+    for (const char *at = dtype->spelling; *at; at++)
+        ascii &= (uint8_t)*at < 0x80;
+    const int64_t room = (int64_t)strlen(dtype->spelling) + 512;
+    const int version = !ascii              ? 3
+                        : room > UINT16_MAX ? 2
+                                            : 1,
+              width = version == 1 ? 2 : 4, text_at = MAGIC_SIZE + 2 + width;
+    const char *quote = *dtype->spelling == '[' ? "" : "'";
+    char *bytes;
+    BALE_TRY(BALE_NEW(bytes, file->context, room, error));
+    *stpcpy(bytes, BALE_NPY_MAGIC) = (char)version;
+    const int64_t used =
+        text_at + sprintf(bytes + text_at,
+                          "{'descr': %s%s%s, 'fortran_order': False, 'shape': %s, }", quote,
+                          dtype->spelling, quote, bale_format_shape(shape).text);
+    const int64_t size = bale_round_up(used + 1, ALIGNMENT);
     memset(bytes + used, ' ', (size_t)(size - used));
     bytes[size - 1] = '\n';
-    bale_store_le(text - 2, 2, (uint64_t)(size - TEXT_AT));
-    BALE_TRY(bale_file_write(file, bytes, size, 0, error));
+    bale_store_le(bytes + text_at - width, (size_t)width, (uint64_t)(size - text_at));
+    const bale_status status = bale_file_write(file, bytes, size, 0, error);
+    bale_free(bytes);
+    BALE_TRY(status);
     return bale_flat_new(array, file, dtype, shape, &(bale_flat_options){.offset = size}, error);
 }

@@ -36,8 +36,10 @@ static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *er
 static const bale_dtype *dtype_of(const char *name) {
     if (strcmp(name, "BOOL") == 0)
         return BALE_BOOL;
+    if (strcmp(name, "BF16") == 0)
+        return BALE_BFLOAT16;
     char *end = NULL;
-    const unsigned long bits = *name && strchr("FIU", *name) ? strtoul(name + 1, &end, 10) : 0;
+    const unsigned long bits = *name && strchr("CFIU", *name) ? strtoul(name + 1, &end, 10) : 0;
     return end && !*end && bits % 8 == 0 ? bale_dtype_find((char)tolower(*name), bits / 8) : NULL;
 }
 

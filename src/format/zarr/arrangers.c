@@ -87,8 +87,8 @@ static bale_status swap(bale_zarr_bytes *bytes, uint8_t *target, const bale_zarr
                         bale_zarr_tools *tools, bale_error *error) {
     (void)tools, (void)error;
     const int size = step->plain.type.dtype->size;
-    bale_copy_span(&(bale_span){target, {size}}, &(bale_span){(uint8_t *)bytes->data, {size}}, 1,
-                   &(int64_t){bytes->size / size}, size, true);
+    bale_copy_elements(&(bale_span){target, {size}}, &(bale_span){(uint8_t *)bytes->data, {size}},
+                       1, &(int64_t){bytes->size / size}, step->plain.type.dtype, true);
     bytes->data = target;
     return BALE_OK;
 }

@@ -38,7 +38,7 @@ static json_object *spell(const bale_value *fill, const bale_dtype *dtype, int f
     bale_value usual;
     char bits[20];
     bale_number_store(&usual, bale_float(NAN), dtype, NULL);
-    snprintf(bits, sizeof bits, "0x%0*llx", dtype->size == 4 ? 8 : 16,
+    snprintf(bits, sizeof bits, "0x%0*llx", 2 * dtype->size,
              (unsigned long long)bale_load_le(fill, (size_t)dtype->size));
     return json_object_new_string(isinf(number.f) ? (number.f > 0 ? "Infinity" : "-Infinity")
                                   : format == 2 || memcmp(&usual, fill, (size_t)dtype->size) == 0

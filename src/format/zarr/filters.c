@@ -1,6 +1,8 @@
 /* The filters of numcodecs, with the arithmetic that NumPy does for them. */
 #include "format/zarr/codec.h"
 
+#include "base/number.h"
+
 #include <math.h>
 
 #define WORK(name)                                                                                 \
@@ -42,8 +44,9 @@ static uint64_t bits_of(const bale_dtype *dtype, bale_number number) {
                                                        : UINT64_C(1) << 63;
     if (dtype->kind != 'f')
         return number.u;
-    const double value = bale_number_value(number);
-    return dtype->size == 8 ? bale_load_le(&value, 8) : bale_load_le(&(float){(float)value}, 4);
+    uint64_t bits = 0;
+    bale_store_real(&bits, dtype, bale_number_value(number));
+    return bits;
 }
 
 static void store(bale_zarr_type type, uint8_t *data, int64_t index, bale_number number) {
@@ -52,7 +55,7 @@ static void store(bale_zarr_type type, uint8_t *data, int64_t index, bale_number
 
 /* Rounds to the precision that NumPy computes an array of this type in. */
 static double in(const bale_dtype *dtype, double value) {
-    return dtype->kind == 'f' && dtype->size == 4 ? (float)value : value;
+    return dtype->kind == 'f' ? bale_round_as(dtype, value) : value;
 }
 
 static int64_t count_of(const bale_zarr_step *step) {
@@ -68,8 +71,13 @@ static bale_status done(bale_zarr_bytes *bytes, const uint8_t *target, const bal
 static bale_status take_type(bale_zarr_type *type, json_object *settings, const char *name,
                              const bale_zarr_reading *reading, bale_error *error) {
     const char *text = bale_json_text(settings, name);
-    if (text && !(type->dtype = bale_dtype_decode(text, &type->swapped)))
-        return bale_parse_dtype(&type->dtype, text, error);
+    if (text)
+        BALE_TRY(bale_dtype_decode(&type->dtype, &type->swapped, text, error));
+    if (bale_is_time(type->dtype))
+        type->dtype = BALE_INT64;
+    if (!bale_is_real(type->dtype))
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "bale lacks it for %.100s",
+                         type->dtype->name);
     type->swapped &= reading->format == 2;
     return BALE_OK;
 }
@@ -188,7 +196,7 @@ WORK(encode_quantize) {
 static bale_status configure_bitround(bale_zarr_step *step, json_object *settings,
                                       const bale_zarr_reading *reading, bale_error *error) {
     (void)reading, (void)error;
-    const int mantissa = step->plain.type.dtype->size == 4 ? 23 : 52;
+    const int mantissa = bale_mantissa_bits(step->plain.type.dtype);
     step->level = mantissa - bale_zarr_setting(settings, "keepbits", mantissa, 0, mantissa);
     step->read_only = step->plain.type.dtype->kind != 'f';
     if (!step->level)

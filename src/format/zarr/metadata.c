@@ -29,7 +29,7 @@ static bale_status parse_word(bale_value *fill, const bale_dtype *dtype, const c
     if (dtype->kind == 'f' && strncmp(word, "0x", 2) == 0 &&
         strlen(word) == 2 + 2 * (size_t)dtype->size &&
         !word[2 + strspn(word + 2, "0123456789abcdefABCDEF")]) {
-        bale_store_le(fill, sizeof *fill, strtoull(word, NULL, 16));
+        bale_store_le(fill, 8, strtoull(word, NULL, 16));
         return BALE_OK;
     }
     const double value = strcmp(word, "NaN") == 0                         ? NAN
@@ -58,6 +58,9 @@ bale_status bale_zarr_parse_fill(bale_value *fill, const bale_dtype *dtype, json
 static bale_status take_shapes(bale_zarr_metadata *self, json_object *shape, json_object *chunk,
                                bale_error *error) {
     bale_extents given;
+    if (!bale_is_real(self->dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "dtype '%.100s' is not supported in Zarr",
+                         self->dtype->name);
     if (json_object_is_type(shape, json_type_array) &&
         json_object_array_length(shape) > BALE_MAX_DIMS)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
@@ -90,8 +93,7 @@ static bale_status read_version_2(bale_zarr_metadata *self, json_object *documen
         return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds records, which bale lacks");
     if (!type || !order || (strcmp(order, "C") != 0 && strcmp(order, "F") != 0))
         return bale_zarr_bad_setting(type ? "order" : "dtype", error);
-    if (!(self->dtype = bale_dtype_decode(type, &swapped)))
-        return bale_parse_dtype(&self->dtype, type, error);
+    BALE_TRY(bale_dtype_decode(&self->dtype, &swapped, type, error));
     BALE_TRY(take_shapes(self, bale_json_get(document, "shape"), bale_json_get(document, "chunks"),
                          error));
     BALE_TRY(take_separator(self, bale_json_text(document, "dimension_separator"), '.', error));

@@ -163,10 +163,9 @@ static void describe_compressor(plan *self, json_object *object) {
 }
 
 static void describe_version_2(plan *self, json_object *document) {
-    char type[4];
-    bale_dtype_encode(type, self->storage.dtype, false);
+
     set_lengths(self, document, "chunks", &self->storage.chunks);
-    set_text(self, document, "dtype", type);
+    set_text(self, document, "dtype", self->storage.dtype->spelling);
     set_text(self, document, "order", "C");
     set_text(self, document, "dimension_separator", ".");
     self->valid &= json_object_object_add(document, "filters", NULL) == 0 &&
@@ -211,6 +210,9 @@ bale_status bale_zarr_plan(bale_zarr_node *node, bale_state model, const bale_st
     plan self = {*storage, .valid = true};
     *node = (bale_zarr_node){storage->zarr_format, false, json_object_new_object()};
     BALE_TRY(bale_allocated(node->document, error));
+    if (!bale_is_real(storage->dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "dtype '%.100s' is not supported in Zarr",
+                         storage->dtype->name);
     BALE_TRY(choose_codec(&self, source, values->shape.ndim, error));
     BALE_TRY(choose_chunks(&self, values, source, error));
     set_number(&self, node->document, "zarr_format", node->format);

@@ -34,6 +34,9 @@ enum {
     GROUP_ROWS = GROUP / PER_ROW
 };
 
+/* Floats of any size can have their sign rotated, and holes. Only the wider ones have decimals. */
+#define IS_ANY_FLOAT (IS_FLOAT || IS_HALF)
+
 #define TOP_BIT ((Lane)1 << (LANE_BITS - 1))
 
 /* The first byte of a record: how values became keys, and flags. */

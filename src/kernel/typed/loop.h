@@ -32,5 +32,8 @@
 /* Inside an INSTALLER. */
 #define USE(name) USE_AS(name, name)
 #define USE_AS(name, loop) (kernels->op[BALE_OP_##name][THIS_TYPE] = loop##_loop)
+/* Takes the loop of a type that cmake/Kernels.cmake lists earlier. */
+#define BORROW(name, type)                                                                         \
+    (kernels->op[BALE_OP_##name][THIS_TYPE] = kernels->op[BALE_OP_##name][BALE_TYPE_##type])
 
 #endif

@@ -45,7 +45,7 @@ BALE_INLINE bool read_record(record *run, bale_pack_cursor *cursor, size_t group
     run->bits = GROUP_ROWS * (run->width_step ? sum_widths(run->widths) : groups * run->widths[0]);
     if (run->bits > cursor->limit - cursor->position)
         return false;
-#if IS_FLOAT
+#if IS_ANY_FLOAT
     if (run->mode & HAS_HOLES) {
         run->holes = take(cursor, sizeof(Lane) + 8);
         if (!run->holes)
@@ -54,12 +54,16 @@ BALE_INLINE bool read_record(record *run, bale_pack_cursor *cursor, size_t group
         if (!take(cursor, 4 * (size_t)__builtin_popcountll(mixed)))
             return false;
     }
+#endif
+#if IS_FLOAT
     if (run->mode & HAS_PATCHES) {
         run->patches = take(cursor, 1);
         if (!run->patches || !take(cursor, *run->patches * (2 + sizeof(Lane))))
             return false;
     }
     return (run->mode & MAP_MASK) < MAP_DIVIDED || run->parameter <= MAX_EXPONENT;
+#elif IS_HALF
+    return !(run->mode & (MAP_DIVIDED | HAS_PATCHES));
 #else
     return !(run->mode & (MAP_MASK | HAS_HOLES | HAS_PATCHES));
 #endif
@@ -140,9 +144,9 @@ BALE_INLINE void unpack(Lane *out, const record *run, const bale_pack_cursor *cu
                 Vector x = mask & (shift_down(load(words), used) |
                                    shift_up(load(words + BALE_PACK_ROW), LANE_BITS - used));
                 x = delta ? accumulate(&sums, x - bias) : x + sums.before;
-#if IS_FLOAT
                 if (map == MAP_ROTATED)
                     x = (shifted ? shift_up(x >> 1, shift) : x >> 1) | x << (LANE_BITS - 1);
+#if IS_FLOAT
                 if (map >= MAP_DIVIDED)
                     x = from_decimal(x, map, scale);
 #endif
@@ -168,7 +172,7 @@ BALE_INLINE void unpack_mapped(Lane *out, const record *run, const bale_pack_cur
     }
 }
 
-#if IS_FLOAT
+#if IS_ANY_FLOAT
 BALE_INLINE void fill_holes(Lane *out, const uint8_t *holes, size_t groups) {
     const Vector hole = splat((Lane)bale_load_le(holes, sizeof(Lane)));
     const uint64_t present = (UINT64_C(1) << groups) - 1;
@@ -180,20 +184,23 @@ BALE_INLINE void fill_holes(Lane *out, const uint8_t *holes, size_t groups) {
     }
     Vector lane_bit = {0};
     for (int i = 0; i < PER_VECTOR; i++)
-        lane_bit[i] = (Lane)1 << i;
+        lane_bit[i] = (Lane)(1U << i);
     const uint8_t *masks = holes + 8;
     for (uint64_t mixed = bale_load_le(holes + 4, 4) & present; mixed; mixed &= mixed - 1) {
         Lane *group = out + (size_t)__builtin_ctzll(mixed) * GROUP;
-        const Vector bits = splat((Lane)bale_load_le(masks, 4));
+        const uint64_t mask = bale_load_le(masks, 4);
         masks += 4;
         UNROLLED
         for (int i = 0; i < GROUP; i += PER_VECTOR) {
-            Vector keep = (Vector)((bits & lane_bit << i) == 0);
+            const Vector bits = splat((Lane)(mask >> i / LANE_BITS * LANE_BITS));
+            const Vector keep = (Vector)((bits & lane_bit << i % LANE_BITS) == 0);
             store(group + i, (load(group + i) & keep) | (hole & ~keep));
         }
     }
 }
+#endif
 
+#if IS_FLOAT
 BALE_INLINE bool apply_patches(Lane *out, const uint8_t *patches, size_t count) {
     for (unsigned left = *patches++; left; left--, patches += 2 + sizeof(Lane)) {
         size_t at = bale_load_le(patches, 2);
@@ -212,18 +219,20 @@ BALE_INLINE bool expand(Lane *out, const record *run, const bale_pack_cursor *cu
         const Vector value = shift_up(splat(run->base), run->parameter);
         for (size_t at = 0; at < groups * GROUP; at += PER_VECTOR)
             store(out + at, value);
-    } else if (map == MAP_PLAIN || !IS_FLOAT) {
+    } else if (map == MAP_PLAIN || !IS_ANY_FLOAT) {
         unpack_mapped(out, run, cursor, groups, MAP_PLAIN);
-    } else if (map == MAP_ROTATED) {
+    } else if (map == MAP_ROTATED || IS_HALF) {
         unpack_mapped(out, run, cursor, groups, MAP_ROTATED);
     } else if (map == MAP_DIVIDED) {
         unpack_mapped(out, run, cursor, groups, MAP_DIVIDED);
     } else {
         unpack_mapped(out, run, cursor, groups, MAP_MULTIPLIED);
     }
-#if IS_FLOAT
+#if IS_ANY_FLOAT
     if (run->holes)
         fill_holes(out, run->holes, groups);
+#endif
+#if IS_FLOAT
     if (run->patches)
         return apply_patches(out, run->patches, groups * GROUP);
 #endif

@@ -202,7 +202,7 @@ static void encode(bale_pack_writer *writer, const void *values, size_t count) {
         put(writer, 1, 0);
         return;
     }
-#if IS_FLOAT
+#if IS_ANY_FLOAT
     if (has_nan)
         cut_holes(&run, first_nan(&run));
 #endif

@@ -46,6 +46,9 @@ BALE_INLINE Lane any_lane(Vector x) {
 
 #if IS_FLOAT
 BALE_INLINE Vector nan_lanes(Vector x) { return ~(Vector)((RealVector)x <= INFINITY); }
+#elif IS_HALF
+/* bfloat16 shares these kernels, so its largest numbers count too. Any value can be a hole. */
+BALE_INLINE Vector nan_lanes(Vector x) { return (Vector)((SignedVector)(x & 0x7FFF) > 0x7C00); }
 #endif
 
 /* Fills `ones` and `zeros`. Returns whether there is a NaN. */
@@ -57,7 +60,7 @@ BALE_INLINE bool survey(source *run) {
         common &= x & y;
 #if IS_FLOAT && defined(__AVX2__) && BITS == 32
         nans |= (Vector)_mm256_cmp_ps((__m256)x, (__m256)y, _CMP_UNORD_Q);
-#elif IS_FLOAT
+#elif IS_ANY_FLOAT
         nans |= nan_lanes(x) | nan_lanes(y);
 #endif
     }
@@ -66,11 +69,13 @@ BALE_INLINE bool survey(source *run) {
     return any_lane(nans) != 0;
 }
 
-#if IS_FLOAT
+#if IS_ANY_FLOAT
 /* One bit per lane of a comparison's result. */
 BALE_INLINE uint32_t lane_mask(Vector x) {
 #if defined(__AVX2__) && BITS == 32
     return (uint32_t)_mm256_movemask_ps((__m256)x);
+#elif defined(__AVX2__) && BITS == 16
+    return _pext_u32((uint32_t)_mm256_movemask_epi8((__m256i)x), 0x55555555);
 #elif defined(__AVX2__)
     return (uint32_t)_mm256_movemask_pd((__m256d)x);
 #else
@@ -130,15 +135,17 @@ static void close_gaps(keyed *out, const source *run) {
         } else if (gaps) {
             UNROLLED
             for (int i = 0; i < GROUP; i++) {
-                const Lane keep = (Lane)(gaps >> i & 1) - 1;
-                keys[i] = last = (keys[i] & keep) | (last & ~keep);
+                const Lane keep = (Lane)((Lane)(gaps >> i & 1) - 1);
+                keys[i] = last = (Lane)((keys[i] & keep) | (last & ~keep));
             }
         } else {
             last = keys[GROUP - 1];
         }
     }
 }
+#endif
 
+#if IS_FLOAT
 /* The lanes whose value does not come back exactly from its key, or is too large for ROUNDER. That
  * includes NaN, whose bits CPUs treat differently. */
 BALE_INLINE uint32_t to_decimal(Vector *key, Vector x, unsigned map, unsigned exponent) {
@@ -239,7 +246,7 @@ static void map_bits(keyed *out, const source *run) {
     Lane *keys = keys_of(out);
     out->parameter = (unsigned)shift;
     out->patch_count = 0;
-    if (IS_FLOAT && run->ones & run->zeros & TOP_BIT) {
+    if (IS_ANY_FLOAT && run->ones & run->zeros & TOP_BIT) {
         /* With the sign as the lowest bit, small values of either sign are neighbours. */
         out->map = MAP_ROTATED;
         out->offset = 0;
@@ -254,7 +261,7 @@ static void map_bits(keyed *out, const source *run) {
         for (size_t at = 0; at < count; at += PER_VECTOR)
             store(keys + at, shift_down(load(values + at) ^ flip, shift));
     }
-#if IS_FLOAT
+#if IS_ANY_FLOAT
     close_gaps(out, run);
 #endif
 }

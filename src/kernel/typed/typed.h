@@ -1,5 +1,6 @@
 /* What the files of this folder share. Each is compiled once per instruction set and type, with
- * ISA, TYPE (such as int16), BITS, IS_BOOL, IS_SIGNED and IS_FLOAT defined. */
+ * ISA, TYPE (such as int16), BITS, and whether it IS_BOOL, IS_SIGNED, IS_FLOAT, IS_HALF, IS_BFLOAT
+ * or IS_COMPLEX. A half is only its bits, and the BITS of a complex number are those of a part. */
 #ifndef BALE_KERNEL_TYPED_TYPED_H
 #define BALE_KERNEL_TYPED_TYPED_H
 
@@ -19,6 +20,14 @@ typedef float T;
 #define LIBM(name) name##f
 #elif IS_FLOAT
 typedef double T;
+#define LIBM(name) name
+#elif IS_COMPLEX && BITS == 32
+typedef float Part;
+typedef _Complex float T;
+#define LIBM(name) name##f
+#elif IS_COMPLEX
+typedef double Part;
+typedef _Complex double T;
 #define LIBM(name) name
 #elif IS_SIGNED
 typedef S T;
