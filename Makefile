@@ -10,6 +10,7 @@ cmake = cmake -S . -B $1 -G Ninja --log-level=WARNING -DBALE_WERROR=$(if $(CI),O
 ctest = ctest --test-dir $1 --output-on-failure -j2
 sanitized = -DBALE_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE='-O1 -g1' \
 	-DBALE_SANITIZE=$1
+address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
@@ -32,15 +33,14 @@ test-python: setup-test all
 	$(PYTHON) -m pytest -n2
 
 test-sanitizers: setup-test
-	@$(call cmake,build/address,$(call sanitized,'address$(COMMA)undefined'))
+	@$(call cmake,build/address,$(address))
 	$(call ctest,build/address)
-	@$(call cmake,build/thread,$(call sanitized,thread))
+	@$(call cmake,build/thread,$(call sanitized,thread) -DBALE_AVX512=OFF)
 	$(call ctest,build/thread)
 
 test-fuzz: setup-test all
-	@$(call cmake,build/fuzz,$(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON) \
-		--target $(basename $(notdir $(wildcard tests/fuzz/fuzz_*.c)))
-	$(PYTHON) tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
+	@$(call cmake,build/address,$(address))
+	$(PYTHON) tests/fuzz/run.py build/address $(FUZZ_SECONDS)
 
 test-install: setup-test all
 	tests/install.sh

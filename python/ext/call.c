@@ -24,7 +24,9 @@ static bool to_argument(bale_argument *argument, PyObject *object) {
     const Py_ssize_t count = PyTuple_Size(object);
     bale_argument *items = PyMem_Calloc((size_t)count, sizeof *items);
     *argument = (bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = count};
-    bool valid = items || PyErr_NoMemory();
+    bool valid = items != NULL;
+    if (!valid)
+        PyErr_NoMemory();
     for (Py_ssize_t i = 0; valid && i < count; i++)
         valid = to_argument(&items[i], PyTuple_GetItem(object, i));
     return valid;

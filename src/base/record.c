@@ -24,7 +24,7 @@ const bale_field *bale_find_field(const bale_dtype *dtype, const char *name) {
 
 static int nesting_of(const bale_dtype *dtype) {
     int deepest = 0;
-    for (int i = 0; i < dtype->field_count; i++)
+    for (int i = 0; dtype->fields && i < dtype->field_count; i++)
         deepest = (int)bale_max(deepest, 1 + nesting_of(dtype->fields[i].dtype));
     return deepest;
 }

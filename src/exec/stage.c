@@ -108,11 +108,13 @@ static bale_status add_output(group *self, int index, bale_array *node, const vo
 
 /* Whether computing `node` needs no step from `at` on, and reads something that the leader does. */
 static bool goes_with(const group *self, const bale_array *node, int64_t at) {
+    if (self->count == 0 || self->count == BALE_MAX_ROOTS)
+        return false;
     const bale_schedule *schedule = self->job->schedule;
     const bale_step *step = bale_step_of(schedule, node),
                     *leader = bale_step_of(schedule, self->members->root);
-    return self->count < BALE_MAX_ROOTS && step->last_staged < at &&
-           (step->reads & leader->reads) && bale_shape_equal(&node->shape, &leader->node->shape);
+    return step->last_staged < at && (step->reads & leader->reads) &&
+           bale_shape_equal(&node->shape, &leader->node->shape);
 }
 
 static bool is_whole(const bale_output *output) {

@@ -20,8 +20,8 @@ static bale_status prepare(bale_pass *pass, int workers, int slots) {
     BALE_TRY(BALE_NEW(self->shared, job->context, self->shared_bytes + BALE_CARVING, job->error));
     BALE_TRY(BALE_NEW(self->slots, job->context, slots * self->slot_bytes, job->error));
     BALE_TRY(BALE_NEW(self->hands, job->context, workers, job->error));
-    while (self->hand_count < workers)
-        BALE_TRY(BALE_NEW(self->hands[self->hand_count++].scratch, job->context,
+    for (; self->hand_count < workers; self->hand_count++)
+        BALE_TRY(BALE_NEW(self->hands[self->hand_count].scratch, job->context,
                           self->scratch_bytes + BALE_CARVING, job->error));
     return BALE_OK;
 }

@@ -113,7 +113,7 @@ bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *ta
         uint8_t *place = (uint8_t *)target + done * size;
         const void *run = NULL;
         BALE_TRY(bale_worker_next(&run, worker, count, place));
-        if (run != place)
+        if (run && run != place)
             memcpy(place, run, (size_t)(count * size));
     }
     return BALE_OK;

@@ -148,7 +148,7 @@ static bale_status apply_as(bale_array **result, bale_op op, bale_array *const *
     for (int i = 0; i < bale_op_arity(op); i++)
         inputs[i] =
             bale_build_cast(&in, operands[i], scales && i ? bale_working_dtype(type) : type);
-    if (op == BALE_OP_power && bale_build_ok(&in))
+    if (op == BALE_OP_power && inputs[1] && bale_build_ok(&in))
         bale_build_note(&in, simplify_power(&op, inputs[1], error));
     return bale_build_finish(result, &in,
                              is_modulus

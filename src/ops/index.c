@@ -121,8 +121,9 @@ bool bale_parse_key(bale_builder *in, bale_parsed_key *parsed, bale_array *array
     *parsed = (bale_parsed_key){.orthogonal = orthogonal};
     for (int i = 0; i < count; i++) {
         if (key[i].type == BALE_INDEX_ARRAY && !key[i].array)
-            BALE_REFUSE(in, BALE_ERROR_VALUE, "the array of index %d is null", i);
-        spare -= bale_build_ok(in) ? axes_taken(&key[i]) : 0;
+            return bale_build_note(
+                in, BALE_FAIL(in->error, BALE_ERROR_VALUE, "the array of index %d is null", i));
+        spare -= axes_taken(&key[i]);
     }
     for (int i = 0, after = -1; i < count && bale_build_ok(in); i++) {
         const bool own = key[i].type == BALE_INDEX_ARRAY;

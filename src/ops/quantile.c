@@ -183,11 +183,10 @@ static bale_array *by_keys(bale_builder *in, bale_array *array, const bale_reduc
                            skips_nans,       array->dtype,  .count = 1};
     bool picks = false;
     const double *q =
-        scale == BALE_MEDIAN ? &(double){0.5} : read_quantiles(in, &model, &picks, request, scale);
-    bale_extents shape = scale == BALE_MEDIAN ? (bale_extents){0} : request->q->shape;
+        request->q ? read_quantiles(in, &model, &picks, request, scale) : &(double){0.5};
+    bale_extents shape = request->q ? request->q->shape : (bale_extents){0};
     const bale_extents kept = bale_shape_reduced(&array->shape, request->axes);
-    if (scale != BALE_MEDIAN &&
-        bale_volume_on(kept.ndim, array->shape.length, request->axes) == 0) {
+    if (request->q && bale_volume_on(kept.ndim, array->shape.length, request->axes) == 0) {
         if (!skips_nans)
             return BALE_REFUSE(in, BALE_ERROR_INDEX,
                                "an axis of the shape %s is empty, so it has no quantile",

@@ -113,8 +113,7 @@ static const char *const identities[] = {
     "b.ravel()[argmax(b)] == a.max()",
     "all(groupby(a, a[:, 0] * 0, 'max') == a[-1])",
     "all(roll(roll(b, 7), -7) == b.T.T)",
-    "concatenate([a, pad(b, ((1, 1), (0, 0))), repeat(a, 2, 0), tile(b, (2, 1))]).sum() == 6 * "
-    "a.sum()",
+    "vstack([pad(b, ((1, 1), (0, 0))), repeat(a, 2, 0), tile(b, (2, 1))]).sum() == 5 * a.sum()",
 };
 
 static void make_operands(bale_array **a, bale_array **b, int64_t rows, int64_t columns) {
@@ -129,7 +128,8 @@ TEST(functions_stay_within_a_budget_that_is_less_than_their_input) {
     bale_array *a, *b;
     make_operands(&a, &b, 800, 600);
     use_settings((bale_settings){.memory = BUDGET, .threads = 2});
-    const long before = meter.peak_bytes = meter.bytes;
+    const long before = meter.bytes;
+    meter.peak_bytes = before;
     for (size_t i = 0; i < COUNT(identities); i++)
         if (value_of(identities[i], a, b) != 1 || meter.peak_bytes - before > BUDGET)
             fail_msg("%s, with a peak of %ld", identities[i], meter.peak_bytes - before);

@@ -111,7 +111,7 @@ bale_status bale_call_for_one(bale_array **result, const char *name, bale_array 
     memcpy(arguments + 1, others, (size_t)count * sizeof *others);
     bale_results results;
     BALE_TRY(bale_call(&results, array->context, name, arguments, count + 1, error));
-    *result = bale_retain(results.arrays[0]);
+    *result = results.count ? bale_retain(results.arrays[0]) : NULL;
     bale_results_release(&results);
     return BALE_OK;
 }

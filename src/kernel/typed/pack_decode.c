@@ -184,7 +184,7 @@ BALE_INLINE void fill_holes(Lane *out, const uint8_t *holes, size_t groups) {
     }
     Vector lane_bit = {0};
     for (int i = 0; i < PER_VECTOR; i++)
-        lane_bit[i] = (Lane)(1U << i);
+        lane_bit[i] = (Lane)(UINT64_C(1) << i);
     const uint8_t *masks = holes + 8;
     for (uint64_t mixed = bale_load_le(holes + 4, 4) & present; mixed; mixed &= mixed - 1) {
         Lane *group = out + (size_t)__builtin_ctzll(mixed) * GROUP;
