@@ -53,6 +53,8 @@ bench: setup-bench all
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py
+	$(PYTHON) bench/climatology.py
+	$(PYTHON) bench/clusters.py
 
 lint: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)

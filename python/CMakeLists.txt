@@ -15,10 +15,18 @@ if(SKBUILD)
   install(TARGETS _core DESTINATION bale)
 else()
   # The package is importable from the build folder, and follows edits to its sources.
-  file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bale/*.py)
-  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bale)
+  file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bale/*.py)
   foreach(module ${modules})
+    cmake_path(GET module PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
          SYMBOLIC)
   endforeach()
+  # xarray finds it there too.
+  file(READ ../pyproject.toml project)
+  string(REGEX MATCHALL "entry-points\\.\"[^\"]+\".\n[^\n]+" points "${project}")
+  string(REGEX REPLACE "entry-points\\.\"([^\"]+)\".\n([^\"]+)\"([^\"]+)\";?" "[\\1]\n\\2\\3\n" points
+                       "${points}")
+  file(CONFIGURE OUTPUT bale.dist-info/entry_points.txt CONTENT "${points}")
+  file(CONFIGURE OUTPUT bale.dist-info/METADATA CONTENT "Name: bale\nVersion: ${PROJECT_VERSION}\n")
 endif()

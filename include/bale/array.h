@@ -50,6 +50,8 @@ typedef struct bale_info {
     const char *const *parts; /* the names that the function "part" takes */
     int part_count;
     int64_t entries; /* the values that it stores */
+    bool has_fill;
+    uint8_t fill[16]; /* the element that is a Zarr array's fill value */
     uint64_t reserved[4];
 } bale_info;
 

@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Callable as _Callable
+from importlib.util import find_spec as _find_spec
 from typing import Any as _Any
 
 from ml_dtypes import bfloat16
@@ -34,7 +35,7 @@ from numpy import (
     uint64,
 )
 
-from . import _functions, _protocols, ragged, random
+from . import _functions, _protocols, lib, ragged, random
 from ._array import Array
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage
@@ -57,6 +58,7 @@ from ._creation import (
     zeros,
     zeros_like,
 )
+from ._dask import from_dask, to_dask
 from ._dtypes import __array_namespace_info__, can_cast, finfo, iinfo, result_type
 from ._expression import Expression, evaluate, prepare
 from ._files import from_bytes, load, open, open_many, remove, save, to_bytes
@@ -64,6 +66,9 @@ from ._functions import astype, compute, copy, divmod, explain, ndim, rechunk, s
 from ._groups import Group, open_group
 from ._plan import Plan
 from ._proxy import proxy
+
+if _find_spec("threadpoolctl"):
+    from . import _threadpoolctl
 
 __array_api_version__ = _protocols.API_VERSIONS[-1]
 

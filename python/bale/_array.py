@@ -4,19 +4,21 @@ import datetime
 import itertools
 import operator
 import os
+import uuid
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core
+from . import _core, _display, _xarray_chunks
 from ._blocks import Blocks, Visit
 from ._changes import Changes
 from ._kinds import Kinds
 from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
+from ._recipes import is_live, make, recipe_of, trace
 from ._spelling import from_dtype, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 
@@ -92,6 +94,8 @@ class Array(Kinds, Operators, Changes, Protocols):
         facts = self._handle.describe()
         del facts["flags"]
         facts |= facts.pop("composite") or {}
+        if facts["fill_value"] is not None:
+            facts["fill_value"] = np.frombuffer(facts["fill_value"], self.dtype, 1)[0]
         facts["path"] = facts["path"] and os.fsdecode(facts["path"])
         for name, value in facts.pop("settings").items():
             facts[name] = None if type(value) in (int, float) and not value else value
@@ -110,6 +114,8 @@ class Array(Kinds, Operators, Changes, Protocols):
 
     @property
     def chunks(self) -> tuple[int, ...] | None:
+        if _xarray_chunks.is_asking():
+            return _xarray_chunks.answer(self.shape)
         chunks: tuple[int, ...] | None = self.info["chunks"]
         return chunks
 
@@ -150,10 +156,23 @@ class Array(Kinds, Operators, Changes, Protocols):
         return self.copy()
 
     def __deepcopy__(self, memo: object) -> "Array":
-        return self.copy()
+        """What comes from files stays there until it is changed; xarray makes many such copies."""
+        if not recipe_of(self):
+            return self.copy()
+        clone = self.astype(self.dtype)
+        clone.attrs.update(self.attrs)
+        return clone
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (_core.to_bytes(self._handle, Storage(codec="same")),)
+        """An open array, or a view of one, travels as its path. Any other does so compressed."""
+        if is_live(self):
+            return make, (self._made,)
+        storage = Storage(codec="same" if self.flags.compressed else "pack")
+        return _unpickle, (_core.to_bytes(self._handle, storage),)
+
+    def __dask_tokenize__(self) -> str:
+        """It can change, so no two tokens are alike. Dask would compute it to make one."""
+        return uuid.uuid4().hex
 
     def snapshot(self) -> "Array":
         """The array as it is now, read-only. It copies nothing, and later commits do not show."""
@@ -203,13 +222,19 @@ class Array(Kinds, Operators, Changes, Protocols):
     def _operate(self, name: str, *operands: object) -> Self:
         if not all(map(self._takes, operands)):
             return NotImplemented  # type: ignore[no-any-return]
-        return type(self)(_core.apply(name, *map(to_operand, operands)))
+        result = type(self)(_core.apply(name, *map(to_operand, operands)))
+        trace(result, call, (name, *operands), view=False)
+        return result
 
     def __getitem__(self, key: Any) -> "Array":
         if isinstance(key, str):
             field: Array = call("field", self, key)
             return field
-        return Array(_core.slice(self._handle, _to_key(key)))
+        plain = _to_key(key)
+        result = Array(_core.slice(self._handle, plain), None)
+        if self._made is not None and result.shape:
+            trace(result, operator.getitem, (self, key), view=plain is key or None)
+        return result
 
     def __setitem__(self, key: Any, values: Any) -> None:
         if isinstance(key, str):
@@ -283,11 +308,14 @@ class Array(Kinds, Operators, Changes, Protocols):
         return str(np.asarray(self)) if small and self.kind != "ragged" else repr(self)
 
     def __repr__(self) -> str:
-        info = self.info
-        text = f"<bale.Array {info['kind']} shape={self.shape} dtype={self.dtype}"
-        if info["codec"]:
-            text += f" chunks={info['chunks']} codec={info['codec']} ratio={info['ratio'] or 1:.3g}"
-        return text + ">"
+        return _display.as_text(self.info)
+
+    def _repr_html_(self) -> str:
+        return _display.as_html(self.info)
+
+    def _repr_inline_(self, width: int) -> str:
+        """In the listing of an xarray Dataset."""
+        return f"<bale.Array {self.kind}>"[:width]
 
 
 class Orthogonal:
@@ -295,7 +323,7 @@ class Orthogonal:
         self._array = array
 
     def __getitem__(self, key: Any) -> Array:
-        return Array(_core.slice(self._array._handle, _to_key(key), True))
+        return _select(self._array, key)
 
     def __setitem__(self, key: Any, values: Any) -> None:
         _core.assign(self._array._handle, _to_key(key), self._array._source(values), True)
@@ -320,6 +348,12 @@ def from_rows(rows: Any, dtype: DTypeLike | None) -> Array:
     lengths = np.fromiter(map(len, arrays), np.int64, len(arrays))
     ragged: Array = call("ragged_array", np.concatenate(filled), lengths=lengths)
     return ragged
+
+
+def _select(array: Array, key: Any) -> Array:
+    result = Array(_core.slice(array._handle, _to_key(key), True))
+    trace(result, _select, (array, key))
+    return result
 
 
 def _unpickle(frame: bytes) -> Array:
@@ -398,7 +432,9 @@ def call(name: str, /, *arguments: Any, out: Any = None, **keywords: Any) -> Any
     values = tuple(map(_to_argument, (*arguments, *keywords.values())))
     handles = _core.call(name, values, tuple(keywords))
     if not isinstance(handles, tuple):
-        return deliver(Array(handles).copy(**storage) if storage else Array(handles), out)
+        result = Array(handles)
+        trace(result, call, (name, *arguments), keywords)
+        return deliver(result.copy(**storage) if storage else result, out)
     if storage or out is not None:
         raise TypeError(f"{name} gives several arrays, so it takes no `out` and no storage")
     return tuple(map(Array, handles))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from . import _core
 from ._attributes import Attributes
 from ._blocks import Blocks, writing
+from ._recipes import untraced
 from ._storage import ShapeLike, to_shape
 
 T = TypeVar("T", bound="Changes")
@@ -76,7 +77,8 @@ class Changes:
         """Makes this thread's changes one commit, or none if an exception ends the block."""
         _core.begin(self._handle)
         try:
-            yield self
+            with untraced(self):  # the file lacks what is not committed
+                yield self
         except BaseException:
             _core.rollback(self._handle)
             raise

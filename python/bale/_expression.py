@@ -4,6 +4,7 @@ from typing import Any
 
 from . import _core
 from ._array import Array, to_operand
+from ._recipes import trace
 
 
 class Expression:
@@ -17,7 +18,12 @@ class Expression:
 
     def __call__(self, /, **operands: Any) -> Array:
         pairs = tuple((name, to_operand(value)) for name, value in operands.items())
-        return Array(_core.bind(self._parsed, pairs))
+        result = Array(_core.bind(self._parsed, pairs))
+        trace(result, evaluate, (self.text,), operands, view=False)
+        return result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (self.text,)
 
     def __repr__(self) -> str:
         return f"bale.prepare({self.text!r})"

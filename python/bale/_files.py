@@ -1,6 +1,7 @@
 """Arrays in files, on servers, and in frames of bytes."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
@@ -9,6 +10,7 @@ from ._array import Array, to_handle
 from ._creation import asarray
 from ._groups import Group
 from ._opening import OpenKeywords, to_opening
+from ._recipes import Recipe, absolute
 from ._storage import Encoding, Path, to_path, to_storage
 
 
@@ -20,7 +22,8 @@ def open(
     Its format is known by its content. `name` picks an array in a group. A file of bare elements
     needs `dtype` and `shape`.
     """
-    return Array(_core.open(to_path(path), to_opening(mode, name, **keywords)))
+    handle = _core.open(to_path(path), to_opening(mode, name, **keywords))
+    return Array(handle, Recipe("file", open, (absolute(to_path(path)), mode, name), {**keywords}))
 
 
 def open_many(
@@ -36,8 +39,13 @@ def open_many(
     A list keeps its order. The matches of a pattern such as "day*.nc" come in natural order.
     """
     listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
-    text = b"".join(to_path(path) + b"\0" for path in listed)
-    return Array(_core.open_many(text, axis, stack, to_opening("r", name, **keywords)))
+    encoded = [to_path(path) for path in listed]
+    text = b"".join(path + b"\0" for path in encoded)
+    handle = _core.open_many(text, axis, stack, to_opening("r", name, **keywords))
+    arguments = [*map(absolute, encoded)], axis
+    return Array(
+        handle, Recipe("file", open_many, arguments, dict(keywords, stack=stack, name=name))
+    )
 
 
 def load(path: Path, name: str | None = None, **storage: Unpack[Encoding]) -> Array:
@@ -49,9 +57,14 @@ def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
     """Streams `x` into a new file, in the format that the extension names.
 
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
-    A group, or a mapping of names to arrays, makes a Zarr group.
+    A group, an xarray Dataset, or a mapping of names to arrays, makes a Zarr group.
     """
-    if isinstance(x, Mapping):
+    xarray = sys.modules.get("xarray")
+    if xarray and isinstance(x, xarray.Dataset | xarray.DataArray | xarray.DataTree):
+        from .xarray._saving import save_labelled
+
+        save_labelled(path, x, storage)
+    elif isinstance(x, Mapping):
         (x if isinstance(x, Group) else Group(x)).save(path, **storage)
     else:
         asarray(x, path=to_path(path), **storage)

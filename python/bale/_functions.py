@@ -12,6 +12,7 @@ from . import _core
 from ._array import Array, call, deliver, to_operand
 from ._methods import ROUTINES, described
 from ._plan import Plan, with_storage
+from ._recipes import trace
 from ._storage import ShapeLike, StorageKeywords
 
 
@@ -39,6 +40,7 @@ def _elementwise(name: str, arity: int) -> Callable[..., Any]:
         if dtype is not None:
             operands = tuple(call("astype", x, dtype) for x in operands)
         result = Array(_core.apply(name, *map(to_operand, operands)))
+        trace(result, call, (name, *operands), view=False)
         if where is not True:
             result = call("where", where, result, False if out is None else out)
         return deliver(result, out)

@@ -1,6 +1,7 @@
 """Groups of named arrays."""
 
 import json
+import operator
 import os
 import warnings
 from collections.abc import Iterator, Mapping
@@ -12,6 +13,7 @@ import numpy as np
 from . import _core
 from ._array import Array, to_handle
 from ._opening import OpenKeywords, to_opening
+from ._recipes import Recipe, absolute, make
 from ._storage import Encoding, Path, to_path, to_storage
 
 
@@ -38,15 +40,20 @@ class Group(Mapping[str, "Array | Group"]):
     `bale.open_group` gives that of a file. This makes one to save, from arrays and mappings.
     """
 
+    _made: Recipe | None = None
+
     def __init__(self, members: Mapping[str, Any], attrs: Mapping[str, Any] | None = None) -> None:
         self._handle = _core.new_group()
         _fill(self._handle, "", members, attrs or {})
 
     @classmethod
-    def _of(cls, handle: object) -> "Group":
+    def _of(cls, handle: object, made: Recipe | None) -> "Group":
         group = cls.__new__(cls)
-        group._handle = handle
+        group._handle, group._made = handle, made
         return group
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (make, (self._made,)) if self._made else (Group, (dict(self), dict(self.attrs)))
 
     @property
     def format(self) -> str:
@@ -62,7 +69,8 @@ class Group(Mapping[str, "Array | Group"]):
 
     def __getitem__(self, name: str) -> "Array | Group":
         member = _core.group_get(self._handle, os.fsencode(name))
-        return Array(member) if isinstance(member, _core.Handle) else self._of(member)
+        made = self._made and Recipe("file", operator.getitem, (self._made, name))
+        return Array(member, made) if isinstance(member, _core.Handle) else self._of(member, made)
 
     def __contains__(self, name: object) -> bool:
         return any(name == path.rstrip("/") for path in self.walk())
@@ -90,8 +98,17 @@ class Group(Mapping[str, "Array | Group"]):
             warnings.warn(f"skipped: {cause.decode(errors='replace')}", stacklevel=2)
 
 
+def open_any(path: Path, name: str | None, **keywords: Any) -> "Array | Group":
+    """Whichever of the two it is."""
+    handle = _core.open_group(to_path(path), to_opening("r", name, **keywords), True)
+    made = Recipe("file", open_any, (absolute(to_path(path)), name), keywords)
+    return Array(handle, made) if isinstance(handle, _core.Handle) else Group._of(handle, made)
+
+
 def open_group(
     path: Path, mode: str = "r", name: str | None = None, **keywords: Unpack[OpenKeywords]
 ) -> Group:
     """Opens a Zarr group, or a NetCDF, HDF5, .npz or safetensors file; `name` is a group in it."""
-    return Group._of(_core.open_group(to_path(path), to_opening(mode, name, **keywords)))
+    handle = _core.open_group(to_path(path), to_opening(mode, name, **keywords), False)
+    arguments = absolute(to_path(path)), mode, name
+    return Group._of(handle, Recipe("file", open_group, arguments, {**keywords}))

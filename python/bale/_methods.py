@@ -1,9 +1,10 @@
 """The methods that are functions of the library's table, with the array as first argument."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from . import _core
+from ._recipes import Recipe, Traced
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -27,13 +28,13 @@ def _method(name: str) -> Callable[..., "Array"]:
     return described(method, name, *ROUTINES[name])
 
 
-class Methods:
-    __slots__ = ("_handle",)
+class Methods(Traced):
+    __slots__ = ("_handle", "_made")
 
-    def __init__(self, handle: _core.Handle) -> None:
+    def __init__(self, handle: _core.Handle, made: Recipe | Literal[False] | None = False) -> None:
         if not isinstance(handle, _core.Handle):
             raise TypeError("arrays are made by bale.asarray, bale.open and the like")
-        self._handle = handle
+        self._handle, self._made = handle, made
 
     def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         raise NotImplementedError

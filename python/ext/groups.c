@@ -27,13 +27,16 @@ static PyObject *open_group(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path;
     opening how;
-    if (!PyArg_ParseTuple(arguments, "yO&", &path, to_opening, &how))
+    int or_array;
+    if (!PyArg_ParseTuple(arguments, "yO&p", &path, to_opening, &how, &or_array))
         return NULL;
     bale_error error;
     bale_status status;
     bale_group *group;
-    WITHOUT_GIL(status = bale_open_any(NULL, &group, context, path, &how.options, &error));
-    return member_or_raise(status, NULL, group, &error);
+    bale_array *array = NULL;
+    WITHOUT_GIL(status = bale_open_any(or_array ? &array : NULL, &group, context, path,
+                                       &how.options, &error));
+    return member_or_raise(status, array, group, &error);
 }
 
 static PyObject *new_group(PyObject *module, PyObject *unused) {

@@ -2,6 +2,9 @@
 
 PyMODINIT_FUNC PyInit__core(void);
 
+/* By this threadpoolctl tells the module from others of its name. */
+Py_EXPORTED_SYMBOL const char bale_python_module = 1;
+
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bale._core", .m_size = -1};
     PyObject *module = PyModule_Create(&definition);

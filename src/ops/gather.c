@@ -138,6 +138,14 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
 
 static const bale_kind gather_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
 
+int bale_taken_axis(const bale_array *node) {
+    const bale_gather *self = (const bale_gather *)node;
+    const bool in_place = node->kind == &gather_kind && node->input_count == 2 &&
+                          node->inputs[0]->shape.ndim == node->shape.ndim &&
+                          self->points == self->indexed;
+    return in_place ? __builtin_ctz(self->indexed) : -1;
+}
+
 bale_array *bale_build_gather(bale_builder *in, const bale_selection *selection) {
     bale_array *inputs[BALE_MAX_DIMS + 1] = {selection->array};
     const bale_extents *shape = &selection->shape;

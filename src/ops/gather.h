@@ -12,6 +12,9 @@ typedef struct bale_gather {
     bale_axes points;           /* the result's axes that the indices span */
 } bale_gather;
 
+/* The axis along which the node takes layers by a 1-D index; -1 if it is anything else. */
+int bale_taken_axis(const bale_array *node);
+
 /* Completes a relay whose supplies are arranged. */
 void bale_gather_reader(bale_relay *relay);
 extern const size_t bale_gather_relay_size;

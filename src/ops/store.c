@@ -16,29 +16,41 @@ static const bale_encoding *encoding_of(const bale_array *array) {
 }
 
 /* Whether the values are a concatenation of arrays whose blocks line up with the variable's, and
- * that fill its chunks well enough to be written one by one. Their blocks are then copied. */
-static bool is_made_of_blocks(bale_array *variable, const bale_array *values) {
-    const bale_layout *layout = bale_variable_pending(variable)->version->layout;
-    const int axis = bale_joined_axis(values);
+ * that fill its chunks well enough to be written one by one, or of such concatenations. Their
+ * blocks are then copied. */
+static bool is_made_of_blocks(const bale_layout *layout, const bale_array *values, int depth) {
+    const bale_chunked *stored = bale_as_chunked(values);
+    const int axis = depth < BALE_MAX_DIMS ? bale_joined_axis(values) : -1;
+    if (stored)
+        return memcmp(stored->layout.block, layout->block, sizeof layout->block) == 0;
     for (int i = 0; axis >= 0 && i < values->input_count; i++) {
-        const bale_chunked *part = bale_as_chunked(values->inputs[i]);
         const int64_t length = values->inputs[i]->shape.length[axis];
-        if (!part || memcmp(part->layout.block, layout->block, sizeof layout->block) != 0 ||
-            (i < values->input_count - 1 &&
-             (length % layout->block[axis] || 2 * length < layout->chunk[axis])))
+        const bool whole = length % layout->chunk[axis] == 0 ||
+                           (length % layout->block[axis] == 0 && 2 * length >= layout->chunk[axis]);
+        if (!is_made_of_blocks(layout, values->inputs[i], depth + 1) ||
+            (i < values->input_count - 1 && !whole))
             return false;
     }
     return axis >= 0;
 }
 
-static bale_status write_all(bale_array *variable, bale_array *values, bale_error *error) {
-    if (!is_made_of_blocks(variable, values))
-        return bale_write_box(variable, NULL, values, error);
+static bale_status write_parts(bale_array *variable, const int64_t *origin, bale_array *values,
+                               bale_error *error) {
     const int axis = bale_joined_axis(values);
-    int64_t start[BALE_MAX_DIMS] = {0};
+    if (axis < 0)
+        return bale_write_box(variable, origin, values, error);
+    int64_t start[BALE_MAX_DIMS];
+    memcpy(start, origin, sizeof start);
     for (int i = 0; i < values->input_count; start[axis] += values->inputs[i++]->shape.length[axis])
-        BALE_TRY(bale_write_box(variable, start, values->inputs[i], error));
+        BALE_TRY(write_parts(variable, start, values->inputs[i], error));
     return BALE_OK;
+}
+
+static bale_status write_all(bale_array *variable, bale_array *values, bale_error *error) {
+    const bale_layout *layout = bale_variable_pending(variable)->version->layout;
+    return bale_joined_axis(values) >= 0 && is_made_of_blocks(layout, values, 0)
+               ? write_parts(variable, (int64_t[BALE_MAX_DIMS]){0}, values, error)
+               : bale_write_box(variable, NULL, values, error);
 }
 
 bale_status bale_store_begin(bale_array **variable, const bale_array *model,

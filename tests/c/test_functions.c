@@ -37,6 +37,12 @@ TEST(index_arrays_and_masks_assign) {
     HOLDS(a, 0, 1, 9, 3, -1, 7);
 }
 
+TEST(sums_of_products_and_windows) {
+    bale_array *a = counting(BALE_INT32, SHAPE(2, 3), NULL);
+    HOLDS(evaluated("einsum('ij,kj->ik', a, a)", a, NULL), 5, 14, 14, 50);
+    HOLDS(evaluated("sliding_window_view(a, 2, axis=1)", a, NULL), 0, 1, 1, 2, 3, 4, 4, 5);
+}
+
 TEST(views_compose_and_write_through) {
     bale_array *a = counting(BALE_INT32, SHAPE(6), NULL), *matrix, *turned, *flat;
     OK(bale_reshape(&matrix, a, SHAPE(-1, 3), &error));
@@ -176,7 +182,8 @@ TEST(so_is_a_failure_of_the_temporary_files) {
 
 RUN_TESTS(CASE(index_arrays_and_masks_select), CASE(index_arrays_and_masks_assign),
           CASE(views_compose_and_write_through), CASE(arrays_join),
-          CASE(functions_are_called_by_name), CASE(groups_are_reduced_in_the_order_of_their_labels),
+          CASE(sums_of_products_and_windows), CASE(functions_are_called_by_name),
+          CASE(groups_are_reduced_in_the_order_of_their_labels),
           CASE(results_share_a_pass_that_is_explained_first),
           CASE(functions_stay_within_a_budget_that_is_less_than_their_input),
           CASE(each_failed_allocation_is_reported_and_leaks_nothing),

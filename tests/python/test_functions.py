@@ -1,6 +1,7 @@
 """The functions of the library's table. Each call is made on NumPy's array and on bale's."""
 
 import inspect
+import itertools
 from operator import attrgetter
 
 import bale
@@ -15,6 +16,8 @@ from support import (
     assert_same,
     budgets,
     holders,
+    layouts,
+    outcome,
     random_values,
     seeds,
     shapes,
@@ -125,3 +128,76 @@ def test_every_routine_has_a_signature_and_names_a_wrong_argument():
         assert list(inspect.signature(function).parameters), name
         with pytest.raises(TypeError, match=f"{name}: it has no parameter 'colour'"):
             bale._array.call(name, *[1] * (signature[0] != "*"), colour=1)
+
+
+@pytest.mark.parametrize(
+    "subscripts",
+    [
+        *[
+            "ijk,k,jk->ji",
+            "ijk,k,jk",
+            "...k,k,...k->...",
+            "i...,k,jk->...i",
+            "Bak,k,ak",
+            "ijk,l,mn->",
+        ],
+        *["i j k , k, jk -> k", "ijk,k", "ijk,k,jk,", "ij,k,jk", "ijk,k,jk->z", "ijk,j,jk"],
+        *["...k,k,jk->k", "ijk,k,jk->ii", "ij1,k,jk", "ijk,k,jk->i,j", "......k,k,jk", "ijk,k,jk-"],
+    ],
+)
+@pytest.mark.parametrize("dtypes", ["? ? ?", "i1 u1 f4", "i2 i2 ?"])
+def test_einsum_is_numpys(rng, subscripts, dtypes):
+    shapes = zip([(2, 3, 4), 4, (3, 4)], dtypes.split(), strict=True)
+    operands = [rng.integers(0, 9, shape).astype(dtype) for shape, dtype in shapes]
+    expected = outcome(np.einsum, subscripts, *operands)
+    actual = outcome(np.einsum, subscripts, *map(bale.asarray, operands))
+    assert_same_outcome(actual, expected)
+
+
+@pytest.mark.parametrize(
+    "arguments", [(3, 0), (5, -1), ((2, 3),), ((2, 2), (1, 1)), (5, 0), (2,), (2, 2), (-1, 0)]
+)
+def test_sliding_windows_are_numpys(arguments):
+    values = np.arange(20).reshape(4, 5)
+    expected = outcome(np.lib.stride_tricks.sliding_window_view, values, *arguments)
+    actual = outcome(bale.lib.stride_tricks.sliding_window_view, values, *arguments)
+    assert_same_outcome(actual, expected)
+
+
+def assert_same_outcome(actual, expected):
+    if isinstance(expected, type):
+        assert actual is expected
+    else:
+        assert_same(actual, expected)
+
+
+@given(seeds, st.sampled_from(["turns", "runs", "steps", "any"]), st.integers(0, 2), st.data())
+@settings(max_examples=150)
+def test_a_stack_of_reductions_of_groups_is_numpys(rng, grouping, axis, data):
+    formulas = [
+        lambda x: np.nanmean(x, axis),
+        lambda x: np.nanstd(x * 2, axis) + other[:1, :1],
+        lambda x: np.sum(np.where(x > other[0, 0], np.zeros_like(x), x), axis).T[::-1],
+        lambda x: np.max(
+            x.T[::-1] - np.nanmin(x, axis, keepdims=True).T, (2 - axis, (1 - axis) % 3)
+        ),
+        lambda x: np.argmax(x, axis) + x.shape[axis] + x.sum(),
+        lambda x: x.min(axis) + next(numbers),
+        lambda x: np.median(x, axis),
+    ]
+    formula, count = data.draw(st.sampled_from(formulas)), int(rng.integers(2, 5))
+    values, other = random_values(rng, rng.integers(8, 14, 3), "float64", 0), rng.random((2, 2))
+    positions, to = np.arange(values.shape[axis]), int(rng.integers(2))
+    groups = {
+        "turns": [positions[i::count] for i in range(count)],
+        "runs": [slice(x[0], x[-1] + 1) for x in np.array_split(positions, count)],
+        "steps": [slice(i, None, count) for i in range(count)],
+        "any": np.array_split(rng.permutation(positions) - 5, count),
+    }[grouping]
+    results = []
+    for x in (bale.asarray(values, **data.draw(layouts(values.shape))), values):
+        numbers, source = itertools.count(), x[::-1] if to else x
+        parts = [formula(source[(slice(None),) * axis + (group,)]) for group in groups]
+        results.append([np.stack(parts, to), np.concatenate([part[None] for part in parts])])
+    for actual, expected in zip(*results, strict=True):
+        assert_close(actual, expected)

@@ -1,8 +1,11 @@
 /* The functions that join, move and pick elements. */
 #include "api/call/call.h"
 #include "ops/eager.h"
+#include "ops/regroup.h"
 #include "ops/select.h"
 #include "ops/shapes.h"
+
+#include <limits.h>
 
 enum { CONCATENATE, STACK, VSTACK, HSTACK, DSTACK, COLUMN_STACK };
 
@@ -16,6 +19,18 @@ static bale_array *as_part(bale_invocation *call, bale_array *part) {
         return part;
     return bale_build_align(call->in, part, ndim == 1 && (variant == VSTACK || variant == DSTACK),
                             least[variant]);
+}
+
+/* Lazy parts of one layer each are a stack, which may be a group-by. */
+static bale_array *concatenate(bale_builder *in, bale_array **parts, int64_t count, int axis) {
+    bool layers = axis < parts[0]->shape.ndim && parts[0]->shape.length[axis] == 1;
+    for (int64_t i = 0; layers && i < count; i++)
+        layers = !bale_is_stored(parts[i]) && bale_shape_equal(&parts[i]->shape, &parts[0]->shape);
+    if (!layers)
+        return bale_build_concatenate(in, parts, count, axis);
+    for (int64_t i = 0; i < count; i++)
+        parts[i] = bale_build_squeeze(in, parts[i], bale_axis_set(axis));
+    return bale_build_regrouped(in, parts, count, axis);
 }
 
 static bale_array *join_parts(bale_invocation *call, bale_array **parts, int64_t count) {
@@ -32,11 +47,11 @@ static bale_array *join_parts(bale_invocation *call, bale_array **parts, int64_t
     }
     const int ndim = parts[0]->shape.ndim;
     if (variant == STACK)
-        return bale_build_stack(in, parts, count, bale_get_axis(call, "axis", ndim + 1));
+        return bale_build_regrouped(in, parts, count, bale_get_axis(call, "axis", ndim + 1));
     const int fixed[] = {[HSTACK] = ndim > 1, [DSTACK] = 2, [COLUMN_STACK] = 1};
-    return bale_build_concatenate(
-        in, parts, count,
-        bale_is_given(call, "axis") && ndim ? bale_get_axis(call, "axis", ndim) : fixed[variant]);
+    return concatenate(in, parts, count,
+                       bale_is_given(call, "axis") && ndim ? bale_get_axis(call, "axis", ndim)
+                                                           : fixed[variant]);
 }
 
 static bale_array *join(bale_invocation *call) {
@@ -242,6 +257,37 @@ static bale_array *meshgrid(bale_invocation *call) {
     return NULL;
 }
 
+/* Each place in the window is the array, shifted. */
+static bale_array *add_window(bale_builder *in, bale_array *array, int axis, int64_t length) {
+    const int64_t windows = array->shape.length[axis] - length + 1;
+    if (length < 1 || windows < 1)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE, "a window of %lld does not suit a length of %lld",
+                           (long long)length, (long long)array->shape.length[axis]);
+    bale_array **shifted = bale_build_memory(in, length, sizeof *shifted);
+    for (int64_t i = 0; shifted && i < length; i++)
+        shifted[i] = bale_build_range(in, array, axis, i, i + windows);
+    return shifted ? bale_build_move(in, bale_build_stack(in, shifted, length, 0), bale_axis_set(0),
+                                     array->shape.ndim)
+                   : bale_build_nothing(in);
+}
+
+static bale_array *sliding_windows(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int ndim = array->shape.ndim;
+    const bale_extents window = bale_get_extents(call, "window_shape");
+    int64_t count = ndim;
+    const int64_t *axes =
+        bale_is_given(call, "axis") ? bale_get_integers(&count, call, "axis") : NULL;
+    if (count != window.ndim)
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "the window needs a length for each axis");
+    for (int i = 0; i < count && bale_build_allows(call->in, ndim + i + 1); i++) {
+        int axis = axes ? (int)bale_clamp(axes[i], INT_MIN, INT_MAX) : i;
+        if (BALE_STEP(call->in, bale_axis_resolve(&axis, ndim, call->in->error)))
+            array = add_window(call->in, array, axis, window.length[i]);
+    }
+    return array;
+}
+
 const bale_entry bale_join_entries[] = {
     {{"concatenate", "arrays, /, axis=0, out=None, *, dtype=None", "Joins arrays along an axis."},
      join,
@@ -261,6 +307,9 @@ const bale_entry bale_join_entries[] = {
      CONCATENATE},
     {{"roll", "a, shift, axis=None", "Shifts the elements, and those at the end to the start."},
      roll},
+    {{"sliding_window_view", "x, window_shape, axis=None",
+      "The windows at each position, along new last axes. It is a lazy result, not a view."},
+     sliding_windows},
     {{"tile", "A, reps", "Repeats the whole array."}, tile},
     {{"repeat", "a, repeats, axis=None", "Repeats each element."}, repeat},
     {{"pad", "array, pad_width, mode='constant', *, constant_values=None", "Adds margins."}, pad},

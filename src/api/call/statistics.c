@@ -4,6 +4,7 @@
 #include "api/call/call.h"
 #include "kinds/dispatch.h"
 #include "ops/eager.h"
+#include "ops/einsum.h"
 #include "ops/shapes.h"
 
 static bale_reduce_request request_of(bale_invocation *call) {
@@ -148,6 +149,14 @@ static bale_array *histogram(bale_invocation *call) {
         {"nan" name, signature, summary ", ignoring NaNs."}, reduce, variant                       \
     }
 
+static bale_array *einsum(bale_invocation *call) {
+    int64_t count;
+    bale_array **operands = bale_get_arrays(&count, call, "operands");
+    const char *subscripts = bale_get_text(call, "subscripts");
+    return bale_build_ok(call->in) ? bale_build_einsum(call->in, subscripts, operands, count)
+                                   : bale_build_nothing(call->in);
+}
+
 const bale_entry bale_statistic_entries[] = {
     WITH_NAN_FORM("sum", TOTAL, "The sum, added in double precision", false),
     WITH_NAN_FORM("mean", MEAN, "The mean", false),
@@ -175,6 +184,9 @@ const bale_entry bale_statistic_entries[] = {
     {{"groupby", "x, labels, reduction, axis=0, *, dtype=None, ddof=0, q=None, method=None",
       "Reduces the layers of each distinct label, in ascending order of the labels."},
      groupby},
+    {{"einsum", "subscripts, /, *operands, optimize=False",
+      "Sums of products, in one fused pass. For large matrices `matmul` is much faster."},
+     einsum},
     {{"bincount", "x, /, weights=None, minlength=0", "How often each number from 0 on occurs."},
      bincount},
     {{"histogram", "a, bins=10, range=None, density=None, weights=None",

@@ -91,12 +91,21 @@ static bale_status keep_old_chunks(const bale_zarr_commit *commit, bale_error *e
     return status;
 }
 
+/* So that the time of the array's folder tells of any commit, however deep its chunks lie. */
+static void touch_folder(const bale_zarr *pending) {
+    bale_context *context = pending->chunked.array.context;
+    const bale_path mark = bale_path_join(pending->path, ".bale-commit.tmp");
+    (void)BALE_IO(context, make_folder, mark.text);
+    (void)BALE_IO(context, remove, mark.text);
+}
+
 static bale_status change_store(const bale_zarr *pending, const bale_zarr_node *node,
                                 bale_error *error) {
     bale_context *context = pending->chunked.array.context;
     const bool durable = !pending->site.no_sync;
     bale_settings settings;
     bale_context_settings(&settings, context);
+    touch_folder(pending);
     placing job = {pending, 0, BALE_OK, error};
     bale_pool_run(context, (int)bale_clamp(pending->journal_count, 1, settings.threads), place_some,
                   &job);

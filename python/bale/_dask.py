@@ -1,0 +1,134 @@
+"""Arrays to and from Dask, which is imported only when one of these is called."""
+
+import math
+import os
+import tempfile
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+
+from ._array import Array, call
+from ._creation import advise, asarray
+from ._files import open, open_many
+from ._recipes import Recipe, frozen
+from ._storage import Encoding, Path, to_path, to_shape, to_storage
+
+# A task takes several chunks, since it costs Dask about what a chunk costs bale.
+_FEW_TASKS = 32
+
+
+def _task_shape(array: Array, limit: int) -> list[int]:
+    unit = array.chunks or advise(array.shape, array.dtype)[0]
+    room = min(limit, array.nbytes // _FEW_TASKS) // array.itemsize
+    box = [max(1, min(x, length)) for x, length in zip(unit, array.shape, strict=True)]
+    for axis in reversed(range(array.ndim)):
+        box[axis] = max(1, min(array.shape[axis], box[axis] * max(1, room // math.prod(box))))
+    return box
+
+
+def to_dask(array: Any, chunks: Any = None) -> Any:
+    """A Dask array whose tasks compute with bale. By default each has several whole chunks.
+
+    For what comes from files the workers get the paths and the expression, and otherwise the
+    compressed values of their chunks.
+
+    >>> d = bale.to_dask(bale.arange(10, chunks=5))
+    >>> d.chunks, int((d * d).sum().compute())
+    (((5, 5),), 285)
+    """
+    import dask
+    import dask.array as da
+
+    from . import _dask_blocks as blocks
+
+    array = asarray(array)
+    source, name = frozen(array), f"bale-{array.__dask_tokenize__()}"
+    unit = _task_shape(array, dask.utils.parse_bytes(dask.config.get("array.chunk-size")))
+    chunks = da.core.normalize_chunks(
+        tuple(unit) if chunks is None else chunks,
+        array.shape,
+        dtype=array.dtype,
+        previous_chunks=tuple(unit),
+    )
+    meta = blocks.Block.of(asarray(np.zeros((0,) * array.ndim, array.dtype)))
+    if isinstance(source, Recipe) and array.ndim:
+        return blocks.from_recipe(source, chunks, name, meta)
+    whole = array.compute() if array.kind == "lazy" else array.snapshot()
+    keys = ((name, *index) for index in np.ndindex(*map(len, chunks)))
+    parts = (blocks.Block.of(whole[(*box, ...)]) for box in da.core.slices_from_chunks(chunks))
+    return da.Array(dict(zip(keys, parts, strict=True)), name, chunks, meta=meta)
+
+
+def _dividing(lengths: Sequence[int], wanted: int) -> int:
+    """A length near `wanted` that divides the usual one of Dask's chunks along an axis."""
+    usual = max(*lengths, 1)
+    if len(lengths) == 1:
+        return min(wanted, usual)
+    fits = (x for x in range(min(wanted, usual), wanted // 4, -1) if usual % x == 0)
+    return next(fits, min(wanted, usual))
+
+
+def _write_part(values: Any, path: str, storage: Encoding) -> Encoding:
+    """Gives the settings that the tuner chose. A task may run twice."""
+    from ._dask_blocks import share_worker
+
+    share_worker()
+    source = values.astype(values.dtype) if isinstance(values, Array) else values
+    info = asarray(source, path=path, **(storage | {"overwrite": True, "sync": False})).info
+    chosen: Any = {name: info[name] for name in ("codec", "chunks", "blocks")}
+    if info["codec"] not in ("pack", "none"):
+        chosen |= {name: info[name] for name in ("level", "filters", "split")}
+    return storage | chosen  # type: ignore[no-any-return]
+
+
+def _joined(folder: str, grid: tuple[int, ...], name: str = "part") -> Array:
+    if len(grid) < 2 or math.prod(grid[1:]) == 1:
+        rest = "-0" * (len(grid) - 1)
+        paths = [f"{folder}/{name}-{i}{rest}.b2nd" for i in range(grid[0])]
+        return open_many(paths, name.count("-"))
+    parts = [_joined(folder, grid[1:], f"{name}-{i}") for i in range(grid[0])]
+    joined: Array = call("concatenate", parts, name.count("-"))
+    return joined
+
+
+def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
+    """Computes a Dask array into a file, which appears whole or not at all, and opens that.
+
+    The workers compress and write their parts beside `path`, so they must share its file system.
+    """
+    import dask
+
+    target = os.fsdecode(os.path.abspath(to_path(path)))
+    if math.isnan(array.size):
+        raise ValueError("the Dask array's shape is unknown; call compute_chunk_sizes() first")
+    to_storage(**storage)
+    if os.path.lexists(target) and not storage.get("overwrite"):
+        raise FileExistsError(f"{target} exists; pass overwrite=True to replace it")
+    if not (array.ndim and array.size):
+        return asarray(array.compute(), path=target, **storage)
+    given = storage.get("chunks")
+    advised = advise(array.shape, array.dtype, blocks=storage.get("blocks"))[0]
+    chunks = to_shape(map(_dividing, array.chunks, advised) if given is None else given)
+    if len(chunks) != array.ndim or min(chunks) < 1:
+        raise ValueError(f"the chunks {chunks} do not suit the shape {array.shape}")
+    sizes = zip(array.chunksize, chunks, array.shape, strict=True)
+    array = array.rechunk(tuple(x if x == n else max(1, x // c) * c for x, c, n in sizes))
+
+    # The blocks of a part are copied as they are if they have the encoding of the whole.
+    is_final = target.endswith(".b2nd") and storage.get("codec") != "zfp"
+    encoding: Encoding = {**storage, "contiguous": True} if is_final else {"codec": "pack"}
+    encoding["chunks"] = chunks
+    beside = os.path.dirname(target)
+    with tempfile.TemporaryDirectory(
+        ".tmp", ".bale-", beside, ignore_cleanup_errors=True
+    ) as folder:
+        write = dask.delayed(_write_part)
+        settings: list[Any] = []
+        for index, part in np.ndenumerate(array.to_delayed()):
+            name = "-".join(map(str, (f"{folder}/part", *index)))
+            settings.append(write(part, f"{name}.b2nd", settings[0] if settings else encoding))
+        chosen = dask.compute(*settings)[0]
+        final = storage | chosen | {"contiguous": storage.get("contiguous", True)}
+        asarray(_joined(folder, array.numblocks), path=target, **(final if is_final else storage))
+    return open(target)

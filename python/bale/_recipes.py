@@ -1,0 +1,147 @@
+"""How an array was made from files, so that another process can make it again.
+
+An open array, and a view of one, has a live recipe, which follows the file as the array does. A
+lazy result has a frozen one: it names the state that each file had, and has snapshots of the rest.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+# A longer chain would overflow pickle's stack. Its array travels as values.
+_MAX_DEPTH = 50
+
+
+@dataclass(eq=False, slots=True)
+class Recipe:
+    kind: Literal["file", "view", "frozen"]
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any] = field(default_factory=dict)
+    depth: int = 0
+    watched: str | None = None  # what a commit to the file changes, once that is known
+
+
+class Traced:
+    """An array's part in this. `_made` is False until someone asks for the recipe."""
+
+    __slots__ = ()
+    _made: Recipe | Literal[False] | None
+
+
+def absolute(path: bytes) -> bytes:
+    return path if b"://" in path else os.path.join(os.getcwdb(), path)
+
+
+def recipe_of(array: Any) -> Recipe | None:
+    if array._made is False:  # as a creator leaves it, which may have made a file
+        from ._files import open
+
+        info, array._made = array.info, None
+        if info["path"] and info["kind"] in ("b2nd", "zarr", "npy"):
+            mode = "r+" if array.flags.writeable and info["kind"] != "npy" else "r"
+            array._made = Recipe("file", open, (absolute(os.fsencode(info["path"])), mode))
+    made: Recipe | None = array._made
+    return made
+
+
+@contextlib.contextmanager
+def untraced(array: Any) -> Iterator[None]:
+    made, array._made = array._made, None
+    try:
+        yield
+    finally:
+        array._made = made
+
+
+def depth_of(values: Any) -> int:
+    """One more than the depth of the deepest recipe among the values; 0 if none has one."""
+    depth = 0
+    for value in values:
+        if isinstance(value, Traced):
+            if value._made is not None and (recipe := recipe_of(value)):
+                depth = max(depth, recipe.depth + 1)
+        elif type(value) in (list, tuple):
+            depth = max(depth, depth_of(value))
+    return depth
+
+
+def trace(
+    result: Any,
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    keywords: dict[str, Any] | None = None,
+    view: bool | None = None,
+) -> None:
+    """Notes that the call gave `result`, if a file is among its sources."""
+    result._made = None
+    depth = depth_of((*arguments, *keywords.values()) if keywords else arguments)
+    if 0 < depth <= _MAX_DEPTH:
+        recipe = Recipe("view", function, arguments, keywords or {}, depth)
+        result._made = recipe if (result.flags.view if view is None else view) else _freeze(recipe)
+
+
+def is_live(array: Any) -> bool:
+    """Whether it is an open array, or a view of one."""
+    recipe = recipe_of(array)
+    if recipe is None or recipe.kind != "view":
+        return recipe is not None and recipe.kind == "file"
+    return all(is_live(x) for x in recipe.arguments if isinstance(x, Traced))
+
+
+def _freeze(recipe: Recipe) -> Recipe:
+    keywords = {name: frozen(value) for name, value in recipe.keywords.items()}
+    return Recipe("frozen", recipe.function, frozen(recipe.arguments), keywords, recipe.depth)
+
+
+def frozen(value: Any) -> Any:
+    """What `make` turns into the present values, here or in another process."""
+    if type(value) in (list, tuple):
+        return type(value)(map(frozen, value))
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if not isinstance(value, Traced):
+        return value
+    array: Any = value
+    recipe = recipe_of(array)
+    # A lazy result is in memory once it has been assigned to.
+    if recipe is None or (recipe.kind == "frozen" and array.kind == "compressed"):
+        return array.snapshot()
+    if recipe.kind != "file":
+        return recipe if recipe.kind == "frozen" else _freeze(recipe)
+    if recipe.watched is None:
+        info = array.info
+        in_folder = info["kind"] == "b2nd" and not info["contiguous"]
+        recipe.watched = (info["path"] or "") + ("/chunks.b2frame" if in_folder else "")
+    return Recipe("frozen", _unchanged, (recipe, recipe.watched, _state(array, recipe.watched)))
+
+
+def _state(array: Any, path: str) -> tuple[Any, ...]:
+    with contextlib.suppress(OSError):
+        status = os.stat(path)
+        return array.shape, status.st_ino, status.st_size, status.st_mtime_ns
+    return (array.shape,)
+
+
+def _unchanged(array: Any, path: str, state: tuple[Any, ...]) -> Any:
+    now = array.snapshot()
+    if _state(now, path) != state:
+        raise OSError(f"{path or 'a file'} has changed since this result was defined")
+    return now
+
+
+def make(value: Any, made: dict[int, Any] | None = None) -> Any:
+    """Follows the recipes in `value`, each once."""
+    made = {} if made is None else made
+    if type(value) in (list, tuple):
+        return type(value)(make(item, made) for item in value)
+    if not isinstance(value, Recipe):
+        return value
+    if id(value) not in made:
+        keywords = {name: make(item, made) for name, item in value.keywords.items()}
+        made[id(value)] = value.function(*make(value.arguments, made), **keywords)
+    return made[id(value)]

@@ -1,0 +1,7 @@
+"""What NumPy keeps in `numpy.lib`."""
+
+from types import SimpleNamespace
+
+from ._functions import TABLES
+
+stride_tricks = SimpleNamespace(sliding_window_view=TABLES["sliding_window_view"])

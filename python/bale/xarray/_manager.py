@@ -1,0 +1,204 @@
+"""What xarray asks of the library behind a lazy array: to compute it, to store it, and so on."""
+
+import itertools
+import math
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from xarray.core import indexing
+from xarray.namedarray.parallelcompat import ChunkManagerEntrypoint
+
+from .._array import Array, call
+from .._config import config
+from .._creation import advise, asarray, full
+from .._functions import compute
+from .._proxy import proxy
+
+
+def _slab(shape: tuple[int, ...], itemsize: int, unit: Any = None) -> list[int]:
+    """A box of whole units that takes a small part of the budget."""
+    room = min(config().memory // 8, 32 << 20) // itemsize
+    box = [
+        max(1, min(x, length)) for x, length in zip(unit or [1] * len(shape), shape, strict=True)
+    ]
+    for axis in reversed(range(len(shape))):
+        box[axis] = max(1, min(shape[axis], box[axis] * max(1, room // math.prod(box))))
+    return box
+
+
+def _by_boxes(
+    read: Callable[[tuple[slice, ...]], Any], shape: tuple[int, ...], dtype: Any, chunks: Any
+) -> Array:
+    source = type("Source", (), {"shape": shape, "dtype": dtype, "__getitem__": staticmethod(read)})
+    return proxy(source(), chunks=[max(1, x) for x in chunks])
+
+
+def _first_lengths(chunks: Any, shape: tuple[int, ...], dtype: Any) -> list[int]:
+    """The shape of a chunk, from any way in which xarray gives chunks."""
+    if isinstance(chunks, dict):
+        chunks = [chunks.get(axis) for axis in range(len(shape))]
+    elif not isinstance(chunks, tuple | list):
+        chunks = [chunks] * len(shape)
+    lengths = []
+    for given, whole, advised in zip(chunks, shape, advise(shape, dtype)[0], strict=True):
+        length = given[0] if isinstance(given, tuple) else given
+        lengths.append(advised if length in (None, "auto") else whole if length == -1 else length)
+    return [max(1, length) for length in lengths]
+
+
+class _Labels(indexing.NumpyIndexingAdapter):
+    """The coordinate that `idxmax` picks from. xarray would refuse the index, which is lazy."""
+
+    def _vindex_get(self, indexer: indexing.VectorizedIndexer) -> np.ndarray:
+        return np.asarray(self.array[np.asarray(indexer.tuple[0])])
+
+
+class Manager(ChunkManagerEntrypoint[Any]):
+    """`compute` and `load` give NumPy arrays, and `persist` compressed ones."""
+
+    def __init__(self) -> None:
+        self.array_cls = Array
+
+    def chunks(self, data: Array) -> Any:
+        return tuple((length,) for length in data.shape)
+
+    def normalize_chunks(
+        self,
+        chunks: Any,
+        shape: Any = None,
+        limit: int | None = None,
+        dtype: Any = None,
+        previous_chunks: Any = None,
+    ) -> Any:
+        lengths = _first_lengths(chunks, shape, dtype or float)
+        return tuple(
+            tuple(min(step, whole - at) for at in range(0, whole, step)) or (0,)
+            for step, whole in zip(lengths, shape, strict=True)
+        )
+
+    def from_array(self, data: Any, chunks: Any, **keywords: Any) -> Any:
+        if isinstance(data, indexing.ImplicitToExplicitIndexingAdapter):
+            return proxy(data, chunks=_first_lengths(chunks, data.shape, data.dtype))
+        if chunks == ((data.size,),):
+            return _Labels(data)  # type: ignore[no-untyped-call]
+        return asarray(data)
+
+    def rechunk(self, data: Array, chunks: Any, **keywords: Any) -> Array:
+        """The plan chooses its own pieces."""
+        return data
+
+    def unify_chunks(self, *arguments: Any, **keywords: Any) -> Any:
+        arrays, dims = list(arguments[::2]), arguments[1::2]
+        pairs = (zip(x, self.chunks(a), strict=True) for a, x in zip(arrays, dims, strict=True))
+        return dict(itertools.chain(*pairs)), arrays
+
+    def persist(self, *data: Any, **keywords: Any) -> tuple[Any, ...]:
+        results = iter(compute(*(x for x in data if isinstance(x, Array))))
+        return tuple(next(results) if isinstance(x, Array) else x for x in data)
+
+    def compute(self, *data: Any, **keywords: Any) -> tuple[Any, ...]:
+        lazy = [x for x in data if isinstance(x, Array) and x.kind == "lazy"]
+        shared = dict(zip(map(id, lazy), compute(*lazy), strict=True)) if len(lazy) > 1 else {}
+        return tuple(np.asarray(shared.get(id(x), x)) if isinstance(x, Array) else x for x in data)
+
+    @property
+    def array_api(self) -> Any:
+        return SimpleNamespace(full=lambda shape, value, dtype, chunks: full(shape, value, dtype))
+
+    def reduction(
+        self,
+        arr: Array,
+        func: Callable[..., Any],
+        combine_func: Any = None,
+        aggregate_func: Any = None,
+        axis: Any = None,
+        dtype: Any = None,
+        keepdims: bool = False,
+    ) -> Any:
+        """xarray comes here for the first and the last value that is not NaN."""
+        axes = np.arange(arr.ndim)[... if axis is None else np.ravel(axis)].tolist()
+        last = tuple(range(-len(axes), 0))
+        result = self.apply_gufunc(
+            lambda x: func(x, axis=last, keepdims=False),
+            f"({','.join(f'a{x}' for x in axes)})->()",
+            call("moveaxis", arr, axes, last),
+            output_dtypes=[dtype or arr.dtype],
+        )
+        return call("expand_dims", result, axes) if keepdims else result
+
+    def map_blocks(
+        self, func: Callable[..., Any], *args: Any, dtype: Any = None, **keywords: Any
+    ) -> Any:
+        """xarray comes here to encode and decode elements."""
+        array, *rest = args
+        dtype = np.dtype(dtype or array.dtype)
+        options = {key: x for key, x in keywords.items() if key not in ("chunks", "meta")}
+        if dtype.kind not in "biufc" or array.dtype.kind not in "biufc":
+            options = {key: x for key, x in options.items() if not key.endswith("_axis")}
+            return func(np.asarray(array), *rest, **options)
+        return self.apply_gufunc(
+            lambda x: func(x, *rest, **options), "()->()", array, output_dtypes=[dtype]
+        )
+
+    def apply_gufunc(
+        self,
+        func: Callable[..., Any],
+        signature: str,
+        *args: Any,
+        axes: Any = None,
+        keepdims: bool = False,
+        output_dtypes: Any = None,
+        vectorize: bool | None = None,
+        **keywords: Any,
+    ) -> Any:
+        """Calls a function of NumPy arrays on slabs that have all of each core dimension."""
+        inputs, outputs = (
+            [[name for name in part.strip("()").split(",") if name] for part in side.split("),(")]
+            for side in signature.replace(" ", "").split("->")
+        )
+        if vectorize:
+            func = np.vectorize(func, signature=signature, otypes=output_dtypes)
+        arrays: list[Any] = [x.snapshot() if isinstance(x, Array) else np.array(x) for x in args]
+        loops = [x.shape[: x.ndim - len(core)] for x, core in zip(arrays, inputs, strict=True)]
+        loop = np.broadcast_shapes(*loops)
+        cores = (math.prod(x.shape[len(own) :]) for x, own in zip(arrays, loops, strict=True))
+        slab = _slab(loop, 8 * max(1, sum(cores)))
+
+        def on_box(box: tuple[slice, ...]) -> Any:
+            parts = []
+            for x, own in zip(arrays, loops, strict=True):
+                keys = zip(box[len(box) - len(own) :], own, strict=True)
+                parts.append(np.asarray(x[(*(k if n > 1 else slice(None) for k, n in keys), ...)]))
+            results = func(*parts)
+            return results if len(outputs) > 1 else (results,)
+
+        def lazily(index: int, sample: np.ndarray) -> Array:
+            dtype = output_dtypes[index] if output_dtypes else sample.dtype
+            core = sample.shape[len(loop) :]
+
+            def read(box: tuple[slice, ...]) -> np.ndarray:
+                values: Any = np.asarray(on_box(box[: len(loop)])[index], dtype)
+                return np.asarray(values[(..., *box[len(loop) :])])
+
+            return _by_boxes(read, loop + core, dtype, (*slab, *core))
+
+        samples = on_box((slice(1),) * len(loop))
+        results = tuple(lazily(index, np.asarray(x)) for index, x in enumerate(samples))
+        return results if len(outputs) > 1 else results[0]
+
+    def store(self, sources: Any, targets: Any, **keywords: Any) -> None:
+        """Writes for `to_netcdf` and `to_zarr`, a slab at a time."""
+        if not keywords.get("compute", True):
+            raise ValueError("compute=False needs Dask's arrays; call chunk() first")
+        regions = keywords.get("regions") or [None] * len(sources)
+        for source, target, region in zip(sources, targets, regions, strict=True):
+            unit = getattr(target, "shards", None) or getattr(target, "chunks", None)
+            starts = [part.start or 0 for part in region] if region else [0] * source.ndim
+            slab = _slab(source.shape, source.itemsize, unit)
+            # One pass: for each slab by itself, the reductions inside would be done again.
+            whole = source.compute() if source.kind == "lazy" else source
+            for where, values in whole.iter_blocks(slab):
+                pairs = zip(where, starts, strict=True)
+                target[tuple(slice(x.start + at, x.stop + at) for x, at in pairs) or ...] = values

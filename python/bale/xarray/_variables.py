@@ -1,0 +1,96 @@
+"""Variables whose values are in a bale array, and the CF conventions for those values."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from xarray.backends import BackendArray
+from xarray.core import indexing
+
+from .._array import Array, call
+from .._recipes import frozen, make
+
+
+class Values(BackendArray):
+    """Gives xarray the parts that it asks for as NumPy arrays."""
+
+    def __init__(self, array: Array) -> None:
+        self.array, self.shape, self.dtype = array, array.shape, array.dtype
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> np.ndarray:
+        return np.asarray(self.array.oindex[key])
+
+    def __deepcopy__(self, memo: object) -> "Values":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _remake, (frozen(self.array),)
+
+
+def _remake(recipe: Any) -> Values:
+    return Values(make(recipe))
+
+
+def through_numpy(array: Array) -> Any:
+    return indexing.LazilyIndexedArray(Values(array))
+
+
+class Variable(xr.Variable):
+    """It holds its bale array bare.
+
+    xarray wraps the data of a backend in a cache, which turns it into NumPy's to be joined or
+    changed, and which `load` would take for loaded.
+    """
+
+    __slots__ = ()
+
+    @property
+    def data(self) -> Any:
+        return super().data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        wrapped = isinstance(data, indexing.MemoryCachedArray | indexing.CopyOnWriteArray)
+        if not (wrapped and isinstance(self._data, Array)):
+            xr.Variable.data.fset(self, data)  # type: ignore[attr-defined]
+
+    def __getitem__(self, key: Any) -> Any:
+        """xarray would refuse to select points from any array of the Array API."""
+        if not isinstance(self._data, Array):
+            return super().__getitem__(key)
+        adapter = indexing.NdArrayLikeIndexingAdapter(self._data)  # type: ignore[no-untyped-call]
+        return xr.Variable.__getitem__(self._replace(data=adapter), key)
+
+    def chunk(self, *arguments: Any, **keywords: Any) -> Any:
+        """Dask would begin with a copy of a bare array."""
+        data = through_numpy(self._data) if isinstance(self._data, Array) else self._data
+        plain = xr.Variable(self.dims, data, self._attrs, self._encoding, fastpath=True)
+        return plain.chunk(*arguments, **keywords)
+
+
+def physical(stored: Array, encoding: dict[str, Any], dtype: np.dtype[Any]) -> Array:
+    """What xarray's decoders would make of it, from what they noted in `encoding`."""
+    marks = [
+        mark
+        for name in ("_FillValue", "missing_value")
+        if encoding.get(name) is not None
+        for mark in np.ravel(encoding[name])
+        if mark == mark
+    ]
+    values = stored
+    if stored.dtype.kind in "iu" and encoding.get("_Unsigned") in ("true", "false"):
+        values = stored.astype(
+            f"{'u' if encoding['_Unsigned'] == 'true' else 'i'}{stored.itemsize}"
+        )
+    values = values.astype(dtype, copy=False)
+    for mark in dict.fromkeys(marks):
+        values = call("where", stored == mark, np.nan, values)
+    for name, function in (("scale_factor", "multiply"), ("add_offset", "add")):
+        if (term := encoding.get(name)) is not None:
+            term = np.asarray(term).item() if np.ndim(term) else term
+            values = call(function, values, term).astype(dtype, copy=False)
+    return values
