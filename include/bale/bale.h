@@ -12,6 +12,7 @@
 #include "array.h"
 #include "arrow.h"
 #include "attributes.h"
+#include "blocks.h"
 #include "call.h"
 #include "change.h"
 #include "common.h"

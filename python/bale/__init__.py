@@ -64,6 +64,7 @@ from ._expression import Expression, evaluate, prepare
 from ._files import from_bytes, load, open, open_many, remove, save, to_bytes
 from ._functions import astype, compute, copy, divmod, explain, ndim, rechunk, shape, size
 from ._groups import Group, open_group
+from ._map_blocks import map_blocks
 from ._plan import Plan
 from ._proxy import proxy
 

@@ -32,6 +32,18 @@ def wrap(owner: np.ndarray, dtype: str | None, swapped: bool, /) -> Handle: ...
 def full(
     shape: _Shape, value: complex | bytes, dtype: str | None, storage: Storage, /
 ) -> Handle: ...
+def map_blocks(
+    function: Callable[..., np.ndarray],
+    inputs: list[Handle],
+    dtype: str | None,
+    shape: _Shape,
+    halos: list[tuple[int, int, str]],
+    fill: float,
+    blocks: _Shape,
+    by_chunk: bool,
+    serial: bool,
+    /,
+) -> Handle: ...
 def arange(
     start: float, stop: float, step: float, dtype: str | None, storage: Storage, /
 ) -> Handle: ...

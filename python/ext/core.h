@@ -66,8 +66,34 @@ int add_errors(PyObject *module);
 int start_context(void);
 bool callback_has_raised(void);
 
-/* If the error stands for an exception of a proxy's source, raises that. */
-bool raise_from_proxy(const bale_error *error);
+/* A Python function that the library may call on any thread. */
+typedef struct callback {
+    PyObject *function, *exception;
+    int number;
+    struct callback *next_failed;
+} callback;
+
+/* `size` zeroed bytes that start with one. Any thread may release it. */
+void *new_callback(PyObject *function, size_t size);
+void release_callback(void *user);
+
+typedef struct visit {
+    PyGILState_STATE state;
+    PyObject *type, *waiting, *traceback; /* of a callback that ran on this thread before */
+} visit;
+
+/* These take and give back the GIL. An exception in between becomes the callback's failure. */
+visit enter_python(void);
+bale_status leave_python(visit stay, callback *self, bale_error *error);
+
+/* Copies a buffer of `size` bytes in C order, or raises. It releases `values`, which may be null.
+ */
+void take_values(void *buffer, Py_ssize_t size, PyObject *values);
+
+/* If the error stands for an exception of a callback, raises that. */
+bool raise_from_callback(const bale_error *error);
+
+extern PyMethodDef block_functions[];
 extern PyMethodDef group_functions[], arrow_functions[], proxy_functions[];
 
 extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],

@@ -49,7 +49,7 @@ bool succeeded(bale_status status, const bale_error *error) {
         return false;
     if (status == BALE_OK)
         return true;
-    if (raise_from_proxy(error))
+    if (raise_from_callback(error))
         return false;
     PyObject *message = PyUnicode_DecodeUTF8(error->message, (Py_ssize_t)strlen(error->message),
                                              "backslashreplace");

@@ -27,6 +27,9 @@ struct bale_array {
     bale_array *next_dead;
 };
 
+/* The weight of a function of the caller's, whose true cost is unknown. */
+#define BALE_FOREIGN_WEIGHT 64
+
 /* What a plan needs to know about a stored array. */
 typedef struct bale_traits {
     const void *constant;        /* the value of every element, or null */
@@ -37,6 +40,7 @@ typedef struct bale_traits {
     int64_t unit[BALE_MAX_DIMS]; /* reading any part of a unit costs as much as all of it */
     int64_t grain;   /* unless 0: except that stretches of this many elements are cheap */
     int64_t scratch; /* what one reader allocates */
+    int weight;      /* the work of making an element, in instructions, where that is much */
 } bale_traits;
 
 /* A box's elements in C order, without a copy. If neither member is set, there is no such way. */

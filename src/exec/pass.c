@@ -149,7 +149,7 @@ static void work(void *argument, int number) {
 
 static int useful_workers(const bale_pass *pass) {
     const int64_t effort = bale_size_mul(bale_tiling_volume(&pass->tiling),
-                                         pass->program->instruction_count + pass->weight + 1);
+                                         bale_program_weight(pass->program) + pass->weight + 1);
     return pass->serial ? 1
                         : (int)bale_clamp(effort / WORK_PER_THREAD, 1, pass->job->settings.threads);
 }

@@ -283,6 +283,13 @@ int64_t bale_program_bytes(const bale_program *program) {
            program->scalar_count * (int64_t)sizeof(bale_strip);
 }
 
+int bale_program_weight(const bale_program *program) {
+    int weight = program->instruction_count;
+    for (int i = 0; i < program->source_count; i++)
+        weight += program->sources[i].traits.weight;
+    return weight;
+}
+
 bale_status bale_program_verify(const bale_program *program, bale_error *error) {
     for (int i = 0; i < program->source_count; i++)
         if (program->sources[i].array->kind->verify)

@@ -64,6 +64,9 @@ void bale_program_free(bale_program *program);
 int64_t bale_register_bytes(const bale_program *program);
 int64_t bale_program_bytes(const bale_program *program);
 
+/* The work on one element, in instructions. */
+int bale_program_weight(const bale_program *program);
+
 /* After a pass: fails if something outside has changed a source. */
 bale_status bale_program_verify(const bale_program *program, bale_error *error);
 

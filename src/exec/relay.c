@@ -113,10 +113,12 @@ bale_status bale_relay_finish(bale_array **result, bale_relay *self, const bale_
     if (status == BALE_OK) {
         const bool nested = weigh(self);
         /* Only a tiling reads this layout: one chunk, whose blocks are the unit. */
-        memcpy(self->layout.chunk, self->array.shape.length, sizeof self->layout.chunk);
+        if (!self->layout.ndim)
+            memcpy(self->layout.chunk, self->array.shape.length, sizeof self->layout.chunk);
         self->array.layout = &self->layout;
-        if (nested &&
-            (self->cost > MOST_COST || self->traits.scratch > bale_job_room(self->job) / 2))
+        
+        if (self->kept || (nested && (self->cost > MOST_COST ||
+                                      self->traits.scratch > bale_job_room(self->job) / 2)))
             status = bale_relayout(result, self->job, &self->array, needed, NULL);
         else
             *result = bale_retain(&self->array);

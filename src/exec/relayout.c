@@ -97,7 +97,7 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
     self->memory = traits.memory;
     self->sweep.scratch_bytes = self->memory.data ? 0 : task_bytes;
     self->sweep.pass.name = box ? "rearrange" : "compute";
-    self->sweep.pass.weight = self->sweep.supplies->program.instruction_count;
+    self->sweep.pass.weight = bale_program_weight(&self->sweep.supplies->program);
     return bale_sweep_run(&self->sweep, ndim, part, task);
 }
 

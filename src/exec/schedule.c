@@ -77,6 +77,10 @@ static bool must_stage(const bale_array *input, const bale_array *user) {
     return !user->kind->operation && bale_array_size(input) * 4 <= bale_array_size(user);
 }
 
+static bool is_costly(const bale_array *node) {
+    return node->kind->operation && node->kind->operation->costly;
+}
+
 /* Sets each step's `pass`: with `last` to the last pass that uses it, or else to its only one. */
 static void assign_passes(bale_schedule *schedule, bool last) {
     for (int64_t at = 0; at < schedule->count; at++)
@@ -150,8 +154,9 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
             }
             weigh(step, schedule, &serial);
         }
-        step->staged |= step->operand_count && step->pass == SEVERAL_PASSES &&
-                        step->weight > MAX_REPEATED_WEIGHT;
+        step->shared = step->operand_count && step->pass == SEVERAL_PASSES &&
+                       (step->weight > MAX_REPEATED_WEIGHT || is_costly(node));
+        step->staged |= step->shared;
         if (step->staged || !step->operand_count)
             become_operand(step, &serial);
     }
@@ -221,14 +226,16 @@ bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *out
     for (int i = 0; i < count; i++)
         schedule->bundle.depth = bale_max(schedule->bundle.depth, roots[i]->depth + 1);
     BALE_TRY(list_steps(schedule, error));
+    bool costly = false;
     for (const bale_step *user = schedule->steps; user < schedule->steps + schedule->count;
          user++) {
         for (int i = 0; i < user->operand_count; i++) {
             bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
             input->staged |= input->operand_count && must_stage(input->node, user->node);
+            costly |= is_costly(input->node);
         }
     }
-    if (schedule->count > 8) {
+    if (costly || schedule->count > 8) {
         assign_passes(schedule, false);
         limit_passes(schedule, budget);
     }

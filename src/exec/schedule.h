@@ -10,6 +10,7 @@ typedef struct bale_step {
     bale_array *node;
     bale_array *result; /* of a staged node, from its pass until its last use */
     bool staged;
+    bool shared;        /* it is costly, and several passes use it */
     int operand_count;  /* 0 if the node is stored, or an outer schedule has its result */
     int64_t pass;       /* the step whose pass uses it; in the end, the last such step */
     int64_t first_done; /* a list of the steps whose results this one is the last to use */

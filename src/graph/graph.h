@@ -60,6 +60,7 @@ typedef struct bale_operation {
      * releases a result that is set, even if this fails. */
     bale_status (*run)(bale_array **result, struct bale_job *job, bale_array *node,
                        const bale_box *needed);
+    bool costly; /* `run` wants to know whether its step is shared */
 } bale_operation;
 
 #define BALE_NEGATIVE_POWER "integers to negative integer powers are not allowed"

@@ -1,0 +1,86 @@
+/* Block functions: the caller's own code, run on the blocks of arrays as part of a lazy result. */
+#ifndef BALE_BLOCKS_H
+#define BALE_BLOCKS_H
+
+#include "dtype.h"
+#include "storage.h"
+
+BALE_BEGIN_DECLS
+
+#define BALE_MAX_BLOCK_PARAMETERS 128
+
+/* What lies beyond the ends of a b c d. The names and the rules are those of scipy.ndimage. */
+typedef enum bale_boundary {
+    BALE_BOUNDARY_REFLECT = 0, /* b a | a b c d | d c */
+    BALE_BOUNDARY_MIRROR,      /* c b | a b c d | c b */
+    BALE_BOUNDARY_NEAREST,     /* a a | a b c d | d d */
+    BALE_BOUNDARY_WRAP,        /* c d | a b c d | a b */
+    BALE_BOUNDARY_CONSTANT     /* k k | a b c d | k k */
+} bale_boundary;
+
+BALE_API BALE_MUST_CHECK bale_status bale_parse_boundary(bale_boundary *boundary, const char *name,
+                                                         bale_error *error);
+
+/* The neighbours that a function needs along one axis. */
+typedef struct bale_halo {
+    int64_t before, after;
+    bale_boundary boundary;
+} bale_halo;
+
+typedef struct bale_typed_data {
+    const bale_dtype *dtype;
+    const void *data;
+    int64_t count; /* of elements */
+} bale_typed_data;
+
+/* One call of a block function. All of it lasts only until the function returns. */
+typedef struct bale_block_call {
+    int ndim;
+    const int64_t *shape;         /* of the whole array */
+    const int64_t *start, *count; /* where the block lies in it; it is never empty */
+    const bale_halo *halo;        /* for each axis */
+    /* Each input points at the block's first element. Its halo lies around that, so the element at
+     * (i, j) is `data[i * strides[0] + j]`, for i from `-halo[0].before` on. */
+    const bale_typed_data *inputs;
+    const int64_t *strides; /* in elements, and the same for all inputs; the last is 1 */
+    int input_count;
+    const bale_typed_data *parameters;
+    int parameter_count;
+    const bale_dtype *dtype;
+    void *output;  /* to be filled in C order; it has no halo */
+    int64_t items; /* the product of `count` */
+    void *user;
+} bale_block_call;
+
+/* To fail, it fills `error->message` and returns a code; the call that wanted the elements then
+ * fails with those. It runs on any of the context's threads, and may get a block more than once. */
+typedef bale_status bale_block_function(const bale_block_call *block, bale_error *error);
+
+typedef struct bale_block_options {
+    const bale_dtype *dtype;   /* of the result; null for the inputs' common type */
+    const bale_extents *shape; /* the inputs are broadcast with it; required if there are none */
+    bale_halo halo[BALE_MAX_DIMS];
+    bale_number fill; /* the k of BALE_BOUNDARY_CONSTANT; inputs that are no numbers get zeros */
+    /* By default the function gets the blocks of the first input that has any, and with a halo
+     * several of them as one. */
+    bool by_chunk;                     /* whole chunks instead */
+    bale_extents blocks;               /* or boxes of these lengths; -1 is a whole axis */
+    const bale_typed_data *parameters; /* copied, with their data */
+    int parameter_count;
+    bool serial;                 /* the function must not run on several threads at once */
+    void (*release)(void *user); /* called when the result goes; not if the call fails */
+    void *user;
+    uint64_t reserved[4]; /* zero */
+} bale_block_options;
+
+/* A lazy array whose blocks come from `function`. The inputs are broadcast to one shape, which is
+ * the result's, and keep their dtypes. */
+BALE_API BALE_MUST_CHECK bale_status bale_map_blocks(bale_array **result, bale_context *context,
+                                                     bale_block_function *function,
+                                                     bale_array *const *inputs, int count,
+                                                     const bale_block_options *options,
+                                                     bale_error *error);
+
+BALE_END_DECLS
+
+#endif

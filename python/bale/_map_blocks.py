@@ -1,0 +1,130 @@
+"""Python functions of NumPy blocks."""
+
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._array import Array, to_operand
+from ._spelling import to_dtype
+from ._storage import ShapeLike, to_shape
+
+_Reach: TypeAlias = int | tuple[int, int]
+_Shape: TypeAlias = tuple[int, ...]
+
+
+def _per_axis(value: Any, ndim: int, default: Any, name: str) -> list[Any]:
+    if isinstance(value, Mapping):
+        given = {normalize_axis_index(axis, ndim, name): item for axis, item in value.items()}
+        return [given.get(axis, default) for axis in range(ndim)]
+    if isinstance(value, str) or not np.iterable(value):
+        return [value] * ndim
+    if len(items := list(value)) != ndim:
+        raise ValueError(f"map_blocks: {name} has {len(items)} entries for {ndim} axes")
+    return items
+
+
+def _sides(reach: Any) -> tuple[int, int]:
+    before, after = reach if np.iterable(reach) else (reach, reach)
+    return operator.index(before), operator.index(after)
+
+
+def _is_number(x: object) -> bool:
+    return isinstance(x, int | float | complex) and not isinstance(x, np.generic)
+
+
+def _trim(result: Any, count: _Shape, padded: _Shape, before: list[int]) -> np.ndarray:
+    if result is None:
+        raise TypeError("map_blocks: the function returned None, and not a block")
+    if np.ma.is_masked(result):
+        raise TypeError("bale has no masks, and will not drop this one")
+    values = np.asarray(result)
+    if values.shape == count:
+        return values
+    if values.shape != padded:
+        wanted = count if padded == count else f"{count}, or with its halo {padded}"
+        raise ValueError(f"map_blocks: the function gave the shape {values.shape} for {wanted}")
+    return values[tuple(slice(at, at + n) for at, n in zip(before, count, strict=True))]
+
+
+def map_blocks(
+    function: Callable[..., Any],
+    /,
+    *arrays: Any,
+    dtype: DTypeLike | None = None,
+    shape: ShapeLike | None = None,
+    depth: int | tuple[_Reach, ...] | Mapping[int, _Reach] = 0,
+    boundary: str | tuple[str, ...] | Mapping[int, str] = "reflect",
+    cval: float = 0,
+    blocks: ShapeLike | None = None,
+    by_chunk: bool = False,
+    position: bool = False,
+    serial: bool = False,
+    **keywords: Any,
+) -> Array:
+    """A lazy array whose blocks are `function` of the same blocks of `arrays`, as NumPy arrays.
+
+    The arrays are broadcast together. Python numbers and other keywords are passed on as they are.
+
+    dtype: of the result. By default it is the arrays' common type, which must hold the values.
+    shape: of the result, where no array gives it.
+    depth: the halo of neighbours around each block: one number, one for each axis, or a dict by
+        axis. An axis can have a pair (before, after). The function may return its block with the
+        halo or without.
+    boundary: what the halo holds beyond the array, as in scipy.ndimage: "reflect", "mirror",
+        "nearest", "wrap", or "constant" with `cval`. It is given as `depth` is.
+    blocks, by_chunk: hand over boxes of this shape, with -1 for a whole axis; or whole chunks.
+    position: the first argument is the block's place, as a tuple of slices. Without arrays it
+        always is.
+    serial: the function is never called on several threads at once.
+
+    >>> x = bale.asarray([1.0, 2.0, 4.0, 8.0])
+    >>> bale.map_blocks(lambda b: b[2:] - b[:-2], x, depth=1, boundary="nearest").tolist()
+    [1.0, 3.0, 6.0, 4.0]
+    """
+    if not callable(function):
+        raise TypeError(f"map_blocks: expected a function, not {type(function).__name__}")
+    handles = [to_operand(x) for x in arrays if not _is_number(x)]
+    if not handles and (shape is None or dtype is None):
+        raise TypeError("map_blocks: without arrays it needs a shape and a dtype")
+    numbers = [x if _is_number(x) else None for x in arrays]
+    dtypes = [Array(handle).dtype for handle in handles]
+    wanted = np.dtype(
+        np.result_type(*dtypes, *(x for x in numbers if x is not None)) if dtype is None else dtype
+    )
+    wanted = wanted.newbyteorder("=")
+    least = () if shape is None else to_shape(shape)
+    ndim = max(map(len, [least, *(handle.shape for handle in handles)]))
+    halos = [_sides(reach) for reach in _per_axis(depth, ndim, 0, "depth")]
+    rules = _per_axis(boundary, ndim, "reflect", "boundary")
+
+    def call(inputs: tuple[bytearray, ...], start: _Shape, count: _Shape) -> np.ndarray:
+        padded = tuple(n + sum(halo) for n, halo in zip(count, halos, strict=True))
+        parts = (np.ndarray(padded, kind, data) for data, kind in zip(inputs, dtypes, strict=True))
+        given: list[Any] = [next(parts) if number is None else number for number in numbers]
+        if position or not dtypes:
+            given.insert(0, tuple(slice(at, at + n) for at, n in zip(start, count, strict=True)))
+        values = _trim(function(*given, **keywords), count, padded, [halo[0] for halo in halos])
+        if dtype is None and not np.can_cast(values.dtype, wanted):
+            raise TypeError(
+                f"map_blocks: the function gave {values.dtype}, which {wanted} cannot hold;"
+                " name the result's type with dtype="
+            )
+        return values.astype(wanted, order="C", copy=False)
+
+    handle = _core.map_blocks(
+        call,
+        handles,
+        to_dtype(wanted),
+        least,
+        [(*halo, rule) for halo, rule in zip(halos, rules, strict=True)],
+        cval.item() if isinstance(cval, np.generic) else cval,
+        () if blocks is None else to_shape(blocks),
+        by_chunk,
+        serial,
+    )
+    return Array(handle)

@@ -1,0 +1,36 @@
+/* The node of a block function. The function gets the cells of a grid that is fixed when the node
+ * is made, and always whole ones, so its result does not depend on what is asked of it, or how. */
+#ifndef BALE_OPS_BLOCKS_BLOCKS_H
+#define BALE_OPS_BLOCKS_BLOCKS_H
+
+#include "graph/builder.h"
+
+#include <bale/blocks.h>
+#include <pthread.h>
+
+/* Its inputs have its shape. If the function has none, the node has one that is never read. */
+typedef struct bale_block_node {
+    bale_array array;
+    bale_layout layout; /* its blocks are the cells */
+    bale_block_function *function;
+    bale_block_options options; /* `parameters` is the node's own copy */
+    int input_count;
+    bale_value *fills; /* for each input */
+    pthread_mutex_t lock;
+    void (*unload)(void *code); /* if the function was compiled for the node */
+    void *code;
+} bale_block_node;
+
+extern const bale_operation bale_block_operation;
+
+/* The inputs are snapshots. The node's `release` is null, for the caller to set once nothing can
+ * fail any more. An empty result is no such node. */
+bale_array *bale_build_blocks(bale_builder *in, bale_block_function *function,
+                              bale_array *const *inputs, int count,
+                              const bale_block_options *options);
+
+static inline bale_block_node *bale_as_block_node(const bale_array *array) {
+    return array->kind->operation == &bale_block_operation ? (bale_block_node *)array : NULL;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* Which elements a box with a halo holds, and reading them. */
+#ifndef BALE_OPS_BLOCKS_HALO_H
+#define BALE_OPS_BLOCKS_HALO_H
+
+#include "exec/supply.h"
+
+#include <bale/blocks.h>
+
+/* The smallest box of the array that has every element of `box` and of its halo. */
+bale_box bale_halo_sources(const bale_box *box, const bale_halo *halo, const bale_extents *shape);
+
+/* The lengths of a box with its halo. Returns their product. */
+int64_t bale_halo_extents(int64_t *extents, int ndim, const int64_t *count, const bale_halo *halo);
+
+/* Fills `data` with the box and its halo, in C order. `fill` is one element. */
+bale_status bale_halo_read(void *data, bale_tap *tap, const bale_supply *supply,
+                           const bale_box *box, const bale_halo *halo, const void *fill,
+                           bale_error *error);
+
+#endif

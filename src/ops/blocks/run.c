@@ -1,0 +1,195 @@
+/* Runs a block function as a relay: a cell is made when a pass reads some of it, from inputs that
+ * are computed for just that cell. Each reader keeps its last cell. */
+#include "ops/blocks/blocks.h"
+
+#include "array/pieces.h"
+#include "base/budget.h"
+#include "exec/relay.h"
+#include "exec/sweep.h"
+#include "kernel/copy.h"
+#include "ops/blocks/halo.h"
+
+/* The front of a reader's scratch. The output and the inputs follow. */
+typedef struct desk {
+    bale_box held;
+    bale_typed_data inputs[];
+} desk;
+
+static int64_t desk_bytes(const bale_block_node *node) {
+    return (int64_t)sizeof(desk) + node->input_count * (int64_t)sizeof(bale_typed_data);
+}
+
+/* The cell that holds an index. */
+static void find_cell(bale_box *cell, const bale_block_node *node, int axis, int64_t index) {
+    const int64_t chunk = node->layout.chunk[axis], block = node->layout.block[axis];
+    const int64_t within = index % chunk / block * block;
+    cell->start[axis] = index / chunk * chunk + within;
+    cell->count[axis] = bale_min(bale_min(block, chunk - within),
+                                 node->array.shape.length[axis] - cell->start[axis]);
+}
+
+static bale_status call(bale_block_node *node, const bale_block_call *block, bale_error *error) {
+    bale_error cause = {.message = "the block function failed"};
+    if (node->options.serial)
+        pthread_mutex_lock(&node->lock);
+    bale_within_pass++;
+    cause.code = node->function(block, &cause);
+    bale_within_pass--;
+    if (node->options.serial)
+        pthread_mutex_unlock(&node->lock);
+    if (cause.code != BALE_OK && error)
+        *error = cause;
+    return cause.code;
+}
+
+static bale_status make_cell(bale_relay_reader *reader, const bale_box *cell, void *output,
+                             uint8_t *scratch, bale_error *error) {
+    bale_block_node *node = (bale_block_node *)reader->relay->node;
+    const bale_halo *halo = node->options.halo;
+    const int ndim = node->array.shape.ndim;
+    bale_typed_data *inputs = ((desk *)reader->scratch)->inputs;
+    int64_t extents[BALE_MAX_DIMS], strides[BALE_MAX_DIMS] = {0}, lead = 0;
+    const int64_t padded = bale_halo_extents(extents, ndim, cell->count, halo);
+    const int64_t items = bale_volume(ndim, cell->count);
+    bale_c_strides(strides, ndim, extents, 1);
+    for (int axis = 0; axis < ndim; axis++)
+        lead += halo[axis].before * strides[axis];
+    BALE_TRY(bale_job_check(reader->relay->job, error));
+    for (int i = 0; i < node->input_count; i++) {
+        const bale_dtype *dtype = node->array.inputs[i]->dtype;
+        uint8_t *data = bale_carve(&scratch, padded * dtype->size);
+        BALE_TRY(bale_halo_read(data, bale_relay_tap(reader, i), &reader->relay->supplies[i], cell,
+                                halo, bale_is_number(dtype) ? &node->fills[i] : bale_zero_item(), error));
+        inputs[i] = (bale_typed_data){dtype, data + lead * dtype->size, items};
+    }
+    const bale_block_call block = {.ndim = ndim,
+                                   .shape = node->array.shape.length,
+                                   .start = cell->start,
+                                   .count = cell->count,
+                                   .halo = halo,
+                                   .inputs = inputs,
+                                   .strides = strides,
+                                   .input_count = node->input_count,
+                                   .parameters = node->options.parameters,
+                                   .parameter_count = node->options.parameter_count,
+                                   .dtype = node->array.dtype,
+                                   .output = output,
+                                   .items = items,
+                                   .user = node->options.user};
+    return call(node, &block, error);
+}
+
+static int64_t cell_extents(int64_t *extents, const bale_block_node *node) {
+    for (int axis = 0; axis < node->array.shape.ndim; axis++)
+        extents[axis] = bale_min(node->layout.block[axis], node->array.shape.length[axis]);
+    return bale_volume(node->array.shape.ndim, extents);
+}
+
+/* The region lies within one cell. */
+static bale_status read_in_cell(bale_relay_reader *reader, bale_region region,
+                                const bale_span *target, bale_error *error) {
+    const bale_block_node *node = (const bale_block_node *)reader->relay->node;
+    const int ndim = node->array.shape.ndim, size = node->array.dtype->size;
+    uint8_t *scratch = reader->scratch;
+    desk *own = bale_carve(&scratch, desk_bytes(node));
+    int64_t strides[BALE_MAX_DIMS], last, *holds = reader->state;
+    uint8_t *output = bale_carve(&scratch, cell_extents(strides, node) * size);
+    bale_box cell = {{0}};
+    for (int axis = 0; axis < ndim; axis++) {
+        find_cell(&cell, node, axis, region.start[axis]);
+        region.start[axis] -= cell.start[axis];
+    }
+    if (!*holds || memcmp(&cell, &own->held, sizeof cell) != 0) {
+        if (bale_volume(ndim, region.count) == bale_volume(ndim, cell.count) &&
+            bale_is_aligned(target->data, node->array.dtype) &&
+            bale_is_c_contiguous(ndim, cell.count, target->strides, size))
+            return make_cell(reader, &cell, target->data, scratch, error);
+        *holds = false;
+        BALE_TRY(make_cell(reader, &cell, output, scratch, error));
+        *holds = true;
+        own->held = cell;
+    }
+    bale_span from;
+    bale_c_strides(strides, ndim, cell.count, size);
+    from.data = output + bale_region_locate(from.strides, &last, ndim, &region, strides);
+    bale_copy_span(target, &from, ndim, region.count, size, false);
+    return BALE_OK;
+}
+
+static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+                               const bale_span *target, bale_error *error) {
+    const bale_layout *layout = &((const bale_block_node *)reader->relay->node)->layout;
+    bale_pieces chunks, cells;
+    bale_pieces_first(&chunks, layout->ndim, region, layout->chunk);
+    do {
+        const bale_span in_chunk = bale_pieces_span(&chunks, target);
+        bale_pieces_first(&cells, layout->ndim, &chunks.part, layout->block);
+        do {
+            bale_region part = bale_pieces_region(&cells);
+            const bale_span place = bale_pieces_span(&cells, &in_chunk);
+            for (int axis = 0; axis < layout->ndim; axis++)
+                part.start[axis] += chunks.cell[axis] * layout->chunk[axis];
+            BALE_TRY(read_in_cell(reader, part, &place, error));
+        } while (bale_pieces_next(&cells));
+    } while (bale_pieces_next(&chunks));
+    return BALE_OK;
+}
+
+static void needs(bale_box *part, const bale_array *array, int index, const bale_box *box) {
+    (void)index;
+    const bale_block_node *node = (const bale_block_node *)array;
+    bale_box first = {{0}}, last = {{0}};
+    for (int axis = 0; axis < array->shape.ndim; axis++) {
+        find_cell(&first, node, axis, box->start[axis]);
+        find_cell(&last, node, axis, box->start[axis] + box->count[axis] - 1);
+    }
+    bale_box_include(&first, array->shape.ndim, &last);
+    *part = bale_halo_sources(&first, node->options.halo, &array->shape);
+}
+
+static bool is_block_relay(const bale_array *array, const void *user) {
+    (void)user;
+    return array->input_count == 1 && bale_as_block_node(array->inputs[0]);
+}
+
+/* A halo would make each cell of another block function again for all of its neighbours. */
+static bale_status arrange(bale_relay *relay, const bale_box *needed) {
+    const bale_block_node *node = (const bale_block_node *)relay->node;
+    const int ndim = node->array.shape.ndim;
+    int64_t extents[BALE_MAX_DIMS], *cell = relay->traits.unit;
+    const int64_t items = cell_extents(cell, node);
+    const int64_t padded = bale_halo_extents(extents, ndim, cell, node->options.halo);
+    int64_t bytes = bale_size_add(desk_bytes(node) + BALE_CARVING,
+                                  bale_size_mul(items, node->array.dtype->size));
+    bale_box part;
+    needs(&part, &node->array, 0, needed);
+    for (int i = 0; i < node->input_count; i++) {
+        bale_supply *supply = &relay->supplies[i];
+        bytes = bale_size_add(
+            bytes, bale_size_mul(bale_size_add(padded, 64), node->array.inputs[i]->dtype->size));
+        const bool repeats =
+            padded > items && bale_program_reads(&supply->program, is_block_relay, NULL);
+        BALE_TRY((repeats ? bale_supply_copy : bale_supply_arrange)(supply, &part, cell));
+    }
+    /* No budget has this much, and sums of it do not overflow. */
+    relay->traits.scratch = bale_min(bytes, INT64_C(1) << 50);
+    relay->traits.chunked = true;
+    relay->traits.weight = BALE_FOREIGN_WEIGHT;
+    relay->layout = node->layout;
+    relay->read = read_region;
+    return BALE_OK;
+}
+
+static bale_status run(bale_array **result, bale_job *job, bale_array *node,
+                       const bale_box *needed) {
+    bale_relay *relay;
+    bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
+    if (status == BALE_OK) {
+        const bale_step *step = bale_step_of(job->schedule, node);
+        relay->kept = step && step->shared;
+        status = arrange(relay, needed);
+    }
+    return bale_relay_finish(result, relay, needed, status);
+}
+
+const bale_operation bale_block_operation = {needs, run, .costly = true};
