@@ -55,6 +55,7 @@ bench: setup-bench all
 	$(PYTHON) bench/zarr_stores.py
 	$(PYTHON) bench/climatology.py
 	$(PYTHON) bench/clusters.py
+	$(PYTHON) bench/products.py
 
 lint: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)

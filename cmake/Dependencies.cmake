@@ -49,6 +49,17 @@ macro(bale_part name folder)
   set(missing "")
 endmacro()
 
+# bale_find_wheel(VARIABLE MODULE): the folder of a Python package, unless the variable is set.
+macro(bale_find_wheel variable module)
+  if(NOT ${variable})
+    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+    execute_process(
+      COMMAND ${Python_EXECUTABLE} -c
+              "import importlib.util as u; print(u.find_spec('${module}').submodule_search_locations[0])"
+      OUTPUT_VARIABLE ${variable} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  endif()
+endmacro()
+
 find_package(Threads REQUIRED)
 
 bale_find_loaded(CURL libcurl4-openssl-dev curl/curl.h CURLOPT_PROTOCOLS_STR curl)
@@ -89,13 +100,7 @@ endif()
 # C-Blosc2 is the static library in its makers' `blosc2` wheel. Linked in privately, it cannot
 # clash with python-blosc2's copy in the same process.
 set(BALE_BLOSC2_ROOT "" CACHE PATH "Has include/blosc2.h and a self-contained lib/libblosc2.a")
-if(NOT BALE_BLOSC2_ROOT)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
-  execute_process(
-    COMMAND ${Python_EXECUTABLE} -c
-            "import importlib.util as u; print(u.find_spec('blosc2').submodule_search_locations[0])"
-    OUTPUT_VARIABLE BALE_BLOSC2_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-endif()
+bale_find_wheel(BALE_BLOSC2_ROOT blosc2)
 find_file(blosc2_archive libblosc2.a PATHS ${BALE_BLOSC2_ROOT} PATH_SUFFIXES lib lib64
           NO_DEFAULT_PATH NO_CACHE)
 if(NOT blosc2_archive)
@@ -116,3 +121,21 @@ add_library(bale_internal INTERFACE)
 target_include_directories(bale_internal INTERFACE include src)
 target_include_directories(bale_internal SYSTEM INTERFACE ${BALE_BLOSC2_ROOT}/include ${includes})
 target_compile_definitions(bale_internal INTERFACE $<$<BOOL:${BALE_X86}>:BALE_HAVE_X86> ${definitions})
+
+# OpenBLAS is the build in the `scipy-openblas32` wheel, which needs no Fortran library and knows
+# current CPUs. Under a name of its own, it shares no settings with NumPy's or SciPy's.
+set(BALE_OPENBLAS_ROOT "" CACHE PATH "Has include/lapacke.h and lib/libscipy_openblas.so")
+bale_find_wheel(BALE_OPENBLAS_ROOT scipy_openblas32)
+if(NOT EXISTS ${BALE_OPENBLAS_ROOT}/lib/libscipy_openblas.so)
+  message(FATAL_ERROR
+          "bale needs OpenBLAS: run `pip install scipy-openblas32`, or set BALE_OPENBLAS_ROOT")
+endif()
+include(GNUInstallDirs)
+set(BALE_OPENBLAS_COPY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bale/libbale_openblas.so)
+configure_file(${BALE_OPENBLAS_ROOT}/lib/libscipy_openblas.so ${BALE_OPENBLAS_COPY} COPYONLY)
+set_source_files_properties(
+  src/ops/linalg/matrices.c src/ops/linalg/lapack.c
+  PROPERTIES COMPILE_OPTIONS "-isystem${BALE_OPENBLAS_ROOT}/include"
+             COMPILE_DEFINITIONS BALE_OPENBLAS_LIBRARY="libbale_openblas.so")
+set_source_files_properties(
+  src/base/library.c PROPERTIES COMPILE_DEFINITIONS BALE_PRIVATE_DIR="${CMAKE_INSTALL_FULL_LIBDIR}/bale")

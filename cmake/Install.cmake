@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 install(TARGETS bale bale_static bale_cli)
 install(DIRECTORY include/bale TYPE INCLUDE)
 install(FILES ${BALE_BLOSC2_COPY} TYPE LIB)
+install(FILES ${BALE_OPENBLAS_COPY} DESTINATION ${CMAKE_INSTALL_LIBDIR}/bale)
 
 file(RELATIVE_PATH up /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
 list(TRANSFORM BALE_SYSTEM_LIBRARIES REPLACE ".*/lib(.*)\\.(so|a)$" "-l\\1" OUTPUT_VARIABLE flags)

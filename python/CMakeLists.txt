@@ -13,6 +13,7 @@ set_target_properties(_core PROPERTIES SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY 
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION bale)
+  install(FILES ${BALE_OPENBLAS_COPY} DESTINATION bale)
 else()
   # The package is importable from the build folder, and follows edits to its sources.
   file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bale/*.py)
@@ -22,6 +23,7 @@ else()
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
          SYMBOLIC)
   endforeach()
+  file(CREATE_LINK ${BALE_OPENBLAS_COPY} ${CMAKE_CURRENT_BINARY_DIR}/bale/libbale_openblas.so SYMBOLIC)
   # xarray finds it there too.
   file(READ ../pyproject.toml project)
   string(REGEX MATCHALL "entry-points\\.\"[^\"]+\".\n[^\n]+" points "${project}")

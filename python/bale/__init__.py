@@ -35,7 +35,7 @@ from numpy import (
     uint64,
 )
 
-from . import _functions, _protocols, lib, ragged, random
+from . import _functions, _protocols, lib, linalg, ragged, random
 from ._array import Array
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage
@@ -81,6 +81,7 @@ __all__ = sorted(name for name in globals() if not name.startswith("_"))
 _protocols.FUNCTIONS.update(
     {name: globals()[name] for name in __all__ if name not in ("load", "save")}
 )
+_protocols.FUNCTIONS.update({f"linalg.{name}": getattr(linalg, name) for name in linalg.__all__})
 
 
 def __getattr__(name: str) -> _Callable[..., _Any]:

@@ -222,6 +222,8 @@ class Array(Kinds, Operators, Changes, Protocols):
     def _operate(self, name: str, *operands: object) -> Self:
         if not all(map(self._takes, operands)):
             return NotImplemented  # type: ignore[no-any-return]
+        if name == "matmul":
+            return call(name, *operands)  # type: ignore[no-any-return]
         result = type(self)(_core.apply(name, *map(to_operand, operands)))
         trace(result, call, (name, *operands), view=False)
         return result

@@ -38,6 +38,7 @@ class Changes:
     __imul__ = _in_place("multiply")
     __itruediv__ = _in_place("divide")
     __ifloordiv__ = _in_place("floor_divide")
+    __imatmul__ = _in_place("matmul")
     __imod__ = _in_place("remainder")
     __ipow__ = _in_place("power")
     __iand__ = _in_place("bitwise_and")

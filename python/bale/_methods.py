@@ -50,6 +50,7 @@ class Methods(Traced):
     reshape, ravel, flatten = _method("reshape"), _method("ravel"), _method("flatten")
     view, view_as = _method("view"), _method("view_as")
     take, repeat = _method("take"), _method("repeat")
+    dot, diagonal, trace = _method("dot"), _method("diagonal"), _method("trace")
     argsort, searchsorted = _method("argsort"), _method("searchsorted")
 
     @property
@@ -96,7 +97,3 @@ class Methods(Traced):
     def reshape_copies(self, *shape: Any, order: str = "C") -> bool:
         """Whether `reshape` would give a copy, and not a view."""
         return bool(self._call("reshape_copies", *shape, order=order))
-
-    def __matmul__(self, other: Any) -> Self:
-        result: Self = self._call("matmul", other)
-        return result

@@ -87,10 +87,12 @@ class Protocols:
         name = function.__name__
         if not _are_known(types):
             return NotImplemented
-        if name not in FUNCTIONS or getattr(np, name, None) is not function:
+        if getattr(np, name, None) is not function:
+            name = f"linalg.{name}" if getattr(np.linalg, name, None) is function else ""
+        if name not in FUNCTIONS:
             raise TypeError(
-                f"bale has no {function.__module__}.{name}, and will not decompress the whole "
-                "array for it unasked; pass np.asarray(a) if that fits in memory"
+                f"bale has no {function.__module__}.{function.__name__}, and will not decompress "
+                "the whole array for it unasked; pass np.asarray(a) if that fits in memory"
             )
         return FUNCTIONS[name](*arguments, **keywords)
 

@@ -4,13 +4,19 @@
 
 #include <string.h>
 
-static PyObject *corrupt_error, *axis_error;
+static PyObject *corrupt_error, *axis_error, *linalg_error;
+
+static PyObject *import_from(const char *module_name, const char *name) {
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *found = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return found;
+}
 
 int add_errors(PyObject *module) {
-    PyObject *exceptions = PyImport_ImportModule("numpy.exceptions");
-    axis_error = exceptions ? PyObject_GetAttrString(exceptions, "AxisError") : NULL;
-    Py_XDECREF(exceptions);
-    if (axis_error)
+    axis_error = import_from("numpy.exceptions", "AxisError");
+    linalg_error = axis_error ? import_from("numpy.linalg", "LinAlgError") : NULL;
+    if (linalg_error)
         corrupt_error = PyErr_NewExceptionWithDoc("bale.CorruptError", "Stored data is damaged.",
                                                   PyExc_OSError, NULL);
     return corrupt_error ? PyModule_AddObjectRef(module, "CorruptError", corrupt_error) : -1;
@@ -26,6 +32,8 @@ static PyObject *exception_for(bale_status status) {
         return PyExc_KeyError;
     case BALE_ERROR_AXIS:
         return axis_error;
+    case BALE_ERROR_LINALG:
+        return linalg_error;
     case BALE_ERROR_OVERFLOW:
         return PyExc_OverflowError;
     case BALE_ERROR_ZERO_DIVISION:

@@ -94,7 +94,11 @@ bale_status bale_assign_orthogonal(bale_array *target, const bale_index *key, in
 static bale_status update(bale_array *target, const char *name, bale_array *operand,
                           bale_error *error) {
     bale_array *result;
-    BALE_TRY(bale_apply(&result, name, (bale_array *[]){target, operand}, 2, error));
+    const bool product = name && strcmp(name, "matmul") == 0;
+    const bale_argument right = {BALE_ARGUMENT_ARRAY, .array = operand};
+    BALE_TRY(product ? bale_call_for_one(&result, name, target, &right, 1, error)
+                     : bale_apply(&result, name, (bale_array *[]){target, operand}, 2, error));
+    const bale_extents shapes[] = {bale_array_shape(result), bale_array_shape(target)};
     bale_status status;
     if (!bale_is_same_kind(result->dtype, target->dtype))
         status =
@@ -103,6 +107,9 @@ static bale_status update(bale_array *target, const char *name, bale_array *oper
     else if (result->shape.ndim > target->shape.ndim)
         status = BALE_FAIL(error, BALE_ERROR_VALUE,
                            "%s: the result has more dimensions than the array", name);
+    else if (product && !bale_shape_equal(&shapes[0], &shapes[1]))
+        status = BALE_FAIL(error, BALE_ERROR_VALUE,
+                           "matmul: the result has another shape than the array");
     else
         status = assign(target, NULL, 0, false, result, error);
     bale_release(result);

@@ -1,13 +1,54 @@
 #include "base/library.h"
 
 #include "base/error.h"
+#include "base/util.h"
 
 #include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <link.h>
 #include <pthread.h>
-#include <string.h>
+#include <stdlib.h>
+
+enum { MODE = RTLD_LAZY | RTLD_LOCAL };
+
+/* The folder of the file that this code is in, as a pattern for `glob`. */
+static bool find_own_folder(char *pattern, size_t capacity) {
+    static const char anchor;
+    char path[PATH_MAX];
+    struct link_map *module = NULL;
+    if (!dladdr1(&anchor, &(Dl_info){0}, (void **)&module, RTLD_DL_LINKMAP) ||
+        !realpath(*module->l_name ? module->l_name : "/proc/self/exe", path))
+        return false;
+    for (const char *at = path, *end = strrchr(path, '/'); at < end; at++)
+        bale_text_append(pattern, capacity, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+    return true;
+}
+
+/* It lies with the Python package, or in a folder among the libraries; and that is found from the
+ * package, the shared library or a program, wherever they were installed. A static program
+ * elsewhere finds it under the prefix that bale was built for, or by the loader's own search. */
+static void *open_shipped(const char *file) {
+    static const char *const places[] = {"", "/bale", "/../lib*/bale", "/../lib/*/bale",
+                                         "/../lib*/python3*/*-packages/bale"};
+    char folder[PATH_MAX] = "";
+    void *handle = NULL;
+    const int count = find_own_folder(folder, sizeof folder) ? BALE_COUNT(places) : 0;
+    for (int i = 0; i <= count && !handle; i++) {
+        char pattern[PATH_MAX] = "";
+        glob_t found = {0};
+        bale_text_append(pattern, sizeof pattern, "%s%s/%s", i < count ? folder : BALE_PRIVATE_DIR,
+                         i < count ? places[i] : "", file);
+        if (glob(pattern, 0, NULL, &found) == 0)
+            handle = dlopen(found.gl_pathv[0], MODE);
+        globfree(&found);
+    }
+    return handle;
+}
 
 static bale_status load(bale_library *library, bale_error *error) {
-    void *handle = dlopen(library->file, RTLD_LAZY | RTLD_LOCAL), *symbol = handle;
+    void *handle = library->shipped ? open_shipped(library->file) : NULL;
+    void *symbol = handle = handle ? handle : dlopen(library->file, MODE);
     char *place = library->pointers;
     for (const char *name = library->names; symbol && *name; name += strlen(name) + 1) {
         symbol = dlsym(handle, name);

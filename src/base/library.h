@@ -15,6 +15,7 @@ typedef struct bale_library {
     const char *names;
     void *pointers;
     void (*start)(void); /* optional; runs once */
+    bool shipped;        /* it is installed with bale, in a folder of bale's own */
     bool loaded;
 } bale_library;
 

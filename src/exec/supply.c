@@ -130,46 +130,80 @@ static bale_status read_tile(bale_tap *tap, bale_box tile, const bale_region *re
     return BALE_OK;
 }
 
+static bale_status attach(bale_tap *tap, const bale_supply *supply) {
+    if (tap->supply == supply)
+        return BALE_OK;
+    bale_tap_free(tap);
+    tap->supply = supply;
+    tap->worker = (bale_worker){supply->job, &supply->program, .values = NULL};
+    return bale_worker_init(&tap->worker);
+}
+
+/* Goes through what a box has of each tile. */
+typedef struct tile_walk {
+    bale_tiling tiling;
+    bale_tiles all;
+    int64_t at[BALE_MAX_DIMS];
+    bale_box tile;
+} tile_walk;
+
+static void first_tile(tile_walk *walk, const bale_supply *supply, const bale_box *box) {
+    plan_tiles(&walk->tiling, supply, box->count);
+    bale_tiling_narrow(&walk->tiling, ~0U, box, false);
+    for (int axis = 0; axis < walk->tiling.ndim; axis++) {
+        walk->at[axis] = walk->all.first[axis] = walk->tiling.of[axis].first;
+        walk->all.end[axis] = walk->at[axis] + walk->tiling.of[axis].tiles;
+    }
+    bale_tiles_box(&walk->tile, &walk->tiling, walk->at, NULL);
+}
+
+static bool next_tile(tile_walk *walk) {
+    const bool more = bale_next_index(walk->tiling.ndim, walk->at, walk->all.first, walk->all.end);
+    bale_tiles_box(&walk->tile, &walk->tiling, walk->at, NULL);
+    return more;
+}
+
 static bale_status read_region(bale_tap *tap, const bale_supply *supply, const bale_region *region,
                                const bale_span *target) {
     const bale_program *program = &supply->program;
     const int ndim = program->shape.ndim;
     bale_worker *worker = &tap->worker;
-    if (tap->supply != supply) {
-        bale_tap_free(tap);
-        tap->supply = supply;
-        *worker = (bale_worker){supply->job, program, .values = NULL};
-        BALE_TRY(bale_worker_init(worker));
-    }
+    BALE_TRY(attach(tap, supply));
     if (only_source(program)) {
         BALE_TRY(bale_job_check(supply->job, &worker->error));
         return bale_feed_read(worker->feeds, program->sources, supply->job, ndim, region, target,
                               &worker->error);
     }
     const bale_box bounds = bale_region_bounds(ndim, region);
-    bale_tiling tiling;
-    plan_tiles(&tiling, supply, bounds.count);
-    bale_tiling_narrow(&tiling, ~0U, &bounds, false);
-    bale_tiles all;
-    int64_t at[BALE_MAX_DIMS];
-    for (int axis = 0; axis < ndim; axis++) {
-        at[axis] = all.first[axis] = tiling.of[axis].first;
-        all.end[axis] = at[axis] + tiling.of[axis].tiles;
-    }
+    tile_walk walk;
+    first_tile(&walk, supply, &bounds);
     do {
-        bale_box tile;
-        bale_tiles_box(&tile, &tiling, at, NULL);
-        BALE_TRY(read_tile(tap, tile, region, *target));
-    } while (bale_next_index(ndim, at, all.first, all.end));
+        BALE_TRY(read_tile(tap, walk.tile, region, *target));
+    } while (next_tile(&walk));
     return BALE_OK;
+}
+
+static bale_status report(bale_status status, const bale_tap *tap, bale_error *error) {
+    if (status != BALE_OK && error)
+        *error = tap->worker.error;
+    return status;
 }
 
 bale_status bale_tap_read(bale_tap *tap, const bale_supply *supply, const bale_region *region,
                           const bale_span *target, bale_error *error) {
-    const bale_status status = read_region(tap, supply, region, target);
-    if (status != BALE_OK && error)
-        *error = tap->worker.error;
-    return status;
+    return report(read_region(tap, supply, region, target), tap, error);
+}
+
+bale_status bale_tap_visit(bale_tap *tap, const bale_supply *supply, const bale_box *box,
+                           bale_tile_visitor *visit, void *user, bale_error *error) {
+    BALE_TRY(report(attach(tap, supply), tap, error));
+    tile_walk walk;
+    first_tile(&walk, supply, box);
+    do {
+        BALE_TRY(report(bale_worker_seek(&tap->worker, &walk.tile), tap, error));
+        BALE_TRY(report(visit(user, &tap->worker, &walk.tile), tap, error));
+    } while (next_tile(&walk));
+    return BALE_OK;
 }
 
 bale_status bale_tap_fill(bale_tap *tap, const bale_supply *supply, const bale_box *box, void *data,

@@ -53,6 +53,11 @@ bale_status bale_tap_fill(bale_tap *tap, const bale_supply *supply, const bale_b
 bale_status bale_tap_line(bale_tap *tap, const bale_supply *supply, int64_t start, int64_t count,
                           void *data, bale_error *error);
 
+/* Has `visit` take each tile of a box, with a worker that is about to compute it run by run. */
+typedef bale_status bale_tile_visitor(void *user, bale_worker *worker, const bale_box *tile);
+bale_status bale_tap_visit(bale_tap *tap, const bale_supply *supply, const bale_box *box,
+                           bale_tile_visitor *visit, void *user, bale_error *error);
+
 void bale_tap_free(bale_tap *tap);
 
 #endif

@@ -6,7 +6,8 @@ static void measure(bale_pass *pass) {
     const bale_sweep *self = (bale_sweep *)pass;
     pass->shared_bytes = self->shared_bytes;
     pass->slot_bytes = self->slot_bytes;
-    pass->worker_bytes = self->scratch_bytes + BALE_CARVING + (int64_t)sizeof(bale_hand);
+    pass->worker_bytes =
+        self->scratch_bytes + self->foreign_bytes + BALE_CARVING + (int64_t)sizeof(bale_hand);
     for (int i = 0; i < BALE_SWEEP_SUPPLIES && self->supplies[i].job; i++) {
         bale_traits traits;
         bale_supply_traits(&traits, &self->supplies[i], false);

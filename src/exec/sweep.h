@@ -20,6 +20,7 @@ struct bale_sweep {
     bale_pass pass; /* of which the operation sets `job`, `name`, `weight` and `paces` */
     bale_supply supplies[BALE_SWEEP_SUPPLIES];
     int64_t shared_bytes, scratch_bytes, slot_bytes;
+    int64_t foreign_bytes; /* what another library allocates for each worker */
     bale_status (*visit)(bale_sweep *sweep, bale_hand *hand, const bale_box *box);
     /* Optional: this sees each visit's slot afterwards, in C order and one at a time. */
     void (*retire)(bale_sweep *sweep, uint8_t *slot);

@@ -6,6 +6,7 @@
 #include "kernel/keys.h"
 #include "kernel/ops.h"
 #include "kernel/pack.h"
+#include "kernel/products.h"
 #include "kernel/random.h"
 
 #include <bale/context.h>
@@ -76,6 +77,7 @@ typedef struct bale_kernels {
     bale_scan *scan[2][BALE_TYPE_COUNT]; /* for SUM and PROD */
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];
+    bale_product_kernels products[BALE_TYPE_COUNT];
     bale_random_kernels random;
     uint32_t (*checksum)(const void *data, size_t size);
 } bale_kernels;

@@ -3,7 +3,6 @@
 #include "api/call/call.h"
 #include "base/number.h"
 #include "graph/convert.h"
-#include "ops/products.h"
 #include "ops/statistics.h"
 
 static bale_array *astype(bale_invocation *call) {
@@ -136,60 +135,6 @@ static bale_array *linspace(bale_invocation *call) {
                                                 endpoint, NULL, in->error)));
 }
 
-static bale_array *matmul(bale_invocation *call) {
-    bale_array *a = bale_get_array(call, NULL);
-    return bale_build_matmul(call->in, a, bale_get_array(call, "x2"));
-}
-
-static bale_array *vecdot(bale_invocation *call) {
-    bale_builder *in = call->in;
-    bale_array *both[] = {bale_get_array(call, NULL), bale_get_array(call, "x2")};
-    for (int i = 0; i < 2; i++)
-        both[i] = bale_build_move(in, both[i],
-                                  bale_axis_set(bale_get_axis(call, "axis", both[i]->shape.ndim)),
-                                  both[i]->shape.ndim - 1);
-    return bale_build_dot(
-        in, both[0]->dtype->kind == 'c' ? BALE_UNARY(in, conjugate, both[0]) : both[0], both[1], 1);
-}
-
-static bale_array *tensordot(bale_invocation *call) {
-    bale_builder *in = call->in;
-    bale_array *both[] = {bale_get_array(call, NULL), bale_get_array(call, "b")};
-    const bale_argument given = *bale_parameter(call, "axes");
-    const bool listed = given.type == BALE_ARGUMENT_LIST;
-    int64_t count = listed ? 0 : bale_get_integer(call, "axes");
-    if ((listed && given.count != 2) || count < 0 ||
-        count > bale_min(both[0]->shape.ndim, both[1]->shape.ndim))
-        return BALE_REFUSE(
-            in, BALE_ERROR_VALUE,
-            "`axes` must be a number of axes that both arrays have, or a list of axes for each");
-    for (int i = 0; i < 2; i++) {
-        const int ndim = both[i]->shape.ndim;
-        int summed[BALE_MAX_DIMS], order[BALE_MAX_DIMS] = {0}, at = 0;
-        bale_axes axes = listed ? 0 : bale_all_axes((int)count) << (i ? 0 : ndim - count);
-        for (int j = 0; !listed && j < count; j++)
-            summed[j] = i ? j : ndim - (int)count + j;
-        if (listed) {
-            call->parameters[2] = given.items[i];
-            call->parameters[2].name = given.name;
-            axes = bale_get_axes(summed, call, "axes", ndim);
-        }
-        if (!bale_build_ok(in) || (listed && i && __builtin_popcount(axes) != count))
-            return BALE_REFUSE(in, BALE_ERROR_VALUE, "give as many axes for each array");
-        for (int axis = 0; axis < ndim; axis++)
-            if (!bale_has_axis(axes, axis))
-                order[at++] = axis;
-        memcpy(order + at, summed, (size_t)(ndim - at) * sizeof *order);
-        both[i] = bale_build_permute(in, both[i], order);
-        count = ndim - at;
-    }
-    const int own = both[0]->shape.ndim - (int)count, other = both[1]->shape.ndim - (int)count;
-    if (!bale_build_allows(in, own + other + count))
-        return bale_build_nothing(in);
-    return bale_build_dot(in, bale_build_expand(in, both[0], bale_all_axes(other) << own), both[1],
-                          (int)count);
-}
-
 const bale_entry bale_value_entries[] = {
     {{"astype", "x, dtype, /, *, copy=True", "The values as they are now, converted."}, astype},
     {{"round", "a, decimals=0, out=None", "Rounds half to even at `decimals` places."}, round_to},
@@ -224,7 +169,4 @@ const bale_entry bale_value_entries[] = {
      arange},
     {{"linspace", "start, stop, num=50, endpoint=True, *, dtype=None", "Evenly spaced numbers."},
      linspace},
-    {{"matmul", "x1, x2, /", "The matrix product, as a sum of products."}, matmul},
-    {{"vecdot", "x1, x2, /, *, axis=-1", "The dot product of each pair of lanes."}, vecdot},
-    {{"tensordot", "a, b, axes=2", "The sum of products over pairs of axes."}, tensordot},
     {{NULL}}};

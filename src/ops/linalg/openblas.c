@@ -1,0 +1,40 @@
+#include "ops/linalg/openblas.h"
+
+#include "base/util.h"
+
+#include <sched.h>
+
+enum { MOST_CALLERS = 64, PACKED_DEPTH = 512, PACKED_COLUMNS = 1024 };
+
+#define BUFFER_BYTES (32 * BALE_MIB)
+
+/* As it loads, OpenBLAS starts a thread for each core that it may use, and those spin for a while.
+ * So it is shown one core. Setting its environment variable would reach NumPy's copy too. */
+bale_status bale_openblas_load(bale_library *library, bale_error *error) {
+    if (__atomic_load_n(&library->loaded, __ATOMIC_ACQUIRE))
+        return BALE_OK;
+    cpu_set_t all, one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)bale_max(sched_getcpu(), 0), &one);
+    const bool narrowed =
+        sched_getaffinity(0, sizeof all, &all) == 0 && sched_setaffinity(0, sizeof one, &one) == 0;
+    const bale_status status = bale_library_load(library, error);
+    if (narrowed)
+        sched_setaffinity(0, sizeof all, &all);
+    return status;
+}
+
+bale_status bale_openblas_sweep(bale_sweep *sweep, int ndim, const bale_box *part,
+                                const int64_t *extents) {
+    bale_settings *settings = &sweep->pass.job->settings;
+    const int threads = settings->threads;
+    settings->threads = (int)bale_min(threads, MOST_CALLERS);
+    const bale_status status = bale_sweep_run(sweep, ndim, part, extents);
+    settings->threads = threads;
+    return status;
+}
+
+int64_t bale_openblas_allowance(int64_t rows, int64_t columns, int64_t depth, int item_size) {
+    const int64_t lines = bale_min(rows, BUFFER_BYTES) + bale_min(columns, PACKED_COLUMNS);
+    return bale_min(lines * bale_min(depth, PACKED_DEPTH) * item_size, BUFFER_BYTES);
+}
