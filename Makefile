@@ -14,7 +14,7 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
-.PHONY: bench lint format install clean
+.PHONY: bench bench-sweep lint format install clean
 
 all: setup-build
 	@$(call cmake,build,-DBALE_PYTHON=ON)
@@ -56,6 +56,9 @@ bench: setup-bench all
 	$(PYTHON) bench/climatology.py
 	$(PYTHON) bench/clusters.py
 	$(PYTHON) bench/products.py
+
+bench-sweep: setup-bench all
+	$(PYTHON) bench/sweep.py
 
 lint: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)

@@ -245,8 +245,10 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
     if (model && !chosen.chunks.ndim && !chosen.blocks.ndim && !small && !cubic)
         follow(&chosen, model, limit, chunk_items, item_size);
     if (!chosen.blocks.ndim) {
-        int64_t items = bounded(small ? LARGE_BLOCK : bale_block_target(settings), given.min_block,
-                                given.max_block, item_size);
+        const int64_t affordable = bale_max(settings->memory / 512, 4 * BALE_KIB);
+        int64_t items =
+            bounded(bale_min(small ? LARGE_BLOCK : bale_block_target(settings), affordable),
+                    given.min_block, given.max_block, item_size);
         chosen.blocks.ndim = ndim;
         const int64_t *room = chosen.chunks.ndim ? chosen.chunks.length : limit;
         slab_between(chosen.blocks.length, ndim, room, bale_ceil_div(given.min_block, item_size),

@@ -86,6 +86,11 @@ bale_status bale_settings_detect(bale_settings *defaults, bale_error *error) {
         if (variable(name))
             status = bale_parse_isa(&defaults->isa, variable(name), error);
     }
+    if (status == BALE_OK) {
+        name = "BALE_L2_CACHE";
+        if (variable(name))
+            status = bale_parse_size(&defaults->l2_cache, variable(name), error);
+    }
     return BALE_EXPLAIN(status, error, "%s", name);
 }
 

@@ -135,6 +135,7 @@ int set_up(void **state) {
     (void)state;
     meter = (meters){.allocations_left = -1, .io_calls_left = -1};
     random_state = 0;
+    setenv("BALE_L2_CACHE", "512KiB", false); /* the same blocks on every machine */
     snprintf(folder, sizeof folder, "/tmp/bale-test-XXXXXX");
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return -1;

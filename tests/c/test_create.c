@@ -27,12 +27,16 @@ TEST(a_constant_array_takes_no_space) {
 }
 
 TEST(advice_follows_the_caches_and_the_bounds) {
-    bale_storage small = {0}, large = {0}, bounded = {0}, given = {.chunks = {2, {10, 10}}};
+    bale_storage small = {0}, large = {0}, frugal = {0}, bounded = {0},
+                 given = {.chunks = {2, {10, 10}}};
     use_settings((bale_settings){.l2_cache = 256 << 10});
     OK(bale_advise(&small, context, BALE_FLOAT32, SHAPE(100000, 1024), NULL, &error));
     use_settings((bale_settings){.l2_cache = 1 << 20});
     OK(bale_advise(&large, context, BALE_FLOAT32, SHAPE(100000, 1024), NULL, &error));
     assert_true(small.blocks.length[0] < large.blocks.length[0] && large.blocks.length[1] == 1024);
+    use_settings((bale_settings){.memory = 4 << 20, .l2_cache = 1 << 20});
+    OK(bale_advise(&frugal, context, BALE_FLOAT32, SHAPE(100000, 1024), NULL, &error));
+    assert_true(frugal.blocks.length[0] < large.blocks.length[0]);
     OK(bale_advise(&bounded, context, BALE_FLOAT32, SHAPE(100000, 1024),
                    &(bale_advice_bounds){10000, 20000, 0, 2048}, &error));
     assert_in_range(4 * bounded.chunks.length[0] * bounded.chunks.length[1], 10000, 20000);

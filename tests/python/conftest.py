@@ -5,6 +5,9 @@ import pytest
 import servers
 from hypothesis import HealthCheck, settings
 
+# What a small budget allows depends on the blocks, so they are the same on every machine.
+os.environ.setdefault("BALE_L2_CACHE", "512KiB")
+
 settings.register_profile(
     "ci",
     derandomize=True,

@@ -117,7 +117,7 @@ def test_help_and_version():
     assert run("--version").stdout == f"bale {bale.__version__}\n"
 
 
-@pytest.mark.parametrize("name", ["BALE_THREADS", "BALE_MEMORY", "BALE_ISA"])
+@pytest.mark.parametrize("name", ["BALE_THREADS", "BALE_MEMORY", "BALE_ISA", "BALE_L2_CACHE"])
 def test_a_bad_variable_is_named(name):
     assert name in run("eval", "1", env={name: "many"}).stderr
 
