@@ -33,12 +33,12 @@ def against_numpy(
 ) -> list[str]:
     """bale's operands and result are compressed."""
     stored = {key: bale.asarray(x) for key, x in arrays.items()}
-    found, expected = np.asarray(eval(formula, stored)), eval(formula, arrays)
+    found, expected = np.asarray(eval(formula, {}, stored)), eval(formula, {}, arrays)
     np.testing.assert_allclose(found, expected, 0, 1e-4 * abs(expected).max())
     del found, expected
     time.sleep(0.2)
     return row(
-        name, lambda: eval(formula, stored).compute(), lambda: eval(formula, arrays), runs, target
+        name, lambda: eval(formula, {}, stored).compute(), lambda: eval(formula, {}, arrays), runs, target
     )
 
 

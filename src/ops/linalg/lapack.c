@@ -166,12 +166,13 @@ static void join_pairs(const bale_problem *p, const double *values, const double
     const int64_t n = p->n;
     for (int64_t j = 0; j < n; j++) {
         const double imaginary = values[n + j];
-        ((double complex *)p->out[0])[j] = CMPLX(values[j], imaginary);
+        ((double complex *)p->out[0])[j] = __builtin_complex(values[j], imaginary);
         for (int64_t i = 0; p->k && i < n; i++) {
             const double *own = vectors + j * n + i;
-            ((double complex *)p->out[1])[j * n + i] = imaginary > 0   ? CMPLX(own[0], own[n])
-                                                       : imaginary < 0 ? CMPLX(own[-n], -own[0])
-                                                                       : CMPLX(own[0], 0);
+            ((double complex *)p->out[1])[j * n + i] =
+                imaginary > 0   ? __builtin_complex(own[0], own[n])
+                : imaginary < 0 ? __builtin_complex(own[-n], -own[0])
+                                : own[0];
         }
     }
 }
