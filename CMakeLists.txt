@@ -37,9 +37,10 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Compiler.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "/kernel/typed/")
+list(FILTER sources EXCLUDE REGEX "/src/(kernel/typed|jit)/")
 foreach(folder ${BALE_LEFT_OUT})
   list(FILTER sources EXCLUDE REGEX "/${folder}/")
 endforeach()

@@ -50,6 +50,7 @@ bench: setup-bench all
 	$(PYTHON) bench/jobs.py
 	$(PYTHON) bench/order.py
 	$(PYTHON) bench/large.py
+	$(PYTHON) bench/engines.py
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py

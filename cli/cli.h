@@ -5,7 +5,7 @@
 #include <bale/bale.h>
 #include <stdio.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, MOST_LIBRARIES = 32 };
 
 /* The groups of options that a command can take. */
 enum {
@@ -15,7 +15,8 @@ enum {
     TAKES_JSON = 8,
     TAKES_OPENING = 16,
     TAKES_GROUP = 32,
-    TAKES_PICTURE = 64
+    TAKES_PICTURE = 64,
+    TAKES_FUNCTIONS = 128
 };
 
 typedef struct call call;
@@ -30,8 +31,10 @@ struct call {
     bale_table_options table;
     bale_remote_options remote;
     bale_many_options many;
-    bale_extents size; /* of a picture */
-    double range[2];   /* of its scale; not given while the two are equal */
+    bale_extents size;                     /* of a picture */
+    double range[2];                       /* of its scale; not given while the two are equal */
+    const char *libraries[MOST_LIBRARIES]; /* each is NAME=FILE */
+    int library_count;
     bale_settings settings;
     bale_context *context;
     /* If set, it takes the result of an expression, which is then neither printed nor saved. */
@@ -45,6 +48,9 @@ bale_status fail(bale_error *error, bale_status code, const char *format, ...)
 /* Moves the arguments that are no options to the front of `words`. */
 bale_status parse_options(call *out, unsigned groups, char **words, int count, bale_error *error);
 void print_options(unsigned groups);
+
+bale_status note_library(call *out, const char *text, bale_error *error);
+bale_status load_libraries(const call *self, bale_error *error);
 
 /* Sets the callbacks that show progress on a terminal and that turn Ctrl-C into a clean stop.
  * `end_watch` erases the display, and then lets such a signal take its course. */

@@ -66,7 +66,7 @@ bale_status run_eval(const call *self, bale_error *error) {
     bale_operand *operands = calloc(count + 1, sizeof *operands);
     if (!operands)
         return fail(error, BALE_ERROR_MEMORY, "out of memory");
-    bale_status status = BALE_OK;
+    bale_status status = load_libraries(self, error);
     for (size_t i = 0; status == BALE_OK && i < count; i++)
         status = make_operand(&operands[i], self, self->arguments[i + 1], error);
     bale_array *result;

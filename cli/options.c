@@ -43,6 +43,8 @@ typedef enum option_id {
     TIMEOUT,
     ATTEMPTS,
     ANONYMOUS,
+    LIBRARY,
+    ENGINE,
     THREADS,
     MEMORY,
     JSON,
@@ -107,6 +109,9 @@ static const struct {
                  "how long a server may stall; default: 30"},
     [ATTEMPTS] = {"--attempts", NULL, "N", TAKES_OPENING, "at each request; default: 5"},
     [ANONYMOUS] = {"--anonymous", NULL, NULL, TAKES_OPENING, "send no credentials to S3"},
+    [LIBRARY] = {"--library", NULL, "NAME=FILE", TAKES_FUNCTIONS,
+                 "call the functions in LLVM bitcode or IR as NAME.function(...)"},
+    [ENGINE] = {"--engine", NULL, "NAME", TAKES_FUNCTIONS, "auto, interpreter or compiler"},
     [THREADS] = {"--threads", NULL, "N", TAKES_WORK, "default: BALE_THREADS, or all cores"},
     [MEMORY] = {"--memory", NULL, "SIZE", TAKES_WORK,
                 "the budget for working memory, such as 256MB"},
@@ -266,6 +271,10 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         return parse_extents(&out->size, value, error);
     case RANGE:
         return parse_range(out->range, value, error);
+    case LIBRARY:
+        return note_library(out, value, error);
+    case ENGINE:
+        return bale_parse_engine(&out->settings.engine, value, error);
     case THREADS:
         return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
     case MEMORY:

@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 install(TARGETS bale bale_static bale_cli)
 install(DIRECTORY include/bale TYPE INCLUDE)
 install(FILES ${BALE_BLOSC2_COPY} TYPE LIB)
+install(TARGETS ${BALE_PLUGIN} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/bale)
 install(FILES ${BALE_OPENBLAS_COPY} DESTINATION ${CMAKE_INSTALL_LIBDIR}/bale)
 
 file(RELATIVE_PATH up /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)

@@ -8,7 +8,7 @@ job=$1
 packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv libsleef-dev
           libxxhash-dev libzstd-dev libsnappy-dev libjson-c-dev libmsgpack-dev liblz4-dev
           libdeflate-dev libisal-dev libbz2-dev liblzma-dev libblosc-dev libzip-dev libpng-dev
-          libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev libtiff-dev"
+          libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev libtiff-dev libffi-dev llvm-dev"
 case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev time" ;;
 bench) packages="$packages time" && [ -d ../shared/data ] || packages="$packages ferret-datasets" ;;

@@ -30,5 +30,6 @@
 #include "proxy.h"
 #include "storage.h"
 #include "strided.h"
+#include "udf.h"
 
 #endif

@@ -81,6 +81,12 @@ BALE_API BALE_MUST_CHECK bale_status bale_map_blocks(bale_array **result, bale_c
                                                      const bale_block_options *options,
                                                      bale_error *error);
 
+/* The same with the block function `name` of `code`, which is LLVM bitcode or IR. A null name
+ * stands for its only one. Each call compiles it. */
+BALE_API BALE_MUST_CHECK bale_status bale_map_blocks_llvm(
+    bale_array **result, bale_context *context, const void *code, size_t size, const char *name,
+    bale_array *const *inputs, int count, const bale_block_options *options, bale_error *error);
+
 BALE_END_DECLS
 
 #endif

@@ -17,6 +17,14 @@ typedef enum bale_isa {
     BALE_ISA_AVX512
 } bale_isa;
 
+/* What runs an expression. The results are the same. */
+typedef enum bale_engine {
+    BALE_ENGINE_DEFAULT = 0,
+    BALE_ENGINE_AUTO,        /* the compiler where it is installed and the work repays it */
+    BALE_ENGINE_INTERPRETER, /* a kernel call for each operation */
+    BALE_ENGINE_COMPILER     /* one loop, made by the LLVM plugin; an error without that */
+} bale_engine;
+
 /* Called from several threads at once. `release` is told the size that was allocated. */
 typedef struct bale_allocator {
     void *user;
@@ -36,7 +44,8 @@ typedef struct bale_settings {
     void (*progress)(void *user, double done);
     bool (*cancel)(void *user); /* true stops the call with BALE_ERROR_CANCELLED */
     void *user;
-    uint64_t reserved[8]; /* zero */
+    bale_engine engine;   /* BALE_ENGINE, or auto */
+    uint64_t reserved[7]; /* zero */
 } bale_settings;
 
 typedef struct bale_context_options {
@@ -82,6 +91,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_parse_size(int64_t *bytes, const char 
 BALE_API const char *bale_isa_name(bale_isa isa);
 BALE_API BALE_MUST_CHECK bale_status bale_parse_isa(bale_isa *isa, const char *name,
                                                     bale_error *error);
+
+/* "auto", "interpreter" or "compiler". */
+BALE_API const char *bale_engine_name(bale_engine engine);
+BALE_API BALE_MUST_CHECK bale_status bale_parse_engine(bale_engine *engine, const char *name,
+                                                       bale_error *error);
 
 BALE_END_DECLS
 

@@ -67,6 +67,7 @@ from ._groups import Group, open_group
 from ._map_blocks import map_blocks
 from ._plan import Plan
 from ._proxy import proxy
+from ._udf import Udf, lookup, register, registered, udf, unregister
 
 if _find_spec("threadpoolctl"):
     from . import _threadpoolctl

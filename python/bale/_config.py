@@ -12,6 +12,7 @@ class config:
     threads: how many cores to use.
     memory: the budget for working memory, in bytes or as text such as "256MB".
     isa: caps the instruction set at "scalar", "avx2" or "avx512".
+    engine: "interpreter"; "compiler", which needs LLVM; or "auto", which compiles where that pays.
     progress: whether work that takes more than a second shows a bar on standard error, which by
         default it does on a terminal; or a function, which gets the share of a call that is done.
 
@@ -28,6 +29,7 @@ class config:
         threads: int | None = None,
         memory: float | str | None = None,
         isa: str | None = None,
+        engine: str | None = None,
         progress: bool | Callable[[float], object] | None = None,
     ) -> None:
         if threads is not None and threads < 1:
@@ -40,18 +42,20 @@ class config:
             str(before[1] if memory is None else memory),
             before[2] if isa is None else isa,
             before[3] if progress is None else progress,
+            before[4] if engine is None else engine,
         )
-        self.threads, self.memory, self.isa, self.progress = _core.settings()
+        self.threads, self.memory, self.isa, self.progress, self.engine = _core.settings()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        threads, memory, isa, progress = self._before
-        _core.configure(threads, str(memory), isa, progress)
+        threads, memory, isa, progress, engine = self._before
+        _core.configure(threads, str(memory), isa, progress, engine)
 
     def __repr__(self) -> str:
-        return f"bale.config(threads={self.threads}, memory={self.memory}, isa={self.isa!r})"
+        names = ("threads", "memory", "isa", "engine")
+        return f"bale.config({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
 
 class MemoryUsage(NamedTuple):

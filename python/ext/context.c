@@ -60,23 +60,25 @@ static PyObject *get_settings(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
     bale_settings settings;
     bale_context_settings(&settings, context);
-    return Py_BuildValue("iLsO", settings.threads, (long long)settings.memory,
-                         bale_isa_name(settings.isa), progress_function);
+    return Py_BuildValue("iLsOs", settings.threads, (long long)settings.memory,
+                         bale_isa_name(settings.isa), progress_function,
+                         bale_engine_name(settings.engine));
 }
 
 static PyObject *configure(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_settings settings = {.cancel = check_signals};
-    const char *memory, *isa;
+    const char *memory, *isa, *engine;
     PyObject *progress;
     bale_error error;
-    if (!PyArg_ParseTuple(arguments, "issO", &settings.threads, &memory, &isa, &progress))
+    if (!PyArg_ParseTuple(arguments, "issOs", &settings.threads, &memory, &isa, &progress, &engine))
         return NULL;
     settings.progress = progress == Py_False  ? NULL
                         : progress == Py_True ? show_bar
                                               : report_progress;
     if (!succeeded(bale_parse_size(&settings.memory, memory, &error), &error) ||
         !succeeded(bale_parse_isa(&settings.isa, isa, &error), &error) ||
+        !succeeded(bale_parse_engine(&settings.engine, engine, &error), &error) ||
         !succeeded(bale_context_configure(context, &settings, &error), &error))
         return NULL;
     PyObject *former = progress_function;

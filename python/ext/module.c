@@ -17,6 +17,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                    PyModule_AddFunctions(module, arrow_functions) < 0 ||
                    PyModule_AddFunctions(module, proxy_functions) < 0 ||
                    PyModule_AddFunctions(module, block_functions) < 0 ||
+                   PyModule_AddFunctions(module, udf_functions) < 0 ||
                    PyModule_AddFunctions(module, change_functions) < 0 ||
                    PyModule_AddFunctions(module, piece_functions) < 0 ||
                    PyModule_AddFunctions(module, call_functions) < 0 ||

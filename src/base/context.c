@@ -85,6 +85,8 @@ void bale_context_release(bale_context *context) {
     pthread_mutex_unlock(&registry_lock);
 
     bale_pool_stop(context);
+    if (context->functions)
+        context->free_functions(context->functions);
     bale_pages_trim(context, 0);
     bale_free(context->spill);
     pthread_cond_destroy(&context->budget.freed);

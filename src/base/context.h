@@ -4,6 +4,7 @@
 
 #include "base/budget.h"
 #include "base/cache.h"
+#include "base/compiler.h"
 #include "base/pool.h"
 
 #include <bale/context.h>
@@ -28,6 +29,9 @@ struct bale_context {
     int64_t forks;             /* in how many children of children this is */
     void *idle_pages;          /* each starts with the address of the next */
     int64_t idle_page_count;
+    bale_ledger ledger;
+    struct bale_registration *functions;
+    void (*free_functions)(struct bale_registration *list); /* set with the first */
 };
 
 /* `options` must have its allocator and its I/O table. */

@@ -28,27 +28,27 @@ static bool find_own_folder(char *pattern, size_t capacity) {
 /* It lies with the Python package, or in a folder among the libraries; and that is found from the
  * package, the shared library or a program, wherever they were installed. A static program
  * elsewhere finds it under the prefix that bale was built for, or by the loader's own search. */
-static void *open_shipped(const char *file) {
+static bool find_shipped(char path[PATH_MAX], const char *file) {
     static const char *const places[] = {"", "/bale", "/../lib*/bale", "/../lib/*/bale",
                                          "/../lib*/python3*/*-packages/bale"};
     char folder[PATH_MAX] = "";
-    void *handle = NULL;
     const int count = find_own_folder(folder, sizeof folder) ? BALE_COUNT(places) : 0;
-    for (int i = 0; i <= count && !handle; i++) {
+    for (int i = 0; i <= count && !*path; i++) {
         char pattern[PATH_MAX] = "";
         glob_t found = {0};
         bale_text_append(pattern, sizeof pattern, "%s%s/%s", i < count ? folder : BALE_PRIVATE_DIR,
                          i < count ? places[i] : "", file);
         if (glob(pattern, 0, NULL, &found) == 0)
-            handle = dlopen(found.gl_pathv[0], MODE);
+            bale_text_append(path, PATH_MAX, "%s", found.gl_pathv[0]);
         globfree(&found);
     }
-    return handle;
+    return *path;
 }
 
 static bale_status load(bale_library *library, bale_error *error) {
-    void *handle = library->shipped ? open_shipped(library->file) : NULL;
-    void *symbol = handle = handle ? handle : dlopen(library->file, MODE);
+    char path[PATH_MAX] = "";
+    const bool found = library->shipped && find_shipped(path, library->file);
+    void *handle = dlopen(found ? path : library->file, MODE), *symbol = handle;
     char *place = library->pointers;
     for (const char *name = library->names; symbol && *name; name += strlen(name) + 1) {
         symbol = dlsym(handle, name);

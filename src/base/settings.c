@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/text.h"
@@ -20,6 +21,21 @@ bale_status bale_parse_isa(bale_isa *isa, const char *name, bale_error *error) {
     BALE_TRY(bale_parse_choice(&choice, name, isa_names, BALE_COUNT(isa_names), "instruction set",
                                error));
     *isa = (bale_isa)choice;
+    return BALE_OK;
+}
+
+static const char *const engine_names[] = {"auto", "interpreter", "compiler"};
+
+const char *bale_engine_name(bale_engine engine) {
+    return (unsigned)engine <= BALE_ENGINE_COMPILER ? engine_names[engine ? engine - 1 : 0]
+                                                    : "unknown";
+}
+
+bale_status bale_parse_engine(bale_engine *engine, const char *name, bale_error *error) {
+    int choice;
+    BALE_TRY(
+        bale_parse_choice(&choice, name, engine_names, BALE_COUNT(engine_names), "engine", error));
+    *engine = (bale_engine)(BALE_ENGINE_AUTO + choice);
     return BALE_OK;
 }
 
@@ -71,6 +87,7 @@ bale_status bale_settings_detect(bale_settings *defaults, bale_error *error) {
         .memory = bale_machine_memory() / 4,
         .l2_cache = bale_machine_cache(2),
         .l3_cache = bale_machine_cache(3),
+        .engine = BALE_ENGINE_AUTO,
     };
     bale_status status = BALE_OK;
     const char *name = "BALE_THREADS";
@@ -91,6 +108,11 @@ bale_status bale_settings_detect(bale_settings *defaults, bale_error *error) {
         if (variable(name))
             status = bale_parse_size(&defaults->l2_cache, variable(name), error);
     }
+    if (status == BALE_OK) {
+        name = "BALE_ENGINE";
+        if (variable(name))
+            status = bale_parse_engine(&defaults->engine, variable(name), error);
+    }
     return BALE_EXPLAIN(status, error, "%s", name);
 }
 
@@ -103,6 +125,8 @@ bale_status bale_settings_resolve(bale_settings *settings, const bale_settings *
         return BALE_FAIL(error, BALE_ERROR_VALUE, "memory and cache sizes cannot be negative");
     if ((unsigned)settings->isa > BALE_ISA_AVX512)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown instruction set %d", settings->isa);
+    if ((unsigned)settings->engine > BALE_ENGINE_COMPILER)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown engine %d", settings->engine);
 
     if (!settings->threads)
         settings->threads = defaults->threads;
@@ -116,5 +140,8 @@ bale_status bale_settings_resolve(bale_settings *settings, const bale_settings *
         settings->isa = defaults->isa;
     if (!settings->isa || settings->isa > bale_machine_isa())
         settings->isa = bale_machine_isa();
-    return BALE_OK;
+    if (!settings->engine)
+        settings->engine = defaults->engine;
+    const struct bale_plugin *plugin;
+    return settings->engine == BALE_ENGINE_COMPILER ? bale_compiler_load(&plugin, error) : BALE_OK;
 }

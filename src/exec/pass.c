@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/memory.h"
+#include "exec/engine.h"
 #include "exec/rehearsal.h"
 #include "exec/relay.h"
 #include "exec/relayout.h"
@@ -235,6 +236,7 @@ static bale_status run_tasks(bale_pass *pass, int64_t tasks, int workers) {
 bale_status bale_pass_run(bale_pass *pass) {
     bale_job *job = pass->job;
     const int64_t share = bale_budget_share(job->settings.memory, BALE_SHARE_PASSES);
+    BALE_TRY(bale_engine_choose(pass->program, job, bale_tiling_volume(&pass->tiling)));
     needs need = plan_memory(pass, share);
     bool changed = false;
     BALE_TRY(bale_relieve_sources(&changed, job, pass->program, &pass->tiling));

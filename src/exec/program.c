@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "exec/feed.h"
+#include "function/plugin.h"
 #include "kernel/copy.h"
 
 /* While compiling, a value is 2 * (its instruction), or 2 * (its scalar) + 1. */
@@ -136,20 +137,24 @@ static bale_status emit_operation(int64_t *value, compiler *self, const bale_arr
     *value = inputs[0];
     if (own->plan)
         return BALE_OK;
-    bale_instruction instruction = {own->items ? NULL : loop_of(self->job->kernels, node),
+    bale_instruction instruction = {own->items || own->udf ? NULL
+                                                           : loop_of(self->job->kernels, node),
                                     own->items,
                                     node->input_count,
                                     .refusal = own->refusal,
-                                    {node->dtype, .offset = own->offset}};
+                                    {node->dtype, .offset = own->offset},
+                                    own->udf,
+                                    own->op};
     enum { KEY_BITS = 21 };
     uint64_t key = 0, largest = 0;
     for (int i = 0; i < node->input_count; i++) {
         instruction.in[i] = (int32_t)inputs[i];
-        instruction.form.in[i] = node->inputs[i]->dtype;
+        if (i < BALE_MAX_ARITY)
+            instruction.form.in[i] = node->inputs[i]->dtype;
         key = key << KEY_BITS | (uint64_t)inputs[i];
         largest |= (uint64_t)inputs[i];
     }
-    if (own->items || largest >> KEY_BITS)
+    if (!instruction.loop || largest >> KEY_BITS)
         return emit(value, self, instruction);
     if ((*value = bale_table_get(&self->values, (uintptr_t)instruction.loop, key)) >= 0)
         return BALE_OK;
@@ -161,7 +166,7 @@ static bale_status emit_operation(int64_t *value, compiler *self, const bale_arr
  * deepest first keeps few values alive. */
 static bale_status advance(int64_t *value, compiler *self, int64_t *height) {
     const frame top = self->stack[*height - 1];
-    int64_t inputs[BALE_MAX_ARITY] = {0};
+    int64_t inputs[BALE_MAX_ARGUMENTS] = {0};
     frame deepest = {0};
     for (int i = 0; !bale_is_stored(top.node) && i < top.node->input_count; i++) {
         frame input;
@@ -264,6 +269,7 @@ bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
 void bale_program_free(bale_program *program) {
     for (int i = 0; i < program->source_count; i++)
         bale_release(program->sources[i].array);
+    bale_code_release(program->code);
     bale_free(program->instructions);
     bale_free(program->sources);
     bale_free(program->scalars);
@@ -287,6 +293,8 @@ int bale_program_weight(const bale_program *program) {
     int weight = program->instruction_count;
     for (int i = 0; i < program->source_count; i++)
         weight += program->sources[i].traits.weight;
+    for (int i = 0; i < program->instruction_count; i++)
+        weight += program->instructions[i].udf ? BALE_FOREIGN_WEIGHT : 0;
     return weight;
 }
 

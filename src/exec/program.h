@@ -25,9 +25,11 @@ typedef struct bale_instruction {
     bale_loop *loop;
     bale_item_loop *items; /* in place of `loop` */
     int32_t arity;         /* 0 to load the next run of the source `in[0]` */
-    int32_t out, in[BALE_MAX_ARITY];
+    int32_t out, in[BALE_MAX_ARGUMENTS];
     const bale_refusal *refusal; /* for when the loop fails */
     bale_item_form form;
+    const bale_udf *udf; /* in place of `loop` too; its node holds it */
+    bale_op op;          /* that `loop` does */
 } bale_instruction;
 
 /* A scalar of more than 8 bytes takes several, and as many numbers. */
@@ -47,6 +49,8 @@ typedef struct bale_program {
     struct bale_root {
         int32_t instruction, item_size;
     } roots[BALE_MAX_ROOTS];
+    struct bale_code *code; /* held, if it is compiled: see exec/engine.h */
+    int32_t first_scratch;  /* the register at which that has its scratch */
 } bale_program;
 
 /* Takes over the reference to `array`. */

@@ -78,7 +78,9 @@ static bool must_stage(const bale_array *input, const bale_array *user) {
 }
 
 static bool is_costly(const bale_array *node) {
-    return node->kind->operation && node->kind->operation->costly;
+    return node->kind == &bale_elementwise_kind
+               ? ((const bale_elementwise *)node)->udf != NULL
+               : node->kind->operation && node->kind->operation->costly;
 }
 
 /* Sets each step's `pass`: with `last` to the last pass that uses it, or else to its only one. */

@@ -1,6 +1,7 @@
 #include "exec/supply.h"
 
 #include "base/memory.h"
+#include "exec/engine.h"
 #include "exec/relayout.h"
 #include "kernel/copy.h"
 
@@ -12,7 +13,7 @@ bale_status bale_supply_make(bale_supply *supply, bale_job *job, bale_array *nod
     for (int i = 0; i < supply->program.source_count; i++)
         supply->program.sources[i].small =
             bale_volume(node->shape.ndim, part->count) <= BALE_SMALL_READ;
-    return BALE_OK;
+    return bale_engine_choose(&supply->program, job, bale_volume(node->shape.ndim, part->count));
 }
 
 void bale_supply_free(bale_supply *supply) {

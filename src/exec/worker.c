@@ -1,6 +1,7 @@
 #include "exec/worker.h"
 
 #include "base/memory.h"
+#include "function/udf.h"
 
 static int64_t value_count(const bale_program *program) {
     return program->scalar_count + program->register_count;
@@ -72,6 +73,21 @@ static bale_status blame(bale_worker *worker, const bale_instruction *instructio
                      info.storage.path ? info.storage.path : "array");
 }
 
+BALE_INLINE bale_status operate(bale_worker *worker, const bale_instruction *instruction, void *out,
+                                const bale_input *in, size_t count) {
+    if (instruction->loop)
+        return instruction->loop(out, in, count) ? BALE_OK : blame(worker, instruction);
+    return instruction->udf
+               ? bale_udf_run(instruction->udf, out, in, count, &worker->error)
+               : instruction->items(out, in, count, &instruction->form, &worker->error);
+}
+
+static bale_status call_out(void *worker, int32_t step, void *out, const bale_input *in,
+                            size_t count) {
+    return operate(worker, &((bale_worker *)worker)->program->instructions[step], out, in, count);
+}
+
+/* For a compiled program, the loop only loads, and says where the results go. */
 bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place) {
     if (worker->replay) {
         *result = worker->replayed;
@@ -82,26 +98,32 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
     const bale_instruction *last = &program->instructions[program->instruction_count - 1];
     bale_input *values = worker->values;
     for (const bale_instruction *next = program->instructions; next <= last; next++) {
+        if (next->out < 0)
+            continue;
         void *out =
             next == last && place && count == BALE_RUN
                 ? place
                 : worker->registers + (next->out - program->scalar_count) * worker->register_bytes;
-        const void *run;
-        if (next->arity) {
-            const bale_input in[] = {values[next->in[0]], values[next->in[1]], values[next->in[2]]};
-            if (next->items)
-                BALE_TRY(next->items(out, in, (size_t)count, &next->form, &worker->error));
-            run = next->items || next->loop(out, in, (size_t)count) ? out : NULL;
-        } else {
+        const void *run = out;
+        if (!next->arity) {
             run = load(&worker->feeds[next->in[0]].stream, out, count,
                        program->sources[next->in[0]].array->dtype->size);
+        } else if (!program->code) {
+            bale_input in[BALE_MAX_ARGUMENTS];
+            for (int i = 0; i < next->arity; i++)
+                in[i] = values[next->in[i]];
+            BALE_TRY(operate(worker, next, out, in, (size_t)count));
         }
         if (!run)
             return blame(worker, next);
         values[next->out].data = run;
     }
     *result = values[last->out].data;
-    return BALE_OK;
+    return program->code ? program->code->loop(values, program->scalars,
+                                               worker->registers +
+                                                   program->first_scratch * worker->register_bytes,
+                                               (size_t)count, call_out, worker)
+                         : BALE_OK;
 }
 
 bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *target) {

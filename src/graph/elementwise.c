@@ -3,7 +3,10 @@
 #include "base/error.h"
 #include "graph/graph.h"
 
-const bale_kind bale_elementwise_kind = {.name = "lazy"}, bale_reduction_kind = {.name = "lazy"};
+static void destroy(bale_array *array) { bale_udf_release(((bale_elementwise *)array)->udf); }
+
+const bale_kind bale_elementwise_kind = {.name = "lazy", .destroy = destroy};
+const bale_kind bale_reduction_kind = {.name = "lazy"};
 
 static const struct {
     const char *name;
@@ -45,8 +48,9 @@ bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *d
     for (int i = 1; i < count; i++)
         bale_shape_broadcast(&shape, &inputs[i]->shape);
     BALE_TRY(bale_shape_make(&shape, shape.ndim, shape.length, dtype->size, error));
-    bale_elementwise *node = bale_array_new(inputs[0]->context, &bale_elementwise_kind,
-                                            sizeof *node, dtype, &shape, error);
+    bale_elementwise *node =
+        bale_array_new(inputs[0]->context, &bale_elementwise_kind,
+                       sizeof *node + (size_t)count * sizeof *inputs, dtype, &shape, error);
     if (!node)
         return BALE_ERROR_MEMORY;
     node->op = op;

@@ -9,6 +9,7 @@
 
 #include <bale/compute.h>
 #include <bale/create.h>
+#include <bale/udf.h>
 
 /* In place of a bale_op, the graph has these of its own. */
 #define BALE_OP_CAST BALE_OP_COUNT                      /* converts its input to its own dtype */
@@ -28,11 +29,12 @@ typedef struct bale_refusal {
 typedef struct bale_elementwise {
     bale_array array;
     bale_op op;
-    bale_array *inputs[BALE_MAX_ARITY];
     bale_item_loop *items;
+    bale_udf *udf; /* held; in place of `items` */
     int offset;
     const bale_refusal *refusal; /* how REQUIRE fails */
     bale_plan *plan; /* makes a CAST a probe: a job that meets it only writes its plan there */
+    bale_array *inputs[];
 } bale_elementwise;
 
 typedef struct bale_view {
@@ -80,6 +82,10 @@ void bale_whole_lanes(bale_box *part, const bale_extents *shape, bale_axes axes)
 const char *bale_op_name(bale_op op);
 int bale_op_arity(bale_op op);
 bool bale_op_find(bale_op *op, const char *name);
+
+/* Operands but the first may be null. They must share a context. */
+bale_status bale_broadcast_all(bale_extents *shape, bale_array *const *operands, int count,
+                               bale_error *error);
 
 /* Applies NumPy's type rules. The bounds of a clip may be null. */
 bale_status bale_graph_apply(bale_array **result, bale_op op, bale_array *const *operands,

@@ -242,8 +242,8 @@ static bale_array *clip(bale_builder *in, bale_array *const *operands) {
     return value;
 }
 
-static bale_status broadcast_all(bale_extents *shape, bale_array *const *operands, int count,
-                                 bale_error *error) {
+bale_status bale_broadcast_all(bale_extents *shape, bale_array *const *operands, int count,
+                               bale_error *error) {
     bool fits = true;
     *shape = operands[0]->shape;
     for (int i = 1; i < count; i++) {
@@ -266,7 +266,7 @@ bale_status bale_graph_apply(bale_array **result, bale_op op, bale_array *const 
                              bale_error *error) {
     const int count = bale_op_arity(op);
     bale_extents shape;
-    BALE_TRY(broadcast_all(&shape, operands, count, error));
+    BALE_TRY(bale_broadcast_all(&shape, operands, count, error));
     if (rules[op] == RULE_LOGICAL)
         return apply_as(result, op, operands, BALE_BOOL, error);
     bale_builder in = {operands[0]->context, .error = error};

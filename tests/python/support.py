@@ -103,6 +103,7 @@ def random_values(rng, shape, dtype, special=0.1):
 
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
+engines = st.sampled_from(["interpreter", "compiler"])
 budgets = st.sampled_from(["1GB", "1GB", "8MB", "4MB"])
 small_shapes = hnp.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=6)
 

@@ -13,6 +13,7 @@ from support import (
     ISAS,
     assert_bits,
     assert_same,
+    engines,
     holders,
     layouts,
     outcome,
@@ -61,8 +62,8 @@ def broadcast_shapes(draw, shape):
     return tuple(draw(st.sampled_from([length, length, 1])) for length in tail)
 
 
-@given(st.data(), formulas, shapes(), seeds)
-def test_expressions(folder, data, text, shape, rng):
+@given(st.data(), formulas, shapes(), engines, seeds)
+def test_expressions(folder, data, text, shape, engine, rng):
     raw = {
         name: random_values(
             rng, data.draw(broadcast_shapes(shape)), data.draw(st.sampled_from(DTYPES))
@@ -71,16 +72,19 @@ def test_expressions(folder, data, text, shape, rng):
     }
     stored = {name: data.draw(holders(values, folder)) for name, values in raw.items()}
     expected = outcome(eval, text, {"np": np, **raw})
-    for build in (
-        lambda: eval(text, {"np": bale, **stored}),
-        lambda: bale.evaluate(text, **stored),
-    ):
-        if isinstance(expected, type):
-            assert outcome(build) is expected
-            continue
-        assert_same(build(), expected)
-        codec = data.draw(st.sampled_from(["pack", "lz4", "none"]))
-        assert_same(build().compute(codec=codec, **data.draw(layouts(expected.shape))), expected)
+    with bale.config(engine=engine):
+        for build in (
+            lambda: eval(text, {"np": bale, **stored}),
+            lambda: bale.evaluate(text, **stored),
+        ):
+            if isinstance(expected, type):
+                assert outcome(build) is expected
+                continue
+            assert_same(build(), expected)
+            codec = data.draw(st.sampled_from(["pack", "lz4", "none"]))
+            assert_same(
+                build().compute(codec=codec, **data.draw(layouts(expected.shape))), expected
+            )
 
 
 def axes_of(ndim):
@@ -117,8 +121,8 @@ def test_reductions(folder, data, name, shape, dtype, rng):
         np.testing.assert_allclose(actual, exact, tolerance, float(scale) * 1e-15)
 
 
-@given(st.data(), shapes(), st.sampled_from(DTYPES), seeds)
-def test_slices_of_stored_and_lazy_arrays(folder, data, shape, dtype, rng):
+@given(st.data(), shapes(), st.sampled_from(DTYPES), engines, seeds)
+def test_slices_of_stored_and_lazy_arrays(folder, data, shape, dtype, engine, rng):
     expected = random_values(rng, shape, dtype)
     actual = data.draw(holders(expected, folder))
     for _ in range(2):
@@ -128,8 +132,9 @@ def test_slices_of_stored_and_lazy_arrays(folder, data, shape, dtype, rng):
         key = data.draw(hnp.basic_indices(expected.shape, allow_newaxis=True, max_dims=6))
         expected, actual = np.asarray(expected[key]), actual[key]
         assert_same(actual, expected)
-    assert_same(actual.compute(), expected)
-    assert_same(actual.any(), expected.any())
+    with bale.config(engine=engine):
+        assert_same(actual.compute(), expected)
+        assert_same(actual.any(), expected.any())
 
 
 @given(st.data(), small_shapes, st.sampled_from(DTYPES), seeds)
@@ -149,18 +154,19 @@ def test_bad_indices_raise_as_in_numpy(data, shape, dtype, rng):
 
 @pytest.mark.parametrize("name", ["sum", "prod", "mean", "std", "max"])
 @pytest.mark.parametrize("axis", [None, 0, 1, 2, (0, 2)])
-def test_results_do_not_depend_on_threads_budget_or_instruction_set(name, axis, rng):
+def test_results_do_not_depend_on_threads_budget_engine_or_instruction_set(name, axis, rng):
     x, y = 1 + rng.normal(0, 1e-3, (2, 150, 70, 190))
     a = bale.asarray(x)
     b = bale.asarray(y, chunks=(150, 16, 64), blocks=(50, 8, 32))
     result = getattr((a * b / a.mean(axis=0)), name)(axis=axis)
-    with bale.config(threads=1):
+    with bale.config(threads=1, engine="interpreter"):
         first = np.asarray(result)
     np.testing.assert_allclose(first, getattr(x * y / x.mean(axis=0), name)(axis=axis), 1e-9)
     for settings in [
         {"threads": 2},
         {"threads": 7},
         {"memory": "3MB"},
+        {"engine": "compiler"},
         *({"isa": i} for i in ISAS),
     ]:
         with bale.config(**settings):

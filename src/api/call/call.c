@@ -3,6 +3,7 @@
 
 #include "base/context.h"
 #include "base/memory.h"
+#include "function/registry.h"
 #include "graph/lens.h"
 
 static const bale_entry *const lists[] = {
@@ -89,15 +90,19 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
     bale_builder in = {context, .error = error};
     bale_invocation call = {&in, .entry = bale_find_entry(name)};
     bale_entry elementwise = {{name}, .call = call_elementwise, .flags = BALE_VALUEWISE};
-    bale_op op;
-    if (!call.entry && !bale_op_find(&op, name))
+    bale_op op = BALE_OP_COUNT;
+    bale_udf *udf = call.entry || !strchr(name, '.') ? NULL : bale_registry_find(context, name);
+    if (!call.entry && !udf && !bale_op_find(&op, name))
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
     if (!call.entry) {
-        elementwise.routine.signature = signatures[bale_op_arity(op)];
+        elementwise.routine.signature = udf ? NULL : signatures[bale_op_arity(op)];
         call.entry = &elementwise;
     }
-    if (bale_match_arguments(&call, arguments, count))
+    if (udf)
+        hand_out(results, &call, bale_call_udf(&in, udf, arguments, count));
+    else if (bale_match_arguments(&call, arguments, count))
         hand_out(results, &call, bale_call_entry(&call));
+    bale_udf_release(udf);
     if (results->arrays)
         bale_context_retain(context);
     const bale_status status = bale_build_finish(NULL, &in, NULL);

@@ -31,6 +31,9 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
 
 const bale_entry *bale_find_entry(const char *name);
 
+bale_array *bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
+                          int64_t count);
+
 struct bale_invocation {
     bale_builder *in;
     const bale_entry *entry;

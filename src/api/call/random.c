@@ -30,7 +30,8 @@ static uint64_t get_seed(bale_invocation *call) {
 static bale_random_stream get_stream(bale_invocation *call) {
     static const char *const engines[] = {"philox", "mrg32k3a"};
     bale_builder *in = call->in;
-    const bale_engine engine = (bale_engine)bale_get_choice(call, "engine", engines, 2);
+    const bale_random_engine engine =
+        (bale_random_engine)bale_get_choice(call, "engine", engines, 2);
     const int64_t draw = bale_get_integer(call, "draw");
     bale_random_stream stream = {0};
     if (draw < 0 || draw > BALE_MAX_DRAW) {

@@ -1,6 +1,7 @@
 /* Python's expression grammar, by precedence climbing. */
 #include "api/expression/value.h"
 #include "base/memory.h"
+#include "function/registry.h"
 
 /* From the loosest binding to the tightest. */
 enum { CHOICE, OR, AND, NOT, COMPARISON, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, TERM, UNARY, POWER };
@@ -137,10 +138,16 @@ static void append(parser *self, list *items, bale_token keyword, int32_t value)
     items->last = item;
 }
 
+static bool is_function(const parser *self, const bale_token *name) {
+    const bale_word word = bale_word_of(self->out->text, name);
+    return bale_is_callable(word.text) ||
+           (strchr(word.text, '.') && bale_registry_has(self->out->context, word.text));
+}
+
 /* A method's receiver is its first argument. */
 static int32_t parse_call(parser *self, bale_token name, int32_t receiver) {
     const char *text = self->out->text;
-    if (self->status == BALE_OK && !bale_is_callable(bale_word_of(text, &name).text))
+    if (self->status == BALE_OK && !is_function(self, &name))
         fail(self, BALE_FAIL(self->error, BALE_ERROR_VALUE, "unknown function '%s' at column %d",
                              bale_word_of(text, &name).text, bale_column(text, name.at)));
     list arguments = empty_list;
@@ -228,6 +235,23 @@ static void join_module(parser *self, bale_token *name) {
     }
 }
 
+/* The same for "library.function(". An operand of the library's name keeps its other methods. */
+static void join_library(parser *self, bale_token *name) {
+    const char *text = self->out->text;
+    bale_token member, next, joined = *name;
+    if (!at(self, ".") || !bale_registry_has(self->out->context, bale_word_of(text, name).text) ||
+        bale_next_token(&member, text, self->token.at + 1, NULL) != BALE_OK ||
+        bale_next_token(&next, text, member.at + member.length, NULL) != BALE_OK ||
+        !is(self, &next, "("))
+        return;
+    joined.length = member.at + member.length - name->at;
+    if (is_function(self, &joined) || !is_function(self, &member)) {
+        advance(self);
+        advance(self);
+        *name = joined;
+    }
+}
+
 static int32_t parse_name(parser *self) {
     bale_token name = advance(self);
     if (is(self, &name, "None"))
@@ -242,6 +266,7 @@ static int32_t parse_name(parser *self) {
     if (qualified)
         name = take_name(self);
     join_module(self, &name);
+    join_library(self, &name);
     if (at(self, "("))
         return parse_call(self, name, BALE_NO_NODE);
     return add_leaf(self, qualified ? BALE_SYNTAX_BUILT_IN : BALE_SYNTAX_NAME, name);

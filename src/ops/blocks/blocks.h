@@ -3,6 +3,7 @@
 #ifndef BALE_OPS_BLOCKS_BLOCKS_H
 #define BALE_OPS_BLOCKS_BLOCKS_H
 
+#include "function/plugin.h"
 #include "graph/builder.h"
 
 #include <bale/blocks.h>
@@ -17,8 +18,7 @@ typedef struct bale_block_node {
     int input_count;
     bale_value *fills; /* for each input */
     pthread_mutex_t lock;
-    void (*unload)(void *code); /* if the function was compiled for the node */
-    void *code;
+    bale_code *code; /* if the function was compiled for the node */
 } bale_block_node;
 
 extern const bale_operation bale_block_operation;

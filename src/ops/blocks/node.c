@@ -13,8 +13,7 @@ static void destroy(bale_array *array) {
     bale_block_node *self = (bale_block_node *)array;
     if (self->options.release)
         self->options.release(self->options.user);
-    if (self->unload)
-        self->unload(self->code);
+    bale_code_release(self->code);
     bale_free((void *)self->options.parameters);
     bale_free(self->fills);
 }
@@ -86,7 +85,10 @@ static bale_status store_fills(bale_block_node *self, bale_error *error) {
     BALE_TRY(BALE_NEW(self->fills, self->array.context, self->input_count, error));
     for (int i = 0; used && i < self->input_count; i++) {
         const bale_dtype *dtype = self->array.inputs[i]->dtype;
- const bale_status status = bale_is_number(dtype) ? bale_number_store(&self->fills[i], self->options.fill, dtype, error) : BALE_OK;
+        const bale_status status =
+            bale_is_number(dtype)
+                ? bale_number_store(&self->fills[i], self->options.fill, dtype, error)
+                : BALE_OK;
         BALE_TRY(BALE_EXPLAIN(status, error, "the value beyond the boundary"));
     }
     return BALE_OK;
@@ -169,7 +171,7 @@ static bale_status describe_result(bale_extents *shape, const bale_dtype **dtype
                              bale_format_shape(&others).text,
                              bale_format_shape(&inputs[i]->shape).text);
         if (!options->dtype)
- BALE_TRY(bale_common_dtype(dtype, *dtype, inputs[i]->dtype, error));
+            BALE_TRY(bale_common_dtype(dtype, *dtype, inputs[i]->dtype, error));
     }
     return check_options(options, shape->ndim, error);
 }

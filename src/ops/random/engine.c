@@ -56,7 +56,7 @@ static uint64_t scrambled(uint64_t x) {
     return x ^ x >> 31;
 }
 
-void bale_stream_from_seed(bale_random_stream *stream, bale_engine engine, uint64_t seed,
+void bale_stream_from_seed(bale_random_stream *stream, bale_random_engine engine, uint64_t seed,
                            uint64_t draw) {
     *stream = (bale_random_stream){engine, seed, draw, {0}};
     if (engine == BALE_ENGINE_PHILOX)

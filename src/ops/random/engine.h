@@ -12,15 +12,15 @@
 
 enum { BALE_MRG_WORDS = 6 };
 
-typedef enum bale_engine { BALE_ENGINE_PHILOX, BALE_ENGINE_MRG32K3A } bale_engine;
+typedef enum bale_random_engine { BALE_ENGINE_PHILOX, BALE_ENGINE_MRG32K3A } bale_random_engine;
 
 typedef struct bale_random_stream {
-    bale_engine engine;
+    bale_random_engine engine;
     uint64_t key, draw;             /* Philox's */
     uint64_t state[BALE_MRG_WORDS]; /* MRG32k3a's, at the start of the stream */
 } bale_random_stream;
 
-void bale_stream_from_seed(bale_random_stream *stream, bale_engine engine, uint64_t seed,
+void bale_stream_from_seed(bale_random_stream *stream, bale_random_engine engine, uint64_t seed,
                            uint64_t draw);
 
 /* From MRG32k3a's own seed of six words. */

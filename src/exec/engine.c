@@ -1,0 +1,111 @@
+/* "auto" adds up the time that compiling a program would have saved, over all its runs, and
+ * compiles it once that reaches what compiling costs. So it compiles a large job at once, a small
+ * one that keeps coming after a while, and never pays more than it has already lost. Both times
+ * come from a model, and not from a clock. */
+#include "exec/engine.h"
+
+#include "base/context.h"
+#include "base/memory.h"
+#include "exec/recipe.h"
+
+/* A longer program would take LLVM seconds. */
+enum { MOST_INSTRUCTIONS = 1024 };
+
+/* Elements times instructions: below this, finding the code costs as much as it saves. */
+enum { LEAST_WORK = 32 * 1024 };
+
+/* LLVM takes about a tenth of this, which no budget can bound. */
+#define LEAST_BUDGET (500 * BALE_MIB)
+
+/* In seconds. What is saved is a vector's trip through the cache. */
+static const double PER_VECTOR = 0.45e-9, LOADING = 25e-3, PER_PROGRAM = 2e-3, PER_STEP = 0.15e-3;
+
+static bool inlines_any(const bale_recipe *recipe) {
+    for (int32_t at = 0; at < recipe->count; at++)
+        if (recipe->steps[at].role == BALE_ROLE_INLINE)
+            return true;
+    return false;
+}
+
+static double saving(const bale_recipe *recipe, const bale_job *job, int64_t elements) {
+    int64_t bytes = 0;
+    for (int32_t at = 0; at < recipe->count; at++)
+        bytes += recipe->steps[at].residence == BALE_IN_REGISTERS ? recipe->steps[at].size : 0;
+    const int64_t threads = bale_clamp(elements / (64 * BALE_KIB), 1, job->settings.threads);
+    return PER_VECTOR * (double)elements * (double)bytes /
+           (double)(bale_vector_bytes(recipe->isa) * threads);
+}
+
+/* Enters the saving, and tells whether the debt is due. Then it is cleared. */
+static bool is_due(bale_context *context, const bale_recipe *recipe, double saved) {
+    const double cost =
+        (bale_compiler_if_loaded() ? 0 : LOADING) + PER_PROGRAM + PER_STEP * recipe->count;
+    bale_ledger *ledger = &context->ledger;
+    struct bale_debt *debt = &ledger->debts[recipe->hash % BALE_COUNT(ledger->debts)];
+    pthread_mutex_lock(&context->lock);
+    saved += debt->hash == recipe->hash ? debt->seconds : 0;
+    *debt = (struct bale_debt){recipe->hash, saved < cost ? saved : 0};
+    const bool due = saved >= cost && !ledger->no_compiler;
+    pthread_mutex_unlock(&context->lock);
+    return due;
+}
+
+/* Null if the program is better interpreted, or cannot be compiled. */
+static bale_code *code_if_it_pays(const bale_recipe *recipe, const bale_job *job,
+                                  int64_t elements) {
+    const double saved = saving(recipe, job, elements);
+    const bale_plugin *plugin = bale_compiler_if_loaded();
+    bale_code *code = plugin && saved > 0 ? plugin->find(recipe) : NULL;
+    if (code || !is_due(job->context, recipe, saved))
+        return code;
+    if (bale_compiler_load(&plugin, NULL) == BALE_OK)
+        return plugin->compile(&code, recipe, NULL) == BALE_OK ? code : NULL;
+    pthread_mutex_lock(&job->context->lock);
+    job->context->ledger.no_compiler = true;
+    pthread_mutex_unlock(&job->context->lock);
+    return NULL;
+}
+
+static void renumber(bale_program *program, const bale_recipe *recipe) {
+    program->register_count = 0;
+    for (int32_t at = 0; at < recipe->count; at++) {
+        const bool has_register = recipe->steps[at].residence == BALE_IN_VALUE;
+        program->instructions[at].out = has_register ? recipe->steps[at].slot : -1;
+        program->register_count += has_register;
+    }
+    program->first_scratch = program->register_count;
+    program->register_count +=
+        (int32_t)bale_ceil_div(recipe->scratch_bytes, bale_register_bytes(program));
+}
+
+static bale_status compile(bale_program *program, const bale_recipe *recipe, const bale_job *job,
+                           int64_t elements) {
+    if (job->settings.engine == BALE_ENGINE_AUTO) {
+        program->code = code_if_it_pays(recipe, job, elements);
+    } else {
+        const bale_plugin *plugin;
+        BALE_TRY(bale_compiler_load(&plugin, job->error));
+        BALE_TRY(plugin->compile(&program->code, recipe, job->error));
+    }
+    if (program->code)
+        renumber(program, recipe);
+    return BALE_OK;
+}
+
+bale_status bale_engine_choose(bale_program *program, const bale_job *job, int64_t elements) {
+    const bale_settings *settings = &job->settings;
+    const int32_t operations = program->instruction_count - program->source_count;
+    const bool wanted = settings->engine == BALE_ENGINE_AUTO
+                            ? operations > 1 && settings->memory >= LEAST_BUDGET &&
+                                  bale_size_mul(elements, operations) >= LEAST_WORK
+                            : settings->engine == BALE_ENGINE_COMPILER && operations > 0;
+    if (!wanted || program->code || job->rehearsal || program->widest > BALE_MAX_ITEM ||
+        program->instruction_count > MOST_INSTRUCTIONS)
+        return BALE_OK;
+    bale_recipe *recipe;
+    bale_status status = bale_recipe_make(&recipe, program, job);
+    if (status == BALE_OK && inlines_any(recipe))
+        status = compile(program, recipe, job, elements);
+    bale_free(recipe);
+    return status;
+}

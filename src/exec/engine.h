@@ -1,0 +1,11 @@
+/* Decides whether a program is interpreted or compiled, and has it compiled. */
+#ifndef BALE_EXEC_ENGINE_H
+#define BALE_EXEC_ENGINE_H
+
+#include "exec/program.h"
+
+/* For a program that will compute about `elements`, and has no worker yet. If it gets `code`, its
+ * registers are numbered anew: only loads and roots keep one, and the code's scratch follows. */
+bale_status bale_engine_choose(bale_program *program, const bale_job *job, int64_t elements);
+
+#endif

@@ -1,0 +1,16 @@
+/* Signatures as text, such as "float64(float64, int32)". */
+#ifndef BALE_FUNCTION_SIGNATURE_H
+#define BALE_FUNCTION_SIGNATURE_H
+
+#include <bale/udf.h>
+
+bale_status bale_parse_signature(bale_signature *signature, const char *text, bale_error *error);
+
+typedef struct bale_signature_text {
+    char text[16 * (BALE_MAX_ARGUMENTS + 1)];
+} bale_signature_text;
+
+/* Use `.text` within the same statement. */
+bale_signature_text bale_format_signature(const bale_signature *signature);
+
+#endif

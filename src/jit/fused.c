@@ -1,0 +1,169 @@
+/* The vectors are written out, so the code needs no optimizer and compiles in milliseconds. Each is
+ * several of the CPU's wide, which lets their chains of operations overlap. */
+#include "jit/fused.h"
+
+#include "base/util.h"
+#include "jit/operations.h"
+
+#include <stdlib.h>
+
+enum { VALUES, SCALARS, SCRATCH, COUNT, CALLOUT, WORKER, PARAMETERS };
+enum { REGISTERS_PER_VECTOR = 4 };
+
+typedef struct writer {
+    const bale_unit *unit;
+    const bale_recipe *recipe;
+    LLVMValueRef parameters[PARAMETERS];
+    LLVMValueRef inputs;     /* room for those of a call */
+    LLVMValueRef first, end; /* of the span: its place in the run, and its length */
+    LLVMValueRef *starts;    /* for each step in memory: where the span's elements lie */
+    LLVMValueRef *vectors;   /* for each step: its value in the present stage, once it has one */
+} writer;
+
+static LLVMValueRef past(const writer *self, LLVMValueRef base, int64_t bytes) {
+    return bale_emit_offset(self->unit, base, bale_emit_size(self->unit, bytes), 1);
+}
+
+static LLVMValueRef start_of(const writer *self, int32_t source) {
+    if (source < 0)
+        return past(self, self->parameters[SCALARS], (-1L - source) * BALE_SCALAR_BYTES);
+    const bale_recipe_step *step = &self->recipe->steps[source];
+    return step->residence == BALE_IN_SCRATCH ? past(self, self->parameters[SCRATCH], step->slot)
+                                              : self->starts[source];
+}
+
+static LLVMValueRef place_of(const writer *self, int32_t source, LLVMValueRef index) {
+    return bale_emit_offset(self->unit, start_of(self, source), index,
+                            self->recipe->steps[source].size);
+}
+
+static LLVMValueRef fetch(const writer *self, int32_t source, bale_type type, LLVMValueRef index,
+                          unsigned lanes) {
+    const bale_unit *unit = self->unit;
+    LLVMTypeRef element = bale_emit_type(unit, type), vector = LLVMVectorType(element, lanes);
+    if (source >= 0 && !self->vectors[source])
+        self->vectors[source] = bale_emit_load(unit, vector, place_of(self, source, index));
+    if (source >= 0)
+        return self->vectors[source];
+    LLVMValueRef one = LLVMBuildInsertElement(unit->builder, LLVMGetUndef(vector),
+                                              bale_emit_load(unit, element, start_of(self, source)),
+                                              bale_emit_size(unit, 0), "");
+    return LLVMBuildShuffleVector(unit->builder, one, LLVMGetUndef(vector),
+                                  LLVMConstNull(LLVMVectorType(unit->status, lanes)), "");
+}
+
+static bool is_in(const bale_recipe_step *step, bale_role role, int stage) {
+    return step->role == role && step->stage == stage;
+}
+
+/* 0 if the stage has nothing to inline. */
+static unsigned lanes_of(const bale_recipe *recipe, int stage) {
+    int64_t widest = 0;
+    for (const bale_recipe_step *step = recipe->steps; step < recipe->steps + recipe->count; step++)
+        if (is_in(step, BALE_ROLE_INLINE, stage))
+            widest = bale_max(widest, bale_max(step->size, bale_type_bits(step->type) / 8));
+    const int64_t bytes = REGISTERS_PER_VECTOR * bale_vector_bytes(recipe->isa);
+    return widest ? (unsigned)bale_min(bytes / widest, BALE_STRIP) : 0;
+}
+
+static bool emit_stage(const writer *self, int stage) {
+    const bale_unit *unit = self->unit;
+    const unsigned lanes = lanes_of(self->recipe, stage);
+    if (!lanes)
+        return true;
+    memset(self->vectors, 0, (size_t)self->recipe->count * sizeof *self->vectors);
+    LLVMValueRef index = bale_emit_loop(unit);
+    for (int32_t at = 0; at < self->recipe->count; at++) {
+        const bale_recipe_step *step = &self->recipe->steps[at];
+        if (!is_in(step, BALE_ROLE_INLINE, stage))
+            continue;
+        LLVMValueRef in[BALE_MAX_ARITY] = {NULL};
+        for (int i = 0; i < step->arity; i++)
+            in[i] = fetch(self, step->in[i],
+                          step->op == BALE_OP_where && i == 0 ? BALE_TYPE_boolean : step->type,
+                          index, lanes);
+        LLVMValueRef value = self->vectors[at] = bale_emit_operation(unit, step, in, lanes);
+        if (!value)
+            return false;
+        LLVMTypeRef stored = LLVMVectorType(bale_emit_type(unit, step->result), lanes);
+        if (step->residence != BALE_IN_REGISTERS)
+            bale_emit_store(unit, LLVMBuildZExtOrBitCast(unit->builder, value, stored, ""),
+                            place_of(self, at, index));
+    }
+    bale_emit_loop_end(unit, index, lanes, self->end);
+    return true;
+}
+
+static void emit_call(const writer *self, int32_t at) {
+    const bale_unit *unit = self->unit;
+    const bale_recipe_step *step = &self->recipe->steps[at];
+    for (int i = 0; i < step->arity; i++) {
+        LLVMValueRef input = past(self, self->inputs, i * (int64_t)sizeof(bale_input));
+        bale_emit_store(unit, start_of(self, step->in[i]), input);
+        bale_emit_store(unit, bale_emit_size(unit, step->in[i] < 0 ? 0 : BALE_STRIP),
+                        past(self, input, offsetof(bale_input, step)));
+    }
+    LLVMTypeRef types[] = {unit->bytes, unit->status, unit->bytes, unit->bytes, unit->size};
+    LLVMTypeRef type = LLVMFunctionType(unit->status, types, BALE_COUNT(types), false);
+    LLVMValueRef arguments[] = {self->parameters[WORKER],
+                                LLVMConstInt(unit->status, (unsigned)at, false), start_of(self, at),
+                                self->inputs, self->end};
+    LLVMValueRef callout = LLVMBuildPointerCast(unit->builder, self->parameters[CALLOUT],
+                                                LLVMPointerType(type, 0), "");
+    LLVMValueRef status =
+        LLVMBuildCall2(unit->builder, type, callout, arguments, BALE_COUNT(arguments), "");
+    LLVMBasicBlockRef failed = bale_emit_block(unit), next = bale_emit_block(unit);
+    LLVMBuildCondBr(unit->builder, LLVMBuildIsNull(unit->builder, status, ""), next, failed);
+    LLVMPositionBuilderAtEnd(unit->builder, failed);
+    LLVMBuildRet(unit->builder, status);
+    LLVMPositionBuilderAtEnd(unit->builder, next);
+}
+
+static void begin_span(writer *self) {
+    const bale_unit *unit = self->unit;
+    self->first = bale_emit_loop(unit);
+    LLVMValueRef left = LLVMBuildSub(unit->builder, self->parameters[COUNT], self->first, "");
+    LLVMValueRef most = bale_emit_size(unit, self->recipe->span);
+    self->end = LLVMBuildSelect(
+        unit->builder, LLVMBuildICmp(unit->builder, LLVMIntSLT, left, most, ""), left, most, "");
+    for (int32_t at = 0; at < self->recipe->count; at++) {
+        const bale_recipe_step *step = &self->recipe->steps[at];
+        if (step->residence != BALE_IN_VALUE)
+            continue;
+        LLVMValueRef value =
+            past(self, self->parameters[VALUES], step->slot * (int64_t)sizeof(bale_input));
+        self->starts[at] = bale_emit_offset(unit, bale_emit_load(unit, unit->bytes, value),
+                                            self->first, step->size);
+    }
+}
+
+bale_status bale_emit_fused(bale_unit *unit, const bale_recipe *recipe, bale_error *error) {
+    writer self = {unit, recipe, .starts = calloc(2 * (size_t)recipe->count, sizeof *self.starts)};
+    if (!self.starts)
+        return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
+    self.vectors = self.starts + recipe->count;
+    unit->module = LLVMModuleCreateWithNameInContext("fused", unit->context);
+    LLVMTypeRef types[PARAMETERS];
+    for (int i = 0; i < PARAMETERS; i++)
+        types[i] = i == COUNT ? unit->size : unit->bytes;
+    LLVMValueRef function = bale_emit_function(unit, types, PARAMETERS);
+    bale_unit_export(unit, function, 0);
+    LLVMGetParams(function, self.parameters);
+    LLVMValueRef room =
+        LLVMBuildAlloca(unit->builder, LLVMArrayType(unit->size, 2 * BALE_MAX_ARGUMENTS), "");
+    self.inputs = LLVMBuildPointerCast(unit->builder, room, unit->bytes, "");
+
+    begin_span(&self);
+    bool known = true;
+    for (int stage = 0; known && stage < recipe->stage_count; stage++) {
+        known = emit_stage(&self, stage);
+        for (int32_t at = 0; at < recipe->count; at++)
+            if (is_in(&recipe->steps[at], BALE_ROLE_CALL, stage))
+                emit_call(&self, at);
+    }
+    bale_emit_loop_end(unit, self.first, recipe->span, self.parameters[COUNT]);
+    LLVMBuildRet(unit->builder, LLVMConstNull(unit->status));
+    free(self.starts);
+    return known ? BALE_OK
+                 : BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "the compiler lacks an operation");
+}
