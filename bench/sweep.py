@@ -15,7 +15,7 @@ import numpy as np
 
 LIMIT = 2  # times NumPy's time
 
-# `a` and `b` are alike, `m` is a mask for them, and `i` and `j` shuffle the first and the last axis.
+# `a` and `b` are alike, `m` is a mask for them, and `i` and `j` shuffle the first and last axis.
 REDUCTIONS = ["sum", "mean", "max", "std", "any", "argmax", "nanmean", "count_nonzero", "median"]
 OPERATIONS = [
     f"np.{name}(a, axis={axis})"

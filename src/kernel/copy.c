@@ -2,6 +2,10 @@
 
 #include "base/util.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef struct axis {
     int64_t count, to, from;
 } axis;
@@ -88,6 +92,59 @@ void bale_copy_line(void *to, int64_t to_stride, const void *from, int64_t from_
     copy_patch(to, from, (axis){1, 0, 0}, (axis){count, to_stride, from_stride}, item_size, false);
 }
 
+#ifdef __SSE2__
+BALE_INLINE __m128i zip(__m128i a, __m128i b, int64_t size, bool high) {
+#define ZIP(bits) (high ? _mm_unpackhi_epi##bits(a, b) : _mm_unpacklo_epi##bits(a, b))
+    return size == 1 ? ZIP(8) : size == 2 ? ZIP(16) : size == 4 ? ZIP(32) : ZIP(64);
+}
+
+/* Transposes squares with a vector in each row: a perfect shuffle for each bit of their side. */
+BALE_INLINE void turn_squares(uint8_t *to, const uint8_t *from, axis down, axis across,
+                              int64_t size) {
+    const int64_t side = 16 / size;
+    for (int64_t i = 0; i < down.count; i += side) {
+        for (int64_t j = 0; j < across.count; j += side) {
+            __m128i rows[16], former[16];
+            for (int64_t k = 0; k < side; k++)
+                rows[k] = _mm_loadu_si128((const void *)(from + (j + k) * across.from + i * size));
+            for (int64_t round = 1; round < side; round *= 2) {
+                for (int64_t k = 0; k < side; k++)
+                    former[k] = rows[k];
+                for (int64_t k = 0; k < side; k++)
+                    rows[k] = zip(former[k / 2], former[(k + side) / 2], size, k % 2);
+            }
+            for (int64_t k = 0; k < side; k++)
+                _mm_storeu_si128((void *)(to + (i + k) * down.to + j * size), rows[k]);
+        }
+    }
+}
+#endif
+
+/* A patch that lies along `down` in the source, and along `across` in the target. */
+static void turn_patch(uint8_t *to, const uint8_t *from, axis down, axis across, int size,
+                       bool swap) {
+#ifdef __SSE2__
+    if (!swap && down.from == size && across.to == size && size <= 8 && 8 % size == 0) {
+        const int64_t side = 16 / size;
+        const axis tall = {down.count / side * side, down.to, down.from},
+                   wide = {across.count / side * side, across.to, across.from};
+        size == 1   ? turn_squares(to, from, tall, wide, 1)
+        : size == 2 ? turn_squares(to, from, tall, wide, 2)
+        : size == 4 ? turn_squares(to, from, tall, wide, 4)
+                    : turn_squares(to, from, tall, wide, 8);
+        across.count -= wide.count;
+        if (across.count)
+            copy_patch(to + wide.count * size, from + wide.count * wide.from, across, down, size,
+                       false);
+        to += tall.count * tall.to;
+        from += tall.count * size;
+        down.count -= tall.count;
+        across = wide;
+    }
+#endif
+    copy_patch(to, from, down, across, size, swap);
+}
+
 static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner, int size,
                        bool swap) {
     enum { SHORT_LINE = 8, SIDE = 32, LONG_SIDE = 256 };
@@ -103,8 +160,12 @@ static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner,
         for (int64_t j = 0; j < inner.count; j += SIDE) {
             axis down = {bale_min(height, outer.count - i), outer.to, outer.from};
             axis across = {bale_min(SIDE, inner.count - j), inner.to, inner.from};
-            copy_patch(to + i * outer.to + j * inner.to, from + i * outer.from + j * inner.from,
-                       short_lines ? across : down, short_lines ? down : across, size, swap);
+            uint8_t *target = to + i * outer.to + j * inner.to;
+            const uint8_t *source = from + i * outer.from + j * inner.from;
+            if (short_lines)
+                copy_patch(target, source, across, down, size, swap);
+            else
+                turn_patch(target, source, down, across, size, swap);
         }
     }
 }
@@ -198,9 +259,26 @@ void bale_copy_ordered(void *to, const void *from, const uint32_t *order, int64_
                             move_item(to, i * size, from, order[i] * size, size));
 }
 
+/* Real masks have long stretches of one value. */
+BALE_INLINE int64_t keep_chosen(uint8_t *items, const uint8_t *mask, int64_t count, int64_t size) {
+    int64_t kept = 0, at = 0;
+    for (; at + 8 <= count; at += 8) {
+        const uint64_t eight = bale_load_le(mask + at, 8);
+        if (eight == UINT64_MAX / 255) {
+            memmove(items + kept * size, items + at * size, (size_t)(8 * size));
+            kept += 8;
+        } else if (eight) {
+            for (int64_t i = at; i < at + 8; kept += mask[i++] != 0)
+                move_item(items, kept * size, items, i * size, size);
+        }
+    }
+    for (; at < count; kept += mask[at++] != 0)
+        move_item(items, kept * size, items, at * size, size);
+    return kept;
+}
+
 int64_t bale_keep_chosen(void *items, const uint8_t *mask, int64_t count, int item_size) {
     int64_t kept = 0;
-    FOR_SIZE(item_size, for (int64_t i = 0; i < count; kept += mask[i++] != 0)
-                            move_item(items, kept * size, items, i * size, size));
+    FOR_SIZE(item_size, kept = keep_chosen(items, mask, count, size));
     return kept;
 }

@@ -1,6 +1,7 @@
 /* Every reduction, described once, and NumPy's rules for its type and for empty lanes. */
 #include "base/util.h"
 #include "graph/convert.h"
+#include "graph/orient.h"
 #include "ops/statistics.h"
 
 #include <math.h>
@@ -67,8 +68,18 @@ static bale_array *fold(const task *self, int statistic, bale_array *array,
     const bool skips = self->skips_nans && !bale_is_whole(array->dtype) &&
                        statistic < BALE_COUNT(nan_forms) &&
                        (array->dtype->kind == 'f' || self->kind->family == EXTREME);
-    return bale_build_fold(self->in, skips ? nan_forms[statistic] : (bale_statistic)statistic,
-                           array, self->request.axes, dtype, self->request.correction);
+    const bale_statistic own = skips ? nan_forms[statistic] : (bale_statistic)statistic;
+    bale_builder *in = self->in;
+    const bale_axes axes = self->request.axes;
+    bale_orientation way;
+    /* Positions count along the axes as they are given. */
+    if (!bale_build_ok(in) || !bale_find_orientation(&way, array) ||
+        (own == BALE_STATISTIC_ARGMAX && (__builtin_popcount(axes) > 1 || axes & way.reversed)))
+        return bale_build_fold(in, own, array, axes, dtype, self->request.correction);
+    bale_array *result = bale_build_fold(in, own, bale_build_oriented(in, array, &way),
+                                         bale_oriented_axes(&way, array->shape.ndim, axes), dtype,
+                                         self->request.correction);
+    return bale_build_unoriented(in, result, &way);
 }
 
 static bale_array *no_identity(const task *self, const bale_array *array) {

@@ -119,6 +119,9 @@ static void check_keys(const bale_key_kernels *kernels, size_t size, size_t coun
                     key_at(keys, order[i], size) == expected[i]);
         assert_true(i == 0 || expected[i - 1] < expected[i] || order[i - 1] < order[i]);
     }
+    kernels->sort(memcpy(sorted, keys, count * size), NULL, count, scratch);
+    for (size_t i = 0; i < count; i++)
+        assert_true(key_at(sorted, i, size) == expected[i]);
     const size_t place = (size_t)random_below((int64_t)count);
     size_t end = place;
     while (end < count && expected[end] == expected[place])

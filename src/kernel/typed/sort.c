@@ -1,6 +1,10 @@
 /* Sorting keys and selecting among them, with no branch that depends on a single key. */
 #include "kernel/typed/typed.h"
 
+#ifdef __AVX2__
+#include "kernel/typed/sort_vectors.h"
+#endif
+
 enum { FEW = 32, MOST_BITS = 11 };
 
 /* Each key's place is the number of keys that come before it. That is quadratic, but it
@@ -70,6 +74,24 @@ static void copy_items(items to, items from, size_t count) {
 
 static int bit_length(uint64_t x) { return 64 - __builtin_clzll(x); }
 
+/* Less `least`, the keys differ only in the bits from `bottom` to just below `top`. False if they
+ * are sorted already. */
+static bool survey(T *least, int *bottom, int *top, const T *keys, size_t count) {
+    T low = keys[0], high = low, descents = 0, varying = 0;
+    for (size_t i = 1; i < count; i++) {
+        low = keys[i] < low ? keys[i] : low;
+        high = keys[i] > high ? keys[i] : high;
+        descents += keys[i] < keys[i - 1];
+        varying |= keys[i] ^ keys[i - 1];
+    }
+    if (!descents)
+        return false;
+    *least = low;
+    *bottom = __builtin_ctzll(varying);
+    *top = bit_length(high - low);
+    return true;
+}
+
 /* Digits span only the bits in which the keys differ. If three cover them, they are taken from the
  * lowest up; otherwise the highest splits the keys into groups that are sorted on their own. */
 static void sort_items(items own, items spare, size_t count) {
@@ -77,17 +99,11 @@ static void sort_items(items own, items spare, size_t count) {
         sort_few(own.keys, own.order, count);
         return;
     }
-    T low = own.keys[0], high = low, descents = 0, varying = 0;
-    for (size_t i = 1; i < count; i++) {
-        low = own.keys[i] < low ? own.keys[i] : low;
-        high = own.keys[i] > high ? own.keys[i] : high;
-        descents += own.keys[i] < own.keys[i - 1];
-        varying |= own.keys[i] ^ own.keys[i - 1];
-    }
-    if (!descents)
+    int bottom, top;
+    T low;
+    if (!survey(&low, &bottom, &top, own.keys, count))
         return;
     uint32_t ends[1 << MOST_BITS];
-    const int bottom = __builtin_ctzll(varying), top = bit_length(high - low);
     const int bits = (int)bale_min(bit_length(count) - 2, MOST_BITS);
     const int passes = (top - bottom + bits - 1) / bits;
     if (passes <= 3) {
@@ -107,7 +123,53 @@ static void sort_items(items own, items spare, size_t count) {
                        ends[digit] - start);
 }
 
+#ifdef __AVX2__
+static T middle_of(const T *keys, size_t step) {
+    const T a = keys[0], b = keys[step], c = keys[2 * step], low = a < b ? a : b,
+            high = a < b ? b : a;
+    const T capped = c < high ? c : high;
+    return capped > low ? capped : low;
+}
+
+/* The keys move between `own` and `spare`, and end in `sorted`, which is one of the two. Ranges
+ * that keep splitting badly go to the radix sort. */
+static void quicksort(T *sorted, T *own, T *spare, size_t count, int splits_left) {
+    if (count <= NETWORK) {
+        sort_by_network(sorted, own, count);
+        return;
+    }
+    if (splits_left == 0) {
+        sort_items((items){own}, (items){spare}, count);
+        memmove(sorted, own, count * sizeof(T));
+        return;
+    }
+    const size_t step = count / 9;
+    const T *first = own + step / 2;
+    const T middles[] = {middle_of(first, 3 * step), middle_of(first + step, 3 * step),
+                         middle_of(first + 2 * step, 3 * step)};
+    const T pivot = middle_of(middles, 1);
+    size_t below = partition(spare, own, count, pivot);
+    if (below) {
+        quicksort(sorted, spare, own, below, splits_left - 1);
+    } else { /* the pivot is the least key, and all its copies are done */
+        below = pivot == (T)-1 ? count : partition(spare, own, count, pivot + 1);
+        memmove(sorted, spare, below * sizeof(T));
+    }
+    quicksort(sorted + below, spare + below, own + below, count - below, splits_left - 1);
+}
+#endif
+
 static void sort(void *keys, uint32_t *order, size_t count, void *scratch) {
+#ifdef __AVX2__
+    /* The radix sort wins where the keys differ in few bits. */
+    int bottom = 0, top = BITS;
+    if (!order && count > 4 * NETWORK && !survey(&(T){0}, &bottom, &top, keys, count))
+        return;
+    if (!order && count > 4 && top - bottom > MOST_BITS * (BITS / 32)) {
+        quicksort(keys, keys, scratch, count, 2 * bit_length(count));
+        return;
+    }
+#endif
     for (size_t i = 0; order && i < count; i++)
         order[i] = (uint32_t)i;
     sort_items((items){keys, order},
