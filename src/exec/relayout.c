@@ -125,10 +125,28 @@ bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, co
     return status;
 }
 
+/* A thin slice that is broadcast is decoded, with all around it, for each box that it meets. */
+static bool repeats_thin_slice(const bale_tiling *tiling, const bale_source *source,
+                               const int64_t *extents) {
+    const bale_axes own = bale_map_axes(&source->map);
+    double decoded = 1; /* for each element of a box */
+    bool repeats = false;
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        if (bale_has_axis(own, axis))
+            continue;
+        repeats |= extents[axis] < tiling->of[axis].length - tiling->of[axis].low;
+        decoded /= (double)extents[axis];
+    }
+    for (int axis = 0; axis < source->map.ndim; axis++)
+        decoded *= source->map.of[axis].axis == BALE_FIXED ? (double)source->traits.unit[axis] : 1;
+    return own && repeats && decoded > 2;
+}
+
 bool bale_needs_relayout(const bale_tiling *tiling, const bale_source *source,
                          const int64_t *extents) {
     return !source->traits.memory.data && bale_tiling_volume(tiling) > BALE_SMALL_READ &&
-           bale_waste(tiling, source, extents, false) > WORTH_A_COPY;
+           (bale_waste(tiling, source, extents, false) > WORTH_A_COPY ||
+            repeats_thin_slice(tiling, source, extents));
 }
 
 static bale_status replace_source(bale_source *source, bale_job *job, bale_extents shape,

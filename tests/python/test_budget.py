@@ -196,3 +196,10 @@ def test_a_climatology_reads_its_source_about_once(labels, rng):
         bale.groupby(bale.proxy(source, chunks=(4, 10_000)), labels, "mean"), np.array(expected)
     )
     assert source.read <= 1.3 * source.values.size
+
+
+def test_a_thin_slice_that_is_broadcast_is_decoded_once(rng):
+    x, y = rng.normal(size=(30, 400, 200)), rng.normal(size=(400, 200, 50))
+    result = bale.asarray(x) - bale.asarray(y)[..., 0]
+    assert result.explain().passes == 2
+    assert_same(result.compute(), x - y[..., 0])

@@ -285,3 +285,14 @@ def test_more_than_2_to_the_32_elements():
     ]
     assert a.reshape(-1, 8)[far // 8].tolist() == [0] * 7 + [9]
     assert bale.flatnonzero(a).tolist() == [5, far, n - 1]
+
+
+@pytest.mark.parametrize("name", ["sum", "var", "nanmax", "argmin", "any", "count_nonzero"])
+def test_reductions_of_large_transposed_and_reversed_views(name, rng):
+    x = rng.integers(0, 9, (20, 1, 30, 40)) * 1.0
+    a = bale.asarray(x, chunks=(7, 1, 11, 40))
+    for _ in range(20):
+        order, key = rng.permutation(4), tuple(slice(None, None, k) for k in rng.choice([1, -1], 4))
+        axis = [None, *range(4)][rng.integers(5)]
+        ours, theirs = (getattr(np, name)(y.transpose(order)[key] * 2, axis) for y in (a, x))
+        assert_close(ours, np.asarray(theirs))

@@ -1,6 +1,6 @@
 /* A reducer whose state is one running value. It is included once for each, with:
  *   NAME     the prefix of the functions made here
- *   COMBINE  the function that combines two values
+ *   COMBINE  what combines two values, of either type below
  *   NEUTRAL  the value that COMBINE ignores
  *   State    the type of the running value
  *   Partial  a type that holds the result for one run
@@ -25,16 +25,16 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
             for (; at + LANES <= width; at += LANES) {
                 ROLLED
                 for (size_t i = 0; i < LANES; i++)
-                    lane[i] = (Partial)COMBINE((State)lane[i], (State)TAKE(x[at + i]));
+                    lane[i] = COMBINE(lane[i], (Partial)TAKE(x[at + i]));
             }
             UNROLLED
             for (size_t half = LANES / 2; half > 0; half /= 2)
                 for (size_t i = 0; i < half; i++)
-                    lane[i] = (Partial)COMBINE((State)lane[i], (State)lane[i + half]);
+                    lane[i] = COMBINE(lane[i], lane[i + half]);
             total = lane[0];
         }
         for (; at < width; at++)
-            total = (Partial)COMBINE((State)total, (State)TAKE(x[at]));
+            total = COMBINE(total, (Partial)TAKE(x[at]));
         state[row] = first ? (State)total : COMBINE(state[row], (State)total);
     }
 }

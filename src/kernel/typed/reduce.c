@@ -25,7 +25,7 @@ BALE_INLINE Wide times(Wide a, Wide b) { return a * b; }
 BALE_INLINE double plus_real(double a, double b) { return a + b; }
 
 #define NAME sum
-#define COMBINE plus
+#define COMBINE(a, b) ((a) + (b))
 #define NEUTRAL 0
 #define State Wide
 #if BITS <= 16
