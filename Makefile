@@ -14,7 +14,7 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
-.PHONY: bench bench-sweep lint format install clean
+.PHONY: test-aarch64 wheel pictures bench bench-sweep lint format install clean
 
 all: setup-build
 	@$(call cmake,build,-DBALE_PYTHON=ON)
@@ -44,6 +44,17 @@ test-fuzz: setup-test all
 
 test-install: setup-test all
 	tests/install.sh
+
+test-aarch64: setup-aarch64 all
+	tests/aarch64.sh
+
+wheel: setup-wheel
+	scripts/wheel.sh
+
+pictures: all
+	build/bin/bale plot 'mean(hypot(u, v), axis=0)[::-1]' u=examples/data/u.npy v=examples/data/v.npy \
+		--size 640,300 -o docs/images/wind_speed.png --force
+	$(PYTHON) scripts/chart.py
 
 bench: setup-bench all
 	$(PYTHON) bench/ratios.py

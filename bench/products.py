@@ -38,7 +38,11 @@ def against_numpy(
     del found, expected
     time.sleep(0.2)
     return row(
-        name, lambda: eval(formula, {}, stored).compute(), lambda: eval(formula, {}, arrays), runs, target
+        name,
+        lambda: eval(formula, {}, stored).compute(),
+        lambda: eval(formula, {}, arrays),
+        runs,
+        target,
     )
 
 

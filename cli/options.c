@@ -126,7 +126,7 @@ void print_options(unsigned groups) {
                  options[id].brief ? ", " : "", options[id].name,
                  options[id].value ? options[id].value : "");
         if (options[id].group & groups)
-            printf("  %-21s%s\n", form, options[id].help);
+            printf("  %-21s %s\n", form, options[id].help);
     }
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what one job needs and the machine lacks: Debian's packages, and Python's into .venv.
-# usage: scripts/setup.sh build|test|bench
+# usage: scripts/setup.sh build|test|bench|wheel|aarch64
 set -eu
 cd "$(dirname "$0")/.."
 job=$1
@@ -10,7 +10,8 @@ packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv 
           libdeflate-dev libisal-dev libbz2-dev liblzma-dev libblosc-dev libzip-dev libpng-dev
           libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev libtiff-dev libffi-dev llvm-dev"
 case $job in
-test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev time" ;;
+test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time" ;;
+aarch64) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
 bench) packages="$packages time" && [ -d ../shared/data ] || packages="$packages ferret-datasets" ;;
 esac
 

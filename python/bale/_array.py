@@ -134,7 +134,12 @@ class Array(Kinds, Operators, Changes, Protocols):
         return Flags(**self._handle.describe()["flags"])
 
     def compute(self, **storage: Unpack[StorageKeywords]) -> "Array":
-        """Evaluates or copies this array into a new compressed one, in memory or at `path`."""
+        """Evaluates or copies this array into a new compressed one, in memory or at `path`.
+
+        >>> lazy = bale.arange(3) * 2
+        >>> lazy.kind, lazy.compute(codec="zstd").kind
+        ('lazy', 'compressed')
+        """
         return Array(_core.compute(self._handle, to_storage(**storage)))
 
     def copy(self, **storage: Unpack[StorageKeywords]) -> "Array":

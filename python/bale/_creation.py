@@ -56,6 +56,12 @@ def wrap(x: Any) -> Array:
     """Shares the memory and the strides of a NumPy array.
 
     It stays live: a lazy result reads what `x` holds at the time that it is computed.
+
+    >>> x = np.zeros(2)
+    >>> total = bale.wrap(x).sum()
+    >>> x[0] = 5
+    >>> float(total)
+    5.0
     """
     memory = x if isinstance(x, np.ndarray) else np.asarray(x, copy=False)
     array = Array(wrap_numpy(memory))
@@ -78,7 +84,11 @@ def full(
     device: str | None = None,
     **storage: Unpack[StorageKeywords],
 ) -> Array:
-    """An array of one value. It takes next to no space or time, whatever its shape."""
+    """An array of one value. It takes next to no space or time, whatever its shape.
+
+    >>> bale.full((100_000, 100_000), 7, "int8")[-1, :2].tolist()
+    [7, 7]
+    """
     check_device(device)
     if not isinstance(fill_value, int | float | complex) or isinstance(fill_value, np.generic):
         value = asarray(fill_value, dtype)

@@ -96,6 +96,10 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     """Computes a Dask array into a file, which appears whole or not at all, and opens that.
 
     The workers compress and write their parts beside `path`, so they must share its file system.
+
+    >>> import dask.array as da
+    >>> bale.from_dask(da.arange(4, chunks=2), "counted.b2nd").tolist()
+    [0, 1, 2, 3]
     """
     import dask
 

@@ -21,6 +21,10 @@ def open(
 
     Its format is known by its content. `name` picks an array in a group. A file of bare elements
     needs `dtype` and `shape`.
+
+    >>> np.save("plain.npy", np.arange(6))
+    >>> bale.open("plain.npy")[-2:].tolist()
+    [4, 5]
     """
     handle = _core.open(to_path(path), to_opening(mode, name, **keywords))
     return Array(handle, Recipe("file", open, (absolute(to_path(path)), mode, name), {**keywords}))
@@ -37,6 +41,11 @@ def open_many(
     """Joins files along `axis` into one lazy array; with `stack`, along a new axis there.
 
     A list keeps its order. The matches of a pattern such as "day*.nc" come in natural order.
+
+    >>> for day in (10, 2):
+    ...     bale.save(f"day{day}.b2nd", [day, day])
+    >>> bale.open_many("day*.b2nd", stack=True).tolist()
+    [[2, 2], [10, 10]]
     """
     listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
     encoded = [to_path(path) for path in listed]
@@ -58,6 +67,10 @@ def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
 
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
     A group, an xarray Dataset, or a mapping of names to arrays, makes a Zarr group.
+
+    >>> bale.save("squares.zarr", bale.arange(4) ** 2)
+    >>> bale.load("squares.zarr").tolist()
+    [0, 1, 4, 9]
     """
     xarray = sys.modules.get("xarray")
     if xarray and isinstance(x, xarray.Dataset | xarray.DataArray | xarray.DataTree):
@@ -76,7 +89,11 @@ def remove(path: Path) -> None:
 
 
 def to_bytes(x: Any, **storage: Unpack[Encoding]) -> bytes:
-    """What a .b2nd file of `x` would hold."""
+    """What a .b2nd file of `x` would hold.
+
+    >>> bale.from_bytes(bale.to_bytes([1, 2], codec="zstd")).tolist()
+    [1, 2]
+    """
     return _core.to_bytes(to_handle(x), to_storage(**storage))
 
 

@@ -108,7 +108,12 @@ def open_any(path: Path, name: str | None, **keywords: Any) -> "Array | Group":
 def open_group(
     path: Path, mode: str = "r", name: str | None = None, **keywords: Unpack[OpenKeywords]
 ) -> Group:
-    """Opens a Zarr group, or a NetCDF, HDF5, .npz or safetensors file; `name` is a group in it."""
+    """Opens a Zarr group, or a NetCDF, HDF5, .npz or safetensors file; `name` is a group in it.
+
+    >>> bale.save("model.zarr", {"u": [1, 2], "deep": {"v": [3]}})
+    >>> bale.open_group("model.zarr").walk()
+    ['deep/', 'deep/v', 'u']
+    """
     handle = _core.open_group(to_path(path), to_opening(mode, name, **keywords), False)
     arguments = absolute(to_path(path)), mode, name
     return Group._of(handle, Recipe("file", open_group, arguments, {**keywords}))

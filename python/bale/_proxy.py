@@ -24,6 +24,9 @@ def proxy(source: Any, *, chunks: ShapeLike | None = None, concurrent: bool = Fa
     `source` is anything with a shape, a dtype and slicing, such as an h5py dataset. It is asked for
     whole `chunks`, by default its own, and by one thread at a time unless `concurrent` is set. What
     it raises reaches the caller.
+
+    >>> int(bale.proxy(np.arange(5)).sum())
+    10
     """
     shape = to_shape(source.shape)
     dtype = np.dtype(getattr(source.dtype, "numpy_dtype", source.dtype)).newbyteorder("=")

@@ -4,8 +4,7 @@
 #include "base/library.h"
 
 static const struct bale_plugin *table;
-static bale_library library = {"libbale-llvm-" BALE_VERSION ".so", "bale_llvm_plugin\0", &table,
-                               .shipped = true};
+static bale_library library = {"libbale-llvm-" BALE_VERSION ".so", "bale_llvm_plugin\0", &table};
 
 bale_status bale_compiler_load(const struct bale_plugin **plugin, bale_error *error) {
     const bale_status status = bale_library_load(&library, error);

@@ -29,7 +29,11 @@ static bool find_own_folder(char *pattern, size_t capacity) {
  * package, the shared library or a program, wherever they were installed. A static program
  * elsewhere finds it under the prefix that bale was built for, or by the loader's own search. */
 static bool find_shipped(char path[PATH_MAX], const char *file) {
-    static const char *const places[] = {"", "/bale", "/../lib*/bale", "/../lib/*/bale",
+    static const char *const places[] = {"",
+                                         "/bale",
+                                         "/../bale",
+                                         "/../lib*/bale",
+                                         "/../lib/*/bale",
                                          "/../lib*/python3*/*-packages/bale"};
     char folder[PATH_MAX] = "";
     const int count = find_own_folder(folder, sizeof folder) ? BALE_COUNT(places) : 0;
@@ -47,7 +51,8 @@ static bool find_shipped(char path[PATH_MAX], const char *file) {
 
 static bale_status load(bale_library *library, bale_error *error) {
     char path[PATH_MAX] = "";
-    const bool found = library->shipped && find_shipped(path, library->file);
+    const bool found =
+        strncmp(library->file, "libbale", 7) == 0 && find_shipped(path, library->file);
     void *handle = dlopen(found ? path : library->file, MODE), *symbol = handle;
     char *place = library->pointers;
     for (const char *name = library->names; symbol && *name; name += strlen(name) + 1) {

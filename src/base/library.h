@@ -11,11 +11,10 @@
 #define BALE_QUOTED(name) #name
 
 typedef struct bale_library {
-    const char *file;
+    const char *file; /* one that starts with "libbale" is installed in a folder of bale's own */
     const char *names;
     void *pointers;
     void (*start)(void); /* optional; runs once */
-    bool shipped;        /* it is installed with bale, in a folder of bale's own */
     bool loaded;
 } bale_library;
 

@@ -35,8 +35,7 @@ enum { MOST_ORDER = 23000, QR_BLOCK = 32 };
 static const char not_finite[] = "the matrix has a NaN or an infinity";
 
 bale_status bale_problem_measure(bale_problem *problem, bale_method *method, bale_error *error) {
-    static bale_library library = {BALE_OPENBLAS_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &lapack,
-                                   .shipped = true};
+    static bale_library library = {BALE_OPENBLAS_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &lapack};
     BALE_TRY(bale_matrices_prepare(BALE_FLOAT64, error));
     BALE_TRY(bale_openblas_load(&library, error));
     method(problem);

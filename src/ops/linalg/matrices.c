@@ -27,8 +27,7 @@ enum { LEAST_SLICE = 256, SMALL_SQUARE = 8 };
 static void start(void) { blas.scipy_openblas_set_num_threads(1); }
 
 bale_status bale_matrices_prepare(const bale_dtype *dtype, bale_error *error) {
-    static bale_library library = {BALE_OPENBLAS_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &blas, start,
-                                   .shipped = true};
+    static bale_library library = {BALE_OPENBLAS_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &blas, start};
     return bale_is_integer(dtype) ? BALE_OK : bale_openblas_load(&library, error);
 }
 

@@ -1,0 +1,12 @@
+# Another project, which finds the installed library.
+cmake_minimum_required(VERSION 3.21)
+project(downstream C)
+find_package(bale 0.1 REQUIRED)
+file(GLOB examples ../../examples/*.c)
+foreach(example ${examples})
+  get_filename_component(name ${example} NAME_WE)
+  foreach(library bale bale_static)
+    add_executable(${name}_${library} ${example})
+    target_link_libraries(${name}_${library} PRIVATE bale::${library} m)
+  endforeach()
+endforeach()

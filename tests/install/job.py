@@ -1,0 +1,45 @@
+"""The main job, for a Python that has just installed bale and nothing else."""
+
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import bale
+import numpy as np
+
+root, package = Path(__file__).parents[2], Path(bale.__file__).parent
+assert package.is_relative_to(sys.prefix)
+assert (package / "py.typed").exists()
+
+u, v = (np.load(root / "examples" / "data" / f"{name}.npy") for name in "uv")
+bale.save("u.b2nd", u, overwrite=True)
+bale.save("v.zarr", v, overwrite=True)
+program = [Path(sys.prefix, "bin", "bale"), "eval", "--force", "u=u.b2nd", "v=v.zarr"]
+subprocess.run([*program[:2], "sqrt(u*u + v*v)", *program[2:], "-o", "speed.b2nd"], check=True)
+np.testing.assert_array_equal(bale.open("speed.b2nd"), np.sqrt(u * u + v * v))
+
+# Each of these loads a library on first use.
+np.testing.assert_allclose(bale.asarray(u[0]) @ v[0].T, u[0] @ v[0].T, atol=0.01)
+determinant = [program[0], "eval", "int64(linalg.det([[2, 1], [4, 5]]))"]
+assert subprocess.check_output(determinant) == b"6\n"
+with bale.config(engine="compiler"):
+    np.testing.assert_array_equal(bale.asarray(u) * u + 1, u * u + 1)
+fixtures = root / "tests" / "fixtures" / "peers"
+for name in ("a.nc", "a.h5", "a.tif", "a.npz"):
+    subprocess.run([program[0], "info", fixtures / name], check=True, stdout=subprocess.DEVNULL)
+    shutil.copy(fixtures / name, name)
+assert bale.open_group("a.nc").walk()
+assert bale.open_group("a.npz").walk()
+assert bale.open("a.tif").size
+server = ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+np.testing.assert_array_equal(bale.open(f"http://127.0.0.1:{server.server_port}/u.b2nd"), u)
+
+if "--bundled" in sys.argv:
+    mapped = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
+    ours = ("curl", "hdf5", "netcdf", "tiff", "blosc", "zip", "sleef", "snappy", "json-c", "LLVM")
+    for path in (x for x in mapped if Path(x).name.removeprefix("lib").startswith(ours)):
+        assert Path(path).is_relative_to(sys.prefix), path
