@@ -32,9 +32,12 @@ static bool same_map(const bale_array *a, const bale_array *b) {
     return map_of(a) && map_of(b) && memcmp(map_of(a), map_of(b), sizeof(bale_map)) == 0;
 }
 
+/* `b` is the one that would stand for both. */
 static bool same_values(const bale_array *a, const bale_array *b) {
     if (a == b || a->dtype != b->dtype || !bale_shape_equal(&a->shape, &b->shape))
         return a == b;
+    if (a->kind == b->kind && a->kind->repeats)
+        return a->kind->repeats(a, b);
     if (!a->uniform || !b->uniform || !bale_is_stored(a) || !bale_is_stored(b))
         return same_map(a, b) && same_values(a->inputs[0], b->inputs[0]);
     bale_traits left, right;
@@ -72,7 +75,7 @@ static lifted take_layers(walk *self, bale_array *source, bale_array *layers, in
         if (!local || !bale_build_ok(in))
             continue;
         memcpy(shape.length + axis, grid->shape.length, 2 * sizeof(int64_t));
-        bale_array *members = bale_build_take(in, source, order, axis, true);
+        bale_array *members = bale_build_take_layers(in, source, order, axis, true);
         return (lifted){bale_build_reshape(in, members, &shape), axis + in_turns};
     }
     return (lifted){0};
@@ -105,7 +108,8 @@ static lifted lift_slices(walk *self, bale_array **nodes) {
         return (lifted){0};
     for (int64_t i = 0; i < self->count; i++) {
         starts[i] = map.of[from].start = map_of(nodes[i])->of[from].start;
-        if (nodes[i]->inputs[0] != base || memcmp(&map, map_of(nodes[i]), sizeof map) != 0)
+        if (!same_values(nodes[i]->inputs[0], base) ||
+            memcmp(&map, map_of(nodes[i]), sizeof map) != 0)
             return (lifted){0};
     }
     const int axis = (int)map.of[from].axis;

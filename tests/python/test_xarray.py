@@ -154,6 +154,14 @@ def test_groups_share_their_passes_over_the_data(how, groups):
     assert source.reads <= (9 if how == "std" else 3)
 
 
+def test_groups_of_a_zarr_store_share_a_pass_unless_it_changed_in_between(tmp_path):
+    a = bale.asarray(np.arange(24.0).reshape(12, 2), path=tmp_path / "a.zarr")
+    assert bale.stack([a[i::3].sum(0) for i in range(3)]).explain().passes == 1
+    before = a[0::2].sum(0)
+    a[...] = 1
+    assert bale.stack([before, a[1::2].sum(0)]).tolist() == [[60, 66], [6, 6]]
+
+
 def test_a_group_by_is_not_left_to_flox(ours, monkeypatch):
     monkeypatch.setattr(xr.core._aggregations, "flox_available", True)
     assert ours.groupby("time.month").mean().u.data.flags.lazy

@@ -75,7 +75,8 @@ def _dataset(
     data = dict(variables)
     for key, variable in variables.items():
         if key not in coordinates | dimensions and variable.ndim and variable.dtype.kind in "biufc":
-            values = physical(arrays[str(key)], variable.encoding, variable.dtype)
+            stays = arrays[str(key)][...]  # a view keeps its shape if the file grows
+            values = physical(stays, variable.encoding, variable.dtype)
             data[key] = Variable(variable.dims, values, variable.attrs, variable.encoding)
     labels = {key: data.pop(key) for key in variables if key in coordinates | dimensions}
     return xr.Dataset(data, xr.Coordinates(labels, indexes={}), attrs)

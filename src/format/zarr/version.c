@@ -141,11 +141,19 @@ static void destroy(bale_array *array) {
     bale_keystore_release(self->site.store);
 }
 
+/* What others have written in between fails the earlier one when it is read. */
+static bool repeats(const bale_array *later, const bale_array *earlier) {
+    const bale_zarr *a = (const bale_zarr *)earlier, *b = (const bale_zarr *)later;
+    return a->metadata == b->metadata && a->identity == b->identity && a->taken <= b->taken &&
+           !a->journal && !b->journal && !a->kept && !b->kept;
+}
+
 const bale_kind bale_zarr_kind = {.name = "zarr",
                                   .destroy = destroy,
                                   .describe = describe,
                                   .traits = traits,
                                   .open = bale_zarr_open_reader,
+                                  .repeats = repeats,
                                   .verify = verify,
                                   .edit = bale_zarr_edit};
 
