@@ -59,6 +59,7 @@ pictures: all
 bench: setup-bench all
 	$(PYTHON) bench/ratios.py
 	$(PYTHON) bench/jobs.py
+	$(PYTHON) bench/scaling.py
 	$(PYTHON) bench/order.py
 	$(PYTHON) bench/large.py
 	$(PYTHON) bench/engines.py

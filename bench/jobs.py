@@ -1,15 +1,19 @@
-"""The main jobs on real fields: bale beside NumPy, numexpr, python-blosc2, and Zarr with Dask."""
+"""The main jobs on real fields: bale beside NumPy, numexpr, Numba, python-blosc2 and Dask."""
 
 import argparse
+import itertools
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import bale
 import blosc2
 import dask.array
 import fields
+import fused
 import measure
 import numexpr
 import numpy as np
@@ -25,6 +29,7 @@ class Job:
     layers: dict[str, Any]  # each operand's index into the field
     formula: Callable[..., Any]  # of a NumPy-like namespace and the operands
     numexpr: Callable[[Operands], Any]
+    fused: Callable[..., Any]
     target: float  # bale's speed-up over NumPy
 
 
@@ -47,25 +52,47 @@ def band_index(xp: Any, g: Any, r: Any) -> Any:
     return (g - r) / (g + r + 1)
 
 
+def median(xp: Any, u: Any) -> Any:
+    return np.median(u[...], axis=0) if xp is blosc2 else xp.median(u, axis=0)  # it has none
+
+
 WINDS = {"u": 0, "v": 1}
 JOBS = [
-    Job("sum(u)", "winds", {"u": 0}, lambda xp, u: u.sum(), numexpr_of("sum(u)"), 1.2),
-    Job("max(z)", "relief", {"z": ...}, lambda xp, z: z.max(), numexpr_of("z", np.max), 0.8),
+    Job("sum(u)", "winds", {"u": 0}, lambda xp, u: u.sum(), numexpr_of("sum(u)"), fused.total, 1.2),
+    Job(
+        "max(z)",
+        "relief",
+        {"z": ...},
+        lambda xp, z: z.max(),
+        numexpr_of("z", np.max),
+        fused.highest,
+        1,
+    ),
     Job(
         "mean(sqrt(u*u + v*v), axis=0)",
         "winds",
         WINDS,
         lambda xp, u, v: xp.sqrt(u * u + v * v).mean(axis=0),
         numexpr_of("sqrt(u*u + v*v)", lambda x: x.mean(axis=0)),
+        fused.mean_speed,
         3,
     ),
-    Job("std(t, axis=0)", "ocean", {"t": ...}, lambda xp, t: t.std(axis=0), numexpr_std, 1.5),
+    Job(
+        "std(t, axis=0)",
+        "ocean",
+        {"t": ...},
+        lambda xp, t: t.std(axis=0),
+        numexpr_std,
+        fused.deviation,
+        1.5,
+    ),
     Job(
         "sqrt(u*u + v*v)",
         "winds",
         WINDS,
         lambda xp, u, v: xp.sqrt(u * u + v * v),
         numexpr_of("sqrt(u*u + v*v)"),
+        fused.speed,
         2,
     ),
     Job(
@@ -74,6 +101,7 @@ JOBS = [
         {"u": 0},
         lambda xp, u: (xp.sin(u) - 3.2) * (xp.cos(u) + 1.2),
         numexpr_of("(sin(u) - a) * (cos(u) + b)"),
+        fused.waves,
         2,
     ),
     Job(
@@ -82,7 +110,17 @@ JOBS = [
         {"g": 1, "r": 2},
         band_index,
         numexpr_of("(g*one - r*one) / (g*one + r*one + one)"),
+        fused.band_index,
         2,
+    ),
+    Job(
+        "median(u, axis=0)",
+        "winds",
+        {"u": 0},
+        median,
+        numexpr_of("u", partial(np.median, axis=0)),
+        fused.median,
+        3,
     ),
 ]
 
@@ -134,16 +172,39 @@ def run_dask(job: Job, operands: Operands) -> Any:
     return target
 
 
-CONTENDERS = [
-    Contender("NumPy", lambda x: x, lambda job, operands: job.formula(np, **operands)),
-    bale_contender("bale", "auto"),
-    bale_contender("bale, lz4", "lz4"),
-    Contender("numexpr", lambda x: x, lambda job, operands: job.numexpr(operands)),
-    blosc2_contender("python-blosc2"),
-    blosc2_contender("python-blosc2, lz4", cparams={"codec": blosc2.Codec.LZ4}),
-    Contender("Zarr with Dask", to_zarr, run_dask, lambda array: array.nbytes_stored()),
-]
-PEERS = slice(4, None)  # those that hold their data compressed
+def run_fused(job: Job, operands: Operands) -> Any:
+    shape = next(iter(operands.values())).shape
+    result = np.asarray(job.fused(*(x.reshape(len(x), -1) for x in operands.values())))
+    return result.reshape(((), shape[1:], shape)[result.ndim])
+
+
+def contenders(folder: Path) -> list[Contender]:
+    """Those on files read their own default ones from the page cache, into memory."""
+    paths = (str(folder / str(number)) for number in itertools.count())
+
+    def zarr_file(values: np.ndarray) -> Any:
+        return zarr.create_array(next(paths), data=values, chunks=new_zarr(values).chunks)
+
+    own, blosc = bale_contender("bale", "auto"), blosc2_contender("python-blosc2")
+    return [
+        Contender("NumPy", lambda x: x, lambda job, operands: job.formula(np, **operands)),
+        own,
+        bale_contender("bale, lz4", "lz4"),
+        Contender("bale, wrapped", bale.wrap, lambda job, x: np.asarray(job.formula(bale, **x))),
+        Contender("numexpr", lambda x: x, lambda job, operands: job.numexpr(operands)),
+        Contender("Numba", lambda x: x, run_fused),
+        blosc,
+        blosc2_contender("python-blosc2, lz4", cparams={"codec": blosc2.Codec.LZ4}),
+        Contender("Dask", to_zarr, run_dask, lambda array: array.nbytes_stored()),
+        Contender("bale, file", lambda x: bale.asarray(x, path=f"{next(paths)}.b2nd"), own.run),
+        Contender(
+            "python-blosc2, file", lambda x: blosc2.asarray(x, urlpath=next(paths)), blosc.run
+        ),
+        Contender("Dask, file", zarr_file, run_dask),
+    ]
+
+
+PEERS = ("python-blosc2", "python-blosc2, lz4", "Dask")  # those that hold their data compressed
 
 
 def check(job: Job, name: str, result: Any, expected: np.ndarray) -> str:
@@ -156,57 +217,78 @@ def check(job: Job, name: str, result: Any, expected: np.ndarray) -> str:
     return f"off by {np.nanmax(np.abs(values - expected)) / np.nanmax(np.abs(expected)):.0e}"
 
 
-def run_job(job: Job, elements: int, runs: int) -> list[float]:
-    """Prints the job's table, and returns each contender's speed-up over NumPy."""
+def run_job(job: Job, elements: int, runs: int, folder: Path) -> dict[str, float]:
+    """Prints the job's table. Returns each contender's seconds, and the bytes that bale moves."""
     field = fields.load(job.field)
     raw = {name: fields.repeated(field[index], elements) for name, index in job.layers.items()}
     wide = {name: x.astype("float64") if x.dtype.kind == "f" else x for name, x in raw.items()}
     expected = np.asarray(job.formula(np, **wide))
     del wide
 
-    works, notes = [], []
-    for contender in CONTENDERS:
+    found: dict[str, float] = {}
+    rows = []
+    for contender in contenders(folder):
         operands = {name: contender.store(x) for name, x in raw.items()}
-        works.append(partial(contender.run, job, operands))
-        peak, result = measure.peak_memory(works[-1])
+        work = partial(contender.run, job, operands)
+        result: Any
+        peak, result = measure.peak_memory(work)
         size = contender.stored_bytes
-        ratio = size and sum(x.nbytes for x in raw.values()) / sum(map(size, operands.values()))
-        checked = check(job, contender.name, result, expected)
-        notes.append([f"{ratio:.2f}" if ratio else "", f"{peak / 1e6:.0f}", checked])
+        stored = sum(map(size, operands.values())) if size else 0
+        ratio = f"{sum(x.nbytes for x in raw.values()) / stored:.2f}" if stored else ""
+        notes = [ratio, f"{peak / 1e6:.0f}", check(job, contender.name, result, expected)]
+        if contender.name == "bale":
+            found["bytes"] = stored + result.cbytes
         del result
-    times = measure.medians(works, runs)
+        time = found[contender.name] = measure.medians([work], runs)[0]
+        rows.append([contender.name, f"{time * 1e3:.1f}", f"{found['NumPy'] / time:.2f}x", *notes])
 
     print(f"{job.name} on {job.field}, {next(iter(raw.values())).nbytes / 1e6:.0f} MB per operand")
-    measure.print_table(
-        ["", "ms", "speed-up", "ratio", "peak MB", "result"],
-        (
-            [contender.name, f"{time * 1e3:.1f}", f"{times[0] / time:.2f}x", *note]
-            for contender, time, note in zip(CONTENDERS, times, notes, strict=True)
-        ),
-    )
-    return [times[0] / time for time in times]
+    measure.print_table(["", "ms", "speed-up", "ratio", "peak MB", "result"], rows)
+    return found | {"best peer": min(found[name] for name in PEERS)}
+
+
+def print_targets(times: list[dict[str, float]]) -> None:
+    rows = []
+    summary: Callable[[list[float]], float]
+    for ours, theirs, summary, target in [
+        ("bale", "NumPy", measure.geometric_mean, 3),
+        ("bale", "NumPy", min, 1),
+        ("bale", "best peer", min, 6),
+        ("bale, lz4", "python-blosc2, lz4", measure.geometric_mean, 1.5),
+        ("bale, lz4", "python-blosc2, lz4", min, 0.9),
+        ("bale, file", "python-blosc2, file", measure.geometric_mean, 2),
+        ("bale, file", "Dask, file", measure.geometric_mean, 4),
+        ("bale, wrapped", "numexpr", measure.geometric_mean, 1.5),
+    ]:
+        gain = summary([found[theirs] / found[ours] for found in times])
+        what = f"{ours} over {theirs}, {'at worst' if summary is min else 'in the mean'}"
+        rows.append([what, f"{gain:.2f}x", measure.verdict(gain, target)])
+    measure.print_table(["", "speed-up", "target"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=256, help="per float32 operand")
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
-    measure.print_machine("numpy", "numexpr", "blosc2", "zarr", "dask")
-    rows = []
+    measure.print_machine("numpy", "numexpr", "numba", "blosc2", "zarr", "dask")
+    bandwidth = fused.bandwidth()
+    print(f"All cores read {bandwidth / 1e9:.1f} GB/s from memory\n")
+    shown = ["bale", "bale, lz4", "bale, file", "numexpr", "Numba", "best peer"]
+    rows, times = [], []
     for job in JOBS:
         if job.field not in fields.available():
             print(f"{job.name} is skipped: the field '{job.field}' is not here\n")
             continue
-        gains = run_job(job, options.megabytes * 1_000_000 // 4, options.runs)
-        shown = (gains[1], gains[2], gains[3], max(gains[PEERS]))
-        rows.append(
-            [job.name, *(f"{x:.2f}x" for x in shown), measure.verdict(gains[1], job.target)]
-        )
-    print("Speed-ups over NumPy on raw memory")
-    measure.print_table(
-        ["", "bale", "bale, lz4", "numexpr", "best compressed peer", "target"], rows
-    )
+        with tempfile.TemporaryDirectory() as folder:
+            found = run_job(job, options.megabytes * 1_000_000 // 4, options.runs, Path(folder))
+        times.append(found)
+        row = [job.name, *(f"{found['NumPy'] / found[name]:.2f}x" for name in shown)]
+        row += [f"{found['bytes'] / bandwidth / found['bale']:.0%}"]
+        rows.append([*row, measure.verdict(found["NumPy"] / found["bale"], job.target)])
+    print("Speed-ups over NumPy on raw memory, and the share of the bandwidth that bale uses")
+    measure.print_table(["", *shown, "share", "target"], rows)
+    print_targets(times)
 
 
 if __name__ == "__main__":

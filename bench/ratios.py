@@ -18,19 +18,24 @@ STORES: dict[str, Callable[[np.ndarray], Any]] = {
 
 
 def main() -> None:
-    rows, ratios = [], []
+    rows, ratios, gains = [], [], []
     for name in fields.available():
         field = fields.load(name)
         ratios.append([field.nbytes / store(field).cbytes for store in STORES.values()])
         large = fields.repeated(field, 32_000_000)
         times = measure.medians([partial(store, large) for store in STORES.values()], 5)
+        gains.append(times[2] / times[0])
         speeds = [f"{large.nbytes / time / 1e9:.1f}" for time in times]
         rows.append([name, *(f"{ratio:.2f}" for ratio in ratios[-1]), *speeds])
     means = [measure.geometric_mean(column) for column in zip(*ratios, strict=True)]
     rows.append(["geometric mean", *(f"{mean:.2f}" for mean in means), *[""] * len(STORES)])
     print("Compression ratios, and GB/s of compressing a NumPy array")
     measure.print_table(["", *STORES, *(f"{name} GB/s" for name in STORES)], rows)
-    print(f"  pack's ratio against LZ4's: {measure.verdict(means[0] / max(means[1:]), 1)}")
+    for what, gain, target in [
+        ("ratio", means[0] / means[2], 1.1),
+        ("speed", measure.geometric_mean(gains), 2),
+    ]:
+        print(f"  pack's {what} over python-blosc2's: {gain:.2f}x, {measure.verdict(gain, target)}")
 
     noise = np.random.default_rng(0).integers(0, 256, 2**24, dtype="uint8")
     sizes = [bale.asarray(noise.view(dtype)).cbytes for dtype in ("u1", "i2", "u4", "f4", "f8")]

@@ -288,7 +288,7 @@ class Array(Kinds, Operators, Changes, Protocols):
     def _scalar(self) -> Any:
         if self.shape:
             raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
-        return self.item()
+        return self.item(0)
 
     def __float__(self) -> float:
         return float(self._scalar())
