@@ -3,7 +3,9 @@
 import argparse
 import math
 import multiprocessing
+import shutil
 import statistics
+import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
@@ -56,30 +58,36 @@ def formula_work(name: str, size: int) -> Work:
     return into(np.ones(size), bale.evaluate(FORMULAS[name], **operands))
 
 
-def job_work(job: jobs.Job, size: int) -> Work:
-    field = fields.load(job.field)
+def job_work(job: jobs.Job, field: np.ndarray, size: int) -> Work:
     layers = {name: fields.repeated(field[index], size) for name, index in job.layers.items()}
     layers = {name: x if size > 10**6 else x.ravel()[:size] for name, x in layers.items()}
     work: Work = job.formula(bale, **{name: bale.asarray(x) for name, x in layers.items()}).compute
     return work
 
 
-def steady(work: Work, seconds: float = 0.15) -> float:
-    """The median of the runs in some time, after as long a warm-up."""
-    for _ in range(2):
-        end, times = time.perf_counter() + seconds, []
-        while len(times) < 3 or time.perf_counter() < end:
-            times.append(measure.seconds(work))
+def median_within(work: Work, seconds: float) -> float:
+    end = time.perf_counter() + seconds
+    times = [measure.seconds(work)]
+    while time.perf_counter() < end:
+        times.append(measure.seconds(work))
     return statistics.median(times)
+
+
+def steady(work: Work) -> float:
+    """The best of a few medians, which sheds the warm-up and the machine's other work."""
+    return min(median_within(work, 0.05) for _ in range(4))
 
 
 def time_engines(make: Callable[[], Work]) -> list[float]:
     """Auto comes first, so that it finds nothing compiled for it."""
-    work, times = make(), []
-    for engine in ENGINES:
+    work = make()
+    with bale.config(engine="auto"):
+        median_within(work, 0.2)
+    best = dict.fromkeys(ENGINES, math.inf)
+    for engine in ["auto", "interpreter"] * 4 + ["compiler"] * 5:
         with bale.config(engine=engine):
-            times.append(steady(work))
-    return times
+            best[engine] = min(best[engine], median_within(work, 0.04))
+    return list(best.values())
 
 
 def time_first_call(make: Callable[[], Work], engine: str) -> float:
@@ -120,11 +128,15 @@ def compare_formulas(size: int) -> None:
 
 
 def compare_auto(size: int) -> None:
+    needed = {job.field for job in jobs.JOBS} & set(fields.available())
+    loaded = {name: fields.load(name) for name in needed}
     makers: dict[str, Callable[[int], Work]] = {
         name: partial(formula_work, name) for name in FORMULAS
     }
     makers |= {
-        job.name: partial(job_work, job) for job in jobs.JOBS if job.field in fields.available()
+        job.name: partial(job_work, job, loaded[job.field])
+        for job in jobs.JOBS
+        if job.field in loaded
     }
     rows = []
     for name, make in makers.items():
@@ -188,6 +200,22 @@ def compare_functions(size: int) -> None:
             measure.verdict(other / own, 0.8),
         ]
     ]
+
+    source = "double exp(double); double f(double x) { return exp(-x * x / 2) * x; }"
+    command = ["clang", "-O2", "-c", "-emit-llvm", "-x", "c", "-", "-o", "-"]
+    if shutil.which("clang"):
+        code = subprocess.run(command, input=source.encode(), capture_output=True, check=True)
+        a, out = bale.wrap(x), np.ones(len(x))
+        own = steady(into(out, bale.udf(code.stdout)(a)))
+        other = steady(into(out, bale.exp(-a * a / 2) * a))
+        rows.append(
+            [
+                "exp(-x*x/2)*x: bitcode, built in",
+                *milliseconds(own, other),
+                f"{other / own:.2f}x",
+                "",
+            ]
+        )
 
     image = np.random.default_rng(1).normal(size=(2 * side, 2 * side)).astype("float32")
     smooth = partial(ndimage.correlate, weights=np.ones((3, 3)) / 9)

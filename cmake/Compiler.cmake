@@ -21,7 +21,9 @@ if(llvm_library AND llvm_version VERSION_GREATER_EQUAL 14 AND EXISTS ${llvm_incl
                                              INSTALL_RPATH_USE_LINK_PATH ON)
   target_include_directories(bale_llvm PRIVATE include src)
   target_include_directories(bale_llvm SYSTEM PRIVATE ${llvm_includedir})
-  target_link_libraries(bale_llvm PRIVATE ${llvm_library} Threads::Threads m)
+  # It looks up the maths of callers' code by name.
+  target_link_options(bale_llvm PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(bale_llvm PRIVATE ${llvm_library} ${libsleef-dev_LIBRARY} Threads::Threads m ${CMAKE_DL_LIBS})
 elseif(BALE_COMPILER AND NOT BALE_COMPILER STREQUAL "AUTO")
   message(FATAL_ERROR "BALE_COMPILER needs LLVM 14 or later. On Debian: apt-get install llvm-dev")
 endif()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -38,7 +37,8 @@ def _llvm_code(source: Any) -> bytes | None:
     return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else None
 
 
-def _from_ctypes(pointer: Any, name: str, signature: str | None) -> _core.Udf:
+def _from_ctypes(source: Any, name: str, signature: str | None) -> _core.Udf:
+    pointer = getattr(source, "ctypes", source)  # of a numba.cfunc
     if signature is None:
         if pointer.argtypes is None or pointer.restype is None:
             raise TypeError(f"udf: give the signature of {name}, or set its argtypes and restype")
@@ -48,7 +48,7 @@ def _from_ctypes(pointer: Any, name: str, signature: str | None) -> _core.Udf:
         result, *arguments = (np.dtype(kind).name for kind in kinds)
         signature = f"{result}({', '.join(arguments)})"
     address = ctypes.cast(pointer, ctypes.c_void_p).value or 0
-    return _core.udf_from_pointer(name, signature, address, pointer)
+    return _core.udf_from_pointer(name, signature, address, source)
 
 
 def _make(source: Any, signature: str | None, name: str | None) -> _core.Udf:
@@ -59,10 +59,8 @@ def _make(source: Any, signature: str | None, name: str | None) -> _core.Udf:
         if signature is None:
             raise TypeError("udf: the address of a function needs its signature")
         return _core.udf_from_pointer(name, signature, source, None)
-    if isinstance(pointer := getattr(source, "ctypes", source), ctypes._CFuncPtr):  # type: ignore[attr-defined]
-        if pointer is not source:  # Numba's cfunc owns the code
-            pointer.owner = source
-        return _from_ctypes(pointer, name, signature)
+    if hasattr(getattr(source, "ctypes", source), "restype"):
+        return _from_ctypes(source, name, signature)
     if not callable(source):
         raise TypeError(f"udf: expected a function or LLVM code, not {type(source).__name__}")
     from ._numba import compile_function
@@ -92,7 +90,7 @@ def udf(
     [0, 0, 0, 1, 2]
     """
     if source is None:
-        return functools.partial(udf, signature=signature, name=name)
+        return lambda function: Udf(_make(function, signature, name))
     if isinstance(source, Udf):
         if signature is not None:
             raise TypeError(f"udf: {source.name} is made already, and takes no signature")

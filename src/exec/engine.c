@@ -12,13 +12,13 @@
 enum { MOST_INSTRUCTIONS = 1024 };
 
 /* Elements times instructions: below this, finding the code costs as much as it saves. */
-enum { LEAST_WORK = 32 * 1024 };
+enum { LEAST_WORK = 16 * 1024 };
 
 /* LLVM takes about a tenth of this, which no budget can bound. */
 #define LEAST_BUDGET (500 * BALE_MIB)
 
 /* In seconds. What is saved is a vector's trip through the cache. */
-static const double PER_VECTOR = 0.45e-9, LOADING = 25e-3, PER_PROGRAM = 2e-3, PER_STEP = 0.15e-3;
+static const double PER_VECTOR = 0.35e-9, LOADING = 20e-3, PER_PROGRAM = 4e-3, PER_STEP = 0.1e-3;
 
 static bool inlines_any(const bale_recipe *recipe) {
     for (int32_t at = 0; at < recipe->count; at++)

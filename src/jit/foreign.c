@@ -1,7 +1,6 @@
 #include "jit/foreign.h"
 
 #include "base/util.h"
-#include "jit/emit.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
@@ -20,6 +19,43 @@ static bale_status check_target(const bale_unit *unit, bale_error *error) {
                        given, own);
     LLVMDisposeMessage(own);
     return suits ? BALE_OK : BALE_ERROR_VALUE;
+}
+
+/* The first of a function's features, such as "+avx2", that `own` has as "-avx2"; or null. */
+static const char *missing_feature(LLVMValueRef function, const char *own) {
+    static const char key[] = "target-features";
+    LLVMAttributeRef given =
+        LLVMGetStringAttributeAtIndex(function, OF_FUNCTION, key, sizeof key - 1);
+    unsigned size = 0;
+    const char *text = given ? LLVMGetStringAttributeValue(given, &size) : "", *end = text + size;
+    for (size_t length; text < end; text += length + 1) {
+        const char *comma = memchr(text, ',', (size_t)(end - text));
+        length = (size_t)((comma ? comma : end) - text);
+        for (const char *at = own; *text == '+' && (at = strchr(at, '-')); at++)
+            if (strncmp(at + 1, text + 1, length - 1) == 0 && strchr(",", at[length]) &&
+                (at == own || at[-1] == ','))
+                return at + 1;
+    }
+    return NULL;
+}
+
+/* Plain code is compiled anew for any CPU, but LLVM ends the process over an intrinsic that it
+ * lacks. */
+static bale_status check_features(const bale_unit *unit, bale_error *error) {
+    char *own = LLVMGetHostCPUFeatures();
+    const char *missing = NULL;
+    bool specific = false;
+    for (LLVMValueRef at = LLVMGetFirstFunction(unit->module); at; at = LLVMGetNextFunction(at)) {
+        specific |=
+            strncmp(LLVMGetValueName2(at, &(size_t){0}), "llvm.x86.", strlen("llvm.x86.")) == 0;
+        missing = missing ? missing : missing_feature(at, own);
+    }
+    if (specific && missing)
+        bale_error_set(error, BALE_ERROR_VALUE,
+                       "the code has intrinsics, and is for a CPU with %.*s, which this one lacks",
+                       (int)strcspn(missing, ","), missing);
+    LLVMDisposeMessage(own);
+    return specific && missing ? BALE_ERROR_VALUE : BALE_OK;
 }
 
 /* What LLVM's JIT would leave out, or end the process over. */
@@ -59,6 +95,7 @@ bale_status bale_foreign_read(bale_unit *unit, const void *text, size_t size, ba
     LLVMStripModuleDebugInfo(unit->module);
     BALE_TRY(check_target(unit, error));
     BALE_TRY(bale_unit_verify(unit, error));
+    BALE_TRY(check_features(unit, error));
     return check_globals(unit, error);
 }
 
@@ -73,7 +110,7 @@ static void hide(LLVMValueRef global) {
 /* Takes back what clang said for its own target and level of optimization. */
 static void free_to_optimize(LLVMValueRef function) {
     static const char *const texts[] = {"target-cpu", "target-features", "tune-cpu",
-                                        "frame-pointer"};
+                                        "frame-pointer", "min-legal-vector-width"};
     static const char *const words[] = {"optnone", "noinline", "optsize", "minsize"};
     for (int i = 0; i < BALE_COUNT(texts); i++)
         LLVMRemoveStringAttributeAtIndex(function, OF_FUNCTION, texts[i],
@@ -81,20 +118,6 @@ static void free_to_optimize(LLVMValueRef function) {
     for (int i = 0; i < BALE_COUNT(words); i++)
         LLVMRemoveEnumAttributeAtIndex(function, OF_FUNCTION,
                                        LLVMGetEnumAttributeKindForName(words[i], strlen(words[i])));
-}
-
-/* Clang calls the C library's sqrt for the sake of errno, which keeps a loop from vectorizing. */
-static void use_square_root(const bale_unit *unit, const char *name, LLVMTypeRef type) {
-    LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
-    if (function && LLVMIsDeclaration(function) &&
-        LLVMGlobalGetValueType(function) == LLVMFunctionType(type, &type, 1, false)) {
-        for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-            if (!LLVMIsACallInst(LLVMGetUser(use)) ||
-                LLVMGetCalledValue(LLVMGetUser(use)) != function)
-                return;
-        const unsigned id = LLVMLookupIntrinsicID("llvm.sqrt", strlen("llvm.sqrt"));
-        LLVMReplaceAllUsesWith(function, LLVMGetIntrinsicDeclaration(unit->module, id, &type, 1));
-    }
 }
 
 void bale_foreign_adopt(const bale_unit *unit) {
@@ -107,6 +130,4 @@ void bale_foreign_adopt(const bale_unit *unit) {
     for (LLVMValueRef at = LLVMGetFirstGlobalAlias(unit->module); at;
          at = LLVMGetNextGlobalAlias(at))
         hide(at);
-    use_square_root(unit, "sqrtf", bale_emit_type(unit, BALE_TYPE_float32));
-    use_square_root(unit, "sqrt", bale_emit_type(unit, BALE_TYPE_float64));
 }

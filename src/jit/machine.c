@@ -124,23 +124,26 @@ bale_status bale_unit_verify(const bale_unit *unit, bale_error *error) {
     return broken ? BALE_ERROR_VALUE : BALE_OK;
 }
 
-static bale_status optimize(const bale_unit *unit, const char *passes, bale_error *error) {
+static void aim(const bale_unit *unit) {
+    LLVMSetTarget(unit->module, LLVMOrcLLJITGetTripleString(jit));
+    LLVMSetDataLayout(unit->module, LLVMOrcLLJITGetDataLayoutStr(jit));
+}
+
+bale_status bale_unit_optimize(const bale_unit *unit, bale_error *error) {
+    aim(unit);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, true);
     LLVMPassBuilderOptionsSetLoopInterleaving(options, true);
     LLVMPassBuilderOptionsSetSLPVectorization(options, true);
-    LLVMErrorRef failure = LLVMRunPasses(unit->module, passes, unit->machine, options);
+    LLVMErrorRef failure = LLVMRunPasses(unit->module, "default<O3>", unit->machine, options);
     LLVMDisposePassBuilderOptions(options);
     return check(failure, error);
 }
 
-bale_status bale_unit_load(LLVMOrcResourceTrackerRef *tracker, bale_unit *unit, const char *passes,
-                           bale_error *error) {
-    LLVMSetTarget(unit->module, LLVMOrcLLJITGetTripleString(jit));
-    LLVMSetDataLayout(unit->module, LLVMOrcLLJITGetDataLayoutStr(jit));
+bale_status bale_unit_load(LLVMOrcResourceTrackerRef *tracker, bale_unit *unit, bale_error *error) {
+    aim(unit);
     BALE_TRY(bale_unit_verify(unit, error));
-    if (passes)
-        BALE_TRY(optimize(unit, passes, error));
+
     char *message = NULL;
     LLVMMemoryBufferRef object = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, LLVMObjectFile, &message,

@@ -27,11 +27,11 @@ void bale_unit_close(bale_unit *unit);
 void bale_unit_export(const bale_unit *unit, LLVMValueRef function, int entry);
 
 bale_status bale_unit_verify(const bale_unit *unit, bale_error *error);
+bale_status bale_unit_optimize(const bale_unit *unit, bale_error *error);
 
-/* Runs `passes` unless that is null, and loads the machine code, which lasts until the tracker is
+/* Loads the machine code, which lasts until the tracker is
  * given to `bale_unload`. That is due even if this fails. */
-bale_status bale_unit_load(LLVMOrcResourceTrackerRef *tracker, bale_unit *unit, const char *passes,
-                           bale_error *error);
+bale_status bale_unit_load(LLVMOrcResourceTrackerRef *tracker, bale_unit *unit, bale_error *error);
 bale_status bale_unit_entry(void (**address)(void), const bale_unit *unit, int entry,
                             bale_error *error);
 void bale_unload(LLVMOrcResourceTrackerRef tracker);

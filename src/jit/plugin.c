@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "jit/exports.h"
 #include "jit/fused.h"
+#include "jit/maths.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ static bale_code *find(const bale_recipe *recipe) {
 static bale_status build_fused(loaded *self, bale_unit *unit, bale_error *error) {
     void (*address)(void);
     BALE_TRY(bale_emit_fused(unit, self->recipe, error));
-    BALE_TRY(bale_unit_load(&self->tracker, unit, NULL, error));
+    BALE_TRY(bale_unit_load(&self->tracker, unit, error));
     BALE_TRY(bale_unit_entry(&address, unit, 0, error));
     self->code.loop = (bale_fused_loop *)address;
     return BALE_OK;
@@ -78,7 +79,10 @@ static bale_status build_fused(loaded *self, bale_unit *unit, bale_error *error)
 static bale_status build_module(loaded *self, bale_unit *unit, const bale_module_request *request,
                                 bale_error *error) {
     BALE_TRY(bale_emit_exports(&self->code, unit, request, error));
-    BALE_TRY(bale_unit_load(&self->tracker, unit, "default<O3>", error));
+    bale_offer_vector_maths(unit);
+    BALE_TRY(bale_unit_optimize(unit, error));
+    bale_settle_vector_maths(unit);
+    BALE_TRY(bale_unit_load(&self->tracker, unit, error));
     for (int i = 0; i < self->code.count; i++)
         BALE_TRY(bale_unit_entry(&self->code.exports[i].address, unit, i, error));
     return BALE_OK;

@@ -14,7 +14,7 @@ import bale
 import numba
 import numpy as np
 import pytest
-from support import ROOT, assert_same, run
+from support import ROOT, assert_same, assert_within_ulps, run
 
 SOURCE = """
 #include <math.h>
@@ -267,6 +267,30 @@ def test_other_output_of_clang_and_text_as_windows_saves_it(tmp_path, options):
     assert bale.udf(code, name="root")([-2, 9]).tolist() == [2, 3]
 
 
+@pytest.mark.parametrize("options", [[], ["-fno-math-errno"]])
+def test_maths_in_bitcode_does_not_depend_on_the_place_in_a_run(tmp_path, options, rng):
+    source = """#include <math.h>
+    double wide(double x) { return x > 1 ? exp(x) : pow(x, 1.7); }
+    float narrow(float x) { return logf(x); }
+    float mixed(double x) { return sinf((float)x); }
+    double serial(double x) { do x = log(x); while (x > 0.5); return x; }"""
+    bale.register("m", clang(tmp_path / "m.bc", source, "-O2", "-c", "-emit-llvm", *options))
+    x = rng.uniform(1e-3, 3, 1200)
+    serial = [math.log(v) if math.log(v) <= 0.5 else math.log(math.log(v)) for v in x]
+    for name, values, expected in [
+        ("wide", x, np.where(x > 1, np.exp(x), x**1.7)),
+        ("narrow", x.astype("float32"), np.log(x.astype("float32"), dtype=float).astype("float32")),
+        ("mixed", x, np.sin(x.astype("float32"), dtype=float).astype("float32")),
+        ("serial", x, np.array(serial)),
+    ]:
+        function = bale.lookup(f"m.{name}")
+        assert_within_ulps(function(values), expected, 2)
+        for length in (1, 13):
+            pieces = bale.asarray(values, blocks=length)
+            assert_same(function(pieces), function(values))
+    bale.unregister("m")
+
+
 BODY = "define i32 @f(i32 %x) {{\n{}\n}}\n".format
 SAME = BODY("ret i32 %x")
 
@@ -283,9 +307,14 @@ SAME = BODY("ret i32 %x")
         ('target triple = "wasm32-unknown-unknown"\n' + SAME, "code is for wasm32"),
         ("@v = thread_local global i32 0\n" + SAME, "thread-local"),
         (BODY('call void asm sideeffect "nonsense", ""()\nret i32 %x'), "nonsense"),
+        (
+            'define void @g() "target-features"="+sse2,+xop,+avx512fp16,+tbm" { ret void }\n'
+            "declare i32 @llvm.x86.tbm.bextri.u32(i32, i32)\n" + SAME,
+            "CPU with",
+        ),
         (SAME + SAME.replace("@f", "@g"), "name one of f, g"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_code_that_cannot_run_is_refused_quietly(code, words, capfd):
     with pytest.raises(ValueError, match=words):
