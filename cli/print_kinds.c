@@ -34,6 +34,18 @@ static bale_status print_rows(bale_array *array, bool json, bale_error *error) {
     return status;
 }
 
+/* Converted, they have one width. */
+static bale_status print_strings(bale_array *array, bool json, bale_error *error) {
+    const bale_argument arguments[] = {{BALE_ARGUMENT_ARRAY, .array = array},
+                                       {BALE_ARGUMENT_TEXT, .text = "string"}};
+    bale_results padded;
+    bale_status status = bale_call(&padded, bale_context_of(array), "astype", arguments, 2, error);
+    if (status == BALE_OK)
+        status = print_values(padded.arrays[0], json, error);
+    bale_results_release(&padded);
+    return status;
+}
+
 bale_status print_array(bale_array *array, bool json, bale_error *error) {
     bale_info info;
     int64_t shape[BALE_MAX_DIMS];
@@ -47,7 +59,9 @@ bale_status print_array(bale_array *array, bool json, bale_error *error) {
         fputs(", \"values\": ", stdout);
     }
     const bale_status status =
-        (strcmp(info.kind, "ragged") == 0 ? print_rows : print_values)(array, json, error);
+        (strcmp(info.kind, "ragged") == 0 ? print_rows
+         : strcmp(info.kind, "text") == 0 ? print_strings
+                                          : print_values)(array, json, error);
     if (status == BALE_OK)
         puts(json ? "}" : "");
     return status;

@@ -30,6 +30,7 @@
 #include "proxy.h"
 #include "storage.h"
 #include "strided.h"
+#include "text.h"
 #include "udf.h"
 
 #endif

@@ -39,8 +39,8 @@ BALE_API const bale_dtype *bale_dtype_bfloat16(void);
 #define BALE_NAT INT64_MIN
 
 /* Reads NumPy's spellings: "float32", "<f4", "int", "datetime64[10ms]", "m8[s]", "S8", "U20", "V3"
- * and "[('x', 'f4'), ('v', 'i2', (3,))]"; and "bfloat16" and "utf16[20]". A byte order is accepted
- * and dropped. */
+ * and "[('x', 'f4'), ('v', 'i2', (3,))]"; and "bfloat16", "utf16[20]" and "string". A byte order is
+ * accepted and dropped. */
 BALE_API BALE_MUST_CHECK bale_status bale_parse_dtype(const bale_dtype **dtype, const char *text,
                                                       bale_error *error);
 
@@ -50,8 +50,8 @@ BALE_API size_t bale_dtype_size(const bale_dtype *dtype);
 /* As in a .npy file, such as "<f4". UTF-16, which NumPy lacks, is a record of its code units. */
 BALE_API const char *bale_dtype_spelling(const bale_dtype *dtype);
 
-/* NumPy's letter: one of "biufcMmSU", or 'V' for records and raw bytes. bfloat16 has 'f', and
- * UTF-16 has 'W'. */
+/* NumPy's letter: one of "biufcMmSU", or 'V' for records and raw bytes. bfloat16 has 'f', UTF-16
+ * has 'W', and "string" has 'T'. */
 BALE_API char bale_dtype_kind(const bale_dtype *dtype);
 
 /* The unit of a time, such as "ms", and how many of it a step is. Null for any other type. */

@@ -19,7 +19,7 @@ from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
 from ._recipes import is_live, make, recipe_of, trace
-from ._spelling import from_dtype, is_utf16, to_dtype, to_numpy
+from ._spelling import from_dtype, in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 
 
@@ -210,7 +210,7 @@ class Array(Kinds, Operators, Changes, Protocols):
         element = self[key] if key else self
         if element.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
-        return element._handle.item_at(0) if plain else element.reshape(()).tolist()
+        return element._handle.item_at(0) if plain else element[(0,) * element.ndim].tolist()
 
     def tolist(self) -> Any:
         if self.kind == "ragged":
@@ -337,7 +337,7 @@ class Orthogonal:
 
 
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
-_PLAIN_ARGUMENTS = frozenset({bool, int, float, complex, str, type(None)})
+_PLAIN_ARGUMENTS = frozenset({bool, int, float, complex, type(None)})
 _OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
 _OTHER_SCALARS = (str, bytes, datetime.date, datetime.timedelta)
 
@@ -373,7 +373,9 @@ def wrap_numpy(x: Any) -> _core.Handle:
     if isinstance(x, datetime.date | datetime.timedelta):
         x = np.timedelta64(x) if isinstance(x, datetime.timedelta) else np.datetime64(x)
     array = np.asarray(x)
-    native = array.dtype.newbyteorder("=") if array.dtype.kind != "T" else array.dtype
+    if array.dtype.kind in "TO":  # these are copied
+        return _core.from_strings(tuple(array.ravel().tolist()), array.shape)
+    native = array.dtype.newbyteorder("=")
     swapped = array.dtype != native
     if swapped and array.dtype != native.newbyteorder(">"):  # the fields differ in their order
         array, swapped = array.astype(native), False
@@ -392,6 +394,8 @@ def to_operand(x: object) -> _core.Handle:
         return x._handle
     if isinstance(x, int | float | complex) and not isinstance(x, np.generic):
         return _core.scalar(x)
+    if isinstance(x, str) and x.endswith("\0"):  # which a fixed width would lose
+        x = np.asarray(x, "T")
     return _core.compute(wrap_numpy(x), Storage())
 
 
@@ -412,7 +416,9 @@ def _to_key(key: Any) -> Any:
 
 
 def _to_argument(x: Any) -> Any:
-    if type(x) in _PLAIN_ARGUMENTS or isinstance(x, str):
+    if isinstance(x, str):
+        return to_operand(x) if "\0" in x else x
+    if type(x) in _PLAIN_ARGUMENTS:
         return x
     if isinstance(x, type | np.dtype):
         return to_dtype(x)
@@ -427,6 +433,8 @@ def deliver(result: Array, out: Any) -> Any:
         return result
     if not isinstance(out, Array | np.ndarray):
         raise TypeError("`out` must be an array")
+    if isinstance(out, np.ndarray):
+        in_place(out.dtype)
     if not np.can_cast(result.dtype, out.dtype, "same_kind"):
         raise TypeError(f"cannot put a result of {result.dtype} into an array of {out.dtype}")
     _core.assign(to_handle(out), (), call("broadcast_to", result, out.shape)._handle)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from . import _core
-from ._spelling import from_dtype
+from ._spelling import from_dtype, in_place
 from ._storage import ShapeLike, to_shape
 
 Blocks: TypeAlias = Iterator[tuple[tuple[slice, ...], np.ndarray]]
@@ -16,8 +16,8 @@ Blocks: TypeAlias = Iterator[tuple[tuple[slice, ...], np.ndarray]]
 class Visit:
     def __init__(self, handle: _core.Handle, shape: ShapeLike | None, write: bool) -> None:
         lengths = () if shape is None else to_shape(shape)
+        self._ndim, self._dtype = len(handle.shape), in_place(from_dtype(handle.dtype))
         self._iterator, self._bytes = _core.iterate(handle, lengths, write)
-        self._ndim, self._dtype = len(handle.shape), from_dtype(handle.dtype)
         self._lent = np.empty(0, np.uint8)  # the library uses a buffer until its next call
 
     def blocks(self) -> Blocks:

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array, call, wrap_numpy
 from ._protocols import check_device
-from ._spelling import to_dtype, to_numpy
+from ._spelling import in_place, to_dtype, to_numpy
 from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
 
 _UNSIZED = ("S0", "U0", "utf16", "datetime64", "timedelta64")
@@ -64,6 +64,7 @@ def wrap(x: Any) -> Array:
     5.0
     """
     memory = x if isinstance(x, np.ndarray) else np.asarray(x, copy=False)
+    in_place(memory.dtype)
     array = Array(wrap_numpy(memory))
     array._shared = np.asarray(memory)
     return array
@@ -93,7 +94,7 @@ def full(
     if not isinstance(fill_value, int | float | complex) or isinstance(fill_value, np.generic):
         value = asarray(fill_value, dtype)
         filled: Array = call("broadcast_to", value, to_shape(shape))
-        if value.ndim:
+        if value.ndim or value.dtype.hasobject:
             return filled.compute(**storage)
         item = np.asarray(value).tobytes()
         return Array(_core.full(filled.shape, item, to_dtype(value.dtype), to_storage(**storage)))

@@ -49,7 +49,7 @@ def _elementwise(name: str, arity: int) -> Callable[..., Any]:
     return described(function, name, signature, f"NumPy's `{name}` of each element, lazily.")
 
 
-def _routine(name: str) -> Callable[..., Any]:
+def routine(name: str) -> Callable[..., Any]:
     def function(*arguments: Any, **keywords: Any) -> Any:
         result = call(name, *arguments, **keywords)
         return _RESULTS[name](result) if name in _RESULTS else result
@@ -58,7 +58,7 @@ def _routine(name: str) -> Callable[..., Any]:
 
 
 TABLES = {name: _elementwise(name, arity) for name, arity in _core.functions()}
-TABLES |= {name: _routine(name) for name in ROUTINES if "." not in name}
+TABLES |= {name: routine(name) for name in ROUTINES if "." not in name}
 
 
 def _array(x: Any) -> Array:

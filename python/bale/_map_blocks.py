@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._array import Array, to_operand
-from ._spelling import to_dtype
+from ._spelling import in_place, to_dtype
 from ._storage import ShapeLike, to_shape
 
 _Reach: TypeAlias = int | tuple[int, int]
@@ -92,11 +92,11 @@ def map_blocks(
     if not handles and (shape is None or dtype is None):
         raise TypeError("map_blocks: without arrays it needs a shape and a dtype")
     numbers = [x if _is_number(x) else None for x in arrays]
-    dtypes = [Array(handle).dtype for handle in handles]
+    dtypes = [in_place(Array(handle).dtype) for handle in handles]
     wanted = np.dtype(
         np.result_type(*dtypes, *(x for x in numbers if x is not None)) if dtype is None else dtype
     )
-    wanted = wanted.newbyteorder("=")
+    wanted = in_place(wanted).newbyteorder("=")
     least = () if shape is None else to_shape(shape)
     ndim = max(map(len, [least, *(handle.shape for handle in handles)]))
     halos = [_sides(reach) for reach in _per_axis(depth, ndim, 0, "depth")]

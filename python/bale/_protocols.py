@@ -62,7 +62,10 @@ class Protocols:
             raise ValueError("a bale array cannot become a NumPy array without a copy")
         now = _core.snapshot(self._handle)
         result = np.empty(now.shape, from_dtype(now.dtype))
-        _core.read(result, now)
+        if result.dtype.kind == "T":
+            result.reshape(-1)[:] = _core.read_strings(now)
+        else:
+            _core.read(result, now)
         return result if dtype is None else result.astype(dtype, copy=False)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:

@@ -8,15 +8,14 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 
-
-def _is_bfloat16(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind == "V" and dtype.name == "bfloat16"
+_OTHERS: dict[str, Any] = {"bfloat16": ml_dtypes.bfloat16, "utf8": "T"}
 
 
 def _spell_record(dtype: np.dtype[Any]) -> str:
     fields, end = [], 0
+    described: Any = dtype.fields
     for name in dtype.names or ():
-        part, offset = (dtype.fields or {})[name][:2]
+        part, offset = described[name][:2]
         if offset < end:
             raise TypeError(f"the fields of {dtype} overlap or are out of order")
         if offset > end:
@@ -33,26 +32,30 @@ def _spell_record(dtype: np.dtype[Any]) -> str:
 def _spell(dtype: np.dtype[Any]) -> str:
     if dtype.names is not None:
         return _spell_record(dtype)
+    if dtype.kind == "T":
+        return "string"
     if dtype.subdtype:
         raise TypeError(f"{dtype} is a dtype of arrays; make its shape a part of the array's")
     return dtype.str[1:] if dtype.kind in "SU" or dtype.type is np.void else dtype.name
 
 
 def to_dtype(dtype: DTypeLike | None) -> str | None:
-    """Beside all that NumPy takes, there are "bfloat16", "utf16" and "utf16[20]"."""
-    if dtype is None or (isinstance(dtype, str) and dtype.startswith(("bfloat16", "utf16"))):
+    """Beside all that NumPy takes, there are "string", "bfloat16", "utf16" and "utf16[20]"."""
+    if dtype is None or (
+        isinstance(dtype, str) and dtype.startswith(("bfloat16", "utf16", "string"))
+    ):
         return dtype
-    return _spell(np.dtype(dtype))
+    described = np.dtype(dtype)
+    return f"utf16[{described.itemsize // 2}]" if is_utf16(described) else _spell(described)
 
 
 def _evaluate(fields: Any) -> np.dtype[Any]:
-    if fields == "bfloat16":
-        return np.dtype(ml_dtypes.bfloat16)
     if isinstance(fields, str):
-        return np.dtype(fields)
+        plain: np.dtype[Any] = np.dtype(_OTHERS.get(fields.partition("[")[0], fields))
+        return plain
     layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "itemsize": 0}
     for name, inner, *shape in fields:
-        part = np.dtype((_evaluate(inner), *shape)) if shape else _evaluate(inner)
+        part = np.dtype((_evaluate(inner), shape[0])) if shape else _evaluate(inner)
         if name:
             layout["names"].append(name)
             layout["formats"].append(part)
@@ -67,6 +70,13 @@ def from_dtype(spelling: str) -> np.dtype[Any]:
     return _evaluate(ast.literal_eval(spelling) if spelling[0] == "[" else spelling)
 
 
+def in_place(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """For memory that NumPy and the library share."""
+    if dtype.hasobject:
+        raise TypeError(f"the elements of {dtype} have no fixed size; convert with astype('U')")
+    return dtype
+
+
 def is_utf16(dtype: np.dtype[Any]) -> bool:
     return dtype.names == ("utf16",) and dtype[0].base == np.uint16 and dtype[0].ndim == 1
 
@@ -74,14 +84,12 @@ def is_utf16(dtype: np.dtype[Any]) -> bool:
 def to_numpy(values: Any, dtype: DTypeLike | None) -> np.ndarray:
     """Python's objects as an array on their way to `dtype`. NumPy would cut strings short."""
     name = to_dtype(dtype)
-    if name is None or name.startswith("utf16"):
-        return np.asanyarray(values)
-    target = from_dtype(name) if name == "bfloat16" else np.dtype(dtype)
-    if target.kind in "SU" or is_utf16(target) or _is_bfloat16(target):
-        return np.asanyarray(values, target.kind if target.kind in "SU" else None)
-    if target.names:
-        return np.asanyarray(values, _widened(target))
-    return np.asanyarray(values, target)
+    described: DTypeLike | None = None  # for what the library converts itself
+    if name and not name.startswith(("utf16", "bfloat16")):
+        target = np.dtype("T" if name == "string" else dtype)
+        described = target.kind if target.kind in "SU" else _widened(target)
+    array: np.ndarray = np.asanyarray(values, described)
+    return array
 
 
 def _widened(dtype: np.dtype[Any]) -> np.dtype[Any]:

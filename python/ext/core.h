@@ -93,7 +93,7 @@ void take_values(void *buffer, Py_ssize_t size, PyObject *values);
 /* If the error stands for an exception of a callback, raises that. */
 bool raise_from_callback(const bale_error *error);
 
-extern PyMethodDef block_functions[], udf_functions[];
+extern PyMethodDef block_functions[], udf_functions[], string_functions[];
 extern PyMethodDef group_functions[], arrow_functions[], proxy_functions[];
 
 extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],

@@ -15,6 +15,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                    PyModule_AddFunctions(module, file_functions) < 0 ||
                    PyModule_AddFunctions(module, group_functions) < 0 ||
                    PyModule_AddFunctions(module, arrow_functions) < 0 ||
+                   PyModule_AddFunctions(module, string_functions) < 0 ||
                    PyModule_AddFunctions(module, proxy_functions) < 0 ||
                    PyModule_AddFunctions(module, block_functions) < 0 ||
                    PyModule_AddFunctions(module, udf_functions) < 0 ||

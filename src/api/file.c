@@ -10,6 +10,7 @@
 #include "format/zarr/zarr.h"
 #include "kinds/dispatch.h"
 #include "kinds/home.h"
+#include "kinds/text.h"
 #include "ops/store.h"
 
 #include <errno.h>
@@ -17,10 +18,13 @@
 
 bale_status bale_store_own(bale_array **result, bale_state source, const bale_storage *storage,
                            bale_file *buffer, bale_error *error) {
-    if (!source.version->kind->composite)
+    const bool text = (storage->dtype ? storage->dtype : source.version->dtype)->kind == 'T';
+    if (!source.version->kind->composite && !text)
         return bale_store_chunks(result, source, storage, buffer, error);
     bale_builder in = {source.version->context, .error = error};
-    if (storage->dtype)
+    if (text)
+        source.version = bale_build_packed_text(&in, source.version);
+    else if (storage->dtype)
         source.version = bale_kinds_cast(&in, source.version, storage->dtype);
     if (bale_build_ok(&in))
         bale_build_note(&in, (source.version->kind->composite

@@ -16,6 +16,11 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
     }
     bale_builder in = {array->context, .error = error};
     bale_array *own = bale_kinds_select(&in, array, &(bale_key){key, count, orthogonal});
+    if (own && basic && !single &&
+        array->dtype->kind == 'T') { /* no view, so writes would be lost */
+        BALE_TRY(bale_build_finish(&own, &in, own));
+        return bale_variable_new(result, (bale_state){own, NULL}, NULL, true, error);
+    }
     if (own)
         return bale_hand_out_built(result, &in, own, NULL);
     if (basic && !single)

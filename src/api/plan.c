@@ -28,6 +28,7 @@ static bale_status begin_item(item *self, bale_error *error) {
     bale_storage storage = self->storage;
     bale_path resolved;
     if (self->source.version->kind->composite ||
+        (storage.dtype ? storage.dtype : self->source.version->dtype)->kind == 'T' ||
         bale_resolve_frame_path(&storage, &resolved, self->source.version->context, NULL) !=
             BALE_OK)
         return bale_store(&self->result, self->source, &self->storage, error);

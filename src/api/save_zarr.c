@@ -2,7 +2,9 @@
 #include "api/formats.h"
 
 #include "base/number.h"
+#include "format/zarr/types.h"
 #include "format/zarr/zarr.h"
+#include "graph/text.h"
 #include "ops/change.h"
 
 static bale_status constant_of(bale_value *value, bale_array *uniform, bale_error *error) {
@@ -10,13 +12,24 @@ static bale_status constant_of(bale_value *value, bale_array *uniform, bale_erro
     return bale_read(value, sizeof *value, uniform, bale_origin, ones, error);
 }
 
+static bale_status storable(bale_array **values, bale_array *array, const bale_dtype *dtype,
+                            int format, bale_error *error) {
+    BALE_TRY(
+        bale_zarr_storable(&dtype, dtype ? dtype : array->dtype, format, array->context, error));
+    bale_builder in = {array->context, .error = error};
+    return bale_build_finish(values, &in,
+                             dtype->kind == 'T' ? bale_build_as_text(&in, array, 'T')
+                                                : bale_build_cast(&in, array, dtype));
+}
+
 static bale_status add_array(bale_zarr_nursery *nursery, const char *name, bale_state source,
                              bale_storage storage, bale_error *error) {
     bale_array *values, *target = NULL;
     bale_value constant = {{0}};
-    storage.dtype = storage.dtype ? storage.dtype : source.version->dtype;
-    BALE_TRY(bale_graph_cast(&values, source.version, storage.dtype, error));
-    const bool uniform = values->uniform && bale_array_size(values);
+    BALE_TRY(storable(&values, source.version, storage.dtype, nursery->storage.zarr_format, error));
+    storage.dtype = values->dtype;
+    const bool uniform =
+        values->uniform && bale_array_size(values) && !bale_is_opaque(values->dtype);
     bale_status status = uniform ? constant_of(&constant, values, error) : BALE_OK;
     if (status == BALE_OK)
         status = bale_zarr_add_array(&target, nursery, name, source, &storage,

@@ -88,6 +88,9 @@ typedef struct bale_kind {
     bale_status (*edit)(struct bale_chunk_writer **writer, const bale_array *array,
                         const bale_extents *shape, const bale_remap *remap, bale_error *error);
 
+    /* For text of any length, which cannot be read as it is: the same in elements of one width. */
+    bale_status (*unpack)(bale_array **result, bale_array *array, bale_error *error);
+
     /* For lazy kinds with an algorithm of their own. */
     const struct bale_operation *operation;
     bool composite; /* the kind is the first member of a type of kinds/composite.h */

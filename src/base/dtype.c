@@ -160,6 +160,9 @@ bale_status bale_string_dtype(const bale_dtype **dtype, char kind, int64_t lengt
         snprintf(name, sizeof name, "utf16[%d]", (int)length);
         snprintf(spelling, sizeof spelling, "[('" BALE_UTF16_FIELD "', '<u2', (%d,))]",
                  (int)length);
+    } else if (kind == 'T') {
+        snprintf(name, sizeof name, "string");
+        snprintf(spelling, sizeof spelling, "utf8[%d]", (int)length);
     } else {
         snprintf(name, sizeof name, "%c%d", kind, (int)length);
         snprintf(spelling, sizeof spelling, "%c%s", word > 1 ? '<' : '|', name);
@@ -167,4 +170,17 @@ bale_status bale_string_dtype(const bale_dtype **dtype, char kind, int64_t lengt
     return bale_dtype_intern(
         dtype, &(bale_dtype){name, spelling, BALE_TYPE_opaque, kind, (int)length * word, word},
         error);
+}
+
+/* A character takes at most 4 bytes in UTF-8, and 3 if it is one unit of UTF-16. */
+bale_status bale_recoded_dtype(const bale_dtype **dtype, char kind, const bale_dtype *text,
+                               bale_error *error) {
+    const int growth = text->kind == 'U'                  ? (kind == 'T'   ? 4
+                                                             : kind == 'W' ? 2
+                                                                           : 1)
+                       : text->kind == 'W' && kind == 'T' ? 3
+                                                          : 1;
+    const int most = BALE_MAX_ITEM_SIZE / (kind == 'U' ? 4 : kind == 'W' ? 2 : 1);
+    return bale_string_dtype(dtype, kind, bale_min((int64_t)text->size / text->word * growth, most),
+                             error);
 }

@@ -139,12 +139,19 @@ bale_status bale_dtype_intern(const bale_dtype **dtype, const bale_dtype *model,
 bale_status bale_time_dtype(const bale_dtype **dtype, char kind, bale_time_unit unit,
                             int64_t multiple, bale_error *error);
 
-/* `length` code units of the kind 'S', 'W' or 'U', or bytes of the kind 'V'. */
+/* `length` code units of the kind 'S', 'T', 'W' or 'U', or bytes of the kind 'V'. */
 bale_status bale_string_dtype(const bale_dtype **dtype, char kind, int64_t length,
                               bale_error *error);
 
+/* The dtype of `kind` that is wide enough for any string of `text`, if one can be. */
+bale_status bale_recoded_dtype(const bale_dtype **dtype, char kind, const bale_dtype *text,
+                               bale_error *error);
+
 /* Null if the dtype has no such field. */
 const bale_field *bale_find_field(const bale_dtype *dtype, const char *name);
+
+/* Whether NumPy by itself can read the dtype's spelling. */
+bool bale_numpy_has(const bale_dtype *dtype);
 
 /* How many elements a field has. */
 int64_t bale_field_items(const bale_field *field);

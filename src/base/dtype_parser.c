@@ -16,12 +16,11 @@ typedef struct parser {
 } parser;
 
 static bale_status unknown(const char *text, bale_error *error) {
-    return BALE_FAIL(
-        error, BALE_ERROR_TYPE,
-        "dtype '%.100s' is not supported; bale has bool, int8 to uint64, float16 to "
-        "float64, bfloat16, complex64 and 128, datetime64, timedelta64, text of a fixed "
-        "width and records",
-        text);
+    return BALE_FAIL(error, BALE_ERROR_TYPE,
+                     "dtype '%.100s' is not supported; bale has bool, int8 to uint64, float16 to "
+                     "float64, bfloat16, complex64 and 128, datetime64, timedelta64, string, text "
+                     "of a fixed width such as U20, and records",
+                     text);
 }
 
 /* Steps over `word`, in any letter case. */
@@ -81,14 +80,16 @@ static bale_status parse_plain(const bale_dtype **dtype, const char *text, bale_
         return parse_time(dtype, tolower(*text) == 'd' ? 'M' : 'm', rest, error);
     if (skip(&rest, "m8"))
         return parse_time(dtype, *text, rest, error);
-    const bool utf16 = skip(&rest, "utf16[");
-    rest += !utf16 && *rest;
+    if (strcasecmp(text, "string") == 0 || strcmp(text, "T") == 0)
+        return bale_string_dtype(dtype, 'T', BALE_MAX_ITEM, error);
+    const char unicode = (char)(skip(&rest, "utf16[") ? 'W' : skip(&rest, "utf8[") ? 'T' : 0);
+    rest += !unicode && *rest;
     const int64_t count = take_count(&rest);
-    if (count < 0 || strcmp(rest, utf16 ? "]" : "") != 0)
+    if (count < 0 || strcmp(rest, unicode ? "]" : "") != 0)
         return unknown(text, error);
-    if (utf16 || strchr("SUV", *text)) {
+    if (unicode || strchr("SUV", *text)) {
         const bale_status status =
-            bale_string_dtype(dtype, (char)(utf16 ? 'W' : *text), count, error);
+            bale_string_dtype(dtype, (char)(unicode ? unicode : *text), count, error);
         return BALE_EXPLAIN(status, error, "dtype '%.100s'", text);
     }
     return (*dtype = bale_dtype_find(*text, (size_t)count)) ? BALE_OK : unknown(text, error);

@@ -1,12 +1,12 @@
 /* Spelling one element of any dtype. */
 #include "base/calendar.h"
 #include "base/error.h"
-#include "base/number.h"
+#include "base/number_text.h"
+#include "base/unicode.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct writer {
     char *text;
@@ -30,22 +30,9 @@ static void put_real(writer *self, const bale_dtype *dtype, double value) {
         put(self, "%s", names[3 * self->json + (isnan(value) ? 0 : 1 + (value < 0))]);
         return;
     }
-    char text[48];
-    int digits = dtype->size == 8 ? 15 : dtype->size == 4 ? 6 : 1;
-    for (;; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (digits == 17 || bale_round_as(dtype, strtod(text, NULL)) == value)
-            break;
-    }
-    if (digits < 6) /* 1000.0, and not 1e+03 */
-        snprintf(text, sizeof text, "%g", strtod(text, NULL));
-    /* Whatever the locale puts between the digits becomes a point. */
-    const size_t whole = strspn(text, "-0123456789"), mark = strcspn(text + whole, "0123456789e");
-    put(self, "%.*s%s%s", (int)whole, text,
-        mark          ? "."
-        : text[whole] ? ""
-                      : ".0",
-        text + whole + mark);
+    char text[BALE_MAX_NUMBER_TEXT] = "";
+    bale_append_real(text, dtype, value, 1e16, ".0");
+    put(self, "%s", text);
 }
 
 static void put_number(writer *self, const bale_dtype *dtype, bale_number number) {
@@ -81,41 +68,32 @@ static void put_time(writer *self, const bale_dtype *dtype, int64_t count) {
     }
 }
 
-static bool is_surrogate(uint32_t code) { return code >= 0xD800 && code < 0xE000; }
-
 /* Nothing that could steer a terminal, or that is no character, goes out as it is. */
 static void put_character(writer *self, uint32_t code, bool is_byte, char quote) {
     const bool control = code < ' ' || (code >= 0x7F && code < (is_byte ? 0x100 : 0xA0));
+    uint32_t bytes;
     if (code > 0x10FFFF) {
         put(self, self->json ? "\\ufffd" : "\\U%08x", code);
-    } else if (control || is_surrogate(code)) {
+    } else if (control || !bale_is_character(code)) {
         put(self, self->json || !control ? "\\u%04x" : "\\x%02x", code);
-    } else if (code < 0x80) {
-        put(self, "%s%c", code == '\\' || code == (uint32_t)quote ? "\\" : "", (int)code);
     } else {
-        int rest = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-        put(self, "%c", (int)((0xFF80U >> rest | code >> 6 * rest) & 0xFF));
-        while (rest--)
-            put(self, "%c", (int)(0x80 | (code >> 6 * rest & 0x3F)));
+        const int size = (int)bale_spell_character(&bytes, code, BALE_UTF8);
+        put(self, "%s%.*s", code == '\\' || code == (uint32_t)quote ? "\\" : "", size,
+            (const char *)&bytes);
     }
 }
 
 static void put_string(writer *self, const bale_dtype *dtype, const uint8_t *item) {
-    const size_t word = (size_t)dtype->word;
-    const uint8_t *end = item + dtype->size;
-    while (dtype->kind != 'V' && end > item && !bale_load_le(end - word, word))
-        end -= word;
+    const bale_charset charset = bale_charset_of(dtype, BALE_LATIN1);
+    const size_t size = dtype->kind == 'V' ? (size_t)dtype->size : bale_string_in(item, dtype).size;
     const char quote = self->json ? '"' : '\'';
-    put(self, "%s%c", word == 1 && !self->json ? "b" : "", quote);
-    while (item < end) {
-        uint32_t code = (uint32_t)bale_load_le(item, word);
-        item += word;
-        if (word == 2 && code >> 10 == 0xD800 >> 10 && item < end &&
-            bale_load_le(item, 2) >> 10 == 0xDC00 >> 10) {
-            code = 0x10000 + ((code & 0x3FF) << 10 | ((uint32_t)bale_load_le(item, 2) & 0x3FF));
-            item += word;
-        }
-        put_character(self, code, word == 1, quote);
+    put(self, "%s%c", charset == BALE_LATIN1 && !self->json ? "b" : "", quote);
+    for (size_t at = 0; at < size;) {
+        uint32_t code;
+        const size_t taken = bale_take_character(&code, item + at, size - at, charset);
+        put_character(self, taken || dtype->word > 1 ? code : 0xFFFD, charset == BALE_LATIN1,
+                      quote);
+        at += taken ? taken : (size_t)dtype->word;
     }
     put(self, "%c", quote);
 }

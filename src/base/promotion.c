@@ -38,14 +38,26 @@ bale_status bale_common_time(const bale_dtype **common, char kind, const bale_dt
         a->unit && bale_is_calendar_unit(a->unit) != bale_is_calendar_unit(b->unit);
     if (crosses && a->kind == 'm')
         return no_common_type(a, b, error);
-    const bale_int128 steps = !a->unit  ? 0
-                              : crosses ? a->multiple
-                                        : bale_step_length(a) / bale_unit_length(b->unit);
+    const bale_int128 length = crosses ? bale_unit_length(b->unit == BALE_UNIT_WEEK ? b->unit
+                                                                                    : BALE_UNIT_DAY)
+                                       : bale_step_length(a),
+                      steps = a->unit ? length / bale_unit_length(b->unit) : 0;
     if (steps > INT64_MAX)
         return BALE_FAIL(error, BALE_ERROR_OVERFLOW, "one step of %s does not fit %s", a->name,
                          b->name);
     return bale_time_dtype(common, kind, b->unit, (int64_t)bale_common_divisor(steps, b->multiple),
                            error);
+}
+
+static bale_status common_text(const bale_dtype **common, const bale_dtype *a, const bale_dtype *b,
+                               bale_error *error) {
+    static const char kinds[] = "SWUT";
+    const char kind =
+        kinds[bale_max(strchr(kinds, a->kind) - kinds, strchr(kinds, b->kind) - kinds)];
+    BALE_TRY(bale_recoded_dtype(&a, kind, a, error));
+    BALE_TRY(bale_recoded_dtype(&b, kind, b, error));
+    *common = a->size > b->size ? a : b;
+    return BALE_OK;
 }
 
 static bool counts_steps(const bale_dtype *dtype) {
@@ -60,8 +72,8 @@ bale_status bale_common_dtype(const bale_dtype **common, const bale_dtype *a, co
         *common = a;
     else if (b->kind == 'm' && counts_steps(a))
         *common = b;
-    else if (a->kind == b->kind && bale_is_text(a))
-        *common = a->size > b->size ? a : b;
+    else if (bale_is_text(a) && bale_is_text(b))
+        return common_text(common, a, b, error);
     else if (a->kind == b->kind && bale_is_time(a))
         return bale_common_time(common, a->kind, a, b, error);
     else

@@ -22,6 +22,13 @@ const bale_field *bale_find_field(const bale_dtype *dtype, const char *name) {
     return NULL;
 }
 
+bool bale_numpy_has(const bale_dtype *dtype) {
+    for (int i = 0; i < dtype->field_count; i++)
+        if (!bale_numpy_has(dtype->fields[i].dtype))
+            return false;
+    return dtype != BALE_BFLOAT16 && dtype->kind != 'T';
+}
+
 static int nesting_of(const bale_dtype *dtype) {
     int deepest = 0;
     for (int i = 0; dtype->fields && i < dtype->field_count; i++)
@@ -36,6 +43,8 @@ static bale_status check_field(const bale_dtype *earlier, const bale_field *fiel
     for (const char *at = field->name; *at; at++)
         if ((uint8_t)*at < ' ')
             return BALE_FAIL(error, BALE_ERROR_TYPE, "a field's name has a control character");
+    if (field->dtype->kind == 'T')
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "text in a record must have a fixed width");
     if (bale_find_field(earlier, field->name))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "two fields have the name '%.100s'", field->name);
     if (!*field->name && (field->dtype->kind != 'V' || field->dtype->fields))

@@ -75,7 +75,7 @@ static void renumber(bale_program *program, const bale_recipe *recipe) {
     }
     program->first_scratch = program->register_count;
     program->register_count +=
-        (int32_t)bale_ceil_div(recipe->scratch_bytes, bale_register_bytes(program));
+        (int32_t)bale_ceil_div(recipe->scratch_bytes, bale_register_bytes(program, 1));
 }
 
 static bale_status compile(bale_program *program, const bale_recipe *recipe, const bale_job *job,

@@ -275,12 +275,12 @@ void bale_program_free(bale_program *program) {
     bale_free(program->scalars);
 }
 
-/* A run of wide elements is never longer than the program, but pack decodes whole runs of numbers.
- */
-int64_t bale_register_bytes(const bale_program *program) {
-    const int64_t items =
-        bale_min(bale_volume(program->shape.ndim, program->shape.length), BALE_RUN);
-    return bale_max(8L * BALE_RUN, bale_round_up(items, BALE_STRIP) * program->widest);
+/* A run of wide elements is never longer than its tile. But pack decodes whole runs of numbers, and
+ * their kernels compute to the end of a strip. */
+int64_t bale_register_bytes(const bale_program *program, int64_t tile_items) {
+    const int64_t items = bale_min(tile_items, BALE_RUN);
+    return bale_max(bale_max(8L * BALE_RUN, bale_round_up(items * program->widest, 64)),
+                    bale_round_up(items, BALE_STRIP) * bale_min(program->widest, BALE_MAX_ITEM));
 }
 
 int64_t bale_program_bytes(const bale_program *program) {

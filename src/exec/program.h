@@ -65,7 +65,7 @@ bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
                                      bale_array *const *roots, int count);
 void bale_program_free(bale_program *program);
 
-int64_t bale_register_bytes(const bale_program *program);
+int64_t bale_register_bytes(const bale_program *program, int64_t tile_items);
 int64_t bale_program_bytes(const bale_program *program);
 
 /* The work on one element, in instructions. */

@@ -36,7 +36,8 @@ static bool plan_tiles(bale_tiling *tiling, const bale_supply *supply, const int
         bale_min(bale_block_target(&supply->job->settings), bale_job_batch(supply->job)),
         program->widest);
     bale_program_unit(unit, program, false);
-    bale_fit_box(tile, program->shape.ndim, extents, unit, target, bale_job_room(supply->job) / 64);
+    bale_fit_box(tile, program->shape.ndim, extents, unit, target,
+                 bale_fewer_if_wide(bale_job_room(supply->job) / 64, program->widest));
     for (int axis = 0; axis < program->shape.ndim; axis++)
         tile[axis] = tile[axis] < extents[axis] ? tile[axis] : program->shape.length[axis];
     bale_tiling_regular(tiling, &program->shape, tile);
@@ -52,7 +53,7 @@ void bale_supply_traits(bale_traits *traits, const bale_supply *supply, bool fin
     bale_program_unit(traits->unit, program, fine);
     const int64_t items = bale_tile_extents(tile, &tiling, ~0U);
     traits->scratch = only
-                          ? only->traits.scratch + bale_register_bytes(program)
+                          ? only->traits.scratch + bale_register_bytes(program, items)
                           : bale_worker_scratch(program, tile, tile) + items * program->dtype->size;
     if (only && only->traits.memory.data && !only->traits.swapped)
         traits->memory = bale_source_span(only, bale_origin);
@@ -79,8 +80,10 @@ bale_status bale_supply_step(int64_t *step, bale_supply *supply, const bale_box 
                              const int64_t *limit) {
     bale_traits traits;
     bale_supply_traits(&traits, supply, false);
-    bale_fit_box(step, supply->program.shape.ndim, limit, traits.unit, bale_job_batch(supply->job),
-                 bale_job_room(supply->job) / 64);
+    const int size = supply->program.dtype->size;
+    bale_fit_box(step, supply->program.shape.ndim, limit, traits.unit,
+                 bale_fewer_if_wide(bale_job_batch(supply->job), size),
+                 bale_fewer_if_wide(bale_job_room(supply->job) / 64, size));
     return bale_supply_arrange(supply, part, step);
 }
 

@@ -8,7 +8,8 @@ static int64_t value_count(const bale_program *program) {
 }
 
 int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task) {
-    int64_t bytes = program->register_count * bale_register_bytes(program) +
+    int64_t bytes = program->register_count *
+                        bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
                     value_count(program) * (int64_t)sizeof(bale_input) + 4096;
     for (int i = 0; i < program->source_count; i++)
         bytes += bale_feed_scratch(&program->sources[i], program->shape.ndim, tile, task);
@@ -19,12 +20,10 @@ bale_status bale_worker_init(bale_worker *worker) {
     const bale_program *program = worker->program;
     bale_context *context = worker->job->context;
     worker->item_size = program->dtype->size;
-    worker->register_bytes = bale_register_bytes(program);
+
     BALE_TRY(BALE_NEW(worker->values, context, value_count(program), &worker->error));
     BALE_TRY(BALE_NEW(worker->feeds, context, program->source_count, &worker->error));
-    /* Zeroed, because kernels compute to the end of a strip. */
-    BALE_TRY(BALE_NEW(worker->registers, context, program->register_count * worker->register_bytes,
-                      &worker->error));
+
     for (int64_t i = 0; i < value_count(program); i++)
         worker->values[i] = i < program->scalar_count ? (bale_input){&program->scalars[i], 0}
                                                       : (bale_input){NULL, BALE_STRIP};
@@ -39,11 +38,25 @@ void bale_worker_free(bale_worker *worker) {
     bale_free(worker->registers);
 }
 
+/* They are zeroed, because kernels compute to the end of a strip. */
+static bale_status fit_registers(bale_worker *worker, const bale_box *tile) {
+    const bale_program *program = worker->program;
+    const int64_t bytes =
+        bale_register_bytes(program, bale_volume(program->shape.ndim, tile->count));
+    if (worker->registers && bytes <= worker->register_bytes)
+        return BALE_OK;
+    bale_free(worker->registers);
+    worker->register_bytes = bytes;
+    return BALE_NEW(worker->registers, worker->job->context, program->register_count * bytes,
+                    &worker->error);
+}
+
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
     worker->replayed = worker->replay;
     if (worker->replay)
         return BALE_OK;
     BALE_TRY(bale_job_check(worker->job, &worker->error));
+    BALE_TRY(fit_registers(worker, tile));
     const bale_program *program = worker->program;
     for (int i = 0; i < program->source_count; i++)
         BALE_TRY(bale_feed_seek(&worker->feeds[i], &program->sources[i], worker->job,

@@ -1,9 +1,16 @@
 #include "graph/convert.h"
 
 #include "array/constant.h"
+#include "graph/text.h"
 
 bale_array *bale_build_items(bale_builder *in, bale_item_loop *loop, const bale_dtype *dtype,
                              bale_array *const *inputs, int count, int offset) {
+    bale_extents shape = inputs[0]->shape;
+    for (int i = 1; i < count; i++)
+        if (!bale_shape_broadcast(&shape, &inputs[i]->shape))
+            return BALE_REFUSE(in, BALE_ERROR_VALUE, "the shapes %s and %s do not broadcast",
+                               bale_format_shape(&inputs[0]->shape).text,
+                               bale_format_shape(&inputs[i]->shape).text);
     bale_array *array =
         BALE_MAKE(in, bale_graph_node(&in->next, BALE_OP_ITEMS, dtype, inputs, count, in->error));
     if (bale_build_ok(in)) {
@@ -43,6 +50,11 @@ bale_array *bale_build_complex(bale_builder *in, bale_array *real, bale_array *i
     const bale_dtype *dtype = bale_build_promote(in, BALE_COMPLEX64, real->dtype);
     return bale_build_insert(in, bale_build_cast(in, real, dtype), dtype->word,
                              bale_build_cast(in, imaginary, bale_part_dtype(dtype)));
+}
+
+bale_array *bale_build_unpacked(bale_builder *in, bale_array *array) {
+    return array->kind->unpack ? BALE_MAKE(in, array->kind->unpack(&in->next, array, in->error))
+                               : array;
 }
 
 bale_array *bale_build_working(bale_builder *in, bale_array *array) {
@@ -90,8 +102,8 @@ static bale_array *convert_record(bale_builder *in, bale_array *array, const bal
 static bale_array *convert_opaque(bale_builder *in, bale_array *array, const bale_dtype *dtype) {
     if (array->dtype->fields && dtype->fields)
         return convert_record(in, array, dtype);
-    if (array->dtype->kind == dtype->kind && bale_is_text(dtype))
-        return bale_build_items(in, bale_refit_items, dtype, &array, 1, 0);
+    if (array->dtype->kind != 'V' && dtype->kind != 'V')
+        return bale_build_recoded(in, array, dtype, BALE_ASCII);
     return cannot_convert(in, array, dtype);
 }
 
@@ -111,7 +123,10 @@ static const bale_dtype *stepping_stone(const bale_dtype *from, const bale_dtype
 }
 
 static bale_array *convert(bale_builder *in, bale_array *array, const bale_dtype *dtype) {
+    array = bale_build_unpacked(in, array);
     const bale_dtype *from = array->dtype;
+    if (from == dtype)
+        return array;
     if (bale_is_opaque(from) || bale_is_opaque(dtype))
         return convert_opaque(in, array, dtype);
     if (bale_is_time(from) && bale_is_time(dtype))
@@ -124,9 +139,9 @@ static bale_array *convert(bale_builder *in, bale_array *array, const bale_dtype
 bale_status bale_graph_cast(bale_array **result, bale_array *array, const bale_dtype *dtype,
                             bale_error *error) {
     const bale_number *weak = bale_weak_number(array);
-    if (weak)
+    if (weak && !bale_is_text(dtype))
         return bale_constant_of(result, array->context, dtype, &array->shape, *weak, error);
-    if (array->dtype == dtype) {
+    if (array->dtype == dtype && !array->kind->unpack) {
         *result = bale_retain(array);
         return BALE_OK;
     }

@@ -4,7 +4,7 @@
 
 #include "graph/builder.h"
 
-/* One node with a loop of kernel/items.h. The shapes must broadcast.  */
+/* One node with a loop of kernel/items.h.   */
 bale_array *bale_build_items(bale_builder *in, bale_item_loop *loop, const bale_dtype *dtype,
                              bale_array *const *inputs, int count, int offset);
 
@@ -22,6 +22,9 @@ bale_array *bale_build_field_item(bale_builder *in, bale_array *records, const b
 /* Part 0 of a complex array is the real one, and part 1 the imaginary. */
 bale_array *bale_build_component(bale_builder *in, bale_array *array, int part);
 bale_array *bale_build_complex(bale_builder *in, bale_array *real, bale_array *imaginary);
+
+/* A snapshot in the form that operations work on. */
+bale_array *bale_build_unpacked(bale_builder *in, bale_array *array);
 
 /* The array in its `bale_working_dtype`. */
 bale_array *bale_build_working(bale_builder *in, bale_array *array);

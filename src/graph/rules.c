@@ -168,7 +168,9 @@ bale_array *bale_build_misfit(bale_builder *in, bale_op op, bale_array *const *o
                                 b->name);
 }
 
-static bale_array *choose(bale_builder *in, bale_array *const *operands) {
+static bale_array *choose(bale_builder *in, bale_array *const *given) {
+    bale_array *operands[] = {given[0], bale_build_unpacked(in, given[1]),
+                              bale_build_unpacked(in, given[2])};
     const bale_dtype *type = common_type(operands + 1, 2);
     if (!type)
         return bale_build_misfit(in, BALE_OP_where, operands);

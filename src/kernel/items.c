@@ -47,18 +47,6 @@ bale_status bale_equal_items(void *out, const bale_input *in, size_t count,
     return BALE_OK;
 }
 
-bale_status bale_refit_items(void *out, const bale_input *in, size_t count,
-                             const bale_item_form *form, bale_error *error) {
-    const int size = form->in[0]->size, kept = (int)bale_min(size, form->out->size);
-    for (size_t i = 0; kept < size && i < count; i++)
-        if (memcmp(bale_input_item(in, i, (size_t)size) + kept, bale_zero_item(),
-                   (size_t)(size - kept)) != 0)
-            return BALE_FAIL(error, BALE_ERROR_VALUE, "a string does not fit %s", form->out->name);
-    memset(out, 0, count * (size_t)form->out->size);
-    copy_parts(out, form->out->size, in, size, 0, count, kept);
-    return BALE_OK;
-}
-
 bale_status bale_rescale_times(void *out, const bale_input *in, size_t count,
                                const bale_item_form *form, bale_error *error) {
     if (!bale_convert_times(out, form->out, in->data, in->step != 0, form->in[0], count))

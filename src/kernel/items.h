@@ -31,9 +31,6 @@ bale_item_loop bale_choose_items;
 /* Whether two inputs of one dtype have the same bytes. */
 bale_item_loop bale_equal_items;
 
-/* Text in another width. It fails where that would cut something off. */
-bale_item_loop bale_refit_items;
-
 /* Times in another unit. It fails where one is out of range. */
 bale_item_loop bale_rescale_times;
 

@@ -1,11 +1,13 @@
 #include "kinds/dispatch.h"
 
+#include "graph/text.h"
 #include "kinds/ragged.h"
+#include "kinds/text.h"
 #include "ops/assign.h"
 #include "ops/shapes.h"
 
 /* Where several meet in one formula, the first of these decides. */
-static const bale_composite_type *const types[] = {&bale_ragged_type};
+static const bale_composite_type *const types[] = {&bale_ragged_type, &bale_text_type};
 
 const bale_composite_type *bale_find_composite_type(const char *name) {
     for (int i = 0; i < BALE_COUNT(types); i++)
@@ -46,6 +48,8 @@ typedef struct operation {
 static bale_array *operate(bale_builder *in, const bale_formula *formula,
                            bale_array *const *operands) {
     const operation *self = (const operation *)formula;
+    if (self->dtype && self->dtype->kind == 'T') /* whose width follows the values */
+        return bale_build_as_text(in, *operands, 'T');
     return self->dtype ? bale_build_cast(in, *operands, self->dtype)
                        : BALE_MAKE(in, bale_graph_apply(&in->next, self->op, operands, in->error));
 }

@@ -125,7 +125,7 @@ bale_array *bale_build_concatenate(bale_builder *in, bale_array *const *parts, i
                 in, BALE_ERROR_VALUE,
                 "array %lld has shape %s, which does not go with shape %s of array 0", (long long)i,
                 bale_format_shape(&parts[i]->shape).text, bale_format_shape(&parts[0]->shape).text);
-        dtype = bale_build_promote(in, dtype, parts[i]->dtype);
+        dtype = bale_build_promote(in, dtype, bale_build_unpacked(in, parts[i])->dtype);
     }
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++)

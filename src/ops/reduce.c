@@ -2,6 +2,7 @@
 #include "base/util.h"
 #include "graph/convert.h"
 #include "graph/orient.h"
+#include "ops/compound.h"
 #include "ops/statistics.h"
 
 #include <math.h>
@@ -231,10 +232,22 @@ static bale_array *place_of_extreme(const task *self, bale_array *array) {
         &all_nans);
 }
 
-/* Times have an order, spans of time also a sum, and text and records neither. */
+static bale_array *text_extreme(const task *self, bale_array *array) {
+    if (self->request.where || self->request.initial)
+        return BALE_REFUSE(self->in, BALE_ERROR_TYPE, "text takes no `where` and no `initial`");
+    return self->empty ? no_identity(self, array)
+                       : bale_build_text_extreme(self->in, array, self->request.axes,
+                                                 self->kind->detail == BALE_STATISTIC_MAX,
+                                                 self->kind->family == PLACE);
+}
+
+/* Times and text have an order, spans of time also a sum, and records neither. */
 static bool takes(const description *kind, const bale_dtype *dtype) {
     const bool adds =
         kind->family == MEAN || (kind->family == TOTAL && kind->detail == BALE_STATISTIC_SUM);
+    if (bale_is_text(dtype))
+        return kind->family == EXTREME || kind->family == PLACE || kind->family == TRUTH ||
+               strcmp(kind->name, "count_nonzero") == 0;
     if (!bale_is_time(dtype))
         return bale_is_number(dtype);
     return adds ? dtype->kind == 'm' : kind->family != TOTAL && kind->family != SPREAD;
@@ -279,6 +292,8 @@ bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *ar
     if (request->where)
         self.request.where =
             bale_build_broadcast(in, bale_build_cast(in, request->where, BALE_BOOL), &array->shape);
+    if (bale_is_text(array->dtype) && (self.kind->family == EXTREME || self.kind->family == PLACE))
+        return text_extreme(&self, bale_build_unpacked(in, array));
     switch (self.kind->family) {
     case MEAN:
     case SPREAD:

@@ -41,12 +41,12 @@ def assert_agrees(peer, *where, **how):
         expected = np.asarray(peer()[...])
     except (ValueError, KeyError):
         return "nothing"
-    if expected.dtype.name not in [*DTYPES, "float16"]:
-        with pytest.raises(TypeError, match="dtype"):
-            bale.open(*where, **how)
-        return "a dtype that bale lacks"
     array = bale.open(*where, **how)
-    assert_same(array, expected)
+    if expected.dtype.kind in "OT":  # bytes and text of any length
+        assert array.tolist() == expected.tolist()
+        assert array.dtype.kind == expected.dtype.kind.replace("O", "S")
+    else:
+        assert_same(array, expected)
     attrs = dict(peer().attrs)
     if getattr(peer().metadata, "dimension_names", None):
         attrs["_ARRAY_DIMENSIONS"] = list(peer().metadata.dimension_names)
@@ -67,7 +67,7 @@ def test_arrays_of_other_programs_have_the_values_of_zarr_python(collections):
     documents = [*collections.rglob(".zarray"), *collections.rglob("zarr.json")]
     paths = {path.parent for path in documents if "shape" in json.loads(path.read_text())}
     compared = [assert_agrees(lambda p=path: zarr.open_array(p, mode="r"), path) for path in paths]
-    assert Counter(compared) == {"values": 119, "a dtype that bale lacks": 38, "nothing": 12}
+    assert Counter(compared) == {"values": 157, "nothing": 12}
 
 
 def test_zip_files_of_other_programs(collections):

@@ -3,6 +3,7 @@
 #include "array/constant.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "graph/text.h"
 #include "ops/eager.h"
 #include "ops/shapes.h"
 
@@ -46,6 +47,8 @@ bale_array *bale_as_operand(bale_builder *in, const bale_argument *argument) {
         return bale_build_number(in, argument->number);
     if (argument->type == BALE_ARGUMENT_LIST)
         return from_list(in, argument, 1);
+    if (argument->type == BALE_ARGUMENT_TEXT && argument->text)
+        return bale_build_string(in, argument->text);
     if (argument->type != BALE_ARGUMENT_ARRAY || !argument->array)
         return wrong(in, argument, "an array or a number");
     if (argument->array->context != in->context)

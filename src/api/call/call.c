@@ -9,7 +9,7 @@
 static const bale_entry *const lists[] = {
     bale_statistic_entries, bale_view_entries,   bale_join_entries,    bale_order_entries,
     bale_value_entries,     bale_random_entries, bale_product_entries, bale_linalg_entries,
-    bale_kind_entries,      bale_part_entries};
+    bale_kind_entries,      bale_part_entries,   bale_string_entries};
 
 const bale_entry *bale_find_entry(const char *name) {
     for (int i = 0; i < BALE_COUNT(lists); i++)

@@ -224,7 +224,8 @@ static bale_array *triangle(bale_invocation *call) {
     bale_array *kept =
         bale_build(in, (bale_op)call->entry->variant, diagonals,
                    bale_build_number(in, bale_int(bale_get_integer(call, "k"))), NULL);
-    return BALE_WHERE(in, kept, array, bale_build_number(in, bale_bool(false)));
+    return BALE_WHERE(in, kept, array,
+                      bale_build_full(in, array->dtype, &(bale_extents){0}, bale_int(0)));
 }
 
 static bale_array *eye(bale_invocation *call) {

@@ -1,5 +1,6 @@
 /* The functions that make composites and take them apart, and how all others meet composites. */
 #include "api/call/call.h"
+#include "graph/convert.h"
 #include "kinds/dispatch.h"
 #include "kinds/ragged.h"
 #include "ops/rows.h"
@@ -141,7 +142,29 @@ static bale_array *rearranged(bale_invocation *call, const bale_composite_type *
     return own ? own : result;
 }
 
+/* Puts text of any length, in an argument or in its list, in the form that operations work on. */
+static void unpack(bale_builder *in, bale_argument *argument, bool is_item) {
+    const bale_composite_type *type =
+        argument->type == BALE_ARGUMENT_ARRAY || !is_item ? type_in(argument, false) : NULL;
+    if (!type || !type->kind.unpack)
+        return;
+    if (argument->type == BALE_ARGUMENT_ARRAY) {
+        argument->array = bale_build_unpacked(in, bale_as_operand(in, argument));
+        return;
+    }
+    bale_argument *items = bale_build_memory(in, argument->count, sizeof *items);
+    for (int64_t i = 0; items && i < argument->count; i++) {
+        items[i] = argument->items[i];
+        unpack(in, &items[i], true);
+    }
+    argument->items = items ? items : argument->items;
+}
+
 bale_array *bale_call_entry(bale_invocation *call) {
+    for (int i = 0; i < call->count && call->entry->call != part; i++)
+        unpack(call->in, &call->parameters[i], false);
+    if (!bale_build_ok(call->in))
+        return bale_build_nothing(call->in);
     const bale_argument all = {BALE_ARGUMENT_LIST, .items = call->parameters, .count = call->count};
     const bale_composite_type *first = type_in(call->parameters, false);
     const bool listed = call->parameters->type == BALE_ARGUMENT_LIST;

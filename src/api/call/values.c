@@ -2,12 +2,24 @@
  */
 #include "api/call/call.h"
 #include "base/number.h"
-#include "graph/convert.h"
+#include "graph/text.h"
 #include "ops/statistics.h"
+
+/* The kind of a text dtype that is given without a width; or else 0. */
+static char unsized_kind(const bale_argument *dtype) {
+    static const char *const names[] = {"S", "S0", "bytes", "U", "U0", "str", "utf16"};
+    for (int i = 0; dtype->type == BALE_ARGUMENT_TEXT && dtype->text && i < BALE_COUNT(names); i++)
+        if (strcmp(dtype->text, names[i]) == 0)
+            return "SUW"[i / 3];
+    return 0;
+}
 
 static bale_array *astype(bale_invocation *call) {
     bale_array *array = bale_as_operand(call->in, bale_parameter(call, NULL));
-    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    const char kind = unsized_kind(bale_parameter(call, "dtype"));
+    const bale_dtype *dtype = kind ? NULL : bale_get_dtype(call, "dtype");
+    if (kind || (dtype && dtype->kind == 'T'))
+        return bale_build_as_text(call->in, array, (char)(kind ? kind : 'T'));
     if (dtype && bale_is_time(dtype) && !dtype->unit && dtype->kind == array->dtype->kind)
         dtype = array->dtype;
     return bale_build_cast(call->in, array, dtype ? dtype : BALE_FLOAT64);
@@ -76,7 +88,7 @@ static bale_array *compare(bale_invocation *call) {
         close = BALE_BINARY(in, logical_or, close,
                             BALE_BINARY(in, logical_and, near, BALE_UNARY(in, isfinite, b)));
     }
-    if (bale_get_flag(call, "equal_nan"))
+    if (bale_get_flag(call, "equal_nan") && !bale_is_opaque(a->dtype))
         close = BALE_BINARY(
             in, logical_or, close,
             BALE_BINARY(in, logical_and, BALE_UNARY(in, isnan, a), BALE_UNARY(in, isnan, b)));

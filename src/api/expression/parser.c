@@ -224,8 +224,8 @@ static bale_token take_name(parser *self) {
 static void join_module(parser *self, bale_token *name) {
     const char *text = self->out->text;
     bale_token member, joined = *name;
-    if (!(is(self, name, "linalg") || is(self, name, "random")) || !at(self, ".") ||
-        bale_next_token(&member, text, self->token.at + 1, NULL) != BALE_OK)
+    if (!(is(self, name, "linalg") || is(self, name, "random") || is(self, name, "strings")) ||
+        !at(self, ".") || bale_next_token(&member, text, self->token.at + 1, NULL) != BALE_OK)
         return;
     joined.length = member.at + member.length - name->at;
     if (bale_is_callable(bale_word_of(text, &joined).text)) {

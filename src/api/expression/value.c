@@ -4,10 +4,9 @@
 #include "base/number.h"
 
 const char *bale_bind_word(bale_binding *binding, const bale_token *token) {
-    bale_word *word = bale_build_memory(binding->in, 1, sizeof *word);
-    if (word)
-        *word = bale_word_of(binding->expression->text, token);
-    return word ? word->text : "";
+    const int32_t quotes = token->type == BALE_TOKEN_STRING, length = token->length - 2 * quotes;
+    char *word = bale_build_memory(binding->in, length + 1, 1);
+    return word ? memcpy(word, binding->expression->text + token->at + quotes, (size_t)length) : "";
 }
 
 /* A dtype's name converts, as in `float32(x)`. */

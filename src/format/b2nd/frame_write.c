@@ -36,15 +36,17 @@ bale_status bale_frame_start(bale_frame *frame, bale_context *context, bale_erro
     frame->geometry_at = GEOMETRY_AT;
     frame->header_size = GEOMETRY_AT + geometry_size;
 
-    /* python-blosc2 can hang on a codec that it lacks, so it must not take those for an array. */
+    /* python-blosc2 can hang on a codec that it lacks, so it must not take those for an array; nor
+     * what NumPy has no dtype for. */
     const bale_codec codec = frame->encoding.codec;
+    const bool own =
+        codec == BALE_CODEC_PACK || codec == BALE_CODEC_SNAPPY || !bale_numpy_has(frame->dtype);
     uint8_t *out = frame->header + AT_METALAYERS;
     bale_put_byte(&out, MARK_ARRAY + 3);
     bale_put_number(&out, MARK_UINT16, 2, GEOMETRY_AT - 8 - AT_METALAYERS);
     bale_put_number(&out, MARK_MAP16, 2, 1);
     bale_put_byte(&out, MARK_TEXT + 4);
-    bale_put_bytes(&out, codec == BALE_CODEC_PACK || codec == BALE_CODEC_SNAPPY ? "bale" : "b2nd",
-                   4);
+    bale_put_bytes(&out, own ? "bale" : "b2nd", 4);
     bale_put_number(&out, MARK_INT32, 4, GEOMETRY_AT - 5);
     bale_put_number(&out, MARK_ARRAY16, 2, 1);
     bale_put_number(&out, MARK_BINARY32, 4, geometry_size);

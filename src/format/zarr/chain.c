@@ -32,9 +32,9 @@ bale_status bale_zarr_chain_start(bale_zarr_chain *chain, bale_context *context,
 }
 
 static const bale_zarr_codec *find(const char *name, unsigned names) {
-    static const bale_zarr_codec *const lists[] = {bale_zarr_arrangers, bale_zarr_sharders,
+    static const bale_zarr_codec *const lists[] = {bale_zarr_arrangers,   bale_zarr_sharders,
                                                    bale_zarr_compressors, bale_zarr_checksums,
-                                                   bale_zarr_filters};
+                                                   bale_zarr_filters,     bale_zarr_strings};
     for (int i = 0; i < BALE_COUNT(lists); i++)
         for (const bale_zarr_codec *codec = lists[i]; codec->name; codec++)
             if (codec->names & names && strcmp(codec->name, name) == 0)

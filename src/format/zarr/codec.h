@@ -69,7 +69,7 @@ typedef struct bale_zarr_tools {
 typedef struct bale_zarr_reading {
     bale_context *context;
     int format, depth;
-    bale_value fill;
+    const void *fill;
 } bale_zarr_reading;
 
 /* Replaces `bytes` by its outcome, which lies in `target` or within what it was. `target` has room
@@ -100,7 +100,7 @@ typedef struct bale_zarr_codec {
 
 /* Each list ends with a null name. */
 extern const bale_zarr_codec bale_zarr_compressors[], bale_zarr_checksums[], bale_zarr_filters[],
-    bale_zarr_arrangers[], bale_zarr_sharders[];
+    bale_zarr_arrangers[], bale_zarr_sharders[], bale_zarr_strings[];
 
 static inline bale_status bale_zarr_bad_setting(const char *name, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its '%s' is missing or not valid", name);

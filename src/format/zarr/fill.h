@@ -10,8 +10,8 @@
 #include "format/zarr/metadata.h"
 
 /* The node has its attributes. `source` and `constant` may be null. */
-bale_status bale_zarr_choose_fill(bale_zarr_node *node, const bale_dtype *dtype,
-                                  const bale_zarr_metadata *source, const bale_value *constant,
-                                  bale_error *error);
+bale_status bale_zarr_choose_fill(bale_zarr_node *node, bale_context *context,
+                                  const bale_dtype *dtype, const bale_zarr_metadata *source,
+                                  const bale_value *constant, bale_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "format/zarr/home.h"
 
+#include "base/context.h"
 #include "format/zarr/live.h"
 
 #include <errno.h>
@@ -37,6 +38,7 @@ static bale_status latest_metadata(bale_zarr_metadata **metadata, home *self, ba
     if (status == BALE_OK && (!node.format || node.is_group))
         status = bale_io_checked(ENOENT, "find an array in", self->base.path, error);
     bale_zarr_metadata *newer = NULL;
+    node.text_width = (*metadata)->dtype->size;
     if (status == BALE_OK && node.document)
         status = bale_zarr_metadata_new(&newer, self->site.store->context, &node, error);
     bale_zarr_node_free(&node);
@@ -141,16 +143,66 @@ static bale_status follow(bale_array **array, bale_state state, bool writable, b
     return bale_variable_new(array, state, &self->base, !writable, error);
 }
 
-bale_status bale_zarr_open_array(bale_array **array, const bale_zarr_site *site,
+static bale_status first_version(bale_zarr **first, const bale_zarr_site *site,
                                  const bale_zarr_node *node, bool writable, bale_error *error) {
     bale_zarr_metadata *metadata;
-    bale_zarr *first = NULL;
     BALE_TRY(bale_zarr_metadata_new(&metadata, site->store->context, node, error));
     bale_status status = writable ? check_writable(metadata, error) : BALE_OK;
     if (status == BALE_OK)
-        status = bale_zarr_new(&first, site, metadata, &metadata->shape, error);
+        status = bale_zarr_new(first, site, metadata, &metadata->shape, error);
     bale_zarr_metadata_release(metadata);
-    BALE_TRY(status);
+    return status;
+}
+
+static bale_status decode_all(const bale_chunked *array, bale_error *error) {
+    bale_reader *reader = NULL;
+    bale_status status =
+        bale_zarr_open_reader(&reader, &array->array, bale_kernels_for(BALE_ISA_SCALAR), error);
+    for (int64_t chunk = 0; status == BALE_OK && chunk < array->layout.chunk_count; chunk++) {
+        status = bale_context_check_cancel(array->array.context, error);
+        for (int64_t block = 0; status == BALE_OK && block < array->layout.block_count; block++)
+            status = bale_fetch_encoded(&(bale_block){0}, (bale_block_reader *)reader, chunk, block,
+                                        error);
+    }
+    if (reader)
+        reader->close(reader);
+    return status;
+}
+
+/* Only the chunks tell how long their strings are, so they are decoded in ever wider elements until
+ * all fit. To a compressor, a chunk that has too much looks damaged, and so an error that * ends
+ * the search also tells of that. */
+static bale_status widen(bale_zarr **version, const bale_zarr_site *site, bale_zarr_node node,
+                         bool writable, bale_error *error) {
+    bale_error damage = {0}, latest;
+    bale_status status = decode_all(&(*version)->chunked, &latest);
+    for (node.text_width = 2 * (*version)->metadata->dtype->size;
+         (status == BALE_ERROR_OVERFLOW || status == BALE_ERROR_CORRUPT) &&
+         node.text_width <= BALE_MAX_ITEM_SIZE;
+         node.text_width *= 2) {
+        damage = status == BALE_ERROR_CORRUPT ? latest : (bale_error){0};
+        bale_release(&(*version)->chunked.array);
+        *version = NULL;
+        if ((status = first_version(version, site, &node, writable, &latest)) == BALE_OK)
+            status = decode_all(&(*version)->chunked, &latest);
+    }
+    if (status != BALE_OK && error)
+        *error = latest;
+    if (damage.code && (status == BALE_ERROR_MEMORY || status == BALE_ERROR_UNSUPPORTED))
+        bale_error_prefix(error, "%.400s; unless its strings are long, and then", damage.message);
+    return status;
+}
+
+bale_status bale_zarr_open_array(bale_array **array, const bale_zarr_site *site,
+                                 const bale_zarr_node *node, bool writable, bale_error *error) {
+    bale_zarr *first = NULL;
+    bale_status status = first_version(&first, site, node, writable, error);
+    if (status == BALE_OK && first->metadata->variable && !site->newborn)
+        status = widen(&first, site, *node, writable, error);
+    if (status != BALE_OK) {
+        bale_release((bale_array *)first);
+        return status;
+    }
     const bale_state state = {&first->chunked.array,
                               bale_attributes_retain(first->metadata->attributes)};
     return site->store->is_folder ? follow(array, state, writable, error)

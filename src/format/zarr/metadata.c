@@ -1,11 +1,9 @@
 #include "format/zarr/metadata.h"
 
 #include "base/cache.h"
-#include "base/number.h"
+#include "kernel/copy.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 bale_status bale_zarr_check_fields(const bale_zarr_node *node, bale_error *error) {
     static const char *const known[] = {
@@ -24,43 +22,23 @@ bale_status bale_zarr_check_fields(const bale_zarr_node *node, bale_error *error
     return BALE_OK;
 }
 
-static bale_status parse_word(bale_value *fill, const bale_dtype *dtype, const char *word,
-                              bale_error *error) {
-    if (dtype->kind == 'f' && strncmp(word, "0x", 2) == 0 &&
-        strlen(word) == 2 + 2 * (size_t)dtype->size &&
-        !word[2 + strspn(word + 2, "0123456789abcdefABCDEF")]) {
-        bale_store_le(fill, 8, strtoull(word, NULL, 16));
+/* Version 2 spells a record as the bytes that a chunk would have. */
+static bale_status take_fill(bale_zarr_metadata *self, json_object *given, bool swapped,
+                             bale_error *error) {
+    const int size = self->dtype->size;
+    BALE_TRY(BALE_NEW(self->fill, bale_owner_of(self), 2L * size, error));
+    if (!(self->has_fill = given || self->format == 3))
         return BALE_OK;
-    }
-    const double value = strcmp(word, "NaN") == 0                         ? NAN
-                         : strcmp(word + (*word == '+'), "Infinity") == 0 ? INFINITY
-                         : strcmp(word, "-Infinity") == 0                 ? -INFINITY
-                                                                          : 0;
-    return value != 0 ? bale_number_store(fill, bale_float(value), dtype, error) : BALE_ERROR_VALUE;
-}
-
-bale_status bale_zarr_parse_fill(bale_value *fill, const bale_dtype *dtype, json_object *given,
-                                 bale_error *error) {
-    bale_status status = BALE_ERROR_VALUE;
-    const int64_t whole = json_object_get_int64(given);
-    if (json_object_is_type(given, json_type_string))
-        status = parse_word(fill, dtype, json_object_get_string(given), NULL);
-    else if (json_object_is_type(given, json_type_double))
-        status = bale_number_store(fill, bale_float(json_object_get_double(given)), dtype, NULL);
-    else if (json_object_is_type(given, json_type_int) ||
-             json_object_is_type(given, json_type_boolean))
-        status = bale_number_store(
-            fill, whole <= 1 ? bale_int(whole) : bale_uint(json_object_get_uint64(given)), dtype,
-            NULL);
-    return status == BALE_OK ? BALE_OK : bale_zarr_bad_setting("fill_value", error);
+    BALE_TRY(bale_zarr_parse_item(self->fill + size, self->dtype, given, error));
+    bale_copy_elements(&(bale_span){self->fill}, &(bale_span){self->fill + size}, 0, bale_origin,
+                       self->dtype, swapped && self->dtype->fields);
+    return BALE_OK;
 }
 
 static bale_status take_shapes(bale_zarr_metadata *self, json_object *shape, json_object *chunk,
                                bale_error *error) {
     bale_extents given;
-    if (!bale_is_real(self->dtype))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "dtype '%.100s' is not supported in Zarr",
-                         self->dtype->name);
+
     if (json_object_is_type(shape, json_type_array) &&
         json_object_array_length(shape) > BALE_MAX_DIMS)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
@@ -84,22 +62,14 @@ static bale_status take_separator(bale_zarr_metadata *self, const char *given, c
                : bale_zarr_bad_setting("separator", error);
 }
 
-static bale_status read_version_2(bale_zarr_metadata *self, json_object *document,
+static bale_status read_version_2(bale_zarr_metadata *self, json_object *document, bool swapped,
                                   bale_error *error) {
-    const char *type = bale_json_text(document, "dtype"),
-               *order = bale_json_text(document, "order");
-    bool swapped;
-    if (json_object_is_type(bale_json_get(document, "dtype"), json_type_array))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds records, which bale lacks");
-    if (!type || !order || (strcmp(order, "C") != 0 && strcmp(order, "F") != 0))
-        return bale_zarr_bad_setting(type ? "order" : "dtype", error);
-    BALE_TRY(bale_dtype_decode(&self->dtype, &swapped, type, error));
+    const char *order = bale_json_text(document, "order");
+    if (!order || (strcmp(order, "C") != 0 && strcmp(order, "F") != 0))
+        return bale_zarr_bad_setting("order", error);
     BALE_TRY(take_shapes(self, bale_json_get(document, "shape"), bale_json_get(document, "chunks"),
                          error));
     BALE_TRY(take_separator(self, bale_json_text(document, "dimension_separator"), '.', error));
-    json_object *fill = bale_json_get(document, "fill_value");
-    if ((self->has_fill = fill != NULL))
-        BALE_TRY(bale_zarr_parse_fill(&self->fill, self->dtype, fill, error));
 
     int reversed[BALE_MAX_DIMS];
     for (int axis = 0; axis < self->shape.ndim; axis++)
@@ -171,9 +141,7 @@ static bale_status read_version_3(bale_zarr_metadata *self, json_object *documen
         if (!bale_zarr_is_optional(transformer))
             return lacks("storage transformer", bale_zarr_extension(&settings, transformer), error);
     }
-    const char *name = bale_zarr_extension(&settings, bale_json_get(document, "data_type"));
-    BALE_TRY(bale_parse_dtype(&self->dtype, name, error));
-    name = bale_zarr_extension(&settings, bale_json_get(document, "chunk_grid"));
+    const char *name = bale_zarr_extension(&settings, bale_json_get(document, "chunk_grid"));
     if (strcmp(name, "regular") != 0)
         return lacks("chunk grid", name, error);
     BALE_TRY(take_shapes(self, bale_json_get(document, "shape"),
@@ -184,13 +152,21 @@ static bale_status read_version_3(bale_zarr_metadata *self, json_object *documen
         return lacks("chunk key encoding", name, error);
     BALE_TRY(take_separator(self, bale_json_text(settings, "separator"),
                             self->key_has_c ? '/' : '.', error));
-    self->has_fill = true;
-    BALE_TRY(bale_zarr_parse_fill(&self->fill, self->dtype, bale_json_get(document, "fill_value"),
-                                  error));
+
     BALE_TRY(bale_zarr_chain_add_list(&self->chain, bale_json_get(document, "codecs"),
                                       &(bale_zarr_reading){bale_owner_of(self), 3, 0, self->fill},
                                       error));
     return open_up_shards(self, error);
+}
+
+static bale_status read_document(bale_zarr_metadata *self, const bale_zarr_node *node,
+                                 bale_error *error) {
+    bale_zarr_type type;
+    BALE_TRY(bale_zarr_parse_type(&type, &self->variable, node, bale_owner_of(self), error));
+    self->dtype = type.dtype;
+    BALE_TRY(take_fill(self, bale_json_get(node->document, "fill_value"), type.swapped, error));
+    return node->format == 2 ? read_version_2(self, node->document, type.swapped, error)
+                             : read_version_3(self, node->document, error);
 }
 
 bale_status bale_zarr_metadata_new(bale_zarr_metadata **metadata, bale_context *context,
@@ -199,8 +175,7 @@ bale_status bale_zarr_metadata_new(bale_zarr_metadata **metadata, bale_context *
     BALE_TRY(bale_zarr_check_fields(node, error));
     BALE_TRY(BALE_NEW(self, context, 1, error));
     *self = (bale_zarr_metadata){1, node->format, node->print};
-    bale_status status =
-        (node->format == 2 ? read_version_2 : read_version_3)(self, node->document, error);
+    bale_status status = read_document(self, node, error);
     if (status == BALE_OK && self->chain.plain.size > BALE_ZARR_MAX_CHUNK)
         status =
             BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "its chunks %s exceed the limit of 2000 MiB",
@@ -227,6 +202,7 @@ void bale_zarr_metadata_release(bale_zarr_metadata *metadata) {
     bale_zarr_chain_free(&metadata->chain);
     bale_zarr_sharding_free(metadata->sharding);
     bale_attributes_release(metadata->attributes);
+    bale_free(metadata->fill);
     bale_free(metadata);
 }
 

@@ -6,8 +6,8 @@
 #define BALE_FORMAT_ZARR_METADATA_H
 
 #include "array/layout.h"
-#include "format/zarr/node.h"
 #include "format/zarr/sharding.h"
+#include "format/zarr/types.h"
 
 typedef struct bale_zarr_metadata {
     atomic_long references;
@@ -15,7 +15,8 @@ typedef struct bale_zarr_metadata {
     uint64_t print;
     const bale_dtype *dtype;
     bale_extents shape, chunk;
-    bale_value fill;
+    uint8_t *fill;
+    bool variable; /* its strings have any length, up to the width of the dtype */
     bool has_fill; /* without one, a missing chunk reads as zeros, and none is left out */
     bool key_has_c;
     char separator;
@@ -33,10 +34,6 @@ void bale_zarr_metadata_release(bale_zarr_metadata *metadata);
 
 /* Refuses a field of version 3 that bale does not know, unless that may be ignored. */
 bale_status bale_zarr_check_fields(const bale_zarr_node *node, bale_error *error);
-
-/* Reads a fill value as the metadata spells it. */
-bale_status bale_zarr_parse_fill(bale_value *fill, const bale_dtype *dtype, json_object *given,
-                                 bale_error *error);
 
 /* Zarr has none of the limits of a frame on the number or the size of chunks. */
 void bale_zarr_layout(bale_layout *layout, const bale_zarr_metadata *metadata,

@@ -13,6 +13,7 @@ typedef struct bale_zarr_node {
     json_object *document;
     json_object *attributes; /* version 2's own document; may be null */
     uint64_t print;          /* of their text */
+    int text_width; /* the bytes that strings of any length are read into; 0 if it is not known */
 } bale_zarr_node;
 
 /* "zarr.json", ".zarray" or ".zgroup". */

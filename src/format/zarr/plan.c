@@ -62,8 +62,10 @@ static bale_status check_lengths(const bale_extents *lengths, const char *name,
 /* Without a layout to follow, a chunk is a slab; in a shard, one whose sides divide the shard's. */
 static void default_chunks(plan *self, const bale_array *model, const bale_settings *settings) {
     bale_extents *chunks = &self->storage.chunks;
-    const int64_t items =
-        bale_clamp(settings->memory / 256 / self->storage.dtype->size, 16 * BALE_KIB, CHUNK_ITEMS);
+    const int size = self->storage.dtype->size;
+    const int64_t items = bale_clamp(settings->memory / 256 / size,
+                                     bale_max(bale_fewer_if_wide(16 * BALE_KIB, size), 16),
+                                     bale_fewer_if_wide(CHUNK_ITEMS, size));
     const bool grows = bale_array_size(model) == 0;
     int64_t limit[BALE_MAX_DIMS] = {0};
     chunks->ndim = model->shape.ndim;
@@ -158,32 +160,44 @@ static void describe_compressor(plan *self, json_object *object) {
         set_number(self, settings, "shuffle", shuffle);
     } else {
         set_text(self, settings, "shuffle", shuffles[shuffle]);
-        set_number(self, settings, "typesize", storage->dtype->size);
+        set_number(self, settings, "typesize",
+                   storage->dtype->kind == 'T' || storage->dtype->size > UINT8_MAX
+                       ? 1
+                       : storage->dtype->size);
     }
 }
 
 static void describe_version_2(plan *self, json_object *document) {
-
     set_lengths(self, document, "chunks", &self->storage.chunks);
-    set_text(self, document, "dtype", self->storage.dtype->spelling);
+    bale_json_set(document, "dtype", bale_zarr_spell_type(self->storage.dtype, 2), &self->valid);
     set_text(self, document, "order", "C");
     set_text(self, document, "dimension_separator", ".");
     self->valid &= json_object_object_add(document, "filters", NULL) == 0 &&
                    json_object_object_add(document, "compressor", NULL) == 0;
+    if (self->storage.dtype->kind == 'T')
+        name_it(self,
+                add_object(
+                    self, bale_json_set(document, "filters", json_object_new_array(), &self->valid),
+                    NULL),
+                "vlen-utf8");
     if (self->storage.codec != BALE_CODEC_NONE)
         describe_compressor(self, add_object(self, document, "compressor"));
 }
 
 /* Gives the list. */
-static json_object *start_codecs(plan *self, json_object *object, const char *name) {
+static json_object *start_codecs(plan *self, json_object *object, const char *name, bool strings) {
     json_object *codecs = bale_json_set(object, name, json_object_new_array(), &self->valid);
-    set_text(self, name_it(self, add_object(self, codecs, NULL), "bytes"), "endian", "little");
+    json_object *settings =
+        name_it(self, add_object(self, codecs, NULL), strings ? "vlen-utf8" : "bytes");
+    if (!strings)
+        set_text(self, settings, "endian", "little");
     return codecs;
 }
 
 static void describe_version_3(plan *self, json_object *document) {
     set_text(self, document, "node_type", "array");
-    set_text(self, document, "data_type", self->storage.dtype->name);
+    bale_json_set(document, "data_type", bale_zarr_spell_type(self->storage.dtype, 3),
+                  &self->valid);
     set_lengths(self, name_it(self, add_object(self, document, "chunk_grid"), "regular"),
                 "chunk_shape", self->shards.ndim ? &self->shards : &self->storage.chunks);
     set_text(self, name_it(self, add_object(self, document, "chunk_key_encoding"), "default"),
@@ -194,11 +208,11 @@ static void describe_version_3(plan *self, json_object *document) {
             bale_json_set(document, "codecs", json_object_new_array(), &self->valid);
         holder = name_it(self, add_object(self, outer, NULL), "sharding_indexed");
         set_lengths(self, holder, "chunk_shape", &self->storage.chunks);
-        set_text(self, add_object(self, start_codecs(self, holder, "index_codecs"), NULL), "name",
-                 "crc32c");
+        set_text(self, add_object(self, start_codecs(self, holder, "index_codecs", false), NULL),
+                 "name", "crc32c");
         set_text(self, holder, "index_location", "end");
     }
-    json_object *codecs = start_codecs(self, holder, "codecs");
+    json_object *codecs = start_codecs(self, holder, "codecs", self->storage.dtype->kind == 'T');
     if (self->storage.codec != BALE_CODEC_NONE)
         describe_compressor(self, add_object(self, codecs, NULL));
 }
@@ -210,9 +224,7 @@ bale_status bale_zarr_plan(bale_zarr_node *node, bale_state model, const bale_st
     plan self = {*storage, .valid = true};
     *node = (bale_zarr_node){storage->zarr_format, false, json_object_new_object()};
     BALE_TRY(bale_allocated(node->document, error));
-    if (!bale_is_real(storage->dtype))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "dtype '%.100s' is not supported in Zarr",
-                         storage->dtype->name);
+    node->text_width = storage->dtype->size;
     BALE_TRY(choose_codec(&self, source, values->shape.ndim, error));
     BALE_TRY(choose_chunks(&self, values, source, error));
     set_number(&self, node->document, "zarr_format", node->format);
@@ -220,6 +232,6 @@ bale_status bale_zarr_plan(bale_zarr_node *node, bale_state model, const bale_st
     (node->format == 2 ? describe_version_2 : describe_version_3)(&self, node->document);
     BALE_TRY(bale_allocated(self.valid, error));
     BALE_TRY(bale_zarr_node_set_attributes(node, values->context, model.attributes, error));
-    return bale_zarr_choose_fill(node, storage->dtype, source ? source->metadata : NULL, constant,
-                                 error);
+    return bale_zarr_choose_fill(node, values->context, storage->dtype,
+                                 source ? source->metadata : NULL, constant, error);
 }

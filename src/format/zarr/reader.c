@@ -124,7 +124,7 @@ static bale_status fetch_plain(reader *self, int64_t chunk, int64_t block, const
                  ? get_inner(self, chunk, block, key, error)
                  : bale_zarr_get(&self->object, version,
                                  &(bale_request){key, BALE_WHOLE, most_stored(metadata)}, error));
-    *found = bale_constant_block(&metadata->fill, metadata->dtype);
+    *found = bale_constant_block(metadata->fill, metadata->dtype);
     if (!self->object.found)
         return BALE_OK;
     bale_zarr_bytes bytes = {self->object.data, self->object.size};

@@ -112,7 +112,7 @@ void bale_zarr_shard_free(bale_zarr_shard *shard) {
     bale_free(shard->index);
 }
 
-bool bale_zarr_is_all(bale_zarr_bytes elements, const bale_value *value, int item_size) {
+bool bale_zarr_is_all(bale_zarr_bytes elements, const void *value, int item_size) {
     return memcmp(elements.data, value, (size_t)item_size) == 0 &&
            memcmp(elements.data, elements.data + item_size, (size_t)(elements.size - item_size)) ==
                0;
@@ -148,7 +148,7 @@ static bale_status decode_inner(uint8_t *target, bale_zarr_bytes shard, uint8_t 
         locate(&to, &from, step, number);
         BALE_TRY(bale_zarr_shard_find(&offset, &part.size, *index, number, shard.size, error));
         if (part.size < 0) {
-            from = (bale_span){.data = (uint8_t *)self->fill.bytes};
+            from = (bale_span){.data = (uint8_t *)self->fill};
         } else {
             part.data = shard.data + offset;
             BALE_TRY(bale_zarr_decode(&part, &self->inner, tools, error));
@@ -182,7 +182,7 @@ static bale_status encode_inner(bale_zarr_shard *shard, uint8_t *plain, const ui
         locate(&from, &to, step, number);
         bale_copy_span(&to, &from, inner->ndim, inner->length, size, false);
         bale_zarr_bytes part = {plain, self->inner.plain.size};
-        if (bale_zarr_is_all(part, &self->fill, size))
+        if (bale_zarr_is_all(part, self->fill, size))
             continue;
         BALE_TRY(bale_zarr_encode(&part, &self->inner, tools, error));
         BALE_TRY(bale_zarr_shard_add(shard, number, part, error));

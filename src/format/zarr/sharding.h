@@ -10,7 +10,7 @@ typedef struct bale_zarr_sharding {
     bale_zarr_chain inner, index;
     bool index_first;
     int64_t grid[BALE_MAX_DIMS], count;
-    bale_value fill;
+    const void *fill; /* the metadata has it */
 } bale_zarr_sharding;
 
 /* Null is allowed. */
@@ -36,6 +36,6 @@ bale_status bale_zarr_shard_finish(bale_zarr_shard *shard, const bale_zarr_shard
 void bale_zarr_shard_free(bale_zarr_shard *shard);
 
 /* Whether all of these elements have the bits of `value`. */
-bool bale_zarr_is_all(bale_zarr_bytes elements, const bale_value *value, int item_size);
+bool bale_zarr_is_all(bale_zarr_bytes elements, const void *value, int item_size);
 
 #endif

@@ -169,7 +169,7 @@ bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
         shape, &layout, &(bale_encoding){BALE_CODEC_OTHER, .keep_bits = site->keep_bits}, error);
     if (!self)
         return BALE_ERROR_MEMORY;
-    self->chunked.gap = &metadata->fill;
+    self->chunked.gap = metadata->fill;
     self->site = *site;
     self->path = memcpy(self->names, path.text, sizes[0]);
     self->site.prefix = memcpy(self->names + sizes[0], site->prefix, sizes[1]);

@@ -71,11 +71,11 @@ static bale_status elements_of(bale_zarr_bytes *bytes, const bale_zarr *next, sl
     const int64_t items =
         bale_layout_box(&valid, layout, &next->chunked.array.shape, own->chunk, cell);
     const bool is_raw = block->form == BALE_BLOCK_RAW;
-    bale_span from = {.data = block->form == BALE_BLOCK_ZERO ? (uint8_t[BALE_MAX_ITEM]){0}
-                                                             : (uint8_t *)block->data};
+    bale_span from = {
+        .data = (uint8_t *)(block->form == BALE_BLOCK_ZERO ? bale_zero_item() : block->data)};
     *bytes = (bale_zarr_bytes){0};
     if (!items ||
-        (!is_raw && metadata->has_fill && memcmp(from.data, &metadata->fill, (size_t)size) == 0))
+        (!is_raw && metadata->has_fill && memcmp(from.data, metadata->fill, (size_t)size) == 0))
         return BALE_OK;
     bale_zarr_bytes plain = {block->data, layout->block_items * size};
     if (!is_raw || items < layout->block_items) {
@@ -84,12 +84,12 @@ static bale_status elements_of(bale_zarr_bytes *bytes, const bale_zarr *next, sl
         bale_c_strides(to.strides, layout->ndim, layout->block, size);
         if (is_raw)
             memcpy(from.strides, to.strides, sizeof from.strides);
-        bale_copy_span(&to, &(bale_span){.data = (uint8_t *)metadata->fill.bytes}, layout->ndim,
-                       layout->block, size, false);
+        bale_copy_span(&to, &(bale_span){.data = metadata->fill}, layout->ndim, layout->block, size,
+                       false);
         bale_copy_span(&to, &from, layout->ndim, valid.count, size, false);
         plain.data = own->plain;
     }
-    if (!metadata->has_fill || !bale_zarr_is_all(plain, &metadata->fill, size))
+    if (!metadata->has_fill || !bale_zarr_is_all(plain, metadata->fill, size))
         *bytes = plain;
     return BALE_OK;
 }
@@ -127,7 +127,7 @@ static bale_status put_chunk(bale_chunk_writer *base, int number, const bale_blo
 static bool fill(bale_chunk_writer *base, const void *value) {
     const bale_zarr *next = ((writer *)base)->next;
     return next->site.newborn && next->metadata->has_fill &&
-           memcmp(value, &next->metadata->fill, (size_t)next->metadata->dtype->size) == 0;
+           memcmp(value, next->metadata->fill, (size_t)next->metadata->dtype->size) == 0;
 }
 
 /* Writes the last chunks along an axis again, which clears what the array no longer has. */

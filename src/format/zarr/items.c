@@ -1,0 +1,143 @@
+/* Single elements in JSON. */
+#include "format/zarr/types.h"
+
+#include "base/number.h"
+#include "base/unicode.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+void bale_to_base64(char *text, const void *bytes, size_t size) {
+    for (size_t at = 0; at < size; at += 3) {
+        const size_t count = size - at < 3 ? size - at : 3;
+        const uint64_t bits = bale_load_be((const uint8_t *)bytes + at, count) << 8 * (3 - count);
+        for (size_t i = 0; i < 4; i++)
+            *text++ = (char)(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=');
+    }
+    *text = '\0';
+}
+
+int64_t bale_from_base64(void *bytes, size_t room, const char *text) {
+    const size_t length = strspn(text, digits);
+    if (text[length + strspn(text + length, "=")] || length * 3 / 4 > room)
+        return -1;
+    uint32_t bits = 0;
+    for (size_t i = 0; i < length; i++) {
+        bits = bits << 6 | (uint32_t)(strchr(digits, text[i]) - digits);
+        if (i % 4)
+            ((uint8_t *)bytes)[i * 3 / 4] = (uint8_t)(bits >> (6 - 2 * (i % 4)));
+    }
+    return (int64_t)(length * 3 / 4);
+}
+
+static bool parse_word(bale_value *value, const bale_dtype *dtype, const char *word) {
+    if (dtype->kind == 'f' && strncmp(word, "0x", 2) == 0 &&
+        strlen(word) == 2 + 2 * (size_t)dtype->size &&
+        !word[2 + strspn(word + 2, "0123456789abcdefABCDEF")]) {
+        bale_store_le(value, 8, strtoull(word, NULL, 16));
+        return true;
+    }
+    const double real = strcmp(word, bale_is_time(dtype) ? "NaT" : "NaN") == 0 ? NAN
+                        : strcmp(word + (*word == '+'), "Infinity") == 0       ? INFINITY
+                        : strcmp(word, "-Infinity") == 0                       ? -INFINITY
+                                                                               : 0;
+    return real != 0 && bale_number_store(value, bale_float(real), dtype, NULL) == BALE_OK;
+}
+
+static bool parse_number(void *item, const bale_dtype *dtype, json_object *given) {
+    const int64_t whole = json_object_get_int64(given);
+    const bale_number number = json_object_is_type(given, json_type_double)
+                                   ? bale_float(json_object_get_double(given))
+                               : whole <= 1 ? bale_int(whole)
+                                            : bale_uint(json_object_get_uint64(given));
+    bale_value value = {{0}};
+    if (json_object_is_type(given, json_type_array))
+        return dtype->kind == 'c' && json_object_array_length(given) == 2 &&
+               parse_number(item, bale_part_dtype(dtype), json_object_array_get_idx(given, 0)) &&
+               parse_number((uint8_t *)item + dtype->word, bale_part_dtype(dtype),
+                            json_object_array_get_idx(given, 1));
+    const bool valid = json_object_is_type(given, json_type_string)
+                           ? parse_word(&value, dtype, json_object_get_string(given))
+                           : given && !json_object_is_type(given, json_type_object) &&
+                                 bale_number_store(&value, number, dtype, NULL) == BALE_OK;
+    memcpy(item, &value, (size_t)dtype->size);
+    return valid;
+}
+
+static bool is_unicode(const bale_dtype *dtype) { return dtype->kind == 'U' || dtype->kind == 'T'; }
+
+bale_status bale_zarr_parse_item(void *item, const bale_dtype *dtype, json_object *given,
+                                 bale_error *error) {
+    const char *text = json_object_get_string(given);
+    const bool is_string = json_object_is_type(given, json_type_string);
+    bool valid;
+    if (!bale_is_opaque(dtype))
+        valid = parse_number(item, dtype, given);
+    else if (is_unicode(dtype)) /* zarr-python 2 wrote the number 0, which version 3 reads as "0" */
+        valid =
+            text &&
+            bale_recode(
+                &(size_t){0}, item, (size_t)dtype->size, bale_charset_of(dtype, BALE_ASCII),
+                (bale_string){(const uint8_t *)text,
+                              is_string ? (size_t)json_object_get_string_len(given) : strlen(text)},
+                BALE_UTF8, 0, NULL) == BALE_OK;
+    else
+        valid = text && (is_string ? bale_from_base64(item, (size_t)dtype->size, text) >= 0
+                                   : strcmp(text, "0") == 0);
+    return valid ? BALE_OK : bale_zarr_bad_setting("fill_value", error);
+}
+
+/* Version 2 has one NaN. Version 3 can spell the bits of any other. */
+static json_object *spell_number(const void *item, const bale_dtype *dtype, int format) {
+    const bale_number number = bale_number_load(dtype, item);
+    if (dtype->kind != 'f' || isfinite(number.f))
+        return bale_json_number(number);
+    bale_value usual;
+    char bits[20];
+    bale_store_real(&usual, dtype, NAN);
+    snprintf(bits, sizeof bits, "0x%0*llx",
+             dtype->size == 8   ? 16
+             : dtype->size == 4 ? 8
+                                : 4,
+             (unsigned long long)bale_load_le(item, (size_t)dtype->size));
+    return json_object_new_string(isinf(number.f) ? (number.f > 0 ? "Infinity" : "-Infinity")
+                                  : format == 2 || memcmp(&usual, item, (size_t)dtype->size) == 0
+                                      ? "NaN"
+                                      : bits);
+}
+
+static json_object *spell_string(const void *item, const bale_dtype *dtype, bale_context *context) {
+    const bale_string string =
+        dtype->kind == 'V' ? (bale_string){item, (size_t)dtype->size} : bale_string_in(item, dtype);
+    size_t size = 2 * string.size + 4;
+    char *text = bale_allocate_zeroed(context, (int64_t)size + 1, NULL);
+    if (text && !is_unicode(dtype)) {
+        bale_to_base64(text, string.data, string.size);
+        size = strlen(text);
+    }
+    const bool valid =
+        text &&
+        (!is_unicode(dtype) || bale_recode(&size, (uint8_t *)text, size, BALE_UTF8, string,
+                                           bale_charset_of(dtype, BALE_ASCII), 0, NULL) == BALE_OK);
+    json_object *spelled = valid ? json_object_new_string_len(text, (int)size) : NULL;
+    bale_free(text);
+    return spelled;
+}
+
+json_object *bale_zarr_spell_item(const void *item, const bale_dtype *dtype, int format,
+                                  bale_context *context) {
+    if (dtype->kind != 'c')
+        return bale_is_opaque(dtype) ? spell_string(item, dtype, context)
+                                     : spell_number(item, dtype, format);
+    json_object *pair = json_object_new_array();
+    bool valid = true;
+    for (int at = 0; at < dtype->size; at += dtype->word)
+        bale_json_append(
+            pair, spell_number((const uint8_t *)item + at, bale_part_dtype(dtype), format), &valid);
+    if (!valid)
+        json_object_put(pair);
+    return valid ? pair : NULL;
+}
