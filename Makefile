@@ -63,6 +63,7 @@ bench: setup-bench all
 	$(PYTHON) bench/order.py
 	$(PYTHON) bench/large.py
 	$(PYTHON) bench/engines.py
+	$(PYTHON) bench/element_types.py
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py

@@ -152,10 +152,34 @@ static void decode_and_scatter(void *user, const bale_dtype *word, int offset) {
                        word->size);
 }
 
+BALE_INLINE void interleave(uint8_t *restrict pairs, const uint8_t *real, const uint8_t *imaginary,
+                            size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(pairs + 2 * i * size, real + i * size, size);
+        memcpy(pairs + (2 * i + 1) * size, imaginary + i * size, size);
+    }
+}
+
+/* The same as scattering each part, but this vectorizes. */
+static bool decode_complex(bale_pack_reader *reader, uint8_t *values, size_t stored, size_t count) {
+    const bale_dtype *part = bale_part_dtype(reader->dtype);
+    _Alignas(64) uint8_t parts[2][8 * BALE_RUN];
+    for (int i = 0; i < 2; i++)
+        if (!reader->kernels->pack[part->type].decode(&reader->cursor, parts[i], stored))
+            return false;
+    if (part->size == 4)
+        interleave(values, parts[0], parts[1], count, 4);
+    else
+        interleave(values, parts[0], parts[1], count, 8);
+    return true;
+}
+
 static bool decode_run(bale_pack_reader *reader, void *values, int64_t stored, int64_t count) {
     if (is_one_word(reader->dtype))
         return reader->kernels->pack[reader->dtype->type].decode(&reader->cursor, values,
                                                                  (size_t)stored);
+    if (values && reader->dtype->kind == 'c')
+        return decode_complex(reader, values, (size_t)stored, (size_t)bale_min(stored, count));
     run self = {{.reader = reader}, values, stored, bale_min(stored, count), .valid = true};
     bale_visit_words(reader->dtype, decode_and_scatter, &self);
     return self.valid;
