@@ -1,7 +1,7 @@
 /* Vectors of pack's lanes, and what its encoder and decoder must agree on.
  *
- * A lane is as wide as the element, but at least 16 bits. A row of 64 bytes takes two vectors with
- * AVX2 and AVX-512, and four in portable C. */
+ * A lane is as wide as the element, but at least 16 bits. A row of 64 bytes takes one vector with
+ * AVX-512, two with AVX2, and four in portable C. */
 #ifndef BALE_KERNEL_TYPED_LANES_H
 #define BALE_KERNEL_TYPED_LANES_H
 
@@ -9,6 +9,12 @@
 
 #ifdef __AVX2__
 #include <immintrin.h>
+#endif
+
+#ifdef __AVX512F__
+#define VECTOR_BYTES 64
+#define ON_LANES(name) JOIN(_mm512_##name##_epi, LANE_BITS)
+#elif defined(__AVX2__)
 #define VECTOR_BYTES 32
 #else
 #define VECTOR_BYTES 16
@@ -24,6 +30,10 @@ typedef JOIN(JOIN(uint, LANE_BITS), _t) __attribute__((may_alias)) Lane;
 typedef JOIN(JOIN(int, LANE_BITS), _t) SignedLane;
 typedef JOIN(JOIN(uint, LANE_BITS), _t) Vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef SignedLane SignedVector __attribute__((vector_size(VECTOR_BYTES)));
+#ifdef __AVX512F__
+#define LANE_MASK(x) JOIN(JOIN(_mm512_test_epi, LANE_BITS), _mask)((__m512i)(x), (__m512i)(x))
+typedef __typeof__(LANE_MASK((Vector){0})) LaneMask;
+#endif
 
 enum {
     GROUP = BALE_PACK_GROUP,
@@ -59,18 +69,21 @@ BALE_INLINE Vector splat(Lane value) { return (Vector){0} + value; }
 static const int64_t shift_counts[] = {EIGHT_FROM(0),  EIGHT_FROM(8),  EIGHT_FROM(16),
                                        EIGHT_FROM(24), EIGHT_FROM(32), EIGHT_FROM(40),
                                        EIGHT_FROM(48), EIGHT_FROM(56), EIGHT_FROM(64)};
-#if LANE_BITS == 16
+#ifdef __AVX512F__
 #define SHIFT(side, vector, bits)                                                                  \
-    _mm256_s##side##l_epi16(vector, _mm_loadl_epi64((const void *)&shift_counts[bits]))
+    ON_LANES(s##side##lv)((__m512i)(vector), (__m512i)splat(*(const Lane *)&shift_counts[bits]))
+#elif LANE_BITS == 16
+#define SHIFT(side, vector, bits)                                                                  \
+    _mm256_s##side##l_epi16((__m256i)(vector), _mm_loadl_epi64((const void *)&shift_counts[bits]))
 #elif LANE_BITS == 32
 #define SHIFT(side, vector, bits)                                                                  \
-    _mm256_s##side##lv_epi32(vector, (__m256i)splat(*(const Lane *)&shift_counts[bits]))
+    _mm256_s##side##lv_epi32((__m256i)(vector), (__m256i)splat(*(const Lane *)&shift_counts[bits]))
 #else
 #define SHIFT(side, vector, bits)                                                                  \
-    _mm256_s##side##lv_epi64(vector, _mm256_set1_epi64x(shift_counts[bits]))
+    _mm256_s##side##lv_epi64((__m256i)(vector), _mm256_set1_epi64x(shift_counts[bits]))
 #endif
-BALE_INLINE Vector shift_up(Vector x, size_t bits) { return (Vector)SHIFT(l, (__m256i)x, bits); }
-BALE_INLINE Vector shift_down(Vector x, size_t bits) { return (Vector)SHIFT(r, (__m256i)x, bits); }
+BALE_INLINE Vector shift_up(Vector x, size_t bits) { return (Vector)SHIFT(l, x, bits); }
+BALE_INLINE Vector shift_down(Vector x, size_t bits) { return (Vector)SHIFT(r, x, bits); }
 #else
 BALE_INLINE Vector shift_up(Vector x, size_t bits) {
     return x << (int)(bits % LANE_BITS) & splat(bits < LANE_BITS ? (Lane)-1 : 0);

@@ -75,7 +75,32 @@ typedef struct running {
     Vector before, last;
 } running;
 
-#ifdef __AVX2__
+#ifdef __AVX512F__
+#define WORDS_UP(x, words) (Vector) _mm512_alignr_epi64((__m512i)(x), (__m512i){0}, 8 - (words))
+
+/* Sums within each word of 64 bits, and then adds the totals of the words before it. */
+BALE_INLINE Vector accumulate(running *sums, Vector steps) {
+    Vector x = steps;
+#if LANE_BITS == 16
+    x += (Vector)_mm512_slli_epi64((__m512i)x, 16);
+    x += (Vector)_mm512_slli_epi64((__m512i)x, 32);
+    const int64_t fourth = 0x0706070607060706, eighth = 0x0F0E0F0E0F0E0F0E;
+    Vector totals =
+        (Vector)_mm512_shuffle_epi8((__m512i)x, _mm512_set4_epi64(eighth, fourth, eighth, fourth));
+#elif LANE_BITS == 32
+    x += (Vector)_mm512_slli_epi64((__m512i)x, 32);
+    Vector totals = (Vector)_mm512_shuffle_epi32((__m512i)x, _MM_PERM_DDBB);
+#else
+    Vector totals = x;
+#endif
+    x += sums->before - totals;
+    totals += WORDS_UP(totals, 1);
+    totals += WORDS_UP(totals, 2);
+    totals += WORDS_UP(totals, 4);
+    sums->before += (Vector)_mm512_permutexvar_epi64(_mm512_set1_epi64(7), (__m512i)totals);
+    return x + totals;
+}
+#elif defined(__AVX2__)
 /* Sums within each half of the vector, which is cheap. `before` then holds what precedes each
  * half, and `last` the totals of the previous vector's halves. */
 BALE_INLINE Vector accumulate(running *sums, Vector steps) {
@@ -173,6 +198,20 @@ BALE_INLINE void unpack_mapped(Lane *out, const record *run, const bale_pack_cur
 }
 
 #if IS_ANY_FLOAT
+/* The lanes of `x` are those of the mask from `first` on. */
+BALE_INLINE Vector with_holes(Vector x, Vector hole, uint64_t mask, int first) {
+#ifdef __AVX512F__
+    return (Vector)ON_LANES(mask_mov)((__m512i)x, (LaneMask)(mask >> first), (__m512i)hole);
+#else
+    Vector lane_bit = {0};
+    for (int i = 0; i < PER_VECTOR; i++)
+        lane_bit[i] = (Lane)(UINT64_C(1) << i);
+    const Vector bits = splat((Lane)(mask >> first / LANE_BITS * LANE_BITS));
+    const Vector keep = (Vector)((bits & lane_bit << first % LANE_BITS) == 0);
+    return (x & keep) | (hole & ~keep);
+#endif
+}
+
 BALE_INLINE void fill_holes(Lane *out, const uint8_t *holes, size_t groups) {
     const Vector hole = splat((Lane)bale_load_le(holes, sizeof(Lane)));
     const uint64_t present = (UINT64_C(1) << groups) - 1;
@@ -182,20 +221,14 @@ BALE_INLINE void fill_holes(Lane *out, const uint8_t *holes, size_t groups) {
         for (int i = 0; i < GROUP; i += PER_VECTOR)
             store(group + i, hole);
     }
-    Vector lane_bit = {0};
-    for (int i = 0; i < PER_VECTOR; i++)
-        lane_bit[i] = (Lane)(UINT64_C(1) << i);
     const uint8_t *masks = holes + 8;
     for (uint64_t mixed = bale_load_le(holes + 4, 4) & present; mixed; mixed &= mixed - 1) {
         Lane *group = out + (size_t)__builtin_ctzll(mixed) * GROUP;
         const uint64_t mask = bale_load_le(masks, 4);
         masks += 4;
         UNROLLED
-        for (int i = 0; i < GROUP; i += PER_VECTOR) {
-            const Vector bits = splat((Lane)(mask >> i / LANE_BITS * LANE_BITS));
-            const Vector keep = (Vector)((bits & lane_bit << i % LANE_BITS) == 0);
-            store(group + i, (load(group + i) & keep) | (hole & ~keep));
-        }
+        for (int i = 0; i < GROUP; i += PER_VECTOR)
+            store(group + i, with_holes(load(group + i), hole, mask, i));
     }
 }
 #endif

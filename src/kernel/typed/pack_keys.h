@@ -34,7 +34,13 @@ BALE_INLINE Lane *keys_of(keyed *run) { return run->storage + PER_ROW; }
 
 BALE_INLINE Lane any_lane(Vector x) {
 #ifdef __AVX2__
-    __m128i half = _mm256_castsi256_si128((__m256i)x) | _mm256_extracti128_si256((__m256i)x, 1);
+#ifdef __AVX512F__
+    const __m256i both =
+        _mm512_castsi512_si256((__m512i)x) | _mm512_extracti64x4_epi64((__m512i)x, 1);
+#else
+    const __m256i both = (__m256i)x;
+#endif
+    __m128i half = _mm256_castsi256_si128(both) | _mm256_extracti128_si256(both, 1);
     uint64_t word = (uint64_t)_mm_cvtsi128_si64(half | _mm_unpackhi_epi64(half, half));
 #else
     uint64_t word = bale_load_le(&x, 8) | bale_load_le((uint8_t *)&x + 8, 8);
@@ -54,11 +60,12 @@ BALE_INLINE Vector nan_lanes(Vector x) { return (Vector)((SignedVector)(x & 0x7F
 /* Fills `ones` and `zeros`. Returns whether there is a NaN. */
 BALE_INLINE bool survey(source *run) {
     Vector ones = {0}, common = ~(Vector){0}, nans = {0};
-    for (size_t at = 0; at < run->groups * GROUP; at += 2 * PER_VECTOR) {
-        Vector x = load(run->values + at), y = load(run->values + at + PER_VECTOR);
+    const size_t second = PER_VECTOR % GROUP; /* 0 where a group is one vector */
+    for (size_t at = 0; at < run->groups * GROUP; at += PER_VECTOR + second) {
+        Vector x = load(run->values + at), y = load(run->values + at + second);
         ones |= x | y;
         common &= x & y;
-#if IS_FLOAT && defined(__AVX2__) && BITS == 32
+#if IS_FLOAT && VECTOR_BYTES == 32 && BITS == 32
         nans |= (Vector)_mm256_cmp_ps((__m256)x, (__m256)y, _CMP_UNORD_Q);
 #elif IS_ANY_FLOAT
         nans |= nan_lanes(x) | nan_lanes(y);
@@ -72,7 +79,9 @@ BALE_INLINE bool survey(source *run) {
 #if IS_ANY_FLOAT
 /* One bit per lane of a comparison's result. */
 BALE_INLINE uint32_t lane_mask(Vector x) {
-#if defined(__AVX2__) && BITS == 32
+#ifdef __AVX512F__
+    return LANE_MASK(x);
+#elif defined(__AVX2__) && BITS == 32
     return (uint32_t)_mm256_movemask_ps((__m256)x);
 #elif defined(__AVX2__) && BITS == 16
     return _pext_u32((uint32_t)_mm256_movemask_epi8((__m256i)x), 0x55555555);
