@@ -76,6 +76,10 @@ static lifted take_layers(walk *self, bale_array *source, bale_array *layers, in
             continue;
         memcpy(shape.length + axis, grid->shape.length, 2 * sizeof(int64_t));
         bale_array *members = bale_build_take_layers(in, source, order, axis, true);
+        /* A reshape on top of a gather would be staged under a small budget. */
+        if (bale_taken_axis(members) >= 0 && members->inputs[0] == source)
+            members = bale_build_take(in, source, bale_build_reshape(in, order, &grid->shape), axis,
+                                      true);
         return (lifted){bale_build_reshape(in, members, &shape), axis + in_turns};
     }
     return (lifted){0};
