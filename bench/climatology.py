@@ -14,11 +14,11 @@ import numpy as np
 import xarray as xr
 
 TIMES = xr.coders.CFDatetimeCoder(time_unit="s")
-ENGINES = {"nc": "netcdf4", "zarr": "zarr"}
+ENGINES = {"nc": "netcdf4", "zarr": "zarr", "blosc.zarr": "zarr"}
 
 
 def write(path: Path, size: float) -> None:
-    """By xarray itself with its defaults, but in chunks that hide the repetition."""
+    """With xarray's defaults, or for Blosc with bale's, in chunks that hide the repetition."""
     winds = fields.load("winds")
     copies = round(size / winds.nbytes)
     months = np.datetime64("1982-01") + np.arange(copies * winds.shape[1])
@@ -28,6 +28,8 @@ def write(path: Path, size: float) -> None:
     whole = xr.concat([field.chunk()] * copies, "time").assign_coords(time=months.astype("M8[s]"))
     if path.suffix == ".nc":
         whole.to_netcdf(path)
+    elif ".blosc" in path.suffixes:
+        bale.save(path, whole, chunks=winds.shape[1:], sync=False)
     else:
         whole.to_zarr(path, consolidated=False)
 
@@ -47,12 +49,13 @@ def compare(path: Path, runs: int) -> list[str]:
     with bale.config(memory="128MB"):
         peak, result = measure.peak_memory(ours)
         (time,) = measure.medians([ours], runs)
-    their_peak, expected = measure.peak_memory(theirs)
-    their_time = min(measure.seconds(theirs) for _ in range(runs))
+    with xr.set_options(use_flox=False):  # which is the faster way here
+        their_peak, expected = measure.peak_memory(theirs)
+        their_time = min(measure.seconds(theirs) for _ in range(runs))
     xr.testing.assert_allclose(result, expected, atol=1e-4)
     ratio = their_time / time
     cells = [f"{time:.2f}", f"{peak / 1e6:.0f}", f"{their_time:.2f}", f"{their_peak / 1e6:.0f}"]
-    return [path.suffix, *cells, f"{ratio:.1f}x", measure.verdict(ratio, 3)]
+    return [path.name, *cells, f"{ratio:.1f}x", measure.verdict(ratio, 3)]
 
 
 def main() -> None:

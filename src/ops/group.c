@@ -89,7 +89,7 @@ bale_array *bale_build_groupby(bale_builder *in, const char *name, bale_array *a
     bale_array **results = bale_build_memory(in, all.count, sizeof *results);
     bool local;
     bale_array *order = bale_build_checked_index(in, all.order, axis, length, &local);
-    array = bale_build_take_layers(in, array, order, axis, local);
+    array = bale_build_take(in, array, order, axis, local);
     for (int64_t i = 0, start = 0, end; results && i < all.count; i++, start = end) {
         end = start + all.groups[i] * all.sizes[i];
         results[i] = reduce_class(in, name, bale_build_range(in, array, axis, start, end), axis,

@@ -49,16 +49,6 @@ bale_array *bale_build_checked_index(bale_builder *in, bale_array *index, int ax
     return index;
 }
 
-bale_array *bale_build_take_layers(bale_builder *in, bale_array *array, bale_array *index, int axis,
-                                   bool local) {
-    const int64_t count = bale_array_size(index),
-                  first = local ? bale_build_item(in, index, 0) : -1;
-    bale_array *range = BALE_WITH(in, add, bale_build_counter(in, count, 0, 1), first);
-    return first >= 0 && bale_build_holds(in, BALE_BINARY(in, equal, index, range))
-               ? bale_build_range(in, array, axis, first, first + count)
-               : bale_build_take(in, array, index, axis, local);
-}
-
 void bale_build_unravel(bale_builder *in, bale_array **indices, bale_array *positions,
                         const bale_extents *shape) {
     for (int axis = shape->ndim - 1; axis >= 0; axis--) {

@@ -71,16 +71,9 @@ static lifted take_layers(walk *self, bale_array *source, bale_array *layers, in
         bale_array *order =
             bale_build_checked_index(in, bale_build_keep(in, bale_build_ravel(in, grid)), axis,
                                      source->shape.length[axis], &local);
-        bale_extents shape = bale_build_expand(in, source, bale_axis_set(axis))->shape;
-        if (!local || !bale_build_ok(in))
-            continue;
-        memcpy(shape.length + axis, grid->shape.length, 2 * sizeof(int64_t));
-        bale_array *members = bale_build_take_layers(in, source, order, axis, true);
-        /* A reshape on top of a gather would be staged under a small budget. */
-        if (bale_taken_axis(members) >= 0 && members->inputs[0] == source)
-            members = bale_build_take(in, source, bale_build_reshape(in, order, &grid->shape), axis,
-                                      true);
-        return (lifted){bale_build_reshape(in, members, &shape), axis + in_turns};
+        order = bale_build_reshape(in, order, &grid->shape);
+        if (local)
+            return (lifted){bale_build_take(in, source, order, axis, true), axis + in_turns};
     }
     return (lifted){0};
 }

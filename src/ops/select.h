@@ -21,10 +21,6 @@ bale_array *bale_build_gather(bale_builder *in, const bale_selection *selection)
 bale_array *bale_build_take(bale_builder *in, bale_array *array, bale_array *index, int axis,
                             bool local);
 
-/* The same for a 1-D index that is not empty, and is read now: a plain range becomes a view. */
-bale_array *bale_build_take_layers(bale_builder *in, bale_array *array, bale_array *index, int axis,
-                                   bool local);
-
 /* Gives a user's index as int64. Unless it is both lazy and large, it is checked now, and `*local`
  * tells what was found. */
 bale_array *bale_build_checked_index(bale_builder *in, bale_array *index, int axis, int64_t length,

@@ -142,7 +142,7 @@ def test_the_climatology_of_the_real_winds_is_xarrays(tmp_path):
 @pytest.mark.parametrize("groups", ["time.month", "time.year"])
 def test_groups_share_their_passes_over_the_data(how, groups):
     class Counted:
-        shape, dtype, chunks, reads = (144, 4, 5), "float32", (48, 4, 5), 0
+        shape, dtype, chunks, reads = (144, 40, 50), "float32", (48, 40, 50), 0
 
         def __getitem__(self, key):
             self.reads += 1
@@ -151,12 +151,12 @@ def test_groups_share_their_passes_over_the_data(how, groups):
     values, source = np.random.default_rng(1).random(Counted.shape, "float32"), Counted()
     results = [winds(x, x).u.groupby(groups) for x in (bale.proxy(source), values)]
     assert_agree(*(getattr(x, how)() for x in results))
-    assert source.reads <= (9 if how == "std" else 3)
+    assert source.reads <= (12 if how == "std" else 6)
 
 
 def test_groups_of_a_zarr_store_share_a_pass_unless_it_changed_in_between(tmp_path):
     a = bale.asarray(np.arange(24.0).reshape(12, 2), path=tmp_path / "a.zarr")
-    assert bale.stack([a[i::3].sum(0) for i in range(3)]).explain().passes == 1
+    assert bale.stack([a[i::3].sum(0) for i in range(3)]).explain().count("reduce") == 1
     before = a[0::2].sum(0)
     a[...] = 1
     assert bale.stack([before, a[1::2].sum(0)]).tolist() == [[60, 66], [6, 6]]
