@@ -22,6 +22,11 @@ typedef struct bale_signature {
     const bale_dtype *arguments[BALE_MAX_ARGUMENTS];
 } bale_signature;
 
+/* Reads text such as "float64(float64, int32)". C's "float" and "int" are refused, since NumPy
+ * means other types by them. */
+BALE_API BALE_MUST_CHECK bale_status bale_parse_signature(bale_signature *signature,
+                                                          const char *text, bale_error *error);
+
 typedef struct bale_udf_options {
     const char *name;            /* for messages; copied */
     void (*release)(void *user); /* called when the function goes; not if making it fails */

@@ -62,7 +62,8 @@ def _typed(scalar: Any, name: str, result: Any, types: tuple[Any, ...]) -> _core
     loop = _compile_loop(scalar, result, types)
     dtypes = [np.dtype(str(kind)) for kind in types]
 
-    def raise_again(arguments: int, index: int, kept: object = loop) -> None:
+    def raise_again(arguments: int, index: int, code: object = loop) -> None:
+        """The library holds this function, and through its default the compiled code."""
         starts = (ctypes.c_size_t * len(dtypes)).from_address(arguments)
         scalar(
             *(
@@ -85,15 +86,14 @@ def compile_function(function: Callable[..., Any], name: str, signature: str | N
     if not inspect.isfunction(function):
         raise TypeError(f"udf: {function!r} is not written in Python; call it from a lambda")
     jit = functools.partial(numba.jit, **{"error_model": "numpy", **options, "nopython": True})
-    if signature is not None:
-        scalar = jit(signature)(function)
-        (fixed,) = scalar.nopython_signatures
-        return _typed(scalar, name, fixed.return_type, fixed.args)
 
     @functools.cache
-    def choose(dtypes: tuple[str, ...]) -> _core.Udf:
+    def choose(dtypes: tuple[str, ...], result: str | None = None) -> _core.Udf:
         types = tuple(_number(dtype, name) for dtype in dtypes)
-        scalar = jit([types])(function)
+        scalar = jit([_number(result, name)(*types) if result else types])(function)
         return _typed(scalar, name, scalar.nopython_signatures[0].return_type, types)
 
-    return _core.udf_generic(name, function.__code__.co_argcount, choose)
+    if signature is None:
+        return _core.udf_generic(name, function.__code__.co_argcount, choose)
+    result, dtypes = _core.parse_signature(signature)
+    return choose(dtypes, result)

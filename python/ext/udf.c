@@ -146,6 +146,18 @@ static PyObject *describe(PyObject *module, PyObject *capsule) {
                          from_types(types->arguments, types->count));
 }
 
+static PyObject *parse_signature(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *text;
+    bale_signature types;
+    bale_error error;
+    if (!PyArg_ParseTuple(arguments, "s:udf", &text) ||
+        !succeeded(bale_parse_signature(&types, text, &error), &error))
+        return NULL;
+    return Py_BuildValue("sN", bale_dtype_name(types.result),
+                         from_types(types.arguments, types.count));
+}
+
 static PyObject *apply(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_udf *udf;
@@ -224,6 +236,7 @@ PyMethodDef udf_functions[] = {{"udf_from_pointer", from_pointer, METH_VARARGS},
                                {"udf_generic", generic, METH_VARARGS},
                                {"udf_describe", describe, METH_O},
                                {"udf_apply", apply, METH_VARARGS},
+                               {"parse_signature", parse_signature, METH_VARARGS},
                                {"register", enter, METH_VARARGS},
                                {"register_llvm", enter_llvm, METH_VARARGS},
                                {"unregister", unregister, METH_VARARGS},

@@ -4,8 +4,6 @@
 
 #include <bale/udf.h>
 
-bale_status bale_parse_signature(bale_signature *signature, const char *text, bale_error *error);
-
 typedef struct bale_signature_text {
     char text[16 * (BALE_MAX_ARGUMENTS + 1)];
 } bale_signature_text;

@@ -148,6 +148,14 @@ def test_each_block_is_made_once(use, options):
     assert sum((i.stop - i.start) * (j.stop - j.start) for i, j in places) == a.size
 
 
+def test_one_large_piece_is_not_made_by_each_thread(tmp_path, rng):
+    x, counter = rng.normal(size=(900, 800)), Counter()
+    result = bale.map_blocks(counter, bale.asarray(x), blocks=(-1, -1))
+    bale.save(tmp_path / "a.b2nd", result.T, sync=False)
+    assert counter.sizes == [x.size]
+    assert_same(bale.open(tmp_path / "a.b2nd"), x.T)
+
+
 def test_it_fuses_with_what_is_around_it_and_a_slice_computes_little(rng):
     x = rng.normal(size=(2000, 1000))
     counter = Counter()

@@ -105,6 +105,8 @@ def test_what_numba_cannot_do_fails_where_it_is_written():
         clipped_root(np.float16([1]), 1)
     with pytest.raises(TypeError, match="clipped_root: it takes 2 arguments, not 1"):
         clipped_root(bale.ones(3))
+    with pytest.raises(TypeError, match="write float32 or float64"):
+        bale.udf(signature="float(float)")(lambda x: x)
     with pytest.raises(TypeError, match="call it from a lambda"):
         bale.udf(math.sin)
 
@@ -208,7 +210,7 @@ def test_functions_keep_the_rows_of_a_ragged_array():
         ("lib.divide(1, 70000)", OverflowError, "int16"),
         ("lib.root(x=x)", TypeError, "no keywords"),
         ("lib.root(None)", TypeError, "argument 1 is missing"),
-        ("lib.root('x')", TypeError, "an array or a number"),
+        ("lib.root('x')", TypeError, "cannot take U1"),
         ("lib.pick(x > 0, int8(x[:2]), 1)", ValueError, "broadcast"),
         ("lib.helper(x)", ValueError, "unknown function 'lib.helper' at column 1"),
         ("lib.fill(x)", ValueError, "unknown function 'lib.fill'"),

@@ -59,7 +59,8 @@ static bale_status make_cell(bale_relay_reader *reader, const bale_box *cell, vo
         const bale_dtype *dtype = node->array.inputs[i]->dtype;
         uint8_t *data = bale_carve(&scratch, padded * dtype->size);
         BALE_TRY(bale_halo_read(data, bale_relay_tap(reader, i), &reader->relay->supplies[i], cell,
-                                halo, bale_is_number(dtype) ? &node->fills[i] : bale_zero_item(), error));
+                                halo, bale_is_number(dtype) ? &node->fills[i] : bale_zero_item(),
+                                error));
         inputs[i] = (bale_typed_data){dtype, data + lead * dtype->size, items};
     }
     const bale_block_call block = {.ndim = ndim,
@@ -180,13 +181,23 @@ static bale_status arrange(bale_relay *relay, const bale_box *needed) {
     return BALE_OK;
 }
 
+/* Several passes would each make its cells; and so would each thread, where those are few and
+ * large. */
+static bool is_worth_keeping(const bale_job *job, const bale_block_node *node,
+                             const bale_box *needed) {
+    const bale_step *step = bale_step_of(job->schedule, &node->array);
+    const int64_t items = cell_extents((int64_t[BALE_MAX_DIMS]){0}, node);
+    return (step && step->shared) ||
+           (items > BALE_SMALL_READ &&
+            bale_volume(node->array.shape.ndim, needed->count) / 2 <= items);
+}
+
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
     bale_relay *relay;
     bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
     if (status == BALE_OK) {
-        const bale_step *step = bale_step_of(job->schedule, node);
-        relay->kept = step && step->shared;
+        relay->kept = is_worth_keeping(job, (const bale_block_node *)node, needed);
         status = arrange(relay, needed);
     }
     return bale_relay_finish(result, relay, needed, status);
