@@ -1,5 +1,6 @@
-/* The kernels of matrix products that BLAS does not have: those of integers, and those that take a
- * matrix a run at a time. Integers wrap around, so the unsigned kernels serve the signed too. */
+/* The kernels of matrix products where BLAS will not do: for integers, for tiny matrices, and for a
+ * matrix that comes a run at a time. Integers wrap around, so the unsigned kernels serve the signed
+ * too. */
 #ifndef BALE_KERNEL_PRODUCTS_H
 #define BALE_KERNEL_PRODUCTS_H
 

@@ -1,4 +1,4 @@
-/* Products of a matrix and a vector, and of two matrices of integers. */
+/* Products of a matrix and a vector, and of two matrices. */
 #include "kernel/typed/typed.h"
 
 #if BITS == 8
@@ -48,7 +48,7 @@ static void sum_rows(void *restrict out, const void *restrict matrix, const void
     }
 }
 
-#if !IS_FLOAT && BITS > 8
+#if BITS > 8
 #ifdef __AVX2__
 #define VECTOR_BYTES 32
 #else
@@ -122,8 +122,10 @@ static void multiply(const bale_multiplication *work) {
 
 INSTALLER(products) {
     kernels->products[THIS_TYPE] = (bale_product_kernels){{sum_columns, sum_rows}, NULL};
-#if !IS_FLOAT && BITS > 8
+#if BITS > 8
     kernels->products[THIS_TYPE].multiply = multiply;
+#endif
+#if BITS > 8 && !IS_FLOAT
     kernels->products[JOIN(BALE_TYPE_int, BITS)] = kernels->products[THIS_TYPE];
 #endif
 }

@@ -22,6 +22,9 @@ static struct { SYMBOLS(BALE_SYMBOL_POINTER) } blas;
 /* Nanoseconds between two chances to cancel, unless the depth is too small to cut. */
 #define SLICE_COST 2e8
 
+/* Nanoseconds of arithmetic that are not worth BLAS's packing and its lock. */
+#define TINY_COST 20
+
 enum { LEAST_SLICE = 256, SMALL_SQUARE = 8 };
 
 static void start(void) { blas.scipy_openblas_set_num_threads(1); }
@@ -79,16 +82,42 @@ static void multiply_half(bale_type type, const bale_multiplication *work) {
                                (double[]){work->adds, 0}, c, ldc);
 }
 
+/* False unless one factor is a vector, and both that and the result are contiguous. */
+static bool multiply_thin(const bale_product_kernels *kernels, const bale_multiplication *work,
+                          int size) {
+    const bool right = work->columns == 1;
+    const bale_matrix *matrix = right ? &work->a : &work->b, *vector = right ? &work->b : &work->a;
+    const int64_t count = work->rows * work->columns;
+    if (!kernels->multiply || (!right && work->rows > 1) || (right && work->c.lead > 1) ||
+        (vector->transposed != right && vector->lead > 1))
+        return false;
+    const int summed = matrix->transposed != right;
+    const int64_t rows = summed ? count : work->depth, width = summed ? work->depth : count;
+    const int64_t step = matrix->lead == width ? rows : 1;
+    if (!work->adds)
+        memset(work->c.data, 0, (size_t)(count * size));
+    for (int64_t row = 0; row < rows; row += step)
+        kernels->with_vector[summed](
+            work->c.data + summed * row * size, matrix->data + row * matrix->lead * size,
+            vector->data + !summed * row * size, (size_t)step, (size_t)width);
+    return true;
+}
+
 bale_status bale_multiply(const bale_job *job, const bale_dtype *dtype, bale_multiplication work,
                           bale_error *error) {
     const double layer = (double)work.rows * (double)work.columns * bale_multiply_cost(dtype);
+    const bale_product_kernels *kernels = &job->kernels->products[dtype->type];
+    const bool own =
+        bale_is_integer(dtype) || (kernels->multiply && layer * (double)work.depth <= TINY_COST);
     int64_t left = work.depth;
+    if (multiply_thin(kernels, &work, dtype->size))
+        return BALE_OK;
     if (layer * (double)left > SLICE_COST)
         work.depth = bale_round_up((int64_t)(SLICE_COST / layer) + 1, LEAST_SLICE);
     for (;; work.adds = true) {
         work.depth = bale_min(work.depth, left);
-        if (bale_is_integer(dtype))
-            job->kernels->products[dtype->type].multiply(&work);
+        if (own)
+            kernels->multiply(&work);
         else
             (work.half ? multiply_half : multiply_whole)(dtype->type, &work);
         if ((left -= work.depth) == 0)
