@@ -7,7 +7,46 @@ typedef float Sum;
 typedef T Sum;
 #endif
 
-enum { LANES = 128 / sizeof(Sum) };
+#ifdef __AVX2__
+#include <immintrin.h>
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+typedef Sum Vector __attribute__((vector_size(VECTOR_BYTES)));
+
+/* A dot product has the same number of lanes with every instruction set. */
+enum {
+    PER_VECTOR = VECTOR_BYTES / sizeof(Sum),
+    LANES = 128 / sizeof(Sum),
+    PARTS = LANES / PER_VECTOR,
+    PREFETCH_AHEAD = 2048
+};
+
+BALE_INLINE Vector load(const Sum *address) {
+    Vector vector;
+    memcpy(&vector, address, sizeof vector);
+    return vector;
+}
+
+BALE_INLINE Vector widen(const T *x) {
+#if BITS > 8
+    return load(x);
+#elif defined(__AVX2__) && IS_SIGNED
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)x)));
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)x)));
+#else
+    return (Vector){x[0], x[1], x[2], x[3]};
+#endif
+}
+
+/* For a matrix that comes straight from memory. */
+BALE_INLINE void prefetch_lanes(const T *x) {
+    for (size_t at = 0; at < LANES * sizeof(T); at += 64)
+        __builtin_prefetch((const void *)((uintptr_t)x + at + PREFETCH_AHEAD));
+}
 
 static void sum_columns(void *restrict out, const void *restrict matrix,
                         const void *restrict vector, size_t rows, size_t width) {
@@ -15,23 +54,43 @@ static void sum_columns(void *restrict out, const void *restrict matrix,
     for (size_t row = 0; row < rows; row++) {
         const T *x = (const T *)matrix + row * width;
         const Sum weight = ((const Sum *)vector)[row];
-        for (size_t i = 0; i < width; i++)
-            sums[i] += weight * (Sum)x[i];
+        size_t at = 0;
+        while (at + LANES <= width) {
+            prefetch_lanes(x + at);
+            UNROLLED
+            for (size_t part = 0; part < PARTS; part++, at += PER_VECTOR) {
+                const Vector total = load(sums + at) + weight * widen(x + at);
+                memcpy(sums + at, &total, sizeof total);
+            }
+        }
+        for (; at < width; at++)
+            sums[at] += weight * (Sum)x[at];
     }
 }
 
 /* `count` is a multiple of LANES. */
 BALE_INLINE Sum dot_of_lanes(const T *restrict x, const Sum *restrict y, size_t count) {
-    Sum lanes[LANES] = {0};
-    for (size_t at = 0; at < count; at += LANES) {
-        ROLLED
-        for (size_t i = 0; i < LANES; i++)
-            lanes[i] += (Sum)x[at + i] * y[at + i];
+    Vector sums[PARTS] = {0};
+    for (size_t at = 0; at < count;) {
+        prefetch_lanes(x + at);
+        UNROLLED
+        for (size_t part = 0; part < PARTS; part++, at += PER_VECTOR)
+            sums[part] += widen(x + at) * load(y + at);
     }
     UNROLLED
-    for (size_t half = LANES / 2; half > 0; half /= 2)
+    for (size_t half = PARTS / 2; half > 0; half /= 2) {
+        UNROLLED
+        for (size_t part = 0; part < half; part++)
+            sums[part] += sums[half + part];
+    }
+    Sum lanes[PER_VECTOR];
+    memcpy(lanes, sums, sizeof lanes);
+    UNROLLED
+    for (size_t half = PER_VECTOR / 2; half > 0; half /= 2) {
+        UNROLLED
         for (size_t i = 0; i < half; i++)
             lanes[i] += lanes[half + i];
+    }
     return lanes[0];
 }
 
@@ -49,16 +108,8 @@ static void sum_rows(void *restrict out, const void *restrict matrix, const void
 }
 
 #if BITS > 8
-#ifdef __AVX2__
-#define VECTOR_BYTES 32
-#else
-#define VECTOR_BYTES 16
-#endif
-
-typedef T Vector __attribute__((vector_size(VECTOR_BYTES)));
-
 /* A strip of b stays in the L1 cache while a band of a passes by, ROWS rows at a time. */
-enum { ROWS = 4, WIDTH = 2 * VECTOR_BYTES / sizeof(T), DEPTH = 256, BAND = 256 };
+enum { ROWS = 4, WIDTH = 2 * PER_VECTOR, DEPTH = 256, BAND = 256 };
 
 typedef struct strip {
     Vector rows[DEPTH][2];
