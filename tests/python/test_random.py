@@ -244,6 +244,8 @@ def test_a_draw_can_be_stored_assigned_to_and_written_in_an_expression(tmp_path)
         ("random(seed=[0, 0, 0, 1, 1, 1], engine='mrg32k3a')", ValueError, "all 0"),
         ("random(engine='pcg')", ValueError, "philox"),
         ("ks_test([], [1])", ValueError, "empty"),
+        ("ks_test(astype([1], 'M8[s]'), [1.5])", TypeError, "datetime64"),
+        ("normal(astype([1], 'm8[s]'))", TypeError, "must be real"),
     ],
 )
 def test_bad_parameters_are_named(text, error, words):

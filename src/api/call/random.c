@@ -94,7 +94,7 @@ static bale_array *get_real(bale_invocation *call, int place, const domain *allo
     bale_builder *in = call->in;
     const bale_argument *argument = &call->parameters[place];
     bale_array *array = bale_as_operand(in, argument);
-    if (array->dtype->kind == 'c')
+    if (!bale_is_real(array->dtype))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "'%s' must be real", argument->name);
     array = bale_build_cast(in, array, BALE_FLOAT64);
     if (!is_within(in, array, bale_float(allowed->least), bale_float(allowed->most)))

@@ -18,6 +18,9 @@
 #define CALL 3000.0
 #define PASS 30000.0
 
+/* Nanoseconds for one pair of panels, after which progress is shown. */
+#define LONGEST_STEP 1e9
+
 enum { LEAST_SIDE = 16, BLAS_DEPTH = 384, MOST_SIDE = 1 << 24, SPLIT_DEPTH = 4096 };
 
 static int64_t worker_count(const bale_settings *settings) {
@@ -120,9 +123,11 @@ static void try_depths(bale_product_plan *best, const bale_product_facts *facts,
                              bale_round_up(BLAS_DEPTH, units[1]),
                              BLAS_DEPTH,
                              LEAST_SIDE * 4};
+    const double layer =
+        (double)plan.tile[0] * (double)plan.tile[1] * bale_multiply_cost(facts->dtype);
     for (int i = 0; i < BALE_COUNT(sides); i++) {
         plan.tile[BALE_DEPTH] = sides[i];
-        if ((i > 0 && sides[i] >= depth) ||
+        if ((i > 0 && sides[i] >= depth) || layer * (double)sides[i] > LONGEST_STEP ||
             bale_max(sides[i], bale_max(plan.tile[0], plan.tile[1])) > MOST_SIDE)
             continue;
         for (plan.copies = 0; plan.copies < (facts->gram ? 2 : 4); plan.copies++)

@@ -93,6 +93,8 @@ static bale_status sum_panels(const multiplier *self, bale_hand *hand, const bal
     uint8_t *scratch = hand->scratch;
     bale_panel *panels = bale_carve(&scratch, 2 * sizeof *panels);
     const int count = is_diagonal(self, box) ? 1 : 2;
+    const double pace = (double)bale_volume(self->stacked + 2, box->count) / (double)(end - start) *
+                        (self->sum.half ? count : 1);
     for (int i = 0; i < 2; i++)
         panels[i].buffer = bale_carve(&scratch, self->panel_bytes[i]);
     for (int64_t at = start, next; at < end; at = next) {
@@ -105,6 +107,8 @@ static bale_status sum_panels(const multiplier *self, bale_hand *hand, const bal
         }
         BALE_TRY(multiply_layers(self, hand, (const bale_panel *[]){panels, panels + count - 1},
                                  box, out, at > start));
+        if (self->sum.sweep.pass.paces)
+            bale_job_advance(self->sum.sweep.pass.job, (int64_t)(pace * (double)(next - at)));
     }
     return BALE_OK;
 }
@@ -290,6 +294,7 @@ static bale_status sweep_tiles(multiplier *self, const int64_t *cell) {
         sweep->slot_bytes =
             bale_round_up(bale_volume(ndim, self->tile) * self->node->array.dtype->size, 64);
     sweep->visit = visit_tile;
+    sweep->pass.paces = true;
     sweep->pass.weight = weight_of((double)self->depth);
     return bale_openblas_sweep(sweep, ndim, &self->sum.box, cell);
 }

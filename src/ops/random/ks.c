@@ -1,6 +1,7 @@
 /* The Kolmogorov-Smirnov test. Its p-value is exact up to the size where SciPy's is, and beyond
  * that comes from the one-sample distribution, by the methods that Simard and L'Ecuyer assign to
  * each range. */
+#include "graph/convert.h"
 #include "ops/eager.h"
 #include "ops/order.h"
 #include "ops/random/random.h"
@@ -123,11 +124,11 @@ static double greatest_gap(bale_builder *in, bale_array *const *sorted) {
 
 bale_ks_result bale_build_ks_test(bale_builder *in, bale_array *x, bale_array *y) {
     const int64_t m = bale_array_size(x), n = bale_array_size(y);
-    const bale_dtype *dtype = bale_promote(x->dtype, y->dtype);
+    const bale_dtype *dtype = bale_build_promote(in, x->dtype, y->dtype);
     if (m == 0 || n == 0)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "a sample is empty");
-    if (dtype->kind == 'c')
-        BALE_REFUSE(in, BALE_ERROR_TYPE, "the samples must be real");
+    if (!bale_is_real(dtype) && !bale_is_time(dtype))
+        BALE_REFUSE(in, BALE_ERROR_TYPE, "the samples must be real numbers or times");
     bale_array *sorted[] = {x, y};
     for (int i = 0; i < 2; i++) {
         bale_array *flat = bale_build_ravel(in, bale_build_cast(in, sorted[i], dtype));
