@@ -49,7 +49,8 @@ def compare(path: Path, runs: int) -> list[str]:
     with bale.config(memory="128MB"):
         peak, result = measure.peak_memory(ours)
         (time,) = measure.medians([ours], runs)
-    with xr.set_options(use_flox=False):  # which is the faster way here
+    # flox would make it slower here.
+    with xr.set_options(use_flox=False):  # type: ignore[no-untyped-call]
         their_peak, expected = measure.peak_memory(theirs)
         their_time = min(measure.seconds(theirs) for _ in range(runs))
     xr.testing.assert_allclose(result, expected, atol=1e-4)

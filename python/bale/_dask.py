@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from typing import Any, Unpack
@@ -123,10 +124,13 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     is_final = target.endswith(".b2nd") and storage.get("codec") != "zfp"
     encoding: Encoding = {**storage, "contiguous": True} if is_final else {"codec": "pack"}
     encoding["chunks"] = chunks
-    beside = os.path.dirname(target)
+    store = re.sub(r"(?<=\.zarr)(/|::)(?!.*\.\w+$).*", "", target)  # of a member of a group
+    beside, suffix = os.path.dirname(store), os.path.splitext(store)[1]
     with tempfile.TemporaryDirectory(
         ".tmp", ".bale-", beside, ignore_cleanup_errors=True
     ) as folder:
+        sample = np.zeros([min(length, 4) for length in array.shape], array.dtype)
+        asarray(sample, path=f"{folder}/trial{suffix}", **storage)  # fails before the work
         write = dask.delayed(_write_part)
         settings: list[Any] = []
         for index, part in np.ndenumerate(array.to_delayed()):

@@ -12,8 +12,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-# A longer chain would overflow pickle's stack. Its array travels as values.
+# Beyond these a result has no recipe, and travels as values. A longer chain would overflow pickle's
+# stack, and a larger NumPy operand is not worth a second copy.
 _MAX_DEPTH = 50
+_MAX_OPERAND = 1 << 20
+
+_IN_MEMORY = ("compressed", "strided", "ragged", "sparse", "quantized")
 
 
 @dataclass(eq=False, slots=True)
@@ -67,6 +71,8 @@ def depth_of(values: Any) -> int:
                 depth = max(depth, recipe.depth + 1)
         elif type(value) in (list, tuple):
             depth = max(depth, depth_of(value))
+        elif isinstance(value, np.ndarray) and value.nbytes > _MAX_OPERAND:
+            return _MAX_DEPTH + 1
     return depth
 
 
@@ -80,9 +86,26 @@ def trace(
     """Notes that the call gave `result`, if a file is among its sources."""
     result._made = None
     depth = depth_of((*arguments, *keywords.values()) if keywords else arguments)
-    if 0 < depth <= _MAX_DEPTH:
-        recipe = Recipe("view", function, arguments, keywords or {}, depth)
-        result._made = recipe if (result.flags.view if view is None else view) else _freeze(recipe)
+    if not 0 < depth <= _MAX_DEPTH:
+        return
+    if not (result.flags.view if view is None else view):
+        result._made = _freeze(Recipe("frozen", function, arguments, keywords or {}, depth))
+    elif not (keywords and depth_of(keywords.values())):
+        shapes = [x.shape if isinstance(x, Traced) else None for x in arguments]  # type: ignore[attr-defined]
+        result._made = Recipe("view", _view, (function, shapes, *arguments), keywords or {}, depth)
+
+
+def _view(
+    function: Callable[..., Any], shapes: list[Any], /, *arguments: Any, **keywords: Any
+) -> Any:
+    """A view shows the same elements after its base has grown."""
+    bases = list(arguments)
+    for index, shape in enumerate(shapes):
+        if shape and bases[index].shape != shape:
+            bases[index] = bases[index][tuple(map(slice, shape))]
+            if bases[index].shape != shape:
+                raise IndexError(f"a view was made of the shape {shape}, which a resize has cut")
+    return function(*bases, **keywords)
 
 
 def is_live(array: Any) -> bool:
@@ -90,7 +113,8 @@ def is_live(array: Any) -> bool:
     recipe = recipe_of(array)
     if recipe is None or recipe.kind != "view":
         return recipe is not None and recipe.kind == "file"
-    return all(is_live(x) for x in recipe.arguments if isinstance(x, Traced))
+    bases = [x for x in recipe.arguments if isinstance(x, Traced)]
+    return bool(bases) and all(map(is_live, bases))
 
 
 def _freeze(recipe: Recipe) -> Recipe:
@@ -109,7 +133,9 @@ def frozen(value: Any) -> Any:
     array: Any = value
     recipe = recipe_of(array)
     # A lazy result is in memory once it has been assigned to.
-    if recipe is None or (recipe.kind == "frozen" and array.kind == "compressed"):
+    if recipe is None or (
+        recipe.kind == "frozen" and array.kind in _IN_MEMORY and not array.flags.lazy
+    ):
         return array.snapshot()
     if recipe.kind != "file":
         return recipe if recipe.kind == "frozen" else _freeze(recipe)

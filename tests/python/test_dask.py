@@ -130,6 +130,9 @@ def test_an_expression_keeps_its_operands_and_follows_assignment(tmp_path):
     tail[0] = -1
     assert bale.to_dask(lazy).compute().tolist() == [0, -1, 6, 9]
     assert bale.to_dask(tail).compute().tolist() == [-1, 6, 9]
+    same = a.astype(a.dtype)
+    same[0] = 5
+    assert bale.to_dask(same).compute().tolist() == [5, 1, 2, 3]
     for _ in range(2000):
         a = a + 1
     assert cloudpickle.loads(cloudpickle.dumps(bale.to_dask(a))).compute()[0] == 2000
@@ -152,6 +155,17 @@ def test_any_chunks_are_saved_in_any_format(tmp_path, chunks, name, storage):
     assert os.listdir(tmp_path) == [name]
 
 
+def test_a_group_gets_a_member_and_lossy_settings_apply_once(tmp_path):
+    values = np.nan_to_num(VALUES)
+    source = da.from_array(values, (8, 9, 5))
+    assert_same(bale.from_dask(source, tmp_path / "g.zarr" / "u"), values)
+    for index, storage in enumerate([{"keep_bits": 4}, {"codec": "zfp", "tolerance": 0.1}]):
+        saved = bale.from_dask(source, tmp_path / f"{index}.b2nd", **storage)
+        assert_same(
+            saved, bale.asarray(values, chunks=saved.chunks, blocks=saved.blocks, **storage)
+        )
+
+
 def test_a_failed_job_leaves_the_old_array(tmp_path):
     def fail(block, block_id=None):
         return block if block_id[0] != 3 else 1 / 0
@@ -160,6 +174,8 @@ def test_a_failed_job_leaves_the_old_array(tmp_path):
     old = bale.to_dask(bale.asarray(VALUES, chunks=(4, 9, 10), path=path))
     with pytest.raises(FileExistsError, match="overwrite=True"):
         bale.from_dask(old, path)
+    with pytest.raises(ValueError, match="must end in"):
+        bale.from_dask(old.map_blocks(fail, meta=old._meta), tmp_path / "a.txt")
     with pytest.raises(ZeroDivisionError):
         bale.from_dask(old.map_blocks(fail, meta=old._meta), path, overwrite=True)
     with pytest.raises(ValueError, match="unknown"):

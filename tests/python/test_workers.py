@@ -75,6 +75,22 @@ def test_a_pickle_follows_its_file_from_any_folder(tmp_path, monkeypatch):
     assert [pickle.loads(x).tolist() for x in pickles] == expected
 
 
+def test_a_pickled_view_keeps_its_elements_when_the_file_grows(tmp_path):
+    a = bale.arange(4, path=tmp_path / "a.b2nd")
+    pickles = [pickle.dumps(x) for x in (a[-2:], bale.flip(a))]
+    a.append([7, 8])
+    assert [pickle.loads(x).tolist() for x in pickles] == [[2, 3], [3, 2, 1, 0]]
+    a.resize(3)
+    with pytest.raises(IndexError, match="resize"):
+        pickle.loads(pickles[0])
+
+
+@pytest.mark.parametrize("dtype", ["U3", "M8[s]", "complex64", "float16", "i2,f4"])
+def test_a_lazy_array_of_any_dtype_is_pickled(dtype):
+    values = np.arange(5).astype(dtype)
+    assert_same(pickle.loads(pickle.dumps(bale.asarray(values)[[3, 1]])), values[[3, 1]])
+
+
 def test_groups_and_expressions_are_pickled(tmp_path):
     group = bale.Group({"a": np.arange(2), "g": {"b": np.ones(1)}}, {"title": "T"})
     group.save(tmp_path / "g.zarr")

@@ -119,6 +119,15 @@ def test_an_operation_gives_xarrays_result(text, ours, plain):
     assert_agree(actual, expected.compute())
 
 
+def test_a_copy_is_assigned_to(ours, plain):
+    copies = ours.copy(deep=True), plain.copy(deep=True)
+    for d in copies:
+        d.u.loc["1982-03"] = 0
+        d["v"] += 1
+    assert_agree(*copies)
+    assert_agree(ours, plain)
+
+
 def test_points_are_selected_from_an_opened_file(plain, tmp_path):
     bale.save(tmp_path / "a.zarr", plain)
     points = {"time": xr.DataArray([1, 2], dims="p"), "lon": xr.DataArray([3, 0], dims="p")}
@@ -238,7 +247,7 @@ def test_a_saved_dataset_opens_with_both_engines(ours, plain, tmp_path, zarr_for
             "zeros": (d.v * 0).astype("int16"),
             "later": d.time + np.timedelta64(1, "D"),
         }
-        return d.assign(more).assign_coords(height=2.0, cell=d.lat * d.lon)
+        return d.assign(more).assign_coords(height=2.0, cell=d.lat * d.lon, site=["Åre", "Oslo"])
 
     bale.save(tmp_path / "a.zarr", extended(ours), zarr_format=zarr_format)
     for engine in ("bale", "zarr"):
@@ -319,6 +328,8 @@ def test_dask_reads_through_the_backend_and_gets_only_paths(tmp_path):
             tmp_path / f"{year}.nc", encoding={"u": {"_FillValue": -9.0}}
         )
     opened = xr.open_mfdataset(sorted(tmp_path.iterdir()), engine="bale")
-    pickled = pickle.dumps(opened)
-    assert len(pickled) < values.nbytes / 20
-    xr.testing.assert_identical(pickle.loads(pickled).compute(), plain)
+    alone = xr.open_dataset(tmp_path / "1982.nc", engine="bale")
+    for source, expected in ((opened, plain), (alone, plain.sel(time="1982"))):
+        pickled = pickle.dumps(source)
+        assert len(pickled) < values.nbytes / 20
+        xr.testing.assert_identical(pickle.loads(pickled).compute(), expected)

@@ -65,11 +65,19 @@ class Variable(xr.Variable):
         adapter = indexing.NdArrayLikeIndexingAdapter(self._data)  # type: ignore[no-untyped-call]
         return xr.Variable.__getitem__(self._replace(data=adapter), key)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        data = frozen(self._data) if isinstance(self._data, Array) else self._data
+        return _remake_variable, (self.dims, data, self._attrs, self._encoding)
+
     def chunk(self, *arguments: Any, **keywords: Any) -> Any:
         """Dask would begin with a copy of a bare array."""
         data = through_numpy(self._data) if isinstance(self._data, Array) else self._data
         plain = xr.Variable(self.dims, data, self._attrs, self._encoding, fastpath=True)
         return plain.chunk(*arguments, **keywords)
+
+
+def _remake_variable(dims: Any, data: Any, attrs: Any, encoding: Any) -> Variable:
+    return Variable(dims, make(data), attrs, encoding, fastpath=True)
 
 
 def physical(stored: Array, encoding: dict[str, Any], dtype: np.dtype[Any]) -> Array:
