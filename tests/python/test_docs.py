@@ -28,12 +28,15 @@ from support import PROGRAM, ROOT, field
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
 FILE_NAME = re.compile(r"(?:#|/\*) ([\w-]+\.(?:py|c|txt))\b")
+C_FUNCTION = re.compile(r"^static .*?^}\n", re.M | re.S)
 INSTALLING = re.compile(r"^(make|pip|scripts/|python3 -m venv|export \w+PATH).*\n", re.M)
 NAVY_WINDS = Path("/usr/share/ferret-vis/data/monthly_navy_winds.cdf")
 
 FRAGMENTS = """#include <bale/bale.h>
+#include <math.h>
 #include <stdio.h>
 #define TRY(call) do { if ((call) != BALE_OK) return !!fputs(error.message, stderr); } while (0)
+%s
 int main(void) {
 bale_error error;
 %s
@@ -136,7 +139,10 @@ def test_the_examples_of_a_page_run(page, environment, tmp_path, monkeypatch, re
                 assert language in ("json", "text")
             assert not expected or printed.getvalue() == expected
     if fragments:
-        run_c(FRAGMENTS % "".join(fragments), environment)
+        code = "".join(fragments)
+        run_c(
+            FRAGMENTS % ("".join(C_FUNCTION.findall(code)), C_FUNCTION.sub("", code)), environment
+        )
 
 
 @pytest.mark.parametrize("column", ["NumPy", "python-blosc2", "Zarr", "bale"])
