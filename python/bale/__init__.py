@@ -35,7 +35,7 @@ from numpy import (
     uint64,
 )
 
-from . import _functions, _protocols, lib, linalg, ragged, random, strings
+from . import _functions, _protocols, lib, linalg, ragged, random, sparse, strings
 from ._array import Array
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage

@@ -5,6 +5,7 @@ import itertools
 import operator
 import os
 import uuid
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self, Unpack
 
@@ -220,7 +221,7 @@ class Array(Kinds, Operators, Changes, Protocols):
         return np.asarray(self.astype("U") if is_utf16(self.dtype) else self).tolist()
 
     def _takes(self, x: object) -> bool:
-        if isinstance(x, _OPERAND_TYPES):
+        if isinstance(x, _OPERAND_TYPES) or is_scipy(x):
             return True
         return isinstance(x, _OTHER_SCALARS) and self.dtype.kind not in "biufc"
 
@@ -255,8 +256,8 @@ class Array(Kinds, Operators, Changes, Protocols):
         return Orthogonal(self)
 
     def _source(self, values: Any) -> _core.Handle:
-        if isinstance(values, Array):
-            return values._handle
+        if isinstance(values, Array) or is_scipy(values):
+            return to_handle(values)
         if isinstance(values, list | tuple) and self.kind == "ragged" and is_nested(values):
             return from_rows(values, self.dtype)._handle
         typed = isinstance(values, np.ndarray)
@@ -383,9 +384,26 @@ def wrap_numpy(x: Any) -> _core.Handle:
     return _core.wrap(array, to_dtype(array.dtype), swapped)
 
 
+def is_scipy(x: object) -> bool:
+    scipy = sys.modules.get("scipy.sparse")
+    return scipy is not None and bool(scipy.issparse(x))
+
+
+def _wrap_scipy(x: Any) -> _core.Handle:
+    lines = x.format in ("csr", "csc") and x.ndim == 2
+    x = x if lines else x.tocoo()
+    parts = (x.data[: x.nnz], x.indices[: x.nnz], x.indptr) if lines else (x.data, *x.coords)
+    data, *indices = (Array(wrap_numpy(part)) for part in parts)
+    if lines:
+        return to_handle(call("sparse_from_parts", data, *indices, x.shape, x.format))
+    return to_handle(call("sparse_from_coords", data, indices, x.shape))
+
+
 def to_handle(x: object) -> _core.Handle:
-    """For a call that reads `x` at once, so NumPy's data needs no copy."""
-    return x._handle if isinstance(x, Array) else wrap_numpy(x)
+    """For a call that reads `x` at once, so NumPy's or SciPy's data needs no copy."""
+    if isinstance(x, Array):
+        return x._handle
+    return _wrap_scipy(x) if is_scipy(x) else wrap_numpy(x)
 
 
 def to_operand(x: object) -> _core.Handle:
@@ -396,7 +414,7 @@ def to_operand(x: object) -> _core.Handle:
         return _core.scalar(x)
     if isinstance(x, str) and x.endswith("\0"):  # which a fixed width would lose
         x = np.asarray(x, "T")
-    return _core.compute(wrap_numpy(x), Storage())
+    return _core.compute(to_handle(x), Storage())
 
 
 def _to_index(x: Any) -> Any:

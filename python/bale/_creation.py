@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, call, wrap_numpy
+from ._array import Array, call, is_scipy, to_handle, wrap_numpy
 from ._protocols import check_device
 from ._spelling import in_place, to_dtype, to_numpy
 from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
@@ -45,7 +45,9 @@ def asarray(
         if storage or isinstance(x, Array):
             raise ValueError("another dtype or storage needs a copy, and `copy` is False")
         return wrap(np.asanyarray(x, dtype, copy=False))
-    if not isinstance(x, Array):
+    if is_scipy(x):
+        x = Array(to_handle(x))
+    elif not isinstance(x, Array):
         x = Array(wrap_numpy(x if isinstance(x, np.ndarray) else to_numpy(x, dtype)))
     if to_dtype(dtype) in _UNSIZED:
         dtype = x.astype(dtype).dtype

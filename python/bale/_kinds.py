@@ -1,6 +1,9 @@
 """What ragged, sparse and quantized arrays have beyond dense ones."""
 
+import importlib
 from typing import Any, Self
+
+import numpy as np
 
 from . import _core
 from ._methods import Methods
@@ -37,6 +40,35 @@ class Kinds(Methods):
         self._composite("format", "ragged")
         lengths: Self = self._call("row_lengths")
         return lengths
+
+    @property
+    def nnz(self) -> int:
+        """How many values a sparse array stores. Some may be zeros."""
+        return int(self._composite("entries", "sparse"))
+
+    @property
+    def coords(self) -> tuple[Self, ...]:
+        """For each axis, the indices of a sparse array's `part("data")`."""
+        self._composite("format", "sparse")
+        return tuple(self._call("sparse_coords"))
+
+    def asformat(self, format: str, **storage: Any) -> Self:
+        """A sparse copy in "coo", "csr" or "csc"."""
+        sparse: Self = self._call("sparse_array", format).copy(**storage)
+        return sparse
+
+    def to_scipy(self) -> Any:
+        """A copy of a sparse array as SciPy's of the same format."""
+        now = type(self)(_core.snapshot(self._handle))
+        name = now._composite("format", "sparse")
+        make = getattr(importlib.import_module("scipy.sparse"), f"{name}_array")
+        if name == "coo":
+            coords = tuple(map(np.asarray, now.coords))
+            return make((np.asarray(now.part("data")), coords), shape=now.shape)
+        data, indices, indptr = map(np.asarray, now.parts.values())
+        if data.size <= np.iinfo(np.int32).max:
+            indptr = indptr.astype(np.int32)
+        return make((data, indices, indptr), shape=now.shape)
 
     def to_dense(self, fill: Any = None, width: int | None = None, **storage: Any) -> Self:
         """A lazy dense array. Ragged rows are padded with `fill`, or zeros, to `width`."""

@@ -78,7 +78,7 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
             &in, bale_axes_add(&request.axes, &(int){given.axes[i]}, array->shape.ndim, error));
     bale_array *kept = bale_kinds_reduce(&in, name, bale_build_snapshot(&in, array), &request);
     return bale_hand_out_built(
-        result, &in, given.keepdims ? kept : bale_build_squeeze(&in, kept, request.axes), name);
+        result, &in, given.keepdims ? kept : bale_kinds_squeeze(&in, kept, request.axes), name);
 }
 
 bale_status bale_groupby(bale_array **result, const char *name, bale_array *array,

@@ -5,7 +5,7 @@
 #include "exec/pass.h"
 #include "exec/supply.h"
 
-enum { BALE_SWEEP_SUPPLIES = 2 };
+enum { BALE_SWEEP_SUPPLIES = 4 };
 
 /* What one worker has. */
 typedef struct bale_hand {

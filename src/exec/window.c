@@ -35,11 +35,11 @@ bale_status bale_window_load(bale_window *self, int64_t at, int64_t count, int64
 
 /* Narrows the range by all that the window holds of it. */
 static void narrow(int64_t *low, int64_t *high, const bale_window *self, int64_t key) {
-    const int64_t *held = (const int64_t *)self->data;
+
     int64_t first = bale_max(*low, self->start), end = bale_min(*high, self->start + self->count);
     while (first < end) {
         const int64_t middle = first + (end - first) / 2;
-        if (held[middle - self->start] < key)
+        if (bale_window_index(self, middle) < key)
             *low = first = middle + 1;
         else
             *high = end = middle;
@@ -60,7 +60,7 @@ bale_status bale_window_search(int64_t *low, bale_window *self, int64_t high, in
     return BALE_OK;
 }
 
-static bale_status arrange(bale_relay *relay) {
+bale_status bale_relay_add_windows(bale_relay *relay) {
     const bale_array *node = relay->node;
     relay->traits.scratch = BALE_CARVING + node->input_count * (int64_t)sizeof(bale_window);
     for (int i = 0; i < node->input_count; i++) {
@@ -80,7 +80,7 @@ bale_run_windowed(bale_array **result, bale_job *job, bale_array *node, const ba
     bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
     if (status == BALE_OK) {
         relay->read = read;
-        status = arrange(relay);
+        status = bale_relay_add_windows(relay);
     }
     return bale_relay_finish(result, relay, needed, status);
 }

@@ -35,7 +35,13 @@ static inline const void *bale_window_at(const bale_window *window, int64_t at) 
     return window->data + (at - window->start) * window->item_size;
 }
 
-/* The rest are for int64. This gives the elements `at` and `at + 1` of offsets into `total`. */
+/* For int32 or int64. */
+static inline int64_t bale_window_index(const bale_window *window, int64_t at) {
+    return window->item_size == 4 ? ((const int32_t *)window->data)[at - window->start]
+                                  : ((const int64_t *)window->data)[at - window->start];
+}
+
+/* Gives the elements `at` and `at + 1` of int64 offsets into `total`. */
 static inline bale_status bale_window_bounds(int64_t bounds[2], bale_window *offsets, int64_t at,
                                              int64_t end, int64_t total, bale_error *error) {
     BALE_TRY(bale_window_cover(offsets, at, 2, end + 1, error));
@@ -56,5 +62,8 @@ bale_run_windowed(bale_array **result, bale_job *job, bale_array *node, const ba
                   bale_status (*read)(bale_relay_reader *reader, const bale_region *region,
                                       const bale_span *target, bale_error *error));
 bale_window *bale_relay_windows(bale_relay_reader *reader);
+
+/* The part of that `run` that makes room for the windows. */
+bale_status bale_relay_add_windows(bale_relay *relay);
 
 #endif

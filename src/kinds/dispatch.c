@@ -1,13 +1,15 @@
 #include "kinds/dispatch.h"
 
 #include "graph/text.h"
+#include "kinds/quantized/quantized.h"
 #include "kinds/ragged.h"
+#include "kinds/sparse/sparse.h"
 #include "kinds/text.h"
 #include "ops/assign.h"
 #include "ops/shapes.h"
 
 /* Where several meet in one formula, the first of these decides. */
-static const bale_composite_type *const types[] = {&bale_ragged_type, &bale_text_type};
+static const bale_composite_type *const types[] = {&bale_ragged_type, &bale_sparse_type, &bale_quantized_type, &bale_text_type};
 
 const bale_composite_type *bale_find_composite_type(const char *name) {
     for (int i = 0; i < BALE_COUNT(types); i++)
@@ -83,6 +85,19 @@ bale_array *bale_kinds_join(bale_builder *in, bale_array *const *arrays, int64_t
             ? type->join(in, arrays, count, axis)
             : NULL;
     return result ? result : bale_build_concatenate(in, arrays, count, axis);
+}
+
+bale_array *bale_kinds_view(bale_builder *in, bale_array *array, bale_array *view) {
+    const bale_composite_type *type = bale_composite_type_of(array);
+    bale_array *result =
+        type && type->rearrange && bale_build_ok(in)
+            ? type->rearrange(in, (bale_composite *)array, &view->shape, &((bale_view *)view)->map)
+            : NULL;
+    return result ? result : view;
+}
+
+bale_array *bale_kinds_squeeze(bale_builder *in, bale_array *array, bale_axes axes) {
+    return axes ? bale_kinds_view(in, array, bale_build_squeeze(in, array, axes)) : array;
 }
 
 bale_array *bale_kinds_select(bale_builder *in, bale_array *array, const bale_key *key) {

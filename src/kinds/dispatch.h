@@ -18,6 +18,10 @@ bale_array *bale_kinds_reduce(bale_builder *in, const char *name, bale_array *ar
                               const bale_reduce_request *request);
 bale_array *bale_kinds_join(bale_builder *in, bale_array *const *arrays, int64_t count, int axis);
 
+/* `view` is one of `array`. This gives it as a composite, where the array's type has a way. */
+bale_array *bale_kinds_view(bale_builder *in, bale_array *array, bale_array *view);
+bale_array *bale_kinds_squeeze(bale_builder *in, bale_array *array, bale_axes axes);
+
 /* The rest take live arrays. This gives null where the array is indexed as a dense one. */
 bale_array *bale_kinds_select(bale_builder *in, bale_array *array, const bale_key *key);
 

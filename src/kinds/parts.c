@@ -1,6 +1,7 @@
 #include "kinds/parts.h"
 
 #include "array/compressed.h"
+#include "kinds/dispatch.h"
 #include "ops/change.h"
 #include "ops/eager.h"
 #include "ops/rows.h"
@@ -143,6 +144,24 @@ void bale_splice_rows(bale_builder *in, bale_array **parts, bale_array *variable
         bale_build_spliced_part(in, variable, last,
                                 &(bale_splice){0, position + 1, removed + moved,
                                                .rows = bale_build_concatenate(in, ends, 2, 0)});
+}
+
+bale_array *bale_splice_layers(bale_builder *in, bale_array *variable, const bale_splice *splice) {
+    bale_extents shape = bale_build_pending(in, variable)->array.shape;
+    const int axis = splice->axis;
+    shape.length[axis] = splice->added;
+    if (!splice->rows)
+        return bale_build_full(in, variable->dtype, &shape, bale_int(0));
+    bale_array *rows = bale_kinds_cast(in, splice->rows, variable->dtype);
+    if (rows->shape.ndim == shape.ndim - 1)
+        rows = bale_kinds_view(in, rows, bale_build_expand(in, rows, bale_axis_set(axis)));
+    shape.length[axis] = rows->shape.length[axis];
+    if (bale_shape_equal(&shape, &rows->shape))
+        return rows;
+    return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                       "values of shape %s do not go along axis %d of shape %s",
+                       bale_format_shape(&splice->rows->shape).text, axis,
+                       bale_format_shape(&bale_build_pending(in, variable)->array.shape).text);
 }
 
 void bale_replace_composite(bale_builder *in, bale_array *variable, bale_array *composite) {

@@ -21,6 +21,9 @@ bale_array *bale_build_spliced_part(bale_builder *in, bale_array *variable, int 
 void bale_splice_rows(bale_builder *in, bale_array **parts, bale_array *variable, int64_t position,
                       int64_t removed, bale_array *rows);
 
+/* What a splice adds to an array that has a dense form, in that array's dtype and axes. */
+bale_array *bale_splice_layers(bale_builder *in, bale_array *variable, const bale_splice *splice);
+
 /* Makes a composite of the variable's type and dtype its pending version. Parts that are not yet
  * where the variable has its own are stored there. */
 void bale_replace_composite(bale_builder *in, bale_array *variable, bale_array *composite);

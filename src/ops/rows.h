@@ -34,6 +34,10 @@ bale_array *bale_build_row_positions(bale_builder *in, bale_array *starts, bale_
 bale_array *bale_build_row_fold(bale_builder *in, bale_statistic statistic, bale_array *values,
                                 bale_array *offsets);
 
+/* For each row, the sum of its values times the rows of `matrix` at their indices, added in their
+ * order, in 64 bits. `parts` has the values, their int32 or int64 indices, and the offsets. */
+bale_array *bale_build_row_products(bale_builder *in, bale_array *const *parts, bale_array *matrix);
+
 /* Elements in `count` groups: in rows, by `labels` in any order, or with neither all in one. */
 typedef struct bale_groups {
     bale_array *values, *offsets, *labels;

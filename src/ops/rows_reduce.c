@@ -7,6 +7,8 @@
 #include "ops/select.h"
 #include "ops/shapes.h"
 
+#include <math.h>
+
 typedef struct reducing {
     bale_builder *in;
     const char *name;
@@ -93,6 +95,22 @@ static bale_array *by_operation(const reducing *self, bale_statistic statistic,
                                                                  : with_empty_groups(self, results);
 }
 
+/* For groups that zeros fill up. One that has only NaNs gives NaN. */
+static bale_array *extreme_of_numbers(const reducing *self, bale_statistic statistic) {
+    bale_builder *in = self->in;
+    bale_array *values = self->groups.values, *missing = BALE_UNARY(in, isnan, values);
+    if (!bale_is_inexact(values->dtype))
+        return by_operation(self, statistic, values);
+    bale_array *worst =
+        bale_build_number(in, bale_float(statistic == BALE_STATISTIC_MAX ? -INFINITY : INFINITY));
+    bale_array *results = by_operation(self, statistic, BALE_WHERE(in, missing, worst, values));
+    if (self->request.initial)
+        return results;
+    return BALE_WHERE(
+        in, BALE_BINARY(in, equal, fold(self, BALE_STATISTIC_SUM, missing), sizes_of(self)),
+        bale_build_number(in, bale_float(NAN)), results);
+}
+
 static bale_array *squared(bale_builder *in, bale_array *values) {
     return BALE_UNARY(in, square, BALE_UNARY(in, absolute, values));
 }
@@ -124,7 +142,7 @@ static bale_array *moment(const reducing *self, int power, bool skips_nans) {
     bale_array *freedom = BALE_BINARY(in, subtract, count,
                                       bale_build_number(in, bale_float(self->request.correction)));
     freedom = BALE_WHERE(in, BALE_WITH(in, greater, freedom, 0), freedom,
-                         bale_build_number(in, bale_float(skips_nans ? __builtin_nan("") : 0)));
+                         bale_build_number(in, bale_float(skips_nans ? NAN : 0)));
     bale_array *variance = BALE_BINARY(in, divide, squares, freedom);
     return power == 1 ? BALE_UNARY(in, sqrt, variance) : variance;
 }
@@ -179,6 +197,11 @@ static bale_array *reduce(const reducing *self) {
     if (found >= 0 && (!nan_form || found <= BALE_STATISTIC_PROD))
         return by_operation(self, (bale_statistic)(found > BALE_STATISTIC_MAX ? found - 2 : found),
                             values);
+    if (found >= 0 && self->groups.width)
+        return extreme_of_numbers(self, found % 2 ? BALE_STATISTIC_MAX : BALE_STATISTIC_MIN);
+    if (strcmp(name, "ptp") == 0 && self->groups.width)
+        return BALE_BINARY(in, subtract, by_operation(self, BALE_STATISTIC_MAX, values),
+                           by_operation(self, BALE_STATISTIC_MIN, values));
     return self->groups.width ? NULL : by_grouping(self);
 }
 

@@ -1,8 +1,9 @@
-/* The functions that make composites and take them apart, and how all others meet composites. */
+/* The functions that make composites and take them apart. */
 #include "api/call/call.h"
-#include "graph/convert.h"
 #include "kinds/dispatch.h"
+#include "kinds/quantized/quantized.h"
 #include "kinds/ragged.h"
+#include "kinds/sparse/sparse.h"
 #include "ops/rows.h"
 #include "ops/shapes.h"
 
@@ -29,6 +30,89 @@ static bale_array *row_lengths(bale_invocation *call) {
     const bale_composite *rows = bale_as_composite(bale_get_array(call, NULL), &bale_ragged_type);
     return rows ? bale_build_lengths(call->in, bale_ragged_offsets(rows))
                 : BALE_REFUSE(call->in, BALE_ERROR_TYPE, "the array is not ragged");
+}
+
+static int get_form(bale_invocation *call, const char *name, const bale_composite_type *type) {
+    const char *const names[] = {type->forms[0].name, type->forms[1].name, type->forms[2].name};
+    return bale_get_choice(call, name, names, BALE_COUNT(names));
+}
+
+static bale_array *sparse_array(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    bale_sparse_form form = array->shape.ndim == 2 ? BALE_CSR : BALE_COO;
+    if (bale_is_given(call, "format"))
+        form = (bale_sparse_form)get_form(call, "format", &bale_sparse_type);
+    else if (bale_as_sparse(array))
+        return array;
+    return bale_sparse_array(call->in, bale_build_sparse(call->in, form, array));
+}
+
+static bale_array *sparse_from_coords(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const bale_sparse_form form = (bale_sparse_form)get_form(call, "format", &bale_sparse_type);
+    const bool has_shape = bale_is_given(call, "shape");
+    int64_t ndim;
+    bale_array **coords = bale_get_arrays(&ndim, call, "coords");
+    if (!coords || !bale_build_allows(in, ndim))
+        return bale_build_nothing(in);
+    bale_points points = {has_shape ? bale_get_extents(call, "shape") : (bale_extents){(int)ndim},
+                          bale_get_array(call, NULL)};
+    if (points.shape.ndim != ndim)
+        return BALE_REFUSE(
+            in, BALE_ERROR_VALUE, "the shape %s needs %d arrays of indices, not %lld",
+            bale_format_shape(&points.shape).text, points.shape.ndim, (long long)ndim);
+    memcpy(points.coords, coords, (size_t)ndim * sizeof *coords);
+    return bale_sparse_array(in, bale_import_points(in, form, points, has_shape));
+}
+
+static bale_array *sparse_from_parts(bale_invocation *call) {
+    const int columns = bale_get_choice(call, "format", (const char *[]){"csr", "csc"}, 2);
+    const bale_extents shape =
+        bale_is_given(call, "shape") ? bale_get_extents(call, "shape") : (bale_extents){0};
+    bale_array *parts[] = {bale_get_array(call, NULL), bale_get_array(call, "indices"),
+                           bale_get_array(call, "indptr")};
+    return bale_sparse_array(
+        call->in, bale_import_lines(call->in, columns ? BALE_CSC : BALE_CSR,
+                                    bale_is_given(call, "shape") ? &shape : NULL, parts));
+}
+
+static bale_array *sparse_coords(bale_invocation *call) {
+    const bale_composite *self = bale_as_sparse(bale_get_array(call, NULL));
+    if (!self)
+        return BALE_REFUSE(call->in, BALE_ERROR_TYPE, "the array is not sparse");
+    const bale_points points = bale_sparse_points(call->in, self);
+    const int count = bale_expect(call, points.shape.ndim) ? points.shape.ndim : 0;
+    for (int axis = 0; axis < count; axis++)
+        bale_give(call, points.coords[axis]);
+    return NULL;
+}
+
+static bale_quantizing get_quantizing(bale_invocation *call, int ndim) {
+    bale_quantizing how = {get_form(call, "format", &bale_quantized_type), -1,
+                           .symmetric = bale_get_flag(call, "symmetric")};
+    if (bale_is_given(call, "group")) {
+        how.axis = ndim - 1;
+        how.group = bale_min(bale_get_integer(call, "group"), INT64_MAX / 2);
+        if (how.group < 1 || ndim == 0)
+            BALE_REFUSE(call->in, BALE_ERROR_VALUE,
+                        "a group has one or more elements along an axis");
+    }
+    if (bale_is_given(call, "axis"))
+        how.axis = bale_get_axis(call, "axis", ndim);
+    return how;
+}
+
+static bale_array *quantize(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const bale_quantizing how = get_quantizing(call, array->shape.ndim);
+    return bale_build_quantized(call->in, array, &how);
+}
+
+static bale_array *quantized_from_parts(bale_invocation *call) {
+    bale_array *parts[] = {bale_get_array(call, NULL), bale_get_array(call, "scales"),
+                           bale_get_optional(call, "zero_points")};
+    const bale_quantizing how = get_quantizing(call, parts[0]->shape.ndim);
+    return bale_build_ok(call->in) ? bale_import_quantized(call->in, parts, &how) : *parts;
 }
 
 static bale_array *to_dense(bale_invocation *call) {
@@ -62,6 +146,26 @@ const bale_entry bale_kind_entries[] = {
     {{"row_lengths", "x, /", "The length of each row of a ragged array."},
      row_lengths,
      .flags = BALE_TAKES_KINDS},
+    {{"sparse_array", "x, /, format=None",
+      "Any array as a sparse one: 'coo', or for a matrix also 'csr' or 'csc'."},
+     sparse_array,
+     .flags = BALE_TAKES_KINDS},
+    {{"sparse_from_coords", "data, coords, shape=None, format='coo'",
+      "A sparse array of values and an array of indices for each axis. Repeats are added."},
+     sparse_from_coords},
+    {{"sparse_from_parts", "data, indices, indptr, shape=None, format='csr'",
+      "A sparse matrix of compressed rows or columns, in any order. Repeats are added."},
+     sparse_from_parts},
+    {{"sparse_coords", "x, /", "For each axis, the indices of a sparse array's stored values."},
+     sparse_coords,
+     .flags = BALE_TAKES_KINDS},
+    {{"quantize", "x, /, format='int8', group=None, *, axis=None, symmetric=False",
+      "Floats as 'int8', 'uint8' or 'int4' codes, with a scale for all, per axis or per group."},
+     quantize},
+    {{"quantized_from_parts",
+      "codes, scales, zero_points=None, format='int8', group=None, *, axis=None",
+      "The array `(codes - zero_points) * scales`, kept as those."},
+     quantized_from_parts},
     {{"to_dense", "x, /, fill=None, width=None",
       "Any array as a dense one. Ragged rows are padded with `fill`, or zeros."},
      to_dense,
@@ -70,123 +174,3 @@ const bale_entry bale_kind_entries[] = {
      part,
      .flags = BALE_TAKES_KINDS},
     {{NULL}}};
-
-static bool is_among(const bale_invocation *call, const char *names) {
-    char name[80] = "";
-    bale_text_append(name, sizeof name, " %s ", call->entry->routine.name);
-    return strstr(names, name) != NULL;
-}
-
-/* The type of the first composite in an argument; with `opaque`, of one without a dense form. */
-static const bale_composite_type *type_in(const bale_argument *argument, bool opaque) {
-    const bale_composite_type *type = argument->type == BALE_ARGUMENT_ARRAY && argument->array
-                                          ? bale_composite_type_of(argument->array)
-                                          : NULL;
-    for (int64_t i = 0; !type && argument->type == BALE_ARGUMENT_LIST && i < argument->count; i++)
-        type = argument->items[i].type == BALE_ARGUMENT_ARRAY ? type_in(&argument->items[i], opaque)
-                                                              : NULL;
-    return type && (type->not_dense || !opaque) ? type : NULL;
-}
-
-typedef struct valuewise {
-    bale_formula formula;
-    const bale_invocation *call;
-} valuewise;
-
-static bale_array *call_on_values(bale_builder *in, const bale_formula *formula,
-                                  bale_array *const *operands) {
-    bale_invocation call = *((const valuewise *)formula)->call;
-    for (int i = 0; i < formula->count; i++) {
-        if (operands[i]) {
-            call.parameters[i].type = BALE_ARGUMENT_ARRAY;
-            call.parameters[i].array = operands[i];
-        }
-    }
-    return bale_build_ok(in) ? call.entry->call(&call) : bale_build_nothing(in);
-}
-
-static bale_array *call_valuewise(bale_invocation *call) {
-    _Static_assert((int)BALE_MAX_PARAMETERS <= (int)BALE_MAX_OPERANDS, "each can be an operand");
-    bale_array *operands[BALE_MAX_PARAMETERS] = {NULL};
-    for (int i = 0; i < call->count; i++)
-        if (call->parameters[i].type == BALE_ARGUMENT_ARRAY ||
-            call->parameters[i].type == BALE_ARGUMENT_LIST)
-            operands[i] = bale_as_operand(call->in, &call->parameters[i]);
-    const valuewise self = {{call_on_values, operands, call->count}, call};
-    return bale_kinds_map(call->in, &self.formula);
-}
-
-static bale_array *concatenate(bale_invocation *call) {
-    int64_t count;
-    bale_array **arrays = bale_get_arrays(&count, call, NULL);
-    const int axis = (int)bale_clamp(bale_get_integer(call, "axis"), -99, 99);
-    return arrays ? bale_kinds_join(call->in, arrays, count, axis) : bale_build_nothing(call->in);
-}
-
-/* A view or a reshape of a composite, where its type has a form of its own for that. */
-static bale_array *rearranged(bale_invocation *call, const bale_composite_type *type,
-                              bale_array *result) {
-    bale_builder *in = call->in;
-    const bale_view *view = result->kind == &bale_view_kind ? (bale_view *)result : NULL;
-    const bool reshapes =
-        is_among(call, " reshape ravel flatten ") &&
-        (!bale_is_given(call, "order") || strcmp(bale_get_text(call, "order"), "C") == 0);
-    if (!reshapes && (!(call->entry->flags & BALE_GIVES_VIEWS) || !view || view->read_only ||
-                      view->base != call->parameters->array))
-        return result;
-    bale_array *array = bale_build_snapshot(in, call->parameters->array);
-    bale_array *own = bale_build_ok(in)
-                          ? type->rearrange(in, (bale_composite *)array, &result->shape,
-                                            reshapes ? NULL : &view->map)
-                          : NULL;
-    return own ? own : result;
-}
-
-/* Puts text of any length, in an argument or in its list, in the form that operations work on. */
-static void unpack(bale_builder *in, bale_argument *argument, bool is_item) {
-    const bale_composite_type *type =
-        argument->type == BALE_ARGUMENT_ARRAY || !is_item ? type_in(argument, false) : NULL;
-    if (!type || !type->kind.unpack)
-        return;
-    if (argument->type == BALE_ARGUMENT_ARRAY) {
-        argument->array = bale_build_unpacked(in, bale_as_operand(in, argument));
-        return;
-    }
-    bale_argument *items = bale_build_memory(in, argument->count, sizeof *items);
-    for (int64_t i = 0; items && i < argument->count; i++) {
-        items[i] = argument->items[i];
-        unpack(in, &items[i], true);
-    }
-    argument->items = items ? items : argument->items;
-}
-
-bale_array *bale_call_entry(bale_invocation *call) {
-    for (int i = 0; i < call->count && call->entry->call != part; i++)
-        unpack(call->in, &call->parameters[i], false);
-    if (!bale_build_ok(call->in))
-        return bale_build_nothing(call->in);
-    const bale_argument all = {BALE_ARGUMENT_LIST, .items = call->parameters, .count = call->count};
-    const bale_composite_type *first = type_in(call->parameters, false);
-    const bool listed = call->parameters->type == BALE_ARGUMENT_LIST;
-    if ((!first && !type_in(&all, false)) || call->entry->flags & BALE_TAKES_KINDS ||
-        call->entry->call == bale_find_entry("sum")->call)
-        return call->entry->call(call);
-    if (call->entry->flags & BALE_VALUEWISE ||
-        (is_among(call, " where ") && bale_is_given(call, "x")) ||
-        is_among(call, " astype round around clip nan_to_num isclose imag real angle "))
-        return call_valuewise(call);
-    if (listed && is_among(call, " concatenate concat ") && bale_is_given(call, "axis"))
-        return concatenate(call);
-    if (first == &bale_ragged_type && !listed && is_among(call, " ravel flatten ")) {
-        bale_array *rows = bale_as_operand(call->in, call->parameters);
-        return bale_build_ok(call->in) ? bale_ragged_values((bale_composite *)rows) : rows;
-    }
-    for (int i = 0; i < call->count; i++)
-        if (type_in(&call->parameters[i], true))
-            return BALE_REFUSE(call->in, BALE_ERROR_TYPE, "%s",
-                               type_in(&call->parameters[i], true)->not_dense);
-    bale_array *result = call->entry->call(call);
-    return result && first && !listed && first->rearrange && bale_build_ok(call->in)
-               ? rearranged(call, first, result)
-               : result;
-}

@@ -40,7 +40,7 @@ static bale_array *reduce(bale_invocation *call) {
     bale_array *result = bale_kinds_reduce(call->in, name, array, &request);
     return bale_get_flag(call, "keepdims")
                ? result
-               : bale_build_squeeze(call->in, result,
+               : bale_kinds_squeeze(call->in, result,
                                     (request.axes & bale_all_axes(ndim))
                                         << (request.q ? request.q->shape.ndim : 0));
 }
