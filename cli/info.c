@@ -50,10 +50,39 @@ static void put_setting(report *out, const char *key, double value) {
     }
 }
 
+/* The names of the bits that are set. */
+static void put_bits(report *out, const char *key, unsigned bits,
+                     const char *(*name_of)(unsigned)) {
+    put_key(out, key);
+    fputs(out->json ? "[" : bits ? "" : "none", stdout);
+    for (unsigned bit = 1; name_of(bit); bit <<= 1)
+        if (bits & bit)
+            printf(out->json ? "%s\"%s\"" : "%s%s", bits & (bit - 1) ? ", " : "", name_of(bit));
+    fputs(out->json ? "]" : "", stdout);
+}
+
+static void put_count(report *out, const char *key, int64_t count) {
+    put_key(out, key);
+    printf("%lld", (long long)count);
+}
+
+static void put_composite(report *out, const bale_info *info) {
+    put_count(out, "entries", info->entries);
+    if (info->scale_axis >= 0)
+        put_count(out, "scale_axis", info->scale_axis);
+    if (info->group)
+        put_count(out, "group", info->group);
+    put_key(out, "parts");
+    for (int i = 0; i < info->part_count; i++)
+        printf(out->json ? "%s\"%s\"" : "%s%s", i ? ", " : out->json ? "[" : "", info->parts[i]);
+    fputs(out->json ? "]" : "", stdout);
+}
+
 static void put_storage(report *out, const bale_info *info) {
     const bale_storage *storage = &info->storage;
     put_lengths(out, "chunks", storage->chunks.ndim, storage->chunks.length);
-    const bool frame = strcmp(info->kind, "b2nd") == 0 || strcmp(info->kind, "compressed") == 0;
+    const bool frame =
+        info->form || strcmp(info->kind, "b2nd") == 0 || strcmp(info->kind, "compressed") == 0;
     int64_t shards[BALE_MAX_DIMS];
     for (int axis = 0; axis < storage->chunks.ndim; axis++)
         shards[axis] = storage->shards[axis];
@@ -88,14 +117,20 @@ static void print_info(bale_array *array, const bale_bytes *attributes, bool jso
     bale_describe(&info, array);
     bale_shape(shape, array);
     report out = {.json = json};
-    put_word(&out, "format", info.kind);
+    if (json || info.form)
+        put_word(&out, "kind", info.kind);
+    put_word(&out, "format", info.form ? info.form : info.kind);
     put_lengths(&out, "shape", bale_ndim(array), shape);
     put_word(&out, "dtype", bale_dtype_name(bale_dtype_of(array)));
+    put_bits(&out, "properties", bale_dtype_properties(bale_dtype_of(array)), bale_property_name);
+    put_bits(&out, "flags", info.flags, bale_flag_name);
+    if (info.form)
+        put_composite(&out, &info);
     if (info.flags & BALE_UNTYPED)
         put_word(&out, "note", "the file records only the size of its elements");
     if (info.flags & BALE_COMPRESSED)
         put_storage(&out, &info);
-    else if (!(info.flags & BALE_LAZY))
+    else if (!(info.flags & BALE_LAZY) && !info.form)
         put_word(&out, "order", info.flags & BALE_C_CONTIGUOUS ? "C" : "F");
     put_size(&out, "nbytes", bale_nbytes(array));
     if (info.stored_bytes) { /* not every format can tell without reading all */

@@ -45,10 +45,12 @@ typedef struct bale_info {
     int64_t stored_bytes; /* what it takes in memory or on disk; 0 if it is lazy */
     bale_storage storage; /* `path` lives as long as the array */
 
-    /* For a composite array, whose `storage` is that of its first part. Otherwise zero. */
+    /* For a composite array, whose `storage` is that of its first part. */
     const char *form;         /* such as "csr" or "int4" */
     const char *const *parts; /* the names that the function "part" takes */
     int part_count;
+    int scale_axis; /* these two are as "quantize" takes them; -1 and 0 stand for none */
+    int64_t group;
     int64_t entries; /* the values that it stores */
     bool has_fill;
     uint8_t fill[16]; /* the element that is a Zarr array's fill value */
@@ -56,6 +58,14 @@ typedef struct bale_info {
 } bale_info;
 
 BALE_API void bale_describe(bale_info *info, bale_array *array);
+
+/* The name of one flag, such as "c_contiguous". Null beyond the last. */
+BALE_API const char *bale_flag_name(unsigned flag);
+
+/* The one flag that can be set. It holds for this handle and for the views of it, and not for the
+ * file. Clearing it fails if the array was never writable. */
+BALE_API BALE_MUST_CHECK bale_status bale_set_read_only(bale_array *array, bool read_only,
+                                                        bale_error *error);
 
 /* Copies the box of `count` elements per axis from `start` on into `buffer`, in C order.
  * Null for both means the whole array. Only the blocks that the box touches are decoded.

@@ -54,6 +54,24 @@ BALE_API const char *bale_dtype_spelling(const bale_dtype *dtype);
  * has 'W', and "string" has 'T'. */
 BALE_API char bale_dtype_kind(const bale_dtype *dtype);
 
+enum {
+    BALE_IS_BOOL = 1 << 0,
+    BALE_IS_INTEGER = 1 << 1,
+    BALE_IS_FLOAT = 1 << 2,
+    BALE_IS_COMPLEX = 1 << 3,
+    BALE_IS_NUMERIC = 1 << 4, /* an integer, a float or a complex number */
+    BALE_IS_SIGNED = 1 << 5,  /* a number or a span of time that can be negative */
+    BALE_IS_TIME = 1 << 6,
+    BALE_IS_TEXT = 1 << 7,
+    BALE_IS_BYTES = 1 << 8,
+    BALE_IS_RECORD = 1 << 9
+};
+
+BALE_API unsigned bale_dtype_properties(const bale_dtype *dtype);
+
+/* The name of one property, such as "integer". Null beyond the last. */
+BALE_API const char *bale_property_name(unsigned property);
+
 /* The unit of a time, such as "ms", and how many of it a step is. Null for any other type. */
 BALE_API const char *bale_dtype_time_unit(int64_t *multiple, const bale_dtype *dtype);
 

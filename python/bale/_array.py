@@ -4,10 +4,10 @@ import datetime
 import itertools
 import operator
 import os
-import uuid
 import sys
+import uuid
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,6 +15,7 @@ from numpy.typing import DTypeLike
 from . import _core, _display, _xarray_chunks
 from ._blocks import Blocks, Visit
 from ._changes import Changes
+from ._flags import Flags, Truths
 from ._kinds import Kinds
 from ._operators import Operators
 from ._plan import Plan, with_storage
@@ -22,28 +23,6 @@ from ._protocols import Protocols, check_device
 from ._recipes import is_live, make, recipe_of, trace
 from ._spelling import from_dtype, in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
-
-
-class Flags(NamedTuple):
-    c_contiguous: bool
-    f_contiguous: bool
-    writeable: bool
-    compressed: bool
-    lazy: bool
-    checksums: bool
-    untyped: bool
-    view: bool
-    transposed: bool
-    empty: bool
-    padded: bool
-
-    @property
-    def contiguous(self) -> bool:
-        return self.c_contiguous
-
-    @property
-    def readonly(self) -> bool:
-        return not self.writeable
 
 
 class Info(dict[str, Any]):
@@ -93,8 +72,9 @@ class Array(Kinds, Operators, Changes, Protocols):
     def info(self) -> Info:
         """The kind, shape, dtype, storage and compression ratio."""
         facts = self._handle.describe()
-        del facts["flags"]
         facts |= facts.pop("composite") or {}
+        facts |= {"flags": str(self.flags), "properties": str(self.properties)}
+        facts["group"] = facts.get("group") or None
         if facts["fill_value"] is not None:
             facts["fill_value"] = np.frombuffer(facts["fill_value"], self.dtype, 1)[0]
         facts["path"] = facts["path"] and os.fsdecode(facts["path"])
@@ -106,7 +86,7 @@ class Array(Kinds, Operators, Changes, Protocols):
     @property
     def kind(self) -> str:
         """Such as "compressed", "b2nd", "view" or "lazy"; or "ragged", "sparse" or "quantized"."""
-        return str(self.info["kind"])
+        return str(self._handle.describe()["kind"])
 
     @property
     def cbytes(self) -> int:
@@ -132,7 +112,17 @@ class Array(Kinds, Operators, Changes, Protocols):
 
     @property
     def flags(self) -> Flags:
-        return Flags(**self._handle.describe()["flags"])
+        return Flags(self._handle)
+
+    @property
+    def properties(self) -> Truths:
+        """What its dtype is: `integer`, `float`, `signed`, `text` and so on."""
+        return Truths(self._handle)
+
+    def setflags(self, write: bool | None = None) -> None:
+        """The same as setting `flags.writeable`."""
+        if write is not None:
+            self.flags.writeable = write
 
     def compute(self, **storage: Unpack[StorageKeywords]) -> "Array":
         """Evaluates or copies this array into a new compressed one, in memory or at `path`.

@@ -66,7 +66,8 @@ def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
     """Streams `x` into a new file, in the format that the extension names.
 
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
-    A group, an xarray Dataset, or a mapping of names to arrays, makes a Zarr group.
+    A group, an xarray Dataset, or a mapping of names to arrays, makes a Zarr group; the first and
+    the last also a .npz or a .safetensors file.
 
     >>> bale.save("squares.zarr", bale.arange(4) ** 2)
     >>> bale.load("squares.zarr").tolist()

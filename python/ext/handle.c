@@ -53,27 +53,22 @@ static PyObject *get_dtype(PyObject *self, void *unused) {
     return PyUnicode_FromString(bale_dtype_spelling(bale_dtype_of(array_of(self))));
 }
 
-static PyObject *get_flags(const bale_info *info) {
-    static const struct {
-        unsigned bit;
-        const char *name;
-    } flags[] = {{BALE_C_CONTIGUOUS, "c_contiguous"},
-                 {BALE_F_CONTIGUOUS, "f_contiguous"},
-                 {BALE_WRITABLE, "writeable"},
-                 {BALE_COMPRESSED, "compressed"},
-                 {BALE_LAZY, "lazy"},
-                 {BALE_CHECKSUMS, "checksums"},
-                 {BALE_UNTYPED, "untyped"},
-                 {BALE_VIEW, "view"},
-                 {BALE_TRANSPOSED, "transposed"},
-                 {BALE_EMPTY, "empty"},
-                 {BALE_PADDED, "padded"}};
+static PyObject *named_bits(unsigned bits, const char *(*name_of)(unsigned bit)) {
     PyObject *named = PyDict_New();
-    for (size_t i = 0; named && i < sizeof flags / sizeof flags[0]; i++)
-        if (PyDict_SetItemString(named, flags[i].name,
-                                 info->flags & flags[i].bit ? Py_True : Py_False) < 0)
+    for (unsigned bit = 1; named && name_of(bit); bit <<= 1)
+        if (PyDict_SetItemString(named, name_of(bit), bits & bit ? Py_True : Py_False) < 0)
             Py_CLEAR(named);
     return named;
+}
+
+static PyObject *get_properties(PyObject *self, void *unused) {
+    (void)unused;
+    return named_bits(bale_dtype_properties(bale_dtype_of(array_of(self))), bale_property_name);
+}
+
+static PyObject *set_read_only(PyObject *self, PyObject *argument) {
+    bale_error error;
+    return none_or_raise(bale_set_read_only(array_of(self), argument == Py_True, &error), &error);
 }
 
 static PyObject *lengths_or_none(bool present, int ndim, const int64_t *lengths) {
@@ -118,8 +113,11 @@ static PyObject *get_composite(const bale_info *info) {
         if (!name || PyTuple_SetItem(parts, i, name) < 0)
             Py_CLEAR(parts);
     }
-    return Py_BuildValue("{ss sL sN}", "format", info->form, "entries", (long long)info->entries,
-                         "parts", parts);
+    return Py_BuildValue("{ss sL sN sN sL}", "format", info->form, "entries",
+                         (long long)info->entries, "parts", parts, "scale_axis",
+                         info->scale_axis < 0 ? Py_NewRef(Py_None)
+                                              : PyLong_FromLong(info->scale_axis),
+                         "group", (long long)info->group);
 }
 
 static PyObject *describe(PyObject *self, PyObject *unused) {
@@ -132,7 +130,7 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
     return Py_BuildValue(
         "{ss sN sN sL sz sN sN sN sN sy sN sy#}", "kind", info.kind, "composite",
-        get_composite(&info), "flags", get_flags(&info), "cbytes", (long long)info.stored_bytes,
+        get_composite(&info), "flags", named_bits(info.flags, bale_flag_name), "cbytes", (long long)info.stored_bytes,
         "codec", chunked ? bale_codec_name(storage->codec) : NULL, "settings",
         chunked ? get_settings(storage) : PyDict_New(), "chunks",
         lengths_or_none(chunked, storage->chunks.ndim, storage->chunks.length), "blocks",
@@ -163,10 +161,15 @@ static PyObject *item_at(PyObject *self, PyObject *argument) {
 }
 
 int add_handle_type(PyObject *module) {
-    static PyGetSetDef properties[] = {
-        {"shape", get_shape}, {"size", get_size}, {"dtype", get_dtype}, {NULL}};
-    static PyMethodDef methods[] = {
-        {"describe", describe, METH_NOARGS}, {"item_at", item_at, METH_O}, {NULL}};
+    static PyGetSetDef properties[] = {{"shape", get_shape},
+                                       {"size", get_size},
+                                       {"dtype", get_dtype},
+                                       {"properties", get_properties},
+                                       {NULL}};
+    static PyMethodDef methods[] = {{"describe", describe, METH_NOARGS},
+                                    {"item_at", item_at, METH_O},
+                                    {"set_read_only", set_read_only, METH_O},
+                                    {NULL}};
     static PyType_Slot slots[] = {
         {Py_tp_dealloc, destroy}, {Py_tp_getset, properties}, {Py_tp_methods, methods}, {0}};
     static PyType_Spec specification = {"bale._core.Handle", sizeof(handle), 0,

@@ -38,10 +38,6 @@ bale_status bale_store_frame(bale_array **result, bale_state source, const bale_
     return bale_store_own(result, source, storage, NULL, error);
 }
 
-/* Writes all to a created file, and gives the array that it then holds. */
-typedef bale_status plain_writer(bale_array **result, bale_file *file, bale_state source,
-                                 bale_error *error);
-
 static bale_status write_npy(bale_array **result, bale_file *file, bale_state source,
                              bale_error *error) {
     BALE_TRY(bale_npy_create(result, file, source.version->dtype, &source.version->shape, error));
@@ -75,43 +71,44 @@ static bale_status write_table(bale_array **result, bale_file *file, bale_state 
     return status;
 }
 
-static bale_status store_plain(bale_array **result, bale_state source, const bale_storage *storage,
-                               plain_writer *write, bale_error *error) {
+bale_status bale_create_plain(bale_file **file, bale_context *context, const bale_storage *storage,
+                              bale_error *error) {
     if (bale_storage_has_encoding(storage) || storage->chunks.ndim || storage->blocks.ndim ||
         storage->folder)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "save %s: a %s file has no codec, chunks or blocks; a .b2nd file does",
                          storage->path, strrchr(storage->path, '.'));
-    bale_context *context = source.version->context;
     if (!storage->overwrite && BALE_IO(context, inspect, storage->path, &(bale_file_state){0}) == 0)
         return bale_io_checked(EEXIST, "create", storage->path, error); /* before the work */
-    BALE_TRY(bale_graph_cast(&source.version, source.version,
-                             storage->dtype ? storage->dtype : source.version->dtype, error));
+    BALE_TRY(bale_file_create(file, context, storage->path, error));
+    (*file)->eager = !storage->no_sync;
+    return BALE_OK;
+}
+
+bale_status bale_store_plain(bale_array **result, bale_state source, const bale_storage *storage,
+                             bale_plain_writer *write, bale_error *error) {
+    bale_builder in = {source.version->context, .error = error};
     bale_file *file = NULL;
     bale_array *written = NULL;
-    bale_status status = bale_file_create(&file, context, storage->path, error);
-    if (status == BALE_OK) {
-        file->eager = !storage->no_sync;
-        status = write(&written, file, source, error);
-    }
-    if (status == BALE_OK)
-        status = bale_file_publish(file, storage->overwrite, !storage->no_sync, error);
-    if (status == BALE_OK)
+    if (storage->dtype)
+        source.version = bale_kinds_cast(&in, source.version, storage->dtype);
+    if (BALE_STEP(&in, bale_create_plain(&file, in.context, storage, error)) &&
+        BALE_STEP(&in, write(&written, file, source, error)) &&
+        BALE_STEP(&in, bale_file_publish(file, storage->overwrite, !storage->no_sync, error)))
         *result = bale_retain(written);
     bale_release(written);
     bale_file_release(file);
-    bale_release(source.version);
-    return status;
+    return bale_build_finish(NULL, &in, NULL);
 }
 
 bale_status bale_store_npy(bale_array **result, bale_state source, const bale_storage *storage,
                            bale_error *error) {
-    return store_plain(result, source, storage, write_npy, error);
+    return bale_store_plain(result, source, storage, write_npy, error);
 }
 
 bale_status bale_store_table(bale_array **result, bale_state source, const bale_storage *storage,
                              bale_error *error) {
-    return store_plain(result, source, storage, write_table, error);
+    return bale_store_plain(result, source, storage, write_table, error);
 }
 
 /* Points `storage` at the resolved path, except for Zarr, where only a part of it need exist. */
@@ -124,8 +121,8 @@ static bale_status choose_format(bale_format_store **store, bale_storage *storag
                          bale_path_shown(path).text);
     if (path && !format)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "save %.800s: the name must end in .b2nd, .zarr, .npy, .csv or .tsv, "
-                         "which picks the format",
+                         "save %.800s: the name must end in .b2nd, .zarr, .npy, .npz, "
+                         ".safetensors, .mtx, .csv or .tsv, which picks the format",
                          path);
     *store = format ? format->store : bale_store_frame;
     if (*store == bale_store_zarr)

@@ -2,6 +2,7 @@
 
 #include "format/b2nd/b2nd.h"
 #include "format/csv/csv.h"
+#include "format/mtx/mtx.h"
 #include "format/netcdf/netcdf.h"
 #include "format/npy/npy.h"
 #include "format/npy/npz.h"
@@ -51,6 +52,8 @@ static bale_status open_zip(bale_opened *opened, const bale_opening *opening, ba
                      : bale_npz_open(&opened->dataset, zip, &keys, opening->spool, error);
     if (status == BALE_OK && !opened->array && !opened->dataset)
         status = BALE_FAIL(error, BALE_ERROR_CORRUPT, "the Zarr store in it has no root");
+    if (status == BALE_OK && opened->dataset)
+        status = bale_open_scipy(opened, opening->file->path, error);
     bale_names_free(&keys);
     bale_keystore_release(zip);
     return status;
@@ -99,12 +102,14 @@ static const bale_format formats[] = {
     {"bundle", BALE_BUNDLE_MAGIC, NULL, open_frame, NULL, bale_store_frame},
     {"Zarr", .extension = ".zarr", .store = bale_store_zarr}, /* a folder, which open.c tells */
     {"npy", BALE_NPY_MAGIC, NULL, open_npy, ".npy", bale_store_npy},
-    {"zip", NULL, is_zip, open_zip},
+    {"zip", NULL, is_zip, open_zip, ".npz", bale_store_npz, bale_write_npz},
     {"NetCDF", NULL, is_classic_netcdf, IF_NETCDF(bale_netcdf_open)},
     {"TIFF", NULL, is_tiff, IF_TIFF(bale_tiff_open)},
-    {"safetensors", NULL, bale_is_safetensors, bale_safetensors_open},
+    {"safetensors", NULL, bale_is_safetensors, bale_safetensors_open, ".safetensors",
+     bale_store_safetensors, bale_write_safetensors},
     {"Blosc", NULL, is_bare_chunk, open_bare_chunk},
     {"HDF5", NULL, is_hdf5, IF_NETCDF(bale_hdf5_open)},
+    {"Matrix Market", NULL, bale_is_mtx, bale_open_mtx, ".mtx", bale_store_mtx},
     {"CSV", NULL, bale_is_text_file, bale_csv_open, ".csv", bale_store_table},
     {"TSV", .extension = ".tsv", .store = bale_store_table},
 };

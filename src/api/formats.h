@@ -9,6 +9,17 @@
 typedef bale_status bale_format_store(bale_array **result, bale_state source,
                                       const bale_storage *storage, bale_error *error);
 
+/* Snapshots with names, and the attributes of them all, which may be null. */
+typedef struct bale_archive {
+    bale_names names;
+    bale_array **arrays;
+    const bale_attributes *attributes;
+    bool deflate;
+} bale_archive;
+
+typedef bale_status bale_archive_writer(bale_file *file, const bale_archive *archive,
+                                        bale_error *error);
+
 typedef struct bale_format {
     const char *name;
     const char *magic;
@@ -18,6 +29,7 @@ typedef struct bale_format {
     bale_status (*open)(bale_opened *opened, const bale_opening *opening, bale_error *error);
     const char *extension; /* for saving */
     bale_format_store *store;
+    bale_archive_writer *archive; /* for a format that holds a group in one file */
 } bale_format;
 
 bale_status bale_format_by_content(const bale_format **format, bale_file *file, bale_error *error);
@@ -36,7 +48,41 @@ bale_status bale_store_own(bale_array **result, bale_state source, const bale_st
 /* The latest commit of a frame or a bundle. */
 bale_status bale_read_own(bale_state *state, bale_file *file, bale_error *error);
 
-bale_format_store bale_store_frame, bale_store_npy, bale_store_table, bale_store_zarr;
+bale_format_store bale_store_frame, bale_store_npy, bale_store_table, bale_store_zarr,
+    bale_store_mtx, bale_store_npz, bale_store_safetensors;
+bale_archive_writer bale_write_npz, bale_write_safetensors;
+
+/* For a format without chunks: checks the storage, and makes the file that will be published. */
+bale_status bale_create_plain(bale_file **file, bale_context *context, const bale_storage *storage,
+                              bale_error *error);
+
+/* Writes all to a created file, and gives the array that it then holds. */
+typedef bale_status bale_plain_writer(bale_array **result, bale_file *file, bale_state source,
+                                      bale_error *error);
+bale_status bale_store_plain(bale_array **result, bale_state source, const bale_storage *storage,
+                             bale_plain_writer *write, bale_error *error);
+
+bale_status bale_save_archive(bale_group *group, const bale_format *format,
+                              const bale_storage *storage, const bale_group_save_options *options,
+                              bale_error *error);
+
+/* Sets `*array` to null for a member that the options skip. */
+bale_status bale_member_to_save(bale_array **array, bale_group *group, const char *name,
+                                const bale_group_save_options *options, bale_error *error);
+
+/* Finishes the builder, and gives a read-only variable for what a file holds. */
+bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_array *array,
+                                const char *path);
+
+bale_status bale_open_mtx(bale_opened *opened, const bale_opening *opening, bale_error *error);
+
+/* Puts a sparse array in the place of the dataset, if that is one of SciPy's .npz files. */
+bale_status bale_open_scipy(bale_opened *opened, const char *path, bale_error *error);
+
+/* Adds the members of such a file. The archive has room for `BALE_SCIPY_MEMBERS`. */
+#define BALE_SCIPY_MEMBERS 6
+void bale_add_scipy_members(bale_builder *in, bale_archive *archive, bale_array *sparse);
+void bale_archive_add(bale_builder *in, bale_archive *archive, const char *name, bale_array *array);
 
 struct bale_group {
     bale_dataset *dataset;

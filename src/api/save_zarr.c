@@ -74,11 +74,10 @@ static bale_status add_group(bale_zarr_nursery *nursery, bale_group *group, cons
     return status;
 }
 
-static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, const char *name,
-                              const bale_group_save_options *options, bale_error *error) {
-    bale_array *array;
+bale_status bale_member_to_save(bale_array **array, bale_group *group, const char *name,
+                                const bale_group_save_options *options, bale_error *error) {
     bale_error cause;
-    bale_status status = bale_group_get(&array, NULL, group, name, &cause);
+    bale_status status = bale_group_get(array, NULL, group, name, &cause);
     const bool lacking = status == BALE_ERROR_TYPE || status == BALE_ERROR_UNSUPPORTED;
     if (lacking && options && options->skipped) {
         options->skipped(options->user, name, cause.message);
@@ -90,7 +89,15 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
             "; to copy the rest, ask to skip it (skip_unsupported=True, or --skip-unsupported)");
     if (status != BALE_OK && error)
         *error = cause;
-    BALE_TRY(status);
+    return status;
+}
+
+static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, const char *name,
+                              const bale_group_save_options *options, bale_error *error) {
+    bale_array *array;
+    BALE_TRY(bale_member_to_save(&array, group, name, options, error));
+    if (!array)
+        return BALE_OK;
     bale_storage storage = nursery->storage;
     const int ndim = array->shape.ndim;
     if (storage.chunks.ndim != ndim)
@@ -98,7 +105,7 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
     if (!ndim || !storage.shards[ndim - 1] || (ndim < BALE_MAX_DIMS && storage.shards[ndim]))
         storage.shards[0] = 0;
     bale_state state;
-    status = bale_array_state(&state, array, error);
+    bale_status status = bale_array_state(&state, array, error);
     if (status == BALE_OK)
         status = add_array(nursery, name, state, storage, error);
     bale_state_release(state);
@@ -131,19 +138,21 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
     BALE_REQUIRE(group, error);
     BALE_REQUIRE(path, error);
     const bale_format *format = bale_format_by_name(path);
+    bale_storage storage = given ? *given : (bale_storage){0};
+    storage.path = path;
+    if (format && format->archive && !bale_is_url(path))
+        return bale_save_archive(group, format, &storage, options, error);
     if (!format || format->store != bale_store_zarr || bale_is_url(path)) {
         bale_array *array = NULL;
         bale_status status = bale_group_only_array(&array, group, error);
         if (status == BALE_ERROR_VALUE && error)
             bale_text_append(error->message, sizeof error->message,
-                             "; only a local .zarr takes a whole group");
+                             "; only a local .zarr, .npz or .safetensors takes a whole group");
         if (status == BALE_OK)
             status = bale_save(array, path, given, error);
         bale_release(array);
         return status;
     }
-    bale_storage storage = given ? *given : (bale_storage){0};
-    storage.path = path;
     if (storage.dtype || storage.keep_bits)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "a dtype or keep_bits would change all arrays of the group, coordinates "

@@ -71,9 +71,12 @@ static bool is_padded(const bale_array *array, const bale_info *info) {
 }
 
 void bale_describe(bale_info *info, bale_array *array) {
-    *info = (bale_info){.kind = array->kind->name, .flags = bale_is_stored(array) ? 0 : BALE_LAZY};
+    *info = (bale_info){.kind = array->kind->name,
+                        .scale_axis = -1,
+                        .flags = bale_is_stored(array) ? 0 : BALE_LAZY};
     if (array->kind->describe)
         array->kind->describe(info, array);
+    info->flags &= array->frozen ? ~(unsigned)BALE_WRITABLE : ~0U;
     if (array->kind->composite) {
         info->flags |= bale_array_size(array) ? 0 : BALE_EMPTY;
     } else if (!bale_is_variable(array)) {

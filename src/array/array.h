@@ -17,7 +17,8 @@ struct bale_array {
     const struct bale_kind *kind;
     const bale_dtype *dtype;
     bale_extents shape;
-    bool uniform; /* all elements are the same, for good */
+    bool uniform;       /* all elements are the same, for good */
+    atomic_bool frozen; /* its user has made it read-only */
     /* Its own chunks and blocks, or those of an operand of the same shape; null if neither. */
     const bale_layout *layout;
     /* The arrays that it holds a reference to: a lazy array's operands, say. */

@@ -165,7 +165,7 @@ bale_status bale_strided_allocate(bale_array **array, bale_context *context,
 
 bale_status bale_strided_begin_write(bale_array *array, bale_error *error) {
     strided *self = (strided *)array;
-    if (self->read_only)
+    if (self->read_only || array->frozen)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the target is read-only");
     if (!self->keeper || atomic_load(&self->keeper->references) == 1)
         return BALE_OK;

@@ -256,6 +256,8 @@ static bale_status begin_outermost(variable *self, bale_error *error) {
 
 bale_status bale_variable_begin(bale_array *array, bale_error *error) {
     variable *self = (variable *)array;
+    if (array->frozen)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the array has been made read-only");
     if (bale_variable_pending(array))
         BALE_TRY(BALE_RESERVE(self->levels, array->context, self->depth + 2, error));
     else

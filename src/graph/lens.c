@@ -38,7 +38,8 @@ void bale_describe_view(bale_info *info, bale_array *view) {
     bool writable = true, converts = false;
     bale_array *root = view;
     for (; bale_is_view(root); root = root->inputs[0]) {
-        writable &= root->kind == &bale_lens_kind || !((bale_view *)root)->read_only;
+        writable &=
+            !root->frozen && (root->kind == &bale_lens_kind || !((bale_view *)root)->read_only);
         converts |= root->kind == &bale_lens_kind && ((bale_lens *)root)->type == BALE_LENS_CONVERT;
     }
     bale_info base;

@@ -45,7 +45,7 @@ bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_ex
     if (base->kind == &bale_view_kind) {
         bale_map_compose(&view->map, &((bale_view *)base)->map, map);
         view->base = ((bale_view *)base)->base;
-        view->read_only = ((bale_view *)base)->read_only;
+        view->read_only = ((bale_view *)base)->read_only || base->frozen;
     }
     view->array.uniform = base->uniform;
     bale_array_set_inputs(&view->array, &view->base, 1);

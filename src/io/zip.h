@@ -1,4 +1,4 @@
-/* A zip file as a store to read. Its entries are only ever read where they lie, never unpacked to
+/* Zip files. As a store to read, their entries are only ever read where they lie, never unpacked to
  * their names. */
 #ifndef BALE_IO_ZIP_H
 #define BALE_IO_ZIP_H
@@ -8,5 +8,14 @@
 /* Also adds the names of all entries to `keys`. */
 bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_file *file,
                                  bale_error *error);
+
+/* Gives a file with the bytes of entry `index`, and their number. The caller releases a file that
+ * is set. */
+typedef bale_status bale_zip_maker(bale_file **file, int64_t *size, void *user, int64_t index,
+                                   bale_error *error);
+
+/* Writes one or more entries to a new file. Each is made when its turn comes. */
+bale_status bale_zip_write(bale_file *file, const bale_names *names, bool deflate,
+                           bale_zip_maker *make, void *user, bale_error *error);
 
 #endif

@@ -25,6 +25,8 @@ void bale_composite_describe(bale_info *info, bale_array *array) {
         info->stored_bytes += part.stored_bytes;
         info->storage = part.storage;
     }
+    if (bale_composite_type_of(array)->describe)
+        bale_composite_type_of(array)->describe(info, (bale_composite *)array);
     if (info->flags & BALE_LAZY) {
         info->flags = BALE_LAZY;
         info->stored_bytes = 0;

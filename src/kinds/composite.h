@@ -55,6 +55,8 @@ typedef struct bale_composite_type {
     /* Whether the dtypes and the shapes of parts from a file suit the facts. */
     bool (*fits)(const bale_composite *self);
 
+    void (*describe)(bale_info *info, const bale_composite *self); /* optional: adds its facts */
+
     /* These are optional. They give null to be treated as a dense array. */
     bale_array *(*map)(bale_builder *in, bale_composite *self, const bale_formula *formula);
     bale_array *(*reduce)(bale_builder *in, bale_composite *self, const char *name,

@@ -9,7 +9,8 @@
 #include "ops/shapes.h"
 
 /* Where several meet in one formula, the first of these decides. */
-static const bale_composite_type *const types[] = {&bale_ragged_type, &bale_sparse_type, &bale_quantized_type, &bale_text_type};
+static const bale_composite_type *const types[] = {&bale_ragged_type, &bale_sparse_type,
+                                                   &bale_quantized_type, &bale_text_type};
 
 const bale_composite_type *bale_find_composite_type(const char *name) {
     for (int i = 0; i < BALE_COUNT(types); i++)
@@ -123,7 +124,7 @@ void bale_kinds_assign(bale_builder *in, bale_array *target, const bale_key *key
     const bale_extents shape = bale_array_shape(root);
     if (source->context != in->context)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the arrays belong to different contexts");
-    if (target != root && (!view || view->base != root || view->read_only))
+    if (target != root && (!view || view->base != root || view->read_only || target->frozen))
         BALE_REFUSE(in, BALE_ERROR_VALUE, "this view of a %s array is read-only", type->kind.name);
     if (view && bale_build_ok(in))
         bale_build_note(in, bale_view_check(view, &shape, in->error));

@@ -25,9 +25,11 @@ static bale_status assemble(bale_array **composite, const bale_bundle *bundle, b
         (root->part_count < BALE_MAX_PARTS && type->forms[form].parts[root->part_count]))
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "it holds a kind of array that this bale lacks");
-    bale_composite model = {{.shape = {root->ndim}}};
+    bale_composite model = {0};
     BALE_TRY(bale_parse_dtype(&model.array.dtype, root->dtype, error));
-    memcpy(model.array.shape.length, root->shape, root->ndim * sizeof *root->shape);
+    if (bale_shape_make(&model.array.shape, root->ndim, root->shape,
+                        type->not_dense ? 1 : model.array.dtype->size, NULL) != BALE_OK)
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its shape is not valid");
     memcpy(model.facts, root->facts, sizeof model.facts);
     bale_builder in = {bundle->parts[0]->context, .error = error};
     bale_array *made = bale_build_composite(&in, type, &model, bundle->parts);

@@ -62,7 +62,8 @@ static bale_array *store_part(bale_builder *in, bale_array *values, const bale_a
     return bale_build_snapshot(in, editor);
 }
 
-/* What is lossy, and the chunks and the blocks, are for the first part alone. */
+/* What is lossy is for the first part alone. So are the chunks and the blocks, unless all is 1-D.
+ */
 static bale_storage storage_of_part(const bale_composite *self, int index, bale_storage storage) {
     const bale_form *form = &bale_composite_type_of(&self->array)->forms[self->facts[0]];
     if (index == 0 && form->bit_packed && !bale_storage_has_encoding(&storage))
@@ -70,7 +71,9 @@ static bale_storage storage_of_part(const bale_composite *self, int index, bale_
     if (index == 0)
         return storage;
     storage.codec = storage.codec == BALE_CODEC_ZFP ? BALE_CODEC_AUTO : storage.codec;
-    storage.chunks.ndim = storage.blocks.ndim = storage.keep_bits = storage.precision = 0;
+    if (self->array.inputs[0]->shape.ndim != 1)
+        storage.chunks.ndim = storage.blocks.ndim = 0;
+    storage.keep_bits = storage.precision = 0;
     storage.tolerance = storage.rate = 0;
     return storage;
 }

@@ -130,6 +130,7 @@ static bale_array *join(bale_builder *in, bale_array *const *arrays, int64_t cou
 static bool fits(const bale_composite *self) {
     const bale_array *values = bale_ragged_values(self), *offsets = bale_ragged_offsets(self);
     return self->array.shape.ndim == 2 && values->shape.ndim == 1 && offsets->shape.ndim == 1 &&
+           bale_array_size(values) <= bale_array_size(&self->array) &&
            values->dtype == self->array.dtype && offsets->dtype == BALE_INT64 &&
            bale_row_count(offsets) == self->array.shape.length[0];
 }

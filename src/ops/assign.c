@@ -185,11 +185,13 @@ static bool is_same_view(const bale_array *view, const bale_array *other) {
 static void check_target(bale_builder *in, bale_array *target) {
     for (; bale_is_view(target); target = target->inputs[0]) {
         const bale_view *view = target->kind == &bale_view_kind ? (bale_view *)target : NULL;
+        if (target->frozen || (view && view->read_only))
+            BALE_REFUSE(in, BALE_ERROR_VALUE,
+                        "the view is read-only: it is broadcast, or has been made so");
         if (!view)
             continue;
         const bale_extents shape = bale_array_shape(view->base);
-        if (view->read_only)
-            BALE_REFUSE(in, BALE_ERROR_VALUE, "a broadcast view is read-only");
+
         if (bale_build_ok(in))
             bale_build_note(in, bale_view_check(view, &shape, in->error));
     }

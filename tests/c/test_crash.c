@@ -6,6 +6,7 @@
 
 static const int64_t row[24] = {7, 8, 9}, noise_shape[] = {24};
 static bale_storage storage;
+static const char *composite; /* what makes one of the dense array `a`; or null */
 
 typedef bale_status operation(bale_array *array, bale_array *rows);
 
@@ -75,12 +76,16 @@ static operation *const operations[] = {assign, update, append,  insert,  cut,  
 static uint64_t fingerprint(bale_array *array) {
     static int64_t values[2 + 40 * 40];
     bale_bytes json;
+    bale_array *dense;
     bale_shape(values, array);
-    OK(bale_read(values + 2, sizeof values - 16, array, NULL, NULL, &error));
+    OK(bale_evaluate(&dense, bale_context_of(array), "to_dense(a)", &(bale_operand){"a", array}, 1,
+                     &error));
+    OK(bale_read(values + 2, sizeof values - 16, dense, NULL, NULL, &error));
+    bale_release(dense);
     OK(bale_attributes_json(&json, array, &error));
     const uint64_t seed = XXH3_64bits(json.data, json.size);
     bale_bytes_release(&json);
-    return XXH3_64bits_withSeed(values, 16 + (size_t)bale_nbytes(array), seed);
+    return XXH3_64bits_withSeed(values, 16 + (size_t)(values[0] * values[1] * 8), seed);
 }
 
 static uint64_t fingerprint_in(bale_context *owner) {
@@ -105,7 +110,16 @@ static subject make_subject(bale_context *owner, int64_t length) {
                         &error));
     OK(bale_from_buffer(&made.array, owner, values, (size_t)length * sizeof row, BALE_INT64,
                         SHAPE(length, 24), &storage, &error));
-    OK(update(made.array, made.rows));
+    if (composite) {
+        bale_array *lazy;
+        OK(bale_evaluate(&lazy, owner, composite, &(bale_operand){"a", made.array}, 1, &error));
+        bale_release(made.array);
+        OK(bale_compute(&made.array, lazy,
+                        &(bale_storage){BALE_CODEC_LZ4, .path = storage.path, .overwrite = true},
+                        &error));
+        bale_release(lazy);
+    }
+    OK((composite ? append : update)(made.array, made.rows));
     OK(bale_attribute_set(made.array, "title", BALE_AS_BYTES, "noise", 5, &error));
     return made;
 }
@@ -184,6 +198,22 @@ static void for_each_operation(void (*run)(operation *change, int64_t length), b
         run(append, 0);
         run(label, 0);
     }
+    static const struct {
+        const char *composite;
+        operation *change;
+    } cases[] = {{"sparse_array(a)", append},
+                 {"sparse_array(a)", compact},
+                 {"ragged_array(a)", insert},
+                 {"quantize(a, axis=0)", assign}};
+    storage = (bale_storage){.path = "a.b2nd", .overwrite = true, .no_sync = no_sync};
+    for (int i = 0; i < 2; i++) /* the folders from above */
+        assert_true(bale_remove(context, i ? "a.b2nd" : "model.b2nd", &error) == BALE_OK ||
+                    error.os_error == ENOENT);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        composite = cases[i].composite;
+        run(cases[i].change, 14);
+    }
+    composite = NULL;
 }
 
 TEST(a_power_loss_at_any_step_leaves_the_old_or_the_new_array) {

@@ -55,9 +55,7 @@ def test_convert_copies_a_group_whole_or_not_at_all(group, tmp_path):
     u = copy["a/b/u"]
     assert (u.metadata.dimension_names, dict(u.attrs)) == (("y", "x"), {"k": 1})
     assert (u.chunks, u.shards, u[...].sum()) == ((1, 3), (2, 3), 6)
-    assert (
-        "only a local .zarr takes a whole group" in run("convert", group, tmp_path / "a.npy").stderr
-    )
+    assert "takes a whole group" in run("convert", group, tmp_path / "a.npy").stderr
     assert "coordinates too" in run(*call, "--dtype", "int8").stderr
 
 

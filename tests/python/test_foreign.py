@@ -70,7 +70,7 @@ def test_an_ironarray_file_has_its_dtype():
     assert_same(bale.from_bytes(data), values)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/fixtures/*/*.b2nd")), ids=str)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/fixtures/v*/*.b2nd")), ids=str)
 def test_files_of_each_format_version(path):
     """Each holds the same values and attributes, after an append and an assignment."""
     array = bale.open(path)

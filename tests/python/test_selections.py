@@ -204,7 +204,7 @@ def test_flags_and_copies_are_numpys(shape, rng):
 
 def test_an_array_tells_what_it_is():
     a = bale.zeros((4, 6), chunks=(2, 3))
-    true = lambda x: {name for name, value in x.flags._asdict().items() if value} - {"lazy"}  # noqa: E731
+    true = lambda x: {name for name, value in x.flags.items() if value} - {"lazy"}  # noqa: E731
     assert true(a) == {"compressed", "writeable"}
     assert true(a.T) == {"view", "transposed", "writeable"}
     assert true(a[:0]) == {"view", "empty", "writeable"}

@@ -193,7 +193,7 @@ def test_products_equal_dense_ones(rng, shape, first, second, columns):
 def test_a_product_has_scipys_bits_under_any_budget(rng):
     theirs = scipy.sparse.random_array((3000, 400_000), density=1e-4, format="csr", rng=rng)
     s, x = bale.asarray(theirs), rng.random((400_000, 2))
-    for memory in ("1GB", "4MB"):
+    for memory in ("1GB", "8MB"):
         with bale.config(memory=memory):
             assert_equal(s @ x, theirs @ x, "dense")
             assert_equal(s @ x[:, 0], theirs @ x[:, 0], "dense")

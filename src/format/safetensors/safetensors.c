@@ -7,8 +7,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define METADATA "__metadata__"
-
 enum { MAX_HEADER = 100000000 }; /* the format's own limit */
 
 typedef struct tensors {
@@ -26,7 +24,7 @@ bool bale_is_safetensors(const uint8_t *start, bale_file *file) {
 static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *error) {
     json_object_iter entry;
     json_object_object_foreachC(((tensors *)dataset)->header, entry) {
-        if (strcmp(entry.key, METADATA) != 0)
+        if (strcmp(entry.key, BALE_SAFETENSORS_METADATA) != 0)
             BALE_TRY(bale_names_add(names, dataset->context, error, "%s", entry.key));
     }
     return BALE_OK;
@@ -46,7 +44,8 @@ static const bale_dtype *dtype_of(const char *name) {
 static bale_status open_tensor(bale_array **array, bale_dataset *dataset, const char *name,
                                bale_error *error) {
     const tensors *self = (tensors *)dataset;
-    json_object *tensor = strcmp(name, METADATA) == 0 ? NULL : bale_json_get(self->header, name);
+    json_object *tensor =
+        strcmp(name, BALE_SAFETENSORS_METADATA) == 0 ? NULL : bale_json_get(self->header, name);
     if (!tensor)
         return bale_no_such_member(error);
     const char *type = bale_json_text(tensor, "dtype");
@@ -70,10 +69,11 @@ static bale_status open_tensor(bale_array **array, bale_dataset *dataset, const 
 
 static bale_status attributes_of(bale_attributes **attributes, bale_dataset *dataset,
                                  const char *name, bale_error *error) {
-    return *name ? bale_no_such_member(error)
-                 : bale_attributes_of_object(attributes, dataset->context,
-                                             bale_json_get(((tensors *)dataset)->header, METADATA),
-                                             error);
+    return *name
+               ? bale_no_such_member(error)
+               : bale_attributes_of_object(
+                     attributes, dataset->context,
+                     bale_json_get(((tensors *)dataset)->header, BALE_SAFETENSORS_METADATA), error);
 }
 
 static void destroy(bale_dataset *dataset) {

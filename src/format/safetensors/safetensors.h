@@ -4,10 +4,18 @@
 
 #include "format/dataset.h"
 
+#define BALE_SAFETENSORS_METADATA "__metadata__"
+
 /* By the first 16 bytes. */
 bool bale_is_safetensors(const uint8_t *start, bale_file *file);
 
 bale_status bale_safetensors_open(bale_opened *opened, const bale_opening *opening,
                                   bale_error *error);
+
+/* Writes the header for arrays like these to a created file. It fills `targets` with the arrays
+ * whose boxes are then to be written; the caller releases them even after a failure. */
+bale_status bale_safetensors_create(bale_array **targets, bale_file *file, const bale_names *names,
+                                    bale_array *const *arrays, const bale_attributes *attributes,
+                                    bale_error *error);
 
 #endif

@@ -203,6 +203,11 @@ static bool fits(const bale_composite *self) {
            bale_shape_equal(&parts[BALE_ZERO_POINTS]->shape, &scales);
 }
 
+static void describe(bale_info *info, const bale_composite *self) {
+    info->scale_axis = (int)bale_quantizing_of(self).axis;
+    info->group = bale_quantizing_of(self).group;
+}
+
 #define PARTS                                                                                      \
     { "codes", "scales", "zero_points" }
 
@@ -210,5 +215,6 @@ const bale_composite_type bale_quantized_type = {
     BALE_COMPOSITE_KIND("quantized", bale_quantized_needs, bale_quantized_run),
     {{"int8", PARTS}, {"uint8", PARTS}, {"int4", PARTS, true}},
     .fits = fits,
+    .describe = describe,
     .assign = bale_quantized_assign,
     .splice = bale_quantized_splice};

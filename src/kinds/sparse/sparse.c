@@ -113,7 +113,8 @@ static bool fits(const bale_composite *self) {
     const bool lines = form != BALE_COO;
     return (lines ? array->shape.ndim == 2 : array->shape.ndim > 0) &&
            bale_is_number(array->dtype) && parts[0]->dtype == array->dtype &&
-           parts[0]->shape.ndim == 1 && bale_shape_equal(&parts[0]->shape, &parts[1]->shape) &&
+           parts[0]->shape.ndim == 1 && bale_entry_count(self) <= bale_array_size(array) &&
+           bale_shape_equal(&parts[0]->shape, &parts[1]->shape) &&
            parts[1]->dtype == index_dtype(form, &array->shape) &&
            (!lines || (parts[2]->dtype == BALE_INT64 && parts[2]->shape.ndim == 1 &&
                        bale_row_count(parts[2]) == array->shape.length[bale_major_axis(self)]));

@@ -1,0 +1,83 @@
+/* Between arrays and Matrix Market files. */
+#include "api/formats.h"
+
+#include "format/mtx/mtx.h"
+#include "kinds/dispatch.h"
+#include "kinds/sparse/sparse.h"
+#include "ops/eager.h"
+#include "ops/shapes.h"
+
+bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_array *array,
+                                const char *path) {
+    BALE_TRY(bale_build_finish(&array, in, array));
+    return bale_variable_fixed(result, (bale_state){array, NULL}, path, in->error);
+}
+
+bale_status bale_open_mtx(bale_opened *opened, const bale_opening *opening, bale_error *error) {
+    bale_builder in = {opening->file->context, .error = error};
+    bale_mtx matrix;
+    bale_build_note(&in, bale_mtx_read(&matrix, opening->file, error));
+    bale_array *array = matrix.values;
+    if (bale_build_ok(&in) && matrix.keys) {
+        const bale_keyed entries =
+            bale_sorted_entries(&in, (bale_keyed){matrix.keys, matrix.values}, BALE_SUM_REPEATS);
+        array =
+            bale_sparse_array(&in, bale_sparse_of_entries(&in, BALE_COO, &matrix.shape, entries));
+        array = matrix.sparse ? array : bale_build_keep(&in, bale_build_pinned(&in, array));
+    }
+    const bale_status status = bale_hand_out_fixed(&opened->array, &in, array, opening->file->path);
+    bale_release(matrix.values);
+    bale_release(matrix.keys);
+    return status;
+}
+
+static void write_entries(bale_builder *in, bale_mtx_writer *writer, bale_keyed entries) {
+    const int64_t count = bale_array_size(entries.values), batch = bale_min(count, 8 * BALE_KIB);
+    int64_t *keys = entries.keys ? bale_build_memory(in, batch, sizeof *keys) : NULL;
+    uint8_t *values = bale_build_memory(in, batch, (size_t)writer->dtype->size);
+    if (!BALE_STEP(in, bale_mtx_write_header(writer, keys ? count : -1, in->error)))
+        return;
+    for (int64_t at = 0; at < count && bale_build_ok(in); at += batch) {
+        bale_builder own = {in->context, .error = in->error};
+        if (keys)
+            bale_build_read(&own, keys, bale_build_range(&own, entries.keys, 0, at, at + batch));
+        bale_build_read(&own, values, bale_build_range(&own, entries.values, 0, at, at + batch));
+        if (bale_build_note(in, bale_build_finish(NULL, &own, NULL)))
+            bale_build_note(
+                in, bale_mtx_write(writer, keys, values, bale_min(batch, count - at), in->error));
+    }
+}
+
+/* The values are computed in one job first, since text is written from start to end. */
+static bale_status write_mtx(bale_array **result, bale_file *file, bale_state source,
+                             bale_error *error) {
+    bale_builder in = {file->context, .error = error};
+    bale_array *array = source.version;
+    if (array->shape.ndim != 2 || !bale_is_number(array->dtype))
+        return BALE_FAIL(
+            error, bale_is_number(array->dtype) ? BALE_ERROR_VALUE : BALE_ERROR_TYPE,
+            "save %.400s: the format is for a matrix of numbers, not shape %s of %.100s",
+            file->path, bale_format_shape(&array->shape).text, array->dtype->name);
+    bale_mtx_writer writer = {file, array->shape, bale_mtx_dtype(array->dtype)};
+    const bale_composite *sparse =
+        bale_as_sparse(array) ? bale_build_sparse(&in, BALE_COO, array) : NULL;
+    bale_keyed entries = sparse ? bale_sparse_entries(&in, sparse) : (bale_keyed){NULL};
+    if (!sparse && bale_require_dense(&in, array))
+        entries.values = bale_build_ravel(&in, bale_build_permute(&in, array, (int[]){1, 0}));
+    if (!bale_build_ok(&in))
+        return bale_build_finish(NULL, &in, NULL);
+    entries.keys = sparse ? bale_build_keep(&in, entries.keys) : NULL;
+    entries.values = bale_build_keep(&in, bale_build_cast(&in, entries.values, writer.dtype));
+    write_entries(&in, &writer, entries);
+    const bale_extents flipped = {2, {writer.shape.length[1], writer.shape.length[0]}};
+    array =
+        sparse
+            ? bale_sparse_array(&in, bale_sparse_of_entries(&in, BALE_COO, &writer.shape, entries))
+            : bale_build_move(&in, bale_build_reshape(&in, entries.values, &flipped), 1, 1);
+    return bale_hand_out_fixed(result, &in, array, file->path);
+}
+
+bale_status bale_store_mtx(bale_array **result, bale_state source, const bale_storage *storage,
+                           bale_error *error) {
+    return bale_store_plain(result, source, storage, write_mtx, error);
+}
