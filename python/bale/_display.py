@@ -14,6 +14,8 @@ def _size(count: float) -> str:
 
 def as_text(info: dict[str, Any]) -> str:
     text = f"<bale.Array {info['kind']} shape={info['shape']} dtype={info['dtype']}"
+    text += f" format={info['format']}" if "format" in info else ""
+    text += f" nnz={info['entries']}" if info["kind"] == "sparse" else ""
     if info["codec"]:
         text += f" chunks={info['chunks']} codec={info['codec']}"
         text += f" ratio={info['ratio']:.3g}" if info["ratio"] else ""

@@ -130,9 +130,9 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
     return Py_BuildValue(
         "{ss sN sN sL sz sN sN sN sN sy sN sy#}", "kind", info.kind, "composite",
-        get_composite(&info), "flags", named_bits(info.flags, bale_flag_name), "cbytes", (long long)info.stored_bytes,
-        "codec", chunked ? bale_codec_name(storage->codec) : NULL, "settings",
-        chunked ? get_settings(storage) : PyDict_New(), "chunks",
+        get_composite(&info), "flags", named_bits(info.flags, bale_flag_name), "cbytes",
+        (long long)info.stored_bytes, "codec", chunked ? bale_codec_name(storage->codec) : NULL,
+        "settings", chunked ? get_settings(storage) : PyDict_New(), "chunks",
         lengths_or_none(chunked, storage->chunks.ndim, storage->chunks.length), "blocks",
         lengths_or_none(chunked, storage->blocks.ndim, storage->blocks.length), "strides",
         lengths_or_none(strided, ndim, strides), "path", storage->path, "contiguous",

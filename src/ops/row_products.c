@@ -13,7 +13,7 @@ enum { VALUES, OFFSETS, MATRIX, INDICES, INPUTS };
 
 /* The most columns and results in a task, the work that it should have, and how many entries ahead
  * their rows are fetched. */
-enum { PANEL = 128, MOST_RESULTS = 16384, TASK_WORK = 1 << 18, AHEAD = 8 };
+enum { PANEL = 128, MOST_RESULTS = 16384, TASK_WORK = 1 << 18, AHEAD = 32 };
 
 typedef union number {
     double real;
@@ -33,7 +33,7 @@ typedef struct multiplier {
 typedef struct entries {
     int64_t start, end;
     const number *values, *rows[BALE_RUN + AHEAD];
-    number products[BALE_RUN]; /* for one column */
+
 } entries;
 
 typedef struct work {
@@ -74,7 +74,6 @@ static bale_status find_rows(entries *held, const multiplier *self, bale_window 
                  : BALE_FAIL(error, BALE_ERROR_CORRUPT, "an index of the array is damaged");
 }
 
-/* Loading all of a batch's factors in one loop keeps many misses of the cache under way. */
 static bale_status hold(const multiplier *self, bale_hand *hand, const bale_box *box, int64_t start,
                         int64_t end) {
     work *own = work_of(self, hand);
@@ -85,7 +84,7 @@ static bale_status hold(const multiplier *self, bale_hand *hand, const bale_box 
     held->start = start;
     held->end = start + count;
     BALE_TRY(bale_window_cover(&own->windows[VALUES], start, count, end, hand->error));
-    const number *values = held->values = bale_window_at(&own->windows[VALUES], start);
+    held->values = bale_window_at(&own->windows[VALUES], start);
     if (self->gathered) {
         BALE_TRY(bale_tap_fill(&hand->taps[MATRIX], &self->sweep.supplies[MATRIX],
                                &(bale_box){{start, box->start[1]}, {count, columns}}, own->gathered,
@@ -96,27 +95,18 @@ static bale_status hold(const multiplier *self, bale_hand *hand, const bale_box 
         BALE_TRY(bale_window_cover(&own->windows[INDICES], start, count, end, hand->error));
         BALE_TRY(find_rows(held, self, &own->windows[INDICES], box->start[1], hand->error));
     }
-    const bool real = self->node->dtype->kind == 'f';
-    for (int64_t i = 0; columns == 1 && real && i < count; i++)
-        held->products[i].real = values[i].real * held->rows[i]->real;
-    for (int64_t i = 0; columns == 1 && !real && i < count; i++)
-        held->products[i].whole = values[i].whole * held->rows[i]->whole;
     return BALE_OK;
 }
 
-/* Adds the held entries from `first` to just before `end` to the sums of one row. */
+/* Adds the held entries from `first` to just before `end` to the sums of one row. Fetching ahead
+ * keeps many misses of the cache under way, also across the ends of rows. */
 BALE_INLINE void add_entries(number *restrict sums, const entries *held, int64_t first, int64_t end,
                              int64_t columns, bool real) {
-    number sum = *sums;
-    for (int64_t i = first; columns == 1 && real && i < end; i++)
-        sum.real += held->products[i].real;
-    for (int64_t i = first; columns == 1 && !real && i < end; i++)
-        sum.whole += held->products[i].whole;
-    *sums = sum;
-    for (int64_t i = first; columns > 1 && i < end; i++) {
+    for (int64_t i = first; i < end; i++) {
         const number value = held->values[i], *restrict row = held->rows[i];
+        const uintptr_t later = (uintptr_t)held->rows[i + (columns > 8 ? AHEAD / 4 : AHEAD)];
         for (int64_t j = 0; j < columns; j += 8)
-            __builtin_prefetch((const void *)((uintptr_t)held->rows[i + AHEAD] + 8 * (uint64_t)j));
+            __builtin_prefetch((const void *)(later + 8 * (uint64_t)j));
         for (int64_t j = 0; real && j < columns; j++)
             sums[j].real += value.real * row[j].real;
         for (int64_t j = 0; !real && j < columns; j++)
@@ -141,8 +131,15 @@ static bale_status multiply(bale_sweep *sweep, bale_hand *hand, const bale_box *
         for (int64_t at = bounds[0]; at < bounds[1]; at = own->held.end) {
             if (at >= own->held.end)
                 BALE_TRY(hold(self, hand, box, at, last[1]));
-            add_entries(own->sums + row * columns, &own->held, at - own->held.start,
-                        bale_min(bounds[1], own->held.end) - own->held.start, columns, real);
+            const int64_t first = at - own->held.start,
+                          stop = bale_min(bounds[1], own->held.end) - own->held.start;
+            if (columns == 1 && real) { /* the usual case gets a loop of its own */
+                number sum = own->sums[row];
+                add_entries(&sum, &own->held, first, stop, 1, true);
+                own->sums[row] = sum;
+            } else {
+                add_entries(own->sums + row * columns, &own->held, first, stop, columns, real);
+            }
         }
     }
     return self->target->kind->write(self->target, box, own->sums, hand->error);

@@ -44,7 +44,8 @@ def test_convert_and_info(x):
         "blocks": [1, 1, 4], "codec": "zstd", "level": 3, "checksums": True, "nbytes": 96,
         "cbytes": os.path.getsize("x.b2nd"), "ratio": pytest.approx(96 / facts["cbytes"], 1e-5),
         "filters": ["shuffle"], "split": "always", "dictionary": False, "contiguous": True,
-        "attrs": {},
+        "attrs": {}, "kind": "b2nd", "flags": ["compressed", "checksums"],
+        "properties": ["float", "numeric", "signed"],
     }  # fmt: skip
     assert "shape      (2, 3, 4)" in run("info", "x.npy").stdout
     assert run("convert", "x.b2nd", "y.npy", "--dtype", "int16").returncode == 0

@@ -207,7 +207,7 @@ def within_budget(large, tmp_path, text):
     "text",
     [
         "s * 2",
-        "s + s.T",
+        "s[:100_000] + s[-100_000:]",
         "s[::3, 1000:]",
         "s * v",
         "s.sum(axis=0)",

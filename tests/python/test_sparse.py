@@ -101,6 +101,10 @@ def test_slices_and_transposes_stay_sparse(rng, shape, data):
     assert_equal(s.transpose(order), x.transpose(order))
     assert_equal(s.reshape(shape[::-1]), x.reshape(shape[::-1]))
     assert_equal(bale.concatenate([s, sparse(rng, x)], order[0]), np.concatenate([x, x], order[0]))
+    if x.ndim > 1:
+        place = (int(rng.integers(-3, 4)), *order[:2])
+        assert_equal(bale.diagonal(s, *place), np.diagonal(x, *place))
+        assert_equal(bale.trace(s, *place), np.trace(x, *place), None)
 
 
 @settings(max_examples=60)

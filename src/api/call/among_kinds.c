@@ -97,9 +97,12 @@ static bale_array *sparse_nonzero(bale_invocation *call) {
 
 /* Null where the product is one of dense arrays. */
 static bale_array *sparse_product(bale_invocation *call) {
-    if (!is_among(call, " matmul dot ") ||
-        (type_in(&call->parameters[0], false) != &bale_sparse_type &&
-         type_in(&call->parameters[1], false) != &bale_sparse_type))
+    bool general = is_among(call, " matmul linalg.matmul dot ");
+    for (int i = 2; i < call->count; i++)
+        general &= call->parameters[i].type != BALE_ARGUMENT_TEXT ||
+                   (call->parameters[i].text && strcmp(call->parameters[i].text, "general") == 0);
+    if (!general || (type_in(&call->parameters[0], false) != &bale_sparse_type &&
+                     type_in(&call->parameters[1], false) != &bale_sparse_type))
         return NULL;
     bale_array *a = bale_as_array(call->in, &call->parameters[0], false);
     return bale_sparse_matmul(call->in, a, bale_as_array(call->in, &call->parameters[1], false));

@@ -2,6 +2,8 @@
 #include "ops/products.h"
 
 #include "api/call/call.h"
+#include "kinds/dispatch.h"
+#include "kinds/sparse/sparse.h"
 #include "ops/eager.h"
 #include "ops/linalg/plan.h"
 #include "ops/shapes.h"
@@ -124,11 +126,12 @@ static bale_array *diagonal(bale_invocation *call) {
     const int columns = named ? bale_get_axis(call, "axis2", ndim) : ndim - 1;
     if (rows == columns)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "the two axes must differ");
-    array = bale_build_diagonal(in, array, bale_get_integer(call, "offset"), rows, columns);
+    array = (bale_as_sparse(array) ? bale_sparse_diagonal : bale_build_diagonal)(
+        in, array, bale_get_integer(call, "offset"), rows, columns);
     if (!call->entry->variant)
         return array;
     const bale_reduce_request request = {bale_axis_set(ndim - 2), bale_get_dtype(call, "dtype")};
-    return bale_build_squeeze(in, bale_build_reduce(in, "sum", array, &request), request.axes);
+    return bale_kinds_squeeze(in, bale_kinds_reduce(in, "sum", array, &request), request.axes);
 }
 
 static bale_array *advise(bale_invocation *call) {

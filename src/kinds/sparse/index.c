@@ -124,6 +124,25 @@ bale_array *bale_sparse_rearrange(bale_builder *in, bale_composite *self, const 
                                                         bale_sparse_entries(in, self)));
 }
 
+bale_array *bale_sparse_diagonal(bale_builder *in, bale_array *array, int64_t offset, int rows,
+                                 int columns) {
+    const int64_t *lengths = array->shape.length;
+    const int last = array->shape.ndim - 2;
+    bale_extents shape = {0};
+    bale_map map = {array->shape.ndim};
+    for (int axis = 0; axis < map.ndim; axis++) {
+        map.of[axis] = (struct bale_map_axis){shape.ndim, 0, 1};
+        if (axis != rows && axis != columns)
+            shape.length[shape.ndim++] = lengths[axis];
+    }
+    offset = bale_clamp(offset, -lengths[rows], lengths[columns]);
+    map.of[rows] = (struct bale_map_axis){last, bale_max(-offset, 0), 1};
+    map.of[columns] = (struct bale_map_axis){last, bale_max(offset, 0), 1};
+    shape.length[shape.ndim++] =
+        bale_min(lengths[rows] - map.of[rows].start, lengths[columns] - map.of[columns].start);
+    return bale_sparse_array(in, viewed(in, bale_as_sparse(array), BALE_COO, &shape, map));
+}
+
 static bale_composite *take_lines(bale_builder *in, const bale_composite *self, bale_array *index,
                                   const bale_extents *shape) {
     bale_array *const *old = self->array.inputs;

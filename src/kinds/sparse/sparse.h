@@ -112,6 +112,10 @@ bale_array *bale_keys_beneath(bale_builder *in, const bale_composite *self, cons
 bale_array *bale_selected_keys(bale_builder *in, const bale_composite *self,
                                const bale_parsed_key *key);
 
+/* `bale_build_diagonal`, for a sparse array. */
+bale_array *bale_sparse_diagonal(bale_builder *in, bale_array *array, int64_t offset, int rows,
+                                 int columns);
+
 /* `index` is 1-D and within bounds. */
 bale_composite *bale_sparse_take(bale_builder *in, bale_composite *self, bale_array *index,
                                  int axis);
