@@ -48,12 +48,17 @@ def against_numpy(
 
 def square(runs: int) -> list[list[str]]:
     a, b = matrix(4096, 4096), matrix(4096, 4096, 1)
-    x, y, p, q = bale.asarray(a), bale.asarray(b), blosc2.asarray(a), blosc2.asarray(b)
     return [
         against_numpy("4096 x 4096", "a @ b", runs, 0.85, a=a, b=b),
-        row("  beside python-blosc2", lambda: (x @ y).compute(), lambda: blosc2.matmul(p, q), 1, 1),
         against_numpy("a.T @ a", "a.T @ a", runs, a=a),
     ]
+
+
+def compressed_peer(runs: int) -> list[list[str]]:
+    a, b = matrix(4096, 4096), matrix(4096, 4096, 1)
+    x, y, p, q = bale.asarray(a), bale.asarray(b), blosc2.asarray(a), blosc2.asarray(b)
+    name = "4096 x 4096, beside python-blosc2"
+    return [row(name, lambda: (x @ y).compute(), lambda: blosc2.matmul(p, q), runs, 1)]
 
 
 def shapes(runs: int) -> list[list[str]]:
@@ -69,9 +74,18 @@ def shapes(runs: int) -> list[list[str]]:
 
 def vector(runs: int) -> list[list[str]]:
     a, v = matrix(16384, 16384), matrix(1, 16384, 1)[0]
+
+    def quantized(name: str, target: float | None, **keywords: Any) -> list[str]:
+        q = bale.quantize(bale.wrap(a), "int8", **keywords)
+        name = f"  int8, {name} ({q.cbytes / 1e6:.0f} MB)"
+        return row(name, lambda: (q @ v).compute(), lambda: a @ v, 3 * runs, target)
+
     return [
         against_numpy("1 GB @ vector", "a @ v", 3 * runs, 0.8, a=a, v=v),
         against_numpy("vector @ 1 GB", "v @ a", 3 * runs, 0.8, a=a, v=v),
+        quantized("pack", 2),
+        quantized("no codec", 2, codec="none"),
+        quantized("groups of 128", None, group=128),
     ]
 
 
@@ -123,7 +137,7 @@ def components_on_disk(folder: Path) -> list[str]:
 
 
 def main() -> None:
-    in_memory = {work.__name__: work for work in (square, shapes, vector, random)}
+    in_memory = {work.__name__: work for work in (square, compressed_peer, shapes, vector, random)}
     on_disk = {work.__name__: work for work in (product_on_disk, components_on_disk)}
     names = [*in_memory, *on_disk]
     parser = argparse.ArgumentParser(description=__doc__)
@@ -131,13 +145,14 @@ def main() -> None:
     parser.add_argument("--jobs", nargs="+", choices=names, default=names)
     options = parser.parse_args()
     measure.print_machine("numpy", "blosc2")
-    rows = [x for name in in_memory if name in options.jobs for x in in_memory[name](options.runs)]
-    measure.print_table(["in memory", "bale ms", "peer ms", "speed-up", "target"], rows)
-    rows = []
-    for name in on_disk.keys() & options.jobs:
+    for name in options.jobs:
+        if name in in_memory:
+            header = [name, "bale ms", "peer ms", "speed-up", "target"]
+            measure.print_table(header, in_memory[name](options.runs))
+            continue
         with tempfile.TemporaryDirectory() as folder:
-            rows.append(on_disk[name](Path(folder)))
-    measure.print_table(["on disk, with a budget of 256 MB", "seconds", "peak MB"], rows)
+            header = ["on disk, with a budget of 256 MB", "seconds", "peak MB"]
+            measure.print_table(header, [on_disk[name](Path(folder))])
 
 
 if __name__ == "__main__":

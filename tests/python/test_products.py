@@ -275,3 +275,17 @@ def test_blas_starts_no_threads_and_leaves_numpys_alone():
         assert state() == before
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("form", ["int8", "uint8", "int4"])
+@pytest.mark.parametrize("scales", [{}, {"axis": 0}, {"axis": 1, "symmetric": True}, {"group": 32}])
+def test_quantized_operands_stand_for_their_values(rng, form, scales):
+    q = bale.quantize(
+        rng.normal(3, np.arange(1, 301), (200, 300)).astype("float32"), form, **scales
+    )
+    v = rng.normal(size=300).astype("float32")
+    formula = "q @ v, v[:200] @ q, v @ q.T, q.T[::-2, 5:] @ v[:195], q @ v.astype(float), q @ q.T"
+    found, expected = (eval(formula, {"q": x, "v": v}) for x in (q, np.asarray(q)))
+    for actual, wanted in zip(found, expected, strict=True):
+        assert (actual.shape, actual.dtype) == (wanted.shape, wanted.dtype)
+        np.testing.assert_allclose(actual, wanted, 0, 1e-5 * abs(wanted).max())

@@ -3,6 +3,7 @@
 
 #include "api/call/call.h"
 #include "kinds/dispatch.h"
+#include "kinds/quantized/quantized.h"
 #include "kinds/sparse/sparse.h"
 #include "ops/eager.h"
 #include "ops/linalg/plan.h"
@@ -22,7 +23,9 @@ static bale_structure get_structure(bale_invocation *call, const char *name) {
 static bale_array *matmul(bale_invocation *call) {
     bale_array *a = bale_get_array(call, NULL), *b = second_array(call);
     const bale_structure structures[] = {get_structure(call, "left"), get_structure(call, "right")};
-    return bale_build_structured_matmul(call->in, a, b, structures);
+    bale_array *quantized =
+        structures[0] || structures[1] ? NULL : bale_quantized_matmul(call->in, a, b);
+    return quantized ? quantized : bale_build_structured_matmul(call->in, a, b, structures);
 }
 
 /* Moves the axis that a parameter names to the end. */

@@ -48,6 +48,9 @@ bale_array *bale_build_spread_groups(bale_builder *in, bale_array *per_group,
 bale_array *bale_build_codes(bale_builder *in, bale_array *values, bale_array *scales,
                              bale_array *zero_points, const bale_quantizing *how, bool strict);
 
+/* Null unless one is a quantized matrix that need not be expanded to multiply the other. */
+bale_array *bale_quantized_matmul(bale_builder *in, bale_array *a, bale_array *b);
+
 /* The type's operation and its hooks. */
 void bale_quantized_needs(bale_box *part, const bale_array *node, int index, const bale_box *box);
 bale_status bale_quantized_run(bale_array **result, struct bale_job *job, bale_array *node,
