@@ -163,6 +163,9 @@ static bale_status as_matrix(bale_array **matrix, figure *self, bale_array *arra
                                "as in: bale plot 'a[0]' a=FILE"
                              : "plot: the array is empty",
                     kept);
+    if (bale_dtype_kind(bale_dtype_of(array)) == 'c')
+        return fail(error, BALE_ERROR_TYPE,
+                    "plot: the array is complex; plot its abs, real or imag");
     bale_array *view;
     bale_status status = bale_slice(&view, array, key + kept, bale_ndim(array) + 2 - kept, error);
     if (status == BALE_OK)

@@ -93,14 +93,15 @@ def full(
     [7, 7]
     """
     check_device(device)
-    if not isinstance(fill_value, int | float | complex) or isinstance(fill_value, np.generic):
+    name = to_dtype(dtype)
+    plain = isinstance(fill_value, int | float | complex) and not isinstance(fill_value, np.generic)
+    if not plain or (fill_value and name and name.startswith(("S", "U", "utf16", "string"))):
         value = asarray(fill_value, dtype)
         filled: Array = call("broadcast_to", value, to_shape(shape))
         if value.ndim or value.dtype.hasobject:
             return filled.compute(**storage)
         item = np.asarray(value).tobytes()
         return Array(_core.full(filled.shape, item, to_dtype(value.dtype), to_storage(**storage)))
-    name = to_dtype(dtype)
     return Array(_core.full(to_shape(shape), fill_value, name, to_storage(**storage)))
 
 

@@ -8,7 +8,9 @@ static bool gather(char *text, int64_t *offsets, PyObject *strings) {
     for (Py_ssize_t i = 0, size; i < PyTuple_Size(strings); i++) {
         PyObject *string = PyTuple_GetItem(strings, i);
         if (!PyUnicode_Check(string)) {
-            PyErr_Format(PyExc_TypeError, "element %zd is %.80R, and not a str", i, string);
+            PyErr_Format(PyExc_TypeError,
+                         "an array of objects can only hold str, and element %zd is %.80R", i,
+                         string);
             return false;
         }
         const char *bytes = PyUnicode_AsUTF8AndSize(string, &size);

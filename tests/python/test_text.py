@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+import xarray
 import zarr
 from elements import LETTERS, assert_equal, words
 from hypothesis import given, settings
@@ -77,6 +78,22 @@ def test_forms_convert_into_each_other(source, target, rng, tmp_path):
     assert bale.strings.decode(encoded).tolist() == x
 
 
+@pytest.mark.parametrize("dtype", ["T", "U30", "S2"])
+def test_creators_give_numpys_strings(dtype):
+    assert_equal(bale.zeros((2, 1), dtype), np.zeros((2, 1), dtype))
+    assert_equal(bale.ones(3, dtype), np.ones(3, dtype))
+    assert_equal(bale.full((), "ab", dtype), np.full((), "ab", dtype))
+    assert_equal(bale.zeros((0, 2), dtype), np.zeros((0, 2), dtype))
+
+
+def test_xarray_reads_a_converted_store_of_every_type(tmp_path):
+    data = {"z": (("t", "n"), np.eye(2) * 1j), "label": ("n", np.array(["p", "qé"], object))}
+    dataset = xarray.Dataset(data, {"t": np.array(["2020", "2021"], "M8[ns]"), "n": ["aa", "b"]})
+    dataset.to_zarr(tmp_path / "a.zarr", zarr_format=2)
+    bale.open_group(tmp_path / "a.zarr").save(tmp_path / "b.zarr", zarr_format=3)
+    assert xarray.open_zarr(tmp_path / "b.zarr", consolidated=False).identical(dataset)
+
+
 def test_utf16_is_its_code_units():
     units = np.asarray(bale.asarray(["a😀"], "utf16[4]"))["utf16"]
     assert units.tobytes() == "a😀\0".encode("utf-16-le")
@@ -121,6 +138,8 @@ LONE = np.array([[97, 0], [98, 0xD800]], "uint16").view([("utf16", "uint16", (2,
         (lambda: bale.asarray(np.array(["a", None], object)), TypeError, "element 1 is None"),
         (lambda: bale.asarray(["a"]) + 1, TypeError, "U1 and int64"),
         (lambda: bale.strings.find(["a", "b"], ["a"] * 3), ValueError, "broadcast"),
+        (lambda: bale.asarray(["a"], "T").view("uint8"), TypeError, "no view"),
+        (lambda: bale.ragged.from_parts(bale.asarray(["a"], "T"), [0, 1]), TypeError, "fixed"),
         (lambda: bale.wrap(np.array(["a"], "T")), TypeError, "no fixed size"),
         (lambda: next(bale.asarray(["a"], "T").iter_blocks()), TypeError, "no fixed size"),
         (lambda: bale.asarray(["a"], "T")[:].__setitem__(0, "b"), ValueError, "read-only"),

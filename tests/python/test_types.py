@@ -411,6 +411,7 @@ def test_the_program_prints_and_converts_each_type(tmp_path):
         "strings.find(a['name'], 'é')": "[0]",
     }.items():
         assert run("eval", text, "a=a.zarr", cwd=tmp_path).stdout.strip() == printed
+    assert "is complex" in run("plot", "a['z']['w']", "a=a.zarr", cwd=tmp_path).stderr
     shown = json.loads(run("eval", "a", "a=a.zarr", "--json", cwd=tmp_path).stdout)
     assert shown["values"] == [[1, "é\n", "2020-01-02T00:00:00", [0.5, [1, -2]]]]
     assert (

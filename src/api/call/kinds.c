@@ -11,6 +11,8 @@ static bale_array *ragged_array(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *values = bale_get_array(call, NULL), *offsets = bale_get_optional(call, "offsets"),
                *lengths = bale_get_optional(call, "lengths");
+    if (values->dtype->kind == 'T')
+        return BALE_REFUSE(in, BALE_ERROR_TYPE, "the values must have a fixed width");
     if (!offsets && !lengths) {
         bale_composite *rows = bale_build_rows_of(in, values);
         return rows ? &rows->array : bale_build_nothing(in);

@@ -175,6 +175,10 @@ static bale_array *reshape(bale_invocation *call) {
 static bale_array *retype(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    if (dtype && (dtype->kind == 'T' ||
+                  (array->dtype->kind == 'T' && call->entry->variant != BALE_LENS_CONVERT)))
+        return BALE_REFUSE(call->in, BALE_ERROR_TYPE,
+                           "text of any length has no view in another dtype");
     if (dtype && call->entry->variant == BALE_LENS_CONVERT) /* fails now if there is no way */
         bale_build_cast(call->in, bale_build_snapshot(call->in, array), dtype);
     return dtype ? bale_view_retyped(call->in, array, dtype, (bale_lens_type)call->entry->variant)
