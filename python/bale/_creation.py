@@ -124,7 +124,7 @@ def ones(
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """An array of ones."""
-    return full(shape, 1.0, dtype, device=device, **storage)
+    return full(shape, 1.0 if dtype is None else 1, dtype, device=device, **storage)
 
 
 def empty(

@@ -9,7 +9,7 @@
     static bool name##_loop(void *out, const bale_input *in, size_t count) {                       \
         const Part *x = in[0].data, *y = in[(arity)-1].data;                                       \
         for (size_t done = 0; done < count; done += BALE_STRIP) {                                  \
-            Result *restrict result = out;                                                         \
+            __typeof__(Result) *restrict result = out;                                             \
             INDEPENDENT                                                                            \
             for (size_t i = 0; i < BALE_STRIP; i++) {                                              \
                 __attribute__((unused)) const T a = make(x[2 * i], x[2 * i + 1]),                  \

@@ -99,9 +99,9 @@ FUNCTION1(log1p, log1p, u10, 1e37)
 FUNCTION1(cbrt, cbrt, u10, EVERYWHERE)
 FUNCTION2(arctan2, atan2, u10, EVERYWHERE)
 #if BITS == 32 /* a double holds each square exactly */
-BINARY(hypot, (fabsf(a) == INFINITY) | (fabsf(b) == INFINITY)
+BINARY(hypot, ((fabsf(a) == INFINITY) | (fabsf(b) == INFINITY))
                   ? INFINITY
-                  : (T)sqrt((double)a * a + (double)b * b))
+                  : (T)sqrt((double)a *a + (double)b * b))
 #else
 FUNCTION2(hypot, hypot, u05, OVERFLOWS)
 #endif
