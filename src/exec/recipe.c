@@ -5,11 +5,12 @@
 #include "base/memory.h"
 
 /* Elements: enough to make up for a call, and few enough that the scratch stays in the L1 cache. */
-enum { SPAN = 2 * BALE_STRIP };
+enum { SPAN = 4 * BALE_STRIP };
 
 _Static_assert(sizeof(bale_strip) == BALE_SCALAR_BYTES, "the plugin finds scalars by this");
 
-static bale_recipe_step describe(const bale_program *program, const bale_instruction *instruction) {
+static bale_recipe_step describe(const bale_program *program, const bale_instruction *instruction,
+                                 const bale_kernels *kernels) {
     if (!instruction->arity)
         return (bale_recipe_step){
             BALE_ROLE_LOAD, BALE_IN_VALUE,
@@ -17,12 +18,15 @@ static bale_recipe_step describe(const bale_program *program, const bale_instruc
     const bale_item_form *form = &instruction->form;
     bale_recipe_step step = {BALE_ROLE_CALL, BALE_IN_SCRATCH, (uint8_t)instruction->arity,
                              (uint8_t)form->out->size};
-    if (!instruction->loop ||
-        !bale_can_inline((int)instruction->op, form->in[step.arity - 1]->type, form->out->type))
+    if (!instruction->loop)
+        return step;
+    const bale_type type = form->in[step.arity - 1]->type;
+    step.maths = instruction->op < BALE_OP_COUNT ? kernels->maths[instruction->op][type] : NULL;
+    if (!step.maths && !bale_can_inline((int)instruction->op, type, form->out->type))
         return step;
     step.role = BALE_ROLE_INLINE;
     step.residence = BALE_IN_REGISTERS;
-    step.type = (uint8_t)form->in[step.arity - 1]->type;
+    step.type = (uint8_t)type;
     step.result = (uint8_t)form->out->type;
     step.op = (int16_t)instruction->op;
     return step;
@@ -61,7 +65,7 @@ bale_status bale_recipe_make(bale_recipe **out, const bale_program *program, con
     *recipe = (bale_recipe){
         .isa = (int32_t)job->settings.isa, .span = SPAN, .count = program->instruction_count};
     for (int32_t at = 0; at < recipe->count; at++) {
-        recipe->steps[at] = describe(program, &program->instructions[at]);
+        recipe->steps[at] = describe(program, &program->instructions[at], job->kernels);
         link_step(recipe, program, at, (int32_t *)&recipe->steps[recipe->count]);
     }
     for (int i = 0; i < program->root_count; i++)

@@ -14,7 +14,7 @@ static inline bool bale_is_plain(bale_type type) { return type <= BALE_TYPE_floa
 #define BALE_RECIPE_CAST BALE_OP_COUNT
 
 /* Whether the plugin has instructions that give the bits of the interpreter's kernel. `type` is the
- * last operand's. */
+ * last operand's. It can also inline any kernel's bale_vector_maths. */
 bool bale_can_inline(int op, bale_type type, bale_type result);
 
 typedef enum bale_role {
@@ -31,10 +31,11 @@ typedef enum bale_residence {
 
 typedef struct bale_recipe_step {
     uint8_t role, residence, arity, size;
-    uint8_t type, result; /* these two and `op` are only for BALE_ROLE_INLINE */
+    uint8_t type, result; /* these two, `op` and `maths` are only for BALE_ROLE_INLINE */
     int16_t op;
     int32_t stage, slot;
     int32_t in[BALE_MAX_ARGUMENTS]; /* a step; or, as -1 - number, a scalar */
+    const bale_vector_maths *maths; /* if that is what it calls */
 } bale_recipe_step;
 
 /* A program without its data. Its loop goes through a run in spans, and through the stages for each

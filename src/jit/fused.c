@@ -15,6 +15,7 @@ typedef struct writer {
     const bale_recipe *recipe;
     LLVMValueRef parameters[PARAMETERS];
     LLVMValueRef inputs;     /* room for those of a call */
+    LLVMValueRef strips;     /* and for its result and two operands, a strip each */
     LLVMValueRef first, end; /* of the span: its place in the run, and its length */
     LLVMValueRef *starts;    /* for each step in memory: where the span's elements lie */
     LLVMValueRef *vectors;   /* for each step: its value in the present stage, once it has one */
@@ -52,6 +53,72 @@ static LLVMValueRef fetch(const writer *self, int32_t source, bale_type type, LL
                                   LLVMConstNull(LLVMVectorType(unit->status, lanes)), "");
 }
 
+static void set_input(const writer *self, int index, LLVMValueRef data, bool scalar) {
+    LLVMValueRef input = past(self, self->inputs, index * (int64_t)sizeof(bale_input));
+    bale_emit_store(self->unit, data, input);
+    bale_emit_store(self->unit, bale_emit_size(self->unit, scalar ? 0 : BALE_STRIP),
+                    past(self, input, offsetof(bale_input, step)));
+}
+
+/* A branch that LLVM is told is seldom taken. */
+static void branch_seldom(const bale_unit *unit, LLVMValueRef condition, LLVMBasicBlockRef seldom,
+                          LLVMBasicBlockRef otherwise) {
+    static const char name[] = "branch_weights";
+    LLVMValueRef weights[] = {LLVMMDStringInContext(unit->context, name, sizeof name - 1),
+                              LLVMConstInt(unit->status, 1, false),
+                              LLVMConstInt(unit->status, 10000, false)};
+    LLVMSetMetadata(LLVMBuildCondBr(unit->builder, condition, seldom, otherwise),
+                    LLVMGetMDKindIDInContext(unit->context, "prof", 4),
+                    LLVMMDNodeInContext(unit->context, weights, BALE_COUNT(weights)));
+    LLVMPositionBuilderAtEnd(unit->builder, seldom);
+}
+
+/* Has the interpreter do a step, on the inputs that are set. */
+static void call_kernel(const writer *self, int32_t at, LLVMValueRef out, LLVMValueRef count) {
+    const bale_unit *unit = self->unit;
+    LLVMTypeRef types[] = {unit->bytes, unit->status, unit->bytes, unit->bytes, unit->size};
+    LLVMTypeRef type = LLVMFunctionType(unit->status, types, BALE_COUNT(types), false);
+    LLVMValueRef arguments[] = {self->parameters[WORKER],
+                                LLVMConstInt(unit->status, (unsigned)at, false), out, self->inputs,
+                                count};
+    LLVMValueRef callout = LLVMBuildPointerCast(unit->builder, self->parameters[CALLOUT],
+                                                LLVMPointerType(type, 0), "");
+    LLVMValueRef status =
+        LLVMBuildCall2(unit->builder, type, callout, arguments, BALE_COUNT(arguments), "");
+    LLVMBasicBlockRef failed = bale_emit_block(unit), next = bale_emit_block(unit);
+    branch_seldom(unit, LLVMBuildIsNotNull(unit->builder, status, ""), failed, next);
+    LLVMBuildRet(unit->builder, status);
+    LLVMPositionBuilderAtEnd(unit->builder, next);
+}
+
+/* The rare vector that has an element beyond the function's limit goes to the kernel. */
+static LLVMValueRef emit_maths(const writer *self, int32_t at, const LLVMValueRef *in,
+                               unsigned lanes) {
+    const bale_unit *unit = self->unit;
+    const bale_recipe_step *step = &self->recipe->steps[at];
+    LLVMValueRef beyond, values[2];
+    values[0] =
+        bale_emit_maths(&beyond, unit, step, in, lanes, bale_vector_bytes(self->recipe->isa));
+    if (!beyond)
+        return values[0];
+    LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(unit->builder)}, rare = bale_emit_block(unit),
+                      next = bale_emit_block(unit);
+    branch_seldom(unit, beyond, rare, next);
+    for (int i = 0; i < step->arity; i++) {
+        LLVMValueRef strip = past(self, self->strips, (i + 1L) * BALE_SCALAR_BYTES);
+        bale_emit_store(unit, in[i], strip);
+        set_input(self, i, strip, false);
+    }
+    call_kernel(self, at, self->strips, bale_emit_size(unit, lanes));
+    values[1] = bale_emit_load(unit, LLVMTypeOf(values[0]), self->strips);
+    from[1] = LLVMGetInsertBlock(unit->builder);
+    LLVMBuildBr(unit->builder, next);
+    LLVMPositionBuilderAtEnd(unit->builder, next);
+    LLVMValueRef value = LLVMBuildPhi(unit->builder, LLVMTypeOf(values[0]), "");
+    LLVMAddIncoming(value, values, from, 2);
+    return value;
+}
+
 static bool is_in(const bale_recipe_step *step, bale_role role, int stage) {
     return step->role == role && step->stage == stage;
 }
@@ -82,7 +149,9 @@ static bool emit_stage(const writer *self, int stage) {
             in[i] = fetch(self, step->in[i],
                           step->op == BALE_OP_where && i == 0 ? BALE_TYPE_boolean : step->type,
                           index, lanes);
-        LLVMValueRef value = self->vectors[at] = bale_emit_operation(unit, step, in, lanes);
+        LLVMValueRef value = self->vectors[at] = step->maths
+                                                     ? emit_maths(self, at, in, lanes)
+                                                     : bale_emit_operation(unit, step, in, lanes);
         if (!value)
             return false;
         LLVMTypeRef stored = LLVMVectorType(bale_emit_type(unit, step->result), lanes);
@@ -95,28 +164,10 @@ static bool emit_stage(const writer *self, int stage) {
 }
 
 static void emit_call(const writer *self, int32_t at) {
-    const bale_unit *unit = self->unit;
     const bale_recipe_step *step = &self->recipe->steps[at];
-    for (int i = 0; i < step->arity; i++) {
-        LLVMValueRef input = past(self, self->inputs, i * (int64_t)sizeof(bale_input));
-        bale_emit_store(unit, start_of(self, step->in[i]), input);
-        bale_emit_store(unit, bale_emit_size(unit, step->in[i] < 0 ? 0 : BALE_STRIP),
-                        past(self, input, offsetof(bale_input, step)));
-    }
-    LLVMTypeRef types[] = {unit->bytes, unit->status, unit->bytes, unit->bytes, unit->size};
-    LLVMTypeRef type = LLVMFunctionType(unit->status, types, BALE_COUNT(types), false);
-    LLVMValueRef arguments[] = {self->parameters[WORKER],
-                                LLVMConstInt(unit->status, (unsigned)at, false), start_of(self, at),
-                                self->inputs, self->end};
-    LLVMValueRef callout = LLVMBuildPointerCast(unit->builder, self->parameters[CALLOUT],
-                                                LLVMPointerType(type, 0), "");
-    LLVMValueRef status =
-        LLVMBuildCall2(unit->builder, type, callout, arguments, BALE_COUNT(arguments), "");
-    LLVMBasicBlockRef failed = bale_emit_block(unit), next = bale_emit_block(unit);
-    LLVMBuildCondBr(unit->builder, LLVMBuildIsNull(unit->builder, status, ""), next, failed);
-    LLVMPositionBuilderAtEnd(unit->builder, failed);
-    LLVMBuildRet(unit->builder, status);
-    LLVMPositionBuilderAtEnd(unit->builder, next);
+    for (int i = 0; i < step->arity; i++)
+        set_input(self, i, start_of(self, step->in[i]), step->in[i] < 0);
+    call_kernel(self, at, start_of(self, at), self->end);
 }
 
 static void begin_span(writer *self) {
@@ -137,6 +188,12 @@ static void begin_span(writer *self) {
     }
 }
 
+static LLVMValueRef emit_room(const bale_unit *unit, size_t bytes) {
+    LLVMTypeRef words = LLVMArrayType(unit->size, (unsigned)(bytes / sizeof(size_t)));
+    return LLVMBuildPointerCast(unit->builder, LLVMBuildAlloca(unit->builder, words, ""),
+                                unit->bytes, "");
+}
+
 bale_status bale_emit_fused(bale_unit *unit, const bale_recipe *recipe, bale_error *error) {
     writer self = {unit, recipe, .starts = calloc(2 * (size_t)recipe->count, sizeof *self.starts)};
     if (!self.starts)
@@ -149,9 +206,8 @@ bale_status bale_emit_fused(bale_unit *unit, const bale_recipe *recipe, bale_err
     LLVMValueRef function = bale_emit_function(unit, types, PARAMETERS);
     bale_unit_export(unit, function, 0);
     LLVMGetParams(function, self.parameters);
-    LLVMValueRef room =
-        LLVMBuildAlloca(unit->builder, LLVMArrayType(unit->size, 2 * BALE_MAX_ARGUMENTS), "");
-    self.inputs = LLVMBuildPointerCast(unit->builder, room, unit->bytes, "");
+    self.inputs = emit_room(unit, BALE_MAX_ARGUMENTS * sizeof(bale_input));
+    self.strips = emit_room(unit, 3L * BALE_SCALAR_BYTES);
 
     begin_span(&self);
     bool known = true;

@@ -238,3 +238,50 @@ LLVMValueRef bale_emit_operation(const bale_unit *unit, const bale_recipe_step *
         return x.real ? on_reals(&x, step->op) : on_integers(&x, step->op);
     }
 }
+
+/* `count` elements of `a` followed by `b`. */
+static LLVMValueRef slice(const bale_unit *unit, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                          unsigned count) {
+    LLVMValueRef indices[BALE_STRIP];
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = LLVMConstInt(unit->status, first + i, false);
+    return LLVMBuildShuffleVector(unit->builder, a, b, LLVMConstVector(indices, count), "");
+}
+
+LLVMValueRef bale_emit_maths(LLVMValueRef *beyond, const bale_unit *unit,
+                             const bale_recipe_step *step, const LLVMValueRef *in, unsigned lanes,
+                             int bytes) {
+    LLVMValueRef a = as_type(unit, in[0], step->type, lanes);
+    LLVMValueRef b = as_type(unit, in[step->arity - 1], step->type, lanes);
+    unsigned width = (unsigned)bytes / step->size;
+    LLVMTypeRef piece = LLVMVectorType(bale_emit_type(unit, step->type), width);
+    LLVMTypeRef type = LLVMFunctionType(piece, (LLVMTypeRef[]){piece, piece}, step->arity, false);
+    LLVMValueRef function = LLVMConstIntToPtr(bale_emit_size(unit, (intptr_t)step->maths->function),
+                                              LLVMPointerType(type, 0));
+    LLVMValueRef parts[BALE_STRIP] = {NULL};
+    for (unsigned i = 0; i < lanes / width; i++) {
+        LLVMValueRef pieces[] = {slice(unit, a, a, i * width, width),
+                                 slice(unit, b, b, i * width, width)};
+        parts[i] = LLVMBuildCall2(unit->builder, type, function, pieces, step->arity, "");
+    }
+    for (; width < lanes; width *= 2)
+        for (unsigned i = 0; i < lanes / width / 2; i++)
+            parts[i] = slice(unit, parts[2 * i], parts[2 * i + 1], 0, 2 * width);
+
+    *beyond = NULL;
+    if (isinf(step->maths->limit))
+        return parts[0];
+    const operands x = {unit,
+                        unit->builder,
+                        step->type,
+                        true,
+                        false,
+                        LLVMTypeOf(a),
+                        step->maths->of_result ? parts[0] : a};
+    LLVMValueRef each = compare(&x, BALE_OP_greater, intrinsic(&x, "llvm.fabs", 1),
+                                constant(&x, step->maths->limit));
+    *beyond = LLVMBuildIsNotNull(
+        unit->builder,
+        LLVMBuildBitCast(unit->builder, each, LLVMIntTypeInContext(unit->context, lanes), ""), "");
+    return parts[0];
+}

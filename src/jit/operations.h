@@ -9,4 +9,10 @@
 LLVMValueRef bale_emit_operation(const bale_unit *unit, const bale_recipe_step *step,
                                  const LLVMValueRef *in, unsigned lanes);
 
+/* The same for a step that has vector maths, of the CPU's `bytes` at a time. Unless `*beyond` is
+ * null, it tells whether the result is wrong for some element. */
+LLVMValueRef bale_emit_maths(LLVMValueRef *beyond, const bale_unit *unit,
+                             const bale_recipe_step *step, const LLVMValueRef *in, unsigned lanes,
+                             int bytes);
+
 #endif

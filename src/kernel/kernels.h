@@ -67,12 +67,22 @@ typedef struct bale_reducer {
  * unless it is the `first`. A carry takes 8 bytes, or an element's if that is more. */
 typedef void bale_scan(void *data, void *carry, size_t rows, size_t width, bool first);
 
+/* The function of one of the CPU's vectors that a loop calls, for the compiler to call too. It
+ * gives the loop's result unless the size of its first operand, or else of its result, exceeds
+ * `limit`. */
+typedef struct bale_vector_maths {
+    void (*function)(void);
+    double limit;
+    bool of_result;
+} bale_vector_maths;
+
 typedef struct bale_kernels {
     bale_loop *op[BALE_OP_COUNT][BALE_TYPE_COUNT];     /* by the type of the operands */
     bale_loop *cast[BALE_TYPE_COUNT][BALE_TYPE_COUNT]; /* from, to */
     bale_loop *truncate[BALE_TYPE_COUNT]; /* keeps the bits of a float that a second one has set */
     bale_loop *key[BALE_TYPE_COUNT], *rank[BALE_TYPE_COUNT], *unkey[BALE_TYPE_COUNT];
     bale_loop *require; /* passes bools on, and fails at a false one */
+    const bale_vector_maths *maths[BALE_OP_COUNT][BALE_TYPE_COUNT]; /* null where there is none */
     bale_key_kernels keys[BALE_TYPE_COUNT];
     bale_scan *scan[2][BALE_TYPE_COUNT]; /* for SUM and PROD */
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];

@@ -65,6 +65,18 @@ def test_stages_of_maths_and_of_other_types(size, rng):
         np.testing.assert_allclose(actual, eval(text, vars(np) | values), 1e-2, 1e-2)
 
 
+@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_maths_at_the_edge_of_overflow(dtype, isa, rng):
+    edge = np.log(np.finfo(dtype).max, dtype=float)
+    near = np.concatenate([edge - np.logspace(-15, 0, 500), edge + rng.uniform(0, 0.7, 100)])
+    x = bale.wrap(rng.permutation(np.append(near, rng.normal(size=20_000))).astype(dtype))
+    results = [bale.exp(x) / 2, bale.cosh(x) - (x > 0), bale.sinh(-x) * x, np.e**x - 1]
+    with bale.config(isa=isa):
+        for expected, actual in on_both(*results, bale.arcsinh(results[0])):
+            assert_same(actual, expected)
+
+
 def test_a_bool_and_a_byte_can_be_the_same_value():
     flags = bale.wrap(np.array([0, 1, 2, 255], "uint8").view("bool"))
     with bale.config(engine="compiler"):

@@ -62,11 +62,19 @@ BALE_INLINE bool mend(T *out, const bale_input *in, size_t count, T limit, T (*e
             store((T *)out + at, call);                                                            \
         return mend(out, in, count, (T)(limit), exact1, exact2);                                   \
     }
+#define VECTOR(op, name, accuracy, limit)                                                          \
+    static const bale_vector_maths op##_vector = {(void (*)(void))SLEEF(name, accuracy),           \
+                                                  (T)(limit), (T)(limit) == OVERFLOWS};
 #define FUNCTION1(op, name, accuracy, limit)                                                       \
+    VECTOR(op, name, accuracy, limit)                                                              \
     FUNCTION(op, SLEEF(name, accuracy)(load(&in[0], at)), limit, LIBM(name), NULL)
 #define FUNCTION2(op, name, accuracy, limit)                                                       \
+    VECTOR(op, name, accuracy, limit)                                                              \
     FUNCTION(op, SLEEF(name, accuracy)(load(&in[0], at), load(&in[1], at)), limit, NULL, LIBM(name))
+#define OFFER_AS(op, name)                                                                         \
+    (USE_AS(op, name), kernels->maths[BALE_OP_##op][THIS_TYPE] = &name##_vector)
 #else
+#define OFFER_AS(op, name) USE_AS(op, name)
 #define FUNCTION1(op, name, accuracy, limit) UNARY(op, LIBM(name)(a))
 #define FUNCTION2(op, name, accuracy, limit) BINARY(op, LIBM(name)(a, b))
 #endif
@@ -107,9 +115,16 @@ FUNCTION2(hypot, hypot, u05, OVERFLOWS)
 #endif
 FUNCTION2(power, pow, u10, OVERFLOWS)
 
+#define OFFER(op) OFFER_AS(op, op)
+
 INSTALLER(maths) {
-    USE(sin), USE(cos), USE(tan), USE(arcsin), USE(arccos), USE(arctan), USE(arctan2);
-    USE(sinh), USE(cosh), USE(tanh), USE(arcsinh), USE(arccosh), USE(arctanh);
-    USE(exp), USE(exp2), USE(expm1), USE(log), USE(log2), USE(log10), USE(log1p);
-    USE(cbrt), USE(hypot), USE(power), USE_AS(float_power, power);
+    OFFER(sin), OFFER(cos), OFFER(tan), OFFER(arcsin), OFFER(arccos), OFFER(arctan), OFFER(arctan2);
+    OFFER(sinh), OFFER(cosh), OFFER(tanh), OFFER(arcsinh), OFFER(arccosh), OFFER(arctanh);
+    OFFER(exp), OFFER(exp2), OFFER(expm1), OFFER(log), OFFER(log2), OFFER(log10), OFFER(log1p);
+    OFFER(cbrt), OFFER(power), OFFER_AS(float_power, power);
+#if BITS == 32
+    USE(hypot);
+#else
+    OFFER(hypot);
+#endif
 }
