@@ -38,6 +38,8 @@ static inline bale_string bale_string_in(const void *item, const bale_dtype *dty
         return (bale_string){data, strnlen(item, size)};
     while (size >= 8 && !bale_load_le(data + size - 8, 8))
         size -= 8;
+    if (size >= 8)
+        size -= (size_t)__builtin_clzll(bale_load_le(data + size - 8, 8)) / 8;
     while (size && !data[size - 1])
         size--;
     return (bale_string){data, (size + (size_t)dtype->word - 1) & ~((size_t)dtype->word - 1)};

@@ -43,18 +43,24 @@ BALE_INLINE uint64_t rank_of(uint64_t unit, char kind) {
     return kind != 'T' || !unit ? unit : unit == BALE_PADDED_NUL ? 1 : unit + 1;
 }
 
-static int8_t order_of(bale_string a, bale_string b, const bale_dtype *dtype) {
-    const size_t size = a.size < b.size ? a.size : b.size, word = (size_t)dtype->word;
+BALE_INLINE uint64_t unit_at(const uint8_t *at, size_t word) {
+    return word == 4 ? bale_load_le(at, 4) : word == 2 ? bale_load_le(at, 2) : *at;
+}
+
+/* Padding comes before all else, so the ends of the strings need not be found. */
+static int8_t order_of(const uint8_t *a, const uint8_t *b, const bale_item_form *form) {
+    const bale_dtype *first = form->in[0], *second = form->in[1];
+    const size_t size = (size_t)bale_min(first->size, second->size), word = (size_t)first->word;
     size_t at = 0;
-    while (at + 8 <= size && bale_load_le(a.data + at, 8) == bale_load_le(b.data + at, 8))
+    while (at + 8 <= size && bale_load_le(a + at, 8) == bale_load_le(b + at, 8))
         at += 8;
-    while (at < size && a.data[at] == b.data[at])
+    while (at < size && a[at] == b[at])
         at++;
     if (at == size)
-        return (int8_t)((a.size > b.size) - (a.size < b.size));
+        return (int8_t)((memcmp(a + at, bale_zero_item(), (size_t)first->size - at) != 0) -
+                        (memcmp(b + at, bale_zero_item(), (size_t)second->size - at) != 0));
     at &= ~(word - 1);
-    return rank_of(bale_load_le(a.data + at, word), dtype->kind) <
-                   rank_of(bale_load_le(b.data + at, word), dtype->kind)
+    return rank_of(unit_at(a + at, word), first->kind) < rank_of(unit_at(b + at, word), first->kind)
                ? -1
                : 1;
 }
@@ -63,8 +69,8 @@ bale_status bale_compare_strings(void *out, const bale_input *in, size_t count,
                                  const bale_item_form *form, bale_error *error) {
     (void)error;
     for (size_t i = 0; i < count; i++)
-        ((int8_t *)out)[i] = order_of(bale_input_string(in, form, 0, i),
-                                      bale_input_string(in, form, 1, i), form->in[0]);
+        ((int8_t *)out)[i] = order_of(bale_input_item(&in[0], i, (size_t)form->in[0]->size),
+                                      bale_input_item(&in[1], i, (size_t)form->in[1]->size), form);
     return BALE_OK;
 }
 
