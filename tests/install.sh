@@ -39,5 +39,7 @@ cmake -S "$root" -B bare -DCMAKE_FIND_ROOT_PATH="$work/nothing" \
     -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY 2>&1 | grep libsnappy-dev
 
 "$root/.venv/bin/python" -m venv env
-env/bin/pip install --quiet --disable-pip-version-check "git+file://$root"
+# The other tests cover the optimized kernels, which take minutes to compile.
+SKBUILD_CMAKE_DEFINE='BALE_AVX512=OFF;CMAKE_C_FLAGS_RELEASE=-O0' \
+    env/bin/pip install --quiet --disable-pip-version-check "git+file://$root"
 no_proxy='*' env/bin/python "$root/tests/install/job.py"
