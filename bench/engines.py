@@ -82,7 +82,7 @@ def time_engines(make: Callable[[], Work]) -> list[float]:
     """Auto comes first, so that it finds nothing compiled for it."""
     work = make()
     with bale.config(engine="auto"):
-        median_within(work, 0.2)
+        median_within(work, 0.6)
     best = dict.fromkeys(ENGINES, math.inf)
     for engine in ["auto", "interpreter"] * 4 + ["compiler"] * 5:
         with bale.config(engine=engine):
@@ -145,7 +145,7 @@ def compare_auto(size: int) -> None:
             rows.append(
                 [name, f"{count:,}", *milliseconds(*times), f"{times[0] / min(times[1:]):.2f}"]
             )
-    print("Milliseconds for a call that is repeated")
+    print("Milliseconds for a call that has been repeated for 0.6 s")
     measure.print_table(["", "elements", *ENGINES, "auto / better"], rows)
 
 

@@ -17,8 +17,8 @@ enum { LEAST_WORK = 16 * 1024 };
 /* LLVM takes about a tenth of this, which no budget can bound. */
 #define LEAST_BUDGET (500 * BALE_MIB)
 
-/* In seconds. What is saved is a vector's trip through the cache. */
-static const double PER_VECTOR = 0.35e-9, LOADING = 20e-3, PER_PROGRAM = 4e-3, PER_STEP = 0.1e-3;
+/* In seconds. What is saved is each byte's trip through the cache, in any instruction set. */
+static const double PER_BYTE = 0.01e-9, LOADING = 20e-3, PER_PROGRAM = 4e-3, PER_STEP = 0.1e-3;
 
 static bool inlines_any(const bale_recipe *recipe) {
     for (int32_t at = 0; at < recipe->count; at++)
@@ -32,8 +32,7 @@ static double saving(const bale_recipe *recipe, const bale_job *job, int64_t ele
     for (int32_t at = 0; at < recipe->count; at++)
         bytes += recipe->steps[at].residence == BALE_IN_REGISTERS ? recipe->steps[at].size : 0;
     const int64_t threads = bale_clamp(elements / (64 * BALE_KIB), 1, job->settings.threads);
-    return PER_VECTOR * (double)elements * (double)bytes /
-           (double)(bale_vector_bytes(recipe->isa) * threads);
+    return PER_BYTE * (double)elements * (double)bytes / (double)threads;
 }
 
 /* Enters the saving, and tells whether the debt is due. Then it is cleared. */
