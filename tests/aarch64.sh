@@ -51,8 +51,10 @@ for values in u 'float64(u) / 3' 'int16(u * 100)' 'round(u, 1)' 'where(u > 0, u,
             $machine bale eval 'stack([nansum(a), nanvar(a)])' a=$machine.b2nd -o $machine.npy --force
         done
         cmp here.npy there.npy
-        here bale convert there.b2nd read.npy --force && cmp read.npy expected.npy
-        there bale convert here.b2nd read.npy --force && cmp read.npy expected.npy
+        here bale convert there.b2nd read.npy --force
+        cmp read.npy expected.npy
+        there bale convert here.b2nd read.npy --force
+        cmp read.npy expected.npy
     done
 done
 echo "Files and sums are the same on both."
