@@ -64,7 +64,7 @@ bench: setup-bench all
 	$(PYTHON) bench/large.py
 	$(PYTHON) bench/engines.py
 	$(PYTHON) bench/element_types.py
-	$(PYTHON) bench/sparse.py
+	$(PYTHON) bench/sparse_matrix.py
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py
