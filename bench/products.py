@@ -75,17 +75,19 @@ def shapes(runs: int) -> list[list[str]]:
 def vector(runs: int) -> list[list[str]]:
     a, v = matrix(16384, 16384), matrix(1, 16384, 1)[0]
 
-    def quantized(name: str, target: float | None, **keywords: Any) -> list[str]:
-        q = bale.quantize(bale.wrap(a), "int8", **keywords)
+    def quantized(
+        name: str, target: float | None, codec: str, group: int | None = None
+    ) -> list[str]:
+        q = bale.quantize(bale.wrap(a), "int8", group).compute(codec=codec)
         name = f"  int8, {name} ({q.cbytes / 1e6:.0f} MB)"
         return row(name, lambda: (q @ v).compute(), lambda: a @ v, 3 * runs, target)
 
     return [
         against_numpy("1 GB @ vector", "a @ v", 3 * runs, 0.8, a=a, v=v),
         against_numpy("vector @ 1 GB", "v @ a", 3 * runs, 0.8, a=a, v=v),
-        quantized("pack", 2),
-        quantized("no codec", 2, codec="none"),
-        quantized("groups of 128", None, group=128),
+        quantized("pack", 2, "pack"),
+        quantized("no codec", 2, "none"),
+        quantized("groups of 128", None, "pack", 128),
     ]
 
 
