@@ -81,7 +81,7 @@ def test_any_matrices_give_numpys_results(data, rng, stack, m, n, dtype, memory)
                 assert_near(q.conj().mT @ q, np.eye(q.shape[-1], dtype=q.dtype) + 0 * (q.mT @ q))
         if values.size:
             compare("matrix_rank(a), matrix_rank(a, 2.5), matrix_rank(a, rtol=0.3)", a=a)
-            compare("pinv(a, rtol=None), pinv(a, 0.3), cond(a)", a=a)
+            compare("pinv(a / 1, rtol=None), pinv(a, 0.3), cond(a)", a=a)
             compare("[matrix_norm(a, ord=x) for x in ('fro', 'nuc', 1, -1, 2, -2, np.inf)]", a=a)
             compare("[vector_norm(a, axis=-1, ord=x) for x in (0, 1, 2, 3.5, -1, -np.inf)]", a=a)
             compare("norm(a), norm(a, 1, (-1, 0), True), norm(a, axis=0), vector_norm(a)", a=a)
