@@ -53,7 +53,7 @@ typedef struct bale_info {
     int64_t group;
     int64_t entries; /* the values that it stores */
     bool has_fill;
-    uint8_t fill[16]; /* the element that is a Zarr array's fill value */
+    uint8_t fill[16]; /* the fill value of a Zarr array of numbers or times */
     uint64_t reserved[4];
 } bale_info;
 

@@ -114,10 +114,10 @@ static void describe(bale_info *info, bale_array *array) {
     info->stored_bytes = stored_bytes(self);
     info->storage.path = self->path;
     info->storage.folder = true;
-    info->has_fill = self->metadata->has_fill && array->dtype->size <= (int)sizeof info->fill &&
-                     array->dtype->size > 0;
+    info->has_fill =
+        self->metadata->has_fill && (bale_is_number(array->dtype) || bale_is_time(array->dtype));
     if (info->has_fill)
-        memcpy(info->fill, &self->metadata->fill, (size_t)array->dtype->size);
+        memcpy(info->fill, self->metadata->fill, (size_t)array->dtype->size);
 }
 
 static void traits(bale_traits *out, const bale_array *array) {
