@@ -13,7 +13,7 @@ enum { VALUES, OFFSETS, MATRIX, INDICES, INPUTS };
 
 /* The most columns and results in a task, the work that it should have, and how many entries ahead
  * their rows are fetched. */
-enum { PANEL = 128, MOST_RESULTS = 16384, TASK_WORK = 1 << 18, AHEAD = 32 };
+enum { PANEL = 128, MOST_RESULTS = 16384, TASK_WORK = 1 << 18, AHEAD = 96 };
 
 typedef union number {
     double real;
@@ -32,15 +32,16 @@ typedef struct multiplier {
 /* Consecutive entries, and where the task's columns of their rows lie. */
 typedef struct entries {
     int64_t start, end;
-    const number *values, *rows[BALE_RUN + AHEAD];
-
+    const number *values;
+    const uint32_t *indices; /* scratch has room for AHEAD more, which may be anything */
+    uintptr_t matrix, stride;
 } entries;
 
 typedef struct work {
     bool ready;
     bale_window windows[INPUTS]; /* but none on the matrix */
     number *sums, *gathered;
-    entries held;
+    uint32_t in_order[BALE_RUN + AHEAD];
 } work;
 
 static work *work_of(const multiplier *self, bale_hand *hand) {
@@ -52,61 +53,55 @@ static work *work_of(const multiplier *self, bale_hand *hand) {
         if (i != MATRIX)
             own->windows[i] = bale_window_make(&hand->taps[i], &self->sweep.supplies[i],
                                                self->node->inputs[i], &scratch);
+    for (uint32_t i = 0; i < BALE_RUN; i++)
+        own->in_order[i] = i;
     own->sums = bale_carve(&scratch, self->task[0] * self->task[1] * 8);
     own->gathered = (number *)scratch;
     own->ready = true;
     return own;
 }
 
-static bale_status find_rows(entries *held, const multiplier *self, bale_window *indices,
-                             int64_t column, bale_error *error) {
-    const uint64_t length = (uint64_t)self->node->inputs[MATRIX]->shape.length[0];
-    const uint8_t *first = self->memory.data + column * 8;
-    const int64_t stride = self->memory.strides[0], start = held->start, count = held->end - start;
-    const bale_window window = *indices;
-    bool valid = true;
-    for (int64_t i = 0; i < count; i++) {
-        const uint64_t index = (uint64_t)bale_window_index(&window, start + i);
-        valid &= index < length;
-        held->rows[i] = (const number *)((uintptr_t)first + index * (uint64_t)stride);
-    }
-    return valid ? BALE_OK
-                 : BALE_FAIL(error, BALE_ERROR_CORRUPT, "an index of the array is damaged");
-}
-
-static bale_status hold(const multiplier *self, bale_hand *hand, const bale_box *box, int64_t start,
-                        int64_t end) {
+static bale_status hold(entries *held, const multiplier *self, bale_hand *hand, const bale_box *box,
+                        int64_t start, int64_t end) {
     work *own = work_of(self, hand);
-    entries *held = &own->held;
-    const int64_t count = bale_min(end - start, self->batch), columns = box->count[1];
-    if (count < 1)
-        return BALE_FAIL(hand->error, BALE_ERROR_CORRUPT, "an offset of the array is damaged");
-    held->start = start;
-    held->end = start + count;
-    BALE_TRY(bale_window_cover(&own->windows[VALUES], start, count, end, hand->error));
-    held->values = bale_window_at(&own->windows[VALUES], start);
-    if (self->gathered) {
-        BALE_TRY(bale_tap_fill(&hand->taps[MATRIX], &self->sweep.supplies[MATRIX],
-                               &(bale_box){{start, box->start[1]}, {count, columns}}, own->gathered,
-                               hand->error));
-        for (int64_t i = 0; i < count; i++)
-            held->rows[i] = own->gathered + i * columns;
-    } else {
-        BALE_TRY(bale_window_cover(&own->windows[INDICES], start, count, end, hand->error));
-        BALE_TRY(find_rows(held, self, &own->windows[INDICES], box->start[1], hand->error));
-    }
-    return BALE_OK;
+    bale_window *values = &own->windows[VALUES], *indices = &own->windows[INDICES];
+    BALE_TRY(bale_window_cover(values, start, 1, end, hand->error));
+    const int64_t count =
+        bale_min(bale_min(end, values->start + values->count) - start, self->batch);
+    *held = (entries){start,
+                      start + count,
+                      bale_window_at(values, start),
+                      own->in_order,
+                      (uintptr_t)own->gathered,
+                      (uintptr_t)box->count[1] * 8};
+    if (self->gathered)
+        return bale_tap_fill(&hand->taps[MATRIX], &self->sweep.supplies[MATRIX],
+                             &(bale_box){{start, box->start[1]}, {count, box->count[1]}},
+                             own->gathered, hand->error);
+    BALE_TRY(bale_window_cover(indices, start, count, end, hand->error));
+    const uint32_t *all = held->indices = bale_window_at(indices, start),
+                   length = (uint32_t)self->node->inputs[MATRIX]->shape.length[0];
+    held->matrix = (uintptr_t)(self->memory.data + box->start[1] * self->memory.strides[1]);
+    held->stride = (uintptr_t)self->memory.strides[0];
+    int outside = 0;
+    for (int64_t i = 0; i < count; i++)
+        outside |= all[i] >= length;
+    return outside ? BALE_FAIL(hand->error, BALE_ERROR_CORRUPT, "an index of the array is damaged")
+                   : BALE_OK;
 }
 
 /* Adds the held entries from `first` to just before `end` to the sums of one row. Fetching ahead
  * keeps many misses of the cache under way, also across the ends of rows. */
-BALE_INLINE void add_entries(number *restrict sums, const entries *held, int64_t first, int64_t end,
+BALE_INLINE void add_entries(number *restrict sums, entries held, int64_t first, int64_t end,
                              int64_t columns, bool real) {
-    for (int64_t i = first; i < end; i++) {
-        const number value = held->values[i], *restrict row = held->rows[i];
-        const uintptr_t later = (uintptr_t)held->rows[i + (columns > 8 ? AHEAD / 4 : AHEAD)];
+    for (int64_t i = first - held.start; i < end - held.start; i++) {
+        const number value = held.values[i], *restrict row =
+                                                 (const number *)(held.matrix +
+                                                                  held.indices[i] * held.stride);
+        const uintptr_t later =
+            held.matrix + held.indices[i + (columns > 1 ? AHEAD / 6 : AHEAD)] * held.stride;
         for (int64_t j = 0; j < columns; j += 8)
-            __builtin_prefetch((const void *)(later + 8 * (uint64_t)j));
+            __builtin_prefetch((const void *)(later + 8 * (uint64_t)j), 0, 2);
         for (int64_t j = 0; real && j < columns; j++)
             sums[j].real += value.real * row[j].real;
         for (int64_t j = 0; !real && j < columns; j++)
@@ -114,33 +109,40 @@ BALE_INLINE void add_entries(number *restrict sums, const entries *held, int64_t
     }
 }
 
+/* Goes on from `row`, and gives the first row that has more than is held. */
+BALE_INLINE int64_t add_rows(number *sums, entries held, const int64_t *offsets, int64_t row,
+                             int64_t rows, int64_t columns, bool real) {
+    for (int64_t at = held.start; row < rows; at = offsets[++row]) {
+        number only = sums[row];
+        add_entries(columns == 1 ? &only : sums + row * columns, held, at,
+                    bale_min(offsets[row + 1], held.end), columns, real);
+        if (columns == 1)
+            sums[row] = only;
+        if (offsets[row + 1] > held.end)
+            break;
+    }
+    return row;
+}
+
 static bale_status multiply(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
     const multiplier *self = (multiplier *)sweep;
     work *own = work_of(self, hand);
-    bale_window *offsets = &own->windows[OFFSETS];
-    const int64_t columns = box->count[1], end = box->start[0] + box->count[0],
-                  total = own->windows[VALUES].length;
+    const int64_t rows = box->count[0], columns = box->count[1];
     const bool real = self->node->dtype->kind == 'f';
-    int64_t last[2], bounds[2];
-    BALE_TRY(bale_window_cover(offsets, box->start[0], 2, end + 1, hand->error));
-    BALE_TRY(bale_window_bounds(last, offsets, end - 1, end, total, hand->error));
-    memset(own->sums, 0, (size_t)(box->count[0] * columns) * 8);
-    own->held.start = own->held.end = 0;
-    for (int64_t row = 0; row < box->count[0]; row++) {
-        BALE_TRY(bale_window_bounds(bounds, offsets, box->start[0] + row, end, total, hand->error));
-        for (int64_t at = bounds[0]; at < bounds[1]; at = own->held.end) {
-            if (at >= own->held.end)
-                BALE_TRY(hold(self, hand, box, at, last[1]));
-            const int64_t first = at - own->held.start,
-                          stop = bale_min(bounds[1], own->held.end) - own->held.start;
-            if (columns == 1 && real) { /* the usual case gets a loop of its own */
-                number sum = own->sums[row];
-                add_entries(&sum, &own->held, first, stop, 1, true);
-                own->sums[row] = sum;
-            } else {
-                add_entries(own->sums + row * columns, &own->held, first, stop, columns, real);
-            }
-        }
+    BALE_TRY(bale_window_load(&own->windows[OFFSETS], box->start[0], rows + 1, 0, hand->error));
+    const int64_t *offsets = bale_window_at(&own->windows[OFFSETS], box->start[0]);
+    bool valid = offsets[0] >= 0 && offsets[rows] <= own->windows[VALUES].length;
+    for (int64_t row = 0; row < rows; row++)
+        valid &= offsets[row] <= offsets[row + 1];
+    if (!valid)
+        return BALE_FAIL(hand->error, BALE_ERROR_CORRUPT, "an offset of the array is damaged");
+    memset(own->sums, 0, (size_t)(rows * columns) * 8);
+    entries held = {.end = offsets[0]};
+    for (int64_t row = 0; held.end < offsets[rows];) {
+        BALE_TRY(hold(&held, self, hand, box, held.end, offsets[rows]));
+        row = columns == 1 && real /* the usual case gets a loop of its own */
+                  ? add_rows(own->sums, held, offsets, row, rows, 1, true)
+                  : add_rows(own->sums, held, offsets, row, rows, columns, real);
     }
     return self->target->kind->write(self->target, box, own->sums, hand->error);
 }
@@ -151,6 +153,17 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
         part->start[1] = box->start[1];
         part->count[1] = box->count[1];
     }
+}
+
+/* Whether the matrix lies in memory, aligned and with each row in one piece. */
+static bool find_memory(multiplier *self, const bale_box *part) {
+    bale_traits traits;
+    bale_supply_traits(&traits, &self->sweep.supplies[MATRIX], false);
+    const bale_span *span = &traits.memory;
+    if ((uintptr_t)span->data % 8 == 0 && span->strides[0] % 8 == 0 &&
+        (span->strides[1] == 8 || part->count[1] == 1))
+        self->memory = *span;
+    return self->memory.data;
 }
 
 /* Leaves `memory` empty if the matrix does not fit there. */
@@ -166,12 +179,11 @@ static bale_status supply_all(multiplier *self, const bale_box *needed) {
             BALE_TRY(bale_supply_arrange(&supplies[i], &part, NULL));
     }
     bale_input_needs(&part, node, MATRIX, needed);
-    if (self->gathered || !bale_intermediate_fits(job, bale_volume(2, part.count) * 8))
+    if (self->gathered || find_memory(self, &part) ||
+        !bale_intermediate_fits(job, bale_volume(2, part.count) * 8))
         return BALE_OK;
-    bale_traits traits;
     BALE_TRY(bale_supply_copy(&supplies[MATRIX], &part, NULL));
-    bale_supply_traits(&traits, &supplies[MATRIX], false);
-    self->memory = traits.memory;
+    find_memory(self, &part);
     return BALE_OK;
 }
 
@@ -185,8 +197,8 @@ static bale_status sweep_rows(bale_array **result, multiplier *self, const bale_
                                bale_min(MOST_RESULTS, bale_job_batch(job)) / columns);
     self->batch = self->gathered ? bale_min(bale_job_batch(job) / columns, BALE_RUN) : BALE_RUN;
     self->sweep.pass.weight = (int)bale_min(8 * per_row, 1 << 20);
-    self->sweep.scratch_bytes =
-        (int64_t)sizeof(work) + (self->task[0] + self->batch * self->gathered) * columns * 8;
+    self->sweep.scratch_bytes = (int64_t)sizeof(work) + 4L * AHEAD +
+                                (self->task[0] + self->batch * self->gathered) * columns * 8;
     for (int i = 0; i < node->input_count; i++)
         self->sweep.scratch_bytes += i == MATRIX ? 0 : bale_window_bytes(job, node->inputs[i]);
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, NULL));
@@ -212,6 +224,8 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
     multiplier self = {
         {{.job = job, .name = "multiply"}, .visit = multiply}, node, node->input_count < INPUTS};
+    if (!self.gathered && node->inputs[INDICES]->dtype != BALE_INT32)
+        return run_gathered(result, job, node, needed);
     const bale_status status = supply_all(&self, needed);
     if (status != BALE_OK)
         return bale_sweep_end(&self.sweep, status);
