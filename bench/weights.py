@@ -6,6 +6,7 @@ usage: weights.py model.safetensors
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import bale
@@ -13,7 +14,7 @@ import numpy as np
 from measure import print_table
 from safetensors import safe_open
 
-SCHEMES = {
+SCHEMES: dict[str, Callable[[bale.Array], bale.Array]] = {
     "float32": lambda x: x,
     "bfloat16": lambda x: x.astype("bfloat16"),
     "int8, per array": lambda x: bale.quantize(x, "int8"),
@@ -43,7 +44,7 @@ def errors(original: Path, copy: Path) -> tuple[float, float]:
 def main(path: Path) -> None:
     """Only the matrices are converted. They are nearly all of a model."""
     model = bale.open_group(path)
-    matrices = {name: x for name, x in model.items() if x.ndim == 2}
+    matrices = {name: x for name, x in model.items() if isinstance(x, bale.Array) and x.ndim == 2}
     count = sum(x.size for x in matrices.values())
     print(f"{len(matrices)} matrices with {count / 1e6:.1f} million weights\n")
     rows = []

@@ -64,11 +64,11 @@ class Kinds(Methods):
         make = getattr(importlib.import_module("scipy.sparse"), f"{name}_array")
         if name == "coo":
             coords = tuple(map(np.asarray, now.coords))
-            return make((np.asarray(now.part("data")), coords), shape=now.shape)
+            return make((np.asarray(now.part("data")), coords), shape=now._handle.shape)
         data, indices, indptr = map(np.asarray, now.parts.values())
         if data.size <= np.iinfo(np.int32).max:
             indptr = indptr.astype(np.int32)
-        return make((data, indices, indptr), shape=now.shape)
+        return make((data, indices, indptr), shape=now._handle.shape)
 
     def to_dense(self, fill: Any = None, width: int | None = None, **storage: Any) -> Self:
         """A lazy dense array. Ragged rows are padded with `fill`, or zeros, to `width`."""

@@ -92,7 +92,7 @@ bale_status bale_store_plain(bale_array **result, bale_state source, const bale_
     bale_array *written = NULL;
     if (storage->dtype)
         source.version = bale_kinds_cast(&in, source.version, storage->dtype);
-    if (BALE_STEP(&in, bale_create_plain(&file, in.context, storage, error)) &&
+    if (BALE_STEP(&in, bale_create_plain(&file, in.context, storage, error)) && file &&
         BALE_STEP(&in, write(&written, file, source, error)) &&
         BALE_STEP(&in, bale_file_publish(file, storage->overwrite, !storage->no_sync, error)))
         *result = bale_retain(written);

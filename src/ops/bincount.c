@@ -20,6 +20,18 @@ typedef struct counter {
     int64_t first, bins; /* of this pass; a table has one more, for all that is outside */
 } counter;
 
+/* A large table misses the cache, so its bins are fetched ahead. */
+static void add_weights(double *table, const uint64_t *index, const double *weights, int64_t count,
+                        uint64_t first, uint64_t bins) {
+    enum { AHEAD = 64 };
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t bin = index[i] - first,
+                       later = index[bale_min(i + AHEAD, count - 1)] - first;
+        __builtin_prefetch(table + (later < bins ? later : bins));
+        table[bin < bins ? bin : bins] += weights[i];
+    }
+}
+
 static bale_status count_task(bale_sweep *sweep, bale_hand *hand, const bale_box *task) {
     const counter *self = (counter *)sweep;
     const uint64_t first = (uint64_t)self->first, bins = (uint64_t)self->bins;
@@ -37,8 +49,8 @@ static bale_status count_task(bale_sweep *sweep, bale_hand *hand, const bale_box
         if (self->weighted)
             BALE_TRY(
                 bale_tap_fill(&hand->taps[1], &sweep->supplies[1], &box, weights, hand->error));
-        for (int64_t i = 0; self->weighted && i < count; i++)
-            ((double *)hand->slot)[index[i] - first < bins ? index[i] - first : bins] += weights[i];
+        if (self->weighted)
+            add_weights((double *)hand->slot, index, weights, count, first, bins);
         for (int64_t i = 0; !self->weighted && i < count; i++)
             ((int64_t *)hand->slot)[index[i] - first < bins ? index[i] - first : bins]++;
     } while (bale_pieces_next(&pieces));

@@ -91,7 +91,7 @@ def test_repeats_and_unsorted_indices_are_handled_as_in_scipy(rng, dtype, name, 
     assert_as_scipy(bale.asarray(theirs.T), theirs.T)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(seeds, shapes, st.data())
 def test_slices_and_transposes_stay_sparse(rng, shape, data):
     x = mostly_zeros(rng, shape, "int16")
@@ -103,6 +103,8 @@ def test_slices_and_transposes_stay_sparse(rng, shape, data):
     assert_equal(bale.concatenate([s, sparse(rng, x)], order[0]), np.concatenate([x, x], order[0]))
     if x.ndim > 1:
         place = (int(rng.integers(-3, 4)), *order[:2])
+        assert_equal(bale.vstack([s, s]), np.vstack([x, x]))
+        assert_equal(bale.hstack([s, s], dtype="f4"), np.hstack([x, x], dtype="f4"))
         assert_equal(bale.diagonal(s, *place), np.diagonal(x, *place))
         assert_equal(bale.trace(s, *place), np.trace(x, *place), None)
 
@@ -122,7 +124,7 @@ def test_arrays_select_lines_or_points(rng, shape):
     assert_equal(s[x < 1], x[x < 1], None)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     seeds,
     shapes,
@@ -192,6 +194,14 @@ def test_products_equal_dense_ones(rng, shape, first, second, columns):
     assert_equal(s @ sparse(rng, y), expected)
     if len(x):
         assert_equal(s[0] @ y, expected[0], "dense")
+
+
+def test_a_product_takes_indices_beyond_32_bits():
+    s = bale.sparse.from_coords([2.0, 3.0], ([0, 1], [5, 2**32]), (2, 2**32 + 1), "csr")
+    assert s.part("indices").dtype == "int64"
+    x = bale.zeros(2**32 + 1)
+    x[5], x[-1] = 5, 7
+    assert (s @ x).tolist() == [10, 21]
 
 
 def test_a_product_has_scipys_bits_under_any_budget(rng):

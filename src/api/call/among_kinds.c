@@ -51,10 +51,22 @@ static bale_array *call_valuewise(bale_invocation *call) {
     return bale_kinds_map(call->in, &self.formula);
 }
 
+static bool are_matrices(const bale_argument *list) {
+    bool all = true;
+    for (const bale_argument *item = list->items; item < list->items + list->count; item++)
+        all &= item->type == BALE_ARGUMENT_ARRAY && item->array && item->array->shape.ndim >= 2;
+    return all;
+}
+
 static bale_array *concatenate(bale_invocation *call) {
     int64_t count;
     bale_array **arrays = bale_get_arrays(&count, call, NULL);
-    const int axis = (int)bale_clamp(bale_get_integer(call, "axis"), -99, 99);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    for (int64_t i = 0; arrays && dtype && i < count; i++)
+        arrays[i] = bale_kinds_cast(call->in, arrays[i], dtype);
+    const bool stacks = is_among(call, " vstack hstack ");
+    const int axis = stacks ? is_among(call, " hstack ")
+                            : (int)bale_clamp(bale_get_integer(call, "axis"), -99, 99);
     return arrays ? bale_kinds_join(call->in, arrays, count, axis) : bale_build_nothing(call->in);
 }
 
@@ -142,7 +154,9 @@ bale_array *bale_call_entry(bale_invocation *call) {
         (is_among(call, " where ") && bale_is_given(call, "x")) ||
         is_among(call, " astype round around clip nan_to_num isclose imag real angle "))
         return call_valuewise(call);
-    if (listed && is_among(call, " concatenate concat ") && bale_is_given(call, "axis"))
+    if (listed && (is_among(call, " concatenate concat ")
+                       ? bale_is_given(call, "axis")
+                       : is_among(call, " vstack hstack ") && are_matrices(call->parameters)))
         return concatenate(call);
     if (first == &bale_ragged_type && !listed && is_among(call, " ravel flatten ")) {
         bale_array *rows = bale_as_operand(call->in, call->parameters);

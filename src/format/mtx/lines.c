@@ -13,7 +13,7 @@ static bale_status refill(bale_mtx_lines *self, bale_error *error) {
                          "line %lld is longer than the limit of %d bytes",
                          (long long)self->number + 1, BALE_MTX_WINDOW);
     BALE_TRY(bale_context_check_cancel(self->context, error));
-    if (kept)
+    if (self->at)
         memmove(self->buffer, self->at, (size_t)kept);
     BALE_TRY(bale_unpacker_read(&size, self->source, self->buffer + kept, room, error));
     if (memchr(self->buffer + kept, '\0', (size_t)size))
