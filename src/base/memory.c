@@ -8,6 +8,12 @@
 enum { ALIGNMENT = 64, OVERHEAD = ALIGNMENT + BALE_SLACK };
 #define HUGE_PAGE (2 * BALE_MIB)
 
+/* Small pages are slow to touch, so an end that nearly fills a huge one gets all of it. */
+static size_t mapped_length(size_t size) {
+    const size_t whole = (size_t)bale_round_up((int64_t)size, HUGE_PAGE);
+    return whole - size <= size / 16 ? whole : (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB);
+}
+
 static void *system_allocate(void *user, size_t size) {
     (void)user;
     if (size < HUGE_PAGE)
@@ -15,7 +21,7 @@ static void *system_allocate(void *user, size_t size) {
     if (size > INT64_MAX / 2)
         return NULL;
     /* Only aligned ranges become huge pages: map one page more, and cut both ends. */
-    size_t length = (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB);
+    size_t length = mapped_length(size);
     char *start =
         mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
@@ -33,7 +39,7 @@ static void system_release(void *user, void *memory, size_t size) {
     if (size < HUGE_PAGE)
         free(memory);
     else
-        munmap(memory, (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB));
+        munmap(memory, mapped_length(size));
 }
 
 const bale_allocator *bale_default_allocator(void) {
