@@ -16,16 +16,19 @@ struct bale_unpacker {
     uint8_t *next, *end, input[65536];
 };
 
+bool bale_is_packed(const uint8_t *start) {
+    return memcmp(start, "\x1f\x8b", 2) == 0 ||
+           (memcmp(start, "BZh", 3) == 0 && start[3] >= '1' && start[3] <= '9');
+}
+
 bale_status bale_unpacker_open(bale_unpacker **unpacker, bale_file *file, bale_error *error) {
-    char start[3] = "";
+    uint8_t start[4] = {0};
     *unpacker = NULL;
     BALE_TRY(bale_file_read(file, start, bale_min(file->state.size, sizeof start), 0, error));
     bale_unpacker *self;
     BALE_TRY(BALE_NEW(self, file->context, 1, error));
     self->file = file;
-    self->packing = memcmp(start, "\x1f\x8b", 2) == 0 ? GZIP
-                    : memcmp(start, "BZh", 3) == 0    ? BZIP2
-                                                      : PLAIN;
+    self->packing = !bale_is_packed(start) ? PLAIN : *start == 'B' ? BZIP2 : GZIP;
     *unpacker = self;
     return BALE_OK;
 }

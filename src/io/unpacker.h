@@ -6,6 +6,9 @@
 
 typedef struct bale_unpacker bale_unpacker;
 
+/* By the first 4 bytes. */
+bool bale_is_packed(const uint8_t *start);
+
 /* It borrows the file. Close it even if this fails. */
 bale_status bale_unpacker_open(bale_unpacker **unpacker, bale_file *file, bale_error *error);
 void bale_unpacker_close(bale_unpacker *unpacker);

@@ -7,7 +7,7 @@
 
 #define BALE_MTX_BANNER "%%MatrixMarket"
 
-/* Also if it is packed with gzip or bzip2. */
+/* By the first 16 bytes, which it unpacks if the file is gzip or bzip2. */
 bool bale_is_mtx(const uint8_t *start, bale_file *file);
 
 typedef struct bale_mtx {

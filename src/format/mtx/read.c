@@ -12,7 +12,7 @@
 typedef enum field { PATTERN, REAL, DOUBLE, COMPLEX, INTEGER, UNSIGNED, FIELDS } field;
 typedef enum symmetry { GENERAL, SYMMETRIC, SKEW, HERMITIAN, SYMMETRIES } symmetry;
 
-enum { BATCH = 8192 };
+enum { START = 16, BATCH = 8192 };
 
 typedef union number {
     double real;
@@ -35,23 +35,29 @@ typedef struct parser {
     bale_mtx_lines lines;
 } parser;
 
-/* By the banner, with or without its signs, and in UTF-16 too so that the error can name that. */
+/* As much of the banner as the bytes have. UTF-16 counts too, so that the error can name it. */
+static bool starts_with_banner(const uint8_t *start, int64_t size) {
+    char text[START + 1] = "";
+    for (int64_t i = 0, kept = 0; i < size; i++)
+        if (start[i])
+            text[kept++] = (char)start[i];
+    const char *signs = text + strspn(text, "\xef\xbb\xbf\xfe\xff \t\r\n"),
+               *word = signs + strspn(signs, "%");
+    const size_t length = strnlen(word, sizeof BALE_MTX_BANNER - 3);
+    return word > signs && length >= 5 && strncasecmp(word, &BALE_MTX_BANNER[2], length) == 0;
+}
+
+/* A packed file that cannot be looked into is left to the reader, which says why. */
 bool bale_is_mtx(const uint8_t *start, bale_file *file) {
-    (void)start;
-    char first[128];
-    int64_t size = 0, kept = 0;
+    if (!bale_is_packed(start))
+        return starts_with_banner(start, START);
+    uint8_t first[START];
+    int64_t size = 0;
     bale_unpacker *source;
-    if (bale_unpacker_open(&source, file, NULL) != BALE_OK ||
-        bale_unpacker_read(&size, source, first, sizeof first - 1, NULL) != BALE_OK)
-        size = 0;
+    const bool read = bale_unpacker_open(&source, file, NULL) == BALE_OK &&
+                      bale_unpacker_read(&size, source, first, START, NULL) == BALE_OK;
     bale_unpacker_close(source);
-    for (int64_t i = 0; i < size; i++)
-        if (first[i])
-            first[kept++] = first[i];
-    first[kept] = '\0';
-    const char *banner = first + strspn(first, "\xef\xbb\xbf\xfe\xff \t\r\n");
-    return *banner == '%' &&
-           strncasecmp(banner + strspn(banner, "%"), &BALE_MTX_BANNER[2], 12) == 0;
+    return !read || starts_with_banner(first, size);
 }
 
 static bale_status wrong(const parser *self, const char *word, const char *wanted) {
