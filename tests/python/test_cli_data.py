@@ -21,7 +21,9 @@ def group(tmp_path):
     root.create_array(
         "a/b/u", data=np.ones((2, 3)), dimension_names=["y", "x"], attributes={"k": 1}
     )
-    root.create_array("a/words", shape=1, dtype=str)
+    root.create_array("a/words", shape=1, dtype="int8")
+    unknown = tmp_path / "g.zarr" / "a" / "words" / "zarr.json"
+    unknown.write_text(unknown.read_text().replace("int8", "float8_e4m3"))
     root.create_array('z"\033', data=np.arange(4, dtype="int8"))
     root["a"].attrs["level"] = 1
     return tmp_path / "g.zarr"
@@ -37,7 +39,7 @@ def test_info_lists_a_group_as_a_tree(group):
         '│   │   └── u  float64 (2, 3)  [ "y", "x" ]',
         '└── z"\\x1b  int8 (4,)',
     ]
-    assert lines[5].startswith("│   └── words  cannot be read: dtype 'string'")
+    assert lines[5].startswith("│   └── words  cannot be read: dtype 'float8_e4m3'")
     members = json.loads(run("info", group, "--json").stdout)["members"]
     assert list(members) == ["a/", "a/b/", "a/b/u", "a/words", 'z"\033']
     assert (members["a/"]["attrs"], members["a/b/u"]["zarr_format"]) == ({"level": 1}, 3)
