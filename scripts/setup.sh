@@ -33,5 +33,5 @@ fi
 
 [ -x .venv/bin/pip ] || python3 -m venv .venv
 cat requirements/*.txt | cmp -s - ".venv/$job.installed" && exit
-.venv/bin/pip install --quiet --disable-pip-version-check -r "requirements/$job.txt"
+.venv/bin/pip install --quiet --no-compile --disable-pip-version-check -r "requirements/$job.txt"
 cat requirements/*.txt >".venv/$job.installed"

@@ -215,7 +215,11 @@ class Array(Kinds, Operators, Changes, Protocols):
             return True
         return isinstance(x, _OTHER_SCALARS) and self.dtype.kind not in "biufc"
 
-    def _operate(self, name: str, *operands: object) -> Self:
+    def _operate(self, name: str, *operands: Any) -> Self:
+        first, last = operands[0], operands[-1]
+        plain = type(first) is type(last) is Array and first._made is last._made is None
+        if plain and len(operands) == 2 and name != "matmul":  # the usual case, without the checks
+            return type(self)(_core.apply(name, first._handle, last._handle), None)
         if not all(map(self._takes, operands)):
             return NotImplemented  # type: ignore[no-any-return]
         if name == "matmul":
@@ -282,7 +286,9 @@ class Array(Kinds, Operators, Changes, Protocols):
         return self.item(0)
 
     def __float__(self) -> float:
-        return float(self._scalar())
+        handle = self._handle
+        usual = handle.dtype in ("<f4", "<f8") and not handle.shape
+        return float(handle.item_at(0) if usual else self._scalar())
 
     def __complex__(self) -> complex:
         return complex(self._scalar())
@@ -424,6 +430,8 @@ def _to_key(key: Any) -> Any:
 
 
 def _to_argument(x: Any) -> Any:
+    if type(x) is Array:
+        return x._handle
     if isinstance(x, str):
         return to_operand(x) if "\0" in x else x
     if type(x) in _PLAIN_ARGUMENTS:
@@ -451,8 +459,12 @@ def deliver(result: Array, out: Any) -> Any:
 
 def call(name: str, /, *arguments: Any, out: Any = None, **keywords: Any) -> Any:
     """A function of the library's table. With storage keywords, its result is stored at once."""
-    storage = {key: keywords.pop(key) for key in keywords.keys() & Storage._fields}
-    values = tuple(map(_to_argument, (*arguments, *keywords.values())))
+    storage: dict[str, Any] = {}
+    given = arguments
+    if keywords:
+        storage = {key: keywords.pop(key) for key in keywords.keys() & Storage._fields}
+        given += tuple(keywords.values())
+    values = tuple(map(_to_argument, given))
     handles = _core.call(name, values, tuple(keywords))
     if not isinstance(handles, tuple):
         result = Array(handles)

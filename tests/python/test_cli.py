@@ -114,6 +114,7 @@ def test_failures_go_to_standard_error(x, arguments, status, message):
 
 
 def test_help_and_version():
+    assert "--help" in run("compact", "--help").stdout
     assert "--chunks" in run("convert", "--help").stdout
     assert run("--version").stdout == f"bale {bale.__version__}\n"
 
