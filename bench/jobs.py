@@ -249,19 +249,19 @@ def run_job(job: Job, elements: int, runs: int, folder: Path) -> dict[str, float
 
 def print_targets(times: list[dict[str, float]]) -> None:
     rows = []
-    summary: Callable[[list[float]], float]
     for ours, theirs, summary, target in [
-        ("bale", "NumPy", measure.geometric_mean, 3),
-        ("bale", "NumPy", min, 1),
-        ("bale", "best peer", min, 6),
-        ("bale, lz4", "python-blosc2, lz4", measure.geometric_mean, 1.5),
-        ("bale, lz4", "python-blosc2, lz4", min, 0.9),
-        ("bale, file", "python-blosc2, file", measure.geometric_mean, 2),
-        ("bale, file", "Dask, file", measure.geometric_mean, 4),
-        ("bale, wrapped", "numexpr", measure.geometric_mean, 1.5),
+        ("bale", "NumPy", "in the mean", 3),
+        ("bale", "NumPy", "at worst", 1),
+        ("bale", "best peer", "at worst", 6),
+        ("bale, lz4", "python-blosc2, lz4", "in the mean", 1.5),
+        ("bale, lz4", "python-blosc2, lz4", "at worst", 0.9),
+        ("bale, file", "python-blosc2, file", "in the mean", 2),
+        ("bale, file", "Dask, file", "in the mean", 4),
+        ("bale, wrapped", "numexpr", "in the mean", 1.5),
     ]:
-        gain = summary([found[theirs] / found[ours] for found in times])
-        what = f"{ours} over {theirs}, {'at worst' if summary is min else 'in the mean'}"
+        gains = [found[theirs] / found[ours] for found in times]
+        gain = min(gains) if summary == "at worst" else measure.geometric_mean(gains)
+        what = f"{ours} over {theirs}, {summary}"
         rows.append([what, f"{gain:.2f}x", measure.verdict(gain, target)])
     measure.print_table(["", "speed-up", "target"], rows)
 

@@ -288,7 +288,8 @@ class Array(Kinds, Operators, Changes, Protocols):
     def __float__(self) -> float:
         handle = self._handle
         usual = handle.dtype in ("<f4", "<f8") and not handle.shape
-        return float(handle.item_at(0) if usual else self._scalar())
+        value: Any = handle.item_at(0) if usual else self._scalar()
+        return float(value)
 
     def __complex__(self) -> complex:
         return complex(self._scalar())

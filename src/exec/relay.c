@@ -116,7 +116,7 @@ bale_status bale_relay_finish(bale_array **result, bale_relay *self, const bale_
         if (!self->layout.ndim)
             memcpy(self->layout.chunk, self->array.shape.length, sizeof self->layout.chunk);
         self->array.layout = &self->layout;
-        
+
         if (self->kept || (nested && (self->cost > MOST_COST ||
                                       self->traits.scratch > bale_job_room(self->job) / 2)))
             status = bale_relayout(result, self->job, &self->array, needed, NULL);

@@ -6,14 +6,12 @@
 
 #include <ffi.h>
 
+/* clang-format off */
 #define SYMBOLS(X)                                                                                 \
-    X(ffi_prep_cif)                                                                                \
-    X(ffi_call)                                                                                    \
-    X(ffi_type_sint8)                                                                              \
-    X(ffi_type_uint8)                                                                              \
-    X(ffi_type_sint16)                                                                             \
+    X(ffi_prep_cif) X(ffi_call) X(ffi_type_sint8) X(ffi_type_uint8) X(ffi_type_sint16)             \
     X(ffi_type_uint16) X(ffi_type_sint32) X(ffi_type_uint32) X(ffi_type_sint64) X(ffi_type_uint64) \
-        X(ffi_type_float) X(ffi_type_double)
+    X(ffi_type_float) X(ffi_type_double)
+/* clang-format on */
 
 static struct { SYMBOLS(BALE_SYMBOL_POINTER) } ffi;
 static bale_library library = {BALE_FFI_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &ffi};

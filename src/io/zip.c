@@ -6,16 +6,13 @@
 #include <stdio.h>
 #include <zip.h>
 
+/* clang-format off */
 #define FUNCTIONS(X)                                                                               \
-    X(zip_source_function_create)                                                                  \
-    X(zip_source_free)                                                                             \
-    X(zip_source_seek_compute_offset)                                                              \
-    X(zip_open_from_source)                                                                        \
-    X(zip_discard)                                                                                 \
-    X(zip_get_num_entries)                                                                         \
-    X(zip_get_name) X(zip_name_locate) X(zip_stat_index) X(zip_fopen_index) X(zip_fseek)           \
-        X(zip_fread) X(zip_fclose) X(zip_get_error) X(zip_file_get_error) X(zip_error_strerror)    \
-            X(zip_error_fini)
+    X(zip_source_function_create) X(zip_source_free) X(zip_source_seek_compute_offset)             \
+    X(zip_open_from_source) X(zip_discard) X(zip_get_num_entries) X(zip_get_name)                  \
+    X(zip_name_locate) X(zip_stat_index) X(zip_fopen_index) X(zip_fseek) X(zip_fread)              \
+    X(zip_fclose) X(zip_get_error) X(zip_file_get_error) X(zip_error_strerror) X(zip_error_fini)
+/* clang-format on */
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 

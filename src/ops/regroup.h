@@ -1,4 +1,5 @@
-/* A group-by that was written as a loop: a stack of one formula for each group. xarray does that. */
+/* A group-by that was written as a loop: a stack of one formula for each group. xarray does that.
+ */
 #ifndef BALE_OPS_REGROUP_H
 #define BALE_OPS_REGROUP_H
 

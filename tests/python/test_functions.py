@@ -8,7 +8,7 @@ import bale
 import numpy as np
 import pytest
 from calls import CLOSE, EXACT, METHODS, arguments, evaluate
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import (
     DTYPES,
@@ -33,6 +33,7 @@ with_axes = shapes().filter(len)
 @given(st.data(), with_axes, st.sampled_from(DTYPES), seeds, budgets)
 def test_values_are_numpys(folder, text, data, shape, dtype, rng, memory):
     x = random_values(rng, shape, dtype, rng.choice([0, 0.1]))
+    assume(x.size or "mode='wrap'" not in text)  # NumPy would never return
     names = arguments(rng, x)
     expected = evaluate(text, a=x, **names)
     a = data.draw(holders(x, folder))

@@ -10,24 +10,18 @@
 #include <hdf5.h>
 #include <strings.h>
 
+/* clang-format off */
 #define FUNCTIONS(X)                                                                               \
-    X(H5Fopen)                                                                                     \
-    X(H5Idec_ref)                                                                                  \
-    X(H5Iget_type)                                                                                 \
-    X(H5Oopen)                                                                                     \
-    X(H5Lvisit)                                                                                    \
-    X(H5Literate)                                                                                  \
-    X(H5Aexists) X(H5Aexists_by_name) X(H5Aiterate2) X(H5Aopen) X(H5Aget_type) X(H5Aget_space)     \
-        X(H5Aread) X(H5Dget_type) X(H5Dget_space) X(H5Dget_create_plist) X(H5Dget_storage_size)    \
-            X(H5Dread) X(H5Sget_simple_extent_type) X(H5Sget_simple_extent_ndims)                  \
-                X(H5Sget_simple_extent_dims) X(H5Sget_simple_extent_npoints)                       \
-                    X(H5Sselect_hyperslab) X(H5Screate_simple) X(H5Tget_class) X(H5Tget_size)      \
-                        X(H5Tget_sign) X(H5Tget_native_type) X(H5Tget_nmembers)                    \
-                            X(H5Tget_member_index) X(H5Tis_variable_str) X(H5Pcreate)              \
-                                X(H5Pset_elink_cb) X(H5Pget_layout) X(H5Pget_chunk)                \
-                                    X(H5Pget_external_count) X(H5Pget_nfilters) X(H5Pget_filter2)  \
-                                        X(H5Zfilter_avail) X(H5free_memory) X(H5Ewalk2)            \
-                                            X(H5P_CLS_LINK_ACCESS_ID_g)
+    X(H5Fopen) X(H5Idec_ref) X(H5Iget_type) X(H5Oopen) X(H5Lvisit) X(H5Literate) X(H5Aexists)      \
+    X(H5Aexists_by_name) X(H5Aiterate2) X(H5Aopen) X(H5Aget_type) X(H5Aget_space) X(H5Aread)       \
+    X(H5Dget_type) X(H5Dget_space) X(H5Dget_create_plist) X(H5Dget_storage_size) X(H5Dread)        \
+    X(H5Sget_simple_extent_type) X(H5Sget_simple_extent_ndims) X(H5Sget_simple_extent_dims)        \
+    X(H5Sget_simple_extent_npoints) X(H5Sselect_hyperslab) X(H5Screate_simple) X(H5Tget_class)     \
+    X(H5Tget_size) X(H5Tget_sign) X(H5Tget_native_type) X(H5Tget_nmembers) X(H5Tget_member_index)  \
+    X(H5Tis_variable_str) X(H5Pcreate) X(H5Pset_elink_cb) X(H5Pget_layout) X(H5Pget_chunk)         \
+    X(H5Pget_external_count) X(H5Pget_nfilters) X(H5Pget_filter2) X(H5Zfilter_avail)               \
+    X(H5free_memory) X(H5Ewalk2) X(H5P_CLS_LINK_ACCESS_ID_g)
+/* clang-format on */
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 

@@ -7,18 +7,15 @@
 #include <netcdf.h>
 #include <netcdf_filter.h>
 
+/* clang-format off */
 #define BALE_NETCDF_FUNCTIONS(X)                                                                   \
-    X(nc_open)                                                                                     \
-    X(nc_close)                                                                                    \
-    X(nc_strerror)                                                                                 \
-    X(nc_inq)                                                                                      \
-    X(nc_inq_format)                                                                               \
-    X(nc_inq_grps)                                                                                 \
+    X(nc_open) X(nc_close) X(nc_strerror) X(nc_inq) X(nc_inq_format) X(nc_inq_grps)                \
     X(nc_inq_grpname) X(nc_inq_grp_full_ncid) X(nc_inq_varid) X(nc_inq_var) X(nc_inq_varndims)     \
-        X(nc_inq_varnatts) X(nc_inq_dim) X(nc_inq_att) X(nc_inq_attname) X(nc_get_att)             \
-            X(nc_free_string) X(nc_inq_type) X(nc_inq_user_type) X(nc_inq_var_chunking)            \
-                X(nc_inq_var_deflate) X(nc_inq_var_filter_ids) X(nc_inq_filter_avail)              \
-                    X(nc_get_vara) X(nc_get_chunk_cache) X(nc_set_chunk_cache)
+    X(nc_inq_varnatts) X(nc_inq_dim) X(nc_inq_att) X(nc_inq_attname) X(nc_get_att)                 \
+    X(nc_free_string) X(nc_inq_type) X(nc_inq_user_type) X(nc_inq_var_chunking)                    \
+    X(nc_inq_var_deflate) X(nc_inq_var_filter_ids) X(nc_inq_filter_avail) X(nc_get_vara)           \
+    X(nc_get_chunk_cache) X(nc_set_chunk_cache)
+/* clang-format on */
 
 extern struct bale_netcdf_functions { BALE_NETCDF_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_nc;
 

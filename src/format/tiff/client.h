@@ -7,19 +7,17 @@
 
 #include <tiffio.h>
 
+/* clang-format off */
 #define BALE_TIFF_FUNCTIONS(X)                                                                     \
-    X(TIFFOpenOptionsAlloc)                                                                        \
-    X(TIFFOpenOptionsFree)                                                                         \
-    X(TIFFOpenOptionsSetErrorHandlerExtR)                                                          \
-    X(TIFFOpenOptionsSetWarningHandlerExtR)                                                        \
-    X(TIFFOpenOptionsSetMaxSingleMemAlloc)                                                         \
-    X(TIFFClientOpenExt)                                                                           \
-    X(TIFFClose) X(TIFFReadDirectory) X(TIFFLastDirectory) X(TIFFSetSubDirectory)                  \
-        X(TIFFCurrentDirOffset) X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField)           \
-            X(TIFFFindField) X(TIFFFieldDataType) X(TIFFFieldPassCount) X(TIFFFieldReadCount)      \
-                X(TIFFIsTiled) X(TIFFIsBigEndian) X(TIFFIsCODECConfigured) X(TIFFFindCODEC)        \
-                    X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip)       \
-                        X(TIFFReadEncodedTile)
+    X(TIFFOpenOptionsAlloc) X(TIFFOpenOptionsFree) X(TIFFOpenOptionsSetErrorHandlerExtR)           \
+    X(TIFFOpenOptionsSetWarningHandlerExtR) X(TIFFOpenOptionsSetMaxSingleMemAlloc)                 \
+    X(TIFFClientOpenExt) X(TIFFClose) X(TIFFReadDirectory) X(TIFFLastDirectory)                    \
+    X(TIFFSetSubDirectory) X(TIFFCurrentDirOffset) X(TIFFGetField) X(TIFFGetFieldDefaulted)        \
+    X(TIFFSetField) X(TIFFFindField) X(TIFFFieldDataType) X(TIFFFieldPassCount)                    \
+    X(TIFFFieldReadCount) X(TIFFIsTiled) X(TIFFIsBigEndian) X(TIFFIsCODECConfigured)               \
+    X(TIFFFindCODEC) X(TIFFGetStrileOffset) X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip)      \
+    X(TIFFReadEncodedTile)
+/* clang-format on */
 
 extern struct bale_tiff_functions { BALE_TIFF_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_tiff;
 

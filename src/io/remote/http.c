@@ -13,15 +13,12 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+/* clang-format off */
 #define FUNCTIONS(X)                                                                               \
-    X(curl_global_init)                                                                            \
-    X(curl_easy_init)                                                                              \
-    X(curl_easy_setopt)                                                                            \
-    X(curl_easy_getinfo)                                                                           \
-    X(curl_easy_header)                                                                            \
-    X(curl_easy_perform)                                                                           \
-    X(curl_easy_reset) X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_slist_append)             \
-        X(curl_slist_free_all) X(curl_getdate)
+    X(curl_global_init) X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo)                 \
+    X(curl_easy_header) X(curl_easy_perform) X(curl_easy_reset) X(curl_easy_cleanup)               \
+    X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all) X(curl_getdate)
+/* clang-format on */
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
