@@ -1,4 +1,5 @@
 import os
+import signal
 
 import numpy as np
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import HealthCheck, settings
 
 # What a small budget allows depends on the blocks, so they are the same on every machine.
 os.environ.setdefault("BALE_L2_CACHE", "512KiB")
+
+# A shell's background job starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "ci",
