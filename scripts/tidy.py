@@ -29,6 +29,9 @@ def main() -> int:
         if "/kernel/typed/" not in entry["file"]
         or any(name in entry["command"] for name in KERNELS)
     ]
+    # The analyzer loses track of va_start in a second build of a file.
+    kept = {x["command" if "/kernel/typed/" in x["file"] else "file"]: x for x in commands}
+    commands = list(kept.values())
     files = sys.argv[1:] or sorted({entry["file"] for entry in commands})
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(database, "compile_commands.json").write_text(json.dumps(commands))

@@ -147,7 +147,7 @@ BALE_INLINE size_t split_vector(T *front, T *back, Keys keys, Keys pivot) {
  */
 #define BEFORE(mask, i) __builtin_popcount((mask) & ((1U << (i)) - 1))
 #define WORD(mask, i)                                                                              \
-    (i##U << 4 * ((mask) >> i & 1 ? BEFORE(mask, i) : BEFORE(mask, 8) + BEFORE(~(mask), i)))
+    (i##U << 4 * ((mask) >> (i)&1 ? BEFORE(mask, i) : BEFORE(mask, 8) + BEFORE(~(mask), i)))
 #define ORDER(m)                                                                                   \
     (WORD(m, 1) | WORD(m, 2) | WORD(m, 3) | WORD(m, 4) | WORD(m, 5) | WORD(m, 6) | WORD(m, 7))
 #define FOUR(each, m) each(4 * (m)), each(4 * (m) + 1), each(4 * (m) + 2), each(4 * (m) + 3)
