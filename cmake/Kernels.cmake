@@ -75,6 +75,8 @@ foreach(isa ${isas})
     target_link_libraries(kernels_${isa}_${type} PRIVATE bale_internal)
     target_compile_definitions(kernels_${isa}_${type} PRIVATE ISA=${isa})
     target_compile_options(kernels_${isa}_${type} PRIVATE ${flags_${isa}})
+    # Clang would warn of each loop that it does not unroll, as under the sanitizers.
+    target_compile_options(kernels_${isa}_${type} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
     list(APPEND BALE_KERNEL_OBJECTS $<TARGET_OBJECTS:kernels_${isa}_${type}>)
   endforeach()
 endforeach()
