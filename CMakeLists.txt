@@ -34,6 +34,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmi
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(BALE_SANITIZE)
   add_compile_options(-fsanitize=${BALE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(BALE_SANITIZED)
   add_link_options(-fsanitize=${BALE_SANITIZE})
 endif()
 if(BALE_FUZZ)

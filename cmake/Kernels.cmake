@@ -75,7 +75,7 @@ foreach(isa ${isas})
     target_link_libraries(kernels_${isa}_${type} PRIVATE bale_internal)
     target_compile_definitions(kernels_${isa}_${type} PRIVATE ISA=${isa})
     target_compile_options(kernels_${isa}_${type} PRIVATE ${flags_${isa}})
-    # Clang would warn of each loop that it does not unroll, as under the sanitizers.
+    # Clang would warn of each loop that it does not unroll.
     target_compile_options(kernels_${isa}_${type} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
     list(APPEND BALE_KERNEL_OBJECTS $<TARGET_OBJECTS:kernels_${isa}_${type}>)
   endforeach()

@@ -8,7 +8,8 @@
 typedef uint32_t bale_axes;
 
 static inline bool bale_has_axis(bale_axes axes, int axis) { return (axes >> axis) & 1; }
-static inline bale_axes bale_axis_set(int axis) { return (bale_axes)1 << axis; }
+/* The last axis of an array that has none, such as a failed builder's stand-in, gives no axis. */
+static inline bale_axes bale_axis_set(int axis) { return axis < 0 ? 0 : (bale_axes)1 << axis; }
 static inline bale_axes bale_all_axes(int ndim) { return ((bale_axes)1 << ndim) - 1; }
 
 /* `count` elements per axis, from `start` on. The array or the plan knows how many axes. */

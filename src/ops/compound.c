@@ -70,12 +70,11 @@ static bale_array *in_order_of(bale_builder *in, bale_array *array, bale_array *
 static bale_array *ordered(bale_builder *in, bale_array *array, bale_array *values, int axis,
                            bool descending) {
     const bale_axes flipped = descending ? bale_axis_set(axis) : 0;
+    array = bale_build_flip(in, array, flipped);
+    values = bale_build_flip(in, values, flipped);
     if (!bale_build_ok(in))
         return bale_build_nothing(in);
-    return bale_build_flip(in,
-                           in_order_of(in, bale_build_flip(in, array, flipped),
-                                       bale_build_flip(in, values, flipped), axis),
-                           flipped);
+    return bale_build_flip(in, in_order_of(in, array, values, axis), flipped);
 }
 
 bale_array *bale_build_compound_argsort(bale_builder *in, bale_array *array, int axis,

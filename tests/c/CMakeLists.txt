@@ -14,3 +14,6 @@ endforeach()
 
 # The one test that looks behind the public headers.
 target_link_libraries(test_kernels PRIVATE bale_internal)
+
+# The longest starts first.
+set_tests_properties(test_crash PROPERTIES COST 100)

@@ -50,7 +50,11 @@ BALE_INLINE T clean(T x) {
 #else
 #define ROLLED _Pragma("GCC unroll 4")
 #endif
+#ifdef BALE_SANITIZED /* with a check on each access, unrolled code takes minutes to compile */
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 /* The reducer of one plane that fold.inc has made under `name`. */
 #define REDUCER(name, type, finish)                                                                \
