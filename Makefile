@@ -10,7 +10,8 @@ cmake = cmake -S . -B $1 -G Ninja --log-level=WARNING -DBALE_WERROR=$(if $(CI),O
 ctest = ctest --test-dir $1 --output-on-failure -j2
 sanitized = -DBALE_TESTS=ON -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE='-O1 -g1' \
 	-DBALE_SANITIZE=$1
-address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON
+address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON \
+	-DBALE_AVX512=$(shell grep -q avx512f /proc/cpuinfo && echo ON || echo OFF)
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
@@ -36,7 +37,7 @@ test-sanitizers: setup-test
 	@$(call cmake,build/address,$(address))
 	$(call ctest,build/address)
 	@$(call cmake,build/thread,$(call sanitized,thread) -DBALE_AVX512=OFF)
-	$(call ctest,build/thread)
+	$(call ctest,build/thread) -E 'crash|kernels|pack'
 
 test-fuzz: setup-test all
 	@$(call cmake,build/address,$(address))

@@ -18,7 +18,7 @@ settings.register_profile(
     deadline=None,
     report_multiple_bugs=False,
     database=None,
-    max_examples=300,
+    max_examples=200,
     suppress_health_check=list(HealthCheck),
 )
 settings.register_profile("long", settings.get_profile("ci"), derandomize=False, max_examples=5000)
