@@ -1,10 +1,13 @@
 """Arrays to and from Dask, which is imported only when one of these is called."""
 
+import errno
 import math
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, Unpack
 
 import numpy as np
@@ -93,6 +96,26 @@ def _joined(folder: str, grid: tuple[int, ...], name: str = "part") -> Array:
     return joined
 
 
+@contextmanager
+def _folder_for_parts(beside: str) -> Iterator[str]:
+    """When one task fails, Dask lets the others run on. Renaming their folder stops them from
+    starting a file, and it is emptied again for each one that they still finish."""
+    outer = tempfile.mkdtemp(".tmp", ".bale-", beside)
+    folder = f"{outer}/parts"
+    try:
+        os.mkdir(folder)
+        yield folder
+    finally:
+        with suppress(OSError):
+            os.rename(folder, f"{outer}/closed")
+        while os.path.exists(outer):
+            try:
+                shutil.rmtree(outer)
+            except OSError as error:
+                if error.errno not in (errno.ENOTEMPTY, errno.ENOENT):
+                    break
+
+
 def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     """Computes a Dask array into a file, which appears whole or not at all, and opens that.
 
@@ -126,9 +149,7 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     encoding["chunks"] = chunks
     store = re.sub(r"(?<=\.zarr)(/|::)(?!.*\.\w+$).*", "", target)  # of a member of a group
     beside, suffix = os.path.dirname(store), os.path.splitext(store)[1]
-    with tempfile.TemporaryDirectory(
-        ".tmp", ".bale-", beside, ignore_cleanup_errors=True
-    ) as folder:
+    with _folder_for_parts(beside) as folder:
         sample = np.zeros([min(length, 4) for length in array.shape], array.dtype)
         asarray(sample, path=f"{folder}/trial{suffix}", **storage)  # fails before the work
         write = dask.delayed(_write_part)

@@ -1,10 +1,12 @@
 """Dask on NumPy's chunks is the oracle. The cluster has worker processes on loopback."""
 
 import os
+import threading
 import signal
 
 import bale
 import cloudpickle
+import dask
 import dask.array as da
 import distributed
 import numpy as np
@@ -183,6 +185,33 @@ def test_a_failed_job_leaves_the_old_array(tmp_path):
     assert_same(bale.open(path), VALUES)
     assert_same(bale.from_dask(old * 2, path, overwrite=True), VALUES * 2)
     assert os.listdir(tmp_path) == ["a.b2nd"]
+
+
+def test_tasks_that_outlive_a_failed_job_leave_nothing(tmp_path, monkeypatch):
+    emptied, finished = threading.Event(), threading.Event()
+    remove_folder, write_part = os.rmdir, bale._dask._write_part
+
+    def write_late(values, path, storage):
+        if "part-1" in path:
+            raise ZeroDivisionError
+        if "part-0" in path:
+            return write_part(values, path, storage)
+        try:
+            emptied.wait(30)
+            return write_part(values, path, storage)
+        finally:
+            finished.set()
+
+    def remove_late(*args, **options):
+        emptied.set()
+        assert finished.wait(30)
+        remove_folder(*args, **options)
+
+    monkeypatch.setattr(bale._dask, "_write_part", write_late)
+    monkeypatch.setattr(os, "rmdir", remove_late)
+    with dask.config.set(scheduler="threads", num_workers=3), pytest.raises(ZeroDivisionError):
+        bale.from_dask(da.arange(30, chunks=10), tmp_path / "a.b2nd")
+    assert os.listdir(tmp_path) == []
 
 
 def test_the_mean_wind_speed_on_a_cluster(client, tmp_path):
