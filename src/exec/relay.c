@@ -1,5 +1,6 @@
 #include "exec/relay.h"
 
+#include "array/pieces.h"
 #include "base/memory.h"
 #include "exec/intermediate.h"
 #include "exec/relayout.h"
@@ -28,7 +29,17 @@ static bale_status verify(const bale_array *array, bale_error *error) {
 static bale_status read_region(bale_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
     bale_relay_reader *self = (bale_relay_reader *)reader;
-    return self->relay->read(self, region, target, error);
+    const bale_relay *relay = self->relay;
+    if (!relay->piece[0])
+        return relay->read(self, region, target, error);
+    bale_pieces pieces;
+    bale_pieces_first(&pieces, relay->array.shape.ndim, region, relay->piece);
+    do {
+        const bale_region piece = bale_pieces_region(&pieces);
+        const bale_span span = bale_pieces_span(&pieces, target);
+        BALE_TRY(relay->read(self, &piece, &span, error));
+    } while (bale_pieces_next(&pieces));
+    return BALE_OK;
 }
 
 static void close_reader(bale_reader *reader) {

@@ -19,8 +19,9 @@ typedef struct bale_relay {
     int tap_count; /* supply `i` goes through tap `i % tap_count` */
     bale_status (*read)(bale_relay_reader *reader, const bale_region *region,
                         const bale_span *target, bale_error *error);
-    bale_layout layout; /* optional: the grid of its units, if they do not run evenly */
-    bool kept;          /* several passes read it, and it is worth a copy */
+    int64_t piece[BALE_MAX_DIMS]; /* optional: `read` gets regions cut along a grid of these */
+    bale_layout layout;           /* optional: the grid of its units, if they do not run evenly */
+    bool kept;                    /* several passes read it, and it is worth a copy */
 
     int64_t own_scratch, cost;
 } bale_relay;

@@ -1,7 +1,6 @@
 /* Reads a gather piece by piece. The indices of a piece are its points, and each point stands for a
  * box along the followed axes. Unless the source is in memory, the points are sorted by the cell of
  * the source that they lie in, so that each cell is decoded once for a piece. */
-#include "array/pieces.h"
 #include "exec/sweep.h"
 #include "kernel/copy.h"
 #include "ops/gather.h"
@@ -9,9 +8,8 @@
 typedef struct gatherer {
     bale_relay relay;
     bale_span memory;
-    int64_t cell[BALE_MAX_DIMS];  /* in the source's axes */
-    int64_t piece[BALE_MAX_DIMS]; /* in the result's */
-    int64_t batch;                /* points in a piece */
+    int64_t cell[BALE_MAX_DIMS]; /* in the source's axes */
+    int64_t batch;               /* points in a piece */
 } gatherer;
 
 const size_t bale_gather_relay_size = sizeof(gatherer);
@@ -178,8 +176,10 @@ static bale_status copy_from_cell(const work *self, int64_t first, int64_t end, 
     return BALE_OK;
 }
 
-static bale_status read_piece(work *self, const bale_region *piece, const bale_span *target,
-                              bale_error *error) {
+static bale_status read_piece(bale_relay_reader *reader, const bale_region *piece,
+                              const bale_span *target, bale_error *error) {
+    work state, *self = &state;
+    lay_out(self, reader);
     const int ndim = self->node->array.shape.ndim;
     bale_region points = {{0}};
     for (int axis = 0; axis < ndim; axis++) {
@@ -208,20 +208,6 @@ static bale_status read_piece(work *self, const bale_region *piece, const bale_s
     return BALE_OK;
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
-                               const bale_span *target, bale_error *error) {
-    work self;
-    lay_out(&self, reader);
-    bale_pieces pieces;
-    bale_pieces_first(&pieces, self.node->array.shape.ndim, region, self.plan->piece);
-    do {
-        const bale_region piece = bale_pieces_region(&pieces);
-        const bale_span span = bale_pieces_span(&pieces, target);
-        BALE_TRY(read_piece(&self, &piece, &span, error));
-    } while (bale_pieces_next(&pieces));
-    return BALE_OK;
-}
-
 /* A cell is one unit along the indexed axes, and as many as a window holds along the others. */
 static int64_t plan_cells(gatherer *self, const bale_gather *node, const int64_t *unit) {
     const bale_extents *shape = &node->array.inputs[0]->shape;
@@ -244,7 +230,7 @@ void bale_gather_reader(bale_relay *relay) {
     self->memory = traits.memory;
     const int64_t window = plan_cells(self, node, traits.unit) * source->dtype->size;
     const int64_t most = bale_job_batch(relay->job);
-    self->batch = bale_fit_box(self->piece, points.ndim, points.length, index.unit, most, most);
+    self->batch = bale_fit_box(relay->piece, points.ndim, points.length, index.unit, most, most);
 
     /* Points that are read together had better cover a unit of the source, or of the indices. */
     const bool single = bale_array_size(&node->array) < 4 * bale_volume(points.ndim, points.length);
@@ -254,10 +240,10 @@ void bale_gather_reader(bale_relay *relay) {
         if (node->follows[axis] < 0)
             continue;
         relay->traits.unit[node->follows[axis]] = traits.unit[axis];
-        self->piece[node->follows[axis]] =
+        relay->piece[node->follows[axis]] =
             self->memory.data ? source->shape.length[axis] : self->cell[axis];
     }
     relay->traits.scratch = 2 * BALE_CARVING + self->batch * 8 * (node->array.input_count + 1) +
                             (self->memory.data ? 0 : self->batch * 20 + window);
-    relay->read = read_region;
+    relay->read = read_piece;
 }

@@ -1,6 +1,5 @@
 /* Searching a sorted table: in memory if that is worth it and possible, and otherwise by bisecting
  * it with all the sorted queries of a piece at once. */
-#include "array/pieces.h"
 #include "exec/intermediate.h"
 #include "exec/relay.h"
 #include "exec/stage.h"
@@ -20,7 +19,7 @@ typedef struct search {
 typedef struct searcher {
     bale_relay relay;
     const void *table; /* if it is in memory */
-    int64_t piece[BALE_MAX_DIMS], batch, window;
+    int64_t batch, window;
 } searcher;
 
 typedef struct work {
@@ -87,19 +86,6 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
     return BALE_OK;
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
-                               const bale_span *target, bale_error *error) {
-    bale_pieces pieces;
-    bale_pieces_first(&pieces, reader->relay->array.shape.ndim, region,
-                      ((const searcher *)reader->relay)->piece);
-    do {
-        const bale_region piece = bale_pieces_region(&pieces);
-        const bale_span span = bale_pieces_span(&pieces, target);
-        BALE_TRY(read_piece(reader, &piece, &span, error));
-    } while (bale_pieces_next(&pieces));
-    return BALE_OK;
-}
-
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     (void)node;
     if (index == 1)
@@ -115,14 +101,14 @@ static bale_status plan(searcher *self, const bale_box *needed, bool in_memory) 
     BALE_TRY((in_memory ? bale_supply_copy : bale_supply_arrange)(&supplies[0], &whole, NULL));
     bale_supply_traits(&traits, &supplies[0], false);
     self->table = in_memory ? traits.memory.data : NULL;
-    BALE_TRY(bale_supply_step(self->piece, &supplies[1], needed, needed->count));
+    BALE_TRY(bale_supply_step(self->relay.piece, &supplies[1], needed, needed->count));
     bale_supply_traits(&traits, &supplies[1], false);
     bale_slab(self->relay.traits.unit, self->relay.array.shape.ndim, traits.unit, INT64_MAX);
-    self->batch = bale_volume(self->relay.array.shape.ndim, self->piece);
+    self->batch = bale_volume(self->relay.array.shape.ndim, self->relay.piece);
     self->window = bale_min(whole.count[0], 4 * BALE_RUN);
     self->relay.traits.scratch = BALE_CARVING + self->batch * (size + 8) +
                                  (self->table ? 0 : self->batch * 16 + self->window * size);
-    self->relay.read = read_region;
+    self->relay.read = read_piece;
     return BALE_OK;
 }
 

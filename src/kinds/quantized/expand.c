@@ -1,5 +1,4 @@
 /* Reading a quantized array as floats, a block of its codes at a time. */
-#include "array/pieces.h"
 #include "exec/relay.h"
 #include "exec/sweep.h"
 #include "kernel/copy.h"
@@ -7,7 +6,7 @@
 
 typedef struct expander {
     bale_relay relay;
-    int64_t piece[BALE_MAX_DIMS], spans[BALE_MAX_DIMS];
+    int64_t spans[BALE_MAX_DIMS];
 } expander;
 
 /* Elements along the last axis. `apart` is 1 if each has a scale of its own, and 0 if they share.
@@ -76,7 +75,7 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
     const expander *self = (const expander *)reader->relay;
     const bale_array *node = self->relay.node;
     const int ndim = node->shape.ndim, last = ndim - 1, size = node->dtype->size;
-    const int64_t room = bale_volume(ndim, self->piece);
+    const int64_t room = bale_volume(ndim, self->relay.piece);
     const bale_box bounds = bale_region_bounds(ndim, piece);
     bale_box groups;
     groups_of(&groups, node, &bounds);
@@ -113,19 +112,6 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
     return BALE_OK;
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
-                               const bale_span *target, bale_error *error) {
-    bale_pieces pieces;
-    bale_pieces_first(&pieces, reader->relay->array.shape.ndim, region,
-                      ((const expander *)reader->relay)->piece);
-    do {
-        const bale_region piece = bale_pieces_region(&pieces);
-        const bale_span span = bale_pieces_span(&pieces, target);
-        BALE_TRY(read_piece(reader, &piece, &span, error));
-    } while (bale_pieces_next(&pieces));
-    return BALE_OK;
-}
-
 void bale_quantized_needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     if (index == BALE_CODES)
         *part = *box;
@@ -140,7 +126,7 @@ static bale_status plan(expander *self, const bale_box *needed) {
     bale_traits traits;
     bale_box groups;
     BALE_TRY(
-        bale_supply_step(self->piece, &relay->supplies[BALE_CODES], needed, node->shape.length));
+        bale_supply_step(relay->piece, &relay->supplies[BALE_CODES], needed, node->shape.length));
     bale_supply_traits(&traits, &relay->supplies[BALE_CODES], false);
     memcpy(relay->traits.unit, traits.unit, sizeof traits.unit);
     relay->traits.chunked = traits.chunked;
@@ -150,8 +136,8 @@ static bale_status plan(expander *self, const bale_box *needed) {
     for (int axis = 0; axis < node->shape.ndim; axis++)
         self->spans[axis] = bale_scale_span(&how, axis);
     relay->traits.scratch =
-        BALE_CARVING + bale_volume(node->shape.ndim, self->piece) * 2 * (node->dtype->size + 1);
-    relay->read = read_region;
+        BALE_CARVING + bale_volume(node->shape.ndim, relay->piece) * 2 * (node->dtype->size + 1);
+    relay->read = read_piece;
     return BALE_OK;
 }
 
