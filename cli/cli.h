@@ -16,7 +16,9 @@ enum {
     TAKES_OPENING = 16,
     TAKES_GROUP = 32,
     TAKES_PICTURE = 64,
-    TAKES_FUNCTIONS = 128
+    TAKES_FUNCTIONS = 128,
+    TAKES_DTYPE = 256,
+    TAKES_HELP = 512 /* every command does */
 };
 
 typedef struct call call;

@@ -15,10 +15,9 @@ static void put_key(report *out, const char *key) {
     out->started = true;
 }
 
-/* Only for the library's own words, which need no escapes. */
 static void put_word(report *out, const char *key, const char *word) {
     put_key(out, key);
-    printf(out->json ? "\"%s\"" : "%s", word);
+    print_text(stdout, word, out->json);
 }
 
 static void put_lengths(report *out, const char *key, int ndim, const int64_t *lengths) {

@@ -16,10 +16,11 @@ static const struct command {
     bale_status (*run)(const call *self, bale_error *error);
 } commands[] = {
     {"convert", "SOURCE TARGET", "Copy an array or a group to another format or storage", 2, 2,
-     TAKES_WORK | TAKES_STORAGE | TAKES_OPENING | TAKES_GROUP, NULL, run_convert},
+     TAKES_WORK | TAKES_DTYPE | TAKES_STORAGE | TAKES_OPENING | TAKES_GROUP, NULL, run_convert},
     {"eval", "EXPRESSION [NAME=FILE | NAME=NUMBER]...",
      "Compute an expression; print it or save it", 1, INT_MAX,
-     TAKES_WORK | TAKES_STORAGE | TAKES_OUTPUT | TAKES_JSON | TAKES_OPENING | TAKES_FUNCTIONS,
+     TAKES_WORK | TAKES_DTYPE | TAKES_STORAGE | TAKES_OUTPUT | TAKES_JSON | TAKES_OPENING |
+         TAKES_FUNCTIONS,
      check_eval, run_eval},
     {"plot", "FILE | EXPRESSION NAME=FILE...",
      "Draw 1 or 2 dimensions, on the terminal or as a PNG", 1, INT_MAX,
@@ -61,11 +62,12 @@ static void print_overview(FILE *to) {
 static int run(const struct command *command, char **words, int count) {
     bale_error error;
     call self;
-    bale_status status = parse_options(&self, command->options, words, count, &error);
+    const unsigned options = command->options | TAKES_HELP;
+    bale_status status = parse_options(&self, options, words, count, &error);
     if (status == BALE_OK && self.help) {
         printf("%s.\n\nusage: bale %s %s [OPTIONS]\n\n", command->summary, command->name,
                command->arguments);
-        print_options(command->options);
+        print_options(options);
         return EXIT_SUCCESS;
     }
     if (status == BALE_OK && (self.count < command->fewest || self.count > command->most))

@@ -22,7 +22,9 @@ static void print_damage(void *user, const bale_damage *damage) {
         for (int axis = 0; axis < self->ndim; axis++)
             printf("%s%lld:%lld", axis ? ", " : "", (long long)damage->start[axis],
                    (long long)damage->start[axis] + damage->count[axis]);
-        printf("]: %s\n", damage->cause);
+        fputs("]: ", stdout);
+        print_text(stdout, damage->cause, false);
+        putchar('\n');
     }
     self->started = true;
 }

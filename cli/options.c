@@ -59,7 +59,7 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OUTPUT] = {"--output", "-o", "FILE", TAKES_OUTPUT,
                 "save the result, in the format of its extension"},
-    [DTYPE] = {"--dtype", NULL, "DTYPE", TAKES_WORK, "convert the result, as astype does"},
+    [DTYPE] = {"--dtype", NULL, "DTYPE", TAKES_DTYPE, "convert the result, as astype does"},
     [CODEC] = {"--codec", NULL, "NAME", TAKES_STORAGE,
                "auto, same, pack, none, blosclz, lz4, lz4hc, snappy, zlib, zstd, zfp"},
     [LEVEL] = {"--level", NULL, "N", TAKES_STORAGE, "from 1 (fastest) to 9 (smallest)"},
@@ -116,7 +116,7 @@ static const struct {
     [MEMORY] = {"--memory", NULL, "SIZE", TAKES_WORK,
                 "the budget for working memory, such as 256MB"},
     [JSON] = {"--json", NULL, NULL, TAKES_JSON, "print JSON, for scripts"},
-    [HELP] = {"--help", "-h", NULL, 0, "show this"},
+    [HELP] = {"--help", "-h", NULL, TAKES_HELP, "show this"},
 };
 
 void print_options(unsigned groups) {
@@ -125,7 +125,7 @@ void print_options(unsigned groups) {
         snprintf(form, sizeof form, "%s%s%s %s", options[id].brief ? options[id].brief : "",
                  options[id].brief ? ", " : "", options[id].name,
                  options[id].value ? options[id].value : "");
-        if (id == HELP || options[id].group & groups)
+        if (options[id].group & groups)
             printf("  %-21s %s\n", form, options[id].help);
     }
 }
@@ -315,7 +315,7 @@ bale_status parse_options(call *out, unsigned groups, char **words, int count, b
         }
         if ((only_arguments = strcmp(word, "--") == 0))
             continue;
-        if (id == OPTION_COUNT || (id != HELP && !(options[id].group & groups)))
+        if (id == OPTION_COUNT || !(options[id].group & groups))
             return fail(error, BALE_ERROR_VALUE, "unknown option '%s'", word);
         const char *value = strchr(word, '=');
         value = value ? value + 1 : options[id].value && at + 1 < count ? words[++at] : NULL;

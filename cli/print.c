@@ -1,4 +1,4 @@
-/* Printing the values of an array. */
+/* Printing text, shapes and the values of an array. */
 #include "cli.h"
 
 #include <stdio.h>
@@ -28,6 +28,18 @@ void print_lengths(int ndim, const int64_t *lengths, bool json) {
     for (int axis = 0; axis < ndim; axis++)
         printf("%s%lld", axis ? ", " : "", (long long)lengths[axis]);
     fputs(json ? "]" : ndim == 1 ? ",)" : ")", stdout);
+}
+
+/* A name or a message from a file must not steer the terminal. */
+void print_text(FILE *to, const char *text, bool json) {
+    fputs(json ? "\"" : "", to);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at < ' ' || *at == 0x7F)
+            fprintf(to, json ? "\\u%04x" : "\\x%02x", *at);
+        else
+            fprintf(to, json && (*at == '"' || *at == '\\') ? "\\%c" : "%c", *at);
+    }
+    fputs(json ? "\"" : "", to);
 }
 
 static void repeat(char character, int count) {

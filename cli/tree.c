@@ -4,18 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A name or a message from a file must not steer the terminal. */
-void print_text(FILE *to, const char *text, bool json) {
-    fputs(json ? "\"" : "", to);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || *at == 0x7F)
-            fprintf(to, json ? "\\u%04x" : "\\x%02x", *at);
-        else
-            fprintf(to, json && (*at == '"' || *at == '\\') ? "\\%c" : "%c", *at);
-    }
-    fputs(json ? "\"" : "", to);
-}
-
 /* The length of a member's name up to its own part. */
 static size_t parent_length(const char *name, size_t length) {
     for (length -= length > 0; length > 0 && name[length - 1] != '/';)
@@ -52,7 +40,9 @@ static void print_summary(bale_array *array) {
     int64_t shape[BALE_MAX_DIMS];
     bale_bytes names;
     bale_shape(shape, array);
-    printf("  %s ", bale_dtype_name(bale_dtype_of(array)));
+    fputs("  ", stdout);
+    print_text(stdout, bale_dtype_name(bale_dtype_of(array)), false);
+    putchar(' ');
     print_lengths(bale_ndim(array), shape, false);
     if (bale_ndim(array) &&
         bale_attribute_get(&names, array, BALE_DIMENSION_NAMES, BALE_AS_JSON, NULL) == BALE_OK) {

@@ -18,8 +18,9 @@ void begin_watch(bale_settings *settings) {
     /* A second signal ends the program at once. One that the caller ignores stays ignored. */
     const struct sigaction once = {.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND};
     const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction former;
     for (size_t i = 0; i < sizeof stops / sizeof stops[0]; i++)
-        if (signal(stops[i], SIG_IGN) != SIG_IGN)
+        if (sigaction(stops[i], NULL, &former) == 0 && former.sa_handler != SIG_IGN)
             sigaction(stops[i], &once, NULL);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk */
     settings->cancel = was_interrupted;

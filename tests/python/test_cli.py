@@ -52,6 +52,11 @@ def test_convert_and_info(x):
     assert_same(np.load("y.npy"), x.astype("int16"))
 
 
+def test_names_from_a_file_are_escaped(x):
+    bale.save("r.b2nd", np.zeros(1, [('say "a\\b"', "i1")]))
+    assert 'say "a' in json.loads(run("info", "r.b2nd", "--json").stdout)["dtype"]
+
+
 def test_eval_saves_and_overwrites_only_when_forced(x):
     call = [
         "eval",
@@ -98,6 +103,7 @@ def test_json_holds_every_value_exactly(x, dtype):
         (["convert", "x.npy", "y.b2nd", "--codec", "lz5"], 2, "unknown codec 'lz5'"),
         (["convert", "x.npy", "y.b2nd", "--memory", "1,5GB"], 2, "not a size"),
         (["convert", "x.npy", "y.b2nd", "--chunks", "1,,2"], 2, "not a shape"),
+        (["plot", "x.npy", "--dtype", "int8"], 2, "unknown option '--dtype'"),
         (["eval", "a", "x.npy"], 2, "not NAME=FILE"),
         (["eval", "1", "--codec", "lz4"], 2, "needs -o"),
         (["eval", "b", "a=x.npy"], 1, "unknown name 'b' at column 1"),
