@@ -9,7 +9,7 @@ BALE_BEGIN_DECLS
 /* The calls that make an array follow the chunks, blocks and codec of their source unless
  * `storage` says otherwise. Whole blocks that line up are then copied without being decoded. */
 
-/* Chunks are numbered in C order. An array without chunks has 0. */
+/* Chunks are numbered in C order. An array that is not dense and compressed has 0. */
 BALE_API int64_t bale_chunk_count(bale_array *array);
 
 /* One chunk as an array of its own. */

@@ -10,8 +10,9 @@ typedef enum bale_codec {
     /* In memory pack, unless `favor` is size. Otherwise a sample of the data picks the codec, the
      * level and the filters, among those that python-blosc2 reads. */
     BALE_CODEC_AUTO = 0,
-    /* The lossless settings of the array that is copied. AUTO if it has none, or if they would make
-     * a file that python-blosc2 cannot read. */
+    /* The lossless settings of the array that is copied. With a level, filters, a split mode or a
+       dictionary, only its codec. AUTO if it has none that takes those, if `favor` is set, or if a
+       file would be one that python-blosc2 cannot read. */
     BALE_CODEC_SAME,
     BALE_CODEC_NONE,
     BALE_CODEC_PACK,

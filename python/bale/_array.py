@@ -1,10 +1,7 @@
-"""The array class, and how other objects become its operands."""
+"""The array class, and calling the library's functions on it."""
 
-import datetime
 import itertools
 import operator
-import os
-import sys
 import uuid
 from collections.abc import Iterator
 from typing import Any, Self, Unpack
@@ -12,29 +9,31 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _display, _xarray_chunks
+from . import _core
 from ._blocks import Blocks, Visit
 from ._changes import Changes
-from ._flags import Flags, Truths
+from ._facts import Facts
 from ._kinds import Kinds
+from ._operands import (
+    from_rows,
+    goes_with,
+    is_nested,
+    is_scipy,
+    to_argument,
+    to_handle,
+    to_key,
+    to_operand,
+    wrap_numpy,
+)
 from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
 from ._recipes import is_live, make, recipe_of, trace
-from ._spelling import from_dtype, in_place, is_utf16, to_dtype, to_numpy
+from ._spelling import in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 
 
-class Info(dict[str, Any]):
-    """Facts about an array, which print as a table."""
-
-    def __str__(self) -> str:
-        return "\n".join(f"{name:<11}{value}" for name, value in self.items() if value is not None)
-
-    __repr__ = __str__
-
-
-class Array(Kinds, Operators, Changes, Protocols):
+class Array(Facts, Kinds, Operators, Changes, Protocols):
     """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
 
     Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`
@@ -42,87 +41,6 @@ class Array(Kinds, Operators, Changes, Protocols):
     """
 
     __slots__ = ("__weakref__", "_shared")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._handle.shape
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return from_dtype(self._handle.dtype)
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        return self._handle.size
-
-    @property
-    def itemsize(self) -> int:
-        return self.dtype.itemsize
-
-    @property
-    def nbytes(self) -> int:
-        """The size of the elements when they are not compressed."""
-        return self.size * self.itemsize
-
-    @property
-    def info(self) -> Info:
-        """The kind, shape, dtype, storage and compression ratio."""
-        facts = self._handle.describe()
-        facts |= facts.pop("composite") or {}
-        facts |= {"flags": str(self.flags), "properties": str(self.properties)}
-        facts["group"] = facts.get("group") or None
-        if facts["fill_value"] is not None:
-            facts["fill_value"] = np.frombuffer(facts["fill_value"], self.dtype, 1)[0]
-        facts["path"] = facts["path"] and os.fsdecode(facts["path"])
-        for name, value in facts.pop("settings").items():
-            facts[name] = None if type(value) in (int, float) and not value else value
-        ratio = self.nbytes / facts["cbytes"] if facts["cbytes"] else None
-        return Info(shape=self.shape, dtype=self.dtype, nbytes=self.nbytes, ratio=ratio, **facts)
-
-    @property
-    def kind(self) -> str:
-        """Such as "compressed", "b2nd", "view" or "lazy"; or "ragged", "sparse" or "quantized"."""
-        return str(self._handle.describe()["kind"])
-
-    @property
-    def cbytes(self) -> int:
-        """The size as stored; 0 for what is not stored."""
-        return int(self.info["cbytes"])
-
-    @property
-    def chunks(self) -> tuple[int, ...] | None:
-        if _xarray_chunks.is_asking():
-            return _xarray_chunks.answer(self.shape)
-        chunks: tuple[int, ...] | None = self.info["chunks"]
-        return chunks
-
-    @property
-    def blocks(self) -> tuple[int, ...] | None:
-        blocks: tuple[int, ...] | None = self.info["blocks"]
-        return blocks
-
-    @property
-    def codec(self) -> str | None:
-        codec: str | None = self.info["codec"]
-        return codec
-
-    @property
-    def flags(self) -> Flags:
-        return Flags(self._handle)
-
-    @property
-    def properties(self) -> Truths:
-        """What its dtype is: `integer`, `float`, `signed`, `text` and so on."""
-        return Truths(self._handle)
-
-    def setflags(self, write: bool | None = None) -> None:
-        """The same as setting `flags.writeable`."""
-        if write is not None:
-            self.flags.writeable = write
 
     def compute(self, **storage: Unpack[StorageKeywords]) -> "Array":
         """Evaluates or copies this array into a new compressed one, in memory or at `path`.
@@ -135,9 +53,7 @@ class Array(Kinds, Operators, Changes, Protocols):
 
     def copy(self, **storage: Unpack[StorageKeywords]) -> "Array":
         """The same as `compute`, but by default it keeps the codec and its lossless settings."""
-        chooses = storage.keys() & {"codec", "level", "favor", "filters", "split", "dictionary"}
-        if not chooses:
-            storage["codec"] = "same"
+        storage.setdefault("codec", "same")
         return self.compute(**storage)
 
     def rechunk(self, chunks: ShapeLike, **storage: Any) -> "Array":
@@ -188,20 +104,23 @@ class Array(Kinds, Operators, Changes, Protocols):
         """Sorts the array itself, in one commit."""
         self[...] = call("sort", self, operator.index(axis), kind)
 
-    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        return call(name, self, *arguments, **keywords)
-
     def item(self, *index: Any) -> Any:
         """One element as a Python object: the only one, by position, or by an index per axis."""
         key = index[0] if len(index) == 1 else index
-        plain = self.dtype.kind in "biufc"
         if not isinstance(key, tuple):
-            position = operator.index(key)
-            return self._handle.item_at(position) if plain else self.ravel()[position].tolist()
+            return self._item_at(operator.index(key))
         element = self[key] if key else self
         if element.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
-        return element._handle.item_at(0) if plain else element[(0,) * element.ndim].tolist()
+        return element._item_at(0)
+
+    def _item_at(self, position: int) -> Any:
+        if (number := self._handle.number_at(position)) is not None:
+            return number
+        dense = self.ravel() if self.kind == "ragged" else self
+        if not -dense.size <= position < dense.size:
+            raise IndexError(f"index {position} is out of bounds for size {dense.size}")
+        return dense[np.unravel_index(position % dense.size, dense.shape)].tolist()
 
     def tolist(self) -> Any:
         if self.kind == "ragged":
@@ -210,29 +129,34 @@ class Array(Kinds, Operators, Changes, Protocols):
             return [values[start:end] for start, end in itertools.pairwise(offsets)]
         return np.asarray(self.astype("U") if is_utf16(self.dtype) else self).tolist()
 
-    def _takes(self, x: object) -> bool:
-        if isinstance(x, _OPERAND_TYPES) or is_scipy(x):
-            return True
-        return isinstance(x, _OTHER_SCALARS) and self.dtype.kind not in "biufc"
+    @staticmethod
+    def _invoke(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        """`call`, without packing the arguments again. It uses up `keywords`."""
+        out = keywords.pop("out", None)
+        storage: dict[str, Any] = {}
+        given = arguments
+        if keywords:
+            storage = {key: keywords.pop(key) for key in keywords.keys() & Storage._fields}
+            given += tuple(keywords.values())
+        handles = _core.call(name, tuple(map(to_argument, given)), tuple(keywords))
+        if not isinstance(handles, tuple):
+            result = Array(handles)
+            trace(result, call, (name, *arguments), keywords)
+            return deliver(result.copy(**storage) if storage else result, out)
+        if storage or out is not None:
+            raise TypeError(f"{name} gives several arrays, so it takes no `out` and no storage")
+        return tuple(map(Array, handles))
 
-    def _operate(self, name: str, *operands: Any) -> Self:
-        first, last = operands[0], operands[-1]
-        plain = type(first) is type(last) is Array and first._made is last._made is None
-        if plain and len(operands) == 2 and name != "matmul":  # the usual case, without the checks
-            return type(self)(_core.apply(name, first._handle, last._handle), None)
-        if not all(map(self._takes, operands)):
-            return NotImplemented  # type: ignore[no-any-return]
-        if name == "matmul":
-            return call(name, *operands)  # type: ignore[no-any-return]
-        result = type(self)(_core.apply(name, *map(to_operand, operands)))
-        trace(result, call, (name, *operands), view=False)
+    def _applied(self, handle: _core.Handle, arguments: tuple[Any, ...]) -> Self:
+        result = type(self)(handle)
+        trace(result, call, arguments, view=False)
         return result
 
     def __getitem__(self, key: Any) -> "Array":
         if isinstance(key, str):
             field: Array = call("field", self, key)
             return field
-        plain = _to_key(key)
+        plain = to_key(key)
         result = Array(_core.slice(self._handle, plain), None)
         if self._made is not None and result.shape:
             trace(result, operator.getitem, (self, key), view=plain is key or None)
@@ -242,7 +166,7 @@ class Array(Kinds, Operators, Changes, Protocols):
         if isinstance(key, str):
             self[key][...] = values
         else:
-            _core.assign(self._handle, _to_key(key), self._source(values))
+            _core.assign(self._handle, to_key(key), self._source(values))
 
     @property
     def oindex(self) -> "Orthogonal":
@@ -253,13 +177,13 @@ class Array(Kinds, Operators, Changes, Protocols):
         if isinstance(values, Array) or is_scipy(values):
             return to_handle(values)
         if isinstance(values, list | tuple) and self.kind == "ragged" and is_nested(values):
-            return from_rows(values, self.dtype)._handle
+            return from_rows(values, self.dtype)
         typed = isinstance(values, np.ndarray)
         return wrap_numpy(values if typed else to_numpy(values, self.dtype))
 
     def _update(self, name: str, operand: object) -> Self:
         scalar = not self.shape and self.kind == "lazy"  # immutable, as NumPy's are
-        if scalar or not self._takes(operand):
+        if scalar or not goes_with(self, operand):
             return NotImplemented  # type: ignore[no-any-return]
         _core.update(self._handle, name, to_operand(operand))
         return self
@@ -273,7 +197,7 @@ class Array(Kinds, Operators, Changes, Protocols):
         return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
-        return bool(self._operate("equal", self, value).any())
+        return goes_with(self, value) and bool((self == value).any())
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -281,15 +205,12 @@ class Array(Kinds, Operators, Changes, Protocols):
         return bool(self.item())
 
     def _scalar(self) -> Any:
-        if self.shape:
+        if self._handle.shape:
             raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
-        return self.item(0)
+        return self._item_at(0)
 
     def __float__(self) -> float:
-        handle = self._handle
-        usual = handle.dtype in ("<f4", "<f8") and not handle.shape
-        value: Any = handle.item_at(0) if usual else self._scalar()
-        return float(value)
+        return float(self._scalar())
 
     def __complex__(self) -> complex:
         return complex(self._scalar())
@@ -312,16 +233,6 @@ class Array(Kinds, Operators, Changes, Protocols):
             return str(self.tolist())
         return str(np.asarray(self)) if small and self.kind != "ragged" else repr(self)
 
-    def __repr__(self) -> str:
-        return _display.as_text(self.info)
-
-    def _repr_html_(self) -> str:
-        return _display.as_html(self.info)
-
-    def _repr_inline_(self, width: int) -> str:
-        """In the listing of an xarray Dataset."""
-        return f"<bale.Array {self.kind}>"[:width]
-
 
 class Orthogonal:
     def __init__(self, array: Array) -> None:
@@ -331,117 +242,17 @@ class Orthogonal:
         return _select(self._array, key)
 
     def __setitem__(self, key: Any, values: Any) -> None:
-        _core.assign(self._array._handle, _to_key(key), self._array._source(values), True)
-
-
-_PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
-_PLAIN_ARGUMENTS = frozenset({bool, int, float, complex, type(None)})
-_OPERAND_TYPES = (Array, int, float, complex, np.ndarray, np.generic, list, tuple, range)
-_OTHER_SCALARS = (str, bytes, datetime.date, datetime.timedelta)
-
-
-def is_nested(rows: Any) -> bool:
-    return len(rows) > 0 and np.ndim(rows[0]) > 0
-
-
-def from_rows(rows: Any, dtype: DTypeLike | None) -> Array:
-    """A lazy ragged array of Python's or NumPy's rows."""
-    arrays = [np.asarray(row, dtype) for row in rows]
-    if any(row.ndim != 1 for row in arrays):
-        raise ValueError("each row of a ragged array must be 1-D")
-    filled = [row for row in arrays if row.size] or arrays or [np.empty(0, dtype)]
-    lengths = np.fromiter(map(len, arrays), np.int64, len(arrays))
-    ragged: Array = call("ragged_array", np.concatenate(filled), lengths=lengths)
-    return ragged
+        _core.assign(self._array._handle, to_key(key), self._array._source(values), True)
 
 
 def _select(array: Array, key: Any) -> Array:
-    result = Array(_core.slice(array._handle, _to_key(key), True))
+    result = Array(_core.slice(array._handle, to_key(key), True))
     trace(result, _select, (array, key))
     return result
 
 
 def _unpickle(frame: bytes) -> Array:
     return Array(_core.from_bytes(frame, False)).copy()
-
-
-def wrap_numpy(x: Any) -> _core.Handle:
-    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
-        raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
-    if isinstance(x, datetime.date | datetime.timedelta):
-        x = np.timedelta64(x) if isinstance(x, datetime.timedelta) else np.datetime64(x)
-    array = np.asarray(x)
-    if array.dtype.kind in "TO":  # these are copied
-        return _core.from_strings(tuple(array.ravel().tolist()), array.shape)
-    native = array.dtype.newbyteorder("=")
-    swapped = array.dtype != native
-    if swapped and array.dtype != native.newbyteorder(">"):  # the fields differ in their order
-        array, swapped = array.astype(native), False
-        array.flags.writeable = False
-    return _core.wrap(array, to_dtype(array.dtype), swapped)
-
-
-def is_scipy(x: object) -> bool:
-    scipy = sys.modules.get("scipy.sparse")
-    return scipy is not None and bool(scipy.issparse(x))
-
-
-def _wrap_scipy(x: Any) -> _core.Handle:
-    lines = x.format in ("csr", "csc") and x.ndim == 2
-    x = x if lines else x.tocoo()
-    parts = (x.data[: x.nnz], x.indices[: x.nnz], x.indptr) if lines else (x.data, *x.coords)
-    data, *indices = (Array(wrap_numpy(part)) for part in parts)
-    if lines:
-        return to_handle(call("sparse_from_parts", data, *indices, x.shape, x.format))
-    return to_handle(call("sparse_from_coords", data, indices, x.shape))
-
-
-def to_handle(x: object) -> _core.Handle:
-    """For a call that reads `x` at once, so NumPy's or SciPy's data needs no copy."""
-    if isinstance(x, Array):
-        return x._handle
-    return _wrap_scipy(x) if is_scipy(x) else wrap_numpy(x)
-
-
-def to_operand(x: object) -> _core.Handle:
-    """A Python number stays weak. NumPy's data is copied, so that later changes do not show."""
-    if isinstance(x, Array):
-        return x._handle
-    if isinstance(x, int | float | complex) and not isinstance(x, np.generic):
-        return _core.scalar(x)
-    if isinstance(x, str) and x.endswith("\0"):  # which a fixed width would lose
-        x = np.asarray(x, "T")
-    return _core.compute(to_handle(x), Storage())
-
-
-def _to_index(x: Any) -> Any:
-    if isinstance(x, Array):
-        return x._handle
-    if not isinstance(x, bool | np.bool | np.ndarray | list | tuple | range):
-        return x
-    values = np.asanyarray(x)
-    if values.dtype.kind not in "biu" and (values.size or isinstance(x, np.ndarray)):
-        raise IndexError(f"an array of {values.dtype} cannot be an index")
-    return to_operand(values)
-
-
-def _to_key(key: Any) -> Any:
-    items = key if isinstance(key, tuple) else (key,)
-    return key if _PLAIN_INDICES.issuperset(map(type, items)) else tuple(map(_to_index, items))
-
-
-def _to_argument(x: Any) -> Any:
-    if type(x) is Array:
-        return x._handle
-    if isinstance(x, str):
-        return to_operand(x) if "\0" in x else x
-    if type(x) in _PLAIN_ARGUMENTS:
-        return x
-    if isinstance(x, type | np.dtype):
-        return to_dtype(x)
-    if isinstance(x, list | tuple):
-        return tuple(map(_to_argument, x))
-    return to_operand(x)
 
 
 def deliver(result: Array, out: Any) -> Any:
@@ -458,19 +269,6 @@ def deliver(result: Array, out: Any) -> Any:
     return out
 
 
-def call(name: str, /, *arguments: Any, out: Any = None, **keywords: Any) -> Any:
+def call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     """A function of the library's table. With storage keywords, its result is stored at once."""
-    storage: dict[str, Any] = {}
-    given = arguments
-    if keywords:
-        storage = {key: keywords.pop(key) for key in keywords.keys() & Storage._fields}
-        given += tuple(keywords.values())
-    values = tuple(map(_to_argument, given))
-    handles = _core.call(name, values, tuple(keywords))
-    if not isinstance(handles, tuple):
-        result = Array(handles)
-        trace(result, call, (name, *arguments), keywords)
-        return deliver(result.copy(**storage) if storage else result, out)
-    if storage or out is not None:
-        raise TypeError(f"{name} gives several arrays, so it takes no `out` and no storage")
-    return tuple(map(Array, handles))
+    return Array._invoke(name, arguments, keywords)

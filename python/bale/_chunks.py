@@ -13,9 +13,9 @@ from ._storage import ShapeLike, Storage, StorageKeywords, to_shape, to_storage
 def split_chunks(x: Array) -> Iterator[Array]:
     """Each chunk as an array of its own, in C order."""
     whole = _core.snapshot(x._handle)
-    if not x.flags.compressed:
-        raise ValueError("only a compressed array has chunks")
     numbers = range(_core.chunk_count(whole))
+    if whole.size and not numbers:
+        raise ValueError("only a dense, compressed array has chunks")
     return (Array(_core.chunk(whole, number, Storage())) for number in numbers)
 
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, call, is_scipy, to_handle, wrap_numpy
+from ._array import Array, call
+from ._operands import is_number, is_scipy, to_handle, wrap_numpy
 from ._protocols import check_device
 from ._spelling import in_place, to_dtype, to_numpy
 from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
@@ -94,7 +95,7 @@ def full(
     """
     check_device(device)
     name = to_dtype(dtype)
-    plain = isinstance(fill_value, int | float | complex) and not isinstance(fill_value, np.generic)
+    plain = is_number(fill_value)
     if not plain or (fill_value and name and name.startswith(("S", "U", "utf16", "string"))):
         value = asarray(fill_value, dtype)
         filled: Array = call("broadcast_to", value, to_shape(shape))
@@ -149,6 +150,10 @@ def full_like(
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """One value in the shape and the dtype of `a`, unless others are given."""
+    if isinstance(a, Array) and a.kind == "ragged" and shape is None:
+        check_device(device)
+        rows: Array = call("full_like", a, fill_value, to_dtype(dtype))
+        return rows.compute(**storage)
     model = a if isinstance(a, Array) else np.asarray(a)
     lengths = model.shape if shape is None else shape
     return full(

@@ -16,7 +16,7 @@ from ._array import Array, call
 from ._creation import advise, asarray
 from ._files import open, open_many
 from ._recipes import Recipe, frozen
-from ._storage import Encoding, Path, to_path, to_shape, to_storage
+from ._storage import Encoding, Path, slab, to_path, to_shape, to_storage
 
 # A task takes several chunks, since it costs Dask about what a chunk costs bale.
 _FEW_TASKS = 32
@@ -24,11 +24,7 @@ _FEW_TASKS = 32
 
 def _task_shape(array: Array, limit: int) -> list[int]:
     unit = array.chunks or advise(array.shape, array.dtype)[0]
-    room = min(limit, array.nbytes // _FEW_TASKS) // array.itemsize
-    box = [max(1, min(x, length)) for x, length in zip(unit, array.shape, strict=True)]
-    for axis in reversed(range(array.ndim)):
-        box[axis] = max(1, min(array.shape[axis], box[axis] * max(1, room // math.prod(box))))
-    return box
+    return slab(array.shape, unit, min(limit, array.nbytes // _FEW_TASKS) // array.itemsize)
 
 
 def to_dask(array: Any, chunks: Any = None) -> Any:

@@ -17,24 +17,9 @@ from ._array import Array
 from ._config import config
 from ._recipes import Recipe, make
 
-_REDUCTIONS = {"all", "any", "count_nonzero"} | {
-    prefix + name
-    for prefix in ("", "nan")
-    for name in [
-        "sum",
-        "prod",
-        "min",
-        "max",
-        "amin",
-        "amax",
-        "mean",
-        "var",
-        "std",
-        "argmin",
-        "argmax",
-        "median",
-    ]
-}
+_WITH_NAN_FORMS = ("sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax", "median")
+_REDUCTIONS = {"all", "any", "amin", "amax", "count_nonzero", *_WITH_NAN_FORMS}
+_REDUCTIONS |= {f"nan{name}" for name in _WITH_NAN_FORMS}
 
 
 def _to_numpy(value: Any) -> Any:
@@ -75,8 +60,9 @@ class Block(Array):
         part = super().__getitem__(key)
         return Block.of(part) if part.shape or not self.shape else np.asarray(part)[()]
 
-    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        return _result(name, super()._call(name, *arguments, **keywords))
+    @staticmethod
+    def _invoke(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        return _result(name, Array._invoke(name, arguments, keywords))
 
     def astype(self, dtype: Any, **keywords: Any) -> Any:
         try:

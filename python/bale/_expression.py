@@ -3,7 +3,8 @@
 from typing import Any
 
 from . import _core
-from ._array import Array, to_operand
+from ._array import Array
+from ._operands import to_operand
 from ._recipes import trace
 
 

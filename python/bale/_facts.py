@@ -1,7 +1,24 @@
-"""How an array shows itself. None of this reads its elements."""
+"""What an array says about itself. None of this reads its elements."""
 
 import html
+import os
 from typing import Any
+
+import numpy as np
+
+from . import _xarray_chunks
+from ._flags import Flags, Truths
+from ._recipes import Traced
+from ._spelling import from_dtype
+
+
+class Info(dict[str, Any]):
+    """Facts about an array, which print as a table."""
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name:<11}{value}" for name, value in self.items() if value is not None)
+
+    __repr__ = __str__
 
 
 def _size(count: float) -> str:
@@ -12,7 +29,7 @@ def _size(count: float) -> str:
     return f"{count:.3g} EB"
 
 
-def as_text(info: dict[str, Any]) -> str:
+def _as_text(info: dict[str, Any]) -> str:
     text = f"<bale.Array {info['kind']} shape={info['shape']} dtype={info['dtype']}"
     text += f" format={info['format']}" if "format" in info else ""
     text += f" nnz={info['entries']}" if info["kind"] == "sparse" else ""
@@ -22,7 +39,7 @@ def as_text(info: dict[str, Any]) -> str:
     return text + ">"
 
 
-def as_html(info: dict[str, Any]) -> str:
+def _as_html(info: dict[str, Any]) -> str:
     rows = {name: info[name] for name in ("path", "shape", "dtype", "chunks", "blocks", "codec")}
     rows["size"] = _size(info["nbytes"])
     if info["ratio"]:
@@ -35,3 +52,98 @@ def as_html(info: dict[str, Any]) -> str:
     )
     head = f"<tr><th {left}>bale.Array</th><th {left}>{info['kind']}</th></tr>"
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+class Facts(Traced):
+    __slots__ = ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._handle.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return from_dtype(self._handle.dtype)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return self._handle.size
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the elements when they are not compressed."""
+        return self.size * self.itemsize
+
+    @property
+    def info(self) -> Info:
+        """The kind, shape, dtype, storage and compression ratio."""
+        facts = self._handle.describe()
+        facts |= facts.pop("composite") or {}
+        facts |= {"flags": str(self.flags), "properties": str(self.properties)}
+        facts["group"] = facts.get("group") or None
+        if facts["fill_value"] is not None:
+            facts["fill_value"] = np.frombuffer(facts["fill_value"], self.dtype, 1)[0]
+        facts["path"] = facts["path"] and os.fsdecode(facts["path"])
+        for name, value in facts.pop("settings").items():
+            facts[name] = None if type(value) in (int, float) and not value else value
+        ratio = self.nbytes / facts["cbytes"] if facts["cbytes"] else None
+        return Info(shape=self.shape, dtype=self.dtype, nbytes=self.nbytes, ratio=ratio, **facts)
+
+    @property
+    def kind(self) -> str:
+        """Such as "compressed", "b2nd", "view" or "lazy"; or "ragged", "sparse" or "quantized"."""
+        return str(self._handle.describe()["kind"])
+
+    @property
+    def cbytes(self) -> int:
+        """The size as stored; 0 for what is not stored."""
+        return int(self.info["cbytes"])
+
+    @property
+    def chunks(self) -> tuple[int, ...] | None:
+        if _xarray_chunks.is_asking():
+            return _xarray_chunks.answer(self.shape)
+        chunks: tuple[int, ...] | None = self.info["chunks"]
+        return chunks
+
+    @property
+    def blocks(self) -> tuple[int, ...] | None:
+        blocks: tuple[int, ...] | None = self.info["blocks"]
+        return blocks
+
+    @property
+    def codec(self) -> str | None:
+        codec: str | None = self.info["codec"]
+        return codec
+
+    @property
+    def flags(self) -> Flags:
+        return Flags(self._handle)
+
+    @property
+    def properties(self) -> Truths:
+        """What its dtype is: `integer`, `float`, `signed`, `text` and so on."""
+        return Truths(self._handle)
+
+    def setflags(self, write: bool | None = None) -> None:
+        """The same as setting `flags.writeable`."""
+        if write is not None:
+            self.flags.writeable = write
+
+    def __repr__(self) -> str:
+        return _as_text(self.info)
+
+    def _repr_html_(self) -> str:
+        return _as_html(self.info)
+
+    def _repr_inline_(self, width: int) -> str:
+        """In the listing of an xarray Dataset."""
+        return f"<bale.Array {self.kind}>"[:width]

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _core
-from ._array import Array, to_handle
+from ._array import Array
 from ._creation import asarray
 from ._groups import Group
 from ._opening import OpenKeywords, to_opening
+from ._operands import to_handle
 from ._recipes import Recipe, absolute
 from ._storage import Encoding, Path, to_path, to_storage
 

@@ -1,6 +1,5 @@
 """NumPy's functions, made from the library's tables."""
 
-import builtins
 from collections import namedtuple
 from collections.abc import Callable
 from typing import Any, Unpack
@@ -9,8 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, call, deliver, to_operand
+from ._array import Array, call, deliver
 from ._methods import ROUTINES, described
+from ._operands import to_operand
 from ._plan import Plan, with_storage
 from ._recipes import trace
 from ._storage import ShapeLike, StorageKeywords
@@ -94,7 +94,9 @@ def ndim(a: Any) -> int:
 
 
 def size(a: Any, axis: int | None = None) -> int:
-    return builtins.int(np.size(np.broadcast_to(0, shape(a)), axis))
+    if axis is None and isinstance(a, Array):
+        return a.size
+    return int(np.size(np.broadcast_to(0, shape(a)), axis))
 
 
 def compute(*arrays: Any, **storage: Any) -> tuple[Array, ...]:

@@ -11,8 +11,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _core
-from ._array import Array, to_handle
+from ._array import Array
 from ._opening import OpenKeywords, to_opening
+from ._operands import to_handle
 from ._recipes import Recipe, absolute, make
 from ._storage import Encoding, Path, to_path, to_storage
 

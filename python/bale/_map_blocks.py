@@ -9,7 +9,8 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, to_operand
+from ._array import Array
+from ._operands import is_number, to_operand
 from ._spelling import in_place, to_dtype
 from ._storage import ShapeLike, to_shape
 
@@ -31,10 +32,6 @@ def _per_axis(value: Any, ndim: int, default: Any, name: str) -> list[Any]:
 def _sides(reach: Any) -> tuple[int, int]:
     before, after = reach if np.iterable(reach) else (reach, reach)
     return operator.index(before), operator.index(after)
-
-
-def _is_number(x: object) -> bool:
-    return isinstance(x, int | float | complex) and not isinstance(x, np.generic)
 
 
 def _trim(result: Any, count: _Shape, padded: _Shape, before: list[int]) -> np.ndarray:
@@ -88,10 +85,10 @@ def map_blocks(
     """
     if not callable(function):
         raise TypeError(f"map_blocks: expected a function, not {type(function).__name__}")
-    handles = [to_operand(x) for x in arrays if not _is_number(x)]
+    handles = [to_operand(x) for x in arrays if not is_number(x)]
     if not handles and (shape is None or dtype is None):
         raise TypeError("map_blocks: without arrays it needs a shape and a dtype")
-    numbers = [x if _is_number(x) else None for x in arrays]
+    numbers = [x if is_number(x) else None for x in arrays]
     dtypes = [in_place(Array(handle).dtype) for handle in handles]
     wanted = np.dtype(
         np.result_type(*dtypes, *(x for x in numbers if x is not None)) if dtype is None else dtype

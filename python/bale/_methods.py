@@ -1,10 +1,10 @@
 """The methods that are functions of the library's table, with the array as first argument."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
-from ._recipes import Recipe, Traced
+from ._recipes import Traced
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -23,21 +23,20 @@ def described(function: F, name: str, signature: str, summary: str) -> F:
 
 def _method(name: str) -> Callable[..., "Array"]:
     def method(self: "Methods", /, *arguments: Any, **keywords: Any) -> Any:
-        return self._call(name, *arguments, **keywords)
+        return self._invoke(name, (self, *arguments), keywords)
 
     return described(method, name, *ROUTINES[name])
 
 
 class Methods(Traced):
-    __slots__ = ("_handle", "_made")
+    __slots__ = ()
 
-    def __init__(self, handle: _core.Handle, made: Recipe | Literal[False] | None = False) -> None:
-        if not isinstance(handle, _core.Handle):
-            raise TypeError("arrays are made by bale.asarray, bale.open and the like")
-        self._handle, self._made = handle, made
+    @staticmethod
+    def _invoke(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        raise NotImplementedError
 
     def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        raise NotImplementedError
+        return self._invoke(name, (self, *arguments), keywords)
 
     sum, prod, mean = _method("sum"), _method("prod"), _method("mean")
     var, std = _method("var"), _method("std")

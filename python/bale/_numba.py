@@ -65,14 +65,11 @@ def _typed(scalar: Any, name: str, result: Any, types: tuple[Any, ...]) -> _core
     def raise_again(arguments: int, index: int, code: object = loop) -> None:
         """The library holds this function, and through its default the compiled code."""
         starts = (ctypes.c_size_t * len(dtypes)).from_address(arguments)
-        scalar(
-            *(
-                np.frombuffer(ctypes.string_at(at + index * dtype.itemsize, dtype.itemsize), dtype)[
-                    0
-                ]
-                for at, dtype in zip(starts, dtypes, strict=True)
-            )
-        )
+        items = []
+        for at, dtype in zip(starts, dtypes, strict=True):
+            data = ctypes.string_at(at + index * dtype.itemsize, dtype.itemsize)
+            items.append(np.frombuffer(data, dtype)[0])
+        scalar(*items)
         raise RuntimeError(f"{name} raised an exception, but not when it was called again")
 
     signature = f"{result}({', '.join(map(str, types))})"

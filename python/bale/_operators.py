@@ -3,25 +3,40 @@
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
+from . import _core
+from ._methods import Methods
+from ._operands import goes_with, to_operand
+
 T = TypeVar("T", bound="Operators")
 
 
 def _unary(name: str) -> Callable[[T], T]:
-    return lambda self: self._operate(name, self)
+    return lambda self: self._applied(_core.apply(name, self._handle), (name, self))
 
 
 def _binary(name: str) -> Callable[[T, Any], T]:
-    return lambda self, other: self._operate(name, self, other)
+    def operate(self: T, x: Any) -> Any:
+        if not goes_with(self, x):
+            return NotImplemented
+        return self._applied(_core.apply(name, self._handle, to_operand(x)), (name, self, x))
+
+    return operate
 
 
 def _reflected(name: str) -> Callable[[T, Any], T]:
-    return lambda self, other: self._operate(name, other, self)
+    def operate(self: T, x: Any) -> Any:
+        if not goes_with(self, x):
+            return NotImplemented
+        return self._applied(_core.apply(name, to_operand(x), self._handle), (name, x, self))
+
+    return operate
 
 
-class Operators:
+class Operators(Methods):
     __slots__ = ()
 
-    def _operate(self, name: str, *operands: object) -> Self:
+    def _applied(self, handle: _core.Handle, arguments: tuple[Any, ...]) -> Self:
+        """The array for a handle that calling the library with these arguments gave."""
         raise NotImplementedError
 
     __neg__ = _unary("negative")
@@ -32,7 +47,6 @@ class Operators:
     __add__, __radd__ = _binary("add"), _reflected("add")
     __sub__, __rsub__ = _binary("subtract"), _reflected("subtract")
     __mul__, __rmul__ = _binary("multiply"), _reflected("multiply")
-    __matmul__, __rmatmul__ = _binary("matmul"), _reflected("matmul")
     __truediv__, __rtruediv__ = _binary("divide"), _reflected("divide")
     __floordiv__, __rfloordiv__ = _binary("floor_divide"), _reflected("floor_divide")
     __mod__, __rmod__ = _binary("remainder"), _reflected("remainder")
@@ -50,6 +64,16 @@ class Operators:
     __eq__ = _binary("equal")  # type: ignore[assignment]
     __ne__ = _binary("not_equal")  # type: ignore[assignment]
     __hash__ = None  # type: ignore[assignment]
+
+    def __matmul__(self, x: Any) -> Self:
+        product: Self = self._call("matmul", x) if goes_with(self, x) else NotImplemented
+        return product
+
+    def __rmatmul__(self, x: Any) -> Self:
+        product: Self = (
+            self._invoke("matmul", (x, self), {}) if goes_with(self, x) else NotImplemented
+        )
+        return product
 
     def __divmod__(self, other: Any) -> tuple[Self, Self]:
         return self // other, self % other

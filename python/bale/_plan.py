@@ -19,6 +19,9 @@ class Plan(str):
         self.passes, self.peak_memory, self.spilled = passes, peak_memory, spilled
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plan, (str(self), self.passes, self.peak_memory, self.spilled)
+
     def __repr__(self) -> str:
         return str(self)
 

@@ -12,11 +12,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from . import _core
+
 # Beyond these a result has no recipe, and travels as values. A longer chain would overflow pickle's
 # stack, and a larger NumPy operand is not worth a second copy.
 _MAX_DEPTH = 50
 _MAX_OPERAND = 1 << 20
 
+_PLAIN = frozenset({str, int, float, type(None)})
 _IN_MEMORY = ("compressed", "strided", "ragged", "sparse", "quantized")
 
 
@@ -31,10 +34,14 @@ class Recipe:
 
 
 class Traced:
-    """An array's part in this. `_made` is False until someone asks for the recipe."""
+    """What every array has. `_made` is False until someone asks for the recipe."""
 
-    __slots__ = ()
-    _made: Recipe | Literal[False] | None
+    __slots__ = ("_handle", "_made")
+
+    def __init__(self, handle: _core.Handle, made: Recipe | Literal[False] | None = False) -> None:
+        if type(handle) is not _core.Handle:
+            raise TypeError("arrays are made by bale.asarray, bale.open and the like")
+        self._handle, self._made = handle, made
 
 
 def absolute(path: bytes) -> bytes:
@@ -69,6 +76,8 @@ def depth_of(values: Any) -> int:
         if isinstance(value, Traced):
             if value._made is not None and (recipe := recipe_of(value)):
                 depth = max(depth, recipe.depth + 1)
+        elif type(value) in _PLAIN:
+            continue
         elif type(value) in (list, tuple):
             depth = max(depth, depth_of(value))
         elif isinstance(value, np.ndarray) and value.nbytes > _MAX_OPERAND:
@@ -91,7 +100,7 @@ def trace(
     if not (result.flags.view if view is None else view):
         result._made = _freeze(Recipe("frozen", function, arguments, keywords or {}, depth))
     elif not (keywords and depth_of(keywords.values())):
-        shapes = [x.shape if isinstance(x, Traced) else None for x in arguments]  # type: ignore[attr-defined]
+        shapes = [x._handle.shape if isinstance(x, Traced) else None for x in arguments]
         result._made = Recipe("view", _view, (function, shapes, *arguments), keywords or {}, depth)
 
 

@@ -1,5 +1,6 @@
 """The storage keywords, and the other arguments that many functions share."""
 
+import math
 import operator
 import os
 from collections.abc import Callable, Iterable
@@ -106,3 +107,11 @@ def to_storage(**keywords: Unpack[StorageKeywords]) -> Storage:
         if value is not None:
             given[name] = _CONVERTERS[name](value) if name in _CONVERTERS else value
     return Storage(**given)
+
+
+def slab(shape: tuple[int, ...], unit: Iterable[int], items: int) -> list[int]:
+    """A box of whole units, the last axes first, with at most `items` elements or one unit."""
+    box = [max(1, min(x, length)) for x, length in zip(unit, shape, strict=True)]
+    for axis in reversed(range(len(shape))):
+        box[axis] = max(1, min(shape[axis], box[axis] * max(1, items // math.prod(box))))
+    return box

@@ -11,7 +11,8 @@ from typing import Any, overload
 import numpy as np
 
 from . import _core
-from ._array import Array, to_operand
+from ._array import Array
+from ._operands import to_operand
 
 
 class Udf:

@@ -11,7 +11,8 @@ from typing import Any, Unpack
 from numpy.typing import DTypeLike
 
 from . import _core, _creation
-from ._array import Array, call, from_rows
+from ._array import Array, call
+from ._operands import from_rows
 from ._storage import StorageKeywords
 
 __all__ = ["asarray", "from_parts"]
@@ -26,7 +27,7 @@ def asarray(rows: Any, dtype: DTypeLike | None = None, **storage: Unpack[Storage
     elif hasattr(rows, "combine_chunks"):
         return asarray(rows.combine_chunks(), dtype, **storage)
     else:
-        rows = from_rows(rows, dtype)
+        rows = Array(from_rows(rows, dtype))
     return _creation.asarray(rows, dtype, copy=True, **storage)
 
 

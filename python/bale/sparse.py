@@ -11,7 +11,8 @@ from typing import Any, Unpack
 from numpy.typing import DTypeLike
 
 from . import _creation
-from ._array import Array, call, to_handle
+from ._array import Array, call
+from ._operands import to_handle
 from ._storage import ShapeLike, StorageKeywords
 
 __all__ = ["asarray", "from_coords", "from_parts"]

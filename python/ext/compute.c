@@ -1,4 +1,5 @@
-/* The calls that build lazy arrays. Those that never compute keep the GIL. */
+/* The calls that build lazy arrays. On a ragged or a sparse array, even an operator or a slice
+ * computes, and its workers may need the GIL. */
 #include "core.h"
 
 static const char expression_name[] = "bale.expression";
@@ -14,20 +15,17 @@ static PyObject *scalar(PyObject *module, PyObject *argument) {
     return handle_or_raise(status, array, &error);
 }
 
-static int to_optional_array(PyObject *object, void *array) {
-    return object == Py_None || to_array(object, array);
-}
-
 static PyObject *apply(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *name;
     bale_array *operands[3] = {NULL}, *array;
-    if (!PyArg_ParseTuple(arguments, "s|O&O&O&", &name, to_optional_array, &operands[0],
-                          to_optional_array, &operands[1], to_optional_array, &operands[2]))
+    if (!PyArg_ParseTuple(arguments, "s|O&O&O&", &name, to_array, &operands[0], to_array,
+                          &operands[1], to_array, &operands[2]))
         return NULL;
     bale_error error;
-    const bale_status status =
-        bale_apply(&array, name, operands, (int)PyTuple_Size(arguments) - 1, &error);
+    bale_status status;
+    const int count = (int)PyTuple_Size(arguments) - 1;
+    WITHOUT_GIL(status = bale_apply(&array, name, operands, count, &error));
     return handle_or_raise(status, array, &error);
 }
 
@@ -53,11 +51,9 @@ static PyObject *slice(PyObject *module, PyObject *arguments) {
         return NULL;
     bale_error error;
     bale_status status;
-    if (key.has_arrays)
-        WITHOUT_GIL(status = (orthogonal ? bale_slice_orthogonal : bale_slice)(
-                        &array, source, key.items, key.count, &error));
-    else
-        status = bale_slice(&array, source, key.items, key.count, &error);
+    WITHOUT_GIL(status = (orthogonal ? bale_slice_orthogonal
+                                     : bale_slice)(&array, source, key.items, key.count, &error));
+
     return handle_or_raise(status, array, &error);
 }
 

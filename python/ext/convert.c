@@ -107,13 +107,12 @@ int to_key(PyObject *object, void *out) {
         PyErr_SetString(PyExc_IndexError, "too many indices");
         return 0;
     }
-    key->has_arrays = false;
-    for (key->count = 0; key->count < count; key->count++) {
+
+    for (key->count = 0; key->count < count; key->count++)
         if (!to_index(&key->items[key->count],
                       several ? PyTuple_GetItem(object, key->count) : object))
             return 0;
-        key->has_arrays |= key->items[key->count].type == BALE_INDEX_ARRAY;
-    }
+
     return 1;
 }
 

@@ -31,9 +31,9 @@ int to_dtype(PyObject *object, void *dtype); /* a name, or None for null */
 int to_number(PyObject *object, void *number);
 int to_extents(PyObject *object, void *extents);
 int to_storage(PyObject *object, void *storage);
-
 int to_shards(PyObject *object, void *shards);
 int to_opening(PyObject *object, void *opening);
+int to_key(PyObject *object, void *key);
 
 /* `options` points to the rest, so it must stay where it is. */
 typedef struct opening {
@@ -43,11 +43,9 @@ typedef struct opening {
     bale_remote_options remote;
 } opening;
 
-int to_key(PyObject *object, void *key);
-
 typedef struct index_key {
     int count;
-    bool has_arrays;
+
     bale_index items[2 * BALE_MAX_DIMS + 1];
 } index_key;
 
@@ -93,10 +91,8 @@ void take_values(void *buffer, Py_ssize_t size, PyObject *values);
 /* If the error stands for an exception of a callback, raises that. */
 bool raise_from_callback(const bale_error *error);
 
-extern PyMethodDef block_functions[], udf_functions[], string_functions[];
-extern PyMethodDef group_functions[], arrow_functions[], proxy_functions[];
-
-extern PyMethodDef context_functions[], create_functions[], compute_functions[], file_functions[],
-    change_functions[], piece_functions[], call_functions[];
+extern PyMethodDef arrow_functions[], block_functions[], call_functions[], change_functions[],
+    compute_functions[], context_functions[], create_functions[], file_functions[],
+    group_functions[], piece_functions[], proxy_functions[], string_functions[], udf_functions[];
 
 #endif

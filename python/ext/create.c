@@ -128,5 +128,4 @@ PyMethodDef create_functions[] = {
     {"wrap", wrap, METH_VARARGS},       {"full", full, METH_VARARGS},
     {"arange", arange, METH_VARARGS},   {"linspace", linspace, METH_VARARGS},
     {"compute", compute, METH_VARARGS}, {"read", read_into, METH_VARARGS},
-
     {"advise", advise, METH_VARARGS},   {NULL}};

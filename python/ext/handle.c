@@ -140,7 +140,10 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
         info.has_fill ? info.fill : NULL, (Py_ssize_t)sizeof info.fill);
 }
 
-static PyObject *item_at(PyObject *self, PyObject *argument) {
+/* None if the elements are neither numbers nor bools. */
+static PyObject *number_at(PyObject *self, PyObject *argument) {
+    if (!(bale_dtype_properties(bale_dtype_of(array_of(self))) & (BALE_IS_NUMERIC | BALE_IS_BOOL)))
+        Py_RETURN_NONE;
     const long long position = PyLong_AsLongLong(argument);
     if (PyErr_Occurred())
         return NULL;
@@ -167,7 +170,7 @@ int add_handle_type(PyObject *module) {
                                        {"properties", get_properties},
                                        {NULL}};
     static PyMethodDef methods[] = {{"describe", describe, METH_NOARGS},
-                                    {"item_at", item_at, METH_O},
+                                    {"number_at", number_at, METH_O},
                                     {"set_read_only", set_read_only, METH_O},
                                     {NULL}};
     static PyType_Slot slots[] = {

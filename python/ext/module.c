@@ -7,22 +7,20 @@ Py_EXPORTED_SYMBOL const char bale_python_module = 1;
 
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bale._core", .m_size = -1};
+    static PyMethodDef *const tables[] = {arrow_functions,   block_functions,
+                                          call_functions,    change_functions,
+                                          compute_functions, context_functions,
+                                          create_functions,  file_functions,
+                                          group_functions,   piece_functions,
+                                          proxy_functions,   string_functions,
+                                          udf_functions,     NULL};
     PyObject *module = PyModule_Create(&definition);
-    if (module && (add_errors(module) < 0 || add_handle_type(module) < 0 || start_context() < 0 ||
-                   PyModule_AddStringConstant(module, "version", bale_version()) < 0 ||
-                   PyModule_AddFunctions(module, context_functions) < 0 ||
-                   PyModule_AddFunctions(module, create_functions) < 0 ||
-                   PyModule_AddFunctions(module, file_functions) < 0 ||
-                   PyModule_AddFunctions(module, group_functions) < 0 ||
-                   PyModule_AddFunctions(module, arrow_functions) < 0 ||
-                   PyModule_AddFunctions(module, string_functions) < 0 ||
-                   PyModule_AddFunctions(module, proxy_functions) < 0 ||
-                   PyModule_AddFunctions(module, block_functions) < 0 ||
-                   PyModule_AddFunctions(module, udf_functions) < 0 ||
-                   PyModule_AddFunctions(module, change_functions) < 0 ||
-                   PyModule_AddFunctions(module, piece_functions) < 0 ||
-                   PyModule_AddFunctions(module, call_functions) < 0 ||
-                   PyModule_AddFunctions(module, compute_functions) < 0))
+    bool ready = module && add_errors(module) == 0 && add_handle_type(module) == 0 &&
+                 start_context() == 0 &&
+                 PyModule_AddStringConstant(module, "version", bale_version()) == 0;
+    for (PyMethodDef *const *table = tables; ready && *table; table++)
+        ready = PyModule_AddFunctions(module, *table) == 0;
+    if (!ready)
         Py_CLEAR(module);
     return module;
 }

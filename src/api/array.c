@@ -80,9 +80,10 @@ bale_status bale_item(bale_number *value, bale_array *array, const int64_t *indi
     bale_index key[BALE_MAX_DIMS];
     for (int axis = 0; axis < array->shape.ndim; axis++)
         key[axis] = (bale_index){BALE_INDEX_AT, indices[axis], 0, 0};
-    bale_array *element;
-    BALE_TRY((bale_composite_type_of(array) ? bale_slice : bale_graph_slice)(
-        &element, array, key, array->shape.ndim, error));
+    bale_array *element = array->shape.ndim ? NULL : bale_retain(array);
+    if (!element)
+        BALE_TRY((bale_composite_type_of(array) ? bale_slice : bale_graph_slice)(
+            &element, array, key, array->shape.ndim, error));
     bale_value item;
     bale_status status = bale_read(&item, sizeof item, element, NULL, NULL, error);
     if (status == BALE_OK)
@@ -94,6 +95,14 @@ bale_status bale_item(bale_number *value, bale_array *array, const int64_t *indi
 bale_status bale_item_at(bale_number *value, bale_array *array, int64_t position,
                          bale_error *error) {
     BALE_REQUIRE(array, error);
+    const bale_composite_type *type = bale_composite_type_of(array);
+    if (type && type->not_dense) {
+        bale_array *rows;
+        BALE_TRY(bale_array_snapshot(&rows, array, error));
+        const bale_status status = bale_item_at(value, rows->inputs[0], position, error);
+        bale_release(rows);
+        return status;
+    }
     int64_t shape[BALE_MAX_DIMS], indices[BALE_MAX_DIMS];
     bale_shape(shape, array);
     const int64_t size = bale_volume(array->shape.ndim, shape);

@@ -14,7 +14,7 @@ static bale_status begin_like(bale_array **array, const bale_array *model, const
     const bale_chunked *chunked = bale_as_chunked(model);
     bale_path resolved;
     BALE_TRY(bale_resolve_frame_path(&storage, &resolved, model->context, error));
-    if (!storage.codec && !storage.favor)
+    if (!storage.codec)
         storage.codec = BALE_CODEC_SAME;
     if (chunked && !storage.chunks.ndim && !storage.blocks.ndim)
         bale_layout_export(&storage, &chunked->layout);
@@ -39,7 +39,7 @@ int64_t bale_chunk_count(bale_array *array) {
     bale_info info;
     bale_describe(&info, array);
     const bale_extents shape = bale_array_shape(array);
-    int64_t count = (info.flags & BALE_COMPRESSED) != 0;
+    int64_t count = info.flags & BALE_COMPRESSED && !info.form;
     for (int axis = 0; count && axis < shape.ndim; axis++)
         count *= bale_ceil_div(shape.length[axis], info.storage.chunks.length[axis]);
     return count;
@@ -77,7 +77,9 @@ static bale_status gather(bale_array **array, bale_array *source, const int64_t 
                           int64_t count, const bale_extents *shape, const bale_storage *storage,
                           bale_error *error) {
     if (!bale_as_chunked(source))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "only a compressed array has chunks");
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "only a dense array that is compressed in memory or in a .b2nd file gives "
+                         "out its chunks");
     bale_extents own = source->shape;
     if (!shape) {
         bale_region box;

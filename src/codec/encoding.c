@@ -106,7 +106,8 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
         storage->level || storage->filters[0] || storage->split || storage->dictionary;
     /* A file stays readable by other tools unless the caller names a codec that is not. */
     const bool same =
-        storage->codec == BALE_CODEC_SAME && source && source->codec < BALE_CODEC_ZFP &&
+        storage->codec == BALE_CODEC_SAME && !storage->favor && source &&
+        source->codec < BALE_CODEC_ZFP && (!detailed || bale_codec_is_blosc(source->codec)) &&
         !(in_file && (source->codec == BALE_CODEC_PACK || source->codec == BALE_CODEC_SNAPPY));
     if (same && !detailed) {
         *encoding = *source;

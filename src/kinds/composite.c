@@ -79,3 +79,10 @@ bale_array *bale_build_part(bale_builder *in, bale_composite *self, const char *
     return BALE_REFUSE(in, BALE_ERROR_KEY, "the array has no part '%.100s'; it has %s", name,
                        names);
 }
+
+bale_array *bale_dense_select(bale_builder *in, bale_array *array, const bale_key *key) {
+    bale_parsed_key parsed;
+    if (!bale_parse_key(in, &parsed, array, key->items, key->count, key->orthogonal))
+        return bale_build_nothing(in);
+    return parsed.count ? bale_build_indexed(in, &parsed) : parsed.view;
+}

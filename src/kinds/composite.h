@@ -102,6 +102,9 @@ bale_array *bale_build_with_values(bale_builder *in, const bale_composite *self,
 
 bale_array *bale_build_part(bale_builder *in, bale_composite *self, const char *name);
 
+/* What a key selects from a dense snapshot, such as a part. */
+bale_array *bale_dense_select(bale_builder *in, bale_array *array, const bale_key *key);
+
 /* The elements that it stands for. */
 int64_t bale_composite_size(const bale_array *array);
 

@@ -33,7 +33,7 @@ static bale_status plan_part(bale_chunked *plan, const bale_array *model,
                              const bale_storage *storage, bool in_file, bale_error *error) {
     const bale_array *array = &plan->array;
     const bale_chunked *chunked = bale_as_chunked(model);
-    const bool same = chunked && storage->codec == BALE_CODEC_SAME;
+    const bool same = chunked && storage->codec == BALE_CODEC_SAME && !storage->favor;
     BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, chunked ? &chunked->encoding : NULL,
                                    array->dtype, array->shape.ndim, in_file && !same, error));
     bale_settings settings;

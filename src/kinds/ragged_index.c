@@ -9,10 +9,7 @@
 #include "ops/shapes.h"
 
 static bale_array *indexed(bale_builder *in, bale_array *array, bale_index item) {
-    bale_parsed_key parsed;
-    if (!bale_parse_key(in, &parsed, array, &item, 1, false))
-        return bale_build_nothing(in);
-    return parsed.count ? bale_build_indexed(in, &parsed) : parsed.view;
+    return bale_dense_select(in, array, &(bale_key){&item, 1});
 }
 
 /* Gives the item for the rows and that for the columns. */

@@ -80,7 +80,6 @@ static const bale_kind padded_kind = {"lazy",
                                       .operation = &(const bale_operation){NULL, run_padded}};
 
 static bale_array *padded(bale_builder *in, bale_array *text) {
-
     if (longest_of(text) > BALE_MAX_ITEM_SIZE)
         return BALE_REFUSE(in, BALE_ERROR_VALUE,
                            "a string of %lld bytes can be stored, selected and read, but the limit "
@@ -111,13 +110,6 @@ static bale_array *numbered(bale_builder *in, const bale_extents *shape, int64_t
                        bale_build_full(in, BALE_INT64, shape, bale_int(first)));
 }
 
-static bale_array *indexed(bale_builder *in, bale_array *array, const bale_key *key) {
-    bale_parsed_key parsed;
-    if (!bale_parse_key(in, &parsed, array, key->items, key->count, key->orthogonal))
-        return bale_build_nothing(in);
-    return parsed.count ? bale_build_indexed(in, &parsed) : parsed.view;
-}
-
 /* The text of the ragged array's rows at `positions`. */
 static bale_array *taken(bale_builder *in, bale_array *rows, bale_array *positions) {
     const bale_index item = {BALE_INDEX_ARRAY, .array = bale_build_ravel(in, positions)};
@@ -129,8 +121,9 @@ static bale_array *taken(bale_builder *in, bale_array *rows, bale_array *positio
 static bale_array *select_strings(bale_builder *in, bale_composite *self, const bale_key *key) {
     bale_array *text = &self->array;
     return longest_of(text) > WIDE
-               ? taken(in, rows_of(in, text), indexed(in, numbered(in, &text->shape, 0), key))
-               : indexed(in, padded(in, text), key);
+               ? taken(in, rows_of(in, text),
+                       bale_dense_select(in, numbered(in, &text->shape, 0), key))
+               : bale_dense_select(in, padded(in, text), key);
 }
 
 /* The strings at `positions`, where those of each array follow those of the one before. */
@@ -163,7 +156,7 @@ static void assign(bale_builder *in, bale_array *variable, bale_array *target, c
                    bale_array *source) {
     (void)target;
     bale_array *old = &bale_build_pending(in, variable)->array, *all = numbered(in, &old->shape, 0),
-               *places = indexed(in, all, key);
+               *places = bale_dense_select(in, all, key);
     bale_array *picks = bale_build_broadcast(in, numbered(in, &source->shape, 0), &places->shape);
     const int64_t count = bale_array_size(places);
     if (!bale_build_ok(in) || count == 0)

@@ -15,6 +15,9 @@ TEST(chunks_are_taken_out_chosen_and_joined) {
     OK(bale_compute(&joined, joined, &(bale_storage){BALE_CODEC_SAME}, &error));
     bale_describe(&info, kept(joined));
     assert_true(info.storage.codec == BALE_CODEC_ZSTD && info.storage.chunks.length[0] == 2);
+    OK(bale_chunk(&piece, a, 1, &(bale_storage){.level = 9}, &error));
+    bale_describe(&info, kept(piece));
+    assert_true(info.storage.codec == BALE_CODEC_ZSTD && info.storage.level == 9);
     FAILS(bale_chunk(&piece, a, 3, NULL, &error), BALE_ERROR_INDEX, "3");
 }
 

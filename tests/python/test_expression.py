@@ -79,6 +79,9 @@ X = np.arange(24, dtype="int16").reshape(2, 3, 4)
         "np.round(a / 7, decimals=2)", "a[0, :3]", "a[..., ::-2, None]", "(a - a.min(axis=0))[1]",
         "np.zeros((2, 1)) * np.ones(3, 'int8')", "np.full(4, 7) + a",
         "np.array([[1, 2.5]], 'float32')", "a[\n 1,\t-1 ,]",
+        "a[(1, 0),]", "a[(1, 0)]", "a[[1, 0] if 1 else [0]]", "a[[[1, 0]][0]]", "a[:, :a[0, 0, 2]]",
+        "np.zeros(2, 'U3')", "np.ones(2, 'U3')", "np.zeros_like(a, 'S2')", "np.full(2, 'ab')",
+        r"np.array('it\'s \\ a\tb\n')",
     ],
 )  # fmt: skip
 def test_the_same_text_as_numpy(text):
@@ -148,6 +151,11 @@ def test_a_prepared_expression_runs_on_other_operands(tmp_path):
         ("(1, 2) * 2", TypeError, "expected an array or a number"),
         ("a * 40000", OverflowError, "40000 is out of bounds for int16"),
         ("9**9**9**9", OverflowError, "127 bits"),
+        ("full(2, 300, int8)", OverflowError, "300 is out of bounds for int8"),
+        ("full_like(a, None)", TypeError, "'fill_value' must be"),
+        ("a[:1.5]", TypeError, "expected an integer"),
+        (r"1 + '\x41'", ValueError, "backslash.* at column 5"),
+        ("'a\\", ValueError, "never closed"),
         ("1 // 0", ValueError, "division by zero at column 3"),
         pytest.param("(" * 100_000, ValueError, "nesting exceeds the limit", id="nested"),
         pytest.param("-" * 100_000, ValueError, "nesting exceeds the limit", id="negated"),

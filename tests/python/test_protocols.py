@@ -65,3 +65,7 @@ def test_the_namespace_is_the_package():
     assert bale.ones(1).__array_namespace__(api_version=bale.__array_api_version__) is bale
     with pytest.raises(ValueError, match="versions are"):
         bale.ones(1).__array_namespace__(api_version="1999.01")
+
+
+def test_what_is_no_operand_is_not_in_an_array():
+    assert [x in bale.arange(3) for x in (2, 3, "2", None)] == [True, False, False, False]

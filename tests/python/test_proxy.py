@@ -58,6 +58,16 @@ def test_each_chunk_is_asked_for_once_by_one_thread_at_a_time():
     assert sorted(asked) == [(at, at + 10**5, 1) for at in range(0, 10**6, 10**5)]
 
 
+def test_operators_and_slices_that_compute_at_once_let_workers_into_the_source():
+    """They would wait for the GIL forever."""
+    values = np.arange(10**6) % 7
+    array = bale.proxy(values, chunks=10**4, concurrent=True)
+    sparse = bale.sparse.asarray(values == 3)
+    with bale.config(threads=4):
+        assert (sparse * array).sum().item() == values[values == 3].sum()
+        assert bale.ragged_array(array, lengths=[1] * 10**6)[5:].size == 10**6 - 5
+
+
 def test_source_that_needs_the_same_budget_fails_and_does_not_wait():
     inner = bale.proxy(np.ones(10**6), chunks=10**6)
     with bale.config(memory="50MB"), pytest.raises(MemoryError, match="budget"):

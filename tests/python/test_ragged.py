@@ -102,6 +102,14 @@ def test_maths_takes_a_value_for_all_for_each_row_or_for_each_element(rng, dtype
     assert_rows(bale.where(r > 3, r, 3), [np.where(row > 3, row, 3) for row in rows], dtype)
 
 
+def test_sizes_and_positions_count_the_values_alone():
+    r = bale.ragged.asarray([[], [5, 6], [7]])
+    assert r.size == np.size(r) == bale.evaluate("r.size", r=r).item() == 3
+    assert [r.item(i) for i in (0, 1, -1)] + [r[::2].item()] == [5, 6, 7, 7]
+    for ones in (np.ones_like(r), bale.evaluate("ones_like(r)", r=r)):
+        assert ones.tolist() == [[], [1, 1], [1]]
+
+
 def test_padding_gives_a_dense_array():
     r = bale.ragged.asarray(ROWS)
     assert r.to_dense().tolist() == [[1, 2, 3], [0, 0, 0], [4, 0, 0], [5, 6, 0]]

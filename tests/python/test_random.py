@@ -240,6 +240,7 @@ def test_a_draw_can_be_stored_assigned_to_and_written_in_an_expression(tmp_path)
         ("random(3, 'int8')", TypeError, "float32 or float64"),
         ("random(seed=-1)", ValueError, "'seed' must be"),
         ("random(seed=1.5)", TypeError, "'seed' must be"),
+        ("random(seed=1j)", TypeError, "'seed' must be"),
         ("random(seed=[1, 2])", ValueError, "one integer, or six"),
         ("random(seed=[0, 0, 0, 1, 1, 1], engine='mrg32k3a')", ValueError, "all 0"),
         ("random(engine='pcg')", ValueError, "philox"),

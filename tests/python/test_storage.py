@@ -139,6 +139,30 @@ def test_a_clone_changes_on_its_own(clone):
     assert (a.tolist(), b.tolist(), b.attrs) == ([0, 1, 2], [9, 1, 2], {"units": "K"})
 
 
+@pytest.mark.parametrize(
+    ("codec", "asked", "expected"),
+    [
+        ("zlib", {}, "zlib"),
+        ("zlib", {"level": 9}, "zlib"),
+        ("zlib", {"favor": "speed"}, "pack"),
+        ("pack", {"filters": "bitshuffle"}, "lz4"),
+    ],
+)
+def test_copies_and_chunks_keep_the_codec_while_it_suits(codec, asked, expected):
+    a = bale.asarray(WAVE, codec=codec, chunks=WAVE.shape)
+    for result in (a.copy(**asked), bale.from_chunks(a, [0], a.shape, **asked)):
+        assert result.codec == expected
+        assert_bits(result, WAVE)
+
+
+@pytest.mark.parametrize(
+    "make", [bale.wrap, bale.sparse.asarray, bale.ragged.asarray, lambda x: bale.quantize(x).copy()]
+)
+def test_only_dense_compressed_arrays_are_split_into_chunks(make):
+    with pytest.raises(ValueError, match="dense, compressed"):
+        bale.split_chunks(make(np.eye(3)))
+
+
 def test_chunks_move_without_being_recompressed(path):
     theirs = blosc2.asarray(WAVE, chunks=(50, 300), blocks=(10, 300), cparams={"clevel": 9})
     a = bale.from_bytes(theirs.to_cframe())

@@ -196,6 +196,7 @@ def test_a_string_can_have_any_length(tmp_path):
     a[0] = x[0] = "z" * 70_000
     a.append(["c"])
     assert (a.kind, a.dtype, a.tolist()) == ("text", np.dtype("T"), [*x, "c"])
+    assert a[1].item() == a.item(1)
     assert (a[1].item(), (a[2:] + "!").tolist()) == (x[1], ["!", "b\0!", "c!"])
     with pytest.raises(ValueError, match="200000 bytes.*65536"):
         bale.sort(a)

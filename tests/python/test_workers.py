@@ -91,7 +91,7 @@ def test_a_lazy_array_of_any_dtype_is_pickled(dtype):
     assert_same(pickle.loads(pickle.dumps(bale.asarray(values)[[3, 1]])), values[[3, 1]])
 
 
-def test_groups_and_expressions_are_pickled(tmp_path):
+def test_groups_expressions_and_plans_are_pickled(tmp_path):
     group = bale.Group({"a": np.arange(2), "g": {"b": np.ones(1)}}, {"title": "T"})
     group.save(tmp_path / "g.zarr")
     for source in (group, bale.open_group(tmp_path / "g.zarr")):
@@ -102,6 +102,8 @@ def test_groups_and_expressions_are_pickled(tmp_path):
             [0, 1],
         )
     assert int(pickle.loads(pickle.dumps(bale.prepare("x + 1")))(x=2)) == 3
+    plan = bale.arange(3).sum().explain()
+    assert vars(pickle.loads(pickle.dumps(plan))) == vars(plan)
 
 
 def test_a_deep_copy_of_a_file_is_its_own(tmp_path):

@@ -15,17 +15,12 @@ from .._config import config
 from .._creation import advise, asarray, full
 from .._functions import compute
 from .._proxy import proxy
+from .._storage import slab
 
 
 def _slab(shape: tuple[int, ...], itemsize: int, unit: Any = None) -> list[int]:
     """A box of whole units that takes a small part of the budget."""
-    room = min(config().memory // 8, 32 << 20) // itemsize
-    box = [
-        max(1, min(x, length)) for x, length in zip(unit or [1] * len(shape), shape, strict=True)
-    ]
-    for axis in reversed(range(len(shape))):
-        box[axis] = max(1, min(shape[axis], box[axis] * max(1, room // math.prod(box))))
-    return box
+    return slab(shape, unit or [1] * len(shape), min(config().memory // 8, 32 << 20) // itemsize)
 
 
 def _by_boxes(
@@ -164,7 +159,7 @@ class Manager(ChunkManagerEntrypoint[Any]):
         loops = [x.shape[: x.ndim - len(core)] for x, core in zip(arrays, inputs, strict=True)]
         loop = np.broadcast_shapes(*loops)
         cores = (math.prod(x.shape[len(own) :]) for x, own in zip(arrays, loops, strict=True))
-        slab = _slab(loop, 8 * max(1, sum(cores)))
+        step = _slab(loop, 8 * max(1, sum(cores)))
 
         def on_box(box: tuple[slice, ...]) -> Any:
             parts = []
@@ -182,7 +177,7 @@ class Manager(ChunkManagerEntrypoint[Any]):
                 values: Any = np.asarray(on_box(box[: len(loop)])[index], dtype)
                 return np.asarray(values[(..., *box[len(loop) :])])
 
-            return _by_boxes(read, loop + core, dtype, (*slab, *core))
+            return _by_boxes(read, loop + core, dtype, (*step, *core))
 
         samples = on_box((slice(1),) * len(loop))
         results = tuple(lazily(index, np.asarray(x)) for index, x in enumerate(samples))
@@ -196,9 +191,9 @@ class Manager(ChunkManagerEntrypoint[Any]):
         for source, target, region in zip(sources, targets, regions, strict=True):
             unit = getattr(target, "shards", None) or getattr(target, "chunks", None)
             starts = [part.start or 0 for part in region] if region else [0] * source.ndim
-            slab = _slab(source.shape, source.itemsize, unit)
+            step = _slab(source.shape, source.itemsize, unit)
             # One pass: for each slab by itself, the reductions inside would be done again.
             whole = source.compute() if source.kind == "lazy" else source
-            for where, values in whole.iter_blocks(slab):
+            for where, values in whole.iter_blocks(step):
                 pairs = zip(where, starts, strict=True)
                 target[tuple(slice(x.start + at, x.stop + at) for x, at in pairs) or ...] = values

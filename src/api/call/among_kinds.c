@@ -152,6 +152,7 @@ bale_array *bale_call_entry(bale_invocation *call) {
         return call->entry->call(call);
     if (call->entry->flags & BALE_VALUEWISE ||
         (is_among(call, " where ") && bale_is_given(call, "x")) ||
+        (first == &bale_ragged_type && is_among(call, " zeros_like ones_like full_like ")) ||
         is_among(call, " astype round around clip nan_to_num isclose imag real angle "))
         return call_valuewise(call);
     if (listed && (is_among(call, " concatenate concat ")

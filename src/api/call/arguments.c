@@ -104,8 +104,7 @@ static bale_number as_number(bale_builder *in, const bale_argument *argument) {
                                                        : bale_int(0);
 }
 
-/* What is beyond int64 comes as the nearest that is not. */
-static int64_t as_integer(bale_builder *in, const bale_argument *argument) {
+int64_t bale_as_integer(bale_builder *in, const bale_argument *argument) {
     const bale_number number = as_number(in, argument);
     if (number.type == BALE_NUMBER_FLOAT || number.type == BALE_NUMBER_COMPLEX)
         wrong(in, argument, "an integer");
@@ -117,7 +116,7 @@ bale_number bale_get_number(bale_invocation *call, const char *name) {
     return as_number(call->in, bale_parameter(call, name));
 }
 int64_t bale_get_integer(bale_invocation *call, const char *name) {
-    return as_integer(call->in, bale_parameter(call, name));
+    return bale_as_integer(call->in, bale_parameter(call, name));
 }
 
 bool bale_get_flag(bale_invocation *call, const char *name) {
@@ -165,7 +164,7 @@ int64_t *bale_get_integers(int64_t *count, bale_invocation *call, const char *na
     *count = several ? argument->count : 1;
     int64_t *integers = bale_build_memory(in, *count, sizeof *integers);
     for (int64_t i = 0; integers && i < *count; i++)
-        integers[i] = as_integer(in, several ? &argument->items[i] : argument);
+        integers[i] = bale_as_integer(in, several ? &argument->items[i] : argument);
     return bale_build_ok(in) ? integers : NULL;
 }
 

@@ -67,6 +67,9 @@ bale_array *bale_as_operand(bale_builder *in, const bale_argument *argument);
 /* The same, but a number gets a dtype. With `live`, an array comes as a view of all of it. */
 bale_array *bale_as_array(bale_builder *in, const bale_argument *argument, bool live);
 
+/* Of a number or a 0-d array. What is beyond int64 comes as the nearest that is not. */
+int64_t bale_as_integer(bale_builder *in, const bale_argument *argument);
+
 /* The rest fail through the builder if the argument is of another kind, and then give something
  * harmless. An array is live if the function gives views; an optional one is null for None. */
 bale_array *bale_get_array(bale_invocation *call, const char *name);

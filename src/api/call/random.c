@@ -20,7 +20,7 @@ static uint64_t get_seed(bale_invocation *call) {
         return seed;
     }
     const bale_number number = bale_get_number(call, "seed");
-    if (number.type == BALE_NUMBER_FLOAT)
+    if (number.type == BALE_NUMBER_FLOAT || number.type == BALE_NUMBER_COMPLEX)
         BALE_REFUSE(call->in, BALE_ERROR_TYPE, "'seed' must be an integer");
     if (bale_number_outside(number, BALE_UINT64))
         BALE_REFUSE(call->in, BALE_ERROR_VALUE, "'seed' must be from 0 to 2**64 - 1");

@@ -95,28 +95,24 @@ static bale_array *compare(bale_invocation *call) {
     return variant == EACH ? close : bale_build_reduced(in, "all", close, ~0U);
 }
 
-/* The variant is the value, unless that is an argument. */
-static bale_array *like(bale_invocation *call) {
-    const bale_array *model = bale_get_array(call, NULL);
-    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
-    bale_array *value = bale_is_given(call, "fill_value")
-                            ? bale_get_operand(call, "fill_value")
-                            : bale_build_number(call->in, bale_int(call->entry->variant));
-    return bale_build_broadcast(
-        call->in, bale_build_cast(call->in, value, dtype ? dtype : model->dtype), &model->shape);
-}
+enum { ZEROS, ONES, GIVEN };
 
-enum { GIVEN = -1 };
-
-/* The variant is the value, or says that an argument is. */
+/* It has a shape, or an array that gives that and the dtype. */
 static bale_array *filled(bale_invocation *call) {
-    const bale_extents shape = bale_get_extents(call, "shape");
+    bale_builder *in = call->in;
+    const int variant = call->entry->variant;
+    const bale_array *model = bale_parameter(call, "a")->name ? bale_get_array(call, NULL) : NULL;
+    const bale_extents shape = model ? model->shape : bale_get_extents(call, "shape");
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
-    bale_array *value = call->entry->variant == GIVEN
-                            ? bale_get_array(call, "fill_value")
-                            : bale_build_number(call->in, bale_float(call->entry->variant));
-    return bale_build_broadcast(
-        call->in, bale_build_cast(call->in, value, dtype ? dtype : value->dtype), &shape);
+    if (!dtype)
+        dtype = model              ? model->dtype
+                : variant == GIVEN ? bale_get_array(call, "fill_value")->dtype
+                                   : BALE_FLOAT64;
+    bale_array *value = variant == ZEROS
+                            ? bale_build_full(in, dtype, &(bale_extents){0}, bale_int(0))
+                        : variant == ONES ? bale_build_number(in, bale_int(1))
+                                          : bale_as_operand(in, bale_parameter(call, "fill_value"));
+    return bale_build_broadcast(in, bale_build_cast(in, value, dtype), &shape);
 }
 
 static bale_array *array_of(bale_invocation *call) {
@@ -168,11 +164,11 @@ const bale_entry bale_value_entries[] = {
     {{"array_equal", "a1, a2, equal_nan=False", "Whether the shapes and all elements are equal."},
      compare,
      EXACT},
-    {{"zeros_like", "a, dtype=None", "Zeros in the array's shape."}, like},
-    {{"ones_like", "a, dtype=None", "Ones in the array's shape."}, like, 1},
-    {{"full_like", "a, fill_value, dtype=None", "One value in the array's shape."}, like},
-    {{"zeros", "shape, dtype=None", "Zeros."}, filled, 0},
-    {{"ones", "shape, dtype=None", "Ones."}, filled, 1},
+    {{"zeros_like", "a, dtype=None", "Zeros in the array's shape."}, filled, ZEROS},
+    {{"ones_like", "a, dtype=None", "Ones in the array's shape."}, filled, ONES},
+    {{"full_like", "a, fill_value, dtype=None", "One value in the array's shape."}, filled, GIVEN},
+    {{"zeros", "shape, dtype=None", "Zeros."}, filled, ZEROS},
+    {{"ones", "shape, dtype=None", "Ones."}, filled, ONES},
     {{"full", "shape, fill_value, dtype=None", "One value throughout."}, filled, GIVEN},
     {{"array", "object, dtype=None", "The values of a list or an array, as they are now."},
      array_of},

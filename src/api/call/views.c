@@ -2,14 +2,20 @@
 #include "api/call/call.h"
 #include "ops/shapes.h"
 
+static bale_array *reversed_axes(bale_builder *in, bale_array *array) {
+    int order[BALE_MAX_DIMS];
+    for (int axis = 0; axis < BALE_MAX_DIMS; axis++)
+        order[axis] = array->shape.ndim - 1 - axis;
+    return bale_build_permute(in, array, order);
+}
+
 static bale_array *transpose(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     const int ndim = array->shape.ndim;
     int order[BALE_MAX_DIMS] = {0};
-    for (int axis = 0; axis < ndim; axis++)
-        order[axis] = ndim - 1 - axis;
-    if (bale_is_given(call, "axes") &&
-        bale_get_axes(order, call, "axes", ndim) != bale_all_axes(ndim))
+    if (!bale_is_given(call, "axes"))
+        return reversed_axes(call->in, array);
+    if (bale_get_axes(order, call, "axes", ndim) != bale_all_axes(ndim))
         return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "the axes must be all %d of the array's",
                            ndim);
     return bale_build_permute(call->in, array, order);
@@ -130,13 +136,6 @@ static bale_extents reversed(const bale_extents *shape) {
     for (int axis = 0; axis < shape->ndim; axis++)
         out.length[axis] = shape->length[shape->ndim - 1 - axis];
     return out;
-}
-
-static bale_array *reversed_axes(bale_builder *in, bale_array *array) {
-    int order[BALE_MAX_DIMS];
-    for (int axis = 0; axis < BALE_MAX_DIMS; axis++)
-        order[axis] = array->shape.ndim - 1 - axis;
-    return bale_build_permute(in, array, order);
 }
 
 enum { RESHAPE, RAVEL, FLATTEN, ASK };

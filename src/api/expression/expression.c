@@ -142,8 +142,10 @@ static bale_bound bind_node(bale_binding *binding, const bale_syntax *node) {
         return bale_bind_attribute(binding, node);
     case BALE_SYNTAX_TUPLE:
     case BALE_SYNTAX_LIST:
-        return bale_bind_list(binding, node->child[0]);
+        return (bale_bound){bale_bind_list(binding, node->child[0]),
+                            .bracketed = node->type == BALE_SYNTAX_LIST};
     case BALE_SYNTAX_SUBSCRIPT:
+    case BALE_SYNTAX_SUBSCRIPTS:
         return bale_bind_subscript(binding, node);
     default:
         return (bale_bound){0};
@@ -163,7 +165,7 @@ static bale_status bind_all(bale_array **result, bale_binding *binding, const sc
     }
     const bale_syntax *node = &expression->nodes[expression->root];
     const bale_argument *value = &binding->values[expression->root].argument;
-    if (value->type == BALE_ARGUMENT_LIST && node->type != BALE_SYNTAX_LIST &&
+    if (value->type == BALE_ARGUMENT_LIST && !binding->values[expression->root].bracketed &&
         node->type != BALE_SYNTAX_ATTRIBUTE)
         BALE_REFUSE(in, BALE_ERROR_TYPE,
                     "expected an array or a number, but this has %lld parts; pick one, as with [0]",

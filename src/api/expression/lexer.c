@@ -77,6 +77,28 @@ static bale_status read_number(bale_token *token, const char *start, bale_error 
                                              : BALE_OK;
 }
 
+/* What may follow a backslash, and what that stands for. */
+static const char escapes[] = "\\'\"nrt", escaped[] = "\\'\"\n\r\t";
+
+static bale_status read_string(bale_token *token, const char *start, bale_error *error) {
+    const char *at = start + 1;
+    for (; *at && *at != *start; at++)
+        if (*at == '\\' && at[1] && !strchr(escapes, *++at))
+            return BALE_FAIL(
+                error, BALE_ERROR_VALUE,
+                "a backslash goes only before a quote, a backslash, n, r or t, in the text");
+    token->length = (int32_t)(at + 1 - start);
+    return *at ? BALE_OK : BALE_FAIL(error, BALE_ERROR_VALUE, "a quote is never closed");
+}
+
+void bale_token_text(char *out, const char *text, const bale_token *token) {
+    const int32_t quotes = token->type == BALE_TOKEN_STRING;
+    const char *end = text + token->at + token->length - quotes;
+    for (const char *at = text + token->at + quotes; at < end; at++)
+        *out++ = *(quotes && *at == '\\' ? &escaped[strchr(escapes, *++at) - escapes] : at);
+    *out = '\0';
+}
+
 static bale_status read_token(bale_token *token, const char *start, bale_error *error) {
     static const char *const long_symbols[] = {"...", "**", "//", "<<", ">>",
                                                "<=",  ">=", "==", "!="};
@@ -91,10 +113,8 @@ static bale_status read_token(bale_token *token, const char *start, bale_error *
         return BALE_OK;
     }
     if (*start == '\'' || *start == '"') {
-        const char *end = strchr(start + 1, *start);
         token->type = BALE_TOKEN_STRING;
-        token->length = end ? (int32_t)(end + 1 - start) : 0;
-        return end ? BALE_OK : BALE_FAIL(error, BALE_ERROR_VALUE, "a quote is never closed");
+        return read_string(token, start, error);
     }
     token->type = BALE_TOKEN_SYMBOL;
     token->length = 1;

@@ -21,6 +21,10 @@ typedef struct bale_token {
 /* Reads the token at or after byte `from`. */
 bale_status bale_next_token(bale_token *token, const char *text, int32_t from, bale_error *error);
 
+/* Its characters, which for a string are those that it stands for. `out` has room for one more than
+ * its length. */
+void bale_token_text(char *out, const char *text, const bale_token *token);
+
 /* If `status` is a failure, adds where in `text` byte `at` is to its message. Returns `status`. */
 bale_status bale_blame_column(bale_status status, const char *text, int32_t at, bale_error *error);
 

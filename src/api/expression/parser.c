@@ -185,12 +185,14 @@ static int32_t parse_index(parser *self) {
 static int32_t parse_subscript(parser *self, int32_t array) {
     const bale_token bracket = advance(self);
     list indices = empty_list;
+    bale_syntax_type type = BALE_SYNTAX_SUBSCRIPT;
     do {
         const bale_token start = {.at = self->token.at};
         append(self, &indices, start, parse_index(self));
+        type = at(self, ",") ? BALE_SYNTAX_SUBSCRIPTS : type;
     } while (accept(self, ",") && !at(self, "]"));
     expect(self, "]");
-    return add_node(self, BALE_SYNTAX_SUBSCRIPT, bracket, array, indices.first, BALE_NO_NODE);
+    return add_node(self, type, bracket, array, indices.first, BALE_NO_NODE);
 }
 
 static int32_t parse_items(parser *self, bale_syntax_type type, const char *end) {

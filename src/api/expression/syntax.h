@@ -16,15 +16,16 @@ typedef enum bale_syntax_type {
     BALE_SYNTAX_STRING,
     BALE_SYNTAX_NONE,
     BALE_SYNTAX_ELLIPSIS,
-    BALE_SYNTAX_OPERATOR,  /* `op` of its children */
-    BALE_SYNTAX_CHOICE,    /* the second child where the first is true, and else the third */
-    BALE_SYNTAX_CALL,      /* a list of arguments; the token is the function, or @ */
-    BALE_SYNTAX_ATTRIBUTE, /* its owner */
-    BALE_SYNTAX_TUPLE,     /* a list of items */
-    BALE_SYNTAX_LIST,      /* the same, in brackets */
-    BALE_SYNTAX_SUBSCRIPT, /* an array, and a list of indices */
-    BALE_SYNTAX_RANGE,     /* start, stop and step, each of which may be absent */
-    BALE_SYNTAX_ITEM       /* in a list: a value, and the next item; the token is its keyword */
+    BALE_SYNTAX_OPERATOR,   /* `op` of its children */
+    BALE_SYNTAX_CHOICE,     /* the second child where the first is true, and else the third */
+    BALE_SYNTAX_CALL,       /* a list of arguments; the token is the function, or @ */
+    BALE_SYNTAX_ATTRIBUTE,  /* its owner */
+    BALE_SYNTAX_TUPLE,      /* a list of items */
+    BALE_SYNTAX_LIST,       /* the same, in brackets */
+    BALE_SYNTAX_SUBSCRIPT,  /* an array, and a list of one index */
+    BALE_SYNTAX_SUBSCRIPTS, /* the same with a comma, and any number of indices */
+    BALE_SYNTAX_RANGE,      /* start, stop and step, each of which may be absent */
+    BALE_SYNTAX_ITEM        /* in a list: a value, and the next item; the token is its keyword */
 } bale_syntax_type;
 
 typedef struct bale_syntax {

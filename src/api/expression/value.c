@@ -4,9 +4,10 @@
 #include "base/number.h"
 
 const char *bale_bind_word(bale_binding *binding, const bale_token *token) {
-    const int32_t quotes = token->type == BALE_TOKEN_STRING, length = token->length - 2 * quotes;
-    char *word = bale_build_memory(binding->in, length + 1, 1);
-    return word ? memcpy(word, binding->expression->text + token->at + quotes, (size_t)length) : "";
+    char *word = bale_build_memory(binding->in, token->length + 1, 1);
+    if (word)
+        bale_token_text(word, binding->expression->text, token);
+    return word ? word : "";
 }
 
 /* A dtype's name converts, as in `float32(x)`. */
@@ -20,7 +21,7 @@ bool bale_is_callable(const char *name) {
 }
 
 /* With room for one more item. */
-bale_bound bale_bind_list(bale_binding *binding, int32_t first_item) {
+bale_argument bale_bind_list(bale_binding *binding, int32_t first_item) {
     const bale_syntax *nodes = binding->expression->nodes;
     int64_t count = 0;
     for (int32_t item = first_item; item != BALE_NO_NODE; item = nodes[item].child[1])
@@ -31,7 +32,7 @@ bale_bound bale_bind_list(bale_binding *binding, int32_t first_item) {
         next++->name =
             nodes[item].token.length ? bale_bind_word(binding, &nodes[item].token) : NULL;
     }
-    return (bale_bound){{BALE_ARGUMENT_LIST, .items = items, .count = items ? count : 0}};
+    return (bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = items ? count : 0};
 }
 
 static bale_bound call(bale_builder *in, const char *name, const bale_argument *arguments,
@@ -51,7 +52,7 @@ static bale_bound call(bale_builder *in, const char *name, const bale_argument *
 
 bale_bound bale_bind_call(bale_binding *binding, const bale_syntax *node) {
     const char *name = bale_bind_word(binding, &node->token);
-    const bale_argument list = bale_bind_list(binding, node->child[0]).argument;
+    const bale_argument list = bale_bind_list(binding, node->child[0]);
     if (*name == '@' || !is_conversion(name) || !list.items)
         return call(binding->in, *name == '@' ? "matmul" : name, list.items, list.count);
     ((bale_argument *)list.items)[list.count] = (bale_argument){BALE_ARGUMENT_TEXT, .text = name};
@@ -76,7 +77,7 @@ bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
     if (strcmp(name, "dtype") == 0)
         return (bale_bound){{BALE_ARGUMENT_TEXT, .text = array->dtype->name}};
     if (strcmp(name, "ndim") == 0 || strcmp(name, "size") == 0)
-        return whole_number(*name == 'n' ? array->shape.ndim : bale_array_size(array));
+        return whole_number(*name == 'n' ? array->shape.ndim : bale_size(array));
     if (strcmp(name, "shape") != 0)
         BALE_REFUSE(in, BALE_ERROR_VALUE,
                     "unknown attribute '%s'; an array has T, mT, real, imag, shape, ndim, size, "
@@ -89,21 +90,12 @@ bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
         {BALE_ARGUMENT_LIST, .items = lengths, .count = lengths ? array->shape.ndim : 0}};
 }
 
-static bool is_integer(const bale_argument *argument) {
-    return argument->type == BALE_ARGUMENT_NUMBER &&
-           bale_is_integer(bale_number_dtype(argument->number));
-}
-
-static int64_t saturated(bale_number number) {
-    const int outside = bale_number_outside(number, BALE_INT64);
-    return outside ? outside * INT64_MAX : bale_max(number.i, -INT64_MAX);
-}
-
 static bale_index index_of(bale_builder *in, const bale_argument *argument) {
     if (argument->type == BALE_ARGUMENT_NONE)
         return (bale_index){BALE_INDEX_NEW_AXIS};
-    if (is_integer(argument))
-        return (bale_index){BALE_INDEX_AT, saturated(argument->number)};
+    if (argument->type == BALE_ARGUMENT_NUMBER &&
+        bale_is_integer(bale_number_dtype(argument->number)))
+        return (bale_index){BALE_INDEX_AT, bale_as_integer(in, argument)};
     return (bale_index){BALE_INDEX_ARRAY, .array = bale_as_array(in, argument, false)};
 }
 
@@ -117,16 +109,15 @@ static bale_index bind_index(bale_binding *binding, int32_t at) {
     for (int i = 0; i < 3; i++) {
         const bale_argument *part =
             node->child[i] == BALE_NO_NODE ? NULL : &binding->values[node->child[i]].argument;
-        if (part && is_integer(part))
-            parts[i] = saturated(part->number);
-        else if (part && part->type != BALE_ARGUMENT_NONE)
-            BALE_REFUSE(binding->in, BALE_ERROR_TYPE, "expected an integer");
+        if (part && part->type != BALE_ARGUMENT_NONE)
+            parts[i] = bale_as_integer(binding->in, part);
     }
     return (bale_index){BALE_INDEX_RANGE, parts[0], parts[1], parts[2]};
 }
 
-static bale_bound item_of(bale_builder *in, const bale_argument *list, const bale_index *key,
+static bale_bound item_of(bale_builder *in, const bale_bound *owner, const bale_index *key,
                           int count) {
+    const bale_argument *list = &owner->argument;
     if (count != 1 || key->type != BALE_INDEX_AT || key->start < -list->count ||
         key->start >= list->count) {
         BALE_REFUSE(in, BALE_ERROR_INDEX, "the index must be one integer within the %lld items",
@@ -136,7 +127,7 @@ static bale_bound item_of(bale_builder *in, const bale_argument *list, const bal
     const bale_argument item = list->items[key->start + (key->start < 0 ? list->count : 0)];
     return item.type == BALE_ARGUMENT_NUMBER && item.number.type != BALE_NUMBER_HUGE
                ? bale_bound_literal(bale_literal_from_number(item.number))
-               : (bale_bound){item};
+               : (bale_bound){item, .bracketed = owner->bracketed};
 }
 
 /* As in Python, a tuple that is the only index is a list of indices. A call can give one. */
@@ -145,9 +136,10 @@ bale_bound bale_bind_subscript(bale_binding *binding, const bale_syntax *node) {
     const bale_syntax *nodes = binding->expression->nodes, *first = &nodes[node->child[1]];
     const bale_bound *owner = &binding->values[node->child[0]];
     const bale_argument *only = &binding->values[first->child[0]].argument;
-    const bool spread = first->child[1] == BALE_NO_NODE && only->type == BALE_ARGUMENT_LIST &&
-                        nodes[first->child[0]].type != BALE_SYNTAX_LIST;
-    if (first->child[1] == BALE_NO_NODE && only->type == BALE_ARGUMENT_TEXT)
+    const bool alone = node->type == BALE_SYNTAX_SUBSCRIPT;
+    const bool spread =
+        alone && only->type == BALE_ARGUMENT_LIST && !binding->values[first->child[0]].bracketed;
+    if (alone && only->type == BALE_ARGUMENT_TEXT)
         return call(in, "field", (bale_argument[]){owner->argument, *only}, 2);
     bale_index key[2 * BALE_MAX_DIMS + 1];
     int count = 0;
@@ -160,7 +152,7 @@ bale_bound bale_bind_subscript(bale_binding *binding, const bale_syntax *node) {
         item = spread ? item : nodes[item].child[1];
     }
     if (owner->argument.type == BALE_ARGUMENT_LIST)
-        return item_of(in, &owner->argument, key, count);
+        return item_of(in, owner, key, count);
     bale_array *array = bale_as_array(in, &owner->argument, false);
     return bale_bound_array(bale_build_snapshot(
         in, BALE_MAKE(in, (owner->orthogonal ? bale_slice_orthogonal : bale_slice)(

@@ -10,6 +10,7 @@ typedef struct bale_bound {
     bale_argument argument;
     bale_literal literal; /* of a number */
     bool orthogonal;      /* it is `array.oindex` */
+    bool bracketed;       /* its items are those of a list, and not of a tuple */
 } bale_bound;
 
 typedef struct bale_binding {
@@ -32,7 +33,7 @@ const char *bale_bind_word(bale_binding *binding, const bale_token *token);
 bool bale_is_callable(const char *name);
 
 /* These fail through the builder. */
-bale_bound bale_bind_list(bale_binding *binding, int32_t first_item);
+bale_argument bale_bind_list(bale_binding *binding, int32_t first_item);
 bale_bound bale_bind_call(bale_binding *binding, const bale_syntax *node);
 bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node);
 bale_bound bale_bind_subscript(bale_binding *binding, const bale_syntax *node);

@@ -15,7 +15,8 @@ typedef struct plan {
 
 static bale_status choose_codec(plan *self, const bale_zarr *source, int ndim, bale_error *error) {
     bale_storage *storage = &self->storage;
-    if (storage->codec == BALE_CODEC_SAME && source && !storage->level && !storage->filters[0]) {
+    if (storage->codec == BALE_CODEC_SAME && source && !storage->favor && !storage->level &&
+        !storage->filters[0]) {
         bale_storage own = {0};
         bale_zarr_export(&own, source->metadata);
         const bool writable = own.codec != BALE_CODEC_OTHER && own.codec != BALE_CODEC_SNAPPY;

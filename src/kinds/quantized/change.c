@@ -43,11 +43,15 @@ static void write_groups(bale_builder *in, bale_array *variable, const bale_box 
         bale_replace_composite(in, variable, bale_quantized_of_parts(in, parts, &how));
 }
 
-/* Applies the key to an array of the variable's shape, seen as the target sees the variable. */
-static bool parse_like(bale_builder *in, bale_parsed_key *parsed, bale_array *array,
-                       const bale_array *target, const bale_key *key) {
-    if (target->kind == &bale_view_kind)
-        array = bale_build_view(in, array, &target->shape, &((const bale_view *)target)->map);
+/* An array of the variable's shape, seen as the target sees the variable. */
+static bale_array *seen_as(bale_builder *in, bale_array *array, const bale_array *target) {
+    return target->kind == &bale_view_kind
+               ? bale_build_view(in, array, &target->shape, &((const bale_view *)target)->map)
+               : array;
+}
+
+static bool parse(bale_builder *in, bale_parsed_key *parsed, bale_array *array,
+                  const bale_key *key) {
     return bale_parse_key(in, parsed, array, key->items, key->count, key->orthogonal);
 }
 
@@ -59,7 +63,7 @@ void bale_quantized_assign(bale_builder *in, bale_array *variable, bale_array *t
     bale_parsed_key parsed;
     bale_box box;
     source = bale_build_cast(in, source, variable->dtype);
-    if (!parse_like(in, &parsed, &old->array, target, key))
+    if (!parse(in, &parsed, seen_as(in, &old->array, target), key))
         return;
     if (!parsed.count && bale_array_size(parsed.view) &&
         has_whole_groups(&box, (bale_view *)parsed.view, old)) {
@@ -68,17 +72,16 @@ void bale_quantized_assign(bale_builder *in, bale_array *variable, bale_array *t
     }
     for (int i = BALE_SCALES; i <= BALE_ZERO_POINTS; i++) {
         parts[i] = old->array.inputs[i];
-        if (!parse_like(in, &parsed,
-                        bale_build_spread_groups(in, parts[i], &how, &old->array.shape), target,
-                        key))
-            return;
-        shared[i] = parsed.count ? bale_build_indexed(in, &parsed) : parsed.view;
+        bale_array *spread = bale_build_spread_groups(in, parts[i], &how, &old->array.shape);
+        shared[i] = bale_dense_select(in, seen_as(in, spread, target), key);
     }
+    if (!bale_build_ok(in))
+        return;
     bale_array *codes =
         bale_build_codes(in, bale_build_broadcast(in, source, &shared[BALE_SCALES]->shape),
                          shared[BALE_SCALES], shared[BALE_ZERO_POINTS], &how, true);
     bale_array *editor = bale_build_part_editor(in, variable, BALE_CODES);
-    if (parse_like(in, &parsed, editor, target, key))
+    if (parse(in, &parsed, seen_as(in, editor, target), key))
         bale_build_assign(in, &parsed, codes);
     parts[BALE_CODES] = bale_build_snapshot(in, editor);
     bale_replace_composite(in, variable, bale_quantized_of_parts(in, parts, &how));
