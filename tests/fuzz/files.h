@@ -1,5 +1,5 @@
 /* A file system for the targets that open a path. It has one folder, "store", and every path has
- * the same content, but for one document in that folder. */
+ * the same content, but for one document in that folder. Temporary files are real ones. */
 #ifndef BALE_TESTS_FUZZ_FILES_H
 #define BALE_TESTS_FUZZ_FILES_H
 
@@ -25,8 +25,11 @@ static inline int open_content(void *user, const char *path, bool writable, void
                : 0;
 }
 
+static inline bool is_temporary(const void *file) { return file != &document && file != &anything; }
+
 static inline int read_content(void *user, void *file, void *data, size_t size, int64_t offset) {
-    (void)user;
+    if (is_temporary(file))
+        return bale_default_io()->read(user, file, data, size, offset);
     const content *self = file;
     require(offset >= 0);
     if ((size_t)offset > self->size || size > self->size - (size_t)offset)
@@ -36,7 +39,8 @@ static inline int read_content(void *user, void *file, void *data, size_t size, 
 }
 
 static inline int describe_content(void *user, void *file, bale_file_state *state) {
-    (void)user;
+    if (is_temporary(file))
+        return bale_default_io()->state(user, file, state);
     *state = (bale_file_state){.size = (int64_t)((content *)file)->size};
     return 0;
 }
@@ -59,18 +63,15 @@ static inline int list_nothing(void *user, const char *path, bool (*visit)(void 
     return 0;
 }
 
-static inline int create_nothing(void *user, const char *path, void **file) {
-    (void)user, (void)path, (void)file;
-    return EROFS;
+static inline void close_content(void *user, void *file) {
+    if (is_temporary(file))
+        bale_default_io()->close(user, file);
 }
-
-static inline void close_content(void *user, void *file) { (void)user, (void)file; }
 
 static inline bale_context *context_of_files(void) {
     static bale_context *context;
     bale_io io = *bale_default_io();
     io.open = open_content;
-    io.create = create_nothing;
     io.read = read_content;
     io.state = describe_content;
     io.close = close_content;

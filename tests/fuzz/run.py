@@ -96,12 +96,19 @@ def npy_files():
 
 TENSORS = [safetensors.numpy.save({"a/b": np.ones((2, 3), "f4"), "c": np.array(1)}, {"k": "v"})]
 TABLES = [b'Title;;\r\n"a ""b""";c;d\r\n1.234,5;;-2E+3\r\n\r\n0,5;NA;7', b"# x y\n1 2.5\n-inf 3"]
+MATRICES = [  # without the first two words
+    b"coordinate real general\n% a note\n3 4 3\n1 1 1.5D0\n3 4 -2\n1 1 inf\n",
+    b"coordinate complex hermitian\r\n2 2 2\r\n1 1 1 0\r\n2 1 2 -3\r\n",
+    b"coordinate pattern symmetric\n9 9 1\n9 2",
+    b"array integer skew-symmetric\n3 3\n1\n-2\n3\n",
+    b"array unsigned-integer general\n1 2\n0\n18446744073709551615\n",
+]
 
 
 def main(build, seconds):
     seeds = {"frame": frames(), "pack": pack_blocks(), "expression": EXPRESSIONS}
     seeds |= {"zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
-    seeds |= {"safetensors": TENSORS, "table": TABLES}
+    seeds |= {"safetensors": TENSORS, "table": TABLES, "mtx": MATRICES}
     runs = {}
     for name, inputs in seeds.items():
         corpus = build / "corpus" / name
