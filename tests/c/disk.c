@@ -1,8 +1,9 @@
 #include "disk.h"
 
 #include <errno.h>
+#include <xxhash.h>
 
-enum { SECTOR = 512, NODES = 512, NAMES = 256, CHANGES = 4096, NONE = -1 };
+enum { SECTOR = 512, NODES = 512, NAMES = 64, CHANGES = 256, NONE = -1 };
 
 typedef struct content {
     uint8_t *bytes;
@@ -18,7 +19,7 @@ typedef struct node {
 
 typedef struct name {
     int folder, node;
-    char text[128];
+    char text[40];
 } name;
 
 typedef struct names {
@@ -303,35 +304,55 @@ bale_io disk_io(disk *self) {
 }
 
 disk *disk_new(void) {
-    disk *self = malloc(sizeof *self);
-    self->now.count = self->durable.count = self->node_count = self->pending_count = 0;
-    self->watch = NULL;
+    disk *self = calloc(1, sizeof *self);
     new_node(self, true);
     return self;
 }
 
-void disk_release(disk *self) {
+static void free_contents(disk *self) {
     for (int i = 0; i < self->node_count; i++) {
         free(self->nodes[i].now.bytes);
         free(self->nodes[i].durable.bytes);
     }
+}
+
+void disk_release(disk *self) {
+    free_contents(self);
     free(self);
 }
 
 void disk_watch(disk *self, void (*watch)(disk *self)) { self->watch = watch; }
 
-disk *disk_after(const disk *self, loss how) {
-    disk *left = disk_new();
-    left->node_count = self->node_count;
-    left->now = self->durable;
-    for (int i = 0; i < self->node_count; i++)
-        left->nodes[i] = (node){copy_of(self->nodes[i].durable), .folder = self->nodes[i].folder};
+void disk_become(disk *self, const disk *other, loss how) {
+    free_contents(self);
+    self->pending_count = 0;
+    self->node_count = other->node_count;
+    self->now = other->durable;
+    for (int i = 0; i < other->node_count; i++)
+        self->nodes[i] = (node){copy_of(other->nodes[i].durable), .folder = other->nodes[i].folder};
     const int64_t odds = 1 + random_below(7);
-    for (int i = 0; i < self->pending_count; i++)
+    for (int i = 0; i < other->pending_count; i++)
         if (how == LOSE_NOTHING || (how == LOSE_SOME && random_below(8) < odds))
-            apply(&self->pending[i], &left->nodes[self->pending[i].node].now, &left->now);
+            apply(&other->pending[i], &self->nodes[other->pending[i].node].now, &self->now);
     for (int i = 0; i < self->node_count; i++)
-        left->nodes[i].durable = copy_of(left->nodes[i].now);
-    left->durable = left->now;
-    return left;
+        self->nodes[i].durable = copy_of(self->nodes[i].now);
+    self->durable = self->now;
+}
+
+uint64_t disk_print(const disk *self) {
+    uint64_t print = 0;
+    for (const name *each = self->now.all; each < self->now.all + self->now.count; each++) {
+        const content *file = &self->nodes[each->node].now;
+        const uint64_t seed = XXH3_64bits_withSeed(
+            each->text, strlen(each->text), (uint64_t)each->folder * NODES + (uint64_t)each->node);
+        print += XXH3_64bits_withSeed(file->bytes, (size_t)file->size, seed);
+    }
+    return print;
+}
+
+int disk_names_in_root(const disk *self) {
+    int count = 0;
+    for (int i = 0; i < self->now.count; i++)
+        count += self->now.all[i].folder == 0;
+    return count;
 }

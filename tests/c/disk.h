@@ -21,7 +21,12 @@ bale_io disk_io(disk *self);
 /* `watch` is called after each call that changes the disk; null for none. */
 void disk_watch(disk *self, void (*watch)(disk *self));
 
-/* Another disk, with what a power loss at this moment would leave. */
-disk *disk_after(const disk *self, loss how);
+/* Takes what a power loss at this moment would leave of `other`. None of its files may be open. */
+void disk_become(disk *self, const disk *other, loss how);
+
+/* The same for two disks with the same names and contents. */
+uint64_t disk_print(const disk *self);
+
+int disk_names_in_root(const disk *self);
 
 #endif

@@ -38,11 +38,15 @@ const bale_allocator *counting_allocator(void) {
     return &allocator;
 }
 
-#define FORWARD(function, ...)                                                                     \
-    (fails_now(&meter.io_calls_left) ? ENOSPC : bale_default_io()->function(__VA_ARGS__))
+/* `user` is the table that does the work. */
+#define FORWARD(function, user, ...)                                                               \
+    (fails_now(&meter.io_calls_left)                                                               \
+         ? ENOSPC                                                                                  \
+         : ((bale_io *)(user))->function(((bale_io *)(user))->user, __VA_ARGS__))
 
 static int opened(int failure) {
     meter.open_files += !failure;
+    meter.openings++;
     return failure;
 }
 
@@ -105,30 +109,30 @@ static int write_file(void *user, void *file, const void *data, size_t size, int
 
 static void close_file(void *user, void *file) {
     meter.open_files--;
-    bale_default_io()->close(user, file);
+    ((bale_io *)user)->close(((bale_io *)user)->user, file);
 }
 
-const bale_io *counting_io(void) {
-    static const bale_io io = {.open = open_file,
-                               .create = create_file,
-                               .publish = publish_file,
-                               .read = read_file,
-                               .write = write_file,
-                               .sync = sync_file,
-                               .state = file_state,
-                               .close = close_file,
-                               .truncate = truncate_file,
-                               .lock = lock_file,
-                               .pin = pin_file,
-                               .resolve = resolve_path,
-                               .inspect = inspect_path,
-                               .link = link_path,
-                               .rename = rename_path,
-                               .remove = remove_path,
-                               .make_folder = make_folder,
-                               .sync_folder = sync_folder,
-                               .list = list_folder};
-    return &io;
+bale_io counting_io(const bale_io *inner) {
+    return (bale_io){.user = (void *)inner,
+                     .open = open_file,
+                     .create = create_file,
+                     .publish = publish_file,
+                     .read = read_file,
+                     .write = write_file,
+                     .sync = sync_file,
+                     .state = file_state,
+                     .close = close_file,
+                     .truncate = truncate_file,
+                     .lock = lock_file,
+                     .pin = pin_file,
+                     .resolve = resolve_path,
+                     .inspect = inspect_path,
+                     .link = link_path,
+                     .rename = rename_path,
+                     .remove = remove_path,
+                     .make_folder = make_folder,
+                     .sync_folder = sync_folder,
+                     .list = list_folder};
 }
 
 int set_up(void **state) {
@@ -139,8 +143,8 @@ int set_up(void **state) {
     snprintf(folder, sizeof folder, "/tmp/bale-test-XXXXXX");
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return -1;
-    const bale_context_options options = {
-        {.threads = 3}, counting_allocator(), counting_io(), folder};
+    const bale_io io = counting_io(bale_default_io());
+    const bale_context_options options = {{.threads = 3}, counting_allocator(), &io, folder};
     return (int)bale_context_new(&context, &options, &error);
 }
 

@@ -35,7 +35,7 @@
                  __LINE__)
 
 typedef struct meters {
-    atomic_long bytes, peak_bytes, open_files, bytes_read, bytes_written;
+    atomic_long bytes, peak_bytes, open_files, openings, bytes_read, bytes_written;
     /* Calls that succeed before one fails; negative once one has, and for none. */
     atomic_long allocations_left, io_calls_left;
 } meters;
@@ -47,7 +47,7 @@ extern meters meter;
 int set_up(void **state);
 int tear_down(void **state);
 const bale_allocator *counting_allocator(void);
-const bale_io *counting_io(void);
+bale_io counting_io(const bale_io *inner); /* which must outlive it */
 
 void check_status(bale_status status, bale_status code, const char *words, const char *file,
                   int line);

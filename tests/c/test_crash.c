@@ -1,7 +1,6 @@
 /* Every changing operation, under a power loss at each of its steps and with each call failed. */
 #include "disk.h"
 
-#include <errno.h>
 #include <xxhash.h>
 
 static const int64_t row[24] = {7, 8, 9}, noise_shape[] = {24};
@@ -129,70 +128,92 @@ static void release_subject(subject made) {
     bale_release(made.rows);
 }
 
-static uint64_t expected_after(operation *change, int64_t length) {
-    const subject made = make_subject(context, length);
-    OK(change(made.array, made.rows));
-    const uint64_t found = fingerprint(made.array);
-    release_subject(made);
-    return found;
+/* A disk with a context of its own. */
+typedef struct machine {
+    disk *medium;
+    bale_io io;
+    bale_context *context;
+} machine;
+
+static void start_machine(machine *self, bool counted) {
+    self->medium = disk_new();
+    self->io = disk_io(self->medium);
+    const bale_io io = counted ? counting_io(&self->io) : self->io;
+    OK(bale_context_new(&self->context,
+                        &(bale_context_options){{.threads = 1}, counting_allocator(), &io},
+                        &error));
 }
 
-static bale_context *context_on(disk *medium) {
-    const bale_io io = disk_io(medium);
-    bale_context *made;
-    OK(bale_context_new(&made, &(bale_context_options){{.threads = 1}, counting_allocator(), &io},
-                        &error));
-    return made;
+static void stop_machine(machine *self) {
+    bale_context_release(self->context);
+    disk_release(self->medium);
 }
 
 static uint64_t before, after;
+
+static void find_outcomes(operation *change, int64_t length) {
+    machine model;
+    start_machine(&model, false);
+    const subject made = make_subject(model.context, length);
+    before = fingerprint(made.array);
+    OK(change(made.array, made.rows));
+    after = fingerprint(made.array);
+    assert_true(before != after || change == compact);
+    release_subject(made);
+    stop_machine(&model);
+}
+
+static machine rebooted;
 static long losses;
 
 /* What is left is the old or the new array, and takes further commits. */
-static uint64_t survivor(disk *medium, loss how) {
-    disk *left = disk_after(medium, how);
-    bale_context *owner = context_on(left);
+static uint64_t survivor(void) {
     bale_array *array;
-    OK(bale_open(&array, owner, storage.path, &(bale_open_options){.writable = true}, &error));
+    OK(bale_open(&array, rebooted.context, storage.path, &(bale_open_options){.writable = true},
+                 &error));
     const uint64_t found = fingerprint(array);
     assert_true(found == before || found == after);
     OK(bale_attribute_set(array, "next", BALE_AS_BYTES, "", 0, &error));
     OK(bale_attribute_delete(array, "next", &error));
-    assert_true(fingerprint_in(owner) == found);
+    assert_true(fingerprint_in(rebooted.context) == found);
     bale_release(array);
-    bale_context_release(owner);
-    disk_release(left);
     losses++;
     return found;
 }
 
+/* Many losses leave the same, which needs trying only once. */
+static uint64_t tried[4096];
+
 static void lose_power(disk *medium) {
-    survivor(medium, LOSE_NOTHING);
-    for (int i = 0; i < 6 && !storage.no_sync; i++)
-        survivor(medium, i ? LOSE_SOME : LOSE_ALL);
+    for (int i = 0; i < (storage.no_sync ? 1 : 7); i++) {
+        disk_become(rebooted.medium, medium, i == 0 ? LOSE_NOTHING : i == 1 ? LOSE_ALL : LOSE_SOME);
+        const uint64_t print = disk_print(rebooted.medium);
+        if (tried[print % COUNT(tried)] != print)
+            survivor();
+        tried[print % COUNT(tried)] = print;
+    }
 }
 
 static void under_power_loss(operation *change, int64_t length) {
-    storage.path = "model.b2nd";
-    after = expected_after(change, length);
-    storage.path = "/a.b2nd";
-    disk *medium = disk_new();
-    bale_context *owner = context_on(medium);
-    const subject made = make_subject(owner, length);
-    before = fingerprint(made.array);
-    assert_true(before != after || change == compact);
-    disk_watch(medium, lose_power);
+    machine own;
+    find_outcomes(change, length);
+    start_machine(&own, false);
+    start_machine(&rebooted, false);
+    memset(tried, 0, sizeof tried);
+    const subject made = make_subject(own.context, length);
+    disk_watch(own.medium, lose_power);
     OK(change(made.array, made.rows));
-    assert_true(survivor(medium, storage.no_sync ? LOSE_NOTHING : LOSE_ALL) == after);
+    disk_become(rebooted.medium, own.medium, storage.no_sync ? LOSE_NOTHING : LOSE_ALL);
+    assert_true(survivor() == after);
     release_subject(made);
-    bale_context_release(owner);
-    disk_release(medium);
+    stop_machine(&rebooted);
+    stop_machine(&own);
 }
 
 static void for_each_operation(void (*run)(operation *change, int64_t length), bool no_sync) {
     for (int folder = 0; folder < 2; folder++) {
         storage = (bale_storage){BALE_CODEC_LZ4, 0,    {2, {8, 16}}, {2, {4, 16}},
-                                 "a.b2nd",       true, folder,       no_sync};
+                                 "/a.b2nd",      true, folder,       no_sync};
         for (size_t i = 0; i < COUNT(operations); i++)
             run(operations[i], 14);
         run(append, 0);
@@ -205,10 +226,7 @@ static void for_each_operation(void (*run)(operation *change, int64_t length), b
                  {"sparse_array(a)", compact},
                  {"ragged_array(a)", insert},
                  {"quantize(a, axis=0)", assign}};
-    storage = (bale_storage){.path = "a.b2nd", .overwrite = true, .no_sync = no_sync};
-    for (int i = 0; i < 2; i++) /* the folders from above */
-        assert_true(bale_remove(context, i ? "a.b2nd" : "model.b2nd", &error) == BALE_OK ||
-                    error.os_error == ENOENT);
+    storage = (bale_storage){.path = "/a.b2nd", .overwrite = true, .no_sync = no_sync};
     for (size_t i = 0; i < COUNT(cases); i++) {
         composite = cases[i].composite;
         run(cases[i].change, 14);
@@ -218,34 +236,52 @@ static void for_each_operation(void (*run)(operation *change, int64_t length), b
 
 TEST(a_power_loss_at_any_step_leaves_the_old_or_the_new_array) {
     for_each_operation(under_power_loss, false);
-    assert_true(losses > 1000);
+    assert_true(losses > 300);
 }
 
 TEST(without_syncing_a_killed_process_still_does) { for_each_operation(under_power_loss, true); }
 
 static atomic_long *calls_left;
 
-/* Some failures cost nothing, such as that of caching a block. The call then succeeds. */
-static void with_each_call_failed(operation *change, int64_t length) {
-    after = expected_after(change, length);
-    for (long call = 0, failed = true; failed; call++) {
-        const subject made = make_subject(context, length);
-        before = fingerprint_in(context);
-        *calls_left = call;
-        const bale_status status = change(made.array, made.rows);
-        failed = atomic_exchange(calls_left, -1) < 0;
-        assert_true(status == BALE_OK ||
-                    (failed && status == (calls_left == &meter.io_calls_left ? BALE_ERROR_IO
-                                                                             : BALE_ERROR_MEMORY)));
-        const bool happened = status == BALE_OK || strstr(error.message, "is in place");
-        assert_true(fingerprint_in(context) == (happened ? after : before));
-        assert_true(fingerprint(made.array) == (happened ? after : before));
-        if (!happened)
-            OK(change(made.array, made.rows));
-        assert_true(fingerprint_in(context) == after);
-        release_subject(made);
-        assert_true(files_in_folder() == 1 || storage.folder);
+/* Returns whether there was such a call. Some failures cost nothing, such as that of caching a
+ * block, and the change then succeeds. */
+static bool with_call_failed(long call, operation *change, bale_array *rows, machine *own) {
+    bale_array *array;
+    OK(bale_open(&array, own->context, storage.path, &(bale_open_options){.writable = true},
+                 &error));
+    *calls_left = call;
+    const bale_status status = change(array, rows);
+    const bool failed = atomic_exchange(calls_left, -1) < 0;
+    assert_true(status == BALE_OK ||
+                (failed && status == (calls_left == &meter.io_calls_left ? BALE_ERROR_IO
+                                                                         : BALE_ERROR_MEMORY)));
+    const bool happened = status == BALE_OK || strstr(error.message, "is in place");
+    assert_true(fingerprint_in(own->context) == (happened ? after : before));
+    assert_true(fingerprint(array) == (happened ? after : before));
+    if (!happened) {
+        OK(change(array, rows));
+        assert_true(fingerprint_in(own->context) == after);
     }
+    bale_release(array);
+    assert_true(disk_names_in_root(own->medium) == 1 || storage.folder);
+    return failed;
+}
+
+static void with_each_call_failed(operation *change, int64_t length) {
+    machine own;
+    disk *start = disk_new();
+    find_outcomes(change, length);
+    start_machine(&own, true);
+    const subject made = make_subject(own.context, length);
+    bale_release(made.array);
+    disk_become(start, own.medium, LOSE_NOTHING);
+    for (long call = 0, failed = true; failed; call++) {
+        disk_become(own.medium, start, LOSE_NOTHING);
+        failed = with_call_failed(call, change, made.rows, &own);
+    }
+    bale_release(made.rows);
+    stop_machine(&own);
+    disk_release(start);
 }
 
 TEST(each_failed_allocation_leaves_the_last_commit_and_no_leak) {

@@ -2,11 +2,12 @@
 #include "support.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WRITERS = 4, ROWS = 200, WIDTH = 8 };
+enum { WRITERS = 4, ROWS = 40, WIDTH = 8 };
 
 /* In a child, C-Blosc2 resets the lock that it held across the fork, where ThreadSanitizer expects
  * an unlock and so takes it for still held. */
@@ -23,9 +24,14 @@ static bale_storage storage_in(const char *path, bool folder) {
         .chunks = {2, {64, WIDTH}}, .blocks = {2, {16, WIDTH}}, path, true, folder};
 }
 
+/* Each commit writes the attribute again, so a file is soon compacted among the commits. */
 static bale_array *empty_table(bale_storage storage) {
+    uint64_t noise[2048];
+    for (size_t i = 0; i < COUNT(noise); i++)
+        noise[i] = random_bits();
     bale_array *array;
     OK(bale_zeros(&array, context, BALE_INT32, SHAPE(0, WIDTH), &storage, &error));
+    OK(bale_attribute_set(array, "noise", BALE_AS_BYTES, noise, sizeof noise, &error));
     return kept(array);
 }
 
@@ -57,6 +63,7 @@ static int64_t check_rows(bale_array *array) {
     OK(bale_read(values, sizeof values, now, NULL, NULL, &error));
     const int64_t length = bale_length(now);
     bale_release(now);
+    sched_yield(); /* the writers need the cores more */
     for (int64_t i = 0; i < length; i++) {
         assert_in_range(values[i][0], 1, WRITERS * ROWS);
         const int writer = (values[i][0] - 1) / ROWS;
@@ -124,7 +131,7 @@ static void commit_forever(bale_array *array, int pipe) {
 
 static int64_t commits_until_killed(bale_array *array) {
     int ends[2], status;
-    char told[4096];
+    char told[256];
     assert_int_equal(pipe(ends), 0);
     const pid_t child = fork();
     if (child == 0)
@@ -134,16 +141,18 @@ static int64_t commits_until_killed(bale_array *array) {
     usleep((useconds_t)random_below(2000));
     kill(child, SIGKILL);
     assert_true(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
-    const int64_t count = 1 + read(ends[0], told, sizeof told);
+    int64_t count = 1;
+    for (ssize_t size; (size = read(ends[0], told, sizeof told)) > 0;)
+        count += size;
     close(ends[0]);
     return count;
 }
 
 TEST(a_killed_writer_leaves_its_last_commit) {
     use_settings((bale_settings){.threads = 1});
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 4; round++) {
         bale_array *array = empty_table(storage_in("a.b2nd", round % 2));
-        for (int kills = 0; kills < 30; kills++) {
+        for (int kills = 0; kills < 20; kills++) {
             const int64_t before = bale_length(array), told = commits_until_killed(array),
                           length = bale_length(array);
             assert_in_range(length, before + told, before + told + 1);

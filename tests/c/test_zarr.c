@@ -110,7 +110,8 @@ static bool whole;
 
 static void check_what_is_left(disk *self) {
     for (loss how = LOSE_ALL; how <= LOSE_SOME; how++) {
-        disk *left = disk_after(self, how);
+        disk *left = disk_new();
+        disk_become(left, self, how);
         const bale_io io = disk_io(left);
         bale_context *after;
         bale_array *array;
