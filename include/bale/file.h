@@ -86,7 +86,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_save(bale_array *array, const char *pa
                                                const bale_storage *storage, bale_error *error);
 
 /* Removes a file that bale knows by its first bytes, a .b2nd folder, or a Zarr array or group. It
- * refuses anything else, and a .b2nd folder that holds more. */
+ * refuses anything else, and a .b2nd folder that holds more. Of a symbolic link, it removes only
+ * the link. */
 BALE_API BALE_MUST_CHECK bale_status bale_remove(bale_context *context, const char *path,
                                                  bale_error *error);
 

@@ -14,7 +14,6 @@
 #include "ops/store.h"
 
 #include <errno.h>
-#include <strings.h>
 
 bale_status bale_store_own(bale_array **result, bale_state source, const bale_storage *storage,
                            bale_file *buffer, bale_error *error) {
@@ -46,7 +45,7 @@ static bale_status write_npy(bale_array **result, bale_file *file, bale_state so
 
 /* The values are computed in one job first, since text is written from start to end. */
 static bale_status write_table(bale_array **result, bale_file *file, bale_state source,
-                               bale_error *error) {
+                               char delimiter, bale_error *error) {
     const bale_array *values = source.version;
     if (values->shape.ndim > 2)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
@@ -61,9 +60,7 @@ static bale_status write_table(bale_array **result, bale_file *file, bale_state 
     if (status == BALE_OK)
         status = bale_exec_write(flat, source.version, file->path, error);
     if (status == BALE_OK)
-        status =
-            bale_csv_write(file, elements, source,
-                           strcasecmp(strrchr(file->path, '.'), ".tsv") == 0 ? '\t' : ',', error);
+        status = bale_csv_write(file, elements, source, delimiter, error);
     bale_file_release(elements);
     if (status == BALE_OK)
         return bale_variable_fixed(result, (bale_state){flat, NULL}, file->path, error);
@@ -71,13 +68,23 @@ static bale_status write_table(bale_array **result, bale_file *file, bale_state 
     return status;
 }
 
+static bale_status write_csv(bale_array **result, bale_file *file, bale_state source,
+                             bale_error *error) {
+    return write_table(result, file, source, ',', error);
+}
+
+static bale_status write_tsv(bale_array **result, bale_file *file, bale_state source,
+                             bale_error *error) {
+    return write_table(result, file, source, '\t', error);
+}
+
 bale_status bale_create_plain(bale_file **file, bale_context *context, const bale_storage *storage,
                               bale_error *error) {
     if (bale_storage_has_encoding(storage) || storage->chunks.ndim || storage->blocks.ndim ||
         storage->folder)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "save %s: a %s file has no codec, chunks or blocks; a .b2nd file does",
-                         storage->path, strrchr(storage->path, '.'));
+                         "save %s: its format has no codec, chunks or blocks; a .b2nd file does",
+                         storage->path);
     if (!storage->overwrite && BALE_IO(context, inspect, storage->path, &(bale_file_state){0}) == 0)
         return bale_io_checked(EEXIST, "create", storage->path, error); /* before the work */
     BALE_TRY(bale_file_create(file, context, storage->path, error));
@@ -106,9 +113,14 @@ bale_status bale_store_npy(bale_array **result, bale_state source, const bale_st
     return bale_store_plain(result, source, storage, write_npy, error);
 }
 
-bale_status bale_store_table(bale_array **result, bale_state source, const bale_storage *storage,
-                             bale_error *error) {
-    return bale_store_plain(result, source, storage, write_table, error);
+bale_status bale_store_csv(bale_array **result, bale_state source, const bale_storage *storage,
+                           bale_error *error) {
+    return bale_store_plain(result, source, storage, write_csv, error);
+}
+
+bale_status bale_store_tsv(bale_array **result, bale_state source, const bale_storage *storage,
+                           bale_error *error) {
+    return bale_store_plain(result, source, storage, write_tsv, error);
 }
 
 /* Points `storage` at the resolved path, except for Zarr, where only a part of it need exist. */
@@ -170,19 +182,35 @@ static bale_status check_removable(bale_context *context, const char *path, bale
     return status;
 }
 
+/* Only the link goes, as with any other program: what it leads to may be someone else's. */
+static bale_status remove_link(bale_context *context, const char *link, bool is_folder,
+                               bale_error *error) {
+    bale_array *array = NULL;
+    bale_group *group = NULL;
+    if (is_folder)
+        BALE_TRY(bale_open_any(&array, &group, context, link, NULL, error));
+    bale_release(array);
+    bale_group_release(group);
+    BALE_TRY(bale_io_checked(BALE_IO(context, remove, link), "remove", link, error));
+    return bale_path_sync(context, link, error);
+}
+
 bale_status bale_remove(bale_context *context, const char *path, bale_error *error) {
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(path, error);
     bale_file_state state;
-    bale_path resolved;
+    bale_path resolved, own;
     BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &state), "remove",
                              bale_path_shown(path).text, error));
     BALE_TRY(bale_path_resolve(&resolved, context, path, "remove", error));
+    BALE_TRY(bale_path_resolve_folder(&own, context, path, "remove", error));
     const bool is_frame =
         !state.is_folder || BALE_IO(context, inspect, bale_path_join(path, BALE_FOLDER_INDEX).text,
                                     &(bale_file_state){0}) != ENOENT;
     bale_status status = state.is_folder ? BALE_OK : check_removable(context, path, error);
-    if (status == BALE_OK)
+    if (status == BALE_OK && strcmp(own.text, resolved.text) != 0)
+        status = remove_link(context, own.text, state.is_folder, error);
+    else if (status == BALE_OK)
         status = (is_frame ? bale_b2nd_remove : bale_zarr_remove)(context, resolved.text, error);
     return BALE_EXPLAIN(status, error, "remove %s", path);
 }

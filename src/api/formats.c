@@ -110,8 +110,8 @@ static const bale_format formats[] = {
     {"Blosc", NULL, is_bare_chunk, open_bare_chunk},
     {"HDF5", NULL, is_hdf5, IF_NETCDF(bale_hdf5_open)},
     {"Matrix Market", NULL, bale_is_mtx, bale_open_mtx, ".mtx", bale_store_mtx},
-    {"CSV", NULL, bale_is_text_file, bale_csv_open, ".csv", bale_store_table},
-    {"TSV", .extension = ".tsv", .store = bale_store_table},
+    {"CSV", NULL, bale_is_text_file, bale_csv_open, ".csv", bale_store_csv},
+    {"TSV", .extension = ".tsv", .store = bale_store_tsv},
 };
 
 bale_status bale_format_by_content(const bale_format **found, bale_file *file, bale_error *error) {

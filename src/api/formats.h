@@ -48,7 +48,7 @@ bale_status bale_store_own(bale_array **result, bale_state source, const bale_st
 /* The latest commit of a frame or a bundle. */
 bale_status bale_read_own(bale_state *state, bale_file *file, bale_error *error);
 
-bale_format_store bale_store_frame, bale_store_npy, bale_store_table, bale_store_zarr,
+bale_format_store bale_store_frame, bale_store_npy, bale_store_csv, bale_store_tsv, bale_store_zarr,
     bale_store_mtx, bale_store_npz, bale_store_safetensors;
 bale_archive_writer bale_write_npz, bale_write_safetensors;
 

@@ -26,9 +26,14 @@ static bale_status open_file(bale_opened *opened, bool *named, const bale_openin
     if (!opening->options->raw)
         BALE_TRY(bale_format_by_content(&format, opening->file, error));
     *named = format->store == bale_store_frame && opening->local_path && !opening->one_of_many;
-    if (*named)
-        return (format->extension ? bale_b2nd_open : bale_composite_open)(
-            &opened->array, opening->file->context, opening->local_path, opening->options, error);
+    if (*named) {
+        bale_file *file = opening->file;
+        file->eager = !opening->options->no_sync;
+        return format->extension
+                   ? bale_b2nd_open(&opened->array, file->context, file->path, file,
+                                    opening->options, error)
+                   : bale_composite_open(&opened->array, file, opening->options, error);
+    }
     if (opening->options->writable)
         return read_only(error);
     if (!format->open)
@@ -43,7 +48,7 @@ static bale_status open_folder(bale_opened *opened, bool *named, bale_keystore *
     const int failure = BALE_IO(store->context, inspect, index.text, &(bale_file_state){0});
     if ((*named = failure != ENOENT)) {
         BALE_TRY(bale_io_checked(failure, "open", store->name, error));
-        return bale_b2nd_open(&opened->array, store->context, store->name, options, error);
+        return bale_b2nd_open(&opened->array, store->context, store->name, NULL, options, error);
     }
     BALE_TRY(bale_zarr_open(opened, store, "", options, error));
     if (!opened->array && !opened->dataset)
@@ -67,7 +72,8 @@ static bale_status open_local(bale_opened *opened, bale_opening opening, bale_co
                              ? open_folder(opened, &named, store, opening.options, error)
                          : opening.one_of_many
                              ? bale_object_file_open(&opening.file, store, "", opening.spool, error)
-                             : bale_file_open(&opening.file, context, path, false, error);
+                             : bale_file_open(&opening.file, context, resolved.text,
+                                              opening.options->writable, error);
     if (status == BALE_OK && !state.is_folder) {
         named = false;
         status = opening.file ? open_file(opened, &named, &opening, error)

@@ -7,6 +7,10 @@
 #include <errno.h>
 #include <strings.h>
 
+/* Files that differ in one of these mean different things by the same numbers. */
+static const char *const binding[] = {"units",      "calendar",   "columns", "scale_factor",
+                                      "add_offset", "_FillValue", "nodata",  BALE_DIMENSION_NAMES};
+
 typedef struct many {
     bale_context *context;
     bale_many_options how;
@@ -15,7 +19,8 @@ typedef struct many {
     bale_spool *spool;
     bale_array **parts; /* snapshots */
     int64_t count;
-    bale_attributes *attributes; /* that all so far agree on */
+    bale_attributes *attributes;                 /* that all so far agree on */
+    bale_attributes *bound[BALE_COUNT(binding)]; /* of the first file that has each */
 } many;
 
 /* HTTP has no listings, and its question mark starts a query. */
@@ -60,29 +65,51 @@ static bale_status expand(many *self, const char *given, bale_error *error) {
     return status;
 }
 
-static bool agree(const bale_attribute *a, const bale_attribute *b) {
-    return a && b && a->size == b->size && memcmp(a->chunk, b->chunk, (size_t)a->size) == 0;
+/* By their values, which each program compresses in its own way. Either may be null. */
+static bale_status compare(bool *same, bale_context *context, const bale_attribute *a,
+                           const bale_attribute *b, bale_error *error) {
+    *same = a && b && a->size == b->size && memcmp(a->chunk, b->chunk, (size_t)a->size) == 0;
+    if (*same || !a || !b)
+        return BALE_OK;
+    bale_bytes x = {0}, y = {0};
+    bale_status status =
+        bale_attribute_decode(&x, context, a->chunk, a->size, BALE_MAX_ATTRIBUTE_BYTES, error);
+    if (status == BALE_OK)
+        status =
+            bale_attribute_decode(&y, context, b->chunk, b->size, BALE_MAX_ATTRIBUTE_BYTES, error);
+    *same = status == BALE_OK && x.size == y.size && memcmp(x.data, y.data, x.size) == 0;
+    bale_bytes_release(&x);
+    bale_bytes_release(&y);
+    return status;
 }
 
-/* Files that differ in one of these mean different things by the same numbers. */
-static bale_status keep_common(many *self, const bale_attributes *other, bale_error *error) {
-    static const char *const binding[] = {"units",        "calendar",          "columns",
-                                          "scale_factor", "add_offset",        "_FillValue",
-                                          "nodata",       BALE_DIMENSION_NAMES};
+static bale_status check_binding(many *self, bale_attributes *other, bale_error *error) {
     for (int i = 0; i < BALE_COUNT(binding); i++) {
-        const bale_attribute *ours = bale_attributes_find(self->attributes, binding[i]);
         const bale_attribute *theirs = bale_attributes_find(other, binding[i]);
-        if (ours && theirs && !agree(ours, theirs))
+        if (!theirs)
+            continue;
+        if (!self->bound[i])
+            self->bound[i] = bale_attributes_retain(other);
+        bool same;
+        BALE_TRY(compare(&same, self->context, bale_attributes_find(self->bound[i], binding[i]),
+                         theirs, error));
+        if (!same)
             return BALE_FAIL(error, BALE_ERROR_VALUE,
                              "its attribute '%s' is not that of the files before it; open them one "
                              "by one, and concatenate",
                              binding[i]);
     }
+    return BALE_OK;
+}
+
+static bale_status keep_common(many *self, const bale_attributes *other, bale_error *error) {
     for (int64_t i = self->attributes ? self->attributes->count : 0; i-- > 0;) {
         const bale_attribute *ours = self->attributes->items[i];
         bale_attributes *fewer;
-        if (agree(ours, bale_attributes_find(other, ours->name)) &&
-            !(self->how.stack && strcmp(ours->name, BALE_DIMENSION_NAMES) == 0))
+        bool same;
+        BALE_TRY(
+            compare(&same, self->context, ours, bale_attributes_find(other, ours->name), error));
+        if (same && !(self->how.stack && strcmp(ours->name, BALE_DIMENSION_NAMES) == 0))
             continue;
         BALE_TRY(bale_attributes_with(&fewer, self->attributes, self->context, ours->name, NULL, 0,
                                       error));
@@ -117,6 +144,8 @@ static bale_status add_part(many *self, const char *path, bale_error *error) {
         self->attributes = bale_attributes_retain(state.attributes);
     self->parts[self->count++] = state.version;
     status = check_shape(self, &state.version->shape, error);
+    if (status == BALE_OK)
+        status = check_binding(self, state.attributes, error);
     if (status == BALE_OK)
         status = keep_common(self, state.attributes, error);
     bale_attributes_release(state.attributes);
@@ -158,6 +187,8 @@ bale_status bale_open_many(bale_array **array, bale_context *context, const char
         bale_release(self.parts[--self.count]);
     bale_free(self.parts);
     bale_attributes_release(self.attributes);
+    for (int i = 0; i < BALE_COUNT(binding); i++)
+        bale_attributes_release(self.bound[i]);
     bale_spool_release(self.spool);
     bale_names_free(&self.paths);
     return status;

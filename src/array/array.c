@@ -1,7 +1,5 @@
 #include "array/array.h"
 
-#include "array/strided.h"
-#include "array/variable.h"
 #include "base/context.h"
 #include "base/memory.h"
 
@@ -66,8 +64,7 @@ static bool is_padded(const bale_array *array, const bale_info *info) {
         if (array->shape.length[axis] % chunks->length[axis] ||
             chunks->length[axis] % blocks->length[axis])
             return true;
-    return bale_is_strided(array) &&
-           info->stored_bytes > bale_array_size(array) * array->dtype->size;
+    return false;
 }
 
 void bale_describe(bale_info *info, bale_array *array) {
@@ -77,15 +74,10 @@ void bale_describe(bale_info *info, bale_array *array) {
     if (array->kind->describe)
         array->kind->describe(info, array);
     info->flags &= array->frozen ? ~(unsigned)BALE_WRITABLE : ~0U;
-    if (array->kind->composite) {
-        info->flags |= bale_array_size(array) ? 0 : BALE_EMPTY;
-    } else if (!bale_is_variable(array)) {
-        info->flags |=
-            (bale_array_size(array) ? 0 : BALE_EMPTY) | (is_padded(array, info) ? BALE_PADDED : 0);
-    } else if (info->flags & BALE_VIEW) { /* of a snapshot, and so of nothing that can change */
-        info->kind = "lazy";
-        info->flags &= BALE_WRITABLE | BALE_LAZY | BALE_EMPTY;
-    }
+    if (array->kind->variable) /* its version has told the rest */
+        return;
+    info->flags |= bale_array_size(array) ? 0 : BALE_EMPTY;
+    info->flags |= !array->kind->composite && is_padded(array, info) ? BALE_PADDED : 0;
 }
 
 void bale_array_traits(bale_traits *traits, const bale_array *array) {

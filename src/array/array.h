@@ -95,6 +95,7 @@ typedef struct bale_kind {
     /* For lazy kinds with an algorithm of their own. */
     const struct bale_operation *operation;
     bool composite; /* the kind is the first member of a type of kinds/composite.h */
+    bool variable;  /* the kind is that of array/variable.h */
 } bale_kind;
 
 /* Allocates `size` zeroed bytes that start with a handle. Null on failure. */

@@ -5,10 +5,6 @@
 
 #include <msgpack.h>
 
-static bale_status no_memory(bale_error *error) {
-    return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
-}
-
 static bale_status copy_out(bale_bytes *bytes, bale_context *context, const void *data, size_t size,
                             bale_error *error) {
     BALE_TRY(bale_bytes_new(bytes, context, (int64_t)size, error));
@@ -91,7 +87,7 @@ static bale_status pack_text(msgpack_packer *packer, const char *text, size_t si
     json_object *value;
     BALE_TRY(
         bale_json_parse(&value, text, size, BALE_MAX_ATTRIBUTE_DEPTH, BALE_ERROR_VALUE, error));
-    const bale_status status = pack_json(packer, value) ? no_memory(error) : BALE_OK;
+    const bale_status status = bale_allocated(!pack_json(packer, value), error);
     json_object_put(value);
     return status;
 }
@@ -115,9 +111,10 @@ bale_status bale_value_encode(bale_bytes *packed, bale_context *context, bale_va
     msgpack_packer packer;
     msgpack_sbuffer_init(&buffer);
     msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
-    bale_status status = format == BALE_AS_JSON ? pack_text(&packer, value, size, error)
-                         : msgpack_pack_bin_with_body(&packer, value, size) ? no_memory(error)
-                                                                            : BALE_OK;
+    bale_status status =
+        format == BALE_AS_JSON
+            ? pack_text(&packer, value, size, error)
+            : bale_allocated(!msgpack_pack_bin_with_body(&packer, value, size), error);
     if (status == BALE_OK)
         status = copy_out(packed, context, buffer.data, buffer.size, error);
     msgpack_sbuffer_destroy(&buffer);
@@ -195,7 +192,8 @@ static bale_status print_json(bale_bytes *json, bale_context *context, json_obje
         failed ? NULL
                : json_object_to_json_string_length(
                      value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE, &size);
-    const bale_status status = text ? copy_out(json, context, text, size, error) : no_memory(error);
+    const bale_status status =
+        text ? copy_out(json, context, text, size, error) : bale_allocated(false, error);
     json_object_put(value);
     return status;
 }
@@ -266,7 +264,7 @@ static bale_status add_member(bale_attributes *list, bale_context *context, cons
     msgpack_sbuffer_init(&buffer);
     msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
     msgpack_unpacked_init(&unpacked);
-    bale_status status = pack_json(&packer, value) ? no_memory(error) : BALE_OK;
+    bale_status status = bale_allocated(!pack_json(&packer, value), error);
     if (status == BALE_OK && !unpack(&unpacked, buffer.data, buffer.size))
         status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                            "the attribute '%.100s' nests more than %d deep", name,

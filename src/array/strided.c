@@ -40,7 +40,8 @@ static void describe(bale_info *info, bale_array *array) {
     info->storage.codec = BALE_CODEC_NONE;
     info->flags = (bale_is_c_contiguous(ndim, lengths, strides, size) ? BALE_C_CONTIGUOUS : 0) |
                   (bale_is_f_contiguous(ndim, lengths, strides, size) ? BALE_F_CONTIGUOUS : 0) |
-                  (self->read_only ? 0 : BALE_WRITABLE);
+                  (self->read_only ? 0 : BALE_WRITABLE) |
+                  (info->stored_bytes > bale_array_size(array) * size ? BALE_PADDED : 0);
 }
 
 static bale_status snapshot(bale_array **out, bale_array *array, bale_error *error) {

@@ -120,6 +120,10 @@ static void describe(bale_info *info, bale_array *array) {
     look(&state, self, NULL);
     bale_describe(info, state.version);
     info->flags = (info->flags & ~(unsigned)BALE_WRITABLE) | (self->read_only ? 0 : BALE_WRITABLE);
+    if (info->flags & BALE_VIEW) { /* of a snapshot, and so of nothing that can change */
+        info->kind = "lazy";
+        info->flags &= BALE_WRITABLE | BALE_LAZY | BALE_EMPTY;
+    }
     info->storage.path = self->home ? self->home->path : NULL;
     bale_state_release(state);
 }
@@ -156,10 +160,12 @@ static void destroy(bale_array *array) {
         self->home->destroy(self->home);
 }
 
-static const bale_kind variable_kind = {
-    .name = "variable", .destroy = destroy, .describe = describe, .snapshot = snapshot};
+static const bale_kind variable_kind = {.name = "variable",
+                                        .destroy = destroy,
+                                        .describe = describe,
+                                        .snapshot = snapshot,
+                                        .variable = true};
 
-bool bale_is_variable(const bale_array *array) { return array->kind == &variable_kind; }
 bool bale_variable_has_home(const bale_array *array) { return ((const variable *)array)->home; }
 const bale_kind *bale_variable_composite(const bale_array *array) {
     return ((const variable *)array)->composite;

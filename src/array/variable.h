@@ -46,7 +46,7 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
 bale_status bale_variable_fixed(bale_array **array, bale_state state, const char *path,
                                 bale_error *error);
 
-bool bale_is_variable(const bale_array *array);
+static inline bool bale_is_variable(const bale_array *array) { return array->kind->variable; }
 
 /* What this thread sees of any array now, to be released. Only variables have attributes. */
 bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *error);

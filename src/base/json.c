@@ -1,17 +1,21 @@
 #include "base/json.h"
 
 #include "base/memory.h"
+#include "base/unicode.h"
 
 #include <stdlib.h>
 
 bale_status bale_json_parse(json_object **value, const void *text, size_t size, int depth,
                             bale_status code, bale_error *error) {
-    json_tokener *parser = json_tokener_new_ex(depth);
     *value = NULL;
+    if (size > INT32_MAX)
+        return BALE_FAIL(error, code, "JSON is limited to 2 GiB");
+    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_tokener *parser = json_tokener_new_ex(depth);
     if (!parser)
         return bale_allocated(false, error);
     json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
-    *value = json_tokener_parse_ex(parser, text, (int)size);
+    *value = json_tokener_parse_ex(parser, (const char *)text + mark, (int)(size - mark));
     if (json_tokener_get_error(parser) == json_tokener_continue) /* a number ends with the text */
         *value = json_tokener_parse_ex(parser, "", 1);
     const enum json_tokener_error fault = json_tokener_get_error(parser);
@@ -75,27 +79,13 @@ json_object *bale_json_lengths(int ndim, const int64_t *lengths) {
     return added(list, valid, &valid);
 }
 
-/* The length of the character of UTF-8 at `text`; 0 if there is none. */
-static size_t character_size(const uint8_t *text, size_t left) {
-    const size_t size = *text < 0x80                   ? 1
-                        : *text < 0xC2 || *text > 0xF4 ? 0
-                        : *text < 0xE0                 ? 2
-                        : *text < 0xF0                 ? 3
-                                                       : 4;
-    const int low = *text == 0xE0 ? 0xA0 : *text == 0xF0 ? 0x90 : 0x80;
-    const int high = *text == 0xED ? 0x9F : *text == 0xF4 ? 0x8F : 0xBF;
-    for (size_t i = 1; i < size; i++)
-        if (i >= left || text[i] < (i == 1 ? low : 0x80) || text[i] > (i == 1 ? high : 0xBF))
-            return 0;
-    return size;
-}
-
 json_object *bale_json_string(const char *text, size_t size) {
     size = strnlen(text, size);
     char *valid = size < INT32_MAX / 2 ? malloc(2 * size + 1) : NULL, *end = valid;
     for (size_t at = 0; valid && at < size;) {
         const uint8_t first = (uint8_t)text[at];
-        const size_t length = character_size((const uint8_t *)text + at, size - at);
+        const size_t length =
+            bale_take_character(&(uint32_t){0}, (const uint8_t *)text + at, size - at, BALE_UTF8);
         end = length ? mempcpy(end, text + at, length)
                      : mempcpy(end, (uint8_t[]){0xC0 | first >> 6, first & 0xBF}, 2);
         at += length ? length : 1;

@@ -45,24 +45,21 @@ static void *help(void *argument) {
     return NULL;
 }
 
-/* Helpers block all signals, which then reach the program's own threads. */
-static void start_helpers(bale_context *context, int count) {
-    bale_pool *pool = &context->pool;
-    if (pool->thread_count >= count)
-        return;
+bool bale_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->thread_count < count &&
-           pthread_create(&pool->threads[pool->thread_count], NULL, help, context) == 0)
-        pool->thread_count++;
+    const bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
 }
 
 static void post(bale_context *context, posting *mine) {
     bale_pool *pool = &context->pool;
     pthread_mutex_lock(&context->lock);
-    start_helpers(context, mine->wanted);
+    while (pool->thread_count < mine->wanted &&
+           bale_thread_start(&pool->threads[pool->thread_count], help, context))
+        pool->thread_count++;
     mine->next = pool->postings;
     pool->postings = mine;
     pthread_mutex_unlock(&context->lock);

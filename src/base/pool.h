@@ -17,6 +17,9 @@ typedef struct bale_pool {
     pthread_t threads[BALE_MAX_THREADS];
 } bale_pool;
 
+/* The thread blocks all signals, which then reach the program's own threads. */
+bool bale_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
 void bale_pool_init(bale_pool *pool);
 void bale_pool_stop(bale_context *context);
 

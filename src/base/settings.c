@@ -76,10 +76,13 @@ static bale_status parse_threads(int *threads, const char *text, bale_error *err
     return BALE_OK;
 }
 
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
+/* Parses a variable of the environment, if it is set, and leaves the function if that fails. */
+#define TAKE_VARIABLE(name, parse, value)                                                          \
+    do {                                                                                           \
+        const char *text = getenv(name);                                                           \
+        const bale_status status = text && *text ? parse(value, text, error) : BALE_OK;            \
+        BALE_TRY(BALE_EXPLAIN(status, error, name));                                               \
+    } while (0)
 
 bale_status bale_settings_detect(bale_settings *defaults, bale_error *error) {
     *defaults = (bale_settings){
@@ -89,31 +92,12 @@ bale_status bale_settings_detect(bale_settings *defaults, bale_error *error) {
         .l3_cache = bale_machine_cache(3),
         .engine = BALE_ENGINE_AUTO,
     };
-    bale_status status = BALE_OK;
-    const char *name = "BALE_THREADS";
-    if (variable(name))
-        status = parse_threads(&defaults->threads, variable(name), error);
-    if (status == BALE_OK) {
-        name = "BALE_MEMORY";
-        if (variable(name))
-            status = bale_parse_size(&defaults->memory, variable(name), error);
-    }
-    if (status == BALE_OK) {
-        name = "BALE_ISA";
-        if (variable(name))
-            status = bale_parse_isa(&defaults->isa, variable(name), error);
-    }
-    if (status == BALE_OK) {
-        name = "BALE_L2_CACHE";
-        if (variable(name))
-            status = bale_parse_size(&defaults->l2_cache, variable(name), error);
-    }
-    if (status == BALE_OK) {
-        name = "BALE_ENGINE";
-        if (variable(name))
-            status = bale_parse_engine(&defaults->engine, variable(name), error);
-    }
-    return BALE_EXPLAIN(status, error, "%s", name);
+    TAKE_VARIABLE("BALE_THREADS", parse_threads, &defaults->threads);
+    TAKE_VARIABLE("BALE_MEMORY", bale_parse_size, &defaults->memory);
+    TAKE_VARIABLE("BALE_ISA", bale_parse_isa, &defaults->isa);
+    TAKE_VARIABLE("BALE_L2_CACHE", bale_parse_size, &defaults->l2_cache);
+    TAKE_VARIABLE("BALE_ENGINE", bale_parse_engine, &defaults->engine);
+    return BALE_OK;
 }
 
 bale_status bale_settings_resolve(bale_settings *settings, const bale_settings *defaults,

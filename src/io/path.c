@@ -22,12 +22,16 @@ bale_path bale_path_folder(const char *path) {
     return folder;
 }
 
-bale_path bale_path_hidden(const char *folder, const char *suffix) {
+void bale_hidden_name(char name[BALE_HIDDEN_NAME], const char *suffix) {
     unsigned long long random = 0;
     while (getrandom(&random, sizeof random, 0) < 0 && errno == EINTR)
         continue;
-    char name[64];
-    snprintf(name, sizeof name, ".bale-%016llx%s", random, suffix);
+    snprintf(name, BALE_HIDDEN_NAME, ".bale-%016llx%s", random, suffix);
+}
+
+bale_path bale_path_hidden(const char *folder, const char *suffix) {
+    char name[BALE_HIDDEN_NAME];
+    bale_hidden_name(name, suffix);
     return bale_path_join(folder, name);
 }
 
@@ -37,9 +41,13 @@ bool bale_is_url(const char *path) {
     return length > 1 && strncmp(path + length, "://", 3) == 0;
 }
 
-static void trim_slashes(bale_path *path) {
-    for (size_t end = strlen(path->text); end > 1 && path->text[end - 1] == '/'; end--)
-        path->text[end - 1] = '\0';
+/* Without slashes at its end. */
+static bale_path trimmed(const char *text) {
+    bale_path path;
+    snprintf(path.text, sizeof path.text, "%s", text);
+    for (size_t end = strlen(path.text); end > 1 && path.text[end - 1] == '/'; end--)
+        path.text[end - 1] = '\0';
+    return path;
 }
 
 bale_path bale_path_shown(const char *path) {
@@ -56,17 +64,26 @@ bale_path bale_path_shown(const char *path) {
     const size_t length = strcspn(rest, strncasecmp(path, "s3:", 3) == 0 ? "" : "?#");
     snprintf(shown.text, sizeof shown.text, "%.*s%.*s", (int)(host - path), path, (int)length,
              rest);
-    trim_slashes(&shown);
-    return shown;
+    return trimmed(shown.text);
 }
 
 bale_status bale_path_resolve(bale_path *resolved, bale_context *context, const char *path,
                               const char *action, bale_error *error) {
-    bale_path trimmed;
-    snprintf(trimmed.text, sizeof trimmed.text, "%s", path);
-    trim_slashes(&trimmed);
-    return bale_io_checked(BALE_IO(context, resolve, trimmed.text, resolved->text), action, path,
-                           error);
+    return bale_io_checked(BALE_IO(context, resolve, trimmed(path).text, resolved->text), action,
+                           path, error);
+}
+
+bale_status bale_path_resolve_folder(bale_path *resolved, bale_context *context, const char *path,
+                                     const char *action, bale_error *error) {
+    const bale_path whole = trimmed(path);
+    const char *slash = strrchr(whole.text, '/'), *name = slash ? slash + 1 : whole.text;
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return bale_path_resolve(resolved, context, path, action, error);
+    BALE_TRY(
+        bale_path_resolve(resolved, context, bale_path_folder(whole.text).text, action, error));
+    bale_text_append(resolved->text, sizeof resolved->text, "%s%s",
+                     strcmp(resolved->text, "/") == 0 ? "" : "/", name);
+    return BALE_OK;
 }
 
 bale_status bale_io_checked(int failure, const char *action, const char *path, bale_error *error) {

@@ -13,7 +13,9 @@ typedef struct bale_path {
 bale_path bale_path_join(const char *folder, const char *name);
 bale_path bale_path_folder(const char *path);
 
-/* ".bale-<random digits><suffix>" in `folder`. */
+/* ".bale-<random digits><suffix>", alone or in `folder`. */
+enum { BALE_HIDDEN_NAME = 48 };
+void bale_hidden_name(char name[BALE_HIDDEN_NAME], const char *suffix);
 bale_path bale_path_hidden(const char *folder, const char *suffix);
 
 /* Whether it starts with a scheme such as "https://". */
@@ -25,6 +27,10 @@ bale_path bale_path_shown(const char *path);
 /* Without links, a last slash, or a dependence on the working folder. `action` is for the error. */
 bale_status bale_path_resolve(bale_path *resolved, bale_context *context, const char *path,
                               const char *action, bale_error *error);
+
+/* The same, except that a link at the end of the path stays. */
+bale_status bale_path_resolve_folder(bale_path *resolved, bale_context *context, const char *path,
+                                     const char *action, bale_error *error);
 
 /* Turns what a function of the I/O table returned into a status. */
 bale_status bale_io_checked(int failure, const char *action, const char *path, bale_error *error);

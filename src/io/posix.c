@@ -4,6 +4,7 @@
  * Where the file system cannot do that, it has a hidden name beside its final one. */
 #include "io/posix.h"
 
+#include "base/pool.h"
 #include "base/util.h"
 
 #include <errno.h>
@@ -13,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,8 +32,7 @@ static bool end_flush(bale_posix_file *self, bool wait) {
     return !self->flushing;
 }
 
-static void close_file(void *user, void *handle) {
-    (void)user;
+static void *dispose(void *handle) {
     bale_posix_file *self = handle;
     end_flush(self, true);
     if (self->locker_known)
@@ -45,6 +44,21 @@ static void close_file(void *user, void *handle) {
     if (self->fd >= 0)
         close(self->fd);
     free(self);
+    return NULL;
+}
+
+/* The system takes up to a second to free each few gigabytes. Nothing depends on when a file
+ * without a name goes, so the caller does not wait for a large one. */
+static void close_file(void *user, void *handle) {
+    (void)user;
+    const bale_posix_file *self = handle;
+    struct stat status;
+    pthread_t closer;
+    if (self->folder >= 0 && !self->hidden[0] && fstat(self->fd, &status) == 0 &&
+        status.st_size > 256 * BALE_MIB && bale_thread_start(&closer, dispose, handle))
+        pthread_detach(closer);
+    else
+        dispose(handle);
 }
 
 /* Makes a file and lets `fill` open it. */
@@ -56,7 +70,7 @@ static int make_file(void **handle, const char *path, int flags,
     *self = (bale_posix_file){.fd = -1, .folder = -1, .flush_lock = PTHREAD_MUTEX_INITIALIZER};
     int failure = fill(self, path, flags);
     if (failure)
-        close_file(NULL, self);
+        dispose(self);
     else
         *handle = self;
     return failure;
@@ -72,14 +86,6 @@ static int open_existing(bale_posix_file *self, const char *path, int flags) {
     if (self->fd < 0 || fstat(self->fd, &status) < 0)
         return errno;
     return require_regular(&status);
-}
-
-static int choose_hidden_name(char name[NAME_MAX + 1]) {
-    unsigned long long random;
-    if (getrandom(&random, sizeof random, 0) < 0)
-        return errno;
-    snprintf(name, NAME_MAX + 1, ".bale-%016llx.tmp", random);
-    return 0;
 }
 
 /* Opens the folder of `path`. */
@@ -113,8 +119,7 @@ static int create_unpublished(bale_posix_file *self, const char *path, int flags
     if (access("/proc/self/fd", X_OK) == 0) /* through which such a file gets its name */
         self->fd = openat(self->folder, ".", O_TMPFILE | flags | O_CLOEXEC, mode);
     if (self->fd < 0) {
-        if ((failure = choose_hidden_name(self->hidden)))
-            return failure;
+        bale_hidden_name(self->hidden, ".tmp");
         self->fd = openat(self->folder, self->hidden, O_CREAT | O_EXCL | flags | O_CLOEXEC, mode);
     }
     if (self->fd < 0)
@@ -170,9 +175,11 @@ static int publish_file(void *user, void *handle, bool replace) {
     (void)user;
     bale_posix_file *self = handle;
     int failure = self->hidden[0] ? rename_hidden(self, replace) : link_nameless(self, self->name);
-    if (failure == EEXIST && replace && !(failure = choose_hidden_name(self->hidden)) &&
-        !(failure = link_nameless(self, self->hidden)))
-        failure = rename_hidden(self, true);
+    if (failure == EEXIST && replace) {
+        bale_hidden_name(self->hidden, ".tmp");
+        if (!(failure = link_nameless(self, self->hidden)))
+            failure = rename_hidden(self, true);
+    }
     if (!failure && !self->hidden[0]) { /* an open array should cost one descriptor */
         close(self->folder);
         self->folder = -1;
@@ -223,7 +230,7 @@ static int sync_file(void *user, void *handle, bool wait) {
         failure = self->flush_failure;
         self->flush_failure = 0;
         self->flusher_process = getpid();
-        self->flushing = !wait && pthread_create(&self->flusher, NULL, flush, self) == 0;
+        self->flushing = !wait && bale_thread_start(&self->flusher, flush, self);
     }
     pthread_mutex_unlock(&self->flush_lock);
     return failure;

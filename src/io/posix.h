@@ -2,6 +2,8 @@
 #ifndef BALE_IO_POSIX_H
 #define BALE_IO_POSIX_H
 
+#include "io/path.h"
+
 #include <bale/io.h>
 #include <errno.h>
 #include <limits.h>
@@ -10,9 +12,9 @@
 
 typedef struct bale_posix_file {
     int fd;
-    int folder;                /* where a created file will appear; otherwise -1 */
-    char name[NAME_MAX + 1];   /* its name there */
-    char hidden[NAME_MAX + 1]; /* the name that it has meanwhile, if any */
+    int folder;                    /* where a created file will appear; otherwise -1 */
+    char name[NAME_MAX + 1];       /* its name there */
+    char hidden[BALE_HIDDEN_NAME]; /* the name that it has meanwhile, if any */
 
     /* A sync in the background. Asking for write-back alone would leave the disk's own cache for
      * the last sync to flush, which on virtual disks takes as long as all the rest. */

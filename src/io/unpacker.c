@@ -112,7 +112,7 @@ bale_status bale_unpacker_read(int64_t *size, bale_unpacker *self, void *data, i
                             : inflate_some(self, &to, end) ? BZ_OK
                                                            : BZ_DATA_ERROR;
         if (outcome == BZ_MEM_ERROR)
-            return bale_allocated(NULL, error);
+            return bale_allocated(false, error);
         if (outcome != BZ_OK || (self->in_stream && from == self->next && before == to))
             return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its %s data is damaged or cut short",
                              self->packing == GZIP ? "gzip" : "bzip2");

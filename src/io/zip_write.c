@@ -114,7 +114,7 @@ bale_status bale_zip_write(bale_file *file, const bale_names *names, bool deflat
     }
     if (!zip) {
         lib.zip_source_free(source);
-        self.status = bale_allocated(NULL, error);
+        self.status = bale_allocated(false, error);
     } else if (!done || lib.zip_close(zip) < 0) {
         if (self.status == BALE_OK)
             self.status =

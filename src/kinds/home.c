@@ -189,16 +189,16 @@ static bale_status new_home(bundle_home **out, bale_context *context, const char
     return BALE_OK;
 }
 
-bale_status bale_composite_open(bale_array **array, bale_context *context, const char *path,
+bale_status bale_composite_open(bale_array **array, bale_file *file,
                                 const bale_open_options *options, bale_error *error) {
     bundle_home *self;
     bale_state state = {0};
-    BALE_TRY(new_home(&self, context, path, options, error));
-    const bale_status status = load(&state, self, error);
+    BALE_TRY(new_home(&self, file->context, file->path, options, error));
+    const bale_status status = bale_composite_read(&state, file, error);
     if (status == BALE_OK)
         return bale_variable_new(array, state, &self->home, !options->writable, error);
     bale_free(self);
-    return status;
+    return BALE_EXPLAIN(status, error, "open %s", file->path);
 }
 
 /* What it replaces is locked, so that none of its writers puts it back. */

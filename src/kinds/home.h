@@ -6,7 +6,7 @@
 
 #include <bale/file.h>
 
-bale_status bale_composite_open(bale_array **array, bale_context *context, const char *path,
+bale_status bale_composite_open(bale_array **array, bale_file *file,
                                 const bale_open_options *options, bale_error *error);
 
 /* The latest commit of a file that is not followed further. */

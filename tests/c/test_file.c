@@ -209,7 +209,38 @@ TEST(a_block_that_was_read_comes_from_the_cache) {
     assert_in_range(meter.bytes_read, 0, 512); /* the header, for news of a commit */
 }
 
-RUN_TESTS(CASE(check_names_the_damage_and_the_rest_stays_readable),
+TEST(a_frame_is_opened_once) {
+    bale_array *dense = counting(BALE_INT8, SHAPE(2, 2), NULL), *array;
+    bale_array *sources[] = {dense, evaluated("sparse_array(a)", dense, NULL)};
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        OK(bale_save(sources[i], "a.b2nd", &(bale_storage){.overwrite = true}, &error));
+        meter.openings = 0;
+        OK(bale_open(&array, context, "a.b2nd", &(bale_open_options){.writable = true}, &error));
+        assert_int_equal(meter.openings, 1);
+        OK(bale_attribute_set(kept(array), "units", BALE_AS_BYTES, "K", 1, &error));
+    }
+}
+
+/* Another thread closes it. */
+TEST(a_large_temporary_file_gives_its_descriptor_back) {
+    const bale_io *io = bale_default_io();
+    void *file;
+    const int first = open(".", O_RDONLY),
+              second = open(".", O_RDONLY); /* the numbers that its folder and it will get */
+    assert_true(close(first) == 0 && close(second) == 0);
+    assert_int_equal(io->create(NULL, "large", &file), 0);
+    assert_int_equal(io->write(NULL, file, "", 1, 1 << 30), 0);
+    assert_true(fcntl(second, F_GETFD) >= 0);
+    io->close(NULL, file);
+    for (int waits = 0; fcntl(second, F_GETFD) >= 0; waits++) {
+        assert_true(waits < 60000);
+        usleep(1000);
+    }
+    assert_int_equal(files_in_folder(), 0);
+}
+
+RUN_TESTS(CASE(a_frame_is_opened_once), CASE(a_large_temporary_file_gives_its_descriptor_back),
+          CASE(check_names_the_damage_and_the_rest_stays_readable),
           CASE(a_frame_goes_to_bytes_and_back_with_or_without_a_copy),
           CASE(remove_takes_arrays_and_nothing_else),
           CASE(a_block_that_was_read_comes_from_the_cache), CASE(a_saved_array_opens_and_loads),

@@ -4,6 +4,7 @@ import gzip
 import os
 import subprocess
 import tempfile
+import time
 import warnings
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,6 +41,14 @@ def field(name):
 def run(*arguments, **options):
     command = [PROGRAM, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def next_tick(folder):
+    """Waits until a file that is written gets a later time than all that has happened so far."""
+    start = time.time_ns()
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        while os.fstat(file.fileno()).st_mtime_ns <= start:
+            file.write(b".")
 
 
 def assert_same(actual, expected):

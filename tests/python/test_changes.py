@@ -11,7 +11,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from support import assert_same, seeds
+from support import assert_same, next_tick, seeds
 
 ENCODINGS = [
     {},
@@ -192,6 +192,7 @@ class Changes(RuleBasedStateMachine):
     @rule(data=st.data(), what=st.sampled_from(["assign", "resize", "label"]))
     def change_with_python_blosc2(self, data, what):
         self.kept = []  # it writes in place
+        next_tick(self.folder)
         peer = blosc2.open(str(self.path), mode="a")
         if what == "assign":
             key = tuple(slice(data.draw(st.integers(0, n - 1)), n) for n in self.model.shape)

@@ -184,6 +184,29 @@ def test_overwriting_goes_through_a_link(tmp_path):
     assert np.load(tmp_path / "real.npy").tolist() == [1, 1]
 
 
+@pytest.mark.parametrize(("name", "text"), [("a.csv", "1,2\n"), ("a.tsv", "1\t2\n")])
+def test_the_name_of_a_link_picks_the_format(tmp_path, name, text):
+    (tmp_path / "real").touch()
+    (tmp_path / name).symlink_to("real")
+    bale.save(tmp_path / name, [[1, 2]], overwrite=True)
+    assert (tmp_path / "real").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "storage"), [("a.npy", {}), ("a.b2nd", {"contiguous": False}), ("a.zarr", {})]
+)
+def test_removing_a_link_leaves_what_it_leads_to(tmp_path, name, storage):
+    bale.save(tmp_path / name, [1, 2], **storage)
+    (tmp_path / "link").symlink_to(name)
+    (tmp_path / "here").symlink_to(".")
+    bale.remove(f"{tmp_path}/link{'' if name == 'a.npy' else '/'}")
+    assert bale.open(tmp_path / name).tolist() == [1, 2]
+    with pytest.raises(OSError, match="not an array"):
+        bale.remove(tmp_path / "here")
+    bale.remove(tmp_path / "here" / name)
+    assert os.listdir(tmp_path) == ["here"]
+
+
 def test_a_change_from_outside_is_an_error(tmp_path):
     np.save(tmp_path / "a.npy", np.zeros(10))
     total = bale.open(tmp_path / "a.npy").sum()

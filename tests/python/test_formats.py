@@ -15,7 +15,7 @@ import safetensors.numpy
 import servers
 import tifffile
 import zarr
-from support import DTYPES, assert_same, run, shared
+from support import DTYPES, assert_same, next_tick, run, shared
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -161,6 +161,7 @@ def test_every_file_that_is_cut_short_is_an_error(files, tmp_path, name, capfd):
 def test_every_file_that_changes_in_place_is_an_error(files, tmp_path, name):
     path = shutil.copy2(files[name], tmp_path)
     lazy = bale.open(f"{path}{FORMATS[name][0]}", **(RAW if "bin" in name else {})) + 1
+    next_tick(tmp_path)
     with open(path, "r+b") as file:
         file.seek(files[name].stat().st_size // 2)
         file.write(b"11111111")

@@ -4,6 +4,7 @@ import os
 import resource
 
 import bale
+import blosc2
 import h5py
 import netCDF4
 import numpy as np
@@ -62,7 +63,8 @@ def test_more_files_on_a_server_than_descriptors(server, tmp_path):
     for number in range(150):
         np.save(tmp_path / f"{number}.npy", np.full(200, number))
     array = bale.open_many(f"{server.url}/{number}.npy" for number in range(150))
-    assert_same(array, np.arange(150).repeat(200))
+    with bale.config(threads=1):  # each brings eight connections, and the server shares the limit
+        assert_same(array, np.arange(150).repeat(200))
 
 
 def test_patterns_and_lists(tmp_path, bucket):
@@ -94,6 +96,20 @@ def test_files_must_go_together(tmp_path):
     write_netcdf(tmp_path / "3.nc", np.ones((1, 3)), units="degC")
     with pytest.raises(ValueError, match="3.nc: its attribute 'units'"):
         bale.open_many(tmp_path / "*.nc")
+
+
+def test_attributes_are_compared_by_value_and_past_files_that_lack_them(tmp_path):
+    attrs = {"units": "K", "note": "long enough to compress " * 20}
+    ours, bare, theirs, other = (str(tmp_path / f"{number}.b2nd") for number in range(4))
+    bale.ones(2, path=ours).attrs.update(attrs)
+    bale.ones(2, path=bare)
+    peer = blosc2.ones(2, "float64", urlpath=theirs)
+    peer.vlmeta.update(attrs)
+    bale.ones(2, path=other).attrs["units"] = "degC"
+    assert bale.open_many([ours, theirs]).attrs == attrs
+    for paths in ([ours, bare, other], [bare, ours, other]):
+        with pytest.raises(ValueError, match="3.b2nd: its attribute 'units'"):
+            bale.open_many(paths)
 
 
 def test_file_that_is_replaced_is_an_error(tmp_path):

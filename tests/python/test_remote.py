@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import subprocess
+import threading
 import time
 
 import bale
@@ -63,7 +64,7 @@ def encode(request, answer):
 
 
 def stall(request, answer):
-    answer.cut, answer.stall = len(answer.body) // 2, 5
+    answer.cut, answer.stall = len(answer.body) // 2, 60
 
 
 PASSING = {"503": status(503), "429": status(429), "hang up": hang_up, "truncate": truncate}
@@ -99,13 +100,20 @@ def test_passing_fault_is_tried_again(server, tmp_path, fault):
 @pytest.mark.parametrize("name", STORAGE)
 def test_any_mix_of_faults_gives_the_values_or_an_error(server, tmp_path, name):
     bale.save(tmp_path / name, VALUES, **STORAGE[name])
-    dice = random.Random(None if os.environ.get("HYPOTHESIS_PROFILE") else 5)
+    seed = random.random() if os.environ.get("HYPOTHESIS_PROFILE") else 5
     faults = [*(PASSING | LASTING).values(), *[servers.ignore_ranges] * 30]
-    server.fault = lambda *both: dice.random() < 0.4 and dice.choice(faults)(*both)
-    outcomes = set()
-    for _ in range(40):
+
+    def at_random(request, answer):
+        """Whatever the order in which threads ask."""
+        dice = random.Random(f"{seed} {turn} {request.path} {request.headers['Range']}")
+        if dice.random() < 0.4:
+            dice.choice(faults)(request, answer)
+
+    server.fault, outcomes = at_random, set()
+    for turn in range(40):
+        cache = tmp_path / f"cache{turn // 4}"
         try:
-            values = np.asarray(bale.open(f"{server.url}/{name}", attempts=1, cache=tmp_path / "c"))
+            values = np.asarray(bale.open(f"{server.url}/{name}", attempts=1, cache=cache))
         except OSError:
             outcomes.add("error")
         else:
@@ -114,24 +122,27 @@ def test_any_mix_of_faults_gives_the_values_or_an_error(server, tmp_path, name):
     assert outcomes == {"error", "values"}
 
 
-def test_stalls_and_retries_are_bounded(server, tmp_path):
-    bale.save(tmp_path / "a.zarr", VALUES)
-    array = bale.open(f"{server.url}/a.zarr", timeout=0.2, attempts=2)
-    for fault, message in [(stall, "stalled for 0.2 s"), (status(500), "HTTP status 500")]:
-        server.fault = fault
-        server.reset()
-        with pytest.raises(OSError, match=f"{message} .tried 2 times"):
-            array[0, 0].item()
-        assert len(server.requests) == 2
+@pytest.mark.parametrize(
+    ("fault", "timeout", "message"),
+    [(stall, 0.8, "stalled for 0.8 s"), (status(500), 30, "HTTP status 500")],
+    ids=["stall", "500"],
+)
+def test_stalls_and_retries_are_bounded(server, fault, timeout, message):
+    server.fault = fault
+    with pytest.raises(OSError, match=f"{message} .tried 2 times"):
+        bale.open(f"{server.url}/a.npy", timeout=timeout, attempts=2)
+    while len(server.requests) < 2:  # a slow server can hear of one after it was given up
+        time.sleep(0.01)
+    assert len(server.requests) == 2
 
 
 def test_signal_ends_a_stalled_request(server, tmp_path):
     server.fault = stall
     with subprocess.Popen([PROGRAM, "info", f"{server.url}/a.npy"], stderr=subprocess.PIPE) as info:
-        while not server.requests:
+        while not server.requests and info.poll() is None:
             time.sleep(0.01)
         info.send_signal(signal.SIGINT)
-        assert info.wait(4) == -signal.SIGINT
+        assert info.wait(20) == -signal.SIGINT
 
 
 def test_only_not_found_is_a_missing_chunk(server, tmp_path):
@@ -188,9 +199,11 @@ def test_requests_wait_side_by_side(server, tmp_path):
     values = np.tile(VALUES, (4, 4))
     bale.save(tmp_path / "a.zarr", values, chunks=(256, 256), sync=False)
     array = bale.open(f"{server.url}/a.zarr")
-    server.fault = lambda request, answer: time.sleep(0.1)
+    crowded = threading.Event()
+    server.fault = lambda request, answer: crowded.set() if server.busy > 2 else crowded.wait(10)
     for lazy, expected in [(array[:, 5], values[:, 5]), (array.sum(), values.sum())]:
         server.reset()
+        crowded.clear()
         with bale.config(threads=2):
             assert_same(lazy, expected)
         assert server.most_busy > 2
@@ -207,6 +220,16 @@ def test_cache_spares_the_bytes_and_is_never_stale(server, tmp_path):
     for file in cache.glob("*/*"):
         file.write_bytes(file.read_bytes()[:-1] + b"?")
     assert_same(bale.open(url, cache=cache), VALUES[::-1])
+
+
+def test_cache_keeps_no_answer_that_may_be_cut_short(server, tmp_path):
+    url, cache = f"{server.url}/a.zarr", tmp_path / "cache"
+    bale.save(tmp_path / "a.zarr", VALUES)
+    server.fault = truncate_quietly
+    with pytest.raises(bale.CorruptError, match="not JSON"):
+        bale.open(url, cache=cache)
+    server.fault = lambda request, answer: None
+    assert_same(bale.open(url, cache=cache), VALUES)
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -18,7 +18,16 @@ import tensorstore
 import zarr
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DTYPES, assert_bits, assert_same, random_values, seeds, shared, small_shapes
+from support import (
+    DTYPES,
+    assert_bits,
+    assert_same,
+    next_tick,
+    random_values,
+    seeds,
+    shared,
+    small_shapes,
+)
 from zarr import codecs
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -344,6 +353,12 @@ def test_huge_sparse_array_costs_only_what_is_touched(tmp_path):
     assert bale.open(tmp_path)[999_999, 5, 123_456:123_458].tolist() == [7, 7]
 
 
+def test_metadata_that_an_editor_saved_with_a_byte_order_mark(tmp_path):
+    zarr.create_array(tmp_path, data=np.arange(3), zarr_format=2)
+    (tmp_path / ".zattrs").write_text('{\r\n"units": "°C"\r\n}\r\n', "utf-8-sig")
+    assert bale.open(tmp_path).attrs == dict(zarr.open_array(tmp_path).attrs) == {"units": "°C"}
+
+
 def test_unknown_field_is_refused_unless_it_may_be_ignored(tmp_path):
     bale.save(tmp_path / "a.zarr", [1, 2])
     edit(tmp_path / "a.zarr/zarr.json", later={"must_understand": False})
@@ -393,7 +408,7 @@ def test_change_from_outside_is_an_error_and_never_a_mix(tmp_path, change):
     array = bale.arange(1, 7, path=path, chunks=2)
     bale.ones(6, "int64", path=tmp_path / "other.zarr", chunks=2)
     lazy = array + 0
-    time.sleep(0.02)
+    next_tick(tmp_path)
     if change.startswith("write"):
         zarr.open_array(path)[4] = 50
     if change == "write and mine":

@@ -8,8 +8,9 @@
 
 #include <bale/file.h>
 
+/* `file` is the one at `path`, opened as the options say; null for a folder. */
 bale_status bale_b2nd_open(bale_array **array, bale_context *context, const char *path,
-                           const bale_open_options *options, bale_error *error);
+                           bale_file *file, const bale_open_options *options, bale_error *error);
 
 /* Makes an array of zeros that is described by `model`. Its first commit puts the array
  * at `storage->path`; or, if `buffer` is not null, into that. */

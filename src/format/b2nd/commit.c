@@ -26,12 +26,6 @@ static bale_status successor(bale_b2nd **next, const bale_b2nd *version, bale_fi
     return status;
 }
 
-/* If this fails, the next look at the file reads it afresh. */
-static void note_state(bale_b2nd *next) {
-    if (bale_file_inspect(&next->frame.seen, next->file, NULL) != BALE_OK)
-        next->frame.seen = (bale_file_state){0};
-}
-
 static bale_status commit_in_place(bale_b2nd **next, const bale_frame_home *self,
                                    bale_state pending, bale_error *error) {
     const bale_b2nd *version = (const bale_b2nd *)pending.version;
@@ -51,7 +45,8 @@ static bale_status commit_in_place(bale_b2nd **next, const bale_frame_home *self
     status =
         bale_frame_switch_header(file, frame->header, version->frame.header,
                                  bale_min(frame->header_size, BALE_SECTOR), syncs(self), error);
-    note_state(*next);
+    if (bale_file_inspect(&frame->seen, file, NULL) != BALE_OK) /* the next look reads it afresh */
+        frame->seen = (bale_file_state){0};
     return status;
 }
 
@@ -111,8 +106,8 @@ static bale_status rewrite(bale_b2nd **next, const bale_frame_home *self, bale_s
         status = bale_frame_write(&(*next)->frame, state.attributes, file, error);
     if (status == BALE_OK)
         status = bale_file_publish(file, true, syncs(self), error);
-    if (status == BALE_OK)
-        note_state(*next);
+    if (status == BALE_OK) /* not as it is now: the next writer may already have added to it */
+        (*next)->frame.seen = file->state;
     bale_file_release(file);
     return status;
 }
@@ -176,7 +171,7 @@ static bale_status publish_file(bale_b2nd **next, const bale_frame_home *self, b
     if (!*self->path)
         return BALE_OK;
     BALE_TRY(bale_file_publish(file, self->overwrite, syncs(self), error));
-    note_state(*next);
+    (*next)->frame.seen = file->state;
     if (strcmp(file->path, self->path) == 0)
         return BALE_OK;
     const bale_status status = move_in(self, file->path, error);

@@ -34,17 +34,17 @@ bale_status bale_b2nd_read(bale_state *state, bale_file *buffer, bale_error *err
     return read_state(state, bale_file_retain(buffer), NULL, &(bale_open_options){0}, error);
 }
 
-/* `known`, which may be null, lends its file if that is still the one at the path. */
-static bale_status load(bale_state *state, const bale_frame_home *self, const bale_b2nd *known,
+/* `file` is the single file at the path if that is open already, and otherwise null. */
+static bale_status load(bale_state *state, const bale_frame_home *self, bale_file *file,
                         bale_error *error) {
-    bale_file_state found;
-    bale_file *file;
-    BALE_TRY(bale_io_checked(BALE_IO(self->context, inspect, self->path, &found), "open",
-                             self->path, error));
-    if (found.is_folder) {
+    bale_file_state found = {0};
+    if (!file)
+        BALE_TRY(bale_io_checked(BALE_IO(self->context, inspect, self->path, &found), "open",
+                                 self->path, error));
+    if (file) {
+        bale_file_retain(file);
+    } else if (found.is_folder) {
         BALE_TRY(bale_folder_open_index(&file, self->context, self->path, error));
-    } else if (known && !known->folder && known->frame.seen.identity == found.identity) {
-        file = bale_file_retain(known->file);
     } else {
         BALE_TRY(bale_file_open(&file, self->context, self->path, self->options.writable, error));
         file->eager = !self->options.no_sync;
@@ -87,7 +87,8 @@ static bale_status refresh(bale_state *newer, bale_home *home, const bale_array 
         BALE_TRY(bale_io_checked(failure, "open", self->path, error));
         BALE_TRY(is_latest(&latest, known, &now, error));
     }
-    return latest ? BALE_OK : load(newer, self, known, error);
+    const bool same_file = !failure && !known->folder && now.identity == known->frame.seen.identity;
+    return latest ? BALE_OK : load(newer, self, same_file ? known->file : NULL, error);
 }
 
 bale_status bale_frame_lock(void **lock, bale_context *context, const char *path,
@@ -134,11 +135,11 @@ static bale_status new_home(bale_frame_home **out, bale_context *context, const 
 }
 
 bale_status bale_b2nd_open(bale_array **array, bale_context *context, const char *path,
-                           const bale_open_options *options, bale_error *error) {
+                           bale_file *file, const bale_open_options *options, bale_error *error) {
     bale_frame_home *self;
     bale_state state = {0};
     BALE_TRY(new_home(&self, context, path, options, error));
-    const bale_status status = load(&state, self, NULL, error);
+    const bale_status status = load(&state, self, file, error);
     if (status == BALE_OK)
         return bale_variable_new(array, state, &self->home, !options->writable, error);
     destroy(&self->home);

@@ -58,7 +58,8 @@ static bale_status prepare(bale_chunk_writer *base, int slots, int64_t chunks, i
         return bale_numbers_add(&self->taken, &self->old->frame, self->context, error);
     bale_file_state state;
     BALE_TRY(bale_file_inspect(&state, self->old->file, error));
-    self->undo_size = state.size;
+    if (self->frame.size || self->frame.is_part) /* a file without a commit is discarded whole */
+        self->undo_size = state.size;
     self->frame.data_size = bale_max(state.size - self->frame.header_size, 0);
     return BALE_OK;
 }

@@ -173,7 +173,7 @@ static bale_status find_header(int64_t *header, bale_csv_records *records, first
     *header = 0;
     for (;;) {
         BALE_TRY(bale_csv_next(records, error));
-        if (records->line == row.line)
+        if (!records->count || records->line == row.line)
             break;
         const makeup found = makeup_of(records);
         const int filled = found.texts + found.numbers + found.missing;

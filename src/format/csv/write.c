@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "format/csv/numbers.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,14 +106,7 @@ bale_status bale_csv_write(bale_file *file, bale_file *elements, bale_state sour
     BALE_TRY(put_header(&self, source.attributes, shape->ndim == 2 ? (size_t)shape->length[1] : 1,
                         error));
     BALE_TRY(BALE_NEW_BYTES(text, file->context, (int64_t)BATCH * MAX_NUMBER, error));
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    bale_status status = bale_allocated(plain, error);
-    if (plain) {
-        locale_t former = uselocale(plain);
-        status = put_rows(&self, elements, source.version, text, error);
-        uselocale(former);
-        freelocale(plain);
-    }
+    const bale_status status = put_rows(&self, elements, source.version, text, error);
     bale_free(text);
     return status;
 }

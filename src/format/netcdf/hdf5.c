@@ -274,10 +274,11 @@ static bale_status read_facts(bale_variable_facts *facts, ids *opened, bale_hand
     facts->dtype = dtype_of(stored, keep(opened, lib.H5Tget_native_type(stored, H5T_DIR_ASCEND)));
     const H5T_class_t sort = lib.H5Tget_class(stored);
     if (!facts->dtype)
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds %s, which bale lacks",
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "it holds %s, and bale reads only real numbers from HDF5",
                          sort == H5T_STRING     ? "text"
                          : sort == H5T_COMPOUND ? "records or complex numbers"
-                                                : "a dtype");
+                                                : "an unusual type");
     hsize_t shape[BALE_MAX_DIMS] = {0};
     BALE_TRY(checked(facts->shape.ndim = lib.H5Sget_simple_extent_ndims(space), error));
     if (facts->shape.ndim > BALE_MAX_DIMS || lib.H5Sget_simple_extent_type(space) == H5S_NULL)

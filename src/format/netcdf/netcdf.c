@@ -232,9 +232,9 @@ static bale_status read_facts(bale_variable_facts *facts, const bale_handle *han
                          "it has more than the limit of %d dimensions", BALE_MAX_DIMS);
     CALL(nc_inq_var, group, variable, NULL, &type, NULL, ids, NULL);
     if (!(facts->dtype = dtype_of(group, type)))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds %s, which bale lacks",
-                         type == NC_CHAR || type == NC_STRING ? "text"
-                                                              : "records, bytes or ragged rows");
+        return BALE_FAIL(
+            error, BALE_ERROR_TYPE, "it holds %s, and bale reads only numbers from NetCDF",
+            type == NC_CHAR || type == NC_STRING ? "text" : "records, bytes or ragged rows");
     facts->unwritten = facts->dtype->kind == 'f' ? NC_FILL_DOUBLE : 0;
     BALE_TRY(read_attributes(facts, handle->dataset.context, group, variable, error));
     bool valid = true;

@@ -3,30 +3,10 @@
 
 #include "array/flat.h"
 #include "array/json.h"
+#include "base/json.h"
 #include "base/memory.h"
 
 #include <ctype.h>
-
-/* Takes over `value`, which is null if it could not be made. */
-static bool put(json_object *object, const char *key, json_object *value) {
-    const bool added = object && value && json_object_object_add(object, key, value) == 0;
-    if (!added)
-        json_object_put(value);
-    return added;
-}
-
-static json_object *list_of(int count, const int64_t *numbers) {
-    json_object *list = json_object_new_array();
-    for (int i = 0; list && i < count; i++) {
-        json_object *number = json_object_new_int64(numbers[i]);
-        if (!number || json_object_array_add(list, number) != 0) {
-            json_object_put(number);
-            json_object_put(list);
-            list = NULL;
-        }
-    }
-    return list;
-}
 
 static bale_status add_tensor(json_object *header, const char *name, const bale_array *array,
                               const int64_t range[2], bale_error *error) {
@@ -36,12 +16,13 @@ static bale_status add_tensor(json_object *header, const char *name, const bale_
         bale_text_append(type, sizeof type, dtype->kind == 'b' ? "BOOL" : "BF16");
     else
         bale_text_append(type, sizeof type, "%c%d", toupper(dtype->kind), 8 * dtype->size);
-    json_object *tensor = json_object_new_object();
-    const bool made = put(header, name, tensor) &&
-                      put(tensor, "dtype", json_object_new_string(type)) &&
-                      put(tensor, "shape", list_of(array->shape.ndim, array->shape.length)) &&
-                      put(tensor, "data_offsets", list_of(2, range));
-    return bale_allocated(made ? tensor : NULL, error);
+    bool valid = true;
+    json_object *tensor = bale_json_set(header, name, json_object_new_object(), &valid);
+    bale_json_set(tensor, "dtype", json_object_new_string(type), &valid);
+    bale_json_set(tensor, "shape", bale_json_lengths(array->shape.ndim, array->shape.length),
+                  &valid);
+    bale_json_set(tensor, "data_offsets", bale_json_lengths(2, range), &valid);
+    return bale_allocated(valid, error);
 }
 
 /* The format has only strings there, so any other value goes as its JSON. */
@@ -49,16 +30,18 @@ static bale_status add_metadata(json_object *header, bale_context *context,
                                 const bale_attributes *attributes, bale_error *error) {
     if (!attributes || !attributes->count)
         return BALE_OK;
-    json_object *given, *metadata;
+    json_object *given;
     BALE_TRY(bale_attributes_to_object(&given, context, attributes, error));
-    bool made = put(header, BALE_SAFETENSORS_METADATA, metadata = json_object_new_object());
+    bool valid = true;
+    json_object *metadata =
+        bale_json_set(header, BALE_SAFETENSORS_METADATA, json_object_new_object(), &valid);
     json_object_iter entry;
     json_object_object_foreachC(given, entry) {
         const char *text = entry.val ? json_object_get_string(entry.val) : "null";
-        made = made && text && put(metadata, entry.key, json_object_new_string(text));
+        bale_json_set(metadata, entry.key, text ? json_object_new_string(text) : NULL, &valid);
     }
     json_object_put(given);
-    return bale_allocated(made ? metadata : NULL, error);
+    return bale_allocated(valid, error);
 }
 
 static bale_status lay_out(int64_t *starts, json_object *header, const bale_names *names,

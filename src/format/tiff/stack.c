@@ -203,7 +203,8 @@ static bale_status dtype_of(const bale_dtype **dtype, const bale_tiff_page *page
              : known         ? bale_dtype_find(kinds[page->format], page->bits / 8U)
                              : NULL;
     return *dtype ? BALE_OK
-                  : BALE_FAIL(error, BALE_ERROR_TYPE, "it has %s of %d bits, which bale lacks",
+                  : BALE_FAIL(error, BALE_ERROR_TYPE,
+                              "it has %s of %d bits, which bale does not read from TIFF",
                               page->format > SAMPLEFORMAT_VOID      ? "complex numbers"
                               : page->format == SAMPLEFORMAT_IEEEFP ? "floats"
                                                                     : "integers",

@@ -238,13 +238,16 @@ static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exc
         return BALE_OK;
     if (self->code != 200 && self->code != 206 && self->code != 416)
         return refused(self, exchange);
-    if (object->total < 0)
+    const bool announced = object->total >= 0;
+    if (!announced)
         object->total = object->size = self->filled;
     self->may_retry = true;
     if (self->filled < object->size)
         return misbehaved(self, "cuts its answer short");
     object->found = true;
     note_version(self, exchange);
+    if (!announced) /* it may have been cut short, and a copy would then stay so */
+        exchange->condition[0] = '\0';
     const bale_request *request = self->request;
     return request->into || request->file
                ? BALE_OK

@@ -1,6 +1,7 @@
 #include "io/remote/s3_listing.h"
 
 #include "base/library.h"
+#include "base/memory.h"
 #include "base/util.h"
 
 #include <expat.h>
@@ -59,8 +60,7 @@ bale_status bale_s3_parse_listing(bale_names *names, char token[BALE_S3_TEXT],
     static bale_library library = {BALE_EXPAT_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
     BALE_TRY(bale_library_load(&library, error));
     XML_Parser xml = lib.XML_ParserCreate(NULL);
-    if (!xml)
-        return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
+    BALE_TRY(bale_allocated(xml, error));
     parser self = {names, token, context, prefix, error, BALE_OK};
     token[0] = '\0';
     lib.XML_SetUserData(xml, &self);
