@@ -7,6 +7,7 @@
 #include "format/b2nd/folder.h"
 #include "format/csv/csv.h"
 #include "format/npy/npy.h"
+#include "format/zarr/hierarchy.h"
 #include "format/zarr/zarr.h"
 #include "kinds/dispatch.h"
 #include "kinds/home.h"
@@ -51,6 +52,10 @@ static bale_status write_table(bale_array **result, bale_file *file, bale_state 
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "save %.600s: a table has two dimensions, and the shape is %s", file->path,
                          bale_format_shape(&values->shape).text);
+    if (!bale_is_real(values->dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "save %.600s: a table holds real numbers, not %.200s", file->path,
+                         values->dtype->name);
     bale_file *elements;
     bale_array *flat = NULL;
     BALE_TRY(bale_file_create_scratch(&elements, file->context, file->path, error));
@@ -192,7 +197,8 @@ static bale_status remove_link(bale_context *context, const char *link, bool is_
     bale_release(array);
     bale_group_release(group);
     BALE_TRY(bale_io_checked(BALE_IO(context, remove, link), "remove", link, error));
-    return bale_path_sync(context, link, error);
+    BALE_TRY(bale_path_sync(context, link, error));
+    return is_folder ? bale_zarr_update_parents(context, link, true, error) : BALE_OK;
 }
 
 bale_status bale_remove(bale_context *context, const char *path, bale_error *error) {

@@ -166,7 +166,7 @@ static json_object *to_json(const msgpack_object *value, bool *failed) {
         break;
     case MSGPACK_OBJECT_FLOAT32:
     case MSGPACK_OBJECT_FLOAT64:
-        made = json_object_new_double(via->f64);
+        made = bale_json_number(bale_float(via->f64));
         break;
     case MSGPACK_OBJECT_STR:
         made = json_object_new_string_len(via->str.ptr, (int)via->str.size);

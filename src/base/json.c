@@ -1,25 +1,81 @@
 #include "base/json.h"
 
 #include "base/memory.h"
+#include "base/number_text.h"
 #include "base/unicode.h"
 
+#include <json-c/json_visit.h>
+#include <math.h>
 #include <stdlib.h>
+
+/* json-c clamps an integer beyond 64 bits, but keeps the text of a double. So it is given such a
+ * number with this exponent, which is cut off the text again afterwards. */
+#define ADDED_EXPONENT "E-0000000"
+
+static bool is_huge(const char *number, size_t size) {
+    const char *limit = *number == '-' ? "-9223372036854775808" : "18446744073709551615";
+    if (size < strlen(limit))
+        return false;
+    for (size_t i = 1; i < size; i++)
+        if (number[i] < '0' || number[i] > '9')
+            return false;
+    return size > strlen(limit) || memcmp(number, limit, size) > 0;
+}
+
+/* The end of the next such integer, or null. */
+static const char *find_huge(const char *at, const char *end) {
+    while (at < end) {
+        const char *start = at++;
+        if (*start == '"') {
+            while (at < end && *at++ != '"')
+                at += at < end && at[-1] == '\\';
+        } else if (*start == '-' || (*start >= '0' && *start <= '9')) {
+            while (at < end && *at && strchr("0123456789.eE+-", *at))
+                at++;
+            if (is_huge(start, (size_t)(at - start)))
+                return at;
+        }
+    }
+    return NULL;
+}
+
+static int cut_exponent(json_object *value, int flags, json_object *parent, const char *key,
+                        size_t *index, void *user) {
+    (void)flags, (void)parent, (void)key, (void)index, (void)user;
+    char *text =
+        json_object_is_type(value, json_type_double) ? json_object_get_userdata(value) : NULL;
+    char *exponent = text ? strchr(text, 'E') : NULL;
+    if (exponent && strcmp(exponent, ADDED_EXPONENT) == 0)
+        *exponent = '\0';
+    return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
+/* Returns whether the parser wants more. */
+static bool feed(json_object **value, json_tokener *parser, const char *text, ptrdiff_t size) {
+    *value = json_tokener_parse_ex(parser, text, (int)size);
+    return json_tokener_get_error(parser) == json_tokener_continue;
+}
 
 bale_status bale_json_parse(json_object **value, const void *text, size_t size, int depth,
                             bale_status code, bale_error *error) {
     *value = NULL;
     if (size > INT32_MAX)
         return BALE_FAIL(error, code, "JSON is limited to 2 GiB");
-    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_tokener *parser = json_tokener_new_ex(depth);
-    if (!parser)
-        return bale_allocated(false, error);
+    BALE_TRY(bale_allocated(parser, error));
     json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
-    *value = json_tokener_parse_ex(parser, (const char *)text + mark, (int)(size - mark));
-    if (json_tokener_get_error(parser) == json_tokener_continue) /* a number ends with the text */
-        *value = json_tokener_parse_ex(parser, "", 1);
+    const char *at = text, *const end = at + size;
+    at += size >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    bool more = true, has_huge = false;
+    for (const char *stop; more && (stop = find_huge(at, end)); at = stop, has_huge = true)
+        more = feed(value, parser, at, stop - at) &&
+               feed(value, parser, ADDED_EXPONENT, sizeof ADDED_EXPONENT - 1);
+    if (more && feed(value, parser, at, end - at)) /* a number ends with the text */
+        feed(value, parser, "", 1);
     const enum json_tokener_error fault = json_tokener_get_error(parser);
     json_tokener_free(parser);
+    if (has_huge)
+        json_c_visit(*value, 0, cut_exponent, NULL);
     return fault == json_tokener_success
                ? BALE_OK
                : BALE_FAIL(error, code, "the text is not JSON: %s", json_tokener_error_desc(fault));
@@ -64,11 +120,20 @@ json_object *bale_json_append(json_object *list, json_object *value, bool *valid
     return added(value, list && value && json_object_array_add(list, value) == 0, valid);
 }
 
+/* json-c by itself writes 0.1 with 17 digits. */
+static json_object *new_real(double value) {
+    char text[BALE_MAX_NUMBER_TEXT] = "";
+    if (!isfinite(value))
+        return json_object_new_double(value);
+    bale_append_real(text, BALE_FLOAT64, value, 1e16, ".0");
+    return json_object_new_double_s(value, text);
+}
+
 json_object *bale_json_number(bale_number number) {
     return number.type == BALE_NUMBER_BOOL   ? json_object_new_boolean(number.i != 0)
            : number.type == BALE_NUMBER_INT  ? json_object_new_int64(number.i)
            : number.type == BALE_NUMBER_UINT ? json_object_new_uint64(number.u)
-                                             : json_object_new_double(number.f);
+                                             : new_real(number.f);
 }
 
 json_object *bale_json_lengths(int ndim, const int64_t *lengths) {

@@ -5,7 +5,8 @@
 #include <bale/storage.h>
 #include <json-c/json.h>
 
-/* Parses text that nests at most `depth` deep. `code` is the status of text that is not JSON. */
+/* Parses text that nests at most `depth` deep. `code` is the status of text that is not JSON.
+ * An integer beyond 64 bits is the nearest double, and is written again with its own digits. */
 bale_status bale_json_parse(json_object **value, const void *text, size_t size, int depth,
                             bale_status code, bale_error *error);
 

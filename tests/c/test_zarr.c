@@ -186,7 +186,24 @@ TEST(a_group_is_built_saved_and_listed) {
     HOLDS(opened("g.zarr::run10/u", true), 0, 1, 2);
 }
 
-RUN_TESTS(CASE(an_array_is_saved_changed_and_described),
+TEST(an_integer_beyond_64_bits_becomes_the_nearest_double) {
+    static const char *const cases[][2] = {
+        {"18446744073709551616", "1.8446744073709552e+19"},
+        {"[-100000000000000000000,0.1, \"\\\"100000000000000000000\"]",
+         "[ -1e+20, 0.1, \"\\\"100000000000000000000\" ]"}};
+    bale_array *array = counting(BALE_INT8, SHAPE(1), &(bale_storage){.path = "a.zarr"});
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        bale_bytes json;
+        OK(bale_attribute_set(array, "seed", BALE_AS_JSON, cases[i][0], strlen(cases[i][0]),
+                              &error));
+        OK(bale_attribute_get(&json, array, "seed", BALE_AS_JSON, &error));
+        assert_string_equal(json.data, cases[i][1]);
+        bale_bytes_release(&json);
+    }
+}
+
+RUN_TESTS(CASE(an_integer_beyond_64_bits_becomes_the_nearest_double),
+          CASE(an_array_is_saved_changed_and_described),
           CASE(a_slice_of_a_shard_reads_only_its_chunk_and_the_index),
           CASE(all_threads_write_and_read_within_the_budget),
           CASE(each_failed_allocation_or_io_call_leaves_a_readable_store_and_no_leak),

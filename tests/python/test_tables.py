@@ -141,6 +141,8 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
 def test_only_two_dimensions_fit_and_text_is_never_removed(tmp_path):
     with pytest.raises(ValueError, match="two dimensions"):
         bale.save(tmp_path / "a.csv", np.ones((2, 2, 2)))
+    with pytest.raises(TypeError, match="a table holds real numbers, not string"):
+        bale.save(tmp_path / "a.csv", np.array(["a"], "T"))
     bale.save(tmp_path / "a.csv", [1.0, 2.5])
     with pytest.raises(OSError, match="neither"):
         bale.remove(tmp_path / "a.csv")

@@ -359,6 +359,28 @@ def test_metadata_that_an_editor_saved_with_a_byte_order_mark(tmp_path):
     assert bale.open(tmp_path).attrs == dict(zarr.open_array(tmp_path).attrs) == {"units": "°C"}
 
 
+@pytest.mark.parametrize(("version", "key"), [(2, ".zattrs"), (3, "zarr.json")])
+def test_changes_leave_other_attributes_as_they_were(tmp_path, version, key):
+    edges = [2**64 - 1, 2**64, -(2**63), -(2**63) - 1, 1e300, 1.25e-300]
+    attrs = {"seed": 2**127 + 1, "edges": edges, "text": f'\\"{2**70} ', "zero": -0.0}
+    zarr.create_array(tmp_path, data=np.arange(2), zarr_format=version, attributes=attrs)
+    array = bale.open(tmp_path, "r+")
+    assert array.attrs == attrs | {"seed": 2.0**127, "edges": [*edges[:3], -(2.0**63), *edges[4:]]}
+    array.append([2])
+    array.attrs.update(step=0.1, zero=0.0)
+    expected = json.dumps(attrs | {"step": 0.1, "zero": 0.0})
+    assert json.dumps(dict(zarr.open_array(tmp_path).attrs)) == expected
+    assert '"step": 0.1\n' in (tmp_path / key).read_text()
+
+
+def test_removed_link_leaves_the_consolidated_metadata(tmp_path):
+    bale.save(tmp_path / "g.zarr", {"a": [1], "b": [2]})
+    (tmp_path / "g.zarr/b").rename(tmp_path / "b")
+    (tmp_path / "g.zarr/b").symlink_to("../b")
+    bale.remove(tmp_path / "g.zarr/b")
+    assert list(zarr.open_consolidated(tmp_path / "g.zarr")) == ["a"]
+
+
 def test_unknown_field_is_refused_unless_it_may_be_ignored(tmp_path):
     bale.save(tmp_path / "a.zarr", [1, 2])
     edit(tmp_path / "a.zarr/zarr.json", later={"must_understand": False})

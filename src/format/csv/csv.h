@@ -10,7 +10,7 @@ bool bale_is_text_file(const uint8_t *start, bale_file *file);
 
 bale_status bale_csv_open(bale_opened *opened, const bale_opening *opening, bale_error *error);
 
-/* `elements` has the values of `source`, which has at most two dimensions, in C order. */
+/* `elements` has the values of `source`, real numbers in at most two dimensions, in C order. */
 bale_status bale_csv_write(bale_file *file, bale_file *elements, bale_state source, char delimiter,
                            bale_error *error);
 

@@ -100,9 +100,7 @@ bale_status bale_csv_write(bale_file *file, bale_file *elements, bale_state sour
     const bale_extents *shape = &source.version->shape;
     writer self = {file, 0, delimiter};
     char *text;
-    if (!bale_is_real(source.version->dtype))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "a table holds real numbers, not %.200s",
-                         source.version->dtype->name);
+
     BALE_TRY(put_header(&self, source.attributes, shape->ndim == 2 ? (size_t)shape->length[1] : 1,
                         error));
     BALE_TRY(BALE_NEW_BYTES(text, file->context, (int64_t)BATCH * MAX_NUMBER, error));

@@ -153,10 +153,13 @@ bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const
     return status;
 }
 
+static json_object *own_attributes(const bale_zarr_node *node) {
+    return node->format == 2 ? node->attributes : bale_json_get(node->document, "attributes");
+}
+
 bale_status bale_zarr_node_attributes(bale_attributes **attributes, bale_context *context,
                                       const bale_zarr_node *node, bale_error *error) {
-    json_object *own =
-        node->format == 2 ? node->attributes : bale_json_get(node->document, "attributes");
+    json_object *own = own_attributes(node);
     json_object *names =
         node->format == 2 ? NULL : bale_json_get(node->document, "dimension_names");
     if (!names)
@@ -200,16 +203,24 @@ static bool are_dimension_names(json_object *names, const bale_zarr_node *node) 
 }
 
 bale_status bale_zarr_node_set_attributes(bale_zarr_node *node, bale_context *context,
-                                          const bale_attributes *attributes, bale_error *error) {
+                                          const bale_attributes *attributes,
+                                          const bale_attributes *former, bale_error *error) {
     json_object *all;
     BALE_TRY(bale_attributes_to_object(&all, context, attributes, error));
     drop_tuple_marks(all);
+    bool valid = true;
+    for (int64_t i = 0; former && i < former->count; i++) {
+        const char *name = former->items[i]->name;
+        json_object *original = bale_json_get(own_attributes(node), name);
+        if (original && bale_attributes_find(attributes, name) == former->items[i] &&
+            strcmp(name, BALE_DIMENSION_NAMES) != 0)
+            bale_json_set(all, name, json_object_get(original), &valid);
+    }
     if (node->format == 2) {
         json_object_put(node->attributes);
         node->attributes = all;
-        return BALE_OK;
+        return bale_allocated(valid, error);
     }
-    bool valid = true;
     json_object *names = bale_json_get(all, BALE_DIMENSION_NAMES);
     json_object_object_del(node->document, "dimension_names");
     if (are_dimension_names(names, node)) {
