@@ -71,7 +71,7 @@ class Methods(Traced):
 
     @real.setter
     def real(self, values: Any) -> None:
-        self._call("real")[...] = values
+        self._set_part("real", values)
 
     @property
     def imag(self) -> Self:
@@ -81,7 +81,13 @@ class Methods(Traced):
 
     @imag.setter
     def imag(self, values: Any) -> None:
-        self._call("imag")[...] = values
+        self._set_part("imag", values)
+
+    def _set_part(self, name: str, values: Any) -> None:
+        part = self._call(name)
+        if not part.flags.view:
+            raise TypeError(f"`{name}` of this array is no view of it, so it cannot be set")
+        part[...] = values
 
     def conjugate(self) -> Self:
         result: Self = self._call("conjugate")

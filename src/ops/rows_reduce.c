@@ -182,7 +182,7 @@ static bale_array *reduce(const reducing *self) {
     const bool nan_form = strncmp(self->name, "nan", 3) == 0;
     const char *name = self->name + (nan_form ? 3 : 0);
     int found = find(name, moments, BALE_COUNT(moments));
-    if (found >= 0)
+    if (found >= 0 && bale_is_number(values->dtype))
         return moment(self, found, nan_form);
     if ((found = find(name, counts, BALE_COUNT(counts))) >= 0) {
         bale_array *count = fold(self, BALE_STATISTIC_SUM, bale_build_cast(in, values, BALE_BOOL));

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 import xxhash
+from bale._functions import TABLES
+from calls import evaluate
 from support import ROOT, assert_close, assert_same, run
 from test_budget import Watch
 
@@ -247,3 +249,43 @@ def test_quantized_arrays_stay_within_the_budget(large, tmp_path):
     assert np.all(abs(values - weights) <= np.repeat(stored["q"].part("scales"), 32, 1) * 0.50001)
     means = within_budget(large, tmp_path, "(q * q).mean(axis=0)")
     assert_close(means, (values * values).mean(axis=0, dtype="f8").astype("f4"))
+
+
+@pytest.mark.parametrize("make", [bale.sparse.asarray, bale.ragged.asarray])
+def test_the_parts_of_complex_numbers_are_read_and_cannot_be_set(make):
+    x = np.array([[1 + 2j, 0], [0, 3 - 4j]])
+    a = make(x)
+    for name in ("real", "imag"):
+        assert getattr(a, name).kind == a.kind
+        assert getattr(a, name).tolist() == getattr(x, name).tolist()
+        with pytest.raises(TypeError, match="cannot be set"):
+            setattr(a, name, 1)
+
+
+def sample(kind):
+    x = np.array([[0, 2 - 1j, 0], [3j, 0, 0], [0, -5, 7 + 1j]])
+    if kind == "text":
+        return bale.asarray([["a", "bc"], ["", "d"]], "string")
+    if kind == "quantized":
+        return bale.quantize(x.real, axis=0).compute()
+    return bale.sparse.asarray(x if kind == "csr" else x.real, kind)
+
+
+@pytest.mark.parametrize("kind", ["csr", "csc", "coo", "quantized", "text"])
+def test_every_function_gives_what_it_does_for_the_dense_form(kind):
+    a = sample(kind)
+    dense = a.astype("U2") if kind == "text" else bale.asarray(np.asarray(a))
+    own = ("part", "sparse_", "quantize", "ragged", "reshape_copies", "view")
+    for name in (name for name in TABLES if not name.startswith(own)):
+        for arguments in ("a", "a, a", "a, 0", "a, -1", "[a, a]", "[[a], [a]]", "a, [0, 1], 0"):
+            text = f"f({arguments})"
+            expected = evaluate(text, f=TABLES[name], a=dense)
+            if isinstance(expected, type):
+                continue
+            actual = evaluate(text, f=TABLES[name], a=a)
+            assert not isinstance(actual, type), f"{name}({arguments})"
+            for ours, theirs in zip(actual, expected, strict=True):
+                if theirs.dtype.kind in "fc":
+                    assert_close(ours, theirs)
+                else:
+                    assert ours.tolist() == theirs.tolist(), f"{name}({arguments})"

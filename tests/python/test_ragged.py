@@ -102,10 +102,19 @@ def test_maths_takes_a_value_for_all_for_each_row_or_for_each_element(rng, dtype
     assert_rows(bale.where(r > 3, r, 3), [np.where(row > 3, row, 3) for row in rows], dtype)
 
 
+@pytest.mark.parametrize("name", ["mean", "sum", "max", "median"])
+def test_rows_of_time_spans_are_reduced(name):
+    rows = [np.array(row, "m8[s]") for row in ([2, 9, 4], [7], [1, "NaT"])]
+    expected = np.array([getattr(np, name)(row) for row in rows])
+    assert_same(getattr(np, name)(bale.ragged.asarray(rows), axis=1), expected)
+
+
 def test_sizes_and_positions_count_the_values_alone():
     r = bale.ragged.asarray([[], [5, 6], [7]])
     assert r.size == np.size(r) == bale.evaluate("r.size", r=r).item() == 3
     assert [r.item(i) for i in (0, 1, -1)] + [r[::2].item()] == [5, 6, 7, 7]
+    with pytest.raises(TypeError, match="ragged"):
+        r.ravel("F")
     for ones in (np.ones_like(r), bale.evaluate("ones_like(r)", r=r)):
         assert ones.tolist() == [[], [1, 1], [1]]
 

@@ -37,7 +37,11 @@ static bale_array *call_on_values(bale_builder *in, const bale_formula *formula,
             call.parameters[i].array = operands[i];
         }
     }
-    return bale_build_ok(in) ? call.entry->call(&call) : bale_build_nothing(in);
+    if (!bale_build_ok(in))
+        return bale_build_nothing(in);
+    bale_array *values = call.entry->call(&call);
+    /* A view in another dtype is live, and a composite's parts cannot be. */
+    return call.entry->flags & BALE_GIVES_VIEWS ? bale_build_snapshot(in, values) : values;
 }
 
 static bale_array *call_valuewise(bale_invocation *call) {
@@ -70,14 +74,16 @@ static bale_array *concatenate(bale_invocation *call) {
     return arrays ? bale_kinds_join(call->in, arrays, count, axis) : bale_build_nothing(call->in);
 }
 
+static bool is_in_c_order(bale_invocation *call) {
+    return strcmp(bale_get_text(call, "order"), "C") == 0;
+}
+
 /* A view or a reshape of a composite, where its type has a form of its own for that. */
 static bale_array *rearranged(bale_invocation *call, const bale_composite_type *type,
                               bale_array *result) {
     bale_builder *in = call->in;
     const bale_view *view = result->kind == &bale_view_kind ? (bale_view *)result : NULL;
-    const bool reshapes =
-        is_among(call, " reshape ravel flatten ") &&
-        (!bale_is_given(call, "order") || strcmp(bale_get_text(call, "order"), "C") == 0);
+    const bool reshapes = is_among(call, " reshape ravel flatten ") && is_in_c_order(call);
     if (!reshapes && (!(call->entry->flags & BALE_GIVES_VIEWS) || !view ||
                       view->base != call->parameters->array))
         return result;
@@ -159,7 +165,8 @@ bale_array *bale_call_entry(bale_invocation *call) {
                        ? bale_is_given(call, "axis")
                        : is_among(call, " vstack hstack ") && are_matrices(call->parameters)))
         return concatenate(call);
-    if (first == &bale_ragged_type && !listed && is_among(call, " ravel flatten ")) {
+    if (first == &bale_ragged_type && !listed && is_among(call, " ravel flatten ") &&
+        is_in_c_order(call)) {
         bale_array *rows = bale_as_operand(call->in, call->parameters);
         return bale_build_ok(call->in) ? bale_ragged_values((bale_composite *)rows) : rows;
     }

@@ -33,8 +33,9 @@ static bale_array *from_list(bale_builder *in, const bale_argument *list, int de
         const bale_argument *item = &list->items[i];
         bale_value value;
         if (!dtype)
-            layers[i] = item->type == BALE_ARGUMENT_LIST ? from_list(in, item, depth + 1)
-                                                         : bale_as_array(in, item, false);
+            layers[i] = item->type == BALE_ARGUMENT_LIST
+                            ? from_list(in, item, depth + 1)
+                            : bale_build_unpacked(in, bale_as_array(in, item, false));
         else if (BALE_STEP(in, bale_number_store(&value, item->number, dtype, in->error)))
             memcpy((uint8_t *)layers + i * dtype->size, &value, (size_t)dtype->size);
     }
