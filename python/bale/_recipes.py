@@ -8,6 +8,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Literal
 
 import numpy as np
@@ -149,10 +150,16 @@ def frozen(value: Any) -> Any:
     if recipe.kind != "file":
         return recipe if recipe.kind == "frozen" else _freeze(recipe)
     if recipe.watched is None:
-        info = array.info
-        in_folder = info["kind"] == "b2nd" and not info["contiguous"]
-        recipe.watched = (info["path"] or "") + ("/chunks.b2frame" if in_folder else "")
+        recipe.watched = _watched(array.info)
     return Recipe("frozen", _unchanged, (recipe, recipe.watched, _state(array, recipe.watched)))
+
+
+def _watched(info: dict[str, Any]) -> str:
+    path: str = info["path"] or ""
+    if info["kind"] == "b2nd" and not info["contiguous"]:
+        return f"{path}/chunks.b2frame"
+    archive = next(filter(os.path.isfile, PurePath(path).parents), None)
+    return str(archive or path)
 
 
 def _state(array: Any, path: str) -> tuple[Any, ...]:
