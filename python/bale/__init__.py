@@ -6,11 +6,9 @@
 1.4142135623730951
 """
 
-from collections.abc import Callable as _Callable
 from importlib.util import find_spec as _find_spec
 from typing import Any as _Any
 
-from ml_dtypes import bfloat16
 from numpy import (
     bool,
     broadcast_shapes,
@@ -35,7 +33,7 @@ from numpy import (
     uint64,
 )
 
-from . import _functions, _protocols, lib, linalg, ragged, random, sparse, strings
+from . import _functions, _protocols, _spelling, lib, linalg, ragged, random, sparse, strings
 from ._array import Array
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage
@@ -83,8 +81,11 @@ _protocols.FUNCTIONS.update(
     {name: globals()[name] for name in __all__ if name not in ("load", "save")}
 )
 _protocols.FUNCTIONS.update({f"linalg.{name}": getattr(linalg, name) for name in linalg.__all__})
+__all__ += ["bfloat16"]
 
 
-def __getattr__(name: str) -> _Callable[..., _Any]:
-    """Tells type checkers what the functions of the library's tables are."""
+def __getattr__(name: str) -> _Any:
+    """Also lets type checkers accept the functions of the library's tables."""
+    if name == "bfloat16":
+        return _spelling.from_dtype(name).type
     raise AttributeError(f"module 'bale' has no attribute {name!r}")

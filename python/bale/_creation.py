@@ -9,7 +9,7 @@ from . import _core
 from ._array import Array, call
 from ._operands import is_number, is_scipy, to_handle, wrap_numpy
 from ._protocols import check_device
-from ._spelling import in_place, to_dtype, to_numpy
+from ._spelling import in_place, known, to_dtype, to_numpy
 from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
 
 _UNSIZED = ("S0", "U0", "utf16", "datetime64", "timedelta64")
@@ -45,7 +45,7 @@ def asarray(
     if copy is False:
         if storage or isinstance(x, Array):
             raise ValueError("another dtype or storage needs a copy, and `copy` is False")
-        return wrap(np.asanyarray(x, dtype, copy=False))
+        return wrap(np.asanyarray(x, known(dtype), copy=False))
     if is_scipy(x):
         x = Array(to_handle(x))
     elif not isinstance(x, Array):

@@ -1,12 +1,13 @@
 """What the Array API asks about dtypes, shapes and the library itself."""
 
+import sys
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from ._array import Array
 from ._protocols import check_device
+from ._spelling import known
 
 _NAMES = (
     "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128"
@@ -23,12 +24,13 @@ class FloatLimits(NamedTuple):
 
 
 def _dtype_of(x: Any) -> Any:
-    return x.dtype if isinstance(x, Array) else x
+    return x.dtype if isinstance(x, Array) else known(x)
 
 
 def finfo(type: Any, /) -> FloatLimits:
     """The limits of a float dtype, or of an array's."""
-    limits = ml_dtypes.finfo(_dtype_of(type))  # type: ignore[no-untyped-call]
+    dtype = _dtype_of(type)
+    limits = sys.modules.get("ml_dtypes", np).finfo(dtype)
     numbers = (limits.eps, limits.max, limits.min, limits.smallest_normal)
     return FloatLimits._make((limits.bits, *map(float, numbers), limits.dtype))
 
@@ -40,7 +42,7 @@ def iinfo(type: Any, /) -> np.iinfo[Any]:
 
 def can_cast(from_: Any, to: Any, /, casting: Any = "safe") -> bool:
     """Whether a dtype, or an array's, can be converted to another by NumPy's rule `casting`."""
-    return np.can_cast(_dtype_of(from_), to, casting)
+    return np.can_cast(_dtype_of(from_), known(to), casting)
 
 
 def result_type(*arrays_and_dtypes: Any) -> np.dtype[Any]:

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array
 from ._operands import is_number, to_operand
-from ._spelling import in_place, to_dtype
+from ._spelling import in_place, known, to_dtype
 from ._storage import ShapeLike, to_shape
 
 _Reach: TypeAlias = int | tuple[int, int]
@@ -90,9 +90,8 @@ def map_blocks(
         raise TypeError("map_blocks: without arrays it needs a shape and a dtype")
     numbers = [x if is_number(x) else None for x in arrays]
     dtypes = [in_place(Array(handle).dtype) for handle in handles]
-    wanted = np.dtype(
-        np.result_type(*dtypes, *(x for x in numbers if x is not None)) if dtype is None else dtype
-    )
+    plain = filter(is_number, arrays)
+    wanted = np.result_type(*dtypes, *plain) if dtype is None else np.dtype(known(dtype))
     wanted = in_place(wanted).newbyteorder("=")
     least = () if shape is None else to_shape(shape)
     ndim = max(map(len, [least, *(handle.shape for handle in handles)]))

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._recipes import Traced
-from ._spelling import to_dtype
+from ._spelling import known, to_dtype
 from ._storage import Storage, to_shape
 
 _NUMBERS = (int, float, complex)
@@ -119,10 +119,10 @@ def is_nested(rows: Any) -> bool:
 
 def from_rows(rows: Any, dtype: DTypeLike | None) -> _core.Handle:
     """A lazy ragged array of Python's or NumPy's rows."""
-    arrays = [np.asarray(row, dtype) for row in rows]
+    arrays = [np.asarray(row, known(dtype)) for row in rows]
     if any(row.ndim != 1 for row in arrays):
         raise ValueError("each row of a ragged array must be 1-D")
-    filled = [row for row in arrays if row.size] or arrays or [np.empty(0, dtype)]
+    filled = [row for row in arrays if row.size] or arrays or [np.empty(0, known(dtype))]
     lengths = np.fromiter(map(len, arrays), np.int64, len(arrays))
     values = (to_operand(np.concatenate(filled)), to_operand(lengths))
     return cast(_core.Handle, _core.call("ragged_array", values, ("lengths",)))

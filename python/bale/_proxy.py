@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._spelling import in_place, to_dtype
+from ._spelling import in_place, known, to_dtype
 from ._storage import ShapeLike, to_shape
 
 
@@ -29,7 +29,8 @@ def proxy(source: Any, *, chunks: ShapeLike | None = None, concurrent: bool = Fa
     10
     """
     shape = to_shape(source.shape)
-    dtype = in_place(np.dtype(getattr(source.dtype, "numpy_dtype", source.dtype))).newbyteorder("=")
+    given = getattr(source.dtype, "numpy_dtype", source.dtype)
+    dtype = in_place(np.dtype(known(given))).newbyteorder("=")
 
     def read(start: tuple[int, ...], count: tuple[int, ...]) -> np.ndarray:
         key = tuple(slice(at, at + length) for at, length in zip(start, count, strict=True))

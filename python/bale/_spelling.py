@@ -2,13 +2,20 @@
 
 import ast
 import functools
-from typing import Any
+import importlib
+from typing import Any, TypeVar
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 
-_OTHERS: dict[str, Any] = {"bfloat16": ml_dtypes.bfloat16, "utf8": "T"}
+T = TypeVar("T")
+
+
+def known(dtype: T) -> T:
+    """NumPy knows the name bfloat16 from ml_dtypes, which is slow to import, so that waits."""
+    if isinstance(dtype, str | list | tuple | dict) and "bfloat16" in str(dtype):
+        importlib.import_module("ml_dtypes")
+    return dtype
 
 
 def _spell_record(dtype: np.dtype[Any]) -> str:
@@ -41,17 +48,15 @@ def _spell(dtype: np.dtype[Any]) -> str:
 
 def to_dtype(dtype: DTypeLike | None) -> str | None:
     """Beside all that NumPy takes, there are "string", "bfloat16", "utf16" and "utf16[20]"."""
-    if dtype is None or (
-        isinstance(dtype, str) and dtype.startswith(("bfloat16", "utf16", "string"))
-    ):
+    if dtype is None or (isinstance(dtype, str) and dtype.startswith(("utf16", "string"))):
         return dtype
-    described = np.dtype(dtype)
+    described = np.dtype(known(dtype))
     return f"utf16[{described.itemsize // 2}]" if is_utf16(described) else _spell(described)
 
 
 def _evaluate(fields: Any) -> np.dtype[Any]:
     if isinstance(fields, str):
-        plain: np.dtype[Any] = np.dtype(_OTHERS.get(fields.partition("[")[0], fields))
+        plain: np.dtype[Any] = np.dtype("T" if fields.startswith("utf8") else known(fields))
         return plain
     layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "itemsize": 0}
     for name, inner, *shape in fields:

@@ -5,6 +5,8 @@ import datetime
 import itertools
 import json
 import pickle
+import subprocess
+import sys
 import warnings
 
 import bale
@@ -287,6 +289,17 @@ def test_python_blosc2_reads_and_writes_the_same(dtype, rng, tmp_path):
 def test_a_wide_value_that_python_blosc2_repeats(tmp_path):
     blosc2.full(70, b"x" * 40, "S40", urlpath=tmp_path / "a.b2nd", chunks=(30,))
     assert bale.open(tmp_path / "a.b2nd").tolist() == [b"x" * 40] * 70
+
+
+def test_ml_dtypes_is_imported_only_once_bfloat16_is_needed():
+    script = """if True:
+        import sys, bale
+        assert bale.finfo(bale.ones(2).astype("float16")).bits == 16
+        half = bale.evaluate("ones(2, bfloat16)")
+        assert float(half.sum()) == 2 and "ml_dtypes" not in sys.modules
+        assert half.dtype == bale.bfloat16 is sys.modules["ml_dtypes"].bfloat16
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_other_readers_do_not_mistake_bfloat16(tmp_path):
