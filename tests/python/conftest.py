@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 import servers
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 # What a small budget allows depends on the blocks, so they are the same on every machine.
 os.environ.setdefault("BALE_L2_CACHE", "512KiB")
@@ -23,6 +25,15 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("ci"), derandomize=False, max_examples=5000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "ci"))
+
+# Hypothesis would draw from the literals of whichever of bale's modules have been imported so far.
+# Then the examples of a test would depend on the tests that its worker happened to run before it.
+pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
+
+
+def pytest_collection_finish():
+    """The imported libraries have millions of objects, which each collection would visit."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 import warnings
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import bale
@@ -51,11 +51,29 @@ def next_tick(folder):
             file.write(b".")
 
 
+def read_to_end(terminal):
+    """All that was written to the other end of a terminal, until that was closed."""
+    shown = b""
+    with open(terminal, "rb", 0) as stream, suppress(OSError):  # its end is an error
+        while part := stream.read(1 << 16):
+            shown += part
+    return shown
+
+
+def has_same_bytes(a, b):
+    """Most results do, and this is much quicker to tell than that their values are equal."""
+    if a.dtype != b.dtype or a.shape != b.shape or a.dtype.kind not in "biufc":
+        return False
+    return np.array_equal(*(x.ravel().view(f"u{min(x.itemsize, 8)}") for x in (a, b)))
+
+
 def assert_same(actual, expected):
     """The same shape, dtype and values. Any NaN equals any other, but 0.0 is not -0.0."""
     expected = np.asarray(expected)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype.newbyteorder("="))
     actual = np.asarray(actual)
+    if has_same_bytes(actual, expected):
+        return
     np.testing.assert_array_equal(actual, expected)
     if expected.dtype.kind == "f":
         zeros = expected == 0
@@ -77,7 +95,9 @@ def assert_within_ulps(actual, expected, ulps):
 def assert_close(actual, expected):
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     tolerance = 1e-5 if expected.dtype == "float32" else 1e-9
-    np.testing.assert_allclose(np.asarray(actual), expected, tolerance, 20 * tolerance)
+    actual = np.asarray(actual)
+    if not np.allclose(actual, expected, tolerance, 20 * tolerance, equal_nan=True):  # is quicker
+        np.testing.assert_allclose(actual, expected, tolerance, 20 * tolerance)
 
 
 def outcome(function, *arguments, **keywords):

@@ -172,9 +172,18 @@ def test_a_slice_of_a_result_reads_only_what_it_needs(counted, text):
 def test_ctrl_c_stops_long_work_and_leaves_no_file(text, tmp_path):
     """The work would take hours. The benchmark of large arrays measures the delay."""
     a = bale.sin(bale.arange(10**5)[:, None] * bale.arange(10**6))
-    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
+
+    def work():
+        """A signal outside `pytest.raises` would end the whole test run."""
+        try:
+            timer.start()
+            bale.save(tmp_path / "result.b2nd", eval(text, {"np": np, "a": a}))
+        finally:
+            timer.cancel()
+
     with bale.config(memory="32MB"), pytest.raises(KeyboardInterrupt):
-        bale.save(tmp_path / "result.b2nd", eval(text, {"np": np, "a": a}))
+        work()
     assert os.listdir(tmp_path) == []
 
 

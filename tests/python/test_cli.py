@@ -1,17 +1,18 @@
+import contextlib
 import json
 import os
 import re
-import resource
 import select
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import bale
 import numpy as np
 import pytest
-from support import PROGRAM, assert_same, run, special_values
+from support import PROGRAM, assert_same, read_to_end, run, special_values
 
 
 @pytest.fixture
@@ -23,21 +24,8 @@ def x(tmp_path, monkeypatch):
 
 
 def test_convert_and_info(x):
-    assert (
-        run(
-            "convert",
-            "x.npy",
-            "x.b2nd",
-            "--codec",
-            "ZSTD",
-            "--level=3",
-            "--chunks",
-            "(1, 3, 4)",
-            "--blocks",
-            "1x1x4",
-        ).returncode
-        == 0
-    )
+    options = ["--codec", "ZSTD", "--level=3", "--chunks", "(1, 3, 4)", "--blocks", "1x1x4"]
+    assert run("convert", "x.npy", "x.b2nd", *options).returncode == 0
     facts = json.loads(run("info", "x.b2nd", "--json").stdout)
     assert facts == {
         "format": "b2nd", "shape": [2, 3, 4], "dtype": "float32", "chunks": [1, 3, 4],
@@ -58,18 +46,8 @@ def test_names_from_a_file_are_escaped(x):
 
 
 def test_eval_saves_and_overwrites_only_when_forced(x):
-    call = [
-        "eval",
-        "-a * k + 0.5",
-        "a=x.npy",
-        "k=2",
-        "-o",
-        "x.npy",
-        "--threads",
-        "1",
-        "--memory",
-        "64MB",
-    ]
+    call = ["eval", "-a * k + 0.5", "a=x.npy", "k=2", "-o", "x.npy"]
+    call += ["--threads", "1", "--memory", "64MB"]
     refused = run(*call)
     assert (refused.returncode, refused.stdout) == (1, "")
     assert "--force" in refused.stderr
@@ -139,29 +117,31 @@ def test_a_full_output_is_a_failure():
 def test_a_full_disk_leaves_the_old_file(x, name):
     bale.arange(10**6, path="big.b2nd")
     bale.save(name, x)
-    result = run(
-        "eval",
-        "sin(a)",
-        "a=big.b2nd",
-        "-o",
-        name,
-        "--force",
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)),
-    )
+    call = ["prlimit", "--fsize=1000000", PROGRAM, "eval", "sin(a)", "a=big.b2nd", "-o", name]
+    result = subprocess.run([*call, "--force"], capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert "File too large" in result.stderr
     assert_same(bale.open(name), x)
     assert len(os.listdir()) == 3
 
 
+def is_writing(process):
+    """Whether it has some bytes in a file of this folder, other than its input."""
+    for link in Path(f"/proc/{process.pid}/fd").iterdir():
+        with contextlib.suppress(OSError):
+            target = link.readlink()
+            if target.parent == Path.cwd() and target.name != "x.npy" and link.stat().st_size:
+                return True
+    return False
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_killed_run_leaves_nothing(x, number):
     np.save("x.npy", np.arange(10**5))
     call = [PROGRAM, "eval", "sin(a[:, None] * a)", "a=x.npy", "-o", "y.b2nd"]
-    with subprocess.Popen(
-        call, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
-        time.sleep(0.2)
+    with subprocess.Popen(call) as process:
+        while process.poll() is None and not is_writing(process):
+            time.sleep(0.01)
         process.send_signal(number)
     assert process.returncode == -number
     assert os.listdir() == ["x.npy"]
@@ -171,19 +151,8 @@ def test_eval_streams(x, rng):
     """Peak memory is far below the size of one operand, 160 MB."""
     block = rng.normal(size=(1, 200_000)).astype("float32")
     bale.save("a.b2nd", np.broadcast_to(block, (200, 200_000)))
-    call = [
-        "/usr/bin/time",
-        "-f",
-        "%M",
-        PROGRAM,
-        "eval",
-        "a * a + a",
-        "a=a.b2nd",
-        "-o",
-        "b.b2nd",
-        "--threads",
-        "2",
-    ]
+    call = ["/usr/bin/time", "-f", "%M", PROGRAM, "eval", "a * a + a", "a=a.b2nd", "-o", "b.b2nd"]
+    call += ["--threads", "2"]
     assert int(subprocess.run(call, capture_output=True, check=True).stderr) < 50_000
     assert_same(bale.open("b.b2nd")[-1], block[0] * block[0] + block[0])
 
@@ -206,8 +175,7 @@ def test_long_work_shows_a_bar_on_a_terminal_and_erases_it(command):
     ours, theirs = os.openpty()
     with subprocess.Popen(command, stderr=theirs) as process:
         os.close(theirs)
-        shown = os.read(ours, 100) if select.select([ours], [], [], 60)[0] else b""
+        select.select([ours], [], [], 60)
         process.send_signal(signal.SIGINT)
-    assert re.match(rb"\r\[ {40}\] +0%", shown)
-    assert b"\r\033[K" in os.read(ours, 1 << 16)
-    os.close(ours)
+        shown = read_to_end(ours)
+    assert re.match(rb"\r\[ {40}\] +0%.*\r\033\[K", shown, re.S)

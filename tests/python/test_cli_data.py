@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import zarr
 from PIL import Image
-from support import PROGRAM, run
+from support import PROGRAM, read_to_end, run
 
 DARK, BRIGHT, GREY = (68, 1, 84), (253, 231, 37), (200, 200, 200)
 
@@ -128,9 +128,8 @@ def test_plot_in_characters(tmp_path):
     subprocess.run(
         [PROGRAM, "plot", tmp_path / "a.zarr", "--size", "3,3"], stdout=terminal, env={}, check=True
     )
-    assert os.read(reader, 99).startswith("\033[38;2;68;1;84;48;2;68;1;84m▀".encode())
-    os.close(reader)
     os.close(terminal)
+    assert read_to_end(reader).startswith("\033[38;2;68;1;84;48;2;68;1;84m▀".encode())
 
 
 @pytest.mark.parametrize(

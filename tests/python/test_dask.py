@@ -1,8 +1,8 @@
 """Dask on NumPy's chunks is the oracle. The cluster has worker processes on loopback."""
 
 import os
-import threading
 import signal
+import threading
 
 import bale
 import cloudpickle
@@ -11,15 +11,15 @@ import dask.array as da
 import distributed
 import numpy as np
 import pytest
-from support import ROOT, assert_same
+from support import ROOT, assert_same, next_tick
 
 VALUES = np.random.default_rng(3).normal(0, 5, (22, 9, 10)).astype("float32")
 VALUES[3, 4] = np.nan
 
 
 @pytest.fixture(scope="module", params=["memory", "file"])
-def array(request, folder):
-    path = folder / "dask.b2nd" if request.param == "file" else None
+def array(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("dask") / "a.b2nd" if request.param == "file" else None
     return bale.asarray(VALUES, chunks=(4, 5, 10), path=path)
 
 
@@ -35,7 +35,8 @@ def cluster():
 
 @pytest.fixture
 def client(cluster):
-    with cluster.as_current(), da.core.config.set(scheduler=cluster):
+    """A nanny pickles Dask's settings to restart a worker, so the client cannot be one of them."""
+    with cluster.as_current(), dask.config.set(scheduler="distributed"):
         yield cluster
 
 
@@ -115,12 +116,22 @@ def test_a_file_that_changes_is_an_error_and_never_other_values(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     a = bale.asarray(VALUES, chunks=(4, 5, 10), **storage)
     before, lazy = bale.to_dask(a), a + 1
+    next_tick(tmp_path)
     with a.transaction():
         a[0] = 0
         assert float(bale.to_dask(a)[0].sum()) == 0
     for stale in (before, bale.to_dask(lazy)):
         with pytest.raises(OSError, match="has changed"):
             stale.compute()
+
+
+def test_so_is_an_archive_that_changes(tmp_path):
+    np.savez(tmp_path / "a.npz", a=VALUES)
+    stale = bale.to_dask(bale.open(tmp_path / "a.npz", name="a"))
+    next_tick(tmp_path)
+    np.savez(tmp_path / "a.npz", a=VALUES + 1)
+    with pytest.raises(OSError, match="has changed"):
+        stale.compute()
 
 
 def test_an_expression_keeps_its_operands_and_follows_assignment(tmp_path):
@@ -188,15 +199,17 @@ def test_a_failed_job_leaves_the_old_array(tmp_path):
 
 
 def test_tasks_that_outlive_a_failed_job_leave_nothing(tmp_path, monkeypatch):
-    emptied, finished = threading.Event(), threading.Event()
+    started, emptied, finished = (threading.Event() for _ in range(3))
     remove_folder, write_part = os.rmdir, bale._dask._write_part
 
     def write_late(values, path, storage):
         if "part-1" in path:
+            assert started.wait(30)
             raise ZeroDivisionError
         if "part-0" in path:
             return write_part(values, path, storage)
         try:
+            started.set()
             emptied.wait(30)
             return write_part(values, path, storage)
         finally:
@@ -225,6 +238,9 @@ def test_the_mean_wind_speed_on_a_cluster(client, tmp_path):
     ):
         np.testing.assert_allclose(speed.mean(axis=0).compute(), expected.mean(axis=0), 1e-5)
         assert_same(speed.compute(), expected)
+    for worker in client.nthreads():  # the scheduler need not have used each of them
+        peak = client.compute(bale.to_dask(u)[0].max(), workers=worker)
+        assert peak.result() == winds[0][0].max()
     settings = client.run(lambda: (bale.config().threads, bale.config().memory))
     assert set(settings.values()) == {(1, 250_000_000)}
 
@@ -241,3 +257,4 @@ def test_a_worker_that_is_killed_during_a_write_does_no_harm(client, tmp_path):
     assert_same(saved, VALUES + 1)
     saved.check()
     assert sorted(os.listdir(tmp_path)) == ["a.b2nd", "b.b2nd", "died"]
+    client.wait_for_workers(2, timeout=120)  # a cluster does not close cleanly during a restart

@@ -50,7 +50,9 @@ def test_workers_hand_over_crops_of_open_arrays(arrays, start):
     assert {int(x.sum()) for x in arrays.values()} == {IMAGES.sum()}  # the threads have started
     context = multiprocessing.get_context(start)
     results = context.Queue()
-    workers = [context.Process(target=load_crops, args=(arrays, i, results)) for i in (2, 7)]
+    workers = [
+        context.Process(target=load_crops, args=(arrays, i, results), daemon=True) for i in (2, 7)
+    ]
     for worker in workers:
         worker.start()
     for index, crops in [results.get(timeout=60) for _ in workers]:

@@ -31,10 +31,11 @@ def plain():
 
 
 @pytest.fixture(scope="module", params=["memory", "file"])
-def ours(request, plain, folder):
+def ours(request, plain, tmp_path_factory):
     if request.param == "file":
-        bale.save(folder / "winds.zarr", plain, chunks=(4, 5, 9))
-        return xr.open_dataset(folder / "winds.zarr", engine="bale")
+        path = tmp_path_factory.mktemp("winds") / "a.zarr"
+        bale.save(path, plain, chunks=(4, 5, 9))
+        return xr.open_dataset(path, engine="bale")
     arrays = {
         name: bale.asarray(x.values, chunks=(4 + len(x.attrs), 5, 9)) for name, x in plain.items()
     }
