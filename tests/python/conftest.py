@@ -5,6 +5,7 @@ import signal
 import numpy as np
 import pytest
 import servers
+import threadpoolctl
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
@@ -32,8 +33,8 @@ pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Consta
 
 
 def pytest_collection_finish():
-    """The imported libraries have millions of objects, which each collection would visit."""
-    gc.freeze()
+    gc.freeze()  # or each collection would visit the libraries' millions of objects
+    threadpoolctl.threadpool_limits(1, "blas")  # NumPy's would spin on the other worker's core
 
 
 @pytest.fixture(autouse=True)

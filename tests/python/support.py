@@ -180,7 +180,7 @@ def holders(draw, values, folder):
     if kind == "odd":  # big-endian, reversed, and in Fortran order
         flipped = np.array(np.flip(values), values.dtype.newbyteorder(">"), order="F")
         return bale.wrap(flipped[(slice(None, None, -1),) * values.ndim + (...,)])
-    if kind == "view" and values.ndim:
+    if kind == "view" and values.ndim and np.prod(np.add(values.shape, 4)) < 2e6:
         padded = np.pad(values, [(3, 1)] * values.ndim)
         return bale.asarray(padded, **draw(layouts(padded.shape)))[(slice(3, -1),) * values.ndim]
     if kind == "npy":

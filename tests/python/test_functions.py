@@ -65,6 +65,8 @@ def test_values_are_close_to_numpys(folder, text, data, shape, dtype, rng, memor
         return
     for ours, typed, theirs in zip(actual, narrow, wide, strict=True):
         assert ours.dtype == typed.dtype or "nanq" in text  # NumPy's depends on which lanes are NaN
+        if dtype == "float32" and "quantile" in text:  # neighbours are subtracted in float32
+            ours = ours.astype(dtype)
         assert_close(ours, (theirs if ours.dtype.kind == "f" else typed).astype(ours.dtype))
 
 

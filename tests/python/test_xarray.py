@@ -160,7 +160,8 @@ def test_groups_share_their_passes_over_the_data(how, groups):
 
     values, source = np.random.default_rng(1).random(Counted.shape, "float32"), Counted()
     results = [winds(x, x).u.groupby(groups) for x in (bale.proxy(source), values)]
-    assert_agree(*(getattr(x, how)() for x in results))
+    with bale.config(threads=2):  # each may read a chunk
+        assert_agree(*(getattr(x, how)() for x in results))
     assert source.reads <= (12 if how == "std" else 6)
 
 
