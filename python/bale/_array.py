@@ -28,7 +28,7 @@ from ._operands import (
 from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
-from ._recipes import is_live, make, recipe_of, trace
+from ._recipes import is_live, make, recipe_of, traced
 from ._spelling import in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 
@@ -140,27 +140,24 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
             given += tuple(keywords.values())
         handles = _core.call(name, tuple(map(to_argument, given)), tuple(keywords))
         if not isinstance(handles, tuple):
-            result = Array(handles)
-            trace(result, call, (name, *arguments), keywords)
+            result = traced(Array, handles, call, (name, *arguments), keywords)
             return deliver(result.copy(**storage) if storage else result, out)
         if storage or out is not None:
             raise TypeError(f"{name} gives several arrays, so it takes no `out` and no storage")
         return tuple(map(Array, handles))
 
     def _applied(self, handle: _core.Handle, arguments: tuple[Any, ...]) -> Self:
-        result = type(self)(handle)
-        trace(result, call, arguments, view=False)
-        return result
+        return traced(type(self), handle, call, arguments, view=False)
 
     def __getitem__(self, key: Any) -> "Array":
         if isinstance(key, str):
             field: Array = call("field", self, key)
             return field
         plain = to_key(key)
-        result = Array(_core.slice(self._handle, plain), None)
-        if self._made is not None and result.shape:
-            trace(result, operator.getitem, (self, key), view=plain is key or None)
-        return result
+        handle = _core.slice(self._handle, plain)
+        if self._made is None or not handle.shape:
+            return Array(handle, None)
+        return traced(Array, handle, operator.getitem, (self, key), view=plain is key or None)
 
     def __setitem__(self, key: Any, values: Any) -> None:
         if isinstance(key, str):
@@ -246,9 +243,7 @@ class Orthogonal:
 
 
 def _select(array: Array, key: Any) -> Array:
-    result = Array(_core.slice(array._handle, to_key(key), True))
-    trace(result, _select, (array, key))
-    return result
+    return traced(Array, _core.slice(array._handle, to_key(key), True), _select, (array, key))
 
 
 def _unpickle(frame: bytes) -> Array:

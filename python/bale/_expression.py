@@ -5,7 +5,7 @@ from typing import Any
 from . import _core
 from ._array import Array
 from ._operands import to_operand
-from ._recipes import trace
+from ._recipes import traced
 
 
 class Expression:
@@ -19,9 +19,8 @@ class Expression:
 
     def __call__(self, /, **operands: Any) -> Array:
         pairs = tuple((name, to_operand(value)) for name, value in operands.items())
-        result = Array(_core.bind(self._parsed, pairs))
-        trace(result, evaluate, (self.text,), operands, view=False)
-        return result
+        handle = _core.bind(self._parsed, pairs)
+        return traced(Array, handle, evaluate, (self.text,), operands, view=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Expression, (self.text,)

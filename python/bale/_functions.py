@@ -12,7 +12,7 @@ from ._array import Array, call, deliver
 from ._methods import ROUTINES, described
 from ._operands import to_operand
 from ._plan import Plan, with_storage
-from ._recipes import trace
+from ._recipes import traced
 from ._storage import ShapeLike, StorageKeywords
 
 
@@ -39,8 +39,8 @@ def _elementwise(name: str, arity: int) -> Callable[..., Any]:
     ) -> Any:
         if dtype is not None:
             operands = tuple(call("astype", x, dtype) for x in operands)
-        result = Array(_core.apply(name, *map(to_operand, operands)))
-        trace(result, call, (name, *operands), view=False)
+        handle = _core.apply(name, *map(to_operand, operands))
+        result = traced(Array, handle, call, (name, *operands), view=False)
         if where is not True:
             result = call("where", where, result, False if out is None else out)
         return deliver(result, out)

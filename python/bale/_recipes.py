@@ -9,11 +9,13 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from . import _core
+
+T = TypeVar("T", bound="Traced")
 
 # Beyond these a result has no recipe, and travels as values. A longer chain would overflow pickle's
 # stack, and a larger NumPy operand is not worth a second copy.
@@ -86,23 +88,26 @@ def depth_of(values: Any) -> int:
     return depth
 
 
-def trace(
-    result: Any,
+def traced(
+    kind: type[T],
+    handle: _core.Handle,
     function: Callable[..., Any],
     arguments: tuple[Any, ...],
     keywords: dict[str, Any] | None = None,
     view: bool | None = None,
-) -> None:
-    """Notes that the call gave `result`, if a file is among its sources."""
-    result._made = None
+) -> T:
+    """The array of the handle that a call gave. It has a recipe if a file is among its sources."""
+    result = object.__new__(kind)
+    result._handle, result._made = handle, None
     depth = depth_of((*arguments, *keywords.values()) if keywords else arguments)
     if not 0 < depth <= _MAX_DEPTH:
-        return
-    if not (result.flags.view if view is None else view):
+        return result
+    if not (handle.describe()["flags"]["view"] if view is None else view):
         result._made = _freeze(Recipe("frozen", function, arguments, keywords or {}, depth))
     elif not (keywords and depth_of(keywords.values())):
         shapes = [x._handle.shape if isinstance(x, Traced) else None for x in arguments]
         result._made = Recipe("view", _view, (function, shapes, *arguments), keywords or {}, depth)
+    return result
 
 
 def _view(

@@ -25,12 +25,23 @@ static bale_argument read_default(char *text) {
                                                                : bale_int((int64_t)value)};
 }
 
+/* Ends the word at `*text`, and moves on to the next. Gives its equals sign, or null. */
+static char *cut_word(char **text) {
+    char *at = *text, *equals = NULL;
+    for (; *at && *at != ','; at++)
+        equals = *at == '=' ? at : equals;
+    *text = *at ? at + sizeof ", " - 1 : at;
+    *at = '\0';
+    return equals;
+}
+
 static void read_signature(matcher *self) {
     bale_invocation *call = self->call;
     const char *signature = call->entry->routine.signature;
     char *rest = memcpy(call->signature, signature, strlen(signature) + 1);
     self->positional = -1;
-    for (char *word; (word = strtok_r(rest, ", ", &rest));) {
+    while (*rest) {
+        char *word = rest, *equals = cut_word(&rest);
         if (*word == '/')
             self->unnamed = call->count;
         if (*word == '*') {
@@ -39,7 +50,7 @@ static void read_signature(matcher *self) {
         }
         if (*word == '/' || !*word)
             continue;
-        char *equals = strchr(word, '=');
+
         if (equals) {
             *equals = '\0';
             call->parameters[call->count] = read_default(equals + 1);
