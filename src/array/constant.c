@@ -58,8 +58,11 @@ static bale_status count_up(bale_reader *reader, const bale_region *region, cons
     const int64_t start = region->start[0], step = region->step[0], count = region->count[0];
     const int64_t stride = target->strides[0];
     uint8_t *data = target->data;
-    for (int64_t i = 0; i < count; i++)
-        bale_store_le(data + i * stride, sizeof(int64_t), (uint64_t)(start + i * step));
+    int64_t i = 0;
+    for (; stride == sizeof i && i < count; i++) /* a constant stride vectorizes */
+        bale_store_le(data + i * (int64_t)sizeof i, sizeof i, (uint64_t)(start + i * step));
+    for (; i < count; i++)
+        bale_store_le(data + i * stride, sizeof i, (uint64_t)(start + i * step));
     return BALE_OK;
 }
 

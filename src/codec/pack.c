@@ -5,7 +5,7 @@
 
 enum { FOOTER = 8 }; /* the rows of payload, and the elements stored: 32 bits each */
 
-static int lane_size(const bale_dtype *word) { return (int)bale_max(word->word, 2); }
+static int lane_size(const bale_dtype *word) { return word->word; }
 static bool is_one_word(const bale_dtype *dtype) {
     return dtype->kind != 'c' && !bale_is_opaque(dtype);
 }
@@ -193,4 +193,19 @@ bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count) {
     if (values && stored < count)
         memset((uint8_t *)values + stored * size, 0, (size_t)((count - stored) * size));
     return true;
+}
+
+int64_t bale_pack_skim(bale_pack_reader *reader, void *extremes, int64_t count) {
+    const bale_pack_kernels *kernels = &reader->kernels->pack[reader->dtype->type];
+    int64_t done = 0;
+    for (uint8_t *out = extremes; done < count;
+         out += BALE_PACK_EXTREMES * (size_t)reader->dtype->size) {
+        const int64_t stored = bale_min(reader->stored, BALE_RUN);
+        if (stored != bale_min(count - done, BALE_RUN) ||
+            !kernels->skim(&reader->cursor, out, (size_t)stored))
+            break;
+        reader->stored -= stored;
+        done += stored;
+    }
+    return done;
 }

@@ -45,4 +45,9 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
  * must have room for the block's whole run, up to the end of a group. */
 bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count);
 
+/* Skips the runs of `count` elements, and gives BALE_PACK_EXTREMES of each as the kernel's `skim`
+ * does. For real numbers only. Returns the elements skipped: it stops at a run that does not tell.
+ */
+int64_t bale_pack_skim(bale_pack_reader *reader, void *extremes, int64_t count);
+
 #endif

@@ -2,6 +2,9 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "exec/skim.h"
+
+enum { MAX_PLANES = 3 };
 
 /* A tile after joining neighbouring axes that are both kept or both reduced. Of its last two axes
  * one is kept and one reduced, and they make the matrix that a kernel takes. */
@@ -50,7 +53,6 @@ static int join_axes(group *groups, int64_t *position, const bale_box *tile,
 
 static void plan_walk(walk *out, const bale_box *tile, const bale_reduction *reduction) {
     group groups[BALE_MAX_DIMS + 2] = {{0}};
-    *out = (walk){0};
     out->ndim = join_axes(groups, &out->position, tile, reduction);
     int64_t stride = 1;
     for (int i = 0, axis = out->ndim - 1; axis >= 0; i++, axis--) {
@@ -61,62 +63,164 @@ static void plan_walk(walk *out, const bale_box *tile, const bale_reduction *red
     }
 }
 
-static void fold_run(walk *at, const uint8_t *run, int64_t count, int item_size,
-                     const bale_reducer *reducer, bale_states states, bool first) {
-    static const int64_t zeros[BALE_COUNT(at->index)];
-    const int last = at->ndim - 1, state_size = bale_state_size(reducer);
+/* One tile as it is being folded. */
+typedef struct folding {
+    bale_worker *worker;
+    const bale_reducer *reducer;
+    bale_states states;
+    int state_size;
+    bool first;
+    walk at;
+} folding;
+
+/* The states of the next element. Tells whether they hold nothing yet. */
+BALE_INLINE bool next_states(bale_states *own, const folding *self) {
+    const walk *at = &self->at;
+    int64_t offset = 0, position = at->position;
+    bool fresh = self->first;
+    for (int axis = 0; axis < at->ndim; axis++) {
+        offset += at->index[axis] * at->stride[axis];
+        position += at->index[axis] * at->step[axis];
+        fresh &= at->stride[axis] || at->index[axis] == 0;
+    }
+    *own = bale_states_from(self->states, offset, self->state_size);
+    own->position = position;
+    own->step = at->step[at->ndim - 1] + at->step[at->ndim - 2];
+    return fresh;
+}
+
+static void fold_run(folding *self, const uint8_t *run, int64_t count, int item_size) {
+    static const int64_t zeros[BALE_COUNT(self->at.index)];
+    walk *at = &self->at;
+    const int last = at->ndim - 1;
     const int64_t width = at->length[last];
-    int64_t *row = &at->index[last - 1], *column = &at->index[last];
-    bale_fold *const fold = at->stride[last] ? reducer->columns : reducer->rows;
+    bale_fold *const fold = at->stride[last] ? self->reducer->columns : self->reducer->rows;
     while (count > 0) {
-        const int64_t piece = bale_min(count, width - *column);
+        const int64_t piece = bale_min(count, width - at->index[last]);
         const int64_t rows =
-            piece < width ? 1 : bale_min(count / width, at->length[last - 1] - *row);
-        bool fresh = first;
-        for (int axis = 0; fresh && axis <= last; axis++)
-            fresh = at->stride[axis] || at->index[axis] == 0;
-        bale_states own =
-            bale_states_from(states, bale_offset(at->ndim, at->index, at->stride), state_size);
-        own.position = at->position + bale_offset(at->ndim, at->index, at->step);
-        own.step = at->step[last] + at->step[last - 1];
+            piece < width ? 1 : bale_min(count / width, at->length[last - 1] - at->index[last - 1]);
+        bale_states own;
+        const bool fresh = next_states(&own, self);
         fold(own, run, (size_t)rows, (size_t)piece, fresh);
         run += rows * piece * item_size;
         count -= rows * piece;
-        *row += rows - 1;
-        *column += piece - 1;
+        at->index[last - 1] += rows - 1;
+        at->index[last] += piece - 1;
         bale_next_index(at->ndim, at->index, zeros, at->length);
     }
 }
 
+static void copy_state(bale_states to, bale_states from, const bale_reducer *reducer) {
+    const int size = bale_state_size(reducer);
+    for (int64_t plane = 0; plane < reducer->planes; plane++)
+        memcpy(bale_states_from(to, plane * (int64_t)to.plane, size).data,
+               bale_states_from(from, plane * (int64_t)from.plane, size).data, (size_t)size);
+}
+
+bool bale_fold_changes(bale_states state, const bale_reducer *reducer, const void *items,
+                       int64_t count) {
+    const int size = bale_state_size(reducer);
+    bale_value before[MAX_PLANES], after[MAX_PLANES];
+    copy_state((bale_states){before, 1}, state, reducer);
+    copy_state((bale_states){after, 1}, state, reducer);
+    reducer->rows((bale_states){after, 1, state.position, 0}, items, 1, (size_t)count, false);
+    return memcmp(before, after, (size_t)reducer->planes * (size_t)size) != 0;
+}
+
+static void skip(walk *at, int64_t count) {
+    for (int axis = at->ndim - 1; axis >= 0 && count; axis--) {
+        count += at->index[axis];
+        at->index[axis] = count % at->length[axis];
+        count /= at->length[axis];
+    }
+}
+
+/* How many elements in a row go to one state. */
+static int64_t stretch_of(const walk *at) {
+    int64_t stretch = 1;
+    for (int axis = at->ndim - 1; axis >= 0 && (!at->stride[axis] || at->length[axis] == 1); axis--)
+        stretch *= at->length[axis];
+    return stretch;
+}
+
+/* Whether values of the next state could win, wherever in the tile they lie. */
+static bool may_win(const folding *self, const void *items, int64_t count) {
+    bale_states own;
+    if (next_states(&own, self))
+        return true;
+    own.position = self->at.position;
+    return bale_fold_changes(own, self->reducer, items, count);
+}
+
+/* With `sifts` they all go to one state, and a run is searched only if it may hold the winner. */
+static bale_status fold_runs(folding *self, int64_t count, bool sifts) {
+    for (; count > 0; count -= BALE_RUN) {
+        const void *run = NULL;
+        const int64_t size = bale_min(count, BALE_RUN);
+        BALE_TRY(bale_worker_next(&run, self->worker, size, NULL));
+        if (sifts && !may_win(self, run, size))
+            skip(&self->at, size);
+        else
+            fold_run(self, run, size, self->worker->item_size);
+    }
+    return BALE_OK;
+}
+
+/* Whole runs that go to one state. Extremes do not tell where they lie, so for a position the
+ * runs are computed after all if one of them may win. */
+static bale_status fold_stretch(folding *self, int64_t count, bool skims, bool positional) {
+    const bool sifts = positional && self->at.length[self->at.ndim - 1] < BALE_RUN;
+    for (int64_t step; count > 0; count -= step) {
+        bale_skim skim;
+        skim.passed = 0;
+        if (skims)
+            BALE_TRY(bale_worker_skim(&skim, self->worker, count));
+        step = skim.passed ? skim.passed : skims ? bale_min(count, BALE_RUN) : count;
+        if (!skim.passed || (positional && may_win(self, skim.results, skim.count))) {
+            if (skim.passed)
+                bale_worker_unskim(self->worker, &skim);
+            BALE_TRY(fold_runs(self, step, sifts));
+            continue;
+        }
+        bale_states own;
+        const bool fresh = next_states(&own, self);
+        if (!positional) /* as a column, so that of two zeros the same wins as without skimming */
+            self->reducer->columns(own, skim.results, (size_t)skim.count, 1, fresh);
+        skip(&self->at, step);
+    }
+    return BALE_OK;
+}
+
 bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile,
                            const bale_reduction *reduction, const bale_reducer *reducer,
-                           bale_states states, bool first) {
-    const bale_program *program = worker->program;
-    walk at;
-    plan_walk(&at, tile, reduction);
+                           bale_states states, bool first, bool skims) {
+    folding self = {worker, reducer, states, bale_state_size(reducer), first};
+    plan_walk(&self.at, tile, reduction);
     BALE_TRY(bale_worker_seek(worker, tile));
-    for (int64_t left = bale_volume(program->shape.ndim, tile->count); left > 0; left -= BALE_RUN) {
-        const void *run = NULL;
-        const int64_t count = bale_min(left, BALE_RUN);
-        BALE_TRY(bale_worker_next(&run, worker, count, NULL));
-        fold_run(&at, run, count, worker->item_size, reducer, states, first);
+    const bool positional = reduction->statistic == BALE_STATISTIC_ARGMAX;
+    const int64_t items = bale_volume(worker->program->shape.ndim, tile->count),
+                  stretch = stretch_of(&self.at);
+    if (!(skims || positional) || stretch < bale_min(items, 2L * BALE_RUN))
+        return fold_runs(&self, items, false);
+    for (int64_t done = 0, count; done < items; done += count) {
+        const int64_t rest = stretch - done % stretch;
+        const int64_t whole = done + rest == items ? rest : rest / BALE_RUN * BALE_RUN;
+        count = whole ? whole : bale_min(items - done, BALE_RUN);
+        BALE_TRY(whole ? fold_stretch(&self, count, skims, positional)
+                       : fold_runs(&self, count, false));
     }
     return BALE_OK;
 }
 
 void bale_fold_copies(bale_states state, const bale_reducer *reducer, const void *item,
                       int64_t count) {
-    enum { MAX_PLANES = 3 };
     bale_value one[MAX_PLANES], copy[MAX_PLANES];
     const bale_states single = {one, 1}, twin = {copy, 1};
-    const int size = bale_state_size(reducer);
     reducer->rows(single, item, 1, 1, true);
     reducer->rows(state, item, 1, 1, true);
     for (int bit = 62 - __builtin_clzll((uint64_t)count); bit >= 0; bit--) {
         const double half = (double)(count >> (bit + 1));
-        for (int64_t plane = 0; plane < reducer->planes; plane++)
-            memcpy(bale_states_from(twin, plane, size).data,
-                   bale_states_from(state, plane * (int64_t)state.plane, size).data, (size_t)size);
+        copy_state(twin, state, reducer);
         reducer->merge(state, twin, 1, half, half);
         if (count >> bit & 1)
             reducer->merge(state, single, 1, 2 * half, 1);

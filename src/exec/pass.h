@@ -44,6 +44,7 @@ struct bale_pass {
     bool serial;  /* it must run on one thread */
     bool ordered; /* its tasks are retired */
     bool paces;   /* the sink itself advances the job's progress */
+    bool settled; /* set while a task is retired: no later one can change the result */
     int weight;   /* the sink's work on an element, in instructions */
     int64_t shared_bytes, worker_bytes, slot_bytes;
 };

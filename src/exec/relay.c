@@ -164,3 +164,14 @@ static bool lacks_elements(const bale_array *array, const void *user) {
 bool bale_program_is_partial(const bale_program *program) {
     return bale_program_reads(program, lacks_elements, NULL);
 }
+
+bool bale_program_may_refuse(const bale_program *program) {
+    bool refuses = false;
+    for (int i = 0; i < program->source_count; i++)
+        refuses |= program->sources[i].array->kind == &relay_kind;
+    for (int i = 0; i < program->instruction_count; i++) {
+        const bale_instruction *step = &program->instructions[i];
+        refuses |= step->arity && (!step->loop || step->refusal || step->op == BALE_OP_power);
+    }
+    return refuses;
+}

@@ -58,4 +58,7 @@ bool bale_program_reads(const bale_program *program,
 /* Whether some of it cannot be read, because no one needs it. */
 bool bale_program_is_partial(const bale_program *program);
 
+/* Whether some values can make it fail, or reach a function of the caller's. */
+bool bale_program_may_refuse(const bale_program *program);
+
 #endif

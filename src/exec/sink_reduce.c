@@ -10,6 +10,7 @@
 #include "exec/intermediate.h"
 #include "exec/relay.h"
 #include "exec/sinks.h"
+#include "exec/skim.h"
 
 typedef struct sink {
     bale_pass pass;
@@ -23,6 +24,8 @@ typedef struct sink {
     uint8_t *results;           /* one finished tile for each worker */
     int slots;
     double merged; /* values in each of the merged states */
+    bool skims, may_settle;
+    bale_value winner; /* with `may_settle`: an element that nothing beats */
 } sink;
 
 static bale_states states_of(const sink *self, int slot) {
@@ -130,7 +133,7 @@ static bale_status fold(bale_pass *pass, const bale_place *place) {
     }
     return bale_fold_tile(place->worker, &place->tile, self->reduction, self->reducer,
                           tile_states(self, states_of(self, place->slot), &place->task, place->at),
-                          first);
+                          first, self->skims);
 }
 
 static bale_status conclude(bale_pass *pass, const bale_place *place) {
@@ -140,10 +143,23 @@ static bale_status conclude(bale_pass *pass, const bale_place *place) {
                                   NULL, 0, true);
 }
 
+/* Whether even the winner would change nothing from the task `next` on. */
+static bool is_settled(const sink *self, bale_states merged, int64_t next) {
+    const bale_tiling *tiling = &self->pass.tiling;
+    bale_tiles tiles;
+    bale_box box;
+    bale_task_tiles(&tiles, tiling, next);
+    bale_tiles_box(&box, tiling, tiles.first, NULL);
+    merged.position = bale_ravel(tiling->ndim, box.start, self->pass.program->shape.length);
+    return !bale_fold_changes(merged, self->reducer, &self->winner, 1);
+}
+
 static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, int slot) {
     sink *self = (sink *)pass;
     const bale_states merged = states_of(self, self->slots), later = states_of(self, slot);
     const int64_t segment = task % self->segments;
+    if (pass->settled)
+        return BALE_OK;
     bale_tiles tiles;
     bale_box box;
     bale_task_tiles(&tiles, &pass->tiling, task);
@@ -157,7 +173,9 @@ static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, in
             settle(self, worker, tiles, merged, &later, values, segment == self->segments - 1));
     }
     self->merged += values;
-    return BALE_OK;
+    pass->settled =
+        self->may_settle && segment < self->segments - 1 && is_settled(self, merged, task + 1);
+    return pass->settled ? settle(self, worker, tiles, merged, NULL, 0, true) : BALE_OK;
 }
 
 /* Without a source to follow, the tiles are the blocks that a copy gets under a large budget. */
@@ -194,6 +212,26 @@ static void plan_segments(sink *self) {
     self->pass.ordered = self->segments > 1;
 }
 
+/* A single extreme may be known early. What is left can be skipped if it cannot fail or have an
+ * effect. */
+static void plan_settling(sink *self) {
+    const bale_program *program = self->pass.program;
+    const bale_statistic statistic = self->reduction->statistic;
+    const char kind = program->dtype->kind;
+    const bale_instruction *last = &program->instructions[program->instruction_count - 1];
+    const bool extreme = statistic == BALE_STATISTIC_MIN || statistic == BALE_STATISTIC_MAX;
+    self->may_settle = self->pass.ordered && bale_array_size(&self->reduction->array) == 1 &&
+                       (statistic == BALE_STATISTIC_ARGMAX || (extreme && strchr("buf", kind))) &&
+                       !bale_program_may_refuse(program);
+
+    /* With all bits set, it is true, the highest unsigned number, a NaN, and the last key. */
+    memset(&self->winner, statistic == BALE_STATISTIC_MIN && kind != 'f' ? 0 : 0xFF,
+           sizeof self->winner);
+    if (statistic == BALE_STATISTIC_ARGMAX && last->op == BALE_OP_RANK &&
+        last->form.in[0]->kind == 'b')
+        bale_store_le(&self->winner, 4, 1);
+}
+
 bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, bale_program *program,
                              const bale_reduction *reduction, const bale_box *needed) {
     static const bale_sink_type type = {measure, prepare, NULL, fold, conclude, retire, end};
@@ -207,6 +245,8 @@ bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, bale_program *prog
     bale_tiling *tiling = &self->pass.tiling;
     BALE_TRY(plan_tiles(tiling, program, job));
     plan_segments(self);
+    plan_settling(self);
+    self->skims = bale_can_skim(program, reduction->statistic);
     /* Whole tiles give a slice the very bits of the whole. */
     bale_tiling_narrow(tiling, ~self->reduced, needed, !bale_program_is_partial(program));
 

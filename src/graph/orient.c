@@ -5,8 +5,7 @@
 
 enum { LEAST_SIZE = 16384, DEEPEST = 16 };
 
-/* Follows the first operand that is not broadcast. */
-static bale_array *main_operand(bale_array *node) {
+bale_array *bale_main_operand(bale_array *node) {
     for (int depth = 0; node->kind == &bale_elementwise_kind && depth < DEEPEST; depth++) {
         int first = 0;
         while (first < node->input_count &&
@@ -24,7 +23,7 @@ bool bale_find_orientation(bale_orientation *found, bale_array *array) {
     if (array->uniform || bale_array_size(array) < LEAST_SIZE)
         return false;
     int64_t strides[BALE_MAX_DIMS];
-    bale_view_strides(strides, main_operand(array));
+    bale_view_strides(strides, bale_main_operand(array));
     *found = (bale_orientation){{0}};
     int moving[BALE_MAX_DIMS], count = 0; /* an axis of one element, or a broadcast one, stays */
     bool moved = false;

@@ -36,6 +36,8 @@ typedef struct bale_key_kernels {
     /* For each query, how many of the sorted keys are less, or with `right` not greater. */
     void (*search)(int64_t *found, const void *queries, size_t count, const void *sorted,
                    size_t length, bool right);
+    /* Optional: `bale_keep_chosen` for any elements of the keys' size. */
+    size_t (*keep)(void *keys, const uint8_t *mask, size_t count);
     /* Counts the keys by prefix and digit, into a row of `counts` for each prefix. */
     void (*tally)(int64_t *counts, const void *keys, size_t count, const bale_digits *digits);
 } bale_key_kernels;

@@ -8,14 +8,16 @@
 #include <stdint.h>
 
 #define BALE_RUN 1024      /* elements: the unit of pack, and of the executor */
-#define BALE_PACK_GROUP 32 /* elements that share a bit width */
+#define BALE_PACK_GROUP 64 /* the most elements that share a bit width */
 #define BALE_PACK_ROW 64   /* bytes: one word of every lane */
 #define BALE_PACK_MAX_PATCHES 32
+#define BALE_PACK_EXTREMES 3
 
 /* The most that one run's record takes, for lanes of `lane` bytes: mode, parameter, base, widths,
- * holes and patches. */
+ * range, holes and patches. */
 #define BALE_PACK_MAX_RECORD(lane)                                                                 \
-    (2 + (lane) + 32 + ((lane) + 8 + 4 * 32) + (1 + BALE_PACK_MAX_PATCHES * (2 + (lane))))
+    (2 + (lane) + 32 + 2 * (lane) + ((lane) + 8 + 4 * 32) +                                        \
+     (1 + BALE_PACK_MAX_PATCHES * (2 + (lane))))
 
 /* What the encoder has learned about the data. A zeroed one knows nothing. */
 typedef struct bale_pack_habit {
@@ -44,6 +46,11 @@ typedef struct bale_pack_kernels {
     void (*encode)(bale_pack_writer *writer, const void *values, size_t count);
     /* Writes whole groups, or skips the run if `values` is null. False if the run is malformed. */
     bool (*decode)(bale_pack_cursor *cursor, void *values, size_t count);
+    /* Skips the run, and gives BALE_PACK_EXTREMES of its elements: among them are the lowest and
+     * the highest number, and a NaN if it has any. False, without skipping, if its record does not
+     * tell.
+     */
+    bool (*skim)(bale_pack_cursor *cursor, void *extremes, size_t count);
 } bale_pack_kernels;
 
 #endif

@@ -26,6 +26,13 @@ typedef struct chooser {
 /* A reader's state: where its input goes on, and which results it holds. */
 enum { NEXT_INPUT, FIRST_HELD, HELD };
 
+static int64_t keep(const bale_kernels *kernels, void *items, const uint8_t *mask, int64_t count,
+                    int size) {
+    const bale_key_kernels *keys = &kernels->keys[size == 4 ? BALE_TYPE_uint32 : BALE_TYPE_uint64];
+    return (size == 4 || size == 8) && keys->keep ? (int64_t)keys->keep(items, mask, (size_t)count)
+                                                  : bale_keep_chosen(items, mask, count, size);
+}
+
 static bale_status advance_to(bale_relay_reader *reader, int64_t wanted, bale_error *error) {
     const bale_relay *relay = reader->relay;
     const choice *node = (const choice *)relay->node;
@@ -50,7 +57,8 @@ static bale_status advance_to(bale_relay_reader *reader, int64_t wanted, bale_er
         if (mask[0] || memcmp(mask, mask + 1, (size_t)count - 1) != 0) {
             BALE_TRY(bale_tap_line(&reader->taps[0], &relay->supplies[0], at, count,
                                    reader->scratch, error));
-            state[HELD] = bale_keep_chosen(reader->scratch, mask, count, node->array.dtype->size);
+            state[HELD] =
+                keep(relay->job->kernels, reader->scratch, mask, count, node->array.dtype->size);
         }
         state[NEXT_INPUT] += count;
     }

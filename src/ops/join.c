@@ -82,12 +82,17 @@ int bale_joined_axis(const bale_array *node) {
     return node->kind == &join_kind ? ((const join *)node)->axis : -1;
 }
 
+bale_array *bale_longest_part(const bale_array *node) {
+    bale_array *longest = node->inputs[0];
+    for (int i = 1; i < node->input_count; i++)
+        if (bale_array_size(node->inputs[i]) > bale_array_size(longest))
+            longest = node->inputs[i];
+    return longest;
+}
+
 /* The chunks of the longest part, unless they are small only because it is. */
 static const bale_layout *layout_to_follow(const join *self) {
-    const bale_array *longest = self->array.inputs[0];
-    for (int i = 1; i < self->array.input_count; i++)
-        if (self->array.inputs[i]->shape.length[self->axis] > longest->shape.length[self->axis])
-            longest = self->array.inputs[i];
+    const bale_array *longest = bale_longest_part(&self->array);
     const bale_layout *layout = longest->layout;
     const bool few = bale_array_size(&self->array) <= 16 * bale_array_size(longest);
     return layout && (few || layout->chunk_count > 1 || layout->block_count > 1) ? layout : NULL;

@@ -35,6 +35,7 @@ bale_array *bale_build_stack(bale_builder *in, bale_array *const *parts, int64_t
 
 /* The axis along which the node joins its inputs; -1 if it is no concatenation. */
 int bale_joined_axis(const bale_array *node);
+bale_array *bale_longest_part(const bale_array *node);
 
 /* A 1-D array and one more element, of its dtype, before or after it. */
 bale_array *bale_build_extended(bale_builder *in, bale_array *array, bale_number value,

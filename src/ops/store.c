@@ -5,6 +5,7 @@
 #include "format/b2nd/b2nd.h"
 #include "ops/change.h"
 #include "ops/shapes.h"
+#include "ops/turn.h"
 
 /* Of the array that a view, a concatenation or a probe shows first. */
 static const bale_encoding *encoding_of(const bale_array *array) {
@@ -65,6 +66,9 @@ bale_status bale_store_begin(bale_array **variable, const bale_array *model,
                                    in_frame, error));
     BALE_TRY(bale_layout_choose(&plan.layout, &settings, shape, dtype->size, storage, model->layout,
                                 NULL, error));
+    if (!in_frame && !storage->chunks.ndim && !storage->blocks.ndim && !storage->favor &&
+        storage->codec != BALE_CODEC_ZFP && bale_shape_equal(shape, &model->shape))
+        BALE_TRY(bale_turn_layout(&plan.layout, model, &settings, dtype->size, error));
     if (in_frame) {
         BALE_TRY(bale_b2nd_create(variable, &plan, storage, buffer, error));
     } else {
@@ -93,8 +97,10 @@ bale_status bale_store_end(bale_array **variable, bale_status status, bale_error
 bale_status bale_store_chunks(bale_array **variable, bale_state source, const bale_storage *storage,
                               bale_file *buffer, bale_error *error) {
     bale_array *values;
-    BALE_TRY(bale_graph_cast(&values, source.version,
-                             storage->dtype ? storage->dtype : source.version->dtype, error));
+    bale_builder in = {source.version->context, .error = error};
+    bale_array *cast = bale_build_cast(&in, source.version,
+                                       storage->dtype ? storage->dtype : source.version->dtype);
+    BALE_TRY(bale_build_finish(&values, &in, bale_build_turned(&in, cast)));
     bale_status status = bale_store_begin(variable, source.version, values->dtype, &values->shape,
                                           storage, buffer, error);
     if (status == BALE_OK) {

@@ -89,6 +89,25 @@ TEST(groups_are_reduced_in_the_order_of_their_labels) {
     HOLDS(kept(result), 2, 3, 10.0 / 3, 13.0 / 3);
 }
 
+TEST(a_search_stops_reading_at_its_first_hit) {
+    const bale_storage raw = {BALE_CODEC_NONE, .path = "a.b2nd"};
+    bale_array *a = counting(BALE_INT32, SHAPE(2000, 1000), &raw);
+    use_settings((bale_settings){.threads = 1});
+    meter.bytes_read = 0;
+    assert_true(value_of("argmax(a > 1234)", a, NULL) == 1235);
+    assert_true(meter.bytes_read < bale_nbytes(a) / 4);
+}
+
+TEST(a_result_of_transposed_views_follows_their_blocks) {
+    const bale_storage storage = {.blocks = {2, {4, 300}}};
+    bale_array *a = counting(BALE_INT32, SHAPE(200, 300), &storage), *result;
+    bale_info info;
+    OK(bale_compute(&result, evaluated("a.T * 2 - a.T", a, NULL), NULL, &error));
+    bale_describe(&info, kept(result));
+    assert_true(info.storage.blocks.length[0] == 300 && info.storage.blocks.length[1] == 4);
+    HOLDS(evaluated("a[7, 197:]", result, NULL), 59107, 59407, 59707);
+}
+
 TEST(results_share_a_pass_that_is_explained_first) {
     bale_array *a = counting(BALE_FLOAT64, SHAPE(500, 400), NULL), *results[2];
     bale_array *const lazy[] = {evaluated("a.max()", a, NULL), evaluated("a.mean()", a, NULL)};
@@ -184,6 +203,8 @@ RUN_TESTS(CASE(index_arrays_and_masks_select), CASE(index_arrays_and_masks_assig
           CASE(views_compose_and_write_through), CASE(arrays_join),
           CASE(sums_of_products_and_windows), CASE(functions_are_called_by_name),
           CASE(groups_are_reduced_in_the_order_of_their_labels),
+          CASE(a_search_stops_reading_at_its_first_hit),
+          CASE(a_result_of_transposed_views_follows_their_blocks),
           CASE(results_share_a_pass_that_is_explained_first),
           CASE(functions_stay_within_a_budget_that_is_less_than_their_input),
           CASE(each_failed_allocation_is_reported_and_leaks_nothing),

@@ -100,4 +100,29 @@ TEST(each_mode_finds_its_data) {
     assert_true(ratio_of("a // 20000 * pi") > 100);
 }
 
-RUN_TESTS(CASE(any_bits_come_back_on_any_instruction_set), CASE(each_mode_finds_its_data))
+TEST(the_ranges_of_runs_give_the_extremes) {
+    static float values[MAX_ITEMS];
+    for (int trial = 0; trial < 60; trial++) {
+        const int64_t count = 1 + random_below(MAX_ITEMS);
+        make_values((uint8_t *)values, count, BALE_FLOAT32);
+        int64_t first = 0;
+        float low = NAN;
+        for (int64_t i = 0; i < count; i++) {
+            low = isnan(low) || values[i] < low ? values[i] : low;
+            first = !isnan(values[first]) && !(values[i] <= values[first]) ? i : first;
+        }
+        bale_array *array;
+        OK(bale_from_buffer(&array, context, values, (size_t)count * sizeof *values, BALE_FLOAT32,
+                            1, &count, NULL, &error));
+        const char *texts[] = {"nanmin(a)", "max(a)", "argmax(a)"};
+        const double expected[] = {low, values[first], (double)first};
+        for (size_t i = 0; i < COUNT(texts); i++) {
+            const double found = value_of(texts[i], array, NULL);
+            assert_true(found == expected[i] || (isnan(found) && isnan(expected[i])));
+        }
+        bale_release(array);
+    }
+}
+
+RUN_TESTS(CASE(any_bits_come_back_on_any_instruction_set), CASE(each_mode_finds_its_data),
+          CASE(the_ranges_of_runs_give_the_extremes))

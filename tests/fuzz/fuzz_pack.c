@@ -58,6 +58,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const bool valid = decode(&portable, &block, dtype, ITEMS, BALE_ISA_SCALAR);
     require(valid == decode(&fastest, &block, dtype, ITEMS, settings.isa));
     require(!valid || memcmp(portable.bytes, fastest.bytes, ITEMS * (size_t)dtype->size) == 0);
+    bale_pack_reader reader;
+    if (bale_is_real(dtype) &&
+        bale_pack_open(&reader, &block, dtype, ITEMS, bale_kernels_for(settings.isa)))
+        require(bale_pack_skim(&reader, fastest.bytes, ITEMS) <= ITEMS);
     free(padded);
     round_trip(data + 1, size - 1, dtype, settings.isa);
     return 0;

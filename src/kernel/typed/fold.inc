@@ -7,6 +7,7 @@
  *   LANES    how many partial results a row keeps; 1 where the order cannot matter
  *   TAKE     optional: what an element counts as */
 
+#define FEWEST_LANES 16
 #ifndef TAKE
 #define TAKE clean
 #endif
@@ -18,7 +19,7 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
     for (size_t row = 0; row < rows; row++, x += width) {
         Partial total = NEUTRAL;
         size_t at = 0;
-        if (LANES > 1 && width >= LANES) {
+        if (LANES > 1 && width >= FEWEST_LANES) {
             Partial lane[LANES];
             for (size_t i = 0; i < LANES; i++)
                 lane[i] = NEUTRAL;
@@ -28,9 +29,16 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
                     lane[i] = COMBINE(lane[i], (Partial)TAKE(x[at + i]));
             }
             UNROLLED
-            for (size_t half = LANES / 2; half > 0; half /= 2)
+            for (size_t half = LANES / 2; half > 0; half /= 2) {
                 for (size_t i = 0; i < half; i++)
                     lane[i] = COMBINE(lane[i], lane[i + half]);
+                if (half < FEWEST_LANES || at + half > width)
+                    continue;
+                ROLLED
+                for (size_t i = 0; i < half; i++)
+                    lane[i] = COMBINE(lane[i], (Partial)TAKE(x[at + i]));
+                at += half;
+            }
             total = lane[0];
         }
         for (; at < width; at++)

@@ -17,27 +17,67 @@ BALE_INLINE Vector residual(const Lane *keys, Vector base, bool delta) {
     return load(keys) - (delta ? load(keys - 1) : base);
 }
 
+/* ORs each even word of two vectors with the one after it. */
+BALE_INLINE Words or_neighbours(Words a, Words b) {
+#ifdef __AVX512F__
+    return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14) |
+           __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15);
+#elif defined(__AVX2__)
+    const Words both =
+        __builtin_shufflevector(a, b, 0, 4, 2, 6) | __builtin_shufflevector(a, b, 1, 5, 3, 7);
+    return __builtin_shufflevector(both, both, 0, 2, 1, 3);
+#else
+    return __builtin_shufflevector(a, b, 0, 2) | __builtin_shufflevector(a, b, 1, 3);
+#endif
+}
+
+/* The bits that are set in some residual of a group, or in none if the run lacks that group. */
+BALE_INLINE Words bits_of(const Lane *keys, size_t group, size_t groups, Lane base, bool delta) {
+    Vector bits = {0};
+    UNROLLED
+    for (int i = 0; i < GROUP; i += PER_VECTOR) {
+        /* The highest bit of x ^ 2x is where the sign of a two's complement number starts. */
+        const Vector x =
+            residual(keys + (group < groups ? group : 0) * GROUP + i, splat(base), delta);
+        bits |= delta ? -x ^ (-x + -x) : x;
+    }
+    return group < groups ? (Words)bits : (Words){0};
+}
+
 BALE_INLINE void measure(prediction *out, Lane *keys, size_t groups, bool delta) {
+    enum { WORDS = VECTOR_BYTES / 8 };
     Lane base = keys[-1] = keys[0];
     if (!delta)
         for (size_t at = 0; at < groups * GROUP; at++)
             base = keys[at] < base ? keys[at] : base;
-    *out = (prediction){delta, base, {0}, 0, 0};
-    for (size_t group = 0; group < groups; group++, keys += GROUP) {
-        Vector bits = {0};
+    /* Each vector of a group is folded into one word, beside those of other groups. */
+    _Alignas(64) uint64_t any[GROUPS];
+    for (size_t first = 0; first < GROUPS; first += WORDS) {
+        Words bits[WORDS];
         UNROLLED
-        for (int i = 0; i < GROUP; i += PER_VECTOR) {
-            /* The highest bit of x ^ 2x is where the sign of a two's complement number starts. */
-            Vector x = residual(keys + i, splat(base), delta);
-            bits |= delta ? -x ^ (-x + -x) : x;
+        for (size_t i = 0; i < WORDS; i++)
+            bits[i] = bits_of(keys, first + i, groups, base, delta);
+        UNROLLED
+        for (size_t left = WORDS / 2; left > 0; left /= 2) {
+            UNROLLED
+            for (size_t i = 0; i < left; i++)
+                bits[i] = or_neighbours(bits[2 * i], bits[2 * i + 1]);
         }
-        const Lane any = any_lane(bits);
-        out->widths[group] = (uint8_t)(64 - __builtin_clzll(any | 1U) - !any);
+        for (int shift = 32; shift >= BITS; shift /= 2)
+            *bits |= *bits >> shift;
+        store(any + first, (Vector)(*bits & (U)-1));
     }
+    int total = 0, widest = 0;
     for (size_t group = 0; group < GROUPS; group++) {
-        out->total += out->widths[group];
-        out->widest = out->widths[group] > out->widest ? out->widths[group] : out->widest;
+        const int width = any[group] ? 64 - __builtin_clzll(any[group]) : 0;
+        out->widths[group] = (uint8_t)width;
+        total += width;
+        widest = width > widest ? width : widest;
     }
+    out->delta = delta;
+    out->base = base;
+    out->total = total;
+    out->widest = widest;
 }
 
 static void predict(prediction *out, keyed *run, size_t groups, bool delta) {
@@ -102,28 +142,28 @@ BALE_INLINE void pack(bale_pack_writer *writer, const Lane *keys, const predicti
     const Vector base = splat(predicted->base);
     Vector pending[ROW_VECTORS]; /* the words that are partly filled */
     for (size_t part = 0; part < ROW_VECTORS; part++)
-        pending[part] = load(payload + position / LANE_BITS * BALE_PACK_ROW + part * VECTOR_BYTES);
+        pending[part] = load(payload + position / BITS * BALE_PACK_ROW + part * VECTOR_BYTES);
     for (size_t group = 0; group < groups; group++) {
         const size_t width = predicted->widths[group];
         const Vector bias = delta ? delta_bias(width) : (Vector){0};
         UNROLLED
         for (int row = 0; row < GROUP_ROWS; row++, position += width) {
-            uint8_t *words = payload + position / LANE_BITS * BALE_PACK_ROW;
-            const size_t used = position % LANE_BITS;
-            static const Lane unfinished[2] = {(Lane)-1, 0};
-            const Vector carried = splat(unfinished[(used + width) / LANE_BITS]);
+            const size_t used = position % BITS;
+            uint8_t *words = payload + row_offset(position, used);
+            static const uint64_t unfinished[2] = {UINT64_MAX, 0};
+            const Vector carried = spread(unfinished[(used + width) / BITS]);
             __builtin_prefetch((const void *)((uintptr_t)words + PREFETCH_AHEAD), 1);
             UNROLLED
             for (size_t part = 0; part < ROW_VECTORS; part++, keys += PER_VECTOR) {
                 Vector x = residual(keys, base, delta) + bias;
-                Vector word = pending[part] | shift_up(x, used);
+                Vector word = pending[part] | shift_up(x, used, false);
                 store(words + part * VECTOR_BYTES, word);
-                pending[part] = (word & carried) | shift_down(x, LANE_BITS - used);
+                pending[part] = (word & carried) | shift_down(x, used, true);
             }
         }
     }
     for (size_t part = 0; part < ROW_VECTORS; part++)
-        store(payload + position / LANE_BITS * BALE_PACK_ROW + part * VECTOR_BYTES, pending[part]);
+        store(payload + position / BITS * BALE_PACK_ROW + part * VECTOR_BYTES, pending[part]);
     writer->position = position;
 }
 
@@ -136,16 +176,17 @@ static void put_gaps(bale_pack_writer *writer, const keyed *keys, const source *
     if (run->has_holes) {
         uint8_t *summary = writer->record + sizeof(Lane);
         put(writer, sizeof(Lane), run->hole);
-        writer->record += 8;
+        uint8_t *masks = summary + 8;
         uint64_t full = 0, mixed = 0;
-        for (size_t group = 0; group < run->groups; group++) {
+        for (size_t group = 0, groups = run->groups; group < groups; group++) {
             const uint32_t mask = run->holes.group[group];
             const bool is_mixed = mask != 0 && mask != UINT32_MAX;
             full |= (uint64_t)(mask == UINT32_MAX) << group;
             mixed |= (uint64_t)is_mixed << group;
-            bale_store_le(writer->record, 4, mask);
-            writer->record += is_mixed ? 4 : 0;
+            bale_store_le(masks, 4, mask);
+            masks += is_mixed ? 4 : 0;
         }
+        writer->record = masks;
         bale_store_le(summary, 8, full | mixed << 32);
     }
     if (keys->patch_count) {
@@ -160,20 +201,33 @@ static void put_gaps(bale_pack_writer *writer, const keyed *keys, const source *
     }
 }
 
+/* Which of two zeros counts as the lower depends on the instruction set, so that is left out. */
+BALE_INLINE bool has_range(const source *run) {
+    const bool either_zero =
+        IS_FLOAT && run->ones & run->zeros & TOP_BIT && (run->low == 0 || run->high == 0);
+    return !IS_HALF && run->low <= run->high && !either_zero;
+}
+
 static void put_run(bale_pack_writer *writer, keyed *keys, const source *run) {
     prediction predicted;
     predict(&predicted, keys, run->groups, writer->habit.delta);
     /* One width for all groups, if that wastes less than listing them would. */
-    const bool listed = (predicted.widest * (int)run->groups - predicted.total) * 4 >= GROUPS;
+    const bool listed =
+        (predicted.widest * (int)run->groups - predicted.total) * (GROUP / 8) >= GROUPS;
     put(writer, 1,
         keys->map | (predicted.delta ? HAS_DELTA : 0) | (listed ? HAS_WIDTHS : 0) |
-            (run->has_holes ? HAS_HOLES : 0) | (keys->patch_count ? HAS_PATCHES : 0));
+            (run->has_holes ? HAS_HOLES : 0) | (keys->patch_count ? HAS_PATCHES : 0) |
+            (has_range(run) ? HAS_RANGE : 0));
     put(writer, 1, keys->parameter);
     put(writer, sizeof(Lane), (Lane)(predicted.base - keys->offset));
     if (!listed)
         memset(predicted.widths, predicted.widest, GROUPS);
     memcpy(writer->record, predicted.widths, GROUPS);
     writer->record += listed ? GROUPS : 1;
+    if (has_range(run)) {
+        memcpy(writer->record, (const T[]){run->low, run->high}, 2 * sizeof(T));
+        writer->record += 2 * sizeof(T);
+    }
     put_gaps(writer, keys, run);
     if (predicted.delta)
         pack(writer, keys_of(keys), &predicted, run->groups, true);
@@ -187,9 +241,8 @@ static void encode(bale_pack_writer *writer, const void *values, size_t count) {
     run.groups = (count + GROUP - 1) / GROUP;
     run.has_holes = false;
     _Alignas(64) Lane whole[BALE_RUN];
-    if (BITS == 8 || count % GROUP) {
-        for (size_t i = 0; i < count; i++)
-            whole[i] = BITS == 8 ? (Lane)((const T *)values)[i] : ((const Lane *)values)[i];
+    if (count % GROUP) {
+        memcpy(whole, values, count * sizeof(Lane));
         for (size_t i = count; i % GROUP; i++)
             whole[i] = whole[count - 1];
         run.values = whole;

@@ -7,15 +7,11 @@
 #if IS_FLOAT
 typedef double Wide;
 #define WIDE_TYPE BALE_TYPE_float64
-#define LOWEST (-INFINITY)
-#define HIGHEST INFINITY
 BALE_INLINE T larger(T a, T b) { return a > b || a != a ? a : b; }
 BALE_INLINE T smaller(T a, T b) { return a < b || a != a ? a : b; }
 #else
 typedef uint64_t Wide; /* signed sums and products wrap to the same bits */
 #define WIDE_TYPE BALE_TYPE_uint64
-#define HIGHEST ((T)(IS_BOOL ? 1 : (U)-1 >> IS_SIGNED))
-#define LOWEST ((T)(IS_SIGNED ? ~HIGHEST : 0))
 BALE_INLINE T larger(T a, T b) { return a > b ? a : b; }
 BALE_INLINE T smaller(T a, T b) { return a < b ? a : b; }
 #endif
@@ -25,15 +21,17 @@ BALE_INLINE Wide times(Wide a, Wide b) { return a * b; }
 BALE_INLINE double plus_real(double a, double b) { return a + b; }
 
 #define NAME sum
-#define COMBINE(a, b) ((a) + (b))
+#define COMBINE(a, b) ((__typeof__(a))((a) + (b)))
 #define NEUTRAL 0
 #define State Wide
-#if BITS <= 16
+#if IS_BOOL
+#define Partial uint16_t
+#elif BITS <= 16
 #define Partial int32_t
 #else
 #define Partial Wide
 #endif
-#define LANES (IS_FLOAT ? 16 : 1)
+#define LANES (IS_FLOAT ? 32 : 1)
 #include "kernel/typed/fold.inc"
 
 #define NAME prod
@@ -49,7 +47,7 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #define NEUTRAL HIGHEST
 #define State T
 #define Partial T
-#define LANES (1024 / BITS)
+#define LANES ((IS_FLOAT ? 2048 : 1024) / BITS)
 #include "kernel/typed/fold.inc"
 
 #define NAME max
@@ -57,7 +55,7 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #define NEUTRAL LOWEST
 #define State T
 #define Partial T
-#define LANES (1024 / BITS)
+#define LANES ((IS_FLOAT ? 2048 : 1024) / BITS)
 #include "kernel/typed/fold.inc"
 
 #define NAME mean
@@ -65,7 +63,7 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #define NEUTRAL 0
 #define State double
 #define Partial double
-#define LANES 16
+#define LANES 32
 #include "kernel/typed/fold.inc"
 
 static void mean_finish(bale_states states, size_t count, double values, double correction) {

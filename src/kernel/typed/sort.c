@@ -256,4 +256,7 @@ INSTALLER(sort) {
     own->select = select_key;
     own->count_up_to = count_up_to;
     own->least_above = least_above;
+#ifdef __AVX2__
+    own->keep = keep;
+#endif
 }

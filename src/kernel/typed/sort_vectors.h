@@ -1,4 +1,5 @@
-/* The two steps of a quicksort on AVX2 or AVX-512: a partition, and a network for short ranges. */
+/* The two steps of a quicksort on AVX2 or AVX-512: a network for short ranges, and a partition,
+ * which also serves a mask. */
 #ifndef BALE_KERNEL_TYPED_SORT_VECTORS_H
 #define BALE_KERNEL_TYPED_SORT_VECTORS_H
 
@@ -8,15 +9,16 @@
 
 #ifdef __AVX512F__
 typedef T Keys __attribute__((vector_size(64)));
+#define WIDENED JOIN(_mm512_cvtepu8_epi, BITS)
 #else
 typedef T Keys __attribute__((vector_size(32)));
+#define WIDENED JOIN(_mm256_cvtepu8_epi, BITS)
 #endif
 
 enum { WIDTH = sizeof(Keys) / sizeof(T), MOST_VECTORS = 16, NETWORK = WIDTH * MOST_VECTORS };
 
 #ifdef __AVX512F__
 typedef __typeof__(JOIN(JOIN(_mm512_cmplt_epu, BITS), _mask)((__m512i){0}, (__m512i){0})) Mask;
-#define ON_LANES(name) JOIN(_mm512_##name##_epi, BITS)
 #define ON_KEYS(name, a, b) (Keys) JOIN(_mm512_##name##_epu, BITS)((__m512i)(a), (__m512i)(b))
 #elif BITS == 32
 #define ON_KEYS(name, a, b) (Keys) _mm256_##name##_epu32((__m256i)(a), (__m256i)(b))
@@ -130,11 +132,12 @@ static void sort_by_network(T *to, const T *from, size_t count) {
         sort_padded(to, from, count, 2);
 }
 
-/* Puts the keys below the pivot from `front` on, and the others just before `back`. It may spoil
- * the rest of a vector in each place, unless the two are the same. Returns how many were below. */
+/* Puts the keys whose `rank` is below the pivot from `front` on, and the others just before `back`.
+ * It may spoil the rest of a vector in each place, unless the two are the same. Returns how many
+ * were below. */
 #ifdef __AVX512F__
-BALE_INLINE size_t split_vector(T *front, T *back, Keys keys, Keys pivot) {
-    const Mask below = JOIN(JOIN(_mm512_cmplt_epu, BITS), _mask)((__m512i)keys, (__m512i)pivot);
+BALE_INLINE size_t split_vector(T *front, T *back, Keys keys, Keys rank, Keys pivot) {
+    const Mask below = JOIN(JOIN(_mm512_cmplt_epu, BITS), _mask)((__m512i)rank, (__m512i)pivot);
     const size_t count = (size_t)__builtin_popcount(below);
     _mm512_storeu_si512(front, ON_LANES(mask_compress)((__m512i)keys, below, (__m512i)keys));
     ON_LANES(mask_storeu)
@@ -157,8 +160,8 @@ BALE_INLINE size_t split_vector(T *front, T *back, Keys keys, Keys pivot) {
     ORDERS_16(4 * (m)), ORDERS_16(4 * (m) + 1), ORDERS_16(4 * (m) + 2), ORDERS_16(4 * (m) + 3)
 static const uint32_t orders[] = {ORDERS_64(0U), ORDERS_64(1U), ORDERS_64(2U), ORDERS_64(3U)};
 
-BALE_INLINE size_t split_vector(T *front, T *back, Keys keys, Keys pivot) {
-    const unsigned below = (unsigned)_mm256_movemask_ps((__m256)(keys < pivot));
+BALE_INLINE size_t split_vector(T *front, T *back, Keys keys, Keys rank, Keys pivot) {
+    const unsigned below = (unsigned)_mm256_movemask_ps((__m256)(rank < pivot));
     const __m256i order = _mm256_srlv_epi32(_mm256_set1_epi32((int)orders[below]),
                                             _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
     const __m256i split = _mm256_permutevar8x32_epi32((__m256i)keys, order);
@@ -179,11 +182,28 @@ static size_t partition(T *to, const T *from, size_t count, T pivot) {
     }
     for (Keys keys; from < end; from += WIDTH) {
         memcpy(&keys, from, sizeof keys);
-        const size_t below = split_vector(front, back, keys, (Keys){0} + pivot);
+        const size_t below = split_vector(front, back, keys, keys, (Keys){0} + pivot);
         front += below;
         back -= WIDTH - below;
     }
     return (size_t)(front - to);
+}
+
+static size_t keep(void *keys, const uint8_t *mask, size_t count) {
+    T *const x = keys;
+    T dropped[WIDTH];
+    size_t kept = 0, at = 0;
+    for (; at + WIDTH <= count; at += WIDTH) {
+        Keys own;
+        memcpy(&own, x + at, sizeof own);
+        const __m128i bytes =
+            _mm_set_epi64x(WIDTH > 8 ? (int64_t)bale_load_le(mask + at + 8, 8) : 0,
+                           (int64_t)bale_load_le(mask + at, WIDTH < 8 ? WIDTH : 8));
+        kept += split_vector(x + kept, dropped + WIDTH, own, (Keys){0}, (Keys)WIDENED(bytes));
+    }
+    for (; at < count; kept += mask[at++] != 0)
+        x[kept] = x[at];
+    return kept;
 }
 
 #endif

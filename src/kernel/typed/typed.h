@@ -10,6 +10,8 @@
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define JOIN_EXPANDED(a, b) a##b
 
+#define ON_LANES(name) JOIN(_mm512_##name##_epi, BITS) /* AVX-512's function for this width */
+
 #define THIS_TYPE JOIN(BALE_TYPE_, TYPE)
 
 /* T is the element; U and S are the unsigned and the signed integer of its size. */
@@ -33,6 +35,14 @@ typedef _Complex double T;
 typedef S T;
 #else
 typedef U T;
+#endif
+
+#if IS_FLOAT
+#define HIGHEST ((T)__builtin_inf())
+#define LOWEST (-HIGHEST)
+#else
+#define HIGHEST ((T)(IS_BOOL ? 1 : (U)-1 >> IS_SIGNED))
+#define LOWEST ((T)(IS_SIGNED ? ~HIGHEST : 0))
 #endif
 
 /* Any byte but 0 in a caller's bool array is true. */
