@@ -75,7 +75,9 @@ def test_a_result_that_is_known_early_is_the_first_one(place, chunks):
     values.flat[place::5003] = np.nan
     array = bale.asarray(values, codec="lz4", chunks=chunks)
     assert int(array.argmax()) == int(array.argmin()) == int((array != 0).argmax()) == place
-    assert np.isnan(float(array.max())) and bool(array.any()) and not bool((array == 0).all())
+    assert np.isnan(float(array.max()))
+    assert bool(array.any())
+    assert not bool((array == 0).all())
 
 
 def test_a_search_stops_reading_at_its_first_hit(tmp_path):
@@ -122,4 +124,5 @@ def test_results_of_transposed_views(text, order, tmp_path):
 def test_a_transposed_result_needs_no_copy_of_its_operands():
     a, b = (bale.arange(i, 2**22 + i).reshape(64, 256, 256).compute().T for i in (0, 1))
     plan = (a + b).explain()
-    assert plan.passes == 1 and plan.peak_memory < a.nbytes / 4
+    assert plan.passes == 1
+    assert plan.peak_memory < a.nbytes / 4
