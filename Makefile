@@ -2,7 +2,7 @@
 
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 10
-PYTHON = PYTHONPATH=$(CURDIR)/build/python .venv/bin/python
+PYTHON = PYTHONDONTWRITEBYTECODE= PYTHONPATH=$(CURDIR)/build/python .venv/bin/python
 
 # $(call cmake,FOLDER,OPTIONS)
 cmake = cmake -S . -B $1 -G Ninja --log-level=WARNING -DBALE_WERROR=$(if $(CI),ON,OFF) \

@@ -23,7 +23,14 @@ OPERATIONS = [
     for axis in (None, 0, 1, -1)
 ]
 OPERATIONS += [
-    *("a.copy()", "a.astype('float64')", "a + b", "a > b", "a * b + a", "np.where(m, a, b)"),
+    *(
+        "a.copy()",
+        "a.astype('f4' if a.itemsize == 8 else 'f8')",
+        "a + b",
+        "a > b",
+        "a * b + a",
+        "np.where(m, a, b)",
+    ),
     *("a * a[:1]", "a * a[..., :1]", "np.sqrt(abs(a))", "np.exp(a)", "np.diff(a, axis=0)"),
     *("np.diff(a, axis=-1)", "np.roll(a, 1, -1)", "np.concatenate([a, b], -1)", "a.T.copy()"),
     *("a[m]", "a[i]", "a[..., j]", "np.argsort(a, -1, stable=True)", "np.flatnonzero(m)"),

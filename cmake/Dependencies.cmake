@@ -121,9 +121,10 @@ endif()
 set(BALE_BLOSC2_COPY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libbale_blosc2.a)
 file(MAKE_DIRECTORY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY})
 execute_process(
-  COMMAND ${CMAKE_OBJCOPY} --redefine-sym getenv=bale_blosc_getenv
-          --redefine-sym popen=bale_blosc_popen ${blosc2_archive} ${BALE_BLOSC2_COPY}
+  COMMAND ${CMAKE_OBJCOPY} -D --redefine-sym getenv=bale_blosc_getenv
+          --redefine-sym popen=bale_blosc_popen ${blosc2_archive} ${BALE_BLOSC2_COPY}.new
   COMMAND_ERROR_IS_FATAL ANY)
+file(COPY_FILE ${BALE_BLOSC2_COPY}.new ${BALE_BLOSC2_COPY} ONLY_IF_DIFFERENT) # or all would relink
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${blosc2_archive})
 
 set(BALE_LIBRARIES ${BALE_BLOSC2_COPY} ${BALE_SYSTEM_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -123,6 +123,9 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
     int64_t rows = (int64_t)bale_load_le(footer, 4), stored = (int64_t)bale_load_le(footer + 4, 4);
     if (rows * BALE_PACK_ROW > block->size - FOOTER || stored > items)
         return false;
+    /* The records lie apart from the payload, so nothing else fetches them early. */
+    for (const uint8_t *at = block->data + rows * BALE_PACK_ROW; at < footer; at += 64)
+        __builtin_prefetch(at);
     *reader = (bale_pack_reader){{.payload = block->data,
                                   .limit = (uint64_t)(rows * 8 * lane_size(dtype)),
                                   .record = block->data + rows * BALE_PACK_ROW,

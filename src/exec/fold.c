@@ -98,7 +98,9 @@ static void fold_run(folding *self, const uint8_t *run, int64_t count, int item_
     while (count > 0) {
         const int64_t piece = bale_min(count, width - at->index[last]);
         const int64_t rows =
-            piece < width ? 1 : bale_min(count / width, at->length[last - 1] - at->index[last - 1]);
+            count < 2 * width || piece < width
+                ? 1
+                : bale_min(count / width, at->length[last - 1] - at->index[last - 1]);
         bale_states own;
         const bool fresh = next_states(&own, self);
         fold(own, run, (size_t)rows, (size_t)piece, fresh);

@@ -55,6 +55,13 @@ bale_array *bale_build_unoriented(bale_builder *in, bale_array *array,
     return bale_build_flip(in, bale_build_permute(in, array, back), way->reversed);
 }
 
+bale_array *bale_build_any_order(bale_builder *in, bale_array *array) {
+    bale_orientation way;
+    return bale_build_ok(in) && bale_find_orientation(&way, array)
+               ? bale_build_oriented(in, array, &way)
+               : array;
+}
+
 bale_axes bale_oriented_axes(const bale_orientation *way, int ndim, bale_axes axes) {
     bale_axes own = 0;
     for (int axis = 0; axis < ndim; axis++)

@@ -20,6 +20,9 @@ bool bale_find_orientation(bale_orientation *found, bale_array *array);
 bale_array *bale_build_oriented(bale_builder *in, bale_array *array, const bale_orientation *way);
 bale_array *bale_build_unoriented(bale_builder *in, bale_array *array, const bale_orientation *way);
 
+/* The same elements in their base's order, for work to which no order matters. */
+bale_array *bale_build_any_order(bale_builder *in, bale_array *array);
+
 /* Where `axes` of the array are in that view. */
 bale_axes bale_oriented_axes(const bale_orientation *way, int ndim, bale_axes axes);
 

@@ -170,8 +170,15 @@ static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner,
     }
 }
 
+static void exchange(axis *a, axis *b) {
+    const axis first = *a;
+    *a = *b;
+    *b = first;
+}
+
 void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const int64_t *count,
                     int item_size, bool swap) {
+    enum { TINY_PLANE = 32 };
     if (bale_volume(ndim, count) == 0)
         return;
     axis axes[BALE_MAX_DIMS + 2];
@@ -180,12 +187,13 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
     const axis inner = axes[outer + 1];
     for (int i = 0; i < outer; i++) {
         int64_t stride = bale_abs(axes[i].from);
-        if (stride && stride < bale_abs(inner.from) && stride < bale_abs(axes[outer].from)) {
-            axis other = axes[outer];
-            axes[outer] = axes[i];
-            axes[i] = other;
-        }
+        if (stride && stride < bale_abs(inner.from) && stride < bale_abs(axes[outer].from))
+            exchange(&axes[i], &axes[outer]);
     }
+    /* A tiny plane would not repay its call. */
+    for (int i = 0; i < outer; i++)
+        if (axes[outer].count * inner.count < TINY_PLANE && axes[i].count > axes[outer].count)
+            exchange(&axes[i], &axes[outer]);
     int64_t index[BALE_MAX_DIMS] = {0}, end[BALE_MAX_DIMS];
     for (int i = 0; i < outer; i++)
         end[i] = axes[i].count;

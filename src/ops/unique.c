@@ -1,5 +1,6 @@
 /* The distinct values of an array. */
 #include "base/util.h"
+#include "graph/orient.h"
 #include "ops/compound.h"
 #include "ops/eager.h"
 #include "ops/order.h"
@@ -56,7 +57,9 @@ void bale_build_unique(bale_builder *in, bale_unique *unique, bale_array *array)
                !unique->wants_indices) {
         by_counting(in, unique, array);
     } else {
-        by_sorting(in, unique, array);
+        const bool placed =
+            unique->wants_indices || unique->wants_inverse || !bale_is_real(array->dtype);
+        by_sorting(in, unique, placed ? array : bale_build_any_order(in, array));
     }
     if (unique->wants_inverse && !unique->inverse)
         unique->inverse = bale_build_search(in, unique->values, array, false, false);

@@ -109,6 +109,7 @@ def test_an_early_result_hides_no_error():
         *("a * b + 1", "a > b[::-1]", "a.astype('f8')", "a * a[:1]", "a + np.ones(a.shape, 'f4')"),
         *("np.diff(a, axis=1)", "np.roll(a, 1, -1)", "np.concatenate([a, b], 1) * 2"),
         *("a[:, [4, 0, 4, 2]]", "(a - b)[3:, ::2]", "a - a.max(axis=0)"),
+        *("np.sort(abs(a), None)", "np.sort(abs(a))", "np.unique(abs(a))"),
     ],
 )
 @pytest.mark.parametrize("order", [(2, 1, 0), (1, 2, 0), (0, 2, 1)])

@@ -2,6 +2,7 @@
 #include "ops/order.h"
 
 #include "api/call/call.h"
+#include "graph/orient.h"
 #include "ops/eager.h"
 #include "ops/select.h"
 #include "ops/shapes.h"
@@ -36,6 +37,8 @@ static bale_array *sort(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     if (!call->entry->variant && bale_is_given(call, "axis"))
         bale_get_axis(call, "axis", array->shape.ndim);
+    else if (!call->entry->variant && bale_is_real(array->dtype) && array->shape.ndim > 1)
+        array = bale_build_any_order(call->in, array);
     const int axis = bale_get_axis_or_flatten(call, &array);
     if (bale_is_given(call, "kind"))
         bale_get_choice(call, "kind",

@@ -44,13 +44,18 @@ BALE_INLINE Vector load(const bale_input *in, size_t at) {
 
 BALE_INLINE bool mend(T *out, const bale_input *in, size_t count, T limit, T (*exact1)(T),
                       T (*exact2)(T, T)) {
+    /* Above this, each of the exponentials does overflow. */
+    const T bits = BITS == 32 ? FLT_MAX_EXP : DBL_MAX_EXP;
+    const T certain = limit != OVERFLOWS || !exact1 ? INFINITY
+                      : exact1 == LIBM(exp2)        ? bits
+                                                    : bits * (T)0.694;
     for (size_t at = 0; limit != EVERYWHERE && at < count; at += BALE_STRIP) {
         const T *x = element(&in[0], at), *watched = limit == OVERFLOWS ? out + at : x;
         U beyond = 0;
         for (size_t i = 0; i < BALE_STRIP; i++)
-            beyond |= LIBM(fabs)(watched[i]) > limit;
+            beyond |= (LIBM(fabs)(watched[i]) > limit) & !(x[i] > certain);
         for (size_t i = 0; beyond && i < BALE_STRIP; i++)
-            if (LIBM(fabs)(watched[i]) > limit)
+            if ((LIBM(fabs)(watched[i]) > limit) & !(x[i] > certain))
                 out[at + i] = exact1 ? exact1(x[i]) : exact2(x[i], element(&in[1], at)[i]);
     }
     return true;

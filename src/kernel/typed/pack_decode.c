@@ -1,7 +1,7 @@
 /* Decodes one run of pack. Any bytes are safe: a record is checked before its payload is read. */
 #include "kernel/typed/running_sums.h"
 
-enum { PREFETCH_AHEAD = 2048 };
+enum { PREFETCH_AHEAD = 4096 };
 
 typedef struct record {
     unsigned mode, parameter;
