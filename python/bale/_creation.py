@@ -14,6 +14,8 @@ from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
 
 _UNSIZED = ("S0", "U0", "utf16", "datetime64", "timedelta64")
 
+_BLANK = float("0")  # the zero that is empty as text, where any other is spelled out
+
 
 def _number(x: Any) -> Any:
     """A Python number, from one of NumPy's or from a 0-d array."""
@@ -96,7 +98,8 @@ def full(
     check_device(device)
     name = to_dtype(dtype)
     plain = is_number(fill_value)
-    if not plain or (fill_value and name and name.startswith(("S", "U", "utf16", "string"))):
+    is_text = name and name.startswith(("S", "U", "utf16", "string"))
+    if not plain or (is_text and fill_value is not _BLANK):
         value = asarray(fill_value, dtype)
         filled: Array = call("broadcast_to", value, to_shape(shape))
         if value.ndim or value.dtype.hasobject:
@@ -114,7 +117,7 @@ def zeros(
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """An array of zeros."""
-    return full(shape, 0.0, dtype, device=device, **storage)
+    return full(shape, _BLANK, dtype, device=device, **storage)
 
 
 def ones(
@@ -171,7 +174,7 @@ def zeros_like(
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """Zeros in the shape and the dtype of `a`, unless others are given."""
-    return full_like(a, 0, dtype, shape=shape, device=device, **storage)
+    return full_like(a, _BLANK, dtype, shape=shape, device=device, **storage)
 
 
 def ones_like(
@@ -197,7 +200,7 @@ def empty_like(
     **storage: Unpack[StorageKeywords],
 ) -> Array:
     """Zeros in the shape and the dtype of `a`, unless others are given."""
-    return full_like(a, 0, dtype, shape=shape, device=device, **storage)
+    return full_like(a, _BLANK, dtype, shape=shape, device=device, **storage)
 
 
 def eye(

@@ -4,7 +4,6 @@
 #include "array/pieces.h"
 #include "base/budget.h"
 #include "base/memory.h"
-#include "exec/rehearsal.h"
 #include "kernel/copy.h"
 
 /* No smaller than the graph's own record of the result, so never worth a file. */
@@ -175,7 +174,7 @@ static bale_status in_memory(intermediate *self, const bale_job *job, int64_t by
     return BALE_OK;
 }
 
-static bale_status in_spill_file(intermediate *self, const bale_job *job, const int64_t *cell,
+static bale_status in_spill_file(intermediate *self, bale_job *job, const int64_t *cell,
                                  int64_t bytes) {
     const bale_box *part = &self->part;
     bale_extents shape = self->array.shape;
@@ -188,7 +187,7 @@ static bale_status in_spill_file(intermediate *self, const bale_job *job, const 
     }
     shape.length[0] *= bale_volume(shape.ndim, self->grid);
     if (job->rehearsal) {
-        bale_rehearse_spill(job->rehearsal, bytes);
+        job->spilled = bale_size_add(job->spilled, bytes);
         return BALE_OK;
     }
     bale_file *file;

@@ -16,6 +16,7 @@ typedef struct bale_job {
     /* Unless this is null, passes are planned and reserved as ever, but nothing is read or written.
      * So no plan may depend on values. */
     struct bale_rehearsal *rehearsal;
+    int64_t spilled; /* the bytes that a rehearsal would have put in spill files */
     pthread_t caller;
     atomic_bool stop; /* some worker has failed */
     int64_t effort;   /* the elements of all passes; 0 if progress is not shown */

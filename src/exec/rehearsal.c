@@ -59,13 +59,9 @@ void bale_rehearse_pass(bale_rehearsal *self, const bale_pass *pass, int workers
     plan->passes++;
 }
 
-void bale_rehearse_spill(bale_rehearsal *self, int64_t bytes) {
-    if (self->plan)
-        self->plan->spilled_bytes = bale_size_add(self->plan->spilled_bytes, bytes);
-}
-
 void bale_rehearsal_end(bale_rehearsal *self, const bale_job *job) {
     bale_plan *plan = self->plan;
+    plan->spilled_bytes = bale_size_add(plan->spilled_bytes, job->spilled);
     flush_line(self);
     bale_text_append(plan->text, sizeof plan->text,
                      "%lld pass%s; peak memory %.1f MB of a budget of %.1f MB",

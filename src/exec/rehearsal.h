@@ -16,7 +16,6 @@ typedef struct bale_rehearsal {
 /* `bytes` is what the pass has reserved. */
 void bale_rehearse_pass(bale_rehearsal *rehearsal, const bale_pass *pass, int workers,
                         int64_t bytes);
-void bale_rehearse_spill(bale_rehearsal *rehearsal, int64_t bytes);
 
 /* Completes the plan's text. */
 void bale_rehearsal_end(bale_rehearsal *rehearsal, const bale_job *job);

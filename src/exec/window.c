@@ -35,7 +35,6 @@ bale_status bale_window_load(bale_window *self, int64_t at, int64_t count, int64
 
 /* Narrows the range by all that the window holds of it. */
 static void narrow(int64_t *low, int64_t *high, const bale_window *self, int64_t key) {
-
     int64_t first = bale_max(*low, self->start), end = bale_min(*high, self->start + self->count);
     while (first < end) {
         const int64_t middle = first + (end - first) / 2;

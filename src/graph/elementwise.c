@@ -69,6 +69,23 @@ bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *d
     return BALE_OK;
 }
 
+bale_status bale_graph_node_like(bale_array **result, const bale_elementwise *model,
+                                 bale_array *const *inputs, bale_error *error) {
+    BALE_TRY(bale_graph_node(result, model->op, model->array.dtype, inputs,
+                             model->array.input_count, error));
+    bale_elementwise *node = (bale_elementwise *)*result;
+    node->items = model->items;
+    node->udf = model->udf ? bale_udf_retain(model->udf) : NULL;
+    node->offset = model->offset;
+    node->refusal = model->refusal;
+    return BALE_OK;
+}
+
+bool bale_does_the_same(const bale_elementwise *a, const bale_elementwise *b) {
+    return a->op == b->op && a->items == b->items && a->udf == b->udf && a->offset == b->offset &&
+           a->refusal == b->refusal;
+}
+
 bale_status bale_graph_truncate(bale_array **result, bale_array *array, int bits,
                                 bale_error *error) {
     const bale_dtype *dtype = array->dtype;

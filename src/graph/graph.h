@@ -95,6 +95,11 @@ bale_status bale_graph_apply(bale_array **result, bale_op op, bale_array *const 
 bale_status bale_graph_node(bale_array **result, bale_op op, const bale_dtype *dtype,
                             bale_array *const *inputs, int count, bale_error *error);
 
+/* A node that does to other inputs what `model` does; and whether two nodes do the same. */
+bale_status bale_graph_node_like(bale_array **result, const bale_elementwise *model,
+                                 bale_array *const *inputs, bale_error *error);
+bool bale_does_the_same(const bale_elementwise *a, const bale_elementwise *b);
+
 /* A weak number that does not fit `dtype` is an error; an array wraps around. */
 bale_status bale_graph_cast(bale_array **result, bale_array *array, const bale_dtype *dtype,
                             bale_error *error);
@@ -118,6 +123,9 @@ bale_status bale_graph_broadcast(bale_array **result, bale_array *array, const b
 /* Null for `start` is the origin, and for `count` all that follows. */
 bale_status bale_graph_box(bale_array **result, bale_array *array, const int64_t *start,
                            const int64_t *count, bale_error *error);
+
+/* Whether both are views, of one base and in the same way. */
+bool bale_is_same_view(const bale_array *a, const bale_array *b);
 
 /* Fails if the view reaches beyond a base of this shape. */
 bale_status bale_view_check(const bale_view *view, const bale_extents *shape, bale_error *error);

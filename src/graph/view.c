@@ -18,6 +18,13 @@ bale_status bale_view_check(const bale_view *view, const bale_extents *shape, ba
     return BALE_OK;
 }
 
+bool bale_is_same_view(const bale_array *a, const bale_array *b) {
+    return a->kind == &bale_view_kind && b->kind == &bale_view_kind &&
+           a->inputs[0] == b->inputs[0] && bale_shape_equal(&a->shape, &b->shape) &&
+           memcmp(&((const bale_view *)a)->map, &((const bale_view *)b)->map, sizeof(bale_map)) ==
+               0;
+}
+
 static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
     const bale_view *view = (bale_view *)array;
     bale_array *base;

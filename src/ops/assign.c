@@ -174,14 +174,6 @@ static void assign_view(bale_builder *in, bale_array *target, bale_array *values
     }
 }
 
-/* Python ends `a[i:j] += 1` by assigning the slice to itself. */
-static bool is_same_view(const bale_array *view, const bale_array *other) {
-    return other->kind == &bale_view_kind && other->inputs[0] == view->inputs[0] &&
-           bale_shape_equal(&other->shape, &view->shape) &&
-           memcmp(&((const bale_view *)other)->map, &((const bale_view *)view)->map,
-                  sizeof(bale_map)) == 0;
-}
-
 static void check_target(bale_builder *in, bale_array *target) {
     for (; bale_is_view(target); target = target->inputs[0]) {
         const bale_view *view = target->kind == &bale_view_kind ? (bale_view *)target : NULL;
@@ -191,7 +183,6 @@ static void check_target(bale_builder *in, bale_array *target) {
         if (!view)
             continue;
         const bale_extents shape = bale_array_shape(view->base);
-
         if (bale_build_ok(in))
             bale_build_note(in, bale_view_check(view, &shape, in->error));
     }
@@ -214,7 +205,8 @@ void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array 
                             bale_build_squeeze(in, values, ~0U), bale_build_snapshot(in, target));
     if (masked || key->count == 0) {
         values = bale_build_broadcast(in, values, &target->shape);
-        if (bale_array_size(target) && (masked || !is_same_view(target, source)))
+        /* Python ends `a[i:j] += 1` by assigning the slice to itself. */
+        if (bale_array_size(target) && (masked || !bale_is_same_view(target, source)))
             assign_view(in, target, values);
         return;
     }

@@ -79,14 +79,6 @@ static bool lies_in_columns(const bale_array *array) {
     return axes[0] > axes[1];
 }
 
-/* Whether two views are the same. */
-static bool are_same(const bale_array *a, const bale_array *b) {
-    return a->kind == &bale_view_kind && b->kind == &bale_view_kind &&
-           a->inputs[0] == b->inputs[0] && bale_shape_equal(&a->shape, &b->shape) &&
-           memcmp(&((const bale_view *)a)->map, &((const bale_view *)b)->map, sizeof(bale_map)) ==
-               0;
-}
-
 /* What is multiplied and added. Narrow integers wrap around to the same result, and the bools that
  * are true are counted. */
 static const bale_dtype *summing_dtype(const bale_dtype *dtype, int64_t depth) {
@@ -134,7 +126,7 @@ static bale_array *tiled_product(bale_builder *in, bale_array *const *factors,
                                             BALE_SYMMETRIC_UPPER, BALE_SYMMETRIC_LOWER};
     const bool gram =
         !structures[0] && !structures[1] &&
-        are_same(bale_build_transpose(in, factors[0]), bale_build_pinned(in, factors[1]));
+        bale_is_same_view(bale_build_transpose(in, factors[0]), bale_build_pinned(in, factors[1]));
     bool transposed[] = {lies_in_columns(factors[0]), lies_in_columns(factors[1])};
     transposed[1] = gram ? !transposed[0] : transposed[1];
     bale_array *inputs[2];

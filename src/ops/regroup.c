@@ -52,10 +52,8 @@ static bool same_step(const bale_array *a, const bale_array *b) {
     if (a->kind != b->kind || a->dtype != b->dtype || a->input_count != b->input_count ||
         !bale_shape_equal(&a->shape, &b->shape))
         return false;
-    const bale_elementwise *x = (const bale_elementwise *)a, *y = (const bale_elementwise *)b;
     if (a->kind == &bale_elementwise_kind)
-        return x->op == y->op && x->items == y->items && x->offset == y->offset &&
-               x->refusal == y->refusal;
+        return bale_does_the_same((const bale_elementwise *)a, (const bale_elementwise *)b);
     const bale_reduction *p = bale_as_reduction(a), *q = bale_as_reduction(b);
     return !p ||
            (p->statistic == q->statistic && p->axes == q->axes && p->correction == q->correction);
@@ -155,7 +153,7 @@ static lifted lift_elementwise(walk *self, bale_array **nodes) {
     bale_builder *in = self->in;
     const bale_elementwise *model = (const bale_elementwise *)nodes[0];
     const int count = model->array.input_count, ndim = model->array.shape.ndim;
-    lifted inputs[BALE_MAX_ARITY];
+    lifted inputs[BALE_MAX_ARGUMENTS];
     int axis = SHARED;
     for (int i = 0; i < count; i++) {
         inputs[i] = lift_input(self, nodes, i);
@@ -168,20 +166,14 @@ static lifted lift_elementwise(walk *self, bale_array **nodes) {
     }
     if (axis == SHARED)
         return (lifted){nodes[0], SHARED};
-    bale_array *operands[BALE_MAX_ARITY];
+    bale_array *operands[BALE_MAX_ARGUMENTS];
     for (int i = 0; i < count; i++)
         operands[i] =
             inputs[i].axis == SHARED
                 ? bale_build_expand(in, inputs[i].array, bale_axis_set(axis))
                 : bale_build_move(in, inputs[i].array, bale_axis_set(inputs[i].axis), axis);
-    bale_elementwise *node = (bale_elementwise *)BALE_MAKE(
-        in, bale_graph_node(&in->next, model->op, model->array.dtype, operands, count, in->error));
-    if (!bale_build_ok(in))
-        return (lifted){0};
-    node->refusal = model->refusal;
-    node->items = model->items;
-    node->offset = model->offset;
-    return (lifted){&node->array, axis};
+    return (lifted){BALE_MAKE(in, bale_graph_node_like(&in->next, model, operands, in->error)),
+                    axis};
 }
 
 static lifted lift_reduction(walk *self, bale_array **nodes) {

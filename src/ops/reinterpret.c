@@ -1,14 +1,8 @@
 /* The views in another dtype, and the same bytes as elements of another size. */
-#include "array/pieces.h"
 #include "exec/relay.h"
 #include "graph/convert.h"
 #include "kernel/copy.h"
 #include "ops/shapes.h"
-
-typedef struct resizer {
-    bale_relay relay;
-    int64_t piece[BALE_MAX_DIMS];
-} resizer;
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     const int last = node->shape.ndim - 1, ours = node->dtype->size,
@@ -19,54 +13,46 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
         bale_ceil_div((box->start[last] + box->count[last]) * ours, theirs) - part->start[last];
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
-                               const bale_span *target, bale_error *error) {
+static bale_status read_piece(bale_relay_reader *reader, const bale_region *piece,
+                              const bale_span *target, bale_error *error) {
     const bale_array *node = reader->relay->node;
     const int ndim = node->shape.ndim, size = node->dtype->size,
               input_size = node->inputs[0]->dtype->size;
-    bale_pieces pieces;
-    bale_pieces_first(&pieces, ndim, region, ((const resizer *)reader->relay)->piece);
-    do {
-        const bale_region piece = bale_pieces_region(&pieces);
-        const bale_box bounds = bale_region_bounds(ndim, &piece);
-        bale_box part;
-        needs(&part, node, 0, &bounds);
-        BALE_TRY(
-            bale_tap_fill(reader->taps, reader->relay->supplies, &part, reader->scratch, error));
-        bale_span from =
-            bale_dense_span(reader->scratch + piece.start[ndim - 1] * size % input_size, ndim,
-                            part.count, input_size);
-        from.strides[ndim - 1] = size;
-        for (int axis = 0; axis < ndim; axis++)
-            from.strides[axis] *= piece.count[axis] > 1 ? piece.step[axis] : 0;
-        const bale_span to = bale_pieces_span(&pieces, target);
-        bale_copy_span(&to, &from, ndim, piece.count, size, false);
-    } while (bale_pieces_next(&pieces));
+    const bale_box bounds = bale_region_bounds(ndim, piece);
+    bale_box part;
+    needs(&part, node, 0, &bounds);
+    BALE_TRY(bale_tap_fill(reader->taps, reader->relay->supplies, &part, reader->scratch, error));
+    bale_span from = bale_dense_span(reader->scratch + piece->start[ndim - 1] * size % input_size,
+                                     ndim, part.count, input_size);
+    from.strides[ndim - 1] = size;
+    for (int axis = 0; axis < ndim; axis++)
+        from.strides[axis] *= piece->count[axis] > 1 ? piece->step[axis] : 0;
+    bale_copy_span(target, &from, ndim, piece->count, size, false);
     return BALE_OK;
 }
 
-static bale_status plan(resizer *self, const bale_array *node, const bale_box *needed) {
+static bale_status plan(bale_relay *self, const bale_array *node, const bale_box *needed) {
     const int last = node->shape.ndim - 1, size = node->dtype->size;
     bale_box part;
     needs(&part, node, 0, needed);
-    BALE_TRY(bale_supply_step(self->piece, self->relay.supplies, &part, part.count));
+    BALE_TRY(bale_supply_step(self->piece, self->supplies, &part, part.count));
     const int theirs = node->inputs[0]->dtype->size;
     self->piece[last] = bale_ceil_div(self->piece[last] * theirs, size);
     /* A piece can start and end within an element of the input. */
-    self->relay.traits.scratch =
+    self->traits.scratch =
         bale_volume(last, self->piece) * (self->piece[last] * size + 2L * theirs);
     for (int axis = 0; axis <= last; axis++)
-        self->relay.traits.unit[axis] = bale_min(self->piece[axis], node->shape.length[axis]);
-    self->relay.read = read_region;
+        self->traits.unit[axis] = bale_min(self->piece[axis], node->shape.length[axis]);
+    self->read = read_piece;
     return BALE_OK;
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
     bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof(resizer), job, node, needed);
+    bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
     if (status == BALE_OK)
-        status = plan((resizer *)relay, node, needed);
+        status = plan(relay, node, needed);
     return bale_relay_finish(result, relay, needed, status);
 }
 

@@ -137,3 +137,10 @@ def test_random_bytes_grow_by_under_2_percent(dtype, rng):
     packed = bale.asarray(values)
     assert_bits(packed, values)
     assert packed.cbytes < 1.02 * values.nbytes
+
+
+@pytest.mark.parametrize("dtype", ["U5", "S5"])
+def test_a_zero_that_fills_text_is_spelled_out(dtype):
+    for value in (0, 0.0, False):
+        assert_same(bale.full(2, value, dtype), np.full(2, value, dtype))
+    assert_same(bale.zeros_like(bale.ones(2, dtype)), np.zeros(2, dtype))

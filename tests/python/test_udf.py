@@ -368,3 +368,22 @@ def test_the_example_in_python(capsys):
         steps += abs(z) <= 2
         z = np.where(abs(z) <= 2, z * z + c, z)
     assert_same(bale.minimum(example["escape"][::20, ::20], 30), steps)
+
+
+def test_a_stack_of_groups_keeps_each_ones_function():
+    def double(x):
+        return 2 * x
+
+    def triple(x):
+        return 3 * x
+
+    def blend(p, q, r, s, t):
+        return p + q * r - s * t
+
+    values = np.arange(48.0).reshape(12, 4)
+    array = bale.asarray(values)
+    udfs = {function: bale.udf(function) for function in (double, triple, blend)}
+    for functions, count in [([double] * 3, 1), ([double, triple, double], 1), ([blend] * 3, 5)]:
+        parts = [udfs[f](*[array[i::3]] * count).sum(0) for i, f in enumerate(functions)]
+        expected = [f(*[values[i::3]] * count).sum(0) for i, f in enumerate(functions)]
+        assert_same(bale.stack(parts), np.stack(expected))
