@@ -82,7 +82,7 @@ typedef uint64_t Count;
 typedef uint32_t Count;
 #define SHIFT_COUNT(n) (Count) IN_EACH_LANE((uint64_t)(n))
 #endif
-#define REST_COUNT(n) SHIFT_COUNT((n) < BITS ? BITS - (n) : 0)
+#define REST_COUNT(n) SHIFT_COUNT((uint32_t)((n) < BITS ? BITS - (n) : 0))
 typedef Count Counts __attribute__((vector_size(VECTOR_BYTES)));
 static const Count shift_counts[2][65] = {{UP_TO_64(SHIFT_COUNT)}, {UP_TO_64(REST_COUNT)}};
 #ifdef __AVX512F__
