@@ -270,4 +270,9 @@ static void encode(bale_pack_writer *writer, const void *values, size_t count) {
     put_run(writer, &keys, &run);
 }
 
-INSTALLER(pack_encode) { kernels->pack[THIS_TYPE].encode = encode; }
+INSTALLER(pack_encode) {
+#if !IS_SIGNED && !IS_BOOL && !IS_ANY_FLOAT /* decoding knows no sign */
+    kernels->pack[THIS_TYPE] = kernels->pack[JOIN(BALE_TYPE_int, BITS)];
+#endif
+    kernels->pack[THIS_TYPE].encode = encode;
+}
