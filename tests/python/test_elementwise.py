@@ -138,3 +138,18 @@ def test_any_nonzero_byte_of_a_bool_is_true():
     assert (~a).tolist() == [True, False, False, False]
     assert (a & True).tolist() == [False, True, True, True]
     assert int(a.sum()) == 3
+
+
+@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize("dtype", [dtype for dtype in DTYPES if "int" in dtype])
+def test_integers_divided_by_one_number(dtype, isa, rng):
+    info = np.iinfo(dtype)
+    powers = [2**bits + near for bits in range(1, info.bits + 1) for near in (-1, 0, 1)]
+    drawn = rng.integers(1, info.max, 40, dtype) >> rng.integers(0, info.bits - 1, 40, dtype)
+    anything = rng.integers(info.min, info.max, 1500, dtype, endpoint=True)
+    for divisor in np.array([x for x in (*powers, *drawn, 7, 10) if 0 < x <= info.max], dtype):
+        multiples = np.concatenate([anything, special_values(dtype)]) // divisor * divisor
+        values = np.concatenate([anything, multiples, multiples - 1, special_values(dtype)])
+        with bale.config(isa=isa):
+            check("floor_divide", values, divisor)
+            check("remainder", values, divisor)
