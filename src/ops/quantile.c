@@ -175,7 +175,7 @@ static const double *read_quantiles(bale_builder *in, bale_quantile *model, bool
     return q;
 }
 
-/* Of an array whose dtype has keys. */
+/* Of an array whose working dtype has keys. */
 static bale_array *by_keys(bale_builder *in, bale_array *array, const bale_reduce_request *request,
                            bale_quantile_scale scale, bool skips_nans) {
     const bale_dtype *usual = bale_is_whole(array->dtype) ? BALE_FLOAT64 : array->dtype;
@@ -201,7 +201,11 @@ static bale_array *by_keys(bale_builder *in, bale_array *array, const bale_reduc
         array = bale_build_expand(in, array, model.axes = 1);
     if (!bale_build_ok(in))
         return array;
-    bale_array *results = new_quantile(in, array, &model, q, picks);
+    const bale_dtype *dtype = model.array.dtype;
+    model.array.dtype = bale_working_dtype(dtype);
+    model.source = bale_working_dtype(model.source);
+    bale_array *results = new_quantile(in, bale_build_working(in, array), &model, q, picks);
+    results = bale_is_half(dtype) ? bale_build_cast(in, results, dtype) : results;
     return bale_build_reshape(
         in, bale_build_move(in, results, bale_axis_set(__builtin_ctz(model.axes)), 0), &shape);
 }
@@ -217,12 +221,5 @@ bale_array *bale_build_quantile(bale_builder *in, bale_array *array,
         return bale_build_unsupported(in, dtype);
     if (request->q && !bale_is_real(request->q->dtype))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "q must be real");
-    bale_array *results = by_keys(in, bale_build_working(in, array), request, scale, skips_nans);
-    bool picks = false;
-    if (request->method && bale_build_ok(in))
-        bale_build_note(in,
-                        bale_parse_quantile_method(&(int){0}, &picks, request->method, in->error));
-    const bool widens = request->q && !request->weak && !picks && request->q->dtype->kind == 'f' &&
-                        request->q->dtype != dtype;
-    return bale_is_half(dtype) && !widens ? bale_build_cast(in, results, dtype) : results;
+    return by_keys(in, array, request, scale, skips_nans);
 }

@@ -430,3 +430,15 @@ def test_the_program_prints_and_converts_each_type(tmp_path):
     assert (
         json.loads(run("info", "a.zarr", "--json", cwd=tmp_path).stdout)["dtype"] == shown["dtype"]
     )
+
+
+@pytest.mark.parametrize("name", ["percentile", "nanpercentile", "quantile"])
+@pytest.mark.parametrize("method", ["linear", "lower", "midpoint"])
+@pytest.mark.parametrize(
+    "q", [0.5, 1, [0, 1], [0.3], np.float16([0.5]), np.float32([0.25])], ids=repr
+)
+def test_quantiles_of_halves_have_numpys_type(name, method, q, rng):
+    x = rng.normal(size=(90, 3)).astype("float16")
+    expected = getattr(np, name)(x, q, 0, method=method)
+    result = getattr(bale, name)(bale.asarray(x), q, 0, method=method)
+    np.testing.assert_allclose(np.asarray(result), expected, atol=5e-3, strict=True)
