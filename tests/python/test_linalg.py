@@ -161,3 +161,9 @@ def test_failures_are_named_where_they_are_written(capfd, text, error, words):
     with bale.config(memory="16MB"), pytest.raises(error, match=words):
         bale.evaluate(f"linalg.{text}")
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("shape", [(500, 3, 3), (2, 80, 80), (2, 81, 80), (2, 50, 129), (2, 90, 7)])
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_both_forms_of_householders_method(rng, shape, dtype):
+    compare("*qr(a), *qr(a, 'complete'), qr(a, 'r')", a=bale.asarray(normal(rng, shape, dtype)))

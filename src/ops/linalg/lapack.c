@@ -15,9 +15,12 @@
     BOTH(X, gesv)                                                                                  \
     BOTH(X, getrf)                                                                                 \
     BOTH(X, geev)                                                                                  \
+    BOTH(X, geqrf)                                                                                 \
     BOTH(X, geqrt)                                                                                 \
     BOTH(X, gemqrt)                                                                                \
     BOTH(X, gesdd)                                                                                 \
+    X(scipy_LAPACKE_dorgqr_work)                                                                   \
+    X(scipy_LAPACKE_zungqr_work)                                                                   \
     X(scipy_LAPACKE_dsyevd_work)                                                                   \
     X(scipy_LAPACKE_zheevd_work)
 
@@ -31,6 +34,10 @@ static struct { SYMBOLS(BALE_SYMBOL_POINTER) } lapack;
 
 /* Beyond this order, the work space of the decompositions is more than an int can count. */
 enum { MOST_ORDER = 23000, QR_BLOCK = 32 };
+
+/* OpenBLAS's factorizations and products each take a buffer under one lock. Up to these numbers of
+ * elements, that costs more than the arithmetic of one of them, or of a blocked method. */
+enum { TINY_MATRIX = 100, SMALL_MATRIX = 6400 };
 
 static const char not_finite[] = "the matrix has a NaN or an infinity";
 
@@ -89,7 +96,10 @@ static bool can_iterate(bale_problem *p) {
     return finite && !p->too_large;
 }
 
+static bool is_tiny(const bale_problem *p) { return (int64_t)p->n * (p->n + p->k) <= TINY_MATRIX; }
+
 const char *bale_cholesky_method(bale_problem *p) {
+    p->contends = is_tiny(p);
     if (!p->room)
         return NULL;
     if (EITHER(p, potrf, p->option, p->n, p->a, p->n))
@@ -99,6 +109,7 @@ const char *bale_cholesky_method(bale_problem *p) {
 }
 
 const char *bale_solve_method(bale_problem *p) {
+    p->contends = is_tiny(p);
     int *pivots = take(p, p->n, sizeof *pivots);
     return p->room && EITHER(p, gesv, p->n, p->k, p->a, p->n, pivots, p->b, p->n)
                ? "the matrix is singular"
@@ -111,6 +122,7 @@ static void store(const bale_problem *p, void *place, double complex value) {
 
 /* The size is kept as a fraction and a power of two, so that it cannot overflow on the way. */
 const char *bale_determinant_method(bale_problem *p) {
+    p->contends = is_tiny(p);
     int *pivots = take(p, p->n, sizeof *pivots);
     if (!p->room)
         return NULL;
@@ -203,7 +215,17 @@ static uint8_t *put_column(const bale_problem *p, void *matrix, int64_t column, 
     return memcpy(place, from, (size_t)(count * item_size(p)));
 }
 
-/* The recursive form of Householder's method, which is fast for tall matrices too. */
+/* Makes Q from the reflections of the plain form. */
+static void expand_reflections(const bale_problem *p, void *scales, void *work) {
+    memcpy(p->out[0], p->a, (size_t)p->m * (size_t)(least_side(p) * item_size(p)));
+    if (p->is_complex)
+        LAPACK(zungqr, p->m, p->k, least_side(p), p->out[0], p->m, scales, work, p->k);
+    else
+        LAPACK(dorgqr, p->m, p->k, least_side(p), p->out[0], p->m, scales, work, p->k);
+}
+
+/* Householder's method: plain for small matrices, and otherwise in the recursive form, which is
+ * fast for tall ones too. */
 const char *bale_qr_method(bale_problem *p) {
     const int least = least_side(p), block = (int)bale_min(least, QR_BLOCK);
     const int64_t size = item_size(p), rows = bale_max(least, p->k);
@@ -211,19 +233,26 @@ const char *bale_qr_method(bale_problem *p) {
     void *work = take(p, block * bale_max(p->n, p->k), item_size(p));
     if (!p->room)
         return NULL;
-    EITHER(p, geqrt, p->m, p->n, block, p->a, p->m, triangles, block, work);
+    const bool plain = !p->b && p->m * bale_max(p->n, p->k) <= SMALL_MATRIX;
+    if (plain)
+        EITHER(p, geqrf, p->m, p->n, p->a, p->m, triangles, work, p->n);
+    else
+        EITHER(p, geqrt, p->m, p->n, block, p->a, p->m, triangles, block, work);
     for (int64_t j = 0; p->out[1] && j < p->n; j++)
         put_column(p, p->out[1], j, rows, (uint8_t *)p->a + j * p->m * size,
                    bale_min(j + 1, least));
+    if (plain && p->k)
+        expand_reflections(p, triangles, work);
+    if (plain || !p->k)
+        return NULL;
     for (int64_t j = 0; j < p->k; j++) {
         if (p->b)
             put_column(p, p->out[0], j, p->m, (uint8_t *)p->b + j * least * size, least);
         else
             store(p, put_column(p, p->out[0], j, p->m, p->a, 0) + j * size, 1);
     }
-    if (p->k)
-        EITHER(p, gemqrt, 'L', 'N', p->m, p->k, least, block, p->a, p->m, triangles, block,
-               p->out[0], p->m, work);
+    EITHER(p, gemqrt, 'L', 'N', p->m, p->k, least, block, p->a, p->m, triangles, block, p->out[0],
+           p->m, work);
     return NULL;
 }
 

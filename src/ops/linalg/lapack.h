@@ -17,6 +17,7 @@ typedef struct bale_problem {
     uint8_t *room;
     int64_t room_size, taken;
     bool too_large; /* for LAPACK's integers */
+    bool contends;  /* threads would only wait for each other */
 } bale_problem;
 
 /* Destroys `a` and `b`. Gives null, or why there is no result. */

@@ -141,6 +141,7 @@ static bale_status solve_all(solver *self, const bale_array *node) {
     self->sweep.scratch_bytes =
         bale_volume(made->stacked, task.count) * made->matrix_bytes + made->problem.room_size;
     self->sweep.foreign_bytes = made->foreign_bytes;
+    self->sweep.pass.serial = made->problem.contends;
     return bale_openblas_sweep(&self->sweep, shape->ndim, &whole, task.count);
 }
 
