@@ -57,9 +57,11 @@ bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_w
         BALE_TRY(need_reader(&self->old, &self->writer->old->array, worker));
         BALE_TRY(self->old->read(self->old, &task->valid, &block, &worker->error));
     }
+    const int64_t first =
+        (task->chunk * next->layout.block_count + task->block) * next->layout.block_items;
     for (int64_t i = 0; i < task->patches.count; i++)
-        memcpy(plain + task->patches.places[i] % next->layout.block_items * size,
-               task->patches.values + i * size, (size_t)size);
+        memcpy(plain + (task->patches.places[i] - first) * size, task->patches.values + i * size,
+               (size_t)size);
     if (items == 0)
         return BALE_OK;
     BALE_TRY(bale_grow(&self->tile, worker->job->context, block_bytes(next), &worker->error));

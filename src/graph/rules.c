@@ -195,7 +195,7 @@ static bool holds(bale_op op, int order) {
 static bale_status compare_mixed(bale_array **result, bale_op op, bale_array *a, bale_array *b,
                                  bale_error *error) {
     const bool left = a->dtype->kind == 'i';
-    bale_builder in = {a->context, error, BALE_OK, 0, {NULL}};
+    bale_builder in = {a->context, .error = error};
     bale_array *zero = bale_build_number(&in, bale_int(0));
     bale_array *negative = bale_build(&in, BALE_OP_less, left ? a : b, zero, NULL);
     bale_array *then = bale_build_number(&in, bale_bool(holds(op, left ? -1 : 1)));
@@ -281,6 +281,10 @@ bale_status bale_graph_apply(bale_array **result, bale_op op, bale_array *const 
                                  (bale_is_opaque(first) || bale_is_opaque(last)
                                       ? bale_build_on_opaque
                                       : bale_build_on_times)(&in, op, operands));
+    if (bale_is_whole(first) &&
+        (op == BALE_OP_isnan || op == BALE_OP_isinf || op == BALE_OP_isfinite))
+        return bale_constant_new(result, in.context, BALE_BOOL, &shape,
+                                 &(bool){op == BALE_OP_isfinite}, error);
     if (rules[op] == RULE_COMPARE)
         return compare(result, op, operands, &shape, error);
     return apply_as(result, op, operands, kernel_type(rules[op], operands, count), error);
@@ -296,7 +300,7 @@ bale_status bale_graph_round(bale_array **result, bale_array *array, int decimal
     if (decimals == 0)
         return bale_graph_apply(result, BALE_OP_rint, &array, error);
 
-    bale_builder in = {array->context, error, BALE_OK, 0, {NULL}};
+    bale_builder in = {array->context, .error = error};
     if (dtype->kind == 'c') {
         bale_array *parts[2];
         for (int i = 0; i < 2; i++) {

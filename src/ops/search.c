@@ -162,11 +162,17 @@ bale_array *bale_build_search(bale_builder *in, bale_array *sorted, bale_array *
 }
 
 bale_array *bale_build_isin(bale_builder *in, bale_array *array, bale_array *set) {
-    const int64_t count = bale_array_size(set);
-    if (count == 0)
+    if (bale_array_size(set) == 0)
         return bale_build_full(in, BALE_BOOL, &array->shape, bale_int(0));
-    set = bale_build_sort(in, bale_build_ravel(in, set), 0, false);
-    bale_array *at =
-        BALE_WITH(in, minimum, bale_build_search(in, set, array, false, false), count - 1);
+    /* Many integers are mostly repeats, and a table without those stays in the cache. */
+    if (bale_is_whole(set->dtype) && bale_array_size(set) >= 64 * BALE_KIB) {
+        bale_unique distinct = {0};
+        bale_build_unique(in, &distinct, set);
+        set = distinct.values;
+    } else {
+        set = bale_build_sort(in, bale_build_ravel(in, set), 0, false);
+    }
+    bale_array *at = BALE_WITH(in, minimum, bale_build_search(in, set, array, false, false),
+                               bale_array_size(set) - 1);
     return BALE_BINARY(in, equal, bale_build_take(in, set, at, 0, false), array);
 }

@@ -127,3 +127,27 @@ def test_a_transposed_result_needs_no_copy_of_its_operands():
     plan = (a + b).explain()
     assert plan.passes == 1
     assert plan.peak_memory < a.nbytes / 4
+
+
+@pytest.mark.parametrize("dtype", ["i2", "u4", "i8", "f4", "f8"])
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_close_queries_search_a_part_of_the_table(dtype, side):
+    values = field(dtype, 2)
+    table = np.sort(values[0], axis=None)
+    for queries in values, np.sort(values, axis=None):
+        found = bale.searchsorted(bale.asarray(table), bale.asarray(queries), side)
+        assert_same(found, np.searchsorted(table, queries, side))
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i8"])
+def test_a_large_set_of_integers_loses_its_repeats(dtype):
+    values, members = field("i8", 0), (field("i8", 1) * 3).astype(dtype)
+    assert_same(bale.isin(bale.asarray(values), bale.asarray(members)), np.isin(values, members))
+
+
+def test_of_many_writes_to_one_place_the_last_holds(rng):
+    values = np.zeros(SHAPE, "i4")
+    array = bale.asarray(values, chunks=(4, 32, 100), blocks=(2, 8, 64))
+    places = tuple(rng.integers(0, length, 200_000) for length in SHAPE)
+    values[places] = array[places] = np.arange(200_000)
+    assert_same(array, values)

@@ -3,9 +3,9 @@
 
 /* All queries of a batch take each step together, so their loads overlap. */
 BALE_INLINE void search_batch(int64_t *restrict found, const T *restrict queries, size_t count,
-                              const T *restrict sorted, size_t length, bool right) {
+                              const T *restrict sorted, int64_t start, size_t length, bool right) {
     for (size_t i = 0; i < count; i++)
-        found[i] = 0;
+        found[i] = start;
     while (length > 0) {
         const int64_t half = (int64_t)(length + 1) / 2;
         for (size_t i = 0; i < count; i++) {
@@ -16,15 +16,32 @@ BALE_INLINE void search_batch(int64_t *restrict found, const T *restrict queries
     }
 }
 
+/* Neighbouring queries are often close, and then all of them lie in a short part of the table. */
+BALE_INLINE void bracket(int64_t *ends, const T *queries, size_t count, const T *sorted,
+                         size_t length, bool right) {
+    T low = HIGHEST, high = LOWEST;
+    for (size_t i = 0; i < count; i++) {
+        low = queries[i] < low ? queries[i] : low;
+        high = queries[i] > high ? queries[i] : high;
+    }
+    search_batch(ends, (const T[]){low, high}, 2, sorted, 0, length, right);
+}
+
 static void search(int64_t *found, const void *queries, size_t count, const void *sorted,
                    size_t length, bool right) {
-    enum { BATCH = 256 };
+    enum { BATCH = 256, SHORT_TABLE = 16 };
     for (size_t at = 0; at < count; at += BATCH) {
         const size_t size = count - at < BATCH ? count - at : BATCH;
+        const T *batch = (const T *)queries + at;
+        int64_t ends[] = {0, (int64_t)length};
+        if (size == BATCH && length > SHORT_TABLE)
+            bracket(ends, batch, size, sorted, length, right);
         if (right)
-            search_batch(found + at, (const T *)queries + at, size, sorted, length, true);
+            search_batch(found + at, batch, size, sorted, ends[0], (size_t)(ends[1] - ends[0]),
+                         true);
         else
-            search_batch(found + at, (const T *)queries + at, size, sorted, length, false);
+            search_batch(found + at, batch, size, sorted, ends[0], (size_t)(ends[1] - ends[0]),
+                         false);
     }
 }
 
