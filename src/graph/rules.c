@@ -96,25 +96,6 @@ static bale_status unsupported(bale_op op, const bale_dtype *dtype, bale_error *
                      hint);
 }
 
-/* Like NumPy, takes the exact way for a few constant exponents. */
-static bale_status simplify_power(bale_op *op, const bale_array *exponent, bale_error *error) {
-    bale_traits traits = {0};
-    if (bale_is_stored(exponent) && exponent->shape.ndim == 0)
-        bale_array_traits(&traits, exponent);
-    if (!traits.constant)
-        return BALE_OK;
-    const bale_number number = bale_number_load(exponent->dtype, traits.constant);
-    const double value = number.imaginary == 0 ? bale_number_value(number) : NAN;
-    if (!bale_is_inexact(exponent->dtype) && value < 0)
-        return BALE_FAIL(error, BALE_ERROR_VALUE, BALE_NEGATIVE_POWER);
-    *op = value == 2     ? BALE_OP_square
-          : value == 1   ? BALE_OP_positive
-          : value == 0.5 ? BALE_OP_sqrt
-          : value == -1  ? BALE_OP_reciprocal
-                         : BALE_OP_power;
-    return BALE_OK;
-}
-
 static bool has_kernel(bale_op op, const bale_dtype *type) {
     return bale_kernels_for(BALE_ISA_SCALAR)->op[op][type->type] != NULL;
 }
@@ -134,6 +115,37 @@ static bale_array *add_node(bale_builder *in, bale_op op, bale_array **inputs,
     return dtype == working && working != type ? bale_build_cast(in, node, type) : node;
 }
 
+/* NaN unless it is a real constant. */
+static double known_value(const bale_array *array) {
+    bale_traits traits = {0};
+    if (bale_is_stored(array) && array->shape.ndim == 0)
+        bale_array_traits(&traits, array);
+    if (!traits.constant)
+        return NAN;
+    const bale_number number = bale_number_load(array->dtype, traits.constant);
+    return number.imaginary == 0 ? bale_number_value(number) : NAN;
+}
+
+/* Like NumPy, takes the exact way for a few constant exponents. Cubes and fourth powers are
+ * products too, which is many times faster, and within 2 ULP. */
+static bale_array *power(bale_builder *in, bale_array **inputs, const bale_dtype *type) {
+    const double exponent = known_value(inputs[1]);
+    if (!bale_is_inexact(type) && exponent < 0)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE, BALE_NEGATIVE_POWER);
+    if (type->kind != 'c' && (exponent == 3 || exponent == 4)) {
+        bale_array *base = bale_build_working(in, inputs[0]),
+                   *square = BALE_UNARY(in, square, base);
+        return bale_build_cast(in, BALE_BINARY(in, multiply, square, exponent == 3 ? base : square),
+                               type);
+    }
+    const bale_op op = exponent == 2     ? BALE_OP_square
+                       : exponent == 1   ? BALE_OP_positive
+                       : exponent == 0.5 ? BALE_OP_sqrt
+                       : exponent == -1  ? BALE_OP_reciprocal
+                                         : BALE_OP_power;
+    return add_node(in, op, inputs, type);
+}
+
 /* One operation, after converting each operand to `type`. */
 static bale_status apply_as(bale_array **result, bale_op op, bale_array *const *operands,
                             const bale_dtype *type, bale_error *error) {
@@ -149,7 +161,7 @@ static bale_status apply_as(bale_array **result, bale_op op, bale_array *const *
         inputs[i] =
             bale_build_cast(&in, operands[i], scales && i ? bale_working_dtype(type) : type);
     if (op == BALE_OP_power && inputs[1] && bale_build_ok(&in))
-        bale_build_note(&in, simplify_power(&op, inputs[1], error));
+        return bale_build_finish(result, &in, power(&in, inputs, type));
     return bale_build_finish(result, &in,
                              is_modulus
                                  ? BALE_BINARY(&in, hypot, bale_build_component(&in, inputs[0], 0),

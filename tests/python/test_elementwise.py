@@ -153,3 +153,28 @@ def test_integers_divided_by_one_number(dtype, isa, rng):
         with bale.config(isa=isa):
             check("floor_divide", values, divisor)
             check("remainder", values, divisor)
+
+
+@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("name", ["fmod", "remainder", "floor_divide"])
+def test_remainders_of_floats_are_exact(name, dtype, isa, rng):
+    info, count = np.finfo(dtype), 50_000
+    exponents = rng.integers(info.minexp - info.nmant, info.maxexp - info.nmant - 9, count)
+    divisors = np.ldexp(rng.normal(size=count), exponents).astype(dtype)
+    quotients = rng.choice([-1, 1], count) * 2 ** np.linspace(-3, info.nmant + 3, count)
+    multiples = (quotients.round() * divisors).astype(dtype)
+    with bale.config(isa=isa):
+        check(name, (quotients * divisors).astype(dtype), divisors)
+        for near in multiples, np.nextafter(multiples, 0), np.nextafter(multiples, np.inf):
+            check(name, near, divisors)
+        for number in special_values(dtype):  # alone, so that no other takes it to the slow way
+            for other in special_values(dtype):
+                check(name, np.full(64, number), other)
+
+
+@pytest.mark.parametrize("dtype", [*DTYPES, "float16"])
+@pytest.mark.parametrize("exponent", [3, 4, 3.0])
+def test_small_powers(dtype, exponent, rng):
+    anything = rng.integers(0, 256 if dtype != "bool" else 2, 80_000, "uint8").view(dtype)
+    check("power", np.where(anything == anything, anything, anything[0] * False), exponent)

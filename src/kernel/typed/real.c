@@ -9,26 +9,6 @@ BALE_INLINE bool has_sign(T x) {
     return bits < 0;
 }
 
-/* Python's %: the result has the sign of the divisor. */
-BALE_INLINE T modulo(T a, T b) {
-    T rest = LIBM(fmod)(a, b);
-    if (rest == 0)
-        return LIBM(copysign)(0, b);
-    return (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
-/* Python's //, which agrees with its % even where a / b rounds to a whole number. */
-BALE_INLINE T floored_quotient(T a, T b) {
-    if (b == 0)
-        return a / b;
-    T rest = LIBM(fmod)(a, b);
-    T nearly = (a - rest) / b - (T)(rest != 0 && (rest < 0) != (b < 0));
-    if (nearly == 0)
-        return LIBM(copysign)(0, a / b);
-    T whole = LIBM(floor)(nearly);
-    return whole + (T)(nearly - whole > (T)0.5);
-}
-
 BALE_INLINE T spacing_of(T x) {
     return isinf(x) ? (T)NAN : LIBM(nextafter)(x, x < 0 ? -INFINITY : INFINITY) - x;
 }
@@ -56,9 +36,6 @@ BINARY(add, a + b)
 BINARY(subtract, a - b)
 BINARY(multiply, a *b)
 BINARY(divide, a / b)
-BINARY(floor_divide, floored_quotient(a, b))
-BINARY(remainder, modulo(a, b))
-BINARY(fmod, LIBM(fmod)(a, b))
 BINARY(copysign, LIBM(copysign)(a, b))
 BINARY(nextafter, LIBM(nextafter)(a, b))
 BINARY(ldexp, LIBM(ldexp)(a, b > -1e5F ? (b < 1e5F ? (int)b : 100000) : -100000))
@@ -85,8 +62,8 @@ TEST(isfinite, 1, LIBM(fabs)(a) < INFINITY)
 TEST(signbit, 1, has_sign(a))
 
 INSTALLER(real) {
-    USE(add), USE(subtract), USE(multiply), USE(divide), USE(floor_divide), USE(remainder);
-    USE(fmod), USE(copysign), USE(nextafter), USE(ldexp), USE(heaviside), USE(logaddexp);
+    USE(add), USE(subtract), USE(multiply), USE(divide), USE(copysign), USE(nextafter), USE(ldexp),
+        USE(heaviside), USE(logaddexp);
     USE(logaddexp2), USE(negative), USE(fabs), USE(sign), USE(square), USE(reciprocal), USE(sqrt);
     USE(floor), USE(ceil), USE(trunc), USE(rint), USE(spacing), USE(deg2rad), USE(rad2deg);
     USE(isnan), USE(isinf), USE(isfinite), USE(signbit);
