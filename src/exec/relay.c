@@ -26,20 +26,27 @@ static bale_status verify(const bale_array *array, bale_error *error) {
     return BALE_OK;
 }
 
+bale_status bale_relay_in_pieces(bale_relay_reader *reader, bale_relay_reading *read, int ndim,
+                                 const bale_region *region, const int64_t *piece,
+                                 const bale_span *target, bale_error *error) {
+    bale_pieces pieces;
+    bale_pieces_first(&pieces, ndim, region, piece);
+    do {
+        const bale_region part = bale_pieces_region(&pieces);
+        const bale_span span = bale_pieces_span(&pieces, target);
+        BALE_TRY(read(reader, &part, &span, error));
+    } while (bale_pieces_next(&pieces));
+    return BALE_OK;
+}
+
 static bale_status read_region(bale_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
     bale_relay_reader *self = (bale_relay_reader *)reader;
     const bale_relay *relay = self->relay;
     if (!relay->piece[0])
         return relay->read(self, region, target, error);
-    bale_pieces pieces;
-    bale_pieces_first(&pieces, relay->array.shape.ndim, region, relay->piece);
-    do {
-        const bale_region piece = bale_pieces_region(&pieces);
-        const bale_span span = bale_pieces_span(&pieces, target);
-        BALE_TRY(relay->read(self, &piece, &span, error));
-    } while (bale_pieces_next(&pieces));
-    return BALE_OK;
+    return bale_relay_in_pieces(self, relay->read, relay->array.shape.ndim, region, relay->piece,
+                                target, error);
 }
 
 static void close_reader(bale_reader *reader) {

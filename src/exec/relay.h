@@ -7,6 +7,8 @@
 #include "exec/supply.h"
 
 typedef struct bale_relay_reader bale_relay_reader;
+typedef bale_status bale_relay_reading(bale_relay_reader *reader, const bale_region *region,
+                                       const bale_span *target, bale_error *error);
 
 typedef struct bale_relay {
     bale_array array;
@@ -17,8 +19,7 @@ typedef struct bale_relay {
     /* The operation sets these. `scratch` of the traits is what its own reader takes. */
     bale_traits traits;
     int tap_count; /* supply `i` goes through tap `i % tap_count` */
-    bale_status (*read)(bale_relay_reader *reader, const bale_region *region,
-                        const bale_span *target, bale_error *error);
+    bale_relay_reading *read;
     int64_t piece[BALE_MAX_DIMS]; /* optional: `read` gets regions cut along a grid of these */
     bale_layout layout;           /* optional: the grid of its units, if they do not run evenly */
     bool kept;                    /* several passes read it, and it is worth a copy */
@@ -50,6 +51,11 @@ static inline bale_tap *bale_relay_tap(bale_relay_reader *reader, int64_t input)
 
 bale_status bale_relay_read(bale_relay_reader *reader, int64_t input, const bale_region *region,
                             const bale_span *target, bale_error *error);
+
+/* Cuts a region along a grid of `piece`, and calls `read` for each part. */
+bale_status bale_relay_in_pieces(bale_relay_reader *reader, bale_relay_reading *read, int ndim,
+                                 const bale_region *region, const int64_t *piece,
+                                 const bale_span *target, bale_error *error);
 
 /* Whether `test` holds for some array that the program reads, itself or through relays. */
 bool bale_program_reads(const bale_program *program,

@@ -71,10 +71,8 @@ bale_status bale_relay_add_windows(bale_relay *relay) {
     return BALE_OK;
 }
 
-bale_status
-bale_run_windowed(bale_array **result, bale_job *job, bale_array *node, const bale_box *needed,
-                  bale_status (*read)(bale_relay_reader *reader, const bale_region *region,
-                                      const bale_span *target, bale_error *error)) {
+bale_status bale_run_windowed(bale_array **result, bale_job *job, bale_array *node,
+                              const bale_box *needed, bale_relay_reading *read) {
     bale_relay *relay;
     bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
     if (status == BALE_OK) {

@@ -57,10 +57,8 @@ bale_status bale_window_search(int64_t *low, bale_window *window, int64_t high, 
                                int64_t end, bale_error *error);
 
 /* For a relay whose inputs are all 1-D: an operation's `run`, and its reader's window on each. */
-bale_status
-bale_run_windowed(bale_array **result, bale_job *job, bale_array *node, const bale_box *needed,
-                  bale_status (*read)(bale_relay_reader *reader, const bale_region *region,
-                                      const bale_span *target, bale_error *error));
+bale_status bale_run_windowed(bale_array **result, bale_job *job, bale_array *node,
+                              const bale_box *needed, bale_relay_reading *read);
 bale_window *bale_relay_windows(bale_relay_reader *reader);
 
 /* The part of that `run` that makes room for the windows. */

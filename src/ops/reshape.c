@@ -1,12 +1,15 @@
 /* Reshaping. The axes fall into groups that are reshaped apart from each other, so a region of the
  * result has, in each group, a stretch of positions that some box of the input holds. */
 #include "base/util.h"
+#include "exec/intermediate.h"
 #include "exec/relay.h"
 #include "kernel/copy.h"
 #include "ops/shapes.h"
 
 /* Elements: a unit up to this size is never copied into another layout, so it is stable. */
 #define SMALL_UNIT (64 * BALE_KIB)
+
+enum { FEW_UNITS = 8 };
 
 typedef struct group {
     int first, end;       /* of the result's axes */
@@ -24,6 +27,8 @@ typedef struct reshaper {
     bale_relay relay;
     groups groups;
     int64_t capacity, unit_items;
+    bale_box part;               /* what is needed of the input */
+    int64_t cell[BALE_MAX_DIMS]; /* a widened unit, if readers hold one; or else zeros */
 } reshaper;
 
 /* What a region has in one group. */
@@ -115,6 +120,48 @@ static bool lay_over(bale_span *span, bale_region *box, const group *own, const 
     return true;
 }
 
+/* A reader holds the last cell that it has read a part of, since the next parts tend to follow. */
+static bale_status read_in_cell(bale_relay_reader *reader, const bale_region *piece,
+                                const bale_span *target, bale_error *error) {
+    const reshaper *self = (const reshaper *)reader->relay;
+    const bale_array *input = self->groups.node->inputs[0];
+    const int ndim = input->shape.ndim, size = input->dtype->size;
+    bale_box cell = {{0}};
+    for (int axis = 0; axis < ndim; axis++) {
+        const int64_t start = piece->start[axis] - piece->start[axis] % self->cell[axis];
+        cell.start[axis] = bale_max(start, self->part.start[axis]);
+        cell.count[axis] =
+            bale_min(start + self->cell[axis], self->part.start[axis] + self->part.count[axis]) -
+            cell.start[axis];
+    }
+    if (bale_volume(ndim, piece->count) == bale_volume(ndim, cell.count))
+        return bale_relay_read(reader, 0, piece, target, error);
+    bale_span held =
+        bale_dense_span(reader->scratch + self->capacity * size, ndim, cell.count, size);
+    const int64_t name = 1 + bale_ravel(ndim, cell.start, input->shape.length);
+    if (reader->state[0] != name) {
+        const bale_region all = bale_box_region(ndim, &cell);
+        reader->state[0] = 0;
+        BALE_TRY(bale_relay_read(reader, 0, &all, &held, error));
+        reader->state[0] = name;
+    }
+    for (int axis = 0; axis < ndim; axis++) {
+        held.data += (piece->start[axis] - cell.start[axis]) * held.strides[axis];
+        held.strides[axis] *= piece->count[axis] > 1 ? piece->step[axis] : 0;
+    }
+    bale_copy_span(target, &held, ndim, piece->count, size, false);
+    return BALE_OK;
+}
+
+static bale_status read_input(bale_relay_reader *reader, const bale_region *box,
+                              const bale_span *target, bale_error *error) {
+    const reshaper *self = (const reshaper *)reader->relay;
+    if (!self->cell[0])
+        return bale_relay_read(reader, 0, box, target, error);
+    return bale_relay_in_pieces(reader, read_in_cell, self->groups.node->inputs[0]->shape.ndim, box,
+                                self->cell, target, error);
+}
+
 static bale_status read_through_window(bale_relay_reader *reader, const bale_region *region,
                                        const bale_span *target, bale_error *error) {
     const groups *all = &((const reshaper *)reader->relay)->groups;
@@ -132,9 +179,18 @@ static bale_status read_through_window(bale_relay_reader *reader, const bale_reg
     }
     const bale_span window =
         bale_dense_span(reader->scratch, node->inputs[0]->shape.ndim, box.count, node->dtype->size);
-    BALE_TRY(bale_relay_read(reader, 0, &box, &window, error));
+    BALE_TRY(read_input(reader, &box, &window, error));
     bale_copy_span(target, &from, node->shape.ndim, region->count, node->dtype->size, false);
     return BALE_OK;
+}
+
+/* It ends with a unit if it can, so that none is decoded for both halves. */
+static int64_t first_half(const bale_region *region, int axis, int64_t unit) {
+    const int64_t start = region->start[axis], step = region->step[axis],
+                  half = region->count[axis] / 2;
+    const int64_t border = bale_max((start + half * step) / unit, start / unit + 1) * unit;
+    const int64_t count = bale_ceil_div(border - start, step);
+    return count < region->count[axis] ? count : half;
 }
 
 /* A region is read in place if it is a box of the input. A plain stretch is cut at the ends of rows
@@ -153,7 +209,9 @@ static bale_status read_region(bale_relay_reader *reader, const bale_region *reg
         direct &= lay_over(&span, &box, own, &part, region, target);
         items *= part.count;
         box_items *= part.box_items;
-        const double units = (double)part.box_items / (double)own->unit;
+        const int64_t borders = part.high / own->unit - part.low / own->unit;
+        const double units =
+            (double)borders + (double)bale_min(part.box_items, own->unit) / (double)own->unit;
         if (!cut && part.varying == 1 && part.step == 1 && part.count != part.box_items) {
             cut = part.low % part.row ? part.row - part.low % part.row
                                       : part.count / part.row * part.row;
@@ -164,11 +222,11 @@ static bale_status read_region(bale_relay_reader *reader, const bale_region *reg
         }
     }
     if (direct)
-        return bale_relay_read(reader, 0, &box, &span, error);
+        return read_input(reader, &box, &span, error);
     if (!cut && box_items <= bale_min(self->capacity, 2 * bale_max(items, self->unit_items)))
         return read_through_window(reader, region, target, error);
     bale_region half = *region;
-    half.count[axis] = cut ? cut : region->count[axis] / 2;
+    half.count[axis] = cut ? cut : first_half(region, axis, self->relay.traits.unit[axis]);
     BALE_TRY(read_region(reader, &half, target, error));
     span = *target;
     span.data += half.count[axis] * span.strides[axis];
@@ -198,8 +256,7 @@ static bale_status plan(reshaper *self, bale_array *node, const bale_box *needed
     const int size = node->dtype->size;
     bale_supply *supply = self->relay.supplies;
     bale_traits traits, *own = &self->relay.traits;
-    bale_box part;
-    bale_input_needs(&part, node, 0, needed);
+    bale_input_needs(&self->part, node, 0, needed);
     find_groups(&self->groups, node);
     bale_supply_traits(&traits, supply, false);
     const int64_t items = match_units(self, traits.unit);
@@ -207,17 +264,26 @@ static bale_status plan(reshaper *self, bale_array *node, const bale_box *needed
     int64_t box[BALE_MAX_DIMS];
     const int64_t most = bale_max(SMALL_UNIT, bale_job_room(self->relay.job) / 4 / size);
     bale_slab(box, from->ndim, traits.unit, most);
-    BALE_TRY(bale_supply_arrange(supply, &part, box));
+    /* Each reader would hold a unit, so one copy is better where there are few. */
+    const int64_t all = bale_volume(from->ndim, self->part.count);
+    const bool few = items > SMALL_UNIT && all / FEW_UNITS < items && all > SMALL_UNIT &&
+                     !traits.memory.data && bale_intermediate_fits(self->relay.job, all * size);
+    BALE_TRY((few ? bale_supply_copy : bale_supply_arrange)(supply, &self->part, box));
 
     bale_supply_traits(&traits, supply, false);
     bale_slab(box, from->ndim, traits.unit, INT64_MAX);
-    if (match_units(self, traits.unit) > most) {
+    int64_t widened = match_units(self, traits.unit);
+    if (widened > most) {
         bale_slab(traits.unit, from->ndim, traits.unit, most);
-        match_units(self, traits.unit);
+        widened = match_units(self, traits.unit);
     }
     self->unit_items = bale_max(bale_volume(from->ndim, box), 2048);
     self->capacity = bale_min(2 * bale_job_batch(self->relay.job), bale_array_size(node));
     own->scratch = self->capacity * size;
+    if (widened > SMALL_UNIT && widened >= 2 * self->unit_items && !traits.memory.data) {
+        memcpy(self->cell, traits.unit, sizeof self->cell);
+        own->scratch += bale_min(widened, all) * size;
+    }
     if (traits.memory.data &&
         bale_is_c_contiguous(from->ndim, from->length, traits.memory.strides, size))
         own->memory =
