@@ -164,6 +164,19 @@ bale_array *bale_build_edges(bale_builder *in, bale_array *array, int64_t bins, 
     return edges;
 }
 
+/* The last bin has its upper edge too, so it ends at the next key, if there is one. */
+static bale_array *bins_of(bale_builder *in, bale_array *array, bale_array *edges, int64_t bins) {
+    const bale_dtype *dtype = bale_build_promote(in, edges->dtype, array->dtype);
+    bale_array *keys = bale_build_keys(in, BALE_OP_RANK, bale_build_cast(in, edges, dtype));
+    bale_array *last = bale_build_range(in, keys, 0, bins, bins + 1),
+               *parts[] = {bale_build_range(in, keys, 0, 0, bins), BALE_WITH(in, add, last, 1)};
+    const bool has_next = bale_build_holds(in, BALE_BINARY(in, greater, parts[1], last));
+    bale_array *found = bale_build_search(
+        in, bale_build_concatenate(in, parts, 1 + has_next, 0),
+        bale_build_keys(in, BALE_OP_RANK, bale_build_cast(in, array, dtype)), true, false);
+    return BALE_WITH(in, subtract, found, 1);
+}
+
 bale_array *bale_build_histogram(bale_builder *in, bale_array *array, bale_array *edges,
                                  bale_array *weights, bool density) {
     const int64_t bins = bale_array_size(edges) - 1;
@@ -172,13 +185,7 @@ bale_array *bale_build_histogram(bale_builder *in, bale_array *array, bale_array
             in, BALE_UNARY(in, logical_not, bale_build_neighbours(in, BALE_OP_less, edges, 0))))
         return BALE_REFUSE(in, BALE_ERROR_VALUE,
                            "the edges must be a 1-D array that does not decrease");
-    /* The last bin has its upper edge too: what is beyond is what exceeds that. */
-    bale_array *last = bale_build_squeeze(in, bale_build_range(in, edges, 0, bins, bins + 1), 1);
-    bale_array *bin = BALE_WITH(
-        in, subtract,
-        bale_build_search(in, bale_build_range(in, edges, 0, 0, bins), array, true, false), 1);
-    bin = BALE_WHERE(in, BALE_BINARY(in, less_equal, array, last), bin,
-                     bale_build_number(in, bale_int(-1)));
+    bale_array *bin = bins_of(in, array, edges, bins);
     bale_array *counts = bale_build_bincount(in, bin, weights, bins);
     counts = weights ? bale_build_cast(in, counts, weights->dtype) : counts;
     if (!density)

@@ -204,3 +204,11 @@ def test_a_stack_of_reductions_of_groups_is_numpys(rng, grouping, axis, data):
         results.append([np.stack(parts, to), np.concatenate([part[None] for part in parts])])
     for actual, expected in zip(*results, strict=True):
         assert_close(actual, expected)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int32", "uint32", "int64", "uint64", "float32"])
+def test_the_last_bin_has_its_edge_even_at_the_end_of_the_type(dtype):
+    top = np.inf if dtype == "float32" else np.iinfo(dtype).max
+    values = np.array([0, 1, 5, 9, 9, 10, top - 1, top], dtype)
+    for edges in np.array([[0, 5, 9], [0, 5, top], [1, top, top], [9, 9, 9]], dtype):
+        assert_same(bale.histogram(bale.asarray(values), edges)[0], np.histogram(values, edges)[0])
