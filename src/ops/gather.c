@@ -47,6 +47,18 @@ static bool scatters(const bale_gather *self, const bale_supply *supply, const b
            visits * depth * row > 4 * (points * row + (double)bale_volume(ndim, part->count));
 }
 
+/* Indices that count along some axes go through the source in C order, which can cross its units.
+ */
+static bool crosses(const bale_gather *self, const bale_supply *supply, const bale_box *part,
+                    int64_t results) {
+    const int ndim = self->array.inputs[0]->shape.ndim;
+    const bale_axes counting = self->indexed & self->local;
+    int64_t tile[BALE_MAX_DIMS];
+    bale_slab(tile, ndim, part->count, bale_job_batch(supply->job));
+    return counting && counting != self->indexed && results > bale_volume(ndim, part->count) / 16 &&
+           bale_supply_is_wasteful(supply, part, tile);
+}
+
 /* Sorts the positions of all elements, reads them in that order, and sorts the values back. */
 static bale_status run_sorted(bale_array **result, bale_job *job, const bale_gather *self,
                               const bale_box *needed) {
@@ -90,7 +102,7 @@ static bale_status arrange_source(bool *direct, bale_supply *supply, const bale_
                   results = bale_volume(self->array.shape.ndim, needed->count);
     const bool fits = bale_intermediate_fits(supply->job, items * size);
     const bool reused = fits && !traits.memory.data && 2 * items <= results;
-    if (!reused && !scatters(self, supply, &part, needed))
+    if (!reused && !scatters(self, supply, &part, needed) && !crosses(self, supply, &part, results))
         return bale_supply_arrange(supply, &part, NULL);
     int64_t row[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++)
