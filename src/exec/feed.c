@@ -1,6 +1,7 @@
 #include "exec/feed.h"
 
 #include "base/memory.h"
+#include "exec/overlap.h"
 #include "kernel/copy.h"
 
 /* The part of `count` that the source varies over. */
@@ -12,11 +13,15 @@ static void own_extents(int64_t *own, const bale_source *source, int ndim, const
 
 int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
                           const int64_t *task) {
-    int64_t own[BALE_MAX_DIMS];
-    own_extents(own, source, ndim, source->windowed ? task : tile);
+    const int size = source->array->dtype->size;
+    const int64_t least = (int64_t)sizeof(bale_feed) + bale_volume(ndim, tile) * size;
+    if (source->overlap.back)
+        return least;
+    bale_box window = {{0}};
+    own_extents(window.count, source, ndim, source->windowed ? task : tile);
+    bale_overlap_widen(&window, ndim, &source->overlap);
     const bool reads = source->windowed || !source->traits.memory.data;
-    const int64_t items = bale_volume(ndim, tile) + (reads ? bale_volume(ndim, own) : 0);
-    return (int64_t)sizeof(bale_feed) + source->traits.scratch + items * source->array->dtype->size;
+    return least + source->traits.scratch + (reads ? bale_volume(ndim, window.count) * size : 0);
 }
 
 /* The source's elements for `box`. An axis that runs backward is read forward, into a target that
@@ -96,11 +101,12 @@ static bale_status need_bytes(uint8_t **buffer, int64_t *capacity, int64_t size,
 static bale_status fill_window(bale_feed *feed, const bale_source *source, const bale_job *job,
                                int ndim, const bale_box *wanted, bale_error *error) {
     const bale_axes axes = bale_map_axes(&source->map);
-    bale_box *held = &feed->held;
+    bale_box *held = &feed->held, wide = *wanted;
+    bale_overlap_widen(&wide, ndim, &source->overlap);
     bool same = feed->holds;
     for (int axis = 0; axis < ndim; axis++) {
-        const int64_t start = bale_has_axis(axes, axis) ? wanted->start[axis] : 0;
-        const int64_t count = bale_has_axis(axes, axis) ? wanted->count[axis] : 1;
+        const int64_t start = bale_has_axis(axes, axis) ? wide.start[axis] : 0;
+        const int64_t count = bale_has_axis(axes, axis) ? wide.count[axis] : 1;
         same &= start == held->start[axis] && count == held->count[axis];
         held->start[axis] = start;
         held->count[axis] = count;
@@ -119,7 +125,8 @@ static bale_status fill_window(bale_feed *feed, const bale_source *source, const
 
 static bale_status try_stream(bale_feed *feed, const bale_source *source, int64_t items,
                               const bale_box *tile, bale_error *error) {
-    if (!feed->reader || !feed->reader->stream || !source->forward || source->windowed)
+    if (!feed->reader || !feed->reader->stream || !source->forward || source->windowed ||
+        source->overlap.shared)
         return BALE_OK;
     bale_region region;
     locate(&region, NULL, source, tile);
@@ -134,7 +141,8 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     const int size = source->array->dtype->size;
     const int64_t items = bale_volume(ndim, tile->count);
     feed->stream = (bale_stream){0};
-    BALE_TRY(open_reader(feed, source, job, error));
+    if (!source->overlap.back)
+        BALE_TRY(open_reader(feed, source, job, error));
     BALE_TRY(try_stream(feed, source, items, tile, error));
     if (feed->stream.data || feed->stream.packed)
         return BALE_OK;
@@ -144,10 +152,14 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     if (in_place) {
         from = bale_source_span(source, tile->start);
     } else {
-        BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? task : tile, error));
-        from = feed->window;
+        const bale_feed *owner = feed - source->overlap.back;
+        if (owner == feed)
+            BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? task : tile, error));
+        from = owner->window;
         for (int axis = 0; axis < ndim; axis++)
-            from.data += (tile->start[axis] - feed->held.start[axis]) * from.strides[axis];
+            from.data +=
+                (tile->start[axis] + source->overlap.shift[axis] - owner->held.start[axis]) *
+                from.strides[axis];
     }
     const bool swap = in_place && source->traits.swapped;
     feed->stream.data = from.data;

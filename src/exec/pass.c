@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "exec/engine.h"
+#include "exec/overlap.h"
 #include "exec/rehearsal.h"
 #include "exec/relay.h"
 #include "exec/relayout.h"
@@ -187,29 +188,43 @@ typedef struct needs {
     int64_t shared, each;
 } needs;
 
+static bool wants_window(const bale_pass *pass, int owner) {
+    const bale_source *sources = pass->program->sources;
+    for (int i = owner; i < pass->program->source_count; i++)
+        if (i - sources[i].overlap.back == owner &&
+            bale_tiling_wants_window(&pass->tiling, &sources[i]))
+            return true;
+    return false;
+}
+
 /* Gives windows to the sources that want them, as far as `room` goes for one worker. */
 static needs plan_memory(bale_pass *pass, int64_t room) {
     bale_program *program = pass->program;
     int64_t tile[BALE_MAX_DIMS], task[BALE_MAX_DIMS];
     bale_tile_extents(tile, &pass->tiling, 0);
     bale_task_extents(task, &pass->tiling, 0);
-    for (int i = 0; i < program->source_count; i++)
+    for (int i = 0; i < program->source_count; i++) {
         program->sources[i].windowed = false;
+        program->sources[i].overlap = (bale_overlap){0};
+    }
     pass->type->measure(pass);
     const int64_t spare_slot = pass->ordered ? pass->slot_bytes : 0; /* all but one have one */
     needs need = {pass->shared_bytes + bale_program_bytes(program) - spare_slot,
-                  pass->worker_bytes + pass->slot_bytes + spare_slot +
-                      bale_worker_scratch(program, tile, task)};
+                  pass->worker_bytes + pass->slot_bytes + spare_slot};
     for (int i = 0; i < program->source_count; i++) {
         bale_source *source = &program->sources[i];
-        if (!bale_tiling_wants_window(&pass->tiling, source))
+        if (source->overlap.back)
             continue;
-        int64_t more = -bale_feed_scratch(source, program->shape.ndim, tile, task);
-        source->windowed = true;
-        more += bale_feed_scratch(source, program->shape.ndim, tile, task);
-        source->windowed = need.shared + need.each + more <= room;
-        need.each += source->windowed ? more : 0;
+        bale_overlap_gather(program, i, task);
+        if (wants_window(pass, i)) {
+            source->windowed = true;
+            source->windowed =
+                need.shared + need.each + bale_worker_scratch(program, tile, task) <= room;
+        }
+        if (!source->windowed)
+            bale_overlap_gather(program, i, tile);
     }
+    need.each += bale_worker_scratch(program, tile, task);
     return need;
 }
 

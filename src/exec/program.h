@@ -10,6 +10,14 @@
 /* The most results of one program. */
 #define BALE_MAX_ROOTS 8
 
+/* How sources that overlap share one window, in the pass's axes: see exec/overlap.h. */
+typedef struct bale_overlap {
+    int32_t back;                /* how many sources before this one the window's owner is */
+    bool shared;                 /* it is an owner, and others read its window */
+    int8_t shift[BALE_MAX_DIMS]; /* from the owner's elements to this one's */
+    int8_t before[BALE_MAX_DIMS], after[BALE_MAX_DIMS]; /* what an owner reads beyond its own */
+} bale_overlap;
+
 /* A stored array, and how the pass's indices lead to its own. */
 typedef struct bale_source {
     bale_array *array; /* held by the program */
@@ -18,6 +26,7 @@ typedef struct bale_source {
     bool forward;  /* its axes are in the pass's order, each with a step of 1 */
     bool small;    /* the pass reads little of it */
     bool windowed; /* it is read a task at a time, not a tile at a time */
+    bale_overlap overlap;
 } bale_source;
 
 /* Values are numbered with the scalars first, and the registers after them. */

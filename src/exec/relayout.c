@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "exec/intermediate.h"
+#include "exec/overlap.h"
 #include "exec/sweep.h"
 
 /* A copy costs about as much as decoding this many times. */
@@ -149,37 +150,60 @@ bool bale_needs_relayout(const bale_tiling *tiling, const bale_source *source,
             repeats_thin_slice(tiling, source, extents));
 }
 
-static bale_status replace_source(bale_source *source, bale_job *job, bale_extents shape,
-                                  bale_box part, int64_t *box) {
+/* Points a source, and those that share its window, at a copy that starts with its margins. */
+static void redirect(bale_program *program, int owner, bale_array *copy) {
+    const bale_overlap margins = program->sources[owner].overlap;
+    for (int i = owner; i < program->source_count; i++) {
+        bale_source *source = &program->sources[i];
+        if (i - source->overlap.back != owner)
+            continue;
+        bale_map map;
+        bale_map_broadcast(&map, &copy->shape, copy->shape.ndim);
+        for (int axis = 0; axis < map.ndim; axis++)
+            map.of[axis].start = margins.before[axis] + source->overlap.shift[axis];
+        bale_release(source->array);
+        bale_source_init(source, bale_retain(copy), &map);
+    }
+}
+
+static bale_status copy_source(bale_array **copy, const bale_source *source, bale_job *job,
+                               const bale_extents *shape, bale_box part, int64_t *box) {
     const bale_axes axes = bale_map_axes(&source->map);
-    for (int axis = 0; axis < shape.ndim; axis++) {
+    bale_box all = bale_whole_box(shape);
+    bale_overlap_widen(&all, shape->ndim, &source->overlap);
+    bale_extents wide = {shape->ndim};
+    bale_map widening = {.ndim = shape->ndim}, map;
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        widening.of[axis] = (struct bale_map_axis){axis, all.start[axis], 1};
+        wide.length[axis] = all.count[axis];
+        part.count[axis] += all.count[axis] - shape->length[axis];
         if (!bale_has_axis(axes, axis)) {
-            shape.length[axis] = part.count[axis] = box[axis] = 1;
+            wide.length[axis] = part.count[axis] = box[axis] = 1;
             part.start[axis] = 0;
         }
     }
-    bale_array *view, *copy = NULL;
-    BALE_TRY(bale_graph_view(&view, source->array, &shape, &source->map, job->error));
-    const bale_status status = bale_relayout(&copy, job, view, &part, box);
+    bale_map_compose(&map, &source->map, &widening);
+    bale_array *view;
+    BALE_TRY(bale_graph_view(&view, source->array, &wide, &map, job->error));
+    const bale_status status = bale_relayout(copy, job, view, &part, box);
     bale_release(view);
-    BALE_TRY(status);
-    bale_map map;
-    bale_map_broadcast(&map, &shape, shape.ndim);
-    bale_release(source->array);
-    bale_source_init(source, copy, &map);
-    return BALE_OK;
+    return status;
 }
 
+/* It goes backward, so that a source is passed over before its owner is replaced. */
 bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
                                  const bale_tiling *tiling) {
-    for (int i = 0; i < program->source_count; i++) {
-        bale_source *source = &program->sources[i];
+    for (int i = program->source_count - 1; i >= 0; i--) {
+        const bale_source *source = &program->sources[i];
         int64_t box[BALE_MAX_DIMS];
         (source->windowed ? bale_task_extents : bale_tile_extents)(box, tiling, 0);
-        if (!bale_needs_relayout(tiling, source, box))
+        if (source->overlap.back || !bale_needs_relayout(tiling, source, box))
             continue;
+        bale_array *copy = NULL;
+        BALE_TRY(copy_source(&copy, source, job, &program->shape, bale_tiling_part(tiling), box));
+        redirect(program, i, copy);
+        bale_release(copy);
         *changed = true;
-        BALE_TRY(replace_source(source, job, program->shape, bale_tiling_part(tiling), box));
     }
     return BALE_OK;
 }
