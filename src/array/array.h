@@ -77,7 +77,8 @@ typedef struct bale_kind {
     void (*traits)(bale_traits *traits, const bale_array *array);
     bale_status (*open)(bale_reader **reader, const bale_array *array, const bale_kernels *kernels,
                         bale_error *error);
-    /* For a kind whose every snapshot is a new one: whether `earlier` can stand for `later`. */
+    /* For a kind whose every snapshot is a new one: whether `earlier` can stand for `later`, given
+     * that their dtypes, shapes and inputs are the same. */
     bool (*repeats)(const bale_array *later, const bale_array *earlier);
     /* After reading: fails if the storage has changed from outside. */
     bale_status (*verify)(const bale_array *array, bale_error *error);

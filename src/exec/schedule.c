@@ -39,28 +39,60 @@ static bale_array *next_input(const bale_schedule *schedule, frame *top) {
     return deepest;
 }
 
+/* The latest steps whose kind can repeat. */
+typedef struct recent {
+    int64_t count, steps[32];
+} recent;
+
+static bool is_alike(const bale_schedule *schedule, const bale_step *step, frame other) {
+    const bale_array *a = step->node, *b = other.node;
+    bool alike = a->kind == b->kind && a->dtype == b->dtype &&
+                 bale_shape_equal(&a->shape, &b->shape) && step->operand_count == a->input_count &&
+                 other.operand_count == a->input_count;
+    for (int i = 0; alike && i < a->input_count; i++)
+        alike = bale_step_of(schedule, a->inputs[i]) == bale_step_of(schedule, b->inputs[i]);
+    return alike;
+}
+
+/* Each operation takes its own snapshot of an operand, and that can be a new node every time. They
+ * all get one step, so that a formula reads the operand once. */
+static bale_status add_step(bale_schedule *schedule, recent *seen, frame top, bale_error *error) {
+    bale_context *context = schedule->bundle.context;
+    const bale_kind *kind = top.node->kind;
+    for (int64_t i = 0; kind->repeats && i < bale_min(seen->count, BALE_COUNT(seen->steps)); i++) {
+        bale_step *step = &schedule->steps[seen->steps[i]];
+        if (!is_alike(schedule, step, top))
+            continue;
+        if (!kind->repeats(top.node, step->node) && kind->repeats(step->node, top.node))
+            step->node = top.node;
+        if (kind->repeats(top.node, step->node))
+            return bale_table_put(&schedule->index, context, (uintptr_t)top.node, 0, seen->steps[i],
+                                  error);
+    }
+    if (kind->repeats)
+        seen->steps[seen->count++ % BALE_COUNT(seen->steps)] = schedule->count;
+    BALE_TRY(BALE_RESERVE(schedule->steps, context, bale_max(schedule->count + 1, 4), error));
+    schedule->steps[schedule->count] = (bale_step){top.node, .operand_count = top.operand_count,
+                                                   .first_done = -1, .last_staged = -1};
+    return bale_table_put(&schedule->index, context, (uintptr_t)top.node, 0, schedule->count++,
+                          error);
+}
+
 /* Lists the nodes with inputs first. The stack is on the heap, since chains can be very long. */
 static bale_status list_steps(bale_schedule *schedule, bale_error *error) {
     bale_context *context = schedule->bundle.context;
     frame *stack;
     BALE_TRY(BALE_NEW(stack, context, schedule->bundle.depth + 1, error));
+    recent seen = {0};
     int64_t height = 1;
     stack[0] = frame_of(schedule, &schedule->bundle);
     bale_status status = BALE_OK;
     while (status == BALE_OK && height > 0) {
         bale_array *input = next_input(schedule, &stack[height - 1]);
-        if (input) {
+        if (input)
             stack[height++] = frame_of(schedule, input);
-            continue;
-        }
-        const frame top = stack[--height];
-        status = BALE_RESERVE(schedule->steps, context, bale_max(schedule->count + 1, 4), error);
-        if (status == BALE_OK) {
-            schedule->steps[schedule->count] = (bale_step){
-                top.node, .operand_count = top.operand_count, .first_done = -1, .last_staged = -1};
-            status = bale_table_put(&schedule->index, context, (uintptr_t)top.node, 0,
-                                    schedule->count++, error);
-        }
+        else
+            status = add_step(schedule, &seen, stack[--height], error);
     }
     bale_free(stack);
     return status;
@@ -249,8 +281,9 @@ bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *out
 }
 
 bale_array *bale_schedule_resolve(const bale_schedule *schedule, bale_array *node) {
-    for (; schedule && !bale_is_stored(node); schedule = schedule->outer) {
+    for (; schedule && (!bale_is_stored(node) || node->kind->repeats); schedule = schedule->outer) {
         const bale_step *step = bale_step_of(schedule, node);
+        node = step ? step->node : node;
         if (step && step->result)
             return step->result;
     }

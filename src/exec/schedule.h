@@ -43,7 +43,7 @@ bale_step *bale_step_of(const bale_schedule *schedule, const bale_array *node);
 /* A box that holds all that the roots need of a step. False if they need nothing. */
 bool bale_step_needs(bale_box *box, const bale_schedule *schedule, int64_t step);
 
-/* The node's result if it has one, or else the node. */
+/* The node's result if it has one, or else the node that stands for it. */
 bale_array *bale_schedule_resolve(const bale_schedule *schedule, bale_array *node);
 
 /* Releases the results that no pass after this step's needs; or all. */

@@ -18,11 +18,15 @@ bale_status bale_view_check(const bale_view *view, const bale_extents *shape, ba
     return BALE_OK;
 }
 
+static bool have_same_map(const bale_array *a, const bale_array *b) {
+    return memcmp(&((const bale_view *)a)->map, &((const bale_view *)b)->map, sizeof(bale_map)) ==
+           0;
+}
+
 bool bale_is_same_view(const bale_array *a, const bale_array *b) {
     return a->kind == &bale_view_kind && b->kind == &bale_view_kind &&
            a->inputs[0] == b->inputs[0] && bale_shape_equal(&a->shape, &b->shape) &&
-           memcmp(&((const bale_view *)a)->map, &((const bale_view *)b)->map, sizeof(bale_map)) ==
-               0;
+           have_same_map(a, b);
 }
 
 static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
@@ -39,7 +43,7 @@ static bale_status snapshot(bale_array **result, bale_array *array, bale_error *
 }
 
 const bale_kind bale_view_kind = {
-    .name = "view", .describe = bale_describe_view, .snapshot = snapshot};
+    .name = "view", .describe = bale_describe_view, .snapshot = snapshot, .repeats = have_same_map};
 
 bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_extents *shape,
                             const bale_map *map, bale_error *error) {

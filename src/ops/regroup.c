@@ -36,7 +36,7 @@ static bool same_map(const bale_array *a, const bale_array *b) {
 static bool same_values(const bale_array *a, const bale_array *b) {
     if (a == b || a->dtype != b->dtype || !bale_shape_equal(&a->shape, &b->shape))
         return a == b;
-    if (a->kind == b->kind && a->kind->repeats)
+    if (a->kind == b->kind && a->kind->repeats && bale_is_stored(a))
         return a->kind->repeats(a, b);
     if (!a->uniform || !b->uniform || !bale_is_stored(a) || !bale_is_stored(b))
         return same_map(a, b) && same_values(a->inputs[0], b->inputs[0]);

@@ -301,7 +301,13 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_relay_finish(result, relay, needed, status);
 }
 
-static const bale_kind reshape_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static bool repeats(const bale_array *later, const bale_array *earlier) {
+    (void)later, (void)earlier;
+    return true;
+}
+
+static const bale_kind reshape_kind = {"lazy", .repeats = repeats,
+                                       .operation = &(const bale_operation){needs, run}};
 
 /* A view, if the shapes differ only in axes of length 1; and otherwise null. */
 static bale_array *as_plain_view(bale_builder *in, bale_array *array, const bale_extents *shape) {
