@@ -1,4 +1,4 @@
-"""Formulas that name an array several times, or cut across its chunks, do not read it over and over."""
+"""Formulas that name an array several times, or cut across its chunks, must not reread it much."""
 
 import re
 from pathlib import Path
