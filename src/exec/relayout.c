@@ -5,8 +5,6 @@
 #include "exec/overlap.h"
 #include "exec/sweep.h"
 
-/* A copy costs about as much as decoding this many times. */
-#define WORTH_A_COPY 4.5
 #define TASK_ITEMS (256 * BALE_KIB)
 #define LEAST_CELL_BYTES (4 * BALE_KIB)
 
@@ -146,7 +144,7 @@ static bool repeats_thin_slice(const bale_tiling *tiling, const bale_source *sou
 bool bale_needs_relayout(const bale_tiling *tiling, const bale_source *source,
                          const int64_t *extents) {
     return !source->traits.memory.data && bale_tiling_volume(tiling) > BALE_SMALL_READ &&
-           (bale_waste(tiling, source, extents, false) > WORTH_A_COPY ||
+           (bale_waste(tiling, source, extents, false) > BALE_WORTH_A_COPY ||
             repeats_thin_slice(tiling, source, extents));
 }
 

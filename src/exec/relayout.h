@@ -5,6 +5,9 @@
 
 #include "exec/tiling.h"
 
+/* A copy costs about as much as decoding this many times. */
+#define BALE_WORTH_A_COPY 4.5
+
 /* Computes `part` of a node whose staged inputs have their results. The copy is cheap to read in
  * boxes of these extents, or in the node's own if `box` is null. */
 bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, const bale_box *part,

@@ -114,6 +114,11 @@ bale_array *bale_build_pad(bale_builder *in, bale_array *array, const int64_t *w
     int mode = 0;
     if (!BALE_STEP(in, bale_parse_choice(&mode, name, modes, BALE_COUNT(modes), "mode", in->error)))
         return bale_build_nothing(in);
+    /* A margin on an inner axis is thin, but it takes whole blocks, and the next axis copies it. */
+    int64_t times = 1;
+    for (int axis = 1; mode > EMPTY && axis < array->shape.ndim; axis++)
+        times *= 1 + (widths[2L * axis] > 0) + (widths[2L * axis + 1] > 0);
+    array = bale_build_reused(in, array, times);
     for (int axis = 0; axis < array->shape.ndim; axis++, widths += 2) {
         if (widths[0] < 0 || widths[1] < 0)
             return BALE_REFUSE(in, BALE_ERROR_VALUE, "a width cannot be negative");

@@ -60,4 +60,7 @@ bale_array *bale_build_pad(bale_builder *in, bale_array *array, const int64_t *w
 /* Each element's column less its row. */
 bale_array *bale_build_diagonals(bale_builder *in, int64_t rows, int64_t columns);
 
+/* The same values, for a formula that reads them so many `times`. */
+bale_array *bale_build_reused(bale_builder *in, bale_array *array, int64_t times);
+
 #endif

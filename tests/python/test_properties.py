@@ -77,8 +77,9 @@ def test_expressions(folder, data, text, shape, engine, rng):
             lambda: eval(text, {"np": bale, **stored}),
             lambda: bale.evaluate(text, **stored),
         ):
-            if isinstance(expected, type):
-                assert outcome(build) is expected
+            if isinstance(expected, type):  # NumPy looks at the types first, and bale at the shapes
+                misfit = outcome(np.broadcast, *raw.values()) is ValueError
+                assert outcome(build) in (expected, misfit and ValueError)
                 continue
             assert_same(build(), expected)
             codec = data.draw(st.sampled_from(["pack", "lz4", "none"]))

@@ -20,6 +20,9 @@ FORMULAS = [
     "(r := a.reshape(-1, 12, 60, 96)) * r + r",
     "a[:, 2:, 1:-1] + a[:, :-2, 1:-1] + a[:, 1:-1, 2:] + a[:, 1:-1, :-2] - 4 * a[:, 1:-1, 1:-1]",
     "np.diff(a, 3, axis=1)",
+    "windows(a, 12, 0).max(-1)",
+    "windows(a * 2, (3, 3), (1, 2))[7:400].min((-1, -2))",
+    "np.pad(a, 2, 'reflect')",
     "a.reshape(-1, 12, 60, 96)[:, 2:7].max(0)",
     "a.reshape(-1, 3)[:, 1].max()",
     "np.maximum(a.ravel(), 0).cumsum()",
@@ -43,10 +46,13 @@ def store(request, tmp_path_factory):
 @pytest.mark.parametrize("text", FORMULAS)
 def test_a_store_is_not_read_many_times(store, text):
     values, path = store
-    expected, array = eval(text, {"np": np, "a": values}), bale.open(path)
+    expected, array = (
+        eval(text, {"np": np, "a": values, "windows": np.lib.stride_tricks.sliding_window_view}),
+        bale.open(path),
+    )
     with bale.config(threads=1, memory="1GB", engine="interpreter"):
         before = bytes_read()
-        result = np.asarray(eval(text, {"np": np, "a": array}))
+        result = np.asarray(eval(text, {"np": np, "a": array, "windows": bale.sliding_window_view}))
         times = (bytes_read() - before) / values.nbytes
     assert_same(result, expected)
     assert 0.3 < times < (1.1 if text in FORMULAS[:3] else 2.5)  # a task may end within a chunk

@@ -110,7 +110,8 @@ def test_chains_of_reads(folder, data, shape, dtype, rng, memory):
                         view(x),
                         view(
                             a.copy()
-                            if x.shape != np.shape(view(x)) and rng.random() < 0.2
+                            if x.shape != np.shape(view(x))
+                            and (rng.random() < 0.2 or a.flags.f_contiguous)
                             else a.astype(a.dtype)
                         ),
                     )

@@ -281,6 +281,7 @@ static bale_array *sliding_windows(bale_invocation *call) {
         bale_is_given(call, "axis") ? bale_get_integers(&count, call, "axis") : NULL;
     if (count != window.ndim)
         return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "the window needs a length for each axis");
+    array = bale_build_reused(call->in, array, bale_volume(window.ndim, window.length));
     for (int i = 0; i < count && bale_build_allows(call->in, ndim + i + 1); i++) {
         int axis = axes ? (int)bale_clamp(axes[i], INT_MIN, INT_MAX) : i;
         if (BALE_STEP(call->in, bale_axis_resolve(&axis, ndim, call->in->error)))
