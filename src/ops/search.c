@@ -10,6 +10,9 @@
 #include "ops/select.h"
 #include "ops/shapes.h"
 
+/* Up to this many, comparing with each member of a set is faster than searching. */
+enum { FEW_MEMBERS = 24 };
+
 /* Its inputs are the keys of the table and of the queries. */
 typedef struct search {
     bale_array array;
@@ -161,9 +164,21 @@ bale_array *bale_build_search(bale_builder *in, bale_array *sorted, bale_array *
     return &self->array;
 }
 
+static bale_array *equals_any(bale_builder *in, bale_array *array, bale_array *set) {
+    bale_array *found = NULL;
+    for (int64_t i = 0; i < bale_array_size(set); i++) {
+        bale_array *same = BALE_BINARY(
+            in, equal, array, bale_build_squeeze(in, bale_build_range(in, set, 0, i, i + 1), 1));
+        found = found ? BALE_BINARY(in, logical_or, found, same) : same;
+    }
+    return found;
+}
+
 bale_array *bale_build_isin(bale_builder *in, bale_array *array, bale_array *set) {
     if (bale_array_size(set) == 0)
         return bale_build_full(in, BALE_BOOL, &array->shape, bale_int(0));
+    if (bale_array_size(set) <= FEW_MEMBERS)
+        return equals_any(in, array, bale_build_ravel(in, set));
     /* Many integers are mostly repeats, and a table without those stays in the cache. */
     if (bale_is_whole(set->dtype) && bale_array_size(set) >= 64 * BALE_KIB) {
         bale_unique distinct = {0};

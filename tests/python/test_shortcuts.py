@@ -145,6 +145,15 @@ def test_a_large_set_of_integers_loses_its_repeats(dtype):
     assert_same(bale.isin(bale.asarray(values), bale.asarray(members)), np.isin(values, members))
 
 
+@pytest.mark.parametrize("count", [1, 24, 25])
+@pytest.mark.parametrize("dtypes", [("f4", "f8"), ("f8", "i2"), ("u8", "i8"), ("i2", "f4")])
+def test_small_sets_are_compared_with_and_others_searched(count, dtypes):
+    values = field(dtypes[0], 2)
+    members = np.array([np.nan if "f" in dtypes[1] else -9, -0.0, 0.1, *range(22)])[:count]
+    members = members.astype(dtypes[1])
+    assert_same(bale.isin(bale.asarray(values), members), np.isin(values, members))
+
+
 def test_of_many_writes_to_one_place_the_last_holds(rng):
     values = np.zeros(SHAPE, "i4")
     array = bale.asarray(values, chunks=(4, 32, 100), blocks=(2, 8, 64))
