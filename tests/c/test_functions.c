@@ -98,6 +98,23 @@ TEST(a_search_stops_reading_at_its_first_hit) {
     assert_true(meter.bytes_read < bale_nbytes(a) / 4);
 }
 
+TEST(a_formula_reads_each_chunk_about_once) {
+    const bale_storage cubes = {BALE_CODEC_NONE, .path = "a.zarr", .chunks = {3, {40, 15, 50}}};
+    bale_array *a = counting(BALE_INT32, SHAPE(400, 45, 50), &cubes);
+    const char *const texts[] = {
+        "all(a * a - a == a * (a - 1))",
+        "all(a[:, 2:, 1:-1] + a[:, :-2, 1:-1] == a[:, 1:-1, 2:] + a[:, 1:-1, :-2])",
+        "all(diff(sliding_window_view(a, 9, axis=0).sum(-1), axis=2) == 9)",
+        "all(a.reshape(-1, 3)[:, 1] % 3 == 1)",
+    };
+    use_settings((bale_settings){.threads = 1});
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        meter.bytes_read = 0;
+        if (value_of(texts[i], a, NULL) != 1 || meter.bytes_read > 2 * bale_nbytes(a))
+            fail_msg("%s, after %ld bytes", texts[i], (long)meter.bytes_read);
+    }
+}
+
 TEST(a_result_of_transposed_views_follows_their_blocks) {
     const bale_storage storage = {.blocks = {2, {4, 300}}};
     bale_array *a = counting(BALE_INT32, SHAPE(200, 300), &storage), *result;
@@ -137,6 +154,10 @@ static const char *const identities[] = {
     "all(bincount(b.ravel() % 4) == count_nonzero(a + 1) // 4)",
     "b.ravel()[argmax(b)] == a.max()",
     "all(groupby(a, a[:, 0] * 0, 'max') == a[-1])",
+    "all(sliding_window_view(a * 2, 5, axis=0).max(-1) == a[4:] * 2)",
+    "all(a.T.reshape(-1, 2)[:, 1] == a[1::2].T.ravel())",
+    "all(isin(b, [3, 5]) == (abs(b - 4) == 1))",
+    "all((-b // 7) * 7 + -b % 7 == -b) & all((b + 0.5) % 7 == b % 7 + 0.5)",
     "all(roll(roll(b, 7), -7) == b.T.T)",
     "vstack([pad(b, ((1, 1), (0, 0))), repeat(a, 2, 0), tile(b, (2, 1))]).sum() == 5 * a.sum()",
 };
@@ -204,6 +225,7 @@ RUN_TESTS(CASE(index_arrays_and_masks_select), CASE(index_arrays_and_masks_assig
           CASE(sums_of_products_and_windows), CASE(functions_are_called_by_name),
           CASE(groups_are_reduced_in_the_order_of_their_labels),
           CASE(a_search_stops_reading_at_its_first_hit),
+          CASE(a_formula_reads_each_chunk_about_once),
           CASE(a_result_of_transposed_views_follows_their_blocks),
           CASE(results_share_a_pass_that_is_explained_first),
           CASE(functions_stay_within_a_budget_that_is_less_than_their_input),

@@ -78,4 +78,5 @@ def test_files_of_each_format_version(path):
     array.check()
     assert array.flags.checksums
     assert_same(array, expected)
+    assert_same(array[:20].max(), expected[:20].max())
     assert array.attrs == {"units": "K", "a name of more than thirty-one bytes": [1, 2.5]}
