@@ -12,6 +12,9 @@
 /* Bytes that are worth a read of their own from a file. */
 enum { LONG_ROW = 256 };
 
+/* Elements that are decoded in the time that any read takes. */
+enum { READ_COST = 128 };
+
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     const bale_gather *self = (const bale_gather *)node;
     for (int axis = 0; axis < node->inputs[index]->shape.ndim; axis++) {
@@ -44,7 +47,8 @@ static bool scatters(const bale_gather *self, const bale_supply *supply, const b
         (double)bale_max(tile / bale_volume_on(ndim, traits.unit, ~self->indexed), 1);
     const double visits = cells >= together ? points : points / together * cells;
     return !traits.memory.data && cells > 2 &&
-           visits * depth * row > 4 * (points * row + (double)bale_volume(ndim, part->count));
+           visits * (depth * row + READ_COST) >
+               4 * (points * row + (double)bale_volume(ndim, part->count));
 }
 
 /* Indices that count along some axes go through the source in C order, which can cross its units.

@@ -234,7 +234,7 @@ void bale_gather_reader(bale_relay *relay) {
 
     /* Points that are read together had better cover a unit of the source, or of the indices. */
     const bool single = bale_array_size(&node->array) < 4 * bale_volume(points.ndim, points.length);
-    bale_slab(relay->traits.unit, points.ndim, single ? index.unit : points.length,
+    bale_slab(relay->traits.unit, points.ndim, single ? relay->piece : points.length,
               single ? most : bale_volume_on(source->shape.ndim, traits.unit, node->indexed));
     for (int axis = 0; axis < source->shape.ndim; axis++) {
         if (node->follows[axis] < 0)

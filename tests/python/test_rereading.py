@@ -13,6 +13,7 @@ from support import assert_same, budgets, holders, seeds, shapes, within
 
 SHAPE = (480, 60, 96)
 CHUNKS = {"maps": (60, 60, 96), "cubes": (120, 20, 32), "series": (480, 10, 12)}
+PLACES = np.arange(np.prod(SHAPE)).reshape(SHAPE)
 FORMULAS = [
     "a * a + np.where(a > 0, a, -a)",
     "a.max(0) - a.min(0)",
@@ -27,7 +28,8 @@ FORMULAS = [
     "a.reshape(-1, 3)[:, 1].max()",
     "np.maximum(a.ravel(), 0).cumsum()",
     "np.take(a, np.arange(200_000) * 7919 % a.size)",
-    "np.take_along_axis(a, np.arange(a.size).reshape(a.shape) % 479, 0)",
+    "np.take_along_axis(a, k % 479, 0)",
+    "np.take_along_axis(np.take_along_axis(a, k % 59, 1), k % 95, 2)",
 ]
 
 
@@ -47,12 +49,30 @@ def store(request, tmp_path_factory):
 def test_a_store_is_not_read_many_times(store, text):
     values, path = store
     expected, array = (
-        eval(text, {"np": np, "a": values, "windows": np.lib.stride_tricks.sliding_window_view}),
+        eval(
+            text,
+            {
+                "np": np,
+                "a": values,
+                "k": PLACES,
+                "windows": np.lib.stride_tricks.sliding_window_view,
+            },
+        ),
         bale.open(path),
     )
     with bale.config(threads=1, memory="1GB", engine="interpreter"):
         before = bytes_read()
-        result = np.asarray(eval(text, {"np": np, "a": array, "windows": bale.sliding_window_view}))
+        result = np.asarray(
+            eval(
+                text,
+                {
+                    "np": np,
+                    "a": array,
+                    "k": bale.asarray(PLACES),
+                    "windows": bale.sliding_window_view,
+                },
+            )
+        )
         times = (bytes_read() - before) / values.nbytes
     assert_same(result, expected)
     assert 0.3 < times < (1.1 if text in FORMULAS[:3] else 2.5)  # a task may end within a chunk
