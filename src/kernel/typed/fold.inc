@@ -1,11 +1,12 @@
 /* A reducer whose state is one running value. It is included once for each, with:
- *   NAME     the prefix of the functions made here
- *   COMBINE  what combines two values, of either type below
- *   NEUTRAL  the value that COMBINE ignores
- *   State    the type of the running value
- *   Partial  a type that holds the result for one run
- *   LANES    how many partial results a row keeps; 1 where the order cannot matter
- *   TAKE     optional: what an element counts as */
+ *   NAME       the prefix of the functions made here
+ *   COMBINE    what combines two values, of either type below
+ *   NEUTRAL    the value that COMBINE ignores
+ *   State      the type of the running value
+ *   Partial    a type that holds the result for one run
+ *   LANES      how many partial results a row keeps; 1 where the order cannot matter
+ *   TAKE       optional: what an element counts as
+ *   ROWS_ONLY  optional: leaves out the function for columns */
 
 #define FEWEST_LANES 16
 #ifndef TAKE
@@ -47,6 +48,7 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
     }
 }
 
+#ifndef ROWS_ONLY
 static void JOIN(NAME, _columns)(bale_states states, const void *data, size_t rows, size_t width,
                                  bool first) {
     State *restrict state = states.data;
@@ -57,6 +59,7 @@ static void JOIN(NAME, _columns)(bale_states states, const void *data, size_t ro
         for (size_t i = 0; i < width; i++)
             state[i] = COMBINE(state[i], (State)TAKE(x[i]));
 }
+#endif
 
 static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count, double earlier,
                                double later) {
@@ -74,3 +77,4 @@ static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count,
 #undef Partial
 #undef LANES
 #undef TAKE
+#undef ROWS_ONLY

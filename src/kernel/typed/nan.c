@@ -7,9 +7,9 @@ BALE_INLINE double plus(double a, double b) { return a + b; }
 BALE_INLINE double times(double a, double b) { return a * b; }
 BALE_INLINE T larger(T a, T b) { return a > b || b != b ? a : b; }
 BALE_INLINE T smaller(T a, T b) { return a < b || b != b ? a : b; }
-BALE_INLINE T or_zero(T x) { return x == x ? x : 0; }
-BALE_INLINE T or_one(T x) { return x == x ? x : 1; }
-BALE_INLINE T presence(T x) { return x == x ? 1 : 0; }
+BALE_INLINE double or_zero(double x) { return x == x ? x : 0; }
+BALE_INLINE double or_one(double x) { return x == x ? x : 1; }
+BALE_INLINE double presence(double x) { return x == x ? 1 : 0; }
 
 #define NAME sum
 #define COMBINE plus
@@ -21,6 +21,7 @@ BALE_INLINE T presence(T x) { return x == x ? 1 : 0; }
 #include "kernel/typed/fold.inc"
 
 #define NAME count
+#define ROWS_ONLY
 #define COMBINE plus
 #define TAKE presence
 #define NEUTRAL 0
@@ -66,8 +67,16 @@ static void mean_rows(bale_states states, const void *data, size_t rows, size_t 
 
 static void mean_columns(bale_states states, const void *data, size_t rows, size_t width,
                          bool first) {
-    sum_columns(states, data, rows, width, first);
-    count_columns(counts_of(states), data, rows, width, first);
+    double *restrict sums = states.data, *restrict counts = counts_of(states).data;
+    const T *restrict x = data;
+    for (size_t i = 0; first && i < width; i++)
+        sums[i] = counts[i] = 0;
+    for (size_t row = 0; row < rows; row++, x += width) {
+        for (size_t i = 0; i < width; i++) {
+            sums[i] += or_zero(x[i]);
+            counts[i] += presence(x[i]);
+        }
+    }
 }
 
 static void mean_merge(bale_states into, bale_states from, size_t count, double earlier,
