@@ -46,7 +46,7 @@ void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
     memcpy(traits->unit, self->layout.block, sizeof traits->unit);
     traits->scratch = buffer_size(self) + (int64_t)sizeof(bale_block_reader);
     if (bale_codec_is_blosc(self->encoding.codec))
-        traits->scratch += bale_blosc_decoder_scratch(buffer_size(self));
+        traits->scratch += bale_blosc_decoder_scratch(self->encoding.codec, buffer_size(self));
     if (bale_encoding_ties_blocks(&self->encoding)) {
         memcpy(traits->unit, self->layout.chunk, sizeof traits->unit);
         traits->scratch += 2 * self->layout.block_count * block_size(self);

@@ -20,7 +20,7 @@ typedef struct bale_blosc_decoder {
     struct blosc2_schunk *owner;
 } bale_blosc_decoder;
 
-int64_t bale_blosc_decoder_scratch(int64_t block_size);
+int64_t bale_blosc_decoder_scratch(bale_codec codec, int64_t block_size);
 void bale_blosc_decoder_free(bale_blosc_decoder *decoder);
 
 /* Decodes a chunk of Blosc 2 or 1, which must hold exactly `raw_size` bytes. */

@@ -7,7 +7,10 @@
 
 enum { OLD_HEADER = 16, OLD_SNAPPY_FORMAT = 2, OLD_SHUFFLE = 1, OLD_BITSHUFFLE = 4 };
 
-int64_t bale_blosc_decoder_scratch(int64_t block_size) { return 4 * block_size + 160 * BALE_KIB; }
+/* LZ4 decodes without tables. */
+int64_t bale_blosc_decoder_scratch(bale_codec codec, int64_t block_size) {
+    return 4 * block_size + (codec == BALE_CODEC_LZ4 ? 8 : 160) * BALE_KIB;
+}
 
 void bale_blosc_decoder_free(bale_blosc_decoder *decoder) {
     if (decoder->library)

@@ -18,7 +18,8 @@ int64_t bale_blosc_encoder_scratch(const bale_encoding *encoding, int64_t block_
     const bool zstd = encoding->codec == BALE_CODEC_ZSTD, thorough = zstd && encoding->level > 2;
     const int64_t tables =
         zstd ? bale_min(block_size * (thorough ? 16 : 4), (thorough ? 640 : 2) * BALE_MIB) : 0;
-    return (encoding->codec == BALE_CODEC_ZFP ? 12 : 6) * block_size + 288 * BALE_KIB + tables;
+    const int64_t state = (encoding->codec == BALE_CODEC_LZ4 ? 32 : 288) * BALE_KIB;
+    return (encoding->codec == BALE_CODEC_ZFP ? 12 : 6) * block_size + state + tables;
 }
 
 /* Matches are looked for only now and then, which still finds the long runs. */
