@@ -92,6 +92,9 @@ static bale_status run_chunk(bale_pass *pass, bale_place *place, const int64_t *
         place->at[axis] = tiles.first[axis] = bale_max(first, place->task.first[axis]);
         tiles.end[axis] = bale_min(first + tiling->of[axis].per_chunk, place->task.end[axis]);
     }
+    bale_tiles window;
+    bale_window_tiles(&window, tiling, &place->task, place->at);
+    bale_tiles_box(&place->worker->window, tiling, window.first, window.end);
     bool more = true;
     if (pass->type->chunk)
         BALE_TRY(pass->type->chunk(&more, pass, place, &tiles));
@@ -108,7 +111,8 @@ static bale_status run_task(bale_pass *pass, bale_worker *worker, int64_t task, 
     place.worker = worker;
     place.slot = slot;
     bale_task_tiles(&place.task, tiling, task);
-    bale_tiles_box(&worker->task, tiling, place.task.first, place.task.end);
+    bale_box all;
+    bale_tiles_box(&all, tiling, place.task.first, place.task.end);
     bale_tiles chunks;
     int64_t chunk[BALE_MAX_DIMS];
     for (int axis = 0; axis < tiling->ndim; axis++) {
@@ -122,7 +126,7 @@ static bale_status run_task(bale_pass *pass, bale_worker *worker, int64_t task, 
     if (pass->type->conclude)
         BALE_TRY(pass->type->conclude(pass, &place));
     if (!pass->paces && pass->job->effort)
-        atomic_fetch_add(&pass->job->done, bale_volume(tiling->ndim, worker->task.count));
+        atomic_fetch_add(&pass->job->done, bale_volume(tiling->ndim, all.count));
     return BALE_OK;
 }
 
@@ -175,8 +179,7 @@ static int wanted_workers(const bale_pass *pass) {
 void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes) {
     const bale_program *program = pass->program;
     const int64_t size = bale_tiling_volume(&pass->tiling), workers = useful_workers(pass);
-    for (int i = 0; i < program->source_count; i++)
-        bytes += program->sources[i].array->dtype->size;
+    bytes += bale_program_item_bytes(program);
     const int64_t most_held = bytes ? bale_job_room(pass->job) / bytes : INT64_MAX;
     bale_tiling_align(&pass->tiling, program, axes,
                       bale_min(most_held, bale_ceil_div(size, workers)), false);
@@ -200,9 +203,9 @@ static bool wants_window(const bale_pass *pass, int owner) {
 /* Gives windows to the sources that want them, as far as `room` goes for one worker. */
 static needs plan_memory(bale_pass *pass, int64_t room) {
     bale_program *program = pass->program;
-    int64_t tile[BALE_MAX_DIMS], task[BALE_MAX_DIMS];
+    int64_t tile[BALE_MAX_DIMS], window[BALE_MAX_DIMS];
     bale_tile_extents(tile, &pass->tiling, 0);
-    bale_task_extents(task, &pass->tiling, 0);
+    bale_window_extents(window, &pass->tiling);
     for (int i = 0; i < program->source_count; i++) {
         program->sources[i].windowed = false;
         program->sources[i].overlap = (bale_overlap){0};
@@ -215,16 +218,16 @@ static needs plan_memory(bale_pass *pass, int64_t room) {
         bale_source *source = &program->sources[i];
         if (source->overlap.back)
             continue;
-        bale_overlap_gather(program, i, task);
+        bale_overlap_gather(program, i, window);
         if (wants_window(pass, i)) {
             source->windowed = true;
             source->windowed =
-                need.shared + need.each + bale_worker_scratch(program, tile, task) <= room;
+                need.shared + need.each + bale_worker_scratch(program, tile, window) <= room;
         }
         if (!source->windowed)
             bale_overlap_gather(program, i, tile);
     }
-    need.each += bale_worker_scratch(program, tile, task);
+    need.each += bale_worker_scratch(program, tile, window);
     return need;
 }
 

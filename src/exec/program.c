@@ -289,6 +289,13 @@ int64_t bale_program_bytes(const bale_program *program) {
            program->scalar_count * (int64_t)sizeof(bale_strip);
 }
 
+int64_t bale_program_item_bytes(const bale_program *program) {
+    int64_t bytes = 0;
+    for (int i = 0; i < program->source_count; i++)
+        bytes += program->sources[i].array->dtype->size;
+    return bytes;
+}
+
 int bale_program_weight(const bale_program *program) {
     int weight = program->instruction_count;
     for (int i = 0; i < program->source_count; i++)

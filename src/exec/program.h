@@ -77,6 +77,9 @@ void bale_program_free(bale_program *program);
 int64_t bale_register_bytes(const bale_program *program, int64_t tile_items);
 int64_t bale_program_bytes(const bale_program *program);
 
+/* The size of one element of each source, together. */
+int64_t bale_program_item_bytes(const bale_program *program);
+
 /* The work on one element, in instructions. */
 int bale_program_weight(const bale_program *program);
 

@@ -194,7 +194,10 @@ bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *pro
     for (int i = program->source_count - 1; i >= 0; i--) {
         const bale_source *source = &program->sources[i];
         int64_t box[BALE_MAX_DIMS];
-        (source->windowed ? bale_task_extents : bale_tile_extents)(box, tiling, 0);
+        if (source->windowed)
+            bale_window_extents(box, tiling);
+        else
+            bale_tile_extents(box, tiling, 0);
         if (source->overlap.back || !bale_needs_relayout(tiling, source, box))
             continue;
         bale_array *copy = NULL;

@@ -255,10 +255,15 @@ bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, bale_program *prog
     const int64_t tile_outputs = bale_tile_extents(NULL, tiling, ~self->reduced);
     self->tile_states = bale_round_up(tile_outputs, BALE_STRIP);
     const int64_t tile_bytes = self->tile_states * state_bytes(self);
+    const bale_tiling segmented = *tiling;
     bale_pass_size_tasks(
         *pass, ~self->reduced,
         bale_min(BALE_MIB, 128 * BALE_KIB / tile_bytes * tile_outputs * per_output),
         3 * tile_bytes / (tile_outputs * per_output));
+    if (bale_tiling_volume(tiling) > BALE_SMALL_READ)
+        bale_tiling_stripe(tiling, segmented, program, self->reduced,
+                           bale_job_room(job) / 2 / bale_max(bale_program_item_bytes(program), 1),
+                           bale_job_room(job) / 6 / tile_bytes * tile_outputs);
     return BALE_OK;
 }
 

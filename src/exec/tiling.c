@@ -205,6 +205,21 @@ int64_t bale_task_extents(int64_t *extents, const bale_tiling *tiling, bale_axes
     return extents_of(extents, tiling, axes, true);
 }
 
+/* 0 unless the axis has stripes, and a task goes through those once. */
+static int64_t stripe_of(const bale_tiling *tiling, int axis) {
+    for (int outer = 0; tiling->of[axis].stripe && outer < axis; outer++)
+        if (tiling->of[outer].task > 1)
+            return 0;
+    return tiling->of[axis].stripe;
+}
+
+void bale_window_extents(int64_t *extents, const bale_tiling *tiling) {
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        const int64_t stripe = stripe_of(tiling, axis);
+        extents[axis] = extent_of(&tiling->of[axis], stripe ? stripe : tiling->of[axis].task);
+    }
+}
+
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
 double bale_waste(const bale_tiling *tiling, const bale_source *source, const int64_t *extents,
@@ -231,7 +246,7 @@ double bale_waste(const bale_tiling *tiling, const bale_source *source, const in
 
 static double excess_waste(const bale_tiling *tiling, const bale_program *program, bool stable) {
     int64_t extents[BALE_MAX_DIMS];
-    bale_task_extents(extents, tiling, 0);
+    bale_window_extents(extents, tiling);
     double excess = 0;
     for (const bale_source *source = program->sources;
          source && source < program->sources + program->source_count; source++) {
@@ -267,6 +282,25 @@ void bale_tiling_align(bale_tiling *tiling, const bale_program *program, bale_ax
         grid->task = bale_min(grid->task, bale_round_up(grid->tiles, grid->granule));
 }
 
+void bale_tiling_stripe(bale_tiling *other, bale_tiling tiling, const bale_program *program,
+                        bale_axes fixed, int64_t limit, int64_t kept) {
+    int axis = 0;
+    while (axis < tiling.ndim && tiling.of[axis].task == 1)
+        axis++;
+    if (axis == tiling.ndim)
+        return;
+    axis_grid *grid = &tiling.of[axis];
+    const int64_t task = grid->task;
+    grid->task = grid->per_chunk;
+    bale_tiling_align(&tiling, program, (~fixed & ~bale_all_axes(axis)) | bale_axis_set(axis),
+                      limit, false);
+    grid->stripe = bale_round_up(grid->task, grid->per_chunk);
+    grid->task = task;
+    if (grid->stripe < task && bale_task_extents(NULL, &tiling, ~fixed) <= kept &&
+        2 * excess_waste(&tiling, program, false) < excess_waste(other, program, false))
+        *other = tiling;
+}
+
 void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target) {
     for (int axis = tiling->ndim - 1; axis >= 0; axis--) {
         axis_grid *grid = &tiling->of[axis];
@@ -286,7 +320,7 @@ bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *sour
     const double by_tile = bale_waste(tiling, source, tile, false);
     if (by_tile <= TOLERATED)
         return false;
-    bale_task_extents(task, tiling, 0);
+    bale_window_extents(task, tiling);
     return by_tile > 1.5 * bale_waste(tiling, source, task, false);
 }
 
@@ -309,6 +343,16 @@ void bale_task_tiles(bale_tiles *tiles, const bale_tiling *tiling, int64_t task)
             tiles->end[axis] = bale_min(tiles->first[axis] + grid->task, grid->first + grid->tiles);
             task /= count;
         }
+    }
+}
+
+void bale_window_tiles(bale_tiles *tiles, const bale_tiling *tiling, const bale_tiles *task,
+                       const int64_t *at) {
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        const int64_t stripe = stripe_of(tiling, axis),
+                      first = stripe ? at[axis] / stripe * stripe : 0;
+        tiles->first[axis] = bale_max(task->first[axis], first);
+        tiles->end[axis] = stripe ? bale_min(task->end[axis], first + stripe) : task->end[axis];
     }
 }
 

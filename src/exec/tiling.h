@@ -16,6 +16,7 @@ typedef struct bale_tiling {
         int64_t first, tiles; /* the numbers of the tiles that hold elements */
         int64_t granule;      /* a task has a multiple of this many tiles */
         int64_t task;         /* tiles per task */
+        int64_t stripe;       /* unless 0: a window holds only this many of a task's tiles */
     } of[BALE_MAX_DIMS];
     bale_axes minor; /* consecutive tasks differ on these axes first */
 } bale_tiling;
@@ -61,6 +62,12 @@ double bale_waste(const bale_tiling *tiling, const bale_source *source, const in
 void bale_tiling_align(bale_tiling *tiling, const bale_program *program, bale_axes axes,
                        int64_t limit, bool stable);
 
+/* Where tasks are too long along `fixed` for a window to line up with the sources, windows of at
+ * most `limit` elements take them stripe by stripe, and tasks grow along the later axes instead.
+ * The outcome replaces `other` if it decodes much less, and has at most `kept` elements across. */
+void bale_tiling_stripe(bale_tiling *other, bale_tiling tiling, const bale_program *program,
+                        bale_axes fixed, int64_t limit, int64_t kept);
+
 /* Grows tasks along `axes`, the last first, to about `target` elements. */
 void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target);
 
@@ -71,6 +78,9 @@ bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *sour
 int64_t bale_tile_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes);
 int64_t bale_task_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes);
 
+/* The extents of what a window holds: a task, or a stripe of it. */
+void bale_window_extents(int64_t *extents, const bale_tiling *tiling);
+
 /* How many tasks there are along `axes`. */
 int64_t bale_task_count(const bale_tiling *tiling, bale_axes axes);
 
@@ -80,6 +90,10 @@ typedef struct bale_tiles {
 } bale_tiles;
 
 void bale_task_tiles(bale_tiles *tiles, const bale_tiling *tiling, int64_t task);
+
+/* The tiles of a task that share a window with the tile `at`. */
+void bale_window_tiles(bale_tiles *tiles, const bale_tiling *tiling, const bale_tiles *task,
+                       const int64_t *at);
 
 /* The elements of the tiles from `first` to just before `end`; of one tile if `end` is null. */
 void bale_tiles_box(bale_box *box, const bale_tiling *tiling, const int64_t *first,

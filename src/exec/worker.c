@@ -60,7 +60,7 @@ bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
     const bale_program *program = worker->program;
     for (int i = 0; i < program->source_count; i++)
         BALE_TRY(bale_feed_seek(&worker->feeds[i], &program->sources[i], worker->job,
-                                program->shape.ndim, tile, &worker->task, &worker->error));
+                                program->shape.ndim, tile, &worker->window, &worker->error));
     return BALE_OK;
 }
 

@@ -7,9 +7,9 @@
 typedef struct bale_worker {
     const bale_job *job;
     const bale_program *program;
-    int number; /* 0 is the calling thread */
-    bale_box task;
-    int item_size; /* of the result */
+    int number;      /* 0 is the calling thread */
+    bale_box window; /* what windowed sources read at once */
+    int item_size;   /* of the result */
     /* Unless this is null, the tile is computed already, and lies here. */
     const uint8_t *replay, *replayed;
     bale_input *values;

@@ -117,3 +117,15 @@ def test_a_stencil_across_the_chunks_takes_one_copy(rng, memory):
     with bale.config(memory=memory):
         assert result.explain(chunks=(4, 1399)).passes == 2
         assert_same(result.compute(chunks=(4, 1399)), expected)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_climatology_takes_long_chunks_in_stripes(rng, tmp_path, threads):
+    values = rng.integers(0, 99, (3600, 40, 60), "int32")
+    zarr.create_array(tmp_path / "a.zarr", data=values, chunks=(132, 40, 60), compressors=None)
+    months = bale.open(tmp_path / "a.zarr").reshape(-1, 12, 40, 60).sum(0)
+    with bale.config(memory=32_000_000 * threads, threads=threads):
+        assert months.explain().passes == 1
+        before = bytes_read()
+        assert_same(months, values.reshape(-1, 12, 40, 60).sum(0))
+    assert bytes_read() - before < 1.5 * values.nbytes
