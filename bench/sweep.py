@@ -37,6 +37,17 @@ OPERATIONS += [
     *("np.unique(a)", "np.histogram(a * 1, 50, (-20, 20))[0]"),
 ]
 
+# Only for the first case. NumPy touches few elements, or has both cores and the cache.
+BEYOND = [
+    *(
+        "a[:, 5].copy()",
+        "a[..., 5].copy()",
+        "np.diagonal(a, 0, 1, 2).copy()",
+        "np.take(a, i * 9973 % a.size)",
+    ),
+    *("[float(x.max()) for x in a]", "np.pad(a, 2, 'edge')", "np.vdot(a, b)", "scatter(a.copy())"),
+]
+
 
 @dataclass
 class Case:
@@ -82,8 +93,18 @@ def operands(case: Case, winds: list[np.ndarray]) -> tuple[dict[str, Any], dict[
     ours = {name: case.view(bale.asarray(x, **storages[name])) for name, x in raw.items()}
     theirs = {name: case.view(x) for name, x in raw.items()}
     shuffle = np.random.default_rng(0).permutation
-    common = {"np": np, "i": shuffle(len(theirs["a"])), "j": shuffle(theirs["a"].shape[-1])}
+    common = {
+        "np": np,
+        "scatter": scatter,
+        "i": shuffle(len(theirs["a"])),
+        "j": shuffle(theirs["a"].shape[-1]),
+    }
     return theirs | common, ours | common
+
+
+def scatter(a: Any) -> Any:
+    a.reshape(-1)[np.arange(a.size // 4) * 9973 % a.size] = 0
+    return a
 
 
 def compute(text: str, names: dict[str, Any]) -> object:
@@ -116,7 +137,12 @@ def main() -> None:
     measure.print_table(["time over NumPy's", *options.cases], zip(texts, *cells, strict=True))
     ratios = [x for column in columns for x in column]
     print(f"geometric mean {measure.geometric_mean(ratios):.2f}; ", end="")
-    print(f"{sum(x > LIMIT for x in ratios)} of {len(ratios)} cells are over the limit of {LIMIT}")
+    print(
+        f"{sum(x > LIMIT for x in ratios)} of {len(ratios)} cells are over the limit of {LIMIT}\n"
+    )
+    names = operands(CASES[options.cases[0]], winds)
+    rows = [[text, f"{slowdown(text, *names, options.runs):.1f}"] for text in BEYOND]
+    measure.print_table(["time over NumPy's", options.cases[0]], rows)
 
 
 if __name__ == "__main__":
