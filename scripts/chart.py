@@ -34,7 +34,7 @@ def main() -> None:
         y = TOP + ROW * index
         parts.append(text(LEFT - 8, y + 17, row[0], 'text-anchor="end" font-family="monospace"'))
         for at, value, colour in zip((y, y + BAR), values, SERIES.values(), strict=True):
-            end = LEFT + (max(value, 1) if value > 0.6 else value) * scale
+            end = LEFT + max(value, 1) * scale
             parts.append(box(LEFT, at, value * scale, BAR, colour))
             parts.append(text(end + 4, at + 11, f"{value:g}"))
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{height}"'

@@ -12,16 +12,16 @@ static void own_extents(int64_t *own, const bale_source *source, int ndim, const
 }
 
 int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
-                          const int64_t *task) {
+                          const int64_t *window) {
     const int size = source->array->dtype->size;
     const int64_t least = (int64_t)sizeof(bale_feed) + bale_volume(ndim, tile) * size;
     if (source->overlap.back)
         return least;
-    bale_box window = {{0}};
-    own_extents(window.count, source, ndim, source->windowed ? task : tile);
-    bale_overlap_widen(&window, ndim, &source->overlap);
+    bale_box held = {{0}};
+    own_extents(held.count, source, ndim, source->windowed ? window : tile);
+    bale_overlap_widen(&held, ndim, &source->overlap);
     const bool reads = source->windowed || !source->traits.memory.data;
-    return least + source->traits.scratch + (reads ? bale_volume(ndim, window.count) * size : 0);
+    return least + source->traits.scratch + (reads ? bale_volume(ndim, held.count) * size : 0);
 }
 
 /* The source's elements for `box`. An axis that runs backward is read forward, into a target that
@@ -136,7 +136,7 @@ static bale_status try_stream(bale_feed *feed, const bale_source *source, int64_
 }
 
 bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bale_job *job,
-                           int ndim, const bale_box *tile, const bale_box *task,
+                           int ndim, const bale_box *tile, const bale_box *window,
                            bale_error *error) {
     const int size = source->array->dtype->size;
     const int64_t items = bale_volume(ndim, tile->count);
@@ -154,7 +154,7 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     } else {
         const bale_feed *owner = feed - source->overlap.back;
         if (owner == feed)
-            BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? task : tile, error));
+            BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? window : tile, error));
         from = owner->window;
         for (int axis = 0; axis < ndim; axis++)
             from.data +=

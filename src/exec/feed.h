@@ -18,13 +18,14 @@ typedef struct bale_feed {
     bool holds;
 } bale_feed;
 
-/* The most that a feed allocates, for tiles and tasks of these extents. */
+/* The most that a feed allocates, for tiles and windows of these extents. */
 int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
-                          const int64_t *task);
+                          const int64_t *window);
 
 /* The feeds of a program lie in the order of its sources, and seek in that order. */
 bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bale_job *job,
-                           int ndim, const bale_box *tile, const bale_box *task, bale_error *error);
+                           int ndim, const bale_box *tile, const bale_box *window,
+                           bale_error *error);
 void bale_feed_free(bale_feed *feed);
 
 /* Copies any region of the pass's indices, with no tile in between. */

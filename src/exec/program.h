@@ -25,7 +25,7 @@ typedef struct bale_source {
     bale_traits traits;
     bool forward;  /* its axes are in the pass's order, each with a step of 1 */
     bool small;    /* the pass reads little of it */
-    bool windowed; /* it is read a task at a time, not a tile at a time */
+    bool windowed; /* it is read a window at a time, not a tile at a time */
     bale_overlap overlap;
 } bale_source;
 

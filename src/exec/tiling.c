@@ -315,13 +315,13 @@ void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target) {
 }
 
 bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *source) {
-    int64_t tile[BALE_MAX_DIMS] = {0}, task[BALE_MAX_DIMS] = {0};
+    int64_t tile[BALE_MAX_DIMS] = {0}, window[BALE_MAX_DIMS] = {0};
     bale_tile_extents(tile, tiling, 0);
     const double by_tile = bale_waste(tiling, source, tile, false);
     if (by_tile <= TOLERATED)
         return false;
-    bale_window_extents(task, tiling);
-    return by_tile > 1.5 * bale_waste(tiling, source, task, false);
+    bale_window_extents(window, tiling);
+    return by_tile > 1.5 * bale_waste(tiling, source, window, false);
 }
 
 int64_t bale_task_count(const bale_tiling *tiling, bale_axes axes) {

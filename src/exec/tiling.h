@@ -71,7 +71,7 @@ void bale_tiling_stripe(bale_tiling *other, bale_tiling tiling, const bale_progr
 /* Grows tasks along `axes`, the last first, to about `target` elements. */
 void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target);
 
-/* Whether reading the source once per task is much cheaper than once per tile. */
+/* Whether reading the source once per window is much cheaper than once per tile. */
 bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *source);
 
 /* The extents of the largest tile and of the largest task, and their products over `axes`. */

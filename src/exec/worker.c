@@ -7,12 +7,13 @@ static int64_t value_count(const bale_program *program) {
     return program->scalar_count + program->register_count;
 }
 
-int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task) {
+int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile,
+                            const int64_t *window) {
     int64_t bytes = program->register_count *
                         bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
                     value_count(program) * (int64_t)sizeof(bale_input) + 4096;
     for (int i = 0; i < program->source_count; i++)
-        bytes += bale_feed_scratch(&program->sources[i], program->shape.ndim, tile, task);
+        bytes += bale_feed_scratch(&program->sources[i], program->shape.ndim, tile, window);
     return bytes;
 }
 

@@ -19,15 +19,16 @@ typedef struct bale_worker {
     bale_error error;
 } bale_worker;
 
-/* The most that a worker allocates, for tiles and tasks of these extents. */
-int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile, const int64_t *task);
+/* The most that a worker allocates, for tiles and windows of these extents. */
+int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile,
+                            const int64_t *window);
 
 /* After `job`, `program` and `number` are set and the rest is zero. Free it even if this
  * fails. Failures of these functions are in `worker->error`. */
 bale_status bale_worker_init(bale_worker *worker);
 void bale_worker_free(bale_worker *worker);
 
-/* Turns to a tile of the current task, unless the job should stop. */
+/* Turns to a tile of the current window, unless the job should stop. */
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile);
 
 /* Computes the tile's next `count` elements: BALE_RUN, or all that are left. `*result` lasts until
