@@ -145,6 +145,16 @@ bale_status bale_relay_finish(bale_array **result, bale_relay *self, const bale_
     return status;
 }
 
+bale_status bale_relay_run(bale_array **result, size_t size, bale_job *job, bale_array *node,
+                           const bale_box *needed,
+                           bale_status (*plan)(bale_relay *relay, const bale_box *needed)) {
+    bale_relay *relay;
+    bale_status status = bale_relay_new(&relay, size, job, node, needed);
+    if (status == BALE_OK)
+        status = plan(relay, needed);
+    return bale_relay_finish(result, relay, needed, status);
+}
+
 bool bale_program_reads(const bale_program *program,
                         bool (*test)(const bale_array *array, const void *user), const void *user) {
     for (int i = 0; i < program->source_count; i++) {

@@ -45,6 +45,11 @@ bale_status bale_relay_new(bale_relay **relay, size_t size, bale_job *job, bale_
 bale_status bale_relay_finish(bale_array **result, bale_relay *relay, const bale_box *needed,
                               bale_status status);
 
+/* Those two, with the operation's `plan` in between. */
+bale_status bale_relay_run(bale_array **result, size_t size, bale_job *job, bale_array *node,
+                           const bale_box *needed,
+                           bale_status (*plan)(bale_relay *relay, const bale_box *needed));
+
 static inline bale_tap *bale_relay_tap(bale_relay_reader *reader, int64_t input) {
     return &reader->taps[input % reader->relay->tap_count];
 }

@@ -81,7 +81,9 @@ static bale_status read_region(bale_relay_reader *reader, const bale_region *reg
     return BALE_OK;
 }
 
-static bale_status plan(chooser *self) {
+static bale_status plan(bale_relay *relay, const bale_box *needed) {
+    (void)needed;
+    chooser *self = (chooser *)relay;
     const bale_box whole = bale_whole_box(&self->relay.node->inputs[0]->shape);
     int64_t other;
     BALE_TRY(bale_supply_step(&self->step, &self->relay.supplies[0], &whole, whole.count));
@@ -95,11 +97,7 @@ static bale_status plan(chooser *self) {
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof(chooser), job, node, needed);
-    if (status == BALE_OK)
-        status = plan((chooser *)relay);
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_relay_run(result, sizeof(chooser), job, node, needed, plan);
 }
 
 static const bale_kind choice_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};

@@ -45,7 +45,8 @@ static bale_status read_region(bale_relay_reader *reader, const bale_region *reg
 }
 
 /* The part with the largest unit sets that of the whole. */
-static bale_status plan(bale_relay *relay, const bale_array *node, const bale_box *needed) {
+static bale_status plan(bale_relay *relay, const bale_box *needed) {
+    const bale_array *node = relay->node;
     const int ndim = node->shape.ndim;
     for (int i = 0; i < node->input_count; i++) {
         bale_traits traits;
@@ -69,11 +70,7 @@ static bale_status plan(bale_relay *relay, const bale_array *node, const bale_bo
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
-    if (status == BALE_OK)
-        status = plan(relay, node, needed);
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_relay_run(result, sizeof(bale_relay), job, node, needed, plan);
 }
 
 static const bale_kind join_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

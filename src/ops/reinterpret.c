@@ -31,7 +31,8 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
     return BALE_OK;
 }
 
-static bale_status plan(bale_relay *self, const bale_array *node, const bale_box *needed) {
+static bale_status plan(bale_relay *self, const bale_box *needed) {
+    const bale_array *node = self->node;
     const int last = node->shape.ndim - 1, size = node->dtype->size;
     bale_box part;
     needs(&part, node, 0, needed);
@@ -49,11 +50,7 @@ static bale_status plan(bale_relay *self, const bale_array *node, const bale_box
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
-    if (status == BALE_OK)
-        status = plan(relay, node, needed);
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_relay_run(result, sizeof(bale_relay), job, node, needed, plan);
 }
 
 static const bale_kind resize_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

@@ -251,7 +251,9 @@ static int64_t match_units(reshaper *self, int64_t *unit) {
     return bale_volume(input->shape.ndim, unit);
 }
 
-static bale_status plan(reshaper *self, bale_array *node, const bale_box *needed) {
+static bale_status plan(bale_relay *relay, const bale_box *needed) {
+    reshaper *self = (reshaper *)relay;
+    const bale_array *node = relay->node;
     const bale_extents *from = &node->inputs[0]->shape;
     const int size = node->dtype->size;
     bale_supply *supply = self->relay.supplies;
@@ -294,11 +296,7 @@ static bale_status plan(reshaper *self, bale_array *node, const bale_box *needed
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof(reshaper), job, node, needed);
-    if (status == BALE_OK)
-        status = plan((reshaper *)relay, node, needed);
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_relay_run(result, sizeof(reshaper), job, node, needed, plan);
 }
 
 const bale_operation bale_reshape_operation = {needs, run};

@@ -119,8 +119,8 @@ void bale_quantized_needs(bale_box *part, const bale_array *node, int index, con
         groups_of(part, node, box);
 }
 
-static bale_status plan(expander *self, const bale_box *needed) {
-    bale_relay *relay = &self->relay;
+static bale_status plan(bale_relay *relay, const bale_box *needed) {
+    expander *self = (expander *)relay;
     const bale_array *node = relay->node;
     const bale_quantizing how = bale_quantizing_of((const bale_composite *)node);
     bale_traits traits;
@@ -143,9 +143,5 @@ static bale_status plan(expander *self, const bale_box *needed) {
 
 bale_status bale_quantized_run(bale_array **result, bale_job *job, bale_array *node,
                                const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof(expander), job, node, needed);
-    if (status == BALE_OK)
-        status = plan((expander *)relay, needed);
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_relay_run(result, sizeof(expander), job, node, needed, plan);
 }
