@@ -28,7 +28,7 @@ static bale_status remember(compiler *self, uint64_t a, uint64_t b, int64_t valu
 
 static bale_status intern_map(int64_t *id, compiler *self, const bale_map *map) {
     for (*id = self->map_count - 1; *id >= 0; --*id)
-        if (memcmp(&self->maps[*id], map, sizeof *map) == 0)
+        if (bale_map_equal(&self->maps[*id], map))
             return BALE_OK;
     BALE_TRY(BALE_RESERVE(self->maps, self->job->context, self->map_count + 1, self->job->error));
     self->maps[ *id = self->map_count++] = *map;

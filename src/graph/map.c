@@ -1,5 +1,7 @@
 #include "graph/map.h"
 
+#include <string.h>
+
 void bale_map_broadcast(bale_map *map, const bale_extents *source, int ndim) {
     *map = (bale_map){.ndim = source->ndim};
     for (int axis = 0; axis < source->ndim; axis++) {
@@ -28,6 +30,8 @@ bale_axes bale_map_axes(const bale_map *map) {
             axes |= (bale_axes)1 << map->of[axis].axis;
     return axes;
 }
+
+bool bale_map_equal(const bale_map *a, const bale_map *b) { return memcmp(a, b, sizeof *a) == 0; }
 
 bool bale_map_is_identity(const bale_map *map) {
     for (int axis = 0; axis < map->ndim; axis++)

@@ -23,6 +23,8 @@ void bale_map_broadcast(bale_map *map, const bale_extents *source, int ndim);
 /* `inner` leads from a middle array to the source, and `outer` from the result to that. */
 void bale_map_compose(bale_map *map, const bale_map *inner, const bale_map *outer);
 
+bool bale_map_equal(const bale_map *a, const bale_map *b);
+
 /* Whether each axis goes to itself, unchanged. */
 bool bale_map_is_identity(const bale_map *map);
 

@@ -19,8 +19,7 @@ bale_status bale_view_check(const bale_view *view, const bale_extents *shape, ba
 }
 
 static bool have_same_map(const bale_array *a, const bale_array *b) {
-    return memcmp(&((const bale_view *)a)->map, &((const bale_view *)b)->map, sizeof(bale_map)) ==
-           0;
+    return bale_map_equal(&((const bale_view *)a)->map, &((const bale_view *)b)->map);
 }
 
 bool bale_is_same_view(const bale_array *a, const bale_array *b) {

@@ -29,7 +29,7 @@ static const bale_map *map_of(const bale_array *node) {
 }
 
 static bool same_map(const bale_array *a, const bale_array *b) {
-    return map_of(a) && map_of(b) && memcmp(map_of(a), map_of(b), sizeof(bale_map)) == 0;
+    return map_of(a) && map_of(b) && bale_map_equal(map_of(a), map_of(b));
 }
 
 /* `b` is the one that would stand for both. */
@@ -103,8 +103,7 @@ static lifted lift_slices(walk *self, bale_array **nodes) {
         return (lifted){0};
     for (int64_t i = 0; i < self->count; i++) {
         starts[i] = map.of[from].start = map_of(nodes[i])->of[from].start;
-        if (!same_values(nodes[i]->inputs[0], base) ||
-            memcmp(&map, map_of(nodes[i]), sizeof map) != 0)
+        if (!same_values(nodes[i]->inputs[0], base) || !bale_map_equal(&map, map_of(nodes[i])))
             return (lifted){0};
     }
     const int axis = (int)map.of[from].axis;
