@@ -62,6 +62,14 @@ struct bale_reader {
     bool small; /* set by its user: it will read little, so what it decodes is worth caching */
 };
 
+/* What a format knows of the meaning of its stored numbers, and the CF attributes do not say. Each
+ * member may be null. The arrays broadcast to the stored one, and whoever asked releases them. */
+typedef struct bale_meaning {
+    const void *unwritten;      /* the element that the format gives where none was written */
+    bale_array *valid;          /* of bool: false where a value is missing */
+    bale_array *scale, *offset; /* where they differ from band to band */
+} bale_meaning;
+
 struct bale_chunk_writer;
 
 typedef struct bale_kind {
@@ -82,6 +90,8 @@ typedef struct bale_kind {
     bool (*repeats)(const bale_array *later, const bale_array *earlier);
     /* After reading: fails if the storage has changed from outside. */
     bale_status (*verify)(const bale_array *array, bale_error *error);
+    /* Fills in a zeroed one. */
+    bale_status (*meaning)(bale_meaning *meaning, bale_array *array, bale_error *error);
     /* Writes a box from `data` in C order. Threads may write different boxes at once. */
     bale_status (*write)(bale_array *array, const bale_box *box, const void *data,
                          bale_error *error);

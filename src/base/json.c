@@ -91,6 +91,18 @@ const char *bale_json_text(json_object *object, const char *name) {
     return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
 }
 
+bool bale_json_to_number(bale_number *number, json_object *value) {
+    if (json_object_is_type(value, json_type_double))
+        *number = bale_float(json_object_get_double(value));
+    else if (!json_object_is_type(value, json_type_int))
+        return false;
+    else if (json_object_get_uint64(value) > INT64_MAX)
+        *number = bale_uint(json_object_get_uint64(value));
+    else
+        *number = bale_int(json_object_get_int64(value));
+    return true;
+}
+
 bool bale_json_extents(bale_extents *extents, json_object *list) {
     if (!json_object_is_type(list, json_type_array) ||
         json_object_array_length(list) > BALE_MAX_DIMS)

@@ -16,6 +16,9 @@ json_object *bale_json_get(json_object *object, const char *name);
 /* The same, but null unless the member is a string. */
 const char *bale_json_text(json_object *object, const char *name);
 
+/* False if the value is no number. */
+bool bale_json_to_number(bale_number *number, json_object *value);
+
 /* A list of at most BALE_MAX_DIMS integers from 0 up. False if it is anything else. */
 bool bale_json_extents(bale_extents *extents, json_object *list);
 
