@@ -170,7 +170,6 @@ bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type
                               sizeof(bale_handle) + strlen(path) + 1, error));
     bale_handle *self = (bale_handle *)*dataset;
     memcpy(self->path, path, strlen(path) + 1);
-    self->as_stored = opening->options->as_stored;
     self->size = opening->file->state.size;
     self->nameless = !opening->local_path;
     return self->nameless ? open_copy(self, other, opening->file, error)

@@ -16,7 +16,6 @@ typedef struct bale_handle_type {
 typedef struct bale_handle bale_handle;
 struct bale_handle {
     bale_dataset dataset;
-    bool as_stored;
     int64_t id, size;
     /* The rest belongs to handle.c. */
     pid_t process; /* that has it open; 0 for none */

@@ -2,6 +2,7 @@
 
 #include "array/json.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "format/netcdf/library.h"
 #include "format/netcdf/variable.h"
 
@@ -221,6 +222,18 @@ static bale_status read_storage(bale_variable_facts *facts, int group, int varia
     return BALE_OK;
 }
 
+/* By NetCDF's conventions, bytes have no value to spare for that. */
+static void note_unwritten(bale_variable_facts *facts, nc_type type) {
+    const bale_number fills[] = {
+        [NC_SHORT] = bale_int(NC_FILL_SHORT),   [NC_INT] = bale_int(NC_FILL_INT),
+        [NC_FLOAT] = bale_float(NC_FILL_FLOAT), [NC_DOUBLE] = bale_float(NC_FILL_DOUBLE),
+        [NC_USHORT] = bale_int(NC_FILL_USHORT), [NC_UINT] = bale_int(NC_FILL_UINT),
+        [NC_INT64] = bale_int(NC_FILL_INT64),   [NC_UINT64] = bale_uint(NC_FILL_UINT64)};
+    facts->has_unwritten =
+        type < BALE_COUNT(fills) && facts->dtype->size > 1 &&
+        bale_number_store(&facts->unwritten, fills[type], facts->dtype, NULL) == BALE_OK;
+}
+
 static bale_status read_facts(bale_variable_facts *facts, const bale_handle *handle,
                               const char *name, bale_error *error) {
     int group, variable, ids[BALE_MAX_DIMS];
@@ -235,7 +248,7 @@ static bale_status read_facts(bale_variable_facts *facts, const bale_handle *han
         return BALE_FAIL(
             error, BALE_ERROR_TYPE, "it holds %s, and bale reads only numbers from NetCDF",
             type == NC_CHAR || type == NC_STRING ? "text" : "records, bytes or ragged rows");
-    facts->unwritten = facts->dtype->kind == 'f' ? NC_FILL_DOUBLE : 0;
+    note_unwritten(facts, type);
     BALE_TRY(read_attributes(facts, handle->dataset.context, group, variable, error));
     bool valid = true;
     json_object *names =

@@ -1,6 +1,4 @@
-/* An array in a file of either library, with the physical values that the CF conventions give it:
- * NaN where it has _FillValue or missing_value, and elsewhere stored * scale_factor + add_offset.
- */
+/* An array in a file of either library. */
 #ifndef BALE_FORMAT_NETCDF_VARIABLE_H
 #define BALE_FORMAT_NETCDF_VARIABLE_H
 
@@ -18,8 +16,8 @@ typedef struct bale_variable_facts {
     bale_storage storage;       /* its codec, level and filters */
     int64_t stored_bytes;
     json_object *attributes;
-    const bale_dtype *packing; /* of scale_factor and add_offset */
-    double unwritten;          /* a float that also marks a missing value; 0 for none */
+    bool has_unwritten;
+    bale_value unwritten; /* NetCDF's default fill value, for a variable that names no other */
     bale_stored_read *read;
 } bale_variable_facts;
 
