@@ -78,6 +78,9 @@ bale_find_loaded(NETCDF libnetcdf-dev netcdf_filter.h nc_inq_filter_avail netcdf
 bale_find_loaded(HDF5 libhdf5-dev hdf5.h H5Lpublic hdf5_serial hdf5)
 bale_part(NETCDF src/format/netcdf)
 bale_find_loaded(TIFF libtiff-dev tiffio.h TIFFClientOpenExt tiff)
+if(NOT libexpat1-dev_INCLUDE OR NOT libexpat1-dev_LIBRARY)
+  list(APPEND missing libexpat1-dev)
+endif()
 bale_part(TIFF src/format/tiff)
 
 # xxHash is compiled in from its header, and the code of zstd and LZ4 is part of C-Blosc2.

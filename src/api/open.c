@@ -183,7 +183,7 @@ static bale_status pick(bale_array **array, bale_group **group, const bale_opene
 }
 
 static bale_status open_path(bale_array **array, bale_group **group, bale_context *context,
-                             const char *given, const bale_opening *opening, bale_error *error) {
+                             const char *given, bale_opening *opening, bale_error *error) {
     const bale_open_options *options = opening->options;
     bale_path path;
     if (strlen(given) >= sizeof path.text)
@@ -193,6 +193,7 @@ static bale_status open_path(bale_array **array, bale_group **group, bale_contex
     if (name && options->name)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "open %.800s: it is given two names", shown.text);
     bale_opened opened = {0};
+    opening->given = path.text;
     bale_status status = bale_is_url(path.text)
                              ? open_remote(&opened, opening, context, path.text, error)
                              : open_local(&opened, *opening, context, path.text, error);
