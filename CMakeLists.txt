@@ -59,7 +59,7 @@ add_library(bale::bale ALIAS bale)
 set_target_properties(bale PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(bale_static PROPERTIES OUTPUT_NAME bale)
 # It stays loaded, since a thread that closes a large file can outlive every context.
-target_link_options(bale PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+target_link_options(bale PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete,-z,now)
 foreach(library bale bale_static)
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:bale_objects> ${BALE_KERNEL_OBJECTS})
   target_include_directories(${library} PUBLIC include)

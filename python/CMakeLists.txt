@@ -8,7 +8,7 @@ Python_add_library(_core MODULE ${sources} ../cli/bar.c)
 target_include_directories(_core PRIVATE ../cli)
 target_compile_definitions(_core PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_libraries(_core PRIVATE bale_static)
-target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,now)
 set_target_properties(_core PROPERTIES SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY bale)
 add_dependencies(_core bale_static ${BALE_PLUGIN})
 

@@ -33,6 +33,7 @@ from numpy import (
     uint64,
 )
 
+from . import _loading  # isort: skip
 from . import _functions, _protocols, _spelling, lib, linalg, ragged, random, sparse, strings
 from ._array import Array
 from ._chunks import from_chunks, split_chunks

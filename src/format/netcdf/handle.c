@@ -6,15 +6,16 @@
 
 #include <errno.h>
 #include <hdf5.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { MAX_OPEN = 16 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bale_handle *newest; /* of those that are open and can be opened again */
+static bool forked;
 
-#define FUNCTIONS(X) X(H5Eget_auto2) X(H5Eset_auto2)
+#define FUNCTIONS(X) X(H5Eget_auto2) X(H5Eset_auto2) X(H5Fopen) X(H5Fget_vfd_handle) X(H5Fclose)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
@@ -25,24 +26,12 @@ static void *printer_user;
 static void hold(void) { pthread_mutex_lock(&lock); }
 static void let_go(void) { pthread_mutex_unlock(&lock); }
 
-/* A child shares the position in each file with its parent, so it opens its own. */
 static void start_child(void) {
-    newest = NULL;
+    forked = true;
     let_go();
 }
 
 static void watch_forks(void) { pthread_atfork(hold, let_go, start_child); }
-
-static void enter(void) {
-    hold();
-    lib.H5Eget_auto2(H5E_DEFAULT, &printer, &printer_user);
-    lib.H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-}
-
-void bale_handle_leave(void) {
-    lib.H5Eset_auto2(H5E_DEFAULT, printer, printer_user);
-    let_go();
-}
 
 static const bale_handle_type *type_of(const bale_handle *self) {
     return (const bale_handle_type *)self->dataset.type;
@@ -55,12 +44,27 @@ static void unlink_handle(bale_handle *self) {
 }
 
 static void close_handle(bale_handle *self) {
-    if (self->process != getpid())
+    if (!self->process)
         return;
     type_of(self)->close(self->id);
     self->process = 0;
     if (!self->nameless)
         unlink_handle(self);
+}
+
+/* A child shares the position in each file with its parent, so it opens its own. */
+static void enter(void) {
+    hold();
+    lib.H5Eget_auto2(H5E_DEFAULT, &printer, &printer_user);
+    lib.H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    while (forked && newest)
+        close_handle(newest);
+    forked = false;
+}
+
+void bale_handle_leave(void) {
+    lib.H5Eset_auto2(H5E_DEFAULT, printer, printer_user);
+    let_go();
 }
 
 static void put_first(bale_handle *self) {
@@ -75,39 +79,86 @@ static void put_first(bale_handle *self) {
         close_handle(last);
 }
 
-static bool differs(const bale_handle *self, const bale_file_state *now) {
-    return now->size != self->state.size || now->stamp != self->state.stamp;
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_same_time(struct timespec a, struct timespec b) {
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+/* `cp -p` can put the old modification time back, but not the time of the inode's last change. That
+ * also moves with a new link, mode or owner, which leave the content alone. */
+static bool has_same_content(const struct stat *then, const struct stat *now) {
+    return now->st_size == then->st_size && is_same_time(now->st_mtim, then->st_mtim) &&
+           (is_same_time(now->st_ctim, then->st_ctim) || now->st_nlink != then->st_nlink ||
+            now->st_mode != then->st_mode || now->st_uid != then->st_uid ||
+            now->st_gid != then->st_gid);
+}
+
+/* What is open can still be read once it has lost its name, unless it has to be opened again. */
+static bale_status check_unchanged(bale_handle *self, bool reopening, bale_error *error) {
+    struct stat now;
+    if (self->nameless)
+        return BALE_OK;
+    const int failure = stat(self->path, &now) < 0 ? errno : 0;
+    if (reopening)
+        BALE_TRY(bale_io_checked(failure, "open", self->path, error));
+    if (failure || !is_same_file(&self->state, &now))
+        self->changed |= reopening;
+    else if (has_same_content(&self->state, &now))
+        self->state = now;
+    else
+        self->changed = true;
+    return self->changed ? bale_file_was_changed(self->path, error) : BALE_OK;
+}
+
+/* HDF5 locks a file for as long as it is open, but a writer truncates it before it asks for the
+ * lock, and would then fail with nothing left. So the lock only serves to refuse a file that is
+ * being written; later changes are noticed. Opening the file once more leads to its descriptor. */
+static void unlock_file(const bale_handle *self) {
+    enum { READ_ONLY = 0 }; /* HDF5's own name for that calls the library */
+    const hid_t file = lib.H5Fopen(self->path, READ_ONLY, H5P_DEFAULT);
+    void *descriptor = NULL;
+    struct stat found;
+    if (file < 0)
+        return;
+    if (lib.H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0 && descriptor &&
+        fstat(*(int *)descriptor, &found) == 0 && is_same_file(&found, &self->state))
+        flock(*(int *)descriptor, LOCK_UN);
+    lib.H5Fclose(file);
+}
+
+static bale_status open_handle(bale_handle *self, const char *path, bale_error *error) {
+    BALE_TRY(type_of(self)->open(&self->id, path, error));
+    self->process = getpid();
+    if (!self->nameless) {
+        unlock_file(self);
+        put_first(self);
+    }
+    return BALE_OK;
 }
 
 bale_status bale_handle_enter(bale_handle *self, bale_error *error) {
     enter();
-    if (self->process == getpid()) {
-        if (!self->nameless && self != newest) {
-            unlink_handle(self);
-            put_first(self);
-        }
-        return BALE_OK;
-    }
     if (self->nameless)
-        return BALE_FAIL(error, BALE_ERROR_IO, "%.800s was opened before a fork; open it again",
-                         self->path);
-    bale_file_state now;
-    BALE_TRY(bale_io_checked(BALE_IO(self->dataset.context, inspect, self->path, &now), "open",
-                             self->path, error));
-    if (now.identity != self->state.identity || differs(self, &now))
-        return bale_file_was_changed(self->path, error);
-    BALE_TRY(type_of(self)->open(&self->id, self->path, error));
-    self->process = getpid();
+        return self->process == getpid()
+                   ? BALE_OK
+                   : BALE_FAIL(error, BALE_ERROR_IO,
+                               "%.800s was opened before a fork; open it again", self->path);
+    BALE_TRY(check_unchanged(self, !self->process, error));
+    if (!self->process)
+        return open_handle(self, self->path, error);
+    unlink_handle(self);
     put_first(self);
     return BALE_OK;
 }
 
-bale_status bale_handle_verify(const bale_handle *self, bale_error *error) {
-    bale_file_state now;
-    const bool changed = !self->nameless &&
-                         BALE_IO(self->dataset.context, inspect, self->path, &now) == 0 &&
-                         now.identity == self->state.identity && differs(self, &now);
-    return changed ? bale_file_was_changed(self->path, error) : BALE_OK;
+bale_status bale_handle_verify(bale_handle *self, bale_error *error) {
+    enter();
+    const bale_status status = check_unchanged(self, false, error);
+    bale_handle_leave();
+    return status;
 }
 
 void bale_handle_destroy(bale_dataset *dataset) {
@@ -116,19 +167,25 @@ void bale_handle_destroy(bale_dataset *dataset) {
     bale_handle_leave();
 }
 
+/* HDF5 gives all who open an inode what it has cached of it, which may be of an earlier content. */
+static void close_others(const bale_handle *self) {
+    for (bale_handle *other = newest, *next; other; other = next) {
+        next = other->older;
+        if (is_same_file(&other->state, &self->state))
+            close_handle(other);
+    }
+}
+
 static bale_status open_first(bale_handle *self, const bale_handle_type *other, const char *path,
                               bale_error *error) {
-    BALE_TRY(bale_io_checked(BALE_IO(self->dataset.context, inspect, path, &self->state), "open",
-                             path, error));
+    BALE_TRY(bale_io_checked(stat(path, &self->state) < 0 ? errno : 0, "open", path, error));
     enter();
-    bale_status status = type_of(self)->open(&self->id, path, error);
+    close_others(self);
+    bale_status status = open_handle(self, path, error);
     if (status == BALE_ERROR_TYPE && other) {
         self->dataset.type = &other->dataset;
-        status = other->open(&self->id, path, error);
+        status = open_handle(self, path, error);
     }
-    self->process = status == BALE_OK ? getpid() : 0;
-    if (status == BALE_OK && !self->nameless)
-        put_first(self);
     bale_handle_leave();
     return status;
 }

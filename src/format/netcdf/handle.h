@@ -6,6 +6,8 @@
 
 #include "format/dataset.h"
 
+#include <sys/stat.h>
+
 typedef struct bale_handle_type {
     bale_dataset_type dataset; /* whose `destroy` is `bale_handle_destroy` */
     /* The lock is held for these. */
@@ -20,7 +22,8 @@ struct bale_handle {
     /* The rest belongs to handle.c. */
     pid_t process; /* that has it open; 0 for none */
     bool nameless; /* a copy of a remote file, which cannot be opened again */
-    bale_file_state state;
+    bool changed;  /* by another program, so that it is of no more use */
+    struct stat state;
     bale_handle *newer, *older;
     char path[];
 };
@@ -32,12 +35,12 @@ bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type
                             bale_error *error);
 void bale_handle_destroy(bale_dataset *dataset);
 
-/* Takes the lock and makes `id` valid. Leave even if it fails. */
+/* Takes the lock and makes `id` valid, unless the file has changed. Leave even if it fails. */
 bale_status bale_handle_enter(bale_handle *handle, bale_error *error);
 void bale_handle_leave(void);
 
 /* Fails if the file was changed in place. */
-bale_status bale_handle_verify(const bale_handle *handle, bale_error *error);
+bale_status bale_handle_verify(bale_handle *handle, bale_error *error);
 
 extern const bale_handle_type bale_netcdf_type;
 
