@@ -48,10 +48,18 @@ BALE_API BALE_MUST_CHECK bale_status bale_begin(bale_array *array, bale_error *e
 BALE_API BALE_MUST_CHECK bale_status bale_commit(bale_array *array, bale_error *error);
 BALE_API void bale_rollback(bale_array *array);
 
-/* A read-only array with the shape, values and attributes that `array` has now. It copies nothing.
- * Use it where several calls must see one commit. */
+/* A read-only array with the shape, values and attributes that `array` has now. It copies nothing,
+ * unless the values depend on wrapped memory. Use it where several calls must see one commit. */
 BALE_API BALE_MUST_CHECK bale_status bale_snapshot(bale_array **snapshot, bale_array *array,
                                                    bale_error *error);
+
+/* The same for several arrays, of which all views of one array and all handles to one file show
+ * one commit. It never copies, so wrapped memory stays live. */
+BALE_API BALE_MUST_CHECK bale_status bale_pin(bale_array **pinned, bale_array *const *arrays,
+                                              int64_t count, bale_error *error);
+
+/* Whether it is a file that is open for writing, or a view of one. */
+BALE_API bool bale_commits_to_file(bale_array *array);
 
 /* Gives back the space of replaced chunks now. It also happens unasked, once there is much. */
 BALE_API BALE_MUST_CHECK bale_status bale_compact(bale_array *array, bale_error *error);

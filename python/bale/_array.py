@@ -3,7 +3,7 @@
 import itertools
 import operator
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._blocks import Blocks, Visit
-from ._changes import Changes
+from ._changes import Changes, is_stored_back
 from ._facts import Facts
 from ._kinds import Kinds
 from ._operands import (
@@ -31,6 +31,7 @@ from ._protocols import Protocols, check_device
 from ._recipes import is_live, make, recipe_of, traced
 from ._spelling import in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
+from ._transactions import pinned, turn
 
 
 class Array(Facts, Kinds, Operators, Changes, Protocols):
@@ -40,7 +41,8 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
     and `float` do the work, in one fused pass where they can.
     """
 
-    __slots__ = ("__weakref__", "_shared")
+    __slots__ = ("__weakref__", "_selected", "_shared")
+    _selected: bool  # only what a key gave has it
 
     def compute(self, **storage: Unpack[StorageKeywords]) -> "Array":
         """Evaluates or copies this array into a new compressed one, in memory or at `path`.
@@ -87,7 +89,7 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
         return uuid.uuid4().hex
 
     def snapshot(self) -> "Array":
-        """The array as it is now, read-only. It copies nothing, and later commits do not show."""
+        """The array as it is now, read-only. It copies nothing but wrapped memory."""
         return Array(_core.snapshot(self._handle))
 
     def iter_blocks(self, shape: ShapeLike | None = None) -> Blocks:
@@ -102,7 +104,7 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
         """Sorts the array itself, in one commit."""
-        self[...] = call("sort", self, operator.index(axis), kind)
+        call("sort", self, operator.index(axis), kind, out=self)
 
     def item(self, *index: Any) -> Any:
         """One element as a Python object: the only one, by position, or by an index per axis."""
@@ -117,14 +119,14 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
     def _item_at(self, position: int) -> Any:
         if (number := self._handle.number_at(position)) is not None:
             return number
-        dense = self.ravel() if self.kind == "ragged" else self
+        dense = self.ravel() if self.kind == "ragged" else pinned(self)[0]
         if not -dense.size <= position < dense.size:
             raise IndexError(f"index {position} is out of bounds for size {dense.size}")
         return dense[np.unravel_index(position % dense.size, dense.shape)].tolist()
 
     def tolist(self) -> Any:
         if self.kind == "ragged":
-            rows = self.snapshot()
+            (rows,) = pinned(self)
             values, offsets = rows.part("values").tolist(), rows.part("offsets").tolist()
             return [values[start:end] for start, end in itertools.pairwise(offsets)]
         return np.asarray(self.astype("U") if is_utf16(self.dtype) else self).tolist()
@@ -132,7 +134,8 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
     @staticmethod
     def _invoke(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """`call`, without packing the arguments again. It uses up `keywords`."""
-        out = keywords.pop("out", None)
+        if keywords and (out := keywords.pop("out", None)) is not None:
+            return deliver(lambda: Array._invoke(name, arguments, keywords), out)
         storage: dict[str, Any] = {}
         given = arguments
         if keywords:
@@ -141,13 +144,22 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
         handles = _core.call(name, tuple(map(to_argument, given)), tuple(keywords))
         if not isinstance(handles, tuple):
             result = traced(Array, handles, call, (name, *arguments), keywords)
-            return deliver(result.copy(**storage) if storage else result, out)
-        if storage or out is not None:
-            raise TypeError(f"{name} gives several arrays, so it takes no `out` and no storage")
+            return result.copy(**storage) if storage else result
+        if storage:
+            raise TypeError(f"{name} gives several arrays, so it takes no storage")
         return tuple(map(Array, handles))
 
     def _applied(self, handle: _core.Handle, arguments: tuple[Any, ...]) -> Self:
         return traced(type(self), handle, call, arguments, view=False)
+
+    @staticmethod
+    def _divmod(x1: Any, x2: Any) -> tuple["Array", "Array"]:
+        handles = tuple(map(to_operand, pinned(x1, x2)))
+        quotient, remainder = (
+            traced(Array, _core.apply(name, *handles), call, (name, x1, x2), view=False)
+            for name in ("floor_divide", "remainder")
+        )
+        return quotient, remainder
 
     def __getitem__(self, key: Any) -> "Array":
         if isinstance(key, str):
@@ -156,8 +168,11 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
         plain = to_key(key)
         handle = _core.slice(self._handle, plain)
         if self._made is None or not handle.shape:
-            return Array(handle, None)
-        return traced(Array, handle, operator.getitem, (self, key), view=plain is key or None)
+            result = Array(handle, None)
+        else:
+            result = traced(Array, handle, operator.getitem, (self, key), view=plain is key or None)
+        result._selected = True
+        return result
 
     def __setitem__(self, key: Any, values: Any) -> None:
         if isinstance(key, str):
@@ -179,11 +194,24 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
         return wrap_numpy(values if typed else to_numpy(values, self.dtype))
 
     def _update(self, name: str, operand: object) -> Self:
-        scalar = not self.shape and self.kind == "lazy"  # immutable, as NumPy's are
-        if scalar or not goes_with(self, operand):
+        if not self.shape and self.kind == "lazy":  # immutable, as NumPy's scalars are
             return NotImplemented  # type: ignore[no-any-return]
-        _core.update(self._handle, name, to_operand(operand))
+        # Leaving it to the operand would give the name another object, and change no array.
+        if not (goes_with(self, operand) or hasattr(operand, "__array__")):
+            raise TypeError(f"{name}: cannot change an array by a {type(operand).__name__}")
+        handle = to_operand(operand)
+        try:
+            _core.update(self._handle, name, handle)
+        except ValueError:
+            if not (self._is_read_only_selection() and is_stored_back()):
+                raise
+            copy = self.copy()
+            _core.update(copy._handle, name, handle)
+            return copy  # type: ignore[return-value]
         return self
+
+    def _is_read_only_selection(self) -> bool:
+        return hasattr(self, "_selected") and not (self.flags.view or self.flags.writeable)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -243,24 +271,30 @@ class Orthogonal:
 
 
 def _select(array: Array, key: Any) -> Array:
-    return traced(Array, _core.slice(array._handle, to_key(key), True), _select, (array, key))
+    result = traced(Array, _core.slice(array._handle, to_key(key), True), _select, (array, key))
+    result._selected = True
+    return result
 
 
 def _unpickle(frame: bytes) -> Array:
     return Array(_core.from_bytes(frame, False)).copy()
 
 
-def deliver(result: Array, out: Any) -> Any:
-    """The result; or `out`, a bale or a NumPy array, once the result is written to it."""
-    if out is None:
-        return result
+def deliver(make: Callable[[], Any], out: Any) -> Any:
+    """Writes what `make` gives to `out`, a bale or a NumPy array, which may be an operand of it."""
     if not isinstance(out, Array | np.ndarray):
         raise TypeError("`out` must be an array")
     if isinstance(out, np.ndarray):
         in_place(out.dtype)
-    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
-        raise TypeError(f"cannot put a result of {result.dtype} into an array of {out.dtype}")
-    _core.assign(to_handle(out), (), call("broadcast_to", result, out.shape)._handle)
+    with turn(out):
+        result = make()
+        if not isinstance(result, Array):
+            raise TypeError("a function that gives several arrays takes no `out`")
+        if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+            raise TypeError(f"cannot put a result of {result.dtype} into an array of {out.dtype}")
+        if result.shape != out.shape:
+            result = call("broadcast_to", result, out.shape)
+        _core.assign(to_handle(out), (), result._handle)
     return out
 
 

@@ -1,6 +1,8 @@
 """The methods that change an array. Each call is one commit."""
 
 import contextlib
+import dis
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -9,6 +11,7 @@ from ._attributes import Attributes
 from ._blocks import Blocks, writing
 from ._recipes import untraced
 from ._storage import ShapeLike, to_shape
+from ._transactions import transaction
 
 T = TypeVar("T", bound="Changes")
 
@@ -21,6 +24,16 @@ class Damage(NamedTuple):
 
 def _in_place(name: str) -> Callable[[T, Any], T]:
     return lambda self, other: self._update(name, other)
+
+
+def is_stored_back() -> bool:
+    """Whether the operator that called `_update` is that of `x[key] += y`, and not of `x += y`.
+
+    Python calls the same method for both. Only the first goes on to swap three or more operands.
+    """
+    frame = sys._getframe(3)
+    following = frame.f_code.co_code[frame.f_lasti + 2 :].lstrip(b"\0")  # past its caches
+    return following[0] == dis.opmap["SWAP"] and following[1] > 2
 
 
 class Changes:
@@ -76,14 +89,8 @@ class Changes:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[Self]:
         """Makes this thread's changes one commit, or none if an exception ends the block."""
-        _core.begin(self._handle)
-        try:
-            with untraced(self):  # the file lacks what is not committed
-                yield self
-        except BaseException:
-            _core.rollback(self._handle)
-            raise
-        _core.commit(self._handle)
+        with transaction(self._handle), untraced(self):  # the file lacks what is not committed
+            yield self
 
     def write_blocks(
         self, shape: ShapeLike | None = None

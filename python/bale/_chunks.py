@@ -12,7 +12,7 @@ from ._storage import ShapeLike, Storage, StorageKeywords, to_shape, to_storage
 
 def split_chunks(x: Array) -> Iterator[Array]:
     """Each chunk as an array of its own, in C order."""
-    whole = _core.snapshot(x._handle)
+    (whole,) = _core.pin((x._handle,))
     numbers = range(_core.chunk_count(whole))
     if whole.size and not numbers:
         raise ValueError("only a dense, compressed array has chunks")

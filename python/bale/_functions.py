@@ -14,6 +14,7 @@ from ._operands import to_operand
 from ._plan import Plan, with_storage
 from ._recipes import traced
 from ._storage import ShapeLike, StorageKeywords
+from ._transactions import pinned
 
 
 def _named(name: str, fields: str) -> Callable[[Any], Any]:
@@ -33,17 +34,27 @@ _RESULTS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def _apply_where(name: str, dtype: DTypeLike | None, *given: Any) -> Array:
+    """`given` has the condition, the values where that is false, and the operands."""
+    where, others, *operands = pinned(*given)
+    if dtype is not None:
+        operands = [call("astype", x, dtype) for x in operands]
+    result = Array(_core.apply(name, *map(to_operand, operands)), None)
+    if where is not True:
+        result = call("where", where, result, others)
+    return traced(Array, result._handle, _apply_where, (name, dtype, *given), view=False)
+
+
 def _elementwise(name: str, arity: int) -> Callable[..., Any]:
     def function(
         *operands: Any, out: Any = None, dtype: DTypeLike | None = None, where: Any = True
     ) -> Any:
-        if dtype is not None:
-            operands = tuple(call("astype", x, dtype) for x in operands)
+        if out is not None:
+            return deliver(lambda: _apply_where(name, dtype, where, out, *operands), out)
+        if dtype is not None or where is not True:
+            return _apply_where(name, dtype, where, False, *operands)
         handle = _core.apply(name, *map(to_operand, operands))
-        result = traced(Array, handle, call, (name, *operands), view=False)
-        if where is not True:
-            result = call("where", where, result, False if out is None else out)
-        return deliver(result, out)
+        return traced(Array, handle, call, (name, *operands), view=False)
 
     signature = f"{'x' if arity == 1 else 'x1, x2'}, /, *, out=None, dtype=None, where=True"
     return described(function, name, signature, f"NumPy's `{name}` of each element, lazily.")
@@ -82,7 +93,7 @@ def rechunk(a: Any, chunks: ShapeLike, **storage: Any) -> Array:
 
 def divmod(x1: Any, x2: Any, /) -> tuple[Array, Array]:
     """The floored quotient and the remainder."""
-    return call("floor_divide", x1, x2), call("remainder", x1, x2)
+    return Array._divmod(x1, x2)
 
 
 def shape(a: Any) -> tuple[int, ...]:

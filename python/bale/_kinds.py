@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _core
 from ._methods import Methods
+from ._transactions import pinned
 
 
 class Kinds(Methods):
@@ -26,7 +27,7 @@ class Kinds(Methods):
     @property
     def parts(self) -> dict[str, Self]:
         """The dense arrays that it is made of, by name."""
-        now = type(self)(_core.snapshot(self._handle))
+        (now,) = pinned(self)
         return {name: now.part(name) for name in now._composite("parts")}
 
     def part(self, name: str) -> Self:
@@ -59,7 +60,7 @@ class Kinds(Methods):
 
     def to_scipy(self) -> Any:
         """A copy of a sparse array as SciPy's of the same format."""
-        now = type(self)(_core.snapshot(self._handle))
+        (now,) = pinned(self)
         name = now._composite("format", "sparse")
         make = getattr(importlib.import_module("scipy.sparse"), f"{name}_array")
         if name == "coo":

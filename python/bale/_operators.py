@@ -75,8 +75,12 @@ class Operators(Methods):
         )
         return product
 
-    def __divmod__(self, other: Any) -> tuple[Self, Self]:
-        return self // other, self % other
+    @staticmethod
+    def _divmod(x1: Any, x2: Any) -> tuple[Any, Any]:
+        raise NotImplementedError
 
-    def __rdivmod__(self, other: Any) -> tuple[Self, Self]:
-        return self.__rfloordiv__(other), self.__rmod__(other)
+    def __divmod__(self, x: Any) -> tuple[Self, Self]:
+        return self._divmod(self, x) if goes_with(self, x) else NotImplemented
+
+    def __rdivmod__(self, x: Any) -> tuple[Self, Self]:
+        return self._divmod(x, self) if goes_with(self, x) else NotImplemented

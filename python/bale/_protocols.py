@@ -56,17 +56,28 @@ class Protocols:
         return sys.modules["bale"]
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
-        if copy is False and hasattr(self, "_shared"):
-            return np.asarray(self._shared, dtype, copy=False)
+        """Unless a copy is asked for, the caller may mean to write to this array through it."""
+        shares = not copy and hasattr(self, "_shared")
+        if shares and (copy is False or self._shared.dtype == from_dtype(self._handle.dtype)):
+            return np.asarray(self._memory(), dtype, copy=copy)
         if copy is False:
             raise ValueError("a bale array cannot become a NumPy array without a copy")
-        now = _core.snapshot(self._handle)
+        (now,) = _core.pin((self._handle,))
         result = np.empty(now.shape, from_dtype(now.dtype))
         if result.dtype.kind == "T":
             result.reshape(-1)[:] = _core.read_strings(now)
         else:
             _core.read(result, now)
-        return result if dtype is None else result.astype(dtype, copy=False)
+        result = result if dtype is None else result.astype(dtype, copy=False)
+        if shares or (not copy and self._handle.commits_to_file):
+            result.flags.writeable = False
+        return result
+
+    def _memory(self) -> np.ndarray:
+        memory = self._shared.view()
+        if not self._handle.describe()["flags"]["writeable"]:
+            memory.flags.writeable = False
+        return memory
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         name = ufunc.__name__
@@ -110,11 +121,11 @@ class Protocols:
     ) -> object:
         """Hands over wrapped memory itself, and otherwise a copy of the values."""
         if hasattr(self, "_shared") and not copy:
-            values = self._shared
+            values = self._memory()
         elif copy is False:
             raise BufferError("only wrapped memory can be handed over without a copy")
-        else:
-            values = self.__array__()
+        else:  # before version 1, it cannot be marked as read-only
+            values = self.__array__(copy=copy or (max_version or (0,))[0] < 1 or None)
         return values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
 
     def __dlpack_device__(self, /) -> tuple[int, int]:

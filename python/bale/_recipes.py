@@ -151,7 +151,7 @@ def frozen(value: Any) -> Any:
     if recipe is None or (
         recipe.kind == "frozen" and array.kind in _IN_MEMORY and not array.flags.lazy
     ):
-        return array.snapshot()
+        return type(array)(*_core.pin((array._handle,)))
     if recipe.kind != "file":
         return recipe if recipe.kind == "frozen" else _freeze(recipe)
     if recipe.watched is None:

@@ -71,6 +71,30 @@ static PyObject *call(PyObject *module, PyObject *arguments) {
     return result;
 }
 
+/* From a tuple of handles to another. */
+static PyObject *pin(PyObject *module, PyObject *handles) {
+    (void)module;
+    const Py_ssize_t count = PyTuple_Size(handles);
+    if (count < 0)
+        return NULL;
+    bale_array **arrays = PyMem_Calloc(2 * (size_t)count, sizeof *arrays);
+    if (!arrays)
+        return PyErr_NoMemory();
+    bool valid = true;
+    for (Py_ssize_t i = 0; valid && i < count; i++)
+        valid = to_array(PyTuple_GetItem(handles, i), &arrays[i]);
+    PyObject *result = NULL;
+    if (valid) {
+        bale_error error;
+        const bale_status status = bale_pin(arrays + count, arrays, count, &error);
+        result = succeeded(status, &error) ? to_handles(arrays + count, count) : NULL;
+        for (Py_ssize_t i = 0; i < count; i++)
+            bale_release(arrays[count + i]);
+    }
+    PyMem_Free(arrays);
+    return result;
+}
+
 static PyObject *routines(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
     PyObject *list = PyList_New(0);
@@ -131,8 +155,7 @@ static PyObject *explain(PyObject *module, PyObject *pairs) {
     return with_pairs(pairs, true);
 }
 
-PyMethodDef call_functions[] = {{"call", call, METH_VARARGS},
-                                {"routines", routines, METH_NOARGS},
-                                {"compute_all", compute_all, METH_O},
-                                {"explain", explain, METH_O},
-                                {NULL}};
+PyMethodDef call_functions[] = {
+    {"call", call, METH_VARARGS},        {"pin", pin, METH_O},
+    {"routines", routines, METH_NOARGS}, {"compute_all", compute_all, METH_O},
+    {"explain", explain, METH_O},        {NULL}};

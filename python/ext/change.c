@@ -112,7 +112,8 @@ static PyObject *snapshot(PyObject *module, PyObject *handle) {
     if (!to_array(handle, &source))
         return NULL;
     bale_error error;
-    const bale_status status = bale_snapshot(&array, source, &error);
+    bale_status status;
+    WITHOUT_GIL(status = bale_snapshot(&array, source, &error));
     return handle_or_raise(status, array, &error);
 }
 

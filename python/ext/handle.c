@@ -48,6 +48,11 @@ static PyObject *get_size(PyObject *self, void *unused) {
     return PyLong_FromLongLong(bale_size(array_of(self)));
 }
 
+static PyObject *get_commits_to_file(PyObject *self, void *unused) {
+    (void)unused;
+    return PyBool_FromLong(bale_commits_to_file(array_of(self)));
+}
+
 static PyObject *get_dtype(PyObject *self, void *unused) {
     (void)unused;
     return PyUnicode_FromString(bale_dtype_spelling(bale_dtype_of(array_of(self))));
@@ -164,11 +169,10 @@ static PyObject *number_at(PyObject *self, PyObject *argument) {
 }
 
 int add_handle_type(PyObject *module) {
-    static PyGetSetDef properties[] = {{"shape", get_shape},
-                                       {"size", get_size},
-                                       {"dtype", get_dtype},
-                                       {"properties", get_properties},
-                                       {NULL}};
+    static PyGetSetDef properties[] = {
+        {"shape", get_shape},           {"size", get_size},
+        {"dtype", get_dtype},           {"commits_to_file", get_commits_to_file},
+        {"properties", get_properties}, {NULL}};
     static PyMethodDef methods[] = {{"describe", describe, METH_NOARGS},
                                     {"number_at", number_at, METH_O},
                                     {"set_read_only", set_read_only, METH_O},

@@ -38,12 +38,10 @@ void bale_rollback(bale_array *array) {
 
 bool bale_takes_transactions(bale_array *array) { return !bale_is_strided(bale_root_of(array)); }
 
-bale_status bale_snapshot(bale_array **snapshot, bale_array *array, bale_error *error) {
-    BALE_OUTPUT(snapshot, error);
-    BALE_REQUIRE(array, error);
-    bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
-    return bale_variable_new(snapshot, state, NULL, true, error);
+bool bale_commits_to_file(bale_array *array) {
+    const bale_array *root = bale_root_of(array);
+    return bale_is_variable(root) && bale_variable_has_home(root) &&
+           !bale_variable_is_read_only(root);
 }
 
 bale_status bale_compact(bale_array *array, bale_error *error) {

@@ -27,23 +27,14 @@ bale_status bale_apply(bale_array **result, const char *name, bale_array *const 
     if (count != bale_op_arity(op))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "%s takes %d operand%s, not %d", name,
                          bale_op_arity(op), bale_op_arity(op) == 1 ? "" : "s", count);
-    bale_array *snapshots[BALE_MAX_ARITY] = {NULL}, *node = NULL;
-    bale_status status = BALE_OK;
-    for (int i = 0; status == BALE_OK && i < count; i++) {
-        if (operands[i] && i && operands[i] == operands[i - 1]) /* `a * a` sees one commit */
-            snapshots[i] = bale_retain(snapshots[i - 1]);
-        else if (operands[i])
-            status = bale_array_snapshot(&snapshots[i], operands[i], error);
-        else if (op != BALE_OP_clip || i == 0)
-            status = BALE_FAIL(error, BALE_ERROR_TYPE, "operand %d is missing", i + 1);
-    }
-    if (status == BALE_OK) {
-        bale_builder in = {operands[0]->context, .error = error};
-        status = bale_build_finish(&node, &in, bale_kinds_apply(&in, op, snapshots));
-    }
     for (int i = 0; i < count; i++)
-        bale_release(snapshots[i]);
-    return bale_hand_out(result, BALE_EXPLAIN(status, error, "%s", name), node, error);
+        if (!operands[i] && (op != BALE_OP_clip || i == 0))
+            return BALE_FAIL(error, BALE_ERROR_TYPE, "%s: operand %d is missing", name, i + 1);
+    bale_builder in = {operands[0]->context, .error = error};
+    bale_array *snapshots[BALE_MAX_ARITY] = {NULL};
+    for (int i = 0; i < count; i++)
+        snapshots[i] = operands[i] ? bale_build_snapshot(&in, operands[i]) : NULL;
+    return bale_hand_out_built(result, &in, bale_kinds_apply(&in, op, snapshots), name);
 }
 
 bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype *dtype,

@@ -1,7 +1,19 @@
 /* Selections and views. */
 #include "api/api.h"
+#include "array/constant.h"
+#include "array/strided.h"
+#include "graph/arrange.h"
+#include "graph/lens.h"
 #include "kinds/dispatch.h"
-#include "ops/select.h"
+#include "ops/eager.h"
+
+/* Plain memory changes in place, so an element of it is read at once. */
+static bale_array *copied_element(bale_builder *in, bale_array *element) {
+    const void *item = bale_build_values(in, element, element->dtype);
+    return bale_build_pinned(in,
+                             BALE_MAKE(in, bale_constant_new(&in->next, in->context, element->dtype,
+                                                             &element->shape, item, in->error)));
+}
 
 static bale_status select_by(bale_array **result, bale_array *array, const bale_index *key,
                              int count, bool orthogonal, bale_error *error) {
@@ -15,22 +27,20 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
         basic &= key[i].type != BALE_INDEX_ARRAY;
     }
     bale_builder in = {array->context, .error = error};
-    bale_array *own = bale_kinds_select(&in, array, &(bale_key){key, count, orthogonal});
-    if (own && basic && !single &&
-        array->dtype->kind == 'T') { /* no view, so writes would be lost */
-        BALE_TRY(bale_build_finish(&own, &in, own));
-        return bale_variable_new(result, (bale_state){own, NULL}, NULL, true, error);
-    }
-    if (own)
-        return bale_hand_out_built(result, &in, own, NULL);
-    if (basic && !single)
+    const bale_key whole_key = {key, count, orthogonal};
+    bale_array *own = bale_kinds_select(&in, array, &whole_key);
+    if (!own && basic && !single)
         return bale_build_finish(
             result, &in, BALE_MAKE(&in, bale_graph_slice(&in.next, array, key, count, error)));
-    bale_parsed_key parsed;
-    bale_parse_key(&in, &parsed, bale_build_snapshot(&in, array), key, count, orthogonal);
-    return bale_hand_out_built(
-        result, &in, basic || !bale_build_ok(&in) ? parsed.view : bale_build_indexed(&in, &parsed),
-        NULL);
+    if (!own)
+        own = bale_dense_select(&in, bale_build_snapshot(&in, array), &whole_key);
+    if (!basic)
+        return bale_hand_out_built(result, &in, own, NULL);
+    if (bale_is_strided(bale_root_of(array)))
+        own = copied_element(&in, own);
+    /* It stands where a view or a scalar would, so what was written to it would be lost. */
+    BALE_TRY(bale_build_finish(&own, &in, own));
+    return bale_variable_new(result, (bale_state){own, NULL}, NULL, true, error);
 }
 
 bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *key, int count,

@@ -75,13 +75,15 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
     }
     item *items;
     BALE_TRY(BALE_NEW(items, arrays[0]->context, count, error));
+    bale_moment moment = {0};
     bale_status status = BALE_OK;
     for (int i = 0; status == BALE_OK && i < count; i++) {
         items[i].storage = storages ? storages[i] : (bale_storage){0};
-        status = bale_array_state(&items[i].source, arrays[i], error);
+        status = bale_array_state_at(&items[i].source, arrays[i], &moment, error);
         if (status == BALE_OK && plan)
             status = add_probe(&items[i].source.version, plan, error);
     }
+    bale_moment_end(&moment);
     if (status == BALE_OK)
         status = count == 1 ? bale_store(&items->result, items->source, &items->storage, error)
                             : store_together(items, count, error);

@@ -26,8 +26,10 @@ bale_status bale_wrap(bale_array **array, bale_context *context, void *data,
     BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
     if (bale_volume(ndim, checked.length))
         BALE_REQUIRE(data, error);
-    return bale_strided_wrap(array, context, data, dtype, &checked,
-                             options ? options : &(bale_wrap_options){0}, error);
+    BALE_TRY(bale_strided_wrap(array, context, data, dtype, &checked,
+                               options ? options : &(bale_wrap_options){0}, error));
+    (*array)->borrowed = true;
+    return BALE_OK;
 }
 
 void *bale_data(int64_t *strides, bale_array *array) {

@@ -19,8 +19,10 @@ void *bale_array_new(bale_context *context, const bale_kind *kind, size_t size,
 void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count) {
     array->inputs = inputs;
     array->input_count = count;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         array->depth = bale_max(array->depth, bale_retain(inputs[i])->depth + 1);
+        array->borrowed |= inputs[i]->borrowed;
+    }
 }
 
 bale_array *bale_retain(bale_array *array) {
@@ -51,9 +53,10 @@ void bale_release(bale_array *array) {
     }
 }
 
-bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array, bale_error *error) {
+bale_status bale_array_snapshot_at(bale_array **snapshot, bale_array *array, bale_moment *moment,
+                                   bale_error *error) {
     if (array->kind->snapshot)
-        return array->kind->snapshot(snapshot, array, error);
+        return array->kind->snapshot(snapshot, array, moment, error);
     *snapshot = bale_retain(array);
     return BALE_OK;
 }

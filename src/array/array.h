@@ -18,6 +18,7 @@ struct bale_array {
     const bale_dtype *dtype;
     bale_extents shape;
     bool uniform;       /* all elements are the same, for good */
+    bool borrowed;      /* its values depend on memory that the caller has wrapped */
     atomic_bool frozen; /* its user has made it read-only */
     /* Its own chunks and blocks, or those of an operand of the same shape; null if neither. */
     const bale_layout *layout;
@@ -71,6 +72,7 @@ typedef struct bale_meaning {
 } bale_meaning;
 
 struct bale_chunk_writer;
+typedef struct bale_moment bale_moment; /* array/moment.h */
 
 typedef struct bale_kind {
     const char *name;
@@ -78,7 +80,8 @@ typedef struct bale_kind {
     void (*destroy)(bale_array *array);
     void (*describe)(bale_info *info, bale_array *array);
     /* An array that keeps the present values. Without this, the array itself does. */
-    bale_status (*snapshot)(bale_array **snapshot, bale_array *array, bale_error *error);
+    bale_status (*snapshot)(bale_array **snapshot, bale_array *array, bale_moment *moment,
+                            bale_error *error);
 
     /* Stored kinds have `traits`, and `open` unless they are constant or in memory. A reader that
      * `open` has set must be closed even if the call failed. */
@@ -116,7 +119,15 @@ void *bale_array_new(bale_context *context, const bale_kind *kind, size_t size,
 /* Retains `inputs`, whose pointers must live inside `array`. */
 void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count);
 
-bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array, bale_error *error);
+/* A call with several operands takes them all at one moment. With none, it is the latest commit. */
+bale_status bale_array_snapshot_at(bale_array **snapshot, bale_array *array, bale_moment *moment,
+                                   bale_error *error);
+
+static inline bale_status bale_array_snapshot(bale_array **snapshot, bale_array *array,
+                                              bale_error *error) {
+    return bale_array_snapshot_at(snapshot, array, NULL, error);
+}
+
 void bale_array_traits(bale_traits *traits, const bale_array *array);
 
 static inline bool bale_is_stored(const bale_array *array) { return array->kind->traits != NULL; }

@@ -44,8 +44,9 @@ static void describe(bale_info *info, bale_array *array) {
                   (info->stored_bytes > bale_array_size(array) * size ? BALE_PADDED : 0);
 }
 
-static bale_status snapshot(bale_array **out, bale_array *array, bale_error *error) {
-    (void)error;
+static bale_status snapshot(bale_array **out, bale_array *array, bale_moment *moment,
+                            bale_error *error) {
+    (void)moment, (void)error;
     bale_array *keeper = ((strided *)array)->keeper;
     *out = bale_retain(keeper ? keeper : array);
     return BALE_OK;

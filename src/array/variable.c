@@ -1,5 +1,6 @@
 #include "array/variable.h"
 
+#include "array/moment.h"
 #include "base/memory.h"
 #include "io/path.h"
 
@@ -84,11 +85,32 @@ static bale_status look(bale_state *state, variable *self, bale_error *error) {
     return BALE_OK;
 }
 
+/* A transaction sees its own changes at any moment. */
+static bale_status look_at(bale_state *state, variable *self, bale_moment *moment,
+                           bale_error *error) {
+    const bool follows = self->home && self->home->refresh;
+    if (!moment || (self->read_only && !follows) || bale_variable_pending(&self->array))
+        return look(state, self, error);
+    const char *path = follows && *self->home->path ? self->home->path : NULL;
+    const bale_state *seen = bale_moment_find(moment, &self->array, path);
+    if (seen) {
+        *state = bale_state_retain(*seen);
+        return BALE_OK;
+    }
+    BALE_TRY(look(state, self, error));
+    return bale_moment_note(moment, &self->array, path, *state, error);
+}
+
 bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *error) {
+    return bale_array_state_at(state, array, NULL, error);
+}
+
+bale_status bale_array_state_at(bale_state *state, bale_array *array, bale_moment *moment,
+                                bale_error *error) {
     *state = (bale_state){0};
     if (!bale_is_variable(array))
-        return bale_array_snapshot(&state->version, array, error);
-    const bale_status status = look(state, (variable *)array, error);
+        return bale_array_snapshot_at(&state->version, array, moment, error);
+    const bale_status status = look_at(state, (variable *)array, moment, error);
     if (status != BALE_OK) {
         bale_state_release(*state);
         *state = (bale_state){0};
@@ -106,9 +128,10 @@ bale_extents bale_array_shape(bale_array *array) {
     return shape;
 }
 
-static bale_status snapshot(bale_array **version, bale_array *array, bale_error *error) {
+static bale_status snapshot(bale_array **version, bale_array *array, bale_moment *moment,
+                            bale_error *error) {
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(bale_array_state_at(&state, array, moment, error));
     bale_attributes_release(state.attributes);
     *version = state.version;
     return BALE_OK;
@@ -167,6 +190,9 @@ static const bale_kind variable_kind = {.name = "variable",
                                         .variable = true};
 
 bool bale_variable_has_home(const bale_array *array) { return ((const variable *)array)->home; }
+bool bale_variable_is_read_only(const bale_array *array) {
+    return ((const variable *)array)->read_only;
+}
 const bale_kind *bale_variable_composite(const bale_array *array) {
     return ((const variable *)array)->composite;
 }
@@ -244,10 +270,13 @@ static void end_turn(variable *self) {
 }
 
 static bale_status begin_outermost(variable *self, bale_error *error) {
+    if (self->read_only && !self->home)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "the array is a read-only snapshot; assign through the array that it "
+                         "comes from, or make a copy");
     if (self->read_only)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the array is read-only%s",
-                         self->home && self->home->lock ? "; open it with mode 'r+' to change it"
-                                                        : "");
+                         self->home->lock ? "; open it with mode 'r+' to change it" : "");
     while (!take_turn(self))
         BALE_TRY(bale_context_check_cancel(self->array.context, error));
     bale_status status = BALE_NEW(self->levels, self->array.context, 4, error);

@@ -50,6 +50,9 @@ static inline bool bale_is_variable(const bale_array *array) { return array->kin
 
 /* What this thread sees of any array now, to be released. Only variables have attributes. */
 bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *error);
+/* The same as of a moment, which may be null. */
+bale_status bale_array_state_at(bale_state *state, bale_array *array, bale_moment *moment,
+                                bale_error *error);
 
 /* The present shape of any array. If a file cannot be read now, the last that it had. */
 bale_extents bale_array_shape(bale_array *array);
@@ -65,6 +68,8 @@ bale_state *bale_variable_pending(bale_array *array);
 
 /* Whether its commits go to a file. */
 bool bale_variable_has_home(const bale_array *array);
+
+bool bale_variable_is_read_only(const bale_array *array);
 
 /* The kind of its versions, if that is a composite one. */
 const bale_kind *bale_variable_composite(const bale_array *array);

@@ -31,6 +31,7 @@ bale_status bale_build_finish(bale_array **result, bale_builder *in, bale_array 
         *result = bale_retain(array);
     for (void **memory; (memory = in->memory); bale_free(memory))
         in->memory = *memory;
+    bale_moment_end(&in->moment);
     /* The list goes before the last array, which may be what keeps the context alive. */
     for (; in->count > BALE_COUNT(in->made); in->count--)
         bale_release(*slot(in, in->count - 1));
@@ -81,7 +82,7 @@ bale_array *bale_build_cast(bale_builder *in, bale_array *array, const bale_dtyp
 }
 
 bale_array *bale_build_snapshot(bale_builder *in, bale_array *array) {
-    return BALE_MAKE(in, bale_array_snapshot(&in->next, array, in->error));
+    return BALE_MAKE(in, bale_array_snapshot_at(&in->next, array, &in->moment, in->error));
 }
 
 bale_array *bale_build_number(bale_builder *in, bale_number number) {

@@ -4,6 +4,7 @@
 #ifndef BALE_GRAPH_BUILDER_H
 #define BALE_GRAPH_BUILDER_H
 
+#include "array/moment.h"
 #include "base/error.h"
 #include "graph/graph.h"
 
@@ -17,6 +18,7 @@ typedef struct bale_builder {
     void **memory;     /* a list: each starts with the address of the next */
     bale_array *next;  /* for the call in BALE_MAKE to set */
     bale_array nothing;
+    bale_moment moment; /* of all its snapshots */
 } bale_builder;
 
 static inline bool bale_build_ok(const bale_builder *in) { return in->status == BALE_OK; }

@@ -84,10 +84,12 @@ bool bale_reshape_strides(int64_t *strides, bale_array *array, const bale_extent
     return true;
 }
 
-static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
+static bale_status snapshot(bale_array **result, bale_array *array, bale_moment *moment,
+                            bale_error *error) {
     const bale_lens *lens = (bale_lens *)array;
     bale_builder in = {array->context, .error = error};
-    bale_array *values = bale_build_snapshot(&in, array->inputs[0]);
+    bale_array *values =
+        BALE_MAKE(&in, bale_array_snapshot_at(&in.next, array->inputs[0], moment, error));
     return bale_build_finish(result, &in, lens->refract(&in, values, lens->type, array));
 }
 

@@ -28,10 +28,11 @@ bool bale_is_same_view(const bale_array *a, const bale_array *b) {
            have_same_map(a, b);
 }
 
-static bale_status snapshot(bale_array **result, bale_array *array, bale_error *error) {
+static bale_status snapshot(bale_array **result, bale_array *array, bale_moment *moment,
+                            bale_error *error) {
     const bale_view *view = (bale_view *)array;
     bale_array *base;
-    BALE_TRY(bale_array_snapshot(&base, view->base, error));
+    BALE_TRY(bale_array_snapshot_at(&base, view->base, moment, error));
     bale_status status = BALE_OK;
     if (base == view->base)
         *result = bale_retain(array);

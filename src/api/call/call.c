@@ -50,21 +50,25 @@ static bale_array *call_elementwise(bale_invocation *call) {
     return BALE_MAKE(call->in, bale_graph_apply(&call->in->next, op, operands, call->in->error));
 }
 
-/* Anything but a view becomes a variable, so that it can be assigned to. */
+/* Anything but a view becomes a variable. That can be assigned to, unless it stands for a view. */
 static void hand_out(bale_results *results, bale_invocation *call, bale_array *only) {
     bale_builder *in = call->in;
     bale_array **arrays = only ? &only : call->results;
     const int64_t count = only ? 1 : call->result_count;
+    const unsigned flags = call->entry->flags;
+    const bool read_only =
+        call->read_only || flags & BALE_READ_ONLY || (flags & BALE_GIVES_VIEWS && !call->copies);
     results->several = !only;
     if (!BALE_STEP(in, BALE_NEW(results->arrays, in->context, count, in->error)))
         return;
     for (; bale_build_ok(in) && results->count < count; results->count++) {
         bale_array *array = bale_retain(arrays[results->count]),
                    **result = &results->arrays[results->count];
-        if (call->entry->flags & BALE_GIVES_VIEWS && bale_is_view(array))
+        if (flags & BALE_GIVES_VIEWS && bale_is_view(array))
             *result = array;
         else
-            bale_build_note(in, bale_hand_out(result, BALE_OK, array, in->error));
+            bale_build_note(in, bale_variable_new(result, (bale_state){array, NULL}, NULL,
+                                                  read_only, in->error));
     }
 }
 

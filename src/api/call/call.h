@@ -13,7 +13,9 @@ enum {
     BALE_GIVES_VIEWS = 1, /* what it gives stays live */
     BALE_SPREADS = 2,     /* the items of its second argument may come as arguments of their own */
     BALE_TAKES_KINDS = 4, /* it looks after composite arrays itself */
-    BALE_VALUEWISE = 8    /* each element of its result follows from one of each argument */
+    BALE_VALUEWISE = 8,   /* each element of its result follows from one of each argument */
+    BALE_READ_ONLY =
+        16 /* NumPy or SciPy gives a view, and this a snapshot, which would lose writes */
 };
 
 typedef struct bale_entry {
@@ -42,6 +44,7 @@ struct bale_invocation {
     int count;
     bale_array **results;
     int64_t result_count;
+    bool copies, read_only; /* for the entry to set, where its flags say too much or too little */
 };
 
 /* Fills the parameters from the entry's signature and the caller's arguments. */

@@ -247,6 +247,7 @@ static bale_array *meshgrid(bale_invocation *call) {
                sparse = bale_get_flag(call, "sparse");
     if (!lines || !bale_build_allows(in, count) || !bale_expect(call, count))
         return NULL;
+    call->read_only = !bale_get_flag(call, "copy");
     bale_extents shape = {0};
     for (int i = 0; i < count; i++) {
         lines[i] = bale_build_align(in, bale_build_ravel(in, lines[i]), swaps && i < 2 ? 1 - i : i,
@@ -310,8 +311,10 @@ const bale_entry bale_join_entries[] = {
     {{"roll", "a, shift, axis=None", "Shifts the elements, and those at the end to the start."},
      roll},
     {{"sliding_window_view", "x, window_shape, axis=None",
-      "The windows at each position, along new last axes. It is a lazy result, not a view."},
-     sliding_windows},
+      "The windows at each position, along new last axes. It is a read-only snapshot."},
+     sliding_windows,
+     0,
+     BALE_READ_ONLY},
     {{"tile", "A, reps", "Repeats the whole array."}, tile},
     {{"repeat", "a, repeats, axis=None", "Repeats each element."}, repeat},
     {{"pad", "array, pad_width, mode='constant', *, constant_values=None", "Adds margins."}, pad},

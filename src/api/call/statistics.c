@@ -153,8 +153,11 @@ static bale_array *einsum(bale_invocation *call) {
     int64_t count;
     bale_array **operands = bale_get_arrays(&count, call, "operands");
     const char *subscripts = bale_get_text(call, "subscripts");
-    return bale_build_ok(call->in) ? bale_build_einsum(call->in, subscripts, operands, count)
-                                   : bale_build_nothing(call->in);
+    if (!bale_build_ok(call->in))
+        return bale_build_nothing(call->in);
+    bale_array *result = bale_build_einsum(call->in, subscripts, operands, count);
+    call->read_only = count == 1 && result->shape.ndim == operands[0]->shape.ndim; /* a transpose */
+    return result;
 }
 
 const bale_entry bale_statistic_entries[] = {

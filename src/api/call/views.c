@@ -166,6 +166,7 @@ static bale_array *reshape(bale_invocation *call) {
         return fortran ? reversed_axes(in, view) : view;
     if (bale_is_given(call, "copy") && !copies)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "this shape needs a copy, and `copy` is False");
+    call->copies = true;
     bale_array *values = bale_build_reshape(in, bale_build_snapshot(in, array), &shape);
     values = fortran ? reversed_axes(in, values) : values;
     return bale_is_view(values) ? bale_build_own(in, BALE_OP_CAST, values, values->dtype) : values;
@@ -257,7 +258,7 @@ const bale_entry bale_view_entries[] = {
      ASK,
      BALE_GIVES_VIEWS | BALE_SPREADS},
     VIEW("ravel", "a, order='C'", "One axis: a view where NumPy gives one.", reshape, RAVEL),
-    VIEW("flatten", "a, order='C'", "One axis, as a lazy copy.", reshape, FLATTEN),
+    {{"flatten", "a, order='C'", "One axis, as a lazy copy."}, reshape, FLATTEN},
     VIEW("view", "a, dtype=None", "A view of the same bytes in another dtype.", retype,
          BALE_LENS_REINTERPRET),
     VIEW("view_as", "a, dtype",

@@ -30,8 +30,10 @@ static int compare_to_key(const void *key, const void *operand) {
     return order ? order : -(other[name->length] != '\0');
 }
 
-static bale_status open_scope(scope *out, bale_context *context, const bale_operand *operands,
-                              size_t count, bale_error *error) {
+static bale_status open_scope(scope *out, bale_builder *in, const bale_operand *operands,
+                              size_t count) {
+    bale_context *context = in->context;
+    bale_error *error = in->error;
     BALE_TRY(BALE_NEW(out->operands, context, (int64_t)count, error));
     for (; out->count < count; out->count++) {
         const bale_operand *operand = &operands[out->count];
@@ -41,7 +43,8 @@ static bale_status open_scope(scope *out, bale_context *context, const bale_oper
             return BALE_FAIL(error, BALE_ERROR_VALUE, "operand '%.100s' belongs to another context",
                              operand->name);
         out->operands[out->count].name = operand->name;
-        BALE_TRY(bale_array_snapshot(&out->operands[out->count].array, operand->array, error));
+        BALE_TRY(bale_array_snapshot_at(&out->operands[out->count].array, operand->array,
+                                        &in->moment, error));
     }
     qsort(out->operands, count, sizeof *operands, compare_operands);
     for (size_t i = 1; i < count; i++)
@@ -184,7 +187,7 @@ bale_status bale_bind(bale_array **result, const bale_expression *expression,
     scope names = {0};
     bale_builder in = {expression->context, .error = error};
     bale_binding binding = {expression, NULL, &in};
-    bale_status status = open_scope(&names, expression->context, operands, count, error);
+    bale_status status = open_scope(&names, &in, operands, count);
     if (status == BALE_OK)
         status = BALE_NEW(binding.values, expression->context, expression->count, error);
     if (status == BALE_OK)

@@ -1,0 +1,51 @@
+/* Read-only arrays that no longer follow the commits of their source. */
+#include "api/api.h"
+
+bale_status bale_pin(bale_array **pinned, bale_array *const *arrays, int64_t count,
+                     bale_error *error) {
+    if (count < 1)
+        return BALE_OK;
+    BALE_REQUIRE(pinned, error);
+    memset(pinned, 0, (size_t)count * sizeof *pinned);
+    BALE_REQUIRE(arrays, error);
+    for (int64_t i = 0; i < count; i++)
+        BALE_REQUIRE(arrays[i], error);
+    bale_moment moment = {0};
+    bale_status status = BALE_OK;
+    for (int64_t i = 0; status == BALE_OK && i < count; i++) {
+        bale_state state;
+        status = bale_array_state_at(&state, arrays[i], count > 1 ? &moment : NULL, error);
+        if (status == BALE_OK)
+            status = bale_variable_new(&pinned[i], state, NULL, true, error);
+    }
+    bale_moment_end(&moment);
+    for (int64_t i = 0; status != BALE_OK && i < count; i++) {
+        bale_release(pinned[i]);
+        pinned[i] = NULL;
+    }
+    return status;
+}
+
+/* Only a copy can keep the values of memory that the caller may change. */
+static bale_status own_values(bale_state *state, bale_error *error) {
+    bale_array *copy, *version;
+    BALE_TRY(bale_store(&copy, (bale_state){state->version, NULL}, NULL, error));
+    const bale_status status = bale_array_snapshot(&version, copy, error);
+    bale_release(copy);
+    BALE_TRY(status);
+    bale_release(state->version);
+    state->version = version;
+    return BALE_OK;
+}
+
+bale_status bale_snapshot(bale_array **snapshot, bale_array *array, bale_error *error) {
+    BALE_OUTPUT(snapshot, error);
+    BALE_REQUIRE(array, error);
+    bale_state state;
+    BALE_TRY(bale_array_state(&state, array, error));
+    const bale_status status = state.version->borrowed ? own_values(&state, error) : BALE_OK;
+    if (status == BALE_OK)
+        return bale_variable_new(snapshot, state, NULL, true, error);
+    bale_state_release(state);
+    return status;
+}
