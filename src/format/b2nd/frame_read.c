@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "codec/blosc.h"
+#include "format/b2nd/python_blosc2.h"
 #include "format/b2nd/trailer.h"
 
 enum { NEWEST_FORMAT = 3, FIRST_READ = 4096, VARIABLE_CHUNKS = 0x40, VARIABLE_BLOCKS = 0x80 };
@@ -74,10 +75,13 @@ static bale_status read_end(bale_frame *frame, parts *in, bale_error *error) {
                      error);
 }
 
+static bale_fields metalayers_of(const bale_frame *frame) {
+    return (bale_fields){frame->header, AT_METALAYERS + 4, frame->header_size, false};
+}
+
 /* `data` is null if there is none. */
 static bale_fields find_metalayer(const bale_frame *frame, const char *name) {
-    return bale_find_entry(
-        (bale_fields){frame->header, AT_METALAYERS + 4, frame->header_size, false}, name);
+    return bale_find_entry(metalayers_of(frame), name);
 }
 
 /* C-Blosc2 clears the fingerprint whenever it writes, except when it resizes within the same
@@ -176,9 +180,7 @@ static bale_status decode_index(bale_frame *frame, const parts *in, bale_error *
 
 static bale_status refuse_other_frames(const bale_frame *frame, bale_error *error) {
     const int flags = frame->header[AT_FLAGS];
-    if (find_metalayer(frame, "LazyArray").data)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "it is a LazyArray of python-blosc2: a stored expression, not data");
+    BALE_TRY(bale_python_blosc2_check(metalayers_of(frame), error));
     if (frame->geometry_at)
         return BALE_OK;
     return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
@@ -223,9 +225,10 @@ static bale_status read_once(bale_frame *frame, bale_attributes **attributes, pa
     BALE_TRY(interpret(frame, in, dtype, error));
     if (!attributes)
         return BALE_OK;
-    return bale_trailer_read_attributes(attributes, in->file->context,
-                                        (bale_fields){in->trailer, 0, in->trailer_size, false},
-                                        error);
+    BALE_TRY(bale_trailer_read_attributes(attributes, in->file->context,
+                                          (bale_fields){in->trailer, 0, in->trailer_size, false},
+                                          error));
+    return bale_python_blosc2_sift(frame, attributes, in->file->context, error);
 }
 
 /* A header that is read while a commit writes it can be part old and part new. That shows as
