@@ -2,21 +2,24 @@
 
 #include "base/library.h"
 #include "base/memory.h"
+#include "base/table.h"
 
+#define XXH_INLINE_ALL
 #include <stdio.h>
+#include <xxhash.h>
 #include <zip.h>
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
     X(zip_source_function_create) X(zip_source_free) X(zip_source_seek_compute_offset)             \
     X(zip_open_from_source) X(zip_discard) X(zip_get_num_entries) X(zip_get_name)                  \
-    X(zip_name_locate) X(zip_stat_index) X(zip_fopen_index) X(zip_fseek) X(zip_fread)              \
+    X(zip_stat_index) X(zip_fopen_index) X(zip_fseek) X(zip_fread)              \
     X(zip_fclose) X(zip_get_error) X(zip_file_get_error) X(zip_error_strerror) X(zip_error_fini)
 /* clang-format on */
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
-enum { LEAST_AHEAD = 128, MOST_AHEAD = 256 * 1024 };
+enum { LEAST_AHEAD = 128, MOST_AHEAD = 256 * 1024, MAX_DIRECTORY = 512 << 20 };
 
 /* The lock guards all that follows it: libzip serves one thread at a time. */
 typedef struct archive {
@@ -24,14 +27,23 @@ typedef struct archive {
     bale_file *file;
     pthread_mutex_t lock;
     zip_t *zip;
-    int64_t at;
+    bale_table last; /* by the hash of a name: the last entry that has it */
+    int64_t at, directory_bytes;
     bale_error failure; /* of the file, if its code is set */
     /* libzip reads in small pieces, so this reads ahead, and the further the longer that pays. */
     uint8_t *ahead;
     int64_t ahead_at, ahead_size;
 } archive;
 
+static bale_status too_large(bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                     "the zip file's directory is over the limit of %d entries or %d MiB",
+                     BALE_MAX_NAMES, MAX_DIRECTORY >> 20);
+}
+
 static bale_status read_file(archive *self, uint8_t *data, int64_t size) {
+    if (!self->zip && (self->directory_bytes += size) > MAX_DIRECTORY)
+        return too_large(&self->failure);
     const int64_t skip = self->at - self->ahead_at;
     const bool follows = skip >= 0 && skip <= self->ahead_size;
     if (!follows || skip + size > self->ahead_size) {
@@ -127,14 +139,26 @@ static bale_status read_range(bale_object *object, entry *self, const bale_reque
     return BALE_OK;
 }
 
+static XXH128_hash_t hash_of(const char *name) { return XXH3_128bits(name, strlen(name)); }
+
+/* Room is made for an entry before it is unpacked. Deflate cannot shrink by more than 1032. */
+static bool is_possible(const zip_stat_t *facts, const bale_file *file) {
+    const uint64_t most = facts->comp_method == ZIP_CM_STORE     ? facts->comp_size
+                          : facts->comp_method == ZIP_CM_DEFLATE ? 1032 * facts->comp_size
+                                                                 : INT64_MAX;
+    return facts->comp_size <= (uint64_t)file->state.size && facts->size <= most;
+}
+
 static bale_status get_locked(bale_object *object, archive *self, const bale_request *request,
                               bale_error *error) {
-    const zip_int64_t index = lib.zip_name_locate(self->zip, request->key, 0);
+    const XXH128_hash_t name = hash_of(request->key);
+    const int64_t index = bale_table_get(&self->last, name.low64, name.high64);
     if (index < 0)
         return BALE_OK;
     zip_stat_t facts;
     entry opened = {self, NULL};
-    if (lib.zip_stat_index(self->zip, (uint64_t)index, 0, &facts) < 0 || facts.size > INT64_MAX ||
+    if (lib.zip_stat_index(self->zip, (uint64_t)index, 0, &facts) < 0 ||
+        !is_possible(&facts, self->file) ||
         !(opened.file = lib.zip_fopen_index(self->zip, (uint64_t)index, 0)))
         return failed(self, lib.zip_get_error(self->zip), error);
     object->total = (int64_t)facts.size;
@@ -151,38 +175,73 @@ static bale_status get(bale_object *object, bale_keystore *store, const bale_req
     pthread_mutex_lock(&self->lock);
     const bale_status status = get_locked(object, self, request, error);
     pthread_mutex_unlock(&self->lock);
-    BALE_TRY(bale_file_check_unchanged(self->file, error));
+    /* The checksum vouches for a whole entry, which may spare a request. */
+    if (status != BALE_OK || !store->remote || object->size < object->total)
+        BALE_TRY(bale_file_check_unchanged(self->file, error));
     return BALE_EXPLAIN(status, error, "entry %.200s", request->key);
 }
 
-/* Adds what follows `prefix` in each name, up to one of `stops`. */
-static bale_status add_names(bale_names *names, archive *self, const char *prefix,
-                             const char *stops, bale_error *error) {
+/* Neighbours mostly lie in one folder, which is added once for them. */
+static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
+                        bale_error *error) {
+    archive *self = (archive *)store;
     const size_t skip = strlen(prefix);
+    const char *former = "";
     bale_status status = BALE_OK;
     pthread_mutex_lock(&self->lock);
     const zip_int64_t count = lib.zip_get_num_entries(self->zip, 0);
     for (zip_int64_t i = 0; status == BALE_OK && i < count; i++) {
         const char *name = lib.zip_get_name(self->zip, (uint64_t)i, 0);
-        if (name && strncmp(name, prefix, skip) == 0 && name[skip])
-            status = bale_names_add(names, self->store.context, error, "%.*s",
-                                    (int)strcspn(name + skip, stops), name + skip);
+        if (!name || strncmp(name, prefix, skip) != 0 || !name[skip])
+            continue;
+        const size_t length = strcspn(name + skip, "/");
+        if (strncmp(name + skip, former, length + 1) != 0)
+            status = bale_names_add(names, store->context, error, "%.*s", (int)length, name + skip);
+        former = name + skip;
     }
     pthread_mutex_unlock(&self->lock);
     return status;
-}
-
-static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
-                        bale_error *error) {
-    return add_names(names, (archive *)store, prefix, "/", error);
 }
 
 static void destroy(bale_keystore *store) {
     archive *self = (archive *)store;
     if (self->zip)
         lib.zip_discard(self->zip);
+    bale_table_free(&self->last);
     bale_free(self->ahead);
     bale_file_release(self->file);
+}
+
+/* A zip file is changed by adding entries, so the last of a name counts. libzip finds the first. */
+static bale_status index_names(bale_names *keys, archive *self, bale_error *error) {
+    bale_context *context = self->store.context;
+    const zip_int64_t count = lib.zip_get_num_entries(self->zip, 0);
+    for (zip_int64_t i = 0; i < count; i++) {
+        const char *name = lib.zip_get_name(self->zip, (uint64_t)i, 0);
+        if (!name)
+            return failed(self, lib.zip_get_error(self->zip), error);
+        const XXH128_hash_t hash = hash_of(name);
+        if (*name && bale_table_get(&self->last, hash.low64, hash.high64) < 0)
+            BALE_TRY(bale_names_add(keys, context, error, "%s", name));
+        BALE_TRY(bale_table_put(&self->last, context, hash.low64, hash.high64, i, error));
+    }
+    return BALE_OK;
+}
+
+/* libzip holds all of the directory in memory. This refuses a large one unread, by Zip64's end
+ * record. Where a comment follows that, the limit applies while it is read. */
+static bale_status check_limits(bale_file *file, bale_error *error) {
+    enum { RECORD = 56, LOCATOR = 20, LAST = 22, ENTRIES_AT = 32, SIZE_AT = 40 };
+    uint8_t end[RECORD + LOCATOR + LAST];
+    const int64_t start = file->state.size - (int64_t)sizeof end;
+    if (start < 0)
+        return BALE_OK;
+    BALE_TRY(bale_file_read(file, end, sizeof end, start, error));
+    if (memcmp(end, "PK\6\6", 4) == 0 && memcmp(end + RECORD, "PK\6\7", 4) == 0 &&
+        (bale_load_le(end + ENTRIES_AT, 8) > BALE_MAX_NAMES ||
+         bale_load_le(end + SIZE_AT, 8) > MAX_DIRECTORY))
+        return too_large(error);
+    return BALE_OK;
 }
 
 bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_file *file,
@@ -190,6 +249,7 @@ bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_f
     static bale_library library = {BALE_ZIP_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
     static const bale_keystore_type type = {get, list, destroy};
     BALE_TRY(bale_library_load(&library, error));
+    BALE_TRY(check_limits(file, error));
     archive *self = bale_keystore_new(file->context, &type, sizeof *self, file->path, error);
     if (!self)
         return BALE_ERROR_MEMORY;
@@ -201,7 +261,7 @@ bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_f
     if (source && !(self->zip = lib.zip_open_from_source(source, ZIP_RDONLY, &cause)))
         lib.zip_source_free(source);
     const bale_status status =
-        self->zip ? add_names(keys, self, "", "", error) : failed(self, &cause, error);
+        self->zip ? index_names(keys, self, error) : failed(self, &cause, error);
     lib.zip_error_fini(&cause);
     if (status == BALE_OK)
         *store = &self->store;
