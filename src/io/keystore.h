@@ -26,7 +26,12 @@ typedef struct bale_object {
     int64_t written;     /* no later than it was, on the clock of `bale_now`; 0 if unknown */
     bool found;
     bool sequential; /* a range costs as much as everything up to its end */
+    /* Only from a server. */
+    bool weak;        /* two contents may have the same tag */
+    int64_t modified; /* the date that it gives, in seconds; 0 for none */
 } bale_object;
+
+typedef enum bale_verdict { BALE_NEVER_READ, BALE_UNCHANGED, BALE_CHANGED } bale_verdict;
 
 typedef struct bale_keystore bale_keystore;
 
@@ -37,6 +42,9 @@ typedef struct bale_keystore_type {
     bale_status (*list)(bale_names *names, bale_keystore *store, const char *prefix,
                         bale_error *error);
     void (*destroy)(bale_keystore *store); /* optional */
+    /* For servers: asks again whether a key is what it was when this store first read it. */
+    bale_status (*recheck)(bale_verdict *verdict, bale_keystore *store, const char *key,
+                           bale_error *error);
 } bale_keystore_type;
 
 /* The first member of each type's own struct. */
@@ -46,6 +54,7 @@ struct bale_keystore {
     const bale_keystore_type *type;
     char *name; /* for messages, so without credentials; a folder's is its path */
     bool is_folder, remote;
+    atomic_bool undated; /* its server has shown that it cannot tell an object's age */
 };
 
 /* `size` zeroed bytes that start with a store, which keeps the context alive. Null on failure. */

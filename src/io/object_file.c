@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <errno.h>
+
 /* The start of an object tells its format, and often holds all of its header. */
 enum { HEAD = 4096 };
 
@@ -13,6 +15,7 @@ typedef struct object_file {
     pthread_mutex_t lock;
     bale_file *copy;
     int64_t copy_offset;
+    atomic_llong fetches, checked; /* how many there were, and before the last recheck */
     char key[];
 } object_file;
 
@@ -20,6 +23,7 @@ static bale_status fetch(bale_file *file, bale_request request, bale_error *erro
     object_file *self = file->handle;
     bale_object object = {0};
     request.key = self->key;
+    self->fetches++;
     const bale_status status = bale_keystore_get(&object, self->store, &request, error);
     bale_free(object.data);
     BALE_TRY(status);
@@ -55,9 +59,21 @@ static bale_status read_bytes(bale_file *file, void *data, int64_t size, int64_t
     return bale_file_read(self->copy, data, size, self->copy_offset + offset, error);
 }
 
+/* A weak tag may have let ranges of another content pass, so its start is compared once more. */
 static int describe(void *user, void *handle, bale_file_state *state) {
     (void)user;
-    *state = (bale_file_state){.size = ((object_file *)handle)->first.total};
+    object_file *self = handle;
+    const int64_t fetches = self->fetches;
+    bale_verdict verdict;
+    bale_error error;
+    *state = (bale_file_state){.size = self->first.total};
+    if (!self->first.weak || fetches == self->checked)
+        return 0;
+    if (self->store->type->recheck(&verdict, self->store, self->key, &error) != BALE_OK)
+        return error.os_error ? error.os_error : EIO;
+    if (verdict == BALE_CHANGED)
+        return ESTALE;
+    self->checked = fetches;
     return 0;
 }
 

@@ -60,7 +60,8 @@ class Handler(BaseHTTPRequestHandler):
             server.sent += len(answer.body[: answer.cut])
         self.close_connection = answer.cut is not None or not answer.has_length
         if answer.status:
-            self.send_response(answer.status)
+            self.send_response_only(answer.status)
+            answer.headers.setdefault("Date", self.date_time_string())
             length = {"Content-Length": len(answer.body)} if answer.has_length else {}
             for name, value in (answer.headers | length).items():
                 self.send_header(name, value)

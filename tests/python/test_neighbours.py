@@ -4,13 +4,12 @@ import os
 import subprocess
 import sys
 
+import bale
 import netCDF4
 import numpy as np
 import pytest
 import tifffile
 from servers import serving
-
-import bale
 
 USE_BALE = """
 import bale

@@ -216,7 +216,7 @@ def test_cache_spares_the_bytes_and_is_never_stale(server, tmp_path):
         assert_same(bale.open(url, cache=cache), values)
         server.reset()
         assert_same(bale.open(url, cache=cache), values)
-        assert (server.sent, len(server.requests)) == (0, 6)
+        assert (server.sent, len(server.requests)) == (0, 7)
     for file in cache.glob("*/*"):
         file.write_bytes(file.read_bytes()[:-1] + b"?")
     assert_same(bale.open(url, cache=cache), VALUES[::-1])

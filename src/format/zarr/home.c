@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "format/zarr/live.h"
+#include "format/zarr/witness.h"
 
 #include <errno.h>
 
@@ -199,6 +200,8 @@ bale_status bale_zarr_open_array(bale_array **array, const bale_zarr_site *site,
     bale_status status = first_version(&first, site, node, writable, error);
     if (status == BALE_OK && first->metadata->variable && !site->newborn)
         status = widen(&first, site, *node, writable, error);
+    if (status == BALE_OK)
+        status = bale_zarr_summon_witness(first, error);
     if (status != BALE_OK) {
         bale_release((bale_array *)first);
         return status;

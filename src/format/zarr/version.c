@@ -1,6 +1,7 @@
 #include "format/zarr/version.h"
 
 #include "format/zarr/live.h"
+#include "format/zarr/witness.h"
 
 /* How many chunks a version remembers the tags of, and how many `describe` adds the sizes of. */
 enum { MAX_SEEN = 8192, MAX_MEASURED = 4096 };
@@ -73,6 +74,11 @@ static bale_status verify(const bale_array *array, bale_error *error) {
     bale_file_state folder;
     if (self->site.newborn)
         return BALE_OK;
+    if (self->site.store->type->recheck) {
+        bool same;
+        BALE_TRY(bale_zarr_ask_witnesses(&same, self, error));
+        return same ? BALE_OK : changed(self, error);
+    }
     if (self->site.store->is_folder && (BALE_IO(array->context, inspect, self->path, &folder) ||
                                         folder.identity != self->identity))
         return changed(self, error);

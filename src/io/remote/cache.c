@@ -10,7 +10,7 @@
 /* The bytes follow it. */
 typedef struct record {
     uint64_t checksum; /* of the rest of this, and of the bytes */
-    int64_t size, total, written, sequential;
+    int64_t size, total, written, modified, sequential, weak;
     uint64_t tag;
     char condition[BALE_HTTP_TEXT];
 } record;
@@ -40,7 +40,12 @@ static bool load(record *kept, bale_object *object, bale_context *context, const
 
 static void save(const char *folder, const char *key, bale_context *context,
                  const bale_object *object, const void *data, const char *condition) {
-    record kept = {0,          object->size, object->total, object->written, object->sequential,
+    record kept = {.size = object->size,
+                   object->total,
+                   object->written,
+                   object->modified,
+                   object->sequential,
+                   object->weak,
                    object->tag};
     memcpy(kept.condition, condition, strlen(condition) + 1);
     kept.checksum = checksum_of(&kept, data);
@@ -51,6 +56,18 @@ static void save(const char *folder, const char *key, bale_context *context,
         bale_file_write(file, data, kept.size, sizeof kept, NULL) == BALE_OK)
         bale_file_publish(file, true, false, NULL);
     bale_file_release(file);
+}
+
+/* For a server without strong ETags. "If-Modified-Since" would also pass an older file that was put
+ * back, so this asks for one byte, and compares what comes with it. */
+static bale_status probe(bale_exchange *exchange, const record *kept, bale_http *client,
+                         const char *key, bale_error *error) {
+    bale_object now = {0};
+    char byte;
+    BALE_TRY(bale_http_get(&now, client, exchange, &(bale_request){key, 0, 1, &byte}, error));
+    exchange->unchanged = now.found && now.tag == kept->tag && now.total == kept->total;
+    exchange->condition[0] = '\0';
+    return BALE_OK;
 }
 
 bale_status bale_cached_get(bale_object *object, const char *folder, const char *name,
@@ -69,7 +86,10 @@ bale_status bale_cached_get(bale_object *object, const char *folder, const char 
         load(&kept, object, client->context, bale_path_join(folder, key).text, request);
     if (known)
         memcpy(exchange->condition, kept.condition, sizeof kept.condition);
-    BALE_TRY(bale_http_get(object, client, exchange, request, error));
+    if (known && !kept.condition[0])
+        BALE_TRY(probe(exchange, &kept, client, request->key, error));
+    if (!exchange->unchanged)
+        BALE_TRY(bale_http_get(object, client, exchange, request, error));
     const void *data = request->into ? request->into : object->data;
     if (exchange->unchanged && checksum_of(&kept, data) != kept.checksum) {
         /* An attempt that failed half-way has written over them. */
@@ -77,9 +97,10 @@ bale_status bale_cached_get(bale_object *object, const char *folder, const char 
         return bale_http_get(object, client, exchange, request, error);
     }
     if (exchange->unchanged)
-        *object = (bale_object){object->data, kept.size, kept.total,     kept.tag,
-                                kept.written, true,      kept.sequential};
-    else if (object->found && exchange->condition[0])
+        *object =
+            (bale_object){object->data, kept.size,       kept.total, kept.tag,     kept.written,
+                          true,         kept.sequential, kept.weak,  kept.modified};
+    else if (object->found && exchange->lasting)
         save(folder, key, client->context, object, data, exchange->condition);
     return BALE_OK;
 }

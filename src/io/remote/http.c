@@ -29,6 +29,9 @@ static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 /* A transfer has stalled when fewer bytes than this arrive within the time-out. */
 enum { PROGRESS = 1024 };
 
+/* The most bytes of headers, and of the body of a redirect. */
+enum { MAX_PREAMBLE = 256 * 1024 };
+
 typedef struct transfer {
     bale_http *client;
     CURL *handle;
@@ -38,6 +41,7 @@ typedef struct transfer {
     bale_status status; /* why a callback stopped it */
     bool started, enough, may_retry;
     long code;
+    int64_t header_bytes;
     int64_t began, progressed, progress;
     int64_t at, first, filled; /* the body's place in the object; the range's; what it has */
     char excuse[400];          /* the start of an error's body */
@@ -131,6 +135,20 @@ static size_t receive(char *data, size_t one, size_t size, void *user) {
     return self->status != BALE_OK || self->enough ? 0 : size;
 }
 
+static bale_status too_wordy(transfer *self) {
+    return BALE_FAIL(&self->error, BALE_ERROR_IO,
+                     "the server sends more than the limit of %d KiB of headers or redirects",
+                     MAX_PREAMBLE / 1024);
+}
+
+static size_t count_header(const char *line, size_t one, size_t size, void *user) {
+    (void)line, (void)one;
+    transfer *self = user;
+    if ((self->header_bytes += (int64_t)size) > MAX_PREAMBLE)
+        self->status = too_wordy(self);
+    return self->status == BALE_OK ? size : 0;
+}
+
 static int watch(void *user, curl_off_t expected, curl_off_t received, curl_off_t a, curl_off_t b) {
     (void)expected, (void)a, (void)b;
     transfer *self = user;
@@ -141,7 +159,9 @@ static int watch(void *user, curl_off_t expected, curl_off_t received, curl_off_
     }
     if (self->status != BALE_OK || self->enough)
         return 0;
-    if ((double)(now - self->progressed) > self->client->timeout * SECOND) {
+    if (!self->started && received > MAX_PREAMBLE) {
+        self->status = too_wordy(self);
+    } else if ((double)(now - self->progressed) > self->client->timeout * SECOND) {
         self->may_retry = true;
         self->status = BALE_FAIL(&self->error, BALE_ERROR_IO, "the server stalled for %g s",
                                  self->client->timeout);
@@ -178,6 +198,7 @@ static bool configure(transfer *self, struct curl_slist **headers, const bale_ex
                  SET(MAXCONNECTS, 2L) && SET(USERAGENT, "bale/" BALE_VERSION) &&
                  SET(BUFFERSIZE, 256 * 1024L) && SET(RANGE, first == BALE_WHOLE ? NULL : range) &&
                  SET(WRITEFUNCTION, receive) && SET(WRITEDATA, self) &&
+                 SET(HEADERFUNCTION, count_header) && SET(HEADERDATA, self) &&
                  SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) && SET(NOPROGRESS, 0L) &&
                  add_header(headers, exchange->condition);
     if (client->credentials) {
@@ -208,18 +229,21 @@ static bale_status refused(transfer *self, bale_exchange *exchange) {
 
 /* The server's clock need not agree with ours, so only the object's age counts. */
 static void note_version(const transfer *self, bale_exchange *exchange) {
-    const char *tag = header(self, "ETag"), *modified = header(self, "Last-Modified");
-    const int64_t then = lib.curl_getdate(modified, NULL);
-    const int64_t age = lib.curl_getdate(header(self, "Date"), NULL) - then;
-    const char *version = *tag ? tag : modified;
-    self->object->tag = *version ? XXH3_64bits(version, strlen(version)) : 0;
-    if (then > 0 && age >= 0 && age < INT32_MAX)
-        self->object->written = bale_max(self->began - (age + 2) * SECOND, 0);
+    bale_object *object = self->object;
+    const char *tag = header(self, "ETag");
+    const int64_t then = bale_max(lib.curl_getdate(header(self, "Last-Modified"), NULL), 0);
+    const int64_t age = then ? lib.curl_getdate(header(self, "Date"), NULL) - then : -1;
+    object->weak = !*tag || strncmp(tag, "W/", 2) == 0;
+    object->modified = then;
+    if (!object->weak || then)
+        object->tag = XXH3_64bits_withSeed(tag, strlen(tag), object->weak ? (uint64_t)then : 0);
+    if (age >= 0 && age < INT32_MAX)
+        object->written = bale_max(self->began - (age + 2) * SECOND, 1);
     /* A date within the last second would not tell this content from the next. */
+    exchange->lasting = !object->weak || age > 1;
     exchange->condition[0] = '\0';
-    if (*version && strlen(version) < BALE_HTTP_TEXT - 24 && (*tag || age > 1))
-        snprintf(exchange->condition, sizeof exchange->condition, "%s: %s",
-                 *tag ? "If-None-Match" : "If-Modified-Since", version);
+    if (!object->weak && strlen(tag) < BALE_HTTP_TEXT - 24)
+        snprintf(exchange->condition, sizeof exchange->condition, "If-None-Match: %s", tag);
 }
 
 static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exchange) {
@@ -246,8 +270,7 @@ static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exc
         return misbehaved(self, "cuts its answer short");
     object->found = true;
     note_version(self, exchange);
-    if (!announced) /* it may have been cut short, and a copy would then stay so */
-        exchange->condition[0] = '\0';
+    exchange->lasting &= announced; /* or it may have been cut short, and a copy would stay so */
     const bale_request *request = self->request;
     return request->into || request->file
                ? BALE_OK

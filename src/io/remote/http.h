@@ -18,8 +18,9 @@ typedef struct bale_exchange {
     const char *url;
     const char *region; /* to sign for */
     /* The header that asks whether a copy is still good: empty for none. It comes back as the one
-     * for the new answer. */
+     * for the new answer, if that has a strong ETag. */
     char condition[BALE_HTTP_TEXT];
+    bool lasting;          /* a later answer with the same tag and size will have the same bytes */
     bool unchanged;        /* the copy is good, and there are no bytes */
     char other_region[64]; /* where S3 says that the bucket is, if it refused */
 } bale_exchange;

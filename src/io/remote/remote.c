@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "io/remote/cache.h"
+#include "io/remote/history.h"
 #include "io/remote/s3_listing.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ enum { MAX_URL = 32768, MAX_PAGE = 16 << 20, MAX_PAGES = 1 << 14 };
 typedef struct remote {
     bale_keystore store;
     bale_http client;
+    bale_history history;
     bale_names texts; /* owns all of the strings */
     const char *cache;
     const char *base, *query; /* with S3, `base` is the first part of every key */
@@ -90,19 +92,54 @@ static bale_status fetch(bale_object *object, remote *self, const bale_request *
     }
 }
 
+/* One object without an age shows that the server's dates prove nothing. */
+static bale_status fetch_object(bale_object *object, bool *same, remote *self,
+                                const bale_request *request, bale_error *error) {
+    bale_keystore *store = &self->store;
+    const bale_status status = fetch(object, self, request, NULL, error);
+    BALE_TRY(BALE_EXPLAIN(status, error, "fetch %s", bale_keystore_path(store, request->key).text));
+    if (object->found && !object->written)
+        store->undated = true;
+    object->written = store->undated ? 0 : object->written;
+    return bale_history_note(same, &self->history, store->context, request, object, error);
+}
+
 static bale_status get(bale_object *object, bale_keystore *store, const bale_request *request,
                        bale_error *error) {
     remote *self = (remote *)store;
+    bool same;
     if (self->bucket && !*self->base && !*request->key) /* that would list the bucket */
         return BALE_OK;
-    const bale_status status = fetch(object, self, request, NULL, error);
-    return BALE_EXPLAIN(status, error, "fetch %s", bale_keystore_path(store, request->key).text);
+    BALE_TRY(fetch_object(object, &same, self, request, error));
+    return same ? BALE_OK
+                : bale_file_was_changed(bale_keystore_path(store, request->key).text, error);
 }
 
-/* The signature needs the query's parameters in the order of their names. */
+/* One byte brings a strong ETag along. The cache does better still with the same request. */
+static bale_status recheck(bale_verdict *verdict, bale_keystore *store, const char *key,
+                           bale_error *error) {
+    remote *self = (remote *)store;
+    bale_request request = {key};
+    bale_object object = {0};
+    bool weak, same;
+    *verdict = BALE_NEVER_READ;
+    if (!bale_history_recall(&request, &weak, &self->history))
+        return BALE_OK;
+    if (!weak && !self->cache)
+        request = (bale_request){key, 0, 1};
+    const bale_status status = fetch_object(&object, &same, self, &request, error);
+    bale_free(object.data);
+    BALE_TRY(status);
+    same = same && bale_history_agrees(&self->history, key, &object);
+    *verdict = same ? BALE_UNCHANGED : BALE_CHANGED;
+    return BALE_OK;
+}
+
+/* The signature needs the query's parameters in the order of their names. Pages that go round in a
+ * circle come back to the token that was noted at a power of two (Brent's method). */
 static bale_status list_pages(bale_names *names, bale_object *page, remote *self,
                               const char *prefix, bale_error *error) {
-    char token[BALE_S3_TEXT] = "", former[BALE_S3_TEXT];
+    char token[BALE_S3_TEXT] = "", former[BALE_S3_TEXT] = "";
     for (int pages = 0; pages < MAX_PAGES; pages++) {
         url query = {"?"};
         append_escaped(&query, *token ? "continuation-token=" : "", "=");
@@ -110,7 +147,8 @@ static bale_status list_pages(bale_names *names, bale_object *page, remote *self
         bale_text_append(query.text, MAX_URL,
                          "%sdelimiter=%%2F&list-type=2&prefix=", *token ? "&" : "");
         append_escaped(&query, prefix, "");
-        memcpy(former, token, sizeof former);
+        if ((pages & (pages - 1)) == 0)
+            memcpy(former, token, sizeof former);
         BALE_TRY(fetch(page, self, &(bale_request){"", BALE_WHOLE, MAX_PAGE}, query.text, error));
         BALE_TRY(bale_s3_parse_listing(names, token, self->store.context, page, prefix, error));
         if (!*token)
@@ -118,7 +156,8 @@ static bale_status list_pages(bale_names *names, bale_object *page, remote *self
         if (strcmp(token, former) == 0)
             break;
     }
-    return BALE_FAIL(error, BALE_ERROR_IO, "the server's listing does not end");
+    return BALE_FAIL(error, BALE_ERROR_IO,
+                     "the server's listing does not end within the limit of %d pages", MAX_PAGES);
 }
 
 static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
@@ -137,7 +176,10 @@ static bale_status list(bale_names *names, bale_keystore *store, const char *pre
     return BALE_EXPLAIN(status, error, "list %s", bale_keystore_path(store, prefix).text);
 }
 
-static void destroy(bale_keystore *store) { bale_names_free(&((remote *)store)->texts); }
+static void destroy(bale_keystore *store) {
+    bale_history_free(&((remote *)store)->history);
+    bale_names_free(&((remote *)store)->texts);
+}
 
 /* The first of two that is set and not empty. */
 static const char *variable(const char *name, const char *other) {
@@ -231,7 +273,7 @@ static bale_status start(remote *self, const char *text, const bale_remote_optio
 
 bale_status bale_keystore_of_url(bale_keystore **store, bale_context *context, const char *text,
                                  const bale_remote_options *options, bale_error *error) {
-    static const bale_keystore_type type = {get, list, destroy};
+    static const bale_keystore_type type = {get, list, destroy, recheck};
     const bale_path name = bale_path_shown(text);
     remote *self = bale_keystore_new(context, &type, sizeof *self, name.text, error);
     if (!self)
@@ -239,6 +281,7 @@ bale_status bale_keystore_of_url(bale_keystore **store, bale_context *context, c
     self->store.remote = true;
     self->client.context = context;
     pthread_mutex_init(&self->lock, NULL);
+    pthread_mutex_init(&self->history.lock, NULL);
     self->query = "";
     const bale_status status =
         start(self, text, options ? options : &(bale_remote_options){0}, error);

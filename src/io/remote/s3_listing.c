@@ -9,11 +9,16 @@
 #define FUNCTIONS(X)                                                                               \
     X(XML_ParserCreate)                                                                            \
     X(XML_ParserFree)                                                                              \
-    X(XML_SetUserData) X(XML_SetElementHandler) X(XML_SetCharacterDataHandler) X(XML_Parse)
+    X(XML_SetUserData)                                                                             \
+    X(XML_SetElementHandler) X(XML_SetCharacterDataHandler) X(XML_Parse)                           \
+        X(XML_SetStartDoctypeDeclHandler) X(XML_StopParser)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 
+enum { MAX_DEPTH = 16 };
+
 typedef struct parser {
+    XML_Parser xml;
     bale_names *names;
     char *token;
     bale_context *context;
@@ -25,11 +30,20 @@ typedef struct parser {
     char text[BALE_S3_TEXT];
 } parser;
 
+/* A listing has none, and its entities could expand without bound. */
+static void refuse_doctype(void *user, const char *name, const char *system, const char *public,
+                           int inner) {
+    (void)name, (void)system, (void)public, (void)inner;
+    lib.XML_StopParser(((parser *)user)->xml, false);
+}
+
 static void start_element(void *user, const char *name, const char **attributes) {
     (void)attributes;
     parser *self = user;
     self->is_listing |= self->depth++ == 0 && strcmp(name, "ListBucketResult") == 0;
     self->text[0] = '\0';
+    if (self->depth > MAX_DEPTH)
+        lib.XML_StopParser(self->xml, false);
 }
 
 static void take_text(void *user, const char *text, int size) {
@@ -61,9 +75,10 @@ bale_status bale_s3_parse_listing(bale_names *names, char token[BALE_S3_TEXT],
     BALE_TRY(bale_library_load(&library, error));
     XML_Parser xml = lib.XML_ParserCreate(NULL);
     BALE_TRY(bale_allocated(xml, error));
-    parser self = {names, token, context, prefix, error, BALE_OK};
+    parser self = {xml, names, token, context, prefix, error, BALE_OK};
     token[0] = '\0';
     lib.XML_SetUserData(xml, &self);
+    lib.XML_SetStartDoctypeDeclHandler(xml, refuse_doctype);
     lib.XML_SetElementHandler(xml, start_element, end_element);
     lib.XML_SetCharacterDataHandler(xml, take_text);
     const bool valid =
