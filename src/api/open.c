@@ -183,8 +183,8 @@ static bale_status pick(bale_array **array, bale_group **group, const bale_opene
 }
 
 static bale_status open_path(bale_array **array, bale_group **group, bale_context *context,
-                             const char *given, bale_opening *opening, bale_error *error) {
-    const bale_open_options *options = opening->options;
+                             const char *given, bale_opening opening, bale_error *error) {
+    const bale_open_options *options = opening.options;
     bale_path path;
     if (strlen(given) >= sizeof path.text)
         return bale_io_checked(ENAMETOOLONG, "open", bale_path_shown(given).text, error);
@@ -193,10 +193,10 @@ static bale_status open_path(bale_array **array, bale_group **group, bale_contex
     if (name && options->name)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "open %.800s: it is given two names", shown.text);
     bale_opened opened = {0};
-    opening->given = path.text;
+    opening.given = path.text;
     bale_status status = bale_is_url(path.text)
-                             ? open_remote(&opened, opening, context, path.text, error)
-                             : open_local(&opened, *opening, context, path.text, error);
+                             ? open_remote(&opened, &opening, context, path.text, error)
+                             : open_local(&opened, opening, context, path.text, error);
     if (status == BALE_OK)
         status = pick(array, group, &opened, shown.text, name ? name : options->name, error);
     bale_release(opened.array);
@@ -218,7 +218,7 @@ static bale_status open_alone(bale_array **array, bale_group **group, bale_conte
     BALE_REQUIRE(path, error);
     bale_opening opening = {.options = options ? options : &(bale_open_options){0}};
     BALE_TRY(bale_spool_new(&opening.spool, context, NULL, error));
-    const bale_status status = open_path(array, group, context, path, &opening, error);
+    const bale_status status = open_path(array, group, context, path, opening, error);
     bale_spool_release(opening.spool);
     return status;
 }
@@ -241,6 +241,6 @@ bale_status bale_open_one_of_many(bale_array **array, bale_context *context, con
                                   const bale_open_options *options, bale_spool *spool,
                                   bale_error *error) {
     return open_path(array, NULL, context, path,
-                     &(bale_opening){.one_of_many = true, .spool = spool, .options = options},
+                     (bale_opening){.one_of_many = true, .spool = spool, .options = options},
                      error);
 }
