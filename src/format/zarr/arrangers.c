@@ -96,8 +96,10 @@ static bale_status swap(bale_zarr_bytes *bytes, uint8_t *target, const bale_zarr
 static bale_status configure_shuffle(bale_zarr_step *step, json_object *settings,
                                      const bale_zarr_reading *reading, bale_error *error) {
     (void)error;
-    step->item_size = bale_zarr_setting(
-        settings, "elementsize", reading->format == 2 ? 4 : step->plain.type.dtype->size, 1, 65536);
+    const int own = step->plain.type.dtype->size;
+    const int given =
+        bale_zarr_setting(settings, "elementsize", reading->format == 2 ? 4 : own, 0, 65536);
+    step->item_size = given ? given : own; /* netCDF writes 0 for the size of the elements */
     if (step->item_size == 1)
         step->codec = NULL;
     return BALE_OK;
@@ -106,12 +108,15 @@ static bale_status configure_shuffle(bale_zarr_step *step, json_object *settings
 static bale_status shuffle(bale_zarr_bytes *bytes, uint8_t *target, const bale_zarr_step *step,
                            bool encoding, bale_error *error) {
     const int64_t count[] = {step->item_size, bytes->size / step->item_size};
-    if (bytes->size % step->item_size || bytes->size > step->plain.size)
+    if (bytes->size > step->plain.size)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its %lld bytes do not shuffle by %d",
                          (long long)bytes->size, step->item_size);
     bale_span plain = {encoding ? (uint8_t *)bytes->data : target, {1, count[0]}};
     bale_span planes = {encoding ? target : (uint8_t *)bytes->data, {count[1], 1}};
     bale_copy_span(encoding ? &planes : &plain, encoding ? &plain : &planes, 2, count, 1, false);
+    const int64_t done =
+        count[0] * count[1]; /* HDF5's filter leaves a checksum at the end as it is */
+    memcpy(target + done, bytes->data + done, (size_t)(bytes->size - done));
     bytes->data = target;
     return BALE_OK;
 }
