@@ -10,7 +10,7 @@ BALE_BEGIN_DECLS
 
 typedef struct bale_file_state {
     int64_t size;
-    uint64_t stamp;    /* changes when the content does: a modification time, say */
+    uint64_t stamp;    /* changes when the content does: the time of that, say */
     uint64_t identity; /* differs between files that exist at the same time: an inode, say */
     int names;         /* how many paths lead to it */
     bool is_folder;
@@ -24,13 +24,15 @@ typedef enum bale_rename_mode {
 
 /* Each function returns 0 or an errno value, and may be called from several threads at once.
  * `file` is whatever `open`, `create` or `lock` gave. A change of names is atomic, and durable
- * after `sync_folder`. */
+ * after `sync_folder`. A file or folder whose name starts with ".bale-" and has ".tmp" in it should
+ * be made for its owner alone. Where `link`, an exchange or the renaming of a folder fails with
+ * ENOTSUP, bale does without. */
 typedef struct bale_io {
     void *user;
 
     int (*open)(void *user, const char *path, bool writable, void **file);
     /* Creates an empty file that `publish` can later name `path`. Until then no one else sees it,
-     * and closing it discards it. */
+     * and closing it discards it. It takes after a file that it will replace. */
     int (*create)(void *user, const char *path, void **file);
     /* Fails with EEXIST if the name is taken, unless `replace` is set. */
     int (*publish)(void *user, void *file, bool replace);
@@ -62,7 +64,11 @@ typedef struct bale_io {
     int (*list)(void *user, const char *path, bool (*visit)(void *visitor, const char *name),
                 void *visitor);
 
-    void *reserved[16]; /* null */
+    /* Optional. Gives the file or folder at `path` the owner, group and permissions of `model`, as
+     * far as that is allowed; if it `replaces` that, also its extended attributes. */
+    int (*inherit)(void *user, const char *path, const char *model, bool replaces);
+
+    void *reserved[15]; /* null */
 } bale_io;
 
 /* The operating system's files. A replacement can forward to it. */

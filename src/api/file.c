@@ -7,6 +7,7 @@
 #include "format/b2nd/folder.h"
 #include "format/csv/csv.h"
 #include "format/npy/npy.h"
+#include "format/staging.h"
 #include "format/zarr/hierarchy.h"
 #include "format/zarr/zarr.h"
 #include "kinds/dispatch.h"
@@ -206,6 +207,8 @@ bale_status bale_remove(bale_context *context, const char *path, bale_error *err
     BALE_REQUIRE(path, error);
     bale_file_state state;
     bale_path resolved, own;
+    if (bale_path_resolve(&resolved, context, path, "remove", NULL) == BALE_OK)
+        bale_staging_recover(context, resolved.text);
     BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &state), "remove",
                              bale_path_shown(path).text, error));
     BALE_TRY(bale_path_resolve(&resolved, context, path, "remove", error));

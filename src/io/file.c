@@ -56,7 +56,7 @@ bale_status bale_file_create_scratch(bale_file **file, bale_context *context, co
                                      bale_error *error) {
     const bale_path beside = bale_path_folder(near ? near : "/var/tmp/");
     const bale_path path =
-        bale_path_join(context->spill ? context->spill : beside.text, ".bale-spill");
+        bale_path_join(context->spill ? context->spill : beside.text, BALE_SPILL_NAME);
     bale_status status = bale_file_create(file, context, path.text, error);
     return BALE_EXPLAIN(status, error, "an intermediate exceeds the memory budget and must spill");
 }

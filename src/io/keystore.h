@@ -54,7 +54,8 @@ struct bale_keystore {
     const bale_keystore_type *type;
     char *name; /* for messages, so without credentials; a folder's is its path */
     bool is_folder, remote;
-    atomic_bool undated; /* its server has shown that it cannot tell an object's age */
+    atomic_bool undated;      /* its server has shown that it cannot tell an object's age */
+    atomic_llong survey_debt; /* until when its arrays pay for having looked at all their chunks */
 };
 
 /* `size` zeroed bytes that start with a store, which keeps the context alive. Null on failure. */

@@ -2,11 +2,14 @@
 
 #include "base/error.h"
 
+#define XXH_INLINE_ALL
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/random.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 bale_path bale_path_join(const char *folder, const char *name) {
     bale_path path;
@@ -33,6 +36,20 @@ bale_path bale_path_hidden(const char *folder, const char *suffix) {
     char name[BALE_HIDDEN_NAME];
     bale_hidden_name(name, suffix);
     return bale_path_join(folder, name);
+}
+
+void bale_hidden_name_for(char name[BALE_HIDDEN_NAME], const char *original) {
+    snprintf(name, BALE_HIDDEN_NAME, ".bale-%016llx" BALE_PRIVATE,
+             (unsigned long long)XXH3_64bits_withSeed(original, strlen(original), geteuid()));
+}
+
+bool bale_is_hidden_name(const char *name) {
+    return strncmp(name, ".bale-", 6) == 0 ||
+           (strncmp(name, ".nfs", 4) == 0 && strspn(name + 4, "0123456789abcdef") >= 16);
+}
+
+bool bale_is_private_name(const char *name) {
+    return bale_is_hidden_name(name) && strstr(name, BALE_PRIVATE);
 }
 
 bool bale_is_url(const char *path) {
@@ -93,10 +110,21 @@ bale_status bale_io_checked(int failure, const char *action, const char *path, b
     const char *hint = failure == EEXIST    ? "; ask to overwrite it (overwrite=True, or --force)"
                        : failure == ESPIPE  ? " (it is not a regular file)"
                        : failure == EDEADLK ? " (this thread has a transaction open on it)"
+                       : failure == ENOLCK  ? " (the mount's lock service does not answer)"
                                             : "";
     if (error)
         bale_text_append(error->message, sizeof error->message, "%s", hint);
     return BALE_ERROR_IO;
+}
+
+bool bale_is_unsupported(int failure) { return failure == ENOTSUP || failure == ENOSYS; }
+bool bale_lacks_links(int failure) { return failure == EPERM || bale_is_unsupported(failure); }
+
+bale_status bale_path_inherit(bale_context *context, const char *path, const char *model,
+                              bool replaces, bale_error *error) {
+    const int failure = context->io.inherit ? BALE_IO(context, inherit, path, model, replaces) : 0;
+    return bale_io_checked(failure == ENOENT ? 0 : failure, "pass on the permissions of", model,
+                           error);
 }
 
 bale_status bale_path_sync(bale_context *context, const char *path, bale_error *error) {

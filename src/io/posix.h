@@ -8,13 +8,24 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 typedef struct bale_posix_file {
     int fd;
-    int folder;                    /* where a created file will appear; otherwise -1 */
-    char name[NAME_MAX + 1];       /* its name there */
+    int stand_in; /* holds its lock where the file system has none; otherwise -1 */
+
+    /* Of a created file, until it is published. */
+    int folder;                    /* where it will appear; otherwise -1 */
+    const char *name;              /* there; the end of `path` */
     char hidden[BALE_HIDDEN_NAME]; /* the name that it has meanwhile, if any */
+    mode_t mode;
+    struct stat replaced;
+
+    /* What its stamp was made from. */
+    _Atomic pid_t looker;
+    struct stat last;
+    uint64_t stamp, sample;
 
     /* A sync in the background. Asking for write-back alone would leave the disk's own cache for
      * the last sync to flush, which on virtual disks takes as long as all the rest. */
@@ -29,16 +40,44 @@ typedef struct bale_posix_file {
     pthread_t locker;
     uint64_t identity;
     struct bale_posix_file *next_lock;
+
+    char path[];
 } bale_posix_file;
 
 static inline int bale_outcome(long result) { return result < 0 ? errno : 0; }
 
-/* Translates the outcome of a stat call. */
+static inline int bale_require_regular(const struct stat *status) {
+    return S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : ESPIPE;
+}
+
+static inline uint64_t bale_nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* posix_stamp.c. The first translates the outcome of a stat call. The last lets the stamp stay
+ * through what has just been done to the file's names. */
 int bale_posix_describe(bale_file_state *state, int result, const struct stat *status);
+int bale_posix_state(void *user, void *handle, bale_file_state *state);
+void bale_posix_excuse(bale_posix_file *file);
 
-int bale_posix_lock(bale_posix_file *file, const char *path, int flags);
+/* posix_create.c */
+int bale_posix_create(bale_posix_file *file, int flags);
+int bale_posix_publish(void *user, void *handle, bool replace);
+void bale_posix_drop_hidden(bale_posix_file *file);
+
+/* posix_access.c */
+int bale_posix_pass_on(int fd, const char *model, bool replaces);
+int bale_posix_inherit(void *user, const char *path, const char *model, bool replaces);
+
+/* posix_lock.c. No file reaches the far byte, so even a mandatory lock on it hinders no I/O. */
+#define BALE_FAR_BYTE (INT64_MAX - 2)
+int bale_posix_lock_byte(int fd, int64_t byte, int type, bool wait);
+int bale_posix_lock(bale_posix_file *file, int flags);
 void bale_posix_unlock(bale_posix_file *file);
+int bale_posix_pin(void *user, void *handle, bool alone);
 
+/* posix_names.c */
+int bale_posix_rename_new(int folder, const char *from, const char *to);
 int bale_posix_resolve(void *user, const char *path, char resolved[BALE_MAX_PATH]);
 int bale_posix_inspect(void *user, const char *path, bale_file_state *state);
 int bale_posix_link(void *user, const char *from, const char *to);

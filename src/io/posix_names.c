@@ -10,19 +10,6 @@
 
 _Static_assert(BALE_MAX_PATH >= PATH_MAX, "realpath fills PATH_MAX bytes");
 
-int bale_posix_describe(bale_file_state *state, int result, const struct stat *status) {
-    if (result < 0)
-        return errno;
-    *state = (bale_file_state){
-        .size = status->st_size,
-        .stamp = (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec,
-        .identity = status->st_ino ^ status->st_dev * UINT64_C(0x9E3779B97F4A7C15),
-        .names = (int)status->st_nlink,
-        .is_folder = S_ISDIR(status->st_mode),
-    };
-    return 0;
-}
-
 int bale_posix_resolve(void *user, const char *path, char resolved[BALE_MAX_PATH]) {
     (void)user;
     if (realpath(path, resolved))
@@ -51,14 +38,29 @@ int bale_posix_link(void *user, const char *from, const char *to) {
     return bale_outcome(link(from, to));
 }
 
+/* NFS lacks the flag, and there a link does the same for a file. Otherwise this can only look
+ * first. A folder never replaces one that holds anything. */
+int bale_posix_rename_new(int folder, const char *from, const char *to) {
+    int failure = bale_outcome(renameat2(folder, from, folder, to, RENAME_NOREPLACE));
+    if (failure != EINVAL && !bale_is_unsupported(failure))
+        return failure;
+    if (!(failure = bale_outcome(linkat(folder, from, folder, to, 0))))
+        unlinkat(folder, from, 0);
+    if (!bale_lacks_links(failure) && failure != EISDIR)
+        return failure;
+    struct stat status;
+    return fstatat(folder, to, &status, AT_SYMLINK_NOFOLLOW) == 0
+               ? EEXIST
+               : bale_outcome(renameat(folder, from, folder, to));
+}
+
 int bale_posix_rename(void *user, const char *from, const char *to, bale_rename_mode mode) {
     (void)user;
-    const unsigned flags = mode == BALE_RENAME_NEW        ? RENAME_NOREPLACE
-                           : mode == BALE_RENAME_EXCHANGE ? RENAME_EXCHANGE
-                                                          : 0;
-    const int failure = bale_outcome(renameat2(AT_FDCWD, from, AT_FDCWD, to, flags));
-    /* NFS lacks the flags. Only folders are renamed this way, and those replace no data. */
-    return failure == EINVAL && mode == BALE_RENAME_NEW ? bale_outcome(rename(from, to)) : failure;
+    if (mode == BALE_RENAME_NEW)
+        return bale_posix_rename_new(AT_FDCWD, from, to);
+    return bale_outcome(mode == BALE_RENAME_EXCHANGE
+                            ? renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE)
+                            : rename(from, to));
 }
 
 int bale_posix_remove(void *user, const char *path) {
@@ -68,7 +70,17 @@ int bale_posix_remove(void *user, const char *path) {
 
 int bale_posix_make_folder(void *user, const char *path) {
     (void)user;
-    return bale_outcome(mkdir(path, 0777));
+    const char *slash = strrchr(path, '/');
+    const bool private = bale_is_private_name(slash ? slash + 1 : path);
+    const int failure = bale_outcome(mkdir(path, 0777));
+    /* Its name can be foreseen, so in a folder such as /tmp it may be a stranger's. */
+    struct stat own, parent;
+    const bool foreign =
+        private && failure == EEXIST && lstat(path, &own) == 0 &&
+        (!S_ISDIR(own.st_mode) ||
+         (own.st_uid != geteuid() && stat(bale_path_folder(path).text, &parent) == 0 &&
+          parent.st_mode & S_ISVTX));
+    return foreign ? ENOTDIR : failure;
 }
 
 int bale_posix_sync_folder(void *user, const char *path) {

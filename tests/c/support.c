@@ -74,6 +74,9 @@ static int rename_path(void *user, const char *from, const char *to, bale_rename
 }
 static int remove_path(void *user, const char *path) { return FORWARD(remove, user, path); }
 static int make_folder(void *user, const char *path) { return FORWARD(make_folder, user, path); }
+static int inherit(void *user, const char *path, const char *model, bool replaces) {
+    return FORWARD(inherit, user, path, model, replaces);
+}
 static int sync_folder(void *user, const char *path) {
     (void)user, (void)path;
     return fails_now(&meter.io_calls_left) ? ENOSPC : 0;
@@ -132,7 +135,8 @@ bale_io counting_io(const bale_io *inner) {
                      .remove = remove_path,
                      .make_folder = make_folder,
                      .sync_folder = sync_folder,
-                     .list = list_folder};
+                     .list = list_folder,
+                     .inherit = inner->inherit ? inherit : NULL};
 }
 
 int set_up(void **state) {

@@ -124,10 +124,14 @@ static bale_status switch_index(const bale_frame_home *self, const char *folder,
     const bale_path present = bale_path_join(folder, BALE_FOLDER_INDEX);
     const bale_path retired = bale_path_hidden(folder, BALE_HIDDEN_INDEX);
     const int failure = BALE_IO(self->context, link, present.text, retired.text);
-    BALE_TRY(bale_io_checked(failure == ENOENT ? 0 : failure, "write", folder, error));
+    BALE_TRY(bale_io_checked(failure == ENOENT || bale_lacks_links(failure) ? 0 : failure, "write",
+                             folder, error));
     if (syncs(self))
         BALE_TRY(bale_path_sync(self->context, fresh, error));
-    BALE_TRY(rename_checked(self, fresh, present.text, BALE_RENAME_REPLACE, error));
+    /* Without links, only an exchange leaves the old index a name. Its readers fail without one. */
+    if (!bale_lacks_links(failure) ||
+        BALE_IO(self->context, rename, fresh, present.text, BALE_RENAME_EXCHANGE))
+        BALE_TRY(rename_checked(self, fresh, present.text, BALE_RENAME_REPLACE, error));
     const bale_status status = syncs(self) ? bale_path_sync(self->context, fresh, error) : BALE_OK;
     if (status != BALE_OK && !failure)
         rename_checked(self, retired.text, present.text, BALE_RENAME_REPLACE, NULL);
@@ -150,16 +154,11 @@ static bale_status commit_to_folder(bale_b2nd **next, const bale_frame_home *sel
     return switch_index(self, version->folder, index->path, error);
 }
 
-/* Gives what was built under a hidden name its own, and removes what had that. */
-static bale_status move_in(const bale_frame_home *self, const char *hidden, bale_error *error) {
-    const bool replaces = self->first_lock != NULL;
-    BALE_TRY(rename_checked(self, hidden, self->path,
-                            replaces ? BALE_RENAME_EXCHANGE : BALE_RENAME_NEW, error));
-    bale_status status = syncs(self) ? bale_path_sync(self->context, self->path, error) : BALE_OK;
-    if (status == BALE_OK && replaces)
-        bale_frame_discard(self->context, hidden, NULL);
-    return BALE_EXPLAIN(status, error, "%s is in place, but may not survive a power failure",
-                        self->path);
+/* A folder may have got other files while the new array was being written. */
+static bale_status move_in(const bale_frame_home *self, bool over_folder, bale_error *error) {
+    if (over_folder && self->first_lock)
+        BALE_TRY(bale_folder_check_ours(self->context, self->path, error));
+    return bale_staging_publish(self->staging, self->first_lock != NULL, error);
 }
 
 static bale_status publish_file(bale_b2nd **next, const bale_frame_home *self, bale_state pending,
@@ -172,12 +171,7 @@ static bale_status publish_file(bale_b2nd **next, const bale_frame_home *self, b
         return BALE_OK;
     BALE_TRY(bale_file_publish(file, self->overwrite, syncs(self), error));
     (*next)->frame.seen = file->state;
-    if (strcmp(file->path, self->path) == 0)
-        return BALE_OK;
-    const bale_status status = move_in(self, file->path, error);
-    if (status != BALE_OK)
-        BALE_IO(self->context, remove, file->path);
-    return status;
+    return self->staging ? move_in(self, true, error) : BALE_OK;
 }
 
 /* What it replaces is locked, so that none of its writers puts it back. */
@@ -189,12 +183,14 @@ static bale_status first_commit(bale_b2nd **next, bale_frame_home *self, bale_st
     if (!version->folder)
         return publish_file(next, self, pending, error);
     BALE_TRY(commit_to_folder(next, self, pending, error));
-    if (!self->nursery)
+    if (!self->staging)
         return BALE_OK;
     /* Its lock comes with it: another writer must not start before this one has tidied. */
     void *lock = NULL;
-    BALE_TRY(bale_frame_lock(&lock, self->context, self->nursery, error));
-    const bale_status status = move_in(self, self->nursery, error);
+    BALE_TRY(bale_frame_lock(&lock, self->context, self->staging->fresh.text, error));
+    bale_file_state old = {0};
+    BALE_IO(self->context, inspect, self->path, &old);
+    const bale_status status = move_in(self, old.is_folder, error);
     bale_path_unlock(self->first_lock, self->context);
     self->first_lock = lock;
     return status;
@@ -228,11 +224,7 @@ bale_status bale_frame_commit(bale_array **committed, bale_home *home, bale_stat
 static void finish_birth(bale_frame_home *self, const bale_b2nd *version) {
     if (version->folder)
         bale_folder_reclaim(self->context, self->path, NULL);
-    bale_path_unlock(self->first_lock, self->context);
-    bale_free(self->nursery);
-    self->first_lock = NULL;
-    self->nursery = NULL;
-    self->unborn = false;
+    bale_frame_end_birth(self);
 }
 
 /* A file with several names is left alone, since the others would keep the old one. */

@@ -1,6 +1,7 @@
 #include "format/b2nd/folder.h"
 
 #include "base/memory.h"
+#include "io/folder.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -25,8 +26,12 @@ static bool is_hidden(const char *name, const char *suffix) {
 }
 
 static bool is_ours(const char *name) {
-    return chunk_number(name) >= 0 || is_hidden(name, "") || strcmp(name, BALE_FOLDER_INDEX) == 0 ||
-           strcmp(name, ".b2lock") == 0;
+    return chunk_number(name) >= 0 || bale_is_hidden_name(name) ||
+           strcmp(name, BALE_FOLDER_INDEX) == 0 || strcmp(name, ".b2lock") == 0;
+}
+
+static bale_status check_writable(bale_context *context, const char *folder, bale_error *error) {
+    return bale_tree_check_writable(context, folder, BALE_FOLDER_INDEX, error);
 }
 
 bale_status bale_folder_open_chunk(bale_file **file, bale_context *context, const char *folder,
@@ -72,6 +77,29 @@ bale_status bale_folder_open_index(bale_file **out, bale_context *context, const
     }
 }
 
+static bale_status take_after_index(bale_context *context, const char *path, const char *folder,
+                                    bool replaces, bale_error *error) {
+    return bale_path_inherit(context, path, bale_path_join(folder, BALE_FOLDER_INDEX).text,
+                             replaces, error);
+}
+
+/* Whoever may write the index may take the lock. */
+bale_status bale_folder_lock(void **lock, bale_context *context, const char *folder,
+                             bale_error *error) {
+    const bale_path path = bale_path_join(folder, BALE_FOLDER_LOCK);
+    BALE_TRY(check_writable(context, folder, error));
+    BALE_TRY(bale_path_lock(lock, context, path.text, true, error));
+    take_after_index(context, path.text, folder, false, NULL);
+    return BALE_OK;
+}
+
+/* If so, a new file is private until it has taken after the index. */
+static bool has_model(bale_context *context, const char *folder) {
+    return context->io.inherit &&
+           BALE_IO(context, inspect, bale_path_join(folder, BALE_FOLDER_INDEX).text,
+                   &(bale_file_state){0}) != ENOENT;
+}
+
 static int compare_numbers(const void *a, const void *b) {
     return (*(const int64_t *)a > *(const int64_t *)b) -
            (*(const int64_t *)a < *(const int64_t *)b);
@@ -106,12 +134,18 @@ bale_status bale_folder_add_chunk(int64_t *number, bale_context *context, const 
         BALE_TRY(bale_io_checked(used ? failure : 0, "write", folder, error));
     }
     bale_file *file;
-    BALE_TRY(bale_file_create(&file, context, chunk_path(folder, *number).text, error));
+    const bool inherits = has_model(context, folder);
+    const bale_path path = chunk_path(folder, *number);
+    const bale_path first = inherits ? bale_path_hidden(folder, BALE_PRIVATE) : path;
+    BALE_TRY(bale_file_create(&file, context, first.text, error));
     bale_status status = bale_file_write(file, chunk, size, 0, error);
     if (status == BALE_OK)
         status = bale_file_publish(file, false, false, error);
     bale_file_release(file);
-    return status;
+    if (status != BALE_OK || !inherits)
+        return status;
+    BALE_TRY(take_after_index(context, first.text, folder, false, error));
+    return bale_tree_move(context, first.text, path.text, false, error);
 }
 
 bale_status bale_folder_add_index(bale_file **out, bale_context *context, const char *folder,
@@ -122,13 +156,18 @@ bale_status bale_folder_add_index(bale_file **out, bale_context *context, const 
     for (int64_t chunk = 0; frame->offsets && chunk < frame->layout.chunk_count; chunk++)
         frame->data_size = bale_max(frame->data_size, frame->offsets[chunk] + BALE_BLOSC_HEADER);
     bale_file *file;
-    BALE_TRY(
-        bale_file_create(&file, context, bale_path_hidden(folder, BALE_HIDDEN_INDEX).text, error));
+    const bale_path path = bale_path_hidden(
+        folder, has_model(context, folder) ? BALE_PRIVATE BALE_HIDDEN_INDEX : BALE_HIDDEN_INDEX);
+    BALE_TRY(bale_file_create(&file, context, path.text, error));
     bale_status status = bale_frame_write(frame, attributes, file, error);
+    if (status == BALE_OK)
+        status = bale_file_publish(file, false, false, error);
     if (status == BALE_OK)
         status = bale_io_checked(bale_file_pin(file, false), "lock", folder, error);
     if (status == BALE_OK)
-        status = bale_file_publish(file, false, false, error);
+        status = take_after_index(context, path.text, folder, true, error);
+    if (status == BALE_OK)
+        status = bale_file_inspect(&file->state, file, error);
     frame->seen = file->state;
     if (status == BALE_OK)
         *out = file;
@@ -211,7 +250,7 @@ static bale_status mark_live(sweep *self, const char *name) {
 static bale_status remove_dead(sweep *self, const char *name) {
     const int64_t number = chunk_number(name);
     const bool dead =
-        number >= 0 ? !bale_numbers_have(&self->live, number) : is_hidden(name, ".tmp");
+        number >= 0 ? !bale_numbers_have(&self->live, number) : is_hidden(name, BALE_PRIVATE);
     return dead ? remove_name(self, name) : BALE_OK;
 }
 
@@ -237,13 +276,4 @@ static bale_status refuse_foreign(sweep *self, const char *name) {
 
 bale_status bale_folder_check_ours(bale_context *context, const char *folder, bale_error *error) {
     return visit_all(&(sweep){context, folder, .error = error}, refuse_foreign);
-}
-
-static bale_status remove_ours(sweep *self, const char *name) {
-    return is_ours(name) ? remove_name(self, name) : BALE_OK;
-}
-
-bale_status bale_folder_remove(bale_context *context, const char *folder, bale_error *error) {
-    BALE_TRY(visit_all(&(sweep){context, folder, .error = error}, remove_ours));
-    return bale_io_checked(BALE_IO(context, remove, folder), "remove", folder, error);
 }

@@ -24,6 +24,9 @@ bale_status bale_folder_chunk_size(int64_t *size, bale_context *context, const c
 bale_status bale_folder_open_index(bale_file **file, bale_context *context, const char *folder,
                                    bale_error *error);
 
+bale_status bale_folder_lock(void **lock, bale_context *context, const char *folder,
+                             bale_error *error);
+
 /* The rest needs the writers' lock. */
 
 /* A sorted set of chunk numbers. A zeroed one is empty; free `items`. */
@@ -55,8 +58,5 @@ bale_status bale_folder_reclaim(bale_context *context, const char *folder, bale_
 
 /* Fails unless the folder is an array's, and holds nothing else. */
 bale_status bale_folder_check_ours(bale_context *context, const char *folder, bale_error *error);
-
-/* Removes an array's files, and then the folder. */
-bale_status bale_folder_remove(bale_context *context, const char *folder, bale_error *error);
 
 #endif

@@ -59,7 +59,10 @@ static bale_status load(bale_state *state, const bale_frame_home *self, bale_fil
 static bale_status is_latest(bool *latest, const bale_b2nd *known, const bale_file_state *now,
                              bale_error *error) {
     const bale_frame *frame = &known->frame;
-    *latest = now->identity == frame->seen.identity && now->stamp == frame->seen.stamp &&
+    bale_file_state own = *now; /* the open file's stamp stays where only its names change */
+    if (now->identity == frame->seen.identity && now->stamp != frame->seen.stamp)
+        BALE_TRY(bale_file_inspect(&own, known->file, error));
+    *latest = now->identity == frame->seen.identity && own.stamp == frame->seen.stamp &&
               now->size == frame->seen.size;
     if (!*latest)
         return BALE_OK;
@@ -98,8 +101,7 @@ bale_status bale_frame_lock(void **lock, bale_context *context, const char *path
     if (failure)
         return bale_io_checked(failure == ENOENT ? 0 : failure, "lock", path, error);
     if (found.is_folder)
-        return bale_path_lock(lock, context, bale_path_join(path, BALE_FOLDER_LOCK).text, true,
-                              error);
+        return bale_folder_lock(lock, context, path, error);
     return bale_path_lock(lock, context, path, false, error);
 }
 
@@ -111,13 +113,19 @@ static bale_status lock_home(void **lock, bale_home *home, bale_error *error) {
     return bale_io_checked(*lock ? 0 : ENOENT, "change", self->path, error);
 }
 
-static void destroy(bale_home *home) {
-    bale_frame_home *self = (bale_frame_home *)home;
-    if (self->nursery)
-        bale_folder_remove(self->context, self->nursery, NULL);
+void bale_frame_end_birth(bale_frame_home *self) {
     bale_path_unlock(self->first_lock, self->context);
-    bale_free(self->nursery);
-    bale_free(self);
+    if (self->staging)
+        bale_staging_end(self->staging);
+    bale_free(self->staging);
+    self->first_lock = NULL;
+    self->staging = NULL;
+    self->unborn = false;
+}
+
+static void destroy(bale_home *home) {
+    bale_frame_end_birth((bale_frame_home *)home);
+    bale_free(home);
 }
 
 static bale_status new_home(bale_frame_home **out, bale_context *context, const char *path,
@@ -146,6 +154,18 @@ bale_status bale_b2nd_open(bale_array **array, bale_context *context, const char
     return status;
 }
 
+static bale_status begin_staging(bale_frame_home *self, bale_error *error) {
+    bale_staging *staging;
+    BALE_TRY(BALE_NEW(staging, self->context, 1, error));
+    const bale_status status =
+        bale_staging_begin(staging, self->context, self->path, !self->options.no_sync, error);
+    if (status == BALE_OK)
+        self->staging = staging;
+    else
+        bale_free(staging);
+    return status;
+}
+
 /* Where a new folder's files go. One that replaces another is just a commit to that, which keeps
  * the old chunks for those who read them. */
 static bale_status choose_folder(const char **folder, bale_frame_home *self, bool replaces_folder,
@@ -153,16 +173,17 @@ static bale_status choose_folder(const char **folder, bale_frame_home *self, boo
     *folder = self->path;
     if (replaces_folder)
         return bale_frame_lock(&self->first_lock, self->context, self->path, error);
-    const bale_path hidden = bale_path_hidden(bale_path_folder(self->path).text, ".tmp");
-    BALE_TRY(bale_copy_text(&self->nursery, self->context, hidden.text, error));
-    *folder = self->nursery;
-    return bale_io_checked(BALE_IO(self->context, make_folder, self->nursery), "create", self->path,
+    BALE_TRY(begin_staging(self, error));
+    *folder = self->staging->fresh.text;
+    return bale_io_checked(BALE_IO(self->context, make_folder, *folder), "create", self->path,
                            error);
 }
 
 static bale_status first_version(bale_array **version, bale_frame_home *self, bale_frame *frame,
                                  bale_file *buffer, bale_error *error) {
     bale_file_state existing = {0};
+    if (!buffer)
+        bale_staging_recover(self->context, self->path);
     const bool exists = !buffer && BALE_IO(self->context, inspect, self->path, &existing) == 0;
     if (exists && !self->overwrite) /* publishing decides; this only spares the work */
         return bale_io_checked(EEXIST, "create", self->path, error);
@@ -176,10 +197,9 @@ static bale_status first_version(bale_array **version, bale_frame_home *self, ba
         BALE_TRY(choose_folder(&folder, self, existing.is_folder, error));
         BALE_TRY(bale_folder_add_index(&file, self->context, folder, frame, NULL, error));
     } else if (!buffer) {
-        /* A file cannot be renamed over a folder: it gets a hidden name, and the two trade. */
-        const bale_path hidden = bale_path_hidden(bale_path_folder(self->path).text, ".tmp");
+        BALE_TRY(existing.is_folder ? begin_staging(self, error) : BALE_OK);
         BALE_TRY(bale_file_create(&file, self->context,
-                                  existing.is_folder ? hidden.text : self->path, error));
+                                  self->staging ? self->staging->fresh.text : self->path, error));
         file->eager = !self->options.no_sync;
     }
     const bale_status status = bale_b2nd_new(version, file, folder, frame, error);
@@ -208,31 +228,28 @@ bale_status bale_b2nd_create(bale_array **array, const bale_chunked *model,
     return status;
 }
 
-bale_status bale_frame_discard(bale_context *context, const char *path, bale_error *error) {
-    bale_file_state found;
-    BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &found), "remove", path, error));
-    if (found.is_folder)
-        return bale_folder_remove(context, path, error);
-    return bale_io_checked(BALE_IO(context, remove, path), "remove", path, error);
-}
-
-/* It loses its name first, so that a folder never shows with only some of its files. */
-static bale_status remove_locked(bale_context *context, const char *path, bale_error *error) {
-    const bale_path hidden = bale_path_hidden(bale_path_folder(path).text, ".tmp");
-    BALE_TRY(bale_io_checked(BALE_IO(context, rename, path, hidden.text, BALE_RENAME_REPLACE),
-                             "remove", path, error));
-    BALE_TRY(bale_path_sync(context, path, error));
-    return bale_frame_discard(context, hidden.text, error);
+static bale_status remove_locked(bale_context *context, const char *path, bale_staging *folder,
+                                 bale_error *error) {
+    if (folder)
+        return bale_staging_remove(folder, error);
+    BALE_TRY(bale_io_checked(BALE_IO(context, remove, path), "remove", path, error));
+    return bale_path_sync(context, path, error);
 }
 
 bale_status bale_b2nd_remove(bale_context *context, const char *path, bale_error *error) {
     bale_file_state found;
+    bale_staging staging;
     BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &found), "remove", path, error));
-    if (found.is_folder)
+    if (found.is_folder) {
         BALE_TRY(bale_folder_check_ours(context, path, error));
+        BALE_TRY(bale_staging_begin(&staging, context, path, true, error));
+    }
     void *lock = NULL;
-    BALE_TRY(bale_frame_lock(&lock, context, path, error));
-    const bale_status status = remove_locked(context, path, error);
+    bale_status status = bale_frame_lock(&lock, context, path, error);
+    if (status == BALE_OK)
+        status = remove_locked(context, path, found.is_folder ? &staging : NULL, error);
     bale_path_unlock(lock, context);
+    if (found.is_folder)
+        bale_staging_end(&staging);
     return status;
 }

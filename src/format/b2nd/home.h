@@ -4,14 +4,15 @@
 
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/version.h"
+#include "format/staging.h"
 
 typedef struct bale_frame_home {
     bale_home home;
     bale_context *context;
     bale_open_options options;
-    /* Until its first commit. A new folder is built under a hidden name. */
+    /* Until its first commit. A new folder, or a file for a folder's place, is staged. */
     bool unborn, overwrite;
-    char *nursery;
+    bale_staging *staging;
     void *first_lock; /* of the array that it replaces */
     char path[];      /* empty for a buffer */
 } bale_frame_home;
@@ -28,7 +29,7 @@ bale_status bale_frame_tidy(bale_array **tidied, bale_home *home, bale_state sta
 /* Whether a file is to be rewritten unasked. */
 bool bale_is_wasteful(int64_t dead, int64_t needed, const bale_file_state *file);
 
-/* Removes a file, or an array's folder. */
-bale_status bale_frame_discard(bale_context *context, const char *path, bale_error *error);
+/* Lets go of all that the first commit held. */
+void bale_frame_end_birth(bale_frame_home *self);
 
 #endif

@@ -64,8 +64,8 @@ static bale_status verify(const bale_array *array, bale_error *error) {
                          self->folder);
     if (now.size == self->frame.seen.size && now.stamp == self->frame.seen.stamp)
         return BALE_OK;
-    return self->folder ? bale_file_was_changed(self->folder, error)
-                        : verify_only_appended(self, now, error);
+    return self->folder && !self->frame.sealed ? bale_file_was_changed(self->folder, error)
+                                               : verify_only_appended(self, now, error);
 }
 
 const bale_kind bale_b2nd_kind = {.name = "b2nd",
