@@ -32,7 +32,7 @@ bale_array *bale_retain(bale_array *array) {
 
 static void drop(bale_array *array, bale_array **dead) {
     if (array && atomic_fetch_sub(&array->references, 1) == 1) {
-        array->next_dead = *dead;
+        array->next_listed = *dead;
         *dead = array;
     }
 }
@@ -42,7 +42,7 @@ void bale_release(bale_array *array) {
     bale_array *dead = NULL;
     drop(array, &dead);
     while ((array = dead)) {
-        dead = array->next_dead;
+        dead = array->next_listed;
         if (array->kind->destroy)
             array->kind->destroy(array);
         for (int i = 0; i < array->input_count; i++)
@@ -50,6 +50,26 @@ void bale_release(bale_array *array) {
         bale_context *context = array->context;
         bale_free(array);
         bale_context_release(context);
+    }
+}
+
+/* Whoever marks an array first has its link to itself, since the caller keeps it from dying. */
+static void enlist(bale_array *array, bale_array **list) {
+    if (array && !atomic_exchange(&array->kept, true)) {
+        array->next_listed = *list;
+        *list = array;
+    }
+}
+
+void bale_array_keep(bale_array *array) {
+    bale_array *list = NULL;
+    enlist(array, &list);
+    while ((array = list)) {
+        list = array->next_listed;
+        if (array->kind->keep)
+            array->kind->keep(array);
+        for (int i = 0; i < array->input_count; i++)
+            enlist(array->inputs[i], &list);
     }
 }
 

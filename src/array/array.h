@@ -20,13 +20,14 @@ struct bale_array {
     bool uniform;       /* all elements are the same, for good */
     bool borrowed;      /* its values depend on memory that the caller has wrapped */
     atomic_bool frozen; /* its user has made it read-only */
+    atomic_bool kept;   /* `bale_array_keep` has seen it */
     /* Its own chunks and blocks, or those of an operand of the same shape; null if neither. */
     const bale_layout *layout;
     /* The arrays that it holds a reference to: a lazy array's operands, say. */
     bale_array **inputs;
     int input_count;
     int64_t depth; /* the longest chain of inputs below it */
-    bale_array *next_dead;
+    bale_array *next_listed;
 };
 
 /* The weight of a function of the caller's, whose true cost is unknown. */
@@ -91,6 +92,8 @@ typedef struct bale_kind {
     /* For a kind whose every snapshot is a new one: whether `earlier` can stand for `later`, given
      * that their dtypes, shapes and inputs are the same. */
     bool (*repeats)(const bale_array *later, const bale_array *earlier);
+    /* It will be read at some later time, and can note now what `verify` or its readers need. */
+    void (*keep)(bale_array *array);
     /* After reading: fails if the storage has changed from outside. */
     bale_status (*verify)(const bale_array *array, bale_error *error);
     /* Fills in a zeroed one. */
@@ -127,6 +130,9 @@ static inline bale_status bale_array_snapshot(bale_array **snapshot, bale_array 
                                               bale_error *error) {
     return bale_array_snapshot_at(snapshot, array, NULL, error);
 }
+
+/* Calls the `keep` hook of the array and of all below it, once in the life of each. */
+void bale_array_keep(bale_array *array);
 
 void bale_array_traits(bale_traits *traits, const bale_array *array);
 

@@ -209,6 +209,8 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
         bale_state_release(state);
         return BALE_ERROR_MEMORY;
     }
+    if (!home || !home->refresh)
+        bale_array_keep(state.version);
     self->home = home;
     self->composite = composite_kind(version);
     self->read_only = read_only;

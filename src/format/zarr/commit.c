@@ -1,15 +1,13 @@
-/* Zarr has nothing that changes several keys at once. So a commit does all that can fail without
- * harm first, then replaces the chunks one by one, each atomically, and last the metadata. */
+/* Committing a transaction: the old chunks go to the versions that need them, and then the new ones
+ * through a redo log to the store. */
 #include "format/zarr/home.h"
 
-#include "format/zarr/hierarchy.h"
 #include "format/zarr/live.h"
-#include "io/folder.h"
-
-#include <errno.h>
+#include "format/zarr/redo.h"
 
 typedef struct placing {
     const bale_zarr *pending;
+    const bale_zarr_redo *redo;
     atomic_llong next;
     atomic_int status;
     bale_error *error;
@@ -21,27 +19,6 @@ static bool take_entry(bale_zarr_entry *entry, const bale_zarr *pending, int64_t
     return bale_zarr_journal_find(entry, pending->journal, pending->journal_count, key) == number;
 }
 
-static bale_status place(const bale_zarr *pending, const bale_zarr_entry *entry,
-                         bale_error *error) {
-    bale_context *context = pending->chunked.array.context;
-    if (!entry->file) {
-        const bale_path path = bale_path_join(pending->path, entry->key);
-        const int failure = BALE_IO(context, remove, path.text);
-        return bale_io_checked(failure == ENOENT ? 0 : failure, "remove", path.text, error);
-    }
-    bale_request request = {entry->key, 0, entry->size};
-    bale_object buffer = {0};
-    BALE_TRY(bale_tree_create(&request.file, context, pending->path, entry->key, error));
-    bale_status status = bale_zarr_entry_read(&buffer, entry, &request, error);
-    if (status == BALE_OK && !pending->site.no_sync)
-        status = bale_file_sync(request.file, error);
-    if (status == BALE_OK)
-        status = bale_file_publish(request.file, true, false, error);
-    bale_file_release(request.file);
-    bale_free(buffer.data);
-    return status;
-}
-
 static void place_some(void *job, int worker) {
     (void)worker;
     placing *self = job;
@@ -49,29 +26,10 @@ static void place_some(void *job, int worker) {
         bale_zarr_entry entry;
         bale_error cause;
         if (take_entry(&entry, self->pending, number) &&
-            place(self->pending, &entry, &cause) != BALE_OK &&
+            bale_zarr_redo_add_chunk(self->redo, &entry, &cause) != BALE_OK &&
             !atomic_exchange(&self->status, (int)cause.code) && self->error)
             *self->error = cause;
     }
-}
-
-/* Syncs each folder on the way to a changed chunk once. */
-static bale_status sync_folders(const bale_zarr *pending, bale_table *done, bale_error *error) {
-    bale_context *context = pending->chunked.array.context;
-    for (int64_t number = 0; number < pending->journal_count; number++) {
-        bale_path path =
-            bale_path_join(pending->path, bale_zarr_journal_at(pending->journal, number).key);
-        for (char *slash; (slash = strrchr(path.text + strlen(pending->path), '/'));) {
-            *slash = '\0';
-            const bale_zarr_hash hash = bale_zarr_hash_of(path.text);
-            if (bale_table_get(done, hash.low, hash.high) >= 0)
-                break;
-            BALE_TRY(bale_table_put(done, context, hash.low, hash.high, 0, error));
-            const int failure = BALE_IO(context, sync_folder, path.text);
-            BALE_TRY(bale_io_checked(failure == ENOENT ? 0 : failure, "sync", path.text, error));
-        }
-    }
-    return BALE_OK;
 }
 
 static bale_status keep_old_chunks(const bale_zarr_commit *commit, bale_error *error) {
@@ -91,34 +49,21 @@ static bale_status keep_old_chunks(const bale_zarr_commit *commit, bale_error *e
     return status;
 }
 
-/* So that the time of the array's folder tells of any commit, however deep its chunks lie. */
-static void touch_folder(const bale_zarr *pending) {
-    bale_context *context = pending->chunked.array.context;
-    const bale_path mark = bale_path_join(pending->path, ".bale-commit.tmp");
-    (void)BALE_IO(context, make_folder, mark.text);
-    (void)BALE_IO(context, remove, mark.text);
-}
-
 static bale_status change_store(const bale_zarr *pending, const bale_zarr_node *node,
                                 bale_error *error) {
     bale_context *context = pending->chunked.array.context;
-    const bool durable = !pending->site.no_sync;
     bale_settings settings;
     bale_context_settings(&settings, context);
-    touch_folder(pending);
-    placing job = {pending, 0, BALE_OK, error};
+    bale_zarr_redo redo;
+    BALE_TRY(bale_zarr_redo_begin(&redo, context, pending->path, pending->metadata->format,
+                                  !pending->site.no_sync, error));
+    placing job = {pending, &redo, 0, BALE_OK, error};
     bale_pool_run(context, (int)bale_clamp(pending->journal_count, 1, settings.threads), place_some,
                   &job);
     bale_status status = (bale_status)job.status;
-    bale_table synced = {0};
-    if (status == BALE_OK && durable)
-        status = sync_folders(pending, &synced, error);
-    bale_table_free(&synced);
     if (status == BALE_OK && node->format)
-        status = bale_zarr_node_write(node, context, pending->path, durable, error);
-    if (status == BALE_OK && node->format && durable)
-        status = bale_path_sync(context, bale_path_join(pending->path, "").text, error);
-    return BALE_EXPLAIN(status, error, "%s may have only a part of the change", pending->path);
+        status = bale_zarr_redo_add_node(&redo, node, error);
+    return bale_zarr_redo_end(&redo, status, error);
 }
 
 /* Leaves the node absent if the metadata stays. It keeps whatever else the documents have. */
@@ -154,9 +99,6 @@ bale_status bale_zarr_commit_state(bale_state state, bale_error *error) {
             status = change_store(pending, &node, error);
         bale_zarr_commit_end(&commit);
     }
-    if (status == BALE_OK && node.format)
-        status = bale_zarr_update_parents(state.version->context, pending->path,
-                                          !pending->site.no_sync, error);
     bale_zarr_node_free(&node);
     return status;
 }

@@ -1,7 +1,9 @@
 #include "format/zarr/home.h"
 
 #include "base/context.h"
+#include "format/staging.h"
 #include "format/zarr/live.h"
+#include "format/zarr/redo.h"
 #include "format/zarr/witness.h"
 
 #include <errno.h>
@@ -51,13 +53,21 @@ static bale_status latest_metadata(bale_zarr_metadata **metadata, home *self, ba
     return status;
 }
 
-/* The time and the folder's identity come first: whatever changes after them is found out. */
+/* The time and the folder's state come first: whatever changes after them is found out. */
 static bale_status take_version(bale_zarr **version, home *self, bale_error *error) {
-    const int64_t now = bale_now();
+    bale_context *context = self->site.store->context;
+    const char *path = self->base.path;
+    int64_t now = 0;
     bale_file_state folder;
     bale_zarr_metadata *metadata = NULL;
-    BALE_TRY(bale_io_checked(BALE_IO(self->site.store->context, inspect, self->base.path, &folder),
-                             "open", self->base.path, error));
+    for (bool moved = true; moved;) {
+        now = bale_now();
+        const int failure = BALE_IO(context, inspect, path, &folder);
+        if (failure == ENOENT && bale_staging_recover(context, path))
+            continue;
+        BALE_TRY(bale_io_checked(failure, "open", path, error));
+        BALE_TRY(bale_zarr_redo_settle(&moved, context, path, error));
+    }
     bale_status status = latest_metadata(&metadata, self, error);
     if (status == BALE_OK)
         status = bale_zarr_new(version, &self->site, metadata, &metadata->shape, error);
@@ -65,6 +75,7 @@ static bale_status take_version(bale_zarr **version, home *self, bale_error *err
     BALE_TRY(status);
     (*version)->taken = now;
     (*version)->identity = folder.identity;
+    (*version)->folder_stamp = (*version)->first_stamp = (int64_t)(folder.stamp & INT64_MAX);
     return BALE_OK;
 }
 

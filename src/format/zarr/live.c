@@ -58,6 +58,8 @@ bool bale_zarr_join(bale_zarr *version, int64_t ticket) {
 void bale_zarr_join_after(bale_zarr *version, const bale_zarr *old) {
     version->taken = old->taken;
     version->identity = old->identity;
+    version->first_stamp = old->first_stamp;
+    version->folder_stamp = old->folder_stamp;
     hold();
     link_in(version);
     let_go();
@@ -128,14 +130,22 @@ bale_status bale_zarr_commit_keep(const bale_zarr_commit *commit, const bale_zar
 }
 
 void bale_zarr_commit_end(bale_zarr_commit *commit) {
+    const bale_zarr *pending = commit->pending;
+    const int64_t before = pending->folder_stamp;
+    bale_file_state folder;
+    const int failure = BALE_IO(pending->chunked.array.context, inspect, pending->path, &folder);
     hold();
     bale_zarr_commit **link = &commits;
     while (*link != commit)
         link = &(*link)->next;
     *link = commit->next;
-    for (bale_zarr *other = newest; other; other = other->older)
-        if (is_of(other, commit->pending))
-            other->excused = bale_now();
+    for (bale_zarr *other = newest; other; other = other->older) {
+        if (!is_of(other, pending))
+            continue;
+        if (other->folder_stamp == before) /* no one else has committed since it was taken */
+            other->folder_stamp = failure ? INT64_MAX : (int64_t)(folder.stamp & INT64_MAX);
+        other->excused = bale_now();
+    }
     pthread_cond_broadcast(&ended);
     let_go();
     for (int64_t i = 0; i < commit->needy_count; i++)

@@ -1,14 +1,60 @@
+/* How a version of a local array knows of changes from outside.
+ *
+ * One that is kept for later surveys its chunks, and from then on compares each with its tag. That
+ * is exact, and needs no clock. But a survey takes time for each chunk, so a large array, or a loop
+ * that makes many lazy results, does not get a whole one. A chunk that is first met when it is read
+ * has only the time of its file, or of its folder if it is absent, to go by:
+ *
+ * - Every commit of bale moves the stamp of the array's folder. If that has moved, a chunk that is
+ *   absent, or newer than the old stamp, may be that commit's. Both times are the file system's.
+ * - Other programs leave no such sign. Their change is one whose time lies between the taking of
+ *   the version and now. */
 #include "format/zarr/version.h"
 
 #include "format/zarr/live.h"
 #include "format/zarr/witness.h"
 
+#include <errno.h>
+#include <time.h>
+
 /* How many chunks a version remembers the tags of, and how many `describe` adds the sizes of. */
 enum { MAX_SEEN = 8192, MAX_MEASURED = 4096 };
+
+/* A handle's surveys may take SURVEY_BURST nanoseconds at once, and in the long run one part in
+ * SURVEY_SHARE of the time. An array of few chunks always gets one. */
+enum { SURVEY_BURST = 100 * 1000 * 1000, SURVEY_SHARE = 16, FEW_CHUNKS = 32 };
 
 static bale_status changed(const bale_zarr *self, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_IO, "%s changed while it was in use; %s", self->path,
                      self->site.store->is_folder ? "read it again" : "open it again");
+}
+
+static bool is_since(const bale_zarr *self, int64_t time, int64_t excused) {
+    return time > bale_max(bale_max(self->taken, self->first_stamp), excused) && time <= bale_now();
+}
+
+/* The array's own folder is left to `verify`. */
+static bool may_be_removed(const bale_zarr *self, const char *key) {
+    bale_path path = bale_path_join(self->path, key);
+    for (char *slash; (slash = strrchr(path.text + strlen(self->path) + 1, '/'));) {
+        bale_file_state folder;
+        *slash = '\0';
+        const int failure = BALE_IO(self->chunked.array.context, inspect, path.text, &folder);
+        if (failure != ENOENT)
+            return !failure && is_since(self, (int64_t)(folder.stamp & INT64_MAX),
+                                        bale_max(self->excused, self->folder_stamp));
+    }
+    return false;
+}
+
+static bool seems_new(bale_zarr *self, const bale_object *object, const char *key) {
+    if (!object->found)
+        self->met_missing = true;
+    if (!self->site.store->is_folder)
+        return object->written > self->taken;
+    if (object->written > self->first_stamp)
+        self->met_newer = true;
+    return object->found ? is_since(self, object->written, 0) : may_be_removed(self, key);
 }
 
 static bale_status check_unchanged(bale_zarr *self, const bale_object *object, const char *key,
@@ -16,17 +62,21 @@ static bale_status check_unchanged(bale_zarr *self, const bale_object *object, c
     const bale_zarr_hash hash = bale_zarr_hash_of(key);
     const int64_t tag =
         object->found ? (int64_t)((object->tag + (uint64_t)object->total) >> 2) + 1 : 0;
+    pthread_mutex_lock(&self->lock);
+    int64_t seen = bale_table_get(&self->seen, hash.low, hash.high);
+    pthread_mutex_unlock(&self->lock);
+    if (seen >= 0 && self->site.store->is_folder)
+        return seen == tag ? BALE_OK : changed(self, error);
+    if (seems_new(self, object, key))
+        return changed(self, error);
     bale_status status = BALE_OK;
     pthread_mutex_lock(&self->lock);
-    const int64_t seen = bale_table_get(&self->seen, hash.low, hash.high);
+    seen = bale_table_get(&self->seen, hash.low, hash.high);
     if (seen < 0 && self->seen.count < MAX_SEEN)
         status = bale_table_put(&self->seen, self->chunked.array.context, hash.low, hash.high, tag,
                                 error);
     pthread_mutex_unlock(&self->lock);
-    if (!object->found)
-        self->met_missing = true;
-    return (seen >= 0 && seen != tag) || object->written > self->taken ? changed(self, error)
-                                                                       : status;
+    return seen >= 0 && seen != tag ? changed(self, error) : status;
 }
 
 /* A commit keeps a chunk before it replaces it, so what is still not kept after the read was not
@@ -68,10 +118,50 @@ bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const
     return status == BALE_OK && object.total != entry->size ? changed(version, error) : status;
 }
 
+/* Whether the folder is another one; or, `by_stamp`, has been changed by anyone else. */
+static bool has_moved(const bale_zarr *self, bool by_stamp) {
+    bale_file_state folder;
+    if (BALE_IO(self->chunked.array.context, inspect, self->path, &folder) ||
+        folder.identity != self->identity)
+        return true;
+    return by_stamp && self->excused != INT64_MAX &&
+           (int64_t)(folder.stamp & INT64_MAX) > self->folder_stamp;
+}
+
+static int64_t steady_time(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* A chunk that fails here is met anew when it is read. */
+static void survey(bale_array *array) {
+    bale_zarr *self = (bale_zarr *)array;
+    const bale_layout *layout = &self->chunked.layout;
+    bale_keystore *store = self->site.store;
+    if (!store->is_folder || self->site.newborn || layout->chunk_count > MAX_SEEN)
+        return;
+    const int64_t start = steady_time(), owed = bale_max(store->survey_debt - start, 0);
+    const int64_t deadline = start + SURVEY_BURST - owed / SURVEY_SHARE;
+    bale_object object = {0};
+    for (int64_t number = 0, chunk[BALE_MAX_DIMS];
+         number < layout->chunk_count &&
+         (layout->chunk_count <= FEW_CHUNKS || steady_time() < deadline);
+         number++) {
+        bale_unravel(chunk, layout->ndim, number, layout->chunk_grid);
+        bale_zarr_get(&object, self, &(bale_request){bale_zarr_key_of(self->metadata, chunk).text},
+                      NULL);
+    }
+    bale_free(object.data);
+    if (!has_moved(self, true))
+        self->met_missing = self->met_newer = false;
+    if (layout->chunk_count > FEW_CHUNKS)
+        store->survey_debt = start + owed + (steady_time() - start) * SURVEY_SHARE;
+}
+
 /* A store that was removed, or cut, would otherwise read as its fill value. */
 static bale_status verify(const bale_array *array, bale_error *error) {
     bale_zarr *self = (bale_zarr *)array;
-    bale_file_state folder;
     if (self->site.newborn)
         return BALE_OK;
     if (self->site.store->type->recheck) {
@@ -79,9 +169,9 @@ static bale_status verify(const bale_array *array, bale_error *error) {
         BALE_TRY(bale_zarr_ask_witnesses(&same, self, error));
         return same ? BALE_OK : changed(self, error);
     }
-    if (self->site.store->is_folder && (BALE_IO(array->context, inspect, self->path, &folder) ||
-                                        folder.identity != self->identity))
-        return changed(self, error);
+    if (self->site.store->is_folder)
+        return has_moved(self, self->met_missing || self->met_newer) ? changed(self, error)
+                                                                     : BALE_OK;
     if (!self->met_missing)
         return BALE_OK;
     const bale_path key =
@@ -91,9 +181,7 @@ static bale_status verify(const bale_array *array, bale_error *error) {
         bale_keystore_get(&found, self->site.store, &(bale_request){key.text}, error);
     bale_free(found.data);
     BALE_TRY(status);
-    return !found.found || found.written > bale_max(self->taken, self->excused)
-               ? changed(self, error)
-               : BALE_OK;
+    return !found.found || found.written > self->taken ? changed(self, error) : BALE_OK;
 }
 
 static int64_t stored_bytes(const bale_zarr *self) {
@@ -160,6 +248,7 @@ const bale_kind bale_zarr_kind = {.name = "zarr",
                                   .traits = traits,
                                   .open = bale_zarr_open_reader,
                                   .repeats = repeats,
+                                  .keep = survey,
                                   .verify = verify,
                                   .edit = bale_zarr_edit};
 

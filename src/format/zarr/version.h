@@ -2,7 +2,7 @@
  *
  * A store changes in place, so a version has to defend its values. A commit of this context first
  * gives every other live version of the array the chunks that it replaces. A chunk that anyone else
- * has written since the version was taken is an error. */
+ * has written or removed since the version was taken is an error; version.c says how that shows. */
 #ifndef BALE_FORMAT_ZARR_VERSION_H
 #define BALE_FORMAT_ZARR_VERSION_H
 
@@ -33,6 +33,7 @@ struct bale_zarr {
     bale_zarr_metadata *metadata;
     int64_t taken;              /* when */
     uint64_t identity;          /* of its folder */
+    int64_t first_stamp;        /* of its folder, then */
     bale_zarr_journal *journal; /* its transaction's, or null */
     int64_t journal_count;
 
@@ -40,9 +41,11 @@ struct bale_zarr {
     bale_zarr *newer, *older;
     bool live;
     bale_zarr_journal *_Atomic kept;
-    atomic_llong excused; /* until when changes of the metadata may be this context's */
+    atomic_llong excused;      /* until when changes of the metadata may be this context's */
+    atomic_llong folder_stamp; /* after this context's last commit */
 
-    atomic_bool met_missing;
+    /* Of the chunks that it first met after its survey. */
+    atomic_bool met_missing, met_newer;
     pthread_mutex_t lock; /* for `seen` and `indices` */
     bale_table seen;      /* the tags of the chunks that it has read */
     bale_zarr_index *indices;

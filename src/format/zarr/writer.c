@@ -2,8 +2,12 @@
  * reach the store when it commits. */
 #include "format/zarr/live.h"
 
+#include "format/zarr/contents.h"
 #include "io/folder.h"
 #include "kernel/copy.h"
+
+/* The most new chunks that are each looked for, before the store is listed instead. */
+enum { MAX_PROBED = 16384 };
 
 typedef struct slot {
     _Alignas(64) bale_zarr_tools tools;
@@ -211,21 +215,41 @@ static bale_status move_chunk(writer *self, int64_t *at, int axis, int64_t sourc
                : status;
 }
 
+typedef struct growth {
+    bale_zarr_journal *journal;
+    const bale_remap *remap;
+} growth;
+
+static bale_status drop_leftover(void *visitor, const char *key, const int64_t *chunk,
+                                 bale_error *error) {
+    const growth *self = visitor;
+    const int axis = self->remap->axis;
+    return chunk[axis] < self->remap->from->chunk_grid[axis]
+               ? BALE_OK
+               : bale_zarr_journal_add(self->journal, (bale_zarr_entry){key}, error);
+}
+
+/* Where the array grows, the store may have chunks that a killed writer or a shrink has left. */
 static bale_status move_chunks(writer *self, const bale_remap *remap, bale_error *error) {
     const int axis = remap->axis, ndim = remap->to->ndim;
     const int64_t had = remap->from->chunk_grid[axis], has = remap->to->chunk_grid[axis];
-    int64_t first[BALE_MAX_DIMS] = {0}, end[BALE_MAX_DIMS], at[BALE_MAX_DIMS] = {0};
-    memcpy(end, remap->from->chunk_grid, sizeof end);
+    const bale_layout *larger = has > had ? remap->to : remap->from;
+    int64_t first[BALE_MAX_DIMS] = {0}, at[BALE_MAX_DIMS] = {0};
+    const int64_t *end = larger->chunk_grid;
     at[axis] = first[axis] = remap->shift ? remap->position : bale_min(has, had);
-    end[axis] = remap->shift ? bale_max(had, has) : had;
-    if (first[axis] >= end[axis] || remap->from->chunk_count == 0)
+    if (first[axis] >= end[axis] || larger->chunk_count == 0)
         return BALE_OK;
+    if (!remap->shift && remap->to->chunk_count - remap->from->chunk_count > MAX_PROBED)
+        return bale_zarr_list_chunks(self->next->site.store, self->next->metadata, drop_leftover,
+                                     &(growth){self->next->journal, remap}, error);
     do {
         const int64_t source = at[axis] - remap->shift;
         BALE_TRY(bale_context_check_cancel(self->base.next->array.context, error));
         BALE_TRY(move_chunk(
             self, at, axis,
-            at[axis] < has && source >= remap->position && source < had ? source : -1, error));
+            remap->shift && at[axis] < has && source >= remap->position && source < had ? source
+                                                                                        : -1,
+            error));
     } while (bale_next_index(ndim, at, first, end));
     return BALE_OK;
 }
