@@ -54,6 +54,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_iterator_next(bale_piece *piece, bale_
                                                         void *buffer, size_t capacity,
                                                         bale_error *error);
 
+/* Writes the block at `origin` from `data`, for one that was changed after the next was taken. */
+BALE_API BALE_MUST_CHECK bale_status bale_iterator_put(bale_iterator *iterator,
+                                                       const int64_t *origin, const void *data,
+                                                       bale_error *error);
+
 /* Commits the blocks given so far, and ends the iteration. */
 BALE_API BALE_MUST_CHECK bale_status bale_iterator_commit(bale_iterator *iterator,
                                                           bale_error *error);

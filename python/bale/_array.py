@@ -94,7 +94,7 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
 
     def iter_blocks(self, shape: ShapeLike | None = None) -> Blocks:
         """Each block of one commit, in C order: its slices, and its values as a NumPy array."""
-        return Visit(self._handle, shape, write=False).blocks()
+        return Visit(self._handle, shape).blocks()
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True, device: str | None = None) -> "Array":
         """The values as they are now, converted. Without `copy` it may be the array itself."""
@@ -190,6 +190,8 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
             return to_handle(values)
         if isinstance(values, list | tuple) and self.kind == "ragged" and is_nested(values):
             return from_rows(values, self.dtype)
+        if isinstance(values, np.generic) and self.dtype.kind in "iu":
+            values = np.array([values], self.dtype).reshape(())  # as an item, it has to fit
         typed = isinstance(values, np.ndarray)
         return wrap_numpy(values if typed else to_numpy(values, self.dtype))
 

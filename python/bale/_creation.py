@@ -9,7 +9,7 @@ from . import _core
 from ._array import Array, call
 from ._operands import is_number, is_scipy, to_handle, wrap_numpy
 from ._protocols import check_device
-from ._spelling import in_place, known, to_dtype, to_numpy
+from ._spelling import in_place, known, to_dtype, to_numpy, unmasked
 from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
 
 _UNSIZED = ("S0", "U0", "utf16", "datetime64", "timedelta64")
@@ -19,6 +19,7 @@ _BLANK = float("0")  # the zero that is empty as text, where any other is spelle
 
 def _number(x: Any) -> Any:
     """A Python number, from one of NumPy's or from a 0-d array."""
+    x = unmasked(x) if isinstance(x, np.ndarray) else x
     return x.item() if isinstance(x, np.generic | np.ndarray | Array) else x
 
 
@@ -79,7 +80,8 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
     """A compressed copy of what `x` hands over; with `copy=False`, that memory wrapped."""
     if isinstance(x, Array):
         return asarray(x, device=device, copy=copy)
-    return asarray(np.from_dlpack(x), device=device, copy=copy)
+    memory = unmasked(x) if isinstance(x, np.ndarray) else x
+    return asarray(np.from_dlpack(memory), device=device, copy=copy)
 
 
 def full(

@@ -48,6 +48,10 @@ class Flags(Truths):
         return self["c_contiguous"]
 
     @property
+    def owndata(self) -> bool:
+        return not self["view"]
+
+    @property
     def writeable(self) -> bool:
         return self["writeable"]
 

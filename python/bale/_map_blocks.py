@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array
 from ._operands import is_number, to_operand
-from ._spelling import in_place, known, to_dtype
+from ._spelling import in_place, known, to_dtype, unmasked
 from ._storage import ShapeLike, to_shape
 
 _Reach: TypeAlias = int | tuple[int, int]
@@ -37,9 +37,7 @@ def _sides(reach: Any) -> tuple[int, int]:
 def _trim(result: Any, count: _Shape, padded: _Shape, before: list[int]) -> np.ndarray:
     if result is None:
         raise TypeError("map_blocks: the function returned None, and not a block")
-    if np.ma.is_masked(result):
-        raise TypeError("bale has no masks, and will not drop this one")
-    values = np.asarray(result)
+    values = unmasked(result)
     if values.shape == count:
         return values
     if values.shape != padded:

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._recipes import Traced
-from ._spelling import known, to_dtype
+from ._spelling import known, to_dtype, unmasked
 from ._storage import Storage, to_shape
 
 _NUMBERS = (int, float, complex)
@@ -32,11 +32,9 @@ def goes_with(array: Any, x: object) -> bool:
 
 
 def wrap_numpy(x: Any) -> _core.Handle:
-    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
-        raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
     if isinstance(x, datetime.date | datetime.timedelta):
         x = np.timedelta64(x) if isinstance(x, datetime.timedelta) else np.datetime64(x)
-    array = np.asarray(x)
+    array = unmasked(x)
     if array.dtype.kind in "TO":  # these are copied
         return _core.from_strings(tuple(array.ravel().tolist()), array.shape)
     native = array.dtype.newbyteorder("=")
@@ -88,7 +86,7 @@ def _to_index(x: Any) -> Any:
         return x._handle
     if not isinstance(x, bool | np.bool | np.ndarray | list | tuple | range):
         return x
-    values = np.asanyarray(x)
+    values = unmasked(x)
     if values.dtype.kind not in "biu" and (values.size or isinstance(x, np.ndarray)):
         raise IndexError(f"an array of {values.dtype} cannot be an index")
     return to_operand(values)
@@ -119,7 +117,7 @@ def is_nested(rows: Any) -> bool:
 
 def from_rows(rows: Any, dtype: DTypeLike | None) -> _core.Handle:
     """A lazy ragged array of Python's or NumPy's rows."""
-    arrays = [np.asarray(row, known(dtype)) for row in rows]
+    arrays = [unmasked(row, known(dtype)) for row in rows]
     if any(row.ndim != 1 for row in arrays):
         raise ValueError("each row of a ragged array must be 1-D")
     filled = [row for row in arrays if row.size] or arrays or [np.empty(0, known(dtype))]

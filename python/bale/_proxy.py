@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._spelling import in_place, known, to_dtype
+from ._spelling import in_place, known, to_dtype, unmasked
 from ._storage import ShapeLike, to_shape
 
 
@@ -34,10 +34,7 @@ def proxy(source: Any, *, chunks: ShapeLike | None = None, concurrent: bool = Fa
 
     def read(start: tuple[int, ...], count: tuple[int, ...]) -> np.ndarray:
         key = tuple(slice(at, at + length) for at, length in zip(start, count, strict=True))
-        values = source[key]
-        if np.ma.is_masked(values):
-            raise TypeError("bale has no masks, and will not drop this one")
-        box = np.asarray(values)
+        box = unmasked(source[key])
         if box.shape != count:
             raise ValueError(f"the proxy's source gave the shape {box.shape} for {count}")
         return box.astype(dtype, order="C", casting="safe", copy=False)

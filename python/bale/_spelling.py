@@ -10,6 +10,8 @@ from numpy.typing import DTypeLike
 
 T = TypeVar("T")
 
+_SCALARS = frozenset({bool, int, float, complex, str, bytes})
+
 
 def known(dtype: T) -> T:
     """NumPy knows the name bfloat16 from ml_dtypes, which is slow to import, so that waits."""
@@ -86,6 +88,26 @@ def is_utf16(dtype: np.dtype[Any]) -> bool:
     return dtype.names == ("utf16",) and dtype[0].base == np.uint16 and dtype[0].ndim == 1
 
 
+def _refuse_masks(x: Any) -> None:
+    if isinstance(x, np.ma.MaskedArray):
+        if np.ascontiguousarray(np.ma.getmask(x)).view(bool).any():  # a record has one per field
+            raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
+    elif isinstance(x, list | tuple) and not _SCALARS.issuperset(map(type, x)):
+        for item in x:
+            _refuse_masks(item)
+
+
+def unmasked(x: Any, dtype: DTypeLike | None = None) -> np.ndarray:
+    """`np.asarray`, but that would give the numbers beneath a mask as if they were values."""
+    if type(x) is not np.ndarray:
+        if isinstance(getattr(x, "_meta", None), np.ma.MaskedArray):  # Dask drops its own
+            x = x.compute()
+        _refuse_masks(x)
+        x = np.asanyarray(x, dtype)
+        _refuse_masks(x)
+    return np.asarray(x, dtype)
+
+
 def to_numpy(values: Any, dtype: DTypeLike | None) -> np.ndarray:
     """Python's objects as an array on their way to `dtype`. NumPy would cut strings short."""
     name = to_dtype(dtype)
@@ -93,8 +115,7 @@ def to_numpy(values: Any, dtype: DTypeLike | None) -> np.ndarray:
     if name and not name.startswith(("utf16", "bfloat16")):
         target = np.dtype("T" if name == "string" else dtype)
         described = target.kind if target.kind in "SU" else _widened(target)
-    array: np.ndarray = np.asanyarray(values, described)
-    return array
+    return unmasked(values, described)
 
 
 def _widened(dtype: np.dtype[Any]) -> np.dtype[Any]:

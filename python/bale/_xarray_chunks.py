@@ -1,11 +1,16 @@
-"""What xarray is told when it asks an array for `chunks`.
+"""What xarray is told when it asks an array for `chunks` or for `__array_namespace__`.
 
-It takes any attribute of that name for Dask's, and fails on the shape of a chunk as on None. It has
-no hook by which to adapt an array that a user puts into a DataArray, so the caller is looked at.
+It takes any `chunks` for Dask's, and fails on the shape of a chunk as on None. To an array with a
+namespace it assigns rows times columns as if they were points, and it selects no points from one.
+It has no hook by which to adapt an array that a user puts into a DataArray, so the caller is looked
+at.
 """
 
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Undivided(tuple[Any, ...]):
@@ -19,6 +24,19 @@ def is_asking() -> bool:
     """Whether xarray called the caller, itself or through its check of a protocol."""
     module: str = sys._getframe(2).f_globals.get("__name__", "")
     return module.startswith("xarray.") or module == "typing"
+
+
+def except_for_indexing(method: F) -> F:
+    """Hides it where xarray picks an adapter, which is then the one that indexes as NumPy does."""
+
+    class Descriptor:
+        def __get__(self, array: object, kind: type) -> Any:
+            asker = sys._getframe().f_back
+            if asker and asker.f_code.co_name == "as_indexable":
+                raise AttributeError(method.__name__)
+            return method.__get__(array, kind)
+
+    return cast(F, Descriptor())
 
 
 def answer(shape: tuple[int, ...]) -> tuple[Any, ...]:

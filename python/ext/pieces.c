@@ -89,6 +89,22 @@ static PyObject *next_block(PyObject *module, PyObject *arguments) {
                       : Py_NewRef(Py_None);
 }
 
+static PyObject *put_block(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule;
+    bale_extents origin;
+    Py_buffer buffer;
+    if (!PyArg_ParseTuple(arguments, "OO&y*", &capsule, to_extents, &origin, &buffer))
+        return NULL;
+    bale_iterator *iterator = PyCapsule_GetPointer(capsule, iterator_name);
+    bale_error error;
+    bale_status status = BALE_OK;
+    if (iterator)
+        WITHOUT_GIL(status = bale_iterator_put(iterator, origin.length, buffer.buf, &error));
+    PyBuffer_Release(&buffer);
+    return iterator ? none_or_raise(status, &error) : NULL;
+}
+
 /* Commits or discards what was written. The iterator is of no use afterwards. */
 static PyObject *finish(PyObject *module, PyObject *arguments) {
     (void)module;
@@ -108,10 +124,8 @@ static PyObject *finish(PyObject *module, PyObject *arguments) {
     return none_or_raise(status, &error);
 }
 
-PyMethodDef piece_functions[] = {{"chunk_count", chunk_count, METH_O},
-                                 {"chunk", chunk, METH_VARARGS},
-                                 {"from_chunks", from_chunks, METH_VARARGS},
-                                 {"iterate", iterate, METH_VARARGS},
-                                 {"next_block", next_block, METH_VARARGS},
-                                 {"finish", finish, METH_VARARGS},
-                                 {NULL}};
+PyMethodDef piece_functions[] = {
+    {"chunk_count", chunk_count, METH_O},       {"chunk", chunk, METH_VARARGS},
+    {"from_chunks", from_chunks, METH_VARARGS}, {"iterate", iterate, METH_VARARGS},
+    {"next_block", next_block, METH_VARARGS},   {"put_block", put_block, METH_VARARGS},
+    {"finish", finish, METH_VARARGS},           {NULL}};

@@ -3,17 +3,20 @@
 #include "api/api.h"
 #include "base/budget.h"
 #include "base/memory.h"
+#include "graph/lens.h"
 #include "kernel/copy.h"
 
 #define MAX_BATCH_BYTES (16 * BALE_MIB)
 
 struct bale_iterator {
-    bale_array *source; /* a snapshot */
-    bale_array *target; /* null unless it writes */
-    bool in_transaction, batch_loaded, finished, failed;
-    bale_layout grid; /* of batches, and of the blocks in each */
-    int64_t held;     /* of the budget */
-    int64_t count;    /* of the blocks given so far */
+    bale_array *source;  /* a snapshot, which the batch was read from */
+    bale_array *version; /* of the transaction, when that was taken */
+    bale_array *target;  /* null unless it writes */
+    bool in_transaction, batch_loaded, batch_changed, finished, failed;
+    bale_extents shape; /* as it was at the start */
+    bale_layout grid;   /* of batches, and of the blocks in each */
+    int64_t held;       /* of the budget */
+    int64_t count;      /* of the blocks given so far */
 
     int64_t batch_index[BALE_MAX_DIMS], block_index[BALE_MAX_DIMS];
     bale_region batch, block;
@@ -46,6 +49,7 @@ static bale_status plan(bale_iterator *self, const bale_extents *wanted, bale_er
         shapes.chunks.length[axis] *= self->grid.block[axis];
     BALE_TRY(
         bale_layout_make(&self->grid, &source->shape, size, &shapes.chunks, &shapes.blocks, error));
+    self->shape = source->shape;
     self->finished = self->grid.chunk_count == 0;
     return BALE_NEW_BYTES(self->batch_data, source->context,
                           self->grid.block_count * bale_iterator_block_bytes(self), error);
@@ -75,19 +79,62 @@ bale_status bale_iterator_new(bale_iterator **iterator, bale_array *array,
     return status;
 }
 
-/* Between the batch and the buffer with the block at hand. */
-static void move_block(const bale_iterator *self, bool back) {
+/* Between the batch and a buffer with one of its blocks. */
+static void move_block(const bale_iterator *self, const bale_region *region, void *data,
+                       bool back) {
     const int ndim = self->grid.ndim, size = self->source->dtype->size;
-    bale_span block = {.data = self->lent}, batch = {.data = self->batch_data};
-    bale_c_strides(block.strides, ndim, self->block.count, size);
+    bale_span block = {.data = data}, batch = {.data = self->batch_data};
+    bale_c_strides(block.strides, ndim, region->count, size);
     bale_c_strides(batch.strides, ndim, self->batch.count, size);
     for (int axis = 0; axis < ndim; axis++)
-        batch.data += (self->block.start[axis] - self->batch.start[axis]) * batch.strides[axis];
-    bale_copy_span(back ? &batch : &block, back ? &block : &batch, ndim, self->block.count, size,
+        batch.data += (region->start[axis] - self->batch.start[axis]) * batch.strides[axis];
+    bale_copy_span(back ? &batch : &block, back ? &block : &batch, ndim, region->count, size,
                    false);
 }
 
-static bale_status write_batch(const bale_iterator *self, bale_error *error) {
+static int64_t batch_bytes(const bale_iterator *self) {
+    return bale_volume(self->grid.ndim, self->batch.count) * self->source->dtype->size;
+}
+
+static bale_status read_batch(void *data, const bale_iterator *self, bale_array *array,
+                              bale_error *error) {
+    return bale_read(data, (size_t)batch_bytes(self), array, self->batch.start, self->batch.count,
+                     error);
+}
+
+/* Null unless the calling thread has the transaction. */
+static bale_array *pending_version(const bale_iterator *self) {
+    const bale_state *pending =
+        self->in_transaction ? bale_variable_pending(bale_root_of(self->target)) : NULL;
+    return pending ? pending->version : NULL;
+}
+
+/* Whether the caller has also changed the array directly, since the batch was read. */
+static bool is_stale(const bale_iterator *self) { return pending_version(self) != self->version; }
+
+/* A three-way merge: the elements that the caller left alone in the blocks get the array's. */
+static bale_status merge(const bale_iterator *self, bale_error *error) {
+    const int64_t bytes = batch_bytes(self);
+    const size_t size = (size_t)self->source->dtype->size;
+    uint8_t *before;
+    BALE_TRY(BALE_NEW_BYTES(before, self->source->context, 2 * bytes, error));
+    uint8_t *now = before + bytes;
+    bale_status status = read_batch(before, self, self->source, error);
+    if (status == BALE_OK)
+        status = read_batch(now, self, self->target, error);
+    for (size_t at = 0; status == BALE_OK && at < (size_t)bytes; at += size)
+        if (memcmp(self->batch_data + at, before + at, size) == 0)
+            memcpy(self->batch_data + at, now + at, size);
+    bale_free(before);
+    return status;
+}
+
+static bale_status write_batch(bale_iterator *self, bale_error *error) {
+    if (!self->batch_changed)
+        return BALE_OK;
+    self->batch_changed = self->batch_loaded = false;
+    if (is_stale(self))
+        BALE_TRY(merge(self, error));
     const int ndim = self->grid.ndim;
     bale_index key[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++)
@@ -101,21 +148,56 @@ static bale_status write_batch(const bale_iterator *self, bale_error *error) {
     return status;
 }
 
-/* Takes back the block at hand, and steps to the next that has elements. With `stop`, or after a
- * failure, there is no next. */
-static bale_status step(bale_iterator *self, bool stop, bale_error *error) {
+/* Makes the source show all that the transaction has so far. */
+static bale_status catch_up(bale_iterator *self, bale_error *error) {
+    bale_array *source;
+    BALE_TRY(bale_array_snapshot(&source, self->target, error));
+    bale_release(self->source);
+    bale_release(self->version);
+    self->source = source;
+    self->version = bale_retain(pending_version(self));
+    return BALE_OK;
+}
+
+/* Loads the batch that has the block. With `fresh`, also if that is at hand but stale. */
+static bale_status load_batch(bale_iterator *self, const bale_region *block, bool fresh,
+                              bale_error *error) {
+    int64_t index[BALE_MAX_DIMS];
+    bool at_hand = self->batch_loaded && !(fresh && is_stale(self));
+    for (int axis = 0; axis < self->grid.ndim; axis++) {
+        index[axis] = block->start[axis] / self->grid.chunk[axis];
+        at_hand &= index[axis] * self->grid.chunk[axis] == self->batch.start[axis];
+    }
+    if (at_hand)
+        return BALE_OK;
+    BALE_TRY(write_batch(self, error));
+    if (is_stale(self))
+        BALE_TRY(catch_up(self, error));
+    bale_layout_box(&self->batch, &self->grid, &self->shape, index, NULL);
+    self->batch_loaded = true;
+    return read_batch(self->batch_data, self, self->source, error);
+}
+
+static bale_status take_back(bale_iterator *self, const bale_region *block, void *data,
+                             bale_error *error) {
+    if (!self->target)
+        return BALE_OK;
+    BALE_TRY(load_batch(self, block, false, error));
+    move_block(self, block, data, true);
+    self->batch_changed = true;
+    return BALE_OK;
+}
+
+/* Takes back the block at hand, and steps to the next that has elements. */
+static bale_status step(bale_iterator *self, bale_error *error) {
     const bale_layout *grid = &self->grid;
-    if (self->target)
-        move_block(self, true);
+    BALE_TRY(take_back(self, &self->block, self->lent, error));
     self->lent = NULL;
-    while (!stop && bale_next_index(grid->ndim, self->block_index, bale_origin, grid->block_grid))
-        if (bale_layout_box(&self->block, grid, &self->source->shape, self->batch_index,
-                            self->block_index))
+    while (bale_next_index(grid->ndim, self->block_index, bale_origin, grid->block_grid))
+        if (bale_layout_box(&self->block, grid, &self->shape, self->batch_index, self->block_index))
             return BALE_OK;
-    self->batch_loaded = false;
-    self->finished =
-        stop || !bale_next_index(grid->ndim, self->batch_index, bale_origin, grid->chunk_grid);
-    return self->target ? write_batch(self, error) : BALE_OK;
+    self->finished = !bale_next_index(grid->ndim, self->batch_index, bale_origin, grid->chunk_grid);
+    return write_batch(self, error);
 }
 
 /* A failure ends the iteration, and with it the transaction. */
@@ -132,20 +214,12 @@ static bale_status settle(bale_iterator *self, bale_status status) {
 
 static bale_status advance(bale_piece *piece, bale_iterator *self, void *buffer,
                            bale_error *error) {
-    const bale_layout *grid = &self->grid;
     if (self->lent)
-        BALE_TRY(step(self, false, error));
+        BALE_TRY(step(self, error));
     if (self->finished)
         return BALE_OK;
-    if (!self->batch_loaded) {
-        const int64_t items =
-            bale_layout_box(&self->batch, grid, &self->source->shape, self->batch_index, NULL);
-        BALE_TRY(bale_read(self->batch_data, (size_t)(items * self->source->dtype->size),
-                           self->source, self->batch.start, self->batch.count, error));
-        bale_layout_box(&self->block, grid, &self->source->shape, self->batch_index,
-                        self->block_index);
-        self->batch_loaded = true;
-    }
+    bale_layout_box(&self->block, &self->grid, &self->shape, self->batch_index, self->block_index);
+    BALE_TRY(load_batch(self, &self->block, true, error));
     if (!buffer)
         BALE_TRY(
             bale_grow(&self->own, self->source->context, bale_iterator_block_bytes(self), error));
@@ -153,12 +227,15 @@ static bale_status advance(bale_piece *piece, bale_iterator *self, void *buffer,
     piece->index = self->count++;
     memcpy(piece->origin, self->block.start, sizeof piece->origin);
     memcpy(piece->shape, self->block.count, sizeof piece->shape);
-    move_block(self, false);
+    move_block(self, &self->block, self->lent, false);
     return BALE_OK;
 }
 
 static bale_status require_sound(const bale_iterator *self, bale_error *error) {
     BALE_REQUIRE(self, error);
+    if (self->in_transaction && !pending_version(self))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "only the thread that began to write blocks can go on with it");
     return self->failed ? BALE_FAIL(error, BALE_ERROR_VALUE, "the iteration has failed before")
                         : BALE_OK;
 }
@@ -175,14 +252,37 @@ bale_status bale_iterator_next(bale_piece *piece, bale_iterator *iterator, void 
     return settle(iterator, advance(piece, iterator, buffer, error));
 }
 
+bale_status bale_iterator_put(bale_iterator *iterator, const int64_t *origin, const void *data,
+                              bale_error *error) {
+    BALE_TRY(require_sound(iterator, error));
+    BALE_REQUIRE(origin, error);
+    BALE_REQUIRE(data, error);
+    if (!iterator->target)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the iterator does not write, or has committed");
+    bale_region block = {0};
+    for (int axis = 0; axis < iterator->grid.ndim; axis++) {
+        const int64_t side = iterator->grid.block[axis], length = iterator->shape.length[axis];
+        if (origin[axis] < 0 || origin[axis] >= length || origin[axis] % side)
+            return BALE_FAIL(error, BALE_ERROR_INDEX, "no block starts at %lld along axis %d",
+                             (long long)origin[axis], axis);
+        block.start[axis] = origin[axis];
+        block.count[axis] = bale_min(side, length - origin[axis]);
+    }
+    return settle(iterator, take_back(iterator, &block, (void *)data, error));
+}
+
 bale_status bale_iterator_commit(bale_iterator *iterator, bale_error *error) {
     BALE_TRY(require_sound(iterator, error));
     if (iterator->lent)
-        BALE_TRY(settle(iterator, step(iterator, true, error)));
-    const bool commits = iterator->in_transaction;
+        BALE_TRY(settle(iterator, step(iterator, error)));
+    BALE_TRY(settle(iterator, write_batch(iterator, error)));
+    const bale_status status =
+        iterator->in_transaction ? bale_commit(iterator->target, error) : BALE_OK;
+    bale_release(iterator->target);
+    iterator->target = NULL;
     iterator->finished = true;
     iterator->in_transaction = false;
-    return commits ? bale_commit(iterator->target, error) : BALE_OK;
+    return status;
 }
 
 void bale_iterator_release(bale_iterator *self) {
@@ -195,6 +295,7 @@ void bale_iterator_release(bale_iterator *self) {
         bale_budget_drop(source->context, self->held);
     bale_free(self->batch_data);
     bale_free(self->own);
+    bale_release(self->version);
     bale_free(self);
     bale_release(source);
     bale_release(target);

@@ -81,6 +81,12 @@ static bale_storage storage_of_part(const bale_composite *self, int index, bale_
 bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale_storage *given,
                               bale_file *file) {
     bale_array *parts[BALE_MAX_PARTS];
+    if (self->array.inputs[0]->shape.ndim == 1 &&
+        bale_max(given->chunks.ndim, given->blocks.ndim) > 1)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "a %s array is stored as 1-D parts, so its chunks and blocks take one "
+                           "length each, which counts the elements of a part",
+                           self->array.kind->name);
     for (int i = 0; i < self->array.input_count; i++) {
         const bale_storage storage = storage_of_part(self, i, *given);
         parts[i] = store_part(in, self->array.inputs[i], self->array.inputs[i], &storage, file);

@@ -44,5 +44,27 @@ TEST(an_iterator_reads_and_writes_blocks_of_any_shape) {
     HOLDS(a, 0, 1, 2, 3, 40, 50);
 }
 
+TEST(an_iterator_takes_back_a_block_that_was_changed_late) {
+    bale_array *a = counting(BALE_INT32, SHAPE(5), NULL);
+    bale_iterator *iterator;
+    bale_piece piece;
+    int32_t blocks[3][2];
+    OK(bale_iterator_new(&iterator, a, &(bale_iterator_options){{1, {2}}, true}, &error));
+    for (int i = 0; i < 3; i++)
+        OK(bale_iterator_next(&piece, iterator, blocks[i], sizeof blocks[i], &error));
+    blocks[0][1] = 10;
+    blocks[2][0] = 40;
+    OK(bale_iterator_put(iterator, (int64_t[]){0}, blocks[0], &error));
+    OK(bale_assign(a, &(bale_index){BALE_INDEX_AT, 2}, 1, evaluated("a[3] * 7", a, NULL), &error));
+    FAILS(bale_iterator_put(iterator, (int64_t[]){1}, blocks[0], &error), BALE_ERROR_INDEX,
+          "no block starts at 1");
+    OK(bale_iterator_commit(iterator, &error));
+    FAILS(bale_iterator_put(iterator, (int64_t[]){0}, blocks[0], &error), BALE_ERROR_VALUE,
+          "has committed");
+    bale_iterator_release(iterator);
+    HOLDS(a, 0, 10, 21, 3, 40);
+}
+
 RUN_TESTS(CASE(chunks_are_taken_out_chosen_and_joined),
-          CASE(an_iterator_reads_and_writes_blocks_of_any_shape))
+          CASE(an_iterator_reads_and_writes_blocks_of_any_shape),
+          CASE(an_iterator_takes_back_a_block_that_was_changed_late))

@@ -15,12 +15,18 @@ from .._config import config
 from .._creation import advise, asarray, full
 from .._functions import compute
 from .._proxy import proxy
+from .._spelling import unmasked
 from .._storage import slab
+from .._transactions import pinned
 
 
 def _slab(shape: tuple[int, ...], itemsize: int, unit: Any = None) -> list[int]:
     """A box of whole units that takes a small part of the budget."""
     return slab(shape, unit or [1] * len(shape), min(config().memory // 8, 32 << 20) // itemsize)
+
+
+def _is_lazy(x: Any) -> bool:
+    return isinstance(x, Array) and x.kind == "lazy"
 
 
 def _by_boxes(
@@ -41,6 +47,14 @@ def _first_lengths(chunks: Any, shape: tuple[int, ...], dtype: Any) -> list[int]
         length = given[0] if isinstance(given, tuple) else given
         lengths.append(advised if length in (None, "auto") else whole if length == -1 else length)
     return [max(1, length) for length in lengths]
+
+
+def _starts(region: Any, whole: tuple[int, ...], shape: tuple[int, ...]) -> list[int]:
+    """Where a region of the target starts. Its bounds may count from the end."""
+    ranges = [range(length)[part] for part, length in zip(region, whole, strict=True)]
+    if tuple(map(len, ranges)) != shape or any(x.step != 1 for x in ranges):
+        raise ValueError(f"values of the shape {shape} do not fill the region {region} of {whole}")
+    return [x.start for x in ranges]
 
 
 class _Labels(indexing.NumpyIndexingAdapter):
@@ -94,9 +108,11 @@ class Manager(ChunkManagerEntrypoint[Any]):
         return tuple(next(results) if isinstance(x, Array) else x for x in data)
 
     def compute(self, *data: Any, **keywords: Any) -> tuple[Any, ...]:
-        lazy = [x for x in data if isinstance(x, Array) and x.kind == "lazy"]
+        now = pinned(*data)
+        lazy = [y for x, y in zip(data, now, strict=True) if _is_lazy(x)]
         shared = dict(zip(map(id, lazy), compute(*lazy), strict=True)) if len(lazy) > 1 else {}
-        return tuple(np.asarray(shared.get(id(x), x)) if isinstance(x, Array) else x for x in data)
+        ready = (shared.get(id(x), x) for x in now)
+        return tuple(np.array(x) if isinstance(x, Array) else x for x in ready)
 
     @property
     def array_api(self) -> Any:
@@ -155,7 +171,7 @@ class Manager(ChunkManagerEntrypoint[Any]):
         )
         if vectorize:
             func = np.vectorize(func, signature=signature, otypes=output_dtypes)
-        arrays: list[Any] = [x.snapshot() if isinstance(x, Array) else np.array(x) for x in args]
+        arrays: list[Any] = [x if isinstance(x, Array) else np.array(x) for x in pinned(*args)]
         loops = [x.shape[: x.ndim - len(core)] for x, core in zip(arrays, inputs, strict=True)]
         loop = np.broadcast_shapes(*loops)
         cores = (math.prod(x.shape[len(own) :]) for x, own in zip(arrays, loops, strict=True))
@@ -174,7 +190,7 @@ class Manager(ChunkManagerEntrypoint[Any]):
             core = sample.shape[len(loop) :]
 
             def read(box: tuple[slice, ...]) -> np.ndarray:
-                values: Any = np.asarray(on_box(box[: len(loop)])[index], dtype)
+                values: Any = unmasked(on_box(box[: len(loop)])[index], dtype)
                 return np.asarray(values[(..., *box[len(loop) :])])
 
             return _by_boxes(read, loop + core, dtype, (*step, *core))
@@ -188,12 +204,14 @@ class Manager(ChunkManagerEntrypoint[Any]):
         if not keywords.get("compute", True):
             raise ValueError("compute=False needs Dask's arrays; call chunk() first")
         regions = keywords.get("regions") or [None] * len(sources)
-        for source, target, region in zip(sources, targets, regions, strict=True):
+        for source, now, target, region in zip(
+            sources, pinned(*sources), targets, regions, strict=True
+        ):
             unit = getattr(target, "shards", None) or getattr(target, "chunks", None)
-            starts = [part.start or 0 for part in region] if region else [0] * source.ndim
+            starts = _starts(region, target.shape, now.shape) if region else [0] * now.ndim
             step = _slab(source.shape, source.itemsize, unit)
             # One pass: for each slab by itself, the reductions inside would be done again.
-            whole = source.compute() if source.kind == "lazy" else source
+            whole = now.compute() if _is_lazy(source) else now
             for where, values in whole.iter_blocks(step):
                 pairs = zip(where, starts, strict=True)
                 target[tuple(slice(x.start + at, x.stop + at) for x, at in pairs) or ...] = values

@@ -58,13 +58,6 @@ class Variable(xr.Variable):
         if not (wrapped and isinstance(self._data, Array)):
             xr.Variable.data.fset(self, data)  # type: ignore[attr-defined]
 
-    def __getitem__(self, key: Any) -> Any:
-        """xarray would refuse to select points from any array of the Array API."""
-        if not isinstance(self._data, Array):
-            return super().__getitem__(key)
-        adapter = indexing.NdArrayLikeIndexingAdapter(self._data)  # type: ignore[no-untyped-call]
-        return xr.Variable.__getitem__(self._replace(data=adapter), key)
-
     def __reduce__(self) -> tuple[Any, ...]:
         data = frozen(self._data) if isinstance(self._data, Array) else self._data
         return _remake_variable, (self.dims, data, self._attrs, self._encoding)
