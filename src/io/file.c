@@ -11,6 +11,21 @@
 #define CALL(file, function, ...)                                                                  \
     ((file)->io->function((file)->io->user, (file)->handle, __VA_ARGS__))
 
+static void leave(bale_file *file) {
+    if (bale_gate_leave(&file->gate))
+        file->io->close(file->io->user, file->handle);
+}
+
+static int leave_with(bale_file *file, int failure) {
+    leave(file);
+    return failure;
+}
+
+/* Gives `otherwise` for a file that is suspended. */
+#define USE(file, otherwise, function, ...)                                                        \
+    (bale_gate_enter(&(file)->gate) ? leave_with(file, CALL(file, function, __VA_ARGS__))          \
+                                    : (otherwise))
+
 bale_file *bale_file_new(bale_context *context, const bale_io *io, const char *path,
                          bale_error *error) {
     bale_file *file =
@@ -61,22 +76,63 @@ bale_status bale_file_create_scratch(bale_file **file, bale_context *context, co
     return BALE_EXPLAIN(status, error, "an intermediate exceeds the memory budget and must spill");
 }
 
+/* The path is inspected first, so that a write in between counts as one that came later. */
+void bale_file_suspend(bale_file *file) {
+    if (file->io != &file->context->io || atomic_exchange(&file->suspending, true) ||
+        !bale_gate_enter(&file->gate))
+        return;
+    if (BALE_IO(file->context, inspect, file->path, &file->last_named) ||
+        CALL(file, state, &file->last) || file->last.identity != file->last_named.identity)
+        file->last_named.size = -1;
+    bale_gate_shut(&file->gate);
+    leave(file);
+}
+
+static int inspect_suspended(bale_file_state *state, const bale_file *file) {
+    const bale_file_state *then = &file->last_named;
+    bale_file_state now;
+    const int failure = BALE_IO(file->context, inspect, file->path, &now);
+    *state = file->last;
+    if (failure)
+        return failure;
+    return now.identity == then->identity && now.stamp == then->stamp && now.size == then->size
+               ? 0
+               : ESTALE;
+}
+
+static int read_suspended(const bale_file *file, void *data, size_t size, int64_t offset) {
+    const bale_io *io = file->io;
+    void *handle;
+    int failure = io->open(io->user, file->path, false, &handle);
+    if (!failure) {
+        failure = io->read(io->user, handle, data, size, offset);
+        io->close(io->user, handle);
+    }
+    const int change = inspect_suspended(&(bale_file_state){0}, file);
+    return change ? change : failure;
+}
+
+static bale_status checked_read(int failure, const bale_file *file, bale_error *error) {
+    return failure == ESTALE ? bale_file_was_changed(file->path, error)
+                             : bale_io_checked(failure, "read", file->path, error);
+}
+
 bale_status bale_file_sync(bale_file *file, bale_error *error) {
-    return bale_io_checked(CALL(file, sync, true), "write", file->path, error);
+    return bale_io_checked(USE(file, EBADF, sync, true), "write", file->path, error);
 }
 
 bale_status bale_file_inspect(bale_file_state *state, bale_file *file, bale_error *error) {
-    return bale_io_checked(CALL(file, state, state), "read", file->path, error);
+    return checked_read(USE(file, inspect_suspended(state, file), state, state), file, error);
 }
 
-int bale_file_truncate(bale_file *file, int64_t size) { return CALL(file, truncate, size); }
-int bale_file_pin(bale_file *file, bool alone) { return CALL(file, pin, alone); }
+int bale_file_truncate(bale_file *file, int64_t size) { return USE(file, EBADF, truncate, size); }
+int bale_file_pin(bale_file *file, bool alone) { return USE(file, EBADF, pin, alone); }
 
 bale_status bale_file_publish(bale_file *file, bool replace, bool durable, bale_error *error) {
     if (durable)
         BALE_TRY(bale_file_sync(file, error));
     BALE_TRY(bale_file_inspect(&file->state, file, error));
-    BALE_TRY(bale_io_checked(CALL(file, publish, replace), "create", file->path, error));
+    BALE_TRY(bale_io_checked(USE(file, EBADF, publish, replace), "create", file->path, error));
     bale_status status = durable ? bale_path_sync(file->context, file->path, error) : BALE_OK;
     return BALE_EXPLAIN(status, error, "%s is in place, but may not survive a power failure",
                         file->path);
@@ -90,7 +146,8 @@ bale_file *bale_file_retain(bale_file *file) {
 void bale_file_release(bale_file *file) {
     if (!file || atomic_fetch_sub(&file->references, 1) != 1)
         return;
-    file->io->close(file->io->user, file->handle);
+    if (!bale_gate_is_shut(&file->gate))
+        file->io->close(file->io->user, file->handle);
     bale_free(file);
 }
 
@@ -98,20 +155,22 @@ bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t of
                            bale_error *error) {
     if (file->read && offset >= 0 && size <= file->state.size - offset)
         return size ? file->read(file, data, size, offset, error) : BALE_OK;
-    int failure = file->read ? ENODATA : CALL(file, read, data, (size_t)size, offset);
+    int failure = file->read ? ENODATA
+                             : USE(file, read_suspended(file, data, (size_t)size, offset), read,
+                                   data, (size_t)size, offset);
     if (failure == ENODATA)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT,
                          "read %s: the file is cut short; it ends before byte %lld", file->path,
                          (long long)(offset + size));
-    return bale_io_checked(failure, "read", file->path, error);
+    return checked_read(failure, file, error);
 }
 
 bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int64_t offset,
                             bale_error *error) {
-    int failure = CALL(file, write, data, (size_t)size, offset);
+    int failure = USE(file, EBADF, write, data, (size_t)size, offset);
     int64_t before = atomic_fetch_add(&file->written, size);
     if (!failure && file->eager && (before + size) / WRITE_BEHIND > before / WRITE_BEHIND)
-        failure = CALL(file, sync, false);
+        failure = USE(file, EBADF, sync, false);
     if (failure == ENOMEM)
         return bale_out_of_memory(error, offset + size);
     return bale_io_checked(failure, "write", file->path, error);

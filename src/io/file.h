@@ -2,6 +2,7 @@
 #ifndef BALE_IO_FILE_H
 #define BALE_IO_FILE_H
 
+#include "base/gate.h"
 #include "io/path.h"
 
 typedef struct bale_file {
@@ -16,6 +17,9 @@ typedef struct bale_file {
     bale_status (*read)(struct bale_file *file, void *data, int64_t size, int64_t offset,
                         bale_error *error);
     atomic_llong written;
+    bale_gate gate; /* around `handle`; shut once the file is suspended */
+    atomic_bool suspending;
+    bale_file_state last, last_named; /* by its handle and by its path, at that moment */
     char path[];
 } bale_file;
 
@@ -40,6 +44,10 @@ bale_status bale_file_publish(bale_file *file, bool replace, bool durable, bale_
 
 bale_file *bale_file_retain(bale_file *file);
 void bale_file_release(bale_file *file);
+
+/* Closes the handle, as soon as no call uses it. From then on the file can only be read: each read
+ * opens its path, and fails unless that still has the same content. */
+void bale_file_suspend(bale_file *file);
 
 /* Reading past the end counts as damage. */
 bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t offset,

@@ -124,7 +124,7 @@ def test_older_content_that_is_put_back_on_a_server_is_noticed(server, tmp_path,
         try:
             outcome = np.array_equal(array.tolist(), OLD)
         except OSError as error:
-            outcome = "changed" in str(error) or "Stale" in str(error)
+            outcome = "changed" in str(error)
         assert outcome
 
 
