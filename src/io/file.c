@@ -148,6 +148,7 @@ void bale_file_release(bale_file *file) {
         return;
     if (!bale_gate_is_shut(&file->gate))
         file->io->close(file->io->user, file->handle);
+    bale_space_free(&file->space);
     bale_free(file);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/gate.h"
 #include "io/path.h"
+#include "io/space.h"
 
 typedef struct bale_file {
     atomic_long references;
@@ -17,7 +18,8 @@ typedef struct bale_file {
     bale_status (*read)(struct bale_file *file, void *data, int64_t size, int64_t offset,
                         bale_error *error);
     atomic_llong written;
-    bale_gate gate; /* around `handle`; shut once the file is suspended */
+    bale_space space; /* for what its writers add before they commit */
+    bale_gate gate;   /* around `handle`; shut once the file is suspended */
     atomic_bool suspending;
     bale_file_state last, last_named; /* by its handle and by its path, at that moment */
     char path[];

@@ -11,7 +11,7 @@ struct bale_spool {
     bale_file **files;
     int count;
     pid_t process;
-    int64_t end;
+    bale_space space; /* of the last file */
     char near[];
 };
 
@@ -36,6 +36,7 @@ void bale_spool_release(bale_spool *spool) {
     while (spool->count > 0)
         bale_file_release(spool->files[--spool->count]);
     bale_free(spool->files);
+    bale_space_free(&spool->space);
     bale_free(spool);
 }
 
@@ -46,7 +47,7 @@ static bale_status add_file(bale_spool *self, bale_error *error) {
                                       *self->near ? self->near : NULL, error));
     self->count++;
     self->process = getpid();
-    self->end = 0;
+    bale_space_restart(&self->space, 0);
     return BALE_OK;
 }
 
@@ -56,8 +57,20 @@ bale_status bale_spool_reserve(bale_file **file, int64_t *offset, bale_spool *sp
     const bale_status status = spool->process == getpid() ? BALE_OK : add_file(spool, error);
     if (status == BALE_OK) {
         *file = spool->files[spool->count - 1];
-        *offset = spool->end;
-        spool->end = bale_size_add(spool->end, size);
+        *offset = spool->space.end;
+        bale_space_restart(&spool->space, bale_size_add(*offset, size));
+    }
+    pthread_mutex_unlock(&spool->lock);
+    return status;
+}
+
+bale_status bale_spool_lease(bale_file **file, bale_extent **extent, bale_spool *spool,
+                             int64_t size, bale_error *error) {
+    pthread_mutex_lock(&spool->lock);
+    bale_status status = spool->process == getpid() ? BALE_OK : add_file(spool, error);
+    if (status == BALE_OK) {
+        *file = spool->files[spool->count - 1];
+        status = bale_space_take(extent, &spool->space, bale_owner_of(spool), size, error);
     }
     pthread_mutex_unlock(&spool->lock);
     return status;

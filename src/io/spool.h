@@ -4,6 +4,7 @@
 #define BALE_IO_SPOOL_H
 
 #include "io/file.h"
+#include "io/space.h"
 
 typedef struct bale_spool bale_spool;
 
@@ -16,5 +17,9 @@ void bale_spool_release(bale_spool *spool);
 /* Sets `size` bytes aside. The file lives as long as the spool. */
 bale_status bale_spool_reserve(bale_file **file, int64_t *offset, bale_spool *spool, int64_t size,
                                bale_error *error);
+
+/* The same until the extent is released, which must be before the spool is. */
+bale_status bale_spool_lease(bale_file **file, bale_extent **extent, bale_spool *spool,
+                             int64_t size, bale_error *error);
 
 #endif

@@ -37,6 +37,11 @@ typedef struct bale_frame {
     int64_t live_size; /* of the chunks in the index */
     uint32_t digest;   /* of all chunks ever written, so that other data has another fingerprint */
 
+    /* Within a transaction. In a file, the room of each chunk that is not yet committed; null for
+     * none. In a folder, how many files have been replaced since it was last swept. */
+    bale_extent **extents;
+    int64_t litter;
+
     /* As of the last commit. A frame that has had none has the size 0. */
     uint8_t *header;
     int64_t header_size, geometry_at, size;
@@ -65,6 +70,8 @@ static inline int64_t bale_frame_part_size(const bale_frame *frame) {
     return frame->live_size + bale_max(frame->size - frame->data_size, 0);
 }
 
+void bale_frame_drop_extents(bale_frame *frame);
+
 /* Free a frame even if one of the next four fails. */
 void bale_frame_free(bale_frame *frame);
 
@@ -80,7 +87,7 @@ bale_status bale_frame_read_part(bale_frame *frame, bale_attributes **attributes
 /* Completes a frame of zeros whose dtype, shape, layout, encoding and `in_folder` are set. */
 bale_status bale_frame_start(bale_frame *frame, bale_context *context, bale_error *error);
 
-/* The offsets are copied only `with_index`. */
+/* The offsets are copied only `with_index`, and the extents never. */
 bale_status bale_frame_copy(bale_frame *copy, const bale_frame *frame, bool with_index,
                             bale_context *context, bale_error *error);
 

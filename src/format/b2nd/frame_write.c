@@ -8,7 +8,15 @@ enum {
     GEOMETRY_AT = AT_METALAYERS + 25
 };
 
+void bale_frame_drop_extents(bale_frame *frame) {
+    for (int64_t chunk = 0; frame->extents && chunk < frame->layout.chunk_count; chunk++)
+        bale_extent_release(frame->extents[chunk]);
+    bale_free(frame->extents);
+    frame->extents = NULL;
+}
+
 void bale_frame_free(bale_frame *frame) {
+    bale_frame_drop_extents(frame);
     bale_free(frame->offsets);
     bale_free(frame->header);
     frame->offsets = NULL;
@@ -19,6 +27,7 @@ bale_status bale_frame_copy(bale_frame *copy, const bale_frame *frame, bool with
                             bale_context *context, bale_error *error) {
     *copy = *frame;
     copy->offsets = NULL;
+    copy->extents = NULL;
     BALE_TRY(BALE_NEW_BYTES(copy->header, context, frame->header_size, error));
     memcpy(copy->header, frame->header, (size_t)frame->header_size);
     if (with_index && frame->offsets) {

@@ -1,5 +1,6 @@
 /* Adds chunks to a frame, in the order of tasks: after all else in its file, or as new files in its
- * folder. No index on disk points to them until a commit. */
+ * folder. No index on disk points to them until a commit. So a chunk that the same transaction has
+ * replaced gives its room to a later one, once no version has it any longer. */
 #include "base/memory.h"
 #include "format/b2nd/assembly.h"
 #include "format/b2nd/checksums.h"
@@ -39,7 +40,15 @@ static bale_status need_offsets(writer *self, bale_error *error) {
     return BALE_OK;
 }
 
-/* Chunks go after the file's real end: a discarded transaction's may still be read there. */
+static bale_status need_extents(writer *self, bale_error *error) {
+    bale_frame *frame = &self->frame;
+    return frame->extents
+               ? BALE_OK
+               : BALE_NEW(frame->extents, self->context, frame->layout.chunk_count, error);
+}
+
+/* Chunks go after the file's real end: a discarded transaction's may still be read there. Every
+ * commit moves that end, so while it stays, all that the space has handed out is uncommitted. */
 static bale_status prepare(bale_chunk_writer *base, int slots, int64_t chunks, int64_t total,
                            bale_error *error) {
     (void)total;
@@ -60,8 +69,12 @@ static bale_status prepare(bale_chunk_writer *base, int slots, int64_t chunks, i
     BALE_TRY(bale_file_inspect(&state, self->old->file, error));
     if (self->frame.size || self->frame.is_part) /* a file without a commit is discarded whole */
         self->undo_size = state.size;
-    self->frame.data_size = bale_max(state.size - self->frame.header_size, 0);
-    return BALE_OK;
+    bale_space *space = &self->old->file->space;
+    const int64_t end = bale_max(state.size, self->frame.header_size);
+    if (space->end != end || space->start < bale_max(self->frame.size, self->frame.header_size))
+        bale_space_restart(space, end);
+    self->frame.data_size = end - self->frame.header_size;
+    return need_extents(self, error);
 }
 
 static bale_status begin_chunk(bale_chunk_writer *base, int index, int64_t chunk,
@@ -100,35 +113,62 @@ static bale_status forget(writer *self, int64_t offset, bale_error *error) {
     int64_t size;
     BALE_TRY(bale_b2nd_chunk_size(&size, self->old, offset, error));
     self->frame.live_size = bale_max(self->frame.live_size - size, 0);
+    self->frame.litter += size > 0;
     return BALE_OK;
 }
 
+/* Finds a chunk its place in the file, or stores it in the folder. */
+static bale_status place_chunk(writer *self, const struct finished *chunk, const uint8_t *bytes,
+                               bale_error *error) {
+    bale_frame *frame = &self->frame;
+    int64_t *offset = &frame->offsets[chunk->number];
+    BALE_TRY(forget(self, *offset, error));
+    *offset = BALE_FRAME_ZEROS;
+    frame->live_size += chunk->size;
+    frame->digest =
+        31 * frame->digest +
+        bale_frame_checksum(bytes,
+                            bale_min(chunk->size, bale_chunk_head_size(frame->layout.block_count)));
+    if (self->old->folder) {
+        if (!chunk->size)
+            return BALE_OK;
+        BALE_TRY(bale_folder_add_chunk(&self->free_number, self->context, self->old->folder,
+                                       &self->taken, bytes, chunk->size, error));
+        *offset = self->free_number++;
+        return BALE_OK;
+    }
+    bale_space *space = &self->old->file->space;
+    bale_extent **extent = &frame->extents[chunk->number];
+    bale_extent_release(*extent);
+    *extent = NULL;
+    if (!chunk->size)
+        return BALE_OK;
+    BALE_TRY(bale_space_take(extent, space, self->context, chunk->size, error));
+    *offset = (*extent)->offset - frame->header_size;
+    frame->data_size = space->end - frame->header_size;
+    return BALE_OK;
+}
+
+/* Chunks that follow each other in the file are written together. */
 static bale_status retire(bale_chunk_writer *base, int index, bale_error *error) {
     writer *self = (writer *)base;
-    bale_frame *frame = &self->frame;
     slot *mine = &self->slots[index];
-    const int64_t head = bale_chunk_head_size(frame->layout.block_count);
-    int64_t at = 0;
+    const uint8_t *first = mine->bytes, *at = first;
+    int64_t end = 0; /* in the file, of the bytes from `first` to `at` */
     for (const struct finished *chunk = mine->chunks; chunk < mine->chunks + mine->chunk_count;
          at += chunk++->size) {
-        int64_t *offset = &frame->offsets[chunk->number];
-        BALE_TRY(forget(self, *offset, error));
-        if (chunk->size && self->old->folder)
-            BALE_TRY(bale_folder_add_chunk(&self->free_number, self->context, self->old->folder,
-                                           &self->taken, mine->bytes + at, chunk->size, error));
-        *offset = !chunk->size        ? BALE_FRAME_ZEROS
-                  : self->old->folder ? self->free_number++
-                                      : frame->data_size + at;
-        frame->live_size += chunk->size;
-        frame->digest =
-            31 * frame->digest + bale_frame_checksum(mine->bytes + at, bale_min(chunk->size, head));
+        BALE_TRY(place_chunk(self, chunk, at, error));
+        const bale_extent *extent = self->old->folder ? NULL : self->frame.extents[chunk->number];
+        if (extent && extent->offset != end && at > first) {
+            BALE_TRY(
+                bale_file_write(self->old->file, first, at - first, end - (at - first), error));
+            first = at;
+        }
+        end = extent ? extent->offset + extent->size : end;
     }
     mine->used = mine->chunk_count = 0;
-    if (self->old->folder || !at)
-        return BALE_OK;
-    frame->data_size += at;
-    return bale_file_write(self->old->file, mine->bytes, at,
-                           frame->header_size + frame->data_size - at, error);
+    return end ? bale_file_write(self->old->file, first, at - first, end - (at - first), error)
+               : BALE_OK;
 }
 
 /* Other values need a chunk each: C-Blosc2 updates a chunk in place if it can, so none is shared.
@@ -137,6 +177,8 @@ static bool fill(bale_chunk_writer *base, const void *value) {
     bale_frame *frame = &((writer *)base)->frame;
     if (bale_constant_block(value, frame->dtype).form != BALE_BLOCK_ZERO)
         return false;
+    frame->litter += frame->offsets ? frame->layout.chunk_count : 0;
+    bale_frame_drop_extents(frame);
     bale_free(frame->offsets);
     frame->offsets = NULL;
     frame->every_offset = BALE_FRAME_ZEROS;
@@ -188,12 +230,16 @@ static bale_status keep_chunks(writer *self, const bale_remap *remap, bale_error
     if (self->old->chunked.array.uniform)
         return BALE_OK;
     BALE_TRY(need_offsets(self, error));
+    if (old->extents)
+        BALE_TRY(need_extents(self, error));
     bool *kept;
     BALE_TRY(BALE_NEW(kept, self->context, others, error));
     for (int64_t to = 0; to < (others ? remap->to->chunk_count : unmoved); to++) {
         const int64_t from = to < unmoved ? to : bale_remap_chunk(remap, to);
         if (from >= 0)
             self->frame.offsets[to] = bale_frame_offset(old, from);
+        if (from >= 0 && old->extents)
+            self->frame.extents[to] = bale_extent_retain(old->extents[from]);
         if (from >= unmoved)
             kept[from - unmoved] = true;
     }
@@ -203,6 +249,16 @@ static bale_status keep_chunks(writer *self, const bale_remap *remap, bale_error
             status = forget(self, bale_frame_offset(old, unmoved + i), error);
     bale_free(kept);
     return status;
+}
+
+/* Each step leaves an index behind, and the chunks that it has replaced. A sweep costs by the size
+ * of the folder, so it waits until they are a share of that. If it fails, the commit has another.
+ */
+static void sweep_folder(writer *self) {
+    if (++self->frame.litter <= 4 + self->frame.layout.chunk_count / 32)
+        return;
+    bale_folder_reclaim(self->context, self->old->folder, NULL);
+    self->frame.litter = 0;
 }
 
 bale_status bale_b2nd_edit(bale_chunk_writer **out, const bale_array *array,
@@ -219,11 +275,13 @@ bale_status bale_b2nd_edit(bale_chunk_writer **out, const bale_array *array,
                             &old->chunked,
                             &self->next,
                             bale_assembly_bound(&self->next) + (int64_t)sizeof(struct finished),
-                            16 * remap->to->chunk_count,
+                            24 * remap->to->chunk_count,
                             bale_b2nd_path(old)};
     *out = &self->base;
     BALE_TRY(bale_frame_copy(&self->frame, &old->frame, false, self->context, error));
     self->frame.shape = *shape;
     self->frame.layout = *remap->to;
+    if (old->folder)
+        sweep_folder(self);
     return keep_chunks(self, remap, error);
 }

@@ -26,13 +26,16 @@ bale_status bale_zarr_journal_new(bale_zarr_journal **journal, bale_context *con
 
 bale_status bale_zarr_journal_continue(bale_zarr_journal **next, bale_zarr_journal *journal,
                                        int64_t count, bale_error *error) {
-    if (journal->count == count) {
+    if (journal->count == count && 2 * journal->replaced_bytes <= journal->bytes) {
         *next = bale_zarr_journal_retain(journal);
         return BALE_OK;
     }
     BALE_TRY(bale_zarr_journal_new(next, bale_owner_of(journal), journal->spool, NULL, error));
-    for (int64_t number = 0; number < count; number++)
-        BALE_TRY(bale_zarr_journal_add(*next, bale_zarr_journal_at(journal, number), error));
+    for (int64_t number = 0; number < count; number++) {
+        bale_zarr_entry entry = bale_zarr_journal_at(journal, number);
+        if (bale_zarr_journal_find(&entry, journal, count, entry.key) == number)
+            BALE_TRY(bale_zarr_journal_add(*next, entry, error));
+    }
     return BALE_OK;
 }
 
@@ -44,12 +47,18 @@ bale_zarr_journal *bale_zarr_journal_retain(bale_zarr_journal *journal) {
 void bale_zarr_journal_release(bale_zarr_journal *journal) {
     if (!journal || atomic_fetch_sub(&journal->references, 1) != 1)
         return;
-    for (int64_t number = 0; number < journal->count; number++)
+    for (int64_t number = 0; number < journal->count; number++) {
         bale_free((char *)journal->entries[number].key);
+        bale_extent_release(journal->entries[number].extent);
+    }
     bale_free(journal->entries);
     bale_table_free(&journal->latest);
     bale_spool_release(journal->spool);
     bale_free(journal);
+}
+
+static int64_t bytes_of(const bale_zarr_entry *entry) {
+    return (int64_t)sizeof *entry + entry->size;
 }
 
 bale_status bale_zarr_journal_add(bale_zarr_journal *journal, bale_zarr_entry entry,
@@ -65,8 +74,12 @@ bale_status bale_zarr_journal_add(bale_zarr_journal *journal, bale_zarr_entry en
     if (status == BALE_OK)
         status =
             bale_table_put(&journal->latest, context, hash.low, hash.high, journal->count, error);
-    if (status == BALE_OK)
+    if (status == BALE_OK) {
+        journal->bytes += bytes_of(&entry);
+        journal->replaced_bytes += entry.former < 0 ? 0 : bytes_of(&journal->entries[entry.former]);
+        bale_extent_retain(entry.extent);
         journal->entries[journal->count++] = entry;
+    }
     pthread_mutex_unlock(&journal->lock);
     if (status != BALE_OK)
         bale_free(key);
@@ -99,7 +112,7 @@ bale_status bale_zarr_entry_read(bale_object *object, const bale_zarr_entry *ent
                                  const bale_request *request, bale_error *error) {
     *object =
         (bale_object){.data = object->data, .tag = (uintptr_t)entry->key, .written = bale_now()};
-    return entry->file
-               ? bale_object_read(object, request, entry->file, entry->offset, entry->size, error)
-               : BALE_OK;
+    return entry->file ? bale_object_read(object, request, entry->file, entry->extent->offset,
+                                          entry->size, error)
+                       : BALE_OK;
 }

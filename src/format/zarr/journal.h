@@ -1,6 +1,8 @@
 /* Contents of chunks that are not in the store: what a transaction has written, or what a commit
  * has replaced while a snapshot still needed it. It only grows, so the versions of a transaction
- * share one, and each sees its first so many entries. Any number of threads may use it. */
+ * share one, and each sees its first so many entries. Once half of it has been replaced, the next
+ * version starts another with the rest, and the room of the replaced chunks goes with the old one.
+ * Any number of threads may use it. */
 #ifndef BALE_FORMAT_ZARR_JOURNAL_H
 #define BALE_FORMAT_ZARR_JOURNAL_H
 
@@ -10,8 +12,9 @@
 
 typedef struct bale_zarr_entry {
     const char *key;
-    bale_file *file; /* the spool's; null if the chunk is absent */
-    int64_t offset, size;
+    bale_file *file;     /* the spool's; null if the chunk is absent */
+    bale_extent *extent; /* where it lies in that */
+    int64_t size;
     uint64_t tag; /* these two as the store gave them, for a chunk that was there */
     int64_t written;
     int64_t former; /* the entry of the same key before it, or -1 */
@@ -24,20 +27,21 @@ typedef struct bale_zarr_journal {
     bale_zarr_entry *entries;
     atomic_llong count;
     bale_table latest;
+    int64_t bytes, replaced_bytes;
 } bale_zarr_journal;
 
 /* Shares `spool`, or starts one beside `near` if that is null. */
 bale_status bale_zarr_journal_new(bale_zarr_journal **journal, bale_context *context,
                                   bale_spool *spool, const char *near, bale_error *error);
 
-/* One to add to that has the first `count` entries of `journal`: itself, if it has no more. */
+/* One to add to that has the same chunks as the first `count` entries of `journal`. */
 bale_status bale_zarr_journal_continue(bale_zarr_journal **next, bale_zarr_journal *journal,
                                        int64_t count, bale_error *error);
 
 bale_zarr_journal *bale_zarr_journal_retain(bale_zarr_journal *journal);
 void bale_zarr_journal_release(bale_zarr_journal *journal);
 
-/* The key is copied. */
+/* The key is copied, and the extent retained. */
 bale_status bale_zarr_journal_add(bale_zarr_journal *journal, bale_zarr_entry entry,
                                   bale_error *error);
 

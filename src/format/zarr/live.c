@@ -118,15 +118,18 @@ bale_status bale_zarr_commit_begin(bale_zarr_commit *commit, const bale_zarr *pe
 bale_status bale_zarr_commit_keep(const bale_zarr_commit *commit, const bale_zarr *present,
                                   const char *key, bale_error *error) {
     bale_zarr_entry entry = {0}, known;
-    for (int64_t i = 0; i < commit->needy_count; i++) {
+    bale_status status = BALE_OK;
+    for (int64_t i = 0; status == BALE_OK && i < commit->needy_count; i++) {
         bale_zarr_journal *kept = commit->needy[i];
         if (bale_zarr_journal_find(&known, kept, INT64_MAX, key) >= 0)
             continue;
         if (!entry.key)
-            BALE_TRY(bale_zarr_set_aside(&entry, kept->spool, present, key, error));
-        BALE_TRY(bale_zarr_journal_add(kept, entry, error));
+            status = bale_zarr_set_aside(&entry, kept->spool, present, key, error);
+        if (status == BALE_OK)
+            status = bale_zarr_journal_add(kept, entry, error);
     }
-    return BALE_OK;
+    bale_extent_release(entry.extent);
+    return status;
 }
 
 void bale_zarr_commit_end(bale_zarr_commit *commit) {

@@ -109,11 +109,11 @@ bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const
     *entry =
         (bale_zarr_entry){key, .size = object.total, .tag = object.tag, .written = object.written};
     if (status == BALE_OK && object.found)
-        status = bale_spool_reserve(&entry->file, &entry->offset, spool, entry->size, error);
+        status = bale_spool_lease(&entry->file, &entry->extent, spool, entry->size, error);
     if (status == BALE_OK && object.found)
         status = bale_zarr_get(
             &object, version,
-            &(bale_request){key, 0, entry->size, NULL, entry->file, entry->offset}, error);
+            &(bale_request){key, 0, entry->size, NULL, entry->file, entry->extent->offset}, error);
     bale_free(object.data);
     return status == BALE_OK && object.total != entry->size ? changed(version, error) : status;
 }

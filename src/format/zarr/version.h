@@ -64,7 +64,8 @@ bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
 bale_status bale_zarr_get(bale_object *object, const bale_zarr *version,
                           const bale_request *request, bale_error *error);
 
-/* Copies a chunk into a spool, and says where it is then. */
+/* Copies a chunk into a spool, and says where it is then. Release the entry's extent even if this
+ * fails. */
 bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const bale_zarr *version,
                                 const char *key, bale_error *error);
 

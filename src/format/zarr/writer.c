@@ -44,12 +44,16 @@ static bale_status store_chunk(writer *self, const int64_t *chunk, bale_zarr_byt
                                           bytes.data, bytes.size, !next->site.no_sync, error)
                           : BALE_OK;
     bale_zarr_entry entry = {key.text, .size = bytes.size};
+    bale_status status = BALE_OK;
     if (bytes.data) {
-        BALE_TRY(bale_spool_reserve(&entry.file, &entry.offset, next->journal->spool, bytes.size,
-                                    error));
-        BALE_TRY(bale_file_write(entry.file, bytes.data, bytes.size, entry.offset, error));
+        BALE_TRY(
+            bale_spool_lease(&entry.file, &entry.extent, next->journal->spool, bytes.size, error));
+        status = bale_file_write(entry.file, bytes.data, bytes.size, entry.extent->offset, error);
     }
-    return bale_zarr_journal_add(next->journal, entry, error);
+    if (status == BALE_OK)
+        status = bale_zarr_journal_add(next->journal, entry, error);
+    bale_extent_release(entry.extent);
+    return status;
 }
 
 static bale_status begin_chunk(bale_chunk_writer *base, int number, int64_t chunk,
@@ -199,20 +203,22 @@ static bale_status move_chunk(writer *self, int64_t *at, int axis, int64_t sourc
     const bale_zarr_chunk_key key = bale_zarr_key_of(old->metadata, at);
     const int64_t target = at[axis];
     bale_zarr_entry entry = {0};
+    bale_status status = BALE_OK;
     if (source >= 0) {
         at[axis] = source;
         const bale_zarr_chunk_key from = bale_zarr_key_of(old->metadata, at);
         at[axis] = target;
-        BALE_TRY(bale_zarr_set_aside(&entry, self->next->journal->spool, old, from.text, error));
+        status = bale_zarr_set_aside(&entry, self->next->journal->spool, old, from.text, error);
     }
     bale_object present = {0};
-    const bale_status status =
-        entry.file ? BALE_OK : bale_zarr_get(&present, old, &(bale_request){key.text}, error);
+    if (status == BALE_OK && !entry.file)
+        status = bale_zarr_get(&present, old, &(bale_request){key.text}, error);
     bale_free(present.data);
     entry.key = key.text;
-    return status == BALE_OK && (entry.file || present.found)
-               ? bale_zarr_journal_add(self->next->journal, entry, error)
-               : status;
+    if (status == BALE_OK && (entry.file || present.found))
+        status = bale_zarr_journal_add(self->next->journal, entry, error);
+    bale_extent_release(entry.extent);
+    return status;
 }
 
 typedef struct growth {
