@@ -121,6 +121,8 @@ static void print_info(bale_array *array, const bale_bytes *attributes, bool jso
     put_word(&out, "format", info.form ? info.form : info.kind);
     put_lengths(&out, "shape", bale_ndim(array), shape);
     put_word(&out, "dtype", bale_dtype_name(bale_dtype_of(array)));
+    if (info.stored_dtype)
+        put_word(&out, json ? "stored_dtype" : "stored as", bale_dtype_name(info.stored_dtype));
     put_bits(&out, "properties", bale_dtype_properties(bale_dtype_of(array)), bale_property_name);
     put_bits(&out, "flags", info.flags, bale_flag_name);
     if (info.form)

@@ -54,7 +54,9 @@ typedef struct bale_info {
     int64_t entries; /* the values that it stores */
     bool has_fill;
     uint8_t fill[16]; /* the fill value of a Zarr array of numbers or times */
-    uint64_t reserved[4];
+    /* If it shows physical values, the dtype of the numbers beneath them; otherwise null. */
+    const bale_dtype *stored_dtype;
+    uint64_t reserved[3];
 } bale_info;
 
 BALE_API void bale_describe(bale_info *info, bale_array *array);

@@ -2,12 +2,16 @@
 #ifndef BALE_ATTRIBUTES_H
 #define BALE_ATTRIBUTES_H
 
-#include "error.h"
+#include "dtype.h"
 
 BALE_BEGIN_DECLS
 
 #define BALE_MAX_ATTRIBUTE_BYTES (1 << 30) /* of all of an array's together */
 #define BALE_MAX_ATTRIBUTE_DEPTH 32
+
+/* Files have the dtypes of attributes in this one, which is not listed, as
+ * {"types": {"valid_range": "<i2"}}. */
+#define BALE_ATTRIBUTE_TYPES "_nczarr_attr"
 
 /* Bytes that the library allocated, followed by a NUL that `size` does not count. */
 typedef struct bale_bytes {
@@ -30,6 +34,13 @@ BALE_API BALE_MUST_CHECK bale_status bale_attribute_set(bale_array *array, const
                                                         bale_value_format format, const void *value,
                                                         size_t size, bale_error *error);
 
+/* The same for a number, or evenly nested lists of numbers, that have a dtype. Null is none. */
+BALE_API BALE_MUST_CHECK bale_status bale_attribute_set_typed(bale_array *array, const char *name,
+                                                              const bale_dtype *dtype,
+                                                              bale_value_format format,
+                                                              const void *value, size_t size,
+                                                              bale_error *error);
+
 /* These two fail with BALE_ERROR_KEY if there is no such attribute. */
 BALE_API BALE_MUST_CHECK bale_status bale_attribute_get(bale_bytes *value, bale_array *array,
                                                         const char *name, bale_value_format format,
@@ -47,6 +58,12 @@ BALE_API BALE_MUST_CHECK bale_status bale_attribute_list(int64_t *count, bale_by
 /* All of them, as one JSON object. */
 BALE_API BALE_MUST_CHECK bale_status bale_attributes_json(bale_bytes *json, bale_array *array,
                                                           bale_error *error);
+
+/* The dtypes of those whose numbers are neither int64 nor float64, as one JSON object such as
+ * {"valid_range": "int16"}; only of `name`, unless that is null. A complex number is a list of its
+ * two parts. */
+BALE_API BALE_MUST_CHECK bale_status bale_attribute_types_json(bale_bytes *json, bale_array *array,
+                                                               const char *name, bale_error *error);
 
 BALE_END_DECLS
 

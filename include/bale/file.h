@@ -41,7 +41,7 @@ typedef struct bale_open_options {
     const bale_dtype *dtype;
     const char
         *name; /* of an array in a group, such as "model/wind"; or end the path in "::name" */
-    /* NetCDF and HDF5: the values as they are stored, without scale, offset or mask. */
+    /* The numbers as they are stored, with all attributes, in place of the physical values. */
     bool as_stored;
     const bale_raw_options *raw; /* if set, the content does not decide the format */
     const bale_table_options *table;
@@ -101,7 +101,8 @@ typedef struct bale_bytes_options {
     bool shared;
     void (*release)(void *user);
     void *user;
-    uint64_t reserved[4]; /* zero */
+    bool as_stored;       /* as in bale_open_options */
+    uint64_t reserved[3]; /* zero */
 } bale_bytes_options;
 
 BALE_API BALE_MUST_CHECK bale_status bale_from_bytes(bale_array **array, bale_context *context,

@@ -27,7 +27,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_new(bale_group **group, bale_con
                                                     bale_error *error);
 
 /* These two are for such a group, while no other thread uses it. They make the groups on the way to
- * `name`. The array stays live, and is not copied; the attributes are one JSON object. */
+ * `name`. The array stays live, and is not copied; the attributes are one JSON object, which may
+ * have the member BALE_ATTRIBUTE_TYPES. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_add(bale_group *group, const char *name,
                                                     bale_array *array, bale_error *error);
 BALE_API BALE_MUST_CHECK bale_status bale_group_set_attributes(bale_group *group, const char *name,
@@ -53,6 +54,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_get(bale_array **array, bale_gro
 /* The group's own, as one JSON object. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_attributes_json(bale_bytes *json, bale_group *group,
                                                                 bale_error *error);
+
+/* Their dtypes, as `bale_attribute_types_json` gives them. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_attribute_types_json(bale_bytes *json,
+                                                                     bale_group *group,
+                                                                     bale_error *error);
 
 typedef struct bale_group_save_options {
     /* If set, it is told of each array of a type or with a codec that bale lacks, and that is left

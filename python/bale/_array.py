@@ -82,7 +82,10 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
         if is_live(self):
             return make, (self._made,)
         storage = Storage(codec="same" if self.flags.compressed else "pack")
-        return _unpickle, (_core.to_bytes(self._handle, storage),)
+        return _unpickle, (
+            _core.to_bytes(self._handle, storage),
+            self.info["stored_dtype"] is not None,
+        )
 
     def __dask_tokenize__(self) -> str:
         """It can change, so no two tokens are alike. Dask would compute it to make one."""
@@ -278,8 +281,8 @@ def _select(array: Array, key: Any) -> Array:
     return result
 
 
-def _unpickle(frame: bytes) -> Array:
-    return Array(_core.from_bytes(frame, False)).copy()
+def _unpickle(frame: bytes, physical: bool = False) -> Array:
+    return Array(_core.from_bytes(frame, False, physical)).copy()
 
 
 def deliver(make: Callable[[], Any], out: Any) -> Any:

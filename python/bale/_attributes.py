@@ -1,5 +1,6 @@
 """An array's attributes, as a mapping."""
 
+import json
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
@@ -11,11 +12,13 @@ from . import _core
 _TUPLE = "__tuple__"  # python-blosc2 stores a tuple as a list that starts with this
 
 
-def _to_plain(value: Any) -> Any:
+def to_plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_TUPLE, *value]
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biufSU":
         return value.tolist()
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.kind == "c":
+        return np.stack([value.real, value.imag], -1).tolist()
     if isinstance(value, dict):
         return dict(value)
     if isinstance(value, list):
@@ -29,10 +32,25 @@ def _from_list(items: list[Any]) -> Any:
     return tuple(items[1:]) if items and items[0] == _TUPLE else items
 
 
+def dtype_of(value: Any) -> np.dtype[Any] | None:
+    """That of one of NumPy's numbers, or of an array of them."""
+    is_numbers = isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "iufc"
+    return value.dtype.newbyteorder("=") if is_numbers else None
+
+
+def with_dtype(value: Any, name: str | None) -> Any:
+    if name is None:
+        return value
+    if name.startswith("complex"):
+        return np.array(value, np.finfo(name).dtype).view(name)[..., 0][()]
+    return np.array(value, name)[()]
+
+
 class Attributes(MutableMapping[str, Any]):
     """Values are None, numbers, strings, bytes, and lists, tuples and dicts of those.
 
-    Each change is a commit. NumPy's numbers and arrays are stored as Python's numbers and lists.
+    Each change is a commit. NumPy's numbers and arrays keep their dtype and shape; those of int64,
+    float64, bool and text as Python's numbers and lists.
     """
 
     def __init__(self, handle: _core.Handle) -> None:
@@ -43,13 +61,17 @@ class Attributes(MutableMapping[str, Any]):
             raise KeyError(name)
         packed = _core.get_attribute(self._handle, name)
         try:
-            return msgpack.unpackb(packed, list_hook=_from_list, strict_map_key=False)
+            value = msgpack.unpackb(packed, list_hook=_from_list, strict_map_key=False)
         except ValueError:  # programs in C store plain bytes
             return packed
+        if not isinstance(value, int | float | list):
+            return value
+        return with_dtype(value, json.loads(_core.attribute_types(self._handle, name)).get(name))
 
     def __setitem__(self, name: str, value: Any) -> None:
-        packed = msgpack.packb(value, default=_to_plain, strict_types=True)
-        _core.set_attribute(self._handle, name, packed)
+        packed = msgpack.packb(value, default=to_plain, strict_types=True)
+        dtype = dtype_of(value)
+        _core.set_attribute(self._handle, name, packed, None if dtype is None else dtype.name)
 
     def __delitem__(self, name: str) -> None:
         _core.delete_attribute(self._handle, name)

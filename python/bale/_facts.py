@@ -16,7 +16,7 @@ class Info(dict[str, Any]):
     """Facts about an array, which print as a table."""
 
     def __str__(self) -> str:
-        return "\n".join(f"{name:<11}{value}" for name, value in self.items() if value is not None)
+        return "\n".join(f"{name:<13}{value}" for name, value in self.items() if value is not None)
 
     __repr__ = __str__
 
@@ -91,6 +91,7 @@ class Facts(Traced):
         facts["group"] = facts.get("group") or None
         if facts["fill_value"] is not None:
             facts["fill_value"] = np.frombuffer(facts["fill_value"], self.dtype, 1)[0]
+        facts["stored_dtype"] = facts["stored_dtype"] and from_dtype(facts["stored_dtype"])
         facts["path"] = facts["path"] and os.fsdecode(facts["path"])
         for name, value in facts.pop("settings").items():
             facts[name] = None if type(value) in (int, float) and not value else value

@@ -58,9 +58,11 @@ def open_many(
     )
 
 
-def load(path: Path, name: str | None = None, **storage: Unpack[Encoding]) -> Array:
+def load(
+    path: Path, name: str | None = None, *, mask_and_scale: bool = True, **storage: Unpack[Encoding]
+) -> Array:
     """Reads a whole array into memory, compressed."""
-    return open(path, name=name).compute(**storage)
+    return open(path, name=name, mask_and_scale=mask_and_scale).compute(**storage)
 
 
 def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
@@ -99,6 +101,6 @@ def to_bytes(x: Any, **storage: Unpack[Encoding]) -> bytes:
     return _core.to_bytes(to_handle(x), to_storage(**storage))
 
 
-def from_bytes(data: Any, *, copy: bool = True) -> Array:
+def from_bytes(data: Any, *, copy: bool = True, mask_and_scale: bool = True) -> Array:
     """The array in a frame. Without `copy` it reads `data`, which must then stay as it is."""
-    return Array(_core.from_bytes(data, copy))
+    return Array(_core.from_bytes(data, copy, mask_and_scale))

@@ -12,22 +12,28 @@ import numpy as np
 
 from . import _core
 from ._array import Array
+from ._attributes import dtype_of, to_plain, with_dtype
 from ._opening import OpenKeywords, to_opening
 from ._operands import to_handle
 from ._recipes import Recipe, absolute, make
 from ._storage import Encoding, Path, to_path, to_storage
 
+_TYPES = "_nczarr_attr"  # BALE_ATTRIBUTE_TYPES
+
 
 def _to_json(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
+        return to_plain(value)
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"a group's attribute cannot hold a {type(value).__name__}")
 
 
 def _fill(handle: object, name: str, members: Mapping[str, Any], attrs: Mapping[str, Any]) -> None:
-    _core.group_set_attributes(handle, name, json.dumps(attrs, default=_to_json))
+    dtypes = {key: dtype_of(value) for key, value in attrs.items()}
+    types = {key: x.str for key, x in dtypes.items() if x is not None and x not in ("i8", "f8")}
+    noted = {**attrs, _TYPES: {"types": types}} if types else attrs
+    _core.group_set_attributes(handle, name, json.dumps(noted, default=_to_json))
     for key, member in members.items():
         if isinstance(member, Mapping):
             _fill(handle, f"{name}{key}/", member, getattr(member, "attrs", {}))
@@ -62,7 +68,8 @@ class Group(Mapping[str, "Array | Group"]):
 
     @property
     def attrs(self) -> Mapping[str, Any]:
-        return MappingProxyType(json.loads(_core.group_attributes(self._handle)))
+        values, types = (json.loads(_core.group_attributes(self._handle, x)) for x in (False, True))
+        return MappingProxyType({key: with_dtype(x, types.get(key)) for key, x in values.items()})
 
     def walk(self) -> list[str]:
         """The paths of all members at any depth, in natural order. A group's ends in a slash."""

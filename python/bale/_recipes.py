@@ -58,7 +58,8 @@ def recipe_of(array: Any) -> Recipe | None:
         info, array._made = array.info, None
         if info["path"] and info["kind"] in ("b2nd", "zarr", "npy"):
             mode = "r+" if array.flags.writeable and info["kind"] != "npy" else "r"
-            array._made = Recipe("file", open, (absolute(os.fsencode(info["path"])), mode))
+            how = {"mask_and_scale": info["stored_dtype"] is not None}
+            array._made = Recipe("file", open, (absolute(os.fsencode(info["path"])), mode), how)
     made: Recipe | None = array._made
     return made
 

@@ -1,4 +1,4 @@
-/* The calls that change elements, shapes and attributes. Each may wait for another writer. */
+/* The calls that change elements and shapes. Each may wait for another writer. */
 #include "core.h"
 
 #define RETURN_NONE_AFTER(call)                                                                    \
@@ -117,47 +117,27 @@ static PyObject *snapshot(PyObject *module, PyObject *handle) {
     return handle_or_raise(status, array, &error);
 }
 
-static PyObject *set_attribute(PyObject *module, PyObject *arguments) {
+static PyObject *stored_values(PyObject *module, PyObject *handle) {
     (void)module;
-    bale_array *array;
-    const char *name, *value;
-    Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "O&sy#", to_array, &array, &name, &value, &size))
-        return NULL;
-    RETURN_NONE_AFTER(
-        bale_attribute_set(array, name, BALE_AS_MSGPACK, value, (size_t)size, &error));
-}
-
-static PyObject *delete_attribute(PyObject *module, PyObject *arguments) {
-    (void)module;
-    bale_array *array;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "O&s", to_array, &array, &name))
-        return NULL;
-    RETURN_NONE_AFTER(bale_attribute_delete(array, name, &error));
-}
-
-static PyObject *get_attribute(PyObject *module, PyObject *arguments) {
-    (void)module;
-    bale_array *array;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "O&s", to_array, &array, &name))
+    bale_array *source, *array;
+    if (!to_array(handle, &source))
         return NULL;
     bale_error error;
-    bale_bytes value = {0};
-    return bytes_or_raise(bale_attribute_get(&value, array, name, BALE_AS_MSGPACK, &error), &value,
-                          &error);
+    bale_status status;
+    WITHOUT_GIL(status = bale_stored_values(&array, source, &error));
+    return handle_or_raise(status, array, &error);
 }
 
-static PyObject *attribute_names(PyObject *module, PyObject *handle) {
+static PyObject *encode_values(PyObject *module, PyObject *arguments) {
     (void)module;
-    bale_array *array;
-    if (!to_array(handle, &array))
+    bale_array *source, *array;
+    const bale_dtype *dtype;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_array, &source, to_dtype, &dtype))
         return NULL;
     bale_error error;
-    bale_bytes names = {0};
-    int64_t count;
-    return bytes_or_raise(bale_attribute_list(&count, &names, array, &error), &names, &error);
+    bale_status status;
+    WITHOUT_GIL(status = bale_encode_values(&array, source, dtype, &error));
+    return handle_or_raise(status, array, &error);
 }
 
 PyMethodDef change_functions[] = {{"assign", assign, METH_VARARGS},
@@ -171,8 +151,6 @@ PyMethodDef change_functions[] = {{"assign", assign, METH_VARARGS},
                                   {"rollback", rollback, METH_O},
                                   {"compact", compact, METH_O},
                                   {"snapshot", snapshot, METH_O},
-                                  {"set_attribute", set_attribute, METH_VARARGS},
-                                  {"delete_attribute", delete_attribute, METH_VARARGS},
-                                  {"get_attribute", get_attribute, METH_VARARGS},
-                                  {"attribute_names", attribute_names, METH_O},
+                                  {"stored_values", stored_values, METH_O},
+                                  {"encode_values", encode_values, METH_VARARGS},
                                   {NULL}};

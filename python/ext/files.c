@@ -107,17 +107,18 @@ static PyObject *to_bytes(PyObject *module, PyObject *arguments) {
 static PyObject *from_bytes(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *owner;
-    int copy;
-    Py_buffer *buffer =
-        PyArg_ParseTuple(arguments, "Op", &owner, &copy) ? hold_buffer(owner, PyBUF_SIMPLE) : NULL;
+    int copy, physical;
+    Py_buffer *buffer = PyArg_ParseTuple(arguments, "Opp", &owner, &copy, &physical)
+                            ? hold_buffer(owner, PyBUF_SIMPLE)
+                            : NULL;
     if (!buffer)
         return NULL;
-    const bale_bytes_options shared = {true, release_buffer, buffer};
+    const bale_bytes_options options = {!copy, release_buffer, buffer, !physical};
     bale_error error;
     bale_status status;
     bale_array *array;
     WITHOUT_GIL(status = bale_from_bytes(&array, context, buffer->buf, (size_t)buffer->len,
-                                         copy ? NULL : &shared, &error));
+                                         &options, &error));
     if (copy || status != BALE_OK)
         release_buffer(buffer);
     return handle_or_raise(status, array, &error);

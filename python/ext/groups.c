@@ -99,15 +99,18 @@ static PyObject *get_names(PyObject *module, PyObject *capsule) {
     return bytes_or_raise(status, &names, &error);
 }
 
-static PyObject *get_attributes(PyObject *module, PyObject *capsule) {
+/* Or their types. */
+static PyObject *get_attributes(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_group *group;
-    if (!to_group(capsule, &group))
+    int types;
+    if (!PyArg_ParseTuple(arguments, "O&p", to_group, &group, &types))
         return NULL;
     bale_error error;
     bale_status status;
     bale_bytes json;
-    WITHOUT_GIL(status = bale_group_attributes_json(&json, group, &error));
+    WITHOUT_GIL(status = (types ? bale_group_attribute_types_json
+                                : bale_group_attributes_json)(&json, group, &error));
     return bytes_or_raise(status, &json, &error);
 }
 
@@ -145,6 +148,6 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_get", get, METH_VARARGS},
                                  {"group_format", get_format, METH_O},
                                  {"group_names", get_names, METH_O},
-                                 {"group_attributes", get_attributes, METH_O},
+                                 {"group_attributes", get_attributes, METH_VARARGS},
                                  {"group_save", save, METH_VARARGS},
                                  {NULL}};

@@ -134,7 +134,7 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     const int ndim = bale_ndim(array_of(self));
     const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
     return Py_BuildValue(
-        "{ss sN sN sL sz sN sN sN sN sy sN sy#}", "kind", info.kind, "composite",
+        "{ss sN sN sL sz sN sN sN sN sy sN sy# sz}", "kind", info.kind, "composite",
         get_composite(&info), "flags", named_bits(info.flags, bale_flag_name), "cbytes",
         (long long)info.stored_bytes, "codec", chunked ? bale_codec_name(storage->codec) : NULL,
         "settings", chunked ? get_settings(storage) : PyDict_New(), "chunks",
@@ -142,7 +142,8 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
         lengths_or_none(chunked, storage->blocks.ndim, storage->blocks.length), "strides",
         lengths_or_none(strided, ndim, strides), "path", storage->path, "contiguous",
         storage->path ? PyBool_FromLong(!storage->folder) : Py_NewRef(Py_None), "fill_value",
-        info.has_fill ? info.fill : NULL, (Py_ssize_t)sizeof info.fill);
+        info.has_fill ? info.fill : NULL, (Py_ssize_t)sizeof info.fill, "stored_dtype",
+        info.stored_dtype ? bale_dtype_name(info.stored_dtype) : NULL);
 }
 
 /* None if the elements are neither numbers nor bools. */

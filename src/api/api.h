@@ -28,6 +28,13 @@
 bale_status bale_store(bale_array **result, bale_state source, const bale_storage *storage,
                        bale_error *error);
 
+/* The state that a copy of `array` to `storage`, or to a frame, is made of. With `*stored` those
+ * are stored numbers, and the copy is to show them as physical values. `storage` and `moment` may
+ * be null. */
+bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *array,
+                               const bale_storage *storage, bool in_frame, bale_moment *moment,
+                               bale_error *error);
+
 /* If `status` is BALE_OK: takes over `values`, and gives the caller a variable that starts as
  * those. */
 bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *values,

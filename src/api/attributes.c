@@ -1,5 +1,7 @@
 #include "api/api.h"
+#include "array/attribute_types.h"
 #include "array/json.h"
+#include "convention/convention.h"
 
 static bale_status absent(bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_KEY, "the array has none of that name");
@@ -7,25 +9,27 @@ static bale_status absent(bale_error *error) {
 
 /* Deletes if `packed` is null. */
 static bale_status replace(bale_array *array, const char *name, const bale_bytes *packed,
-                           bale_error *error) {
+                           const bale_dtype *dtype, bale_error *error) {
     BALE_TRY(bale_begin_on(array, error));
-    bale_state *pending = bale_variable_pending(array);
-    bale_attributes *changed;
-    bale_status status =
-        packed || bale_attributes_find(pending->attributes, name) ? BALE_OK : absent(error);
+    bale_attributes **list = &bale_variable_pending(array)->attributes;
+    bale_status status = packed || bale_attributes_find(*list, name)
+                             ? bale_check_attribute_change(array, name, error)
+                             : absent(error);
     if (status == BALE_OK)
-        status = bale_attributes_with(&changed, pending->attributes, array->context, name,
-                                      packed ? packed->data : NULL,
-                                      packed ? (int64_t)packed->size : 0, error);
-    if (status == BALE_OK) {
-        bale_attributes_release(pending->attributes);
-        pending->attributes = changed;
-    }
+        status = bale_attributes_replace(list, array->context, name, packed, error);
+    if (status == BALE_OK)
+        status = bale_attributes_set_type(list, array->context, name, dtype, error);
     return bale_variable_end(array, status, error);
 }
 
 bale_status bale_attribute_set(bale_array *array, const char *name, bale_value_format format,
                                const void *value, size_t size, bale_error *error) {
+    return bale_attribute_set_typed(array, name, NULL, format, value, size, error);
+}
+
+bale_status bale_attribute_set_typed(bale_array *array, const char *name, const bale_dtype *dtype,
+                                     bale_value_format format, const void *value, size_t size,
+                                     bale_error *error) {
     BALE_REQUIRE(array, error);
     BALE_REQUIRE(name, error);
     if (size)
@@ -34,14 +38,14 @@ bale_status bale_attribute_set(bale_array *array, const char *name, bale_value_f
     bale_status status =
         bale_value_encode(&packed, array->context, format, value ? value : "", size, error);
     if (status == BALE_OK)
-        status = replace(array, name, &packed, error);
+        status = replace(array, name, &packed, dtype, error);
     bale_bytes_release(&packed);
     return BALE_EXPLAIN(status, error, "attribute '%s'", name);
 }
 
 bale_status bale_attribute_delete(bale_array *array, const char *name, bale_error *error) {
     BALE_REQUIRE(name, error);
-    const bale_status status = replace(array, name, NULL, error);
+    const bale_status status = replace(array, name, NULL, NULL, error);
     return BALE_EXPLAIN(status, error, "attribute '%s'", name);
 }
 
@@ -78,14 +82,15 @@ bale_status bale_attribute_exists(bool *exists, bale_array *array, const char *n
 }
 
 static bale_status list_names(bale_bytes *names, bale_context *context, const bale_attributes *list,
-                              int64_t count, bale_error *error) {
+                              const bale_attribute *hidden, bale_error *error) {
     size_t size = 0;
-    for (int64_t i = 0; i < count; i++)
-        size += strlen(list->items[i]->name) + 1;
+    for (int64_t i = 0; list && i < list->count; i++)
+        size += list->items[i] == hidden ? 0 : strlen(list->items[i]->name) + 1;
     BALE_TRY(bale_bytes_new(names, context, (int64_t)size, error));
     char *out = names->data;
-    for (int64_t i = 0; i < count; i++)
-        out = stpcpy(out, list->items[i]->name) + 1;
+    for (int64_t i = 0; list && i < list->count; i++)
+        if (list->items[i] != hidden)
+            out = stpcpy(out, list->items[i]->name) + 1;
     return BALE_OK;
 }
 
@@ -97,9 +102,10 @@ bale_status bale_attribute_list(int64_t *count, bale_bytes *names, bale_array *a
     BALE_REQUIRE(array, error);
     bale_state state;
     BALE_TRY(bale_array_state(&state, array, error));
-    *count = state.attributes ? state.attributes->count : 0;
+    const bale_attribute *hidden = bale_attributes_find(state.attributes, BALE_ATTRIBUTE_TYPES);
+    *count = state.attributes ? state.attributes->count - (hidden != NULL) : 0;
     const bale_status status =
-        names ? list_names(names, array->context, state.attributes, *count, error) : BALE_OK;
+        names ? list_names(names, array->context, state.attributes, hidden, error) : BALE_OK;
     bale_state_release(state);
     return status;
 }
@@ -112,6 +118,19 @@ bale_status bale_attributes_json(bale_bytes *json, bale_array *array, bale_error
     BALE_TRY(bale_array_state(&state, array, error));
     const bale_status status =
         bale_attributes_to_json(json, array->context, state.attributes, error);
+    bale_state_release(state);
+    return status;
+}
+
+bale_status bale_attribute_types_json(bale_bytes *json, bale_array *array, const char *name,
+                                      bale_error *error) {
+    BALE_REQUIRE(json, error);
+    *json = (bale_bytes){0};
+    BALE_REQUIRE(array, error);
+    bale_state state;
+    BALE_TRY(bale_array_state(&state, array, error));
+    const bale_status status =
+        bale_attributes_types(json, array->context, state.attributes, name, error);
     bale_state_release(state);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Arrays as frames in memory. */
 #include "api/formats.h"
 #include "base/memory.h"
+#include "convention/convention.h"
 #include "format/b2nd/b2nd.h"
 #include "io/buffer.h"
 #include "kinds/home.h"
@@ -13,7 +14,7 @@ bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_stora
     bale_state state;
     bale_file *buffer = NULL;
     bale_array *stored = NULL;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(bale_state_to_copy(&state, &(bool){false}, array, storage, true, NULL, error));
     bale_status status = bale_buffer_create(&buffer, array->context, error);
     if (status == BALE_OK)
         status =
@@ -53,6 +54,8 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
         status = bale_read_own(&state, buffer, error);
     if (status == BALE_OK)
         status = bale_variable_new(array, state, NULL, false, error);
+    if (status == BALE_OK && !(options && options->as_stored))
+        status = bale_show_physical(array, error);
     if (status == BALE_OK)
         bale_buffer_adopt(buffer, shared ? options->release : bale_free,
                           shared ? options->user : copy);

@@ -135,7 +135,7 @@ bale_status bale_check(bool *covered, bale_array *array,
                        bale_error *error) {
     BALE_REQUIRE(array, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(bale_stored_state(&state, array, NULL, error));
     checker self = {.found = found, .user = user};
     const bale_status status = check_state(&self, state);
     if (covered) {

@@ -76,10 +76,6 @@ static bale_status put_chunks(bale_array *array, const bale_layout *grid, const 
 static bale_status gather(bale_array **array, bale_array *source, const int64_t *numbers,
                           int64_t count, const bale_extents *shape, const bale_storage *storage,
                           bale_error *error) {
-    if (!bale_as_chunked(source))
-        return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "only a dense array that is compressed in memory or in a .b2nd file gives "
-                         "out its chunks");
     bale_extents own = source->shape;
     if (!shape) {
         bale_region box;
@@ -100,6 +96,14 @@ static bale_status gather(bale_array **array, bale_array *source, const int64_t 
 static bale_status gather_from(bale_array **array, bale_array *source, const int64_t *numbers,
                                int64_t count, const bale_extents *shape,
                                const bale_storage *storage, bale_error *error) {
+    bale_state stored;
+    BALE_TRY(bale_stored_state(&stored, source, NULL, error));
+    const bool chunked = bale_as_chunked(stored.version);
+    bale_state_release(stored);
+    if (!chunked)
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "only a dense array that is compressed in memory or in a .b2nd file gives "
+                         "out its chunks");
     bale_array *snapshot;
     BALE_TRY(bale_array_snapshot(&snapshot, source, error));
     const bale_status status = gather(array, snapshot, numbers, count, shape, storage, error);

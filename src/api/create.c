@@ -20,11 +20,7 @@ bale_status bale_compute(bale_array **result, bale_array *array, const bale_stor
                          bale_error *error) {
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
-    bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
-    const bale_status status = bale_store(result, state, storage, error);
-    bale_state_release(state);
-    return status;
+    return bale_compute_all(result, &array, storage, 1, error);
 }
 
 bale_status bale_full(bale_array **array, bale_context *context, const bale_dtype *dtype, int ndim,

@@ -1,8 +1,10 @@
 /* A group is a dataset, and a place in it. */
 #include "api/formats.h"
 
+#include "array/attribute_types.h"
 #include "array/json.h"
 #include "base/memory.h"
+#include "convention/convention.h"
 
 #include <stdio.h>
 
@@ -109,6 +111,19 @@ bale_status bale_group_attributes_json(bale_bytes *json, bale_group *group, bale
     return status;
 }
 
+bale_status bale_group_attribute_types_json(bale_bytes *json, bale_group *group,
+                                            bale_error *error) {
+    BALE_REQUIRE(json, error);
+    *json = (bale_bytes){0};
+    BALE_REQUIRE(group, error);
+    bale_attributes *attributes;
+    BALE_TRY(bale_group_attributes(&attributes, group, "", error));
+    const bale_status status =
+        bale_attributes_types(json, group->dataset->context, attributes, NULL, error);
+    bale_attributes_release(attributes);
+    return status;
+}
+
 static bool is_array_name(const char *name) { return name[strlen(name) - 1] != '/'; }
 
 static void list_arrays(char *text, size_t capacity, const bale_names *names) {
@@ -161,7 +176,9 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
     const bool itself = !name[*name == '/'];
     bale_status status =
         array && !itself ? dataset->type->open(array, dataset, full.text, error) : BALE_ERROR_KEY;
-    if (status == BALE_ERROR_KEY) {
+    if (status == BALE_OK && dataset->physical) {
+        status = bale_show_physical(array, error);
+    } else if (status == BALE_ERROR_KEY) {
         status =
             itself && subgroup ? BALE_OK : find_group(group, itself ? "." : name, subgroup, error);
         if (status == BALE_OK && subgroup)

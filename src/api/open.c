@@ -1,6 +1,7 @@
 /* From a path or a URL to an array or a group. */
 #include "api/formats.h"
 
+#include "convention/convention.h"
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/folder.h"
 #include "format/raw/raw.h"
@@ -197,6 +198,12 @@ static bale_status open_path(bale_array **array, bale_group **group, bale_contex
     bale_status status = bale_is_url(path.text)
                              ? open_remote(&opened, &opening, context, path.text, error)
                              : open_local(&opened, opening, context, path.text, error);
+    if (status == BALE_OK && opened.dataset)
+        opened.dataset->physical = !options->as_stored;
+    if (status == BALE_OK && opened.array && !options->as_stored) {
+        status = bale_show_physical(&opened.array, error);
+        status = BALE_EXPLAIN(status, error, "open %s", shown.text);
+    }
     if (status == BALE_OK)
         status = pick(array, group, &opened, shown.text, name ? name : options->name, error);
     bale_release(opened.array);

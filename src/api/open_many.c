@@ -1,15 +1,20 @@
 /* Many files as one array. Each is opened so that it holds no descriptor. */
 #include "api/formats.h"
 
+#include "api/agreement.h"
+#include "array/moment.h"
 #include "base/memory.h"
+#include "convention/convention.h"
 #include "io/pattern.h"
 
 #include <errno.h>
 #include <strings.h>
 
-/* Files that differ in one of these mean different things by the same numbers. */
-static const char *const binding[] = {"units",      "calendar",   "columns", "scale_factor",
-                                      "add_offset", "_FillValue", "nodata",  BALE_DIMENSION_NAMES};
+/* Snapshots of the files so far, in one form, and the attributes that they agree on. */
+typedef struct series {
+    bale_array **parts;
+    bale_agreement agreement;
+} series;
 
 typedef struct many {
     bale_context *context;
@@ -17,10 +22,10 @@ typedef struct many {
     const bale_open_options *options;
     bale_names paths;
     bale_spool *spool;
-    bale_array **parts; /* snapshots */
     int64_t count;
-    bale_attributes *attributes;                 /* that all so far agree on */
-    bale_attributes *bound[BALE_COUNT(binding)]; /* of the first file that has each */
+    series shown;
+    series stored; /* beneath physical values; it counts only while `packed_alike` */
+    bool packed_alike;
 } many;
 
 /* HTTP has no listings, and its question mark starts a query. */
@@ -65,62 +70,8 @@ static bale_status expand(many *self, const char *given, bale_error *error) {
     return status;
 }
 
-/* By their values, which each program compresses in its own way. Either may be null. */
-static bale_status compare(bool *same, bale_context *context, const bale_attribute *a,
-                           const bale_attribute *b, bale_error *error) {
-    *same = a && b && a->size == b->size && memcmp(a->chunk, b->chunk, (size_t)a->size) == 0;
-    if (*same || !a || !b)
-        return BALE_OK;
-    bale_bytes x = {0}, y = {0};
-    bale_status status =
-        bale_attribute_decode(&x, context, a->chunk, a->size, BALE_MAX_ATTRIBUTE_BYTES, error);
-    if (status == BALE_OK)
-        status =
-            bale_attribute_decode(&y, context, b->chunk, b->size, BALE_MAX_ATTRIBUTE_BYTES, error);
-    *same = status == BALE_OK && x.size == y.size && memcmp(x.data, y.data, x.size) == 0;
-    bale_bytes_release(&x);
-    bale_bytes_release(&y);
-    return status;
-}
-
-static bale_status check_binding(many *self, bale_attributes *other, bale_error *error) {
-    for (int i = 0; i < BALE_COUNT(binding); i++) {
-        const bale_attribute *theirs = bale_attributes_find(other, binding[i]);
-        if (!theirs)
-            continue;
-        if (!self->bound[i])
-            self->bound[i] = bale_attributes_retain(other);
-        bool same;
-        BALE_TRY(compare(&same, self->context, bale_attributes_find(self->bound[i], binding[i]),
-                         theirs, error));
-        if (!same)
-            return BALE_FAIL(error, BALE_ERROR_VALUE,
-                             "its attribute '%s' is not that of the files before it; open them one "
-                             "by one, and concatenate",
-                             binding[i]);
-    }
-    return BALE_OK;
-}
-
-static bale_status keep_common(many *self, const bale_attributes *other, bale_error *error) {
-    for (int64_t i = self->attributes ? self->attributes->count : 0; i-- > 0;) {
-        const bale_attribute *ours = self->attributes->items[i];
-        bale_attributes *fewer;
-        bool same;
-        BALE_TRY(
-            compare(&same, self->context, ours, bale_attributes_find(other, ours->name), error));
-        if (same && !(self->how.stack && strcmp(ours->name, BALE_DIMENSION_NAMES) == 0))
-            continue;
-        BALE_TRY(bale_attributes_with(&fewer, self->attributes, self->context, ours->name, NULL, 0,
-                                      error));
-        bale_attributes_release(self->attributes);
-        self->attributes = fewer;
-    }
-    return BALE_OK;
-}
-
 static bale_status check_shape(const many *self, const bale_extents *shape, bale_error *error) {
-    const bale_extents *first = &self->parts[0]->shape;
+    const bale_extents *first = &self->shown.parts[0]->shape;
     bale_extents same = *shape;
     int axis = self->how.axis;
     if (!self->how.stack && first->ndim && bale_axis_resolve(&axis, first->ndim, NULL) == BALE_OK)
@@ -132,23 +83,41 @@ static bale_status check_shape(const many *self, const bale_extents *shape, bale
                            bale_format_shape(shape).text, bale_format_shape(first).text);
 }
 
+/* Files that are packed alike are joined beneath their physical values, so that a copy stays
+ * packed.
+ */
+static bale_status add_stored(many *self, bale_array *array, bale_moment *moment,
+                              bale_error *error) {
+    bale_state state;
+    if (!(self->packed_alike &=
+          bale_convention_of(array) && array->dtype == self->shown.parts[0]->dtype))
+        return BALE_OK;
+    BALE_TRY(bale_portable_state(&state, &self->packed_alike, array, moment, error));
+    self->stored.parts[self->count - 1] = state.version;
+    const bale_status status = bale_agreement_add(&self->stored.agreement, state, error);
+    bale_attributes_release(state.attributes);
+    self->packed_alike &= status == BALE_OK && state.version->dtype == self->stored.parts[0]->dtype;
+    return status == BALE_ERROR_VALUE ? BALE_OK : status;
+}
+
 static bale_status add_part(many *self, const char *path, bale_error *error) {
     bale_array *array = NULL;
+    bale_moment moment = {0};
     bale_state state;
     BALE_TRY(bale_context_check_cancel(self->context, error));
     BALE_TRY(bale_open_one_of_many(&array, self->context, path, self->options, self->spool, error));
-    bale_status status = bale_array_state(&state, array, error);
-    bale_release(array);
-    BALE_TRY(status);
-    if (!self->count)
-        self->attributes = bale_attributes_retain(state.attributes);
-    self->parts[self->count++] = state.version;
-    status = check_shape(self, &state.version->shape, error);
+    bale_status status = bale_array_state_at(&state, array, &moment, error);
+    if (status == BALE_OK) {
+        self->shown.parts[self->count++] = state.version;
+        status = check_shape(self, &state.version->shape, error);
+    }
     if (status == BALE_OK)
-        status = check_binding(self, state.attributes, error);
+        status = bale_agreement_add(&self->shown.agreement, state, error);
     if (status == BALE_OK)
-        status = keep_common(self, state.attributes, error);
+        status = add_stored(self, array, &moment, error);
     bale_attributes_release(state.attributes);
+    bale_moment_end(&moment);
+    bale_release(array);
     return BALE_EXPLAIN(status, error, "join %s", bale_path_shown(path).text);
 }
 
@@ -157,18 +126,31 @@ static bale_status join(bale_array **array, many *self, const char *const *paths
     for (int64_t i = 0; i < count; i++)
         BALE_TRY(expand(self, paths[i], error));
     BALE_TRY(bale_spool_new(&self->spool, self->context, NULL, error));
-    BALE_TRY(BALE_NEW(self->parts, self->context, self->paths.count, error));
+    BALE_TRY(BALE_NEW(self->shown.parts, self->context, self->paths.count, error));
+    BALE_TRY(BALE_NEW(self->stored.parts, self->context, self->paths.count, error));
     for (int64_t i = 0; i < self->paths.count; i++)
         BALE_TRY(add_part(self, self->paths.items[i], error));
+    series *all = self->packed_alike ? &self->stored : &self->shown;
+    if (self->how.stack)
+        BALE_TRY(bale_attributes_replace(&all->agreement.common, self->context,
+                                         BALE_DIMENSION_NAMES, NULL, error));
     bale_array *joined;
     bale_state state = {0};
-    BALE_TRY((self->how.stack ? bale_stack : bale_concatenate)(&joined, self->parts, self->count,
+    BALE_TRY((self->how.stack ? bale_stack : bale_concatenate)(&joined, all->parts, self->count,
                                                                self->how.axis, error));
     const bale_status status = bale_array_snapshot(&state.version, joined, error);
     bale_release(joined);
     BALE_TRY(status);
-    state.attributes = bale_attributes_retain(self->attributes);
-    return bale_variable_new(array, state, NULL, true, error);
+    state.attributes = bale_attributes_retain(all->agreement.common);
+    BALE_TRY(bale_variable_new(array, state, NULL, true, error));
+    return self->packed_alike ? bale_show_physical(array, error) : BALE_OK;
+}
+
+static void free_series(series *self, int64_t count) {
+    bale_agreement_free(&self->agreement);
+    while (count > 0)
+        bale_release(self->parts[--count]);
+    bale_free(self->parts);
 }
 
 bale_status bale_open_many(bale_array **array, bale_context *context, const char *const *paths,
@@ -181,14 +163,10 @@ bale_status bale_open_many(bale_array **array, bale_context *context, const char
                          "open_many: it needs at least one path, and only reads");
     BALE_REQUIRE(paths, error);
     many self = {context, how ? *how : (bale_many_options){0},
-                 options ? options : &(bale_open_options){0}};
+                 options ? options : &(bale_open_options){0}, .packed_alike = true};
     const bale_status status = join(array, &self, paths, count, error);
-    while (self.count > 0)
-        bale_release(self.parts[--self.count]);
-    bale_free(self.parts);
-    bale_attributes_release(self.attributes);
-    for (int i = 0; i < BALE_COUNT(binding); i++)
-        bale_attributes_release(self.bound[i]);
+    free_series(&self.shown, self.count);
+    free_series(&self.stored, self.count);
     bale_spool_release(self.spool);
     bale_names_free(&self.paths);
     return status;

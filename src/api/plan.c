@@ -1,12 +1,14 @@
 /* Computing several arrays together, and asking what that would take. */
 #include "api/api.h"
 #include "base/memory.h"
+#include "convention/convention.h"
 #include "ops/change.h"
 #include "ops/store.h"
 
 /* One array on its way. `result` has a transaction open while `values` is set. */
 typedef struct item {
     bale_state source;
+    bool stored; /* the source lies beneath physical values */
     bale_storage storage;
     bale_array *values, *result;
 } item;
@@ -79,7 +81,8 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
     bale_status status = BALE_OK;
     for (int i = 0; status == BALE_OK && i < count; i++) {
         items[i].storage = storages ? storages[i] : (bale_storage){0};
-        status = bale_array_state_at(&items[i].source, arrays[i], &moment, error);
+        status = bale_state_to_copy(&items[i].source, &items[i].stored, arrays[i],
+                                    &items[i].storage, false, count > 1 ? &moment : NULL, error);
         if (status == BALE_OK && plan)
             status = add_probe(&items[i].source.version, plan, error);
     }
@@ -87,6 +90,8 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
     if (status == BALE_OK)
         status = count == 1 ? bale_store(&items->result, items->source, &items->storage, error)
                             : store_together(items, count, error);
+    for (int i = 0; status == BALE_OK && i < count; i++)
+        status = items[i].stored ? bale_show_physical(&items[i].result, error) : BALE_OK;
     for (int i = 0; i < count; i++) {
         if (results && status == BALE_OK)
             results[i] = bale_retain(items[i].result);

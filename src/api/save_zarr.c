@@ -61,8 +61,8 @@ bale_status bale_store_zarr(bale_array **result, bale_state source, const bale_s
     bale_path path;
     BALE_TRY(begin(&nursery, &path, context, storage, error));
     BALE_TRY(bale_zarr_end(&nursery, add_array(&nursery, "", source, *storage, error), error));
-    return bale_open(result, context, path.text, &(bale_open_options){true, storage->no_sync},
-                     error);
+    return bale_open(result, context, path.text,
+                     &(bale_open_options){true, storage->no_sync, .as_stored = true}, error);
 }
 
 static bale_status add_group(bale_zarr_nursery *nursery, bale_group *group, const char *name,
@@ -105,7 +105,8 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
     if (!ndim || !storage.shards[ndim - 1] || (ndim < BALE_MAX_DIMS && storage.shards[ndim]))
         storage.shards[0] = 0;
     bale_state state;
-    bale_status status = bale_array_state(&state, array, error);
+    bale_status status =
+        bale_state_to_copy(&state, &(bool){false}, array, &storage, true, NULL, error);
     if (status == BALE_OK)
         status = add_array(nursery, name, state, storage, error);
     bale_state_release(state);

@@ -1,5 +1,6 @@
 /* Read-only arrays that no longer follow the commits of their source. */
 #include "api/api.h"
+#include "convention/convention.h"
 
 bale_status bale_pin(bale_array **pinned, bale_array *const *arrays, int64_t count,
                      bale_error *error) {
@@ -42,10 +43,12 @@ bale_status bale_snapshot(bale_array **snapshot, bale_array *array, bale_error *
     BALE_OUTPUT(snapshot, error);
     BALE_REQUIRE(array, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(bale_stored_state(&state, array, NULL, error));
     const bale_status status = state.version->borrowed ? own_values(&state, error) : BALE_OK;
-    if (status == BALE_OK)
-        return bale_variable_new(snapshot, state, NULL, true, error);
-    bale_state_release(state);
-    return status;
+    if (status != BALE_OK) {
+        bale_state_release(state);
+        return status;
+    }
+    BALE_TRY(bale_variable_new(snapshot, state, NULL, true, error));
+    return bale_convention_of(array) ? bale_show_physical(snapshot, error) : BALE_OK;
 }

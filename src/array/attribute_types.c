@@ -1,11 +1,15 @@
 #include "array/attribute_types.h"
 
-#include "array/attributes.h"
+#include "array/json.h"
+#include "base/base64.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/shape.h"
+#include "base/text.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 
 static json_object *nested(const bale_dtype *dtype, int ndim, const int64_t *lengths,
                            const char *items, bool *valid);
@@ -131,4 +135,64 @@ const bale_dtype *bale_attribute_noted_type(json_object *attributes, const char 
                    needs_note(dtype, value) && holds(dtype, value)
                ? dtype
                : NULL;
+}
+
+bool bale_attribute_number(bale_number *number, json_object *value) {
+    if (!json_object_is_type(value, json_type_string))
+        return bale_json_to_number(number, value);
+    const char *text = json_object_get_string(value), *end;
+    double real;
+    if (strlen(text) == 12 && text[11] == '=' &&
+        bale_from_base64(&real, sizeof real, text) == sizeof real) {
+        *number = bale_float(real);
+        return true;
+    }
+    char *whole_end;
+    errno = 0;
+    const long long whole = strtoll(text, &whole_end, 10);
+    const bool fits = errno == 0;
+    real = bale_parse_double(text, &end);
+    *number = fits && whole_end == end ? bale_int(whole) : bale_float(real);
+    return end > text && !end[strspn(end, " ")];
+}
+
+bale_status bale_attributes_set_type(bale_attributes **list, bale_context *context,
+                                     const char *name, const bale_dtype *dtype, bale_error *error) {
+    if (!dtype && !bale_attributes_find(*list, BALE_ATTRIBUTE_TYPES))
+        return BALE_OK;
+    json_object *some;
+    BALE_TRY(bale_attributes_select(&some, context, *list,
+                                    (const char *[]){dtype ? name : NULL, NULL}, error));
+    const bool had_note = bale_json_get(notes_of(some), name);
+    bale_status status = bale_attribute_note_type(some, name, dtype, error);
+    const bool has_note = bale_json_get(notes_of(some), name);
+    if (status == BALE_OK && dtype && has_note && !bale_attribute_noted_type(some, name))
+        status = BALE_FAIL(error, BALE_ERROR_VALUE, "its value is not an array of %s", dtype->name);
+    if (status == BALE_OK && (had_note || has_note))
+        status = bale_attributes_put(list, context, BALE_ATTRIBUTE_TYPES,
+                                     bale_json_get(some, BALE_ATTRIBUTE_TYPES), error);
+    json_object_put(some);
+    return status;
+}
+
+bale_status bale_attributes_types(bale_bytes *json, bale_context *context,
+                                  const bale_attributes *list, const char *name,
+                                  bale_error *error) {
+    json_object *some;
+    BALE_TRY(bale_attributes_select(&some, context,
+                                    bale_attributes_find(list, BALE_ATTRIBUTE_TYPES) ? list : NULL,
+                                    name ? (const char *[]){name, NULL} : NULL, error));
+    json_object *types = json_object_new_object();
+    bool valid = types != NULL;
+    json_object_iter entry;
+    json_object_object_foreachC(some, entry) {
+        const bale_dtype *dtype = bale_attribute_noted_type(some, entry.key);
+        if (dtype)
+            bale_json_set(types, entry.key, json_object_new_string(dtype->name), &valid);
+    }
+    json_object_put(some);
+    if (valid)
+        return bale_json_print(json, context, types, error);
+    json_object_put(types);
+    return bale_allocated(false, error);
 }

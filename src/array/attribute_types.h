@@ -7,9 +7,8 @@
 #ifndef BALE_ARRAY_ATTRIBUTE_TYPES_H
 #define BALE_ARRAY_ATTRIBUTE_TYPES_H
 
+#include "array/attributes.h"
 #include "base/json.h"
-
-#define BALE_ATTRIBUTE_TYPES "_nczarr_attr"
 
 /* Sets a member of `attributes` to elements in C order: one value if the shape has no axes, and
  * otherwise nested lists. A complex number is a list of its two parts, and a record an object. */
@@ -23,5 +22,16 @@ bale_status bale_attribute_note_type(json_object *attributes, const char *name,
 /* The noted dtype. Null if there is none, or if the value has since become one that it cannot
  * hold. */
 const bale_dtype *bale_attribute_noted_type(json_object *attributes, const char *name);
+
+/* A number, also as text: its digits, or the base64 of a double, as xarray writes it to Zarr. */
+bool bale_attribute_number(bale_number *number, json_object *value);
+
+/* Notes the dtype of an attribute in a list, as `bale_attributes_replace` changes one. */
+bale_status bale_attributes_set_type(bale_attributes **list, bale_context *context,
+                                     const char *name, const bale_dtype *dtype, bale_error *error);
+
+/* As `bale_attribute_types_json`. */
+bale_status bale_attributes_types(bale_bytes *json, bale_context *context,
+                                  const bale_attributes *list, const char *name, bale_error *error);
 
 #endif

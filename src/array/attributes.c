@@ -48,7 +48,7 @@ bale_status bale_attributes_new(bale_attributes **list, bale_context *context, i
     return BALE_OK;
 }
 
-static void append(bale_attributes *list, bale_attribute *item) {
+void bale_attributes_share(bale_attributes *list, bale_attribute *item) {
     atomic_fetch_add_explicit(&item->references, 1, memory_order_relaxed);
     list->items[list->count++] = item;
     list->bytes += item->size + (int64_t)strlen(item->name) + ENTRY_OVERHEAD;
@@ -63,7 +63,7 @@ bale_status bale_attributes_add(bale_attributes *list, bale_context *context, co
     memcpy(item->chunk, chunk, (size_t)size);
     memcpy(item->chunk + size, name, (size_t)name_size);
     item->chunk[size + name_size] = '\0';
-    append(list, item);
+    bale_attributes_share(list, item);
     return BALE_OK;
 }
 
@@ -91,11 +91,11 @@ static bale_status too_large(bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_VALUE, "an array's attributes are limited to 1 GiB in all");
 }
 
-bale_status bale_attributes_with(bale_attributes **changed, const bale_attributes *list,
-                                 bale_context *context, const char *name, const void *value,
-                                 int64_t size, bale_error *error) {
-    if (size > BALE_MAX_ATTRIBUTE_BYTES)
+bale_status bale_attributes_replace(bale_attributes **changed, bale_context *context,
+                                    const char *name, const bale_bytes *packed, bale_error *error) {
+    if (packed && packed->size > BALE_MAX_ATTRIBUTE_BYTES)
         return too_large(error);
+    bale_attributes *list = *changed;
     const int64_t count = list ? list->count : 0;
     const bale_attribute *old = bale_attributes_find(list, name);
     bale_attributes *made;
@@ -103,16 +103,15 @@ bale_status bale_attributes_with(bale_attributes **changed, const bale_attribute
     bale_status status = BALE_OK;
     for (int64_t i = 0; status == BALE_OK && i < count + !old; i++) {
         if (i < count && list->items[i] != old)
-            append(made, list->items[i]);
-        else if (value)
-            status = bale_attributes_add_value(made, context, name, value, size, error);
+            bale_attributes_share(made, list->items[i]);
+        else if (packed)
+            status = bale_attributes_add_value(made, context, name, packed->data,
+                                               (int64_t)packed->size, error);
     }
     if (status == BALE_OK && made->bytes > BALE_MAX_ATTRIBUTE_BYTES)
         status = too_large(error);
-    if (status == BALE_OK)
-        *changed = made;
-    else
-        bale_attributes_release(made);
+    *changed = status == BALE_OK ? made : list;
+    bale_attributes_release(status == BALE_OK ? list : made);
     return status;
 }
 
@@ -126,4 +125,23 @@ bale_status bale_attribute_decode(bale_bytes *value, bale_context *context, cons
     if (status != BALE_OK)
         bale_bytes_release(value);
     return BALE_EXPLAIN(status, error, "an attribute is damaged");
+}
+
+/* By their values, which each program compresses in its own way. */
+bale_status bale_attributes_agree(bool *same, bale_context *context, const bale_attributes *a,
+                                  const bale_attributes *b, const char *name, bale_error *error) {
+    const bale_attribute *items[] = {bale_attributes_find(a, name), bale_attributes_find(b, name)};
+    *same = items[0] == items[1];
+    if (*same || !items[0] || !items[1])
+        return BALE_OK;
+    bale_bytes values[2] = {{0}};
+    bale_status status = BALE_OK;
+    for (int i = 0; status == BALE_OK && i < 2; i++)
+        status = bale_attribute_decode(&values[i], context, items[i]->chunk, items[i]->size,
+                                       BALE_MAX_ATTRIBUTE_BYTES, error);
+    *same = status == BALE_OK && values[0].size == values[1].size &&
+            memcmp(values[0].data, values[1].data, values[0].size) == 0;
+    bale_bytes_release(&values[0]);
+    bale_bytes_release(&values[1]);
+    return status;
 }

@@ -34,13 +34,20 @@ bale_status bale_attributes_add_value(bale_attributes *list, bale_context *conte
                                       const char *name, const void *value, int64_t size,
                                       bale_error *error);
 
+/* The same for an attribute of another list. */
+void bale_attributes_share(bale_attributes *list, bale_attribute *item);
+
 /* Null if there is none. */
 const bale_attribute *bale_attributes_find(const bale_attributes *list, const char *name);
 
-/* A list that has this MessagePack under `name`; or, if `value` is null, nothing. */
-bale_status bale_attributes_with(bale_attributes **changed, const bale_attributes *list,
-                                 bale_context *context, const char *name, const void *value,
-                                 int64_t size, bale_error *error);
+/* Puts a list in the place of `*changed` that has this MessagePack under `name`; or, if `packed` is
+ * null, nothing. After a failure it is as it was. */
+bale_status bale_attributes_replace(bale_attributes **changed, bale_context *context,
+                                    const char *name, const bale_bytes *packed, bale_error *error);
+
+/* Whether both lack an attribute, or have the same value for it. */
+bale_status bale_attributes_agree(bool *same, bale_context *context, const bale_attributes *a,
+                                  const bale_attributes *b, const char *name, bale_error *error);
 
 /* The MessagePack in a chunk, for the caller to release. */
 bale_status bale_attribute_decode(bale_bytes *value, bale_context *context, const uint8_t *chunk,

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 
+#include <math.h>
 #include <msgpack.h>
 
 static bale_status copy_out(bale_bytes *bytes, bale_context *context, const void *data, size_t size,
@@ -184,14 +185,11 @@ static json_object *to_json(const msgpack_object *value, bool *failed) {
     return made;
 }
 
-/* Releases `value`. */
-static bale_status print_json(bale_bytes *json, bale_context *context, json_object *value,
-                              bool failed, bale_error *error) {
+bale_status bale_json_print(bale_bytes *json, bale_context *context, json_object *value,
+                            bale_error *error) {
     size_t size;
-    const char *text =
-        failed ? NULL
-               : json_object_to_json_string_length(
-                     value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE, &size);
+    const char *text = json_object_to_json_string_length(
+        value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE, &size);
     const bale_status status =
         text ? copy_out(json, context, text, size, error) : bale_allocated(false, error);
     json_object_put(value);
@@ -202,16 +200,16 @@ bale_status bale_value_decode(bale_bytes *value, bale_context *context, bale_val
                               const bale_bytes *packed, bale_error *error) {
     if (format == BALE_AS_MSGPACK)
         return copy_out(value, context, packed->data, packed->size, error);
+    if (format == BALE_AS_JSON) {
+        json_object *json;
+        BALE_TRY(bale_value_to_object(&json, packed, error));
+        return bale_json_print(value, context, json, error);
+    }
     msgpack_unpacked unpacked;
     const bool valid = unpack(&unpacked, packed->data, packed->size);
     const msgpack_object *object = &unpacked.data;
-    bool failed = false;
     bale_status status;
-    if (format == BALE_AS_JSON) { /* C programs can store bare bytes through C-Blosc2 */
-        json_object *json =
-            valid ? to_json(object, &failed) : hexadecimal(packed->data, packed->size);
-        status = print_json(value, context, json, failed, error);
-    } else if (!valid) {
+    if (!valid) {
         status = copy_out(value, context, packed->data, packed->size, error);
     } else if (object->type == MSGPACK_OBJECT_BIN || object->type == MSGPACK_OBJECT_STR) {
         status = copy_out(value, context, object->via.bin.ptr, object->via.bin.size, error);
@@ -222,77 +220,59 @@ bale_status bale_value_decode(bale_bytes *value, bale_context *context, bale_val
     return status;
 }
 
-bale_status bale_attributes_to_object(json_object **object, bale_context *context,
-                                      const bale_attributes *attributes, bale_error *error) {
-    json_object *all = json_object_new_object();
-    bool failed = !all;
-    for (int64_t i = 0; !failed && attributes && i < attributes->count; i++) {
-        const bale_attribute *item = attributes->items[i];
-        bale_bytes packed = {0};
-        const bale_status status = bale_attribute_decode(&packed, context, item->chunk, item->size,
-                                                         BALE_MAX_ATTRIBUTE_BYTES, error);
-        if (status != BALE_OK) {
-            json_object_put(all);
-            return status;
-        }
-        msgpack_unpacked unpacked;
-        json_object *value = unpack(&unpacked, packed.data, packed.size)
-                                 ? to_json(&unpacked.data, &failed)
-                                 : hexadecimal(packed.data, packed.size);
-        failed |= json_object_object_add(all, item->name, value) != 0;
-        msgpack_unpacked_destroy(&unpacked);
-        bale_bytes_release(&packed);
+bale_status bale_value_to_object(json_object **object, const bale_bytes *packed,
+                                 bale_error *error) {
+    msgpack_unpacked unpacked;
+    bool failed = false;
+    if (unpack(&unpacked, packed->data, packed->size))
+        *object = to_json(&unpacked.data, &failed);
+    else /* C programs can store bare bytes through C-Blosc2 */
+        failed = !(*object = hexadecimal(packed->data, packed->size));
+    msgpack_unpacked_destroy(&unpacked);
+    if (failed) {
+        json_object_put(*object);
+        *object = NULL;
     }
-    if (failed)
-        json_object_put(all);
-    *object = failed ? NULL : all;
     return bale_allocated(!failed, error);
 }
 
-bale_status bale_attributes_to_json(bale_bytes *json, bale_context *context,
-                                    const bale_attributes *attributes, bale_error *error) {
-    json_object *all;
-    BALE_TRY(bale_attributes_to_object(&all, context, attributes, error));
-    return print_json(json, context, all, false, error);
-}
-
-static bale_status add_member(bale_attributes *list, bale_context *context, const char *name,
-                              json_object *value, bale_error *error) {
+bale_status bale_value_of_object(bale_bytes *packed, bale_context *context, json_object *object,
+                                 bale_error *error) {
     msgpack_sbuffer buffer;
     msgpack_packer packer;
-    msgpack_unpacked unpacked;
     msgpack_sbuffer_init(&buffer);
     msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
-    msgpack_unpacked_init(&unpacked);
-    bale_status status = bale_allocated(!pack_json(&packer, value), error);
-    if (status == BALE_OK && !unpack(&unpacked, buffer.data, buffer.size))
-        status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                           "the attribute '%.100s' nests more than %d deep", name,
-                           BALE_MAX_ATTRIBUTE_DEPTH);
+    bale_status status = bale_allocated(!pack_json(&packer, object), error);
     if (status == BALE_OK)
-        status = bale_attributes_add_value(list, context, name, buffer.data, (int64_t)buffer.size,
-                                           error);
-    msgpack_unpacked_destroy(&unpacked);
+        status =
+            bale_value_encode(packed, context, BALE_AS_MSGPACK, buffer.data, buffer.size, error);
     msgpack_sbuffer_destroy(&buffer);
     return status;
 }
 
-bale_status bale_attributes_of_object(bale_attributes **attributes, bale_context *context,
-                                      json_object *object, bale_error *error) {
-    *attributes = NULL;
-    if (!json_object_is_type(object, json_type_object) || !json_object_object_length(object))
-        return BALE_OK;
-    bale_attributes *list;
-    BALE_TRY(bale_attributes_new(&list, context, json_object_object_length(object), error));
-    bale_status status = BALE_OK;
-    json_object_iter entry;
-    json_object_object_foreachC(object, entry) {
-        if (status == BALE_OK)
-            status = add_member(list, context, entry.key, entry.val, error);
+static bool is_json(const msgpack_object *value) {
+    const msgpack_object_union *via = &value->via;
+    bool is = true;
+    switch (value->type) {
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64:
+        return isfinite(via->f64);
+    case MSGPACK_OBJECT_ARRAY:
+        for (size_t i = 0; is && i < via->array.size; i++)
+            is = is_json(&via->array.ptr[i]);
+        return is;
+    case MSGPACK_OBJECT_MAP:
+        for (size_t i = 0; is && i < via->map.size; i++)
+            is = via->map.ptr[i].key.type == MSGPACK_OBJECT_STR && is_json(&via->map.ptr[i].val);
+        return is;
+    default:
+        return value->type != MSGPACK_OBJECT_BIN && value->type != MSGPACK_OBJECT_EXT;
     }
-    if (status == BALE_OK)
-        *attributes = list;
-    else
-        bale_attributes_release(list);
-    return status;
+}
+
+bool bale_value_is_json(const bale_bytes *packed) {
+    msgpack_unpacked unpacked;
+    const bool is = unpack(&unpacked, packed->data, packed->size) && is_json(&unpacked.data);
+    msgpack_unpacked_destroy(&unpacked);
+    return is;
 }

@@ -11,6 +11,8 @@
 typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
     bale_home *home;
+    bale_decoder *decoder;
+    const bale_dtype *stored; /* the dtype of its versions */
     bool read_only;
     const bale_kind *composite; /* of all its versions; null if they are dense */
     bale_state committed;
@@ -69,8 +71,7 @@ static bale_status look(bale_state *state, variable *self, bale_error *error) {
     BALE_TRY(self->home->refresh(&newer, self->home, state->version, error));
     if (!newer.version)
         return BALE_OK;
-    if (newer.version->dtype != self->array.dtype ||
-        composite_kind(newer.version) != self->composite ||
+    if (newer.version->dtype != self->stored || composite_kind(newer.version) != self->composite ||
         newer.version->shape.ndim != self->array.shape.ndim) {
         bale_state_release(newer);
         return BALE_FAIL(
@@ -105,17 +106,46 @@ bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *e
     return bale_array_state_at(state, array, NULL, error);
 }
 
-bale_status bale_array_state_at(bale_state *state, bale_array *array, bale_moment *moment,
-                                bale_error *error) {
+static bale_status check_decoder(const variable *self, bale_state stored, bale_error *error) {
+    return self->decoder ? self->decoder->check(self->decoder, stored, error) : BALE_OK;
+}
+
+bale_status bale_stored_state(bale_state *state, bale_array *array, bale_moment *moment,
+                              bale_error *error) {
     *state = (bale_state){0};
     if (!bale_is_variable(array))
         return bale_array_snapshot_at(&state->version, array, moment, error);
-    const bale_status status = look_at(state, (variable *)array, moment, error);
+    bale_status status = look_at(state, (variable *)array, moment, error);
+    if (status == BALE_OK)
+        status = check_decoder((variable *)array, *state, error);
     if (status != BALE_OK) {
         bale_state_release(*state);
         *state = (bale_state){0};
     }
     return status;
+}
+
+/* Without `attributes`, those of the state are null. */
+static bale_status shown_state(bale_state *state, bale_array *array, bale_moment *moment,
+                               bool attributes, bale_error *error) {
+    const bale_decoder *decoder = bale_decoder_of(array);
+    bale_state stored;
+    *state = (bale_state){0};
+    BALE_TRY(bale_stored_state(&stored, array, moment, error));
+    bale_status status = BALE_OK;
+    if (decoder)
+        status = decoder->decode(&state->version, attributes ? &state->attributes : NULL, decoder,
+                                 stored, error);
+    else
+        *state =
+            bale_state_retain((bale_state){stored.version, attributes ? stored.attributes : NULL});
+    bale_state_release(stored);
+    return status;
+}
+
+bale_status bale_array_state_at(bale_state *state, bale_array *array, bale_moment *moment,
+                                bale_error *error) {
+    return shown_state(state, array, moment, true, error);
 }
 
 bale_extents bale_array_shape(bale_array *array) {
@@ -131,8 +161,7 @@ bale_extents bale_array_shape(bale_array *array) {
 static bale_status snapshot(bale_array **version, bale_array *array, bale_moment *moment,
                             bale_error *error) {
     bale_state state;
-    BALE_TRY(bale_array_state_at(&state, array, moment, error));
-    bale_attributes_release(state.attributes);
+    BALE_TRY(shown_state(&state, array, moment, false, error));
     *version = state.version;
     return BALE_OK;
 }
@@ -146,6 +175,10 @@ static void describe(bale_info *info, bale_array *array) {
     if (info->flags & BALE_VIEW) { /* of a snapshot, and so of nothing that can change */
         info->kind = "lazy";
         info->flags &= BALE_WRITABLE | BALE_LAZY | BALE_EMPTY;
+    }
+    if (self->decoder && !self->decoder->identity) {
+        info->stored_dtype = self->stored;
+        info->has_fill = false;
     }
     info->storage.path = self->home ? self->home->path : NULL;
     bale_state_release(state);
@@ -179,6 +212,8 @@ static void destroy(bale_array *array) {
     forget_inherited(self);
     abandon(self);
     bale_state_release(self->committed);
+    if (self->decoder)
+        self->decoder->destroy(self->decoder);
     if (self->home)
         self->home->destroy(self->home);
 }
@@ -198,6 +233,19 @@ const bale_kind *bale_variable_composite(const bale_array *array) {
 }
 void bale_variable_force_tidy(bale_array *array) { ((variable *)array)->force_tidy = true; }
 
+bale_state bale_variable_known(const bale_array *array) {
+    return ((const variable *)array)->committed;
+}
+
+void bale_variable_set_decoder(bale_array *array, bale_decoder *decoder) {
+    ((variable *)array)->decoder = decoder;
+    array->dtype = decoder->dtype;
+}
+
+const bale_decoder *bale_decoder_of(const bale_array *array) {
+    return bale_is_variable(array) ? ((const variable *)array)->decoder : NULL;
+}
+
 bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,
                               bale_error *error) {
     const bale_array *version = state.version;
@@ -212,6 +260,7 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
     if (!home || !home->refresh)
         bale_array_keep(state.version);
     self->home = home;
+    self->stored = version->dtype;
     self->composite = composite_kind(version);
     self->read_only = read_only;
     self->committed = state;
@@ -286,6 +335,8 @@ static bale_status begin_outermost(variable *self, bale_error *error) {
         status = self->home->lock(&self->lock, self->home, error);
     if (status == BALE_OK)
         status = look(&self->levels[0], self, error);
+    if (status == BALE_OK)
+        status = check_decoder(self, self->levels[0], error);
     if (status != BALE_OK)
         end_turn(self);
     return status;

@@ -37,6 +37,20 @@ struct bale_home {
     bool in_place;
 };
 
+/* Makes a variable show other values than its versions hold: the first member of its maker's own.
+ */
+typedef struct bale_decoder bale_decoder;
+struct bale_decoder {
+    const bale_dtype *dtype;
+    bool identity; /* it changes only the attributes */
+    /* Fails for a commit that it does not apply to. */
+    bale_status (*check)(const bale_decoder *decoder, bale_state stored, bale_error *error);
+    /* `attributes` may be null. */
+    bale_status (*decode)(bale_array **version, bale_attributes **attributes,
+                          const bale_decoder *decoder, bale_state stored, bale_error *error);
+    void (*destroy)(bale_decoder *decoder);
+};
+
 /* Takes over `state` and `home`, also if it fails. `home` may be null. */
 bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,
                               bale_error *error);
@@ -53,6 +67,18 @@ bale_status bale_array_state(bale_state *state, bale_array *array, bale_error *e
 /* The same as of a moment, which may be null. */
 bale_status bale_array_state_at(bale_state *state, bale_array *array, bale_moment *moment,
                                 bale_error *error);
+
+/* The same beneath the variable's decoder. A transaction's pending state lies beneath it too. */
+bale_status bale_stored_state(bale_state *state, bale_array *array, bale_moment *moment,
+                              bale_error *error);
+
+/* These two are for a variable that no one else holds yet. The first gives the state that it was
+ * made with, borrowed. The second takes over the decoder. */
+bale_state bale_variable_known(const bale_array *array);
+void bale_variable_set_decoder(bale_array *array, bale_decoder *decoder);
+
+/* Of any array; null if it has none. */
+const bale_decoder *bale_decoder_of(const bale_array *array);
 
 /* The present shape of any array. If a file cannot be read now, the last that it had. */
 bale_extents bale_array_shape(bale_array *array);

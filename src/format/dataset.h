@@ -30,6 +30,7 @@ struct bale_dataset {
     atomic_long references;
     bale_context *context;
     const bale_dataset_type *type;
+    bool physical; /* it was opened for physical values, which is no concern of the format */
 };
 
 /* `size` zeroed bytes that start with a dataset. */

@@ -198,8 +198,11 @@ void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array 
                     "complex numbers do not fit %s; take their real parts first",
                     target->dtype->name);
     bale_array *values = bale_build_cast(in, bale_build_snapshot(in, source), target->dtype);
-    /* One value under one mask is a choice for each element, and needs no points. */
-    const bool masked = key->count == 1 && mask->dtype->kind == 'b' && bale_array_size(values) == 1;
+    /* One value under one mask is a choice for each element, and needs no points. But
+     * stored numbers that are decoded and encoded again need not come out the same. */
+    const bale_decoder *decoder = bale_decoder_of(bale_root_of(target));
+    const bool masked = key->count == 1 && mask->dtype->kind == 'b' &&
+                        bale_array_size(values) == 1 && (!decoder || decoder->identity);
     if (masked)
         values = BALE_WHERE(in, bale_build_align(in, mask, key->arrays->axis, target->shape.ndim),
                             bale_build_squeeze(in, values, ~0U), bale_build_snapshot(in, target));

@@ -4,7 +4,9 @@
 #include "array/constant.h"
 #include "array/strided.h"
 #include "base/memory.h"
+#include "convention/convention.h"
 #include "kernel/copy.h"
+#include "ops/shapes.h"
 #include "ops/store.h"
 
 bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
@@ -137,22 +139,33 @@ bale_status bale_write_strided(bale_array *target, bale_array *values, bale_erro
     return BALE_OK;
 }
 
-bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
-                              bale_error *error) {
+static bale_status write_stored(bale_array *variable, const bale_region *region, bale_array *values,
+                                bale_error *error) {
     const bale_chunked *old;
     BALE_TRY(bale_editable(&old, variable, error));
     return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout},
                 (bale_output){.region = region, .source = values}, error);
 }
 
+bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
+                              bale_error *error) {
+    bale_builder in = {variable->context, .error = error};
+    values = bale_build_encoded_for(&in, variable, values);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, write_stored(variable, region, values, error));
+    return bale_build_finish(NULL, &in, NULL);
+}
+
+static bale_region region_at(const int64_t *start, const bale_extents *shape) {
+    bale_box box = bale_whole_box(shape);
+    if (start)
+        memcpy(box.start, start, (size_t)shape->ndim * sizeof *start);
+    return bale_box_region(shape->ndim, &box);
+}
+
 bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
                            bale_error *error) {
-    bale_region region;
-    for (int axis = 0; axis < values->shape.ndim; axis++) {
-        region.start[axis] = start ? start[axis] : 0;
-        region.count[axis] = values->shape.length[axis];
-        region.step[axis] = 1;
-    }
+    const bale_region region = region_at(start, &values->shape);
     return bale_write_region(variable, &region, values, error);
 }
 
@@ -172,11 +185,13 @@ static bale_status change_length(bale_array *variable, const bale_chunked *old, 
     return edit(variable, &shape, &remap, (bale_output){0}, error);
 }
 
-/* Writes `count` elements along `axis` to `to`: those of `source` at `from`, or zeros without one.
+/* Writes `count` stored elements along `axis` to `to`: those of `source` at `from`, or zeros
+ * without one.
  */
 static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_t count,
                               bale_array *source, int64_t from, bale_error *error) {
-    bale_extents shape = bale_variable_pending(variable)->version->shape;
+    bale_array *old = bale_variable_pending(variable)->version;
+    bale_extents shape = old->shape;
     shape.length[axis] = bale_max(count, 0);
     if (bale_volume(shape.ndim, shape.length) == 0)
         return BALE_OK;
@@ -184,11 +199,11 @@ static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_
     bale_array *values;
     start[axis] = from;
     BALE_TRY(source ? bale_graph_box(&values, source, start, shape.length, error)
-                    : bale_constant_new(
-                          &values, variable->context, variable->dtype, &shape,
-                          bale_as_chunked(bale_variable_pending(variable)->version)->gap, error));
+                    : bale_constant_new(&values, old->context, old->dtype, &shape,
+                                        bale_as_chunked(old)->gap, error));
     start[axis] = to;
-    const bale_status status = bale_write_box(variable, start, values, error);
+    const bale_region region = region_at(start, &shape);
+    const bale_status status = write_stored(variable, &region, values, error);
     bale_release(values);
     return status;
 }
@@ -199,8 +214,9 @@ static int64_t end_of_moved(const bale_chunked *old, int axis, int64_t position,
     return count % side ? length : bale_min(bale_round_up(position, side), length);
 }
 
-bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
-                          bale_array *rows, bale_error *error) {
+/* `rows` are stored elements. */
+static bale_status open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                            bale_array *rows, bale_error *error) {
     const bale_chunked *old;
     BALE_TRY(bale_editable(&old, variable, error));
     bale_array *before = bale_retain((bale_array *)old);
@@ -215,6 +231,20 @@ bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int6
         status = write_slab(variable, axis, position, rows ? count : stale, rows, 0, error);
     bale_release(before);
     return status;
+}
+
+bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                          bale_array *rows, bale_error *error) {
+    bale_builder in = {variable->context, .error = error};
+    bale_extents shape = bale_variable_pending(variable)->version->shape;
+    shape.length[axis] = count;
+    if (!rows && (rows = bale_build_new_element(&in, variable)))
+        rows = bale_build_broadcast(&in, rows, &shape);
+    if (rows)
+        rows = bale_build_encoded_for(&in, variable, rows);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, open_gap(variable, axis, position, count, rows, error));
+    return bale_build_finish(NULL, &in, NULL);
 }
 
 bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int64_t count,

@@ -27,15 +27,15 @@ bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_arra
 bale_status bale_write_patches(bale_array *variable, const bale_patches *patches,
                                bale_error *error);
 
-/* Fills each variable with the snapshot of its shape and dtype, in as few passes as can be. */
+/* Fills each new variable with the snapshot of its shape and dtype, in as few passes as can be. */
 bale_status bale_write_each(bale_array *const *variables, bale_array *const *values, int count,
                             bale_error *error);
 
 /* Writes a snapshot of its shape and dtype to a strided array that is ready for it. */
 bale_status bale_write_strided(bale_array *target, bale_array *values, bale_error *error);
 
-/* Makes room for `count` more along `axis`, before `position`. They hold `rows`; or zeros, if that
- * is null. */
+/* Makes room for `count` more along `axis`, before `position`. They hold `rows`; or, if that is
+ * null, what the variable has for new elements. */
 bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
                           bale_array *rows, bale_error *error);
 bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int64_t count,

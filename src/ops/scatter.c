@@ -2,6 +2,7 @@
  * chunk is written about once, however many there are and in whatever order. */
 #include "array/strided.h"
 #include "base/util.h"
+#include "convention/convention.h"
 #include "kernel/copy.h"
 #include "ops/assign.h"
 #include "ops/change.h"
@@ -79,6 +80,7 @@ void bale_build_scatter(bale_builder *in, bale_array *root, bale_array *const *i
         places = bale_build_ravel(
             in, bale_build_broadcast(in, places_in(in, &version->layout, indices), &shape));
         places = bale_build_stage(in, places);
+        values = bale_build_encoded_for(in, root, values);
         values = BALE_MAKE(
             in, bale_graph_truncate(&in->next, values, version->encoding.keep_bits, in->error));
         if (!bale_build_holds(in, bale_build_neighbours(in, BALE_OP_greater_equal, places, 0))) {

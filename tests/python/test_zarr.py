@@ -503,7 +503,7 @@ def test_groups_keep_their_consolidated_metadata_true(tmp_path, version):
     peer = zarr.open_consolidated(path)
     assert peer.metadata.zarr_format == version
     assert (dict(peer.attrs), dict(peer["deep"].attrs)) == (
-        {"title": "winds", "n": 3},
+        {"title": "winds", "n": 3, "_nczarr_attr": {"types": {"n": "|i1"}}},
         {"level": 2},
     )
     names = sorted(name for name, _ in peer.members(max_depth=None))

@@ -1,95 +1,107 @@
 """`engine="bale"`: any file that bale opens, as a Dataset or a DataTree."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from xarray.backends import BackendEntrypoint
-from xarray.backends.zarr import FillValueCoder
 from xarray.conventions import decode_cf_variables
 
 from .._array import Array
+from .._attributes import with_dtype
 from .._creation import wrap
-from .._groups import Group, open_any
+from .._files import from_bytes, to_bytes
+from .._groups import open_any
 from .._opening import OpenKeywords
+from .._physical import stored_values
 from ._saving import DIMENSIONS, LABELS
-from ._variables import Variable, physical, through_numpy
+from ._variables import Variable, through_numpy
 
-_PACKING = ("scale_factor", "add_offset")
+_WITH_TYPES = ("netcdf", "hdf5")  # the formats whose lists of numbers are arrays to xarray
 
 
 def _attributes(attrs: Any, source: str) -> dict[str, Any]:
-    """NetCDF's lists of numbers are arrays."""
+    def is_array(value: Any) -> bool:
+        return isinstance(value, list) and all(
+            type(x) in (int, float) or is_array(x) for x in value
+        )
 
-    def is_vector(value: Any) -> bool:
-        return isinstance(value, list) and all(type(x) in (int, float) for x in value)
+    typed = source in _WITH_TYPES
+    return {name: np.array(x) if typed and is_array(x) else x for name, x in attrs.items()}
 
-    typed = source in ("netcdf", "hdf5")
-    return {name: np.array(x) if typed and is_vector(x) else x for name, x in attrs.items()}
+
+def _storage(info: dict[str, Any], dims: list[str]) -> dict[str, Any]:
+    """What `to_zarr` and `to_netcdf` take from the encoding."""
+    if not info["chunks"]:
+        return {}
+    preferred = dict(zip(dims, info["chunks"], strict=True))
+    encoding = {"chunks": info["chunks"], "preferred_chunks": preferred}
+    if info["kind"] in _WITH_TYPES:
+        encoding |= {"chunksizes": info["chunks"], "original_shape": info["shape"]}
+        encoding |= {"zlib": info["codec"] == "zlib", "complevel": info["level"] or 0}
+        encoding["shuffle"] = "shuffle" in info["filters"]
+    return encoding
 
 
 def _as_stored(name: str, array: Array, lengths: dict[str, int]) -> xr.Variable:
     """`lengths` has those of the dimensions that have been given names here."""
-    info = array.info
-    attrs = _attributes(array.attrs, info["kind"])
+    info, stored = array.info, stored_values(array)
+    attrs = _attributes(stored.attrs, info["kind"])
     attrs.pop(LABELS, None)
     dims = attrs.pop(DIMENSIONS, None)
-    if dims is not None and info.get("zarr_format") == 2 and info["fill_value"] is not None:
-        attrs.setdefault("_FillValue", info["fill_value"])
-    elif isinstance(attrs.get("_FillValue"), str) and array.dtype.kind == "f":
-        attrs["_FillValue"] = FillValueCoder.decode(attrs["_FillValue"], array.dtype)
-    for key in attrs.keys() & {"_FillValue", "missing_value"}:
-        if array.dtype.kind == "f" and not isinstance(attrs[key], str):
-            attrs[key] = np.asarray(attrs[key], array.dtype)[()]
+    if stored.dtype.kind == "S" and isinstance(attrs.get("_FillValue"), str):
+        attrs["_FillValue"] = np.bytes_(attrs["_FillValue"].encode())
     dims = list(dims) if dims is not None and len(dims) == array.ndim else [None] * array.ndim
     for axis, length in enumerate(array.shape):
         if not dims[axis]:
             shared = lengths.setdefault(f"dim_{axis}", length) == length
             dims[axis] = f"dim_{axis}" if shared else f"{name}_dim_{axis}"
-    encoding: dict[str, Any] = {}
-    if info["chunks"]:
-        preferred = dict(zip(dims, info["chunks"], strict=True))
-        encoding = {"chunks": info["chunks"], "preferred_chunks": preferred}
-    return xr.Variable(dims, through_numpy(array), attrs, encoding)
+    values = array if info["stored_dtype"] is None else stored
+    return xr.Variable(dims, through_numpy(values), attrs, _storage(info, dims))
 
 
 def _dataset(
-    arrays: dict[str, Array], attrs: dict[str, Any], decoded: Any, decoders: dict[str, Any]
+    arrays: dict[str, Array], attrs: dict[str, Any], decoders: dict[str, Any]
 ) -> xr.Dataset:
-    """xarray decodes coordinates, times and text. Other values stay with bale.
-
-    `decoded` gives an array by name as bale itself would decode it.
-    """
+    """xarray sorts the attributes, and decodes times and text. Numbers are bale's own values."""
     lengths: dict[str, int] = {}
     stored = {name: _as_stored(name, array, lengths) for name, array in arrays.items()}
-    for name, variable in stored.items():
-        # The width of these attributes sets the dtype, and Python's floats have lost it.
-        packing = variable.attrs.keys() & _PACKING
-        if packing and decoded(name).dtype == np.float32:
-            variable.attrs.update({key: np.float32(variable.attrs[key]) for key in packing})
     variables, attrs, coordinates = decode_cf_variables(stored, attrs, **decoders)  # type: ignore[assignment]
-    dimensions = {dim for variable in variables.values() for dim in variable.dims}
+    labelling = coordinates | {dim for variable in variables.values() for dim in variable.dims}
+    physical = decoders.get("mask_and_scale", True)
     data = dict(variables)
     for key, variable in variables.items():
-        if key not in coordinates | dimensions and variable.ndim and variable.dtype.kind in "biufc":
-            stays = arrays[str(key)][...]  # a view keeps its shape if the file grows
-            values = physical(stays, variable.encoding, variable.dtype)
+        if variable.dtype.kind not in "biufc":
+            continue
+        values = arrays[str(key)]
+        if isinstance(physical, Mapping) and not physical.get(key, True):
+            values = stored_values(values)
+        values = values[...]  # a view keeps its shape if the file grows
+        if variable.dtype.kind in "bf":
+            values = values.astype(variable.dtype, copy=False)
+        if key in labelling or not variable.ndim:
+            data[key] = variable._replace(data=through_numpy(values))
+        else:
             data[key] = Variable(variable.dims, values, variable.attrs, variable.encoding)
-    labels = {key: data.pop(key) for key in variables if key in coordinates | dimensions}
+    labels = {key: data.pop(key) for key in variables if key in labelling}
     return xr.Dataset(data, xr.Coordinates(labels, indexes={}), attrs)
 
 
-def _with_labels(name: str, array: Array) -> tuple[dict[str, Array], dict[str, Any]]:
+def _with_labels(
+    name: str, array: Array, physical: bool
+) -> tuple[dict[str, Array], dict[str, Any]]:
     """A lone array, and the coordinates that were saved with it."""
     labels = array.attrs.get(LABELS, {})
     arrays = {labels.get("name", name): array}
     for key, saved in labels.get("coordinates", {}).items():
         values = np.frombuffer(saved["data"], saved["dtype"]).reshape(saved["shape"])
-        arrays[key] = wrap(values).compute()
-        arrays[key].attrs.update(saved["attrs"])
+        stored = wrap(values).compute()
+        types = saved.get("types", {})
+        stored.attrs.update({k: with_dtype(x, types.get(k)) for k, x in saved["attrs"].items()})
+        arrays[key] = from_bytes(to_bytes(stored), mask_and_scale=physical)
     return arrays, labels.get("attrs", {})
 
 
@@ -103,19 +115,12 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     dropped = decoders.get("drop_variables") or ()
     dropped = {dropped} if isinstance(dropped, str) else set(dropped)
     decoders["drop_variables"] = dropped
-    opened = open_any(path, group, **(opening | {"mask_and_scale": False}))
-
-    def decoded(name: str) -> Any:
-        again = open_any(path, group, **(opening | {"mask_and_scale": True}))
-        if isinstance(again, Group) and again.format in ("netcdf", "hdf5"):
-            return again[name]
-        return (
-            again if isinstance(again, Array) and again.kind in ("netcdf", "hdf5") else np.float64()
-        )
-
+    physical = options.get("mask_and_scale", True)
+    physical = isinstance(physical, Mapping) or bool(physical)
+    opened = open_any(path, group, **(opening | {"mask_and_scale": physical}))
     if isinstance(opened, Array):
         stem = PurePath(group or os.fsdecode(path).split("?")[0].rpartition("::")[2]).stem
-        return _dataset(*_with_labels(stem, opened), decoded, decoders), []
+        return _dataset(*_with_labels(stem, opened, physical), decoders), []
     paths = opened.walk()
     arrays: dict[str, Any] = {}
     for name in (x for x in paths if "/" not in x and x not in dropped):
@@ -124,7 +129,7 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
         except (TypeError, OSError) as error:
             error.add_note(f"To open the rest, pass drop_variables=[{name!r}].")
             raise
-    dataset = _dataset(arrays, _attributes(opened.attrs, opened.format), decoded, decoders)
+    dataset = _dataset(arrays, _attributes(opened.attrs, opened.format), decoders)
     return dataset, [x[:-1] for x in paths if x.endswith("/")]
 
 

@@ -1,23 +1,43 @@
-"""`bale.save` of xarray's objects. Times and coordinates are encoded by the CF conventions."""
+"""`bale.save` of xarray's objects. Values are encoded by the CF conventions, as `encoding` says."""
 
 import os
 from typing import Any
 
 import numpy as np
 import xarray as xr
-from xarray.conventions import cf_encoder, encode_dataset_coordinates
+from xarray.conventions import CF_RELATED_DATA, cf_encoder, encode_dataset_coordinates
+from xarray.core.common import contains_cftime_datetimes
 
 from .._array import Array
+from .._attributes import dtype_of
 from .._creation import asarray, wrap
 from .._groups import Group
+from .._physical import encode_values
 from .._proxy import proxy
 from .._storage import Encoding, Path
 
 DIMENSIONS = "_ARRAY_DIMENSIONS"
 LABELS = "_xarray"  # the name and the coordinates of an array that is alone in its file
 
+_PACKING = ("_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned")
+
 # A variable without a name is saved under this one, which xarray takes away again.
 _NAMELESS = "__xarray_dataarray_variable__"
+
+
+def _in_memory(variable: xr.Variable) -> Array:
+    """A missing string is an empty one, as `to_zarr` writes it."""
+    values = variable.values
+    if values.dtype.kind == "T":
+        return asarray(values)
+    if values.dtype.kind != "O":
+        return wrap(values)
+    missing = variable.isnull().values
+    present = values[~missing]
+    for kind in str, bytes:
+        if all(isinstance(x, kind) for x in present):
+            return wrap(np.where(missing, np.array(kind(), object), values).astype(kind))
+    raise TypeError(f"a variable holds objects that are not all text, such as {present[0]!r}")
 
 
 def _values(variable: xr.Variable) -> Array:
@@ -26,8 +46,7 @@ def _values(variable: xr.Variable) -> Array:
     if isinstance(data, Array):
         source = data
     elif variable._in_memory or variable.dtype.kind not in "biufc":
-        values = variable.values
-        source = wrap(values.astype(str) if values.dtype.kind == "O" else values)
+        source = _in_memory(variable)
     else:
         source = proxy(
             variable, chunks=None if variable.chunks else variable.encoding.get("chunks")
@@ -35,57 +54,90 @@ def _values(variable: xr.Variable) -> Array:
     return source.astype(source.dtype)
 
 
-def _encoded(dataset: xr.Dataset) -> tuple[dict[str, Array], dict[str, Any]]:
-    """Numbers are stored as they are, and never packed again by their `encoding`."""
+def _packed(variable: xr.Variable) -> Array:
+    """Numbers go back into the stored form that the encoding describes."""
+    values, encoding = _values(variable), variable.encoding
+    packing = {key: encoding[key] for key in _PACKING if encoding.get(key) is not None}
+    dtype = np.dtype(encoding.get("dtype", values.dtype))
+    if values.dtype.kind not in "iuf" or dtype.kind not in "iuf":
+        return values
+    for key in packing.keys() & variable.attrs.keys():
+        raise ValueError(f"a variable has {key} both among its attributes and in its encoding")
+    values.attrs.update(packing)
+    return encode_values(values, dtype) if packing or dtype != values.dtype else values
+
+
+def _is_text(variable: xr.Variable) -> bool:
+    return variable.dtype.kind == "O" and not contains_cftime_datetimes(variable)
+
+
+def _encoded(dataset: xr.Dataset, pack: bool) -> tuple[dict[str, Array], dict[str, Any]]:
     variables, attrs = encode_dataset_coordinates(dataset)
     others = {name: x.compute() for name, x in variables.items() if x.dtype.kind in "mMO"}
-    for name, variable in others.items():
-        if variable.dtype.kind == "O" and all(isinstance(x, str) for x in variable.values.flat):
-            others[name] = variable.astype(str)
+    for variable in others.values():
+        if _is_text(variable):  # its dtype in the encoding is that of a single character
+            variable.encoding = {k: x for k, x in variable.encoding.items() if k != "dtype"}
     variables = variables | cf_encoder(others, {})[0]
     arrays = {}
     for name, variable in variables.items():
         if not all(isinstance(x, str) for x in (name, *variable.dims)):
             raise TypeError(f"the names of a variable and its dimensions must be text: {name!r}")
-        arrays[name] = _values(variable)
-        with arrays[name].transaction():
-            arrays[name].attrs.update(variable.attrs | {DIMENSIONS: list(variable.dims)})
+        arrays[name] = _packed(variable) if pack and name not in others else _values(variable)
+        related = {k: variable.encoding[k] for k in CF_RELATED_DATA if k in variable.encoding}
+        own = related | variable.attrs | {DIMENSIONS: list(variable.dims)}
+        if isinstance(own.get("_FillValue"), bytes):
+            own["_FillValue"] = own["_FillValue"].decode("latin-1")
+        arrays[name].attrs.update(own)
     return arrays, attrs
 
 
-def _group(tree: xr.DataTree | xr.Dataset) -> Group:
+def _group(tree: xr.DataTree | xr.Dataset, pack: bool) -> Group:
     if isinstance(tree, xr.Dataset):
-        return Group(*_encoded(tree))
-    arrays, attrs = _encoded(tree.to_dataset(inherit=False))
-    return Group(arrays | {name: _group(child) for name, child in tree.children.items()}, attrs)
+        return Group(*_encoded(tree, pack))
+    arrays, attrs = _encoded(tree.to_dataset(inherit=False), pack)
+    return Group(arrays | {name: _group(x, pack) for name, x in tree.children.items()}, attrs)
 
 
-def _alone(dataset: xr.Dataset) -> Array:
+def _alone(dataset: xr.Dataset, pack: bool) -> Array:
     """The one data variable, with all else as an attribute."""
     (name,) = dataset.data_vars
-    arrays, attrs = _encoded(dataset)
+    arrays, attrs = _encoded(dataset, pack)
     array = arrays.pop(str(name))
     coordinates = {}
     for key, other in arrays.items():
         values = np.asarray(other)
+        values = np.array(values.tolist(), str) if values.dtype.kind == "T" else values
         layout = {"dtype": values.dtype.str, "shape": values.shape, "data": values.tobytes()}
-        coordinates[key] = layout | {"attrs": dict(other.attrs)}
+        own = dict(other.attrs)
+        types = {k: dtype.name for k, x in own.items() if (dtype := dtype_of(x)) is not None}
+        coordinates[key] = layout | {"attrs": own, "types": types}
     array.attrs[LABELS] = {"name": name, "attrs": attrs, "coordinates": coordinates}
     return array
 
 
-def save_labelled(path: Path, x: Any, storage: Encoding) -> None:
+def _save(path: Path, x: Any, storage: Encoding) -> None:
     name = os.fsdecode(path).rstrip("/").lower()
+    labelled = name.endswith(".b2nd") or ".zarr" in name
+    lossy = storage.get("keep_bits") or storage.get("codec") == "zfp" or storage.get("dtype")
+    pack = labelled and not lossy
     if isinstance(x, xr.DataArray):
         if not name.endswith((".zarr", ".b2nd")):
-            asarray(
-                _encoded(xr.Dataset({_NAMELESS: x.variable}))[0][_NAMELESS], path=path, **storage
-            )
+            arrays = _encoded(xr.Dataset({_NAMELESS: x.variable}), pack)[0]
+            asarray(arrays[_NAMELESS], path=path, **storage)
             return
         x = x.to_dataset(name=_NAMELESS if x.name is None or x.name in x.coords else x.name)
     if not name.endswith(".b2nd"):
-        _group(x).save(path, **storage)
+        _group(x, pack).save(path, **storage)
     elif isinstance(x, xr.Dataset) and len(x.data_vars) == 1:
-        asarray(_alone(x), path=path, **storage)
+        asarray(_alone(x, pack), path=path, **storage)
     else:
         raise ValueError("a .b2nd file holds one data variable; save any other number as .zarr")
+
+
+def save_labelled(path: Path, x: Any, storage: Encoding) -> None:
+    try:
+        _save(path, x, storage)
+    except ValueError as error:
+        if str(error).count("a value "):
+            error.add_note("It is packed by its encoding. `drop_encoding()` saves it as it is.")
+        raise

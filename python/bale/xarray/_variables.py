@@ -1,4 +1,4 @@
-"""Variables whose values are in a bale array, and the CF conventions for those values."""
+"""Variables whose values are in a bale array."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import xarray as xr
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
-from .._array import Array, call
+from .._array import Array
 from .._recipes import frozen, make
 
 
@@ -71,27 +71,3 @@ class Variable(xr.Variable):
 
 def _remake_variable(dims: Any, data: Any, attrs: Any, encoding: Any) -> Variable:
     return Variable(dims, make(data), attrs, encoding, fastpath=True)
-
-
-def physical(stored: Array, encoding: dict[str, Any], dtype: np.dtype[Any]) -> Array:
-    """What xarray's decoders would make of it, from what they noted in `encoding`."""
-    marks = [
-        mark
-        for name in ("_FillValue", "missing_value")
-        if encoding.get(name) is not None
-        for mark in np.ravel(encoding[name])
-        if mark == mark
-    ]
-    values = stored
-    if stored.dtype.kind in "iu" and encoding.get("_Unsigned") in ("true", "false"):
-        values = stored.astype(
-            f"{'u' if encoding['_Unsigned'] == 'true' else 'i'}{stored.itemsize}"
-        )
-    values = values.astype(dtype, copy=False)
-    for mark in dict.fromkeys(marks):
-        values = call("where", stored == mark, np.nan, values)
-    for name, function in (("scale_factor", "multiply"), ("add_offset", "add")):
-        if (term := encoding.get(name)) is not None:
-            term = np.asarray(term).item() if np.ndim(term) else term
-            values = call(function, values, term).astype(dtype, copy=False)
-    return values

@@ -60,12 +60,9 @@ bale_status bale_python_blosc2_sift(bale_frame *frame, bale_attributes **attribu
     if (indexed)
         frame->why_read_only = "a change would leave python-blosc2's index of it stale";
     for (int i = 0; i < BALE_COUNT(records); i++) {
-        bale_attributes *fewer;
         if (!bale_attributes_find(*attributes, records[i]))
             continue;
-        BALE_TRY(bale_attributes_with(&fewer, *attributes, context, records[i], NULL, 0, error));
-        bale_attributes_release(*attributes);
-        *attributes = fewer;
+        BALE_TRY(bale_attributes_replace(attributes, context, records[i], NULL, error));
     }
     return BALE_OK;
 }

@@ -2,6 +2,7 @@
  * through a redo log to the store. */
 #include "format/zarr/home.h"
 
+#include "format/zarr/attributes.h"
 #include "format/zarr/live.h"
 #include "format/zarr/redo.h"
 
@@ -80,10 +81,10 @@ static bale_status edit_node(bale_zarr_node *node, bale_state state, bale_error 
     bool valid = true;
     bale_json_set(node->document, "shape", bale_json_lengths(shape->ndim, shape->length), &valid);
     BALE_TRY(bale_allocated(valid, error));
-    return attributes
-               ? bale_zarr_node_set_attributes(node, state.version->context, state.attributes,
-                                               pending->metadata->attributes, error)
-               : BALE_OK;
+    return attributes ? bale_zarr_node_set_attributes(node, state.version->context,
+                                                      state.version->dtype, state.attributes,
+                                                      pending->metadata->attributes, error)
+                      : BALE_OK;
 }
 
 bale_status bale_zarr_commit_state(bale_state state, bale_error *error) {

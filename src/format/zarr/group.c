@@ -2,6 +2,7 @@
  * which spares a request for each member. Any other is known by its members themselves. */
 #include "format/zarr/zarr.h"
 
+#include "format/zarr/attributes.h"
 #include "format/zarr/hierarchy.h"
 #include "format/zarr/home.h"
 
@@ -89,7 +90,7 @@ static bale_status attributes_of(bale_attributes **attributes, bale_dataset *dat
     if (status == BALE_OK)
         status = bale_zarr_check_fields(&node, error);
     if (status == BALE_OK)
-        status = bale_zarr_node_attributes(attributes, dataset->context, &node, error);
+        status = bale_zarr_node_attributes(attributes, dataset->context, &node, NULL, error);
     bale_zarr_node_free(&node);
     return status;
 }
@@ -113,7 +114,7 @@ static bale_status open_group(bale_dataset **dataset, const bale_zarr_site *site
     self->writable = writable;
     self->format = node->format;
     self->prefix = bale_zarr_key(site->prefix, "");
-    BALE_TRY(bale_zarr_node_attributes(&self->attributes, context, node, error));
+    BALE_TRY(bale_zarr_node_attributes(&self->attributes, context, node, NULL, error));
     return site->store->remote ? bale_zarr_read_consolidated(&self->consolidated, site->store,
                                                              site->prefix, node, error)
                                : BALE_OK;

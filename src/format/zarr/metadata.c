@@ -1,6 +1,7 @@
 #include "format/zarr/metadata.h"
 
 #include "base/cache.h"
+#include "format/zarr/attributes.h"
 #include "kernel/copy.h"
 
 #include <stdio.h>
@@ -181,7 +182,7 @@ bale_status bale_zarr_metadata_new(bale_zarr_metadata **metadata, bale_context *
             BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "its chunks %s exceed the limit of 2000 MiB",
                       bale_format_shape(&self->chain.plain.shape).text);
     if (status == BALE_OK)
-        status = bale_zarr_node_attributes(&self->attributes, context, node, error);
+        status = bale_zarr_node_attributes(&self->attributes, context, node, self->dtype, error);
     if (status == BALE_OK)
         *metadata = self;
     else

@@ -1,11 +1,9 @@
 #include "format/zarr/node.h"
 
-#include "array/json.h"
 #include "base/memory.h"
 #include "io/folder.h"
 
 #define XXH_INLINE_ALL
-#include <bale/group.h>
 #include <errno.h>
 #include <stdio.h>
 #include <xxhash.h>
@@ -151,84 +149,6 @@ bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const
     const bale_status status = bale_zarr_node_read(node, store, "", 0, 0, error);
     bale_keystore_release(store);
     return status;
-}
-
-static json_object *own_attributes(const bale_zarr_node *node) {
-    return node->format == 2 ? node->attributes : bale_json_get(node->document, "attributes");
-}
-
-bale_status bale_zarr_node_attributes(bale_attributes **attributes, bale_context *context,
-                                      const bale_zarr_node *node, bale_error *error) {
-    json_object *own = own_attributes(node);
-    json_object *names =
-        node->format == 2 ? NULL : bale_json_get(node->document, "dimension_names");
-    if (!names)
-        return bale_attributes_of_object(attributes, context, own, error);
-    bool valid = true;
-    json_object *all = json_object_is_type(own, json_type_object) ? json_object_get(own)
-                                                                  : json_object_new_object();
-    bale_json_set(all, BALE_DIMENSION_NAMES, json_object_get(names), &valid);
-    const bale_status status = valid ? bale_attributes_of_object(attributes, context, all, error)
-                                     : bale_allocated(false, error);
-    json_object_put(all);
-    return status;
-}
-
-/* Python's tuples are stored as lists that start with a mark, which JSON has no use for. */
-static void drop_tuple_marks(json_object *value) {
-    if (json_object_is_type(value, json_type_object)) {
-        json_object_iter entry;
-        json_object_object_foreachC(value, entry) drop_tuple_marks(entry.val);
-    }
-    if (!json_object_is_type(value, json_type_array) || !json_object_array_length(value))
-        return;
-    json_object *first = json_object_array_get_idx(value, 0);
-    if (json_object_is_type(first, json_type_string) &&
-        strcmp(json_object_get_string(first), "__tuple__") == 0)
-        json_object_array_del_idx(value, 0, 1);
-    for (size_t i = 0; i < json_object_array_length(value); i++)
-        drop_tuple_marks(json_object_array_get_idx(value, i));
-}
-
-static bool are_dimension_names(json_object *names, const bale_zarr_node *node) {
-    bale_extents shape;
-    bool valid = bale_json_extents(&shape, bale_json_get(node->document, "shape")) &&
-                 json_object_is_type(names, json_type_array) &&
-                 json_object_array_length(names) == (size_t)shape.ndim;
-    for (int axis = 0; valid && axis < shape.ndim; axis++) {
-        json_object *name = json_object_array_get_idx(names, (size_t)axis);
-        valid = !name || json_object_is_type(name, json_type_string);
-    }
-    return valid;
-}
-
-bale_status bale_zarr_node_set_attributes(bale_zarr_node *node, bale_context *context,
-                                          const bale_attributes *attributes,
-                                          const bale_attributes *former, bale_error *error) {
-    json_object *all;
-    BALE_TRY(bale_attributes_to_object(&all, context, attributes, error));
-    drop_tuple_marks(all);
-    bool valid = true;
-    for (int64_t i = 0; former && i < former->count; i++) {
-        const char *name = former->items[i]->name;
-        json_object *original = bale_json_get(own_attributes(node), name);
-        if (original && bale_attributes_find(attributes, name) == former->items[i] &&
-            strcmp(name, BALE_DIMENSION_NAMES) != 0)
-            bale_json_set(all, name, json_object_get(original), &valid);
-    }
-    if (node->format == 2) {
-        json_object_put(node->attributes);
-        node->attributes = all;
-        return bale_allocated(valid, error);
-    }
-    json_object *names = bale_json_get(all, BALE_DIMENSION_NAMES);
-    json_object_object_del(node->document, "dimension_names");
-    if (are_dimension_names(names, node)) {
-        bale_json_set(node->document, "dimension_names", json_object_get(names), &valid);
-        json_object_object_del(all, BALE_DIMENSION_NAMES);
-    }
-    bale_json_set(node->document, "attributes", all, &valid);
-    return bale_allocated(valid, error);
 }
 
 bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_context *context,

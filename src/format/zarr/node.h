@@ -41,14 +41,6 @@ bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const
 bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *document,
                                 json_object *attributes, bale_error *error);
 
-/* Version 3's dimension names are among them, as version 2 has them. */
-bale_status bale_zarr_node_attributes(bale_attributes **attributes, bale_context *context,
-                                      const bale_zarr_node *node, bale_error *error);
-/* `former` are those that were read from the node, or null. What is left of them keeps its text. */
-bale_status bale_zarr_node_set_attributes(bale_zarr_node *node, bale_context *context,
-                                          const bale_attributes *attributes,
-                                          const bale_attributes *former, bale_error *error);
-
 /* The document that `bale_zarr_node_key` names goes last. */
 bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_context *context,
                                  const char *folder, bool durable, bale_error *error);

@@ -1,6 +1,7 @@
 /* Putting new arrays and groups in place, and removing them. */
 #include "format/zarr/zarr.h"
 
+#include "format/zarr/attributes.h"
 #include "format/zarr/hierarchy.h"
 #include "format/zarr/home.h"
 #include "format/zarr/plan.h"
@@ -66,7 +67,7 @@ bale_status bale_zarr_add_group(bale_zarr_nursery *self, const char *name,
         bale_json_set(node.document, "node_type", json_object_new_string("group"), &valid);
     bale_status status = bale_allocated(valid, error);
     if (status == BALE_OK)
-        status = bale_zarr_node_set_attributes(&node, self->context, attributes, NULL, error);
+        status = bale_zarr_node_set_attributes(&node, self->context, NULL, attributes, NULL, error);
     if (status == BALE_OK)
         status =
             bale_zarr_node_write(&node, self->context, folder.text, !self->storage.no_sync, error);

@@ -1,5 +1,6 @@
 #include "format/zarr/plan.h"
 
+#include "format/zarr/attributes.h"
 #include "format/zarr/fill.h"
 #include "format/zarr/version.h"
 
@@ -232,7 +233,8 @@ bale_status bale_zarr_plan(bale_zarr_node *node, bale_state model, const bale_st
     set_lengths(&self, node->document, "shape", &values->shape);
     (node->format == 2 ? describe_version_2 : describe_version_3)(&self, node->document);
     BALE_TRY(bale_allocated(self.valid, error));
-    BALE_TRY(bale_zarr_node_set_attributes(node, values->context, model.attributes, NULL, error));
-    return bale_zarr_choose_fill(node, values->context, storage->dtype,
-                                 source ? source->metadata : NULL, constant, error);
+    BALE_TRY(bale_zarr_choose_fill(node, values->context, storage->dtype, model.attributes,
+                                   source ? source->metadata : NULL, constant, error));
+    return bale_zarr_node_set_attributes(node, values->context, storage->dtype, model.attributes,
+                                         NULL, error);
 }

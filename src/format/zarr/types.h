@@ -25,10 +25,4 @@ bale_status bale_zarr_parse_item(void *item, const bale_dtype *dtype, json_objec
 json_object *bale_zarr_spell_item(const void *item, const bale_dtype *dtype, int format,
                                   bale_context *context);
 
-/* `text` has room for 4 characters for each 3 bytes that are begun, and a NUL. */
-void bale_to_base64(char *text, const void *bytes, size_t size);
-
-/* The number of bytes; -1 if it is no base64, or has more than `room`. */
-int64_t bale_from_base64(void *bytes, size_t room, const char *text);
-
 #endif

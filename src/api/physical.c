@@ -1,0 +1,59 @@
+/* Which form of an array a copy takes. */
+#include "api/formats.h"
+#include "convention/convention.h"
+
+/* Memory gets physical values, so that they can be changed freely. A dtype, or a codec that loses
+ * digits, is meant for those too. */
+static bool keeps_stored_form(const bale_storage *storage, bool in_frame) {
+    const bale_format *format = storage->path ? bale_format_by_name(storage->path) : NULL;
+    return (in_frame ||
+            (format && (format->store == bale_store_frame || format->store == bale_store_zarr))) &&
+           !storage->dtype && !storage->keep_bits && storage->codec != BALE_CODEC_ZFP;
+}
+
+bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *array,
+                               const bale_storage *storage, bool in_frame, bale_moment *moment,
+                               bale_error *error) {
+    *stored = false;
+    return keeps_stored_form(storage ? storage : &(bale_storage){0}, in_frame)
+               ? bale_portable_state(state, stored, array, moment, error)
+               : bale_array_state_at(state, array, moment, error);
+}
+
+bale_status bale_stored_values(bale_array **stored, bale_array *array, bale_error *error) {
+    BALE_OUTPUT(stored, error);
+    BALE_REQUIRE(array, error);
+    if (!bale_convention_of(array)) {
+        *stored = bale_retain(array);
+        return BALE_OK;
+    }
+    bale_state state;
+    BALE_TRY(bale_portable_state(&state, &(bool){false}, array, NULL, error));
+    return bale_variable_new(stored, state, NULL, true, error);
+}
+
+bale_status bale_encode_values(bale_array **stored, bale_array *values, const bale_dtype *dtype,
+                               bale_error *error) {
+    BALE_OUTPUT(stored, error);
+    BALE_REQUIRE(values, error);
+    BALE_REQUIRE(dtype, error);
+    if (!bale_is_real(values->dtype) || !bale_is_real(dtype) || dtype->kind == 'b')
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "encode: %.200s cannot be stored as %.200s",
+                         values->dtype->name, dtype->name);
+    bale_state state;
+    bale_convention convention;
+    bale_array *encoded = NULL;
+    BALE_TRY(bale_array_state(&state, values, error));
+    bale_builder in = {values->context, .error = error};
+    bale_build_note(
+        &in, bale_convention_read(&convention, in.context, dtype, state.attributes, NULL, error));
+    bale_status status =
+        bale_build_finish(&encoded, &in, bale_build_encoded(&in, &convention, state.version));
+    bale_convention_free(&convention);
+    if (status == BALE_OK)
+        status = bale_variable_new(stored,
+                                   (bale_state){encoded, bale_attributes_retain(state.attributes)},
+                                   NULL, false, error);
+    bale_state_release(state);
+    return BALE_EXPLAIN(status, error, "encode");
+}
