@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._recipes import Traced
-from ._spelling import known, to_dtype, unmasked
+from ._spelling import known, to_dtype, to_numpy, unmasked
 from ._storage import Storage, to_shape
 
 _NUMBERS = (int, float, complex)
@@ -117,7 +117,7 @@ def is_nested(rows: Any) -> bool:
 
 def from_rows(rows: Any, dtype: DTypeLike | None) -> _core.Handle:
     """A lazy ragged array of Python's or NumPy's rows."""
-    arrays = [unmasked(row, known(dtype)) for row in rows]
+    arrays = [to_numpy(row, dtype) for row in rows]
     if any(row.ndim != 1 for row in arrays):
         raise ValueError("each row of a ragged array must be 1-D")
     filled = [row for row in arrays if row.size] or arrays or [np.empty(0, known(dtype))]

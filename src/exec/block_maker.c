@@ -106,6 +106,12 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
         BALE_TRY(bale_grow(&self->plain, worker->job->context, block_bytes(writer->next),
                            &worker->error));
         BALE_TRY(bale_make_plain_block(self->plain, self, worker, task));
+        /* Each encoding would move the elements that were not written a little further. */
+        if (writer->next->encoding.codec == BALE_CODEC_ZFP &&
+            task->tile_items < task->valid_items) {
+            *block = (bale_block){self->plain, (int32_t)block_bytes(writer->next), BALE_BLOCK_RAW};
+            return BALE_OK;
+        }
         bale_encoder_append(&self->encoder, self->plain,
                             is_prefix ? task->valid_items : layout->block_items);
     }

@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import bale
 import dask.array as da
+import numcodecs
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+import zarr
 from numpy.testing import assert_array_equal
 from scipy import ndimage
 
@@ -218,6 +220,40 @@ def test_a_mask_that_hides_nothing_is_taken():
 def test_chunks_of_parts_have_one_length(kind):
     with pytest.raises(ValueError, match="stored as 1-D parts"):
         KINDS[kind]().copy(chunks=(2, 2))
+
+
+def test_a_ragged_array_cuts_no_string_short():
+    with pytest.raises(ValueError, match="does not fit"):
+        bale.ragged.asarray([["abc"]], "U2")
+
+
+@pytest.mark.parametrize("setting", [{"tolerance": 0.01}, {"precision": 12}, {"rate": 8}])
+@pytest.mark.parametrize("name", [None, "a.b2nd"])
+def test_a_write_to_a_lossy_block_leaves_its_neighbours(setting, name, rng, tmp_path):
+    a = bale.asarray(rng.random((16, 16)), codec="zfp", path=name and tmp_path / name, **setting)
+    x = np.array(a)
+    for key, value in ((0, 0), 1e6), (([1, 2], [3, 3]), 0.3), (5, 0.7):
+        a[key] = x[key] = value
+    assert_array_equal(a, x)
+
+
+@pytest.mark.parametrize(
+    ("codec", "values"),
+    [
+        (numcodecs.FixedScaleOffset(1000, 10, "f8", "u1"), [1026, 999, np.nan]),
+        (numcodecs.AsType("i2", "f8"), [32768, np.inf]),
+        (numcodecs.Quantize(1, "f8", "f2"), [1e6]),
+    ],
+    ids=str,
+)
+def test_a_value_has_to_fit_the_type_of_a_zarr_filter(codec, values, tmp_path):
+    peer = zarr.create_array(tmp_path, shape=3, chunks=4, dtype="f8", filters=codec, zarr_format=2)
+    a = bale.open(tmp_path, "r+", sync=False)
+    a[...] = 1025
+    for value in values:
+        with pytest.raises(OverflowError, match="does not fit the .* in which the filter"):
+            a[1] = value
+    assert_array_equal(peer[...], [1025] * 3)
 
 
 def assign_through_xarray(a):

@@ -42,6 +42,7 @@ typedef struct bale_zarr_step {
     int item_size, shuffle, block_size;
     bale_codec inner; /* Blosc's */
     double scale, offset;
+    const void *fill; /* the array's */
     struct bale_zarr_sharding *sharding;
 } bale_zarr_step;
 

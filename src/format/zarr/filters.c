@@ -62,6 +62,27 @@ static int64_t count_of(const bale_zarr_step *step) {
     return step->plain.size / step->plain.type.dtype->size;
 }
 
+static bool fits(const bale_dtype *dtype, bale_number number) {
+    const double value = bale_number_value(number);
+    if (dtype->kind == 'f')
+        return !isfinite(value) || isfinite(bale_round_as(dtype, value));
+    return bale_number_store(&(bale_value){0}, number, dtype, NULL) == BALE_OK;
+}
+
+/* Stores what an element is encoded as. The fill value need not fit, since it also pads chunks. */
+static bale_status store_encoded(uint8_t *target, const bale_zarr_step *step, const uint8_t *plain,
+                                 int64_t index, bale_number encoded, bale_error *error) {
+    const bale_zarr_type type = step->plain.type;
+    if (!fits(step->encoded.type.dtype, encoded) &&
+        load_bits(type, plain, index) != bale_load_le(step->fill, (size_t)type.dtype->size))
+        return BALE_FAIL(error, BALE_ERROR_OVERFLOW,
+                         "%.17g does not fit the %s in which the filter '%s' stores it",
+                         bale_number_value(load(type, plain, index)),
+                         step->encoded.type.dtype->name, step->codec->name);
+    store(step->encoded.type, target, index, encoded);
+    return BALE_OK;
+}
+
 static bale_status done(bale_zarr_bytes *bytes, const uint8_t *target, const bale_zarr_form *form) {
     *bytes = (bale_zarr_bytes){target, form->size};
     return BALE_OK;
@@ -91,6 +112,7 @@ static bale_status configure_types(bale_zarr_step *step, json_object *settings,
     BALE_TRY(take_type(&encoded, settings, cast ? "encode_dtype" : "astype", reading, error));
     if (step->plain.size % plain.dtype->size)
         return bale_zarr_bad_setting("dtype", error);
+    step->fill = reading->fill;
     step->plain.type = plain;
     step->encoded.type = encoded;
     step->encoded.size = count_of(step) * encoded.dtype->size;
@@ -105,7 +127,8 @@ WORK(decode_cast) {
 
 WORK(encode_cast) {
     for (int64_t i = 0, count = count_of(step); i < count; i++)
-        store(step->encoded.type, target, i, load(step->plain.type, bytes->data, i));
+        BALE_TRY(store_encoded(target, step, bytes->data, i, load(step->plain.type, bytes->data, i),
+                               error));
     return done(bytes, target, &step->encoded);
 }
 
@@ -170,9 +193,9 @@ WORK(encode_scale) {
     const bale_dtype *dtype = step->plain.type.dtype;
     for (int64_t i = 0, count = count_of(step); i < count; i++) {
         const double value = bale_number_value(load(step->plain.type, bytes->data, i));
-        store(step->encoded.type, target, i,
-              bale_float(nearbyint(
-                  in(dtype, in(dtype, value - in(dtype, step->offset)) * in(dtype, step->scale)))));
+        const double scaled =
+            in(dtype, in(dtype, value - in(dtype, step->offset)) * in(dtype, step->scale));
+        BALE_TRY(store_encoded(target, step, bytes->data, i, bale_float(nearbyint(scaled)), error));
     }
     return done(bytes, target, &step->encoded);
 }
@@ -187,8 +210,8 @@ static bale_status configure_quantize(bale_zarr_step *step, json_object *setting
 WORK(encode_quantize) {
     for (int64_t i = 0, count = count_of(step); i < count; i++) {
         const double value = bale_number_value(load(step->plain.type, bytes->data, i));
-        store(step->encoded.type, target, i,
-              bale_float(nearbyint(value * step->scale) / step->scale));
+        BALE_TRY(store_encoded(target, step, bytes->data, i,
+                               bale_float(nearbyint(value * step->scale) / step->scale), error));
     }
     return done(bytes, target, &step->encoded);
 }
