@@ -1,35 +1,37 @@
 /* Pages that are alike, as one array: (pages..., height, width), with the samples of a pixel last,
- * or before the height if each has a plane of its own. */
+ * or before the height if each has a plane of its own. A volume has its depth before the height. */
 #ifndef BALE_FORMAT_TIFF_STACK_H
 #define BALE_FORMAT_TIFF_STACK_H
 
+#include "array/array.h"
 #include "base/json.h"
 #include "format/tiff/client.h"
 
-/* Without padding, so that two can be compared as bytes. */
-typedef struct bale_tiff_page {
-    uint32_t width, height;
-    uint32_t piece_width, piece_height; /* of a tile or a strip */
-    uint16_t samples, bits, format, planar, photometric, tiled;
-} bale_tiff_page;
+/* What the pages of a stack make of their array. */
+typedef struct bale_tiff_axes {
+    bale_extents lengths;          /* of the axes before those of a page */
+    char names[BALE_MAX_DIMS + 1]; /* a letter for each axis of the array, or none at all */
+    bool described;                /* the file says that the pages belong together */
+} bale_tiff_axes;
 
 typedef struct bale_tiff_stack {
     bale_tiff_page page;
     uint64_t *offsets; /* of each page's directory */
     int64_t count;
+    bale_tiff_axes axes; /* these can have more planes than there are pages; see `run` */
+    /* Unless 0: all planes lie one after another from here on, and are not compressed. */
+    int64_t run;
 } bale_tiff_stack;
 
-/* Of the client's present page. */
-bale_tiff_page bale_tiff_page_of(TIFF *tiff);
+/* The stored numbers. `empty` is the element of a piece that was left out. `meaning` may be null;
+ * the array keeps references of its own to its members. */
+bale_status bale_tiff_stack_new(bale_array **array, bale_tiff_client *client,
+                                const bale_tiff_stack *stack, const bale_value *empty,
+                                const bale_meaning *meaning, bale_error *error);
 
-bale_status bale_tiff_stack_open(bale_array **array, bale_file *file, const bale_tiff_stack *stack,
-                                 bale_error *error);
+/* Whether libjpeg turns the colours of the client's page back into red, green and blue. */
+bool bale_tiff_decodes_to_rgb(const bale_tiff_client *client, const bale_tiff_page *page);
 
-/* tags.c: what the present page says of its place on Earth, of missing values, and of itself. */
-bale_status bale_tiff_tags(json_object **attributes, TIFF *tiff, bale_error *error);
-
-/* tags.c: the axes that the pages make, as the description of tifffile or ImageJ has them. It may
- * count more pages than there are. `page` is the shape of one. */
-bale_extents bale_tiff_page_axes(const char *description, int64_t pages, const bale_extents *page);
+void bale_tiff_meaning_release(bale_meaning *meaning);
 
 #endif

@@ -1,5 +1,5 @@
-/* TIFF files, through libtiff. Pages that are alike make one array, and a file with several sorts
- * of page is a group of those, named "0", "1" and so on. Overviews and masks are left out. */
+/* TIFF files, whose pixels libtiff decodes. Pages that are alike make one array, and a file with
+ * several such images is a group of them, named "0", "1" and so on. Overviews are left out. */
 #ifndef BALE_FORMAT_TIFF_TIFF_H
 #define BALE_FORMAT_TIFF_TIFF_H
 
