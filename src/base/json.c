@@ -12,6 +12,29 @@
  * number with this exponent, which is cut off the text again afterwards. */
 #define ADDED_EXPONENT "E-0000000"
 
+/* In memory, json-c takes about 100 bytes for a value and 800 for an object, however short the
+ * text. */
+enum { MAX_VALUES = 1 << 23, MAX_OBJECTS = 1 << 19 };
+
+/* `at` is just after the opening quote. */
+static const char *skip_string(const char *at, const char *end) {
+    while (at < end && *at++ != '"')
+        at += at < end && at[-1] == '\\';
+    return at;
+}
+
+/* Counts names and values by the signs that come before them. */
+static bool is_within_limits(const char *at, const char *end) {
+    int64_t values = 0, objects = 0;
+    while (at < end && values <= MAX_VALUES && objects <= MAX_OBJECTS) {
+        const char next = *at++;
+        values += next == ',' || next == ':' || next == '[';
+        objects += next == '{';
+        at = next == '"' ? skip_string(at, end) : at;
+    }
+    return values <= MAX_VALUES && objects <= MAX_OBJECTS;
+}
+
 static bool is_huge(const char *number, size_t size) {
     const char *limit = *number == '-' ? "-9223372036854775808" : "18446744073709551615";
     if (size < strlen(limit))
@@ -27,8 +50,7 @@ static const char *find_huge(const char *at, const char *end) {
     while (at < end) {
         const char *start = at++;
         if (*start == '"') {
-            while (at < end && *at++ != '"')
-                at += at < end && at[-1] == '\\';
+            at = skip_string(at, end);
         } else if (*start == '-' || (*start >= '0' && *start <= '9')) {
             while (at < end && *at && strchr("0123456789.eE+-", *at))
                 at++;
@@ -61,6 +83,9 @@ bale_status bale_json_parse(json_object **value, const void *text, size_t size, 
     *value = NULL;
     if (size > INT32_MAX)
         return BALE_FAIL(error, code, "JSON is limited to 2 GiB");
+    if (!is_within_limits(text, (const char *)text + size))
+        return BALE_FAIL(error, code, "JSON is limited to %d names and values, and %d objects",
+                         MAX_VALUES, MAX_OBJECTS);
     json_tokener *parser = json_tokener_new_ex(depth);
     BALE_TRY(bale_allocated(parser, error));
     json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
