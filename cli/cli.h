@@ -28,8 +28,9 @@ struct call {
     bool json, help, skip_unsupported;
     bale_storage storage;
     const char *storage_option; /* the last one given, if any */
-    bale_open_options open;     /* without the next three */
+    bale_open_options open;     /* without raw, table and remote */
     bale_raw_options raw;
+    bool is_raw;
     bale_table_options table;
     bale_remote_options remote;
     bale_many_options many;

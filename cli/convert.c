@@ -5,7 +5,7 @@
 
 static bale_open_options open_options(const call *self) {
     bale_open_options options = self->open;
-    options.raw = options.dtype ? &self->raw : NULL;
+    options.raw = self->is_raw ? &self->raw : NULL;
     options.table = &self->table;
     options.remote = &self->remote;
     return options;

@@ -39,6 +39,7 @@ typedef enum option_id {
     DELIMITER,
     DECIMAL,
     HEADER,
+    TABLE_DTYPE,
     CACHE,
     TIMEOUT,
     ATTEMPTS,
@@ -103,6 +104,8 @@ static const struct {
     [DECIMAL] = {"--decimal", NULL, "CHAR", TAKES_OPENING, "a table's decimal mark: . or ,"},
     [HEADER] = {"--header", NULL, "yes|no", TAKES_OPENING,
                 "whether a table has names for its columns"},
+    [TABLE_DTYPE] = {"--table-dtype", NULL, "DTYPE", TAKES_OPENING,
+                     "what a table's numbers are read as"},
     [CACHE] = {"--cache", NULL, "FOLDER", TAKES_OPENING,
                "keep what is fetched; default: BALE_CACHE"},
     [TIMEOUT] = {"--timeout", NULL, "SECONDS", TAKES_OPENING,
@@ -204,7 +207,10 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
         return *value && !*end ? BALE_OK
                                : fail(error, BALE_ERROR_VALUE, "'%s' is not a number", value);
     case RAW:
+        out->is_raw = true;
         out->raw.big_endian = *value == '>';
+        return bale_parse_dtype(&out->open.dtype, value, error);
+    case TABLE_DTYPE:
         return bale_parse_dtype(&out->open.dtype, value, error);
     case SHAPE:
         return parse_extents(&out->raw.shape, value, error);
@@ -329,7 +335,7 @@ bale_status parse_options(call *out, unsigned groups, char **words, int count, b
                 out, id, value ? value : "", &cause) != BALE_OK)
             return fail(error, BALE_ERROR_VALUE, "%s: %s", options[id].name, cause.message);
     }
-    if (!out->open.dtype && (out->raw.shape.ndim || out->raw.offset || out->raw.fortran))
+    if (!out->is_raw && (out->raw.shape.ndim || out->raw.offset || out->raw.fortran))
         return fail(error, BALE_ERROR_VALUE, "--shape, --offset and --fortran need --raw DTYPE");
     return BALE_OK;
 }

@@ -13,6 +13,21 @@ bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_arra
     return bale_variable_fixed(result, (bale_state){array, NULL}, path, in->error);
 }
 
+/* Entries at one position are added up. A sum of integers that has wrapped around is 2^64 away from
+ * the sum in floats. */
+static void check_sums(bale_builder *in, const bale_mtx *matrix, bale_array *sums) {
+    if (sums->dtype->kind == 'f' || sums->dtype->kind == 'c' ||
+        bale_array_size(sums) == bale_array_size(matrix->values))
+        return;
+    const bale_keyed rough = bale_sorted_entries(
+        in, (bale_keyed){matrix->keys, bale_build_cast(in, matrix->values, BALE_FLOAT64)},
+        BALE_SUM_REPEATS);
+    bale_array *distance = BALE_UNARY(in, absolute, BALE_BINARY(in, subtract, rough.values, sums));
+    if (!bale_build_holds(in, BALE_WITH(in, less, distance, INT64_MAX)))
+        BALE_REFUSE(in, BALE_ERROR_OVERFLOW, "entries at one position add up to more than %s holds",
+                    sums->dtype->name);
+}
+
 bale_status bale_open_mtx(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     bale_builder in = {opening->file->context, .error = error};
     bale_mtx matrix;
@@ -21,6 +36,8 @@ bale_status bale_open_mtx(bale_opened *opened, const bale_opening *opening, bale
     if (bale_build_ok(&in) && matrix.keys) {
         const bale_keyed entries =
             bale_sorted_entries(&in, (bale_keyed){matrix.keys, matrix.values}, BALE_SUM_REPEATS);
+        if (bale_build_ok(&in))
+            check_sums(&in, &matrix, entries.values);
         array =
             bale_sparse_array(&in, bale_sparse_of_entries(&in, BALE_COO, &matrix.shape, entries));
         array = matrix.sparse ? array : bale_build_keep(&in, bale_build_pinned(&in, array));

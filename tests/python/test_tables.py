@@ -147,3 +147,34 @@ def test_only_two_dimensions_fit_and_text_is_never_removed(tmp_path):
     with pytest.raises(OSError, match="neither"):
         bale.remove(tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "1.0\n2.5\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "dtype", "message"),
+    [
+        ("9007199254740993,1\n7,\n", None, "line 1, column 1: '9007199254740993' would lose"),
+        ("0.5,-9007199254740993\n", None, "line 1, column 2: .* would lose digits"),
+        ("9007199254740993.00\nNA\n", None, "would lose digits"),
+        ("18446744073709551615\n-1\n", None, "would lose digits"),
+        ("18446744073709551617\n", None, "would lose digits"),
+        ("-9223372036854775809\n", None, "would lose digits"),
+        ("16777217\n", "float32", "'16777217' is an integer that float32 cannot hold"),
+        ("70000\n", "float16", "float16 cannot hold"),
+        ("1\n-1\n", "uint8", "line 2, column 1: '-1' is an integer that uint8 cannot hold"),
+        ("9223372036854775808\n", "int64", "int64 cannot hold"),
+        ("1,2\n", "bool", "'2' is an integer that bool cannot hold"),
+        ("1e39\n", "float32", "out of bounds for float32"),
+    ],
+)
+def test_integers_are_exact_or_refused(tmp_path, text, dtype, message):
+    with pytest.raises((ValueError, OverflowError), match=message):
+        opened(tmp_path, text, dtype=dtype).tolist()
+
+
+def test_long_integers_that_a_float_holds_are_read(tmp_path):
+    numbers = [2**53, 2**53 + 2, -(2**63), 2**64, 3 * 2**200]
+    assert opened(tmp_path, "".join(f"{n},0.5\n" for n in numbers))[:, 0].tolist() == numbers
+
+
+def test_long_integers_are_rounded_on_request(tmp_path):
+    assert_same(opened(tmp_path, f"{2**53 + 1},0.5\n", dtype="float64"), [[2.0**53, 0.5]])

@@ -4,6 +4,7 @@
 #include "base/util.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <strings.h>
 
 enum { MAX_DIGITS = 400 };
@@ -96,6 +97,17 @@ static double value_of(parser *self, int power) {
     return bale_parse_double(self->plain, &(const char *){NULL});
 }
 
+/* Whether the digits, of which `whole` come before the mark, are an integer that no double is. */
+static bool is_rounded(parser *self, int whole) {
+    char nearest[MAX_DIGITS + 1];
+    self->plain[self->size] = '\0';
+    if (whole < 16 || self->plain[whole + (int)strspn(self->plain + whole, "0")])
+        return false;
+    const int length =
+        snprintf(nearest, sizeof nearest, "%0*.0f", whole, value_of(self, whole - self->size));
+    return length != whole || memcmp(nearest, self->plain, (size_t)whole) != 0;
+}
+
 /* Fortran writes a D. False if it has no digits. */
 static bool take_exponent(int *power, parser *self) {
     self->at++;
@@ -137,5 +149,5 @@ bale_csv_sort bale_csv_number(bale_number *number, bale_csv_cell cell, char deci
     }
     if (convert)
         number->f = negative ? -value_of(&self, power) : value_of(&self, power);
-    return BALE_CSV_REAL;
+    return !convert && !has_exponent && is_rounded(&self, whole) ? BALE_CSV_ROUNDED : BALE_CSV_REAL;
 }

@@ -7,6 +7,8 @@
 /* Records: the most above the first row, and how many rows decide on the delimiter. */
 enum { MAX_PREAMBLE = 1000, SAMPLE = 100 };
 
+#define MAX_TITLE BALE_MIB
+
 typedef struct makeup {
     int numbers, missing, texts;
     int first_text; /* its column */
@@ -42,16 +44,23 @@ static void rewind_to(bale_csv_records *records, int64_t offset, int64_t line) {
     records->next_line = line;
 }
 
+static bale_status title_too_long(bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                     BALE_UNKNOWN_FORMAT
+                     ": the text above its header has more than the limit of 1 MiB");
+}
+
 /* A row that the delimiter cuts into numbers counts most, and one with some text among them next.
- */
-static bale_status score_of(int64_t *score, bale_csv_records *records, char decimal,
+ * Where no title can reach any more, a few records are enough, however long they are. */
+static bale_status score_of(int64_t *score, bale_csv_records *records, int64_t start, char decimal,
                             bale_error *error) {
     const bool one = records->delimiter == BALE_CSV_ONE_COLUMN;
     *score = 0;
-    for (int i = 0, rows = 0; i < MAX_PREAMBLE + SAMPLE && rows < SAMPLE; i++) {
+    for (int i = 0, rows = 0, far = 0; i < MAX_PREAMBLE + SAMPLE && rows < SAMPLE && far < 3; i++) {
         BALE_TRY(bale_csv_next(records, error));
         if (!records->count)
             break;
+        far += records->offset - start > MAX_TITLE && !bale_csv_is_blank(records);
         if ((records->count < 2 && !one) || bale_csv_is_blank(records))
             continue;
         if (one && decimal != ',' && !records->cells->quoted &&
@@ -72,9 +81,13 @@ static bale_status choose_delimiter(bale_csv_records *records, char decimal, bal
                   line = records->next_line;
     int64_t best = -1, score;
     char chosen = 0;
+    bale_status quote = BALE_OK;
     for (; *candidates; candidates++) {
         records->delimiter = *candidates;
-        BALE_TRY(score_of(&score, records, decimal, error));
+        const bale_status status = score_of(&score, records, start, decimal, error);
+        if (status != BALE_OK && status != BALE_ERROR_VALUE)
+            return status;
+        quote = status != BALE_OK ? status : quote;
         if (score > best) {
             best = score;
             chosen = *candidates;
@@ -82,7 +95,7 @@ static bale_status choose_delimiter(bale_csv_records *records, char decimal, bal
         rewind_to(records, start, line);
     }
     records->delimiter = chosen;
-    return BALE_OK;
+    return best ? BALE_OK : quote;
 }
 
 /* Excel may name the delimiter in a first line such as "sep=;". */
@@ -132,6 +145,8 @@ static bale_status take_title(bale_csv_preamble *self, const bale_csv_records *r
         line.size--;
     if (found.texts == 1 && !found.numbers && !found.missing && !bale_csv_is_comment(records))
         line = records->cells[found.first_text];
+    if ((self->title_size += line.size) > MAX_TITLE)
+        return title_too_long(error);
     bool valid = self->title || (self->title = json_object_new_array());
     bale_json_append(self->title, string_of(line, records->text.file->context), &valid);
     return bale_allocated(valid, error);
@@ -145,6 +160,7 @@ typedef struct first_row {
 
 static bale_status find_first_row(first_row *row, bale_csv_records *records, bale_error *error) {
     bale_error mixed = {0};
+    int64_t text = 0, longest = 0; /* the header is not part of the title */
     for (int i = 0; i <= MAX_PREAMBLE; i++) {
         BALE_TRY(bale_csv_next(records, error));
         if (!records->count)
@@ -159,7 +175,17 @@ static bale_status find_first_row(first_row *row, bale_csv_records *records, bal
             return BALE_OK;
         if (found.numbers && !mixed.code)
             bale_csv_not_a_number(records, found.first_text, &mixed);
+        text += records->whole.size - records->count;
+        longest = bale_max(longest, records->whole.size);
+        if (text - longest > MAX_TITLE) {
+            if (!mixed.code)
+                return title_too_long(error);
+            break;
+        }
     }
+    if (records->count && !mixed.code)
+        bale_error_set(&mixed, BALE_ERROR_UNSUPPORTED,
+                       "no row of numbers comes within the limit of %d lines", MAX_PREAMBLE);
     return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, BALE_UNKNOWN_FORMAT "%s%s",
                      mixed.code ? ": " : "", mixed.message);
 }

@@ -11,6 +11,7 @@ typedef struct bale_csv_preamble {
     json_object
         *names; /* a list, with an empty string for a column without; null if there is none */
     json_object *title; /* the other lines, as a list */
+    int64_t title_size;
     bool ends_in_one_cell;
 } bale_csv_preamble;
 

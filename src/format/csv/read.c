@@ -52,6 +52,11 @@ static bale_status convert_row(uint8_t *values, const table *self, const bale_cs
             return bale_file_was_changed(self->file->path, error);
         if (dtype->kind == 'f' && sort == BALE_CSV_WHOLE && !number.u && *cell.text == '-')
             number = bale_float(-0.0);
+        if (sort == BALE_CSV_REAL && dtype->size < 8 && isfinite(number.f) &&
+            !isfinite(bale_round_as(dtype, number.f)))
+            return BALE_FAIL(error, BALE_ERROR_OVERFLOW,
+                             "read %s: the number %g is out of bounds for %s", self->file->path,
+                             number.f, dtype->name);
         const bale_status status = bale_number_store(&value, number, dtype, error);
         BALE_TRY(BALE_EXPLAIN(status, error, "read %s", self->file->path));
         memcpy(values + (int64_t)column * dtype->size, &value, (size_t)dtype->size);
@@ -175,13 +180,7 @@ static bale_status find_text(bale_csv_text *text, const bale_opening *opening, b
 /* Takes over the survey's offsets if it succeeds. */
 static bale_status make_table(bale_array **array, const bale_opening *opening, bale_csv_text text,
                               bale_csv_survey *survey, bale_error *error) {
-    const bale_dtype *dtype = opening->options->dtype ? opening->options->dtype : survey->dtype;
-    if (!bale_is_real(dtype))
-        return BALE_FAIL(error, BALE_ERROR_TYPE, "a table holds real numbers, not %.200s",
-                         dtype->name);
-    if (survey->dtype->kind == 'f' && dtype->kind != 'f')
-        return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "it has fractions or empty cells, which %s cannot hold", dtype->name);
+    const bale_dtype *dtype = survey->dtype;
     const bale_extents shape = {2, {survey->rows, survey->columns}};
     const int64_t band[] = {bale_clamp(survey->rows, 1, survey->band), survey->columns};
     bale_layout layout;
@@ -207,7 +206,8 @@ bale_status bale_csv_open(bale_opened *opened, const bale_opening *opening, bale
     bale_csv_survey survey = {0};
     BALE_TRY(find_text(&text, opening, error));
     bale_status status =
-        bale_csv_survey_text(&survey, text, options ? options : &(bale_table_options){0}, error);
+        bale_csv_survey_text(&survey, text, options ? options : &(bale_table_options){0},
+                             opening->options->dtype, error);
     if (status == BALE_OK)
         status = make_table(&opened->array, opening, text, &survey, error);
     bale_free(survey.offsets);

@@ -4,6 +4,8 @@
 
 #define WINDOW (128 * BALE_KIB)
 #define MAX_RECORD (64 * BALE_MIB)
+#define MAX_QUOTED BALE_MIB
+#define MAX_COLUMNS (1 << 20)
 
 static bool is_line_end(char character) { return character == '\n' || character == '\r'; }
 
@@ -52,10 +54,20 @@ static bale_status cut_record(bool *whole, bale_csv_records *self, bale_error *e
     const bool last = self->text.start == self->text.end;
     bool quotes = false;
     for (self->count = 0;; at += self->delimiter != ' ') {
+        if (self->count == MAX_COLUMNS)
+            return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                             "line %lld has more than the limit of %d columns",
+                             (long long)self->next_line + 1, MAX_COLUMNS);
         if (self->count % 256 == 0)
             BALE_TRY(BALE_RESERVE(self->cells, self->text.file->context, self->count + 256, error));
-        at = cut_cell(&self->cells[self->count], self, at, end);
-        quotes |= self->cells[self->count++].quoted;
+        bale_csv_cell *cell = &self->cells[self->count++];
+        at = cut_cell(cell, self, at, end);
+        if (cell->size > MAX_QUOTED && (cell->quoted || *cell->text == '"'))
+            return BALE_FAIL(
+                error, BALE_ERROR_VALUE,
+                "line %lld, column %d: a quote is not closed within the limit of 1 MiB",
+                (long long)self->next_line + 1, self->count);
+        quotes |= cell->quoted;
         if (at == end || is_line_end(*at))
             break;
     }
@@ -73,12 +85,13 @@ static bale_status cut_record(bool *whole, bale_csv_records *self, bale_error *e
 
 static bale_status refill(bale_csv_records *self, bale_error *error) {
     const int64_t kept = self->size - self->at;
-    const int64_t more = bale_min(bale_max(WINDOW, kept), self->text.end - self->text.start);
-    if (kept > MAX_RECORD)
-        return BALE_FAIL(
-            error, BALE_ERROR_UNSUPPORTED,
-            "line %lld has more than the limit of 64 MiB, or a quote that is not closed",
-            (long long)self->next_line + 1);
+    const int64_t room = MAX_RECORD + 2 - kept; /* with its line end */
+    const int64_t more =
+        bale_min(bale_min(bale_max(WINDOW, kept), room), self->text.end - self->text.start);
+    if (room <= 0)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "line %lld has more than the limit of 64 MiB",
+                         (long long)self->next_line + 1);
     if (kept)
         memmove(self->buffer, self->buffer + self->at, (size_t)kept);
     self->at = 0;

@@ -36,6 +36,8 @@ typedef struct bale_csv_records {
     int64_t at, size;
 } bale_csv_records;
 
+/* Past a limit, this fails with BALE_ERROR_UNSUPPORTED; but with BALE_ERROR_VALUE for a quote that
+ * goes on too long, which another delimiter may cure. */
 bale_status bale_csv_next(bale_csv_records *records, bale_error *error);
 
 /* Goes to a record that starts at `offset` in the file. */

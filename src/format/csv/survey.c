@@ -1,32 +1,62 @@
 #include "format/csv/survey.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "format/csv/numbers.h"
 #include "format/csv/preamble.h"
 
 /* Cells in a band. */
 #define BAND (32 * BALE_KIB)
 
+/* A cell, for a message. Empty until there is one. */
+typedef struct place {
+    char text[100];
+} place;
+
 /* What the cells so far would be with one of the two decimal marks. */
 typedef struct reading {
     char decimal;
     bale_error failure;
     bool real, negative, large;
+    place lost; /* the first integer that `dtype` does not hold */
 } reading;
 
 typedef struct tally {
     reading readings[2];
-    char doubt[80];   /* the first cell that the two read differently, if that can be meant */
+    const bale_dtype *dtype; /* the one asked for, or float64 */
+    place doubt;      /* the first cell that the two read differently, if that can be meant */
     int first, width; /* of the cells with anything in them */
     int shortest;     /* the fewest cells of a row */
     int64_t shortest_line, widest_line, filled;
 } tally;
 
-static void judge(reading *self, const bale_csv_records *records, int column, bale_csv_sort sort,
-                  bale_number number) {
+static void note(place *self, const bale_csv_records *records, int column) {
+    const bale_csv_cell cell = records->cells[column];
+    if (!*self->text)
+        bale_text_append(self->text, sizeof self->text, "line %lld, column %d: '%.*s'",
+                         (long long)records->line, column + 1, (int)bale_min(cell.size, 48),
+                         cell.text);
+}
+
+static bool holds(const bale_dtype *dtype, bale_number whole) {
+    if (whole.u <= 1 || (dtype == BALE_FLOAT64 && whole.u <= UINT64_C(1) << 53))
+        return true;
+    if (dtype->kind != 'f')
+        return dtype->kind != 'b' && !bale_number_outside(whole, dtype);
+    const bale_number nearest = bale_float(bale_round_as(dtype, bale_number_value(whole)));
+    return bale_number_integer(nearest) == bale_number_integer(whole);
+}
+
+static void judge(reading *self, const bale_csv_records *records, int column,
+                  const bale_dtype *dtype) {
+    bale_number number;
+    const bale_csv_sort sort =
+        bale_csv_number(&number, records->cells[column], self->decimal, false);
+    if (sort == BALE_CSV_ROUNDED || (sort == BALE_CSV_WHOLE && !holds(dtype, number)))
+        note(&self->lost, records, column);
     if (sort == BALE_CSV_TEXT && !self->failure.code)
         bale_csv_not_a_number(records, column, &self->failure);
-    self->real |= sort == BALE_CSV_REAL || sort == BALE_CSV_MISSING;
+    self->real |= sort >= BALE_CSV_REAL || sort == BALE_CSV_MISSING;
     self->negative |= number.type == BALE_NUMBER_INT && number.i < 0;
     self->large |= number.type == BALE_NUMBER_UINT && number.u > INT64_MAX;
 }
@@ -39,17 +69,14 @@ static bale_status count_cell(tally *self, const bale_csv_records *records, int 
     for (reading *way = self->readings; way < self->readings + 2; way++) {
         if (way->failure.code)
             continue;
-        bale_number number;
-        const bale_csv_sort sort = bale_csv_number(&number, cell, way->decimal, false);
-        judge(way, records, column, sort, number);
+        judge(way, records, column, self->dtype);
         last = way;
     }
     const bool alive[] = {!self->readings[0].failure.code, !self->readings[1].failure.code};
-    if (alive[0] && alive[1] && !*self->doubt &&
+    if (alive[0] && alive[1] && !*self->doubt.text &&
         (memchr(cell.text, ',', (size_t)cell.size) ||
          (records->delimiter == ';' && memchr(cell.text, '.', (size_t)cell.size))))
-        bale_text_append(self->doubt, sizeof self->doubt, "line %lld, column %d: '%.*s'",
-                         (long long)records->line, column + 1, cell.size, cell.text);
+        note(&self->doubt, records, column);
     if (alive[0] || alive[1] || !last)
         return BALE_OK;
     bale_number number;
@@ -100,8 +127,29 @@ static bale_status count_rows(bale_csv_survey *survey, tally *counts, bale_csv_r
     return BALE_OK;
 }
 
+/* No integer loses digits, unless the caller asks for float64: no other dtype could then hold a
+ * table that also has fractions. */
+static bale_status choose_dtype(bale_csv_survey *survey, const reading *way, bool real,
+                                const bale_dtype *asked, bale_error *error) {
+    survey->dtype = asked ? asked : real ? BALE_FLOAT64 : way->large ? BALE_UINT64 : BALE_INT64;
+    if (*way->lost.text && asked && asked != BALE_FLOAT64)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "%s is an integer that %s cannot hold",
+                         way->lost.text, asked->name);
+    if (*way->lost.text && !asked && real)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "%s would lose digits: with fractions, empty cells, or integers that "
+                         "share no type of 64 bits, a table is float64; to round it, say so "
+                         "(dtype='float64', or --table-dtype float64)",
+                         way->lost.text);
+    if (real && survey->dtype->kind != 'f')
+        return BALE_FAIL(error, BALE_ERROR_TYPE,
+                         "it has fractions or empty cells, which %s cannot hold",
+                         survey->dtype->name);
+    return BALE_OK;
+}
+
 static bale_status conclude(bale_csv_survey *survey, const tally *counts, bool may_be_one_column,
-                            bale_error *error) {
+                            const bale_dtype *asked, bale_error *error) {
     const reading *way = &counts->readings[counts->readings[0].failure.code != BALE_OK];
     const char *hint =
         survey->delimiter == ',' && counts->width == 2
@@ -113,11 +161,12 @@ static bale_status conclude(bale_csv_survey *survey, const tally *counts, bool m
                          counts->shortest == 1 ? "" : "s",
                          counts->widest_line ? "line " : "the header",
                          (long long)counts->widest_line, counts->width, hint);
-    if (*counts->doubt && !counts->readings[0].failure.code && !counts->readings[1].failure.code)
+    if (*counts->doubt.text && !counts->readings[0].failure.code &&
+        !counts->readings[1].failure.code)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "%s could have a decimal mark or group thousands; say which mark is "
                          "decimal (decimal=, or --decimal)",
-                         counts->doubt);
+                         counts->doubt.text);
     survey->decimal = way->decimal;
     survey->first_column = (int)bale_min(counts->first, counts->width - 1);
     survey->columns = counts->width - survey->first_column;
@@ -128,8 +177,7 @@ static bale_status conclude(bale_csv_survey *survey, const tally *counts, bool m
             error, BALE_ERROR_VALUE,
             "it could be one column with decimal commas under its name, or two under a "
             "title; say which (decimal=',' or delimiter=',', or the same as options)");
-    survey->dtype = real ? BALE_FLOAT64 : way->large ? BALE_UINT64 : BALE_INT64;
-    return BALE_OK;
+    return choose_dtype(survey, way, real, asked, error);
 }
 
 static bale_status make_attributes(bale_csv_survey *survey, const bale_csv_preamble *preamble,
@@ -150,8 +198,12 @@ static bale_status make_attributes(bale_csv_survey *survey, const bale_csv_pream
     return bale_allocated(valid, error);
 }
 
-static void start_tally(tally *self, json_object *names, char decimal) {
-    *self = (tally){{{'.'}, {','}}, .first = INT32_MAX, .width = 1, .shortest = INT32_MAX};
+static void start_tally(tally *self, json_object *names, char decimal, const bale_dtype *dtype) {
+    *self = (tally){{{'.'}, {','}},
+                    dtype ? dtype : BALE_FLOAT64,
+                    .first = INT32_MAX,
+                    .width = 1,
+                    .shortest = INT32_MAX};
     if (decimal)
         self->readings[decimal == '.'].failure.code = BALE_ERROR_VALUE;
     for (int i = 0; names && (size_t)i < json_object_array_length(names); i++) {
@@ -163,7 +215,11 @@ static void start_tally(tally *self, json_object *names, char decimal) {
 }
 
 bale_status bale_csv_survey_text(bale_csv_survey *survey, bale_csv_text text,
-                                 const bale_table_options *options, bale_error *error) {
+                                 const bale_table_options *options, const bale_dtype *dtype,
+                                 bale_error *error) {
+    if (dtype && !bale_is_real(dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a table holds real numbers, not %.200s",
+                         dtype->name);
     if ((options->decimal && !strchr(".,", options->decimal)) ||
         (options->delimiter && strchr("\r\n\"", options->delimiter)))
         return BALE_FAIL(
@@ -174,13 +230,13 @@ bale_status bale_csv_survey_text(bale_csv_survey *survey, bale_csv_text text,
     tally counts;
     bale_status status = bale_csv_read_preamble(&preamble, &records, options, error);
     survey->delimiter = records.delimiter;
-    start_tally(&counts, preamble.names, options->decimal);
+    start_tally(&counts, preamble.names, options->decimal, dtype);
     if (status == BALE_OK)
         status = count_rows(survey, &counts, &records, error);
     if (status == BALE_OK)
-        status =
-            conclude(survey, &counts,
-                     preamble.ends_in_one_cell && !options->delimiter && !options->decimal, error);
+        status = conclude(survey, &counts,
+                          preamble.ends_in_one_cell && !options->delimiter && !options->decimal,
+                          dtype, error);
     if (status == BALE_OK)
         status = make_attributes(survey, &preamble, error);
     json_object_put(preamble.names);

@@ -19,8 +19,9 @@ typedef struct bale_csv_survey {
     json_object *attributes;
 } bale_csv_survey;
 
-/* Free `offsets` and put `attributes` even if it fails. */
+/* `dtype` may be null. Free `offsets` and put `attributes` even if it fails. */
 bale_status bale_csv_survey_text(bale_csv_survey *survey, bale_csv_text text,
-                                 const bale_table_options *options, bale_error *error);
+                                 const bale_table_options *options, const bale_dtype *dtype,
+                                 bale_error *error);
 
 #endif

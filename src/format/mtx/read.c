@@ -153,6 +153,7 @@ static bale_status to_number(number *value, parser *self, char *word) {
     value->whole = *word == '-' ? (uint64_t)strtoll(word, &end, 10) : strtoull(word, &end, 10);
     self->met_negative |= value->whole && (*word == '-' || self->symmetry == SKEW);
     self->met_large |= *word != '-' && value->whole > INT64_MAX;
+    self->met_large |= self->symmetry == SKEW && value->whole == UINT64_C(1) << 63;
     if (*end)
         return wrong(self, word, "an integer");
     return errno || (self->met_negative && self->met_large)
