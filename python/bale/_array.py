@@ -291,7 +291,8 @@ def deliver(make: Callable[[], Any], out: Any) -> Any:
         raise TypeError("`out` must be an array")
     if isinstance(out, np.ndarray):
         in_place(out.dtype)
-    with turn(out):
+    target = to_handle(out)
+    with turn(target):
         result = make()
         if not isinstance(result, Array):
             raise TypeError("a function that gives several arrays takes no `out`")
@@ -299,7 +300,7 @@ def deliver(make: Callable[[], Any], out: Any) -> Any:
             raise TypeError(f"cannot put a result of {result.dtype} into an array of {out.dtype}")
         if result.shape != out.shape:
             result = call("broadcast_to", result, out.shape)
-        _core.assign(to_handle(out), (), result._handle)
+        _core.assign(target, (), result._handle)
     return out
 
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator, MutableMapping
+from contextlib import nullcontext
 from typing import Any
 
 import msgpack
 import numpy as np
 
 from . import _core
+from ._transactions import turn
 
 _TUPLE = "__tuple__"  # python-blosc2 stores a tuple as a list that starts with this
 
@@ -49,8 +51,8 @@ def with_dtype(value: Any, name: str | None) -> Any:
 class Attributes(MutableMapping[str, Any]):
     """Values are None, numbers, strings, bytes, and lists, tuples and dicts of those.
 
-    Each change is a commit. NumPy's numbers and arrays keep their dtype and shape; those of int64,
-    float64, bool and text as Python's numbers and lists.
+    Each call that changes them is one commit. NumPy's numbers and arrays keep their dtype and
+    shape; those of int64, float64, bool and text as Python's numbers and lists.
     """
 
     def __init__(self, handle: _core.Handle) -> None:
@@ -75,6 +77,27 @@ class Attributes(MutableMapping[str, Any]):
 
     def __delitem__(self, name: str) -> None:
         _core.delete_attribute(self._handle, name)
+
+    def update(self, *others: Any, **named: Any) -> None:
+        if values := dict(*others, **named):
+            with turn(self._handle):
+                super().update(values)
+
+    def setdefault(self, name: str, default: Any = None) -> Any:
+        with nullcontext() if name in self else turn(self._handle):
+            return super().setdefault(name, default)
+
+    def pop(self, name: str, *default: Any) -> Any:
+        with turn(self._handle) if name in self else nullcontext():
+            return super().pop(name, *default)
+
+    def popitem(self) -> tuple[str, Any]:
+        with turn(self._handle):
+            return super().popitem()
+
+    def clear(self) -> None:
+        with turn(self._handle):
+            super().clear()
 
     def _names(self) -> list[bytes]:
         return _core.attribute_names(self._handle).split(b"\0")[:-1]

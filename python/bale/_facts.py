@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _xarray_chunks
+from . import _xarray_answers
 from ._flags import Flags, Truths
 from ._recipes import Traced
 from ._spelling import from_dtype
@@ -110,8 +110,8 @@ class Facts(Traced):
 
     @property
     def chunks(self) -> tuple[int, ...] | None:
-        if _xarray_chunks.is_asking():
-            return _xarray_chunks.answer(self.shape)
+        if _xarray_answers.is_asking():
+            return _xarray_answers.answer(self.shape)
         chunks: tuple[int, ...] | None = self.info["chunks"]
         return chunks
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _xarray_chunks
+from . import _core, _xarray_answers
 from ._spelling import from_dtype
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -50,7 +50,7 @@ class Protocols:
         check_device(device)
         return self
 
-    @_xarray_chunks.except_for_indexing
+    @_xarray_answers.except_for_indexing
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in (None, *API_VERSIONS):
             raise ValueError(f"the Array API versions are {', '.join(API_VERSIONS)}")

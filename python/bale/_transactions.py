@@ -24,11 +24,10 @@ def transaction(handle: _core.Handle) -> contextlib.AbstractContextManager[None]
     return _ending(handle)
 
 
-def turn(target: object) -> contextlib.AbstractContextManager[None]:
-    """Lets no other writer come between reading and writing, if the target takes transactions."""
-    if isinstance(target, Traced):
-        with contextlib.suppress(TypeError):  # wrapped memory does not
-            return transaction(target._handle)
+def turn(handle: _core.Handle) -> contextlib.AbstractContextManager[None]:
+    """Lets no other writer come between reading and writing, if the array takes transactions."""
+    with contextlib.suppress(TypeError):  # wrapped memory does not
+        return transaction(handle)
     return contextlib.nullcontext()
 
 

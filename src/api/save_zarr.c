@@ -93,7 +93,8 @@ bale_status bale_member_to_save(bale_array **array, bale_group *group, const cha
 }
 
 static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, const char *name,
-                              const bale_group_save_options *options, bale_error *error) {
+                              const bale_group_save_options *options, bale_moment *moment,
+                              bale_error *error) {
     bale_array *array;
     BALE_TRY(bale_member_to_save(&array, group, name, options, error));
     if (!array)
@@ -106,7 +107,7 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
         storage.shards[0] = 0;
     bale_state state;
     bale_status status =
-        bale_state_to_copy(&state, &(bool){false}, array, &storage, true, NULL, error);
+        bale_state_to_copy(&state, &(bool){false}, array, &storage, true, moment, error);
     if (status == BALE_OK)
         status = add_array(nursery, name, state, storage, error);
     bale_state_release(state);
@@ -117,6 +118,7 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
 static bale_status add_members(bale_zarr_nursery *nursery, bale_group *group,
                                const bale_group_save_options *options, bale_error *error) {
     bale_names names = {0};
+    bale_moment moment = {0};
     bale_status status = bale_group_members(&names, group, error);
     if (status == BALE_OK)
         status = add_group(nursery, group, "", error);
@@ -128,8 +130,9 @@ static bale_status add_members(bale_zarr_nursery *nursery, bale_group *group,
             *last = '\0';
         if (status == BALE_OK)
             status = is_group ? add_group(nursery, group, name, error)
-                              : add_member(nursery, group, name, options, error);
+                              : add_member(nursery, group, name, options, &moment, error);
     }
+    bale_moment_end(&moment);
     bale_names_free(&names);
     return status;
 }

@@ -298,6 +298,7 @@ CHANGES_OF_NOTHING = {
     "where": lambda a: np.negative(a, out=a, where=False),
     "clip": lambda a: a.clip(0, out=a),
     "view": lambda a: np.abs(a[1:], out=a[1:]),
+    "attribute": lambda a: a.attrs.setdefault("count", 0),
 }
 
 
@@ -309,5 +310,54 @@ def test_a_change_in_place_reads_after_the_writer_before_it(name):
         thread.start()
         thread.join(0.05)
         a += 1
+        a.attrs["count"] = 1
     thread.join()
-    assert a.tolist() == [1] * 5
+    assert (a.tolist(), a.attrs["count"]) == ([1] * 5, 1)
+
+
+def test_an_update_of_attributes_is_one_commit():
+    a = bale.zeros(1)
+    with pytest.raises(TypeError):
+        a.attrs.update(first=1, second=object())
+    assert a.attrs == {}
+
+
+def saved(path, x):
+    bale.save(path, x, overwrite=True, sync=False)
+    return list(bale.open_group(path).values())
+
+
+def as_dataset(views):
+    return xr.Dataset({f"v{i}": ("x", view) for i, view in enumerate(views)})
+
+
+CALLS = {
+    "stack": lambda views, path: [np.stack(views)],
+    "compute": lambda views, path: bale.compute(*views),
+    "blocks": lambda views, path: [bale.map_blocks(lambda *x: np.ptp(x, axis=0), *views), [0]],
+    "dtype": lambda views, path: [np.subtract(*views[:2], dtype="f8"), [0]],
+    "group": lambda views, path: saved(path, {f"v{i}": view for i, view in enumerate(views)}),
+    "dataset": lambda views, path: saved(path, as_dataset(views)),
+    "load": lambda views, path: list(as_dataset(views).load().values()),
+}
+
+
+@pytest.mark.parametrize("name", [None, "a.b2nd", "a.zarr"])
+def test_a_call_sees_one_commit_while_another_thread_writes(name, tmp_path):
+    a = bale.zeros(12, "i8", path=name and tmp_path / name, sync=False)
+    views = [(bale.open(tmp_path / name) if name and i % 2 else a)[i : i + 1] for i in range(12)]
+    done = threading.Event()
+
+    def write():
+        while not done.wait(0.0002):
+            add_to(a, 1)
+
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(write)
+        try:
+            for call, make in [*CALLS.items()] * 2:
+                results = make(views, tmp_path / "out.zarr")
+                assert len(np.unique([np.asarray(each) for each in results])) == 1, call
+        finally:
+            done.set()
+        writer.result()

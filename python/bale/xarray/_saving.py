@@ -15,6 +15,7 @@ from .._groups import Group
 from .._physical import encode_values
 from .._proxy import proxy
 from .._storage import Encoding, Path
+from .._transactions import pinned
 
 DIMENSIONS = "_ARRAY_DIMENSIONS"
 LABELS = "_xarray"  # the name and the coordinates of an array that is alone in its file
@@ -115,6 +116,16 @@ def _alone(dataset: xr.Dataset, pack: bool) -> Array:
     return array
 
 
+def _in_one_commit(x: xr.DataTree | xr.Dataset) -> Any:
+    """Several variables may be views of one array."""
+    x = x.copy(deep=False)
+    nodes = x.subtree if isinstance(x, xr.DataTree) else [x]
+    held = [v for node in nodes for v in node.variables.values() if isinstance(v._data, Array)]
+    for variable, now in zip(held, pinned(*(v._data for v in held)), strict=True):
+        variable._data = now
+    return x
+
+
 def _save(path: Path, x: Any, storage: Encoding) -> None:
     name = os.fsdecode(path).rstrip("/").lower()
     labelled = name.endswith(".b2nd") or ".zarr" in name
@@ -127,7 +138,7 @@ def _save(path: Path, x: Any, storage: Encoding) -> None:
             return
         x = x.to_dataset(name=_NAMELESS if x.name is None or x.name in x.coords else x.name)
     if not name.endswith(".b2nd"):
-        _group(x, pack).save(path, **storage)
+        _group(_in_one_commit(x), pack).save(path, **storage)
     elif isinstance(x, xr.Dataset) and len(x.data_vars) == 1:
         asarray(_alone(x, pack), path=path, **storage)
     else:

@@ -8,6 +8,7 @@ at.
 
 import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,13 +27,20 @@ def is_asking() -> bool:
     return module.startswith("xarray.") or module == "typing"
 
 
+def _reads_outer(frame: FrameType | None) -> bool:
+    """The other adapter reads rows times columns an axis at a time, which is many times faster."""
+    if frame is None or frame.f_code.co_name != "__getitem__":
+        return False
+    return type(frame.f_locals.get("indexer")).__name__ == "OuterIndexer"
+
+
 def except_for_indexing(method: F) -> F:
     """Hides it where xarray picks an adapter, which is then the one that indexes as NumPy does."""
 
     class Descriptor:
         def __get__(self, array: object, kind: type) -> Any:
             asker = sys._getframe().f_back
-            if asker and asker.f_code.co_name == "as_indexable":
+            if asker and asker.f_code.co_name == "as_indexable" and not _reads_outer(asker.f_back):
                 raise AttributeError(method.__name__)
             return method.__get__(array, kind)
 
