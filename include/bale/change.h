@@ -27,7 +27,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_update(bale_array *target, const char 
                                                  bale_array *operand, bale_error *error);
 
 /* Each axis grows or shrinks at its end, or at `position[axis]` if `position` is not null. Elements
- * keep their order, and new ones are zero. */
+ * keep their order, and new ones are zero; or missing, if the array has a mark for that. */
 BALE_API BALE_MUST_CHECK bale_status bale_resize(bale_array *array, int ndim, const int64_t *shape,
                                                  const int64_t *position, bale_error *error);
 
