@@ -122,7 +122,7 @@ static bale_status read_marks(bale_convention *self, json_object *attributes, ba
 static void add_meaning(bale_convention *self, json_object *attributes) {
     const bale_meaning *format = &self->format;
     if (format->scale || format->offset)
-        self->physical = BALE_FLOAT64;
+        self->physical = bale_promote(self->physical, BALE_FLOAT64);
     if ((self->mark_count || format->valid) && self->physical->kind != 'f')
         self->physical = bale_promote(self->physical, BALE_FLOAT32);
     if (format->unwritten && !member(attributes, FILL) && self->physical->kind == 'f' &&
@@ -191,10 +191,15 @@ bale_status bale_convention_read(bale_convention *self, bale_context *context,
                                  bale_array *source, bale_error *error) {
     *self = (bale_convention){dtype, dtype, dtype, .scale = 1,
                               .basis = bale_attributes_retain(attributes)};
-    if (!bale_is_real(dtype) || dtype->kind == 'b' || (source && source->kind->composite))
+    if (!bale_is_number(dtype) || (source && source->kind->composite))
         return BALE_OK;
     if (source && source->kind->meaning)
         BALE_TRY(source->kind->meaning(&self->format, source, error));
+    if (dtype->kind == 'b' || dtype->kind == 'c') { /* CF says nothing of these */
+        self->format.unwritten = NULL;
+        add_meaning(self, NULL);
+        return BALE_OK;
+    }
     json_object *object;
     BALE_TRY(bale_attributes_select(&object, context, attributes, bale_convention_names, error));
     read_sign(self, object);

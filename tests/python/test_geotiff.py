@@ -44,7 +44,7 @@ def assert_as_rasterio(path):
         transform = file.transform.to_gdal()
         if file.profile["interleave"] == "pixel":
             stored, physical = np.moveaxis(stored, 0, -1), np.moveaxis(physical, 0, -1)
-    assert_same(bale.open(path, mask_and_scale=False), stored.squeeze())
+    np.testing.assert_array_equal(bale.open(path, mask_and_scale=False), stored.squeeze())
     bale.save(path.with_suffix(".zarr"), bale.open(path), sync=False)
     for array in bale.open(path), bale.open(path.with_suffix(".zarr")):
         np.testing.assert_allclose(array, physical.squeeze(), rtol=1e-6)
@@ -183,3 +183,10 @@ def test_any_number_of_bits(tmp_path, rng, bits):
 def test_complex_integers(tmp_path):
     values = np.complex64([[[1 - 2j, -32768 + 32767j]]])
     assert_same(bale.open(write(tmp_path / "a.tif", values, dtype="complex_int16")), values[0])
+
+
+@pytest.mark.parametrize(("dtype", "options"), [("complex64", {}), ("uint8", {"nbits": 1})])
+def test_complex_numbers_and_bits_are_masked_and_scaled_too(tmp_path, dtype, options):
+    with writing(tmp_path / "a.tif", (VALUES[:1] % 2).astype(dtype), nodata=0, **options) as file:
+        file.scales = [3]
+    assert_as_rasterio(tmp_path / "a.tif")

@@ -141,6 +141,10 @@ static bale_status put_labels(builder *self, const char *fact, const char *name,
     return bale_allocated(valid, self->error);
 }
 
+static bool takes_cf_attributes(const builder *self) {
+    return self->dtype->kind != 'c' && self->dtype->kind != 'b';
+}
+
 static bale_status make_factors(bale_array **array, builder *self, bool offsets) {
     bale_extents shape = self->stack.axes.lengths;
     const int page_axes = shape.ndim;
@@ -162,12 +166,12 @@ static bale_status report_scales(builder *self) {
     bool same = true;
     for (int64_t i = 1; i < self->count; i++)
         same &= self->bands[i].scale == first->scale && self->bands[i].offset == first->offset;
-    if (!same) {
+    if (same && first->scale == 1 && first->offset == 0)
+        return BALE_OK;
+    if (!same || !takes_cf_attributes(self)) {
         BALE_TRY(make_factors(&self->meaning.scale, self, false));
         return make_factors(&self->meaning.offset, self, true);
     }
-    if (first->scale == 1 && first->offset == 0)
-        return BALE_OK;
     BALE_TRY(bale_attribute_put(self->attributes, "scale_factor", BALE_FLOAT64, &scalar,
                                 &first->scale, self->error));
     return bale_attribute_put(self->attributes, "add_offset", BALE_FLOAT64, &scalar, &first->offset,
@@ -259,7 +263,7 @@ static bale_status report_missing(builder *self) {
     const bale_status status = self->sidecars->mask ? mask_by_sidecar(self) : BALE_OK;
     if (status != BALE_OK || self->meaning.valid)
         return BALE_EXPLAIN(status, self->error, "the .msk beside it");
-    if (same && self->dtype->kind != 'c' && self->dtype->kind != 'b')
+    if (same && takes_cf_attributes(self))
         return put_fill(self);
     if (any)
         return mask_by(self, &self->client, self->stack,
