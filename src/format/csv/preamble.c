@@ -4,6 +4,8 @@
 #include "format/csv/numbers.h"
 #include "format/dataset.h"
 
+#include <ctype.h>
+
 /* Records: the most above the first row, and how many rows decide on the delimiter. */
 enum { MAX_PREAMBLE = 1000, SAMPLE = 100 };
 
@@ -190,6 +192,28 @@ static bale_status find_first_row(first_row *row, bale_csv_records *records, bal
                      mixed.code ? ": " : "", mixed.message);
 }
 
+/* Such as "about 2", "(3.5)", "12%" or one in the wide digits of East Asia; but not "x1". */
+static bool has_number(bale_csv_cell cell) {
+    for (int i = 0; i < cell.size; i++) {
+        const uint8_t *at = (const uint8_t *)cell.text + i;
+        const bool wide =
+            i + 2 < cell.size && at[0] == 0xEF && at[1] == 0xBC && at[2] >= 0x90 && at[2] <= 0x99;
+        if (wide || isdigit(*at))
+            return !i || (at[-1] < 0x80 && !isalpha(at[-1]) && at[-1] != '_');
+    }
+    return false;
+}
+
+/* Whether a line without numbers is rather a row whose every cell is spoiled than a header. */
+static bool is_spoiled_row(const bale_csv_records *records, bool below_header) {
+    for (int i = 0; i < records->count; i++) {
+        const bale_csv_cell cell = records->cells[i];
+        if (cell.size && !bale_csv_is_error(cell) && !(below_header && has_number(cell)))
+            return false;
+    }
+    return true;
+}
+
 /* The header is the last line of text that has names for most of the columns. A line with numbers
  * that follows it, or that has a row's cells, is a row with a mistake: unless it is the first, and
  * the caller says that there is a header. */
@@ -207,12 +231,14 @@ static bale_status find_header(int64_t *header, bale_csv_records *records, first
             records->count >= row.width && 2 * filled > row.filled - (wanted == BALE_HEADER_YES);
         if (bale_csv_is_blank(records) || (!wide && !(found.numbers && *header)))
             continue;
-        if (!found.numbers || (!*header && wanted == BALE_HEADER_YES)) {
+        const bool spoiled =
+            !found.numbers && wanted == BALE_HEADER_AUTO && is_spoiled_row(records, *header);
+        if (found.numbers ? !*header && wanted == BALE_HEADER_YES : !spoiled) {
             *header = records->line;
             mistake.code = BALE_OK;
         } else if (!mistake.code) {
             bale_csv_not_a_number(records, found.first_text, &mistake);
-            if (!*header && wanted == BALE_HEADER_AUTO)
+            if (spoiled || (!*header && wanted == BALE_HEADER_AUTO))
                 bale_text_append(
                     mistake.message, sizeof mistake.message,
                     "; if that line is the header, say so (header=True, or --header yes)");

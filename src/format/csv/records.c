@@ -127,15 +127,17 @@ void bale_csv_records_free(bale_csv_records *self) {
     bale_free(self->buffer);
 }
 
-/* Spreadsheets' errors start with the same sign, and then a capital. */
+bool bale_csv_is_error(bale_csv_cell cell) {
+    if (cell.size <= 3 || cell.text[0] != '#')
+        return false;
+    const char last = cell.text[cell.size - 1];
+    return cell.text[1] >= 'A' && cell.text[1] <= 'Z' && cell.text[2] < 'a' &&
+           (last == '!' || last == '?' || cell.size == 4);
+}
+
 bool bale_csv_is_comment(const bale_csv_records *self) {
     const bale_csv_cell *first = self->cells;
-    if (first->quoted || !first->size || first->text[0] != '#')
-        return false;
-    const char last = first->text[first->size - 1];
-    const bool is_error = first->size > 3 && first->text[1] >= 'A' && first->text[1] <= 'Z' &&
-                          first->text[2] < 'a' && (last == '!' || last == '?' || first->size == 4);
-    return !is_error;
+    return !first->quoted && first->size && first->text[0] == '#' && !bale_csv_is_error(*first);
 }
 
 /* In one column, a pair of quotes is how an empty cell differs from an empty line. */

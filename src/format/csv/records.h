@@ -49,4 +49,7 @@ void bale_csv_records_free(bale_csv_records *records);
 bool bale_csv_is_blank(const bale_csv_records *records);
 bool bale_csv_is_comment(const bale_csv_records *records);
 
+/* Whether it is a spreadsheet's, such as #DIV/0!. */
+bool bale_csv_is_error(bale_csv_cell cell);
+
 #endif
