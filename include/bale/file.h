@@ -56,6 +56,17 @@ BALE_API BALE_MUST_CHECK bale_status bale_open(bale_array **array, bale_context 
                                                const char *path, const bale_open_options *options,
                                                bale_error *error);
 
+/* Lets go of the descriptors and locks of an array that was opened, or made at a path. Using it or
+ * its views then fails with BALE_ERROR_VALUE; it must still be released. Lazy results that were
+ * made earlier open the file while they read, and fail if it has changed. A transaction that is
+ * under way goes on, and the closing takes effect at its end. It does nothing to any other array,
+ * or a second time. Null is allowed. Safe beside any other call. */
+BALE_API void bale_close(bale_array *array);
+BALE_API bool bale_is_closed(const bale_array *array);
+
+/* Lets go of the descriptors of a read-only array, which stays usable as those lazy results do. */
+BALE_API void bale_suspend(bale_array *array);
+
 typedef struct bale_many_options {
     int axis;
     bool stack;           /* along a new axis, in place of one that the files have */

@@ -34,6 +34,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_add(bale_group *group, const cha
 BALE_API BALE_MUST_CHECK bale_status bale_group_set_attributes(bale_group *group, const char *name,
                                                                const char *json, bale_error *error);
 
+/* Makes further use of the group fail with BALE_ERROR_VALUE; it must still be released. One from
+ * `bale_open_any` also lets go of its file, which members that were taken earlier then open while
+ * they read. As for `bale_close`, it may be null or closed, and in use by other threads. */
+BALE_API void bale_group_close(bale_group *group);
+
 /* Its arrays stay usable. Null is allowed. */
 BALE_API void bale_group_release(bale_group *group);
 

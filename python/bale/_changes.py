@@ -106,6 +106,29 @@ class Changes:
         """
         return writing(self._handle, shape)
 
+    def close(self) -> None:
+        """Lets go of its files, after which it and its views cannot be used. `with` calls it.
+
+        Lazy results that were made earlier still work, until the file changes.
+
+        >>> bale.save("closing.b2nd", [1, 2])
+        >>> with bale.open("closing.b2nd") as a:
+        ...     total = a.sum()
+        >>> a.closed, int(total)
+        (True, 3)
+        """
+        _core.close(self._handle)
+
+    @property
+    def closed(self) -> bool:
+        return _core.is_closed(self._handle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
     def compact(self) -> None:
         """Gives back the space of replaced chunks now."""
         _core.compact(self._handle)

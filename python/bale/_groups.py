@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -71,6 +71,16 @@ class Group(Mapping[str, "Array | Group"]):
         values, types = (json.loads(_core.group_attributes(self._handle, x)) for x in (False, True))
         return MappingProxyType({key: with_dtype(x, types.get(key)) for key, x in values.items()})
 
+    def close(self) -> None:
+        """Lets go of its file. Members that were taken earlier still work, until that changes."""
+        _core.group_close(self._handle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
     def walk(self) -> list[str]:
         """The paths of all members at any depth, in natural order. A group's ends in a slash."""
         return os.fsdecode(_core.group_names(self._handle)).split("\0")[:-1]
@@ -90,7 +100,10 @@ class Group(Mapping[str, "Array | Group"]):
         return sum(1 for _ in self)
 
     def __repr__(self) -> str:
-        return f"<bale.Group {self.format} {list(self)}>"
+        try:
+            return f"<bale.Group {self.format} {list(self)}>"
+        except ValueError as error:
+            return f"<bale.Group {self.format}: {error}>"
 
     def save(
         self, path: Path, *, skip_unsupported: bool = False, **storage: Unpack[Encoding]

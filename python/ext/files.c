@@ -157,10 +157,33 @@ static PyObject *check(PyObject *module, PyObject *arguments) {
     return none_or_raise(status, &error);
 }
 
-PyMethodDef file_functions[] = {{"open", open_file, METH_VARARGS},
-                                {"open_many", open_many, METH_VARARGS},
-                                {"remove", remove_file, METH_VARARGS},
-                                {"to_bytes", to_bytes, METH_VARARGS},
-                                {"from_bytes", from_bytes, METH_VARARGS},
-                                {"check", check, METH_VARARGS},
-                                {NULL}};
+static PyObject *apply(void (*function)(bale_array *), PyObject *handle) {
+    bale_array *array;
+    if (!to_array(handle, &array))
+        return NULL;
+    WITHOUT_GIL(function(array));
+    Py_RETURN_NONE;
+}
+
+static PyObject *close_array(PyObject *module, PyObject *handle) {
+    (void)module;
+    return apply(bale_close, handle);
+}
+
+static PyObject *suspend(PyObject *module, PyObject *handle) {
+    (void)module;
+    return apply(bale_suspend, handle);
+}
+
+static PyObject *is_closed(PyObject *module, PyObject *handle) {
+    (void)module;
+    bale_array *array;
+    return to_array(handle, &array) ? PyBool_FromLong(bale_is_closed(array)) : NULL;
+}
+
+PyMethodDef file_functions[] = {
+    {"close", close_array, METH_O},         {"suspend", suspend, METH_O},
+    {"is_closed", is_closed, METH_O},       {"open", open_file, METH_VARARGS},
+    {"open_many", open_many, METH_VARARGS}, {"remove", remove_file, METH_VARARGS},
+    {"to_bytes", to_bytes, METH_VARARGS},   {"from_bytes", from_bytes, METH_VARARGS},
+    {"check", check, METH_VARARGS},         {NULL}};

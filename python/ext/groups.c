@@ -87,6 +87,15 @@ static PyObject *get_format(PyObject *module, PyObject *capsule) {
     return to_group(capsule, &group) ? PyUnicode_FromString(bale_group_format(group)) : NULL;
 }
 
+static PyObject *close_group(PyObject *module, PyObject *capsule) {
+    (void)module;
+    bale_group *group;
+    if (!to_group(capsule, &group))
+        return NULL;
+    WITHOUT_GIL(bale_group_close(group));
+    Py_RETURN_NONE;
+}
+
 static PyObject *get_names(PyObject *module, PyObject *capsule) {
     (void)module;
     bale_group *group;
@@ -146,6 +155,7 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_add", add, METH_VARARGS},
                                  {"group_set_attributes", set_attributes, METH_VARARGS},
                                  {"group_get", get, METH_VARARGS},
+                                 {"group_close", close_group, METH_O},
                                  {"group_format", get_format, METH_O},
                                  {"group_names", get_names, METH_O},
                                  {"group_attributes", get_attributes, METH_VARARGS},

@@ -103,12 +103,16 @@ bale_status bale_store_plain(bale_array **result, bale_state source, const bale_
     bale_builder in = {source.version->context, .error = error};
     bale_file *file = NULL;
     bale_array *written = NULL;
+    bale_holdings *holdings = NULL;
     if (storage->dtype)
         source.version = bale_kinds_cast(&in, source.version, storage->dtype);
     if (BALE_STEP(&in, bale_create_plain(&file, in.context, storage, error)) && file &&
         BALE_STEP(&in, write(&written, file, source, error)) &&
+        BALE_STEP(&in, bale_make_closable(&written, file->path, error)) &&
+        BALE_STEP(&in, bale_holdings_add_file(&holdings, file, error)) &&
         BALE_STEP(&in, bale_file_publish(file, storage->overwrite, !storage->no_sync, error)))
-        *result = bale_retain(written);
+        bale_variable_hold(*result = bale_retain(written), holdings);
+    bale_holdings_release(holdings);
     bale_release(written);
     bale_file_release(file);
     return bale_build_finish(NULL, &in, NULL);

@@ -85,13 +85,21 @@ void bale_add_scipy_members(bale_builder *in, bale_archive *archive, bale_array 
 void bale_archive_add(bale_builder *in, bale_archive *archive, const char *name, bale_array *array);
 
 struct bale_group {
-    bale_dataset *dataset;
-    const char *path; /* for messages */
-    char prefix[];    /* empty, or it ends in a slash */
+    bale_dataset *dataset; /* only between `bale_group_enter` and `bale_group_leave` */
+    const char *path;      /* for messages */
+    bale_context *context;
+    const char *format;
+    bale_gate gate;
+    bale_holdings *holdings; /* of the group that opening gave; they go with the dataset */
+    char prefix[];           /* empty, or it ends in a slash */
 };
 
 bale_status bale_group_of(bale_group **group, bale_dataset *dataset, const char *path,
                           const char *name, bale_error *error);
+
+/* Fails if the group is closed. Otherwise closing it waits for the leave, which gives `status`. */
+bale_status bale_group_enter(bale_group *group, bale_error *error);
+bale_status bale_group_leave(bale_group *group, bale_status status);
 
 /* All below it, in order, with the groups that only the names of their members imply. */
 bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error);
@@ -102,10 +110,10 @@ bale_status bale_group_attributes(bale_attributes **attributes, bale_group *grou
 /* Its only array. If it has several, the error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);
 
-/* `bale_open`, for one of many files that share `spool`. */
+/* `bale_open`, for one of many files that share `spool` and `holdings`. */
 bale_status bale_open_one_of_many(bale_array **array, bale_context *context, const char *path,
                                   const bale_open_options *options, bale_spool *spool,
-                                  bale_error *error);
+                                  bale_holdings **holdings, bale_error *error);
 
 /* The store of a URL, or the reason that there is none. */
 bale_status bale_connect(bale_keystore **store, bale_context *context, const char *url,

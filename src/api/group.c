@@ -3,6 +3,7 @@
 
 #include "array/attribute_types.h"
 #include "array/json.h"
+#include "base/context.h"
 #include "base/memory.h"
 #include "convention/convention.h"
 
@@ -15,21 +16,47 @@ bale_status bale_group_of(bale_group **group, bale_dataset *dataset, const char 
         bale_allocate(dataset->context, (int64_t)(sizeof *self + size + path_size), error);
     if (!self)
         return BALE_ERROR_MEMORY;
-    *self =
-        (bale_group){bale_dataset_retain(dataset), memcpy(self->prefix + size, path, path_size)};
+    *self = (bale_group){bale_dataset_retain(dataset), memcpy(self->prefix + size, path, path_size),
+                         bale_context_retain(dataset->context), dataset->type->format};
     snprintf(self->prefix, size, "%s%s", name, *name ? "/" : "");
     return BALE_OK;
+}
+
+bale_status bale_group_enter(bale_group *group, bale_error *error) {
+    return bale_gate_enter(&group->gate)
+               ? BALE_OK
+               : BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is closed; open it again", group->path);
+}
+
+bale_status bale_group_leave(bale_group *group, bale_status status) {
+    if (bale_gate_leave(&group->gate)) {
+        bale_holdings_suspend(group->holdings);
+        bale_holdings_release(group->holdings);
+        bale_dataset_release(group->dataset);
+    }
+    return status;
+}
+
+void bale_group_close(bale_group *group) {
+    if (group && bale_gate_enter(&group->gate)) {
+        bale_gate_shut(&group->gate);
+        bale_group_leave(group, BALE_OK);
+    }
 }
 
 void bale_group_release(bale_group *group) {
     if (!group)
         return;
-    bale_dataset *dataset = group->dataset;
+    if (!bale_gate_is_shut(&group->gate)) {
+        bale_holdings_release(group->holdings);
+        bale_dataset_release(group->dataset);
+    }
+    bale_context *context = group->context;
     bale_free(group);
-    bale_dataset_release(dataset);
+    bale_context_release(context);
 }
 
-const char *bale_group_format(const bale_group *group) { return group->dataset->type->format; }
+const char *bale_group_format(const bale_group *group) { return group->format; }
 
 static bale_status add_with_parents(bale_names *names, bale_context *context, const char *name,
                                     bale_error *error) {
@@ -47,10 +74,12 @@ static bale_status add_with_parents(bale_names *names, bale_context *context, co
 bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error) {
     const size_t skip = strlen(group->prefix);
     bale_names all = {0};
-    bale_status status = group->dataset->type->list(&all, group->dataset, error);
+    BALE_TRY(bale_group_enter(group, error));
+    bale_status status =
+        bale_group_leave(group, group->dataset->type->list(&all, group->dataset, error));
     for (int64_t i = 0; status == BALE_OK && i < all.count; i++)
         if (strncmp(all.items[i], group->prefix, skip) == 0 && all.items[i][skip])
-            status = add_with_parents(names, group->dataset->context, all.items[i] + skip, error);
+            status = add_with_parents(names, group->context, all.items[i] + skip, error);
     bale_names_free(&all);
     bale_names_sort(names, 0);
     return BALE_EXPLAIN(status, error, "list %s", group->path);
@@ -68,7 +97,7 @@ bale_status bale_group_list(int64_t *count, bale_bytes *names, bale_group *group
     for (int64_t i = 0; i < members.count; i++)
         size += (int64_t)strlen(members.items[i]) + 1;
     if (status == BALE_OK)
-        status = bale_bytes_new(names, group->dataset->context, size, error);
+        status = bale_bytes_new(names, group->context, size, error);
     char *next = names->data;
     for (int64_t i = 0; status == BALE_OK && i < members.count; i++)
         next = stpcpy(next, members.items[i]) + 1;
@@ -92,11 +121,12 @@ bale_status bale_group_attributes(bale_attributes **attributes, bale_group *grou
                                   bale_error *error) {
     bale_dataset *dataset = group->dataset;
     *attributes = NULL;
+    BALE_TRY(bale_group_enter(group, error));
     const bale_status status =
         dataset->type->attributes
             ? dataset->type->attributes(attributes, dataset, full_name(group, name).text, error)
             : BALE_OK;
-    return status == BALE_ERROR_KEY ? BALE_OK : status;
+    return bale_group_leave(group, status == BALE_ERROR_KEY ? BALE_OK : status);
 }
 
 bale_status bale_group_attributes_json(bale_bytes *json, bale_group *group, bale_error *error) {
@@ -105,8 +135,7 @@ bale_status bale_group_attributes_json(bale_bytes *json, bale_group *group, bale
     BALE_REQUIRE(group, error);
     bale_attributes *attributes;
     BALE_TRY(bale_group_attributes(&attributes, group, "", error));
-    const bale_status status =
-        bale_attributes_to_json(json, group->dataset->context, attributes, error);
+    const bale_status status = bale_attributes_to_json(json, group->context, attributes, error);
     bale_attributes_release(attributes);
     return status;
 }
@@ -118,8 +147,7 @@ bale_status bale_group_attribute_types_json(bale_bytes *json, bale_group *group,
     BALE_REQUIRE(group, error);
     bale_attributes *attributes;
     BALE_TRY(bale_group_attributes(&attributes, group, "", error));
-    const bale_status status =
-        bale_attributes_types(json, group->dataset->context, attributes, NULL, error);
+    const bale_status status = bale_attributes_types(json, group->context, attributes, NULL, error);
     bale_attributes_release(attributes);
     return status;
 }
@@ -171,11 +199,14 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
         *subgroup = NULL;
     BALE_REQUIRE(group, error);
     BALE_REQUIRE(name, error);
+    BALE_TRY(bale_group_enter(group, error));
     bale_dataset *dataset = group->dataset;
     const bale_path full = full_name(group, name);
     const bool itself = !name[*name == '/'];
     bale_status status =
         array && !itself ? dataset->type->open(array, dataset, full.text, error) : BALE_ERROR_KEY;
+    if (status == BALE_OK && strcmp(group->format, "memory") != 0)
+        status = bale_make_closable(array, group->path, error);
     if (status == BALE_OK && dataset->physical) {
         status = bale_show_physical(array, error);
     } else if (status == BALE_ERROR_KEY) {
@@ -184,7 +215,8 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
         if (status == BALE_OK && subgroup)
             status = bale_group_of(subgroup, dataset, group->path, full.text, error);
     }
-    return BALE_EXPLAIN(status, error, "open %s::%s", group->path, full.text);
+    return bale_group_leave(group,
+                            BALE_EXPLAIN(status, error, "open %s::%s", group->path, full.text));
 }
 
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error) {

@@ -91,6 +91,8 @@ static bale_status place_with_parents(member **found, bale_group *group, const c
                                       bool is_array, bale_error *error) {
     BALE_REQUIRE(group, error);
     BALE_REQUIRE(name, error);
+    BALE_TRY(bale_group_enter(group, error));
+    bale_group_leave(group, BALE_OK); /* no other thread uses it */
     if (group->dataset->type != &memory_type)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is read-only; save into it", group->path);
     memory *self = (memory *)group->dataset;
@@ -116,7 +118,7 @@ static bale_status place_with_parents(member **found, bale_group *group, const c
 bale_status bale_group_add(bale_group *group, const char *name, bale_array *array,
                            bale_error *error) {
     BALE_REQUIRE(array, error);
-    if (group && array->context != group->dataset->context)
+    if (group && array->context != group->context)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the array belongs to another context");
     member *found = NULL;
     BALE_TRY(place_with_parents(&found, group, name, true, error));
@@ -135,7 +137,7 @@ bale_status bale_group_set_attributes(bale_group *group, const char *name, const
                              BALE_ERROR_VALUE, error));
     const bale_status status =
         json_object_is_type(object, json_type_object)
-            ? bale_attributes_of_object(&attributes, group->dataset->context, object, error)
+            ? bale_attributes_of_object(&attributes, group->context, object, error)
             : BALE_FAIL(error, BALE_ERROR_VALUE, "a group's attributes must be a JSON object");
     json_object_put(object);
     BALE_TRY(status);

@@ -80,6 +80,8 @@ static bale_status open_local(bale_opened *opened, bale_opening opening, bale_co
         status = opening.file ? open_file(opened, &named, &opening, error)
                               : bale_file_was_changed(path, error);
     }
+    if (status == BALE_OK && opening.file && !named) /* a frame's versions see to their own */
+        status = bale_holdings_add_file(opening.holdings, opening.file, error);
     bale_file_release(opening.file);
     bale_keystore_release(store);
     return named ? status : BALE_EXPLAIN(status, error, "open %s", path);
@@ -200,6 +202,8 @@ static bale_status open_path(bale_array **array, bale_group **group, bale_contex
                              : open_local(&opened, opening, context, path.text, error);
     if (status == BALE_OK && opened.dataset)
         opened.dataset->physical = !options->as_stored;
+    if (status == BALE_OK && opened.array)
+        status = bale_make_closable(&opened.array, shown.text, error);
     if (status == BALE_OK && opened.array && !options->as_stored) {
         status = bale_show_physical(&opened.array, error);
         status = BALE_EXPLAIN(status, error, "open %s", shown.text);
@@ -223,9 +227,16 @@ static bale_status open_alone(bale_array **array, bale_group **group, bale_conte
                               bale_error *error) {
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(path, error);
-    bale_opening opening = {.options = options ? options : &(bale_open_options){0}};
+    bale_holdings *holdings = NULL;
+    bale_opening opening = {.holdings = &holdings,
+                            .options = options ? options : &(bale_open_options){0}};
     BALE_TRY(bale_spool_new(&opening.spool, context, NULL, error));
     const bale_status status = open_path(array, group, context, path, opening, error);
+    if (status == BALE_OK && group && *group)
+        (*group)->holdings = bale_holdings_retain(holdings);
+    else if (status == BALE_OK && array)
+        bale_variable_hold(*array, holdings);
+    bale_holdings_release(holdings);
     bale_spool_release(opening.spool);
     return status;
 }
@@ -246,8 +257,10 @@ bale_status bale_open_any(bale_array **array, bale_group **group, bale_context *
 
 bale_status bale_open_one_of_many(bale_array **array, bale_context *context, const char *path,
                                   const bale_open_options *options, bale_spool *spool,
-                                  bale_error *error) {
-    return open_path(array, NULL, context, path,
-                     (bale_opening){.one_of_many = true, .spool = spool, .options = options},
-                     error);
+                                  bale_holdings **holdings, bale_error *error) {
+    return open_path(
+        array, NULL, context, path,
+        (bale_opening){
+            .one_of_many = true, .spool = spool, .holdings = holdings, .options = options},
+        error);
 }

@@ -22,6 +22,7 @@ typedef struct many {
     const bale_open_options *options;
     bale_names paths;
     bale_spool *spool;
+    bale_holdings *holdings;
     int64_t count;
     series shown;
     series stored; /* beneath physical values; it counts only while `packed_alike` */
@@ -105,7 +106,8 @@ static bale_status add_part(many *self, const char *path, bale_error *error) {
     bale_moment moment = {0};
     bale_state state;
     BALE_TRY(bale_context_check_cancel(self->context, error));
-    BALE_TRY(bale_open_one_of_many(&array, self->context, path, self->options, self->spool, error));
+    BALE_TRY(bale_open_one_of_many(&array, self->context, path, self->options, self->spool,
+                                   &self->holdings, error));
     bale_status status = bale_array_state_at(&state, array, &moment, error);
     if (status == BALE_OK) {
         self->shown.parts[self->count++] = state.version;
@@ -143,6 +145,7 @@ static bale_status join(bale_array **array, many *self, const char *const *paths
     BALE_TRY(status);
     state.attributes = bale_attributes_retain(all->agreement.common);
     BALE_TRY(bale_variable_new(array, state, NULL, true, error));
+    bale_variable_hold(*array, self->holdings);
     return self->packed_alike ? bale_show_physical(array, error) : BALE_OK;
 }
 
@@ -167,6 +170,7 @@ bale_status bale_open_many(bale_array **array, bale_context *context, const char
     const bale_status status = join(array, &self, paths, count, error);
     free_series(&self.shown, self.count);
     free_series(&self.stored, self.count);
+    bale_holdings_release(self.holdings);
     bale_spool_release(self.spool);
     bale_names_free(&self.paths);
     return status;

@@ -115,7 +115,7 @@ bale_status bale_store_safetensors(bale_array **result, bale_state source,
 bale_status bale_save_archive(bale_group *group, const bale_format *format,
                               const bale_storage *given, const bale_group_save_options *options,
                               bale_error *error) {
-    bale_builder in = {group->dataset->context, .error = error};
+    bale_builder in = {group->context, .error = error};
     bale_storage storage = *given;
     bale_attributes *attributes = NULL;
     bale_names names = {0};

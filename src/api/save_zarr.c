@@ -163,6 +163,6 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
                          "too; name one array");
     bale_zarr_nursery nursery;
     bale_path whole;
-    BALE_TRY(begin(&nursery, &whole, group->dataset->context, &storage, error));
+    BALE_TRY(begin(&nursery, &whole, group->context, &storage, error));
     return bale_zarr_end(&nursery, add_members(&nursery, group, options, error), error);
 }

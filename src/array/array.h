@@ -96,6 +96,8 @@ typedef struct bale_kind {
     void (*keep)(bale_array *array);
     /* After reading: fails if the storage has changed from outside. */
     bale_status (*verify)(const bale_array *array, bale_error *error);
+    /* For a kind whose versions open files of their own: `bale_file_suspend`. */
+    void (*suspend)(bale_array *array);
     /* Fills in a zeroed one. */
     bale_status (*meaning)(bale_meaning *meaning, bale_array *array, bale_error *error);
     /* Writes a box from `data` in C order. Threads may write different boxes at once. */

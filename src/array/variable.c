@@ -1,30 +1,11 @@
 #include "array/variable.h"
 
 #include "array/moment.h"
+#include "array/variable_private.h"
 #include "base/memory.h"
 #include "io/path.h"
 
 #include <time.h>
-
-/* The context's lock guards `committed`, `busy`, `owner` and `forks`. The rest of a transaction
- * belongs to its owner. */
-typedef struct variable {
-    bale_array array; /* of whose shape only the number of axes is used */
-    bale_home *home;
-    bale_decoder *decoder;
-    const bale_dtype *stored; /* the dtype of its versions */
-    bool read_only;
-    const bale_kind *composite; /* of all its versions; null if they are dense */
-    bale_state committed;
-
-    bool busy;
-    pthread_t owner;
-    int64_t forks; /* the context's, when it began: a child has none of its parent's transactions */
-    void *lock;
-    bale_state *levels; /* what it started from, and then one for each nested transaction */
-    int64_t depth;
-    bool force_tidy;
-} variable;
 
 bale_state bale_state_retain(bale_state state) {
     return (bale_state){bale_retain(state.version), bale_attributes_retain(state.attributes)};
@@ -36,9 +17,6 @@ void bale_state_release(bale_state state) {
 }
 
 /* The context's lock is held. */
-static bool is_busy(const variable *self) {
-    return self->busy && self->forks == self->array.context->forks;
-}
 static bool is_mine(const variable *self) {
     return is_busy(self) && pthread_equal(self->owner, pthread_self());
 }
@@ -59,12 +37,21 @@ static const bale_kind *composite_kind(const bale_array *version) {
     return version->kind->composite ? version->kind : NULL;
 }
 
-/* On failure, `*state` is still the last known one. */
+static bale_status is_closed(const variable *self, bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is closed; open it again",
+                     self->home && *self->home->path ? self->home->path : "the array");
+}
+
+/* On failure, `*state` is still the last known one; or empty, if the variable is closed. */
 static bale_status look(bale_state *state, variable *self, bale_error *error) {
     pthread_mutex_lock(&self->array.context->lock);
     const bool pending = is_mine(self) && self->depth > 0;
-    *state = bale_state_retain(pending ? self->levels[self->depth] : self->committed);
+    const bool closed = self->closed && !pending;
+    *state = closed ? (bale_state){0}
+                    : bale_state_retain(pending ? self->levels[self->depth] : self->committed);
     pthread_mutex_unlock(&self->array.context->lock);
+    if (closed)
+        return is_closed(self, error);
     bale_state newer = {0};
     if (!self->home || !self->home->refresh || pending)
         return BALE_OK;
@@ -90,7 +77,8 @@ static bale_status look(bale_state *state, variable *self, bale_error *error) {
 static bale_status look_at(bale_state *state, variable *self, bale_moment *moment,
                            bale_error *error) {
     const bool follows = self->home && self->home->refresh;
-    if (!moment || (self->read_only && !follows) || bale_variable_pending(&self->array))
+    if (!moment || self->closed || (self->read_only && !follows) ||
+        bale_variable_pending(&self->array))
         return look(state, self, error);
     const char *path = follows && *self->home->path ? self->home->path : NULL;
     const bale_state *seen = bale_moment_find(moment, &self->array, path);
@@ -153,7 +141,8 @@ bale_extents bale_array_shape(bale_array *array) {
         return array->shape;
     bale_state state;
     look(&state, (variable *)array, NULL);
-    const bale_extents shape = state.version->shape;
+    const bale_extents shape =
+        state.version ? state.version->shape : ((variable *)array)->last_shape;
     bale_state_release(state);
     return shape;
 }
@@ -170,6 +159,12 @@ static void describe(bale_info *info, bale_array *array) {
     variable *self = (variable *)array;
     bale_state state;
     look(&state, self, NULL);
+    if (!state.version) {
+        info->kind = "closed";
+        info->flags = 0;
+        info->storage.path = self->home ? self->home->path : NULL;
+        return;
+    }
     bale_describe(info, state.version);
     info->flags = (info->flags & ~(unsigned)BALE_WRITABLE) | (self->read_only ? 0 : BALE_WRITABLE);
     if (info->flags & BALE_VIEW) { /* of a snapshot, and so of nothing that can change */
@@ -212,6 +207,7 @@ static void destroy(bale_array *array) {
     forget_inherited(self);
     abandon(self);
     bale_state_release(self->committed);
+    bale_holdings_release(self->holdings);
     if (self->decoder)
         self->decoder->destroy(self->decoder);
     if (self->home)
@@ -315,12 +311,17 @@ static bool take_turn(variable *self) {
 static void end_turn(variable *self) {
     abandon(self);
     pthread_mutex_lock(&self->array.context->lock);
+    const bool closed = self->closed;
     self->busy = false;
     pthread_cond_broadcast(&self->array.context->turn_ended);
     pthread_mutex_unlock(&self->array.context->lock);
+    if (closed)
+        bale_variable_let_go(self, true);
 }
 
 static bale_status begin_outermost(variable *self, bale_error *error) {
+    if (self->closed)
+        return is_closed(self, error);
     if (self->read_only && !self->home)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "the array is a read-only snapshot; assign through the array that it "

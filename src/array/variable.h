@@ -7,6 +7,7 @@
 
 #include "array/array.h"
 #include "array/attributes.h"
+#include "io/holdings.h"
 
 typedef struct bale_state {
     bale_array *version;
@@ -59,6 +60,13 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
  * fails. */
 bale_status bale_variable_fixed(bale_array **array, bale_state state, const char *path,
                                 bale_error *error);
+
+/* Puts a fixed variable in the place of an array that a format gave bare, or null if that fails. */
+bale_status bale_make_closable(bale_array **array, const char *path, bale_error *error);
+
+/* For a variable that no one else holds yet: gives it what closing it suspends, which may be null.
+ */
+void bale_variable_hold(bale_array *array, bale_holdings *holdings);
 
 static inline bool bale_is_variable(const bale_array *array) { return array->kind->variable; }
 

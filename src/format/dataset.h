@@ -48,10 +48,11 @@ static inline bale_status bale_no_such_member(bale_error *error) {
 /* What a format is asked to open. */
 typedef struct bale_opening {
     bale_file *file;
-    const char *given;      /* the path or the URL, with any links or credentials in it */
-    const char *local_path; /* resolved; null if the file lies on a server */
-    bool one_of_many;       /* nothing may keep a descriptor for it */
-    bale_spool *spool;      /* for what has to be unpacked or converted first */
+    const char *given;        /* the path or the URL, with any links or credentials in it */
+    const char *local_path;   /* resolved; null if the file lies on a server */
+    bool one_of_many;         /* nothing may keep a descriptor for it */
+    bale_spool *spool;        /* for what has to be unpacked or converted first */
+    bale_holdings **holdings; /* takes what keeps a descriptor, other than `file` */
     const bale_open_options *options;
 } bale_opening;
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from xarray.backends import BackendEntrypoint
+from xarray.backends.common import datatree_from_dict_with_io_cleanup
 from xarray.conventions import decode_cf_variables
 
 from .._array import Array
@@ -17,6 +18,8 @@ from .._files import from_bytes, to_bytes
 from .._groups import open_any
 from .._opening import OpenKeywords
 from .._physical import stored_values
+from ._closing import Closer
+from ._overwriting import protect
 from ._saving import DIMENSIONS, LABELS
 from ._variables import Variable, through_numpy
 
@@ -118,9 +121,12 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     physical = options.get("mask_and_scale", True)
     physical = isinstance(physical, Mapping) or bool(physical)
     opened = open_any(path, group, **(opening | {"mask_and_scale": physical}))
+    protect(path)
     if isinstance(opened, Array):
         stem = PurePath(group or os.fsdecode(path).split("?")[0].rpartition("::")[2]).stem
-        return _dataset(*_with_labels(stem, opened, physical), decoders), []
+        dataset = _dataset(*_with_labels(stem, opened, physical), decoders)
+        dataset.set_close(Closer(opened))
+        return dataset, []
     paths = opened.walk()
     arrays: dict[str, Any] = {}
     for name in (x for x in paths if "/" not in x and x not in dropped):
@@ -130,6 +136,7 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
             error.add_note(f"To open the rest, pass drop_variables=[{name!r}].")
             raise
     dataset = _dataset(arrays, _attributes(opened.attrs, opened.format), decoders)
+    dataset.set_close(Closer(opened))
     return dataset, [x[:-1] for x in paths if x.endswith("/")]
 
 
@@ -177,4 +184,6 @@ class Backend(BackendEntrypoint):
         return {"/": root} | rest
 
     def open_datatree(self, filename_or_obj: Any, **options: Any) -> xr.DataTree:
-        return xr.DataTree.from_dict(self.open_groups_as_dict(filename_or_obj, **options))
+        return datatree_from_dict_with_io_cleanup(
+            self.open_groups_as_dict(filename_or_obj, **options)
+        )

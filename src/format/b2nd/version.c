@@ -68,9 +68,12 @@ static bale_status verify(const bale_array *array, bale_error *error) {
                                                : verify_only_appended(self, now, error);
 }
 
+static void suspend(bale_array *array) { bale_file_suspend(((bale_b2nd *)array)->file); }
+
 const bale_kind bale_b2nd_kind = {.name = "b2nd",
                                   .destroy = destroy,
                                   .describe = describe,
+                                  .suspend = suspend,
                                   .traits = traits,
                                   .open = bale_b2nd_reader_open,
                                   .verify = verify,

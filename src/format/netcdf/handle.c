@@ -157,9 +157,22 @@ bale_status bale_handle_enter(bale_handle *self, bale_error *error) {
 bale_status bale_handle_verify(bale_handle *self, bale_error *error) {
     enter();
     const bale_status status = check_unchanged(self, false, error);
+    if (self->suspended)
+        close_handle(self);
     bale_handle_leave();
     return status;
 }
+
+/* From now on it is open only until the end of each pass that reads it. */
+static void suspend(void *handle) {
+    bale_handle *self = handle;
+    enter();
+    self->suspended = true;
+    close_handle(self);
+    bale_handle_leave();
+}
+
+static void release(void *handle) { bale_dataset_release(handle); }
 
 void bale_handle_destroy(bale_dataset *dataset) {
     enter();
@@ -229,6 +242,10 @@ bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type
     memcpy(self->path, path, strlen(path) + 1);
     self->size = opening->file->state.size;
     self->nameless = !opening->local_path;
-    return self->nameless ? open_copy(self, other, opening->file, error)
-                          : open_first(self, other, path, error);
+    if (self->nameless)
+        return open_copy(self, other, opening->file, error);
+    BALE_TRY(open_first(self, other, path, error));
+    return bale_holdings_add(opening->holdings, self->dataset.context,
+                             (bale_holding){bale_dataset_retain(*dataset), suspend, release},
+                             error);
 }

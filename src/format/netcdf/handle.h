@@ -23,6 +23,7 @@ struct bale_handle {
     pid_t process; /* that has it open; 0 for none */
     bool nameless; /* a copy of a remote file, which cannot be opened again */
     bool changed;  /* by another program, so that it is of no more use */
+    bool suspended;
     struct stat state;
     bale_handle *newer, *older;
     char path[];

@@ -1,0 +1,124 @@
+"""Keeps xarray's writers from destroying a file that the data they write still comes from.
+
+They empty their target first, and read the values afterwards. xarray's own engine is saved, for
+HDF5 alone, since one library knows of both uses. No hook runs before the target is opened, so the
+writers are wrapped. They act as ever unless the engine has opened that very path.
+"""
+
+import contextlib
+import functools
+import inspect
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import xarray as xr
+
+from .._recipes import Recipe, Traced, recipe_of
+
+_sources: set[str] = set()
+
+
+def _real(path: Any) -> str | None:
+    is_path = isinstance(path, str | os.PathLike)
+    return os.path.realpath(os.path.expanduser(os.fsdecode(path))) if is_path else None
+
+
+def _variables(data: Any) -> list[Any]:
+    nodes = data.subtree if isinstance(data, xr.DataTree) else [data]
+    return [variable for node in nodes for variable in node.variables.values()]
+
+
+@contextlib.contextmanager
+def _replacing(path: str, keep: bool) -> Iterator[str]:
+    """Gives a path to write, which takes the place of `path` only if all goes well."""
+    with tempfile.TemporaryDirectory(".tmp", ".bale-", os.path.dirname(path)) as folder:
+        staged = os.path.join(folder, os.path.basename(path))
+        if keep:
+            shutil.copyfile(path, staged)
+        yield staged
+        with open(staged, "rb") as file:
+            os.fsync(file.fileno())
+        former = os.stat(path)
+        for owner in (-1, former.st_gid), (former.st_uid, -1):
+            with contextlib.suppress(PermissionError):
+                os.chown(staged, *owner)
+        shutil.copystat(path, staged)
+        os.utime(staged)
+        os.replace(staged, path)
+
+
+def _reads(value: Any, path: str, seen: set[int]) -> bool:
+    """Follows a node of Dask's graph through xarray's wrappers, and then through the recipes."""
+    if id(value) in seen:
+        return False
+    seen.add(id(value))
+    if isinstance(value, Recipe):
+        below = value.arguments
+        if isinstance(below[0], bytes):
+            return _real(os.fsdecode(below[0]).partition("::")[0]) == path
+    elif isinstance(value, Traced):
+        below = (recipe_of(value),)
+    elif isinstance(value, tuple | list):
+        below = tuple(value)
+    else:
+        below = (getattr(value, "array", None),)
+    return any(_reads(item, path, seen) for item in below)
+
+
+def _in_memory(data: Any, path: str) -> Any:
+    """bale's arrays stay compressed. Dask's may be huge, so they must be known to need it."""
+    graphs = [x._data.dask for x in _variables(data) if hasattr(x._data, "dask")]
+    layers = (layer for graph in graphs for layer in graph.layers.values())
+    sources = [node for layer in layers if layer.is_materialized() for node in layer.values()]
+    if graphs and not _reads(sources, path, set()):
+        return data
+    data = data.copy(deep=False).persist()
+    for variable in _variables(data):
+        if variable.chunks is None:
+            variable.load()
+    return data
+
+
+def _guarded(write: Callable[..., Any], is_netcdf: bool) -> Callable[..., Any]:
+    signature = inspect.signature(write)
+    data, target = list(signature.parameters)[:2]
+
+    @functools.wraps(write)
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
+        call = signature.bind(*arguments, **keywords)
+        call.apply_defaults()
+        given = call.arguments
+        path = _real(given[target])
+        if (
+            path not in _sources
+            or not os.access(path, os.W_OK)
+            or all(variable._in_memory for variable in _variables(given[data]))
+        ):
+            return write(*arguments, **keywords)
+        if is_netcdf and given["compute"] and not given.get("multifile"):
+            with _replacing(path, keep=given["mode"] != "w") as given[target]:
+                return write(*call.args, **call.kwargs)
+        if is_netcdf or given["mode"] == "w":
+            kept = _in_memory(given[data], path)
+            given[data] = kept if given["compute"] or kept is given[data] else kept.chunk()
+        return write(*call.args, **call.kwargs)
+
+    return guarded
+
+
+@functools.cache
+def _guard_writers() -> None:
+    writers = getattr(xr.backends, "writers", xr.backends.api)
+    for name in "to_netcdf", "to_zarr", "_datatree_to_netcdf", "_datatree_to_zarr":
+        if write := getattr(writers, name, None):
+            setattr(writers, name, _guarded(write, name.endswith("netcdf")))
+
+
+def protect(path: Any) -> None:
+    """For each path that the engine opens, which may end in "::name"."""
+    if real := _real(path):
+        _guard_writers()
+        _sources.update({real, os.path.realpath(real.partition("::")[0])})
