@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+import sys
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, Self, Unpack
@@ -11,7 +12,8 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._blocks import Blocks, Visit
-from ._changes import Changes, is_stored_back
+from ._callers import calls_shuffle, stores_back
+from ._changes import Changes
 from ._facts import Facts
 from ._kinds import Kinds
 from ._operands import (
@@ -180,6 +182,11 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
     def __setitem__(self, key: Any, values: Any) -> None:
         if isinstance(key, str):
             self[key][...] = values
+        elif isinstance(values, Array) and calls_shuffle(sys._getframe(1)) and values.flags.view:
+            raise TypeError(
+                "shuffle would swap views of rows, and so lose some; "
+                "write a[...] = a[rng.permutation(len(a))]"
+            )
         else:
             _core.assign(self._handle, to_key(key), self._source(values))
 
@@ -208,7 +215,7 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
         try:
             _core.update(self._handle, name, handle)
         except ValueError:
-            if not (self._is_read_only_selection() and is_stored_back()):
+            if not (self._is_read_only_selection() and stores_back(sys._getframe(2))):
                 raise
             copy = self.copy()
             _core.update(copy._handle, name, handle)

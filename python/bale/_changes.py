@@ -1,8 +1,6 @@
 """The methods that change an array. Each call is one commit."""
 
 import contextlib
-import dis
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -24,16 +22,6 @@ class Damage(NamedTuple):
 
 def _in_place(name: str) -> Callable[[T, Any], T]:
     return lambda self, other: self._update(name, other)
-
-
-def is_stored_back() -> bool:
-    """Whether the operator that called `_update` is that of `x[key] += y`, and not of `x += y`.
-
-    Python calls the same method for both. Only the first goes on to swap three or more operands.
-    """
-    frame = sys._getframe(3)
-    following = frame.f_code.co_code[frame.f_lasti + 2 :].lstrip(b"\0")  # past its caches
-    return following[0] == dis.opmap["SWAP"] and following[1] > 2
 
 
 class Changes:

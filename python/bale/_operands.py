@@ -11,6 +11,7 @@ from . import _core
 from ._recipes import Traced
 from ._spelling import known, to_dtype, to_numpy, unmasked
 from ._storage import Storage, to_shape
+from ._transactions import pinned
 
 _NUMBERS = (int, float, complex)
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
@@ -117,6 +118,9 @@ def is_nested(rows: Any) -> bool:
 
 def from_rows(rows: Any, dtype: DTypeLike | None) -> _core.Handle:
     """A lazy ragged array of Python's or NumPy's rows."""
+    rows = list(rows)
+    if any(isinstance(row, Traced) for row in rows):
+        rows = pinned(*rows)
     arrays = [to_numpy(row, dtype) for row in rows]
     if any(row.ndim != 1 for row in arrays):
         raise ValueError("each row of a ragged array must be 1-D")

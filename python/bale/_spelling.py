@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ._recipes import Traced
+from ._transactions import pinned
+
 T = TypeVar("T")
 
 _SCALARS = frozenset({bool, int, float, complex, str, bytes})
@@ -88,23 +91,26 @@ def is_utf16(dtype: np.dtype[Any]) -> bool:
     return dtype.names == ("utf16",) and dtype[0].base == np.uint16 and dtype[0].ndim == 1
 
 
-def _refuse_masks(x: Any) -> None:
+def _inspect(x: Any) -> int:
+    """Refuses a mask, and counts the bale arrays."""
     if isinstance(x, np.ma.MaskedArray):
         if np.ascontiguousarray(np.ma.getmask(x)).view(bool).any():  # a record has one per field
             raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
     elif isinstance(x, list | tuple) and not _SCALARS.issuperset(map(type, x)):
-        for item in x:
-            _refuse_masks(item)
+        return sum(map(_inspect, x))
+    return isinstance(x, Traced)
 
 
 def unmasked(x: Any, dtype: DTypeLike | None = None) -> np.ndarray:
-    """`np.asarray`, but that would give the numbers beneath a mask as if they were values."""
+    """`np.asarray`, but that would give the numbers beneath a mask as if they were values.
+
+    The bale arrays in a list are read from one commit.
+    """
     if type(x) is not np.ndarray:
         if isinstance(getattr(x, "_meta", None), np.ma.MaskedArray):  # Dask drops its own
             x = x.compute()
-        _refuse_masks(x)
-        x = np.asanyarray(x, dtype)
-        _refuse_masks(x)
+        x = np.asanyarray(pinned(*x) if _inspect(x) > 1 else x, dtype)
+        _inspect(x)
     return np.asarray(x, dtype)
 
 

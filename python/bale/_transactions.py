@@ -1,7 +1,7 @@
 """Making several calls of the library one commit, or letting them see one."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core
@@ -31,7 +31,15 @@ def turn(handle: _core.Handle) -> contextlib.AbstractContextManager[None]:
     return contextlib.nullcontext()
 
 
+def _each(values: Any, change: Callable[[Traced], Any]) -> Any:
+    if type(values) in (list, tuple):
+        return type(values)(_each(value, change) for value in values)
+    return change(values) if isinstance(values, Traced) else values
+
+
 def pinned(*values: Any) -> list[Any]:
-    """The values, with each array as it is in one commit. Nothing is copied."""
-    handles = iter(_core.pin(tuple(x._handle for x in values if isinstance(x, Traced))))
-    return [type(x)(next(handles), None) if isinstance(x, Traced) else x for x in values]
+    """The values, with each array, also within lists, as it is in one commit. Nothing is copied."""
+    found: list[Traced] = []
+    _each(values, found.append)
+    handles = iter(_core.pin(tuple(x._handle for x in found)))
+    return list(_each(values, lambda x: type(x)(next(handles), None)))

@@ -15,16 +15,22 @@ static bale_array *copied_element(bale_builder *in, bale_array *element) {
                                                              &element->shape, item, in->error)));
 }
 
+/* Such as what `argmax` gives. In NumPy that is a scalar, with which a key gives a view. */
+static bool is_one_integer(const bale_array *index) {
+    return index && index->shape.ndim == 0 && bale_is_integer(index->dtype);
+}
+
 static bale_status select_by(bale_array **result, bale_array *array, const bale_index *key,
                              int count, bool orthogonal, bale_error *error) {
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(array, error);
     if (count)
         BALE_REQUIRE(key, error);
-    bool single = count == array->shape.ndim, basic = true;
+    bool single = count == array->shape.ndim, basic = true, copies = false;
     for (int i = 0; i < count; i++) {
         single &= key[i].type == BALE_INDEX_AT;
         basic &= key[i].type != BALE_INDEX_ARRAY;
+        copies |= key[i].type == BALE_INDEX_ARRAY && !is_one_integer(key[i].array);
     }
     bale_builder in = {array->context, .error = error};
     const bale_key whole_key = {key, count, orthogonal};
@@ -34,9 +40,9 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
             result, &in, BALE_MAKE(&in, bale_graph_slice(&in.next, array, key, count, error)));
     if (!own)
         own = bale_dense_select(&in, bale_build_snapshot(&in, array), &whole_key);
-    if (!basic)
+    if (copies)
         return bale_hand_out_built(result, &in, own, NULL);
-    if (bale_is_strided(bale_root_of(array)))
+    if (own->shape.ndim == 0 && bale_is_strided(bale_root_of(array)))
         own = copied_element(&in, own);
     /* It stands where a view or a scalar would, so what was written to it would be lost. */
     BALE_TRY(bale_build_finish(&own, &in, own));

@@ -32,6 +32,7 @@ VIEWS = {
     "all": lambda a: a[...],
     "outer": lambda a: a.oindex[1:, :],
     "iterated": lambda a: next(iter(a)),
+    "by a result": lambda a: a[bale.argmax([0, 1])],
     "nested": lambda a: a[0][1:],
     "ravel": lambda a: a.ravel(),
     "real": lambda a: a.real,
@@ -64,7 +65,7 @@ def test_what_numpy_makes_a_view_writes_through_or_is_read_only(kind, write, num
         assert ("read-only" in refusal) == (a.tolist() == before), name
 
 
-@pytest.mark.parametrize("kind", ["csr", "coo", "ragged"])
+@pytest.mark.parametrize("kind", ["csr", "coo", "ragged", "dense"])
 def test_an_operator_on_a_key_changes_the_array(kind):
     a, x = KINDS[kind](), X.copy()
     for array in a, x:
@@ -72,6 +73,7 @@ def test_an_operator_on_a_key_changes_the_array(kind):
         array[1:] -= 1
         array[:, 1] += 3
         array[2, 2] += 5
+        array[bale.argmax([0, 1])] += 7
     assert a.tolist() == x.tolist()
 
 
@@ -125,6 +127,17 @@ def test_numpy_cannot_write_to_its_copy_of_a_writable_file(name, tmp_path):
     assert_array_equal(a, X)
 
 
+@pytest.mark.filterwarnings("ignore:you are shuffling")
+def test_numpys_shuffle_loses_no_element(rng):
+    a = bale.asarray(X)
+    for shuffle in rng.shuffle, np.random.RandomState(1).shuffle:
+        with pytest.raises(TypeError, match="permutation"):
+            shuffle(a)
+    a[0] = a[::-1][-1]
+    rng.shuffle(a[1])
+    assert_array_equal(np.sort(a), X)
+
+
 def test_numpy_writes_to_wrapped_memory():
     w = bale.wrap(np.zeros_like(X))
     ndimage.gaussian_filter(X, 1, output=w)
@@ -137,7 +150,7 @@ def test_elements_and_snapshots_of_wrapped_memory_keep_their_values():
     x = np.array([1, 2, 3])
     w = bale.wrap(x)
     snapshots = w.snapshot(), w[:].snapshot(), (w + 0).snapshot()
-    w[0], w[1] = w[1], w[::-1][2]
+    w[0], w[1] = w[1], w[::-1][bale.asarray(2)]
     x[2] = 9
     assert x.tolist() == [2, 1, 9]
     assert [each.tolist() for each in snapshots] == [[1, 2, 3]] * 3
@@ -333,6 +346,8 @@ def as_dataset(views):
 
 CALLS = {
     "stack": lambda views, path: [np.stack(views)],
+    "list": lambda views, path: [bale.asarray([views])],
+    "rows": lambda views, path: [bale.ragged.asarray(views).ravel()],
     "compute": lambda views, path: bale.compute(*views),
     "blocks": lambda views, path: [bale.map_blocks(lambda *x: np.ptp(x, axis=0), *views), [0]],
     "dtype": lambda views, path: [np.subtract(*views[:2], dtype="f8"), [0]],
