@@ -10,9 +10,9 @@
 static XXH128_hash_t key_of(const bale_array *variable, const char *path) {
     if (!path)
         return (XXH128_hash_t){(uintptr_t)variable, 0};
-    const uintptr_t form[] = {(uintptr_t)variable->context, (uintptr_t)variable->dtype,
-                              (uintptr_t)variable->shape.ndim,
-                              (uintptr_t)bale_variable_composite(variable)};
+    const uintptr_t form[] = {
+        (uintptr_t)variable->context, (uintptr_t)bale_variable_stored_dtype(variable),
+        (uintptr_t)variable->shape.ndim, (uintptr_t)bale_variable_composite(variable)};
     return XXH3_128bits_withSeed(path, strlen(path), XXH3_64bits(form, sizeof form));
 }
 

@@ -224,6 +224,9 @@ bool bale_variable_has_home(const bale_array *array) { return ((const variable *
 bool bale_variable_is_read_only(const bale_array *array) {
     return ((const variable *)array)->read_only;
 }
+const bale_dtype *bale_variable_stored_dtype(const bale_array *array) {
+    return ((const variable *)array)->stored;
+}
 const bale_kind *bale_variable_composite(const bale_array *array) {
     return ((const variable *)array)->composite;
 }

@@ -105,6 +105,9 @@ bool bale_variable_has_home(const bale_array *array);
 
 bool bale_variable_is_read_only(const bale_array *array);
 
+/* The dtype of its versions. */
+const bale_dtype *bale_variable_stored_dtype(const bale_array *array);
+
 /* The kind of its versions, if that is a composite one. */
 const bale_kind *bale_variable_composite(const bale_array *array);
 

@@ -32,13 +32,15 @@ TEST(a_call_sees_one_commit_through_all_views_and_handles) {
     bale_io io = *bale_default_io();
     io.inspect = commit_and_inspect;
     bale_context *reader;
-    bale_array *writer, *a, *b, *result, *two[2];
+    bale_array *writer, *a, *b, *doubled, *result, *two[2];
     OK(bale_context_new(&reader, &(bale_context_options){.io = &io}, &error));
     OK(bale_zeros(&writer, context, BALE_INT64, SHAPE(4),
                   &(bale_storage){.path = "a.b2nd", .no_sync = true}, &error));
     OK(bale_scalar(&one, context, NULL, bale_int(1), &error));
-    OK(bale_open(&a, reader, "a.b2nd", NULL, &error));
-    OK(bale_open(&b, reader, "a.b2nd", NULL, &error));
+    OK(bale_open(&a, reader, "a.b2nd", &(bale_open_options){.as_stored = true}, &error));
+    OK(bale_open(&b, reader, "a.b2nd", &(bale_open_options){.as_stored = true}, &error));
+    OK(bale_attribute_set(writer, "scale_factor", BALE_AS_JSON, "2.0", 3, &error));
+    OK(bale_open(&doubled, reader, "a.b2nd", NULL, &error));
     kept(one);
     rival = kept(writer);
     bale_array *first = sliced(kept(a), RANGE(0, 2));
@@ -58,6 +60,8 @@ TEST(a_call_sees_one_commit_through_all_views_and_handles) {
         OK(bale_pin(two, operands, 2, &error));
         check_alike(two[0], two[1]);
     }
+    OK(bale_apply(&result, "divide", (bale_array *[]){kept(doubled), a}, 2, &error));
+    HOLDS(kept(result), 2, 2, 2, 2);
     rival = NULL;
     assert_true(bale_commits_to_file(sliced(writer, RANGE(0, 2))) && !bale_commits_to_file(a));
     bale_context_release(reader);
