@@ -8,7 +8,8 @@ job=$1
 packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv libsleef-dev
           libxxhash-dev libzstd-dev libsnappy-dev libjson-c-dev libmsgpack-dev liblz4-dev
           libdeflate-dev libisal-dev libbz2-dev liblzma-dev libblosc-dev libzip-dev libpng-dev
-          libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev libtiff-dev libffi-dev llvm-dev"
+          libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev liblzf-dev libtiff-dev
+          libffi-dev llvm-dev"
 case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time" ;;
 aarch64) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;

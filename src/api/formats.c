@@ -11,6 +11,8 @@
 #include "format/zarr/zarr.h"
 #include "io/zip.h"
 #include "kinds/home.h"
+#include "kinds/ragged.h"
+#include "kinds/text.h"
 
 #include <strings.h>
 
@@ -64,6 +66,19 @@ static bale_status open_bare_chunk(bale_opened *opened, const bale_opening *open
     return bale_bare_chunk_read(&opened->array, opening->file, opening->options->dtype, error);
 }
 
+#ifdef BALE_HAVE_NETCDF
+static bale_status make_rows(bale_array **array, const bale_rows *parts, bale_error *error) {
+    bale_builder in = {parts->values->context, .error = error};
+    bale_array *rows = bale_build_ragged(&in, parts->values, parts->offsets, parts->longest);
+    return bale_build_finish(
+        array, &in, parts->text_shape ? bale_build_text(&in, rows, parts->text_shape) : rows);
+}
+
+static bale_status open_hdf5(bale_opened *opened, const bale_opening *opening, bale_error *error) {
+    return bale_hdf5_open(opened, opening, make_rows, error);
+}
+#endif
+
 static bool is_zip(const uint8_t *start, bale_file *file) {
     (void)file;
     return memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "PK\5\6", 4) == 0;
@@ -74,13 +89,14 @@ static bool is_classic_netcdf(const uint8_t *start, bale_file *file) {
     return memcmp(start, "CDF", 3) == 0 && start[3] >= 1 && start[3] <= 5;
 }
 
-/* Other programs' bytes may come first, as in MATLAB's files. */
+/* Other programs' bytes may come first, as in MATLAB's files: 512 of them times a power of two. */
 static bool is_hdf5(const uint8_t *start, bale_file *file) {
     static const char magic[] = "\x89HDF\r\n\x1a";
     char found[sizeof magic - 1];
     memcpy(found, start, sizeof found);
     for (int64_t at = 512; memcmp(found, magic, sizeof found) != 0; at *= 2)
-        if (at > 4096 || bale_file_read(file, found, sizeof found, at, NULL) != BALE_OK)
+        if (at >= file->state.size ||
+            bale_file_read(file, found, sizeof found, at, NULL) != BALE_OK)
             return false;
     return true;
 }
@@ -108,7 +124,7 @@ static const bale_format formats[] = {
     {"safetensors", NULL, bale_is_safetensors, bale_safetensors_open, ".safetensors",
      bale_store_safetensors, bale_write_safetensors},
     {"Blosc", NULL, is_bare_chunk, open_bare_chunk},
-    {"HDF5", NULL, is_hdf5, IF_NETCDF(bale_hdf5_open)},
+    {"HDF5", NULL, is_hdf5, IF_NETCDF(open_hdf5)},
     {"Matrix Market", NULL, bale_is_mtx, bale_open_mtx, ".mtx", bale_store_mtx},
     {"CSV", NULL, bale_is_text_file, bale_csv_open, ".csv", bale_store_csv},
     {"TSV", .extension = ".tsv", .store = bale_store_tsv},

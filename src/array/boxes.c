@@ -7,6 +7,7 @@
 /* Elements: enough to make up for a call. It depends on no setting, since sums follow the layout.
  */
 #define BOX_ITEMS (64 * BALE_KIB)
+#define BOX_BYTES (BOX_ITEMS * BALE_MAX_ITEM) /* for wide strings and records */
 
 typedef struct reader {
     bale_reader base;
@@ -22,7 +23,8 @@ void bale_boxes_lay_out(bale_boxes *self, const int64_t *chunks) {
         chunk[axis] = chunks ? bale_clamp(chunks[axis], 1, length) : 1;
         grid[axis] = bale_ceil_div(length, chunk[axis]);
     }
-    bale_slab(unit, shape->ndim, grid, bale_max(BOX_ITEMS / bale_volume(shape->ndim, chunk), 1));
+    const int64_t items = bale_min(BOX_ITEMS, BOX_BYTES / self->array.dtype->size);
+    bale_slab(unit, shape->ndim, grid, bale_max(items / bale_volume(shape->ndim, chunk), 1));
     for (int axis = 0; axis < shape->ndim; axis++)
         unit[axis] = bale_min(unit[axis] * chunk[axis], bale_max(shape->length[axis], 1));
     bale_layout_foreign(&self->layout, shape, unit, unit);

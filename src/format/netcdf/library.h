@@ -5,22 +5,18 @@
 #include "base/library.h"
 
 #include <netcdf.h>
-#include <netcdf_filter.h>
 
 /* clang-format off */
 #define BALE_NETCDF_FUNCTIONS(X)                                                                   \
-    X(nc_open) X(nc_close) X(nc_strerror) X(nc_inq) X(nc_inq_format) X(nc_inq_grps)                \
-    X(nc_inq_grpname) X(nc_inq_grp_full_ncid) X(nc_inq_varid) X(nc_inq_var) X(nc_inq_varndims)     \
-    X(nc_inq_varnatts) X(nc_inq_dim) X(nc_inq_att) X(nc_inq_attname) X(nc_get_att)                 \
-    X(nc_free_string) X(nc_inq_type) X(nc_inq_user_type) X(nc_inq_var_chunking)                    \
-    X(nc_inq_var_deflate) X(nc_inq_var_filter_ids) X(nc_inq_filter_avail) X(nc_get_vara)           \
-    X(nc_get_chunk_cache) X(nc_set_chunk_cache)
+    X(nc_open) X(nc_close) X(nc_strerror) X(nc_inq) X(nc_inq_format) X(nc_inq_varid) X(nc_inq_var) \
+    X(nc_inq_varndims) X(nc_inq_varnatts) X(nc_inq_dim) X(nc_inq_att) X(nc_inq_attname)            \
+    X(nc_get_att) X(nc_inq_type) X(nc_get_vara)
 /* clang-format on */
 
 extern struct bale_netcdf_functions { BALE_NETCDF_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_nc;
 
-/* classic.c: the least size of an open file in a classic format; 0 for any other. The library reads
+/* classic.c: the least size of an open file, whose bytes `descriptor` reads. The library reads
  * zeros beyond the end of one that is cut short. */
-int64_t bale_netcdf_least_size(int file);
+int64_t bale_netcdf_least_size(int file, int descriptor);
 
 #endif
