@@ -12,9 +12,8 @@
  * number with this exponent, which is cut off the text again afterwards. */
 #define ADDED_EXPONENT "E-0000000"
 
-/* In memory, json-c takes about 100 bytes for a value and 800 for an object, however short the
- * text. */
-enum { MAX_VALUES = 1 << 23, MAX_OBJECTS = 1 << 19 };
+/* About what json-c takes in memory, however short the text is. */
+enum { VALUE_COST = 96, NAME_COST = 160, LIST_COST = 160, OBJECT_COST = 800, MAX_COST = 768 << 20 };
 
 /* `at` is just after the opening quote. */
 static const char *skip_string(const char *at, const char *end) {
@@ -23,16 +22,18 @@ static const char *skip_string(const char *at, const char *end) {
     return at;
 }
 
-/* Counts names and values by the signs that come before them. */
-static bool is_within_limits(const char *at, const char *end) {
-    int64_t values = 0, objects = 0;
-    while (at < end && values <= MAX_VALUES && objects <= MAX_OBJECTS) {
+static bool is_within_limit(const char *at, const char *end) {
+    int64_t cost = 0;
+    while (at < end && cost <= MAX_COST) {
         const char next = *at++;
-        values += next == ',' || next == ':' || next == '[';
-        objects += next == '{';
+        cost += next == ','   ? VALUE_COST
+                : next == ':' ? NAME_COST
+                : next == '[' ? LIST_COST
+                : next == '{' ? OBJECT_COST
+                              : 0;
         at = next == '"' ? skip_string(at, end) : at;
     }
-    return values <= MAX_VALUES && objects <= MAX_OBJECTS;
+    return cost <= MAX_COST;
 }
 
 static bool is_huge(const char *number, size_t size) {
@@ -83,9 +84,10 @@ bale_status bale_json_parse(json_object **value, const void *text, size_t size, 
     *value = NULL;
     if (size > INT32_MAX)
         return BALE_FAIL(error, code, "JSON is limited to 2 GiB");
-    if (!is_within_limits(text, (const char *)text + size))
-        return BALE_FAIL(error, code, "JSON is limited to %d names and values, and %d objects",
-                         MAX_VALUES, MAX_OBJECTS);
+    if (!is_within_limit(text, (const char *)text + size))
+        return BALE_FAIL(
+            error, code,
+            "the JSON has so many values that it would take more than the limit of 768 MiB");
     json_tokener *parser = json_tokener_new_ex(depth);
     BALE_TRY(bale_allocated(parser, error));
     json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);

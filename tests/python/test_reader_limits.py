@@ -24,11 +24,15 @@ FILES = {
     "header.npy": (lambda: with_length(b"\x93NUMPY\2\0", b" " * (MANY + 1)), "limit is 1048576"),
     "objects.safetensors": (
         lambda: with_length(b"", b'{"a":[' + b"{}," * MANY + b"{}]}"),
-        "limited to .* 524288 objects",
+        "limit of 768 MiB",
+    ),
+    "entries.safetensors": (
+        lambda: with_length(b"", b"{%s}" % b",".join(b'"%d":0' % i for i in range(2**18 + 1))),
+        "limit of 262144 entries",
     ),
     "values.zarr/zarr.json": (
         lambda: b'{"a":[' + b"0," * 8 * MANY + b"0]}",
-        "limited to 8388608 names and values",
+        "limit of 768 MiB",
     ),
 }
 
@@ -61,3 +65,19 @@ def test_integers_of_matrix_market_never_wrap(tmp_path, symmetry, entries, messa
     (tmp_path / "a.mtx").write_text("\n".join(lines + entries))
     with pytest.raises((OSError, OverflowError), match=message):
         bale.open(tmp_path / "a.mtx")
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "message"),
+    [
+        ("a.safetensors", struct.pack("<Q", 10**8 + 1) + b"{", "limit of 100000000 bytes"),
+        ("a.zarr/zarr.json", b"{", "more than the 67108864 bytes"),
+    ],
+)
+def test_header_that_is_too_long(tmp_path, name, start, message):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    with open(tmp_path / name, "wb") as file:
+        file.write(start)
+        file.truncate(2 * 10**8)
+    with pytest.raises(OSError, match=message):
+        bale.open(tmp_path / name.split("/")[0])

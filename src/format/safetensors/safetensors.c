@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_HEADER = 100000000 }; /* the format's own limit */
+enum { MAX_HEADER = 100000000, MAX_TENSORS = 1 << 18 }; /* the first is the format's own */
 
 typedef struct tensors {
     bale_dataset dataset;
@@ -17,8 +17,8 @@ typedef struct tensors {
 } tensors;
 
 bool bale_is_safetensors(const uint8_t *start, bale_file *file) {
-    (void)file;
-    return bale_load_le(start, 8) <= MAX_HEADER && start[8] == '{';
+    return bale_load_le(start, 8) <= (uint64_t)bale_max(MAX_HEADER, file->state.size) &&
+           start[8] == '{';
 }
 
 static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *error) {
@@ -90,6 +90,9 @@ bale_status bale_safetensors_open(bale_opened *opened, const bale_opening *openi
     BALE_TRY(bale_file_read(file, &size, sizeof size, 0, error));
     if (size < 0 || size > file->state.size - (int64_t)sizeof size)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is cut short within its header");
+    if (size > MAX_HEADER)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "its header has more than the limit of %d bytes", MAX_HEADER);
     BALE_TRY(bale_dataset_new(&opened->dataset, file->context, &type, sizeof(tensors), error));
     tensors *self = (tensors *)opened->dataset;
     self->file = bale_file_retain(file);
@@ -102,5 +105,8 @@ bale_status bale_safetensors_open(bale_opened *opened, const bale_opening *openi
     bale_free(text);
     if (status == BALE_OK && !json_object_is_type(self->header, json_type_object))
         status = BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not an object");
+    if (status == BALE_OK && json_object_object_length(self->header) > MAX_TENSORS)
+        status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                           "it has more than the limit of %d entries", MAX_TENSORS);
     return BALE_EXPLAIN(status, error, "its header");
 }
