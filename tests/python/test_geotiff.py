@@ -190,3 +190,11 @@ def test_complex_numbers_and_bits_are_masked_and_scaled_too(tmp_path, dtype, opt
     with writing(tmp_path / "a.tif", (VALUES[:1] % 2).astype(dtype), nodata=0, **options) as file:
         file.scales = [3]
     assert_as_rasterio(tmp_path / "a.tif")
+
+
+def test_sidecars_count_on_a_server_and_among_many_files(tmp_path, server):
+    with writing(tmp_path / "a.tif", VALUES[:1], nodata=3, profile="baseline") as file:
+        file.scales = [2]
+    expected = np.where(VALUES[0] == 3, np.nan, 2.0 * VALUES[0])
+    assert_same(bale.open(f"{server.url}/a.tif"), expected)
+    assert_same(bale.open_many([tmp_path / "a.tif"] * 2, stack=True), [expected] * 2)

@@ -296,3 +296,11 @@ def test_pages_in_a_loop_are_damage(tmp_path):
     (tmp_path / "a.tif").write_bytes(data[:-4] + data[4:8])
     with pytest.raises(bale.CorruptError, match="loop"):
         bale.open(tmp_path / "a.tif")
+
+
+def test_next_image_is_not_taken_for_a_plane_of_a_cut_page(tmp_path):
+    page = counting(4, 5)
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(page, description="ImageJ=1.53\nimages=2\n", metadata=None)
+        file.write(counting(30, 30), metadata=None)
+    assert_same(bale.open(tmp_path / "a.tif", name="0"), page)

@@ -89,10 +89,14 @@ static bale_tiff_axes tifffile_axes(const char *description, const bale_tiff_pag
     return axes;
 }
 
-static bale_tiff_axes described_axes(json_object *attributes, const bale_tiff_stack *stack) {
+/* tifffile puts its own after the user's. */
+static const char *description_in(json_object *attributes) {
     const char *first = bale_json_text(attributes, "ImageDescription"),
                *second = bale_json_text(attributes, "ImageDescription1");
-    const char *description = second && *second == '{' ? second : first ? first : "";
+    return second && *second == '{' ? second : first ? first : "";
+}
+
+static bale_tiff_axes described_axes(const char *description, const bale_tiff_stack *stack) {
     return strncmp(description, "ImageJ=", 7) == 0 ? imagej_axes(description, stack)
            : *description == '{'                   ? tifffile_axes(description, &stack->page)
                                                    : (bale_tiff_axes){0};
@@ -132,10 +136,12 @@ static bale_status find_run(int64_t *run, bale_tiff_directory *directory,
  * its pixels. But if nothing follows those, a program has cut the page from a stack and kept the
  * description. */
 static bale_status find_further_planes(bale_tiff_stack *stack, bale_tiff_directory *directory,
-                                       bale_error *error) {
+                                       const char *description, bale_error *error) {
     enum { PADDING = 16 };
     const int64_t size = bale_tiff_page_size(&stack->page), planes = planes_of(&stack->axes);
     const bool metamorph = bale_tiff_find(directory, BALE_TIFF_UIC2);
+    if (directory->next && !metamorph && !strstr(description, BALE_TIFF_TRUNCATED))
+        return BALE_OK; /* what follows belongs to the next page */
     BALE_TRY(find_run(&stack->run, directory, &stack->page, error));
     int64_t end = (int64_t)directory->offset > stack->run ? (int64_t)directory->offset
                                                           : directory->file->state.size;
@@ -175,9 +181,9 @@ bale_status bale_tiff_find_axes(bale_tiff_stack *stack, bale_tiff_directory *dir
     if (!axes->described)
         BALE_TRY(bale_tiff_read_microscope(axes, attributes, directory, &stack->page, error));
     if (!axes->described)
-        *axes = described_axes(attributes, stack);
+        *axes = described_axes(description_in(attributes), stack);
     if (stack->count == 1 && planes_of(axes) > 1)
-        BALE_TRY(find_further_planes(stack, directory, error));
+        BALE_TRY(find_further_planes(stack, directory, description_in(attributes), error));
     if (!stack->run && (!axes->described || planes_of(axes) != stack->count))
         *axes = (bale_tiff_axes){{stack->count > 1, {stack->count}}};
 

@@ -4,6 +4,9 @@
 
 #include "format/tiff/stack.h"
 
+/* In the description of a page that tifffile has written in the place of many. */
+#define BALE_TIFF_TRUNCATED "\"truncated\": true"
+
 /* Those of the named axes that are longer than 1, and then the page's. */
 bale_tiff_axes bale_tiff_named_axes(const char *names, const int64_t *lengths,
                                     const bale_tiff_page *page);

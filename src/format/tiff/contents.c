@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "format/tiff/axes.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -65,7 +66,7 @@ static bale_status find_if_alone(bool *alone, bale_tiff_directory *directory, ba
     if (first == '{' && bale_tiff_scalar(directory, TIFFTAG_BITSPERSAMPLE, 1) > 1)
         status = bale_tiff_bytes(&text, directory, entry, error);
     *alone = (planes && planes->count > 6) ||
-             (status == BALE_OK && text && strstr(text, "\"truncated\": true"));
+             (status == BALE_OK && text && strstr(text, BALE_TIFF_TRUNCATED));
     bale_free(text);
     return status;
 }
