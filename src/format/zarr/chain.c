@@ -78,8 +78,11 @@ bale_status bale_zarr_chain_add(bale_zarr_chain *chain, json_object *settings,
 bale_status bale_zarr_chain_add_list(bale_zarr_chain *chain, json_object *codecs,
                                      const bale_zarr_reading *reading, bale_error *error) {
     static const char prefix[] = "numcodecs.";
-    bool serialized = false, valid = json_object_is_type(codecs, json_type_array);
-    for (size_t i = 0; valid && i < json_object_array_length(codecs); i++) {
+    /* GDAL leaves out "bytes" where that changes nothing, and the list if it is then empty. */
+    const bool implied = reading->depth == 0 && bale_is_number(chain->plain.type.dtype);
+    bool serialized = false,
+         valid = codecs ? json_object_is_type(codecs, json_type_array) : implied;
+    for (size_t i = 0; valid && codecs && i < json_object_array_length(codecs); i++) {
         json_object *entry = json_object_array_get_idx(codecs, i), *settings;
         const char *name = bale_zarr_extension(&settings, entry);
         const bale_zarr_codec *codec = strncmp(name, prefix, strlen(prefix)) == 0
@@ -89,12 +92,12 @@ bale_status bale_zarr_chain_add_list(bale_zarr_chain *chain, json_object *codecs
             continue;
         if (!codec)
             return unknown(name, error);
-        valid = serialized == (codec->role == BALE_ZARR_ON_BYTES);
-        serialized |= codec->role == BALE_ZARR_SERIALIZER;
+        valid = codec->role == BALE_ZARR_ON_BYTES ? serialized || implied : !serialized;
+        serialized |= codec->role != BALE_ZARR_ON_ARRAYS;
         if (valid)
             BALE_TRY(add_step(chain, codec, settings, reading, error));
     }
-    return valid && serialized ? BALE_OK : bale_zarr_bad_setting("codecs", error);
+    return valid && (serialized || implied) ? BALE_OK : bale_zarr_bad_setting("codecs", error);
 }
 
 void bale_zarr_chain_free(bale_zarr_chain *chain) {

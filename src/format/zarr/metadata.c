@@ -28,8 +28,11 @@ static bale_status take_fill(bale_zarr_metadata *self, json_object *given, bool 
                              bale_error *error) {
     const int size = self->dtype->size;
     BALE_TRY(BALE_NEW(self->fill, bale_owner_of(self), 2L * size, error));
-    if (!(self->has_fill = given || self->format == 3))
+    if (!(self->has_fill = given)) { /* GDAL writes null in version 3 as well */
+        if (bale_is_time(self->dtype))
+            memcpy(self->fill, &(int64_t){BALE_NAT}, sizeof(int64_t));
         return BALE_OK;
+    }
     BALE_TRY(bale_zarr_parse_item(self->fill + size, self->dtype, given, error));
     bale_copy_elements(&(bale_span){self->fill}, &(bale_span){self->fill + size}, 0, bale_origin,
                        self->dtype, swapped && self->dtype->fields);

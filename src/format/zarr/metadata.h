@@ -17,7 +17,7 @@ typedef struct bale_zarr_metadata {
     bale_extents shape, chunk;
     uint8_t *fill;
     bool variable; /* its strings have any length, up to the width of the dtype */
-    bool has_fill; /* without one, a missing chunk reads as zeros, and none is left out */
+    bool has_fill; /* without one, a missing chunk reads as zeros or NaT, and none is left out */
     bool key_has_c;
     char separator;
     bale_zarr_chain chain;        /* of a block */
