@@ -5,6 +5,7 @@
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/folder.h"
 #include "format/raw/raw.h"
+#include "format/staging.h"
 #include "format/zarr/zarr.h"
 #include "io/object_file.h"
 #include "io/remote/remote.h"
@@ -59,8 +60,8 @@ static bale_status open_folder(bale_opened *opened, bool *named, bale_keystore *
     return BALE_OK;
 }
 
-static bale_status open_local(bale_opened *opened, bale_opening opening, bale_context *context,
-                              const char *path, bale_error *error) {
+static bale_status open_present(bale_opened *opened, bale_opening opening, bale_context *context,
+                                const char *path, bale_error *error) {
     bale_file_state state;
     bale_path resolved;
     bale_keystore *store;
@@ -85,6 +86,19 @@ static bale_status open_local(bale_opened *opened, bale_opening opening, bale_co
     bale_file_release(opening.file);
     bale_keystore_release(store);
     return named ? status : BALE_EXPLAIN(status, error, "open %s", path);
+}
+
+/* A store is absent for a moment, or for good if its writer is killed, where replacing it takes
+ * several steps. */
+static bale_status open_local(bale_opened *opened, bale_opening opening, bale_context *context,
+                              const char *path, bale_error *error) {
+    bale_path resolved;
+    const bale_status status = open_present(opened, opening, context, path, error);
+    if (status == BALE_OK || opened->array || opened->dataset ||
+        bale_path_resolve(&resolved, context, path, "open", NULL) != BALE_OK ||
+        !bale_staging_recover(context, resolved.text))
+        return status;
+    return open_present(opened, opening, context, path, error);
 }
 
 bale_status bale_connect(bale_keystore **store, bale_context *context, const char *url,

@@ -13,6 +13,7 @@
 #include "base/util.h"
 
 #include <errno.h>
+#include <limits.h>
 
 #define READY ".ready"
 
@@ -112,16 +113,20 @@ static bale_status fill(const bale_staging *self, const char *from, const char *
                          ? bale_tree_make_like(context, path.text, source.text, true, error)
                          : bale_tree_move(context, source.text, path.text, self->durable, error);
         if (status == BALE_OK && state.is_folder)
+            status = sync_folder(self, to, error);
+        if (status == BALE_OK && state.is_folder)
             status = fill(self, source.text, path.text, error);
     }
     bale_names_free(&names);
     return status == BALE_OK ? sync_folder(self, to, error) : status;
 }
 
+/* It holds the target's name. */
 static bale_status put_mark(const bale_staging *self, const char *path, bale_error *error) {
     const bale_path folder = bale_path_folder(path);
-    BALE_TRY(bale_tree_put(self->workspace.context, folder.text, strrchr(path, '/') + 1, "", 0,
-                           self->durable, error));
+    const char *name = strrchr(self->target.text, '/') + 1;
+    BALE_TRY(bale_tree_put(self->workspace.context, folder.text, strrchr(path, '/') + 1, name,
+                           (int64_t)strlen(name), self->durable, error));
     return sync_folder(self, folder.text, error);
 }
 
@@ -174,6 +179,7 @@ static bale_status roll_forward(const bale_staging *self, phase reached, bale_er
         BALE_TRY(find_phase(&reached, self, error));
         BALE_TRY(bale_io_checked(reached == VACANT ? 0 : EEXIST, "create", target, error));
         BALE_TRY(bale_tree_make_like(context, target, fresh, true, error));
+        BALE_TRY(sync_folder(self, bale_path_folder(target).text, error));
         BALE_TRY(put_mark(self, mark.text, error));
     } else if (reached == CLEARING) {
         BALE_TRY(clear_target(self, error));
@@ -250,7 +256,9 @@ static bale_status publish_in_steps(bale_staging *self, bool replace, bale_error
     BALE_TRY(put_mark(self, ready.text, error));
     BALE_TRY(sync_folder(self, bale_path_folder(self->target.text).text, error));
     BALE_TRY(replace ? retire(&reached, self, error) : BALE_OK);
-    const bale_status status = roll_forward(self, reached, error);
+    bale_status status = sync_folder(self, self->workspace.folder.text, error);
+    if (status == BALE_OK)
+        status = roll_forward(self, reached, error);
     self->committed =
         status != BALE_OK && (find_phase(&reached, self, NULL) != BALE_OK || reached != INTACT);
     if (self->committed)
@@ -299,4 +307,31 @@ bool bale_staging_recover(bale_context *context, const char *target) {
         return false;
     bale_staging_end(&self);
     return true;
+}
+
+static bool recover_workspace(bale_context *context, const char *workspace) {
+    bale_path ready, name = {""};
+    bale_file *mark;
+    if (find_ready(&ready, context, workspace, NULL) != BALE_OK || !*ready.text)
+        return false;
+    bale_text_append(ready.text, sizeof ready.text, READY);
+    if (bale_file_open(&mark, context, ready.text, false, NULL) != BALE_OK)
+        return false;
+    const bale_status status =
+        bale_file_read(mark, name.text, bale_min(mark->state.size, NAME_MAX), 0, NULL);
+    bale_file_release(mark);
+    return status == BALE_OK && !strchr(name.text, '/') &&
+           bale_staging_recover(context,
+                                bale_path_join(bale_path_folder(workspace).text, name.text).text);
+}
+
+bool bale_staging_recover_in(bale_context *context, const char *folder) {
+    bale_names names = {0};
+    bool recovered = false;
+    bale_tree_list(&names, context, folder, NULL);
+    for (int64_t i = 0; i < names.count; i++)
+        if (bale_is_private_name(names.items[i]))
+            recovered |= recover_workspace(context, bale_path_join(folder, names.items[i]).text);
+    bale_names_free(&names);
+    return recovered;
 }

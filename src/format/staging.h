@@ -31,4 +31,7 @@ bale_status bale_staging_remove(bale_staging *staging, bale_error *error);
 /* Waits for or finishes a replacement that has begun. Returns whether there was one. */
 bool bale_staging_recover(bale_context *context, const char *target);
 
+/* The same for all that is in a folder. */
+bool bale_staging_recover_in(bale_context *context, const char *folder);
+
 #endif

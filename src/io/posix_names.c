@@ -72,7 +72,7 @@ int bale_posix_make_folder(void *user, const char *path) {
     (void)user;
     const char *slash = strrchr(path, '/');
     const bool private = bale_is_private_name(slash ? slash + 1 : path);
-    const int failure = bale_outcome(mkdir(path, 0777));
+    const int failure = bale_outcome(mkdir(path, private ? 0700 : 0777));
     /* Its name can be foreseen, so in a folder such as /tmp it may be a stranger's. */
     struct stat own, parent;
     const bool foreign =

@@ -235,9 +235,7 @@ static bale_status visit_all(sweep *self, bale_status (*visit)(sweep *, const ch
 }
 
 static bale_status remove_name(sweep *self, const char *name) {
-    const bale_path path = bale_path_join(self->folder, name);
-    return bale_io_checked(BALE_IO(self->context, remove, path.text), "remove", path.text,
-                           self->error);
+    return bale_tree_remove(self->context, bale_path_join(self->folder, name).text, self->error);
 }
 
 static bale_status mark_live(sweep *self, const char *name) {

@@ -18,21 +18,32 @@ typedef struct group {
 
 typedef struct listing {
     bale_names *names;
-    bale_context *context;
+    const group *root;
 } listing;
+
+/* A member is absent while it is replaced in several steps, which a killed writer leaves undone. */
+static void recover_members(const group *self, const char *name) {
+    const bale_keystore *store = self->site.store;
+    const bale_path folder = bale_keystore_path(store, bale_zarr_key(self->prefix.text, name).text);
+    if (store->is_folder && bale_staging_recover_in(store->context, folder.text))
+        bale_zarr_update_parents(store->context, bale_path_join(folder.text, "").text, true, NULL);
+}
 
 static bale_status add_name(void *visitor, const char *name, bale_zarr_node *node,
                             bale_error *error) {
     const listing *self = visitor;
-    return bale_names_add(self->names, self->context, error, "%s%s", name,
+    if (node->is_group)
+        recover_members(self->root, name);
+    return bale_names_add(self->names, self->root->dataset.context, error, "%s%s", name,
                           node->is_group ? "/" : "");
 }
 
 static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *error) {
     const group *self = (group *)dataset;
+    recover_members(self, "");
     if (!self->consolidated)
         return bale_zarr_walk(self->site.store, self->prefix.text, self->format, add_name,
-                              &(listing){names, dataset->context}, error);
+                              &(listing){names, self}, error);
     json_object_iter entry;
     json_object_object_foreachC(self->consolidated, entry) {
         const char *slash = strrchr(entry.key, '/'), *type = bale_json_text(entry.val, "node_type");
@@ -56,6 +67,9 @@ static bale_status find(bale_zarr_node *node, bale_path *prefix, const group *se
     *prefix = self->prefix;
     bale_text_append(prefix->text, sizeof prefix->text, "%s/", name);
     BALE_TRY(bale_key_check(prefix->text, error));
+    if (self->site.store->is_folder)
+        bale_staging_recover(self->dataset.context,
+                             bale_keystore_path(self->site.store, prefix->text).text);
     BALE_TRY(
         self->consolidated
             ? bale_zarr_consolidated_node(node, self->consolidated, self->format, name, error)

@@ -2,6 +2,7 @@
 #include "format/zarr/zarr.h"
 
 #include "format/zarr/attributes.h"
+#include "format/zarr/contents.h"
 #include "format/zarr/hierarchy.h"
 #include "format/zarr/home.h"
 #include "format/zarr/plan.h"
@@ -34,9 +35,10 @@ static bale_status claim(void **lock, bale_context *context, const char *path, b
             BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                       "%.800s is a folder, but not an array or a Zarr group, so it stays", path);
     bale_names_free(&names);
-    return status == BALE_OK && key && lock
-               ? bale_path_lock(lock, context, bale_path_join(path, key).text, false, error)
-               : status;
+    BALE_TRY(status);
+    if (key && lock)
+        BALE_TRY(bale_path_lock(lock, context, bale_path_join(path, key).text, false, error));
+    return bale_zarr_check_deletable(context, path, error);
 }
 
 static bale_status check_name(const char *name, bale_error *error) {
@@ -98,17 +100,19 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *self, con
 
 /* Goes down as far as there are groups. Leaves in `*rest` what of the name lies below the target.
  */
-static bale_status find_target(bale_zarr_nursery *self, const char **rest, bale_error *error) {
+static bale_status find_target(bale_path *target, bale_zarr_nursery *self, const char **rest,
+                               bale_error *error) {
     int format = 0, *chosen = &self->storage.zarr_format;
-    bale_file_state state;
-    bool exists, is_group;
-    while ((exists = BALE_IO(self->context, inspect, self->target.text, &state) == 0) && **rest) {
-        BALE_TRY(peek(&format, &is_group, self->context, self->target.text, error));
+    while (**rest) {
+        bool is_group;
+        bale_staging_recover(self->context, target->text);
+        if (BALE_IO(self->context, inspect, target->text, &(bale_file_state){0}))
+            break;
+        BALE_TRY(peek(&format, &is_group, self->context, target->text, error));
         if (!is_group)
-            return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is not a Zarr group",
-                             self->target.text);
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is not a Zarr group", target->text);
         const size_t length = strcspn(*rest, "/");
-        bale_text_append(self->target.text, sizeof self->target.text, "/%.*s", (int)length, *rest);
+        bale_text_append(target->text, sizeof target->text, "/%.*s", (int)length, *rest);
         *rest += length + ((*rest)[length] == '/');
     }
     if ((*chosen && *chosen != 2 && *chosen != 3) || (format && *chosen && format != *chosen))
@@ -116,10 +120,19 @@ static bale_status find_target(bale_zarr_nursery *self, const char **rest, bale_
                          "zarr_format must be 2 or 3, and that of the group");
     *chosen = format ? format : *chosen ? *chosen : 3;
     self->storage.overwrite &= !**rest;
-    if (exists && !self->storage.overwrite) /* renaming decides; this only spares the work */
-        return bale_io_checked(EEXIST, "create", self->target.text, error);
-    return exists && state.is_folder ? claim(NULL, self->context, self->target.text, true, error)
-                                     : BALE_OK;
+    return BALE_OK;
+}
+
+/* Publishing decides; this only spares the work. */
+static bale_status check_target(const bale_zarr_nursery *self, bale_error *error) {
+    const char *target = self->staging.target.text;
+    bale_file_state state;
+    if (BALE_IO(self->context, inspect, target, &state))
+        return BALE_OK;
+    BALE_TRY(bale_io_checked(self->storage.overwrite ? 0 : EEXIST, "create", target, error));
+    return state.is_folder ? claim(NULL, self->context, target, true, error)
+                           : bale_tree_check_writable(self->context, bale_path_folder(target).text,
+                                                      strrchr(target, '/') + 1, error);
 }
 
 static bale_status add_parents(bale_zarr_nursery *self, const char *rest, bale_error *error) {
@@ -137,20 +150,24 @@ static bale_status add_parents(bale_zarr_nursery *self, const char *rest, bale_e
 
 bale_status bale_zarr_begin(bale_zarr_nursery *self, bale_context *context, const char *root,
                             const char *name, const bale_storage *storage, bale_error *error) {
-    *self = (bale_zarr_nursery){context, *storage, .target = bale_zarr_key(root, "")};
+    *self = (bale_zarr_nursery){context, *storage};
+    bale_path target = bale_zarr_key(root, "");
     BALE_TRY(check_name(name, error));
-    BALE_TRY(find_target(self, &name, error));
-    self->folder = self->hidden =
-        bale_path_hidden(bale_path_folder(self->target.text).text, ".tmp");
-    BALE_TRY(bale_io_checked(BALE_IO(context, make_folder, self->hidden.text), "create",
-                             self->target.text, error));
-    const bale_status status = add_parents(self, name, error);
+    BALE_TRY(find_target(&target, self, &name, error));
+    BALE_TRY(bale_staging_begin(&self->staging, context, target.text, !storage->no_sync, error));
+    self->folder = self->staging.fresh;
+    bale_status status = check_target(self, error);
+    if (status == BALE_OK)
+        status = bale_io_checked(BALE_IO(context, make_folder, self->folder.text), "create",
+                                 target.text, error);
+    if (status == BALE_OK)
+        status = add_parents(self, name, error);
     return status == BALE_OK ? BALE_OK : bale_zarr_end(self, status, error);
 }
 
 static bale_status publish(bale_zarr_nursery *self, bale_error *error) {
     bale_context *context = self->context;
-    const char *hidden = self->hidden.text, *target = self->target.text;
+    const char *hidden = self->staging.fresh.text, *target = self->staging.target.text;
     const bool durable = !self->storage.no_sync;
     int format;
     bool is_group, in_group;
@@ -163,34 +180,31 @@ static bale_status publish(bale_zarr_nursery *self, bale_error *error) {
     bale_file_state old;
     void *lock = NULL;
     const bool replaces = self->storage.overwrite && BALE_IO(context, inspect, target, &old) == 0;
-    if (replaces && old.is_folder)
-        BALE_TRY(claim(&lock, context, target, true, error));
-    const int failure =
-        BALE_IO(context, rename, hidden, target, replaces ? BALE_RENAME_EXCHANGE : BALE_RENAME_NEW);
+    bale_status status =
+        replaces && old.is_folder ? claim(&lock, context, target, true, error) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_staging_publish(&self->staging, replaces, error);
     bale_path_unlock(lock, context);
-    BALE_TRY(bale_io_checked(failure == ENOTEMPTY ? EEXIST : failure, "create", target, error));
-    const bale_status status = durable ? bale_path_sync(context, target, error) : BALE_OK;
-    BALE_TRY(
-        BALE_EXPLAIN(status, error, "%s is in place, but may not survive a power failure", target));
+    BALE_TRY(status);
     return bale_zarr_update_parents(context, target, durable, error);
 }
 
 bale_status bale_zarr_end(bale_zarr_nursery *self, bale_status status, bale_error *error) {
     if (status == BALE_OK)
         status = publish(self, error);
-    bale_tree_remove(self->context, self->hidden.text, NULL); /* the new one, or the replaced */
+    bale_staging_end(&self->staging);
     return status;
 }
 
-/* It loses its name first, so that it never shows with only some of its chunks. */
 bale_status bale_zarr_remove(bale_context *context, const char *path, bale_error *error) {
-    const bale_path hidden = bale_path_hidden(bale_path_folder(path).text, ".tmp");
+    bale_staging staging;
     void *lock = NULL;
-    BALE_TRY(claim(&lock, context, path, false, error));
-    const int failure = BALE_IO(context, rename, path, hidden.text, BALE_RENAME_NEW);
+    BALE_TRY(bale_staging_begin(&staging, context, path, true, error));
+    bale_status status = claim(&lock, context, path, false, error);
+    if (status == BALE_OK)
+        status = bale_staging_remove(&staging, error);
     bale_path_unlock(lock, context);
-    BALE_TRY(bale_io_checked(failure, "remove", path, error));
-    BALE_TRY(bale_path_sync(context, path, error));
-    BALE_TRY(bale_tree_remove(context, hidden.text, error));
+    bale_staging_end(&staging);
+    BALE_TRY(status);
     return bale_zarr_update_parents(context, path, true, error);
 }

@@ -58,15 +58,16 @@ static bale_status apply_one(const bale_zarr_redo *self, const char *name, char 
                                 path, self->durable, error);
 }
 
-/* Syncs each folder on the way to a file once. */
+/* Syncs each folder on the way to a file once, from the top. */
 static bale_status sync_folders(const bale_zarr_redo *self, bale_path path, bale_table *done,
                                 bale_error *error) {
     bale_context *context = self->workspace.context;
-    for (char *slash; (slash = strrchr(path.text + strlen(self->path), '/'));) {
+    for (char *slash = path.text + strlen(self->path); slash;
+         *slash = '/', slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         const bale_zarr_hash hash = bale_zarr_hash_of(path.text);
         if (bale_table_get(done, hash.low, hash.high) >= 0)
-            break;
+            continue;
         BALE_TRY(bale_table_put(done, context, hash.low, hash.high, 0, error));
         const int failure = BALE_IO(context, sync_folder, path.text);
         BALE_TRY(bale_io_checked(failure == ENOENT ? 0 : failure, "sync", path.text, error));

@@ -20,9 +20,9 @@
 /* How many chunks a version remembers the tags of, and how many `describe` adds the sizes of. */
 enum { MAX_SEEN = 8192, MAX_MEASURED = 4096 };
 
-/* A handle's surveys may take SURVEY_BURST nanoseconds at once, and in the long run one part in
- * SURVEY_SHARE of the time. An array of few chunks always gets one. */
-enum { SURVEY_BURST = 100 * 1000 * 1000, SURVEY_SHARE = 16, FEW_CHUNKS = 32 };
+/* In nanoseconds, a handle's surveys may take SURVEY_BURST at once, and in the long run one part in
+ * SURVEY_SHARE of the time. Each may take SURVEY_LEAST, which covers an array of a few chunks. */
+enum { SURVEY_BURST = 100 * 1000 * 1000, SURVEY_LEAST = 100 * 1000, SURVEY_SHARE = 16 };
 
 static bale_status changed(const bale_zarr *self, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_IO, "%s changed while it was in use; %s", self->path,
@@ -141,13 +141,12 @@ static void survey(bale_array *array) {
     bale_keystore *store = self->site.store;
     if (!store->is_folder || self->site.newborn || layout->chunk_count > MAX_SEEN)
         return;
-    const int64_t start = steady_time(), owed = bale_max(store->survey_debt - start, 0);
-    const int64_t deadline = start + SURVEY_BURST - owed / SURVEY_SHARE;
+    const int64_t start = steady_time();
+    const int64_t owed =
+        bale_clamp((store->survey_debt - start) / SURVEY_SHARE, 0, SURVEY_BURST - SURVEY_LEAST);
     bale_object object = {0};
     for (int64_t number = 0, chunk[BALE_MAX_DIMS];
-         number < layout->chunk_count &&
-         (layout->chunk_count <= FEW_CHUNKS || steady_time() < deadline);
-         number++) {
+         number < layout->chunk_count && steady_time() < start + SURVEY_BURST - owed; number++) {
         bale_unravel(chunk, layout->ndim, number, layout->chunk_grid);
         bale_zarr_get(&object, self, &(bale_request){bale_zarr_key_of(self->metadata, chunk).text},
                       NULL);
@@ -155,8 +154,7 @@ static void survey(bale_array *array) {
     bale_free(object.data);
     if (!has_moved(self, true))
         self->met_missing = self->met_newer = false;
-    if (layout->chunk_count > FEW_CHUNKS)
-        store->survey_debt = start + owed + (steady_time() - start) * SURVEY_SHARE;
+    store->survey_debt = start + (owed + steady_time() - start) * SURVEY_SHARE;
 }
 
 /* A store that was removed, or cut, would otherwise read as its fill value. */

@@ -3,6 +3,7 @@
 #define BALE_FORMAT_ZARR_ZARR_H
 
 #include "format/dataset.h"
+#include "format/staging.h"
 
 /* Leaves `opened` empty if there is no array or group at `prefix`. */
 bale_status bale_zarr_open(bale_opened *opened, bale_keystore *store, const char *prefix,
@@ -15,8 +16,8 @@ bool bale_zarr_find_root(bale_path *prefix, const bale_names *keys);
 typedef struct bale_zarr_nursery {
     bale_context *context;
     bale_storage storage; /* with the version that it has */
-    bale_path hidden, target;
-    bale_path folder; /* in `hidden`, where the caller's own root goes */
+    bale_staging staging;
+    bale_path folder; /* in the staged one, where the caller's own root goes */
 } bale_zarr_nursery;
 
 /* `name` lies below `root`, and may be empty. Groups that are missing on the way are made too. */
@@ -35,7 +36,7 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *nursery, 
 /* Puts it in place if `status` is BALE_OK, and otherwise discards it and returns that. */
 bale_status bale_zarr_end(bale_zarr_nursery *nursery, bale_status status, bale_error *error);
 
-/* Removes an array or a group, and refuses any other folder. */
+/* Removes an array or a group, and refuses a folder that is or holds anything else. */
 bale_status bale_zarr_remove(bale_context *context, const char *path, bale_error *error);
 
 #endif
