@@ -3,7 +3,7 @@
  *
  *     "valid_range": [0, 100], "_nczarr_attr": {"types": {"valid_range": "<i2"}}
  *
- * Values stay plain for other programs, and xarray hides the note. A shape is kept by nesting. */
+ * Values stay plain for other programs. A shape is kept by nesting. */
 #ifndef BALE_ARRAY_ATTRIBUTE_TYPES_H
 #define BALE_ARRAY_ATTRIBUTE_TYPES_H
 

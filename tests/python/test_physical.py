@@ -7,6 +7,7 @@ import bale
 import netCDF4
 import numpy as np
 import pytest
+import tensorstore
 import xarray as xr
 import zarr
 from hypothesis import given, settings
@@ -313,11 +314,16 @@ def test_a_value_that_another_program_sets_takes_the_place_of_the_noted_one(tmp_
     assert (attrs["small"], attrs["unknown"], "digest" in attrs) == (1000, 5, False)
 
 
-def test_a_group_keeps_the_types_of_its_attributes(tmp_path):
+def test_the_types_of_attributes_are_kept_in_zarr_and_hidden_from_other_readers(tmp_path):
     with netCDF4.Dataset(netcdf(tmp_path / "a.nc", np.int16([1])), "a") as file:
-        file.levels = np.float32([0.1, 0.2])
+        file.levels = file["v"].levels = np.float32([0.1, 0.2])
     bale.save(tmp_path / "a.zarr", bale.open_group(tmp_path / "a.nc"))
     bale.save(tmp_path / "b.zarr", xr.open_dataset(tmp_path / "a.nc", engine="bale"))
     for name in "a.zarr", "b.zarr":
         assert_same(bale.open_group(tmp_path / name).attrs["levels"], np.float32([0.1, 0.2]))
-        assert list(xr.open_zarr(tmp_path / name).attrs) == ["levels"]
+        assert_same(bale.open(tmp_path / name).attrs["levels"], np.float32([0.1, 0.2]))
+        dataset = xr.open_zarr(tmp_path / name)
+        assert list(dataset.attrs) == list(dataset.v.attrs) == ["levels"]
+        dataset.to_netcdf(tmp_path / f"{name}.nc")
+        spec = {"driver": "zarr3", "kvstore": f"file://{tmp_path}/{name}/v"}
+        assert tensorstore.open(spec).result().read().result().tolist() == [1]

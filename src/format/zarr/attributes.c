@@ -9,11 +9,38 @@
 #include <math.h>
 
 #define EXACT "_nc_exact"
+#define EXTENSION "bale.attributes"
 
 static json_object *own_attributes(const bale_zarr_node *node) {
     json_object *own =
         node->format == 2 ? node->attributes : bale_json_get(node->document, "attributes");
     return json_object_is_type(own, json_type_object) ? own : NULL;
+}
+
+/* Only version 3's arrays have the notes apart from the attributes. */
+static json_object *notes_of(const bale_zarr_node *node) {
+    return node->format == 2 || node->is_group
+               ? own_attributes(node)
+               : bale_json_get(bale_json_get(node->document, EXTENSION), "configuration");
+}
+
+static void set_notes_apart(json_object *document, json_object *all, bool *valid) {
+    static const char *const names[] = {BALE_ATTRIBUTE_TYPES, EXACT};
+    json_object *notes = NULL;
+    json_object_object_del(document, EXTENSION);
+    for (int i = 0; i < BALE_COUNT(names); i++) {
+        json_object *note = bale_json_get(all, names[i]);
+        if (note && !notes) {
+            json_object *field =
+                bale_json_set(document, EXTENSION, json_object_new_object(), valid);
+            bale_json_set(field, "name", json_object_new_string(EXTENSION), valid);
+            bale_json_set(field, "must_understand", json_object_new_boolean(false), valid);
+            notes = bale_json_set(field, "configuration", json_object_new_object(), valid);
+        }
+        if (note)
+            bale_json_set(notes, names[i], json_object_get(note), valid);
+        json_object_object_del(all, names[i]);
+    }
 }
 
 static bool is_tuple(json_object *list) {
@@ -79,13 +106,17 @@ static bale_status restore(bale_attributes **attributes, bale_context *context, 
 bale_status bale_zarr_node_attributes(bale_attributes **attributes, bale_context *context,
                                       const bale_zarr_node *node, const bale_dtype *dtype,
                                       bale_error *error) {
-    json_object *own = own_attributes(node), *all = NULL, *exact = bale_json_get(own, EXACT);
+    json_object *own = own_attributes(node), *all = NULL,
+                *exact = bale_json_get(notes_of(node), EXACT),
+                *types = bale_json_get(notes_of(node), BALE_ATTRIBUTE_TYPES), *copy = NULL;
     json_object *names =
         node->format == 2 ? NULL : bale_json_get(node->document, "dimension_names");
     bool valid = own ? json_object_deep_copy(own, &all, NULL) == 0
                      : (all = json_object_new_object()) != NULL;
     if (valid)
         json_object_object_del(all, EXACT);
+    if (types && valid && (valid = json_object_deep_copy(types, &copy, NULL) == 0))
+        bale_json_set(all, BALE_ATTRIBUTE_TYPES, copy, &valid);
     if (names)
         bale_json_set(all, BALE_DIMENSION_NAMES, json_object_get(names), &valid);
     *attributes = NULL;
@@ -137,7 +168,7 @@ static json_object *original_text(const bale_zarr_node *node, const bale_attribu
     return bale_attributes_find(former, item->name) == item &&
                    strcmp(item->name, BALE_DIMENSION_NAMES) != 0 &&
                    strcmp(item->name, BALE_ATTRIBUTE_TYPES) != 0 &&
-                   !bale_json_get(bale_json_get(own, EXACT), item->name)
+                   !bale_json_get(bale_json_get(notes_of(node), EXACT), item->name)
                ? bale_json_get(own, item->name)
                : NULL;
 }
@@ -196,6 +227,8 @@ bale_status bale_zarr_node_set_attributes(bale_zarr_node *node, bale_context *co
         bale_json_set(node->document, "dimension_names", json_object_get(names), &valid);
         json_object_object_del(all, BALE_DIMENSION_NAMES);
     }
+    if (dtype)
+        set_notes_apart(node->document, all, &valid);
     bale_json_set(node->document, "attributes", all, &valid);
     return bale_allocated(valid, error);
 }

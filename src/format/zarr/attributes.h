@@ -6,7 +6,8 @@
  *
  * JSON has no bytes, NaN or infinity. Other programs get text for those, and the exact value is in
  * the attribute `_nc_exact`, as the base64 of its MessagePack. A mark that xarray would fail on is
- * only there. */
+ * only there. xarray hides that note and the one of dtypes, except in an array of version 3, which
+ * therefore has them in an extension field. */
 #ifndef BALE_FORMAT_ZARR_ATTRIBUTES_H
 #define BALE_FORMAT_ZARR_ATTRIBUTES_H
 
