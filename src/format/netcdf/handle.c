@@ -189,23 +189,17 @@ static void close_others(const bale_handle *self) {
     }
 }
 
-static bale_status open_first(bale_handle *self, const bale_handle_type *other, const char *path,
-                              bale_error *error) {
+static bale_status open_first(bale_handle *self, const char *path, bale_error *error) {
     BALE_TRY(bale_io_checked(stat(path, &self->state) < 0 ? errno : 0, "open", path, error));
     enter();
     close_others(self);
-    bale_status status = open_handle(self, path, error);
-    if (status == BALE_ERROR_TYPE && other) {
-        self->dataset.type = &other->dataset;
-        status = open_handle(self, path, error);
-    }
+    const bale_status status = open_handle(self, path, error);
     bale_handle_leave();
     return status;
 }
 
 /* The libraries need a name to open, so the copy has one for that moment, in a private folder. */
-static bale_status open_copy(bale_handle *self, const bale_handle_type *other, bale_file *remote,
-                             bale_error *error) {
+static bale_status open_copy(bale_handle *self, bale_file *remote, bale_error *error) {
     bale_context *context = self->dataset.context;
     bale_path folder;
     BALE_TRY(bale_path_resolve(&folder, context, context->spill ? context->spill : "/var/tmp",
@@ -223,15 +217,14 @@ static bale_status open_copy(bale_handle *self, const bale_handle_type *other, b
     if (status == BALE_OK)
         status = bale_file_publish(copy, false, false, error);
     if (status == BALE_OK)
-        status = open_first(self, other, path.text, error);
+        status = open_first(self, path.text, error);
     bale_file_release(copy);
     bale_tree_remove(context, private.text, NULL);
     return status;
 }
 
 bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type,
-                            const bale_handle_type *other, const bale_opening *opening,
-                            bale_error *error) {
+                            const bale_opening *opening, bale_error *error) {
     static bale_library library = {BALE_HDF5_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib,
                                    watch_forks};
     BALE_TRY(bale_library_load(&library, error));
@@ -243,8 +236,8 @@ bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type
     self->size = opening->file->state.size;
     self->nameless = !opening->local_path;
     if (self->nameless)
-        return open_copy(self, other, opening->file, error);
-    BALE_TRY(open_first(self, other, path, error));
+        return open_copy(self, opening->file, error);
+    BALE_TRY(open_first(self, path, error));
     return bale_holdings_add(opening->holdings, self->dataset.context,
                              (bale_holding){bale_dataset_retain(*dataset), suspend, release},
                              error);

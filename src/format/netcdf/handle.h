@@ -29,11 +29,9 @@ struct bale_handle {
     char path[];
 };
 
-/* A file on a server is fetched whole. If `type` declines it with BALE_ERROR_TYPE, `other` opens
- * it. */
+/* A file on a server is fetched whole. */
 bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type,
-                            const bale_handle_type *other, const bale_opening *opening,
-                            bale_error *error);
+                            const bale_opening *opening, bale_error *error);
 void bale_handle_destroy(bale_dataset *dataset);
 
 /* Takes the lock and makes `id` valid, unless the file has changed. Leave even if it fails. */
@@ -42,7 +40,5 @@ void bale_handle_leave(void);
 
 /* Fails if the file was changed in place. */
 bale_status bale_handle_verify(bale_handle *handle, bale_error *error);
-
-extern const bale_handle_type bale_netcdf_type;
 
 #endif

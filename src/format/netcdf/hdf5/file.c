@@ -83,7 +83,7 @@ bale_status bale_hdf5_open(bale_opened *opened, const bale_opening *opening,
     self->spool = opening->one_of_many ? bale_spool_retain(opening->spool) : NULL;
     self->make_rows = make_rows;
     bale_dataset *handle = NULL;
-    bale_status status = bale_handle_new(&handle, &handle_type, NULL, opening, error);
+    bale_status status = bale_handle_new(&handle, &handle_type, opening, error);
     self->handle = (bale_handle *)handle;
     BALE_TRY(status);
     status = bale_handle_enter(self->handle, error);
