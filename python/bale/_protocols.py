@@ -102,7 +102,7 @@ class Protocols:
         name = function.__name__
         if not _are_known(types):
             return NotImplemented
-        if getattr(np, name, None) is not function:
+        if all(getattr(home, name, None) is not function for home in (np, np.lib.stride_tricks)):
             name = f"linalg.{name}" if getattr(np.linalg, name, None) is function else ""
         if name not in FUNCTIONS:
             raise TypeError(
