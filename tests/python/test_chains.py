@@ -1,0 +1,87 @@
+"""Chains of 3 to 8 functions against NumPy, over dtypes, sources, layouts and budgets.
+
+For a long run, CHAINS multiplies their number, and CHAINS_SEED picks others:
+
+    CHAINS=20 CHAINS_SEED=1 pytest tests/python/test_chains.py
+
+A failure shows the chain and its seed; `run_chain(seed, folder)` runs that one again.
+"""
+
+import os
+import shutil
+
+import bale
+import numpy as np
+import pytest
+from chains import Chain
+
+# The checks that are known to fail. Values are always checked.
+EXPECTED_FAILURES = {"refused", "above its plan"}
+
+BATCHES = 15 * int(os.environ.get("CHAINS", 1))
+FIRST_BATCH = 10_000 * int(os.environ.get("CHAINS_SEED", 0))
+SIZES = [2_000_000] + [200_000] * 5 + [20_000] * 14 + [1000] * 15 + [30] * 5  # of a batch's chains
+NEVER_REFUSED = 32_000_000
+
+
+def compute(chain):
+    """The result by one of the ways out, and by how many bytes the peak exceeded the plan."""
+    way = chain.rng.choice(["numpy", "memory", "zarr", "b2nd", "b2nd", "b2nd"])
+    layout = chain.draw_layout(chain.expected) if way != "numpy" else {}
+    chain.log.append(f"to {way} {layout}")
+    if way == "numpy":
+        return np.asarray(chain.actual), 0
+    if way == "memory":
+        return chain.actual.compute(**layout), 0
+    path = chain.new_path(way)
+    if way == "zarr":
+        bale.save(path, chain.actual, chunks=layout.get("chunks"), sync=False)
+        return bale.open(path), 0
+    plan = chain.actual.explain(path=path, sync=False, **layout)
+    before = bale.memory_usage(restart=True).now
+    result = chain.actual.compute(path=path, sync=False, **layout)
+    return result, bale.memory_usage().peak - before - plan.peak_memory
+
+
+def run_chain(seed, folder):
+    """Fails for a wrong value. Gives any other shortcoming, as its kind and a description."""
+    size = SIZES[seed % len(SIZES)]
+    chain = Chain(seed, size, folder)
+    budgets = [32, 32, 64] if size > 1_000_000 else [4, 8, 32, 32, 64, 1000]
+    settings = {
+        "memory": int(chain.rng.choice(budgets)) * 1_000_000,
+        "threads": int(chain.rng.choice([1, 2, 2, 5])),
+        "engine": str(chain.rng.choice(["interpreter"] * 9 + ["compiler"])),
+    }
+    chain.log.append(f"seed {seed}, {settings}")
+    try:
+        with bale.config(**settings):
+            chain.build()
+            result, excess = compute(chain)
+        np.testing.assert_array_equal(np.asarray(result), chain.expected, strict=True)
+    except Exception as error:
+        if isinstance(error, MemoryError) and "budget" in str(error):
+            kind = "refused" if settings["memory"] >= NEVER_REFUSED else "refused under 32 MB"
+            return kind, "\n".join([*chain.log, str(error)])
+        error.add_note("\n".join(chain.log))
+        raise
+    if excess > 0:
+        return "above its plan", "\n".join([*chain.log, f"{excess} bytes above its plan"])
+    return "right", ""
+
+
+@pytest.mark.parametrize("batch", range(FIRST_BATCH, FIRST_BATCH + BATCHES))
+def test_chains_give_numpys_values_within_their_plans(batch, tmp_path):
+    found = {"right": [], "refused under 32 MB": [], "refused": [], "above its plan": []}
+    for seed in range(batch * len(SIZES), (batch + 1) * len(SIZES)):
+        (folder := tmp_path / str(seed)).mkdir()
+        kind, description = run_chain(seed, folder)
+        found[kind].append(description)
+        shutil.rmtree(folder)
+    counts = {kind: len(chains) for kind, chains in found.items()}
+    assert counts["refused"] + counts["refused under 32 MB"] <= len(SIZES) // 4, counts
+    failed = {kind for kind in ("refused", "above its plan") if found[kind]}
+    for kind in failed - EXPECTED_FAILURES:
+        pytest.fail(f"{counts}\n\n" + "\n\n".join(found[kind]), pytrace=False)
+    if failed:
+        pytest.xfail(str(counts))
