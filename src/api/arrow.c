@@ -4,8 +4,8 @@
 #include "array/strided.h"
 #include "base/memory.h"
 #include "kinds/ragged.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
+#include "ops/barrier.h"
+#include "ops/segment/rows.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Each change checks its arguments against the latest commit, inside a transaction of its own. */
-#include "ops/change.h"
+#include "mutate/change.h"
 
 #include "api/api.h"
 #include "array/strided.h"

@@ -3,8 +3,8 @@
 #include "api/api.h"
 #include "array/chunked.h"
 #include "base/memory.h"
-#include "ops/change.h"
-#include "ops/store.h"
+#include "mutate/change.h"
+#include "mutate/store.h"
 
 /* Starts an array that takes after `model`, a snapshot. */
 static bale_status begin_like(bale_array **array, const bale_array *model, const bale_dtype *dtype,

@@ -4,7 +4,7 @@
 #include "array/constant.h"
 #include "base/number.h"
 #include "kinds/dispatch.h"
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
 
 bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dtype *dtype,
                         bale_number value, bale_error *error) {

@@ -13,7 +13,7 @@
 #include "kinds/dispatch.h"
 #include "kinds/home.h"
 #include "kinds/text.h"
-#include "ops/store.h"
+#include "mutate/store.h"
 
 #include <errno.h>
 

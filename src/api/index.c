@@ -5,7 +5,7 @@
 #include "graph/arrange.h"
 #include "graph/lens.h"
 #include "kinds/dispatch.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 
 /* Plain memory changes in place, so an element of it is read at once. */
 static bale_array *copied_element(bale_builder *in, bale_array *element) {

@@ -1,5 +1,5 @@
 #include "api/api.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
 
 static bale_status join(bale_array **result, bale_array *const *parts, int64_t count, int axis,
                         bool stacks, bale_error *error) {

@@ -4,8 +4,8 @@
 #include "format/mtx/mtx.h"
 #include "kinds/dispatch.h"
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
 
 bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_array *array,
                                 const char *path) {

@@ -2,8 +2,8 @@
 #include "api/api.h"
 #include "base/memory.h"
 #include "convention/convention.h"
-#include "ops/change.h"
-#include "ops/store.h"
+#include "mutate/change.h"
+#include "mutate/store.h"
 
 /* One array on its way. `result` has a transaction open while `values` is set. */
 typedef struct item {

@@ -1,7 +1,7 @@
 /* The changes of an array's shape. */
 #include "api/api.h"
 #include "kinds/dispatch.h"
-#include "ops/change.h"
+#include "mutate/change.h"
 
 static bale_extents pending_shape(bale_array *array) {
     return bale_variable_pending(array)->version->shape;

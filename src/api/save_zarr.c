@@ -5,7 +5,7 @@
 #include "format/zarr/types.h"
 #include "format/zarr/zarr.h"
 #include "graph/text.h"
-#include "ops/change.h"
+#include "mutate/change.h"
 
 static bale_status constant_of(bale_value *value, bale_array *uniform, bale_error *error) {
     const int64_t ones[BALE_MAX_DIMS] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};

@@ -2,9 +2,9 @@
 #include "api/formats.h"
 
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 typedef struct reading {
     bale_builder *in;

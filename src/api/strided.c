@@ -1,8 +1,8 @@
 #include "array/strided.h"
 
 #include "api/api.h"
-#include "ops/change.h"
-#include "ops/shapes.h"
+#include "mutate/change.h"
+#include "ops/reshape/shapes.h"
 
 bale_status bale_strided_new(bale_array **array, bale_context *context, const bale_dtype *dtype,
                              int ndim, const int64_t *shape, const bale_strided_options *options,

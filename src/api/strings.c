@@ -5,8 +5,8 @@
 #include "base/unicode.h"
 #include "kinds/ragged.h"
 #include "kinds/text.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
+#include "ops/barrier.h"
+#include "ops/segment/rows.h"
 
 static bale_status check_strings(int64_t *longest, const char *text, const int64_t *offsets,
                                  int64_t count, bale_error *error) {

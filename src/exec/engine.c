@@ -6,7 +6,7 @@
 
 #include "base/context.h"
 #include "base/memory.h"
-#include "exec/recipe.h"
+#include "exec/ir.h"
 
 /* A longer program would take LLVM seconds. */
 enum { MOST_INSTRUCTIONS = 1024 };

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "exec/skim.h"
+#include "exec/pruning.h"
 
 enum { MAX_PLANES = 3 };
 

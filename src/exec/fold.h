@@ -13,7 +13,7 @@ static inline bale_states bale_states_from(bale_states states, int64_t at, int s
 }
 
 /* `states` has one for each element of the tile's kept axes, in C order. With `first`, they hold
- * nothing yet. With `skims`, the program is one that exec/skim.h accepts. */
+ * nothing yet. With `skims`, the program is one that exec/pruning.h accepts. */
 bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile,
                            const bale_reduction *reduction, const bale_reducer *reducer,
                            bale_states states, bool first, bool skims);

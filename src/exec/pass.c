@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "exec/engine.h"
 #include "exec/overlap.h"
+#include "exec/pipelined.h"
 #include "exec/rehearsal.h"
-#include "exec/relay.h"
 #include "exec/relayout.h"
 
 #include <time.h>

@@ -3,7 +3,7 @@
 #include "exec/program.h"
 
 #include "base/memory.h"
-#include "exec/feed.h"
+#include "exec/scan.h"
 #include "function/plugin.h"
 #include "kernel/copy.h"
 

@@ -1,9 +1,9 @@
 #include "exec/relayout.h"
 
 #include "base/memory.h"
+#include "exec/blocking.h"
 #include "exec/intermediate.h"
 #include "exec/overlap.h"
-#include "exec/sweep.h"
 
 #define TASK_ITEMS (256 * BALE_KIB)
 #define LEAST_CELL_BYTES (4 * BALE_KIB)

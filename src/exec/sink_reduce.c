@@ -8,9 +8,9 @@
 #include "base/memory.h"
 #include "exec/fold.h"
 #include "exec/intermediate.h"
-#include "exec/relay.h"
+#include "exec/pipelined.h"
+#include "exec/pruning.h"
 #include "exec/sinks.h"
-#include "exec/skim.h"
 
 typedef struct sink {
     bale_pass pass;

@@ -2,7 +2,7 @@
 #ifndef BALE_EXEC_WORKER_H
 #define BALE_EXEC_WORKER_H
 
-#include "exec/feed.h"
+#include "exec/scan.h"
 
 typedef struct bale_worker {
     const bale_job *job;

@@ -63,6 +63,9 @@ typedef struct bale_operation {
     bale_status (*run)(bale_array **result, struct bale_job *job, bale_array *node,
                        const bale_box *needed);
     bool costly; /* `run` wants to know whether its step is shared */
+    /* Optional, for rewrites: see `bale_joined_axis` and `bale_taken_axis`. */
+    int (*joined_axis)(const bale_array *node);
+    int (*taken_axis)(const bale_array *node);
 } bale_operation;
 
 #define BALE_NEGATIVE_POWER "integers to negative integer powers are not allowed"
@@ -72,6 +75,13 @@ extern const bale_kind bale_elementwise_kind, bale_view_kind, bale_reduction_kin
 static inline const bale_reduction *bale_as_reduction(const bale_array *node) {
     return node->kind == &bale_reduction_kind ? (const bale_reduction *)node : NULL;
 }
+
+/* The axis along which the node joins its inputs; -1 if it is no concatenation. */
+int bale_joined_axis(const bale_array *node);
+bale_array *bale_longest_part(const bale_array *node);
+
+/* The axis along which the node takes layers by a 1-D index; -1 if it is anything else. */
+int bale_taken_axis(const bale_array *node);
 
 /* A box of an input that holds all that `box` of the node needs. False if that is nothing. */
 bool bale_input_needs(bale_box *part, const bale_array *node, int index, const bale_box *box);

@@ -8,8 +8,8 @@
 #define BALE_KINDS_COMPOSITE_H
 
 #include "format/b2nd/bundle.h"
-#include "ops/select.h"
-#include "ops/statistics.h"
+#include "ops/index/select.h"
+#include "ops/reduce/statistics.h"
 
 typedef struct bale_composite {
     bale_array array;

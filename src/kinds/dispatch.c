@@ -5,8 +5,8 @@
 #include "kinds/ragged.h"
 #include "kinds/sparse/sparse.h"
 #include "kinds/text.h"
-#include "ops/assign.h"
-#include "ops/shapes.h"
+#include "ops/index/assign.h"
+#include "ops/reshape/shapes.h"
 
 /* Where several meet in one formula, the first of these decides. */
 static const bale_composite_type *const types[] = {&bale_ragged_type, &bale_sparse_type,

@@ -2,10 +2,10 @@
 
 #include "array/compressed.h"
 #include "kinds/dispatch.h"
-#include "ops/change.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "mutate/change.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 /* A 1-D part is laid out for at least this many elements, since it may grow. */
 enum { LEAST_LENGTH = 1 << 16 };

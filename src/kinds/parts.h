@@ -9,7 +9,7 @@ bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale
                               bale_file *file);
 
 /* A variable for one part of a variable's pending version, with a transaction open that the steps
- * of ops/change.h can work on. Its snapshot is the changed part. */
+ * of mutate/change.h can work on. Its snapshot is the changed part. */
 bale_array *bale_build_part_editor(bale_builder *in, bale_array *variable, int index);
 
 /* The same part, where `rows` take the place of `removed` layers from `position` on. */

@@ -2,9 +2,9 @@
 
 #include "exec/job.h"
 #include "kinds/dispatch.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 #define NOT_DENSE                                                                                  \
     "the array is ragged; `to_dense` pads its rows to one length, and `ravel` gives all its "      \

@@ -3,10 +3,10 @@
 #include "kinds/dispatch.h"
 #include "kinds/parts.h"
 #include "kinds/ragged.h"
-#include "ops/assign.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/index/assign.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 static bale_array *indexed(bale_builder *in, bale_array *array, bale_index item) {
     return bale_dense_select(in, array, &(bale_key){&item, 1});

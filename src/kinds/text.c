@@ -1,14 +1,14 @@
 #include "kinds/text.h"
 
-#include "exec/window.h"
+#include "exec/buffered.h"
 #include "graph/text.h"
 #include "kinds/dispatch.h"
 #include "kinds/parts.h"
 #include "kinds/ragged.h"
-#include "ops/assign.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/index/assign.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 /* The fact that has the bytes of the longest string. */
 enum { LONGEST = 1 };

@@ -4,7 +4,7 @@
 #include "kinds/dispatch.h"
 #include "kinds/ragged.h"
 #include "kinds/sparse/sparse.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
 
 static bool is_among(const bale_invocation *call, const char *names) {
     char name[80] = "";

@@ -4,8 +4,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "graph/text.h"
-#include "ops/eager.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
 
 #include <limits.h>
 

@@ -1,9 +1,9 @@
 /* The functions that join, move and pick elements. */
 #include "api/call/call.h"
-#include "ops/eager.h"
-#include "ops/regroup.h"
-#include "ops/select.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/index/select.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/regroup.h"
 
 #include <limits.h>
 

@@ -4,8 +4,8 @@
 #include "kinds/quantized/quantized.h"
 #include "kinds/ragged.h"
 #include "kinds/sparse/sparse.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 static bale_array *ragged_array(bale_invocation *call) {
     bale_builder *in = call->in;

@@ -1,11 +1,11 @@
 /* The functions that scan, sort and search. */
-#include "ops/order.h"
+#include "ops/sort/order.h"
 
 #include "api/call/call.h"
 #include "graph/orient.h"
-#include "ops/eager.h"
-#include "ops/select.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/index/select.h"
+#include "ops/reshape/shapes.h"
 
 enum { PRODUCT = 1, SKIPS_NANS = 2, STANDARD = 4 };
 

@@ -2,7 +2,7 @@
 #include "api/call/call.h"
 #include "base/calendar.h"
 #include "graph/convert.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,14 +1,14 @@
 /* The products, and diagonals. Those of `linalg` follow the Array API where NumPy's own differ. */
-#include "ops/products.h"
+#include "ops/linalg/products.h"
 
 #include "api/call/call.h"
 #include "kinds/dispatch.h"
 #include "kinds/quantized/quantized.h"
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 #include "ops/linalg/plan.h"
-#include "ops/shapes.h"
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
+#include "ops/reshape/shapes.h"
 
 static bale_array *second_array(bale_invocation *call) {
     return bale_get_array(call, call->parameters[1].name);

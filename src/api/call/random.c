@@ -3,7 +3,7 @@
 
 #include "api/call/call.h"
 #include "base/number.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 
 #include <errno.h>
 #include <float.h>

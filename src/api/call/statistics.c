@@ -1,11 +1,11 @@
 /* The functions that reduce and that count. */
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
 
 #include "api/call/call.h"
 #include "kinds/dispatch.h"
-#include "ops/eager.h"
-#include "ops/einsum.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/linalg/einsum.h"
+#include "ops/reshape/shapes.h"
 
 static bale_reduce_request request_of(bale_invocation *call) {
     bale_reduce_request request = {.dtype = bale_get_dtype(call, "dtype"),

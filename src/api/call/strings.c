@@ -1,8 +1,8 @@
 /* The functions of numpy.strings. */
 #include "api/call/call.h"
 #include "graph/text.h"
-#include "ops/eager.h"
-#include "ops/statistics.h"
+#include "ops/barrier.h"
+#include "ops/reduce/statistics.h"
 
 static bale_array *str_len(bale_invocation *call) {
     return bale_build_string_lengths(call->in, bale_get_array(call, NULL));

@@ -3,7 +3,7 @@
 #include "api/call/call.h"
 #include "base/number.h"
 #include "graph/text.h"
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
 
 /* The kind of a text dtype that is given without a width; or else 0. */
 static char unsized_kind(const bale_argument *dtype) {

@@ -1,6 +1,6 @@
 /* The functions that give views. */
 #include "api/call/call.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
 
 static bale_array *reversed_axes(bale_builder *in, bale_array *array) {
     int order[BALE_MAX_DIMS];

@@ -1,10 +1,10 @@
 /* Changing a quantized array. A scale is chosen anew where all that share it are written, and
  * otherwise stays. So no value is ever quantized twice. */
-#include "ops/change.h"
+#include "mutate/change.h"
 #include "kinds/parts.h"
 #include "kinds/quantized/quantized.h"
-#include "ops/assign.h"
-#include "ops/shapes.h"
+#include "ops/index/assign.h"
+#include "ops/reshape/shapes.h"
 
 /* The box of a view that only cuts one out, if that has whole groups. */
 static bool has_whole_groups(bale_box *box, const bale_view *view, const bale_composite *self) {

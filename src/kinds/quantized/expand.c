@@ -1,6 +1,6 @@
 /* Reading a quantized array as floats, a block of its codes at a time. */
-#include "exec/relay.h"
-#include "exec/sweep.h"
+#include "exec/blocking.h"
+#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "kinds/quantized/quantized.h"
 

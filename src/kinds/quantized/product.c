@@ -2,8 +2,8 @@
  * are multiplied as they are, and the scales go to the vector or to the result. */
 #include "graph/convert.h"
 #include "kinds/quantized/quantized.h"
-#include "ops/products.h"
-#include "ops/statistics.h"
+#include "ops/linalg/products.h"
+#include "ops/reduce/statistics.h"
 
 /* A part of the quantized array beneath a matrix, as the matrix sees it. */
 static bale_array *part_of(bale_builder *in, bale_array *matrix, bale_array *whole, int index) {

@@ -2,8 +2,8 @@
 #include "kinds/quantized/quantized.h"
 
 #include "kinds/dispatch.h"
-#include "ops/eager.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
 
 #include <float.h>
 

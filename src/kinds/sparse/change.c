@@ -3,7 +3,7 @@
 #include "kinds/dispatch.h"
 #include "kinds/parts.h"
 #include "kinds/sparse/sparse.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
 
 static void splice_keyed(bale_builder *in, bale_array **parts, bale_array *variable,
                          int64_t position, int64_t removed, const bale_composite *band) {

@@ -1,9 +1,9 @@
 /* The entries of a sparse array, by their keys or by their coordinates. */
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
-#include "ops/order.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
+#include "ops/sort/order.h"
 
 void bale_key_strides(int64_t *strides, bale_sparse_form form, const bale_extents *shape) {
     (form == BALE_CSC ? bale_f_strides : bale_c_strides)(strides, shape->ndim, shape->length, 1);

@@ -1,6 +1,6 @@
 /* Reading a sparse array as a dense one, a line of a region at a time. */
 #include "array/constant.h"
-#include "exec/window.h"
+#include "exec/buffered.h"
 #include "kernel/copy.h"
 #include "kinds/sparse/sparse.h"
 

@@ -1,8 +1,8 @@
 /* Sparse arrays of indices that are yet to be checked. */
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 /* Gives them as int64. A `*length` below zero is set to the least that has room for them. */
 static bale_array *checked(bale_builder *in, int64_t *length, bale_array *indices,

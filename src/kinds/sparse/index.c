@@ -1,9 +1,9 @@
 /* Slices, transposes and selections of sparse arrays. Each is a snapshot. */
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
-#include "ops/order.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
+#include "ops/sort/order.h"
 
 static int64_t major_stride(const bale_composite *self) {
     int64_t strides[BALE_MAX_DIMS];

@@ -1,7 +1,7 @@
 /* Elementwise formulas. One that gives zero wherever all its sparse operands are zero is computed
  * for their entries alone. */
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 
 typedef struct mapping {
     bale_builder *in;

@@ -1,8 +1,8 @@
 /* Matrix products with a sparse operand. What is not stored adds nothing, even times a NaN. */
 #include "kinds/dispatch.h"
 #include "kinds/sparse/sparse.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 static bale_array *transposed(bale_builder *in, bale_array *matrix) {
     return bale_build_ok(in)

@@ -1,8 +1,8 @@
 /* Reductions of sparse arrays. The entries of each result are a group, which zeros fill up. */
 #include "kinds/sparse/sparse.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 /* The position of each entry in C order, among `axes` alone. */
 static bale_array *position_on(bale_builder *in, const bale_points *points, bale_axes axes) {

@@ -2,9 +2,9 @@
 #include "kinds/sparse/sparse.h"
 
 #include "kinds/dispatch.h"
-#include "ops/eager.h"
-#include "ops/rows.h"
-#include "ops/shapes.h"
+#include "ops/barrier.h"
+#include "ops/reshape/shapes.h"
+#include "ops/segment/rows.h"
 
 static const bale_dtype *index_dtype(bale_sparse_form form, const bale_extents *shape) {
     return form == BALE_COO || shape->length[form == BALE_CSR] > INT32_MAX ? BALE_INT64

@@ -4,8 +4,8 @@
 
 #include "array/pieces.h"
 #include "base/budget.h"
-#include "exec/relay.h"
-#include "exec/sweep.h"
+#include "exec/blocking.h"
+#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "ops/blocks/halo.h"
 

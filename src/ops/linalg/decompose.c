@@ -1,11 +1,11 @@
 /* The functions that are one of LAPACK's methods. */
 #include "base/util.h"
 #include "graph/convert.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 #include "ops/linalg/linalg.h"
+#include "ops/linalg/products.h"
 #include "ops/linalg/stack.h"
 #include "ops/linalg/tall.h"
-#include "ops/products.h"
 
 const bale_dtype *bale_linalg_dtype(bale_builder *in, const bale_dtype *dtype) {
     if (!bale_is_number(dtype))

@@ -1,12 +1,12 @@
 /* Least squares, ranks, powers and norms, as formulas of decompositions and products. */
 #include "base/util.h"
 #include "graph/convert.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 #include "ops/linalg/linalg.h"
+#include "ops/linalg/products.h"
 #include "ops/linalg/stack.h"
-#include "ops/products.h"
-#include "ops/shapes.h"
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
+#include "ops/reshape/shapes.h"
 
 #include <float.h>
 #include <math.h>

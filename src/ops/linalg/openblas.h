@@ -5,7 +5,7 @@
 #define BALE_OPS_LINALG_OPENBLAS_H
 
 #include "base/library.h"
-#include "exec/sweep.h"
+#include "exec/blocking.h"
 
 bale_status bale_openblas_load(bale_library *library, bale_error *error);
 

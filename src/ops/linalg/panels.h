@@ -2,7 +2,7 @@
 #ifndef BALE_OPS_LINALG_PANELS_H
 #define BALE_OPS_LINALG_PANELS_H
 
-#include "exec/supply.h"
+#include "exec/input.h"
 #include "ops/linalg/product.h"
 
 typedef struct bale_panel_source {

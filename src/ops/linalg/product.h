@@ -2,7 +2,7 @@
 #ifndef BALE_OPS_LINALG_PRODUCT_H
 #define BALE_OPS_LINALG_PRODUCT_H
 
-#include "ops/products.h"
+#include "ops/linalg/products.h"
 
 /* Of two matrices, or stacks of them. The inputs have its dtype and its number of axes. */
 typedef struct bale_product {

@@ -4,9 +4,9 @@
 #include "base/budget.h"
 #include "base/util.h"
 #include "exec/intermediate.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 #include "ops/linalg/openblas.h"
-#include "ops/shapes.h"
+#include "ops/reshape/shapes.h"
 
 #include <limits.h>
 

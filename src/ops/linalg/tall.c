@@ -2,7 +2,7 @@
 
 #include "base/util.h"
 #include "exec/intermediate.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 #include "ops/linalg/openblas.h"
 #include "ops/linalg/plan.h"
 #include "ops/linalg/product.h"

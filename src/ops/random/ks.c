@@ -2,11 +2,11 @@
  * that comes from the one-sample distribution, by the methods that Simard and L'Ecuyer assign to
  * each range. */
 #include "graph/convert.h"
-#include "ops/eager.h"
-#include "ops/order.h"
+#include "ops/barrier.h"
 #include "ops/random/random.h"
-#include "ops/shapes.h"
-#include "ops/statistics.h"
+#include "ops/reduce/statistics.h"
+#include "ops/reshape/shapes.h"
+#include "ops/sort/order.h"
 
 #include <math.h>
 

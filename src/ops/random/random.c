@@ -4,9 +4,9 @@
 
 #include "array/pieces.h"
 #include "base/memory.h"
-#include "exec/relay.h"
+#include "exec/pipelined.h"
 #include "kernel/copy.h"
-#include "ops/eager.h"
+#include "ops/barrier.h"
 
 enum { BATCH_BYTES = 4096, BLOCK_BYTES = 16, PARAMETER_ITEMS = 16384 };
 

@@ -1,0 +1,224 @@
+#include "exec/scan.h"
+
+#include "base/memory.h"
+#include "exec/overlap.h"
+#include "kernel/copy.h"
+
+/* The part of `count` that the source varies over. */
+static void own_extents(int64_t *own, const bale_source *source, int ndim, const int64_t *count) {
+    const bale_axes axes = bale_map_axes(&source->map);
+    for (int axis = 0; axis < ndim; axis++)
+        own[axis] = bale_has_axis(axes, axis) ? count[axis] : 1;
+}
+
+int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
+                          const int64_t *window) {
+    const int size = source->array->dtype->size;
+    const int64_t least = (int64_t)sizeof(bale_feed) + bale_volume(ndim, tile) * size;
+    if (source->overlap.back)
+        return least;
+    bale_box held = {{0}};
+    own_extents(held.count, source, ndim, source->windowed ? window : tile);
+    bale_overlap_widen(&held, ndim, &source->overlap);
+    const bool reads = source->windowed || !source->traits.memory.data;
+    return least + source->traits.scratch + (reads ? bale_volume(ndim, held.count) * size : 0);
+}
+
+/* The source's elements for `box`. An axis that runs backward is read forward, into a target that
+ * runs backward. `target`, which may be null, comes in the pass's axes and leaves in the source's.
+ */
+static void locate(bale_region *region, bale_span *target, const bale_source *source,
+                   const bale_box *box) {
+    int64_t strides[BALE_MAX_DIMS] = {0};
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        const bool fixed = of.axis == BALE_FIXED;
+        const int64_t count = fixed ? 1 : box->count[of.axis], skip = of.step < 0 ? count - 1 : 0;
+        region->start[axis] = of.start + (fixed ? 0 : (box->start[of.axis] + skip) * of.step);
+        region->count[axis] = count;
+        region->step[axis] = fixed ? 1 : bale_abs(of.step);
+        if (target && !fixed) {
+            target->data += skip * target->strides[of.axis];
+            strides[axis] = of.step < 0 ? -target->strides[of.axis] : target->strides[of.axis];
+        }
+    }
+    if (target)
+        memcpy(target->strides, strides, sizeof strides);
+}
+
+bale_span bale_source_span(const bale_source *source, const int64_t *start) {
+    const bale_span *memory = &source->traits.memory;
+    bale_span span = {.data = memory->data};
+    int64_t offset = 0;
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        offset += of.start * memory->strides[axis];
+        if (of.axis != BALE_FIXED) {
+            span.strides[of.axis] = of.step * memory->strides[axis];
+            offset += start[of.axis] * span.strides[of.axis];
+        }
+    }
+    span.data += offset;
+    return span;
+}
+
+static bale_status open_reader(bale_feed *feed, const bale_source *source, const bale_job *job,
+                               bale_error *error) {
+    if (feed->reader || source->traits.memory.data)
+        return BALE_OK;
+    BALE_TRY(source->array->kind->open(&feed->reader, source->array, job->kernels, error));
+    if (source->traits.chunked)
+        feed->reader->small = source->small;
+    return BALE_OK;
+}
+
+/* `box` has the length 1 on the axes that the source lacks. */
+static bale_status read_box(bale_feed *feed, const bale_source *source, int ndim,
+                            const bale_box *box, bale_span target, bale_error *error) {
+    if (source->traits.memory.data) {
+        const bale_span from = bale_source_span(source, box->start);
+        bale_copy_elements(&target, &from, ndim, box->count, source->array->dtype,
+                           source->traits.swapped);
+        return BALE_OK;
+    }
+    bale_region region;
+    locate(&region, &target, source, box);
+    return feed->reader->read(feed->reader, &region, &target, error);
+}
+
+/* Replaces a buffer that is too small, without keeping its content. */
+static bale_status need_bytes(uint8_t **buffer, int64_t *capacity, int64_t size,
+                              const bale_job *job, bale_error *error) {
+    if (size <= *capacity)
+        return BALE_OK;
+    bale_free(*buffer);
+    *capacity = 0;
+    BALE_TRY(BALE_NEW_BYTES(*buffer, job->context, size, error));
+    *capacity = size;
+    return BALE_OK;
+}
+
+static bale_status fill_window(bale_feed *feed, const bale_source *source, const bale_job *job,
+                               int ndim, const bale_box *wanted, bale_error *error) {
+    const bale_axes axes = bale_map_axes(&source->map);
+    bale_box *held = &feed->held, wide = *wanted;
+    bale_overlap_widen(&wide, ndim, &source->overlap);
+    bool same = feed->holds;
+    for (int axis = 0; axis < ndim; axis++) {
+        const int64_t start = bale_has_axis(axes, axis) ? wide.start[axis] : 0;
+        const int64_t count = bale_has_axis(axes, axis) ? wide.count[axis] : 1;
+        same &= start == held->start[axis] && count == held->count[axis];
+        held->start[axis] = start;
+        held->count[axis] = count;
+    }
+    if (same)
+        return BALE_OK;
+    const int size = source->array->dtype->size;
+    feed->holds = true;
+    BALE_TRY(need_bytes(&feed->window.data, &feed->window_size,
+                        bale_volume(ndim, held->count) * size, job, error));
+    bale_c_strides(feed->window.strides, ndim, held->count, size);
+    for (int axis = 0; axis < ndim; axis++)
+        feed->window.strides[axis] *= bale_has_axis(axes, axis);
+    return read_box(feed, source, ndim, held, feed->window, error);
+}
+
+static bale_status try_stream(bale_feed *feed, const bale_source *source, int64_t items,
+                              const bale_box *tile, bale_error *error) {
+    if (!feed->reader || !feed->reader->stream || !source->forward || source->windowed ||
+        source->overlap.shared)
+        return BALE_OK;
+    bale_region region;
+    locate(&region, NULL, source, tile);
+    if (bale_volume((int)source->map.ndim, region.count) != items)
+        return BALE_OK;
+    return feed->reader->stream(feed->reader, &region, &feed->stream, error);
+}
+
+bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_box *tile, const bale_box *window,
+                           bale_error *error) {
+    const int size = source->array->dtype->size;
+    const int64_t items = bale_volume(ndim, tile->count);
+    feed->stream = (bale_stream){0};
+    if (!source->overlap.back)
+        BALE_TRY(open_reader(feed, source, job, error));
+    BALE_TRY(try_stream(feed, source, items, tile, error));
+    if (feed->stream.data || feed->stream.packed)
+        return BALE_OK;
+
+    bale_span from;
+    const bool in_place = source->traits.memory.data && !source->windowed;
+    if (in_place) {
+        from = bale_source_span(source, tile->start);
+    } else {
+        const bale_feed *owner = feed - source->overlap.back;
+        if (owner == feed)
+            BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? window : tile, error));
+        from = owner->window;
+        for (int axis = 0; axis < ndim; axis++)
+            from.data +=
+                (tile->start[axis] + source->overlap.shift[axis] - owner->held.start[axis]) *
+                from.strides[axis];
+    }
+    const bool swap = in_place && source->traits.swapped;
+    feed->stream.data = from.data;
+    if (!swap && bale_is_aligned(from.data, source->array->dtype) &&
+        bale_is_c_contiguous(ndim, tile->count, from.strides, size))
+        return BALE_OK;
+
+    BALE_TRY(need_bytes(&feed->tile, &feed->tile_size, items * size, job, error));
+    bale_span to = {.data = feed->tile};
+    bale_c_strides(to.strides, ndim, tile->count, size);
+    bale_copy_elements(&to, &from, ndim, tile->count, source->array->dtype, swap);
+    feed->stream.data = feed->tile;
+    return BALE_OK;
+}
+
+bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_region *region, const bale_span *target,
+                           bale_error *error) {
+    BALE_TRY(open_reader(feed, source, job, error));
+    const int size = source->array->dtype->size;
+    const bale_axes axes = bale_map_axes(&source->map);
+    bale_source stepped = *source;
+    bale_map steps = {.ndim = ndim};
+    bale_box box = {{0}};
+    for (int axis = 0; axis < ndim; axis++)
+        steps.of[axis] = (struct bale_map_axis){axis, region->start[axis],
+                                                region->count[axis] > 1 ? region->step[axis] : 1};
+    bale_map_compose(&stepped.map, &source->map, &steps);
+    own_extents(box.count, source, ndim, region->count);
+    BALE_TRY(read_box(feed, &stepped, ndim, &box, *target, error));
+    /* Along the axes that the source lacks, the first layer is copied to the others. */
+    for (int axis = ndim - 1; axis >= 0; axis--) {
+        if (bale_has_axis(axes, axis) || region->count[axis] == 1)
+            continue;
+        bale_span to = *target, from = *target;
+        to.data += to.strides[axis];
+        from.strides[axis] = 0;
+        box.count[axis] = region->count[axis] - 1;
+        bale_copy_span(&to, &from, ndim, box.count, size, false);
+        box.count[axis]++;
+    }
+    return BALE_OK;
+}
+
+void bale_feed_free(bale_feed *feed) {
+    if (feed->reader)
+        feed->reader->close(feed->reader);
+    bale_free(feed->tile);
+    bale_free(feed->window.data);
+}
+
+bale_status bale_source_read_item(void *item, const bale_source *source, const bale_job *job) {
+    static const bale_box nowhere;
+    bale_feed feed = {0};
+    bale_status status = open_reader(&feed, source, job, job->error);
+    if (status == BALE_OK)
+        status = read_box(&feed, source, 0, &nowhere, (bale_span){.data = item}, job->error);
+    bale_feed_free(&feed);
+    if (source->array->kind->verify)
+        BALE_TRY(source->array->kind->verify(source->array, job->error));
+    return status;
+}

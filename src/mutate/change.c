@@ -1,0 +1,273 @@
+#include "mutate/change.h"
+
+#include "array/compressed.h"
+#include "array/constant.h"
+#include "array/strided.h"
+#include "base/memory.h"
+#include "convention/convention.h"
+#include "graph/arrange.h"
+#include "kernel/copy.h"
+#include "mutate/store.h"
+
+bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
+                           bale_error *error) {
+    bale_array *snapshot;
+    BALE_TRY(bale_array_snapshot(&snapshot, array, error));
+    const bale_status status = bale_graph_cast(values, snapshot, dtype, error);
+    bale_release(snapshot);
+    return status;
+}
+
+/* Takes over `version`, which may be null for no change. */
+static void replace_version(bale_array *variable, bale_array *version) {
+    bale_state *pending = bale_variable_pending(variable);
+    if (version) {
+        bale_release(pending->version);
+        pending->version = version;
+    }
+}
+
+bale_status bale_editable(const bale_chunked **version, bale_array *variable, bale_error *error) {
+    bale_array *present = bale_variable_pending(variable)->version;
+    if (present->kind->composite)
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a %s array cannot be changed in this way",
+                         present->kind->name);
+    if (!bale_variable_has_home(variable) && present->kind != &bale_compressed_kind) {
+        bale_array *stored;
+        BALE_TRY(bale_store_chunks(&stored, (bale_state){present, NULL},
+                                   &(bale_storage){BALE_CODEC_SAME}, NULL, error));
+        const bale_status status = bale_array_snapshot(&present, stored, error);
+        bale_release(stored);
+        BALE_TRY(status);
+        replace_version(variable, present);
+    }
+    *version = bale_as_chunked(present);
+    return BALE_OK;
+}
+
+/* Readies an output that has its region, and its source or patches or neither. End it even if this
+ * fails. */
+static bale_status begin_edit(bale_output *output, bale_array *variable, const bale_extents *shape,
+                              const bale_remap *remap, bale_error *error) {
+    const bale_array *old = bale_variable_pending(variable)->version;
+    bale_array *values = output->source;
+    output->source = NULL;
+    BALE_TRY(old->kind->edit(&output->writer, old, shape, remap, error));
+    return values ? bale_graph_truncate(&output->source, values,
+                                        output->writer->next->encoding.keep_bits, error)
+                  : BALE_OK;
+}
+
+static bale_status end_edit(const bale_output *output, bale_array *variable, bale_status status,
+                            bale_error *error) {
+    bale_chunk_writer *writer = output->writer;
+    bale_array *next = NULL, *tidied = NULL;
+    if (status == BALE_OK)
+        status = writer->type->finish(&next, writer, error);
+    if (writer)
+        writer->type->destroy(writer);
+    bale_release(output->source);
+    if (next && next->kind == &bale_compressed_kind) /* the change stands even if this fails */
+        bale_compressed_tidy(&tidied, next, false, NULL);
+    replace_version(variable, next);
+    replace_version(variable, tidied);
+    return status;
+}
+
+/* Without a region it only moves chunks. */
+static bale_status edit(bale_array *variable, const bale_extents *shape, const bale_remap *remap,
+                        bale_output output, bale_error *error) {
+    bale_status status = begin_edit(&output, variable, shape, remap, error);
+    if (status == BALE_OK && output.region)
+        status = bale_exec_outputs(&output, 1, error);
+    return end_edit(&output, variable, status, error);
+}
+
+bale_status bale_write_patches(bale_array *variable, const bale_patches *patches,
+                               bale_error *error) {
+    const bale_chunked *old = bale_as_chunked(bale_variable_pending(variable)->version);
+    const bale_layout *layout = &old->layout;
+    const bale_box whole = bale_whole_box(&old->array.shape);
+    bale_region region = bale_box_region(layout->ndim, &whole);
+    if (layout->ndim) { /* only the layers of chunks from the first patch to the last */
+        const int64_t layer =
+            layout->chunk_count / layout->chunk_grid[0] * layout->block_count * layout->block_items;
+        region.start[0] = patches->places[0] / layer * layout->chunk[0];
+        region.count[0] =
+            bale_min((patches->places[patches->count - 1] / layer + 1) * layout->chunk[0],
+                     whole.count[0]) -
+            region.start[0];
+    }
+    return edit(variable, &old->array.shape, &(bale_remap){layout, layout},
+                (bale_output){.region = &region, .patches = patches}, error);
+}
+
+bale_status bale_write_each(bale_array *const *variables, bale_array *const *values, int count,
+                            bale_error *error) {
+    bale_output *outputs = NULL;
+    bale_region *regions = NULL;
+    bale_status status = BALE_NEW(outputs, variables[0]->context, count, error);
+    if (status == BALE_OK)
+        status = BALE_NEW(regions, variables[0]->context, count, error);
+    int begun = 0;
+    for (; status == BALE_OK && begun < count; begun++) {
+        const bale_array *old = bale_variable_pending(variables[begun])->version;
+        const bale_box whole = bale_whole_box(&old->shape);
+        regions[begun] = bale_box_region(old->shape.ndim, &whole);
+        outputs[begun] = (bale_output){.region = &regions[begun], .source = values[begun]};
+        status = begin_edit(&outputs[begun], variables[begun], &old->shape,
+                            &(bale_remap){old->layout, old->layout}, error);
+    }
+    if (status == BALE_OK)
+        status = bale_exec_outputs(outputs, count, error);
+    for (int i = 0; i < begun; i++)
+        status = end_edit(&outputs[i], variables[i], status, error);
+    bale_free(outputs);
+    bale_free(regions);
+    return status;
+}
+
+/* The executor computes in C order, so a plain copy between other orders is faster without it. */
+bale_status bale_write_strided(bale_array *target, bale_array *values, bale_error *error) {
+    if (!bale_is_strided(values) || bale_strided_overlap(target, values))
+        return bale_exec_write(target, values, NULL, error);
+    bale_traits to, from;
+    bale_array_traits(&to, target);
+    bale_array_traits(&from, values);
+    bale_copy_elements(&to.memory, &from.memory, target->shape.ndim, target->shape.length,
+                       target->dtype, to.swapped != from.swapped);
+    return BALE_OK;
+}
+
+static bale_status write_stored(bale_array *variable, const bale_region *region, bale_array *values,
+                                bale_error *error) {
+    const bale_chunked *old;
+    BALE_TRY(bale_editable(&old, variable, error));
+    return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout},
+                (bale_output){.region = region, .source = values}, error);
+}
+
+bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
+                              bale_error *error) {
+    bale_builder in = {variable->context, .error = error};
+    values = bale_build_encoded_for(&in, variable, values);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, write_stored(variable, region, values, error));
+    return bale_build_finish(NULL, &in, NULL);
+}
+
+static bale_region region_at(const int64_t *start, const bale_extents *shape) {
+    bale_box box = bale_whole_box(shape);
+    if (start)
+        memcpy(box.start, start, (size_t)shape->ndim * sizeof *start);
+    return bale_box_region(shape->ndim, &box);
+}
+
+bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
+                           bale_error *error) {
+    const bale_region region = region_at(start, &values->shape);
+    return bale_write_region(variable, &region, values, error);
+}
+
+/* Changes the length of an axis by `delta`. If `boundary` lies within, the chunks from there on
+ * move by that much, which must then be whole chunks. */
+static bale_status change_length(bale_array *variable, const bale_chunked *old, int axis,
+                                 int64_t delta, int64_t boundary, bale_error *error) {
+    bale_extents shape = old->array.shape;
+    const int64_t side = old->layout.chunk[axis], size = old->array.dtype->size;
+    const bool moves = boundary + bale_max(-delta, 0) < shape.length[axis];
+    shape.length[axis] = bale_size_add(shape.length[axis], delta);
+    bale_layout layout;
+    BALE_TRY(bale_shape_make(&shape, shape.ndim, shape.length, (int)size, error));
+    BALE_TRY(bale_layout_like(&layout, &old->layout, &shape, (int)size, error));
+    const bale_remap remap = {&old->layout, &layout, axis, boundary / side,
+                              moves ? delta / side : 0};
+    return edit(variable, &shape, &remap, (bale_output){0}, error);
+}
+
+/* Writes `count` stored elements along `axis` to `to`: those of `source` at `from`, or zeros
+ * without one.
+ */
+static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_t count,
+                              bale_array *source, int64_t from, bale_error *error) {
+    bale_array *old = bale_variable_pending(variable)->version;
+    bale_extents shape = old->shape;
+    shape.length[axis] = bale_max(count, 0);
+    if (bale_volume(shape.ndim, shape.length) == 0)
+        return BALE_OK;
+    int64_t start[BALE_MAX_DIMS] = {0};
+    bale_array *values;
+    start[axis] = from;
+    BALE_TRY(source ? bale_graph_box(&values, source, start, shape.length, error)
+                    : bale_constant_new(&values, old->context, old->dtype, &shape,
+                                        bale_as_chunked(old)->gap, error));
+    start[axis] = to;
+    const bale_region region = region_at(start, &shape);
+    const bale_status status = write_stored(variable, &region, values, error);
+    bale_release(values);
+    return status;
+}
+
+/* Where the elements that have to be written again end. Those after it move as whole chunks. */
+static int64_t end_of_moved(const bale_chunked *old, int axis, int64_t position, int64_t count) {
+    const int64_t side = old->layout.chunk[axis], length = old->array.shape.length[axis];
+    return count % side ? length : bale_min(bale_round_up(position, side), length);
+}
+
+/* `rows` are stored elements. */
+static bale_status open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                            bale_array *rows, bale_error *error) {
+    const bale_chunked *old;
+    BALE_TRY(bale_editable(&old, variable, error));
+    bale_array *before = bale_retain((bale_array *)old);
+    const int64_t end = end_of_moved(old, axis, position, count);
+    /* New chunks are zeros already. The padding of the old ones may hold anything. */
+    const int64_t stale = bale_min(count, bale_round_up(end, old->layout.chunk[axis]) - position);
+    bale_status status = change_length(variable, old, axis, count, end, error);
+    if (status == BALE_OK)
+        status =
+            write_slab(variable, axis, position + count, end - position, before, position, error);
+    if (status == BALE_OK)
+        status = write_slab(variable, axis, position, rows ? count : stale, rows, 0, error);
+    bale_release(before);
+    return status;
+}
+
+bale_status bale_open_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                          bale_array *rows, bale_error *error) {
+    bale_builder in = {variable->context, .error = error};
+    bale_extents shape = bale_variable_pending(variable)->version->shape;
+    shape.length[axis] = count;
+    if (!rows && (rows = bale_build_new_element(&in, variable)))
+        rows = bale_build_broadcast(&in, rows, &shape);
+    if (rows)
+        rows = bale_build_encoded_for(&in, variable, rows);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, open_gap(variable, axis, position, count, rows, error));
+    return bale_build_finish(NULL, &in, NULL);
+}
+
+bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int64_t count,
+                           bale_error *error) {
+    const bale_chunked *old;
+    BALE_TRY(bale_editable(&old, variable, error));
+    bale_array *before = bale_retain((bale_array *)old);
+    const int64_t end =
+        bale_min(end_of_moved(old, axis, position, count), before->shape.length[axis] - count);
+    bale_status status = change_length(variable, old, axis, -count, end, error);
+    if (status == BALE_OK)
+        status =
+            write_slab(variable, axis, position, end - position, before, position + count, error);
+    bale_release(before);
+    return status;
+}
+
+bale_status bale_reclaim(bale_array *variable, bale_error *error) {
+    const bale_array *version = bale_variable_pending(variable)->version;
+    bale_array *tidied = NULL;
+    bale_variable_force_tidy(variable);
+    if (version->kind == &bale_compressed_kind)
+        BALE_TRY(bale_compressed_tidy(&tidied, version, true, error));
+    replace_version(variable, tidied);
+    return BALE_OK;
+}

@@ -1,0 +1,112 @@
+#include "mutate/store.h"
+
+#include "array/compressed.h"
+#include "base/error.h"
+#include "format/b2nd/b2nd.h"
+#include "graph/arrange.h"
+#include "mutate/change.h"
+#include "plan/rewrite/transpose.h"
+
+/* Of the array that a view, a concatenation or a probe shows first. */
+static const bale_encoding *encoding_of(const bale_array *array) {
+    while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0 ||
+           (array->kind == &bale_elementwise_kind && ((const bale_elementwise *)array)->plan))
+        array = array->inputs[0];
+    const bale_chunked *chunked = bale_as_chunked(array);
+    return chunked ? &chunked->encoding : NULL;
+}
+
+/* Whether the values are a concatenation of arrays whose blocks line up with the variable's, and
+ * that fill its chunks well enough to be written one by one, or of such concatenations. Their
+ * blocks are then copied. */
+static bool is_made_of_blocks(const bale_layout *layout, const bale_array *values, int depth) {
+    const bale_chunked *stored = bale_as_chunked(values);
+    const int axis = depth < BALE_MAX_DIMS ? bale_joined_axis(values) : -1;
+    if (stored)
+        return memcmp(stored->layout.block, layout->block, sizeof layout->block) == 0;
+    for (int i = 0; axis >= 0 && i < values->input_count; i++) {
+        const int64_t length = values->inputs[i]->shape.length[axis];
+        const bool whole = length % layout->chunk[axis] == 0 ||
+                           (length % layout->block[axis] == 0 && 2 * length >= layout->chunk[axis]);
+        if (!is_made_of_blocks(layout, values->inputs[i], depth + 1) ||
+            (i < values->input_count - 1 && !whole))
+            return false;
+    }
+    return axis >= 0;
+}
+
+static bale_status write_parts(bale_array *variable, const int64_t *origin, bale_array *values,
+                               bale_error *error) {
+    const int axis = bale_joined_axis(values);
+    if (axis < 0)
+        return bale_write_box(variable, origin, values, error);
+    int64_t start[BALE_MAX_DIMS];
+    memcpy(start, origin, sizeof start);
+    for (int i = 0; i < values->input_count; start[axis] += values->inputs[i++]->shape.length[axis])
+        BALE_TRY(write_parts(variable, start, values->inputs[i], error));
+    return BALE_OK;
+}
+
+static bale_status write_all(bale_array *variable, bale_array *values, bale_error *error) {
+    const bale_layout *layout = bale_variable_pending(variable)->version->layout;
+    return bale_joined_axis(values) >= 0 && is_made_of_blocks(layout, values, 0)
+               ? write_parts(variable, (int64_t[BALE_MAX_DIMS]){0}, values, error)
+               : bale_write_box(variable, NULL, values, error);
+}
+
+bale_status bale_store_begin(bale_array **variable, const bale_array *model,
+                             const bale_dtype *dtype, const bale_extents *shape,
+                             const bale_storage *storage, bale_file *buffer, bale_error *error) {
+    bale_context *context = model->context;
+    const bool in_frame = buffer || storage->path;
+    bale_settings settings;
+    bale_chunked plan = {{.context = context, .dtype = dtype, .shape = *shape}};
+    bale_context_settings(&settings, context);
+    BALE_TRY(bale_encoding_resolve(&plan.encoding, storage, encoding_of(model), dtype, shape->ndim,
+                                   in_frame, error));
+    BALE_TRY(bale_layout_choose(&plan.layout, &settings, shape, dtype->size, storage, model->layout,
+                                NULL, error));
+    if (!in_frame && !storage->chunks.ndim && !storage->blocks.ndim && !storage->favor &&
+        storage->codec != BALE_CODEC_ZFP && bale_shape_equal(shape, &model->shape))
+        BALE_TRY(bale_turn_layout(&plan.layout, model, &settings, dtype->size, error));
+    if (in_frame) {
+        BALE_TRY(bale_b2nd_create(variable, &plan, storage, buffer, error));
+    } else {
+        bale_state zeros = {0};
+        BALE_TRY(bale_compressed_new(&zeros.version, context, dtype, shape, &plan.layout,
+                                     &plan.encoding, error));
+        BALE_TRY(bale_variable_new(variable, zeros, NULL, false, error));
+    }
+    const bale_status status = bale_variable_begin(*variable, error);
+    if (status != BALE_OK) {
+        bale_release(*variable);
+        *variable = NULL;
+    }
+    return status;
+}
+
+bale_status bale_store_end(bale_array **variable, bale_status status, bale_error *error) {
+    status = bale_variable_end(*variable, status, error);
+    if (status != BALE_OK) {
+        bale_release(*variable);
+        *variable = NULL;
+    }
+    return status;
+}
+
+bale_status bale_store_chunks(bale_array **variable, bale_state source, const bale_storage *storage,
+                              bale_file *buffer, bale_error *error) {
+    bale_array *values;
+    bale_builder in = {source.version->context, .error = error};
+    bale_array *cast = bale_build_cast(&in, source.version,
+                                       storage->dtype ? storage->dtype : source.version->dtype);
+    BALE_TRY(bale_build_finish(&values, &in, bale_build_turned(&in, cast)));
+    bale_status status = bale_store_begin(variable, source.version, values->dtype, &values->shape,
+                                          storage, buffer, error);
+    if (status == BALE_OK) {
+        bale_variable_pending(*variable)->attributes = bale_attributes_retain(source.attributes);
+        status = bale_store_end(variable, write_all(*variable, values, error), error);
+    }
+    bale_release(values);
+    return status;
+}

@@ -1,0 +1,141 @@
+/* Selecting by a mask. The node has the count of each segment of the mask, so a reader can start
+ * anywhere, and the selection needs no pass and no room of its own. */
+#include "base/util.h"
+#include "exec/blocking.h"
+#include "exec/pipelined.h"
+#include "kernel/copy.h"
+#include "ops/barrier.h"
+#include "ops/index/select.h"
+#include "ops/reduce/statistics.h"
+#include "ops/reshape/shapes.h"
+
+enum { MOST_SEGMENTS = 8192, LEAST_SEGMENT = 16384 };
+
+/* Its inputs are the values and the mask, both 1-D. */
+typedef struct choice {
+    bale_array array;
+    int64_t segment, segments;
+    int64_t ends[]; /* how many are chosen up to the end of each */
+} choice;
+
+typedef struct chooser {
+    bale_relay relay;
+    int64_t step;
+} chooser;
+
+/* A reader's state: where its input goes on, and which results it holds. */
+enum { NEXT_INPUT, FIRST_HELD, HELD };
+
+static int64_t keep(const bale_kernels *kernels, void *items, const uint8_t *mask, int64_t count,
+                    int size) {
+    const bale_key_kernels *keys = &kernels->keys[size == 4 ? BALE_TYPE_uint32 : BALE_TYPE_uint64];
+    return (size == 4 || size == 8) && keys->keep ? (int64_t)keys->keep(items, mask, (size_t)count)
+                                                  : bale_keep_chosen(items, mask, count, size);
+}
+
+static bale_status advance_to(bale_relay_reader *reader, int64_t wanted, bale_error *error) {
+    const bale_relay *relay = reader->relay;
+    const choice *node = (const choice *)relay->node;
+    const int64_t step = ((const chooser *)relay)->step,
+                  length = bale_array_size(node->array.inputs[0]);
+    int64_t *state = reader->state, segment;
+    relay->job->kernels->keys[BALE_TYPE_uint64].search(&segment, &wanted, 1, node->ends,
+                                                       (size_t)node->segments, true);
+    if (wanted < state[FIRST_HELD] || state[NEXT_INPUT] < segment * node->segment) {
+        state[NEXT_INPUT] = segment * node->segment;
+        state[FIRST_HELD] = segment ? node->ends[segment - 1] : 0;
+        state[HELD] = 0;
+    }
+    uint8_t *mask = reader->scratch + step * node->array.dtype->size;
+    while (wanted >= state[FIRST_HELD] + state[HELD]) {
+        const int64_t at = state[NEXT_INPUT], count = bale_min(step - at % step, length - at);
+        if (count == 0)
+            return BALE_FAIL(error, BALE_ERROR_VALUE, "the mask has changed since it was counted");
+        state[FIRST_HELD] += state[HELD];
+        state[HELD] = 0;
+        BALE_TRY(bale_tap_line(&reader->taps[1], &relay->supplies[1], at, count, mask, error));
+        if (mask[0] || memcmp(mask, mask + 1, (size_t)count - 1) != 0) {
+            BALE_TRY(bale_tap_line(&reader->taps[0], &relay->supplies[0], at, count,
+                                   reader->scratch, error));
+            state[HELD] =
+                keep(relay->job->kernels, reader->scratch, mask, count, node->array.dtype->size);
+        }
+        state[NEXT_INPUT] += count;
+    }
+    return BALE_OK;
+}
+
+static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+                               const bale_span *target, bale_error *error) {
+    const int size = reader->relay->array.dtype->size;
+    const int64_t step = region->count[0] > 1 ? region->step[0] : 1;
+    for (int64_t done = 0, count; done < region->count[0]; done += count) {
+        const int64_t wanted = region->start[0] + done * step;
+        BALE_TRY(advance_to(reader, wanted, error));
+        const int64_t skip = wanted - reader->state[FIRST_HELD];
+        count = bale_min(region->count[0] - done, bale_ceil_div(reader->state[HELD] - skip, step));
+        bale_copy_span(&(bale_span){target->data + done * target->strides[0], {target->strides[0]}},
+                       &(bale_span){reader->scratch + skip * size, {step * size}}, 1, &count, size,
+                       false);
+    }
+    return BALE_OK;
+}
+
+static bale_status plan(bale_relay *relay, const bale_box *needed) {
+    (void)needed;
+    chooser *self = (chooser *)relay;
+    const bale_box whole = bale_whole_box(&self->relay.node->inputs[0]->shape);
+    int64_t other;
+    BALE_TRY(bale_supply_step(&self->step, &self->relay.supplies[0], &whole, whole.count));
+    BALE_TRY(bale_supply_step(&other, &self->relay.supplies[1], &whole, whole.count));
+    other = bale_fewer_if_wide(other, self->relay.node->dtype->size);
+    self->step = other > 2 * self->step ? other : self->step;
+    self->relay.traits.scratch = self->step * (self->relay.node->dtype->size + 1);
+    self->relay.read = read_region;
+    return BALE_OK;
+}
+
+static bale_status run(bale_array **result, bale_job *job, bale_array *node,
+                       const bale_box *needed) {
+    return bale_relay_run(result, sizeof(chooser), job, node, needed, plan);
+}
+
+static const bale_kind choice_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};
+
+static const int64_t *count_segments(bale_builder *in, bale_array *mask, int64_t segment) {
+    const int64_t length = bale_array_size(mask), whole = length / segment;
+    bale_array *rows = bale_build_reshape(in, bale_build_range(in, mask, 0, 0, whole * segment),
+                                          &(bale_extents){2, {whole, segment}});
+    bale_array *rest = bale_build_range(in, mask, 0, whole * segment, length);
+    bale_array *counts[] = {bale_build_reduced(in, "sum", rows, bale_axis_set(1)),
+                            bale_build_reduce(in, "sum", rest, &(bale_reduce_request){1})};
+    return bale_build_values(in, bale_build_concatenate(in, counts, 2, 0), BALE_INT64);
+}
+
+bale_array *bale_build_choose(bale_builder *in, bale_array *array, bale_array *mask) {
+    bale_array *inputs[] = {bale_build_ravel(in, array),
+                            bale_build_ravel(in, bale_build_cast(in, mask, BALE_BOOL))};
+    const int64_t length = bale_array_size(inputs[0]);
+    const int64_t segment = bale_round_up(length / MOST_SEGMENTS + 1, LEAST_SEGMENT),
+                  segments = length / segment + 1;
+    const int64_t *counts = count_segments(in, inputs[1], segment);
+    bale_extents shape = {1};
+    for (int64_t i = 0; counts && i < segments; i++)
+        shape.length[0] += counts[i];
+    if (shape.length[0] == 0)
+        return bale_build_full(in, array->dtype, &shape, bale_int(0));
+    choice *self =
+        bale_build_node(in, &choice_kind, sizeof *self + (size_t)segments * sizeof(int64_t),
+                        array->dtype, &shape, inputs, 2);
+    if (!self)
+        return bale_build_nothing(in);
+    self->segment = segment;
+    self->segments = segments;
+    for (int64_t i = 0; i < segments; i++)
+        self->ends[i] = counts[i] + (i ? self->ends[i - 1] : 0);
+    return &self->array;
+}
+
+bale_array *bale_build_flatnonzero(bale_builder *in, bale_array *array) {
+    return bale_build_choose(in, bale_build_counter(in, bale_array_size(array), 0, 1), array);
+}

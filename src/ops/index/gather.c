@@ -1,0 +1,206 @@
+/* Plans a gather. Indices that jump about would decode a block for each point, so then the source
+ * is first copied to where a point is cheap; and if that cannot be, the points are sorted. */
+#include "ops/index/gather.h"
+
+#include "base/util.h"
+#include "exec/intermediate.h"
+#include "exec/stage.h"
+#include "ops/index/select.h"
+#include "ops/reshape/shapes.h"
+#include "ops/sort/order.h"
+
+/* Bytes that are worth a read of their own from a file. */
+enum { LONG_ROW = 256 };
+
+/* Elements that are decoded in the time that any read takes. */
+enum { READ_COST = 128 };
+
+static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
+    const bale_gather *self = (const bale_gather *)node;
+    for (int axis = 0; axis < node->inputs[index]->shape.ndim; axis++) {
+        const int from = index == 0                          ? self->follows[axis]
+                         : bale_has_axis(self->points, axis) ? axis
+                                                             : -1;
+        part->start[axis] = from < 0 ? part->start[axis] : box->start[from];
+        part->count[axis] = from < 0 ? part->count[axis] : box->count[from];
+    }
+}
+
+/* Whether, at worst, it decodes far more than a pass over the source and the result would. */
+static bool scatters(const bale_gather *self, const bale_supply *supply, const bale_box *part,
+                     const bale_box *needed) {
+    const int ndim = self->array.inputs[0]->shape.ndim;
+    bale_traits traits;
+    bale_supply_traits(&traits, supply, false);
+    double cells = 1;
+    for (int axis = 0; axis < ndim; axis++)
+        if (bale_has_axis(self->indexed & ~self->local, axis))
+            cells *= (double)bale_ceil_div(part->count[axis], traits.unit[axis]);
+    const double points =
+        (double)bale_volume_on(self->array.shape.ndim, needed->count, self->points);
+    const double row = (double)bale_volume_on(ndim, part->count, ~self->indexed);
+    const double depth = (double)bale_volume_on(ndim, traits.unit, self->indexed);
+    const int64_t tile = bale_fewer_if_wide(
+        bale_min(bale_job_batch(supply->job), bale_block_target(&supply->job->settings)),
+        supply->program.widest);
+    const double together =
+        (double)bale_max(tile / bale_volume_on(ndim, traits.unit, ~self->indexed), 1);
+    const double visits = cells >= together ? points : points / together * cells;
+    return !traits.memory.data && cells > 2 &&
+           visits * (depth * row + READ_COST) >
+               4 * (points * row + (double)bale_volume(ndim, part->count));
+}
+
+/* Indices that count along some axes go through the source in C order, which can cross its units.
+ */
+static bool crosses(const bale_gather *self, const bale_supply *supply, const bale_box *part,
+                    int64_t results) {
+    const int ndim = self->array.inputs[0]->shape.ndim;
+    const bale_axes counting = self->indexed & self->local;
+    int64_t tile[BALE_MAX_DIMS];
+    bale_slab(tile, ndim, part->count, bale_job_batch(supply->job));
+    return counting && counting != self->indexed && results > bale_volume(ndim, part->count) / 16 &&
+           bale_supply_is_wasteful(supply, part, tile);
+}
+
+/* Sorts the positions of all elements, reads them in that order, and sorts the values back. */
+static bale_status run_sorted(bale_array **result, bale_job *job, const bale_gather *self,
+                              const bale_box *needed) {
+    const bale_array *node = &self->array;
+    bale_builder in = {job->context, .error = job->error};
+    bale_selection selection = {.shape = node->shape};
+    memcpy(selection.shape.length, needed->count, sizeof needed->count);
+    memcpy(selection.follows, self->follows, sizeof self->follows);
+    bale_box part;
+    for (int axis = 0, input = 1; axis < node->inputs[0]->shape.ndim; axis++)
+        if (self->follows[axis] < 0 && bale_input_needs(&part, node, input++, needed))
+            selection.index[axis] = bale_build_box(&in, node->inputs[input - 1], &part);
+    bale_input_needs(&part, node, 0, needed);
+    selection.array = bale_build_box(&in, node->inputs[0], &part);
+
+    bale_array *indices[BALE_MAX_DIMS];
+    int64_t strides[BALE_MAX_DIMS];
+    bale_selection_points(&in, indices, &selection);
+    bale_c_strides(strides, selection.array->shape.ndim, part.count, 1);
+    bale_array *positions = bale_build_offsets(&in, indices, strides, selection.array->shape.ndim);
+    positions = bale_build_ravel(&in, bale_build_broadcast(&in, positions, &selection.shape));
+    bale_array *values = bale_build_take(&in, bale_build_ravel(&in, selection.array),
+                                         bale_build_sort(&in, positions, 0, false), 0, true);
+    values =
+        bale_build_placed(&in, bale_build_unsort(&in, positions, values), &node->shape, needed);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, bale_stage_graph(result, job, values, needed));
+    return bale_build_finish(NULL, &in, NULL);
+}
+
+/* Clears `*direct` if the source cannot be made cheap to read point by point. */
+static bale_status arrange_source(bool *direct, bale_supply *supply, const bale_gather *self,
+                                  const bale_box *needed) {
+    const bale_array *source = self->array.inputs[0];
+    const int ndim = source->shape.ndim, size = source->dtype->size;
+    bale_box part;
+    bale_traits traits;
+    bale_input_needs(&part, &self->array, 0, needed);
+    bale_supply_traits(&traits, supply, false);
+    const int64_t items = bale_volume(ndim, part.count),
+                  results = bale_volume(self->array.shape.ndim, needed->count);
+    const bool fits = bale_intermediate_fits(supply->job, items * size);
+    const bool reused = fits && !traits.memory.data && 2 * items <= results;
+    if (!reused && !scatters(self, supply, &part, needed) && !crosses(self, supply, &part, results))
+        return bale_supply_arrange(supply, &part, NULL);
+    int64_t row[BALE_MAX_DIMS];
+    for (int axis = 0; axis < ndim; axis++)
+        row[axis] = self->follows[axis] < 0 ? 1 : part.count[axis];
+    bale_slab(
+        row, ndim, row,
+        bale_fewer_if_wide(bale_block_target(&supply->job->settings), supply->program.widest));
+    *direct = fits || bale_volume(ndim, row) * size >= LONG_ROW;
+    return *direct ? bale_supply_copy(supply, &part, row) : BALE_OK;
+}
+
+/* Indices that serve many rows are computed once. */
+static bale_status arrange_indices(bale_relay *relay, const bale_box *needed) {
+    const bale_array *node = relay->node;
+    for (int i = 1; i < node->input_count; i++) {
+        bale_box part;
+        bale_input_needs(&part, node, i, needed);
+        const int64_t points = bale_volume(node->shape.ndim, part.count);
+        const bool reused = points > BALE_RUN &&
+                            4 * points <= bale_volume(node->shape.ndim, needed->count) &&
+                            bale_intermediate_fits(relay->job, 8 * points);
+        BALE_TRY(
+            (reused ? bale_supply_copy : bale_supply_arrange)(&relay->supplies[i], &part, NULL));
+    }
+    return BALE_OK;
+}
+
+static bale_status run(bale_array **result, bale_job *job, bale_array *node,
+                       const bale_box *needed) {
+    bale_relay *relay;
+    bool direct = true;
+    bale_status status = bale_relay_new(&relay, bale_gather_relay_size, job, node, needed);
+    if (status == BALE_OK)
+        status = arrange_source(&direct, relay->supplies, (bale_gather *)node, needed);
+    if (!direct) {
+        bale_release(&relay->array);
+        return run_sorted(result, job, (bale_gather *)node, needed);
+    }
+    if (status == BALE_OK)
+        status = arrange_indices(relay, needed);
+    if (status == BALE_OK)
+        bale_gather_reader(relay);
+    return bale_relay_finish(result, relay, needed, status);
+}
+
+static int taken_axis(const bale_array *node) {
+    const bale_gather *self = (const bale_gather *)node;
+    const bool in_place = node->input_count == 2 &&
+                          node->inputs[0]->shape.ndim == node->shape.ndim &&
+                          self->points == self->indexed;
+    return in_place ? __builtin_ctz(self->indexed) : -1;
+}
+
+static const bale_kind gather_kind = {
+    "lazy", .operation = &(const bale_operation){needs, run, .taken_axis = taken_axis}};
+
+bale_array *bale_build_gather(bale_builder *in, const bale_selection *selection) {
+    bale_array *inputs[BALE_MAX_DIMS + 1] = {selection->array};
+    const bale_extents *shape = &selection->shape;
+    if (bale_volume(shape->ndim, shape->length) == 0)
+        return bale_build_full(in, selection->array->dtype, shape, bale_int(0));
+    if (bale_array_size(selection->array) == 0)
+        return BALE_REFUSE(in, BALE_ERROR_INDEX, "an axis of size 0 has no element to take");
+    bale_gather own = {.local = selection->local, .points = bale_all_axes(shape->ndim)};
+    for (int axis = 0; axis < selection->array->shape.ndim; axis++) {
+        own.follows[axis] = selection->index[axis] ? -1 : selection->follows[axis];
+        own.indexed |= selection->index[axis] ? bale_axis_set(axis) : 0;
+        own.points &= selection->index[axis] ? ~0U : ~bale_axis_set(selection->follows[axis]);
+    }
+    const bale_extents points = bale_shape_reduced(shape, ~own.points);
+    int count = 1;
+    for (int axis = 0; axis < selection->array->shape.ndim; axis++)
+        if (selection->index[axis])
+            inputs[count++] = bale_build_broadcast(in, selection->index[axis], &points);
+    bale_gather *self = bale_build_node(in, &gather_kind, sizeof *self, selection->array->dtype,
+                                        shape, inputs, count);
+    if (!self)
+        return bale_build_nothing(in);
+    memcpy(&self->follows, &own.follows, sizeof own - offsetof(bale_gather, follows));
+    return &self->array;
+}
+
+bale_array *bale_build_take(bale_builder *in, bale_array *array, bale_array *index, int axis,
+                            bool local) {
+    const int added = index->shape.ndim;
+    bale_selection selection = {array, {array->shape.ndim - 1 + added}, .local = local ? ~0U : 0};
+    if (!bale_build_allows(in, selection.shape.ndim))
+        return bale_build_nothing(in);
+    for (int from = 0; from < array->shape.ndim; from++)
+        if (from != axis)
+            selection.shape
+                .length[selection.follows[from] = from < axis ? from : from - 1 + added] =
+                array->shape.length[from];
+    memcpy(selection.shape.length + axis, index->shape.length, (size_t)added * sizeof(int64_t));
+    selection.index[axis] = bale_build_align(in, index, axis, selection.shape.ndim);
+    return bale_build_gather(in, &selection);
+}

@@ -1,0 +1,10 @@
+/* Einstein's notation, as one fused sum of elementwise products. */
+#ifndef BALE_OPS_LINALG_EINSUM_H
+#define BALE_OPS_LINALG_EINSUM_H
+
+#include "graph/arrange.h"
+
+bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_array *const *operands,
+                              int64_t count);
+
+#endif

@@ -1,0 +1,102 @@
+/* Running sums and products. A task goes along the whole axis, in the order that NumPy does. */
+#include "base/util.h"
+#include "exec/blocking.h"
+#include "exec/intermediate.h"
+#include "graph/convert.h"
+#include "ops/sort/order.h"
+
+typedef struct scan {
+    bale_array array;
+    int axis;
+    bale_statistic statistic;
+} scan;
+
+typedef struct scanner {
+    bale_sweep sweep;
+    const scan *node;
+    bale_array *target;
+    int64_t step[BALE_MAX_DIMS];
+} scanner;
+
+static int64_t carry_size(const bale_array *node) { return bale_max(node->dtype->size, 8); }
+
+static bale_status scan_task(bale_sweep *sweep, bale_hand *hand, const bale_box *task) {
+    const scanner *self = (scanner *)sweep;
+    const bale_array *node = &self->node->array;
+    const int axis = self->node->axis, ndim = node->shape.ndim;
+    const int64_t outer = bale_volume(axis, task->count),
+                  inner = bale_volume(ndim - axis - 1, task->count + axis + 1);
+    bale_scan *const kernel =
+        sweep->pass.job->kernels->scan[self->node->statistic][node->dtype->type];
+    uint8_t *data = hand->scratch;
+    uint8_t *carry = bale_carve(&data, outer * inner * carry_size(node));
+    bale_box box = *task;
+    for (; box.start[axis] < task->count[axis]; box.start[axis] += box.count[axis]) {
+        const int64_t rows = box.count[axis] =
+            bale_min(self->step[axis], task->count[axis] - box.start[axis]);
+        BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, &box, data, hand->error));
+        for (int64_t i = 0; i < outer; i++)
+            kernel(data + i * rows * inner * node->dtype->size,
+                   carry + i * inner * carry_size(node), (size_t)rows, (size_t)inner,
+                   box.start[axis] == 0);
+        BALE_TRY(self->target->kind->write(self->target, &box, data, hand->error));
+        bale_job_advance(sweep->pass.job, outer * rows * inner);
+    }
+    return BALE_OK;
+}
+
+static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
+    (void)index;
+    const int axis = ((const scan *)node)->axis;
+    *part = *box;
+    part->count[axis] += part->start[axis];
+    part->start[axis] = 0;
+}
+
+static bale_status scan_all(bale_array **result, scanner *self, const bale_box *part) {
+    const bale_array *node = &self->node->array;
+    const int axis = self->node->axis, ndim = node->shape.ndim;
+    BALE_TRY(bale_supply_make(self->sweep.supplies, self->sweep.pass.job, node->inputs[0], part));
+    BALE_TRY(bale_supply_step(self->step, self->sweep.supplies, part, part->count));
+    BALE_TRY(bale_intermediate_new(result, self->sweep.pass.job, node->dtype, &node->shape, part,
+                                   self->step));
+    self->target = *result;
+    const int64_t items = bale_volume(ndim, self->step);
+    self->sweep.scratch_bytes =
+        items * node->dtype->size + items / self->step[axis] * carry_size(node);
+    int64_t task[BALE_MAX_DIMS];
+    memcpy(task, self->step, sizeof task);
+    task[axis] = part->count[axis];
+    return bale_sweep_run(&self->sweep, ndim, part, task);
+}
+
+static bale_status run(bale_array **result, bale_job *job, bale_array *node,
+                       const bale_box *needed) {
+    scanner self = {{{.job = job, .name = "scan", .paces = true, .weight = 2}, .visit = scan_task},
+                    .node = (scan *)node};
+    bale_box part;
+    needs(&part, node, 0, needed);
+    return bale_sweep_end(&self.sweep, scan_all(result, &self, &part));
+}
+
+static const bale_kind scan_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+
+bale_array *bale_build_scan(bale_builder *in, bale_statistic statistic, bale_array *array,
+                            int axis) {
+    const bale_dtype *dtype = array->dtype;
+    if (bale_working_dtype(dtype) != dtype)
+        return bale_build_cast(
+            in, bale_build_scan(in, statistic, bale_build_working(in, array), axis), dtype);
+    if (!bale_kernels_for(BALE_ISA_SCALAR)->scan[statistic][dtype->type] || dtype->kind == 'M')
+        return bale_build_unsupported(in, dtype);
+    if (bale_array_size(array) == 0)
+        return array;
+    scan *self =
+        bale_build_node(in, &scan_kind, sizeof *self, array->dtype, &array->shape, &array, 1);
+    if (!self)
+        return bale_build_nothing(in);
+    self->axis = axis;
+    self->statistic = statistic;
+    self->array.layout = array->layout;
+    return &self->array;
+}

@@ -1,0 +1,145 @@
+/* Concatenation: each region is read from the parts that it meets. */
+#include "base/util.h"
+#include "exec/pipelined.h"
+#include "graph/convert.h"
+#include "ops/reshape/shapes.h"
+
+/* Parts that a reader keeps open. So any number of files can be joined. */
+enum { OPEN_PARTS = 4 };
+
+typedef struct join {
+    bale_array array;
+    int axis;
+    int64_t starts[]; /* of each part, and then the end */
+} join;
+
+static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
+    const join *self = (const join *)node;
+    const int axis = self->axis;
+    const int64_t start = bale_max(box->start[axis], self->starts[index]);
+    *part = *box;
+    part->start[axis] = start - self->starts[index];
+    part->count[axis] =
+        bale_max(bale_min(box->start[axis] + box->count[axis], self->starts[index + 1]) - start, 0);
+}
+
+static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+                               const bale_span *target, bale_error *error) {
+    const join *self = (const join *)reader->relay->node;
+    const int axis = self->axis;
+    bale_region part = *region;
+    bale_span span = *target;
+    for (int64_t done = 0; done < region->count[axis]; done += part.count[axis]) {
+        const int64_t at = region->start[axis] + done * region->step[axis];
+        int64_t index;
+        reader->relay->job->kernels->keys[BALE_TYPE_uint64].search(
+            &index, &at, 1, self->starts + 1, (size_t)self->array.input_count, true);
+        part.start[axis] = at - self->starts[index];
+        part.count[axis] =
+            bale_min(region->count[axis] - done,
+                     bale_ceil_div(self->starts[index + 1] - at, region->step[axis]));
+        span.data = target->data + done * target->strides[axis];
+        BALE_TRY(bale_relay_read(reader, index, &part, &span, error));
+    }
+    return BALE_OK;
+}
+
+/* The part with the largest unit sets that of the whole. */
+static bale_status plan(bale_relay *relay, const bale_box *needed) {
+    const bale_array *node = relay->node;
+    const int ndim = node->shape.ndim;
+    for (int i = 0; i < node->input_count; i++) {
+        bale_traits traits;
+        if (!relay->supplies[i].job)
+            continue;
+        bale_supply_traits(&traits, &relay->supplies[i], false);
+        if (bale_volume(ndim, traits.unit) > bale_volume(ndim, relay->traits.unit)) {
+            memcpy(relay->traits.unit, traits.unit, sizeof traits.unit);
+            relay->traits.chunked = traits.chunked;
+        }
+    }
+    for (int i = 0; i < node->input_count; i++) {
+        bale_box part;
+        if (bale_input_needs(&part, node, i, needed))
+            BALE_TRY(bale_supply_arrange(&relay->supplies[i], &part, relay->traits.unit));
+    }
+    relay->tap_count = (int)bale_min(node->input_count, OPEN_PARTS);
+    relay->read = read_region;
+    return BALE_OK;
+}
+
+static bale_status run(bale_array **result, bale_job *job, bale_array *node,
+                       const bale_box *needed) {
+    return bale_relay_run(result, sizeof(bale_relay), job, node, needed, plan);
+}
+
+static int joined_axis(const bale_array *node) { return ((const join *)node)->axis; }
+
+static const bale_kind join_kind = {
+    "lazy", .operation = &(const bale_operation){needs, run, .joined_axis = joined_axis}};
+
+/* The chunks of the longest part, unless they are small only because it is. */
+static const bale_layout *layout_to_follow(const join *self) {
+    const bale_array *longest = bale_longest_part(&self->array);
+    const bale_layout *layout = longest->layout;
+    const bool few = bale_array_size(&self->array) <= 16 * bale_array_size(longest);
+    return layout && (few || layout->chunk_count > 1 || layout->block_count > 1) ? layout : NULL;
+}
+
+static bale_array *new_join(bale_builder *in, bale_array *const *parts, int64_t count, int axis,
+                            const bale_extents *shape) {
+    join *self =
+        bale_build_node(in, &join_kind, sizeof *self + (size_t)(count + 1) * sizeof(int64_t),
+                        parts[0]->dtype, shape, parts, count);
+    if (!self)
+        return bale_build_nothing(in);
+    self->axis = axis;
+    for (int64_t i = 0; i < count; i++)
+        self->starts[i + 1] = self->starts[i] + parts[i]->shape.length[axis];
+    self->array.layout = layout_to_follow(self);
+    return &self->array;
+}
+
+bale_array *bale_build_concatenate(bale_builder *in, bale_array *const *parts, int64_t count,
+                                   int axis) {
+    bale_array **filled = bale_build_memory(in, count, sizeof *filled);
+    if (filled && parts[0]->shape.ndim == 0)
+        BALE_REFUSE(in, BALE_ERROR_VALUE, "0-d arrays cannot be joined");
+    if (!filled || !BALE_STEP(in, bale_axis_resolve(&axis, parts[0]->shape.ndim, in->error)))
+        return bale_build_nothing(in);
+    const bale_dtype *dtype = parts[0]->dtype;
+    bale_extents shape = parts[0]->shape;
+    for (int64_t i = 1; i < count; i++) {
+        bale_extents other = parts[i]->shape;
+        other.length[axis] = shape.length[axis] =
+            bale_size_add(shape.length[axis], other.length[axis]);
+        if (!bale_shape_equal(&other, &shape))
+            return BALE_REFUSE(
+                in, BALE_ERROR_VALUE,
+                "array %lld has shape %s, which does not go with shape %s of array 0", (long long)i,
+                bale_format_shape(&parts[i]->shape).text, bale_format_shape(&parts[0]->shape).text);
+        dtype = bale_build_promote(in, dtype, bale_build_unpacked(in, parts[i])->dtype);
+    }
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (bale_array_size(parts[i]))
+            filled[kept++] = bale_build_cast(in, parts[i], dtype);
+    if (kept == 0)
+        return bale_build_full(in, dtype, &shape, bale_int(0));
+    return kept == 1 ? *filled : new_join(in, filled, kept, axis, &shape);
+}
+
+bale_array *bale_build_stack(bale_builder *in, bale_array *const *parts, int64_t count, int axis) {
+    bale_array **layers = bale_build_memory(in, count, sizeof *layers);
+    if (!layers || !BALE_STEP(in, bale_axis_resolve(&axis, parts[0]->shape.ndim + 1, in->error)))
+        return bale_build_nothing(in);
+    for (int64_t i = 0; i < count; i++) {
+        if (!bale_shape_equal(&parts[i]->shape, &parts[0]->shape))
+            return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                               "array %lld has shape %s, but array 0 has shape %s", (long long)i,
+                               bale_format_shape(&parts[i]->shape).text,
+                               bale_format_shape(&parts[0]->shape).text);
+        layers[i] = bale_build_expand(in, parts[i], bale_axis_set(axis));
+    }
+    return bale_build_concatenate(in, layers, count, axis);
+}

@@ -1,0 +1,144 @@
+/* Exact quantiles of lanes of any length, with no copy of them. Each pass counts the keys by one
+ * more digit, among those that start as the wanted keys are known to. */
+#include "base/memory.h"
+#include "exec/intermediate.h"
+#include "ops/sort/quantile.h"
+
+enum { MOST_BITS = 16 };
+
+/* A key that is looked for: its leading bits, and its place among the keys that have them. */
+typedef struct wanted {
+    uint64_t prefix;
+    int64_t place;
+} wanted;
+
+typedef struct finder {
+    bale_sweep sweep;
+    const bale_quantile *node;
+    const bale_key_kernels *kernels;
+    int64_t length, valid, step_bytes;
+    bale_digits digits;
+    bool first;
+    wanted *keys;       /* two for each quantile */
+    uint64_t *prefixes; /* as many, and then room for sorting them */
+} finder;
+
+/* A worker's scratch has its count of valid keys, a step's keys, and the counts by digit. */
+static int64_t *counts_of(const finder *self, const bale_hand *hand) {
+    return (int64_t *)(hand->scratch + 64 + self->step_bytes);
+}
+
+static bale_status count_box(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
+    const finder *self = (finder *)sweep;
+    const int64_t count = bale_volume(self->node->array.shape.ndim, box->count);
+    uint8_t *keys = hand->scratch + 64;
+    BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, box, keys, hand->error));
+    if (self->first)
+        *(int64_t *)hand->scratch += bale_count_valid(self->node, self->kernels, keys, count);
+    self->kernels->tally(counts_of(self, hand), keys, (size_t)count, &self->digits);
+    return BALE_OK;
+}
+
+static void place_keys(finder *self) {
+    self->valid = 0;
+    for (int i = 0; i < self->sweep.hand_count; i++)
+        self->valid += *(int64_t *)self->sweep.hands[i].scratch;
+    for (int64_t i = 0; i < self->node->count; i++) {
+        const bale_between at = bale_quantile_places(self->node, i, bale_max(self->valid, 1));
+        self->keys[2 * i] = (wanted){0, at.lower};
+        self->keys[2 * i + 1] = (wanted){0, at.upper};
+    }
+}
+
+static bale_status add_digit(bale_sweep *sweep) {
+    finder *self = (finder *)sweep;
+    const bale_key_kernels *wide = &sweep->pass.job->kernels->keys[BALE_TYPE_uint64];
+    const int64_t count = 2 * self->node->count, digits = INT64_C(1) << self->digits.bits;
+    int64_t *counts = counts_of(self, sweep->hands);
+    for (int i = 1; i < sweep->hand_count; i++)
+        for (int64_t at = 0; at < (int64_t)self->digits.prefix_count * digits; at++)
+            counts[at] += counts_of(self, &sweep->hands[i])[at];
+    if (self->first)
+        place_keys(self);
+    for (wanted *key = self->keys; key < self->keys + count; key++) {
+        int64_t row, digit = 0;
+        wide->search(&row, &key->prefix, 1, self->prefixes, self->digits.prefix_count, false);
+        while (digit < digits - 1 && key->place >= counts[row * digits + digit])
+            key->place -= counts[row * digits + digit++];
+        key->prefix = key->prefix << self->digits.bits | (uint64_t)digit;
+    }
+    for (int64_t i = 0; i < count; i++)
+        self->prefixes[i] = self->keys[i].prefix;
+    wide->sort(self->prefixes, NULL, (size_t)count, self->prefixes + count);
+    self->digits.prefix_count = 1;
+    for (int64_t i = 1; i < count; i++)
+        if (self->prefixes[i] != self->prefixes[self->digits.prefix_count - 1])
+            self->prefixes[self->digits.prefix_count++] = self->prefixes[i];
+    return BALE_OK;
+}
+
+static bale_status find_keys(finder *self, const bale_box *lane, const int64_t *step) {
+    const int key_bits = 8 * self->node->array.inputs[0]->dtype->size;
+    self->prefixes[0] = 0;
+    self->digits = (bale_digits){self->prefixes, 1, .shift = key_bits};
+    while (self->digits.shift > 0) {
+        self->first = self->digits.shift == key_bits;
+        const int64_t rows = self->first ? 1 : 2 * self->node->count;
+        const int64_t room = bale_max(bale_job_room(self->sweep.pass.job) / 16 / rows, 2);
+        self->digits.bits = (int)bale_min(bale_min(63 - __builtin_clzll((uint64_t)room), MOST_BITS),
+                                          self->digits.shift);
+        self->digits.shift -= self->digits.bits;
+        self->sweep.scratch_bytes = 64 + self->step_bytes + (8 * rows << self->digits.bits);
+        BALE_TRY(bale_sweep_run(&self->sweep, self->node->array.shape.ndim, lane, step));
+    }
+    return BALE_OK;
+}
+
+static bale_status write_results(const finder *self, bale_array *target, const bale_box *lane) {
+    const bale_quantile *node = self->node;
+    const bool is_void = bale_lane_is_void(node, self->valid, self->length);
+    uint8_t *results = (uint8_t *)self->prefixes;
+    for (int64_t i = 0; i < node->count; i++) {
+        const uint64_t pair[] = {self->keys[2 * i].prefix, self->keys[2 * i + 1].prefix};
+        bale_store_quantile(results + i * node->array.dtype->size, node, is_void ? NULL : pair,
+                            is_void ? 0 : bale_quantile_places(node, i, self->valid).share);
+    }
+    const bale_box box = bale_quantile_box(node, lane);
+    return target->kind->write(target, &box, results, self->sweep.pass.job->error);
+}
+
+static bale_status find_in_each(bale_array **result, finder *self, bale_lanes *lanes) {
+    bale_job *job = self->sweep.pass.job;
+    const bale_array *node = &self->node->array;
+    const bale_box part = bale_quantile_box(self->node, &lanes->part);
+    bale_box lane = bale_first_lane(lanes);
+    int64_t step[BALE_MAX_DIMS];
+    BALE_TRY(BALE_NEW(self->keys, job->context, 2 * self->node->count, job->error));
+    BALE_TRY(BALE_NEW(self->prefixes, job->context, 4 * self->node->count, job->error));
+    BALE_TRY(bale_supply_step(step, lanes->sweep.supplies, &lanes->part, lane.count));
+    self->sweep.supplies[0] = lanes->sweep.supplies[0]; /* borrowed */
+    self->step_bytes =
+        bale_round_up(bale_volume(node->shape.ndim, step) * node->inputs[0]->dtype->size, 64);
+    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &part, NULL));
+    do {
+        BALE_TRY(find_keys(self, &lane, step));
+        if (!job->rehearsal)
+            BALE_TRY(write_results(self, *result, &lane));
+    } while (bale_next_lane(&lane, lanes));
+    return BALE_OK;
+}
+
+bale_status bale_quantile_long_lanes(bale_array **result, bale_lanes *lanes,
+                                     const bale_quantile *node) {
+    bale_job *job = lanes->sweep.pass.job;
+    finder self = {{{.job = job, .name = "count digits in", .weight = 4},
+                    .visit = count_box,
+                    .finish = add_digit},
+                   node,
+                   &job->kernels->keys[node->array.inputs[0]->dtype->type],
+                   .length = lanes->length};
+    const bale_status status = find_in_each(result, &self, lanes);
+    bale_free(self.keys);
+    bale_free(self.prefixes);
+    return status;
+}
