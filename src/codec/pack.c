@@ -198,7 +198,7 @@ bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count) {
     return true;
 }
 
-int64_t bale_pack_skim(bale_pack_reader *reader, void *extremes, int64_t count) {
+int64_t bale_pack_ranges(bale_pack_reader *reader, void *extremes, int64_t count) {
     const bale_pack_kernels *kernels = &reader->kernels->pack[reader->dtype->type];
     int64_t done = 0;
     for (uint8_t *out = extremes; done < count;

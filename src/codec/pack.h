@@ -48,6 +48,6 @@ bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count);
 /* Skips the runs of `count` elements, and gives BALE_PACK_EXTREMES of each as the kernel's `skim`
  * does. For real numbers only. Returns the elements skipped: it stops at a run that does not tell.
  */
-int64_t bale_pack_skim(bale_pack_reader *reader, void *extremes, int64_t count);
+int64_t bale_pack_ranges(bale_pack_reader *reader, void *extremes, int64_t count);
 
 #endif

@@ -5,40 +5,40 @@
 #include "exec/input.h"
 #include "exec/pass.h"
 
-enum { BALE_SWEEP_SUPPLIES = 4 };
+enum { BALE_BLOCKING_INPUTS = 4 };
 
 /* What one worker has. */
-typedef struct bale_hand {
-    bale_tap taps[BALE_SWEEP_SUPPLIES];
+typedef struct bale_worker_state {
+    bale_cursor cursors[BALE_BLOCKING_INPUTS];
     uint8_t *scratch, *slot; /* they start as zeros */
     bale_error *error;
-} bale_hand;
+} bale_worker_state;
 
 /* The first member of an operation's state. It starts as zeros, and may be run many times. */
-typedef struct bale_sweep bale_sweep;
-struct bale_sweep {
+typedef struct bale_blocking bale_blocking;
+struct bale_blocking {
     bale_pass pass; /* of which the operation sets `job`, `name`, `weight` and `paces` */
-    bale_supply supplies[BALE_SWEEP_SUPPLIES];
+    bale_op_input inputs[BALE_BLOCKING_INPUTS];
     int64_t shared_bytes, scratch_bytes, slot_bytes;
     int64_t foreign_bytes; /* what another library allocates for each worker */
-    bale_status (*visit)(bale_sweep *sweep, bale_hand *hand, const bale_box *box);
+    bale_status (*visit)(bale_blocking *blocking, bale_worker_state *local, const bale_box *box);
     /* Optional: this sees each visit's slot afterwards, in C order and one at a time. */
-    void (*retire)(bale_sweep *sweep, uint8_t *slot);
+    void (*retire)(bale_blocking *blocking, uint8_t *slot);
     /* Optional: after all visits, unless the job is a rehearsal. */
-    bale_status (*finish)(bale_sweep *sweep);
+    bale_status (*finish)(bale_blocking *blocking);
 
     /* These are there during a run. */
     uint8_t *shared, *slots;
-    bale_hand *hands;
-    int hand_count;
+    bale_worker_state *locals;
+    int local_count;
 };
 
 /* Visits what `part` has of each cell of a grid with these extents. */
-bale_status bale_sweep_run(bale_sweep *sweep, int ndim, const bale_box *part,
-                           const int64_t *extents);
+bale_status bale_blocking_run(bale_blocking *blocking, int ndim, const bale_box *part,
+                              const int64_t *extents);
 
-/* Frees the supplies. Returns `status`. */
-bale_status bale_sweep_end(bale_sweep *sweep, bale_status status);
+/* Frees the inputs. Returns `status`. */
+bale_status bale_blocking_end(bale_blocking *blocking, bale_status status);
 
 /* Takes `bytes` from the front of some scratch, and leaves what follows aligned. */
 static inline void *bale_carve(uint8_t **scratch, int64_t bytes) {

@@ -12,7 +12,7 @@ typedef struct walk {
     int ndim;
     int64_t length[BALE_MAX_DIMS + 2];
     int64_t stride[BALE_MAX_DIMS + 2]; /* in states; 0 if the axis is reduced */
-    int64_t step[BALE_MAX_DIMS + 2];   /* in positions within a lane; 0 if it is kept */
+    int64_t step[BALE_MAX_DIMS + 2];   /* in positions within a slice; 0 if it is kept */
     int64_t index[BALE_MAX_DIMS + 2];
     int64_t position; /* of the tile */
 } walk;
@@ -27,11 +27,11 @@ static int join_axes(group *groups, int64_t *position, const bale_box *tile,
     const bale_extents *shape = &reduction->array.inputs[0]->shape;
     const bool positional = reduction->statistic == BALE_STATISTIC_ARGMAX;
     int count = 0;
-    int64_t lane = 1;
+    int64_t slice = 1;
     for (int axis = shape->ndim - 1; axis >= 0; axis--) {
-        const group own = {tile->count[axis], bale_has_axis(reduction->axes, axis) ? lane : 0};
+        const group own = {tile->count[axis], bale_has_axis(reduction->axes, axis) ? slice : 0};
         *position += tile->start[axis] * own.step;
-        lane *= own.step ? shape->length[axis] : 1;
+        slice *= own.step ? shape->length[axis] : 1;
         if (own.length == 1)
             continue;
         group *last = &groups[bale_max(count - 1, 0)];
@@ -170,24 +170,24 @@ static bale_status fold_runs(folding *self, int64_t count, bool sifts) {
 
 /* Whole runs that go to one state. Extremes do not tell where they lie, so for a position the
  * runs are computed after all if one of them may win. */
-static bale_status fold_stretch(folding *self, int64_t count, bool skims, bool positional) {
+static bale_status fold_stretch(folding *self, int64_t count, bool prunes, bool positional) {
     const bool sifts = positional && self->at.length[self->at.ndim - 1] < BALE_RUN;
     for (int64_t step; count > 0; count -= step) {
-        bale_skim skim;
-        skim.passed = 0;
-        if (skims)
-            BALE_TRY(bale_worker_skim(&skim, self->worker, count));
-        step = skim.passed ? skim.passed : skims ? bale_min(count, BALE_RUN) : count;
-        if (!skim.passed || (positional && may_win(self, skim.results, skim.count))) {
-            if (skim.passed)
-                bale_worker_unskim(self->worker, &skim);
+        bale_ranges ranges;
+        ranges.passed = 0;
+        if (prunes)
+            BALE_TRY(bale_worker_read_ranges(&ranges, self->worker, count));
+        step = ranges.passed ? ranges.passed : prunes ? bale_min(count, BALE_RUN) : count;
+        if (!ranges.passed || (positional && may_win(self, ranges.results, ranges.count))) {
+            if (ranges.passed)
+                bale_worker_rewind(self->worker, &ranges);
             BALE_TRY(fold_runs(self, step, sifts));
             continue;
         }
         bale_states own;
         const bool fresh = next_states(&own, self);
-        if (!positional) /* as a column, so that of two zeros the same wins as without skimming */
-            self->reducer->columns(own, skim.results, (size_t)skim.count, 1, fresh);
+        if (!positional) /* as a column, so that of two zeros the same wins as without pruning */
+            self->reducer->columns(own, ranges.results, (size_t)ranges.count, 1, fresh);
         skip(&self->at, step);
     }
     return BALE_OK;
@@ -195,20 +195,20 @@ static bale_status fold_stretch(folding *self, int64_t count, bool skims, bool p
 
 bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile,
                            const bale_reduction *reduction, const bale_reducer *reducer,
-                           bale_states states, bool first, bool skims) {
+                           bale_states states, bool first, bool prunes) {
     folding self = {worker, reducer, states, bale_state_size(reducer), first};
     plan_walk(&self.at, tile, reduction);
     BALE_TRY(bale_worker_seek(worker, tile));
     const bool positional = reduction->statistic == BALE_STATISTIC_ARGMAX;
     const int64_t items = bale_volume(worker->program->shape.ndim, tile->count),
                   stretch = stretch_of(&self.at);
-    if (!(skims || positional) || stretch < bale_min(items, 2L * BALE_RUN))
+    if (!(prunes || positional) || stretch < bale_min(items, 2L * BALE_RUN))
         return fold_runs(&self, items, false);
     for (int64_t done = 0, count; done < items; done += count) {
         const int64_t rest = stretch - done % stretch;
         const int64_t whole = done + rest == items ? rest : rest / BALE_RUN * BALE_RUN;
         count = whole ? whole : bale_min(items - done, BALE_RUN);
-        BALE_TRY(whole ? fold_stretch(&self, count, skims, positional)
+        BALE_TRY(whole ? fold_stretch(&self, count, prunes, positional)
                        : fold_runs(&self, count, false));
     }
     return BALE_OK;

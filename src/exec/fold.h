@@ -13,10 +13,10 @@ static inline bale_states bale_states_from(bale_states states, int64_t at, int s
 }
 
 /* `states` has one for each element of the tile's kept axes, in C order. With `first`, they hold
- * nothing yet. With `skims`, the program is one that exec/pruning.h accepts. */
+ * nothing yet. With `prunes`, the program is one that exec/pruning.h accepts. */
 bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile,
                            const bale_reduction *reduction, const bale_reducer *reducer,
-                           bale_states states, bool first, bool skims);
+                           bale_states states, bool first, bool prunes);
 
 /* Whether one state would change by these elements, if all lay at its `position`. */
 bool bale_fold_changes(bale_states state, const bale_reducer *reducer, const void *items,

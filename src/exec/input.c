@@ -5,20 +5,20 @@
 #include "exec/relayout.h"
 #include "kernel/copy.h"
 
-bale_status bale_supply_make(bale_supply *supply, bale_job *job, bale_array *node,
-                             const bale_box *part) {
-    supply->job = job;
-    supply->node = node;
-    BALE_TRY(bale_program_compile(&supply->program, job, node, false));
-    for (int i = 0; i < supply->program.source_count; i++)
-        supply->program.sources[i].small =
+bale_status bale_op_input_make(bale_op_input *input, bale_job *job, bale_array *node,
+                               const bale_box *part) {
+    input->job = job;
+    input->node = node;
+    BALE_TRY(bale_program_compile(&input->program, job, node, false));
+    for (int i = 0; i < input->program.source_count; i++)
+        input->program.sources[i].small =
             bale_volume(node->shape.ndim, part->count) <= BALE_SMALL_READ;
-    return bale_engine_choose(&supply->program, job, bale_volume(node->shape.ndim, part->count));
+    return bale_engine_choose(&input->program, job, bale_volume(node->shape.ndim, part->count));
 }
 
-void bale_supply_free(bale_supply *supply) {
-    bale_program_free(&supply->program);
-    supply->program = (bale_program){0};
+void bale_op_input_free(bale_op_input *input) {
+    bale_program_free(&input->program);
+    input->program = (bale_program){0};
 }
 
 /* The source of a program that only loads. It is read with no worker in between. */
@@ -27,29 +27,29 @@ static const bale_source *only_source(const bale_program *program) {
 }
 
 /* Without a source to follow, tiles are whole units and span as much of `extents` as they can. */
-static bool plan_tiles(bale_tiling *tiling, const bale_supply *supply, const int64_t *extents) {
-    const bale_program *program = &supply->program;
+static bool plan_tiles(bale_tiling *tiling, const bale_op_input *input, const int64_t *extents) {
+    const bale_program *program = &input->program;
     if (bale_tiling_follow(tiling, program, false))
         return true;
     int64_t unit[BALE_MAX_DIMS], tile[BALE_MAX_DIMS];
     const int64_t target = bale_fewer_if_wide(
-        bale_min(bale_block_target(&supply->job->settings), bale_job_batch(supply->job)),
+        bale_min(bale_block_target(&input->job->settings), bale_job_batch(input->job)),
         program->widest);
     bale_program_unit(unit, program, false);
     bale_fit_box(tile, program->shape.ndim, extents, unit, target,
-                 bale_fewer_if_wide(bale_job_room(supply->job) / 64, program->widest));
+                 bale_fewer_if_wide(bale_job_room(input->job) / 64, program->widest));
     for (int axis = 0; axis < program->shape.ndim; axis++)
         tile[axis] = tile[axis] < extents[axis] ? tile[axis] : program->shape.length[axis];
     bale_tiling_regular(tiling, &program->shape, tile);
     return false;
 }
 
-void bale_supply_traits(bale_traits *traits, const bale_supply *supply, bool fine) {
-    const bale_program *program = &supply->program;
+void bale_op_input_traits(bale_traits *traits, const bale_op_input *input, bool fine) {
+    const bale_program *program = &input->program;
     const bale_source *only = only_source(program);
     bale_tiling tiling;
     int64_t tile[BALE_MAX_DIMS];
-    *traits = (bale_traits){.chunked = plan_tiles(&tiling, supply, program->shape.length)};
+    *traits = (bale_traits){.chunked = plan_tiles(&tiling, input, program->shape.length)};
     bale_program_unit(traits->unit, program, fine);
     const int64_t items = bale_tile_extents(tile, &tiling, ~0U);
     traits->scratch = only
@@ -59,57 +59,58 @@ void bale_supply_traits(bale_traits *traits, const bale_supply *supply, bool fin
         traits->memory = bale_source_span(only, bale_origin);
 }
 
-bool bale_supply_is_wasteful(const bale_supply *supply, const bale_box *part, const int64_t *box) {
-    const bale_source *main = bale_main_source(&supply->program);
+bool bale_op_input_is_wasteful(const bale_op_input *input, const bale_box *part,
+                               const int64_t *box) {
+    const bale_source *main = bale_main_source(&input->program);
     bale_tiling tiling;
-    bale_tiling_regular(&tiling, &supply->program.shape, box);
+    bale_tiling_regular(&tiling, &input->program.shape, box);
     bale_tiling_narrow(&tiling, ~0U, part, false);
     return main && bale_needs_relayout(&tiling, main, box);
 }
 
-bale_status bale_supply_copy(bale_supply *supply, const bale_box *part, const int64_t *box) {
+bale_status bale_op_input_copy(bale_op_input *input, const bale_box *part, const int64_t *box) {
     bale_array *copy = NULL;
-    bale_supply_free(supply);
-    BALE_TRY(bale_relayout(&copy, supply->job, supply->node, part, box));
-    const bale_status status = bale_supply_make(supply, supply->job, copy, part);
+    bale_op_input_free(input);
+    BALE_TRY(bale_relayout(&copy, input->job, input->node, part, box));
+    const bale_status status = bale_op_input_make(input, input->job, copy, part);
     bale_release(copy); /* the program holds it, unless it is one element */
     return status;
 }
 
-bale_status bale_supply_step(int64_t *step, bale_supply *supply, const bale_box *part,
-                             const int64_t *limit) {
+bale_status bale_op_input_step(int64_t *step, bale_op_input *input, const bale_box *part,
+                               const int64_t *limit) {
     bale_traits traits;
-    bale_supply_traits(&traits, supply, false);
-    const int size = supply->program.dtype->size;
-    bale_fit_box(step, supply->program.shape.ndim, limit, traits.unit,
-                 bale_fewer_if_wide(bale_job_batch(supply->job), size),
-                 bale_fewer_if_wide(bale_job_room(supply->job) / 64, size));
-    return bale_supply_arrange(supply, part, step);
+    bale_op_input_traits(&traits, input, false);
+    const int size = input->program.dtype->size;
+    bale_fit_box(step, input->program.shape.ndim, limit, traits.unit,
+                 bale_fewer_if_wide(bale_job_batch(input->job), size),
+                 bale_fewer_if_wide(bale_job_room(input->job) / 64, size));
+    return bale_op_input_arrange(input, part, step);
 }
 
-bale_status bale_supply_arrange(bale_supply *supply, const bale_box *part, const int64_t *box) {
-    if (box && bale_supply_is_wasteful(supply, part, box))
-        return bale_supply_copy(supply, part, box);
-    if (supply->program.source_count < 2)
+bale_status bale_op_input_arrange(bale_op_input *input, const bale_box *part, const int64_t *box) {
+    if (box && bale_op_input_is_wasteful(input, part, box))
+        return bale_op_input_copy(input, part, box);
+    if (input->program.source_count < 2)
         return BALE_OK;
     bale_tiling tiling;
-    plan_tiles(&tiling, supply, supply->program.shape.length);
+    plan_tiles(&tiling, input, input->program.shape.length);
     bale_tiling_narrow(&tiling, ~0U, part, false);
-    return bale_relieve_sources(&(bool){false}, supply->job, &supply->program, &tiling);
+    return bale_relieve_sources(&(bool){false}, input->job, &input->program, &tiling);
 }
 
-void bale_tap_free(bale_tap *tap) {
-    if (tap->supply)
-        bale_worker_free(&tap->worker);
-    bale_free(tap->tile);
-    tap->supply = NULL;
-    tap->tile = NULL;
+void bale_cursor_free(bale_cursor *cursor) {
+    if (cursor->input)
+        bale_worker_free(&cursor->worker);
+    bale_free(cursor->tile);
+    cursor->input = NULL;
+    cursor->tile = NULL;
 }
 
 /* Computes the smallest box around the region's elements in a tile, if it has any. */
-static bale_status read_tile(bale_tap *tap, bale_box tile, const bale_region *region,
+static bale_status read_tile(bale_cursor *cursor, bale_box tile, const bale_region *region,
                              bale_span to) {
-    const int ndim = tap->supply->program.shape.ndim, size = tap->supply->program.dtype->size;
+    const int ndim = cursor->input->program.shape.ndim, size = cursor->input->program.dtype->size;
     int64_t count[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++) {
         const int64_t start = region->start[axis], step = region->step[axis];
@@ -122,25 +123,27 @@ static bale_status read_tile(bale_tap *tap, bale_box tile, const bale_region *re
         to.data += first * to.strides[axis];
     }
     const int64_t items = bale_volume(ndim, tile.count);
-    if (items == bale_volume(ndim, count) && bale_is_aligned(to.data, tap->worker.program->dtype) &&
+    if (items == bale_volume(ndim, count) &&
+        bale_is_aligned(to.data, cursor->worker.program->dtype) &&
         bale_is_c_contiguous(ndim, count, to.strides, size))
-        return bale_worker_fill(&tap->worker, &tile, to.data);
-    BALE_TRY(bale_grow(&tap->tile, tap->supply->job->context, items * size, &tap->worker.error));
-    BALE_TRY(bale_worker_fill(&tap->worker, &tile, tap->tile));
-    bale_span from = bale_dense_span(tap->tile, ndim, tile.count, size);
+        return bale_worker_fill(&cursor->worker, &tile, to.data);
+    BALE_TRY(
+        bale_grow(&cursor->tile, cursor->input->job->context, items * size, &cursor->worker.error));
+    BALE_TRY(bale_worker_fill(&cursor->worker, &tile, cursor->tile));
+    bale_span from = bale_dense_span(cursor->tile, ndim, tile.count, size);
     for (int axis = 0; axis < ndim; axis++)
         from.strides[axis] *= count[axis] > 1 ? region->step[axis] : 0;
     bale_copy_span(&to, &from, ndim, count, size, false);
     return BALE_OK;
 }
 
-static bale_status attach(bale_tap *tap, const bale_supply *supply) {
-    if (tap->supply == supply)
+static bale_status attach(bale_cursor *cursor, const bale_op_input *input) {
+    if (cursor->input == input)
         return BALE_OK;
-    bale_tap_free(tap);
-    tap->supply = supply;
-    tap->worker = (bale_worker){supply->job, &supply->program, .values = NULL};
-    return bale_worker_init(&tap->worker);
+    bale_cursor_free(cursor);
+    cursor->input = input;
+    cursor->worker = (bale_worker){input->job, &input->program, .values = NULL};
+    return bale_worker_init(&cursor->worker);
 }
 
 /* Goes through what a box has of each tile. */
@@ -151,8 +154,8 @@ typedef struct tile_walk {
     bale_box tile;
 } tile_walk;
 
-static void first_tile(tile_walk *walk, const bale_supply *supply, const bale_box *box) {
-    plan_tiles(&walk->tiling, supply, box->count);
+static void first_tile(tile_walk *walk, const bale_op_input *input, const bale_box *box) {
+    plan_tiles(&walk->tiling, input, box->count);
     bale_tiling_narrow(&walk->tiling, ~0U, box, false);
     for (int axis = 0; axis < walk->tiling.ndim; axis++) {
         walk->at[axis] = walk->all.first[axis] = walk->tiling.of[axis].first;
@@ -167,58 +170,60 @@ static bool next_tile(tile_walk *walk) {
     return more;
 }
 
-static bale_status read_region(bale_tap *tap, const bale_supply *supply, const bale_region *region,
-                               const bale_span *target) {
-    const bale_program *program = &supply->program;
+static bale_status read_region(bale_cursor *cursor, const bale_op_input *input,
+                               const bale_region *region, const bale_span *target) {
+    const bale_program *program = &input->program;
     const int ndim = program->shape.ndim;
-    bale_worker *worker = &tap->worker;
-    BALE_TRY(attach(tap, supply));
+    bale_worker *worker = &cursor->worker;
+    BALE_TRY(attach(cursor, input));
     if (only_source(program)) {
-        BALE_TRY(bale_job_check(supply->job, &worker->error));
-        return bale_feed_read(worker->feeds, program->sources, supply->job, ndim, region, target,
+        BALE_TRY(bale_job_check(input->job, &worker->error));
+        return bale_scan_read(worker->scans, program->sources, input->job, ndim, region, target,
                               &worker->error);
     }
     const bale_box bounds = bale_region_bounds(ndim, region);
     tile_walk walk;
-    first_tile(&walk, supply, &bounds);
+    first_tile(&walk, input, &bounds);
     do {
-        BALE_TRY(read_tile(tap, walk.tile, region, *target));
+        BALE_TRY(read_tile(cursor, walk.tile, region, *target));
     } while (next_tile(&walk));
     return BALE_OK;
 }
 
-static bale_status report(bale_status status, const bale_tap *tap, bale_error *error) {
+static bale_status report(bale_status status, const bale_cursor *cursor, bale_error *error) {
     if (status != BALE_OK && error)
-        *error = tap->worker.error;
+        *error = cursor->worker.error;
     return status;
 }
 
-bale_status bale_tap_read(bale_tap *tap, const bale_supply *supply, const bale_region *region,
-                          const bale_span *target, bale_error *error) {
-    return report(read_region(tap, supply, region, target), tap, error);
+bale_status bale_cursor_read(bale_cursor *cursor, const bale_op_input *input,
+                             const bale_region *region, const bale_span *target,
+                             bale_error *error) {
+    return report(read_region(cursor, input, region, target), cursor, error);
 }
 
-bale_status bale_tap_visit(bale_tap *tap, const bale_supply *supply, const bale_box *box,
-                           bale_tile_visitor *visit, void *user, bale_error *error) {
-    BALE_TRY(report(attach(tap, supply), tap, error));
+bale_status bale_cursor_visit(bale_cursor *cursor, const bale_op_input *input, const bale_box *box,
+                              bale_tile_visitor *visit, void *user, bale_error *error) {
+    BALE_TRY(report(attach(cursor, input), cursor, error));
     tile_walk walk;
-    first_tile(&walk, supply, box);
+    first_tile(&walk, input, box);
     do {
-        BALE_TRY(report(bale_worker_seek(&tap->worker, &walk.tile), tap, error));
-        BALE_TRY(report(visit(user, &tap->worker, &walk.tile), tap, error));
+        BALE_TRY(report(bale_worker_seek(&cursor->worker, &walk.tile), cursor, error));
+        BALE_TRY(report(visit(user, &cursor->worker, &walk.tile), cursor, error));
     } while (next_tile(&walk));
     return BALE_OK;
 }
 
-bale_status bale_tap_fill(bale_tap *tap, const bale_supply *supply, const bale_box *box, void *data,
-                          bale_error *error) {
-    const int ndim = supply->program.shape.ndim;
+bale_status bale_cursor_fill(bale_cursor *cursor, const bale_op_input *input, const bale_box *box,
+                             void *data, bale_error *error) {
+    const int ndim = input->program.shape.ndim;
     const bale_region region = bale_box_region(ndim, box);
-    const bale_span target = bale_dense_span(data, ndim, box->count, supply->program.dtype->size);
-    return bale_tap_read(tap, supply, &region, &target, error);
+    const bale_span target = bale_dense_span(data, ndim, box->count, input->program.dtype->size);
+    return bale_cursor_read(cursor, input, &region, &target, error);
 }
 
-bale_status bale_tap_line(bale_tap *tap, const bale_supply *supply, int64_t start, int64_t count,
-                          void *data, bale_error *error) {
-    return count ? bale_tap_fill(tap, supply, &(bale_box){{start}, {count}}, data, error) : BALE_OK;
+bale_status bale_cursor_line(bale_cursor *cursor, const bale_op_input *input, int64_t start,
+                             int64_t count, void *data, bale_error *error) {
+    return count ? bale_cursor_fill(cursor, input, &(bale_box){{start}, {count}}, data, error)
+                 : BALE_OK;
 }

@@ -9,15 +9,15 @@ enum { SPAN = 4 * BALE_STRIP };
 
 _Static_assert(sizeof(bale_strip) == BALE_SCALAR_BYTES, "the plugin finds scalars by this");
 
-static bale_recipe_step describe(const bale_program *program, const bale_instruction *instruction,
-                                 const bale_kernels *kernels) {
+static bale_ir_step describe(const bale_program *program, const bale_instruction *instruction,
+                             const bale_kernels *kernels) {
     if (!instruction->arity)
-        return (bale_recipe_step){
-            BALE_ROLE_LOAD, BALE_IN_VALUE,
-            .size = (uint8_t)program->sources[instruction->in[0]].array->dtype->size};
+        return (bale_ir_step){BALE_ROLE_LOAD, BALE_IN_VALUE,
+                              .size =
+                                  (uint8_t)program->sources[instruction->in[0]].array->dtype->size};
     const bale_item_form *form = &instruction->form;
-    bale_recipe_step step = {BALE_ROLE_CALL, BALE_IN_SCRATCH, (uint8_t)instruction->arity,
-                             (uint8_t)form->out->size};
+    bale_ir_step step = {BALE_ROLE_CALL, BALE_IN_SCRATCH, (uint8_t)instruction->arity,
+                         (uint8_t)form->out->size};
     if (!instruction->loop)
         return step;
     const bale_type type = form->in[step.arity - 1]->type;
@@ -33,53 +33,52 @@ static bale_recipe_step describe(const bale_program *program, const bale_instruc
 }
 
 /* `writers` has the step that last wrote each of the interpreter's values. */
-static void link_step(bale_recipe *recipe, const bale_program *program, int32_t at,
-                      int32_t *writers) {
+static void link_step(bale_ir *ir, const bale_program *program, int32_t at, int32_t *writers) {
     const bale_instruction *instruction = &program->instructions[at];
-    bale_recipe_step *step = &recipe->steps[at];
+    bale_ir_step *step = &ir->steps[at];
     for (int i = 0; i < step->arity; i++) {
         const int32_t value = instruction->in[i];
         step->in[i] = value < program->scalar_count ? -1 - value : writers[value];
-        const bale_recipe_step *input = step->in[i] < 0 ? NULL : &recipe->steps[step->in[i]];
+        const bale_ir_step *input = step->in[i] < 0 ? NULL : &ir->steps[step->in[i]];
         if (input)
             step->stage =
                 (int32_t)bale_max(step->stage, input->stage + (input->role == BALE_ROLE_CALL));
     }
     for (int i = 0; i < step->arity; i++) {
-        bale_recipe_step *input = step->in[i] < 0 ? NULL : &recipe->steps[step->in[i]];
+        bale_ir_step *input = step->in[i] < 0 ? NULL : &ir->steps[step->in[i]];
         if (input && input->role == BALE_ROLE_INLINE &&
             (step->role == BALE_ROLE_CALL || input->stage < step->stage))
             input->residence = BALE_IN_SCRATCH;
     }
     writers[instruction->out] = at;
-    recipe->stage_count = (int32_t)bale_max(recipe->stage_count, step->stage + 1);
+    ir->stage_count = (int32_t)bale_max(ir->stage_count, step->stage + 1);
 }
 
-bale_status bale_recipe_make(bale_recipe **out, const bale_program *program, const bale_job *job) {
-    const size_t bytes = bale_recipe_bytes(program->instruction_count);
+bale_status bale_ir_make(bale_ir **out, const bale_program *program, const bale_job *job) {
+    const size_t bytes = bale_ir_bytes(program->instruction_count);
     const int64_t values = program->scalar_count + program->register_count;
-    bale_recipe *recipe = *out = bale_allocate_zeroed(
+    bale_ir *ir = *out = bale_allocate_zeroed(
         job->context, (int64_t)bytes + values * (int64_t)sizeof(int32_t), job->error);
-    if (!recipe)
+    if (!ir)
         return BALE_ERROR_MEMORY;
-    *recipe = (bale_recipe){
+    *ir = (bale_ir){
         .isa = (int32_t)job->settings.isa, .span = SPAN, .count = program->instruction_count};
-    for (int32_t at = 0; at < recipe->count; at++) {
-        recipe->steps[at] = describe(program, &program->instructions[at], job->kernels);
-        link_step(recipe, program, at, (int32_t *)&recipe->steps[recipe->count]);
+    for (int32_t at = 0; at < ir->count; at++) {
+        ir->steps[at] = describe(program, &program->instructions[at], job->kernels);
+        link_step(ir, program, at, (int32_t *)&ir->steps[ir->count]);
     }
     for (int i = 0; i < program->root_count; i++)
-        recipe->steps[program->roots[i].instruction].residence = BALE_IN_VALUE;
+        ir->steps[program->roots[i].instruction].residence = BALE_IN_VALUE;
     int32_t next_value = program->scalar_count;
-    for (bale_recipe_step *step = recipe->steps; step < recipe->steps + recipe->count; step++) {
+    for (bale_ir_step *step = ir->steps; step < ir->steps + ir->count; step++) {
         if (step->residence == BALE_IN_VALUE)
             step->slot = next_value++;
         if (step->residence == BALE_IN_SCRATCH) {
-            step->slot = recipe->scratch_bytes;
-            recipe->scratch_bytes += SPAN * step->size;
+            step->slot = ir->scratch_bytes;
+            ir->scratch_bytes += SPAN * step->size;
         }
     }
-    recipe->span = recipe->scratch_bytes ? SPAN : BALE_RUN;
-    recipe->hash = job->kernels->checksum(&recipe->isa, bytes - sizeof recipe->hash);
+    ir->span = ir->scratch_bytes ? SPAN : BALE_RUN;
+    ir->hash = job->kernels->checksum(&ir->isa, bytes - sizeof ir->hash);
     return BALE_OK;
 }

@@ -6,7 +6,6 @@
 #include "function/plugin.h"
 
 /* It has a step for each instruction. Free it even if this fails. */
-bale_status bale_recipe_make(bale_recipe **recipe, const bale_program *program,
-                             const bale_job *job);
+bale_status bale_ir_make(bale_ir **ir, const bale_program *program, const bale_job *job);
 
 #endif

@@ -76,7 +76,7 @@ static void retire_ready_tasks(runner *self, bale_worker *worker) {
         bale_status status = self->pass->type->retire(self->pass, worker, task, slot);
         pthread_mutex_lock(&self->lock);
         note(self, worker, status);
-        self->tasks = self->pass->settled ? self->taken : self->tasks;
+        self->tasks = self->pass->exits_early ? self->taken : self->tasks;
         self->ready[slot] = false;
         self->retired++;
         pthread_cond_broadcast(&self->moved);

@@ -41,11 +41,11 @@ struct bale_pass {
     bale_program *program;
     const char *name; /* a verb */
     bale_tiling tiling;
-    bool serial;  /* it must run on one thread */
-    bool ordered; /* its tasks are retired */
-    bool paces;   /* the sink itself advances the job's progress */
-    bool settled; /* set while a task is retired: no later one can change the result */
-    int weight;   /* the sink's work on an element, in instructions */
+    bool serial;      /* it must run on one thread */
+    bool ordered;     /* its tasks are retired */
+    bool paces;       /* the sink itself advances the job's progress */
+    bool exits_early; /* set while a task is retired: no later one can change the result */
+    int weight;       /* the sink's work on an element, in instructions */
     int64_t shared_bytes, worker_bytes, slot_bytes;
 };
 

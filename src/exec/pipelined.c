@@ -5,30 +5,30 @@
 #include "exec/intermediate.h"
 #include "exec/relayout.h"
 
-/* The reads that one read of a relay may set off, through all those beneath it. */
+/* The reads that one read of a pipelined operator may set off, through all those beneath it. */
 enum { MOST_COST = 24 };
 
 static void destroy(bale_array *array) {
-    bale_relay *self = (bale_relay *)array;
-    for (int i = 0; self->supplies && i < self->node->input_count; i++)
-        bale_supply_free(&self->supplies[i]);
-    bale_free(self->supplies);
+    bale_pipelined *self = (bale_pipelined *)array;
+    for (int i = 0; self->inputs && i < self->node->input_count; i++)
+        bale_op_input_free(&self->inputs[i]);
+    bale_free(self->inputs);
 }
 
 static void traits(bale_traits *out, const bale_array *array) {
-    *out = ((const bale_relay *)array)->traits;
+    *out = ((const bale_pipelined *)array)->traits;
 }
 
 static bale_status verify(const bale_array *array, bale_error *error) {
-    const bale_relay *self = (const bale_relay *)array;
+    const bale_pipelined *self = (const bale_pipelined *)array;
     for (int i = 0; i < self->node->input_count; i++)
-        BALE_TRY(bale_program_verify(&self->supplies[i].program, error));
+        BALE_TRY(bale_program_verify(&self->inputs[i].program, error));
     return BALE_OK;
 }
 
-bale_status bale_relay_in_pieces(bale_relay_reader *reader, bale_relay_reading *read, int ndim,
-                                 const bale_region *region, const int64_t *piece,
-                                 const bale_span *target, bale_error *error) {
+bale_status bale_pipelined_in_pieces(bale_pipelined_reader *reader, bale_pipelined_reading *read,
+                                     int ndim, const bale_region *region, const int64_t *piece,
+                                     const bale_span *target, bale_error *error) {
     bale_pieces pieces;
     bale_pieces_first(&pieces, ndim, region, piece);
     do {
@@ -41,19 +41,19 @@ bale_status bale_relay_in_pieces(bale_relay_reader *reader, bale_relay_reading *
 
 static bale_status read_region(bale_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    bale_relay_reader *self = (bale_relay_reader *)reader;
-    const bale_relay *relay = self->relay;
-    if (!relay->piece[0])
-        return relay->read(self, region, target, error);
-    return bale_relay_in_pieces(self, relay->read, relay->array.shape.ndim, region, relay->piece,
-                                target, error);
+    bale_pipelined_reader *self = (bale_pipelined_reader *)reader;
+    const bale_pipelined *pipelined = self->pipelined;
+    if (!pipelined->piece[0])
+        return pipelined->read(self, region, target, error);
+    return bale_pipelined_in_pieces(self, pipelined->read, pipelined->array.shape.ndim, region,
+                                    pipelined->piece, target, error);
 }
 
 static void close_reader(bale_reader *reader) {
-    bale_relay_reader *self = (bale_relay_reader *)reader;
-    for (int i = 0; self->taps && i < self->relay->tap_count; i++)
-        bale_tap_free(&self->taps[i]);
-    bale_free(self->taps);
+    bale_pipelined_reader *self = (bale_pipelined_reader *)reader;
+    for (int i = 0; self->cursors && i < self->pipelined->cursor_count; i++)
+        bale_cursor_free(&self->cursors[i]);
+    bale_free(self->cursors);
     bale_free(self->scratch);
     bale_free(self);
 }
@@ -61,73 +61,75 @@ static void close_reader(bale_reader *reader) {
 static bale_status open_reader(bale_reader **reader, const bale_array *array,
                                const bale_kernels *kernels, bale_error *error) {
     (void)kernels;
-    const bale_relay *relay = (const bale_relay *)array;
-    bale_relay_reader *self;
+    const bale_pipelined *pipelined = (const bale_pipelined *)array;
+    bale_pipelined_reader *self;
     BALE_TRY(BALE_NEW(self, array->context, 1, error));
-    *self = (bale_relay_reader){{.read = read_region, .close = close_reader}, relay, .taps = NULL};
+    *self = (bale_pipelined_reader){
+        {.read = read_region, .close = close_reader}, pipelined, .cursors = NULL};
     *reader = &self->reader;
-    BALE_TRY(BALE_NEW(self->taps, array->context, relay->tap_count, error));
-    return BALE_NEW_BYTES(self->scratch, array->context, relay->own_scratch, error);
+    BALE_TRY(BALE_NEW(self->cursors, array->context, pipelined->cursor_count, error));
+    return BALE_NEW_BYTES(self->scratch, array->context, pipelined->own_scratch, error);
 }
 
-static const bale_kind relay_kind = {
+static const bale_kind pipelined_kind = {
     .name = "lazy", .destroy = destroy, .traits = traits, .open = open_reader, .verify = verify};
 
-bale_status bale_relay_read(bale_relay_reader *reader, int64_t input, const bale_region *region,
-                            const bale_span *target, bale_error *error) {
-    return bale_tap_read(bale_relay_tap(reader, input), &reader->relay->supplies[input], region,
-                         target, error);
+bale_status bale_pipelined_read(bale_pipelined_reader *reader, int64_t input,
+                                const bale_region *region, const bale_span *target,
+                                bale_error *error) {
+    return bale_cursor_read(bale_pipelined_cursor(reader, input), &reader->pipelined->inputs[input],
+                            region, target, error);
 }
 
-bale_status bale_relay_new(bale_relay **relay, size_t size, bale_job *job, bale_array *node,
-                           const bale_box *needed) {
-    bale_relay *self = *relay =
-        bale_array_new(job->context, &relay_kind, size, node->dtype, &node->shape, job->error);
+bale_status bale_pipelined_new(bale_pipelined **pipelined, size_t size, bale_job *job,
+                               bale_array *node, const bale_box *needed) {
+    bale_pipelined *self = *pipelined =
+        bale_array_new(job->context, &pipelined_kind, size, node->dtype, &node->shape, job->error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->job = job;
     self->node = node;
-    self->tap_count = node->input_count;
+    self->cursor_count = node->input_count;
     for (int axis = 0; axis < node->shape.ndim; axis++)
         self->traits.unit[axis] = 1;
     bale_array_set_inputs(&self->array, &self->node, 1);
-    BALE_TRY(BALE_NEW(self->supplies, job->context, node->input_count, job->error));
+    BALE_TRY(BALE_NEW(self->inputs, job->context, node->input_count, job->error));
     for (int i = 0; i < node->input_count; i++) {
         bale_box part;
         if (bale_input_needs(&part, node, i, needed))
-            BALE_TRY(bale_supply_make(&self->supplies[i], job, node->inputs[i], &part));
+            BALE_TRY(bale_op_input_make(&self->inputs[i], job, node->inputs[i], &part));
     }
     return BALE_OK;
 }
 
-/* Adds up what a reader takes. Returns whether the relay reads any other. */
-static bool weigh(bale_relay *self) {
+/* Adds up what a reader takes. Returns whether the pipelined operator reads any other. */
+static bool weigh(bale_pipelined *self) {
     bool nested = false;
     int64_t largest = 0, total = 0;
     for (int i = 0; i < self->node->input_count; i++) {
-        const bale_supply *supply = &self->supplies[i];
-        if (!supply->job)
+        const bale_op_input *input = &self->inputs[i];
+        if (!input->job)
             continue;
         int64_t cost = 1;
-        for (int j = 0; j < supply->program.source_count; j++) {
-            const bale_array *source = supply->program.sources[j].array;
-            nested |= source->kind == &relay_kind;
-            cost += source->kind == &relay_kind ? ((const bale_relay *)source)->cost : 0;
+        for (int j = 0; j < input->program.source_count; j++) {
+            const bale_array *source = input->program.sources[j].array;
+            nested |= source->kind == &pipelined_kind;
+            cost += source->kind == &pipelined_kind ? ((const bale_pipelined *)source)->cost : 0;
         }
         bale_traits traits;
-        bale_supply_traits(&traits, supply, false);
+        bale_op_input_traits(&traits, input, false);
         self->cost = bale_max(self->cost, cost);
         largest = bale_max(largest, traits.scratch);
         total += traits.scratch;
     }
     self->own_scratch = self->traits.scratch;
-    self->traits.scratch +=
-        bale_min(total, self->tap_count * largest) + self->tap_count * (int64_t)sizeof(bale_tap);
+    self->traits.scratch += bale_min(total, self->cursor_count * largest) +
+                            self->cursor_count * (int64_t)sizeof(bale_cursor);
     return nested;
 }
 
-bale_status bale_relay_finish(bale_array **result, bale_relay *self, const bale_box *needed,
-                              bale_status status) {
+bale_status bale_pipelined_finish(bale_array **result, bale_pipelined *self, const bale_box *needed,
+                                  bale_status status) {
     if (status == BALE_OK) {
         const bool nested = weigh(self);
         /* Only a tiling reads this layout: one chunk, whose blocks are the unit. */
@@ -145,25 +147,27 @@ bale_status bale_relay_finish(bale_array **result, bale_relay *self, const bale_
     return status;
 }
 
-bale_status bale_relay_run(bale_array **result, size_t size, bale_job *job, bale_array *node,
-                           const bale_box *needed,
-                           bale_status (*plan)(bale_relay *relay, const bale_box *needed)) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, size, job, node, needed);
+bale_status bale_pipelined_run(bale_array **result, size_t size, bale_job *job, bale_array *node,
+                               const bale_box *needed,
+                               bale_status (*plan)(bale_pipelined *pipelined,
+                                                   const bale_box *needed)) {
+    bale_pipelined *pipelined;
+    bale_status status = bale_pipelined_new(&pipelined, size, job, node, needed);
     if (status == BALE_OK)
-        status = plan(relay, needed);
-    return bale_relay_finish(result, relay, needed, status);
+        status = plan(pipelined, needed);
+    return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
 bool bale_program_reads(const bale_program *program,
                         bool (*test)(const bale_array *array, const void *user), const void *user) {
     for (int i = 0; i < program->source_count; i++) {
         const bale_array *array = program->sources[i].array;
-        const bale_relay *relay = array->kind == &relay_kind ? (const bale_relay *)array : NULL;
+        const bale_pipelined *pipelined =
+            array->kind == &pipelined_kind ? (const bale_pipelined *)array : NULL;
         if (test(array, user))
             return true;
-        for (int j = 0; relay && j < relay->node->input_count; j++)
-            if (bale_program_reads(&relay->supplies[j].program, test, user))
+        for (int j = 0; pipelined && j < pipelined->node->input_count; j++)
+            if (bale_program_reads(&pipelined->inputs[j].program, test, user))
                 return true;
     }
     return false;
@@ -171,9 +175,10 @@ bool bale_program_reads(const bale_program *program,
 
 static bool lacks_elements(const bale_array *array, const void *user) {
     (void)user;
-    const bale_relay *relay = array->kind == &relay_kind ? (const bale_relay *)array : NULL;
-    for (int i = 0; relay && i < relay->node->input_count; i++)
-        if (!relay->supplies[i].job)
+    const bale_pipelined *pipelined =
+        array->kind == &pipelined_kind ? (const bale_pipelined *)array : NULL;
+    for (int i = 0; pipelined && i < pipelined->node->input_count; i++)
+        if (!pipelined->inputs[i].job)
             return true;
     return bale_is_partial(array);
 }
@@ -185,7 +190,7 @@ bool bale_program_is_partial(const bale_program *program) {
 bool bale_program_may_refuse(const bale_program *program) {
     bool refuses = false;
     for (int i = 0; i < program->source_count; i++)
-        refuses |= program->sources[i].array->kind == &relay_kind;
+        refuses |= program->sources[i].array->kind == &pipelined_kind;
     for (int i = 0; i < program->instruction_count; i++) {
         const bale_instruction *step = &program->instructions[i];
         refuses |= step->arity && (!step->loop || step->refusal || step->op == BALE_OP_power);

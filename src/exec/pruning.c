@@ -42,7 +42,7 @@ static bool has_ranges(const bale_array *array) {
            !is_half;
 }
 
-bool bale_can_skim(const bale_program *program, bale_statistic statistic) {
+bool bale_can_prune(const bale_program *program, bale_statistic statistic) {
     if (program->source_count != 1 || !has_ranges(program->sources->array))
         return false;
     reach found = BOTH;
@@ -62,24 +62,25 @@ bool bale_can_skim(const bale_program *program, bale_statistic statistic) {
             statistic == BALE_STATISTIC_ARGMAX);
 }
 
-bale_status bale_worker_skim(bale_skim *skim, bale_worker *worker, int64_t most) {
-    bale_stream *stream = &worker->feeds->stream;
+bale_status bale_worker_read_ranges(bale_ranges *ranges, bale_worker *worker, int64_t most) {
+    bale_stream *stream = &worker->scans->stream;
     const bale_stream whole = *stream;
-    skim->passed = 0;
+    ranges->passed = 0;
     if (!whole.packed || worker->replay)
         return BALE_OK;
-    const int64_t runs = BALE_COUNT(skim->extremes) / BALE_PACK_EXTREMES;
-    skim->before = *whole.packed;
-    skim->passed = bale_pack_skim(whole.packed, skim->extremes, bale_min(most, runs * BALE_RUN));
-    skim->count = bale_ceil_div(skim->passed, BALE_RUN) * BALE_PACK_EXTREMES;
-    if (!skim->passed)
+    const int64_t runs = BALE_COUNT(ranges->extremes) / BALE_PACK_EXTREMES;
+    ranges->before = *whole.packed;
+    ranges->passed =
+        bale_pack_ranges(whole.packed, ranges->extremes, bale_min(most, runs * BALE_RUN));
+    ranges->count = bale_ceil_div(ranges->passed, BALE_RUN) * BALE_PACK_EXTREMES;
+    if (!ranges->passed)
         return BALE_OK;
-    *stream = (bale_stream){.data = (const uint8_t *)skim->extremes};
-    const bale_status status = bale_worker_next(&skim->results, worker, skim->count, NULL);
+    *stream = (bale_stream){.data = (const uint8_t *)ranges->extremes};
+    const bale_status status = bale_worker_next(&ranges->results, worker, ranges->count, NULL);
     *stream = whole;
     return status;
 }
 
-void bale_worker_unskim(bale_worker *worker, const bale_skim *skim) {
-    *worker->feeds->stream.packed = skim->before;
+void bale_worker_rewind(bale_worker *worker, const bale_ranges *ranges) {
+    *worker->scans->stream.packed = ranges->before;
 }

@@ -6,20 +6,20 @@
 #include "exec/worker.h"
 
 /* Before the program has an engine. */
-bool bale_can_skim(const bale_program *program, bale_statistic statistic);
+bool bale_can_prune(const bale_program *program, bale_statistic statistic);
 
-typedef struct bale_skim {
+typedef struct bale_ranges {
     int64_t passed; /* elements of the tile; 0 if the next run must be computed */
     int64_t count;
     const void *results; /* that many, which stand for them. They last as a run does. */
     bale_pack_reader before;
     uint64_t extremes[64 * BALE_PACK_EXTREMES];
-} bale_skim;
+} bale_ranges;
 
 /* Passes over up to `most` elements: whole runs, or all that are left. */
-bale_status bale_worker_skim(bale_skim *skim, bale_worker *worker, int64_t most);
+bale_status bale_worker_read_ranges(bale_ranges *ranges, bale_worker *worker, int64_t most);
 
-/* Goes back to where the last skim began. */
-void bale_worker_unskim(bale_worker *worker, const bale_skim *skim);
+/* Goes back to where the last ranges began. */
+void bale_worker_rewind(bale_worker *worker, const bale_ranges *ranges);
 
 #endif

@@ -11,22 +11,24 @@
 enum { MOST_STAGES = 4 };
 
 typedef struct copier {
-    bale_sweep sweep;
+    bale_blocking blocking;
     bale_array *target;
     bale_span memory; /* the target's, if it has any */
 } copier;
 
-static bale_status copy_box(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const copier *self = (copier *)sweep;
+static bale_status copy_box(bale_blocking *blocking, bale_worker_state *local,
+                            const bale_box *box) {
+    const copier *self = (copier *)blocking;
     const int ndim = self->target->shape.ndim;
     if (!self->memory.data) {
-        BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, box, hand->scratch, hand->error));
-        return self->target->kind->write(self->target, box, hand->scratch, hand->error);
+        BALE_TRY(
+            bale_cursor_fill(local->cursors, blocking->inputs, box, local->scratch, local->error));
+        return self->target->kind->write(self->target, box, local->scratch, local->error);
     }
     const bale_region region = bale_box_region(ndim, box);
     bale_span span = self->memory;
     span.data += bale_offset(ndim, box->start, span.strides);
-    return bale_tap_read(hand->taps, sweep->supplies, &region, &span, hand->error);
+    return bale_cursor_read(local->cursors, blocking->inputs, &region, &span, local->error);
 }
 
 /* Doubles a task along the axis where it falls shortest of `box`, while it has room. */
@@ -73,13 +75,13 @@ static void plan_cells(int64_t *cell, int64_t *task, const bale_array *node, con
 
 static bale_status copy_once(bale_array **copy, copier *self, const bale_array *node,
                              const bale_box *part, const int64_t *box) {
-    bale_job *job = self->sweep.pass.job;
+    bale_job *job = self->blocking.pass.job;
     const int ndim = node->shape.ndim, size = node->dtype->size;
     const int64_t items = bale_volume(ndim, part->count), most = bale_job_room(job) / size;
     const bool fits = bale_intermediate_fits(job, items * size);
-    BALE_TRY(bale_supply_arrange(self->sweep.supplies, part, NULL));
+    BALE_TRY(bale_op_input_arrange(self->blocking.inputs, part, NULL));
     bale_traits traits;
-    bale_supply_traits(&traits, self->sweep.supplies, false);
+    bale_op_input_traits(&traits, self->blocking.inputs, false);
     int64_t grown[BALE_MAX_DIMS] = {0}, task[BALE_MAX_DIMS], cell[BALE_MAX_DIMS];
     bale_fit_box(grown, ndim, part->count, traits.unit, 1, most);
     if (box && !fits)
@@ -94,10 +96,10 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
     BALE_TRY(bale_intermediate_new(copy, job, node->dtype, &node->shape, part, cell));
     bale_array_traits(&traits, self->target = *copy);
     self->memory = traits.memory;
-    self->sweep.scratch_bytes = self->memory.data ? 0 : task_bytes;
-    self->sweep.pass.name = box ? "rearrange" : "compute";
-    self->sweep.pass.weight = bale_program_weight(&self->sweep.supplies->program);
-    return bale_sweep_run(&self->sweep, ndim, part, task);
+    self->blocking.scratch_bytes = self->memory.data ? 0 : task_bytes;
+    self->blocking.pass.name = box ? "rearrange" : "compute";
+    self->blocking.pass.weight = bale_program_weight(&self->blocking.inputs->program);
+    return bale_blocking_run(&self->blocking, ndim, part, task);
 }
 
 /* Where the budget is tiny beside the array, one copy gets only part of the way. */
@@ -107,12 +109,12 @@ bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, co
     bale_status status = BALE_OK;
     for (int stage = 0; status == BALE_OK && stage < (box ? MOST_STAGES : 1); stage++) {
         copier self = {{{.job = job}, .visit = copy_box}};
-        status = bale_supply_make(self.sweep.supplies, job, latest ? latest : node, part);
+        status = bale_op_input_make(self.blocking.inputs, job, latest ? latest : node, part);
         bale_array *former = latest;
         if (status == BALE_OK &&
-            (!latest || bale_supply_is_wasteful(self.sweep.supplies, part, box)))
+            (!latest || bale_op_input_is_wasteful(self.blocking.inputs, part, box)))
             status = copy_once(&latest, &self, node, part, box);
-        bale_sweep_end(&self.sweep, status);
+        bale_blocking_end(&self.blocking, status);
         if (latest == former)
             break;
         bale_release(former);

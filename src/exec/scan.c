@@ -11,10 +11,10 @@ static void own_extents(int64_t *own, const bale_source *source, int ndim, const
         own[axis] = bale_has_axis(axes, axis) ? count[axis] : 1;
 }
 
-int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
+int64_t bale_scan_scratch(const bale_source *source, int ndim, const int64_t *tile,
                           const int64_t *window) {
     const int size = source->array->dtype->size;
-    const int64_t least = (int64_t)sizeof(bale_feed) + bale_volume(ndim, tile) * size;
+    const int64_t least = (int64_t)sizeof(bale_scanner) + bale_volume(ndim, tile) * size;
     if (source->overlap.back)
         return least;
     bale_box held = {{0}};
@@ -62,18 +62,18 @@ bale_span bale_source_span(const bale_source *source, const int64_t *start) {
     return span;
 }
 
-static bale_status open_reader(bale_feed *feed, const bale_source *source, const bale_job *job,
+static bale_status open_reader(bale_scanner *scan, const bale_source *source, const bale_job *job,
                                bale_error *error) {
-    if (feed->reader || source->traits.memory.data)
+    if (scan->reader || source->traits.memory.data)
         return BALE_OK;
-    BALE_TRY(source->array->kind->open(&feed->reader, source->array, job->kernels, error));
+    BALE_TRY(source->array->kind->open(&scan->reader, source->array, job->kernels, error));
     if (source->traits.chunked)
-        feed->reader->small = source->small;
+        scan->reader->small = source->small;
     return BALE_OK;
 }
 
 /* `box` has the length 1 on the axes that the source lacks. */
-static bale_status read_box(bale_feed *feed, const bale_source *source, int ndim,
+static bale_status read_box(bale_scanner *scan, const bale_source *source, int ndim,
                             const bale_box *box, bale_span target, bale_error *error) {
     if (source->traits.memory.data) {
         const bale_span from = bale_source_span(source, box->start);
@@ -83,7 +83,7 @@ static bale_status read_box(bale_feed *feed, const bale_source *source, int ndim
     }
     bale_region region;
     locate(&region, &target, source, box);
-    return feed->reader->read(feed->reader, &region, &target, error);
+    return scan->reader->read(scan->reader, &region, &target, error);
 }
 
 /* Replaces a buffer that is too small, without keeping its content. */
@@ -98,12 +98,12 @@ static bale_status need_bytes(uint8_t **buffer, int64_t *capacity, int64_t size,
     return BALE_OK;
 }
 
-static bale_status fill_window(bale_feed *feed, const bale_source *source, const bale_job *job,
+static bale_status fill_window(bale_scanner *scan, const bale_source *source, const bale_job *job,
                                int ndim, const bale_box *wanted, bale_error *error) {
     const bale_axes axes = bale_map_axes(&source->map);
-    bale_box *held = &feed->held, wide = *wanted;
+    bale_box *held = &scan->held, wide = *wanted;
     bale_overlap_widen(&wide, ndim, &source->overlap);
-    bool same = feed->holds;
+    bool same = scan->holds;
     for (int axis = 0; axis < ndim; axis++) {
         const int64_t start = bale_has_axis(axes, axis) ? wide.start[axis] : 0;
         const int64_t count = bale_has_axis(axes, axis) ? wide.count[axis] : 1;
@@ -114,37 +114,37 @@ static bale_status fill_window(bale_feed *feed, const bale_source *source, const
     if (same)
         return BALE_OK;
     const int size = source->array->dtype->size;
-    feed->holds = true;
-    BALE_TRY(need_bytes(&feed->window.data, &feed->window_size,
+    scan->holds = true;
+    BALE_TRY(need_bytes(&scan->window.data, &scan->window_size,
                         bale_volume(ndim, held->count) * size, job, error));
-    bale_c_strides(feed->window.strides, ndim, held->count, size);
+    bale_c_strides(scan->window.strides, ndim, held->count, size);
     for (int axis = 0; axis < ndim; axis++)
-        feed->window.strides[axis] *= bale_has_axis(axes, axis);
-    return read_box(feed, source, ndim, held, feed->window, error);
+        scan->window.strides[axis] *= bale_has_axis(axes, axis);
+    return read_box(scan, source, ndim, held, scan->window, error);
 }
 
-static bale_status try_stream(bale_feed *feed, const bale_source *source, int64_t items,
+static bale_status try_stream(bale_scanner *scan, const bale_source *source, int64_t items,
                               const bale_box *tile, bale_error *error) {
-    if (!feed->reader || !feed->reader->stream || !source->forward || source->windowed ||
+    if (!scan->reader || !scan->reader->stream || !source->forward || source->windowed ||
         source->overlap.shared)
         return BALE_OK;
     bale_region region;
     locate(&region, NULL, source, tile);
     if (bale_volume((int)source->map.ndim, region.count) != items)
         return BALE_OK;
-    return feed->reader->stream(feed->reader, &region, &feed->stream, error);
+    return scan->reader->stream(scan->reader, &region, &scan->stream, error);
 }
 
-bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bale_job *job,
+bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_box *tile, const bale_box *window,
                            bale_error *error) {
     const int size = source->array->dtype->size;
     const int64_t items = bale_volume(ndim, tile->count);
-    feed->stream = (bale_stream){0};
+    scan->stream = (bale_stream){0};
     if (!source->overlap.back)
-        BALE_TRY(open_reader(feed, source, job, error));
-    BALE_TRY(try_stream(feed, source, items, tile, error));
-    if (feed->stream.data || feed->stream.packed)
+        BALE_TRY(open_reader(scan, source, job, error));
+    BALE_TRY(try_stream(scan, source, items, tile, error));
+    if (scan->stream.data || scan->stream.packed)
         return BALE_OK;
 
     bale_span from;
@@ -152,9 +152,9 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
     if (in_place) {
         from = bale_source_span(source, tile->start);
     } else {
-        const bale_feed *owner = feed - source->overlap.back;
-        if (owner == feed)
-            BALE_TRY(fill_window(feed, source, job, ndim, source->windowed ? window : tile, error));
+        const bale_scanner *owner = scan - source->overlap.back;
+        if (owner == scan)
+            BALE_TRY(fill_window(scan, source, job, ndim, source->windowed ? window : tile, error));
         from = owner->window;
         for (int axis = 0; axis < ndim; axis++)
             from.data +=
@@ -162,23 +162,23 @@ bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bal
                 from.strides[axis];
     }
     const bool swap = in_place && source->traits.swapped;
-    feed->stream.data = from.data;
+    scan->stream.data = from.data;
     if (!swap && bale_is_aligned(from.data, source->array->dtype) &&
         bale_is_c_contiguous(ndim, tile->count, from.strides, size))
         return BALE_OK;
 
-    BALE_TRY(need_bytes(&feed->tile, &feed->tile_size, items * size, job, error));
-    bale_span to = {.data = feed->tile};
+    BALE_TRY(need_bytes(&scan->tile, &scan->tile_size, items * size, job, error));
+    bale_span to = {.data = scan->tile};
     bale_c_strides(to.strides, ndim, tile->count, size);
     bale_copy_elements(&to, &from, ndim, tile->count, source->array->dtype, swap);
-    feed->stream.data = feed->tile;
+    scan->stream.data = scan->tile;
     return BALE_OK;
 }
 
-bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bale_job *job,
+bale_status bale_scan_read(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_region *region, const bale_span *target,
                            bale_error *error) {
-    BALE_TRY(open_reader(feed, source, job, error));
+    BALE_TRY(open_reader(scan, source, job, error));
     const int size = source->array->dtype->size;
     const bale_axes axes = bale_map_axes(&source->map);
     bale_source stepped = *source;
@@ -189,7 +189,7 @@ bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bal
                                                 region->count[axis] > 1 ? region->step[axis] : 1};
     bale_map_compose(&stepped.map, &source->map, &steps);
     own_extents(box.count, source, ndim, region->count);
-    BALE_TRY(read_box(feed, &stepped, ndim, &box, *target, error));
+    BALE_TRY(read_box(scan, &stepped, ndim, &box, *target, error));
     /* Along the axes that the source lacks, the first layer is copied to the others. */
     for (int axis = ndim - 1; axis >= 0; axis--) {
         if (bale_has_axis(axes, axis) || region->count[axis] == 1)
@@ -204,20 +204,20 @@ bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bal
     return BALE_OK;
 }
 
-void bale_feed_free(bale_feed *feed) {
-    if (feed->reader)
-        feed->reader->close(feed->reader);
-    bale_free(feed->tile);
-    bale_free(feed->window.data);
+void bale_scan_free(bale_scanner *scan) {
+    if (scan->reader)
+        scan->reader->close(scan->reader);
+    bale_free(scan->tile);
+    bale_free(scan->window.data);
 }
 
 bale_status bale_source_read_item(void *item, const bale_source *source, const bale_job *job) {
     static const bale_box nowhere;
-    bale_feed feed = {0};
-    bale_status status = open_reader(&feed, source, job, job->error);
+    bale_scanner scan = {0};
+    bale_status status = open_reader(&scan, source, job, job->error);
     if (status == BALE_OK)
-        status = read_box(&feed, source, 0, &nowhere, (bale_span){.data = item}, job->error);
-    bale_feed_free(&feed);
+        status = read_box(&scan, source, 0, &nowhere, (bale_span){.data = item}, job->error);
+    bale_scan_free(&scan);
     if (source->array->kind->verify)
         BALE_TRY(source->array->kind->verify(source->array, job->error));
     return status;

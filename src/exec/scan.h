@@ -8,7 +8,7 @@
 #include "exec/program.h"
 
 /* A zeroed one is ready. */
-typedef struct bale_feed {
+typedef struct bale_scanner {
     bale_stream stream; /* what is left of the tile */
     bale_reader *reader;
     uint8_t *tile;
@@ -16,20 +16,20 @@ typedef struct bale_feed {
     int64_t tile_size, window_size;
     bale_box held;
     bool holds;
-} bale_feed;
+} bale_scanner;
 
-/* The most that a feed allocates, for tiles and windows of these extents. */
-int64_t bale_feed_scratch(const bale_source *source, int ndim, const int64_t *tile,
+/* The most that a scan allocates, for tiles and windows of these extents. */
+int64_t bale_scan_scratch(const bale_source *source, int ndim, const int64_t *tile,
                           const int64_t *window);
 
-/* The feeds of a program lie in the order of its sources, and seek in that order. */
-bale_status bale_feed_seek(bale_feed *feed, const bale_source *source, const bale_job *job,
+/* The scans of a program lie in the order of its sources, and seek in that order. */
+bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_box *tile, const bale_box *window,
                            bale_error *error);
-void bale_feed_free(bale_feed *feed);
+void bale_scan_free(bale_scanner *scan);
 
 /* Copies any region of the pass's indices, with no tile in between. */
-bale_status bale_feed_read(bale_feed *feed, const bale_source *source, const bale_job *job,
+bale_status bale_scan_read(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_region *region, const bale_span *target,
                            bale_error *error);
 

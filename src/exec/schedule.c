@@ -9,7 +9,7 @@ enum { NO_PASS = -1, SEVERAL_PASSES = -2 };
 enum { MAX_REPEATED_WEIGHT = 32 };
 enum { MAX_OPERANDS = 300, BYTES_PER_OPERATION = 4096 };
 
-static const bale_kind bundle_kind = {.name = "lazy"};
+static const bale_kind top_kind = {.name = "lazy"};
 
 bale_step *bale_step_of(const bale_schedule *schedule, const bale_array *node) {
     int64_t at = bale_table_get(&schedule->index, (uintptr_t)node, 0);
@@ -57,7 +57,7 @@ static bool is_alike(const bale_schedule *schedule, const bale_step *step, frame
 /* Each operation takes its own snapshot of an operand, and that can be a new node every time. They
  * all get one step, so that a formula reads the operand once. */
 static bale_status add_step(bale_schedule *schedule, recent *seen, frame top, bale_error *error) {
-    bale_context *context = schedule->bundle.context;
+    bale_context *context = schedule->top.context;
     const bale_kind *kind = top.node->kind;
     for (int64_t i = 0; kind->repeats && i < bale_min(seen->count, BALE_COUNT(seen->steps)); i++) {
         bale_step *step = &schedule->steps[seen->steps[i]];
@@ -80,12 +80,12 @@ static bale_status add_step(bale_schedule *schedule, recent *seen, frame top, ba
 
 /* Lists the nodes with inputs first. The stack is on the heap, since chains can be very long. */
 static bale_status list_steps(bale_schedule *schedule, bale_error *error) {
-    bale_context *context = schedule->bundle.context;
+    bale_context *context = schedule->top.context;
     frame *stack;
-    BALE_TRY(BALE_NEW(stack, context, schedule->bundle.depth + 1, error));
+    BALE_TRY(BALE_NEW(stack, context, schedule->top.depth + 1, error));
     recent seen = {0};
     int64_t height = 1;
-    stack[0] = frame_of(schedule, &schedule->bundle);
+    stack[0] = frame_of(schedule, &schedule->top);
     bale_status status = BALE_OK;
     while (status == BALE_OK && height > 0) {
         bale_array *input = next_input(schedule, &stack[height - 1]);
@@ -176,8 +176,8 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
     int64_t serial = 0;
     for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count; step++) {
         bale_array *node = step->node;
-        /* An operation has a program for each input, and so has the bundle. */
-        if (step->operand_count && !node->kind->operation && node->kind != &bundle_kind &&
+        /* An operation has a program for each input, and so has the top. */
+        if (step->operand_count && !node->kind->operation && node->kind != &top_kind &&
             (weigh(step, schedule, &serial) > max_operands || step->length > max_length)) {
             for (int i = 0; i < node->input_count; i++) {
                 bale_step *input = bale_step_of(schedule, node->inputs[i]);
@@ -198,7 +198,7 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
 
 /* Goes from the roots down, so that a slice computes only what it needs. */
 static bale_status find_needs(bale_schedule *schedule, bale_error *error) {
-    BALE_TRY(BALE_NEW(schedule->needs, schedule->bundle.context, schedule->count, error));
+    BALE_TRY(BALE_NEW(schedule->needs, schedule->top.context, schedule->count, error));
     for (int64_t at = schedule->count - 1; at >= 0; at--) {
         const bale_step *user = &schedule->steps[at];
         bale_box box, part;
@@ -219,7 +219,7 @@ static bale_status find_needs(bale_schedule *schedule, bale_error *error) {
 
 bool bale_step_needs(bale_box *box, const bale_schedule *schedule, int64_t step) {
     const bale_array *node = schedule->steps[step].node;
-    const bool all = !schedule->needs || node == &schedule->bundle;
+    const bool all = !schedule->needs || node == &schedule->top;
     *box = all ? bale_whole_box(&node->shape) : schedule->needs[step];
     return all ? bale_array_size(node) > 0 : box->count[0] > 0;
 }
@@ -253,12 +253,12 @@ static bool survey(bale_schedule *schedule, int64_t at) {
 bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *outer,
                                bale_array **roots, int count, int64_t budget, bale_error *error) {
     *schedule = (bale_schedule){.outer = outer,
-                                .bundle = {.context = roots[0]->context,
-                                           .kind = &bundle_kind,
-                                           .inputs = roots,
-                                           .input_count = count}};
+                                .top = {.context = roots[0]->context,
+                                        .kind = &top_kind,
+                                        .inputs = roots,
+                                        .input_count = count}};
     for (int i = 0; i < count; i++)
-        schedule->bundle.depth = bale_max(schedule->bundle.depth, roots[i]->depth + 1);
+        schedule->top.depth = bale_max(schedule->top.depth, roots[i]->depth + 1);
     BALE_TRY(list_steps(schedule, error));
     bool costly = false;
     for (const bale_step *user = schedule->steps; user < schedule->steps + schedule->count;

@@ -22,13 +22,13 @@ typedef struct bale_step {
 } bale_step;
 
 typedef struct bale_schedule {
-    bale_step *steps; /* inputs first; the last is `bundle` */
+    bale_step *steps; /* inputs first; the last is `top` */
     int64_t count, staged_count;
     int64_t largest; /* the most elements of any node */
     bale_box *needs; /* of each step; null if all of each is needed */
     bale_plan *plan; /* of a probe among the nodes */
     bale_table index;
-    bale_array bundle; /* its inputs are the roots */
+    bale_array top; /* its inputs are the roots */
     const struct bale_schedule *outer;
 } bale_schedule;
 

@@ -24,8 +24,8 @@ typedef struct sink {
     uint8_t *results;           /* one finished tile for each worker */
     int slots;
     double merged; /* values in each of the merged states */
-    bool skims, may_settle;
-    bale_value winner; /* with `may_settle`: an element that nothing beats */
+    bool prunes, may_exit_early;
+    bale_value winner; /* with `may_exit_early`: an element that nothing beats */
 } sink;
 
 static bale_states states_of(const sink *self, int slot) {
@@ -99,9 +99,9 @@ static bale_status write_tile(const sink *self, bale_worker *worker, bale_states
 
 /* For each kept tile of the task: merges `later` into `states` unless that is null, and writes the
  * result if it is `complete`. */
-static bale_status settle(const sink *self, bale_worker *worker, bale_tiles task,
-                          bale_states states, const bale_states *later, double later_values,
-                          bool complete) {
+static bale_status merge_and_write(const sink *self, bale_worker *worker, bale_tiles task,
+                                   bale_states states, const bale_states *later,
+                                   double later_values, bool complete) {
     const int ndim = self->pass.tiling.ndim;
     int64_t at[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++) {
@@ -133,18 +133,18 @@ static bale_status fold(bale_pass *pass, const bale_place *place) {
     }
     return bale_fold_tile(place->worker, &place->tile, self->reduction, self->reducer,
                           tile_states(self, states_of(self, place->slot), &place->task, place->at),
-                          first, self->skims);
+                          first, self->prunes);
 }
 
 static bale_status conclude(bale_pass *pass, const bale_place *place) {
     const sink *self = (sink *)pass;
     return pass->ordered ? BALE_OK
-                         : settle(self, place->worker, place->task, states_of(self, place->slot),
-                                  NULL, 0, true);
+                         : merge_and_write(self, place->worker, place->task,
+                                           states_of(self, place->slot), NULL, 0, true);
 }
 
 /* Whether even the winner would change nothing from the task `next` on. */
-static bool is_settled(const sink *self, bale_states merged, int64_t next) {
+static bool is_decided(const sink *self, bale_states merged, int64_t next) {
     const bale_tiling *tiling = &self->pass.tiling;
     bale_tiles tiles;
     bale_box box;
@@ -158,7 +158,7 @@ static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, in
     sink *self = (sink *)pass;
     const bale_states merged = states_of(self, self->slots), later = states_of(self, slot);
     const int64_t segment = task % self->segments;
-    if (pass->settled)
+    if (pass->exits_early)
         return BALE_OK;
     bale_tiles tiles;
     bale_box box;
@@ -169,13 +169,14 @@ static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, in
         memcpy(merged.data, later.data, (size_t)pass->slot_bytes);
         self->merged = 0;
     } else {
-        BALE_TRY(
-            settle(self, worker, tiles, merged, &later, values, segment == self->segments - 1));
+        BALE_TRY(merge_and_write(self, worker, tiles, merged, &later, values,
+                                 segment == self->segments - 1));
     }
     self->merged += values;
-    pass->settled =
-        self->may_settle && segment < self->segments - 1 && is_settled(self, merged, task + 1);
-    return pass->settled ? settle(self, worker, tiles, merged, NULL, 0, true) : BALE_OK;
+    pass->exits_early =
+        self->may_exit_early && segment < self->segments - 1 && is_decided(self, merged, task + 1);
+    return pass->exits_early ? merge_and_write(self, worker, tiles, merged, NULL, 0, true)
+                             : BALE_OK;
 }
 
 /* Without a source to follow, the tiles are the blocks that a copy gets under a large budget. */
@@ -214,15 +215,16 @@ static void plan_segments(sink *self) {
 
 /* A single extreme may be known early. What is left can be skipped if it cannot fail or have an
  * effect. */
-static void plan_settling(sink *self) {
+static void plan_early_exit(sink *self) {
     const bale_program *program = self->pass.program;
     const bale_statistic statistic = self->reduction->statistic;
     const char kind = program->dtype->kind;
     const bale_instruction *last = &program->instructions[program->instruction_count - 1];
     const bool extreme = statistic == BALE_STATISTIC_MIN || statistic == BALE_STATISTIC_MAX;
-    self->may_settle = self->pass.ordered && bale_array_size(&self->reduction->array) == 1 &&
-                       (statistic == BALE_STATISTIC_ARGMAX || (extreme && strchr("buf", kind))) &&
-                       !bale_program_may_refuse(program);
+    self->may_exit_early =
+        self->pass.ordered && bale_array_size(&self->reduction->array) == 1 &&
+        (statistic == BALE_STATISTIC_ARGMAX || (extreme && strchr("buf", kind))) &&
+        !bale_program_may_refuse(program);
 
     /* With all bits set, it is true, the highest unsigned number, a NaN, and the last key. */
     memset(&self->winner, statistic == BALE_STATISTIC_MIN && kind != 'f' ? 0 : 0xFF,
@@ -245,8 +247,8 @@ bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, bale_program *prog
     bale_tiling *tiling = &self->pass.tiling;
     BALE_TRY(plan_tiles(tiling, program, job));
     plan_segments(self);
-    plan_settling(self);
-    self->skims = bale_can_skim(program, reduction->statistic);
+    plan_early_exit(self);
+    self->prunes = bale_can_prune(program, reduction->statistic);
     /* Whole tiles give a slice the very bits of the whole. */
     bale_tiling_narrow(tiling, ~self->reduced, needed, !bale_program_is_partial(program));
 

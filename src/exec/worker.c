@@ -13,7 +13,7 @@ int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile,
                         bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
                     value_count(program) * (int64_t)sizeof(bale_input) + 4096;
     for (int i = 0; i < program->source_count; i++)
-        bytes += bale_feed_scratch(&program->sources[i], program->shape.ndim, tile, window);
+        bytes += bale_scan_scratch(&program->sources[i], program->shape.ndim, tile, window);
     return bytes;
 }
 
@@ -23,7 +23,7 @@ bale_status bale_worker_init(bale_worker *worker) {
     worker->item_size = program->dtype->size;
 
     BALE_TRY(BALE_NEW(worker->values, context, value_count(program), &worker->error));
-    BALE_TRY(BALE_NEW(worker->feeds, context, program->source_count, &worker->error));
+    BALE_TRY(BALE_NEW(worker->scans, context, program->source_count, &worker->error));
 
     for (int64_t i = 0; i < value_count(program); i++)
         worker->values[i] = i < program->scalar_count ? (bale_input){&program->scalars[i], 0}
@@ -32,9 +32,9 @@ bale_status bale_worker_init(bale_worker *worker) {
 }
 
 void bale_worker_free(bale_worker *worker) {
-    for (int i = 0; worker->feeds && i < worker->program->source_count; i++)
-        bale_feed_free(&worker->feeds[i]);
-    bale_free(worker->feeds);
+    for (int i = 0; worker->scans && i < worker->program->source_count; i++)
+        bale_scan_free(&worker->scans[i]);
+    bale_free(worker->scans);
     bale_free(worker->values);
     bale_free(worker->registers);
 }
@@ -60,7 +60,7 @@ bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
     BALE_TRY(fit_registers(worker, tile));
     const bale_program *program = worker->program;
     for (int i = 0; i < program->source_count; i++)
-        BALE_TRY(bale_feed_seek(&worker->feeds[i], &program->sources[i], worker->job,
+        BALE_TRY(bale_scan_seek(&worker->scans[i], &program->sources[i], worker->job,
                                 program->shape.ndim, tile, &worker->window, &worker->error));
     return BALE_OK;
 }
@@ -120,7 +120,7 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
                 : worker->registers + (next->out - program->scalar_count) * worker->register_bytes;
         const void *run = out;
         if (!next->arity) {
-            run = load(&worker->feeds[next->in[0]].stream, out, count,
+            run = load(&worker->scans[next->in[0]].stream, out, count,
                        program->sources[next->in[0]].array->dtype->size);
         } else if (!program->code) {
             bale_input in[BALE_MAX_ARGUMENTS];

@@ -15,7 +15,7 @@ typedef struct bale_worker {
     bale_input *values;
     uint8_t *registers;
     int64_t register_bytes;
-    bale_feed *feeds;
+    bale_scanner *scans;
     bale_error error;
 } bale_worker;
 

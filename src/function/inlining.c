@@ -6,7 +6,7 @@ bool bale_can_inline(int op, bale_type type, bale_type result) {
         return false;
     const bool real = type >= BALE_TYPE_float32;
     switch (op) {
-    case BALE_RECIPE_CAST:
+    case BALE_IR_CAST:
         return !real || result != BALE_TYPE_uint64;
     case BALE_OP_reciprocal:
         return real;

@@ -10,8 +10,8 @@
 /* The types that the plugin computes with. */
 static inline bool bale_is_plain(bale_type type) { return type <= BALE_TYPE_float64; }
 
-/* Among the bale_ops of a recipe. */
-#define BALE_RECIPE_CAST BALE_OP_COUNT
+/* Among the bale_ops of an IR. */
+#define BALE_IR_CAST BALE_OP_COUNT
 
 /* Whether the plugin has instructions that give the bits of the interpreter's kernel. `type` is the
  * last operand's. It can also inline any kernel's bale_vector_maths. */
@@ -29,25 +29,25 @@ typedef enum bale_residence {
     BALE_IN_VALUE      /* a whole run, in the worker's value number `slot` */
 } bale_residence;
 
-typedef struct bale_recipe_step {
+typedef struct bale_ir_step {
     uint8_t role, residence, arity, size;
     uint8_t type, result; /* these two, `op` and `maths` are only for BALE_ROLE_INLINE */
     int16_t op;
     int32_t stage, slot;
     int32_t in[BALE_MAX_ARGUMENTS]; /* a step; or, as -1 - number, a scalar */
     const bale_vector_maths *maths; /* if that is what it calls */
-} bale_recipe_step;
+} bale_ir_step;
 
 /* A program without its data. Its loop goes through a run in spans, and through the stages for each
- * span. Equal recipes have equal bytes. */
-typedef struct bale_recipe {
+ * span. Equal IRs have equal bytes. */
+typedef struct bale_ir {
     uint32_t hash; /* of all that follows */
     int32_t isa, span, stage_count, scratch_bytes, count;
-    bale_recipe_step steps[];
-} bale_recipe;
+    bale_ir_step steps[];
+} bale_ir;
 
-static inline size_t bale_recipe_bytes(int32_t count) {
-    return sizeof(bale_recipe) + (size_t)count * sizeof(bale_recipe_step);
+static inline size_t bale_ir_bytes(int32_t count) {
+    return sizeof(bale_ir) + (size_t)count * sizeof(bale_ir_step);
 }
 
 static inline int bale_vector_bytes(int isa) {
@@ -101,8 +101,8 @@ typedef struct bale_module_request {
 
 /* Each gives a new reference. */
 typedef struct bale_plugin {
-    bale_code *(*find)(const bale_recipe *recipe); /* null unless it is compiled already */
-    bale_status (*compile)(bale_code **code, const bale_recipe *recipe, bale_error *error);
+    bale_code *(*find)(const bale_ir *ir); /* null unless it is compiled already */
+    bale_status (*compile)(bale_code **code, const bale_ir *ir, bale_error *error);
     bale_status (*load)(bale_code **code, const bale_module_request *request, bale_error *error);
 } bale_plugin;
 

@@ -87,7 +87,7 @@ int bale_taken_axis(const bale_array *node);
 bool bale_input_needs(bale_box *part, const bale_array *node, int index, const bale_box *box);
 
 /* Makes `part` span all of `axes`. */
-void bale_whole_lanes(bale_box *part, const bale_extents *shape, bale_axes axes);
+void bale_whole_axes(bale_box *part, const bale_extents *shape, bale_axes axes);
 
 const char *bale_op_name(bale_op op);
 int bale_op_arity(bale_op op);

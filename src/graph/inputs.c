@@ -15,7 +15,7 @@ static bale_box through_map(const bale_map *map, const bale_box *box) {
     return part;
 }
 
-void bale_whole_lanes(bale_box *part, const bale_extents *shape, bale_axes axes) {
+void bale_whole_axes(bale_box *part, const bale_extents *shape, bale_axes axes) {
     for (int axis = 0; axis < shape->ndim; axis++) {
         if (bale_has_axis(axes, axis)) {
             part->start[axis] = 0;
@@ -36,7 +36,7 @@ bool bale_input_needs(bale_box *part, const bale_array *node, int index, const b
         *part = through_map(&map, box);
     } else if (node->kind == &bale_reduction_kind) {
         *part = *box;
-        bale_whole_lanes(part, shape, bale_as_reduction(node)->axes);
+        bale_whole_axes(part, shape, bale_as_reduction(node)->axes);
     } else if (operation && operation->needs) {
         operation->needs(part, node, index, box);
     }

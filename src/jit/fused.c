@@ -12,7 +12,7 @@ enum { REGISTERS_PER_VECTOR = 4 };
 
 typedef struct writer {
     const bale_unit *unit;
-    const bale_recipe *recipe;
+    const bale_ir *ir;
     LLVMValueRef parameters[PARAMETERS];
     LLVMValueRef inputs;     /* room for those of a call */
     LLVMValueRef strips;     /* and for its result and two operands, a strip each */
@@ -28,14 +28,14 @@ static LLVMValueRef past(const writer *self, LLVMValueRef base, int64_t bytes) {
 static LLVMValueRef start_of(const writer *self, int32_t source) {
     if (source < 0)
         return past(self, self->parameters[SCALARS], (-1L - source) * BALE_SCALAR_BYTES);
-    const bale_recipe_step *step = &self->recipe->steps[source];
+    const bale_ir_step *step = &self->ir->steps[source];
     return step->residence == BALE_IN_SCRATCH ? past(self, self->parameters[SCRATCH], step->slot)
                                               : self->starts[source];
 }
 
 static LLVMValueRef place_of(const writer *self, int32_t source, LLVMValueRef index) {
     return bale_emit_offset(self->unit, start_of(self, source), index,
-                            self->recipe->steps[source].size);
+                            self->ir->steps[source].size);
 }
 
 static LLVMValueRef fetch(const writer *self, int32_t source, bale_type type, LLVMValueRef index,
@@ -95,10 +95,9 @@ static void call_kernel(const writer *self, int32_t at, LLVMValueRef out, LLVMVa
 static LLVMValueRef emit_maths(const writer *self, int32_t at, const LLVMValueRef *in,
                                unsigned lanes) {
     const bale_unit *unit = self->unit;
-    const bale_recipe_step *step = &self->recipe->steps[at];
+    const bale_ir_step *step = &self->ir->steps[at];
     LLVMValueRef beyond, values[2];
-    values[0] =
-        bale_emit_maths(&beyond, unit, step, in, lanes, bale_vector_bytes(self->recipe->isa));
+    values[0] = bale_emit_maths(&beyond, unit, step, in, lanes, bale_vector_bytes(self->ir->isa));
     if (!beyond)
         return values[0];
     LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(unit->builder)}, rare = bale_emit_block(unit),
@@ -119,29 +118,29 @@ static LLVMValueRef emit_maths(const writer *self, int32_t at, const LLVMValueRe
     return value;
 }
 
-static bool is_in(const bale_recipe_step *step, bale_role role, int stage) {
+static bool is_in(const bale_ir_step *step, bale_role role, int stage) {
     return step->role == role && step->stage == stage;
 }
 
 /* 0 if the stage has nothing to inline. */
-static unsigned lanes_of(const bale_recipe *recipe, int stage) {
+static unsigned lanes_of(const bale_ir *ir, int stage) {
     int64_t widest = 0;
-    for (const bale_recipe_step *step = recipe->steps; step < recipe->steps + recipe->count; step++)
+    for (const bale_ir_step *step = ir->steps; step < ir->steps + ir->count; step++)
         if (is_in(step, BALE_ROLE_INLINE, stage))
             widest = bale_max(widest, bale_max(step->size, bale_type_bits(step->type) / 8));
-    const int64_t bytes = REGISTERS_PER_VECTOR * bale_vector_bytes(recipe->isa);
+    const int64_t bytes = REGISTERS_PER_VECTOR * bale_vector_bytes(ir->isa);
     return widest ? (unsigned)bale_min(bytes / widest, BALE_STRIP) : 0;
 }
 
 static bool emit_stage(const writer *self, int stage) {
     const bale_unit *unit = self->unit;
-    const unsigned lanes = lanes_of(self->recipe, stage);
+    const unsigned lanes = lanes_of(self->ir, stage);
     if (!lanes)
         return true;
-    memset(self->vectors, 0, (size_t)self->recipe->count * sizeof *self->vectors);
+    memset(self->vectors, 0, (size_t)self->ir->count * sizeof *self->vectors);
     LLVMValueRef index = bale_emit_loop(unit);
-    for (int32_t at = 0; at < self->recipe->count; at++) {
-        const bale_recipe_step *step = &self->recipe->steps[at];
+    for (int32_t at = 0; at < self->ir->count; at++) {
+        const bale_ir_step *step = &self->ir->steps[at];
         if (!is_in(step, BALE_ROLE_INLINE, stage))
             continue;
         LLVMValueRef in[BALE_MAX_ARITY] = {NULL};
@@ -164,7 +163,7 @@ static bool emit_stage(const writer *self, int stage) {
 }
 
 static void emit_call(const writer *self, int32_t at) {
-    const bale_recipe_step *step = &self->recipe->steps[at];
+    const bale_ir_step *step = &self->ir->steps[at];
     for (int i = 0; i < step->arity; i++)
         set_input(self, i, start_of(self, step->in[i]), step->in[i] < 0);
     call_kernel(self, at, start_of(self, at), self->end);
@@ -174,11 +173,11 @@ static void begin_span(writer *self) {
     const bale_unit *unit = self->unit;
     self->first = bale_emit_loop(unit);
     LLVMValueRef left = LLVMBuildSub(unit->builder, self->parameters[COUNT], self->first, "");
-    LLVMValueRef most = bale_emit_size(unit, self->recipe->span);
+    LLVMValueRef most = bale_emit_size(unit, self->ir->span);
     self->end = LLVMBuildSelect(
         unit->builder, LLVMBuildICmp(unit->builder, LLVMIntSLT, left, most, ""), left, most, "");
-    for (int32_t at = 0; at < self->recipe->count; at++) {
-        const bale_recipe_step *step = &self->recipe->steps[at];
+    for (int32_t at = 0; at < self->ir->count; at++) {
+        const bale_ir_step *step = &self->ir->steps[at];
         if (step->residence != BALE_IN_VALUE)
             continue;
         LLVMValueRef value =
@@ -194,11 +193,11 @@ static LLVMValueRef emit_room(const bale_unit *unit, size_t bytes) {
                                 unit->bytes, "");
 }
 
-bale_status bale_emit_fused(bale_unit *unit, const bale_recipe *recipe, bale_error *error) {
-    writer self = {unit, recipe, .starts = calloc(2 * (size_t)recipe->count, sizeof *self.starts)};
+bale_status bale_emit_fused(bale_unit *unit, const bale_ir *ir, bale_error *error) {
+    writer self = {unit, ir, .starts = calloc(2 * (size_t)ir->count, sizeof *self.starts)};
     if (!self.starts)
         return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
-    self.vectors = self.starts + recipe->count;
+    self.vectors = self.starts + ir->count;
     unit->module = LLVMModuleCreateWithNameInContext("fused", unit->context);
     LLVMTypeRef types[PARAMETERS];
     for (int i = 0; i < PARAMETERS; i++)
@@ -211,13 +210,13 @@ bale_status bale_emit_fused(bale_unit *unit, const bale_recipe *recipe, bale_err
 
     begin_span(&self);
     bool known = true;
-    for (int stage = 0; known && stage < recipe->stage_count; stage++) {
+    for (int stage = 0; known && stage < ir->stage_count; stage++) {
         known = emit_stage(&self, stage);
-        for (int32_t at = 0; at < recipe->count; at++)
-            if (is_in(&recipe->steps[at], BALE_ROLE_CALL, stage))
+        for (int32_t at = 0; at < ir->count; at++)
+            if (is_in(&ir->steps[at], BALE_ROLE_CALL, stage))
                 emit_call(&self, at);
     }
-    bale_emit_loop_end(unit, self.first, recipe->span, self.parameters[COUNT]);
+    bale_emit_loop_end(unit, self.first, ir->span, self.parameters[COUNT]);
     LLVMBuildRet(unit->builder, LLVMConstNull(unit->status));
     free(self.starts);
     return known ? BALE_OK

@@ -206,7 +206,7 @@ static LLVMValueRef as_type(const bale_unit *unit, LLVMValueRef value, bale_type
                                      : LLVMBuildZExtOrBitCast(unit->builder, value, wanted, "");
 }
 
-LLVMValueRef bale_emit_operation(const bale_unit *unit, const bale_recipe_step *step,
+LLVMValueRef bale_emit_operation(const bale_unit *unit, const bale_ir_step *step,
                                  const LLVMValueRef *in, unsigned lanes) {
     const bale_type type = step->type;
     LLVMValueRef a = as_type(unit, in[step->arity == 3], type, lanes);
@@ -214,7 +214,7 @@ LLVMValueRef bale_emit_operation(const bale_unit *unit, const bale_recipe_step *
     const operands x = {unit, unit->builder, type, is_real(type), is_signed(type), LLVMTypeOf(a), a,
                         b};
     switch (step->op) {
-    case BALE_RECIPE_CAST:
+    case BALE_IR_CAST:
         return cast(&x, step->result);
     case BALE_OP_where:
         return choose(&x, truth(unit, in[0]), a, b);
@@ -248,9 +248,8 @@ static LLVMValueRef slice(const bale_unit *unit, LLVMValueRef a, LLVMValueRef b,
     return LLVMBuildShuffleVector(unit->builder, a, b, LLVMConstVector(indices, count), "");
 }
 
-LLVMValueRef bale_emit_maths(LLVMValueRef *beyond, const bale_unit *unit,
-                             const bale_recipe_step *step, const LLVMValueRef *in, unsigned lanes,
-                             int bytes) {
+LLVMValueRef bale_emit_maths(LLVMValueRef *beyond, const bale_unit *unit, const bale_ir_step *step,
+                             const LLVMValueRef *in, unsigned lanes, int bytes) {
     LLVMValueRef a = as_type(unit, in[0], step->type, lanes);
     LLVMValueRef b = as_type(unit, in[step->arity - 1], step->type, lanes);
     unsigned width = (unsigned)bytes / step->size;

@@ -1,4 +1,4 @@
-/* The plugin's entry points, and its cache of compiled recipes.
+/* The plugin's entry points, and its cache of compiled IRs.
  *
  * One lock lets one thread at a time use LLVM. The cache has its own, so that finding code never
  * waits for another thread's compiling. */
@@ -13,7 +13,7 @@
 typedef struct loaded {
     bale_code code;
     LLVMOrcResourceTrackerRef tracker;
-    bale_recipe *recipe;
+    bale_ir *ir;
 } loaded;
 
 static pthread_mutex_t llvm_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -41,7 +41,7 @@ static void destroy(bale_code *code) {
     pthread_mutex_lock(&llvm_lock);
     bale_unload(self->tracker);
     pthread_mutex_unlock(&llvm_lock);
-    free(self->recipe);
+    free(self->ir);
     free(code->exports);
     free(self);
 }
@@ -54,13 +54,13 @@ static loaded *put_first(loaded *entry, int position) {
     return former;
 }
 
-static bale_code *find(const bale_recipe *recipe) {
+static bale_code *find(const bale_ir *ir) {
     bale_code *found = NULL;
     pthread_mutex_lock(&cache_lock);
     for (int i = 0; !found && i < BALE_COUNT(cache) && cache[i]; i++) {
-        const bale_recipe *other = cache[i]->recipe;
-        if (other->hash == recipe->hash && other->count == recipe->count &&
-            memcmp(other, recipe, bale_recipe_bytes(recipe->count)) == 0)
+        const bale_ir *other = cache[i]->ir;
+        if (other->hash == ir->hash && other->count == ir->count &&
+            memcmp(other, ir, bale_ir_bytes(ir->count)) == 0)
             found = bale_code_retain(&put_first(cache[i], i)->code);
     }
     pthread_mutex_unlock(&cache_lock);
@@ -69,7 +69,7 @@ static bale_code *find(const bale_recipe *recipe) {
 
 static bale_status build_fused(loaded *self, bale_unit *unit, bale_error *error) {
     void (*address)(void);
-    BALE_TRY(bale_emit_fused(unit, self->recipe, error));
+    BALE_TRY(bale_emit_fused(unit, self->ir, error));
     BALE_TRY(bale_unit_load(&self->tracker, unit, error));
     BALE_TRY(bale_unit_entry(&address, unit, 0, error));
     self->code.loop = (bale_fused_loop *)address;
@@ -88,25 +88,23 @@ static bale_status build_module(loaded *self, bale_unit *unit, const bale_module
     return BALE_OK;
 }
 
-/* From a recipe, or else from a request. */
-static bale_status build(bale_code **code, const bale_recipe *recipe,
-                         const bale_module_request *request, bale_error *error) {
+/* From an IR, or else from a request. */
+static bale_status build(bale_code **code, const bale_ir *ir, const bale_module_request *request,
+                         bale_error *error) {
     loaded *self = calloc(1, sizeof *self);
-    bale_recipe *copy = self && recipe ? malloc(bale_recipe_bytes(recipe->count)) : NULL;
-    if (!self || (recipe && !copy)) {
+    bale_ir *copy = self && ir ? malloc(bale_ir_bytes(ir->count)) : NULL;
+    if (!self || (ir && !copy)) {
         free(self);
         return BALE_FAIL(error, BALE_ERROR_MEMORY, "out of memory");
     }
     self->code.references = 1;
     self->code.destroy = destroy;
-    self->recipe = recipe ? memcpy(copy, recipe, bale_recipe_bytes(recipe->count)) : NULL;
+    self->ir = ir ? memcpy(copy, ir, bale_ir_bytes(ir->count)) : NULL;
     bale_unit unit;
     pthread_mutex_lock(&llvm_lock);
-    bale_status status =
-        bale_unit_open(&unit, recipe ? (bale_isa)recipe->isa : BALE_ISA_DEFAULT, error);
+    bale_status status = bale_unit_open(&unit, ir ? (bale_isa)ir->isa : BALE_ISA_DEFAULT, error);
     if (status == BALE_OK)
-        status =
-            recipe ? build_fused(self, &unit, error) : build_module(self, &unit, request, error);
+        status = ir ? build_fused(self, &unit, error) : build_module(self, &unit, request, error);
     bale_unit_close(&unit);
     pthread_mutex_unlock(&llvm_lock);
     if (status == BALE_OK)
@@ -116,10 +114,10 @@ static bale_status build(bale_code **code, const bale_recipe *recipe,
     return status;
 }
 
-static bale_status compile(bale_code **code, const bale_recipe *recipe, bale_error *error) {
-    if ((*code = find(recipe)))
+static bale_status compile(bale_code **code, const bale_ir *ir, bale_error *error) {
+    if ((*code = find(ir)))
         return BALE_OK;
-    BALE_TRY(build(code, recipe, NULL, error));
+    BALE_TRY(build(code, ir, NULL, error));
     pthread_mutex_lock(&cache_lock);
     loaded *oldest = put_first((loaded *)bale_code_retain(*code), BALE_COUNT(cache) - 1);
     pthread_mutex_unlock(&cache_lock);

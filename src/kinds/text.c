@@ -48,22 +48,22 @@ bale_array *bale_build_packed_text(bale_builder *in, bale_array *array) {
     return bale_build_text(in, bale_build_ragged(in, bytes, offsets, -1), &array->shape);
 }
 
-static bale_status read_padded(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_padded(bale_pipelined_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    bale_window *values = bale_relay_windows(reader), *offsets = values + 1;
-    const int64_t size = reader->relay->array.dtype->size,
+    bale_buffered *values = bale_pipelined_buffers(reader), *offsets = values + 1;
+    const int64_t size = reader->pipelined->array.dtype->size,
                   end = region->start[0] + (region->count[0] - 1) * region->step[0] + 1;
     for (int64_t i = 0, bounds[2]; i < region->count[0]; i++) {
         uint8_t *item = memset(target->data + i * target->strides[0], 0, (size_t)size);
-        BALE_TRY(bale_window_bounds(bounds, offsets, region->start[0] + i * region->step[0], end,
-                                    values->length, error));
+        BALE_TRY(bale_buffered_bounds(bounds, offsets, region->start[0] + i * region->step[0], end,
+                                      values->length, error));
         if (bounds[1] - bounds[0] > size)
             return BALE_FAIL(error, BALE_ERROR_CORRUPT, "a string is longer than the longest");
         for (int64_t at = bounds[0]; at < bounds[1]; at += BALE_RUN) {
             const int64_t count = bale_min(bounds[1] - at, BALE_RUN);
-            BALE_TRY(bale_window_cover(values, at, count,
-                                       region->count[0] > 1 ? INT64_MAX : bounds[1], error));
-            for (const uint8_t *byte = bale_window_at(values, at), *last = byte + count;
+            BALE_TRY(bale_buffered_cover(values, at, count,
+                                         region->count[0] > 1 ? INT64_MAX : bounds[1], error));
+            for (const uint8_t *byte = bale_buffered_at(values, at), *last = byte + count;
                  byte < last; byte++)
                 *item++ = *byte ? *byte : BALE_PADDED_NUL;
         }
@@ -73,7 +73,7 @@ static bale_status read_padded(bale_relay_reader *reader, const bale_region *reg
 
 static bale_status run_padded(bale_array **result, bale_job *job, bale_array *node,
                               const bale_box *needed) {
-    return bale_run_windowed(result, job, node, needed, read_padded);
+    return bale_run_buffered(result, job, node, needed, read_padded);
 }
 
 static const bale_kind padded_kind = {"lazy",

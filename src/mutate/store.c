@@ -68,7 +68,7 @@ bale_status bale_store_begin(bale_array **variable, const bale_array *model,
                                 NULL, error));
     if (!in_frame && !storage->chunks.ndim && !storage->blocks.ndim && !storage->favor &&
         storage->codec != BALE_CODEC_ZFP && bale_shape_equal(shape, &model->shape))
-        BALE_TRY(bale_turn_layout(&plan.layout, model, &settings, dtype->size, error));
+        BALE_TRY(bale_transpose_layout(&plan.layout, model, &settings, dtype->size, error));
     if (in_frame) {
         BALE_TRY(bale_b2nd_create(variable, &plan, storage, buffer, error));
     } else {
@@ -100,7 +100,7 @@ bale_status bale_store_chunks(bale_array **variable, bale_state source, const ba
     bale_builder in = {source.version->context, .error = error};
     bale_array *cast = bale_build_cast(&in, source.version,
                                        storage->dtype ? storage->dtype : source.version->dtype);
-    BALE_TRY(bale_build_finish(&values, &in, bale_build_turned(&in, cast)));
+    BALE_TRY(bale_build_finish(&values, &in, bale_push_down_transpose(&in, cast)));
     bale_status status = bale_store_begin(variable, source.version, values->dtype, &values->shape,
                                           storage, buffer, error);
     if (status == BALE_OK) {

@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bale_pack_reader reader;
     if (bale_is_real(dtype) &&
         bale_pack_open(&reader, &block, dtype, ITEMS, bale_kernels_for(settings.isa)))
-        require(bale_pack_skim(&reader, fastest.bytes, ITEMS) <= ITEMS);
+        require(bale_pack_ranges(&reader, fastest.bytes, ITEMS) <= ITEMS);
     free(padded);
     round_trip(data + 1, size - 1, dtype, settings.isa);
     return 0;

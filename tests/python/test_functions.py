@@ -105,7 +105,7 @@ def test_groupby_takes_options_and_names_what_is_wrong():
 
 
 def test_errors_that_depend_on_values_come_when_those_are_computed():
-    with pytest.raises(ValueError, match="all elements of a lane are NaN"):
+    with pytest.raises(ValueError, match="all elements of a slice are NaN"):
         bale.nanargmax([[np.nan, 1], [np.nan, 2]], axis=0).tolist()
     with pytest.raises(ZeroDivisionError, match="weights sum to zero"):
         float(bale.average([1, 2], weights=[1, -1]))

@@ -321,7 +321,7 @@ const bale_entry bale_join_entries[] = {
     {{"take", "a, indices, axis=None, out=None, mode='raise'", "Picks elements along an axis."},
      take},
     {{"take_along_axis", "arr, indices, axis=-1",
-      "Picks elements from each lane by its own indices."},
+      "Picks elements from each 1-D slice by its own indices."},
      take_along_axis},
     {{"compress", "condition, a, axis=None, out=None",
       "Keeps the layers where the condition is true."},

@@ -23,8 +23,8 @@ static bale_array *scan(bale_invocation *call) {
         array =
             BALE_WHERE(in, BALE_UNARY(in, isnan, array), bale_build_number(in, identity), array);
     array = bale_build_cast(in, array, dtype ? dtype : bale_sum_dtype(array->dtype));
-    array = bale_build_scan(in, variant & PRODUCT ? BALE_STATISTIC_PROD : BALE_STATISTIC_SUM, array,
-                            axis);
+    array = bale_build_cumulative(in, variant & PRODUCT ? BALE_STATISTIC_PROD : BALE_STATISTIC_SUM,
+                                  array, axis);
     if (!bale_get_flag(call, "include_initial"))
         return array;
     const bale_extents layer = bale_shape_reduced(&array->shape, bale_axis_set(axis));

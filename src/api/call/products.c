@@ -163,7 +163,7 @@ const bale_entry bale_product_entries[] = {
             "'symmetric_lower' or 'symmetric_upper'.",
             matmul),
     IN_BOTH("vecdot", "x1, x2, /, *, axis=-1",
-            "The dot product of each pair of lanes, with the first conjugated.", vecdot),
+            "The dot product of each pair of vectors, with the first conjugated.", vecdot),
     IN_BOTH("tensordot", "a, b, axes=2", "The sum of products over pairs of axes.", tensordot),
     {{"dot", "a, b, out=None", "The sum of products over a's last axis and b's last but one."},
      dot,

@@ -5,7 +5,7 @@
 #include "kinds/quantized/quantized.h"
 
 typedef struct expander {
-    bale_relay relay;
+    bale_pipelined pipelined;
     int64_t spans[BALE_MAX_DIMS];
 } expander;
 
@@ -70,12 +70,12 @@ static void groups_of(bale_box *groups, const bale_array *node, const bale_box *
     }
 }
 
-static bale_status read_piece(bale_relay_reader *reader, const bale_region *piece,
+static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *piece,
                               const bale_span *target, bale_error *error) {
-    const expander *self = (const expander *)reader->relay;
-    const bale_array *node = self->relay.node;
+    const expander *self = (const expander *)reader->pipelined;
+    const bale_array *node = self->pipelined.node;
     const int ndim = node->shape.ndim, last = ndim - 1, size = node->dtype->size;
-    const int64_t room = bale_volume(ndim, self->relay.piece);
+    const int64_t room = bale_volume(ndim, self->pipelined.piece);
     const bale_box bounds = bale_region_bounds(ndim, piece);
     bale_box groups;
     groups_of(&groups, node, &bounds);
@@ -85,7 +85,7 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
         const bale_region region = i == BALE_CODES ? *piece : bale_box_region(ndim, &groups);
         parts[i] = bale_carve(&scratch, room * item);
         const bale_span span = bale_dense_span(parts[i], ndim, region.count, item);
-        BALE_TRY(bale_relay_read(reader, i, &region, &span, error));
+        BALE_TRY(bale_pipelined_read(reader, i, &region, &span, error));
     }
     const bool direct = target->strides[last] == size &&
                         (uintptr_t)target->data % (size_t)size == 0 &&
@@ -119,29 +119,29 @@ void bale_quantized_needs(bale_box *part, const bale_array *node, int index, con
         groups_of(part, node, box);
 }
 
-static bale_status plan(bale_relay *relay, const bale_box *needed) {
-    expander *self = (expander *)relay;
-    const bale_array *node = relay->node;
+static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+    expander *self = (expander *)pipelined;
+    const bale_array *node = pipelined->node;
     const bale_quantizing how = bale_quantizing_of((const bale_composite *)node);
     bale_traits traits;
     bale_box groups;
-    BALE_TRY(
-        bale_supply_step(relay->piece, &relay->supplies[BALE_CODES], needed, node->shape.length));
-    bale_supply_traits(&traits, &relay->supplies[BALE_CODES], false);
-    memcpy(relay->traits.unit, traits.unit, sizeof traits.unit);
-    relay->traits.chunked = traits.chunked;
+    BALE_TRY(bale_op_input_step(pipelined->piece, &pipelined->inputs[BALE_CODES], needed,
+                                node->shape.length));
+    bale_op_input_traits(&traits, &pipelined->inputs[BALE_CODES], false);
+    memcpy(pipelined->traits.unit, traits.unit, sizeof traits.unit);
+    pipelined->traits.chunked = traits.chunked;
     groups_of(&groups, node, needed);
     for (int i = BALE_SCALES; i <= BALE_ZERO_POINTS; i++)
-        BALE_TRY(bale_supply_arrange(&relay->supplies[i], &groups, NULL));
+        BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], &groups, NULL));
     for (int axis = 0; axis < node->shape.ndim; axis++)
         self->spans[axis] = bale_scale_span(&how, axis);
-    relay->traits.scratch =
-        BALE_CARVING + bale_volume(node->shape.ndim, relay->piece) * 2 * (node->dtype->size + 1);
-    relay->read = read_piece;
+    pipelined->traits.scratch = BALE_CARVING + bale_volume(node->shape.ndim, pipelined->piece) * 2 *
+                                                   (node->dtype->size + 1);
+    pipelined->read = read_piece;
     return BALE_OK;
 }
 
 bale_status bale_quantized_run(bale_array **result, bale_job *job, bale_array *node,
                                const bale_box *needed) {
-    return bale_relay_run(result, sizeof(expander), job, node, needed, plan);
+    return bale_pipelined_run(result, sizeof(expander), job, node, needed, plan);
 }

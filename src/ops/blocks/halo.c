@@ -62,8 +62,8 @@ int64_t bale_halo_extents(int64_t *extents, int ndim, const int64_t *count, cons
 }
 
 typedef struct padding {
-    bale_tap *tap;
-    const bale_supply *supply;
+    bale_cursor *cursor;
+    const bale_op_input *input;
     const bale_halo *halo;
     int64_t first[BALE_MAX_DIMS], extents[BALE_MAX_DIMS]; /* of the box with its halo */
     bale_span span;
@@ -72,12 +72,12 @@ typedef struct padding {
 
 static stretch stretch_of(const padding *self, int axis, int64_t done) {
     return stretch_at(self->first[axis] + done, self->first[axis] + self->extents[axis],
-                      self->supply->program.shape.length[axis], self->halo[axis].boundary);
+                      self->input->program.shape.length[axis], self->halo[axis].boundary);
 }
 
 static bool is_repeat(const padding *self, int axis, int64_t done, stretch part) {
     const int64_t first = self->first[axis], at = first + done;
-    if (at >= 0 && at < self->supply->program.shape.length[axis])
+    if (at >= 0 && at < self->input->program.shape.length[axis])
         return false;
     return part.source == CONSTANT ||
            (lowest(part) >= first && highest(part) < first + self->extents[axis]);
@@ -86,8 +86,8 @@ static bool is_repeat(const padding *self, int axis, int64_t done, stretch part)
 /* Reads every combination of the stretches from `axis` on that are no repeats. */
 static bale_status read_stretches(const padding *self, int axis, bale_region *region,
                                   const bale_span *target) {
-    if (axis == self->supply->program.shape.ndim)
-        return bale_tap_read(self->tap, self->supply, region, target, self->error);
+    if (axis == self->input->program.shape.ndim)
+        return bale_cursor_read(self->cursor, self->input, region, target, self->error);
     for (int64_t done = 0; done < self->extents[axis];) {
         const stretch part = stretch_of(self, axis, done);
         if (!is_repeat(self, axis, done, part)) {
@@ -106,7 +106,7 @@ static bale_status read_stretches(const padding *self, int axis, bale_region *re
 
 /* It copies whole layers. What those lack in the corners, the later axes fill in. */
 static void copy_repeats(const padding *self, int axis, const void *fill) {
-    const bale_program *program = &self->supply->program;
+    const bale_program *program = &self->input->program;
     int64_t count[BALE_MAX_DIMS];
     memcpy(count, self->extents, sizeof count);
     for (int64_t done = 0; done < self->extents[axis]; done += count[axis]) {
@@ -125,15 +125,15 @@ static void copy_repeats(const padding *self, int axis, const void *fill) {
     }
 }
 
-bale_status bale_halo_read(void *data, bale_tap *tap, const bale_supply *supply,
+bale_status bale_halo_read(void *data, bale_cursor *cursor, const bale_op_input *input,
                            const bale_box *box, const bale_halo *halo, const void *fill,
                            bale_error *error) {
-    const int ndim = supply->program.shape.ndim;
-    padding self = {tap, supply, halo, .error = error};
+    const int ndim = input->program.shape.ndim;
+    padding self = {cursor, input, halo, .error = error};
     bale_halo_extents(self.extents, ndim, box->count, halo);
     for (int axis = 0; axis < ndim; axis++)
         self.first[axis] = box->start[axis] - halo[axis].before;
-    self.span = bale_dense_span(data, ndim, self.extents, supply->program.dtype->size);
+    self.span = bale_dense_span(data, ndim, self.extents, input->program.dtype->size);
     BALE_TRY(read_stretches(&self, 0, &(bale_region){{0}}, &self.span));
     for (int axis = 0; axis < ndim; axis++)
         copy_repeats(&self, axis, fill);

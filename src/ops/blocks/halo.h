@@ -13,7 +13,7 @@ bale_box bale_halo_sources(const bale_box *box, const bale_halo *halo, const bal
 int64_t bale_halo_extents(int64_t *extents, int ndim, const int64_t *count, const bale_halo *halo);
 
 /* Fills `data` with the box and its halo, in C order. `fill` is one element. */
-bale_status bale_halo_read(void *data, bale_tap *tap, const bale_supply *supply,
+bale_status bale_halo_read(void *data, bale_cursor *cursor, const bale_op_input *input,
                            const bale_box *box, const bale_halo *halo, const void *fill,
                            bale_error *error);
 

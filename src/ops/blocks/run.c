@@ -1,5 +1,5 @@
-/* Runs a block function as a relay: a cell is made when a pass reads some of it, from inputs that
- * are computed for just that cell. Each reader keeps its last cell. */
+/* Runs a block function as a pipelined operator: a cell is made when a pass reads some of it, from
+ * inputs that are computed for just that cell. Each reader keeps its last cell. */
 #include "ops/blocks/blocks.h"
 
 #include "array/pieces.h"
@@ -42,9 +42,9 @@ static bale_status call(bale_block_node *node, const bale_block_call *block, bal
     return cause.code;
 }
 
-static bale_status make_cell(bale_relay_reader *reader, const bale_box *cell, void *output,
+static bale_status make_cell(bale_pipelined_reader *reader, const bale_box *cell, void *output,
                              uint8_t *scratch, bale_error *error) {
-    bale_block_node *node = (bale_block_node *)reader->relay->node;
+    bale_block_node *node = (bale_block_node *)reader->pipelined->node;
     const bale_halo *halo = node->options.halo;
     const int ndim = node->array.shape.ndim;
     bale_typed_data *inputs = ((desk *)reader->scratch)->inputs;
@@ -54,13 +54,13 @@ static bale_status make_cell(bale_relay_reader *reader, const bale_box *cell, vo
     bale_c_strides(strides, ndim, extents, 1);
     for (int axis = 0; axis < ndim; axis++)
         lead += halo[axis].before * strides[axis];
-    BALE_TRY(bale_job_check(reader->relay->job, error));
+    BALE_TRY(bale_job_check(reader->pipelined->job, error));
     for (int i = 0; i < node->input_count; i++) {
         const bale_dtype *dtype = node->array.inputs[i]->dtype;
         uint8_t *data = bale_carve(&scratch, padded * dtype->size);
-        BALE_TRY(bale_halo_read(data, bale_relay_tap(reader, i), &reader->relay->supplies[i], cell,
-                                halo, bale_is_number(dtype) ? &node->fills[i] : bale_zero_item(),
-                                error));
+        BALE_TRY(bale_halo_read(data, bale_pipelined_cursor(reader, i),
+                                &reader->pipelined->inputs[i], cell, halo,
+                                bale_is_number(dtype) ? &node->fills[i] : bale_zero_item(), error));
         inputs[i] = (bale_typed_data){dtype, data + lead * dtype->size, items};
     }
     const bale_block_call block = {.ndim = ndim,
@@ -87,9 +87,9 @@ static int64_t cell_extents(int64_t *extents, const bale_block_node *node) {
 }
 
 /* The region lies within one cell. */
-static bale_status read_in_cell(bale_relay_reader *reader, bale_region region,
+static bale_status read_in_cell(bale_pipelined_reader *reader, bale_region region,
                                 const bale_span *target, bale_error *error) {
-    const bale_block_node *node = (const bale_block_node *)reader->relay->node;
+    const bale_block_node *node = (const bale_block_node *)reader->pipelined->node;
     const int ndim = node->array.shape.ndim, size = node->array.dtype->size;
     uint8_t *scratch = reader->scratch;
     desk *own = bale_carve(&scratch, desk_bytes(node));
@@ -117,9 +117,9 @@ static bale_status read_in_cell(bale_relay_reader *reader, bale_region region,
     return BALE_OK;
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    const bale_layout *layout = &((const bale_block_node *)reader->relay->node)->layout;
+    const bale_layout *layout = &((const bale_block_node *)reader->pipelined->node)->layout;
     bale_pieces chunks, cells;
     bale_pieces_first(&chunks, layout->ndim, region, layout->chunk);
     do {
@@ -148,16 +148,16 @@ static void needs(bale_box *part, const bale_array *array, int index, const bale
     *part = bale_halo_sources(&first, node->options.halo, &array->shape);
 }
 
-static bool is_block_relay(const bale_array *array, const void *user) {
+static bool is_block_pipelined(const bale_array *array, const void *user) {
     (void)user;
     return array->input_count == 1 && bale_as_block_node(array->inputs[0]);
 }
 
 /* A halo would make each cell of another block function again for all of its neighbours. */
-static bale_status arrange(bale_relay *relay, const bale_box *needed) {
-    const bale_block_node *node = (const bale_block_node *)relay->node;
+static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
+    const bale_block_node *node = (const bale_block_node *)pipelined->node;
     const int ndim = node->array.shape.ndim;
-    int64_t extents[BALE_MAX_DIMS], *cell = relay->traits.unit;
+    int64_t extents[BALE_MAX_DIMS], *cell = pipelined->traits.unit;
     const int64_t items = cell_extents(cell, node);
     const int64_t padded = bale_halo_extents(extents, ndim, cell, node->options.halo);
     int64_t bytes = bale_size_add(desk_bytes(node) + BALE_CARVING,
@@ -165,19 +165,19 @@ static bale_status arrange(bale_relay *relay, const bale_box *needed) {
     bale_box part;
     needs(&part, &node->array, 0, needed);
     for (int i = 0; i < node->input_count; i++) {
-        bale_supply *supply = &relay->supplies[i];
+        bale_op_input *input = &pipelined->inputs[i];
         bytes = bale_size_add(
             bytes, bale_size_mul(bale_size_add(padded, 64), node->array.inputs[i]->dtype->size));
         const bool repeats =
-            padded > items && bale_program_reads(&supply->program, is_block_relay, NULL);
-        BALE_TRY((repeats ? bale_supply_copy : bale_supply_arrange)(supply, &part, cell));
+            padded > items && bale_program_reads(&input->program, is_block_pipelined, NULL);
+        BALE_TRY((repeats ? bale_op_input_copy : bale_op_input_arrange)(input, &part, cell));
     }
     /* No budget has this much, and sums of it do not overflow. */
-    relay->traits.scratch = bale_min(bytes, INT64_C(1) << 50);
-    relay->traits.chunked = true;
-    relay->traits.weight = BALE_FOREIGN_WEIGHT;
-    relay->layout = node->layout;
-    relay->read = read_region;
+    pipelined->traits.scratch = bale_min(bytes, INT64_C(1) << 50);
+    pipelined->traits.chunked = true;
+    pipelined->traits.weight = BALE_FOREIGN_WEIGHT;
+    pipelined->layout = node->layout;
+    pipelined->read = read_region;
     return BALE_OK;
 }
 
@@ -194,13 +194,13 @@ static bool is_worth_keeping(const bale_job *job, const bale_block_node *node,
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
+    bale_pipelined *pipelined;
+    bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     if (status == BALE_OK) {
-        relay->kept = is_worth_keeping(job, (const bale_block_node *)node, needed);
-        status = arrange(relay, needed);
+        pipelined->kept = is_worth_keeping(job, (const bale_block_node *)node, needed);
+        status = arrange(pipelined, needed);
     }
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
 const bale_operation bale_block_operation = {needs, run, .costly = true};

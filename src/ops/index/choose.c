@@ -19,7 +19,7 @@ typedef struct choice {
 } choice;
 
 typedef struct chooser {
-    bale_relay relay;
+    bale_pipelined pipelined;
     int64_t step;
 } chooser;
 
@@ -33,14 +33,14 @@ static int64_t keep(const bale_kernels *kernels, void *items, const uint8_t *mas
                                                   : bale_keep_chosen(items, mask, count, size);
 }
 
-static bale_status advance_to(bale_relay_reader *reader, int64_t wanted, bale_error *error) {
-    const bale_relay *relay = reader->relay;
-    const choice *node = (const choice *)relay->node;
-    const int64_t step = ((const chooser *)relay)->step,
+static bale_status advance_to(bale_pipelined_reader *reader, int64_t wanted, bale_error *error) {
+    const bale_pipelined *pipelined = reader->pipelined;
+    const choice *node = (const choice *)pipelined->node;
+    const int64_t step = ((const chooser *)pipelined)->step,
                   length = bale_array_size(node->array.inputs[0]);
     int64_t *state = reader->state, segment;
-    relay->job->kernels->keys[BALE_TYPE_uint64].search(&segment, &wanted, 1, node->ends,
-                                                       (size_t)node->segments, true);
+    pipelined->job->kernels->keys[BALE_TYPE_uint64].search(&segment, &wanted, 1, node->ends,
+                                                           (size_t)node->segments, true);
     if (wanted < state[FIRST_HELD] || state[NEXT_INPUT] < segment * node->segment) {
         state[NEXT_INPUT] = segment * node->segment;
         state[FIRST_HELD] = segment ? node->ends[segment - 1] : 0;
@@ -53,21 +53,22 @@ static bale_status advance_to(bale_relay_reader *reader, int64_t wanted, bale_er
             return BALE_FAIL(error, BALE_ERROR_VALUE, "the mask has changed since it was counted");
         state[FIRST_HELD] += state[HELD];
         state[HELD] = 0;
-        BALE_TRY(bale_tap_line(&reader->taps[1], &relay->supplies[1], at, count, mask, error));
+        BALE_TRY(
+            bale_cursor_line(&reader->cursors[1], &pipelined->inputs[1], at, count, mask, error));
         if (mask[0] || memcmp(mask, mask + 1, (size_t)count - 1) != 0) {
-            BALE_TRY(bale_tap_line(&reader->taps[0], &relay->supplies[0], at, count,
-                                   reader->scratch, error));
-            state[HELD] =
-                keep(relay->job->kernels, reader->scratch, mask, count, node->array.dtype->size);
+            BALE_TRY(bale_cursor_line(&reader->cursors[0], &pipelined->inputs[0], at, count,
+                                      reader->scratch, error));
+            state[HELD] = keep(pipelined->job->kernels, reader->scratch, mask, count,
+                               node->array.dtype->size);
         }
         state[NEXT_INPUT] += count;
     }
     return BALE_OK;
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    const int size = reader->relay->array.dtype->size;
+    const int size = reader->pipelined->array.dtype->size;
     const int64_t step = region->count[0] > 1 ? region->step[0] : 1;
     for (int64_t done = 0, count; done < region->count[0]; done += count) {
         const int64_t wanted = region->start[0] + done * step;
@@ -81,23 +82,23 @@ static bale_status read_region(bale_relay_reader *reader, const bale_region *reg
     return BALE_OK;
 }
 
-static bale_status plan(bale_relay *relay, const bale_box *needed) {
+static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
     (void)needed;
-    chooser *self = (chooser *)relay;
-    const bale_box whole = bale_whole_box(&self->relay.node->inputs[0]->shape);
+    chooser *self = (chooser *)pipelined;
+    const bale_box whole = bale_whole_box(&self->pipelined.node->inputs[0]->shape);
     int64_t other;
-    BALE_TRY(bale_supply_step(&self->step, &self->relay.supplies[0], &whole, whole.count));
-    BALE_TRY(bale_supply_step(&other, &self->relay.supplies[1], &whole, whole.count));
-    other = bale_fewer_if_wide(other, self->relay.node->dtype->size);
+    BALE_TRY(bale_op_input_step(&self->step, &self->pipelined.inputs[0], &whole, whole.count));
+    BALE_TRY(bale_op_input_step(&other, &self->pipelined.inputs[1], &whole, whole.count));
+    other = bale_fewer_if_wide(other, self->pipelined.node->dtype->size);
     self->step = other > 2 * self->step ? other : self->step;
-    self->relay.traits.scratch = self->step * (self->relay.node->dtype->size + 1);
-    self->relay.read = read_region;
+    self->pipelined.traits.scratch = self->step * (self->pipelined.node->dtype->size + 1);
+    self->pipelined.read = read_region;
     return BALE_OK;
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    return bale_relay_run(result, sizeof(chooser), job, node, needed, plan);
+    return bale_pipelined_run(result, sizeof(chooser), job, node, needed, plan);
 }
 
 static const bale_kind choice_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};

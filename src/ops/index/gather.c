@@ -27,11 +27,11 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 }
 
 /* Whether, at worst, it decodes far more than a pass over the source and the result would. */
-static bool scatters(const bale_gather *self, const bale_supply *supply, const bale_box *part,
+static bool scatters(const bale_gather *self, const bale_op_input *input, const bale_box *part,
                      const bale_box *needed) {
     const int ndim = self->array.inputs[0]->shape.ndim;
     bale_traits traits;
-    bale_supply_traits(&traits, supply, false);
+    bale_op_input_traits(&traits, input, false);
     double cells = 1;
     for (int axis = 0; axis < ndim; axis++)
         if (bale_has_axis(self->indexed & ~self->local, axis))
@@ -41,8 +41,8 @@ static bool scatters(const bale_gather *self, const bale_supply *supply, const b
     const double row = (double)bale_volume_on(ndim, part->count, ~self->indexed);
     const double depth = (double)bale_volume_on(ndim, traits.unit, self->indexed);
     const int64_t tile = bale_fewer_if_wide(
-        bale_min(bale_job_batch(supply->job), bale_block_target(&supply->job->settings)),
-        supply->program.widest);
+        bale_min(bale_job_batch(input->job), bale_block_target(&input->job->settings)),
+        input->program.widest);
     const double together =
         (double)bale_max(tile / bale_volume_on(ndim, traits.unit, ~self->indexed), 1);
     const double visits = cells >= together ? points : points / together * cells;
@@ -53,14 +53,14 @@ static bool scatters(const bale_gather *self, const bale_supply *supply, const b
 
 /* Indices that count along some axes go through the source in C order, which can cross its units.
  */
-static bool crosses(const bale_gather *self, const bale_supply *supply, const bale_box *part,
+static bool crosses(const bale_gather *self, const bale_op_input *input, const bale_box *part,
                     int64_t results) {
     const int ndim = self->array.inputs[0]->shape.ndim;
     const bale_axes counting = self->indexed & self->local;
     int64_t tile[BALE_MAX_DIMS];
-    bale_slab(tile, ndim, part->count, bale_job_batch(supply->job));
+    bale_slab(tile, ndim, part->count, bale_job_batch(input->job));
     return counting && counting != self->indexed && results > bale_volume(ndim, part->count) / 16 &&
-           bale_supply_is_wasteful(supply, part, tile);
+           bale_op_input_is_wasteful(input, part, tile);
 }
 
 /* Sorts the positions of all elements, reads them in that order, and sorts the values back. */
@@ -94,62 +94,62 @@ static bale_status run_sorted(bale_array **result, bale_job *job, const bale_gat
 }
 
 /* Clears `*direct` if the source cannot be made cheap to read point by point. */
-static bale_status arrange_source(bool *direct, bale_supply *supply, const bale_gather *self,
+static bale_status arrange_source(bool *direct, bale_op_input *input, const bale_gather *self,
                                   const bale_box *needed) {
     const bale_array *source = self->array.inputs[0];
     const int ndim = source->shape.ndim, size = source->dtype->size;
     bale_box part;
     bale_traits traits;
     bale_input_needs(&part, &self->array, 0, needed);
-    bale_supply_traits(&traits, supply, false);
+    bale_op_input_traits(&traits, input, false);
     const int64_t items = bale_volume(ndim, part.count),
                   results = bale_volume(self->array.shape.ndim, needed->count);
-    const bool fits = bale_intermediate_fits(supply->job, items * size);
+    const bool fits = bale_intermediate_fits(input->job, items * size);
     const bool reused = fits && !traits.memory.data && 2 * items <= results;
-    if (!reused && !scatters(self, supply, &part, needed) && !crosses(self, supply, &part, results))
-        return bale_supply_arrange(supply, &part, NULL);
+    if (!reused && !scatters(self, input, &part, needed) && !crosses(self, input, &part, results))
+        return bale_op_input_arrange(input, &part, NULL);
     int64_t row[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++)
         row[axis] = self->follows[axis] < 0 ? 1 : part.count[axis];
-    bale_slab(
-        row, ndim, row,
-        bale_fewer_if_wide(bale_block_target(&supply->job->settings), supply->program.widest));
+    bale_slab(row, ndim, row,
+              bale_fewer_if_wide(bale_block_target(&input->job->settings), input->program.widest));
     *direct = fits || bale_volume(ndim, row) * size >= LONG_ROW;
-    return *direct ? bale_supply_copy(supply, &part, row) : BALE_OK;
+    return *direct ? bale_op_input_copy(input, &part, row) : BALE_OK;
 }
 
 /* Indices that serve many rows are computed once. */
-static bale_status arrange_indices(bale_relay *relay, const bale_box *needed) {
-    const bale_array *node = relay->node;
+static bale_status arrange_indices(bale_pipelined *pipelined, const bale_box *needed) {
+    const bale_array *node = pipelined->node;
     for (int i = 1; i < node->input_count; i++) {
         bale_box part;
         bale_input_needs(&part, node, i, needed);
         const int64_t points = bale_volume(node->shape.ndim, part.count);
         const bool reused = points > BALE_RUN &&
                             4 * points <= bale_volume(node->shape.ndim, needed->count) &&
-                            bale_intermediate_fits(relay->job, 8 * points);
-        BALE_TRY(
-            (reused ? bale_supply_copy : bale_supply_arrange)(&relay->supplies[i], &part, NULL));
+                            bale_intermediate_fits(pipelined->job, 8 * points);
+        BALE_TRY((reused ? bale_op_input_copy : bale_op_input_arrange)(&pipelined->inputs[i], &part,
+                                                                       NULL));
     }
     return BALE_OK;
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
+    bale_pipelined *pipelined;
     bool direct = true;
-    bale_status status = bale_relay_new(&relay, bale_gather_relay_size, job, node, needed);
+    bale_status status =
+        bale_pipelined_new(&pipelined, bale_gather_pipelined_size, job, node, needed);
     if (status == BALE_OK)
-        status = arrange_source(&direct, relay->supplies, (bale_gather *)node, needed);
+        status = arrange_source(&direct, pipelined->inputs, (bale_gather *)node, needed);
     if (!direct) {
-        bale_release(&relay->array);
+        bale_release(&pipelined->array);
         return run_sorted(result, job, (bale_gather *)node, needed);
     }
     if (status == BALE_OK)
-        status = arrange_indices(relay, needed);
+        status = arrange_indices(pipelined, needed);
     if (status == BALE_OK)
-        bale_gather_reader(relay);
-    return bale_relay_finish(result, relay, needed, status);
+        bale_gather_reader(pipelined);
+    return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
 static int taken_axis(const bale_array *node) {

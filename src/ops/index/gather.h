@@ -12,8 +12,8 @@ typedef struct bale_gather {
     bale_axes points;           /* the result's axes that the indices span */
 } bale_gather;
 
-/* Completes a relay whose supplies are arranged. */
-void bale_gather_reader(bale_relay *relay);
-extern const size_t bale_gather_relay_size;
+/* Completes a pipelined operator whose inputs are arranged. */
+void bale_gather_reader(bale_pipelined *pipelined);
+extern const size_t bale_gather_pipelined_size;
 
 #endif

@@ -6,16 +6,16 @@
 #include "ops/index/gather.h"
 
 typedef struct gatherer {
-    bale_relay relay;
+    bale_pipelined pipelined;
     bale_span memory;
     int64_t cell[BALE_MAX_DIMS]; /* in the source's axes */
     int64_t batch;               /* points in a piece */
 } gatherer;
 
-const size_t bale_gather_relay_size = sizeof(gatherer);
+const size_t bale_gather_pipelined_size = sizeof(gatherer);
 
 typedef struct work {
-    bale_relay_reader *reader;
+    bale_pipelined_reader *reader;
     const gatherer *plan;
     const bale_gather *node;
     const bale_array *source;
@@ -23,15 +23,15 @@ typedef struct work {
     int64_t *index[BALE_MAX_DIMS], *cells;
     uint32_t *order;
     int64_t *places, *to, *from; /* the first is in the points' own order */
-    uint8_t *window;
+    uint8_t *buffer;
     int64_t count;
     bale_region box; /* in the source's axes, with one index on those that have points */
     bale_span target;
 } work;
 
-static void lay_out(work *self, bale_relay_reader *reader) {
-    const gatherer *plan = (const gatherer *)reader->relay;
-    const bale_gather *node = (const bale_gather *)plan->relay.node;
+static void lay_out(work *self, bale_pipelined_reader *reader) {
+    const gatherer *plan = (const gatherer *)reader->pipelined;
+    const bale_gather *node = (const bale_gather *)plan->pipelined.node;
     *self = (work){reader, plan, node, .source = node->array.inputs[0]};
     uint8_t *scratch = reader->scratch;
     self->loaded = bale_carve(&scratch, sizeof *self->loaded);
@@ -44,7 +44,7 @@ static void lay_out(work *self, bale_relay_reader *reader) {
     self->places = bale_carve(&scratch, plan->batch * 8);
     self->cells = bale_carve(&scratch, plan->batch * 8);
     self->order = bale_carve(&scratch, plan->batch * 4);
-    self->window = scratch;
+    self->buffer = scratch;
 }
 
 static bale_status check_bounds(int64_t *index, int64_t count, int axis, int64_t length,
@@ -70,8 +70,8 @@ static void sort_by_cell(work *self) {
         for (int64_t i = 0; self->index[axis] && grid > 1 && i < self->count; i++)
             self->cells[i] = self->cells[i] * grid + self->index[axis][i] / side;
     }
-    self->plan->relay.job->kernels->keys[BALE_TYPE_uint64].sort(self->cells, self->order,
-                                                                (size_t)self->count, self->to);
+    self->plan->pipelined.job->kernels->keys[BALE_TYPE_uint64].sort(self->cells, self->order,
+                                                                    (size_t)self->count, self->to);
 }
 
 static bale_status load_points(work *self, const bale_region *points, bale_error *error) {
@@ -85,7 +85,7 @@ static bale_status load_points(work *self, const bale_region *points, bale_error
         if (!self->index[axis])
             continue;
         const bale_span span = bale_dense_span(self->index[axis], ndim, points->count, 8);
-        BALE_TRY(bale_relay_read(self->reader, input++, points, &span, error));
+        BALE_TRY(bale_pipelined_read(self->reader, input++, points, &span, error));
         BALE_TRY(check_bounds(self->index[axis], self->count, axis,
                               self->source->shape.length[axis], error));
     }
@@ -159,10 +159,10 @@ static bale_status copy_from_cell(const work *self, int64_t first, int64_t end, 
         box.count[axis] = index ? high - low + 1 : box.count[axis];
     }
     bale_span span = count > 1
-                         ? bale_dense_span(self->window, ndim, box.count, self->source->dtype->size)
+                         ? bale_dense_span(self->buffer, ndim, box.count, self->source->dtype->size)
                          : self->target;
     span.data += count > 1 ? 0 : self->places[*order];
-    BALE_TRY(bale_relay_read(self->reader, 0, &box, &span, error));
+    BALE_TRY(bale_pipelined_read(self->reader, 0, &box, &span, error));
     if (count == 1)
         return BALE_OK;
     for (int64_t i = 0; i < count; i++) {
@@ -176,7 +176,7 @@ static bale_status copy_from_cell(const work *self, int64_t first, int64_t end, 
     return BALE_OK;
 }
 
-static bale_status read_piece(bale_relay_reader *reader, const bale_region *piece,
+static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *piece,
                               const bale_span *target, bale_error *error) {
     work state, *self = &state;
     lay_out(self, reader);
@@ -208,42 +208,43 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
     return BALE_OK;
 }
 
-/* A cell is one unit along the indexed axes, and as many as a window holds along the others. */
+/* A cell is one unit along the indexed axes, and as many as a buffer holds along the others. */
 static int64_t plan_cells(gatherer *self, const bale_gather *node, const int64_t *unit) {
     const bale_extents *shape = &node->array.inputs[0]->shape;
     int64_t limit[BALE_MAX_DIMS];
     for (int axis = 0; axis < shape->ndim; axis++)
         limit[axis] = node->follows[axis] < 0 ? unit[axis] : shape->length[axis];
-    const bale_job *job = self->relay.job;
+    const bale_job *job = self->pipelined.job;
     return bale_fit_box(self->cell, shape->ndim, limit, unit, bale_job_batch(job),
                         bale_job_room(job) / 32);
 }
 
-void bale_gather_reader(bale_relay *relay) {
-    gatherer *self = (gatherer *)relay;
-    const bale_gather *node = (const bale_gather *)relay->node;
+void bale_gather_reader(bale_pipelined *pipelined) {
+    gatherer *self = (gatherer *)pipelined;
+    const bale_gather *node = (const bale_gather *)pipelined->node;
     const bale_array *source = node->array.inputs[0];
     const bale_extents points = bale_shape_reduced(&node->array.shape, ~node->points);
     bale_traits traits, index;
-    bale_supply_traits(&traits, &relay->supplies[0], false);
-    bale_supply_traits(&index, &relay->supplies[1], false);
+    bale_op_input_traits(&traits, &pipelined->inputs[0], false);
+    bale_op_input_traits(&index, &pipelined->inputs[1], false);
     self->memory = traits.memory;
-    const int64_t window = plan_cells(self, node, traits.unit) * source->dtype->size;
-    const int64_t most = bale_job_batch(relay->job);
-    self->batch = bale_fit_box(relay->piece, points.ndim, points.length, index.unit, most, most);
+    const int64_t buffer = plan_cells(self, node, traits.unit) * source->dtype->size;
+    const int64_t most = bale_job_batch(pipelined->job);
+    self->batch =
+        bale_fit_box(pipelined->piece, points.ndim, points.length, index.unit, most, most);
 
     /* Points that are read together had better cover a unit of the source, or of the indices. */
     const bool single = bale_array_size(&node->array) < 4 * bale_volume(points.ndim, points.length);
-    bale_slab(relay->traits.unit, points.ndim, single ? relay->piece : points.length,
+    bale_slab(pipelined->traits.unit, points.ndim, single ? pipelined->piece : points.length,
               single ? most : bale_volume_on(source->shape.ndim, traits.unit, node->indexed));
     for (int axis = 0; axis < source->shape.ndim; axis++) {
         if (node->follows[axis] < 0)
             continue;
-        relay->traits.unit[node->follows[axis]] = traits.unit[axis];
-        relay->piece[node->follows[axis]] =
+        pipelined->traits.unit[node->follows[axis]] = traits.unit[axis];
+        pipelined->piece[node->follows[axis]] =
             self->memory.data ? source->shape.length[axis] : self->cell[axis];
     }
-    relay->traits.scratch = 2 * BALE_CARVING + self->batch * 8 * (node->array.input_count + 1) +
-                            (self->memory.data ? 0 : self->batch * 20 + window);
-    relay->read = read_piece;
+    pipelined->traits.scratch = 2 * BALE_CARVING + self->batch * 8 * (node->array.input_count + 1) +
+                                (self->memory.data ? 0 : self->batch * 20 + buffer);
+    pipelined->read = read_piece;
 }

@@ -53,20 +53,20 @@ static bale_status multiply_tile(void *user, bale_worker *worker, const bale_box
     return BALE_OK;
 }
 
-static bale_status add_step(station *at, bale_hand *hand, const bale_box *box) {
-    const bale_supply *supplies = at->self->sum.sweep.supplies;
+static bale_status add_step(station *at, bale_worker_state *local, const bale_box *box) {
+    const bale_op_input *inputs = at->self->sum.blocking.inputs;
     const int64_t start = box->start[at->self->summed], count = box->count[at->self->summed];
     if (start != at->start || count != at->count)
-        BALE_TRY(
-            bale_tap_line(&hand->taps[1], &supplies[1], start, count, at->vector, hand->error));
+        BALE_TRY(bale_cursor_line(&local->cursors[1], &inputs[1], start, count, at->vector,
+                                  local->error));
     at->start = start;
     at->count = count;
-    return bale_tap_visit(&hand->taps[0], &supplies[0], box, multiply_tile, at, hand->error);
+    return bale_cursor_visit(&local->cursors[0], &inputs[0], box, multiply_tile, at, local->error);
 }
 
-static station *station_of(const streamer *self, bale_hand *hand) {
+static station *station_of(const streamer *self, bale_worker_state *local) {
     const int size = self->sum.target->dtype->size;
-    uint8_t *scratch = hand->scratch;
+    uint8_t *scratch = local->scratch;
     station *at = bale_carve(&scratch, sizeof *at);
     at->self = self;
     at->vector = bale_carve(&scratch, self->step[self->summed] * size);
@@ -75,39 +75,41 @@ static station *station_of(const streamer *self, bale_hand *hand) {
     return at;
 }
 
-static bale_status visit_step(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const streamer *self = (streamer *)sweep;
-    station *at = station_of(self, hand);
-    at->part = hand->slot;
+static bale_status visit_step(bale_blocking *blocking, bale_worker_state *local,
+                              const bale_box *box) {
+    const streamer *self = (streamer *)blocking;
+    station *at = station_of(self, local);
+    at->part = local->slot;
     at->first = self->sum.box.start[0];
-    return add_step(at, hand, box);
+    return add_step(at, local, box);
 }
 
-static bale_status visit_band(bale_sweep *sweep, bale_hand *hand, const bale_box *band) {
-    const streamer *self = (streamer *)sweep;
+static bale_status visit_band(bale_blocking *blocking, bale_worker_state *local,
+                              const bale_box *band) {
+    const streamer *self = (streamer *)blocking;
     const bale_dtype *dtype = self->sum.target->dtype;
     const bale_box out = {{band->start[self->kept]}, {band->count[self->kept]}};
     const int64_t depth = band->count[self->summed], step = self->step[self->summed];
-    station *at = station_of(self, hand);
+    station *at = station_of(self, local);
     at->first = out.start[0];
     memset(at->totals, 0, (size_t)bale_totals_bytes(dtype, out.count[0]));
     bale_box box = *band;
     for (int64_t done = 0; done < depth; done += step) {
         box.start[self->summed] = done;
         box.count[self->summed] = bale_min(depth - done, step);
-        BALE_TRY(add_step(at, hand, &box));
+        BALE_TRY(add_step(at, local, &box));
         bale_totals_add(at->totals, at->part, dtype, out.count[0]);
     }
     bale_totals_round(at->totals, dtype, out.count[0]);
     return bale_intermediate_put(self->sum.target, &out, &(bale_span){at->totals, {dtype->size}},
-                                 hand->error);
+                                 local->error);
 }
 
 static void plan_step(streamer *self, const bale_box *part) {
-    const int64_t most = bale_job_room(self->sum.sweep.pass.job) / 64;
+    const int64_t most = bale_job_room(self->sum.blocking.pass.job) / 64;
     bale_traits traits;
     int64_t limit[2];
-    bale_supply_traits(&traits, self->sum.sweep.supplies, false);
+    bale_op_input_traits(&traits, self->sum.blocking.inputs, false);
     for (int axis = 0; axis < 2; axis++) {
         const int64_t unit = traits.unit[axis], side = bale_min(STEP_SIDE, most);
         limit[axis] = bale_min(bale_min(bale_max(side / unit, 1) * unit, most), part->count[axis]);
@@ -124,16 +126,16 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 }
 
 static bale_status stream(bale_array **result, streamer *self, bale_array *node) {
-    bale_sweep *sweep = &self->sum.sweep;
-    bale_job *job = sweep->pass.job;
+    bale_blocking *blocking = &self->sum.blocking;
+    bale_job *job = blocking->pass.job;
     bale_box parts[2];
     for (int i = 0; i < 2; i++) {
         bale_input_needs(&parts[i], node, i, &self->sum.box);
-        BALE_TRY(bale_supply_make(&sweep->supplies[i], job, node->inputs[i], &parts[i]));
+        BALE_TRY(bale_op_input_make(&blocking->inputs[i], job, node->inputs[i], &parts[i]));
     }
     plan_step(self, parts);
-    BALE_TRY(bale_supply_arrange(&sweep->supplies[0], &parts[0], self->step));
-    BALE_TRY(bale_supply_arrange(&sweep->supplies[1], &parts[1], NULL));
+    BALE_TRY(bale_op_input_arrange(&blocking->inputs[0], &parts[0], self->step));
+    BALE_TRY(bale_op_input_arrange(&blocking->inputs[1], &parts[1], NULL));
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &self->sum.box, NULL));
     self->sum.target = *result;
 
@@ -143,22 +145,23 @@ static bale_status stream(bale_array **result, streamer *self, bale_array *node)
     const int whole = splits ? self->kept : self->summed;
     int64_t task[] = {self->step[0], self->step[1]};
     task[whole] = node->inputs[0]->shape.length[whole];
-    sweep->visit = splits ? visit_step : visit_band;
-    sweep->scratch_bytes =
+    blocking->visit = splits ? visit_step : visit_band;
+    blocking->scratch_bytes =
         (self->step[0] + self->step[1]) * node->dtype->size + bale_totals_bytes(node->dtype, band);
     if (splits)
         bale_summation_split(&self->sum);
-    return bale_sweep_run(sweep, 2, parts, task);
+    return bale_blocking_run(blocking, 2, parts, task);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
     const int summed = ((bale_matvec *)node)->summed;
-    streamer self = {{.sweep.pass = {.job = job, .name = "multiply", .weight = 1}, .box = *needed},
-                     job->kernels->products[node->inputs[0]->dtype->type].with_vector[summed],
-                     summed,
-                     1 - summed};
-    return bale_sweep_end(&self.sum.sweep, stream(result, &self, node));
+    streamer self = {
+        {.blocking.pass = {.job = job, .name = "multiply", .weight = 1}, .box = *needed},
+        job->kernels->products[node->inputs[0]->dtype->type].with_vector[summed],
+        summed,
+        1 - summed};
+    return bale_blocking_end(&self.sum.blocking, stream(result, &self, node));
 }
 
 const bale_kind bale_matvec_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

@@ -24,12 +24,12 @@ bale_status bale_openblas_load(bale_library *library, bale_error *error) {
     return status;
 }
 
-bale_status bale_openblas_sweep(bale_sweep *sweep, int ndim, const bale_box *part,
-                                const int64_t *extents) {
-    bale_settings *settings = &sweep->pass.job->settings;
+bale_status bale_openblas_pass(bale_blocking *blocking, int ndim, const bale_box *part,
+                               const int64_t *extents) {
+    bale_settings *settings = &blocking->pass.job->settings;
     const int threads = settings->threads;
     settings->threads = (int)bale_min(threads, MOST_CALLERS);
-    const bale_status status = bale_sweep_run(sweep, ndim, part, extents);
+    const bale_status status = bale_blocking_run(blocking, ndim, part, extents);
     settings->threads = threads;
     return status;
 }

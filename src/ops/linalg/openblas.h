@@ -9,9 +9,9 @@
 
 bale_status bale_openblas_load(bale_library *library, bale_error *error);
 
-/* `bale_sweep_run`, on no more workers than OpenBLAS has buffers for. */
-bale_status bale_openblas_sweep(bale_sweep *sweep, int ndim, const bale_box *part,
-                                const int64_t *extents);
+/* `bale_blocking_run`, on no more workers than OpenBLAS has buffers for. */
+bale_status bale_openblas_pass(bale_blocking *blocking, int ndim, const bale_box *part,
+                               const int64_t *extents);
 
 /* What one call allocates for a product with at most these lengths. */
 int64_t bale_openblas_allowance(int64_t rows, int64_t columns, int64_t depth, int item_size);

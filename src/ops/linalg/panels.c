@@ -9,15 +9,15 @@
 /* A square on the diagonal of up to this side is read whole. */
 enum { LEAST_SQUARE = 128 };
 
-void bale_panel_source_init(bale_panel_source *source, const bale_supply *supply,
+void bale_panel_source_init(bale_panel_source *source, const bale_op_input *input,
                             bale_structure structure, const bale_box *part) {
-    const int ndim = supply->program.shape.ndim, size = supply->program.dtype->size;
+    const int ndim = input->program.shape.ndim, size = input->program.dtype->size;
     bale_traits traits;
-    bale_supply_traits(&traits, supply, false);
-    *source = (bale_panel_source){supply, structure, .scratch = traits.scratch};
+    bale_op_input_traits(&traits, input, false);
+    *source = (bale_panel_source){input, structure, .scratch = traits.scratch};
     memcpy(source->unit, traits.unit, sizeof source->unit);
     const int64_t *strides = traits.memory.strides, width = part->count[ndim - 1];
-    bool usable = !structure && bale_is_aligned(traits.memory.data, supply->program.dtype) &&
+    bool usable = !structure && bale_is_aligned(traits.memory.data, input->program.dtype) &&
                   (width == 1 || strides[ndim - 1] == size) &&
                   (part->count[ndim - 2] == 1 ||
                    (strides[ndim - 2] / size >= width && strides[ndim - 2] / size <= INT_MAX));
@@ -31,7 +31,7 @@ void bale_panel_source_init(bale_panel_source *source, const bale_supply *supply
 typedef struct filler {
     const bale_panel *panel;
     const bale_panel_source *source;
-    bale_tap *tap;
+    bale_cursor *cursor;
     bale_error *error;
     int ndim, size;
     bool upper;
@@ -63,7 +63,7 @@ static void swap_last(int64_t *values, int ndim) {
 
 static bale_status read_box(const filler *self, const bale_box *box, const bale_span *span) {
     const bale_region region = bale_box_region(self->ndim, box);
-    return bale_tap_read(self->tap, self->source->supply, &region, span, self->error);
+    return bale_cursor_read(self->cursor, self->source->input, &region, span, self->error);
 }
 
 /* For a rectangle that is all on one side of the diagonal. */
@@ -123,19 +123,19 @@ static bale_status fill(const filler *self, rectangle where) {
 }
 
 static bale_status fill_half(const bale_panel *panel, const bale_panel_source *source,
-                             bale_tap *tap, bale_error *error) {
-    const bale_program *program = &source->supply->program;
+                             bale_cursor *cursor, bale_error *error) {
+    const bale_program *program = &source->input->program;
     const int ndim = program->shape.ndim;
     const int64_t *start = panel->box.start + ndim - 2, *count = panel->box.count + ndim - 2;
     const bool upper = source->structure == BALE_UPPER || source->structure == BALE_SYMMETRIC_UPPER;
-    const filler self = {panel, source, tap, error, ndim, program->dtype->size, upper};
+    const filler self = {panel, source, cursor, error, ndim, program->dtype->size, upper};
     return fill(&self,
                 (rectangle){{start[0], start[0] + count[0]}, {start[1], start[1] + count[1]}});
 }
 
-bale_status bale_panel_load(bale_panel *panel, const bale_panel_source *source, bale_tap *tap,
+bale_status bale_panel_load(bale_panel *panel, const bale_panel_source *source, bale_cursor *cursor,
                             const bale_box *box, bale_error *error) {
-    const int ndim = source->supply->program.shape.ndim, size = source->supply->program.dtype->size;
+    const int ndim = source->input->program.shape.ndim, size = source->input->program.dtype->size;
     if (memcmp(box, &panel->box, sizeof *box) == 0)
         return BALE_OK;
     panel->box = *box;
@@ -146,8 +146,9 @@ bale_status bale_panel_load(bale_panel *panel, const bale_panel_source *source, 
         panel->lead = box->count[ndim - 2] > 1 ? panel->span.strides[ndim - 2] / size : panel->lead;
     } else {
         panel->span = bale_dense_span(panel->buffer, ndim, box->count, size);
-        BALE_TRY(source->structure ? fill_half(panel, source, tap, error)
-                                   : bale_tap_fill(tap, source->supply, box, panel->buffer, error));
+        BALE_TRY(source->structure
+                     ? fill_half(panel, source, cursor, error)
+                     : bale_cursor_fill(cursor, source->input, box, panel->buffer, error));
     }
     for (int axis = 0; axis < ndim; axis++)
         panel->span.strides[axis] *= box->count[axis] > 1;

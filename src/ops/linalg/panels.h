@@ -6,14 +6,14 @@
 #include "ops/linalg/product.h"
 
 typedef struct bale_panel_source {
-    const bale_supply *supply;
+    const bale_op_input *input;
     bale_structure structure;
     bale_span memory; /* if BLAS can read it where it lies */
     int64_t unit[BALE_MAX_DIMS], scratch;
 } bale_panel_source;
 
 /* Nothing outside `part` will be read. */
-void bale_panel_source_init(bale_panel_source *source, const bale_supply *supply,
+void bale_panel_source_init(bale_panel_source *source, const bale_op_input *input,
                             bale_structure structure, const bale_box *part);
 
 /* A zeroed one is ready, once it has a buffer. */
@@ -25,7 +25,7 @@ typedef struct bale_panel {
 } bale_panel;
 
 /* Reads nothing if the panel has that box already. */
-bale_status bale_panel_load(bale_panel *panel, const bale_panel_source *source, bale_tap *tap,
+bale_status bale_panel_load(bale_panel *panel, const bale_panel_source *source, bale_cursor *cursor,
                             const bale_box *box, bale_error *error);
 
 #endif

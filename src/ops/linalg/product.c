@@ -56,7 +56,7 @@ static void needs(bale_box *part, const bale_array *array, int index, const bale
     const bale_product *node = (const bale_product *)array;
     *part = panel_box(node, index, box, 0, part->count[depth_axis(node, index)]);
     if (bale_is_symmetric(node->structure[index]))
-        bale_whole_lanes(part, &array->inputs[index]->shape, 3U << (array->shape.ndim - 2));
+        bale_whole_axes(part, &array->inputs[index]->shape, 3U << (array->shape.ndim - 2));
 }
 
 static bool is_diagonal(const multiplier *self, const bale_box *box) {
@@ -64,7 +64,7 @@ static bool is_diagonal(const multiplier *self, const bale_box *box) {
 }
 
 /* Multiplies each layer of two panels. */
-static bale_status multiply_layers(const multiplier *self, bale_hand *hand,
+static bale_status multiply_layers(const multiplier *self, bale_worker_state *local,
                                    const bale_panel *const *panels, const bale_box *box,
                                    const bale_span *out, bool adds) {
     const bale_dtype *dtype = self->node->array.dtype;
@@ -82,15 +82,15 @@ static bale_status multiply_layers(const multiplier *self, bale_hand *hand,
         work.a.data = panels[0]->span.data + bale_offset(stacked, layer, panels[0]->span.strides);
         work.b.data = panels[1]->span.data + bale_offset(stacked, layer, panels[1]->span.strides);
         work.c.data = out->data + bale_offset(stacked, layer, out->strides);
-        BALE_TRY(bale_multiply(self->sum.sweep.pass.job, dtype, work, hand->error));
+        BALE_TRY(bale_multiply(self->sum.blocking.pass.job, dtype, work, local->error));
     } while (bale_next_index(stacked, layer, bale_origin, box->count));
     return BALE_OK;
 }
 
 /* Sets `out` to the sum over the depth from `start` to just before `end`, which is more. */
-static bale_status sum_panels(const multiplier *self, bale_hand *hand, const bale_box *box,
+static bale_status sum_panels(const multiplier *self, bale_worker_state *local, const bale_box *box,
                               const bale_span *out, int64_t start, int64_t end) {
-    uint8_t *scratch = hand->scratch;
+    uint8_t *scratch = local->scratch;
     bale_panel *panels = bale_carve(&scratch, 2 * sizeof *panels);
     const int count = is_diagonal(self, box) ? 1 : 2;
     const double pace = (double)bale_volume(self->stacked + 2, box->count) / (double)(end - start) *
@@ -99,25 +99,26 @@ static bale_status sum_panels(const multiplier *self, bale_hand *hand, const bal
         panels[i].buffer = bale_carve(&scratch, self->panel_bytes[i]);
     for (int64_t at = start, next; at < end; at = next) {
         next = bale_min(bale_round_up(at + 1, self->panel_depth), end);
-        BALE_TRY(bale_job_check(self->sum.sweep.pass.job, hand->error));
+        BALE_TRY(bale_job_check(self->sum.blocking.pass.job, local->error));
         for (int i = 0; i < count; i++) {
             const bale_box part = panel_box(self->node, i, box, at, next - at);
             BALE_TRY(bale_panel_load(&panels[i], &self->sources[i],
-                                     &hand->taps[self->sum.half ? 0 : i], &part, hand->error));
+                                     &local->cursors[self->sum.half ? 0 : i], &part, local->error));
         }
-        BALE_TRY(multiply_layers(self, hand, (const bale_panel *[]){panels, panels + count - 1},
+        BALE_TRY(multiply_layers(self, local, (const bale_panel *[]){panels, panels + count - 1},
                                  box, out, at > start));
-        if (self->sum.sweep.pass.paces)
-            bale_job_advance(self->sum.sweep.pass.job, (int64_t)(pace * (double)(next - at)));
+        if (self->sum.blocking.pass.paces)
+            bale_job_advance(self->sum.blocking.pass.job, (int64_t)(pace * (double)(next - at)));
     }
     return BALE_OK;
 }
 
-static bale_status visit_depth(bale_sweep *sweep, bale_hand *hand, const bale_box *range) {
-    const multiplier *self = (multiplier *)sweep;
-    const bale_span out = bale_dense_span(hand->slot, self->stacked + 2, self->sum.box.count,
+static bale_status visit_depth(bale_blocking *blocking, bale_worker_state *local,
+                               const bale_box *range) {
+    const multiplier *self = (multiplier *)blocking;
+    const bale_span out = bale_dense_span(local->slot, self->stacked + 2, self->sum.box.count,
                                           self->node->array.dtype->size);
-    return sum_panels(self, hand, &self->sum.box, &out, range->start[0],
+    return sum_panels(self, local, &self->sum.box, &out, range->start[0],
                       range->start[0] + range->count[0]);
 }
 
@@ -156,8 +157,9 @@ static bale_status mirror(const multiplier *self, bale_box box, bale_span tile, 
     return bale_intermediate_put(self->sum.target, &box, &tile, error);
 }
 
-static bale_status visit_tile(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const multiplier *self = (multiplier *)sweep;
+static bale_status visit_tile(bale_blocking *blocking, bale_worker_state *local,
+                              const bale_box *box) {
+    const multiplier *self = (multiplier *)blocking;
     const int ndim = self->stacked + 2, size = self->node->array.dtype->size;
     if (self->sum.half && box->start[ndim - 2] > box->start[ndim - 1])
         return BALE_OK;
@@ -165,24 +167,25 @@ static bale_status visit_tile(bale_sweep *sweep, bale_hand *hand, const bale_box
     if (out.data)
         out.data += bale_offset(ndim, box->start, out.strides);
     else
-        out = bale_dense_span(hand->slot, ndim, box->count, size);
+        out = bale_dense_span(local->slot, ndim, box->count, size);
     int64_t start = 0, end = self->depth;
     narrow_depth(&start, &end, self, box);
-    BALE_TRY(sum_panels(self, hand, box, &out, start, end));
+    BALE_TRY(sum_panels(self, local, box, &out, start, end));
     if (self->sum.half)
-        BALE_TRY(mirror(self, *box, out, hand->error));
+        BALE_TRY(mirror(self, *box, out, local->error));
     return self->memory.data ? BALE_OK
-                             : bale_intermediate_put(self->sum.target, box, &out, hand->error);
+                             : bale_intermediate_put(self->sum.target, box, &out, local->error);
 }
 
 static void look_at_sources(multiplier *self) {
     for (int i = 0; i < 2; i++)
-        bale_panel_source_init(&self->sources[i], &self->sum.sweep.supplies[self->sum.half ? 0 : i],
+        bale_panel_source_init(&self->sources[i],
+                               &self->sum.blocking.inputs[self->sum.half ? 0 : i],
                                self->node->structure[i], &self->parts[i]);
 }
 
 static bale_product_facts facts_of(const multiplier *self) {
-    const bale_job *job = self->sum.sweep.pass.job;
+    const bale_job *job = self->sum.blocking.pass.job;
     const bale_dtype *dtype = self->node->array.dtype;
     const int stacked = self->stacked;
     const int64_t *count = self->sum.box.count;
@@ -232,7 +235,7 @@ static bool plan_stack(multiplier *self, const bale_product_facts *facts) {
     return true;
 }
 
-/* Sets the tiles and readies the supplies for them. Tells whether tasks go along the depth. */
+/* Sets the tiles and readies the inputs for them. Tells whether tasks go along the depth. */
 static bale_status arrange(bool *splits, multiplier *self) {
     const bale_product_facts facts = facts_of(self);
     const int64_t split = bale_plan_split(&facts);
@@ -249,65 +252,65 @@ static bale_status arrange(bool *splits, multiplier *self) {
     bale_box tile = {{0}};
     memcpy(tile.count, self->tile, sizeof tile.count);
     for (int i = 0; i < 2; i++) {
-        bale_supply *supply = &self->sum.sweep.supplies[i];
+        bale_op_input *input = &self->sum.blocking.inputs[i];
         const bale_box panel = panel_box(self->node, i, &tile, 0, self->panel_depth);
         self->panel_bytes[i] = bale_volume(self->stacked + 2, panel.count) * facts.dtype->size;
-        if (supply->job)
-            BALE_TRY(plan.copies >> i & 1 ? bale_supply_copy(supply, &self->parts[i], panel.count)
-                                          : bale_supply_arrange(supply, &self->parts[i],
-                                                                planned ? NULL : panel.count));
+        if (input->job)
+            BALE_TRY(plan.copies >> i & 1 ? bale_op_input_copy(input, &self->parts[i], panel.count)
+                                          : bale_op_input_arrange(input, &self->parts[i],
+                                                                  planned ? NULL : panel.count));
     }
     look_at_sources(self);
-    bale_sweep *sweep = &self->sum.sweep;
-    sweep->scratch_bytes = 2 * sizeof(bale_panel);
+    bale_blocking *blocking = &self->sum.blocking;
+    blocking->scratch_bytes = 2 * sizeof(bale_panel);
     for (int i = 0; i < 2; i++) {
         if (self->sources[i].memory.data || (i && facts.gram && plan.tile[0] == facts.length[0]))
             self->panel_bytes[i] = 0;
-        sweep->scratch_bytes += self->panel_bytes[i];
+        blocking->scratch_bytes += self->panel_bytes[i];
     }
-    sweep->foreign_bytes = bale_openblas_allowance(plan.tile[0], plan.tile[1],
-                                                   plan.tile[BALE_DEPTH], facts.dtype->size);
+    blocking->foreign_bytes = bale_openblas_allowance(plan.tile[0], plan.tile[1],
+                                                      plan.tile[BALE_DEPTH], facts.dtype->size);
     return BALE_OK;
 }
 
-/* The work on an element of the sweep, in instructions. */
+/* The work on an element of the blocking operator, in instructions. */
 static int weight_of(double products) { return (int)(products < 1e9 ? products / 16 + 2 : 1e8); }
 
-static bale_status sweep_depth(multiplier *self) {
-    bale_sweep *sweep = &self->sum.sweep;
+static bale_status pass_over_depth(multiplier *self) {
+    bale_blocking *blocking = &self->sum.blocking;
     const int64_t panels = bale_ceil_div(self->depth, self->panel_depth);
     const int64_t task = bale_clamp(panels / SPLIT_PANELS / 4, 1, SPLIT_PANELS) * self->panel_depth;
     bale_summation_split(&self->sum);
-    sweep->visit = visit_depth;
-    sweep->pass.weight = weight_of((double)bale_volume(self->stacked + 2, self->tile));
-    return bale_openblas_sweep(sweep, 1, &(bale_box){{0}, {self->depth}}, &task);
+    blocking->visit = visit_depth;
+    blocking->pass.weight = weight_of((double)bale_volume(self->stacked + 2, self->tile));
+    return bale_openblas_pass(blocking, 1, &(bale_box){{0}, {self->depth}}, &task);
 }
 
-static bale_status sweep_tiles(multiplier *self, const int64_t *cell) {
-    bale_sweep *sweep = &self->sum.sweep;
+static bale_status pass_over_tiles(multiplier *self, const int64_t *cell) {
+    bale_blocking *blocking = &self->sum.blocking;
     const int ndim = self->stacked + 2;
     bale_traits traits;
     bale_array_traits(&traits, self->sum.target);
     if (traits.memory.data && self->sum.box.count[ndim - 1] <= INT_MAX)
         self->memory = traits.memory;
     else
-        sweep->slot_bytes =
+        blocking->slot_bytes =
             bale_round_up(bale_volume(ndim, self->tile) * self->node->array.dtype->size, 64);
-    sweep->visit = visit_tile;
-    sweep->pass.paces = true;
-    sweep->pass.weight = weight_of((double)self->depth);
-    return bale_openblas_sweep(sweep, ndim, &self->sum.box, cell);
+    blocking->visit = visit_tile;
+    blocking->pass.paces = true;
+    blocking->pass.weight = weight_of((double)self->depth);
+    return bale_openblas_pass(blocking, ndim, &self->sum.box, cell);
 }
 
 static bale_status multiply(bale_array **result, multiplier *self, bale_array *node) {
-    bale_job *job = self->sum.sweep.pass.job;
+    bale_job *job = self->sum.blocking.pass.job;
     const bale_box *needed = &self->sum.box;
     BALE_TRY(bale_matrices_prepare(node->dtype, job->error));
     for (int i = 0; i < 2; i++) {
         bale_input_needs(&self->parts[i], node, i, needed);
         if (i == 0 || !self->sum.half)
-            BALE_TRY(bale_supply_make(&self->sum.sweep.supplies[i], job, node->inputs[i],
-                                      &self->parts[i]));
+            BALE_TRY(bale_op_input_make(&self->sum.blocking.inputs[i], job, node->inputs[i],
+                                        &self->parts[i]));
     }
     look_at_sources(self);
     bool splits;
@@ -318,7 +321,7 @@ static bale_status multiply(bale_array **result, multiplier *self, bale_array *n
             self->tile[axis] < needed->count[axis] ? self->tile[axis] : node->shape.length[axis];
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, cell));
     self->sum.target = *result;
-    return splits ? sweep_depth(self) : sweep_tiles(self, cell);
+    return splits ? pass_over_depth(self) : pass_over_tiles(self, cell);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *array,
@@ -328,11 +331,11 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *array,
     const bool square = needed->start[row] == needed->start[row + 1] &&
                         needed->count[row] == needed->count[row + 1];
     multiplier self = {
-        {.sweep.pass = {.job = job, .name = "multiply"}, .box = *needed, node->gram && square},
+        {.blocking.pass = {.job = job, .name = "multiply"}, .box = *needed, node->gram && square},
         node,
         row,
         array->inputs[0]->shape.length[depth_axis(node, 0)]};
-    return bale_sweep_end(&self.sum.sweep, multiply(result, &self, array));
+    return bale_blocking_end(&self.sum.blocking, multiply(result, &self, array));
 }
 
 const bale_kind bale_product_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

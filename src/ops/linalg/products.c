@@ -91,18 +91,18 @@ static const bale_dtype *summing_dtype(const bale_dtype *dtype, int64_t depth) {
 
 static bale_array *matvec(bale_builder *in, bale_array *matrix, bale_array *vector,
                           const bale_dtype *dtype) {
-    const bool turned = lies_in_columns(matrix);
+    const bool by_columns = lies_in_columns(matrix);
     const bool bytes =
         dtype == BALE_FLOAT32 && bale_is_integer(matrix->dtype) && matrix->dtype->size == 1;
     const bale_extents shape = {1, {matrix->shape.length[0]}};
-    matrix = turned ? bale_build_transpose(in, matrix) : matrix;
+    matrix = by_columns ? bale_build_transpose(in, matrix) : matrix;
     bale_array *inputs[] = {bytes ? matrix : bale_build_cast(in, matrix, dtype),
                             bale_build_cast(in, vector, dtype)};
     bale_matvec *self =
         bale_build_node(in, &bale_matvec_kind, sizeof *self, dtype, &shape, inputs, 2);
     if (!self)
         return bale_build_nothing(in);
-    self->summed = !turned;
+    self->summed = !by_columns;
     return &self->array;
 }
 
@@ -122,8 +122,8 @@ static bale_array *thin_product(bale_builder *in, bale_array *const *factors, in
 static bale_array *tiled_product(bale_builder *in, bale_array *const *factors,
                                  const bale_structure *structures, const bale_dtype *dtype,
                                  const bale_extents *shape) {
-    static const bale_structure turned[] = {BALE_GENERAL, BALE_UPPER, BALE_LOWER,
-                                            BALE_SYMMETRIC_UPPER, BALE_SYMMETRIC_LOWER};
+    static const bale_structure mirrored[] = {BALE_GENERAL, BALE_UPPER, BALE_LOWER,
+                                              BALE_SYMMETRIC_UPPER, BALE_SYMMETRIC_LOWER};
     const bool gram =
         !structures[0] && !structures[1] &&
         bale_is_same_view(bale_build_transpose(in, factors[0]), bale_build_pinned(in, factors[1]));
@@ -143,7 +143,7 @@ static bale_array *tiled_product(bale_builder *in, bale_array *const *factors,
     self->gram = gram;
     for (int i = 0; i < 2; i++) {
         self->transposed[i] = transposed[i];
-        self->structure[i] = transposed[i] ? turned[structures[i]] : structures[i];
+        self->structure[i] = transposed[i] ? mirrored[structures[i]] : structures[i];
     }
     return &self->array;
 }

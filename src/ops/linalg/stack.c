@@ -30,7 +30,7 @@ typedef struct stack_node {
 } stack_node;
 
 typedef struct solver {
-    bale_sweep sweep;
+    bale_blocking blocking;
     const plan *plan;
     bale_array **targets;
 } solver;
@@ -78,19 +78,21 @@ static bale_status put_results(const solver *self, const bale_box *box, uint8_t 
     return BALE_OK;
 }
 
-static bale_status solve_task(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const solver *self = (solver *)sweep;
+static bale_status solve_task(bale_blocking *blocking, bale_worker_state *local,
+                              const bale_box *box) {
+    const solver *self = (solver *)blocking;
     const int64_t *bytes = self->plan->bytes, count = bale_volume(self->plan->stacked, box->count);
-    uint8_t *scratch = hand->scratch, *buffers[BUFFERS];
+    uint8_t *scratch = local->scratch, *buffers[BUFFERS];
     for (int i = 0; i < BUFFERS; i++)
         buffers[i] = bale_carve(&scratch, count * bytes[i]);
     for (int i = 0; i < 2 && bytes[i]; i++) {
-        const bale_program *input = &sweep->supplies[i].program;
+        const bale_program *input = &blocking->inputs[i].program;
         const bale_box part = layers_of(&input->shape, self->plan->stacked, box);
         const bale_region region = bale_box_region(input->shape.ndim, &part);
         const bale_span span =
             bale_column_span(buffers[i], input->shape.ndim, part.count, input->dtype->size);
-        BALE_TRY(bale_tap_read(&hand->taps[i], &sweep->supplies[i], &region, &span, hand->error));
+        BALE_TRY(bale_cursor_read(&local->cursors[i], &blocking->inputs[i], &region, &span,
+                                  local->error));
     }
     for (int64_t layer = 0; layer < count; layer++) {
         bale_problem problem = self->plan->problem;
@@ -100,9 +102,9 @@ static bale_status solve_task(bale_sweep *sweep, bale_hand *hand, const bale_box
         problem.room = scratch;
         const char *failure = self->plan->work->method(&problem);
         if (failure)
-            return blame(self, box, layer, failure, hand->error);
+            return blame(self, box, layer, failure, local->error);
     }
-    return put_results(self, box, buffers, hand->error);
+    return put_results(self, box, buffers, local->error);
 }
 
 static bale_extents result_shape(const bale_stack_work *work, int index) {
@@ -114,23 +116,23 @@ static bale_extents result_shape(const bale_stack_work *work, int index) {
 }
 
 static bale_status solve_all(solver *self, const bale_array *node) {
-    bale_job *job = self->sweep.pass.job;
+    bale_job *job = self->blocking.pass.job;
     const plan *made = self->plan;
     const bale_extents *shape = &node->inputs[0]->shape;
     const bale_box whole = bale_whole_box(shape);
     bale_box task = whole;
     for (int i = 0; i < node->input_count; i++) {
-        bale_supply *supply = &self->sweep.supplies[i];
+        bale_op_input *input = &self->blocking.inputs[i];
         const bale_box all = bale_whole_box(&node->inputs[i]->shape);
         bale_traits traits;
-        BALE_TRY(bale_supply_make(supply, job, node->inputs[i], &all));
-        bale_supply_traits(&traits, supply, false);
+        BALE_TRY(bale_op_input_make(input, job, node->inputs[i], &all));
+        bale_op_input_traits(&traits, input, false);
         if (i == 0)
             bale_fit_box(task.count, made->stacked, shape->length, traits.unit,
                          TASK_BYTES / made->matrix_bytes,
                          bale_max(bale_job_room(job) / 2 / made->matrix_bytes, 1));
         const bale_box part = layers_of(&node->inputs[i]->shape, made->stacked, &task);
-        BALE_TRY(bale_supply_arrange(supply, &all, part.count));
+        BALE_TRY(bale_op_input_arrange(input, &all, part.count));
     }
     for (int i = 0; i < BALE_MOST_FACTORS; i++) {
         const bale_extents own = result_shape(made->work, i);
@@ -138,11 +140,11 @@ static bale_status solve_all(solver *self, const bale_array *node) {
             BALE_TRY(bale_intermediate_new(&self->targets[i], job, made->work->results[i].dtype,
                                            &own, NULL, NULL));
     }
-    self->sweep.scratch_bytes =
+    self->blocking.scratch_bytes =
         bale_volume(made->stacked, task.count) * made->matrix_bytes + made->problem.room_size;
-    self->sweep.foreign_bytes = made->foreign_bytes;
-    self->sweep.pass.serial = made->problem.contends;
-    return bale_openblas_sweep(&self->sweep, shape->ndim, &whole, task.count);
+    self->blocking.foreign_bytes = made->foreign_bytes;
+    self->blocking.pass.serial = made->problem.contends;
+    return bale_openblas_pass(&self->blocking, shape->ndim, &whole, task.count);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *array,
@@ -151,7 +153,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *array,
     bale_array *targets[BALE_MOST_FACTORS] = {0};
     solver self = {
         {{.job = job, .name = "factor", .weight = 100}, .visit = solve_task}, node->plan, targets};
-    bale_status status = bale_sweep_end(&self.sweep, solve_all(&self, array));
+    bale_status status = bale_blocking_end(&self.blocking, solve_all(&self, array));
     if (status == BALE_OK)
         status = bale_intermediate_new(result, job, array->dtype, &array->shape, needed, NULL);
     for (int i = 0; i < BALE_MOST_FACTORS; i++) {

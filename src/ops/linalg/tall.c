@@ -20,7 +20,7 @@ typedef struct panels_node {
 } panels_node;
 
 typedef struct factoring {
-    bale_sweep sweep;
+    bale_blocking blocking;
     const panels_node *node;
     bale_array *target;
     bale_box needed;
@@ -46,18 +46,18 @@ static void needs(bale_box *part, const bale_array *array, int index, const bale
         bale_min(bale_round_up(box->start[row] + box->count[row], height), lengths[row]) -
         part->start[row];
     if (index == 0)
-        bale_whole_lanes(part, &array->inputs[0]->shape, bale_axis_set(row + 1));
+        bale_whole_axes(part, &array->inputs[0]->shape, bale_axis_set(row + 1));
     else
         lower_rows(part, row, height, lengths[row + 1]);
 }
 
-static bale_status read_columns(factoring *self, bale_hand *hand, int index, const bale_box *box,
-                                void *data) {
-    const bale_supply *supply = &self->sweep.supplies[index];
-    const int ndim = supply->program.shape.ndim;
+static bale_status read_columns(factoring *self, bale_worker_state *local, int index,
+                                const bale_box *box, void *data) {
+    const bale_op_input *input = &self->blocking.inputs[index];
+    const int ndim = input->program.shape.ndim;
     const bale_region region = bale_box_region(ndim, box);
-    const bale_span span = bale_column_span(data, ndim, box->count, supply->program.dtype->size);
-    return bale_tap_read(&hand->taps[index], supply, &region, &span, hand->error);
+    const bale_span span = bale_column_span(data, ndim, box->count, input->program.dtype->size);
+    return bale_cursor_read(&local->cursors[index], input, &region, &span, local->error);
 }
 
 /* Writes what is needed of a box of the target. */
@@ -75,12 +75,13 @@ static bale_status put(const factoring *self, bale_box box, void *data, bale_err
     return bale_intermediate_put(self->target, &box, &span, error);
 }
 
-static bale_status factor_panel(bale_sweep *sweep, bale_hand *hand, const bale_box *panel) {
-    factoring *self = (factoring *)sweep;
+static bale_status factor_panel(bale_blocking *blocking, bale_worker_state *local,
+                                const bale_box *panel) {
+    factoring *self = (factoring *)blocking;
     bale_problem problem = self->problem;
     const int row = self->target->shape.ndim - 2;
     const int64_t size = problem.is_complex ? 16 : 8;
-    uint8_t *scratch = hand->scratch;
+    uint8_t *scratch = local->scratch;
     problem.a = bale_carve(&scratch, size * problem.m * problem.n);
     problem.room = bale_carve(&scratch, problem.room_size);
     problem.b = bale_carve(&scratch, size * problem.n * problem.k);
@@ -92,15 +93,15 @@ static bale_status factor_panel(bale_sweep *sweep, bale_hand *hand, const bale_b
     out.count[row + 1] = self->needed.count[row + 1];
     bale_box lower = out;
     lower_rows(&lower, row, self->node->height, problem.n);
-    BALE_TRY(read_columns(self, hand, 0, panel, problem.a));
+    BALE_TRY(read_columns(self, local, 0, panel, problem.a));
     if (problem.k)
-        BALE_TRY(read_columns(self, hand, 1, &lower, problem.b));
+        BALE_TRY(read_columns(self, local, 1, &lower, problem.b));
     bale_qr_method(&problem);
-    return put(self, problem.k ? out : lower, scratch, hand->error);
+    return put(self, problem.k ? out : lower, scratch, local->error);
 }
 
 static bale_status factor_all(bale_array **result, factoring *self, bale_array *node) {
-    bale_job *job = self->sweep.pass.job;
+    bale_job *job = self->blocking.pass.job;
     const int ndim = node->shape.ndim, size = node->inputs[0]->dtype->size;
     const int64_t m = self->node->height, n = node->inputs[0]->shape.length[ndim - 1];
     const int64_t k = node->input_count > 1 ? self->needed.count[ndim - 1] : 0;
@@ -114,15 +115,15 @@ static bale_status factor_all(bale_array **result, factoring *self, bale_array *
     for (int i = node->input_count - 1; i >= 0; i--) {
         panel[ndim - 2] = i ? n : m;
         bale_input_needs(&part, node, i, &self->needed);
-        BALE_TRY(bale_supply_make(&self->sweep.supplies[i], job, node->inputs[i], &part));
-        BALE_TRY(bale_supply_arrange(&self->sweep.supplies[i], &part, panel));
+        BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &part));
+        BALE_TRY(bale_op_input_arrange(&self->blocking.inputs[i], &part, panel));
     }
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &self->needed, NULL));
     self->target = *result;
-    self->sweep.scratch_bytes =
+    self->blocking.scratch_bytes =
         (m * n + n * k + (k ? m * k : n * n)) * size + self->problem.room_size;
-    self->sweep.foreign_bytes = bale_openblas_allowance(n, m, n, size);
-    return bale_openblas_sweep(&self->sweep, ndim, &part, panel);
+    self->blocking.foreign_bytes = bale_openblas_allowance(n, m, n, size);
+    return bale_openblas_pass(&self->blocking, ndim, &part, panel);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
@@ -130,7 +131,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     factoring self = {{{.job = job, .name = "factor", .weight = 16}, .visit = factor_panel},
                       (panels_node *)node,
                       .needed = *needed};
-    return bale_sweep_end(&self.sweep, factor_all(result, &self, node));
+    return bale_blocking_end(&self.blocking, factor_all(result, &self, node));
 }
 
 static const bale_kind panels_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

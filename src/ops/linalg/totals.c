@@ -38,27 +38,28 @@ static int64_t item_count(const bale_summation *self) {
     return bale_volume(self->target->shape.ndim, self->box.count);
 }
 
-static void add_slot(bale_sweep *sweep, uint8_t *slot) {
-    const bale_summation *self = (bale_summation *)sweep;
-    bale_totals_add(sweep->shared, slot, self->target->dtype, item_count(self));
+static void add_slot(bale_blocking *blocking, uint8_t *slot) {
+    const bale_summation *self = (bale_summation *)blocking;
+    bale_totals_add(blocking->shared, slot, self->target->dtype, item_count(self));
 }
 
-static bale_status write_totals(bale_sweep *sweep) {
-    const bale_summation *self = (bale_summation *)sweep;
+static bale_status write_totals(bale_blocking *blocking) {
+    const bale_summation *self = (bale_summation *)blocking;
     const bale_dtype *dtype = self->target->dtype;
     const int ndim = self->target->shape.ndim;
     const int64_t side = self->box.count[ndim - 1];
-    bale_totals_round(sweep->shared, dtype, item_count(self));
+    bale_totals_round(blocking->shared, dtype, item_count(self));
     if (self->half)
-        bale_complete_square((bale_matrix){sweep->shared, side, false}, side, dtype->size, false);
-    const bale_span span = bale_dense_span(sweep->shared, ndim, self->box.count, dtype->size);
-    return bale_intermediate_put(self->target, &self->box, &span, sweep->pass.job->error);
+        bale_complete_square((bale_matrix){blocking->shared, side, false}, side, dtype->size,
+                             false);
+    const bale_span span = bale_dense_span(blocking->shared, ndim, self->box.count, dtype->size);
+    return bale_intermediate_put(self->target, &self->box, &span, blocking->pass.job->error);
 }
 
 void bale_summation_split(bale_summation *self) {
     const bale_dtype *dtype = self->target->dtype;
-    self->sweep.shared_bytes = bale_totals_bytes(dtype, item_count(self));
-    self->sweep.slot_bytes = bale_round_up(item_count(self) * dtype->size, 64);
-    self->sweep.retire = add_slot;
-    self->sweep.finish = write_totals;
+    self->blocking.shared_bytes = bale_totals_bytes(dtype, item_count(self));
+    self->blocking.slot_bytes = bale_round_up(item_count(self) * dtype->size, 64);
+    self->blocking.retire = add_slot;
+    self->blocking.finish = write_totals;
 }

@@ -13,15 +13,16 @@ void bale_totals_add(void *totals, void *part, const bale_dtype *dtype, int64_t 
 /* Converts them to `dtype`, in their place. */
 void bale_totals_round(void *totals, const bale_dtype *dtype, int64_t count);
 
-/* The first member of the state of a sweep that writes a product. */
+/* The first member of the state of a blocking operator that writes a product. */
 typedef struct bale_summation {
-    bale_sweep sweep;
+    bale_blocking blocking;
     bale_array *target;
     bale_box box; /* what is needed of it */
     bool half;    /* only the upper half of it is computed */
 } bale_summation;
 
-/* Makes it a sweep along the summed axis, whose visits each add to all of the box, in their slot.
+/* Makes it a blocking operator along the summed axis, whose visits each add to all of the box, in
+ * their slot.
  */
 void bale_summation_split(bale_summation *self);
 

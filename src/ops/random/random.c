@@ -136,9 +136,9 @@ static void describe(bale_info *info, bale_array *array) {
 static const bale_kind plain_kind = {"lazy", .describe = describe, .traits = plain_traits,
                                      .open = open_plain};
 
-static bale_status read_with_parameters(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_with_parameters(bale_pipelined_reader *reader, const bale_region *region,
                                         const bale_span *target, bale_error *error) {
-    const int ndim = reader->relay->array.shape.ndim;
+    const int ndim = reader->pipelined->array.shape.ndim;
     int64_t slab[BALE_MAX_DIMS];
     bale_slab(slab, ndim, region->count, PARAMETER_ITEMS);
     bale_box indices = {{0}};
@@ -147,7 +147,8 @@ static bale_status read_with_parameters(bale_relay_reader *reader, const bale_re
     bale_pieces pieces;
     bale_pieces_first(&pieces, ndim, &all, slab);
     do {
-        filler self = {(const draw *)reader->relay->node, reader->relay->job->kernels, {NULL}, 1};
+        filler self = {
+            (const draw *)reader->pipelined->node, reader->pipelined->job->kernels, {NULL}, 1};
         bale_region part = *region;
         for (int axis = 0; axis < ndim; axis++) {
             part.start[axis] += pieces.done[axis] * part.step[axis];
@@ -156,7 +157,7 @@ static bale_status read_with_parameters(bale_relay_reader *reader, const bale_re
         for (int i = 0; i < BALE_SAMPLER_PARAMETERS; i++) {
             bale_sample *values = (bale_sample *)reader->scratch + i * PARAMETER_ITEMS;
             const bale_span span = bale_dense_span(values, ndim, part.count, sizeof *values);
-            BALE_TRY(bale_relay_read(reader, i, &part, &span, error));
+            BALE_TRY(bale_pipelined_read(reader, i, &part, &span, error));
             self.parameters[i] = values;
         }
         const bale_span span = bale_pieces_span(&pieces, target);
@@ -172,18 +173,18 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    const bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
+    bale_pipelined *pipelined;
+    const bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     for (int i = 0; status == BALE_OK && i < BALE_SAMPLER_PARAMETERS; i++) {
         bale_traits traits;
-        bale_supply_traits(&traits, &relay->supplies[i], false);
+        bale_op_input_traits(&traits, &pipelined->inputs[i], false);
         if (bale_volume(node->shape.ndim, traits.unit) >
-            bale_volume(node->shape.ndim, relay->traits.unit))
-            memcpy(relay->traits.unit, traits.unit, sizeof traits.unit);
-        relay->traits.scratch += PARAMETER_ITEMS * (int64_t)sizeof(bale_sample);
-        relay->read = read_with_parameters;
+            bale_volume(node->shape.ndim, pipelined->traits.unit))
+            memcpy(pipelined->traits.unit, traits.unit, sizeof traits.unit);
+        pipelined->traits.scratch += PARAMETER_ITEMS * (int64_t)sizeof(bale_sample);
+        pipelined->read = read_with_parameters;
     }
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
 static const bale_kind varying_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

@@ -12,7 +12,7 @@
 #include <math.h>
 
 typedef struct counter {
-    bale_sweep sweep;
+    bale_blocking blocking;
     bale_array *target;
     bool weighted;
     int ndim;
@@ -32,11 +32,12 @@ static void add_weights(double *table, const uint64_t *index, const double *weig
     }
 }
 
-static bale_status count_task(bale_sweep *sweep, bale_hand *hand, const bale_box *task) {
-    const counter *self = (counter *)sweep;
+static bale_status count_task(bale_blocking *blocking, bale_worker_state *local,
+                              const bale_box *task) {
+    const counter *self = (counter *)blocking;
     const uint64_t first = (uint64_t)self->first, bins = (uint64_t)self->bins;
-    const uint64_t *index = (uint64_t *)hand->scratch;
-    double *weights = (double *)hand->scratch + bale_volume(self->ndim, self->step);
+    const uint64_t *index = (uint64_t *)local->scratch;
+    double *weights = (double *)local->scratch + bale_volume(self->ndim, self->step);
     const bale_region region = bale_box_region(self->ndim, task);
     bale_pieces pieces;
     bale_pieces_first(&pieces, self->ndim, &region, self->step);
@@ -44,54 +45,55 @@ static bale_status count_task(bale_sweep *sweep, bale_hand *hand, const bale_box
         const bale_region piece = bale_pieces_region(&pieces);
         const bale_box box = bale_region_bounds(self->ndim, &piece);
         const int64_t count = bale_volume(self->ndim, box.count);
-        BALE_TRY(
-            bale_tap_fill(&hand->taps[0], &sweep->supplies[0], &box, hand->scratch, hand->error));
+        BALE_TRY(bale_cursor_fill(&local->cursors[0], &blocking->inputs[0], &box, local->scratch,
+                                  local->error));
         if (self->weighted)
-            BALE_TRY(
-                bale_tap_fill(&hand->taps[1], &sweep->supplies[1], &box, weights, hand->error));
+            BALE_TRY(bale_cursor_fill(&local->cursors[1], &blocking->inputs[1], &box, weights,
+                                      local->error));
         if (self->weighted)
-            add_weights((double *)hand->slot, index, weights, count, first, bins);
+            add_weights((double *)local->slot, index, weights, count, first, bins);
         for (int64_t i = 0; !self->weighted && i < count; i++)
-            ((int64_t *)hand->slot)[index[i] - first < bins ? index[i] - first : bins]++;
+            ((int64_t *)local->slot)[index[i] - first < bins ? index[i] - first : bins]++;
     } while (bale_pieces_next(&pieces));
     return BALE_OK;
 }
 
-static void add_table(bale_sweep *sweep, uint8_t *slot) {
-    const counter *self = (counter *)sweep;
+static void add_table(bale_blocking *blocking, uint8_t *slot) {
+    const counter *self = (counter *)blocking;
     for (int64_t i = 0; self->weighted && i < self->bins; i++)
-        ((double *)sweep->shared)[i] += ((double *)slot)[i];
+        ((double *)blocking->shared)[i] += ((double *)slot)[i];
     for (int64_t i = 0; !self->weighted && i < self->bins; i++)
-        ((int64_t *)sweep->shared)[i] += ((int64_t *)slot)[i];
-    memset(slot, 0, (size_t)sweep->slot_bytes);
+        ((int64_t *)blocking->shared)[i] += ((int64_t *)slot)[i];
+    memset(slot, 0, (size_t)blocking->slot_bytes);
 }
 
-static bale_status write_table(bale_sweep *sweep) {
-    const counter *self = (counter *)sweep;
+static bale_status write_table(bale_blocking *blocking) {
+    const counter *self = (counter *)blocking;
     return self->target->kind->write(self->target, &(bale_box){{self->first}, {self->bins}},
-                                     sweep->shared, sweep->pass.job->error);
+                                     blocking->shared, blocking->pass.job->error);
 }
 
 /* Bins that do not fit at once take a pass for each range of them. */
 static bale_status count_all(bale_array **result, counter *self, const bale_array *node,
                              const bale_box *needed) {
-    bale_job *job = self->sweep.pass.job;
+    bale_job *job = self->blocking.pass.job;
     const bale_box whole = bale_whole_box(&node->inputs[0]->shape);
     for (int i = node->input_count - 1; i >= 0; i--) {
-        BALE_TRY(bale_supply_make(&self->sweep.supplies[i], job, node->inputs[i], &whole));
-        BALE_TRY(bale_supply_step(self->step, &self->sweep.supplies[i], &whole, whole.count));
+        BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &whole));
+        BALE_TRY(bale_op_input_step(self->step, &self->blocking.inputs[i], &whole, whole.count));
     }
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, NULL));
     self->target = *result;
     int64_t task[BALE_MAX_DIMS] = {bale_max(BALE_MIB, 4 * bale_array_size(node))};
     if (!self->weighted)
         bale_fit_box(task, self->ndim, whole.count, self->step, task[0], INT64_MAX);
-    self->sweep.scratch_bytes = 8 * bale_volume(self->ndim, self->step) * node->input_count;
+    self->blocking.scratch_bytes = 8 * bale_volume(self->ndim, self->step) * node->input_count;
     const int64_t end = needed->start[0] + needed->count[0];
     for (self->first = needed->start[0]; self->first < end; self->first += self->bins) {
         self->bins = bale_min(end - self->first, bale_job_room(job) / 32);
-        self->sweep.shared_bytes = self->sweep.slot_bytes = bale_round_up(8 * (self->bins + 1), 64);
-        BALE_TRY(bale_sweep_run(&self->sweep, self->ndim, &whole, task));
+        self->blocking.shared_bytes = self->blocking.slot_bytes =
+            bale_round_up(8 * (self->bins + 1), 64);
+        BALE_TRY(bale_blocking_run(&self->blocking, self->ndim, &whole, task));
     }
     return BALE_OK;
 }
@@ -102,7 +104,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
         {{.job = job, .name = "count", .weight = 4}, .visit = count_task, add_table, write_table},
         .weighted = node->input_count > 1,
         node->inputs[0]->shape.ndim};
-    return bale_sweep_end(&self.sweep, count_all(result, &self, node, needed));
+    return bale_blocking_end(&self.blocking, count_all(result, &self, node, needed));
 }
 
 static const bale_kind bincount_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};

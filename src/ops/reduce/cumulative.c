@@ -12,7 +12,7 @@ typedef struct scan {
 } scan;
 
 typedef struct scanner {
-    bale_sweep sweep;
+    bale_blocking blocking;
     const scan *node;
     bale_array *target;
     int64_t step[BALE_MAX_DIMS];
@@ -20,27 +20,28 @@ typedef struct scanner {
 
 static int64_t carry_size(const bale_array *node) { return bale_max(node->dtype->size, 8); }
 
-static bale_status scan_task(bale_sweep *sweep, bale_hand *hand, const bale_box *task) {
-    const scanner *self = (scanner *)sweep;
+static bale_status scan_task(bale_blocking *blocking, bale_worker_state *local,
+                             const bale_box *task) {
+    const scanner *self = (scanner *)blocking;
     const bale_array *node = &self->node->array;
     const int axis = self->node->axis, ndim = node->shape.ndim;
     const int64_t outer = bale_volume(axis, task->count),
                   inner = bale_volume(ndim - axis - 1, task->count + axis + 1);
     bale_scan *const kernel =
-        sweep->pass.job->kernels->scan[self->node->statistic][node->dtype->type];
-    uint8_t *data = hand->scratch;
+        blocking->pass.job->kernels->scan[self->node->statistic][node->dtype->type];
+    uint8_t *data = local->scratch;
     uint8_t *carry = bale_carve(&data, outer * inner * carry_size(node));
     bale_box box = *task;
     for (; box.start[axis] < task->count[axis]; box.start[axis] += box.count[axis]) {
         const int64_t rows = box.count[axis] =
             bale_min(self->step[axis], task->count[axis] - box.start[axis]);
-        BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, &box, data, hand->error));
+        BALE_TRY(bale_cursor_fill(local->cursors, blocking->inputs, &box, data, local->error));
         for (int64_t i = 0; i < outer; i++)
             kernel(data + i * rows * inner * node->dtype->size,
                    carry + i * inner * carry_size(node), (size_t)rows, (size_t)inner,
                    box.start[axis] == 0);
-        BALE_TRY(self->target->kind->write(self->target, &box, data, hand->error));
-        bale_job_advance(sweep->pass.job, outer * rows * inner);
+        BALE_TRY(self->target->kind->write(self->target, &box, data, local->error));
+        bale_job_advance(blocking->pass.job, outer * rows * inner);
     }
     return BALE_OK;
 }
@@ -56,18 +57,19 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 static bale_status scan_all(bale_array **result, scanner *self, const bale_box *part) {
     const bale_array *node = &self->node->array;
     const int axis = self->node->axis, ndim = node->shape.ndim;
-    BALE_TRY(bale_supply_make(self->sweep.supplies, self->sweep.pass.job, node->inputs[0], part));
-    BALE_TRY(bale_supply_step(self->step, self->sweep.supplies, part, part->count));
-    BALE_TRY(bale_intermediate_new(result, self->sweep.pass.job, node->dtype, &node->shape, part,
+    BALE_TRY(
+        bale_op_input_make(self->blocking.inputs, self->blocking.pass.job, node->inputs[0], part));
+    BALE_TRY(bale_op_input_step(self->step, self->blocking.inputs, part, part->count));
+    BALE_TRY(bale_intermediate_new(result, self->blocking.pass.job, node->dtype, &node->shape, part,
                                    self->step));
     self->target = *result;
     const int64_t items = bale_volume(ndim, self->step);
-    self->sweep.scratch_bytes =
+    self->blocking.scratch_bytes =
         items * node->dtype->size + items / self->step[axis] * carry_size(node);
     int64_t task[BALE_MAX_DIMS];
     memcpy(task, self->step, sizeof task);
     task[axis] = part->count[axis];
-    return bale_sweep_run(&self->sweep, ndim, part, task);
+    return bale_blocking_run(&self->blocking, ndim, part, task);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
@@ -76,17 +78,17 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                     .node = (scan *)node};
     bale_box part;
     needs(&part, node, 0, needed);
-    return bale_sweep_end(&self.sweep, scan_all(result, &self, &part));
+    return bale_blocking_end(&self.blocking, scan_all(result, &self, &part));
 }
 
 static const bale_kind scan_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
 
-bale_array *bale_build_scan(bale_builder *in, bale_statistic statistic, bale_array *array,
-                            int axis) {
+bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
+                                  int axis) {
     const bale_dtype *dtype = array->dtype;
     if (bale_working_dtype(dtype) != dtype)
         return bale_build_cast(
-            in, bale_build_scan(in, statistic, bale_build_working(in, array), axis), dtype);
+            in, bale_build_cumulative(in, statistic, bale_build_working(in, array), axis), dtype);
     if (!bale_kernels_for(BALE_ISA_SCALAR)->scan[statistic][dtype->type] || dtype->kind == 'M')
         return bale_build_unsupported(in, dtype);
     if (bale_array_size(array) == 0)

@@ -1,4 +1,4 @@
-/* Every reduction, described once, and NumPy's rules for its type and for empty lanes. */
+/* Every reduction, described once, and NumPy's rules for its type and for empty slices. */
 #include "base/util.h"
 #include "graph/convert.h"
 #include "graph/orient.h"
@@ -216,7 +216,7 @@ static bale_array *contenders(const task *self, bale_array *array) {
 
 /* The first NaN counts as the extreme, or else as the worst of all values. */
 static bale_array *place_of_extreme(const task *self, bale_array *array) {
-    static const bale_refusal all_nans = {BALE_ERROR_VALUE, "all elements of a lane are NaN"};
+    static const bale_refusal all_nans = {BALE_ERROR_VALUE, "all elements of a slice are NaN"};
     bale_builder *in = self->in;
     if (self->empty)
         return no_identity(self, array);

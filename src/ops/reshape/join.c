@@ -23,54 +23,54 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
         bale_max(bale_min(box->start[axis] + box->count[axis], self->starts[index + 1]) - start, 0);
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    const join *self = (const join *)reader->relay->node;
+    const join *self = (const join *)reader->pipelined->node;
     const int axis = self->axis;
     bale_region part = *region;
     bale_span span = *target;
     for (int64_t done = 0; done < region->count[axis]; done += part.count[axis]) {
         const int64_t at = region->start[axis] + done * region->step[axis];
         int64_t index;
-        reader->relay->job->kernels->keys[BALE_TYPE_uint64].search(
+        reader->pipelined->job->kernels->keys[BALE_TYPE_uint64].search(
             &index, &at, 1, self->starts + 1, (size_t)self->array.input_count, true);
         part.start[axis] = at - self->starts[index];
         part.count[axis] =
             bale_min(region->count[axis] - done,
                      bale_ceil_div(self->starts[index + 1] - at, region->step[axis]));
         span.data = target->data + done * target->strides[axis];
-        BALE_TRY(bale_relay_read(reader, index, &part, &span, error));
+        BALE_TRY(bale_pipelined_read(reader, index, &part, &span, error));
     }
     return BALE_OK;
 }
 
 /* The part with the largest unit sets that of the whole. */
-static bale_status plan(bale_relay *relay, const bale_box *needed) {
-    const bale_array *node = relay->node;
+static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+    const bale_array *node = pipelined->node;
     const int ndim = node->shape.ndim;
     for (int i = 0; i < node->input_count; i++) {
         bale_traits traits;
-        if (!relay->supplies[i].job)
+        if (!pipelined->inputs[i].job)
             continue;
-        bale_supply_traits(&traits, &relay->supplies[i], false);
-        if (bale_volume(ndim, traits.unit) > bale_volume(ndim, relay->traits.unit)) {
-            memcpy(relay->traits.unit, traits.unit, sizeof traits.unit);
-            relay->traits.chunked = traits.chunked;
+        bale_op_input_traits(&traits, &pipelined->inputs[i], false);
+        if (bale_volume(ndim, traits.unit) > bale_volume(ndim, pipelined->traits.unit)) {
+            memcpy(pipelined->traits.unit, traits.unit, sizeof traits.unit);
+            pipelined->traits.chunked = traits.chunked;
         }
     }
     for (int i = 0; i < node->input_count; i++) {
         bale_box part;
         if (bale_input_needs(&part, node, i, needed))
-            BALE_TRY(bale_supply_arrange(&relay->supplies[i], &part, relay->traits.unit));
+            BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], &part, pipelined->traits.unit));
     }
-    relay->tap_count = (int)bale_min(node->input_count, OPEN_PARTS);
-    relay->read = read_region;
+    pipelined->cursor_count = (int)bale_min(node->input_count, OPEN_PARTS);
+    pipelined->read = read_region;
     return BALE_OK;
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    return bale_relay_run(result, sizeof(bale_relay), job, node, needed, plan);
+    return bale_pipelined_run(result, sizeof(bale_pipelined), job, node, needed, plan);
 }
 
 static int joined_axis(const bale_array *node) { return ((const join *)node)->axis; }

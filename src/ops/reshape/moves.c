@@ -56,7 +56,7 @@ bale_array *bale_build_repeat(bale_builder *in, bale_array *array, int axis, bal
     if (!bale_build_holds(in, BALE_WITH(in, greater_equal, counts, 0)))
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "the number of copies cannot be negative");
     bale_build_read(in, &total, bale_build_reduced(in, "sum", counts, 1));
-    bale_array *ends = bale_build_scan(in, BALE_STATISTIC_SUM, counts, 0);
+    bale_array *ends = bale_build_cumulative(in, BALE_STATISTIC_SUM, counts, 0);
     bale_array *index =
         bale_build_search(in, ends, bale_build_counter(in, total, 0, 1), true, true);
     return bale_build_take(in, array, index, axis, true);

@@ -13,15 +13,16 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
         bale_ceil_div((box->start[last] + box->count[last]) * ours, theirs) - part->start[last];
 }
 
-static bale_status read_piece(bale_relay_reader *reader, const bale_region *piece,
+static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *piece,
                               const bale_span *target, bale_error *error) {
-    const bale_array *node = reader->relay->node;
+    const bale_array *node = reader->pipelined->node;
     const int ndim = node->shape.ndim, size = node->dtype->size,
               input_size = node->inputs[0]->dtype->size;
     const bale_box bounds = bale_region_bounds(ndim, piece);
     bale_box part;
     needs(&part, node, 0, &bounds);
-    BALE_TRY(bale_tap_fill(reader->taps, reader->relay->supplies, &part, reader->scratch, error));
+    BALE_TRY(bale_cursor_fill(reader->cursors, reader->pipelined->inputs, &part, reader->scratch,
+                              error));
     bale_span from = bale_dense_span(reader->scratch + piece->start[ndim - 1] * size % input_size,
                                      ndim, part.count, input_size);
     from.strides[ndim - 1] = size;
@@ -31,12 +32,12 @@ static bale_status read_piece(bale_relay_reader *reader, const bale_region *piec
     return BALE_OK;
 }
 
-static bale_status plan(bale_relay *self, const bale_box *needed) {
+static bale_status plan(bale_pipelined *self, const bale_box *needed) {
     const bale_array *node = self->node;
     const int last = node->shape.ndim - 1, size = node->dtype->size;
     bale_box part;
     needs(&part, node, 0, needed);
-    BALE_TRY(bale_supply_step(self->piece, self->supplies, &part, part.count));
+    BALE_TRY(bale_op_input_step(self->piece, self->inputs, &part, part.count));
     const int theirs = node->inputs[0]->dtype->size;
     self->piece[last] = bale_ceil_div(self->piece[last] * theirs, size);
     /* A piece can start and end within an element of the input. */
@@ -50,7 +51,7 @@ static bale_status plan(bale_relay *self, const bale_box *needed) {
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    return bale_relay_run(result, sizeof(bale_relay), job, node, needed, plan);
+    return bale_pipelined_run(result, sizeof(bale_pipelined), job, node, needed, plan);
 }
 
 static const bale_kind resize_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

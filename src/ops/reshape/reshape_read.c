@@ -24,7 +24,7 @@ typedef struct groups {
 } groups;
 
 typedef struct reshaper {
-    bale_relay relay;
+    bale_pipelined pipelined;
     groups groups;
     int64_t capacity, unit_items;
     bale_box part;               /* what is needed of the input */
@@ -121,9 +121,9 @@ static bool lay_over(bale_span *span, bale_region *box, const group *own, const 
 }
 
 /* A reader holds the last cell that it has read a part of, since the next parts tend to follow. */
-static bale_status read_in_cell(bale_relay_reader *reader, const bale_region *piece,
+static bale_status read_in_cell(bale_pipelined_reader *reader, const bale_region *piece,
                                 const bale_span *target, bale_error *error) {
-    const reshaper *self = (const reshaper *)reader->relay;
+    const reshaper *self = (const reshaper *)reader->pipelined;
     const bale_array *input = self->groups.node->inputs[0];
     const int ndim = input->shape.ndim, size = input->dtype->size;
     bale_box cell = {{0}};
@@ -135,14 +135,14 @@ static bale_status read_in_cell(bale_relay_reader *reader, const bale_region *pi
             cell.start[axis];
     }
     if (bale_volume(ndim, piece->count) == bale_volume(ndim, cell.count))
-        return bale_relay_read(reader, 0, piece, target, error);
+        return bale_pipelined_read(reader, 0, piece, target, error);
     bale_span held =
         bale_dense_span(reader->scratch + self->capacity * size, ndim, cell.count, size);
     const int64_t name = 1 + bale_ravel(ndim, cell.start, input->shape.length);
     if (reader->state[0] != name) {
         const bale_region all = bale_box_region(ndim, &cell);
         reader->state[0] = 0;
-        BALE_TRY(bale_relay_read(reader, 0, &all, &held, error));
+        BALE_TRY(bale_pipelined_read(reader, 0, &all, &held, error));
         reader->state[0] = name;
     }
     for (int axis = 0; axis < ndim; axis++) {
@@ -153,18 +153,18 @@ static bale_status read_in_cell(bale_relay_reader *reader, const bale_region *pi
     return BALE_OK;
 }
 
-static bale_status read_input(bale_relay_reader *reader, const bale_region *box,
+static bale_status read_input(bale_pipelined_reader *reader, const bale_region *box,
                               const bale_span *target, bale_error *error) {
-    const reshaper *self = (const reshaper *)reader->relay;
+    const reshaper *self = (const reshaper *)reader->pipelined;
     if (!self->cell[0])
-        return bale_relay_read(reader, 0, box, target, error);
-    return bale_relay_in_pieces(reader, read_in_cell, self->groups.node->inputs[0]->shape.ndim, box,
-                                self->cell, target, error);
+        return bale_pipelined_read(reader, 0, box, target, error);
+    return bale_pipelined_in_pieces(reader, read_in_cell, self->groups.node->inputs[0]->shape.ndim,
+                                    box, self->cell, target, error);
 }
 
-static bale_status read_through_window(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_through_buffer(bale_pipelined_reader *reader, const bale_region *region,
                                        const bale_span *target, bale_error *error) {
-    const groups *all = &((const reshaper *)reader->relay)->groups;
+    const groups *all = &((const reshaper *)reader->pipelined)->groups;
     const bale_array *node = all->node;
     bale_region box;
     bale_span from = {.data = reader->scratch};
@@ -177,9 +177,9 @@ static bale_status read_through_window(bale_relay_reader *reader, const bale_reg
             from.strides[axis] = region->count[axis] > 1 ? stride * region->step[axis] : 0;
         bytes *= part.box_items;
     }
-    const bale_span window =
+    const bale_span buffer =
         bale_dense_span(reader->scratch, node->inputs[0]->shape.ndim, box.count, node->dtype->size);
-    BALE_TRY(read_input(reader, &box, &window, error));
+    BALE_TRY(read_input(reader, &box, &buffer, error));
     bale_copy_span(target, &from, node->shape.ndim, region->count, node->dtype->size, false);
     return BALE_OK;
 }
@@ -195,9 +195,9 @@ static int64_t first_half(const bale_region *region, int axis, int64_t unit) {
 
 /* A region is read in place if it is a box of the input. A plain stretch is cut at the ends of rows
  * until it is. Any other is halved until the box around it is small and not much larger. */
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    const reshaper *self = (const reshaper *)reader->relay;
+    const reshaper *self = (const reshaper *)reader->pipelined;
     bale_region box;
     bale_span span = {.data = target->data};
     bool direct = true;
@@ -224,9 +224,9 @@ static bale_status read_region(bale_relay_reader *reader, const bale_region *reg
     if (direct)
         return read_input(reader, &box, &span, error);
     if (!cut && box_items <= bale_min(self->capacity, 2 * bale_max(items, self->unit_items)))
-        return read_through_window(reader, region, target, error);
+        return read_through_buffer(reader, region, target, error);
     bale_region half = *region;
-    half.count[axis] = cut ? cut : first_half(region, axis, self->relay.traits.unit[axis]);
+    half.count[axis] = cut ? cut : first_half(region, axis, self->pipelined.traits.unit[axis]);
     BALE_TRY(read_region(reader, &half, target, error));
     span = *target;
     span.data += half.count[axis] * span.strides[axis];
@@ -246,33 +246,33 @@ static int64_t match_units(reshaper *self, int64_t *unit) {
         }
         int64_t left = own->unit;
         for (int axis = own->end - 1; axis >= own->first; left /= node->shape.length[axis--])
-            self->relay.traits.unit[axis] = bale_clamp(left, 1, node->shape.length[axis]);
+            self->pipelined.traits.unit[axis] = bale_clamp(left, 1, node->shape.length[axis]);
     }
     return bale_volume(input->shape.ndim, unit);
 }
 
-static bale_status plan(bale_relay *relay, const bale_box *needed) {
-    reshaper *self = (reshaper *)relay;
-    const bale_array *node = relay->node;
+static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+    reshaper *self = (reshaper *)pipelined;
+    const bale_array *node = pipelined->node;
     const bale_extents *from = &node->inputs[0]->shape;
     const int size = node->dtype->size;
-    bale_supply *supply = self->relay.supplies;
-    bale_traits traits, *own = &self->relay.traits;
+    bale_op_input *input = self->pipelined.inputs;
+    bale_traits traits, *own = &self->pipelined.traits;
     bale_input_needs(&self->part, node, 0, needed);
     find_groups(&self->groups, node);
-    bale_supply_traits(&traits, supply, false);
+    bale_op_input_traits(&traits, input, false);
     const int64_t items = match_units(self, traits.unit);
     own->chunked = traits.chunked && items <= SMALL_UNIT;
     int64_t box[BALE_MAX_DIMS];
-    const int64_t most = bale_max(SMALL_UNIT, bale_job_room(self->relay.job) / 4 / size);
+    const int64_t most = bale_max(SMALL_UNIT, bale_job_room(self->pipelined.job) / 4 / size);
     bale_slab(box, from->ndim, traits.unit, most);
     /* Each reader would hold a unit, so one copy is better where there are few. */
     const int64_t all = bale_volume(from->ndim, self->part.count);
     const bool few = items > SMALL_UNIT && all / FEW_UNITS < items && all > SMALL_UNIT &&
-                     !traits.memory.data && bale_intermediate_fits(self->relay.job, all * size);
-    BALE_TRY((few ? bale_supply_copy : bale_supply_arrange)(supply, &self->part, box));
+                     !traits.memory.data && bale_intermediate_fits(self->pipelined.job, all * size);
+    BALE_TRY((few ? bale_op_input_copy : bale_op_input_arrange)(input, &self->part, box));
 
-    bale_supply_traits(&traits, supply, false);
+    bale_op_input_traits(&traits, input, false);
     bale_slab(box, from->ndim, traits.unit, INT64_MAX);
     int64_t widened = match_units(self, traits.unit);
     if (widened > most) {
@@ -280,7 +280,7 @@ static bale_status plan(bale_relay *relay, const bale_box *needed) {
         widened = match_units(self, traits.unit);
     }
     self->unit_items = bale_max(bale_volume(from->ndim, box), 2048);
-    self->capacity = bale_min(2 * bale_job_batch(self->relay.job), bale_array_size(node));
+    self->capacity = bale_min(2 * bale_job_batch(self->pipelined.job), bale_array_size(node));
     own->scratch = self->capacity * size;
     if (widened > SMALL_UNIT && widened >= 2 * self->unit_items && !traits.memory.data) {
         memcpy(self->cell, traits.unit, sizeof self->cell);
@@ -290,13 +290,13 @@ static bale_status plan(bale_relay *relay, const bale_box *needed) {
         bale_is_c_contiguous(from->ndim, from->length, traits.memory.strides, size))
         own->memory =
             bale_dense_span(traits.memory.data, node->shape.ndim, node->shape.length, size);
-    self->relay.read = read_region;
+    self->pipelined.read = read_region;
     return BALE_OK;
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    return bale_relay_run(result, sizeof(reshaper), job, node, needed, plan);
+    return bale_pipelined_run(result, sizeof(reshaper), job, node, needed, plan);
 }
 
 const bale_operation bale_reshape_operation = {needs, run};

@@ -21,7 +21,7 @@ typedef union number {
 } number;
 
 typedef struct multiplier {
-    bale_sweep sweep;
+    bale_blocking blocking;
     bale_array *node;
     bool gathered;
     bale_array *target;
@@ -39,20 +39,20 @@ typedef struct entries {
 
 typedef struct work {
     bool ready;
-    bale_window windows[INPUTS]; /* but none on the matrix */
+    bale_buffered buffers[INPUTS]; /* but none on the matrix */
     number *sums, *gathered;
     uint32_t in_order[BALE_RUN + AHEAD];
 } work;
 
-static work *work_of(const multiplier *self, bale_hand *hand) {
-    uint8_t *scratch = hand->scratch;
+static work *work_of(const multiplier *self, bale_worker_state *local) {
+    uint8_t *scratch = local->scratch;
     work *own = bale_carve(&scratch, sizeof *own);
     if (own->ready)
         return own;
     for (int i = 0; i < self->node->input_count; i++)
         if (i != MATRIX)
-            own->windows[i] = bale_window_make(&hand->taps[i], &self->sweep.supplies[i],
-                                               self->node->inputs[i], &scratch);
+            own->buffers[i] = bale_buffered_make(&local->cursors[i], &self->blocking.inputs[i],
+                                                 self->node->inputs[i], &scratch);
     for (uint32_t i = 0; i < BALE_RUN; i++)
         own->in_order[i] = i;
     own->sums = bale_carve(&scratch, self->task[0] * self->task[1] * 8);
@@ -61,32 +61,32 @@ static work *work_of(const multiplier *self, bale_hand *hand) {
     return own;
 }
 
-static bale_status hold(entries *held, const multiplier *self, bale_hand *hand, const bale_box *box,
-                        int64_t start, int64_t end) {
-    work *own = work_of(self, hand);
-    bale_window *values = &own->windows[VALUES], *indices = &own->windows[INDICES];
-    BALE_TRY(bale_window_cover(values, start, 1, end, hand->error));
+static bale_status hold(entries *held, const multiplier *self, bale_worker_state *local,
+                        const bale_box *box, int64_t start, int64_t end) {
+    work *own = work_of(self, local);
+    bale_buffered *values = &own->buffers[VALUES], *indices = &own->buffers[INDICES];
+    BALE_TRY(bale_buffered_cover(values, start, 1, end, local->error));
     const int64_t count =
         bale_min(bale_min(end, values->start + values->count) - start, self->batch);
     *held = (entries){start,
                       start + count,
-                      bale_window_at(values, start),
+                      bale_buffered_at(values, start),
                       own->in_order,
                       (uintptr_t)own->gathered,
                       (uintptr_t)box->count[1] * 8};
     if (self->gathered)
-        return bale_tap_fill(&hand->taps[MATRIX], &self->sweep.supplies[MATRIX],
-                             &(bale_box){{start, box->start[1]}, {count, box->count[1]}},
-                             own->gathered, hand->error);
-    BALE_TRY(bale_window_cover(indices, start, count, end, hand->error));
-    const uint32_t *all = held->indices = bale_window_at(indices, start),
+        return bale_cursor_fill(&local->cursors[MATRIX], &self->blocking.inputs[MATRIX],
+                                &(bale_box){{start, box->start[1]}, {count, box->count[1]}},
+                                own->gathered, local->error);
+    BALE_TRY(bale_buffered_cover(indices, start, count, end, local->error));
+    const uint32_t *all = held->indices = bale_buffered_at(indices, start),
                    length = (uint32_t)self->node->inputs[MATRIX]->shape.length[0];
     held->matrix = (uintptr_t)(self->memory.data + box->start[1] * self->memory.strides[1]);
     held->stride = (uintptr_t)self->memory.strides[0];
     int outside = 0;
     for (int64_t i = 0; i < count; i++)
         outside |= all[i] >= length;
-    return outside ? BALE_FAIL(hand->error, BALE_ERROR_CORRUPT, "an index of the array is damaged")
+    return outside ? BALE_FAIL(local->error, BALE_ERROR_CORRUPT, "an index of the array is damaged")
                    : BALE_OK;
 }
 
@@ -124,27 +124,28 @@ BALE_INLINE int64_t add_rows(number *sums, entries held, const int64_t *offsets,
     return row;
 }
 
-static bale_status multiply(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const multiplier *self = (multiplier *)sweep;
-    work *own = work_of(self, hand);
+static bale_status multiply(bale_blocking *blocking, bale_worker_state *local,
+                            const bale_box *box) {
+    const multiplier *self = (multiplier *)blocking;
+    work *own = work_of(self, local);
     const int64_t rows = box->count[0], columns = box->count[1];
     const bool real = self->node->dtype->kind == 'f';
-    BALE_TRY(bale_window_load(&own->windows[OFFSETS], box->start[0], rows + 1, 0, hand->error));
-    const int64_t *offsets = bale_window_at(&own->windows[OFFSETS], box->start[0]);
-    bool valid = offsets[0] >= 0 && offsets[rows] <= own->windows[VALUES].length;
+    BALE_TRY(bale_buffered_load(&own->buffers[OFFSETS], box->start[0], rows + 1, 0, local->error));
+    const int64_t *offsets = bale_buffered_at(&own->buffers[OFFSETS], box->start[0]);
+    bool valid = offsets[0] >= 0 && offsets[rows] <= own->buffers[VALUES].length;
     for (int64_t row = 0; row < rows; row++)
         valid &= offsets[row] <= offsets[row + 1];
     if (!valid)
-        return BALE_FAIL(hand->error, BALE_ERROR_CORRUPT, "an offset of the array is damaged");
+        return BALE_FAIL(local->error, BALE_ERROR_CORRUPT, "an offset of the array is damaged");
     memset(own->sums, 0, (size_t)(rows * columns) * 8);
     entries held = {.end = offsets[0]};
     for (int64_t row = 0; held.end < offsets[rows];) {
-        BALE_TRY(hold(&held, self, hand, box, held.end, offsets[rows]));
+        BALE_TRY(hold(&held, self, local, box, held.end, offsets[rows]));
         row = columns == 1 && real /* the usual case gets a loop of its own */
                   ? add_rows(own->sums, held, offsets, row, rows, 1, true)
                   : add_rows(own->sums, held, offsets, row, rows, columns, real);
     }
-    return self->target->kind->write(self->target, box, own->sums, hand->error);
+    return self->target->kind->write(self->target, box, own->sums, local->error);
 }
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
@@ -158,7 +159,7 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 /* Whether the matrix lies in memory, aligned and with each row in one piece. */
 static bool find_memory(multiplier *self, const bale_box *part) {
     bale_traits traits;
-    bale_supply_traits(&traits, &self->sweep.supplies[MATRIX], false);
+    bale_op_input_traits(&traits, &self->blocking.inputs[MATRIX], false);
     const bale_span *span = &traits.memory;
     if ((uintptr_t)span->data % 8 == 0 && span->strides[0] % 8 == 0 &&
         (span->strides[1] == 8 || part->count[1] == 1))
@@ -167,43 +168,43 @@ static bool find_memory(multiplier *self, const bale_box *part) {
 }
 
 /* Leaves `memory` empty if the matrix does not fit there. */
-static bale_status supply_all(multiplier *self, const bale_box *needed) {
+static bale_status make_inputs(multiplier *self, const bale_box *needed) {
     bale_array *node = self->node;
-    bale_job *job = self->sweep.pass.job;
-    bale_supply *supplies = self->sweep.supplies;
+    bale_job *job = self->blocking.pass.job;
+    bale_op_input *inputs = self->blocking.inputs;
     bale_box part;
     for (int i = 0; i < node->input_count; i++) {
         bale_input_needs(&part, node, i, needed);
-        BALE_TRY(bale_supply_make(&supplies[i], job, node->inputs[i], &part));
+        BALE_TRY(bale_op_input_make(&inputs[i], job, node->inputs[i], &part));
         if (i != MATRIX || self->gathered)
-            BALE_TRY(bale_supply_arrange(&supplies[i], &part, NULL));
+            BALE_TRY(bale_op_input_arrange(&inputs[i], &part, NULL));
     }
     bale_input_needs(&part, node, MATRIX, needed);
     if (self->gathered || find_memory(self, &part) ||
         !bale_intermediate_fits(job, bale_volume(2, part.count) * 8))
         return BALE_OK;
-    BALE_TRY(bale_supply_copy(&supplies[MATRIX], &part, NULL));
+    BALE_TRY(bale_op_input_copy(&inputs[MATRIX], &part, NULL));
     find_memory(self, &part);
     return BALE_OK;
 }
 
-static bale_status sweep_rows(bale_array **result, multiplier *self, const bale_box *needed) {
+static bale_status pass_over_rows(bale_array **result, multiplier *self, const bale_box *needed) {
     const bale_array *node = self->node;
-    bale_job *job = self->sweep.pass.job;
+    bale_job *job = self->blocking.pass.job;
     const int64_t columns = self->task[1] = bale_min(node->shape.length[1], PANEL),
                   per_row =
                       bale_ceil_div(bale_array_size(node->inputs[VALUES]), node->shape.length[0]);
     self->task[0] = bale_clamp(TASK_WORK / per_row / columns, 1,
                                bale_min(MOST_RESULTS, bale_job_batch(job)) / columns);
     self->batch = self->gathered ? bale_min(bale_job_batch(job) / columns, BALE_RUN) : BALE_RUN;
-    self->sweep.pass.weight = (int)bale_min(8 * per_row, 1 << 20);
-    self->sweep.scratch_bytes = (int64_t)sizeof(work) + 4L * AHEAD +
-                                (self->task[0] + self->batch * self->gathered) * columns * 8;
+    self->blocking.pass.weight = (int)bale_min(8 * per_row, 1 << 20);
+    self->blocking.scratch_bytes = (int64_t)sizeof(work) + 4L * AHEAD +
+                                   (self->task[0] + self->batch * self->gathered) * columns * 8;
     for (int i = 0; i < node->input_count; i++)
-        self->sweep.scratch_bytes += i == MATRIX ? 0 : bale_window_bytes(job, node->inputs[i]);
+        self->blocking.scratch_bytes += i == MATRIX ? 0 : bale_buffered_bytes(job, node->inputs[i]);
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, NULL));
     self->target = *result;
-    return bale_sweep_run(&self->sweep, 2, needed, self->task);
+    return bale_blocking_run(&self->blocking, 2, needed, self->task);
 }
 
 static bale_array *new_product(bale_builder *in, bale_array *const *inputs, int count);
@@ -226,12 +227,12 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
         {{.job = job, .name = "multiply"}, .visit = multiply}, node, node->input_count < INPUTS};
     if (!self.gathered && node->inputs[INDICES]->dtype != BALE_INT32)
         return run_gathered(result, job, node, needed);
-    const bale_status status = supply_all(&self, needed);
+    const bale_status status = make_inputs(&self, needed);
     if (status != BALE_OK)
-        return bale_sweep_end(&self.sweep, status);
+        return bale_blocking_end(&self.blocking, status);
     if (self.memory.data || self.gathered)
-        return bale_sweep_end(&self.sweep, sweep_rows(result, &self, needed));
-    bale_sweep_end(&self.sweep, BALE_OK);
+        return bale_blocking_end(&self.blocking, pass_over_rows(result, &self, needed));
+    bale_blocking_end(&self.blocking, BALE_OK);
     return run_gathered(result, job, node, needed);
 }
 

@@ -17,7 +17,7 @@ bale_array *bale_build_lengths(bale_builder *in, bale_array *offsets) {
 
 bale_array *bale_build_row_offsets(bale_builder *in, bale_array *lengths) {
     bale_array *ends =
-        bale_build_scan(in, BALE_STATISTIC_SUM, bale_build_cast(in, lengths, BALE_INT64), 0);
+        bale_build_cumulative(in, BALE_STATISTIC_SUM, bale_build_cast(in, lengths, BALE_INT64), 0);
     return bale_build_keep(in, bale_build_extended(in, ends, bale_int(0), true));
 }
 
@@ -39,15 +39,15 @@ bale_array *bale_build_checked_offsets(bale_builder *in, bale_array *offsets, in
     return offsets;
 }
 
-static bale_status read_numbers(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_numbers(bale_pipelined_reader *reader, const bale_region *region,
                                 const bale_span *target, bale_error *error) {
-    bale_window *offsets = bale_relay_windows(reader);
-    const int64_t total = bale_array_size(&reader->relay->array), rows = offsets->length - 1;
+    bale_buffered *offsets = bale_pipelined_buffers(reader);
+    const int64_t total = bale_array_size(&reader->pipelined->array), rows = offsets->length - 1;
     int64_t at = region->start[0], row = 1, bounds[2];
-    BALE_TRY(bale_window_search(&row, offsets, rows, at + 1, rows + 1, error));
+    BALE_TRY(bale_buffered_search(&row, offsets, rows, at + 1, rows + 1, error));
     row--;
     for (int64_t done = 0; done < region->count[0]; row++) {
-        BALE_TRY(bale_window_bounds(bounds, offsets, row, rows, total, error));
+        BALE_TRY(bale_buffered_bounds(bounds, offsets, row, rows, total, error));
         for (; at < bounds[1] && done < region->count[0]; at += region->step[0])
             memcpy(target->data + done++ * target->strides[0], &row, sizeof row);
     }
@@ -56,7 +56,7 @@ static bale_status read_numbers(bale_relay_reader *reader, const bale_region *re
 
 static bale_status run_numbers(bale_array **result, bale_job *job, bale_array *node,
                                const bale_box *needed) {
-    return bale_run_windowed(result, job, node, needed, read_numbers);
+    return bale_run_buffered(result, job, node, needed, read_numbers);
 }
 
 static const bale_kind numbers_kind = {"lazy",
@@ -91,24 +91,24 @@ typedef struct row_fold {
     bale_statistic statistic;
 } row_fold;
 
-/* A row is folded in runs from its own start, so the result does not depend on the windows. */
-static bale_status read_folds(bale_relay_reader *reader, const bale_region *region,
+/* A row is folded in runs from its own start, so the result does not depend on the buffers. */
+static bale_status read_folds(bale_pipelined_reader *reader, const bale_region *region,
                               const bale_span *target, bale_error *error) {
-    const row_fold *node = (const row_fold *)reader->relay->node;
-    bale_fold *const fold =
-        reader->relay->job->kernels->reducer[node->statistic][node->array.inputs[0]->dtype->type]
-            .rows;
-    bale_window *values = bale_relay_windows(reader), *offsets = values + 1;
+    const row_fold *node = (const row_fold *)reader->pipelined->node;
+    bale_fold *const fold = reader->pipelined->job->kernels
+                                ->reducer[node->statistic][node->array.inputs[0]->dtype->type]
+                                .rows;
+    bale_buffered *values = bale_pipelined_buffers(reader), *offsets = values + 1;
     const int64_t end = region->start[0] + (region->count[0] - 1) * region->step[0] + 1;
     for (int64_t i = 0, bounds[2]; i < region->count[0]; i++) {
-        BALE_TRY(bale_window_bounds(bounds, offsets, region->start[0] + i * region->step[0], end,
-                                    values->length, error));
+        BALE_TRY(bale_buffered_bounds(bounds, offsets, region->start[0] + i * region->step[0], end,
+                                      values->length, error));
         bale_value state = {{0}};
         for (int64_t at = bounds[0]; at < bounds[1]; at += BALE_RUN) {
             const int64_t count = bale_min(bounds[1] - at, BALE_RUN);
-            BALE_TRY(bale_window_cover(values, at, count,
-                                       region->count[0] > 1 ? INT64_MAX : bounds[1], error));
-            fold((bale_states){&state, 1}, bale_window_at(values, at), 1, (size_t)count,
+            BALE_TRY(bale_buffered_cover(values, at, count,
+                                         region->count[0] > 1 ? INT64_MAX : bounds[1], error));
+            fold((bale_states){&state, 1}, bale_buffered_at(values, at), 1, (size_t)count,
                  at == bounds[0]);
         }
         memcpy(target->data + i * target->strides[0], &state, (size_t)node->array.dtype->size);
@@ -118,7 +118,7 @@ static bale_status read_folds(bale_relay_reader *reader, const bale_region *regi
 
 static bale_status run_folds(bale_array **result, bale_job *job, bale_array *node,
                              const bale_box *needed) {
-    return bale_run_windowed(result, job, node, needed, read_folds);
+    return bale_run_buffered(result, job, node, needed, read_folds);
 }
 
 static const bale_kind fold_kind = {"lazy", .operation = &(const bale_operation){NULL, run_folds}};

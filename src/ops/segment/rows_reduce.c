@@ -162,7 +162,7 @@ static bale_array *by_grouping(const reducing *self) {
     bale_array *filled =
         bale_build_cast(in, BALE_WITH(in, greater, lengths_of(self), 0), BALE_INT64);
     bale_array *rank =
-        BALE_WITH(in, subtract, bale_build_scan(in, BALE_STATISTIC_SUM, filled, 0), 1);
+        BALE_WITH(in, subtract, bale_build_cumulative(in, BALE_STATISTIC_SUM, filled, 0), 1);
     return with_empty_groups(
         self, bale_build_take(in, results, BALE_WITH(in, maximum, rank, 0), 0, true));
 }

@@ -40,14 +40,14 @@ static void add_key(keying *self, bale_array *part) {
     }
 }
 
-/* Sorts entries that each have the number of their lane, their key and an element of `values`. */
+/* Sorts entries that each have the number of their slice, their key and an element of `values`. */
 static bale_array *in_order_of(bale_builder *in, bale_array *array, bale_array *values, int axis) {
     const int last = array->shape.ndim - 1;
     const int64_t count = bale_array_size(array), length = array->shape.length[axis];
     array = bale_build_move(in, array, bale_axis_set(axis), last);
     values = bale_build_move(in, values, bale_axis_set(axis), last);
     bale_array *flat = bale_build_ravel(in, array),
-               *lanes = BALE_WITH(in, floor_divide, bale_build_counter(in, count, 0, 1), length);
+               *slices = BALE_WITH(in, floor_divide, bale_build_counter(in, count, 0, 1), length);
     keying key = {in, .size = count > length ? 8 : 0};
     add_key(&key, flat);
     if (key.size + values->dtype->size > BALE_MAX_ITEM_SIZE)
@@ -56,7 +56,7 @@ static bale_array *in_order_of(bale_builder *in, bale_array *array, bale_array *
     const bale_dtype *entry = bale_build_string_dtype(in, 'V', key.size + values->dtype->size);
     key = (keying){in, bale_build_full(in, entry, &(bale_extents){0}, bale_int(0))};
     if (count > length)
-        add_bytes(&key, lanes);
+        add_bytes(&key, slices);
     add_key(&key, flat);
     bale_array *sorted = bale_build_sort_bytes(
         in, bale_build_insert(in, key.entries, (int)key.size, bale_build_ravel(in, values)),
@@ -99,7 +99,7 @@ void bale_build_common_ranks(bale_builder *in, bale_array *both[2]) {
 }
 
 /* A matrix with a row for each result of a reduction along `axes`. */
-static bale_array *lanes_of(bale_builder *in, bale_array *array, bale_axes axes) {
+static bale_array *slices_of(bale_builder *in, bale_array *array, bale_axes axes) {
     const int ndim = array->shape.ndim;
     return bale_build_reshape(in, bale_build_move(in, array, axes, ndim - __builtin_popcount(axes)),
                               &(bale_extents){2,
@@ -110,19 +110,19 @@ static bale_array *lanes_of(bale_builder *in, bale_array *array, bale_axes axes)
 bale_array *bale_build_text_extreme(bale_builder *in, bale_array *array, bale_axes axes,
                                     bool greatest, bool place) {
     const bale_extents kept = bale_shape_reduced(&array->shape, axes);
-    bale_array *lanes =
-        (place ? bale_build_argsort : bale_build_sort)(in, lanes_of(in, array, axes), 1, greatest);
-    return bale_build_reshape(in, bale_build_range(in, lanes, 1, 0, 1), &kept);
+    bale_array *slices =
+        (place ? bale_build_argsort : bale_build_sort)(in, slices_of(in, array, axes), 1, greatest);
+    return bale_build_reshape(in, bale_build_range(in, slices, 1, 0, 1), &kept);
 }
 
 bale_array *bale_build_complex_median(bale_builder *in, bale_array *array, bale_axes axes) {
     const bale_extents kept = bale_shape_reduced(&array->shape, axes);
-    bale_array *lanes = lanes_of(in, array, axes);
-    const int64_t length = lanes->shape.length[1];
-    lanes = bale_build_sort(in, lanes, 1, false);
-    bale_array *last = bale_build_range(in, lanes, 1, length - 1, length);
+    bale_array *slices = slices_of(in, array, axes);
+    const int64_t length = slices->shape.length[1];
+    slices = bale_build_sort(in, slices, 1, false);
+    bale_array *last = bale_build_range(in, slices, 1, length - 1, length);
     bale_array *middle = bale_build_reduce(
-        in, "mean", bale_build_range(in, lanes, 1, (length - 1) / 2, length / 2 + 1),
+        in, "mean", bale_build_range(in, slices, 1, (length - 1) / 2, length / 2 + 1),
         &(bale_reduce_request){bale_axis_set(1)});
     return bale_build_reshape(in, BALE_WHERE(in, BALE_UNARY(in, isnan, last), last, middle), &kept);
 }

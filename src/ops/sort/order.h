@@ -5,8 +5,8 @@
 #include "graph/arrange.h"
 
 /* The running SUM or PROD, in the array's own dtype. */
-bale_array *bale_build_scan(bale_builder *in, bale_statistic statistic, bale_array *array,
-                            int axis);
+bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
+                                  int axis);
 
 /* These are stable. */
 bale_array *bale_build_sort(bale_builder *in, bale_array *array, int axis, bool descending);

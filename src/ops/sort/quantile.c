@@ -1,4 +1,4 @@
-/* Exact quantiles of lanes that a worker can hold. */
+/* Exact quantiles of slices that a worker can hold. */
 #include "ops/sort/quantile.h"
 
 #include "base/util.h"
@@ -8,31 +8,31 @@
 #include "ops/reshape/shapes.h"
 #include "ops/sort/compound.h"
 
-/* Past this many quantiles, or below this length, sorting a lane is faster than selecting. */
-enum { FEW_QUANTILES = 5, SHORT_LANE = 32 };
+/* Past this many quantiles, or below this length, sorting a slice is faster than selecting. */
+enum { FEW_QUANTILES = 5, SHORT_SLICE = 32 };
 
 typedef struct selector {
-    bale_lanes lanes;
+    bale_slices slices;
     const bale_quantile *node;
     bale_array *target;
 } selector;
 
-bale_box bale_quantile_box(const bale_quantile *node, const bale_box *lanes) {
-    bale_box box = *lanes;
-    bale_whole_lanes(&box, &node->array.shape, node->axes);
+bale_box bale_quantile_box(const bale_quantile *node, const bale_box *slices) {
+    bale_box box = *slices;
+    bale_whole_axes(&box, &node->array.shape, node->axes);
     return box;
 }
 
-/* The results for one lane lie `apart` bytes from each other. */
-static void select_in_lane(uint8_t *results, int64_t apart, const selector *self, uint8_t *keys,
-                           void *scratch) {
+/* The results for one slice lie `apart` bytes from each other. */
+static void select_in_slice(uint8_t *results, int64_t apart, const selector *self, uint8_t *keys,
+                            void *scratch) {
     const bale_quantile *node = self->node;
     const bale_dtype *dtype = node->array.inputs[0]->dtype;
-    const bale_key_kernels *kernels = &self->lanes.sweep.pass.job->kernels->keys[dtype->type];
-    const size_t length = (size_t)self->lanes.length;
-    const int64_t valid = bale_count_valid(node, kernels, keys, self->lanes.length);
-    const bool is_void = bale_lane_is_void(node, valid, self->lanes.length),
-               sorts = node->count > FEW_QUANTILES || length <= SHORT_LANE;
+    const bale_key_kernels *kernels = &self->slices.blocking.pass.job->kernels->keys[dtype->type];
+    const size_t length = (size_t)self->slices.length;
+    const int64_t valid = bale_count_valid(node, kernels, keys, self->slices.length);
+    const bool is_void = bale_slice_is_void(node, valid, self->slices.length),
+               sorts = node->count > FEW_QUANTILES || length <= SHORT_SLICE;
     if (sorts && !is_void)
         kernels->sort(keys, NULL, length, scratch);
     for (int64_t i = 0; i < node->count; i++, results += apart) {
@@ -57,72 +57,74 @@ static void select_in_lane(uint8_t *results, int64_t apart, const selector *self
     }
 }
 
-static bale_status select_in_task(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const selector *self = (selector *)sweep;
+static bale_status select_in_task(bale_blocking *blocking, bale_worker_state *local,
+                                  const bale_box *box) {
+    const selector *self = (selector *)blocking;
     const bale_array *node = &self->node->array;
     const int size = node->dtype->size, key_size = node->inputs[0]->dtype->size;
-    const int64_t lane_bytes = self->lanes.length * key_size;
-    uint8_t *scratch = hand->scratch;
-    uint8_t *keys = bale_carve(&scratch, self->lanes.count * lane_bytes),
-            *panel = bale_carve(&scratch, self->lanes.panel * lane_bytes);
-    uint8_t *results = bale_carve(&scratch, self->lanes.count * self->node->count * size);
-    bale_lane_buffer buffer;
-    BALE_TRY(bale_lanes_read(&buffer, &self->lanes, hand, box, keys));
-    const int64_t lanes = buffer.outer * buffer.inner;
-    for (int64_t first = 0, count; first < lanes; first += count) {
+    const int64_t slice_bytes = self->slices.length * key_size;
+    uint8_t *scratch = local->scratch;
+    uint8_t *keys = bale_carve(&scratch, self->slices.count * slice_bytes),
+            *panel = bale_carve(&scratch, self->slices.panel * slice_bytes);
+    uint8_t *results = bale_carve(&scratch, self->slices.count * self->node->count * size);
+    bale_slice_buffer buffer;
+    BALE_TRY(bale_slices_read(&buffer, &self->slices, local, box, keys));
+    const int64_t slices = buffer.outer * buffer.inner;
+    for (int64_t first = 0, count; first < slices; first += count) {
         count = buffer.inner == 1
-                    ? lanes
-                    : bale_min(self->lanes.panel, buffer.inner - first % buffer.inner);
+                    ? slices
+                    : bale_min(self->slices.panel, buffer.inner - first % buffer.inner);
         if (buffer.inner > 1)
             bale_move_panel(panel, keys, &buffer, first, count, key_size, false);
         for (int64_t i = 0; i < count; i++)
-            select_in_lane(results + (first + i) * size, lanes * size, self,
-                           (buffer.inner > 1 ? panel : keys) + i * lane_bytes, scratch);
+            select_in_slice(results + (first + i) * size, slices * size, self,
+                            (buffer.inner > 1 ? panel : keys) + i * slice_bytes, scratch);
     }
     bale_box out = bale_quantile_box(self->node, box);
     const int axis = __builtin_ctz(self->node->axes);
     out.count[axis] = 1;
     bale_span span = bale_dense_span(results, node->shape.ndim, out.count, size);
     out.count[axis] = self->node->count;
-    span.strides[axis] = lanes * size;
-    return bale_intermediate_put(self->target, &out, &span, hand->error);
+    span.strides[axis] = slices * size;
+    return bale_intermediate_put(self->target, &out, &span, local->error);
 }
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     *part = *box;
-    bale_whole_lanes(part, &node->inputs[index]->shape, ((const bale_quantile *)node)->axes);
+    bale_whole_axes(part, &node->inputs[index]->shape, ((const bale_quantile *)node)->axes);
 }
 
-static bale_status select_in_lanes(bale_array **result, selector *self) {
-    bale_lanes *lanes = &self->lanes;
+static bale_status select_in_slices(bale_array **result, selector *self) {
+    bale_slices *slices = &self->slices;
     const bale_array *node = &self->node->array;
     const int key_size = node->inputs[0]->dtype->size;
-    if (!bale_lanes_plan(lanes,
-                         key_size +
-                             bale_ceil_div(self->node->count * node->dtype->size, lanes->length) -
-                             (self->node->count * node->dtype->size <= lanes->length / 8),
-                         key_size))
-        return bale_quantile_long_lanes(result, lanes, self->node);
-    lanes->sweep.scratch_bytes = lanes->length * key_size * (lanes->count + lanes->panel + 1) +
-                                 lanes->count * self->node->count * node->dtype->size;
+    if (!bale_slices_plan(slices,
+                          key_size +
+                              bale_ceil_div(self->node->count * node->dtype->size, slices->length) -
+                              (self->node->count * node->dtype->size <= slices->length / 8),
+                          key_size))
+        return bale_quantile_long_slices(result, slices, self->node);
+    slices->blocking.scratch_bytes =
+        slices->length * key_size * (slices->count + slices->panel + 1) +
+        slices->count * self->node->count * node->dtype->size;
     bale_box cell = {{0}};
-    memcpy(cell.count, lanes->task, sizeof cell.count);
-    const bale_box part = bale_quantile_box(self->node, &lanes->part);
-    BALE_TRY(bale_lanes_arrange(lanes));
-    BALE_TRY(bale_intermediate_new(result, lanes->sweep.pass.job, node->dtype, &node->shape, &part,
-                                   bale_quantile_box(self->node, &cell).count));
+    memcpy(cell.count, slices->task, sizeof cell.count);
+    const bale_box part = bale_quantile_box(self->node, &slices->part);
+    BALE_TRY(bale_slices_arrange(slices));
+    BALE_TRY(bale_intermediate_new(result, slices->blocking.pass.job, node->dtype, &node->shape,
+                                   &part, bale_quantile_box(self->node, &cell).count));
     self->target = *result;
-    return bale_lanes_run(lanes);
+    return bale_slices_run(slices);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
     selector self = {{{{.name = "select in", .weight = 8}, .visit = select_in_task}},
                      .node = (bale_quantile *)node};
-    bale_status status = bale_lanes_begin(&self.lanes, job, node, needed, self.node->axes);
+    bale_status status = bale_slices_begin(&self.slices, job, node, needed, self.node->axes);
     if (status == BALE_OK)
-        status = select_in_lanes(result, &self);
-    return bale_sweep_end(&self.lanes.sweep, status);
+        status = select_in_slices(result, &self);
+    return bale_blocking_end(&self.slices.blocking, status);
 }
 
 static const bale_kind quantile_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

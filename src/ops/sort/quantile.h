@@ -33,8 +33,8 @@ bale_between bale_quantile_places(const bale_quantile *node, int64_t index, int6
 int64_t bale_count_valid(const bale_quantile *node, const bale_key_kernels *kernels,
                          const void *keys, int64_t count);
 
-/* Whether a lane gives NaN. */
-static inline bool bale_lane_is_void(const bale_quantile *node, int64_t valid, int64_t length) {
+/* Whether a slice gives NaN. */
+static inline bool bale_slice_is_void(const bale_quantile *node, int64_t valid, int64_t length) {
     return valid == 0 || (valid < length && !node->skips_nans);
 }
 
@@ -42,11 +42,11 @@ static inline bool bale_lane_is_void(const bale_quantile *node, int64_t valid, i
 void bale_store_quantile(void *result, const bale_quantile *node, const uint64_t keys[2],
                          double share);
 
-/* For lanes that are begun, but too long to plan. */
-bale_status bale_quantile_long_lanes(bale_array **result, bale_lanes *lanes,
-                                     const bale_quantile *node);
+/* For slices that are begun, but too long to plan. */
+bale_status bale_quantile_long_slices(bale_array **result, bale_slices *slices,
+                                      const bale_quantile *node);
 
-/* The box of results for a box of whole lanes. */
-bale_box bale_quantile_box(const bale_quantile *node, const bale_box *lanes);
+/* The box of results for a box of whole slices. */
+bale_box bale_quantile_box(const bale_quantile *node, const bale_box *slices);
 
 #endif

@@ -1,4 +1,4 @@
-/* Exact quantiles of lanes of any length, with no copy of them. Each pass counts the keys by one
+/* Exact quantiles of slices of any length, with no copy of them. Each pass counts the keys by one
  * more digit, among those that start as the wanted keys are known to. */
 #include "base/memory.h"
 #include "exec/intermediate.h"
@@ -13,7 +13,7 @@ typedef struct wanted {
 } wanted;
 
 typedef struct finder {
-    bale_sweep sweep;
+    bale_blocking blocking;
     const bale_quantile *node;
     const bale_key_kernels *kernels;
     int64_t length, valid, step_bytes;
@@ -24,25 +24,26 @@ typedef struct finder {
 } finder;
 
 /* A worker's scratch has its count of valid keys, a step's keys, and the counts by digit. */
-static int64_t *counts_of(const finder *self, const bale_hand *hand) {
-    return (int64_t *)(hand->scratch + 64 + self->step_bytes);
+static int64_t *counts_of(const finder *self, const bale_worker_state *local) {
+    return (int64_t *)(local->scratch + 64 + self->step_bytes);
 }
 
-static bale_status count_box(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const finder *self = (finder *)sweep;
+static bale_status count_box(bale_blocking *blocking, bale_worker_state *local,
+                             const bale_box *box) {
+    const finder *self = (finder *)blocking;
     const int64_t count = bale_volume(self->node->array.shape.ndim, box->count);
-    uint8_t *keys = hand->scratch + 64;
-    BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, box, keys, hand->error));
+    uint8_t *keys = local->scratch + 64;
+    BALE_TRY(bale_cursor_fill(local->cursors, blocking->inputs, box, keys, local->error));
     if (self->first)
-        *(int64_t *)hand->scratch += bale_count_valid(self->node, self->kernels, keys, count);
-    self->kernels->tally(counts_of(self, hand), keys, (size_t)count, &self->digits);
+        *(int64_t *)local->scratch += bale_count_valid(self->node, self->kernels, keys, count);
+    self->kernels->tally(counts_of(self, local), keys, (size_t)count, &self->digits);
     return BALE_OK;
 }
 
 static void place_keys(finder *self) {
     self->valid = 0;
-    for (int i = 0; i < self->sweep.hand_count; i++)
-        self->valid += *(int64_t *)self->sweep.hands[i].scratch;
+    for (int i = 0; i < self->blocking.local_count; i++)
+        self->valid += *(int64_t *)self->blocking.locals[i].scratch;
     for (int64_t i = 0; i < self->node->count; i++) {
         const bale_between at = bale_quantile_places(self->node, i, bale_max(self->valid, 1));
         self->keys[2 * i] = (wanted){0, at.lower};
@@ -50,14 +51,14 @@ static void place_keys(finder *self) {
     }
 }
 
-static bale_status add_digit(bale_sweep *sweep) {
-    finder *self = (finder *)sweep;
-    const bale_key_kernels *wide = &sweep->pass.job->kernels->keys[BALE_TYPE_uint64];
+static bale_status add_digit(bale_blocking *blocking) {
+    finder *self = (finder *)blocking;
+    const bale_key_kernels *wide = &blocking->pass.job->kernels->keys[BALE_TYPE_uint64];
     const int64_t count = 2 * self->node->count, digits = INT64_C(1) << self->digits.bits;
-    int64_t *counts = counts_of(self, sweep->hands);
-    for (int i = 1; i < sweep->hand_count; i++)
+    int64_t *counts = counts_of(self, blocking->locals);
+    for (int i = 1; i < blocking->local_count; i++)
         for (int64_t at = 0; at < (int64_t)self->digits.prefix_count * digits; at++)
-            counts[at] += counts_of(self, &sweep->hands[i])[at];
+            counts[at] += counts_of(self, &blocking->locals[i])[at];
     if (self->first)
         place_keys(self);
     for (wanted *key = self->keys; key < self->keys + count; key++) {
@@ -77,67 +78,67 @@ static bale_status add_digit(bale_sweep *sweep) {
     return BALE_OK;
 }
 
-static bale_status find_keys(finder *self, const bale_box *lane, const int64_t *step) {
+static bale_status find_keys(finder *self, const bale_box *slice, const int64_t *step) {
     const int key_bits = 8 * self->node->array.inputs[0]->dtype->size;
     self->prefixes[0] = 0;
     self->digits = (bale_digits){self->prefixes, 1, .shift = key_bits};
     while (self->digits.shift > 0) {
         self->first = self->digits.shift == key_bits;
         const int64_t rows = self->first ? 1 : 2 * self->node->count;
-        const int64_t room = bale_max(bale_job_room(self->sweep.pass.job) / 16 / rows, 2);
+        const int64_t room = bale_max(bale_job_room(self->blocking.pass.job) / 16 / rows, 2);
         self->digits.bits = (int)bale_min(bale_min(63 - __builtin_clzll((uint64_t)room), MOST_BITS),
                                           self->digits.shift);
         self->digits.shift -= self->digits.bits;
-        self->sweep.scratch_bytes = 64 + self->step_bytes + (8 * rows << self->digits.bits);
-        BALE_TRY(bale_sweep_run(&self->sweep, self->node->array.shape.ndim, lane, step));
+        self->blocking.scratch_bytes = 64 + self->step_bytes + (8 * rows << self->digits.bits);
+        BALE_TRY(bale_blocking_run(&self->blocking, self->node->array.shape.ndim, slice, step));
     }
     return BALE_OK;
 }
 
-static bale_status write_results(const finder *self, bale_array *target, const bale_box *lane) {
+static bale_status write_results(const finder *self, bale_array *target, const bale_box *slice) {
     const bale_quantile *node = self->node;
-    const bool is_void = bale_lane_is_void(node, self->valid, self->length);
+    const bool is_void = bale_slice_is_void(node, self->valid, self->length);
     uint8_t *results = (uint8_t *)self->prefixes;
     for (int64_t i = 0; i < node->count; i++) {
         const uint64_t pair[] = {self->keys[2 * i].prefix, self->keys[2 * i + 1].prefix};
         bale_store_quantile(results + i * node->array.dtype->size, node, is_void ? NULL : pair,
                             is_void ? 0 : bale_quantile_places(node, i, self->valid).share);
     }
-    const bale_box box = bale_quantile_box(node, lane);
-    return target->kind->write(target, &box, results, self->sweep.pass.job->error);
+    const bale_box box = bale_quantile_box(node, slice);
+    return target->kind->write(target, &box, results, self->blocking.pass.job->error);
 }
 
-static bale_status find_in_each(bale_array **result, finder *self, bale_lanes *lanes) {
-    bale_job *job = self->sweep.pass.job;
+static bale_status find_in_each(bale_array **result, finder *self, bale_slices *slices) {
+    bale_job *job = self->blocking.pass.job;
     const bale_array *node = &self->node->array;
-    const bale_box part = bale_quantile_box(self->node, &lanes->part);
-    bale_box lane = bale_first_lane(lanes);
+    const bale_box part = bale_quantile_box(self->node, &slices->part);
+    bale_box slice = bale_first_slice(slices);
     int64_t step[BALE_MAX_DIMS];
     BALE_TRY(BALE_NEW(self->keys, job->context, 2 * self->node->count, job->error));
     BALE_TRY(BALE_NEW(self->prefixes, job->context, 4 * self->node->count, job->error));
-    BALE_TRY(bale_supply_step(step, lanes->sweep.supplies, &lanes->part, lane.count));
-    self->sweep.supplies[0] = lanes->sweep.supplies[0]; /* borrowed */
+    BALE_TRY(bale_op_input_step(step, slices->blocking.inputs, &slices->part, slice.count));
+    self->blocking.inputs[0] = slices->blocking.inputs[0]; /* borrowed */
     self->step_bytes =
         bale_round_up(bale_volume(node->shape.ndim, step) * node->inputs[0]->dtype->size, 64);
     BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &part, NULL));
     do {
-        BALE_TRY(find_keys(self, &lane, step));
+        BALE_TRY(find_keys(self, &slice, step));
         if (!job->rehearsal)
-            BALE_TRY(write_results(self, *result, &lane));
-    } while (bale_next_lane(&lane, lanes));
+            BALE_TRY(write_results(self, *result, &slice));
+    } while (bale_next_slice(&slice, slices));
     return BALE_OK;
 }
 
-bale_status bale_quantile_long_lanes(bale_array **result, bale_lanes *lanes,
-                                     const bale_quantile *node) {
-    bale_job *job = lanes->sweep.pass.job;
+bale_status bale_quantile_long_slices(bale_array **result, bale_slices *slices,
+                                      const bale_quantile *node) {
+    bale_job *job = slices->blocking.pass.job;
     finder self = {{{.job = job, .name = "count digits in", .weight = 4},
                     .visit = count_box,
                     .finish = add_digit},
                    node,
                    &job->kernels->keys[node->array.inputs[0]->dtype->type],
-                   .length = lanes->length};
-    const bale_status status = find_in_each(result, &self, lanes);
+                   .length = slices->length};
+    const bale_status status = find_in_each(result, &self, slices);
     bale_free(self.keys);
     bale_free(self.prefixes);
     return status;

@@ -20,17 +20,17 @@ typedef struct search {
 } search;
 
 typedef struct searcher {
-    bale_relay relay;
+    bale_pipelined pipelined;
     const void *table; /* if it is in memory */
-    int64_t batch, window;
+    int64_t batch, buffer;
 } searcher;
 
 typedef struct work {
-    bale_relay_reader *reader;
+    bale_pipelined_reader *reader;
     const bale_key_kernels *kernels;
     int size;
     bool right;
-    uint8_t *queries, *window;
+    uint8_t *queries, *buffer;
     int64_t *found;
     bale_error *error;
 } work;
@@ -38,48 +38,48 @@ typedef struct work {
 /* Answers the sorted queries from `first` to just before `end`, given that all lie in the table
  * from `low` to `high`. */
 static bale_status bisect(const work *self, int64_t first, int64_t end, int64_t low, int64_t high) {
-    const searcher *plan = (const searcher *)self->reader->relay;
+    const searcher *plan = (const searcher *)self->reader->pipelined;
     const uint8_t *queries = self->queries + first * self->size;
     if (first == end)
         return BALE_OK;
     const int64_t middle = low + (high - low) / 2;
-    const bool last = high - low <= plan->window;
-    BALE_TRY(bale_tap_line(self->reader->taps, plan->relay.supplies, last ? low : middle,
-                           last ? high - low : 1, self->window, self->error));
+    const bool last = high - low <= plan->buffer;
+    BALE_TRY(bale_cursor_line(self->reader->cursors, plan->pipelined.inputs, last ? low : middle,
+                              last ? high - low : 1, self->buffer, self->error));
     if (last) {
-        self->kernels->search(self->found + first, queries, (size_t)(end - first), self->window,
+        self->kernels->search(self->found + first, queries, (size_t)(end - first), self->buffer,
                               (size_t)(high - low), self->right);
         for (int64_t i = first; i < end; i++)
             self->found[i] += low;
         return BALE_OK;
     }
     int64_t before;
-    self->kernels->search(&before, self->window, 1, queries, (size_t)(end - first), !self->right);
+    self->kernels->search(&before, self->buffer, 1, queries, (size_t)(end - first), !self->right);
     BALE_TRY(bisect(self, first, first + before, low, middle));
     return bisect(self, first + before, end, middle + 1, high);
 }
 
-static bale_status read_piece(bale_relay_reader *reader, const bale_region *piece,
+static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *piece,
                               const bale_span *target, bale_error *error) {
-    const searcher *plan = (const searcher *)reader->relay;
-    const bale_array *node = plan->relay.node, *table = node->inputs[0];
+    const searcher *plan = (const searcher *)reader->pipelined;
+    const bale_array *node = plan->pipelined.node, *table = node->inputs[0];
     const int ndim = node->shape.ndim;
     const int64_t count = bale_volume(ndim, piece->count);
-    work self = {reader, &plan->relay.job->kernels->keys[table->dtype->type], table->dtype->size,
-                 ((const search *)node)->right, .error = error};
+    work self = {reader, &plan->pipelined.job->kernels->keys[table->dtype->type],
+                 table->dtype->size, ((const search *)node)->right, .error = error};
     uint8_t *scratch = reader->scratch;
     self.queries = bale_carve(&scratch, plan->batch * self.size);
     int64_t *answers = bale_carve(&scratch, plan->batch * 8);
     const bale_span queries = bale_dense_span(self.queries, ndim, piece->count, self.size),
                     from = bale_dense_span(answers, ndim, piece->count, 8);
-    BALE_TRY(bale_relay_read(reader, 1, piece, &queries, error));
+    BALE_TRY(bale_pipelined_read(reader, 1, piece, &queries, error));
     if (plan->table) {
         self.kernels->search(answers, self.queries, (size_t)count, plan->table,
                              (size_t)bale_array_size(table), self.right);
     } else {
         uint32_t *order = bale_carve(&scratch, plan->batch * 4);
         self.found = bale_carve(&scratch, plan->batch * 12);
-        self.window = scratch;
+        self.buffer = scratch;
         self.kernels->sort(self.queries, order, (size_t)count, self.found);
         BALE_TRY(bisect(&self, 0, count, 0, bale_array_size(table)));
         for (int64_t i = 0; i < count; i++)
@@ -96,22 +96,23 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 }
 
 static bale_status plan(searcher *self, const bale_box *needed, bool in_memory) {
-    bale_supply *supplies = self->relay.supplies;
-    const bale_array *table = self->relay.node->inputs[0];
+    bale_op_input *inputs = self->pipelined.inputs;
+    const bale_array *table = self->pipelined.node->inputs[0];
     const bale_box whole = bale_whole_box(&table->shape);
     const int size = table->dtype->size;
     bale_traits traits;
-    BALE_TRY((in_memory ? bale_supply_copy : bale_supply_arrange)(&supplies[0], &whole, NULL));
-    bale_supply_traits(&traits, &supplies[0], false);
+    BALE_TRY((in_memory ? bale_op_input_copy : bale_op_input_arrange)(&inputs[0], &whole, NULL));
+    bale_op_input_traits(&traits, &inputs[0], false);
     self->table = in_memory ? traits.memory.data : NULL;
-    BALE_TRY(bale_supply_step(self->relay.piece, &supplies[1], needed, needed->count));
-    bale_supply_traits(&traits, &supplies[1], false);
-    bale_slab(self->relay.traits.unit, self->relay.array.shape.ndim, traits.unit, INT64_MAX);
-    self->batch = bale_volume(self->relay.array.shape.ndim, self->relay.piece);
-    self->window = bale_min(whole.count[0], 4 * BALE_RUN);
-    self->relay.traits.scratch = BALE_CARVING + self->batch * (size + 8) +
-                                 (self->table ? 0 : self->batch * 16 + self->window * size);
-    self->relay.read = read_piece;
+    BALE_TRY(bale_op_input_step(self->pipelined.piece, &inputs[1], needed, needed->count));
+    bale_op_input_traits(&traits, &inputs[1], false);
+    bale_slab(self->pipelined.traits.unit, self->pipelined.array.shape.ndim, traits.unit,
+              INT64_MAX);
+    self->batch = bale_volume(self->pipelined.array.shape.ndim, self->pipelined.piece);
+    self->buffer = bale_min(whole.count[0], 4 * BALE_RUN);
+    self->pipelined.traits.scratch = BALE_CARVING + self->batch * (size + 8) +
+                                     (self->table ? 0 : self->batch * 16 + self->buffer * size);
+    self->pipelined.read = read_piece;
     return BALE_OK;
 }
 
@@ -135,11 +136,11 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     const bool fits = bale_intermediate_fits(job, length * node->inputs[0]->dtype->size);
     if (!fits && !((search *)node)->ascending && queries > 4 * bale_job_batch(job))
         return run_sorted(result, job, node, needed);
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof(searcher), job, node, needed);
+    bale_pipelined *pipelined;
+    bale_status status = bale_pipelined_new(&pipelined, sizeof(searcher), job, node, needed);
     if (status == BALE_OK)
-        status = plan((searcher *)relay, needed, fits && queries >= length / BALE_RUN / 16);
-    return bale_relay_finish(result, relay, needed, status);
+        status = plan((searcher *)pipelined, needed, fits && queries >= length / BALE_RUN / 16);
+    return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
 static const bale_kind search_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

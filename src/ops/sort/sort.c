@@ -8,7 +8,7 @@
 #include "ops/sort/order.h"
 
 typedef struct sorter {
-    bale_lanes lanes;
+    bale_slices slices;
     const bale_sort *node;
     bale_array *target;
 } sorter;
@@ -24,64 +24,66 @@ void bale_sort_keys(const bale_sorting *self, int64_t count, int64_t offset) {
         ((int64_t *)self->carried)[i] = offset + order[i];
 }
 
-static void sort_each(bale_sorting sorting, uint8_t *keys, uint8_t *carried, int64_t lanes,
+static void sort_each(bale_sorting sorting, uint8_t *keys, uint8_t *carried, int64_t slices,
                       int64_t length) {
-    for (int64_t lane = 0; lane < lanes; lane++) {
-        sorting.keys = keys + lane * length * sorting.key_size;
-        sorting.carried = carried ? carried + lane * length * sorting.item_size : NULL;
+    for (int64_t slice = 0; slice < slices; slice++) {
+        sorting.keys = keys + slice * length * sorting.key_size;
+        sorting.carried = carried ? carried + slice * length * sorting.item_size : NULL;
         bale_sort_keys(&sorting, length, 0);
     }
 }
 
-static bale_status sort_task(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const sorter *self = (sorter *)sweep;
+static bale_status sort_task(bale_blocking *blocking, bale_worker_state *local,
+                             const bale_box *box) {
+    const sorter *self = (sorter *)blocking;
     const bale_array *node = &self->node->array;
-    const int64_t length = self->lanes.length, task = self->lanes.count * length,
-                  panel = self->lanes.panel * length;
+    const int64_t length = self->slices.length, task = self->slices.count * length,
+                  panel = self->slices.panel * length;
     const int key_size = node->inputs[0]->dtype->size,
               item_size = self->node->carries ? node->dtype->size : 0;
-    uint8_t *scratch = hand->scratch;
+    uint8_t *scratch = local->scratch;
     uint8_t *keys = bale_carve(&scratch, task * key_size),
             *panel_keys = bale_carve(&scratch, panel * key_size);
     uint8_t *items = bale_carve(&scratch, task * item_size),
             *panel_items = bale_carve(&scratch, panel * item_size);
     const bale_sorting sorting = {
-        &sweep->pass.job->kernels->keys[node->inputs[0]->dtype->type], .scratch = scratch,
+        &blocking->pass.job->kernels->keys[node->inputs[0]->dtype->type], .scratch = scratch,
         .given = node->input_count > 1 ? panel_items : NULL, key_size, item_size};
-    bale_lane_buffer buffer;
-    BALE_TRY(bale_lanes_read(&buffer, &self->lanes, hand, box, keys));
+    bale_slice_buffer buffer;
+    BALE_TRY(bale_slices_read(&buffer, &self->slices, local, box, keys));
     if (sorting.given)
-        BALE_TRY(bale_tap_fill(&hand->taps[1], &sweep->supplies[1], box, panel_items, hand->error));
+        BALE_TRY(bale_cursor_fill(&local->cursors[1], &blocking->inputs[1], box, panel_items,
+                                  local->error));
     if (buffer.inner == 1)
         sort_each(sorting, keys, item_size ? items : NULL, buffer.outer, length);
     for (int64_t first = 0, count; buffer.inner > 1 && first < buffer.outer * buffer.inner;
          first += count) {
-        count = bale_min(self->lanes.panel, buffer.inner - first % buffer.inner);
+        count = bale_min(self->slices.panel, buffer.inner - first % buffer.inner);
         bale_move_panel(panel_keys, keys, &buffer, first, count, key_size, false);
         sort_each(sorting, panel_keys, item_size ? panel_items : NULL, count, length);
         bale_move_panel(item_size ? panel_items : panel_keys, item_size ? items : keys, &buffer,
                         first, count, node->dtype->size, true);
     }
-    return self->target->kind->write(self->target, box, item_size ? items : keys, hand->error);
+    return self->target->kind->write(self->target, box, item_size ? items : keys, local->error);
 }
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     (void)index;
     *part = *box;
-    bale_whole_lanes(part, &node->shape, bale_axis_set(((const bale_sort *)node)->axis));
+    bale_whole_axes(part, &node->shape, bale_axis_set(((const bale_sort *)node)->axis));
 }
 
-static bale_status sort_lanes(bale_array **result, sorter *self) {
+static bale_status sort_slices(bale_array **result, sorter *self) {
     const bale_array *node = &self->node->array;
     const int key_size = node->inputs[0]->dtype->size;
-    if (!bale_lanes_plan(&self->lanes, key_size + (self->node->carries ? node->dtype->size : 0),
-                         key_size + 8))
-        return bale_sort_long_lanes(result, &self->lanes, self->node);
-    BALE_TRY(bale_lanes_arrange(&self->lanes));
-    BALE_TRY(bale_intermediate_new(result, self->lanes.sweep.pass.job, node->dtype, &node->shape,
-                                   &self->lanes.part, self->lanes.task));
+    if (!bale_slices_plan(&self->slices, key_size + (self->node->carries ? node->dtype->size : 0),
+                          key_size + 8))
+        return bale_sort_long_slices(result, &self->slices, self->node);
+    BALE_TRY(bale_slices_arrange(&self->slices));
+    BALE_TRY(bale_intermediate_new(result, self->slices.blocking.pass.job, node->dtype,
+                                   &node->shape, &self->slices.part, self->slices.task));
     self->target = *result;
-    return bale_lanes_run(&self->lanes);
+    return bale_slices_run(&self->slices);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
@@ -89,10 +91,10 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     sorter self = {{{{.name = "sort", .weight = 16}, .visit = sort_task}},
                    .node = (bale_sort *)node};
     bale_status status =
-        bale_lanes_begin(&self.lanes, job, node, needed, bale_axis_set(self.node->axis));
+        bale_slices_begin(&self.slices, job, node, needed, bale_axis_set(self.node->axis));
     if (status == BALE_OK)
-        status = sort_lanes(result, &self);
-    return bale_sweep_end(&self.lanes.sweep, status);
+        status = sort_slices(result, &self);
+    return bale_blocking_end(&self.slices.blocking, status);
 }
 
 static const bale_kind sort_kind = {"lazy", .operation = &(const bale_operation){needs, run}};

@@ -1,4 +1,4 @@
-/* What sorting short lanes and long ones share. */
+/* What sorting short slices and long ones share. */
 #ifndef BALE_OPS_SORT_SORT_H
 #define BALE_OPS_SORT_SORT_H
 
@@ -12,8 +12,8 @@ typedef struct bale_sort {
     bool carries; /* it gives something other than the keys */
 } bale_sort;
 
-/* For lanes that are begun, but too long to plan. */
-bale_status bale_sort_long_lanes(bale_array **result, bale_lanes *lanes, const bale_sort *node);
+/* For slices that are begun, but too long to plan. */
+bale_status bale_sort_long_slices(bale_array **result, bale_slices *slices, const bale_sort *node);
 
 /* Sorts `count` keys. With `carried`, that gets the elements of `given` in their order; or if that
  * is null, each key's former place plus `offset`. `scratch` has 8 bytes and a key for each. */

@@ -1,4 +1,5 @@
-/* Sorts elements of any size by their first bytes: in stretches, which are then merged in rounds.
+/* Sorts elements of any size by their first bytes: into sorted runs, which are then merged in
+ * rounds.
  */
 #include "base/util.h"
 #include "exec/blocking.h"
@@ -17,7 +18,7 @@ typedef struct byte_sort {
 } byte_sort;
 
 typedef struct sorter {
-    bale_sweep sweep;
+    bale_blocking blocking;
     bale_array *target;
     int64_t size, key_size;
     int64_t capacity; /* of a worker, in elements */
@@ -74,7 +75,7 @@ static void refine(tools *self, range part) {
         differ |= self->keys[i] ^ self->keys[0];
     }
     if (differ) {
-        self->sorter->sweep.pass.job->kernels->keys[BALE_TYPE_uint64].sort(
+        self->sorter->blocking.pass.job->kernels->keys[BALE_TYPE_uint64].sort(
             self->keys, self->moves, part.count, self->scratch);
         for (uint32_t i = 0; i < part.count; i++)
             self->moved[i] = order[self->moves[i]];
@@ -89,10 +90,11 @@ static void refine(tools *self, range part) {
     }
 }
 
-static bale_status sort_stretch(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    const sorter *self = (sorter *)sweep;
+static bale_status sort_run(bale_blocking *blocking, bale_worker_state *local,
+                            const bale_box *box) {
+    const sorter *self = (sorter *)blocking;
     const int64_t count = box->count[0];
-    uint8_t *scratch = hand->scratch, *items = bale_carve(&scratch, count * self->size),
+    uint8_t *scratch = local->scratch, *items = bale_carve(&scratch, count * self->size),
             *sorted = bale_carve(&scratch, count * self->size);
     tools own = {self, items};
     own.keys = bale_carve(&scratch, 8 * count);
@@ -101,7 +103,7 @@ static bale_status sort_stretch(bale_sweep *sweep, bale_hand *hand, const bale_b
     own.moved = bale_carve(&scratch, 4 * count);
     own.pending = bale_carve(&scratch, (count / 2 + 1) * (int64_t)sizeof(range));
     own.scratch = scratch;
-    BALE_TRY(bale_tap_fill(hand->taps, sweep->supplies, box, items, hand->error));
+    BALE_TRY(bale_cursor_fill(local->cursors, blocking->inputs, box, items, local->error));
     for (uint32_t i = 0; i < count; i++)
         own.order[i] = i;
     for (own.pending[own.height++] = (range){0, (uint32_t)count, 0}; own.height;) {
@@ -113,24 +115,24 @@ static bale_status sort_stretch(bale_sweep *sweep, bale_hand *hand, const bale_b
     }
     for (int64_t i = 0; i < count; i++)
         memcpy(sorted + i * self->size, items + own.order[i] * self->size, (size_t)self->size);
-    return self->target->kind->write(self->target, box, sorted, hand->error);
+    return self->target->kind->write(self->target, box, sorted, local->error);
 }
 
 static uint8_t *next_of(const sorter *self, int way) {
     const struct cursor *own = &self->cursors[way];
-    return self->sweep.shared + (way * self->head + own->next - own->first) * self->size;
+    return self->blocking.shared + (way * self->head + own->next - own->first) * self->size;
 }
 
 /* Puts a way in the queue, unless it is at its end. Of equal keys, an earlier way's come first. */
-static bale_status enqueue(sorter *self, bale_hand *hand, int way) {
+static bale_status enqueue(sorter *self, bale_worker_state *local, int way) {
     struct cursor *own = &self->cursors[way];
     const int64_t end = bale_min(self->start + (way + 1) * self->stretch, self->end);
     if (own->next == end)
         return BALE_OK;
     if (own->next == own->read) {
         *own = (struct cursor){own->next, own->next, bale_min(own->next + self->head, end)};
-        BALE_TRY(bale_tap_line(hand->taps, self->sweep.supplies, own->first, own->read - own->first,
-                               next_of(self, way), hand->error));
+        BALE_TRY(bale_cursor_line(local->cursors, self->blocking.inputs, own->first,
+                                  own->read - own->first, next_of(self, way), local->error));
     }
     int low = 0;
     for (int high = self->ways; low < high;) {
@@ -146,73 +148,75 @@ static bale_status enqueue(sorter *self, bale_hand *hand, int way) {
     return BALE_OK;
 }
 
-static bale_status merge_some(bale_sweep *sweep, bale_hand *hand, const bale_box *box) {
-    sorter *self = (sorter *)sweep;
+static bale_status merge_some(bale_blocking *blocking, bale_worker_state *local,
+                              const bale_box *box) {
+    sorter *self = (sorter *)blocking;
     for (int way = 0; box->start[0] == self->start && self->start + way * self->stretch < self->end;
          way++) {
         const int64_t first = self->start + way * self->stretch;
         self->cursors[way] = (struct cursor){first, first, first};
-        BALE_TRY(enqueue(self, hand, way));
+        BALE_TRY(enqueue(self, local, way));
     }
     for (int64_t i = 0; i < box->count[0]; i++) {
         const int way = self->queue[--self->ways];
-        memcpy(hand->scratch + i * self->size, next_of(self, way), (size_t)self->size);
+        memcpy(local->scratch + i * self->size, next_of(self, way), (size_t)self->size);
         self->cursors[way].next++;
-        BALE_TRY(enqueue(self, hand, way));
+        BALE_TRY(enqueue(self, local, way));
     }
-    return self->target->kind->write(self->target, box, hand->scratch, hand->error);
+    return self->target->kind->write(self->target, box, local->scratch, local->error);
 }
 
 static bale_status merge_level(sorter *self, bale_array *from, int64_t ways) {
-    bale_job *job = self->sweep.pass.job;
+    bale_job *job = self->blocking.pass.job;
     const bale_box whole = bale_whole_box(&from->shape);
     self->head = bale_clamp(self->capacity / ways, 1, 256 * BALE_KIB / self->size);
-    self->sweep = (bale_sweep){{.job = job, .name = "merge", .weight = 16, .serial = true},
-                               .shared_bytes = ways * self->head * self->size,
-                               .scratch_bytes = self->head * self->size,
-                               .visit = merge_some};
+    self->blocking = (bale_blocking){{.job = job, .name = "merge", .weight = 16, .serial = true},
+                                     .shared_bytes = ways * self->head * self->size,
+                                     .scratch_bytes = self->head * self->size,
+                                     .visit = merge_some};
     self->target = NULL;
     BALE_TRY(bale_intermediate_new(&self->target, job, from->dtype, &from->shape, NULL, NULL));
-    BALE_TRY(bale_supply_make(self->sweep.supplies, job, from, &whole));
+    BALE_TRY(bale_op_input_make(self->blocking.inputs, job, from, &whole));
     for (self->start = 0; self->start < whole.count[0]; self->start = self->end) {
         self->end = bale_min(self->start + self->stretch * ways, whole.count[0]);
-        BALE_TRY(bale_sweep_run(
-            &self->sweep, 1, &(bale_box){{self->start}, {self->end - self->start}}, &self->head));
+        BALE_TRY(bale_blocking_run(&self->blocking, 1,
+                                   &(bale_box){{self->start}, {self->end - self->start}},
+                                   &self->head));
     }
     return BALE_OK;
 }
 
-static bale_status sort_stretches(sorter *self, bale_array *node) {
-    bale_job *job = self->sweep.pass.job;
+static bale_status sort_runs(sorter *self, bale_array *node) {
+    bale_job *job = self->blocking.pass.job;
     const bale_box whole = bale_whole_box(&node->shape);
-    BALE_TRY(bale_supply_make(self->sweep.supplies, job, node->inputs[0], &whole));
+    BALE_TRY(bale_op_input_make(self->blocking.inputs, job, node->inputs[0], &whole));
     bale_traits traits;
-    bale_supply_traits(&traits, self->sweep.supplies, false);
+    bale_op_input_traits(&traits, self->blocking.inputs, false);
     const int64_t length = whole.count[0], each = 2 * self->size + OVERHEAD,
                   room = bale_job_room(job);
     /* Stretches that stay in the cache sort faster, as long as one round can merge them. */
     const int64_t quick = bale_max(4 * BALE_MIB / self->size, bale_ceil_div(length, MAX_WAYS));
     self->capacity =
         bale_clamp(bale_max(room - traits.scratch, room / 8) / each, 1, bale_min(quick, length));
-    self->sweep.scratch_bytes = self->capacity * each + BALE_CARVING;
-    BALE_TRY(bale_supply_arrange(self->sweep.supplies, &whole, &self->capacity));
+    self->blocking.scratch_bytes = self->capacity * each + BALE_CARVING;
+    BALE_TRY(bale_op_input_arrange(self->blocking.inputs, &whole, &self->capacity));
     BALE_TRY(bale_intermediate_new(&self->target, job, node->dtype, &node->shape, NULL, NULL));
-    return bale_sweep_run(&self->sweep, 1, &whole, &self->capacity);
+    return bale_blocking_run(&self->blocking, 1, &whole, &self->capacity);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
     (void)needed;
     const int64_t length = node->shape.length[0];
-    sorter self = {{{.job = job, .name = "sort", .weight = 16}, .visit = sort_stretch},
+    sorter self = {{{.job = job, .name = "sort", .weight = 16}, .visit = sort_run},
                    .size = node->dtype->size,
                    ((byte_sort *)node)->key_size};
-    bale_status status = bale_sweep_end(&self.sweep, sort_stretches(&self, node));
+    bale_status status = bale_blocking_end(&self.blocking, sort_runs(&self, node));
     const int64_t ways = bale_clamp(self.capacity / 16, 2, MAX_WAYS);
     for (self.stretch = self.capacity; status == BALE_OK && self.stretch < length;
          self.stretch *= ways) {
         bale_array *from = self.target;
-        status = bale_sweep_end(&self.sweep, merge_level(&self, from, ways));
+        status = bale_blocking_end(&self.blocking, merge_level(&self, from, ways));
         bale_release(from);
     }
     *result = self.target;

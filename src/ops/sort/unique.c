@@ -39,9 +39,11 @@ static void by_sorting(bale_builder *in, bale_unique *unique, bale_array *array)
             in, bale_build_take(in, bale_build_argsort(in, flat, 0, false), starts, 0, true));
     if (unique->wants_inverse &&
         ((unique->distinct_nans && has_nans) || bale_is_compound(array->dtype))) {
-        bale_array *slot = BALE_WITH(
-            in, subtract,
-            bale_build_scan(in, BALE_STATISTIC_SUM, bale_build_cast(in, first, BALE_INT64), 0), 1);
+        bale_array *slot =
+            BALE_WITH(in, subtract,
+                      bale_build_cumulative(in, BALE_STATISTIC_SUM,
+                                            bale_build_cast(in, first, BALE_INT64), 0),
+                      1);
         unique->inverse = bale_build_reshape(
             in, bale_build_keep(in, bale_build_unsort(in, flat, slot)), &array->shape);
     }

@@ -11,26 +11,26 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
     *part = *box;
 }
 
-static bale_status read_region(bale_relay_reader *reader, const bale_region *region,
+static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
-    return bale_relay_read(reader, 0, region, target, error);
+    return bale_pipelined_read(reader, 0, region, target, error);
 }
 
 static bale_status run(bale_array **result, bale_job *job, bale_array *node,
                        const bale_box *needed) {
-    bale_relay *relay;
-    bale_status status = bale_relay_new(&relay, sizeof *relay, job, node, needed);
+    bale_pipelined *pipelined;
+    bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     if (status == BALE_OK)
-        status = bale_supply_arrange(relay->supplies, needed, NULL);
+        status = bale_op_input_arrange(pipelined->inputs, needed, NULL);
     if (status == BALE_OK) {
         bale_traits traits;
-        bale_supply_traits(&traits, relay->supplies, false);
-        memcpy(relay->traits.unit, traits.unit, sizeof traits.unit);
-        relay->traits.chunked = traits.chunked;
-        relay->traits.weight = bale_program_weight(&relay->supplies->program);
-        relay->read = read_region;
+        bale_op_input_traits(&traits, pipelined->inputs, false);
+        memcpy(pipelined->traits.unit, traits.unit, sizeof traits.unit);
+        pipelined->traits.chunked = traits.chunked;
+        pipelined->traits.weight = bale_program_weight(&pipelined->inputs->program);
+        pipelined->read = read_region;
     }
-    return bale_relay_finish(result, relay, needed, status);
+    return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
 /* Its input as it is. Views of it do not reach through to the operands. */
@@ -56,7 +56,7 @@ static bale_array *find_view(bale_orientation *way, const bale_array *values) {
     return NULL;
 }
 
-bale_array *bale_build_turned(bale_builder *in, bale_array *values) {
+bale_array *bale_push_down_transpose(bale_builder *in, bale_array *values) {
     bale_orientation way;
     if (values->kind != &bale_elementwise_kind || !find_view(&way, values))
         return values;
@@ -66,8 +66,8 @@ bale_array *bale_build_turned(bale_builder *in, bale_array *values) {
     return bale_build_unoriented(in, fence ? fence : bale_build_nothing(in), &way);
 }
 
-bale_status bale_turn_layout(bale_layout *layout, const bale_array *values,
-                             const bale_settings *settings, int item_size, bale_error *error) {
+bale_status bale_transpose_layout(bale_layout *layout, const bale_array *values,
+                                  const bale_settings *settings, int item_size, bale_error *error) {
     bale_orientation way;
     const bale_array *view = find_view(&way, values);
     if (!view)
