@@ -12,6 +12,11 @@ foreach(test ${tests})
   add_test(${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
 endforeach()
 
+if(BALE_PLUGIN)
+  add_dependencies(test_udf ${BALE_PLUGIN})
+  target_compile_definitions(test_udf PRIVATE BUILT_WITH_COMPILER)
+endif()
+
 # The one test that looks behind the public headers.
 target_link_libraries(test_kernels PRIVATE bale_internal)
 

@@ -1,4 +1,5 @@
-/* Checks every kernel of every instruction set that this CPU has against the portable one. */
+/* Checks the kernels of every instruction set that this CPU has against the portable ones. Those of
+ * pack, products and random numbers are checked by the tests of their own. */
 #include "base/machine.h"
 #include "base/number.h"
 #include "kernel/kernels.h"
@@ -32,6 +33,14 @@ static void fill(buffer *out, const bale_dtype *dtype, bool tame) {
     }
 }
 
+/* C leaves open what pow and its kin give for a signalling NaN. */
+static void quieten_nans(buffer *values, const bale_dtype *dtype) {
+    dtype = bale_part_dtype(dtype);
+    for (size_t at = 0; dtype->kind == 'f' && at < ROOM; at += (size_t)dtype->size)
+        if (isnan(bale_number_load(dtype, values->bytes + at).f))
+            bale_store_real(values->bytes + at, dtype, NAN);
+}
+
 static void compare(const buffer *a, const buffer *b, const bale_dtype *dtype, size_t count,
                     double ulps, const char *name) {
     const size_t size = count * (size_t)dtype->size;
@@ -57,6 +66,8 @@ static void compare_loops(bale_loop *portable, bale_loop *tuned, const bale_dtyp
         bale_input in[3];
         for (int i = 0; i < 3; i++) {
             fill(&inputs[i], from, false);
+            if (ulps > 0)
+                quieten_nans(&inputs[i], from);
             for (int at = 1; i == scalar && at < BALE_STRIP; at++)
                 memcpy(inputs[i].bytes + at * from->size, inputs[i].bytes, (size_t)from->size);
             in[i] = (bale_input){&inputs[i], i == scalar ? 0 : BALE_STRIP};
@@ -89,6 +100,22 @@ static void compare_reducers(const bale_reducer *portable, const bale_reducer *t
                 reducer->finish(states, count, 3 * (double)values, 1);
         }
         compare(&results[0], &results[1], dtype_of(portable->state), count, 0, "a reducer");
+    }
+}
+
+static void compare_scans(bale_scan *portable, bale_scan *tuned, const bale_dtype *dtype) {
+    static buffer data[2], carry;
+    const size_t widths[] = {1, 3, 50, 333};
+    assert_int_equal(!portable, !tuned);
+    for (size_t trial = 0; portable && tuned && trial < 2 * COUNT(widths); trial++) {
+        const size_t width = widths[trial / 2], rows = LENGTH / width;
+        fill(&data[0], dtype, trial % 2);
+        data[1] = data[0];
+        for (int i = 0; i < 2; i++) {
+            (i ? tuned : portable)(&data[i], &carry, rows, width, true);
+            (i ? tuned : portable)(&data[i], &carry, rows, width, false);
+        }
+        compare(&data[0], &data[1], dtype, rows * width, 0, "a scan");
     }
 }
 
@@ -143,6 +170,18 @@ TEST(keys_are_sorted_selected_and_searched) {
                 trial % 2 ? 4 : 8, 1 + (size_t)random_below(trial % 3 ? 100 : 5000));
 }
 
+/* For floats. An operation that is not listed must give the same bits. */
+static const double allowed_ulps[BALE_OP_COUNT] = {
+    [BALE_OP_power] = 4,      [BALE_OP_float_power] = 4, [BALE_OP_cbrt] = 4,
+    [BALE_OP_hypot] = 4,      [BALE_OP_exp] = 4,         [BALE_OP_exp2] = 4,
+    [BALE_OP_expm1] = 4,      [BALE_OP_log] = 4,         [BALE_OP_log2] = 4,
+    [BALE_OP_log10] = 4,      [BALE_OP_log1p] = 4,       [BALE_OP_logaddexp] = 4,
+    [BALE_OP_logaddexp2] = 4, [BALE_OP_sin] = 4,         [BALE_OP_cos] = 4,
+    [BALE_OP_tan] = 4,        [BALE_OP_arcsin] = 4,      [BALE_OP_arccos] = 4,
+    [BALE_OP_arctan] = 4,     [BALE_OP_arctan2] = 4,     [BALE_OP_sinh] = 4,
+    [BALE_OP_cosh] = 4,       [BALE_OP_tanh] = 4,        [BALE_OP_arcsinh] = 4,
+    [BALE_OP_arccosh] = 4,    [BALE_OP_arctanh] = 4};
+
 TEST(tuned_kernels_agree_with_portable_ones) {
     static const struct {
         const char *name, *rule;
@@ -163,13 +202,16 @@ TEST(tuned_kernels_agree_with_portable_ones) {
             const bale_dtype *dtype = dtype_of(type);
             for (int op = 0; op < BALE_OP_COUNT; op++) {
                 const bool byte = strstr("COMPARE PREDICATE COUNT", ops[op].rule);
-                const bool inexact = op > BALE_OP_sqrt || strstr(ops[op].name, "power");
                 compare_loops(portable->op[op][type], tuned->op[op][type], dtype,
-                              byte ? BALE_UINT8 : dtype, inexact ? 4 : 0, ops[op].name);
+                              byte ? BALE_UINT8 : dtype, allowed_ulps[op], ops[op].name);
             }
             for (bale_type to = 0; to < BALE_TYPE_opaque; to++)
                 compare_loops(portable->cast[type][to], tuned->cast[type][to], dtype, dtype_of(to),
                               0, dtype->name);
+            compare_loops(portable->truncate[type], tuned->truncate[type], dtype, dtype, 0,
+                          "truncate");
+            for (bale_statistic scan = BALE_STATISTIC_SUM; scan <= BALE_STATISTIC_PROD; scan++)
+                compare_scans(portable->scan[scan][type], tuned->scan[scan][type], dtype);
             const bale_dtype *keys = dtype->size == 8 ? BALE_UINT64 : BALE_UINT32;
             compare_loops(portable->key[type], tuned->key[type], dtype, keys, 0, "key");
             compare_loops(portable->rank[type], tuned->rank[type], dtype, keys, 0, "rank");

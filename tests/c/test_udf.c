@@ -1,6 +1,8 @@
 /* Scalar functions, their libraries, and the compiler. */
 #include "support.h"
 
+#include <stdlib.h>
+
 static int released;
 
 static void count_release(void *user) { released += user == &released; }
@@ -42,9 +44,13 @@ static bale_status register_scale(const char *name) {
     return status;
 }
 
+/* Only a build that has no plugin may go without these tests, and not in CI. */
 static void need_compiler(void) {
-    if (bale_context_configure(context, &(bale_settings){.engine = BALE_ENGINE_COMPILER}, NULL))
+#ifndef BUILT_WITH_COMPILER
+    if (!getenv("CI"))
         skip();
+#endif
+    OK(bale_context_configure(context, &(bale_settings){.engine = BALE_ENGINE_COMPILER}, &error));
 }
 
 TEST(a_library_belongs_to_its_context) {

@@ -109,6 +109,8 @@ def main(build, seconds):
     seeds = {"frame": frames(), "pack": pack_blocks(), "expression": EXPRESSIONS}
     seeds |= {"zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
     seeds |= {"safetensors": TENSORS, "table": TABLES, "mtx": MATRICES}
+    fuzzers = {path.stem.removeprefix("fuzz_") for path in Path(__file__).parent.glob("fuzz_*.c")}
+    assert fuzzers == set(seeds), "a fuzzer without seeds would never run"
     runs = {}
     for name, inputs in seeds.items():
         corpus = build / "corpus" / name

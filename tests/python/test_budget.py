@@ -51,9 +51,6 @@ def test_functions_stay_within_the_budget(large, text):
     with Watch() as watch:
         actual = evaluate(text, **stored)
     assert watch.peak <= BUDGET
-    if isinstance(expected, type):
-        assert actual is expected
-        return
     for ours, theirs in zip(actual, expected, strict=True):
         (assert_close if text in CLOSE else assert_same)(ours, theirs)
 

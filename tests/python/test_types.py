@@ -113,6 +113,10 @@ def numpy_is_stricter(name, dtypes):
     return timed and (name == "logical_not" or BFLOAT16 in dtypes or "divide" in name)
 
 
+# For complex numbers, these take several steps.
+ROUNDED_TWICE = {"multiply", "divide", "square", "reciprocal", "absolute", "sign", "sqrt"}
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_functions_of_each_element(name):
     types = [*HALVES, *COMPLEX, *TIMES]
@@ -136,7 +140,7 @@ def test_functions_of_each_element(name):
             if wide is not None:  # NumPy's complex64 is less exact, and infinities are left open
                 tame = np.isfinite(wide) & np.isfinite(grids).all(axis=0)
                 actual, expected = actual[tame], wide[tame].astype(expected.dtype)
-        inexact = name in INEXACT or any(dtype in (*COMPLEX, BFLOAT16) for dtype in dtypes)
+        inexact = name in INEXACT or (name in ROUNDED_TWICE and bool(set(dtypes) & set(COMPLEX)))
         assert_alike(actual, expected, inexact)
 
 
@@ -242,7 +246,7 @@ def test_values_survive_every_format(dtype, folder, data, shape, rng):
 @pytest.mark.parametrize("name", [None, "a.b2nd", "a.zarr"])
 def test_changes_are_numpys(dtype, name, rng, tmp_path):
     if name == "a.zarr" and (dtype == RECORDS[1] or dtype.kind == "T"):
-        return
+        pytest.skip("Zarr cannot hold or change this dtype")
     x, new = values_of(rng, (9, 6), dtype), values_of(rng, (9, 6), dtype)
     a = bale.asarray(x, path=name and tmp_path / name, sync=False)
     for key in (
