@@ -212,7 +212,7 @@ bale_status bale_remove(bale_context *context, const char *path, bale_error *err
     bale_file_state state;
     bale_path resolved, own;
     if (bale_path_resolve(&resolved, context, path, "remove", NULL) == BALE_OK)
-        bale_staging_recover(context, resolved.text);
+        bale_staging_reclaim(context, resolved.text);
     BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &state), "remove",
                              bale_path_shown(path).text, error));
     BALE_TRY(bale_path_resolve(&resolved, context, path, "remove", error));

@@ -300,13 +300,19 @@ void bale_staging_end(bale_staging *self) {
     bale_workspace_leave(&self->workspace, self->committed);
 }
 
-bool bale_staging_recover(bale_context *context, const char *target) {
+bool bale_staging_reclaim(bale_context *context, const char *target) {
     bale_staging self;
-    if (find_ready(&self.fresh, context, workspace_of(target).text, NULL) != BALE_OK ||
-        !*self.fresh.text || bale_staging_begin(&self, context, target, true, NULL) != BALE_OK)
+    if (BALE_IO(context, inspect, workspace_of(target).text, &(bale_file_state){0}) ||
+        bale_staging_begin(&self, context, target, true, NULL) != BALE_OK)
         return false;
     bale_staging_end(&self);
     return true;
+}
+
+bool bale_staging_recover(bale_context *context, const char *target) {
+    bale_path fresh;
+    return find_ready(&fresh, context, workspace_of(target).text, NULL) == BALE_OK && *fresh.text &&
+           bale_staging_reclaim(context, target);
 }
 
 static bool recover_workspace(bale_context *context, const char *workspace) {

@@ -28,6 +28,10 @@ void bale_staging_end(bale_staging *staging);
 /* Deletes a folder, which never shows as a store that has only some of its files. */
 bale_status bale_staging_remove(bale_staging *staging, bale_error *error);
 
+/* Waits for whoever replaces or removes `target`, and settles and deletes what a killed one left.
+ */
+bool bale_staging_reclaim(bale_context *context, const char *target);
+
 /* Waits for or finishes a replacement that has begun. Returns whether there was one. */
 bool bale_staging_recover(bale_context *context, const char *target);
 

@@ -115,8 +115,11 @@ def die_at_each_step():
             if status == 0:
                 break
             assert status == -9
-            save(path, old, **storage)
-            change()
+            if result:
+                save(path, old, **storage)
+                change()
+            else:
+                fails(change, OSError)  # it may be gone, or an empty folder
             assert not hidden(), (path, step, hidden())
             shutil.rmtree(path) if os.path.isdir(path) else Path(path).unlink(missing_ok=True)
         assert (seen[0], seen[-1]) == (old, result)

@@ -183,7 +183,7 @@ static bale_status first_version(bale_array **version, bale_frame_home *self, ba
                                  bale_file *buffer, bale_error *error) {
     bale_file_state existing = {0};
     if (!buffer)
-        bale_staging_recover(self->context, self->path);
+        bale_staging_reclaim(self->context, self->path);
     const bool exists = !buffer && BALE_IO(self->context, inspect, self->path, &existing) == 0;
     if (exists && !self->overwrite) /* publishing decides; this only spares the work */
         return bale_io_checked(EEXIST, "create", self->path, error);

@@ -128,8 +128,9 @@ static bale_status check_folder(bale_context *context, const char *folder, key_f
         status = BALE_FAIL(
             error, BALE_ERROR_VALUE,
             "%.800s is no part of the Zarr array that holds it; bale leaves both alone", folder);
-    if (status == BALE_OK && document)
-        status = bale_tree_check_writable(context, folder, document, error);
+    if (status == BALE_OK)
+        status =
+            bale_tree_check_writable(context, folder, document ? document : ".bale-probe", error);
     if (status == BALE_OK && document)
         status = read_form(&form, context, folder, error);
     for (int64_t i = 0; status == BALE_OK && i < names.count; i++)
