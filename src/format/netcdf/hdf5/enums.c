@@ -20,10 +20,11 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static bale_status read_member(member *to, hid_t stored, const bale_hdf5_type *type, unsigned index,
-                               bale_error *error) {
+/* It converts from the base type, since HDF5 would sort all names for each value. */
+static bale_status read_member(member *to, hid_t stored, hid_t base, const bale_hdf5_type *type,
+                               unsigned index, bale_error *error) {
     BALE_H5_TRY(bale_h5.H5Tget_member_value(stored, index, &to->value), error);
-    BALE_H5_TRY(bale_h5.H5Tconvert(stored, type->memory, 1, &to->value, NULL, H5P_DEFAULT), error);
+    BALE_H5_TRY(bale_h5.H5Tconvert(base, type->memory, 1, &to->value, NULL, H5P_DEFAULT), error);
     to->order = bale_number_integer(bale_number_load(type->dtype, &to->value));
     char *name = bale_h5.H5Tget_member_name(stored, index);
     to->name = name ? bale_json_string(name, SIZE_MAX) : NULL;
@@ -74,13 +75,14 @@ static bale_status add_enum(json_object *attributes, bale_context *context, bale
         return status;
     if (bale_h5.H5Tget_size(stored) > sizeof(bale_value))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "it holds an enumeration of too many bytes");
+    const hid_t base = bale_ids_keep(opened, bale_h5.H5Tget_super(stored));
     member *members;
     BALE_TRY(BALE_NEW(members, context, count, error));
     bool as_flags = !strchr(key->text, ':') && !bale_json_get(attributes, "flag_values") &&
                     !bale_json_get(attributes, "flag_meanings") &&
                     !bale_json_get(attributes, "flag_masks");
     for (int i = 0; status == BALE_OK && i < count; i++) {
-        status = read_member(&members[i], stored, &type, (unsigned)i, error);
+        status = read_member(&members[i], stored, base, &type, (unsigned)i, error);
         as_flags &= status == BALE_OK && !strpbrk(json_object_get_string(members[i].name), " \t\n");
     }
     qsort(members, (size_t)count, sizeof *members, by_value);

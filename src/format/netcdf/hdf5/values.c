@@ -53,6 +53,8 @@ static bale_status number(json_object **value, const bale_hdf5_values *self, bal
     if (type.memory < 0 || size > sizeof item)
         return hexadecimal(value, self, element, size);
     memcpy(item, element, size);
+    if (bale_h5.H5Tget_class(stored) == H5T_ENUM)
+        stored = bale_ids_keep(opened, bale_h5.H5Tget_super(stored));
     BALE_H5_TRY(bale_h5.H5Tconvert(stored, type.memory, 1, item, NULL, H5P_DEFAULT), self->error);
     bale_hdf5_settle(&type, item, 1);
     return made(value, bale_json_number(bale_number_load(type.dtype, item)), self);
