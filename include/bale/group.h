@@ -66,8 +66,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_attribute_types_json(bale_bytes 
                                                                      bale_error *error);
 
 typedef struct bale_group_save_options {
-    /* If set, it is told of each array of a type or with a codec that bale lacks, and that is left
-     * out. Otherwise such an array fails the call. */
+    /* If set, it is told of each array of a type or with a codec that bale or the target lacks,
+     * and that is left out. Otherwise such an array fails the call. */
     void (*skipped)(void *user, const char *name, const char *cause);
     void *user;
     uint64_t reserved[4]; /* zero */

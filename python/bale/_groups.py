@@ -110,7 +110,8 @@ class Group(Mapping[str, "Array | Group"]):
     ) -> None:
         """Copies all of it to a Zarr store, which appears whole or not at all.
 
-        An array that bale cannot read is an error or, with `skip_unsupported`, a warning.
+        An array that bale cannot read, or the target cannot hold, is an error or, with
+        `skip_unsupported`, a warning.
         """
         causes: list[bytes] = []
         where = to_storage(path=path, **storage)

@@ -66,8 +66,12 @@ bale_status bale_save_archive(bale_group *group, const bale_format *format,
                               const bale_storage *storage, const bale_group_save_options *options,
                               bale_error *error);
 
+/* Fails the builder if a target with this storage cannot hold the snapshot. */
+typedef void bale_target_check(bale_builder *in, bale_array *array, const bale_storage *storage);
+
 /* Sets `*array` to null for a member that the options skip. */
 bale_status bale_member_to_save(bale_array **array, bale_group *group, const char *name,
+                                bale_target_check *check, const bale_storage *storage,
                                 const bale_group_save_options *options, bale_error *error);
 
 /* Finishes the builder, and gives a read-only variable for what a file holds. */

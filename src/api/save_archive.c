@@ -112,6 +112,18 @@ bale_status bale_store_safetensors(bale_array **result, bale_state source,
     return store_alone(result, source, storage, bale_write_safetensors, error);
 }
 
+static void check_npz(bale_builder *in, bale_array *array, const bale_storage *storage) {
+    if (!bale_numpy_has(array->dtype) && !(storage->dtype && array->dtype->kind == 'f'))
+        BALE_REFUSE(in, BALE_ERROR_TYPE, "it is %.200s, which .npz lacks", array->dtype->name);
+}
+
+static void check_safetensors(bale_builder *in, bale_array *array, const bale_storage *storage) {
+    (void)storage;
+    if (!bale_safetensors_has(array->dtype))
+        BALE_REFUSE(in, BALE_ERROR_TYPE, "it is %.200s, which safetensors lacks",
+                    array->dtype->name);
+}
+
 bale_status bale_save_archive(bale_group *group, const bale_format *format,
                               const bale_storage *given, const bale_group_save_options *options,
                               bale_error *error) {
@@ -124,18 +136,22 @@ bale_status bale_save_archive(bale_group *group, const bale_format *format,
         BALE_STEP(&in, bale_group_members(&names, group, error)))
         bale_build_note(&in, bale_group_attributes(&attributes, group, "", error));
     storage.path = path.text;
+    bale_target_check *check = format->archive == bale_write_npz ? check_npz : check_safetensors;
     bale_archive archive = {.arrays = bale_build_memory(&in, names.count, sizeof(bale_array *)),
                             attributes};
     for (int64_t i = 0; i < names.count && bale_build_ok(&in); i++) {
         const char *name = names.items[i];
         bale_array *member = NULL;
         if (name[strlen(name) - 1] == '/' ||
-            !BALE_STEP(&in, bale_member_to_save(&member, group, name, options, error)) || !member)
+            !BALE_STEP(
+                &in, bale_member_to_save(&member, group, name, check, &storage, options, error)) ||
+            !member)
             continue;
         bale_array *array = bale_build_snapshot(&in, member);
         if (storage.dtype && array->dtype->kind == 'f')
             array = bale_kinds_cast(&in, array, storage.dtype);
         bale_archive_add(&in, &archive, name, array);
+        (void)BALE_EXPLAIN(in.status, error, "%s", name);
         bale_release(member);
     }
     write_archive(&in, &archive, format->archive, storage);

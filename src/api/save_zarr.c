@@ -5,6 +5,7 @@
 #include "format/zarr/types.h"
 #include "format/zarr/zarr.h"
 #include "graph/text.h"
+#include "kinds/dispatch.h"
 #include "mutate/change.h"
 
 static bale_status constant_of(bale_value *value, bale_array *uniform, bale_error *error) {
@@ -74,10 +75,34 @@ static bale_status add_group(bale_zarr_nursery *nursery, bale_group *group, cons
     return status;
 }
 
+static void check_zarr(bale_builder *in, bale_array *array, const bale_storage *storage) {
+    BALE_MAKE(in, storable(&in->next, array, NULL, storage->zarr_format, in->error));
+}
+
+/* Releases an array that the target cannot hold. */
+static bale_status keep_if_held(bale_array **array, const char *name, bale_target_check *check,
+                                const bale_storage *storage, bale_error *error) {
+    bale_builder in = {(*array)->context, .error = error};
+    bale_array *snapshot = bale_build_snapshot(&in, *array);
+    const bool readable = bale_build_ok(&in);
+    if (bale_require_dense(&in, snapshot))
+        check(&in, snapshot, storage);
+    const bale_status status = bale_build_finish(NULL, &in, NULL);
+    if (status == BALE_OK)
+        return BALE_OK;
+    bale_release(*array);
+    *array = NULL;
+    bale_error_prefix(error, "%s", name);
+    return readable && status == BALE_ERROR_VALUE ? BALE_ERROR_TYPE : status;
+}
+
 bale_status bale_member_to_save(bale_array **array, bale_group *group, const char *name,
+                                bale_target_check *check, const bale_storage *storage,
                                 const bale_group_save_options *options, bale_error *error) {
     bale_error cause;
     bale_status status = bale_group_get(array, NULL, group, name, &cause);
+    if (status == BALE_OK && options && options->skipped)
+        status = keep_if_held(array, name, check, storage, &cause);
     const bool lacking = status == BALE_ERROR_TYPE || status == BALE_ERROR_UNSUPPORTED;
     if (lacking && options && options->skipped) {
         options->skipped(options->user, name, cause.message);
@@ -96,7 +121,8 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
                               const bale_group_save_options *options, bale_moment *moment,
                               bale_error *error) {
     bale_array *array;
-    BALE_TRY(bale_member_to_save(&array, group, name, options, error));
+    BALE_TRY(
+        bale_member_to_save(&array, group, name, check_zarr, &nursery->storage, options, error));
     if (!array)
         return BALE_OK;
     bale_storage storage = nursery->storage;

@@ -267,3 +267,24 @@ def test_a_filter_without_a_plugin_is_named(path):
         file.create_dataset("v", data=np.ones((8, 8)), **hdf5plugin.Zfp(reversible=True))
     with pytest.raises(OSError, match=r"filter 32013 .*HDF5_PLUGIN_PATH"):
         bale.open(path)
+
+
+@pytest.mark.parametrize(
+    ("target", "kept"),
+    [
+        ("a.zarr", ["v", "words"]),
+        ("a.npz", ["record", "v"]),
+        ("a.safetensors", ["v"]),
+    ],
+)
+def test_what_a_target_cannot_hold_is_named_or_skipped(path, tmp_path, target, kept):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("a rows", (2,), h5py.vlen_dtype("i4"))[0] = [1, 2]
+        file.update(v=[1], words="a", long="a" * 70000, record=np.zeros(1, [("a", "i4", (2,))]))
+    group = bale.open_group(path)
+    with pytest.raises(TypeError, match=r"a rows: .*ragged"):
+        group.save(tmp_path / target)
+    with pytest.warns(UserWarning, match="skipped") as caught:
+        group.save(tmp_path / target, skip_unsupported=True)
+    assert list(bale.open_group(tmp_path / target)) == kept
+    assert {str(warning.message).split(": ")[1] for warning in caught} == set(group) - set(kept)

@@ -6,6 +6,10 @@
 
 #define BALE_SAFETENSORS_METADATA "__metadata__"
 
+static inline bool bale_safetensors_has(const bale_dtype *dtype) {
+    return bale_is_number(dtype) && dtype->size <= 8;
+}
+
 /* By the first 16 bytes. */
 bool bale_is_safetensors(const uint8_t *start, bale_file *file);
 

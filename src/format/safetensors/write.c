@@ -47,7 +47,7 @@ static bale_status add_metadata(json_object *header, bale_context *context,
 static bale_status lay_out(int64_t *starts, json_object *header, const bale_names *names,
                            bale_array *const *arrays, bale_error *error) {
     for (int64_t i = 0; i < names->count; i++) {
-        if (!bale_is_number(arrays[i]->dtype) || arrays[i]->dtype->size > 8)
+        if (!bale_safetensors_has(arrays[i]->dtype))
             return BALE_FAIL(error, BALE_ERROR_TYPE, "'%.200s' is %.200s, which safetensors lacks",
                              names->items[i], arrays[i]->dtype->name);
         if (strcmp(names->items[i], BALE_SAFETENSORS_METADATA) == 0)
