@@ -204,10 +204,8 @@ static bale_status open_copy(bale_handle *self, bale_file *remote, bale_error *e
     bale_path folder;
     BALE_TRY(bale_path_resolve(&folder, context, context->spill ? context->spill : "/var/tmp",
                                "open", error));
-    const char *extension = strrchr(remote->path, '.');
-    const char *name = extension && strcmp(extension, ".nc") == 0 ? "copy.nc" : "copy";
     const bale_path private = bale_path_hidden(folder.text, ".tmp"),
-                    path = bale_path_join(private.text, name);
+                    path = bale_path_join(private.text, "copy");
     bale_file *copy = NULL;
     BALE_TRY(
         bale_io_checked(mkdir(private.text, 0700) < 0 ? errno : 0, "create", private.text, error));
