@@ -76,9 +76,10 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 static bale_status sort_slices(bale_array **result, sorter *self) {
     const bale_array *node = &self->node->array;
     const int key_size = node->inputs[0]->dtype->size;
-    if (!bale_slices_plan(&self->slices, key_size + (self->node->carries ? node->dtype->size : 0),
+    if (self->node->compared ||
+        !bale_slices_plan(&self->slices, key_size + (self->node->carries ? node->dtype->size : 0),
                           key_size + 8))
-        return bale_sort_long_slices(result, &self->slices, self->node);
+        return bale_external_sort(result, &self->slices, self->node);
     BALE_TRY(bale_slices_arrange(&self->slices));
     BALE_TRY(bale_intermediate_new(result, self->slices.blocking.pass.job, node->dtype,
                                    &node->shape, &self->slices.part, self->slices.task));
@@ -135,6 +136,13 @@ bale_array *bale_build_sort_by(bale_builder *in, bale_array *keys, bale_array *v
     if (values->uniform || bale_array_size(values) < 2)
         return values;
     return new_sort(in, bale_build_keys(in, BALE_OP_RANK, keys), values, values->dtype, 0);
+}
+
+bale_array *bale_build_sort_bytes(bale_builder *in, bale_array *array, int key_size) {
+    bale_array *sorted = new_sort(in, array, NULL, NULL, 0);
+    if (bale_build_ok(in))
+        ((bale_sort *)sorted)->compared = key_size;
+    return sorted;
 }
 
 bale_array *bale_build_unsort(bale_builder *in, bale_array *keys, bale_array *values) {

@@ -1,16 +1,27 @@
-/* Sorts slices that no worker can hold: first into sorted runs, which are then merged in rounds.
+/* External merge sort, for a 1-D slice that does not fit one worker's memory, and for byte strings.
  *
- * To merge, a worker takes from the heads of the stretches all keys that none still unread can come
- * before. It does that under a lock, and then sorts and writes them beside the other workers. */
+ * Each worker sorts a piece that fits, and stores it as a sorted run. The runs are then merged, up
+ * to `ways` at a time: 100 runs and 16 ways take two rounds, 100 -> 7 -> 1.
+ *
+ * A merge uses no heap, which would keep it to one thread. It buffers the head of each run. Among
+ * the runs that have more to read, the one whose head ends lowest sets the limit: no unread key can
+ * come before that. Under a lock, a worker takes all keys up to the limit from every head. It then
+ * sorts and writes that batch while the next worker takes its own. With heads of three keys:
+ *
+ *     run 0:  1 4 9 | 12 15      The limit is 6, so the batch is 1 4 2 3 6 5.
+ *     run 1:  2 3 6 |  7 20      Sorted, it is the first six keys of the result.
+ *     run 2:  5 8   |            The heads are then topped up, to 9 12 15, 7 20 and 8.
+ *
+ * The sort is stable: a batch has the runs in their order, and of keys that equal the limit, those
+ * in later runs than its own wait for a later batch. */
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "ops/sort/sort.h"
 
-/* Keys: the most in a stretch, and the fewest that are read from one at a time. */
-#define LONGEST_STRETCH (4 * BALE_MIB)
-enum { LEAST_HEAD = 512 };
+/* The least that is read from a run at a time, in keys or else in bytes. It bounds the ways. */
+enum { LEAST_HEAD = 512, LEAST_HEAD_BYTES = 4096 };
 
-/* One slice's sorted stretches. With no keys, it is the slice of the result. */
+/* One slice's sorted runs. With no keys, it is the slice of the result. */
 typedef struct level {
     bale_array *keys, *items;
 } level;
@@ -21,33 +32,51 @@ typedef struct merger {
     bale_array *result;
     bale_box slice;
     int key_size, item_size;
-    int64_t capacity; /* of a worker, in keys */
+    int64_t capacity, least_head; /* in keys; the first is what a worker sorts at once */
     level to;
 
-    /* Of the stretches that are being merged. */
-    int64_t start, end, stretch, ways, head;
+    /* Of the runs that are being merged. */
+    int64_t start, end, run_length, ways, head;
     pthread_mutex_t lock;
     int64_t written;
 } merger;
 
-/* How far one stretch is read and taken, and from where on its head has it. */
+/* How far one run is read and taken, and from where on its head has it. */
 typedef struct cursor {
     int64_t first, taken, read;
 } cursor;
 
 static int64_t bytes_per_key(const merger *self) {
+    if (self->node->compared)
+        return 2 * self->key_size + BALE_BYTE_KEY_OVERHEAD;
     return 2 * self->key_size + (self->item_size ? 8 + 2 * self->item_size : 0);
 }
 
 static bale_sorting tools_in(const merger *self, uint8_t *scratch) {
-    bale_sorting tools = {
-        &self->blocking.pass.job->kernels->keys[self->node->array.inputs[0]->dtype->type],
-        .key_size = self->key_size, self->item_size};
+    const int compared = self->node->compared;
+    const bale_type type = compared ? BALE_TYPE_uint64 : self->node->array.inputs[0]->dtype->type;
+    bale_sorting tools = {&self->blocking.pass.job->kernels->keys[type], .key_size = self->key_size,
+                          self->item_size, compared};
     tools.keys = bale_carve(&scratch, self->capacity * self->key_size);
     tools.carried = self->item_size ? bale_carve(&scratch, self->capacity * self->item_size) : NULL;
     tools.given = self->item_size ? bale_carve(&scratch, self->capacity * self->item_size) : NULL;
     tools.scratch = scratch;
     return tools;
+}
+
+/* How many of some sorted keys are less than `key`, or with `inclusive` not greater. */
+static int64_t count_before(const bale_sorting *tools, const uint8_t *keys, int64_t count,
+                            const uint8_t *key, bool inclusive) {
+    if (tools->compared)
+        return bale_search_byte_keys(tools, keys, count, key, inclusive);
+    tools->kernels->search(&count, key, 1, keys, (size_t)count, inclusive);
+    return count;
+}
+
+static bool is_less(const bale_sorting *tools, const uint8_t *a, const uint8_t *b) {
+    const size_t size = (size_t)tools->key_size;
+    return tools->compared ? memcmp(a, b, (size_t)tools->compared) < 0
+                           : bale_load_le(a, size) < bale_load_le(b, size);
 }
 
 static bale_box in_slice(const merger *self, int64_t start, int64_t count) {
@@ -57,14 +86,20 @@ static bale_box in_slice(const merger *self, int64_t start, int64_t count) {
     return box;
 }
 
-static bale_status write_sorted(const merger *self, const bale_sorting *tools, int64_t start,
-                                int64_t count, bale_error *error) {
+/* Without items that are given, keys carry their places, which count from `start`. */
+static bale_status sort_and_write(const merger *self, const bale_sorting *tools, int64_t start,
+                                  int64_t count, bale_error *error) {
+    const void *keys = tools->keys;
+    if (tools->compared)
+        keys = bale_sort_byte_keys(tools, count);
+    else
+        bale_sort_keys(tools, count, start);
     const bale_box line = {{start}, {count}}, box = in_slice(self, start, count);
     const level *to = &self->to;
     if (!to->keys)
         return self->result->kind->write(self->result, &box,
-                                         self->item_size ? tools->carried : tools->keys, error);
-    BALE_TRY(to->keys->kind->write(to->keys, &line, tools->keys, error));
+                                         self->item_size ? tools->carried : keys, error);
+    BALE_TRY(to->keys->kind->write(to->keys, &line, keys, error));
     return to->items ? to->items->kind->write(to->items, &line, tools->carried, error) : BALE_OK;
 }
 
@@ -80,8 +115,7 @@ static bale_status sort_run(bale_blocking *blocking, bale_worker_state *local,
                                   (void *)tools.given, local->error));
     else
         tools.given = NULL;
-    bale_sort_keys(&tools, line->count[0], line->start[0]);
-    return write_sorted(self, &tools, line->start[0], line->count[0], local->error);
+    return sort_and_write(self, &tools, line->start[0], line->count[0], local->error);
 }
 
 static uint8_t *head_of(const merger *self, int64_t way, int64_t at) {
@@ -90,15 +124,15 @@ static uint8_t *head_of(const merger *self, int64_t way, int64_t at) {
            (way * self->head + at - own->first) * self->key_size;
 }
 
-/* Tops up the heads. `*limit` is the way whose last read key comes first, of those that have more;
- * or -1. */
-static bale_status fill_heads(int64_t *limit, uint64_t *key, const merger *self,
-                              bale_worker_state *local) {
-    *limit = -1;
+static int64_t length_of(const merger *self, int64_t way) {
+    return bale_min(self->run_length, self->end - self->start - way * self->run_length);
+}
+
+/* Tops up the heads that are less than half full. */
+static bale_status fill_heads(const merger *self, bale_worker_state *local) {
     for (int64_t way = 0; way < self->ways; way++) {
         cursor *own = (cursor *)self->blocking.shared + way;
-        const int64_t start = self->start + way * self->stretch,
-                      length = bale_min(self->stretch, self->end - start);
+        const int64_t start = self->start + way * self->run_length, length = length_of(self, way);
         if (own->read < length && 2 * (own->read - own->taken) < self->head) {
             memmove(head_of(self, way, own->first), head_of(self, way, own->taken),
                     (size_t)((own->read - own->taken) * self->key_size));
@@ -109,36 +143,41 @@ static bale_status fill_heads(int64_t *limit, uint64_t *key, const merger *self,
                                       local->error));
             own->read += count;
         }
-        if (own->read == length)
-            continue;
-        const uint64_t last =
-            bale_load_le(head_of(self, way, own->read - 1), (size_t)self->key_size);
-        if (*limit < 0 || last < *key)
-            *limit = way, *key = last;
     }
     return BALE_OK;
 }
 
-/* Of equal keys, those of earlier stretches come first. So a later one's wait for the next round.
- */
-static bale_status take_round(int64_t *filled, const merger *self, bale_worker_state *local,
+/* The limit of a batch, and in `*owner` the first way that ends with it. Null if all is read. */
+static const uint8_t *find_limit(int64_t *owner, const merger *self, const bale_sorting *tools) {
+    const uint8_t *limit = NULL;
+    for (int64_t way = 0; way < self->ways; way++) {
+        const cursor *own = (cursor *)self->blocking.shared + way;
+        if (own->read == length_of(self, way))
+            continue;
+        const uint8_t *last = head_of(self, way, own->read - 1);
+        if (!limit || is_less(tools, last, limit))
+            limit = last, *owner = way;
+    }
+    return limit;
+}
+
+/* Adds a batch to the `*filled` keys that the worker has. */
+static bale_status take_batch(int64_t *filled, const merger *self, bale_worker_state *local,
                               const bale_sorting *tools) {
-    int64_t limit;
-    uint64_t key = 0;
-    BALE_TRY(fill_heads(&limit, &key, self, local));
-    bale_value query;
-    memcpy(&query, &key, sizeof key);
+    BALE_TRY(fill_heads(self, local));
+    int64_t owner = 0;
+    const uint8_t *limit = find_limit(&owner, self, tools);
     for (int64_t way = 0; way < self->ways; way++) {
         cursor *own = (cursor *)self->blocking.shared + way;
         const uint8_t *head = head_of(self, way, own->taken);
         int64_t count = own->read - own->taken;
-        if (limit >= 0)
-            tools->kernels->search(&count, &query, 1, head, (size_t)count, way <= limit);
+        if (limit)
+            count = count_before(tools, head, count, limit, way <= owner);
         memcpy((uint8_t *)tools->keys + *filled * self->key_size, head,
                (size_t)(count * self->key_size));
         if (self->item_size)
             BALE_TRY(bale_cursor_line(&local->cursors[1], &self->blocking.inputs[1],
-                                      self->start + way * self->stretch + own->taken, count,
+                                      self->start + way * self->run_length + own->taken, count,
                                       (uint8_t *)tools->given + *filled * self->item_size,
                                       local->error));
         own->taken += count;
@@ -157,13 +196,12 @@ static bale_status merge_some(bale_blocking *blocking, bale_worker_state *local,
     pthread_mutex_lock(&self->lock);
     const int64_t start = self->written;
     while (status == BALE_OK && count < bale_min(box->count[0], self->end - start))
-        status = take_round(&count, self, local, &tools);
+        status = take_batch(&count, self, local, &tools);
     self->written = status == BALE_OK ? start + count : self->end;
     pthread_mutex_unlock(&self->lock);
     if (status != BALE_OK || count == 0)
         return status;
-    bale_sort_keys(&tools, count, 0);
-    return write_sorted(self, &tools, start, count, local->error);
+    return sort_and_write(self, &tools, start, count, local->error);
 }
 
 static void release_level(level *arrays) {
@@ -172,11 +210,11 @@ static void release_level(level *arrays) {
     *arrays = (level){0};
 }
 
-/* Sets `to` for stretches of this length. */
-static bale_status begin_level(merger *self, int64_t stretch) {
+/* Sets `to` for runs of this length. */
+static bale_status begin_level(merger *self, int64_t run_length) {
     const bale_array *node = &self->node->array;
     const bale_extents line = {1, {node->shape.length[self->node->axis]}};
-    if (stretch >= line.length[0])
+    if (run_length >= line.length[0])
         return BALE_OK;
     BALE_TRY(bale_intermediate_new(&self->to.keys, self->blocking.pass.job, node->inputs[0]->dtype,
                                    &line, NULL, NULL));
@@ -187,15 +225,15 @@ static bale_status begin_level(merger *self, int64_t stretch) {
 
 static bale_status merge_level(merger *self, const level *from, int64_t ways) {
     const bale_box whole = bale_whole_box(&from->keys->shape);
-    BALE_TRY(begin_level(self, self->stretch * ways));
+    BALE_TRY(begin_level(self, self->run_length * ways));
     BALE_TRY(
         bale_op_input_make(&self->blocking.inputs[0], self->blocking.pass.job, from->keys, &whole));
     if (from->items)
         BALE_TRY(bale_op_input_make(&self->blocking.inputs[1], self->blocking.pass.job, from->items,
                                     &whole));
     for (self->start = 0; self->start < whole.count[0]; self->start = self->end) {
-        self->end = bale_min(self->start + self->stretch * ways, whole.count[0]);
-        self->ways = bale_ceil_div(self->end - self->start, self->stretch);
+        self->end = bale_min(self->start + self->run_length * ways, whole.count[0]);
+        self->ways = bale_ceil_div(self->end - self->start, self->run_length);
         self->head = self->capacity / 2 / self->ways;
         self->written = self->start;
         self->blocking.shared_bytes =
@@ -209,7 +247,7 @@ static bale_status merge_level(merger *self, const level *from, int64_t ways) {
 /* `first` has the slices' inputs, and `self` merges. */
 static bale_status sort_slice(merger *self, merger *first) {
     const int64_t length = self->slice.count[self->node->axis],
-                  ways = bale_max(self->capacity / 2 / LEAST_HEAD, 2);
+                  ways = bale_max(self->capacity / 2 / self->least_head, 2);
     first->slice = self->slice;
     bale_status status = begin_level(first, self->capacity);
     if (status == BALE_OK)
@@ -217,7 +255,8 @@ static bale_status sort_slice(merger *self, merger *first) {
             bale_blocking_run(&first->blocking, 1, &(bale_box){{0}, {length}}, &self->capacity);
     level from = first->to;
     first->to = (level){0};
-    for (self->stretch = self->capacity; status == BALE_OK && from.keys; self->stretch *= ways) {
+    for (self->run_length = self->capacity; status == BALE_OK && from.keys;
+         self->run_length *= ways) {
         status = bale_blocking_end(&self->blocking, merge_level(self, &from, ways));
         release_level(&from);
         from = self->to;
@@ -227,7 +266,22 @@ static bale_status sort_slice(merger *self, merger *first) {
     return status;
 }
 
-bale_status bale_sort_long_slices(bale_array **result, bale_slices *slices, const bale_sort *node) {
+/* Runs that stay in the cache sort faster, as long as one round can merge them. The heads of a
+ * merge take half a key more for each key, and making byte strings takes much of the room by
+ * itself. */
+static int64_t best_capacity(const merger *self, const bale_slices *slices) {
+    int64_t room = bale_job_room(self->blocking.pass.job),
+            quick = bale_clamp(slices->length / 256, 256 * BALE_KIB, 4 * BALE_MIB);
+    if (self->node->compared) {
+        bale_traits traits;
+        bale_op_input_traits(&traits, slices->blocking.inputs, false);
+        room = bale_max(room - traits.scratch, room / 8);
+        quick = bale_max(4 * BALE_MIB / self->key_size, bale_ceil_div(slices->length, 64));
+    }
+    return bale_min(room / (bytes_per_key(self) + self->key_size / 2), quick);
+}
+
+bale_status bale_external_sort(bale_array **result, bale_slices *slices, const bale_sort *node) {
     bale_job *job = slices->blocking.pass.job;
     const bale_array *array = &node->array;
     merger self = {{{.job = job, .name = "merge", .weight = 16}, .visit = merge_some},
@@ -236,10 +290,9 @@ bale_status bale_sort_long_slices(bale_array **result, bale_slices *slices, cons
                    array->inputs[0]->dtype->size,
                    node->carries ? array->dtype->size : 0,
                    .lock = PTHREAD_MUTEX_INITIALIZER};
-    const int64_t most = bale_job_room(job) / (bytes_per_key(&self) + self.key_size / 2);
+    self.least_head = bale_clamp(LEAST_HEAD_BYTES / self.key_size, 1, LEAST_HEAD);
     self.capacity =
-        bale_max(bale_min(most, bale_clamp(slices->length / 256, 256 * BALE_KIB, LONGEST_STRETCH)),
-                 4 * LEAST_HEAD);
+        bale_min(bale_max(best_capacity(&self, slices), 4 * self.least_head), slices->length);
     self.blocking.scratch_bytes = self.capacity * bytes_per_key(&self);
     memcpy(slices->task, in_slice(&self, 0, self.capacity).count, sizeof slices->task);
     BALE_TRY(bale_slices_arrange(slices));
@@ -248,7 +301,7 @@ bale_status bale_sort_long_slices(bale_array **result, bale_slices *slices, cons
     self.result = *result;
 
     merger first = self;
-    first.blocking.pass.name = "sort stretches of";
+    first.blocking.pass.name = self.capacity < slices->length ? "sort runs of" : "sort";
     first.blocking.visit = sort_run;
     memcpy(first.blocking.inputs, slices->blocking.inputs,
            sizeof first.blocking.inputs); /* borrowed */
