@@ -9,7 +9,7 @@ endif()
 project(bale VERSION ${version} LANGUAGES C)
 
 option(BALE_PYTHON "Build the Python package" OFF)
-option(BALE_BUNDLE "Prepare the package for auditwheel to bundle the libraries that it loads" OFF)
+option(BALE_VENDOR "Prepare the package for auditwheel to vendor the libraries that it loads" OFF)
 option(BALE_TESTS "Build the C tests" OFF)
 option(BALE_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(BALE_AVX512 "Build the AVX-512 kernels, on x86-64" ON)

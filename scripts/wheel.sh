@@ -6,10 +6,10 @@ root=$PWD work=$PWD/build/wheel
 PATH=$root/.venv/bin:$PATH
 rm -rf "$work/plain" "$work/full" "$work/try" dist/bale-*.whl
 pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir "$work/plain" . \
-    -C build-dir="$work/build" -C cmake.define.BALE_BUNDLE=ON
+    -C build-dir="$work/build" -C cmake.define.BALE_VENDOR=ON
 auditwheel repair --wheel-dir "$work/full" "$work"/plain/*.whl 2>"$work/log" || { cat "$work/log"; exit 1; }
 
-# The licences of the bundled libraries go with them.
+# The licences of the vendored libraries go with them.
 wheel unpack --dest "$work/full" "$work"/full/*.whl
 cd "$work"/full/bale-*/
 licences=$(echo bale-*.dist-info)/licenses
@@ -28,4 +28,4 @@ wheel pack --dest-dir "$root/dist" .
 cd "$work/try"
 python -m venv env
 env/bin/pip install --quiet --disable-pip-version-check --only-binary :all: "$root"/dist/bale-*.whl
-env -i PATH="$PWD/env/bin" python "$root/tests/install/job.py" --bundled
+env -i PATH="$PWD/env/bin" python "$root/tests/install/job.py" --vendored

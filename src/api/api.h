@@ -25,8 +25,8 @@
     } while (0)
 
 /* Evaluates a snapshot into memory or into a file, as `storage` says; that may be null. */
-bale_status bale_store(bale_array **result, bale_state source, const bale_storage *storage,
-                       bale_error *error);
+bale_status bale_save_state(bale_array **result, bale_state source, const bale_storage *storage,
+                            bale_error *error);
 
 /* The state that a copy of `array` to `storage`, or to a frame, is made of. With `*stored` those
  * are stored numbers, and the copy is to show them as physical values. `storage` and `moment` may

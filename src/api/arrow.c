@@ -195,7 +195,7 @@ bale_status bale_from_arrow(bale_array **ragged, bale_context *context,
     bale_builder in = {context, .error = error};
     bale_array *rows = import(&in, schema, list);
     if (bale_build_ok(&in))
-        bale_build_note(&in, bale_store(ragged, (bale_state){rows, NULL}, storage, error));
+        bale_build_note(&in, bale_save_state(ragged, (bale_state){rows, NULL}, storage, error));
     const bale_status status = bale_build_finish(NULL, &in, NULL);
     return BALE_EXPLAIN(status, error, "from Arrow");
 }

@@ -4,7 +4,7 @@
 #include "array/chunked.h"
 #include "base/memory.h"
 #include "mutate/change.h"
-#include "mutate/store.h"
+#include "mutate/materialize.h"
 
 /* Starts an array that takes after `model`, a snapshot. */
 static bale_status begin_like(bale_array **array, const bale_array *model, const bale_dtype *dtype,
@@ -18,8 +18,8 @@ static bale_status begin_like(bale_array **array, const bale_array *model, const
         storage.codec = BALE_CODEC_SAME;
     if (chunked && !storage.chunks.ndim && !storage.blocks.ndim)
         bale_layout_export(&storage, &chunked->layout);
-    return bale_store_begin(array, model, storage.dtype ? storage.dtype : dtype, shape, &storage,
-                            NULL, error);
+    return bale_materialize_begin(array, model, storage.dtype ? storage.dtype : dtype, shape,
+                                  &storage, NULL, error);
 }
 
 /* Writes the box of `source` that starts at `from`. */
@@ -90,7 +90,8 @@ static bale_status gather(bale_array **array, bale_array *source, const int64_t 
                          bale_format_shape(shape).text, (long long)grid.chunk_count,
                          (long long)count);
     BALE_TRY(begin_like(array, source, source->dtype, shape, storage, error));
-    return bale_store_end(array, put_chunks(*array, &grid, shape, source, numbers, error), error);
+    return bale_materialize_end(array, put_chunks(*array, &grid, shape, source, numbers, error),
+                                error);
 }
 
 static bale_status gather_from(bale_array **array, bale_array *source, const int64_t *numbers,

@@ -11,7 +11,7 @@
 static bale_status store_made(bale_array **array, bale_status status, bale_array *values,
                               const bale_storage *storage, bale_error *error) {
     if (status == BALE_OK)
-        status = bale_store(array, (bale_state){values, NULL}, storage, error);
+        status = bale_save_state(array, (bale_state){values, NULL}, storage, error);
     bale_release(values);
     return status;
 }

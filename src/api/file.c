@@ -13,7 +13,7 @@
 #include "kinds/dispatch.h"
 #include "kinds/home.h"
 #include "kinds/text.h"
-#include "mutate/store.h"
+#include "mutate/materialize.h"
 
 #include <errno.h>
 
@@ -21,16 +21,16 @@ bale_status bale_store_own(bale_array **result, bale_state source, const bale_st
                            bale_file *buffer, bale_error *error) {
     const bool text = (storage->dtype ? storage->dtype : source.version->dtype)->kind == 'T';
     if (!source.version->kind->composite && !text)
-        return bale_store_chunks(result, source, storage, buffer, error);
+        return bale_materialize_chunks(result, source, storage, buffer, error);
     bale_builder in = {source.version->context, .error = error};
     if (text)
         source.version = bale_build_packed_text(&in, source.version);
     else if (storage->dtype)
         source.version = bale_kinds_cast(&in, source.version, storage->dtype);
     if (bale_build_ok(&in))
-        bale_build_note(&in, (source.version->kind->composite
-                                  ? bale_composite_store
-                                  : bale_store_chunks)(result, source, storage, buffer, error));
+        bale_build_note(
+            &in, (source.version->kind->composite ? bale_composite_store : bale_materialize_chunks)(
+                     result, source, storage, buffer, error));
     return bale_build_finish(NULL, &in, NULL);
 }
 
@@ -168,8 +168,8 @@ bale_status bale_resolve_frame_path(bale_storage *storage, bale_path *resolved,
                            "the result has chunks, so its name must end in .b2nd");
 }
 
-bale_status bale_store(bale_array **result, bale_state source, const bale_storage *given,
-                       bale_error *error) {
+bale_status bale_save_state(bale_array **result, bale_state source, const bale_storage *given,
+                            bale_error *error) {
     bale_storage storage = given ? *given : (bale_storage){0};
     bale_path resolved;
     bale_format_store *store;

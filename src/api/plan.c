@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "mutate/change.h"
-#include "mutate/store.h"
+#include "mutate/materialize.h"
 
 /* One array on its way. `result` has a transaction open while `values` is set. */
 typedef struct item {
@@ -33,11 +33,11 @@ static bale_status begin_item(item *self, bale_error *error) {
         (storage.dtype ? storage.dtype : self->source.version->dtype)->kind == 'T' ||
         bale_resolve_frame_path(&storage, &resolved, self->source.version->context, NULL) !=
             BALE_OK)
-        return bale_store(&self->result, self->source, &self->storage, error);
+        return bale_save_state(&self->result, self->source, &self->storage, error);
     bale_array *model = self->source.version, *values;
     BALE_TRY(bale_graph_cast(&values, model, storage.dtype ? storage.dtype : model->dtype, error));
-    const bale_status status = bale_store_begin(&self->result, model, values->dtype, &values->shape,
-                                                &storage, NULL, error);
+    const bale_status status = bale_materialize_begin(&self->result, model, values->dtype,
+                                                      &values->shape, &storage, NULL, error);
     if (status == BALE_OK) {
         bale_variable_pending(self->result)->attributes =
             bale_attributes_retain(self->source.attributes);
@@ -63,7 +63,7 @@ static bale_status store_together(item *items, int count, bale_error *error) {
         status = bale_write_each(variables, values, shared, error);
     for (item *each = items; each < items + count; each++)
         if (each->values)
-            status = bale_store_end(&each->result, status, error);
+            status = bale_materialize_end(&each->result, status, error);
     bale_free(variables);
     return status;
 }
@@ -88,7 +88,7 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
     }
     bale_moment_end(&moment);
     if (status == BALE_OK)
-        status = count == 1 ? bale_store(&items->result, items->source, &items->storage, error)
+        status = count == 1 ? bale_save_state(&items->result, items->source, &items->storage, error)
                             : store_together(items, count, error);
     for (int i = 0; status == BALE_OK && i < count; i++)
         status = items[i].stored ? bale_show_physical(&items[i].result, error) : BALE_OK;

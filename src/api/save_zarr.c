@@ -23,17 +23,17 @@ static bale_status storable(bale_array **values, bale_array *array, const bale_d
                                                 : bale_build_cast(&in, array, dtype));
 }
 
-static bale_status add_array(bale_zarr_nursery *nursery, const char *name, bale_state source,
+static bale_status add_array(bale_zarr_staging *staging, const char *name, bale_state source,
                              bale_storage storage, bale_error *error) {
     bale_array *values, *target = NULL;
     bale_value constant = {{0}};
-    BALE_TRY(storable(&values, source.version, storage.dtype, nursery->storage.zarr_format, error));
+    BALE_TRY(storable(&values, source.version, storage.dtype, staging->storage.zarr_format, error));
     storage.dtype = values->dtype;
     const bool uniform =
         values->uniform && bale_array_size(values) && !bale_is_opaque(values->dtype);
     bale_status status = uniform ? constant_of(&constant, values, error) : BALE_OK;
     if (status == BALE_OK)
-        status = bale_zarr_add_array(&target, nursery, name, source, &storage,
+        status = bale_zarr_add_array(&target, staging, name, source, &storage,
                                      uniform ? &constant : NULL, error);
     if (status == BALE_OK)
         status = bale_variable_begin(target, error);
@@ -45,12 +45,12 @@ static bale_status add_array(bale_zarr_nursery *nursery, const char *name, bale_
 }
 
 /* Also gives the path that it will have. */
-static bale_status begin(bale_zarr_nursery *nursery, bale_path *whole, bale_context *context,
+static bale_status begin(bale_zarr_staging *staging, bale_path *whole, bale_context *context,
                          const bale_storage *storage, bale_error *error) {
     bale_path root, name;
     bale_split_zarr_path(&root, &name, storage->path);
     BALE_TRY(bale_path_resolve(whole, context, root.text, "create", error));
-    BALE_TRY(bale_zarr_begin(nursery, context, whole->text, name.text, storage, error));
+    BALE_TRY(bale_zarr_begin(staging, context, whole->text, name.text, storage, error));
     bale_text_append(whole->text, sizeof whole->text, "/%s", name.text);
     return BALE_OK;
 }
@@ -58,19 +58,19 @@ static bale_status begin(bale_zarr_nursery *nursery, bale_path *whole, bale_cont
 bale_status bale_store_zarr(bale_array **result, bale_state source, const bale_storage *storage,
                             bale_error *error) {
     bale_context *context = source.version->context;
-    bale_zarr_nursery nursery;
+    bale_zarr_staging staging;
     bale_path path;
-    BALE_TRY(begin(&nursery, &path, context, storage, error));
-    BALE_TRY(bale_zarr_end(&nursery, add_array(&nursery, "", source, *storage, error), error));
+    BALE_TRY(begin(&staging, &path, context, storage, error));
+    BALE_TRY(bale_zarr_end(&staging, add_array(&staging, "", source, *storage, error), error));
     return bale_open(result, context, path.text,
                      &(bale_open_options){true, storage->no_sync, .as_stored = true}, error);
 }
 
-static bale_status add_group(bale_zarr_nursery *nursery, bale_group *group, const char *name,
+static bale_status add_group(bale_zarr_staging *staging, bale_group *group, const char *name,
                              bale_error *error) {
     bale_attributes *attributes;
     BALE_TRY(bale_group_attributes(&attributes, group, name, error));
-    const bale_status status = bale_zarr_add_group(nursery, name, attributes, error);
+    const bale_status status = bale_zarr_add_group(staging, name, attributes, error);
     bale_attributes_release(attributes);
     return status;
 }
@@ -117,15 +117,15 @@ bale_status bale_member_to_save(bale_array **array, bale_group *group, const cha
     return status;
 }
 
-static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, const char *name,
+static bale_status add_member(bale_zarr_staging *staging, bale_group *group, const char *name,
                               const bale_group_save_options *options, bale_moment *moment,
                               bale_error *error) {
     bale_array *array;
     BALE_TRY(
-        bale_member_to_save(&array, group, name, check_zarr, &nursery->storage, options, error));
+        bale_member_to_save(&array, group, name, check_zarr, &staging->storage, options, error));
     if (!array)
         return BALE_OK;
-    bale_storage storage = nursery->storage;
+    bale_storage storage = staging->storage;
     const int ndim = array->shape.ndim;
     if (storage.chunks.ndim != ndim)
         storage.chunks.ndim = 0;
@@ -135,19 +135,19 @@ static bale_status add_member(bale_zarr_nursery *nursery, bale_group *group, con
     bale_status status =
         bale_state_to_copy(&state, &(bool){false}, array, &storage, true, moment, error);
     if (status == BALE_OK)
-        status = add_array(nursery, name, state, storage, error);
+        status = add_array(staging, name, state, storage, error);
     bale_state_release(state);
     bale_release(array);
     return BALE_EXPLAIN(status, error, "%s", name);
 }
 
-static bale_status add_members(bale_zarr_nursery *nursery, bale_group *group,
+static bale_status add_members(bale_zarr_staging *staging, bale_group *group,
                                const bale_group_save_options *options, bale_error *error) {
     bale_names names = {0};
     bale_moment moment = {0};
     bale_status status = bale_group_members(&names, group, error);
     if (status == BALE_OK)
-        status = add_group(nursery, group, "", error);
+        status = add_group(staging, group, "", error);
     for (int64_t i = 0; status == BALE_OK && i < names.count; i++) {
         char *name = names.items[i], *last = name + strlen(name) - 1;
         const bool is_group = *last == '/';
@@ -155,8 +155,8 @@ static bale_status add_members(bale_zarr_nursery *nursery, bale_group *group,
         if (is_group)
             *last = '\0';
         if (status == BALE_OK)
-            status = is_group ? add_group(nursery, group, name, error)
-                              : add_member(nursery, group, name, options, &moment, error);
+            status = is_group ? add_group(staging, group, name, error)
+                              : add_member(staging, group, name, options, &moment, error);
     }
     bale_moment_end(&moment);
     bale_names_free(&names);
@@ -187,8 +187,8 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "a dtype or keep_bits would change all arrays of the group, coordinates "
                          "too; name one array");
-    bale_zarr_nursery nursery;
+    bale_zarr_staging staging;
     bale_path whole;
-    BALE_TRY(begin(&nursery, &whole, group->context, &storage, error));
-    return bale_zarr_end(&nursery, add_members(&nursery, group, options, error), error);
+    BALE_TRY(begin(&staging, &whole, group->context, &storage, error));
+    return bale_zarr_end(&staging, add_members(&staging, group, options, error), error);
 }

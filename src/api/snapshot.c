@@ -30,7 +30,7 @@ bale_status bale_pin(bale_array **pinned, bale_array *const *arrays, int64_t cou
 /* Only a copy can keep the values of memory that the caller may change. */
 static bale_status own_values(bale_state *state, bale_error *error) {
     bale_array *copy, *version;
-    BALE_TRY(bale_store(&copy, (bale_state){state->version, NULL}, NULL, error));
+    BALE_TRY(bale_save_state(&copy, (bale_state){state->version, NULL}, NULL, error));
     const bale_status status = bale_array_snapshot(&version, copy, error);
     bale_release(copy);
     BALE_TRY(status);

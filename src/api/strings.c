@@ -47,7 +47,7 @@ bale_status bale_from_strings(bale_array **array, bale_context *context, const c
         BALE_WITH(&in, subtract, wrap(&in, offsets, BALE_INT64, count + 1), *offsets), longest);
     bale_array *strings = bale_build_text(&in, rows, &checked);
     if (bale_build_ok(&in))
-        bale_build_note(&in, bale_store(array, (bale_state){strings, NULL}, storage, error));
+        bale_build_note(&in, bale_save_state(array, (bale_state){strings, NULL}, storage, error));
     return bale_build_finish(NULL, &in, NULL);
 }
 

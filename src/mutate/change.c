@@ -7,7 +7,7 @@
 #include "convention/convention.h"
 #include "graph/arrange.h"
 #include "kernel/copy.h"
-#include "mutate/store.h"
+#include "mutate/materialize.h"
 
 bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
                            bale_error *error) {
@@ -34,8 +34,8 @@ bale_status bale_editable(const bale_chunked **version, bale_array *variable, ba
                          present->kind->name);
     if (!bale_variable_has_home(variable) && present->kind != &bale_compressed_kind) {
         bale_array *stored;
-        BALE_TRY(bale_store_chunks(&stored, (bale_state){present, NULL},
-                                   &(bale_storage){BALE_CODEC_SAME}, NULL, error));
+        BALE_TRY(bale_materialize_chunks(&stored, (bale_state){present, NULL},
+                                         &(bale_storage){BALE_CODEC_SAME}, NULL, error));
         const bale_status status = bale_array_snapshot(&present, stored, error);
         bale_release(stored);
         BALE_TRY(status);

@@ -38,7 +38,7 @@ server = ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 np.testing.assert_array_equal(bale.open(f"http://127.0.0.1:{server.server_port}/u.b2nd"), u)
 
-if "--bundled" in sys.argv:
+if "--vendored" in sys.argv:
     mapped = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
     ours = ("curl", "hdf5", "netcdf", "tiff", "blosc", "zip", "sleef", "snappy", "json-c", "LLVM")
     for path in (x for x in mapped if Path(x).name.removeprefix("lib").startswith(ours)):

@@ -13,28 +13,28 @@ bale_status bale_zarr_open(bale_opened *opened, bale_keystore *store, const char
 bool bale_zarr_find_root(bale_path *prefix, const bale_names *keys);
 
 /* A new store, or a new member of a group. It grows in a hidden folder, and then appears whole. */
-typedef struct bale_zarr_nursery {
+typedef struct bale_zarr_staging {
     bale_context *context;
     bale_storage storage; /* with the version that it has */
-    bale_staging staging;
+    bale_staging place;
     bale_path folder; /* in the staged one, where the caller's own root goes */
-} bale_zarr_nursery;
+} bale_zarr_staging;
 
 /* `name` lies below `root`, and may be empty. Groups that are missing on the way are made too. */
-bale_status bale_zarr_begin(bale_zarr_nursery *nursery, bale_context *context, const char *root,
+bale_status bale_zarr_begin(bale_zarr_staging *staging, bale_context *context, const char *root,
                             const char *name, const bale_storage *storage, bale_error *error);
 
-bale_status bale_zarr_add_group(bale_zarr_nursery *nursery, const char *name,
+bale_status bale_zarr_add_group(bale_zarr_staging *staging, const char *name,
                                 const bale_attributes *attributes, bale_error *error);
 
 /* Gives a variable of `dtype` that takes after `model`, and whose every chunk is to be written
  * once. `constant`, unless it is null, is the value that all of them will have. */
-bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *nursery, const char *name,
+bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *staging, const char *name,
                                 bale_state model, const bale_storage *storage,
                                 const bale_value *constant, bale_error *error);
 
 /* Puts it in place if `status` is BALE_OK, and otherwise discards it and returns that. */
-bale_status bale_zarr_end(bale_zarr_nursery *nursery, bale_status status, bale_error *error);
+bale_status bale_zarr_end(bale_zarr_staging *staging, bale_status status, bale_error *error);
 
 /* Removes an array or a group, and refuses a folder that is or holds anything else. */
 bale_status bale_zarr_remove(bale_context *context, const char *path, bale_error *error);

@@ -49,7 +49,7 @@ static bale_status check_name(const char *name, bale_error *error) {
     return BALE_OK;
 }
 
-static bale_status make_place(bale_path *folder, bale_zarr_nursery *self, const char *name,
+static bale_status make_place(bale_path *folder, bale_zarr_staging *self, const char *name,
                               bale_error *error) {
     BALE_TRY(check_name(name, error));
     *folder = *name ? bale_path_join(self->folder.text, name) : self->folder;
@@ -58,7 +58,7 @@ static bale_status make_place(bale_path *folder, bale_zarr_nursery *self, const 
                  : BALE_OK;
 }
 
-bale_status bale_zarr_add_group(bale_zarr_nursery *self, const char *name,
+bale_status bale_zarr_add_group(bale_zarr_staging *self, const char *name,
                                 const bale_attributes *attributes, bale_error *error) {
     bale_path folder;
     BALE_TRY(make_place(&folder, self, name, error));
@@ -77,7 +77,7 @@ bale_status bale_zarr_add_group(bale_zarr_nursery *self, const char *name,
     return status;
 }
 
-bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *self, const char *name,
+bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *self, const char *name,
                                 bale_state model, const bale_storage *given,
                                 const bale_value *constant, bale_error *error) {
     bale_storage storage = *given;
@@ -100,7 +100,7 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_nursery *self, con
 
 /* Goes down as far as there are groups. Leaves in `*rest` what of the name lies below the target.
  */
-static bale_status find_target(bale_path *target, bale_zarr_nursery *self, const char **rest,
+static bale_status find_target(bale_path *target, bale_zarr_staging *self, const char **rest,
                                bale_error *error) {
     int format = 0, *chosen = &self->storage.zarr_format;
     while (**rest) {
@@ -124,8 +124,8 @@ static bale_status find_target(bale_path *target, bale_zarr_nursery *self, const
 }
 
 /* Publishing decides; this only spares the work. */
-static bale_status check_target(const bale_zarr_nursery *self, bale_error *error) {
-    const char *target = self->staging.target.text;
+static bale_status check_target(const bale_zarr_staging *self, bale_error *error) {
+    const char *target = self->place.target.text;
     bale_file_state state;
     if (BALE_IO(self->context, inspect, target, &state))
         return BALE_OK;
@@ -135,7 +135,7 @@ static bale_status check_target(const bale_zarr_nursery *self, bale_error *error
                                                       strrchr(target, '/') + 1, error);
 }
 
-static bale_status add_parents(bale_zarr_nursery *self, const char *rest, bale_error *error) {
+static bale_status add_parents(bale_zarr_staging *self, const char *rest, bale_error *error) {
     while (*rest) {
         bale_path part = {""}, folder;
         const size_t length = strcspn(rest, "/");
@@ -148,14 +148,14 @@ static bale_status add_parents(bale_zarr_nursery *self, const char *rest, bale_e
     return BALE_OK;
 }
 
-bale_status bale_zarr_begin(bale_zarr_nursery *self, bale_context *context, const char *root,
+bale_status bale_zarr_begin(bale_zarr_staging *self, bale_context *context, const char *root,
                             const char *name, const bale_storage *storage, bale_error *error) {
-    *self = (bale_zarr_nursery){context, *storage};
+    *self = (bale_zarr_staging){context, *storage};
     bale_path target = bale_zarr_key(root, "");
     BALE_TRY(check_name(name, error));
     BALE_TRY(find_target(&target, self, &name, error));
-    BALE_TRY(bale_staging_begin(&self->staging, context, target.text, !storage->no_sync, error));
-    self->folder = self->staging.fresh;
+    BALE_TRY(bale_staging_begin(&self->place, context, target.text, !storage->no_sync, error));
+    self->folder = self->place.fresh;
     bale_status status = check_target(self, error);
     if (status == BALE_OK)
         status = bale_io_checked(BALE_IO(context, make_folder, self->folder.text), "create",
@@ -165,9 +165,9 @@ bale_status bale_zarr_begin(bale_zarr_nursery *self, bale_context *context, cons
     return status == BALE_OK ? BALE_OK : bale_zarr_end(self, status, error);
 }
 
-static bale_status publish(bale_zarr_nursery *self, bale_error *error) {
+static bale_status publish(bale_zarr_staging *self, bale_error *error) {
     bale_context *context = self->context;
-    const char *hidden = self->staging.fresh.text, *target = self->staging.target.text;
+    const char *hidden = self->place.fresh.text, *target = self->place.target.text;
     const bool durable = !self->storage.no_sync;
     int format;
     bool is_group, in_group;
@@ -183,16 +183,16 @@ static bale_status publish(bale_zarr_nursery *self, bale_error *error) {
     bale_status status =
         replaces && old.is_folder ? claim(&lock, context, target, true, error) : BALE_OK;
     if (status == BALE_OK)
-        status = bale_staging_publish(&self->staging, replaces, error);
+        status = bale_staging_publish(&self->place, replaces, error);
     bale_path_unlock(lock, context);
     BALE_TRY(status);
     return bale_zarr_update_parents(context, target, durable, error);
 }
 
-bale_status bale_zarr_end(bale_zarr_nursery *self, bale_status status, bale_error *error) {
+bale_status bale_zarr_end(bale_zarr_staging *self, bale_status status, bale_error *error) {
     if (status == BALE_OK)
         status = publish(self, error);
-    bale_staging_end(&self->staging);
+    bale_staging_end(&self->place);
     return status;
 }
 

@@ -1,4 +1,4 @@
-#include "mutate/store.h"
+#include "mutate/materialize.h"
 
 #include "array/compressed.h"
 #include "base/error.h"
@@ -54,9 +54,10 @@ static bale_status write_all(bale_array *variable, bale_array *values, bale_erro
                : bale_write_box(variable, NULL, values, error);
 }
 
-bale_status bale_store_begin(bale_array **variable, const bale_array *model,
-                             const bale_dtype *dtype, const bale_extents *shape,
-                             const bale_storage *storage, bale_file *buffer, bale_error *error) {
+bale_status bale_materialize_begin(bale_array **variable, const bale_array *model,
+                                   const bale_dtype *dtype, const bale_extents *shape,
+                                   const bale_storage *storage, bale_file *buffer,
+                                   bale_error *error) {
     bale_context *context = model->context;
     const bool in_frame = buffer || storage->path;
     bale_settings settings;
@@ -85,7 +86,7 @@ bale_status bale_store_begin(bale_array **variable, const bale_array *model,
     return status;
 }
 
-bale_status bale_store_end(bale_array **variable, bale_status status, bale_error *error) {
+bale_status bale_materialize_end(bale_array **variable, bale_status status, bale_error *error) {
     status = bale_variable_end(*variable, status, error);
     if (status != BALE_OK) {
         bale_release(*variable);
@@ -94,18 +95,19 @@ bale_status bale_store_end(bale_array **variable, bale_status status, bale_error
     return status;
 }
 
-bale_status bale_store_chunks(bale_array **variable, bale_state source, const bale_storage *storage,
-                              bale_file *buffer, bale_error *error) {
+bale_status bale_materialize_chunks(bale_array **variable, bale_state source,
+                                    const bale_storage *storage, bale_file *buffer,
+                                    bale_error *error) {
     bale_array *values;
     bale_builder in = {source.version->context, .error = error};
     bale_array *cast = bale_build_cast(&in, source.version,
                                        storage->dtype ? storage->dtype : source.version->dtype);
     BALE_TRY(bale_build_finish(&values, &in, bale_push_down_transpose(&in, cast)));
-    bale_status status = bale_store_begin(variable, source.version, values->dtype, &values->shape,
-                                          storage, buffer, error);
+    bale_status status = bale_materialize_begin(variable, source.version, values->dtype,
+                                                &values->shape, storage, buffer, error);
     if (status == BALE_OK) {
         bale_variable_pending(*variable)->attributes = bale_attributes_retain(source.attributes);
-        status = bale_store_end(variable, write_all(*variable, values, error), error);
+        status = bale_materialize_end(variable, write_all(*variable, values, error), error);
     }
     bale_release(values);
     return status;
