@@ -73,7 +73,7 @@ find_package(Threads REQUIRED)
 
 bale_find_loaded(CURL libcurl4-openssl-dev curl/curl.h CURLOPT_PROTOCOLS_STR curl)
 bale_find_loaded(EXPAT libexpat1-dev expat.h XML_Parse expat)
-bale_part(REMOTE src/io/remote)
+bale_part(REMOTE src/store/remote)
 bale_find_loaded(NETCDF libnetcdf-dev netcdf.h NC_FORMAT_CDF5 netcdf)
 bale_find_loaded(HDF5 libhdf5-dev hdf5.h H5Lpublic hdf5_serial hdf5)
 bale_find_loaded(LZF liblzf-dev liblzf/lzf.h lzf_decompress lzf)

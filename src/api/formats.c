@@ -9,10 +9,10 @@
 #include "format/safetensors/safetensors.h"
 #include "format/tiff/tiff.h"
 #include "format/zarr/zarr.h"
-#include "io/zip.h"
 #include "kinds/home.h"
 #include "kinds/ragged.h"
 #include "kinds/text.h"
+#include "store/zip.h"
 
 #include <strings.h>
 
@@ -44,10 +44,10 @@ static bale_status open_npy(bale_opened *opened, const bale_opening *opening, ba
 }
 
 static bale_status open_zip(bale_opened *opened, const bale_opening *opening, bale_error *error) {
-    bale_keystore *zip = NULL;
+    bale_store *zip = NULL;
     bale_names keys = {0};
     bale_path root;
-    bale_status status = bale_keystore_of_zip(&zip, &keys, opening->file, error);
+    bale_status status = bale_store_of_zip(&zip, &keys, opening->file, error);
     if (status == BALE_OK)
         status = bale_zarr_find_root(&root, &keys)
                      ? bale_zarr_open(opened, zip, root.text, opening->options, error)
@@ -57,7 +57,7 @@ static bale_status open_zip(bale_opened *opened, const bale_opening *opening, ba
     if (status == BALE_OK && opened->dataset)
         status = bale_open_scipy(opened, opening->file->path, error);
     bale_names_free(&keys);
-    bale_keystore_release(zip);
+    bale_store_release(zip);
     return status;
 }
 

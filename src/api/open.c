@@ -7,9 +7,9 @@
 #include "format/raw/raw.h"
 #include "format/staging.h"
 #include "format/zarr/zarr.h"
-#include "io/object_file.h"
-#include "io/remote/remote.h"
 #include "kinds/home.h"
+#include "store/object_file.h"
+#include "store/remote/remote.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -44,7 +44,7 @@ static bale_status open_file(bale_opened *opened, bool *named, const bale_openin
     return format->open(opened, opening, error);
 }
 
-static bale_status open_folder(bale_opened *opened, bool *named, bale_keystore *store,
+static bale_status open_folder(bale_opened *opened, bool *named, bale_store *store,
                                const bale_open_options *options, bale_error *error) {
     const bale_path index = bale_path_join(store->name, BALE_FOLDER_INDEX);
     const int failure = BALE_IO(store->context, inspect, index.text, &(bale_file_state){0});
@@ -64,10 +64,10 @@ static bale_status open_present(bale_opened *opened, bale_opening opening, bale_
                                 const char *path, bale_error *error) {
     bale_file_state state;
     bale_path resolved;
-    bale_keystore *store;
+    bale_store *store;
     BALE_TRY(bale_io_checked(BALE_IO(context, inspect, path, &state), "open", path, error));
     BALE_TRY(bale_path_resolve(&resolved, context, path, "open", error));
-    BALE_TRY(bale_keystore_of_folder(&store, context, resolved.text, error));
+    BALE_TRY(bale_store_of_folder(&store, context, resolved.text, error));
     opening.local_path = resolved.text;
     bool named = !state.is_folder;
     bale_status status = state.is_folder
@@ -84,7 +84,7 @@ static bale_status open_present(bale_opened *opened, bale_opening opening, bale_
     if (status == BALE_OK && opening.file && !named) /* a frame's versions see to their own */
         status = bale_holdings_add_file(opening.holdings, opening.file, error);
     bale_file_release(opening.file);
-    bale_keystore_release(store);
+    bale_store_release(store);
     return named ? status : BALE_EXPLAIN(status, error, "open %s", path);
 }
 
@@ -101,7 +101,7 @@ static bale_status open_local(bale_opened *opened, bale_opening opening, bale_co
     return open_present(opened, opening, context, path, error);
 }
 
-bale_status bale_connect(bale_keystore **store, bale_context *context, const char *url,
+bale_status bale_connect(bale_store **store, bale_context *context, const char *url,
                          const bale_open_options *options, bale_error *error) {
     const int length = (int)strcspn(url, ":");
     if (strncasecmp(url, "http:", 5) != 0 && strncasecmp(url, "https:", 6) != 0 &&
@@ -109,7 +109,7 @@ bale_status bale_connect(bale_keystore **store, bale_context *context, const cha
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "bale reads http, https and s3, not %.*s",
                          length, url);
 #ifdef BALE_HAVE_REMOTE
-    return bale_keystore_of_url(store, context, url, options->remote, error);
+    return bale_store_of_url(store, context, url, options->remote, error);
 #else
     (void)store, (void)context, (void)options;
     return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "this build of bale has no remote stores");
@@ -117,7 +117,7 @@ bale_status bale_connect(bale_keystore **store, bale_context *context, const cha
 }
 
 /* Leaves `opened` empty if the server has no such thing. */
-static bale_status try_remote(bale_opened *opened, bale_opening opening, bale_keystore *store,
+static bale_status try_remote(bale_opened *opened, bale_opening opening, bale_store *store,
                               bool as_file, bale_error *error) {
     if (!as_file)
         return opening.options->raw ? BALE_OK
@@ -131,8 +131,8 @@ static bale_status try_remote(bale_opened *opened, bale_opening opening, bale_ke
 
 /* A URL names a file or a Zarr store, and its extension tells which to try first. A refusal may
  * only mean that the server hides what it lacks. */
-static bale_status find_remote(bale_opened *opened, const bale_opening *opening,
-                               bale_keystore *store, bale_error *error) {
+static bale_status find_remote(bale_opened *opened, const bale_opening *opening, bale_store *store,
+                               bale_error *error) {
     const char *extension = strrchr(strrchr(store->name, '/'), '.');
     const bool as_file = extension && strcasecmp(extension, ".zarr") != 0;
     bale_error first = {0};
@@ -154,13 +154,13 @@ static bale_status find_remote(bale_opened *opened, const bale_opening *opening,
 
 static bale_status open_remote(bale_opened *opened, const bale_opening *opening,
                                bale_context *context, const char *url, bale_error *error) {
-    bale_keystore *store = NULL;
+    bale_store *store = NULL;
     bale_status status = opening->options->writable
                              ? read_only(error)
                              : bale_connect(&store, context, url, opening->options, error);
     if (status == BALE_OK)
         status = find_remote(opened, opening, store, error);
-    bale_keystore_release(store);
+    bale_store_release(store);
     return BALE_EXPLAIN(status, error, "open %s", bale_path_shown(url).text);
 }
 

@@ -5,7 +5,7 @@
 #include "array/moment.h"
 #include "base/memory.h"
 #include "convention/convention.h"
-#include "io/pattern.h"
+#include "store/pattern.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -53,12 +53,12 @@ static bale_status expand(many *self, const char *given, bale_error *error) {
     if (!pattern)
         return bale_names_add(&self->paths, self->context, error, "%s", given);
     bale_text_append(root.text, sizeof root.text, "%.*s", (int)(pattern - path.text), path.text);
-    bale_keystore *store;
+    bale_store *store;
     bale_names keys = {0};
     BALE_TRY(
         bale_is_url(root.text)
             ? bale_connect(&store, self->context, root.text, self->options, error)
-            : bale_keystore_of_folder(&store, self->context, *root.text ? root.text : ".", error));
+            : bale_store_of_folder(&store, self->context, *root.text ? root.text : ".", error));
     bale_status status = bale_pattern_match(&keys, store, pattern, error);
     bale_names_sort(&keys, 0);
     if (status == BALE_OK && !keys.count)
@@ -67,7 +67,7 @@ static bale_status expand(many *self, const char *given, bale_error *error) {
         status = bale_names_add(&self->paths, self->context, error, "%s%s%s%s", root.text,
                                 keys.items[i], name ? "::" : "", name ? name : "");
     bale_names_free(&keys);
-    bale_keystore_release(store);
+    bale_store_release(store);
     return status;
 }
 

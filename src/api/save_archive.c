@@ -5,9 +5,9 @@
 #include "exec/exec.h"
 #include "format/npy/npy.h"
 #include "format/safetensors/safetensors.h"
-#include "io/zip.h"
 #include "kinds/dispatch.h"
 #include "kinds/sparse/sparse.h"
+#include "store/zip.h"
 
 typedef struct npz_source {
     const bale_archive *archive;

@@ -5,8 +5,8 @@
 
 #include "array/variable.h"
 #include "base/json.h"
-#include "io/keystore.h"
 #include "io/spool.h"
+#include "store/store.h"
 
 #include <bale/group.h>
 

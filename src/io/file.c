@@ -177,6 +177,22 @@ bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int
     return bale_io_checked(failure, "write", file->path, error);
 }
 
+bale_status bale_file_copy(bale_file *target, bale_file *source, int64_t offset, int64_t size,
+                           bale_error *error) {
+    const int64_t most = bale_min(size, 256 * BALE_KIB);
+    uint8_t *piece;
+    BALE_TRY(BALE_NEW_BYTES(piece, source->context, most + 1, error));
+    bale_status status = BALE_OK;
+    for (int64_t done = 0; status == BALE_OK && done < size; done += most) {
+        const int64_t length = bale_min(most, size - done);
+        status = bale_file_read(source, piece, length, offset + done, error);
+        if (status == BALE_OK)
+            status = bale_file_write(target, piece, length, done, error);
+    }
+    bale_free(piece);
+    return status;
+}
+
 bale_status bale_file_was_changed(const char *path, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_IO,
                      "read %s: another program changed the file while it was in use; open it again",

@@ -56,6 +56,9 @@ bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t of
                            bale_error *error);
 bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int64_t offset,
                             bale_error *error);
+/* Copies a range of `source` to the start of `target`. */
+bale_status bale_file_copy(bale_file *target, bale_file *source, int64_t offset, int64_t size,
+                           bale_error *error);
 bale_status bale_file_sync(bale_file *file, bale_error *error);
 bale_status bale_file_inspect(bale_file_state *state, bale_file *file, bale_error *error);
 

@@ -1,7 +1,6 @@
 #include "io/folder.h"
 
 #include "base/memory.h"
-#include "io/object_file.h"
 
 #include <errno.h>
 
@@ -23,40 +22,6 @@ bale_status bale_tree_list(bale_names *names, bale_context *context, const char 
     listing self = {names, context, error, BALE_OK};
     BALE_TRY(bale_io_checked(BALE_IO(context, list, path, note_name, &self), "list", path, error));
     return self.status;
-}
-
-static bale_status get(bale_object *object, bale_keystore *store, const bale_request *request,
-                       bale_error *error) {
-    bale_file *file;
-    bale_error cause;
-    const bale_path path = bale_keystore_path(store, request->key);
-    bale_status status = bale_file_open(&file, store->context, path.text, false, &cause);
-    if (status != BALE_OK) {
-        if (error)
-            *error = cause;
-        return cause.os_error == ENOENT || cause.os_error == ENOTDIR ? BALE_OK : status;
-    }
-    const bale_file_state *state = &file->state;
-    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    object->tag = (state->identity * golden + state->stamp) * golden + (uint64_t)state->size;
-    object->written = (int64_t)(state->stamp & INT64_MAX);
-    status = bale_object_read(object, request, file, 0, state->size, error);
-    bale_file_release(file);
-    return status;
-}
-
-static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
-                        bale_error *error) {
-    return bale_tree_list(names, store->context, bale_keystore_path(store, prefix).text, error);
-}
-
-bale_status bale_keystore_of_folder(bale_keystore **store, bale_context *context, const char *path,
-                                    bale_error *error) {
-    static const bale_keystore_type type = {get, list, NULL};
-    if (!(*store = bale_keystore_new(context, &type, sizeof **store, path, error)))
-        return BALE_ERROR_MEMORY;
-    (*store)->is_folder = true;
-    return BALE_OK;
 }
 
 bale_status bale_tree_make_like(bale_context *context, const char *path, const char *model,
@@ -116,7 +81,7 @@ static bale_status copy_across(bale_context *context, const char *from, const ch
     bale_status status =
         bale_file_create(&copy, context, context->io.inherit ? hidden.text : to, error);
     if (status == BALE_OK)
-        status = bale_file_copy(copy, source, error);
+        status = bale_file_copy(copy, source, 0, source->state.size, error);
     if (status == BALE_OK)
         status = bale_file_publish(copy, true, durable, error);
     bale_file_release(copy);

@@ -2,7 +2,8 @@
 #ifndef BALE_IO_FOLDER_H
 #define BALE_IO_FOLDER_H
 
-#include "io/keystore.h"
+#include "base/names.h"
+#include "io/file.h"
 
 /* Adds the names in a folder, in no order. */
 bale_status bale_tree_list(bale_names *names, bale_context *context, const char *path,

@@ -2,7 +2,7 @@
 
 #include "base/library.h"
 #include "io/folder.h"
-#include "io/object_file.h"
+#include "store/object_file.h"
 
 #include <errno.h>
 #include <hdf5.h>
@@ -211,7 +211,7 @@ static bale_status open_copy(bale_handle *self, bale_file *remote, bale_error *e
         bale_io_checked(mkdir(private.text, 0700) < 0 ? errno : 0, "create", private.text, error));
     bale_status status = bale_file_create(&copy, context, path.text, error);
     if (status == BALE_OK)
-        status = bale_file_copy(copy, remote, error);
+        status = bale_object_file_copy(copy, remote, error);
     if (status == BALE_OK)
         status = bale_file_publish(copy, false, false, error);
     if (status == BALE_OK)

@@ -1,11 +1,11 @@
 #include "format/npy/npz.h"
 
 #include "format/npy/npy.h"
-#include "io/object_file.h"
+#include "store/object_file.h"
 
 typedef struct npz {
     bale_dataset dataset;
-    bale_keystore *zip;
+    bale_store *zip;
     bale_spool *spool;
     bale_names names;
 } npz;
@@ -34,15 +34,15 @@ static void destroy(bale_dataset *dataset) {
     npz *self = (npz *)dataset;
     bale_names_free(&self->names);
     bale_spool_release(self->spool);
-    bale_keystore_release(self->zip);
+    bale_store_release(self->zip);
 }
 
-bale_status bale_npz_open(bale_dataset **dataset, bale_keystore *zip, const bale_names *keys,
+bale_status bale_npz_open(bale_dataset **dataset, bale_store *zip, const bale_names *keys,
                           bale_spool *spool, bale_error *error) {
     static const bale_dataset_type type = {"npz", list, open_member, NULL, destroy};
     BALE_TRY(bale_dataset_new(dataset, zip->context, &type, sizeof(npz), error));
     npz *self = (npz *)*dataset;
-    self->zip = bale_keystore_retain(zip);
+    self->zip = bale_store_retain(zip);
     self->spool = bale_spool_retain(spool);
     for (int64_t i = 0; i < keys->count; i++) {
         const char *key = keys->items[i], *dot = strrchr(key, '.');

@@ -2,22 +2,22 @@
 
 #include "base/memory.h"
 #include "format/tiff/directory.h"
-#include "io/object_file.h"
-#include "io/remote/remote.h"
+#include "store/object_file.h"
+#include "store/remote/remote.h"
 
 #include <ctype.h>
 #include <errno.h>
 
-static bale_status reach(bale_keystore **store, const bale_opening *opening, const char *path,
+static bale_status reach(bale_store **store, const bale_opening *opening, const char *path,
                          bale_error *error) {
     bale_context *context = opening->file->context;
     bale_path resolved;
 #ifdef BALE_HAVE_REMOTE
     if (!opening->local_path)
-        return bale_keystore_of_url(store, context, path, opening->options->remote, error);
+        return bale_store_of_url(store, context, path, opening->options->remote, error);
 #endif
     BALE_TRY(bale_path_resolve_folder(&resolved, context, path, "open", error));
-    return bale_keystore_of_folder(store, context, resolved.text, error);
+    return bale_store_of_folder(store, context, resolved.text, error);
 }
 
 /* The file whose name is the first `stem` bytes of the given one, and `ending`. A server may refuse
@@ -25,14 +25,14 @@ static bale_status reach(bale_keystore **store, const bale_opening *opening, con
 static bale_status open_beside(bale_file **file, const bale_opening *opening, size_t stem,
                                const char *ending, bale_error *error) {
     bale_path path = {""};
-    bale_keystore *store = NULL;
+    bale_store *store = NULL;
     bale_error failure = {0};
     *file = NULL;
     bale_text_append(path.text, sizeof path.text, "%.*s%s", (int)stem, opening->given, ending);
     bale_status status = reach(&store, opening, path.text, &failure);
     if (status == BALE_OK)
         status = bale_object_file_open(file, store, "", opening->spool, &failure);
-    bale_keystore_release(store);
+    bale_store_release(store);
     if (status == BALE_OK || failure.os_error == (opening->local_path ? ENAMETOOLONG : EACCES))
         return BALE_OK;
     if (error)

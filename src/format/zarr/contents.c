@@ -22,11 +22,11 @@ static int parse_key(int64_t chunk[BALE_MAX_DIMS], const char *key) {
     }
 }
 
-static bale_status list_below(bale_keystore *store, const bale_zarr_metadata *metadata,
+static bale_status list_below(bale_store *store, const bale_zarr_metadata *metadata,
                               const char *prefix, bale_zarr_chunk_visit *visit, void *visitor,
                               bale_error *error) {
     bale_names names = {0};
-    bale_status status = bale_keystore_list(&names, store, prefix, error);
+    bale_status status = bale_store_list(&names, store, prefix, error);
     for (int64_t i = 0; status == BALE_OK && i < names.count; i++) {
         bale_path key = bale_zarr_key(prefix, names.items[i]);
         int64_t chunk[BALE_MAX_DIMS] = {0};
@@ -42,7 +42,7 @@ static bale_status list_below(bale_keystore *store, const bale_zarr_metadata *me
     return status;
 }
 
-bale_status bale_zarr_list_chunks(bale_keystore *store, const bale_zarr_metadata *metadata,
+bale_status bale_zarr_list_chunks(bale_store *store, const bale_zarr_metadata *metadata,
                                   bale_zarr_chunk_visit *visit, void *visitor, bale_error *error) {
     return list_below(store, metadata, "", visit, visitor, error);
 }

@@ -11,7 +11,7 @@ bale_status bale_zarr_check_deletable(bale_context *context, const char *folder,
 /* Visits the chunks that are stored, also those beyond the shape. */
 typedef bale_status bale_zarr_chunk_visit(void *visitor, const char *key, const int64_t *chunk,
                                           bale_error *error);
-bale_status bale_zarr_list_chunks(bale_keystore *store, const bale_zarr_metadata *metadata,
+bale_status bale_zarr_list_chunks(bale_store *store, const bale_zarr_metadata *metadata,
                                   bale_zarr_chunk_visit *visit, void *visitor, bale_error *error);
 
 #endif

@@ -23,8 +23,8 @@ typedef struct listing {
 
 /* A member is absent while it is replaced in several steps, which a killed writer leaves undone. */
 static void recover_members(const group *self, const char *name) {
-    const bale_keystore *store = self->site.store;
-    const bale_path folder = bale_keystore_path(store, bale_zarr_key(self->prefix.text, name).text);
+    const bale_store *store = self->site.store;
+    const bale_path folder = bale_store_path(store, bale_zarr_key(self->prefix.text, name).text);
     if (store->is_folder && bale_staging_recover_in(store->context, folder.text))
         bale_zarr_update_parents(store->context, bale_path_join(folder.text, "").text, true, NULL);
 }
@@ -69,7 +69,7 @@ static bale_status find(bale_zarr_node *node, bale_path *prefix, const group *se
     BALE_TRY(bale_key_check(prefix->text, error));
     if (self->site.store->is_folder)
         bale_staging_recover(self->dataset.context,
-                             bale_keystore_path(self->site.store, prefix->text).text);
+                             bale_store_path(self->site.store, prefix->text).text);
     BALE_TRY(
         self->consolidated
             ? bale_zarr_consolidated_node(node, self->consolidated, self->format, name, error)
@@ -113,7 +113,7 @@ static void destroy(bale_dataset *dataset) {
     group *self = (group *)dataset;
     json_object_put(self->consolidated);
     bale_attributes_release(self->attributes);
-    bale_keystore_release(self->site.store);
+    bale_store_release(self->site.store);
 }
 
 static bale_status open_group(bale_dataset **dataset, const bale_zarr_site *site,
@@ -124,7 +124,7 @@ static bale_status open_group(bale_dataset **dataset, const bale_zarr_site *site
     BALE_TRY(bale_dataset_new(dataset, context, &type, sizeof(group), error));
     group *self = (group *)*dataset;
     self->site = *site;
-    bale_keystore_retain(site->store);
+    bale_store_retain(site->store);
     self->writable = writable;
     self->format = node->format;
     self->prefix = bale_zarr_key(site->prefix, "");
@@ -134,7 +134,7 @@ static bale_status open_group(bale_dataset **dataset, const bale_zarr_site *site
                                : BALE_OK;
 }
 
-bale_status bale_zarr_open(bale_opened *opened, bale_keystore *store, const char *prefix,
+bale_status bale_zarr_open(bale_opened *opened, bale_store *store, const char *prefix,
                            const bale_open_options *options, bale_error *error) {
     const bale_zarr_site site = {store, prefix, options->no_sync};
     bale_zarr_node node;

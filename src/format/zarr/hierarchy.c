@@ -6,7 +6,7 @@
 #include <errno.h>
 
 typedef struct walk {
-    bale_keystore *store;
+    bale_store *store;
     size_t skip; /* the length of the group's own prefix */
     int format;
     bale_zarr_visit *visit;
@@ -43,20 +43,20 @@ static bale_status walk_below(walk *self, int depth, bale_error *error) {
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "its groups nest more than the limit of %d deep", BALE_MAX_GROUP_DEPTH);
     bale_names names = {0};
-    bale_status status = bale_keystore_list(&names, self->store, self->prefix.text, error);
+    bale_status status = bale_store_list(&names, self->store, self->prefix.text, error);
     for (int64_t i = 0; status == BALE_OK && i < names.count; i++)
         status = walk_child(self, names.items[i], depth, error);
     bale_names_free(&names);
     return status;
 }
 
-bale_status bale_zarr_walk(bale_keystore *store, const char *prefix, int format,
+bale_status bale_zarr_walk(bale_store *store, const char *prefix, int format,
                            bale_zarr_visit *visit, void *visitor, bale_error *error) {
     walk self = {store, strlen(prefix), format, visit, visitor, bale_zarr_key(prefix, "")};
     return walk_below(&self, 0, error);
 }
 
-bale_status bale_zarr_read_consolidated(json_object **documents, bale_keystore *store,
+bale_status bale_zarr_read_consolidated(json_object **documents, bale_store *store,
                                         const char *prefix, const bale_zarr_node *group,
                                         bale_error *error) {
     json_object *file = NULL;
@@ -117,7 +117,7 @@ static bale_status add_documents(void *visitor, const char *name, bale_zarr_node
     return bale_allocated(valid, error);
 }
 
-static bale_status write_consolidated(bale_keystore *store, bale_zarr_node *group,
+static bale_status write_consolidated(bale_store *store, bale_zarr_node *group,
                                       json_object *documents, bool durable, bale_error *error) {
     BALE_TRY(bale_zarr_node_read(group, store, "", 0, 0, error));
     if (!group->is_group)
@@ -147,14 +147,14 @@ static bale_status write_consolidated(bale_keystore *store, bale_zarr_node *grou
 
 bale_status bale_zarr_consolidate(bale_context *context, const char *folder, bool durable,
                                   bale_error *error) {
-    bale_keystore *store;
+    bale_store *store;
     bale_zarr_node group = {0};
-    BALE_TRY(bale_keystore_of_folder(&store, context, folder, error));
+    BALE_TRY(bale_store_of_folder(&store, context, folder, error));
     json_object *documents = json_object_new_object();
     const bale_status status = write_consolidated(store, &group, documents, durable, error);
     json_object_put(documents);
     bale_zarr_node_free(&group);
-    bale_keystore_release(store);
+    bale_store_release(store);
     return status;
 }
 

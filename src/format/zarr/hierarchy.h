@@ -9,12 +9,12 @@ typedef bale_status bale_zarr_visit(void *visitor, const char *name, bale_zarr_n
                                     bale_error *error);
 
 /* Visits all that lies below a group, each group before its members. */
-bale_status bale_zarr_walk(bale_keystore *store, const char *prefix, int format,
+bale_status bale_zarr_walk(bale_store *store, const char *prefix, int format,
                            bale_zarr_visit *visit, void *visitor, bale_error *error);
 
 /* The documents in a group's consolidated metadata, by their keys, for the caller to put; null if
  * it has none. */
-bale_status bale_zarr_read_consolidated(json_object **documents, bale_keystore *store,
+bale_status bale_zarr_read_consolidated(json_object **documents, bale_store *store,
                                         const char *prefix, const bale_zarr_node *group,
                                         bale_error *error);
 

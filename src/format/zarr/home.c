@@ -123,10 +123,10 @@ static bale_status tidy(bale_array **tidied, bale_home *base, bale_state state, 
 
 static void destroy(bale_home *base) {
     home *self = (home *)base;
-    bale_keystore *store = self->site.store;
+    bale_store *store = self->site.store;
     bale_zarr_metadata_release(self->metadata);
     bale_free(self);
-    bale_keystore_release(store);
+    bale_store_release(store);
 }
 
 /* Takes over `state`. Writers find each other by the array's own resolved path. */
@@ -134,15 +134,15 @@ static bale_status follow(bale_array **array, bale_state state, bool writable, b
     const bale_zarr *first = (bale_zarr *)state.version;
     bale_context *context = state.version->context;
     bale_path path;
-    bale_keystore *store = NULL;
+    bale_store *store = NULL;
     home *self = NULL;
     bale_status status = bale_path_resolve(&path, context, first->path, "open", error);
     if (status == BALE_OK)
-        status = bale_keystore_of_folder(&store, context, path.text, error);
+        status = bale_store_of_folder(&store, context, path.text, error);
     if (status == BALE_OK)
         status = BALE_NEW(self, context, 1, error);
     if (status != BALE_OK) {
-        bale_keystore_release(store);
+        bale_store_release(store);
         bale_state_release(state);
         return status;
     }

@@ -7,8 +7,8 @@
 #define BALE_FORMAT_ZARR_JOURNAL_H
 
 #include "base/table.h"
-#include "io/keystore.h"
 #include "io/spool.h"
+#include "store/store.h"
 
 typedef struct bale_zarr_entry {
     const char *key;

@@ -23,7 +23,7 @@ static void hold(void) {
     pthread_mutex_lock(&lock);
 }
 
-int64_t bale_zarr_await(const bale_keystore *folder) {
+int64_t bale_zarr_await(const bale_store *folder) {
     hold();
     for (const bale_zarr_commit *commit = commits; commit;) {
         const bool same = commit->pending->site.store->context == folder->context &&

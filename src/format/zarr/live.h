@@ -7,7 +7,7 @@
 
 /* Waits until its context is not committing to the array. Metadata that is read afterwards goes
  * with the chunks if `bale_zarr_join` then takes the ticket. */
-int64_t bale_zarr_await(const bale_keystore *folder);
+int64_t bale_zarr_await(const bale_store *folder);
 
 /* False if a commit has begun since the ticket was given. */
 bool bale_zarr_join(bale_zarr *version, int64_t ticket);

@@ -29,11 +29,10 @@ bale_path bale_zarr_key(const char *prefix, const char *name) {
     return key;
 }
 
-static bale_status get_text(bale_object *text, bale_keystore *store, const char *prefix,
+static bale_status get_text(bale_object *text, bale_store *store, const char *prefix,
                             const char *name, bale_error *error) {
     const bale_path key = bale_zarr_key(prefix, name);
-    return bale_keystore_get(text, store, &(bale_request){key.text, BALE_WHOLE, MAX_DOCUMENT},
-                             error);
+    return bale_store_get(text, store, &(bale_request){key.text, BALE_WHOLE, MAX_DOCUMENT}, error);
 }
 
 static bale_status parse(json_object **value, const bale_object *text, const char *name,
@@ -48,7 +47,7 @@ static bale_status parse(json_object **value, const bale_object *text, const cha
     return BALE_EXPLAIN(status, error, "%s", name);
 }
 
-bale_status bale_zarr_read_json(json_object **value, bale_keystore *store, const char *key,
+bale_status bale_zarr_read_json(json_object **value, bale_store *store, const char *key,
                                 bale_error *error) {
     bale_object text = {0};
     *value = NULL;
@@ -95,7 +94,7 @@ bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *d
 
 /* A server that hides which keys it has refuses those that it lacks. So a refusal counts only if no
  * other key shows what the node is. */
-static bale_status find_document(bale_object *text, int *kind, bale_keystore *store,
+static bale_status find_document(bale_object *text, int *kind, bale_store *store,
                                  const char *prefix, int format, bale_error *error) {
     bale_error refusal = {0}, cause;
     for (*kind = format == 2; *kind < (format == 3 ? 1 : 3); ++*kind) {
@@ -114,7 +113,7 @@ static bale_status find_document(bale_object *text, int *kind, bale_keystore *st
     return refusal.code;
 }
 
-bale_status bale_zarr_node_read(bale_zarr_node *node, bale_keystore *store, const char *prefix,
+bale_status bale_zarr_node_read(bale_zarr_node *node, bale_store *store, const char *prefix,
                                 int format, uint64_t known, bale_error *error) {
     bale_object text = {0}, more = {0};
     int kind;
@@ -143,11 +142,11 @@ bale_status bale_zarr_node_read(bale_zarr_node *node, bale_keystore *store, cons
 
 bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const char *folder,
                               bale_error *error) {
-    bale_keystore *store;
+    bale_store *store;
     *node = (bale_zarr_node){0};
-    BALE_TRY(bale_keystore_of_folder(&store, context, folder, error));
+    BALE_TRY(bale_store_of_folder(&store, context, folder, error));
     const bale_status status = bale_zarr_node_read(node, store, "", 0, 0, error);
-    bale_keystore_release(store);
+    bale_store_release(store);
     return status;
 }
 

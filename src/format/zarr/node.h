@@ -4,7 +4,7 @@
 
 #include "array/attributes.h"
 #include "base/json.h"
-#include "io/keystore.h"
+#include "store/store.h"
 
 /* A zeroed one is absent. */
 typedef struct bale_zarr_node {
@@ -23,14 +23,14 @@ bool bale_zarr_is_metadata_key(const char *name);
 bale_path bale_zarr_key(const char *prefix, const char *name);
 
 /* Null if there is no such key. */
-bale_status bale_zarr_read_json(json_object **value, bale_keystore *store, const char *key,
+bale_status bale_zarr_read_json(json_object **value, bale_store *store, const char *key,
                                 bale_error *error);
 bale_status bale_zarr_write_json(bale_context *context, const char *folder, const char *key,
                                  json_object *value, bool durable, bale_error *error);
 
 /* A `format` of 0 takes either. If the text has the print `known`, it is not parsed, and the
  * documents are null. Free the node even if this fails. */
-bale_status bale_zarr_node_read(bale_zarr_node *node, bale_keystore *store, const char *prefix,
+bale_status bale_zarr_node_read(bale_zarr_node *node, bale_store *store, const char *prefix,
                                 int format, uint64_t known, bale_error *error);
 
 /* The same, of the root of a folder. */

@@ -90,10 +90,10 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *self, con
     if (status == BALE_OK)
         status = bale_zarr_node_write(&node, self->context, folder.text, !storage.no_sync, error);
     if (status == BALE_OK)
-        status = bale_keystore_of_folder(&site.store, self->context, folder.text, error);
+        status = bale_store_of_folder(&site.store, self->context, folder.text, error);
     if (status == BALE_OK)
         status = bale_zarr_open_array(array, &site, &node, true, error);
-    bale_keystore_release(site.store);
+    bale_store_release(site.store);
     bale_zarr_node_free(&node);
     return status;
 }

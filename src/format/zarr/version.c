@@ -91,7 +91,7 @@ bale_status bale_zarr_get(bale_object *object, const bale_zarr *version,
         const bale_path key = bale_zarr_key(self->site.prefix, request->key);
         bale_request whole = *request;
         whole.key = key.text;
-        BALE_TRY(bale_keystore_get(object, self->site.store, &whole, error));
+        BALE_TRY(bale_store_get(object, self->site.store, &whole, error));
         if (bale_zarr_journal_find(&entry, self->kept, INT64_MAX, request->key) < 0)
             return self->site.newborn ? BALE_OK
                                       : check_unchanged(self, object, request->key, error);
@@ -138,7 +138,7 @@ static int64_t steady_time(void) {
 static void survey(bale_array *array) {
     bale_zarr *self = (bale_zarr *)array;
     const bale_layout *layout = &self->chunked.layout;
-    bale_keystore *store = self->site.store;
+    bale_store *store = self->site.store;
     if (!store->is_folder || self->site.newborn || layout->chunk_count > MAX_SEEN)
         return;
     const int64_t start = steady_time();
@@ -176,7 +176,7 @@ static bale_status verify(const bale_array *array, bale_error *error) {
         bale_zarr_key(self->site.prefix, bale_zarr_node_key(self->metadata->format, false));
     bale_object found = {0};
     const bale_status status =
-        bale_keystore_get(&found, self->site.store, &(bale_request){key.text}, error);
+        bale_store_get(&found, self->site.store, &(bale_request){key.text}, error);
     bale_free(found.data);
     BALE_TRY(status);
     return !found.found || found.written > self->taken ? changed(self, error) : BALE_OK;
@@ -230,7 +230,7 @@ static void destroy(bale_array *array) {
     bale_zarr_journal_release(self->kept);
     bale_zarr_journal_release(self->journal);
     bale_zarr_metadata_release(self->metadata);
-    bale_keystore_release(self->site.store);
+    bale_store_release(self->site.store);
 }
 
 /* What others have written in between fails the earlier one when it is read. */
@@ -253,7 +253,7 @@ const bale_kind bale_zarr_kind = {.name = "zarr",
 bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
                           bale_zarr_metadata *metadata, const bale_extents *shape,
                           bale_error *error) {
-    const bale_path path = bale_keystore_path(site->store, site->prefix);
+    const bale_path path = bale_store_path(site->store, site->prefix);
     const size_t sizes[] = {strlen(path.text) + 1, strlen(site->prefix) + 1};
     bale_layout layout;
     bale_zarr_layout(&layout, metadata, shape);
@@ -266,7 +266,7 @@ bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
     self->site = *site;
     self->path = memcpy(self->names, path.text, sizes[0]);
     self->site.prefix = memcpy(self->names + sizes[0], site->prefix, sizes[1]);
-    bale_keystore_retain(site->store);
+    bale_store_retain(site->store);
     self->metadata = bale_zarr_metadata_retain(metadata);
     self->taken = bale_now();
     pthread_mutex_init(&self->lock, NULL);

@@ -19,7 +19,7 @@ typedef struct bale_zarr_index {
 
 /* Where an array lies, and how it is written. */
 typedef struct bale_zarr_site {
-    bale_keystore *store;
+    bale_store *store;
     const char *prefix;
     bool no_sync;
     bool newborn; /* no one else can see it yet, so chunks go straight to their files */

@@ -15,14 +15,14 @@ bale_status bale_zarr_summon_witness(const bale_zarr *version, bale_error *error
         return BALE_OK;
     const bale_path key = first_chunk(version);
     bale_object sample = {0};
-    const bale_status status = bale_keystore_get(&sample, version->site.store,
-                                                 &(bale_request){key.text, 0, SAMPLE}, error);
+    const bale_status status =
+        bale_store_get(&sample, version->site.store, &(bale_request){key.text, 0, SAMPLE}, error);
     bale_free(sample.data);
     return status == BALE_ERROR_IO ? BALE_OK : status;
 }
 
 /* A verdict that the store has changed stands. */
-static bale_status ask(bale_verdict *verdict, bale_keystore *store, const char *prefix,
+static bale_status ask(bale_verdict *verdict, bale_store *store, const char *prefix,
                        const char *name, bale_error *error) {
     return *verdict == BALE_CHANGED
                ? BALE_OK
@@ -30,7 +30,7 @@ static bale_status ask(bale_verdict *verdict, bale_keystore *store, const char *
 }
 
 bale_status bale_zarr_ask_witnesses(bool *same, const bale_zarr *version, bale_error *error) {
-    bale_keystore *store = version->site.store;
+    bale_store *store = version->site.store;
     const int format = version->metadata->format;
     bale_verdict verdict = BALE_NEVER_READ;
     BALE_TRY(ask(&verdict, store, version->site.prefix, bale_zarr_node_key(format, false), error));

@@ -6,7 +6,7 @@
 #include "format/staging.h"
 
 /* Leaves `opened` empty if there is no array or group at `prefix`. */
-bale_status bale_zarr_open(bale_opened *opened, bale_keystore *store, const char *prefix,
+bale_status bale_zarr_open(bale_opened *opened, bale_store *store, const char *prefix,
                            const bale_open_options *options, bale_error *error);
 
 /* The prefix of the topmost array or group among the keys of a zip file. False if there is none. */

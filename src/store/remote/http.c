@@ -1,5 +1,5 @@
 /* An answer counts only if it is whole and is the range that was asked for, or has that within. */
-#include "io/remote/http.h"
+#include "store/remote/http.h"
 
 #include "base/library.h"
 #include "base/memory.h"

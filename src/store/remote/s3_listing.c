@@ -1,4 +1,4 @@
-#include "io/remote/s3_listing.h"
+#include "store/remote/s3_listing.h"
 
 #include "base/library.h"
 #include "base/memory.h"
@@ -10,8 +10,9 @@
     X(XML_ParserCreate)                                                                            \
     X(XML_ParserFree)                                                                              \
     X(XML_SetUserData)                                                                             \
-    X(XML_SetElementHandler) X(XML_SetCharacterDataHandler) X(XML_Parse)                           \
-        X(XML_SetStartDoctypeDeclHandler) X(XML_StopParser)
+    X(XML_SetElementHandler)                                                                       \
+    X(XML_SetCharacterDataHandler) X(XML_Parse) X(XML_SetStartDoctypeDeclHandler)                  \
+        X(XML_StopParser)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 

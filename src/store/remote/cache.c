@@ -1,4 +1,4 @@
-#include "io/remote/cache.h"
+#include "store/remote/cache.h"
 
 #include "base/memory.h"
 #include "io/folder.h"

@@ -1,8 +1,8 @@
 /* GET requests through libcurl, with time-outs and retries, from any number of threads. */
-#ifndef BALE_IO_REMOTE_HTTP_H
-#define BALE_IO_REMOTE_HTTP_H
+#ifndef BALE_STORE_REMOTE_HTTP_H
+#define BALE_STORE_REMOTE_HTTP_H
 
-#include "io/keystore.h"
+#include "store/store.h"
 
 typedef struct bale_http {
     bale_context *context;

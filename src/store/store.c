@@ -1,26 +1,26 @@
-#include "io/keystore.h"
+#include "store/store.h"
 
 #include "base/memory.h"
 
 #include <stdio.h>
 #include <time.h>
 
-void *bale_keystore_new(bale_context *context, const bale_keystore_type *type, size_t size,
-                        const char *name, bale_error *error) {
+void *bale_store_new(bale_context *context, const bale_store_type *type, size_t size,
+                     const char *name, bale_error *error) {
     const size_t length = strlen(name) + 1;
-    bale_keystore *store = bale_allocate_zeroed(context, (int64_t)(size + length), error);
+    bale_store *store = bale_allocate_zeroed(context, (int64_t)(size + length), error);
     if (store)
-        *store = (bale_keystore){1, bale_context_retain(context), type,
-                                 memcpy((char *)store + size, name, length)};
+        *store = (bale_store){1, bale_context_retain(context), type,
+                              memcpy((char *)store + size, name, length)};
     return store;
 }
 
-bale_keystore *bale_keystore_retain(bale_keystore *store) {
+bale_store *bale_store_retain(bale_store *store) {
     atomic_fetch_add_explicit(&store->references, 1, memory_order_relaxed);
     return store;
 }
 
-void bale_keystore_release(bale_keystore *store) {
+void bale_store_release(bale_store *store) {
     if (!store || atomic_fetch_sub(&store->references, 1) != 1)
         return;
     if (store->type->destroy)
@@ -45,7 +45,7 @@ bale_status bale_key_check(const char *key, bale_error *error) {
     return BALE_OK;
 }
 
-bale_path bale_keystore_path(const bale_keystore *store, const char *key) {
+bale_path bale_store_path(const bale_store *store, const char *key) {
     bale_path path;
     size_t length = strlen(key);
     length -= length && key[length - 1] == '/';
@@ -54,15 +54,15 @@ bale_path bale_keystore_path(const bale_keystore *store, const char *key) {
     return path;
 }
 
-bale_status bale_keystore_get(bale_object *object, bale_keystore *store,
-                              const bale_request *request, bale_error *error) {
+bale_status bale_store_get(bale_object *object, bale_store *store, const bale_request *request,
+                           bale_error *error) {
     *object = (bale_object){.data = object->data};
     BALE_TRY(bale_key_check(request->key, error));
     return store->type->get(object, store, request, error);
 }
 
-bale_status bale_keystore_list(bale_names *names, bale_keystore *store, const char *prefix,
-                               bale_error *error) {
+bale_status bale_store_list(bale_names *names, bale_store *store, const char *prefix,
+                            bale_error *error) {
     const int64_t first = names->count;
     BALE_TRY(bale_key_check(prefix, error));
     BALE_TRY(store->type->list(names, store, prefix, error));

@@ -1,4 +1,4 @@
-#include "io/pattern.h"
+#include "store/pattern.h"
 
 #include "base/util.h"
 
@@ -13,11 +13,11 @@ const char *bale_pattern_start(const char *path) {
 }
 
 /* Adds the matches of one part that lie under `prefix`. A file has none. */
-static bale_status match_part(bale_names *found, bale_keystore *store, const char *prefix,
+static bale_status match_part(bale_names *found, bale_store *store, const char *prefix,
                               const char *part, bool last, bale_error *error) {
     bale_names names = {0};
     bale_error cause;
-    bale_status status = bale_keystore_list(&names, store, prefix, &cause);
+    bale_status status = bale_store_list(&names, store, prefix, &cause);
     if (status != BALE_OK && cause.os_error == ENOTDIR)
         status = BALE_OK;
     else if (status != BALE_OK && error)
@@ -30,7 +30,7 @@ static bale_status match_part(bale_names *found, bale_keystore *store, const cha
     return status;
 }
 
-bale_status bale_pattern_match(bale_names *keys, bale_keystore *store, const char *pattern,
+bale_status bale_pattern_match(bale_names *keys, bale_store *store, const char *pattern,
                                bale_error *error) {
     bale_names prefixes = {0};
     bale_status status = bale_names_add(&prefixes, store->context, error, "%s", "");

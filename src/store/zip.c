@@ -1,4 +1,4 @@
-#include "io/zip.h"
+#include "store/zip.h"
 
 #include "base/library.h"
 #include "base/memory.h"
@@ -23,7 +23,7 @@ enum { LEAST_AHEAD = 128, MOST_AHEAD = 256 * 1024, MAX_DIRECTORY = 512 << 20 };
 
 /* The lock guards all that follows it: libzip serves one thread at a time. */
 typedef struct archive {
-    bale_keystore store;
+    bale_store store;
     bale_file *file;
     pthread_mutex_t lock;
     zip_t *zip;
@@ -169,7 +169,7 @@ static bale_status get_locked(bale_object *object, archive *self, const bale_req
     return status;
 }
 
-static bale_status get(bale_object *object, bale_keystore *store, const bale_request *request,
+static bale_status get(bale_object *object, bale_store *store, const bale_request *request,
                        bale_error *error) {
     archive *self = (archive *)store;
     pthread_mutex_lock(&self->lock);
@@ -182,7 +182,7 @@ static bale_status get(bale_object *object, bale_keystore *store, const bale_req
 }
 
 /* Neighbours mostly lie in one folder, which is added once for them. */
-static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
+static bale_status list(bale_names *names, bale_store *store, const char *prefix,
                         bale_error *error) {
     archive *self = (archive *)store;
     const size_t skip = strlen(prefix);
@@ -203,7 +203,7 @@ static bale_status list(bale_names *names, bale_keystore *store, const char *pre
     return status;
 }
 
-static void destroy(bale_keystore *store) {
+static void destroy(bale_store *store) {
     archive *self = (archive *)store;
     if (self->zip)
         lib.zip_discard(self->zip);
@@ -244,13 +244,13 @@ static bale_status check_limits(bale_file *file, bale_error *error) {
     return BALE_OK;
 }
 
-bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_file *file,
-                                 bale_error *error) {
+bale_status bale_store_of_zip(bale_store **store, bale_names *keys, bale_file *file,
+                              bale_error *error) {
     static bale_library library = {BALE_ZIP_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
-    static const bale_keystore_type type = {get, list, destroy};
+    static const bale_store_type type = {get, list, destroy};
     BALE_TRY(bale_library_load(&library, error));
     BALE_TRY(check_limits(file, error));
-    archive *self = bale_keystore_new(file->context, &type, sizeof *self, file->path, error);
+    archive *self = bale_store_new(file->context, &type, sizeof *self, file->path, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->file = bale_file_retain(file);
@@ -266,6 +266,6 @@ bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_f
     if (status == BALE_OK)
         *store = &self->store;
     else
-        bale_keystore_release(&self->store);
+        bale_store_release(&self->store);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "io/object_file.h"
+#include "store/object_file.h"
 
 #include "base/memory.h"
 
@@ -8,7 +8,7 @@
 enum { HEAD = 4096 };
 
 typedef struct object_file {
-    bale_keystore *store;
+    bale_store *store;
     bale_spool *spool;
     bale_object first;
     uint8_t head[HEAD];
@@ -24,7 +24,7 @@ static bale_status fetch(bale_file *file, bale_request request, bale_error *erro
     bale_object object = {0};
     request.key = self->key;
     self->fetches++;
-    const bale_status status = bale_keystore_get(&object, self->store, &request, error);
+    const bale_status status = bale_store_get(&object, self->store, &request, error);
     bale_free(object.data);
     BALE_TRY(status);
     const bool same =
@@ -81,24 +81,24 @@ static void close_file(void *user, void *handle) {
     (void)user;
     object_file *self = handle;
     bale_spool_release(self->spool);
-    bale_keystore_release(self->store);
+    bale_store_release(self->store);
     bale_free(self);
 }
 
-bale_status bale_object_file_open(bale_file **file, bale_keystore *store, const char *key,
+bale_status bale_object_file_open(bale_file **file, bale_store *store, const char *key,
                                   bale_spool *spool, bale_error *error) {
     static const bale_io io = {.state = describe, .close = close_file};
     const size_t length = strlen(key) + 1;
     object_file *self;
     *file = NULL;
     BALE_TRY(BALE_NEW_BYTES(self, store->context, (int64_t)(sizeof *self + length), error));
-    *self = (object_file){bale_keystore_retain(store), bale_spool_retain(spool),
+    *self = (object_file){bale_store_retain(store), bale_spool_retain(spool),
                           .lock = PTHREAD_MUTEX_INITIALIZER};
     memcpy(self->key, key, length);
     bale_status status =
-        bale_keystore_get(&self->first, store, &(bale_request){key, 0, HEAD, self->head}, error);
+        bale_store_get(&self->first, store, &(bale_request){key, 0, HEAD, self->head}, error);
     if (status == BALE_OK && self->first.found &&
-        !(*file = bale_file_new(store->context, &io, bale_keystore_path(store, key).text, error)))
+        !(*file = bale_file_new(store->context, &io, bale_store_path(store, key).text, error)))
         status = BALE_ERROR_MEMORY;
     if (!*file) {
         close_file(NULL, self);
@@ -111,12 +111,8 @@ bale_status bale_object_file_open(bale_file **file, bale_keystore *store, const 
     return BALE_OK;
 }
 
-bale_status bale_file_copy(bale_file *target, bale_file *source, bale_error *error) {
-    const bale_request request = {"", BALE_WHOLE, source->state.size, .file = target};
-    if (source->read == read_bytes)
-        return fetch(source, request, error);
-    bale_object object = {0};
-    const bale_status status = bale_object_read(&object, &request, source, 0, request.size, error);
-    bale_free(object.data);
-    return status;
+bale_status bale_object_file_copy(bale_file *target, bale_file *source, bale_error *error) {
+    const bale_request whole = {"", BALE_WHOLE, source->state.size, .file = target};
+    return source->read == read_bytes ? fetch(source, whole, error)
+                                      : bale_file_copy(target, source, 0, whole.size, error);
 }

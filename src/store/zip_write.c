@@ -1,4 +1,4 @@
-#include "io/zip.h"
+#include "store/zip.h"
 
 #include "base/context.h"
 #include "base/library.h"

@@ -1,13 +1,13 @@
 /* Zip files. As a store to read, their entries are only ever read where they lie, never unpacked to
  * their names. */
-#ifndef BALE_IO_ZIP_H
-#define BALE_IO_ZIP_H
+#ifndef BALE_STORE_ZIP_H
+#define BALE_STORE_ZIP_H
 
-#include "io/keystore.h"
+#include "store/store.h"
 
 /* Also adds the names of all entries to `keys`. */
-bale_status bale_keystore_of_zip(bale_keystore **store, bale_names *keys, bale_file *file,
-                                 bale_error *error);
+bale_status bale_store_of_zip(bale_store **store, bale_names *keys, bale_file *file,
+                              bale_error *error);
 
 /* Gives a file with the bytes of entry `index`, and their number. The caller releases a file that
  * is set. */

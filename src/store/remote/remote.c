@@ -1,11 +1,11 @@
 /* Turns keys into URLs. A user, a password or a query in the URL goes to its server, and into no
  * message. S3's settings come from AWS's variables, and from nowhere else. */
-#include "io/remote/remote.h"
+#include "store/remote/remote.h"
 
 #include "base/memory.h"
-#include "io/remote/cache.h"
-#include "io/remote/history.h"
-#include "io/remote/s3_listing.h"
+#include "store/remote/cache.h"
+#include "store/remote/history.h"
+#include "store/remote/s3_listing.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@
 enum { MAX_URL = 32768, MAX_PAGE = 16 << 20, MAX_PAGES = 1 << 14 };
 
 typedef struct remote {
-    bale_keystore store;
+    bale_store store;
     bale_http client;
     bale_history history;
     bale_names texts; /* owns all of the strings */
@@ -95,28 +95,27 @@ static bale_status fetch(bale_object *object, remote *self, const bale_request *
 /* One object without an age shows that the server's dates prove nothing. */
 static bale_status fetch_object(bale_object *object, bool *same, remote *self,
                                 const bale_request *request, bale_error *error) {
-    bale_keystore *store = &self->store;
+    bale_store *store = &self->store;
     const bale_status status = fetch(object, self, request, NULL, error);
-    BALE_TRY(BALE_EXPLAIN(status, error, "fetch %s", bale_keystore_path(store, request->key).text));
+    BALE_TRY(BALE_EXPLAIN(status, error, "fetch %s", bale_store_path(store, request->key).text));
     if (object->found && !object->written)
         store->undated = true;
     object->written = store->undated ? 0 : object->written;
     return bale_history_note(same, &self->history, store->context, request, object, error);
 }
 
-static bale_status get(bale_object *object, bale_keystore *store, const bale_request *request,
+static bale_status get(bale_object *object, bale_store *store, const bale_request *request,
                        bale_error *error) {
     remote *self = (remote *)store;
     bool same;
     if (self->bucket && !*self->base && !*request->key) /* that would list the bucket */
         return BALE_OK;
     BALE_TRY(fetch_object(object, &same, self, request, error));
-    return same ? BALE_OK
-                : bale_file_was_changed(bale_keystore_path(store, request->key).text, error);
+    return same ? BALE_OK : bale_file_was_changed(bale_store_path(store, request->key).text, error);
 }
 
 /* One byte brings a strong ETag along. The cache does better still with the same request. */
-static bale_status recheck(bale_verdict *verdict, bale_keystore *store, const char *key,
+static bale_status recheck(bale_verdict *verdict, bale_store *store, const char *key,
                            bale_error *error) {
     remote *self = (remote *)store;
     bale_request request = {key};
@@ -160,7 +159,7 @@ static bale_status list_pages(bale_names *names, bale_object *page, remote *self
                      "the server's listing does not end within the limit of %d pages", MAX_PAGES);
 }
 
-static bale_status list(bale_names *names, bale_keystore *store, const char *prefix,
+static bale_status list(bale_names *names, bale_store *store, const char *prefix,
                         bale_error *error) {
     remote *self = (remote *)store;
     bale_object page = {0};
@@ -173,10 +172,10 @@ static bale_status list(bale_names *names, bale_keystore *store, const char *pre
                                  "HTTP has no listings, so name an array, or give a group "
                                  "consolidated metadata");
     bale_free(page.data);
-    return BALE_EXPLAIN(status, error, "list %s", bale_keystore_path(store, prefix).text);
+    return BALE_EXPLAIN(status, error, "list %s", bale_store_path(store, prefix).text);
 }
 
-static void destroy(bale_keystore *store) {
+static void destroy(bale_store *store) {
     bale_history_free(&((remote *)store)->history);
     bale_names_free(&((remote *)store)->texts);
 }
@@ -271,11 +270,11 @@ static bale_status start(remote *self, const char *text, const bale_remote_optio
                                               : start_http(self, text, error);
 }
 
-bale_status bale_keystore_of_url(bale_keystore **store, bale_context *context, const char *text,
-                                 const bale_remote_options *options, bale_error *error) {
-    static const bale_keystore_type type = {get, list, destroy, recheck};
+bale_status bale_store_of_url(bale_store **store, bale_context *context, const char *text,
+                              const bale_remote_options *options, bale_error *error) {
+    static const bale_store_type type = {get, list, destroy, recheck};
     const bale_path name = bale_path_shown(text);
-    remote *self = bale_keystore_new(context, &type, sizeof *self, name.text, error);
+    remote *self = bale_store_new(context, &type, sizeof *self, name.text, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->store.remote = true;
@@ -288,6 +287,6 @@ bale_status bale_keystore_of_url(bale_keystore **store, bale_context *context, c
     if (status == BALE_OK)
         *store = &self->store;
     else
-        bale_keystore_release(&self->store);
+        bale_store_release(&self->store);
     return status;
 }

@@ -1,8 +1,8 @@
 /* A page of S3's answer to ListObjectsV2. */
-#ifndef BALE_IO_REMOTE_S3_LISTING_H
-#define BALE_IO_REMOTE_S3_LISTING_H
+#ifndef BALE_STORE_REMOTE_S3_LISTING_H
+#define BALE_STORE_REMOTE_S3_LISTING_H
 
-#include "io/keystore.h"
+#include "store/store.h"
 
 enum { BALE_S3_TEXT = 2048 };
 

@@ -1,10 +1,10 @@
 /* Answers from servers, kept as files in a folder that any number of processes may share. A kept
  * answer is used only after the server has said that it is still good. A cache that cannot be read
  * or written costs time, and nothing else. */
-#ifndef BALE_IO_REMOTE_CACHE_H
-#define BALE_IO_REMOTE_CACHE_H
+#ifndef BALE_STORE_REMOTE_CACHE_H
+#define BALE_STORE_REMOTE_CACHE_H
 
-#include "io/remote/http.h"
+#include "store/remote/http.h"
 
 /* `bale_http_get`, through the cache in `folder`. `name` tells the object from all others. */
 bale_status bale_cached_get(bale_object *object, const char *folder, const char *name,

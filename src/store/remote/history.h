@@ -2,11 +2,11 @@
  *
  * Only equality counts, so no clock has to be right. An object is known by its size, its ETag and
  * its date. Where no strong ETag vouches for the bytes, a hash of each range stands in for one. */
-#ifndef BALE_IO_REMOTE_HISTORY_H
-#define BALE_IO_REMOTE_HISTORY_H
+#ifndef BALE_STORE_REMOTE_HISTORY_H
+#define BALE_STORE_REMOTE_HISTORY_H
 
 #include "base/table.h"
-#include "io/keystore.h"
+#include "store/store.h"
 
 #include <pthread.h>
 

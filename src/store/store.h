@@ -1,7 +1,7 @@
 /* Bytes by key and range: in a folder, in a zip file, or on a server. A format that reads through
  * this does not know which. Any number of threads may use one at once. */
-#ifndef BALE_IO_KEYSTORE_H
-#define BALE_IO_KEYSTORE_H
+#ifndef BALE_STORE_STORE_H
+#define BALE_STORE_STORE_H
 
 #include "base/names.h"
 #include "io/file.h"
@@ -33,25 +33,25 @@ typedef struct bale_object {
 
 typedef enum bale_verdict { BALE_NEVER_READ, BALE_UNCHANGED, BALE_CHANGED } bale_verdict;
 
-typedef struct bale_keystore bale_keystore;
+typedef struct bale_store bale_store;
 
-typedef struct bale_keystore_type {
-    bale_status (*get)(bale_object *object, bale_keystore *store, const bale_request *request,
+typedef struct bale_store_type {
+    bale_status (*get)(bale_object *object, bale_store *store, const bale_request *request,
                        bale_error *error);
     /* Adds the names that lie right under `prefix`, which is empty or ends in a slash. */
-    bale_status (*list)(bale_names *names, bale_keystore *store, const char *prefix,
+    bale_status (*list)(bale_names *names, bale_store *store, const char *prefix,
                         bale_error *error);
-    void (*destroy)(bale_keystore *store); /* optional */
+    void (*destroy)(bale_store *store); /* optional */
     /* For servers: asks again whether a key is what it was when this store first read it. */
-    bale_status (*recheck)(bale_verdict *verdict, bale_keystore *store, const char *key,
+    bale_status (*recheck)(bale_verdict *verdict, bale_store *store, const char *key,
                            bale_error *error);
-} bale_keystore_type;
+} bale_store_type;
 
 /* The first member of each type's own struct. */
-struct bale_keystore {
+struct bale_store {
     atomic_long references;
     bale_context *context;
-    const bale_keystore_type *type;
+    const bale_store_type *type;
     char *name; /* for messages, so without credentials; a folder's is its path */
     bool is_folder, remote;
     atomic_bool undated;      /* its server has shown that it cannot tell an object's age */
@@ -59,24 +59,24 @@ struct bale_keystore {
 };
 
 /* `size` zeroed bytes that start with a store, which keeps the context alive. Null on failure. */
-void *bale_keystore_new(bale_context *context, const bale_keystore_type *type, size_t size,
-                        const char *name, bale_error *error);
-bale_keystore *bale_keystore_retain(bale_keystore *store);
-void bale_keystore_release(bale_keystore *store);
+void *bale_store_new(bale_context *context, const bale_store_type *type, size_t size,
+                     const char *name, bale_error *error);
+bale_store *bale_store_retain(bale_store *store);
+void bale_store_release(bale_store *store);
 
 /* `path` may also be a file, whose key is then the empty one. */
-bale_status bale_keystore_of_folder(bale_keystore **store, bale_context *context, const char *path,
-                                    bale_error *error);
+bale_status bale_store_of_folder(bale_store **store, bale_context *context, const char *path,
+                                 bale_error *error);
 
 /* A key that is absent is no failure, and nothing else counts as absent. A key that could lead out
  * of the store is refused. */
-bale_status bale_keystore_get(bale_object *object, bale_keystore *store,
-                              const bale_request *request, bale_error *error);
-bale_status bale_keystore_list(bale_names *names, bale_keystore *store, const char *prefix,
-                               bale_error *error);
+bale_status bale_store_get(bale_object *object, bale_store *store, const bale_request *request,
+                           bale_error *error);
+bale_status bale_store_list(bale_names *names, bale_store *store, const char *prefix,
+                            bale_error *error);
 
 /* Where a key lies: for messages, and in a folder its path. */
-bale_path bale_keystore_path(const bale_keystore *store, const char *key);
+bale_path bale_store_path(const bale_store *store, const char *key);
 
 bale_status bale_key_check(const char *key, bale_error *error);
 

@@ -1,4 +1,4 @@
-#include "io/remote/history.h"
+#include "store/remote/history.h"
 
 #include "base/memory.h"
 
