@@ -249,6 +249,7 @@ FILTERS = {
 
 @pytest.mark.parametrize("name", FILTERS)
 def test_common_filters_need_no_plugin(path, rng, name):
+    hdf5plugin.register(force=True)  # or h5py writes with the plugins that netCDF4 points it at
     values = np.zeros((3, 10007), "u2")
     values[1], values[2] = rng.integers(0, 9, 10007), rng.integers(0, 2**16, 10007)
     with h5py.File(path, "w") as file:

@@ -56,8 +56,8 @@ static int64_t settle(hid_t memory, const bale_dtype *dtype, column at) {
 }
 
 int64_t bale_hdf5_settle(const bale_hdf5_type *type, uint8_t *items, int64_t count) {
-    const column all = type->dtype->fields ? (column){items, count, type->dtype->size, 1}
-                                           : (column){items, 1, 0, count};
+    const column all = type->dtype->field_count ? (column){items, count, type->dtype->size, 1}
+                                                : (column){items, 1, 0, count};
     return type->has_strings || type->has_bools ? settle(type->memory, type->dtype, all) : 0;
 }
 
