@@ -26,6 +26,14 @@ bool bale_require_dense(bale_builder *in, const bale_array *array) {
     return bale_build_ok(in);
 }
 
+const bale_composite_type *bale_leading_type(const bale_composite_type *a,
+                                             const bale_composite_type *b) {
+    for (int i = 0; a && b && i < BALE_COUNT(types); i++)
+        if (a == types[i] || b == types[i])
+            return types[i];
+    return a ? a : b;
+}
+
 static bale_composite *leader_of(bale_array *const *arrays, int64_t count) {
     for (int type = 0; type < BALE_COUNT(types); type++)
         for (int64_t i = 0; i < count; i++)

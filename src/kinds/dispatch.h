@@ -8,6 +8,10 @@
 /* Null if there is no type of that name. */
 const bale_composite_type *bale_find_composite_type(const char *name);
 
+/* The one that decides where both meet. Either may be null. */
+const bale_composite_type *bale_leading_type(const bale_composite_type *a,
+                                             const bale_composite_type *b);
+
 /* Fails for an array that has no dense form. Returns whether all is well. */
 bool bale_require_dense(bale_builder *in, const bale_array *array);
 

@@ -289,3 +289,18 @@ def test_every_function_gives_what_it_does_for_the_dense_form(kind):
                     assert_close(ours, theirs)
                 else:
                     assert ours.tolist() == theirs.tolist(), f"{name}({arguments})"
+
+
+@pytest.mark.parametrize(
+    "text",
+    """np.round(a); np.clip(a, 0, 1); np.nan_to_num(a); np.real(a); np.angle(a); np.iscomplex(a)
+    np.where(a > 0, a, 0); np.concatenate([a, a]); np.vstack([a, a])""".replace("\n", ";").split(
+        ";"
+    ),
+)
+@pytest.mark.parametrize("kind", ["sparse", "ragged"])
+def test_functions_that_need_no_dense_form_keep_the_kind(kind, text):
+    x = np.array([[0, 2.5, 0], [-3, 0, 1]])
+    result = eval(text, {"np": np, "a": getattr(bale, kind).asarray(x)})
+    assert result.kind == kind
+    assert result.tolist() == eval(text, {"np": np, "a": x}).tolist()

@@ -11,15 +11,34 @@ static const bale_entry *const lists[] = {
     bale_value_entries,     bale_random_entries, bale_product_entries, bale_linalg_entries,
     bale_kind_entries,      bale_part_entries,   bale_string_entries};
 
-const bale_entry *bale_find_entry(const char *name) {
-    for (int i = 0; i < BALE_COUNT(lists); i++)
-        for (const bale_entry *entry = lists[i]; entry->routine.name; entry++)
-            if (*name == *entry->routine.name && strcmp(name, entry->routine.name) == 0)
-                return entry;
-    return NULL;
+static bool is_named(const bale_routine *routine, const char *name) {
+    return *name == *routine->name && strcmp(name, routine->name) == 0;
+}
+
+bool bale_find_function(bale_entry *entry, const char *name) {
+    const bale_reduction_row *reduction = bale_find_reduction(name);
+    if (reduction) {
+        *entry = bale_entry_of_reduction(reduction);
+        return true;
+    }
+    for (int i = 0; i < BALE_COUNT(lists); i++) {
+        for (const bale_entry *row = lists[i]; row->routine.name; row++) {
+            if (is_named(&row->routine, name)) {
+                *entry = *row;
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 bool bale_routine_at(bale_routine *routine, int index) {
+    for (const bale_reduction_row *row = bale_reductions; row->routine.name; row++) {
+        if (index-- == 0) {
+            *routine = row->routine;
+            return true;
+        }
+    }
     for (int i = 0; i < BALE_COUNT(lists); i++) {
         for (const bale_entry *entry = lists[i]; entry->routine.name; entry++) {
             if (index-- == 0) {
@@ -92,16 +111,15 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
     if (count)
         BALE_REQUIRE(arguments, error);
     bale_builder in = {context, .error = error};
-    bale_invocation call = {&in, .entry = bale_find_entry(name)};
-    bale_entry elementwise = {{name}, .call = call_elementwise, .flags = BALE_VALUEWISE};
+    bale_entry entry = {{name}, BALE_ALL_KINDS(MAP), call_elementwise};
+    bale_invocation call = {&in, &entry};
+    const bool listed = bale_find_function(&entry, name);
     bale_op op = BALE_OP_COUNT;
-    bale_udf *udf = call.entry || !strchr(name, '.') ? NULL : bale_registry_find(context, name);
-    if (!call.entry && !udf && !bale_op_find(&op, name))
+    bale_udf *udf = listed || !strchr(name, '.') ? NULL : bale_registry_find(context, name);
+    if (!listed && !udf && !bale_op_find(&op, name))
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
-    if (!call.entry) {
-        elementwise.routine.signature = udf ? NULL : signatures[bale_op_arity(op)];
-        call.entry = &elementwise;
-    }
+    if (!listed && !udf)
+        entry.routine.signature = signatures[bale_op_arity(op)];
     if (udf)
         hand_out(results, &call, bale_call_udf(&in, udf, arguments, count));
     else if (bale_match_arguments(&call, arguments, count))

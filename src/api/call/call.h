@@ -4,6 +4,7 @@
 
 #include "api/api.h"
 #include "graph/arrange.h"
+#include "kinds/composite.h"
 
 enum { BALE_MAX_PARAMETERS = 12 };
 
@@ -12,14 +13,34 @@ typedef struct bale_invocation bale_invocation;
 enum {
     BALE_GIVES_VIEWS = 1, /* what it gives stays live */
     BALE_SPREADS = 2,     /* the items of its second argument may come as arguments of their own */
-    BALE_TAKES_KINDS = 4, /* it looks after composite arrays itself */
-    BALE_VALUEWISE = 8,   /* each element of its result follows from one of each argument */
-    BALE_READ_ONLY =
-        16 /* NumPy or SciPy gives a view, and this a snapshot, which would lose writes */
+    BALE_READ_ONLY = 4,   /* NumPy gives a view, and this a snapshot, which would lose writes */
+    BALE_PACKED_TEXT = 8  /* text of any length comes as it is stored, and not in a fixed width */
 };
 
+/* What a function does with one kind of composite array. */
+typedef enum bale_treatment {
+    BALE_TREAT_UNSTATED, /* every call of such a row fails */
+    BALE_TREAT_DENSIFY,  /* it gets the dense form; a ragged array has none, and is refused */
+    BALE_TREAT_MAP,      /* it is elementwise, so it runs on the stored values and keeps the kind */
+    BALE_TREAT_VIEW, /* the view that it makes of the dense form is turned into that kind again */
+    BALE_TREAT_RESHAPE, /* likewise, and so is a copy in another shape */
+    BALE_TREAT_OWN      /* its own code sees to the kind, which it finds in the invocation */
+} bale_treatment;
+
+/* Where several kinds meet in a call, the first of ragged, sparse and quantized decides. */
+typedef struct bale_treatments {
+    bale_treatment sparse, ragged, quantized;
+} bale_treatments;
+
+#define BALE_KINDS(sparse, ragged, quantized)                                                      \
+    { BALE_TREAT_##sparse, BALE_TREAT_##ragged, BALE_TREAT_##quantized }
+#define BALE_ALL_KINDS(treatment)                                                                  \
+    { BALE_TREAT_##treatment, BALE_TREAT_##treatment, BALE_TREAT_##treatment }
+
+/* All that is known of a function. */
 typedef struct bale_entry {
     bale_routine routine;
+    bale_treatments kinds;
     /* It gives its one result; or null, after `bale_give` of each of several. */
     bale_array *(*call)(bale_invocation *call);
     int variant;
@@ -31,7 +52,11 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
     bale_order_entries[], bale_value_entries[], bale_random_entries[], bale_product_entries[],
     bale_linalg_entries[], bale_kind_entries[], bale_part_entries[], bale_string_entries[];
 
-const bale_entry *bale_find_entry(const char *name);
+/* The entry of a row of `bale_reductions`. */
+bale_entry bale_entry_of_reduction(const bale_reduction_row *row);
+
+/* Looks among the reductions and in the lists, but not among the elementwise operations. */
+bool bale_find_function(bale_entry *entry, const char *name);
 
 bale_array *bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
                           int64_t count);
@@ -39,7 +64,8 @@ bale_array *bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *
 struct bale_invocation {
     bale_builder *in;
     const bale_entry *entry;
-    char signature[256]; /* cut into the names and the defaults */
+    const bale_composite_type *kind; /* among the arguments, if its treatment is BALE_TREAT_OWN */
+    char signature[256];             /* cut into the names and the defaults */
     bale_argument parameters[BALE_MAX_PARAMETERS];
     int count;
     bale_array **results;
@@ -52,6 +78,10 @@ bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments,
 
 /* Calls the entry, or does what composite arrays among its arguments do in its place. */
 bale_array *bale_call_entry(bale_invocation *call);
+
+/* Fails if an argument is ragged, for where BALE_TREAT_OWN has no way. Returns whether all is well.
+ */
+bool bale_require_dense_arguments(bale_invocation *call);
 
 /* Makes room for several results, and adds one. */
 bool bale_expect(bale_invocation *call, int64_t count);

@@ -1,5 +1,6 @@
 /* The functions that join, move and pick elements. */
 #include "api/call/call.h"
+#include "kinds/dispatch.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
@@ -54,7 +55,37 @@ static bale_array *join_parts(bale_invocation *call, bale_array **parts, int64_t
                                                            : fixed[variant]);
 }
 
+/* Whether there is a list of parts, and they are joined along an axis that they have. */
+static bool keeps_axes(const bale_invocation *call) {
+    const bale_argument *list = call->parameters;
+    if (list->type != BALE_ARGUMENT_LIST)
+        return false;
+    if (call->entry->variant == CONCATENATE)
+        return bale_is_given(call, "axis");
+    bool all = true;
+    for (const bale_argument *item = list->items; item < list->items + list->count; item++)
+        all &= item->type == BALE_ARGUMENT_ARRAY && item->array && item->array->shape.ndim >= 2;
+    return all;
+}
+
+static bale_array *join_composites(bale_invocation *call) {
+    int64_t count;
+    bale_array **parts = bale_get_arrays(&count, call, NULL);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    for (int64_t i = 0; parts && dtype && i < count; i++)
+        parts[i] = bale_kinds_cast(call->in, parts[i], dtype);
+    const int variant = call->entry->variant,
+              axis = variant == CONCATENATE
+                         ? (int)bale_clamp(bale_get_integer(call, "axis"), -99, 99)
+                         : variant == HSTACK;
+    return parts ? bale_kinds_join(call->in, parts, count, axis) : bale_build_nothing(call->in);
+}
+
 static bale_array *join(bale_invocation *call) {
+    if (call->kind && keeps_axes(call))
+        return join_composites(call);
+    if (call->kind && !bale_require_dense_arguments(call))
+        return bale_build_nothing(call->in);
     int64_t count;
     bale_array **parts = bale_get_arrays(&count, call, NULL);
     return join_parts(call, parts, count);
@@ -293,49 +324,80 @@ static bale_array *sliding_windows(bale_invocation *call) {
 
 const bale_entry bale_join_entries[] = {
     {{"concatenate", "arrays, /, axis=0, out=None, *, dtype=None", "Joins arrays along an axis."},
+     BALE_KINDS(OWN, OWN, DENSIFY),
      join,
      CONCATENATE},
     {{"concat", "arrays, /, axis=0, out=None, *, dtype=None", "The same as `concatenate`."},
+     BALE_KINDS(OWN, OWN, DENSIFY),
      join,
      CONCATENATE},
     {{"stack", "arrays, axis=0, out=None, *, dtype=None", "Joins arrays along a new axis."},
+     BALE_ALL_KINDS(DENSIFY),
      join,
      STACK},
-    {{"vstack", "tup, *, dtype=None", "Joins arrays as rows."}, join, VSTACK},
-    {{"hstack", "tup, *, dtype=None", "Joins arrays side by side."}, join, HSTACK},
-    {{"dstack", "tup", "Joins arrays along axis 2."}, join, DSTACK},
-    {{"column_stack", "tup", "Joins arrays as columns."}, join, COLUMN_STACK},
+    {{"vstack", "tup, *, dtype=None", "Joins arrays as rows."},
+     BALE_KINDS(OWN, OWN, DENSIFY),
+     join,
+     VSTACK},
+    {{"hstack", "tup, *, dtype=None", "Joins arrays side by side."},
+     BALE_KINDS(OWN, OWN, DENSIFY),
+     join,
+     HSTACK},
+    {{"dstack", "tup", "Joins arrays along axis 2."}, BALE_ALL_KINDS(DENSIFY), join, DSTACK},
+    {{"column_stack", "tup", "Joins arrays as columns."},
+     BALE_ALL_KINDS(DENSIFY),
+     join,
+     COLUMN_STACK},
     {{"append", "arr, values, axis=None", "A new array with the values at the end."},
+     BALE_ALL_KINDS(DENSIFY),
      append,
      CONCATENATE},
     {{"roll", "a, shift, axis=None", "Shifts the elements, and those at the end to the start."},
+     BALE_ALL_KINDS(DENSIFY),
      roll},
     {{"sliding_window_view", "x, window_shape, axis=None",
       "The windows at each position, along new last axes. It is a read-only snapshot."},
+     BALE_ALL_KINDS(DENSIFY),
      sliding_windows,
      0,
      BALE_READ_ONLY},
-    {{"tile", "A, reps", "Repeats the whole array."}, tile},
-    {{"repeat", "a, repeats, axis=None", "Repeats each element."}, repeat},
-    {{"pad", "array, pad_width, mode='constant', *, constant_values=None", "Adds margins."}, pad},
+    {{"tile", "A, reps", "Repeats the whole array."}, BALE_ALL_KINDS(DENSIFY), tile},
+    {{"repeat", "a, repeats, axis=None", "Repeats each element."}, BALE_ALL_KINDS(DENSIFY), repeat},
+    {{"pad", "array, pad_width, mode='constant', *, constant_values=None", "Adds margins."},
+     BALE_ALL_KINDS(DENSIFY),
+     pad},
     {{"take", "a, indices, axis=None, out=None, mode='raise'", "Picks elements along an axis."},
+     BALE_ALL_KINDS(DENSIFY),
      take},
     {{"take_along_axis", "arr, indices, axis=-1",
       "Picks elements from each 1-D slice by its own indices."},
+     BALE_ALL_KINDS(DENSIFY),
      take_along_axis},
     {{"compress", "condition, a, axis=None, out=None",
       "Keeps the layers where the condition is true."},
+     BALE_ALL_KINDS(DENSIFY),
      compress},
     {{"extract", "condition, arr", "Keeps the elements where the condition is true."},
+     BALE_ALL_KINDS(DENSIFY),
      compress,
      true},
     {{"diff", "a, n=1, axis=-1, prepend=None, append=None", "The differences between neighbours."},
+     BALE_ALL_KINDS(DENSIFY),
      diff},
-    {{"tril", "m, k=0", "Zeros above diagonal `k`."}, triangle, BALE_OP_less_equal},
-    {{"triu", "m, k=0", "Zeros below diagonal `k`."}, triangle, BALE_OP_greater_equal},
-    {{"eye", "N, M=None, k=0, dtype=None", "Ones on diagonal `k`, and zeros elsewhere."}, eye},
-    {{"identity", "n, dtype=None", "The identity matrix."}, eye},
+    {{"tril", "m, k=0", "Zeros above diagonal `k`."},
+     BALE_ALL_KINDS(DENSIFY),
+     triangle,
+     BALE_OP_less_equal},
+    {{"triu", "m, k=0", "Zeros below diagonal `k`."},
+     BALE_ALL_KINDS(DENSIFY),
+     triangle,
+     BALE_OP_greater_equal},
+    {{"eye", "N, M=None, k=0, dtype=None", "Ones on diagonal `k`, and zeros elsewhere."},
+     BALE_ALL_KINDS(DENSIFY),
+     eye},
+    {{"identity", "n, dtype=None", "The identity matrix."}, BALE_ALL_KINDS(DENSIFY), eye},
     {{"meshgrid", "*xi, copy=True, sparse=False, indexing='xy'",
       "The coordinates of each point of a grid."},
+     BALE_ALL_KINDS(DENSIFY),
      meshgrid},
     {{NULL}}};

@@ -3,6 +3,8 @@
 
 #include "api/call/call.h"
 #include "graph/orient.h"
+#include "kinds/dispatch.h"
+#include "kinds/sparse/sparse.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
@@ -114,13 +116,23 @@ static bale_array *isin(bale_invocation *call) {
 
 enum { NONZERO, FLAT, ROWS };
 
+static bale_array *sparse_flatnonzero(bale_builder *in, bale_array *array) {
+    const bale_composite *self = bale_build_sparse(in, BALE_COO, array);
+    return self
+               ? bale_build_choose(in, bale_sparse_entries(in, self).keys, bale_sparse_values(self))
+               : bale_build_nothing(in);
+}
+
 static bale_array *nonzero(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_get_array(call, NULL), *indices[BALE_MAX_DIMS];
     const int variant = call->entry->variant, ndim = array->shape.ndim;
     if (variant == NONZERO && ndim == 0)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "a 0-d array has no indices");
-    bale_array *positions = bale_build_flatnonzero(in, array);
+    if (!bale_require_dense(in, array))
+        return bale_build_nothing(in);
+    bale_array *positions =
+        bale_as_sparse(array) ? sparse_flatnonzero(in, array) : bale_build_flatnonzero(in, array);
     if (variant == FLAT)
         return positions;
     bale_build_unravel(in, indices, positions, &array->shape);
@@ -139,7 +151,10 @@ static bale_array *where(bale_invocation *call) {
     bale_array *x = bale_get_operand(call, "x"), *y = bale_get_operand(call, "y");
     if (!x != !y)
         return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "give both x and y, or neither");
-    return x ? BALE_WHERE(call->in, bale_get_array(call, NULL), x, y) : nonzero(call);
+    if (!x)
+        return nonzero(call);
+    return bale_kinds_apply(call->in, BALE_OP_where,
+                            (bale_array *[]){bale_get_array(call, NULL), x, y});
 }
 
 #define SCAN "a, axis=None, dtype=None, out=None"
@@ -147,44 +162,82 @@ static bale_array *where(bale_invocation *call) {
 #define SORT "a, axis=-1, kind=None, *, stable=None, descending=False"
 
 const bale_entry bale_order_entries[] = {
-    {{"cumsum", SCAN, "The running sum, added in double precision."}, scan},
-    {{"cumprod", SCAN, "The running product."}, scan, PRODUCT},
-    {{"nancumsum", SCAN, "The running sum, ignoring NaNs."}, scan, SKIPS_NANS},
-    {{"nancumprod", SCAN, "The running product, ignoring NaNs."}, scan, PRODUCT | SKIPS_NANS},
-    {{"cumulative_sum", STANDARD_SCAN, "The running sum."}, scan, STANDARD},
-    {{"cumulative_prod", STANDARD_SCAN, "The running product."}, scan, STANDARD | PRODUCT},
-    {{"sort", SORT, "The elements in order along an axis. NaNs are the greatest."}, sort},
-    {{"argsort", SORT, "The indices that sort along an axis. It is stable."}, sort, true},
+    {{"cumsum", SCAN, "The running sum, added in double precision."},
+     BALE_ALL_KINDS(DENSIFY),
+     scan},
+    {{"cumprod", SCAN, "The running product."}, BALE_ALL_KINDS(DENSIFY), scan, PRODUCT},
+    {{"nancumsum", SCAN, "The running sum, ignoring NaNs."},
+     BALE_ALL_KINDS(DENSIFY),
+     scan,
+     SKIPS_NANS},
+    {{"nancumprod", SCAN, "The running product, ignoring NaNs."},
+     BALE_ALL_KINDS(DENSIFY),
+     scan,
+     PRODUCT | SKIPS_NANS},
+    {{"cumulative_sum", STANDARD_SCAN, "The running sum."},
+     BALE_ALL_KINDS(DENSIFY),
+     scan,
+     STANDARD},
+    {{"cumulative_prod", STANDARD_SCAN, "The running product."},
+     BALE_ALL_KINDS(DENSIFY),
+     scan,
+     STANDARD | PRODUCT},
+    {{"sort", SORT, "The elements in order along an axis. NaNs are the greatest."},
+     BALE_ALL_KINDS(DENSIFY),
+     sort},
+    {{"argsort", SORT, "The indices that sort along an axis. It is stable."},
+     BALE_ALL_KINDS(DENSIFY),
+     sort,
+     true},
     {{"unique",
       "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
       "equal_nan=True, sorted=True",
       "The distinct elements, in order."},
+     BALE_ALL_KINDS(DENSIFY),
      unique},
-    {{"unique_values", "x, /", "The distinct elements. Each NaN is one."}, unique, DISTINCT_NANS},
+    {{"unique_values", "x, /", "The distinct elements. Each NaN is one."},
+     BALE_ALL_KINDS(DENSIFY),
+     unique,
+     DISTINCT_NANS},
     {{"unique_counts", "x, /", "The distinct elements, and their counts."},
+     BALE_ALL_KINDS(DENSIFY),
      unique,
      DISTINCT_NANS | COUNTS},
     {{"unique_inverse", "x, /", "The distinct elements, and each element's index in them."},
+     BALE_ALL_KINDS(DENSIFY),
      unique,
      DISTINCT_NANS | INVERSE},
     {{"unique_all", "x, /",
       "The distinct elements, their first positions, the inverse and the counts."},
+     BALE_ALL_KINDS(DENSIFY),
      unique,
      DISTINCT_NANS | INDICES | INVERSE | COUNTS},
     {{"searchsorted", "a, v, side='left', sorter=None",
       "Where each of `v` would go in a sorted array."},
+     BALE_ALL_KINDS(DENSIFY),
      searchsorted},
-    {{"digitize", "x, bins, right=False", "The bin that each element is in."}, digitize},
+    {{"digitize", "x, bins, right=False", "The bin that each element is in."},
+     BALE_ALL_KINDS(DENSIFY),
+     digitize},
     {{"isin", "element, test_elements, assume_unique=False, invert=False",
       "Whether each element is among the others."},
+     BALE_ALL_KINDS(DENSIFY),
      isin},
     {{"nonzero", "a", "For each axis, the indices of the elements that are not zero."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
      nonzero,
      NONZERO},
-    {{"flatnonzero", "a", "The positions of the elements that are not zero."}, nonzero, FLAT},
-    {{"argwhere", "a", "A row of indices for each element that is not zero."}, nonzero, ROWS},
+    {{"flatnonzero", "a", "The positions of the elements that are not zero."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
+     nonzero,
+     FLAT},
+    {{"argwhere", "a", "A row of indices for each element that is not zero."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
+     nonzero,
+     ROWS},
     {{"where", "condition, x=None, y=None, /",
       "`x` where the condition is true, and else `y`; alone, `nonzero`."},
+     BALE_KINDS(OWN, OWN, DENSIFY),
      where,
      NONZERO},
     {{NULL}}};

@@ -23,9 +23,12 @@ static bale_structure get_structure(bale_invocation *call, const char *name) {
 static bale_array *matmul(bale_invocation *call) {
     bale_array *a = bale_get_array(call, NULL), *b = second_array(call);
     const bale_structure structures[] = {get_structure(call, "left"), get_structure(call, "right")};
-    bale_array *quantized =
-        structures[0] || structures[1] ? NULL : bale_quantized_matmul(call->in, a, b);
-    return quantized ? quantized : bale_build_structured_matmul(call->in, a, b, structures);
+    bale_array *own = NULL;
+    if (call->kind && !structures[0] && !structures[1]) {
+        own = bale_sparse_matmul(call->in, a, b);
+        own = own ? own : bale_quantized_matmul(call->in, a, b);
+    }
+    return own ? own : bale_build_structured_matmul(call->in, a, b, structures);
 }
 
 /* Moves the axis that a parameter names to the end. */
@@ -53,6 +56,9 @@ static bale_array *vdot(bale_invocation *call) {
 static bale_array *dot(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *a = bale_get_array(call, NULL), *b = second_array(call);
+    bale_array *own = call->kind ? bale_sparse_matmul(in, a, b) : NULL;
+    if (own)
+        return own;
     if (a->shape.ndim == 0 || b->shape.ndim == 0)
         return bale_build_dot(in, a, b, 0);
     const int axis = (int)bale_max(b->shape.ndim - call->entry->variant, 0);
@@ -154,44 +160,65 @@ static bale_array *advise(bale_invocation *call) {
     return NULL;
 }
 
-#define IN_BOTH(name, signature, summary, call)                                                    \
-    {{name, signature, summary}, call}, { {"linalg." name, signature, summary}, call }
+#define IN_BOTH(name, signature, summary, ...)                                                     \
+    {{name, signature, summary}, __VA_ARGS__}, { {"linalg." name, signature, summary}, __VA_ARGS__ }
 
 const bale_entry bale_product_entries[] = {
     IN_BOTH("matmul", "x1, x2, /, out=None, *, left='general', right='general'",
             "The matrix product. `left` and `right` can declare an operand 'lower', 'upper', "
             "'symmetric_lower' or 'symmetric_upper'.",
-            matmul),
+            BALE_KINDS(OWN, DENSIFY, OWN), matmul),
     IN_BOTH("vecdot", "x1, x2, /, *, axis=-1",
-            "The dot product of each pair of vectors, with the first conjugated.", vecdot),
-    IN_BOTH("tensordot", "a, b, axes=2", "The sum of products over pairs of axes.", tensordot),
+            "The dot product of each pair of vectors, with the first conjugated.",
+            BALE_ALL_KINDS(DENSIFY), vecdot),
+    IN_BOTH("tensordot", "a, b, axes=2", "The sum of products over pairs of axes.",
+            BALE_ALL_KINDS(DENSIFY), tensordot),
     {{"dot", "a, b, out=None", "The sum of products over a's last axis and b's last but one."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
      dot,
      2},
-    {{"inner", "a, b, /", "The sum of products over the last axes."}, dot, 1},
-    {{"vdot", "a, b, /", "The dot product of all elements, with the first conjugated."}, vdot},
-    {{"outer", "a, b, out=None", "The product of each pair of elements."}, outer},
-    {{"linalg.outer", "x1, x2, /", "The product of each pair of elements."}, outer, true},
+    {{"inner", "a, b, /", "The sum of products over the last axes."},
+     BALE_ALL_KINDS(DENSIFY),
+     dot,
+     1},
+    {{"vdot", "a, b, /", "The dot product of all elements, with the first conjugated."},
+     BALE_ALL_KINDS(DENSIFY),
+     vdot},
+    {{"outer", "a, b, out=None", "The product of each pair of elements."},
+     BALE_ALL_KINDS(DENSIFY),
+     outer},
+    {{"linalg.outer", "x1, x2, /", "The product of each pair of elements."},
+     BALE_ALL_KINDS(DENSIFY),
+     outer,
+     true},
     {{"cross", "a, b, axisa=-1, axisb=-1, axisc=-1, axis=None",
       "The cross product of vectors of 3."},
+     BALE_ALL_KINDS(DENSIFY),
      cross},
-    {{"linalg.cross", "x1, x2, /, *, axis=-1", "The cross product of vectors of 3."}, cross},
+    {{"linalg.cross", "x1, x2, /, *, axis=-1", "The cross product of vectors of 3."},
+     BALE_ALL_KINDS(DENSIFY),
+     cross},
     {{"diagonal", "a, offset=0, axis1=0, axis2=1", "A diagonal of two axes, as the last axis."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
      diagonal,
      0,
      BALE_READ_ONLY},
     {{"linalg.diagonal", "x, /, *, offset=0", "A diagonal of each matrix."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
      diagonal,
      0,
      BALE_READ_ONLY},
     {{"trace", "a, offset=0, axis1=0, axis2=1, dtype=None, out=None", "The sum of a diagonal."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
      diagonal,
      true},
     {{"linalg.trace", "x, /, *, offset=0, dtype=None", "The sum of a diagonal of each matrix."},
+     BALE_KINDS(OWN, DENSIFY, DENSIFY),
      diagonal,
      true},
     {{"linalg.advise", "m, k, n, dtype=None",
       "The best chunks and blocks for an m by k matrix, and for the k by n one that it "
       "multiplies."},
+     BALE_ALL_KINDS(DENSIFY),
      advise},
     {{NULL}}};

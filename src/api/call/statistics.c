@@ -25,16 +25,22 @@ static bale_reduce_request request_of(bale_invocation *call) {
     return request;
 }
 
-/* The variant says that it takes only one axis. */
+/* NumPy lets some reductions take a 0-d array along axis 0 or -1. */
+static bool is_lenient(bale_family family) {
+    return family != BALE_FAMILY_MEAN && family != BALE_FAMILY_SPREAD &&
+           family != BALE_FAMILY_OTHER;
+}
+
 static bale_array *reduce(bale_invocation *call) {
     const char *name = call->entry->routine.name;
+    const bale_family family = (bale_family)call->entry->variant;
     bale_array *array = bale_get_array(call, NULL);
     bale_reduce_request request = request_of(call);
     const bool single =
         bale_is_given(call, "axis") && bale_parameter(call, "axis")->type != BALE_ARGUMENT_LIST;
     const int ndim = array->shape.ndim,
-              allowed = ndim + (ndim == 0 && single && bale_reduction_is_lenient(name));
-    request.axes = call->entry->variant && bale_is_given(call, "axis")
+              allowed = ndim + (ndim == 0 && single && is_lenient(family));
+    request.axes = family == BALE_FAMILY_PLACE && bale_is_given(call, "axis")
                        ? bale_axis_set(bale_get_axis(call, "axis", allowed))
                        : bale_get_axes(NULL, call, "axis", allowed);
     bale_array *result = bale_kinds_reduce(call->in, name, array, &request);
@@ -43,6 +49,10 @@ static bale_array *reduce(bale_invocation *call) {
                : bale_kinds_squeeze(call->in, result,
                                     (request.axes & bale_all_axes(ndim))
                                         << (request.q ? request.q->shape.ndim : 0));
+}
+
+bale_entry bale_entry_of_reduction(const bale_reduction_row *row) {
+    return (bale_entry){row->routine, BALE_ALL_KINDS(OWN), reduce, (int)row->family};
 }
 
 /* Weights of another shape than the array's lie along the axes, in the order that those are given.
@@ -134,21 +144,6 @@ static bale_array *histogram(bale_invocation *call) {
     return NULL;
 }
 
-#define TOTAL "a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True"
-#define EXTREME "a, axis=None, out=None, keepdims=False, initial=None, where=True"
-#define TRUTH "a, axis=None, out=None, keepdims=False, *, where=True"
-#define MEAN "a, axis=None, dtype=None, out=None, keepdims=False, *, where=True"
-#define SPREAD                                                                                     \
-    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, correction=None"
-#define PLACE "a, axis=None, out=None, *, keepdims=False"
-#define MEDIAN "a, axis=None, out=None, overwrite_input=False, keepdims=False"
-#define QUANTILE "a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False"
-
-#define WITH_NAN_FORM(name, signature, summary, variant)                                           \
-    {{name, signature, summary "."}, reduce, variant}, {                                           \
-        {"nan" name, signature, summary ", ignoring NaNs."}, reduce, variant                       \
-    }
-
 static bale_array *einsum(bale_invocation *call) {
     int64_t count;
     bale_array **operands = bale_get_arrays(&count, call, "operands");
@@ -161,42 +156,28 @@ static bale_array *einsum(bale_invocation *call) {
 }
 
 const bale_entry bale_statistic_entries[] = {
-    WITH_NAN_FORM("sum", TOTAL, "The sum, added in double precision", false),
-    WITH_NAN_FORM("mean", MEAN, "The mean", false),
-    WITH_NAN_FORM("prod", TOTAL, "The product", false),
-    WITH_NAN_FORM("min", EXTREME, "The least element", false),
-    WITH_NAN_FORM("max", EXTREME, "The greatest element", false),
-    WITH_NAN_FORM("var", SPREAD, "The variance, which divides by the count less `ddof`", false),
-    WITH_NAN_FORM("std", SPREAD, "The square root of the variance", false),
-    WITH_NAN_FORM("argmin", PLACE, "The first position of the least element", true),
-    WITH_NAN_FORM("argmax", PLACE, "The first position of the greatest element", true),
-    WITH_NAN_FORM("median", MEDIAN, "The exact median", false),
-    WITH_NAN_FORM("quantile", QUANTILE, "The exact quantiles, for `q` from 0 to 1", false),
-    WITH_NAN_FORM("percentile", QUANTILE, "The exact quantiles, for `q` from 0 to 100", false),
-    {{"amin", EXTREME, "The same as `min`."}, reduce},
-    {{"amax", EXTREME, "The same as `max`."}, reduce},
-    {{"all", TRUTH, "Whether every element is true."}, reduce},
-    {{"any", TRUTH, "Whether some element is true."}, reduce},
-    {{"ptp", "a, axis=None, out=None, keepdims=False", "The greatest element less the least."},
-     reduce},
-    {{"count_nonzero", "a, axis=None, *, keepdims=False", "How many elements are not zero."},
-     reduce},
     {{"average", "a, axis=None, weights=None, returned=False, *, keepdims=False",
       "The weighted mean."},
+     BALE_ALL_KINDS(DENSIFY),
      average},
     {{"groupby", "x, labels, reduction, axis=0, *, dtype=None, ddof=0, q=None, method=None",
       "Reduces the layers of each distinct label, in ascending order of the labels."},
+     BALE_ALL_KINDS(DENSIFY),
      groupby},
     {{"einsum", "subscripts, /, *operands, optimize=False",
       "Sums of products, in one fused pass. For large matrices `matmul` is much faster."},
+     BALE_ALL_KINDS(DENSIFY),
      einsum},
     {{"bincount", "x, /, weights=None, minlength=0", "How often each number from 0 on occurs."},
+     BALE_ALL_KINDS(DENSIFY),
      bincount},
     {{"histogram", "a, bins=10, range=None, density=None, weights=None",
       "The counts in bins, and their edges."},
+     BALE_ALL_KINDS(DENSIFY),
      histogram},
     {{"histogram_bin_edges", "a, bins=10, range=None, weights=None",
       "The edges that `histogram` would use."},
+     BALE_ALL_KINDS(DENSIFY),
      histogram,
      true},
     {{NULL}}};

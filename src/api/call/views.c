@@ -1,5 +1,6 @@
 /* The functions that give views. */
 #include "api/call/call.h"
+#include "kinds/ragged.h"
 #include "ops/reshape/shapes.h"
 
 static bale_array *reversed_axes(bale_builder *in, bale_array *array) {
@@ -144,6 +145,13 @@ static bale_array *reshape(bale_invocation *call) {
     bale_builder *in = call->in;
     const int variant = call->entry->variant;
     const bool fortran = bale_get_choice(call, "order", (const char *[]){"C", "F"}, 2);
+    if (call->kind == &bale_ragged_type && !fortran &&
+        call->parameters->type == BALE_ARGUMENT_ARRAY) {
+        bale_array *rows = bale_as_operand(in, call->parameters);
+        return bale_build_ok(in) ? bale_ragged_values((bale_composite *)rows) : rows;
+    }
+    if (call->kind && !bale_require_dense_arguments(call))
+        return bale_build_nothing(in);
     bale_array *array = bale_get_array(call, NULL);
     bale_extents shape = variant == RAVEL || variant == FLATTEN ? (bale_extents){1, {-1}}
                                                                 : bale_get_extents(call, "shape");
@@ -223,50 +231,64 @@ static bale_array *unstack(bale_invocation *call) {
     return NULL;
 }
 
-#define VIEW(name, signature, summary, call, variant)                                              \
-    { {name, signature, summary}, call, variant, BALE_GIVES_VIEWS }
+#define VIEW_ENTRY(name, signature, summary, call, variant)                                        \
+    {                                                                                              \
+        {name, signature, summary}, BALE_KINDS(VIEW, DENSIFY, DENSIFY), call, variant,             \
+            BALE_GIVES_VIEWS                                                                       \
+    }
 
 const bale_entry bale_view_entries[] = {
     {{"transpose", "a, axes=None", "A view with the axes in this order; by default reversed."},
+     BALE_KINDS(VIEW, DENSIFY, DENSIFY),
      transpose,
      0,
      BALE_GIVES_VIEWS | BALE_SPREADS},
-    VIEW("permute_dims", "a, axes=None", "The same as `transpose`.", transpose, 0),
-    VIEW("matrix_transpose", "x, /", "A view with the last two axes swapped.", matrix_transpose, 0),
-    VIEW("swapaxes", "a, axis1, axis2", "A view with two axes swapped.", swapaxes, 0),
-    VIEW("moveaxis", "a, source, destination", "A view with some axes moved.", moveaxis, 0),
-    VIEW("squeeze", "a, axis=None", "A view without these axes of length 1; by default all.",
-         squeeze, 0),
-    VIEW("expand_dims", "a, axis=0", "A view with new axes of length 1.", expand_dims, 0),
-    VIEW("atleast_1d", "a, /", "A view with at least one axis.", at_least, 1),
-    VIEW("atleast_2d", "a, /", "A view with at least two axes.", at_least, 2),
-    VIEW("flip", "m, axis=None", "A view that is reversed along these axes; by default all.", flip,
-         0),
-    VIEW("flipud", "m", "A view that is reversed along axis 0.", flip, 1),
-    VIEW("fliplr", "m", "A view that is reversed along axis 1.", flip, 2),
-    VIEW("broadcast_to", "array, shape", "A read-only view that repeats the array.", broadcast_to,
-         0),
-    VIEW("broadcast_arrays", "*arrays", "Views of the arrays in their common shape.",
-         broadcast_arrays, 0),
+    VIEW_ENTRY("permute_dims", "a, axes=None", "The same as `transpose`.", transpose, 0),
+    VIEW_ENTRY("matrix_transpose", "x, /", "A view with the last two axes swapped.",
+               matrix_transpose, 0),
+    VIEW_ENTRY("swapaxes", "a, axis1, axis2", "A view with two axes swapped.", swapaxes, 0),
+    VIEW_ENTRY("moveaxis", "a, source, destination", "A view with some axes moved.", moveaxis, 0),
+    VIEW_ENTRY("squeeze", "a, axis=None", "A view without these axes of length 1; by default all.",
+               squeeze, 0),
+    VIEW_ENTRY("expand_dims", "a, axis=0", "A view with new axes of length 1.", expand_dims, 0),
+    VIEW_ENTRY("atleast_1d", "a, /", "A view with at least one axis.", at_least, 1),
+    VIEW_ENTRY("atleast_2d", "a, /", "A view with at least two axes.", at_least, 2),
+    VIEW_ENTRY("flip", "m, axis=None", "A view that is reversed along these axes; by default all.",
+               flip, 0),
+    VIEW_ENTRY("flipud", "m", "A view that is reversed along axis 0.", flip, 1),
+    VIEW_ENTRY("fliplr", "m", "A view that is reversed along axis 1.", flip, 2),
+    VIEW_ENTRY("broadcast_to", "array, shape", "A read-only view that repeats the array.",
+               broadcast_to, 0),
+    VIEW_ENTRY("broadcast_arrays", "*arrays", "Views of the arrays in their common shape.",
+               broadcast_arrays, 0),
     {{"reshape", "a, /, shape, order='C', *, copy=None",
       "Another shape: a view where NumPy gives one, and otherwise a lazy copy."},
+     BALE_KINDS(RESHAPE, DENSIFY, DENSIFY),
      reshape,
      RESHAPE,
      BALE_GIVES_VIEWS | BALE_SPREADS},
     {{"reshape_copies", "a, /, shape, order='C'", "Whether `reshape` would give a copy."},
+     BALE_ALL_KINDS(DENSIFY),
      reshape,
      ASK,
      BALE_GIVES_VIEWS | BALE_SPREADS},
-    VIEW("ravel", "a, order='C'", "One axis: a view where NumPy gives one.", reshape, RAVEL),
-    {{"flatten", "a, order='C'", "One axis, as a lazy copy."}, reshape, FLATTEN},
-    VIEW("view", "a, dtype=None", "A view of the same bytes in another dtype.", retype,
-         BALE_LENS_REINTERPRET),
-    VIEW("view_as", "a, dtype",
-         "A view that converts what is read to `dtype`, and what is written back.", retype,
-         BALE_LENS_CONVERT),
-    VIEW("split", "ary, indices_or_sections, axis=0",
-         "Views of equal parts, or of those between the indices.", split, true),
-    VIEW("array_split", "ary, indices_or_sections, axis=0",
-         "The same as `split`, but the parts may differ by one.", split, false),
-    VIEW("unstack", "x, /, *, axis=0", "A view of each layer along an axis.", unstack, 0),
+    {{"ravel", "a, order='C'", "One axis: a view where NumPy gives one."},
+     BALE_KINDS(RESHAPE, OWN, DENSIFY),
+     reshape,
+     RAVEL,
+     BALE_GIVES_VIEWS},
+    {{"flatten", "a, order='C'", "One axis, as a lazy copy."},
+     BALE_KINDS(RESHAPE, OWN, DENSIFY),
+     reshape,
+     FLATTEN},
+    VIEW_ENTRY("view", "a, dtype=None", "A view of the same bytes in another dtype.", retype,
+               BALE_LENS_REINTERPRET),
+    VIEW_ENTRY("view_as", "a, dtype",
+               "A view that converts what is read to `dtype`, and what is written back.", retype,
+               BALE_LENS_CONVERT),
+    VIEW_ENTRY("split", "ary, indices_or_sections, axis=0",
+               "Views of equal parts, or of those between the indices.", split, true),
+    VIEW_ENTRY("array_split", "ary, indices_or_sections, axis=0",
+               "The same as `split`, but the parts may differ by one.", split, false),
+    VIEW_ENTRY("unstack", "x, /, *, axis=0", "A view of each layer along an axis.", unstack, 0),
     {{NULL}}};

@@ -12,12 +12,13 @@ const char *bale_bind_word(bale_binding *binding, const bale_token *token) {
 
 /* A dtype's name converts, as in `float32(x)`. */
 static bool is_conversion(const char *name) {
-    return strlen(name) > 2 && !bale_find_entry(name) &&
+    return strlen(name) > 2 && !bale_find_function(&(bale_entry){0}, name) &&
            bale_parse_dtype(&(const bale_dtype *){NULL}, name, NULL) == BALE_OK;
 }
 
 bool bale_is_callable(const char *name) {
-    return bale_op_find(&(bale_op){0}, name) || bale_find_entry(name) || is_conversion(name);
+    return bale_op_find(&(bale_op){0}, name) || bale_find_function(&(bale_entry){0}, name) ||
+           is_conversion(name);
 }
 
 /* With room for one more item. */

@@ -85,9 +85,11 @@ bale_array *bale_sparse_reduce(bale_builder *in, bale_composite *self, const cha
     bale_groups groups = {bale_sparse_values(self),
                           .count = bale_volume_on(shape->ndim, shape->length, kept),
                           .width = bale_volume_on(shape->ndim, shape->length, ~kept)};
-    if (strcmp(name, "argmax") == 0 || strcmp(name, "argmin") == 0)
-        return bale_build_reshape(in, place_of_extreme(in, self, name + 3, groups, ~kept),
-                                  &reduced);
+    const bale_reduction_row *row = bale_find_reduction(name);
+    if (row && row->family == BALE_FAMILY_PLACE && !row->skips_nans) {
+        const char *extreme = row->detail == BALE_STATISTIC_MAX ? "max" : "min";
+        return bale_build_reshape(in, place_of_extreme(in, self, extreme, groups, ~kept), &reduced);
+    }
     if (kept == bale_axis_set(bale_major_axis(self))) {
         groups.offsets = bale_sparse_offsets(in, self);
     } else if (kept) {

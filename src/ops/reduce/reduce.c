@@ -1,4 +1,8 @@
-/* Every reduction, described once, and NumPy's rules for its type and for empty slices. */
+/* Every reduction, and NumPy's rules for its type and for empty slices.
+ *
+ * A reduction is one row of `bale_reductions`, below. That gives it to Python, C, expressions, the
+ * command line and group-by, and to sparse and ragged arrays. To add one that is a formula of
+ * others, write a function like `range`, and a row with BALE_FAMILY_OTHER. */
 #include "base/util.h"
 #include "graph/convert.h"
 #include "graph/orient.h"
@@ -7,57 +11,15 @@
 
 #include <math.h>
 
-typedef enum family { TOTAL, EXTREME, TRUTH, COUNT, MEAN, SPREAD, RANGE, PLACE, ORDER } family;
-
-typedef struct description {
-    const char *name;
-    family family;
-    int detail; /* a bale_statistic; for ORDER a bale_quantile_scale */
-    bool has_nan_form;
-} description;
-
-static const description reductions[] = {
-    {"sum", TOTAL, BALE_STATISTIC_SUM, true},
-    {"prod", TOTAL, BALE_STATISTIC_PROD, true},
-    {"min", EXTREME, BALE_STATISTIC_MIN, true},
-    {"max", EXTREME, BALE_STATISTIC_MAX, true},
-    {"amin", EXTREME, BALE_STATISTIC_MIN},
-    {"amax", EXTREME, BALE_STATISTIC_MAX},
-    {"mean", MEAN, BALE_STATISTIC_MEAN, true},
-    {"var", SPREAD, BALE_STATISTIC_VAR, true},
-    {"std", SPREAD, BALE_STATISTIC_STD, true},
-    {"all", TRUTH, BALE_STATISTIC_MIN},
-    {"any", TRUTH, BALE_STATISTIC_MAX},
-    {"count_nonzero", COUNT, BALE_STATISTIC_SUM},
-    {"ptp", RANGE},
-    {"argmin", PLACE, BALE_STATISTIC_MIN, true},
-    {"argmax", PLACE, BALE_STATISTIC_MAX, true},
-    {"median", ORDER, BALE_MEDIAN, true},
-    {"quantile", ORDER, BALE_QUANTILE, true},
-    {"percentile", ORDER, BALE_PERCENTILE, true},
-};
-
 /* One reduction as it is being built. */
-typedef struct task {
+typedef struct bale_reduce_task {
     bale_builder *in;
-    const description *kind;
+    const bale_reduction_row *kind;
     bale_reduce_request request;
-    bool skips_nans, empty;
-    bale_extents shape;
+    bool skips_nans;    /* it is such a form, and the array can have them */
+    bool empty;         /* the reduced axes have no elements */
+    bale_extents shape; /* of the result */
 } task;
-
-static const description *find(const char *name) {
-    const bool nan_form = strncmp(name, "nan", 3) == 0;
-    for (const description *kind = reductions; kind < reductions + BALE_COUNT(reductions); kind++)
-        if (strcmp(name + (nan_form ? 3 : 0), kind->name) == 0 && (!nan_form || kind->has_nan_form))
-            return kind;
-    return NULL;
-}
-
-bool bale_reduction_is_lenient(const char *name) {
-    const description *kind = find(name);
-    return kind && kind->family != MEAN && kind->family != SPREAD && kind->family != ORDER;
-}
 
 static bale_array *fold(const task *self, int statistic, bale_array *array,
                         const bale_dtype *dtype) {
@@ -68,7 +30,7 @@ static bale_array *fold(const task *self, int statistic, bale_array *array,
                                                [BALE_STATISTIC_MEAN] = BALE_STATISTIC_NANMEAN};
     const bool skips = self->skips_nans && !bale_is_whole(array->dtype) &&
                        statistic < BALE_COUNT(nan_forms) &&
-                       (array->dtype->kind == 'f' || self->kind->family == EXTREME);
+                       (array->dtype->kind == 'f' || self->kind->family == BALE_FAMILY_EXTREME);
     const bale_statistic own = skips ? nan_forms[statistic] : (bale_statistic)statistic;
     bale_builder *in = self->in;
     const bale_axes axes = self->request.axes;
@@ -89,39 +51,55 @@ static bale_array *no_identity(const task *self, const bale_array *array) {
                        bale_format_shape(&array->shape).text);
 }
 
+static bale_array *text_extreme(const task *self, bale_array *array) {
+    if (self->request.where || self->request.initial)
+        return BALE_REFUSE(self->in, BALE_ERROR_TYPE, "text takes no `where` and no `initial`");
+    return self->empty ? no_identity(self, array)
+                       : bale_build_text_extreme(self->in, bale_build_unpacked(self->in, array),
+                                                 self->request.axes,
+                                                 self->kind->detail == BALE_STATISTIC_MAX,
+                                                 self->kind->family == BALE_FAMILY_PLACE);
+}
+
 /* The reductions of one binary operation, which is all that `where` and `initial` need. */
 static bale_array *reduce_by_operation(const task *self, bale_array *array) {
     static const bale_op operations[] = {BALE_OP_add, BALE_OP_multiply, BALE_OP_minimum,
                                          BALE_OP_maximum};
     bale_builder *in = self->in;
     const int statistic = self->kind->detail;
-    const family own = self->kind->family;
-    const bale_dtype *dtype = own == TRUTH ? BALE_BOOL : self->request.dtype;
+    const bale_family own = self->kind->family;
+    if (own == BALE_FAMILY_EXTREME && bale_is_text(array->dtype))
+        return text_extreme(self, array);
+    const bale_dtype *dtype = own == BALE_FAMILY_TRUTH ? BALE_BOOL : self->request.dtype;
     /* Only real floats have kernels that skip NaNs in a total. */
-    if (own == TOTAL && self->skips_nans && (dtype ? dtype : array->dtype)->kind != 'f')
+    if (own == BALE_FAMILY_TOTAL && self->skips_nans && (dtype ? dtype : array->dtype)->kind != 'f')
         array =
             BALE_WHERE(in, BALE_UNARY(in, isnan, array),
                        bale_build_number(in, bale_int(statistic == BALE_STATISTIC_PROD)), array);
-    array = bale_build_cast(in, array, own == COUNT ? BALE_BOOL : dtype ? dtype : array->dtype);
+    array = bale_build_cast(in, array,
+                            own == BALE_FAMILY_COUNT ? BALE_BOOL
+                            : dtype                  ? dtype
+                                                     : array->dtype);
     if (!dtype)
-        dtype = own == EXTREME ? array->dtype : bale_sum_dtype(array->dtype);
+        dtype = own == BALE_FAMILY_EXTREME ? array->dtype : bale_sum_dtype(array->dtype);
 
     bale_array *initial =
         self->request.initial ? bale_build_cast(in, self->request.initial, dtype) : NULL;
-    if (own == EXTREME && !initial && (self->empty || self->request.where))
+    if (own == BALE_FAMILY_EXTREME && !initial && (self->empty || self->request.where))
         return self->empty ? no_identity(self, array)
                            : BALE_REFUSE(in, BALE_ERROR_VALUE, "`where` needs `initial`");
     const bale_number identity =
         bale_int(statistic == BALE_STATISTIC_PROD || statistic == BALE_STATISTIC_MIN);
     if (self->request.where)
         array = BALE_WHERE(in, self->request.where, array,
-                           own == EXTREME
+                           own == BALE_FAMILY_EXTREME
                                ? initial
                                : bale_build_full(in, array->dtype, &(bale_extents){0}, identity));
-    bale_array *result = !self->empty     ? fold(self, statistic, array, dtype)
-                         : own == EXTREME ? bale_build_broadcast(in, initial, &self->shape)
-                                          : bale_build_full(in, dtype, &self->shape, identity);
-    const bool skips = self->skips_nans && own == EXTREME;
+    bale_array *result = !self->empty ? fold(self, statistic, array, dtype)
+                         : own == BALE_FAMILY_EXTREME
+                             ? bale_build_broadcast(in, initial, &self->shape)
+                             : bale_build_full(in, dtype, &self->shape, identity);
+    const bool skips = self->skips_nans && own == BALE_FAMILY_EXTREME;
     return initial ? bale_build(in,
                                 !skips                            ? operations[statistic]
                                 : statistic == BALE_STATISTIC_MIN ? BALE_OP_fmin
@@ -145,7 +123,7 @@ static bale_array *masked_moment(const task *self, bale_array *array) {
     bale_array *sum = fold(&plain, BALE_STATISTIC_SUM,
                            bale_build_cast(in, BALE_WHERE(in, counts, array, zero), wide), wide);
     bale_array *mean = BALE_BINARY(in, divide, sum, count);
-    if (self->kind->family == MEAN)
+    if (self->kind->family == BALE_FAMILY_MEAN)
         return mean;
     bale_array *deviation = BALE_WHERE(in, counts, BALE_BINARY(in, subtract, array, mean), zero);
     deviation = wide->kind == 'c' ? BALE_UNARY(in, absolute, deviation) : deviation;
@@ -170,7 +148,7 @@ static bale_array *complex_spread(const task *self, bale_array *array) {
 
 static bale_array *moment(const task *self, bale_array *array) {
     bale_builder *in = self->in;
-    const bool spread = self->kind->family == SPREAD;
+    const bool spread = self->kind->family == BALE_FAMILY_SPREAD;
     const bale_dtype *dtype = self->request.dtype, *own = array->dtype;
     if (dtype && !bale_is_inexact(dtype) && (spread || self->skips_nans || !bale_is_number(dtype)))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "the dtype must be a float, not %s", dtype->name);
@@ -197,10 +175,10 @@ static bale_array *contenders(const task *self, bale_array *array) {
     bale_builder *in = self->in;
     const int statistic = self->kind->detail;
     if (array->dtype->kind == 'c') {
-        bale_array *wins =
-            BALE_BINARY(in, equal, array,
-                        fold(&(task){in, find("max"), self->request, self->skips_nans}, statistic,
-                             array, array->dtype));
+        bale_array *wins = BALE_BINARY(
+            in, equal, array,
+            fold(&(task){in, bale_find_reduction("max"), self->request, self->skips_nans},
+                 statistic, array, array->dtype));
         return self->skips_nans ? wins
                                 : BALE_BINARY(in, logical_or, wins, BALE_UNARY(in, isnan, array));
     }
@@ -218,6 +196,8 @@ static bale_array *contenders(const task *self, bale_array *array) {
 static bale_array *place_of_extreme(const task *self, bale_array *array) {
     static const bale_refusal all_nans = {BALE_ERROR_VALUE, "all elements of a slice are NaN"};
     bale_builder *in = self->in;
+    if (bale_is_text(array->dtype))
+        return text_extreme(self, array);
     if (self->empty)
         return no_identity(self, array);
     bale_array *values = contenders(self, array);
@@ -232,37 +212,111 @@ static bale_array *place_of_extreme(const task *self, bale_array *array) {
         &all_nans);
 }
 
-static bale_array *text_extreme(const task *self, bale_array *array) {
-    if (self->request.where || self->request.initial)
-        return BALE_REFUSE(self->in, BALE_ERROR_TYPE, "text takes no `where` and no `initial`");
-    return self->empty ? no_identity(self, array)
-                       : bale_build_text_extreme(self->in, array, self->request.axes,
-                                                 self->kind->detail == BALE_STATISTIC_MAX,
-                                                 self->kind->family == PLACE);
+static bale_array *range(const task *self, bale_array *array) {
+    bale_array *highest = bale_build_reduce(self->in, "max", array, &self->request);
+    return BALE_BINARY(self->in, subtract, highest,
+                       bale_build_reduce(self->in, "min", array, &self->request));
+}
+
+static bale_array *quantile(const task *self, bale_array *array) {
+    return bale_build_quantile(self->in, array, &self->request,
+                               (bale_quantile_scale)self->kind->detail, self->kind->skips_nans);
+}
+
+#define TOTAL "a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True"
+#define EXTREME "a, axis=None, out=None, keepdims=False, initial=None, where=True"
+#define TRUTH "a, axis=None, out=None, keepdims=False, *, where=True"
+#define MEAN "a, axis=None, dtype=None, out=None, keepdims=False, *, where=True"
+#define SPREAD                                                                                     \
+    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, correction=None"
+#define PLACE "a, axis=None, out=None, *, keepdims=False"
+#define MEDIAN "a, axis=None, out=None, overwrite_input=False, keepdims=False"
+#define QUANTILE "a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False"
+
+#define WITH_NAN_FORM(name, signature, summary, ...)                                               \
+    {{name, signature, summary "."}, __VA_ARGS__}, {                                               \
+        {"nan" name, signature, summary ", ignoring NaNs."}, __VA_ARGS__, .skips_nans = true       \
+    }
+
+const bale_reduction_row bale_reductions[] = {
+    WITH_NAN_FORM("sum", TOTAL, "The sum, added in double precision", BALE_FAMILY_TOTAL,
+                  reduce_by_operation, BALE_STATISTIC_SUM),
+    WITH_NAN_FORM("mean", MEAN, "The mean", BALE_FAMILY_MEAN, moment, BALE_STATISTIC_MEAN),
+    WITH_NAN_FORM("prod", TOTAL, "The product", BALE_FAMILY_TOTAL, reduce_by_operation,
+                  BALE_STATISTIC_PROD),
+    WITH_NAN_FORM("min", EXTREME, "The least element", BALE_FAMILY_EXTREME, reduce_by_operation,
+                  BALE_STATISTIC_MIN),
+    WITH_NAN_FORM("max", EXTREME, "The greatest element", BALE_FAMILY_EXTREME, reduce_by_operation,
+                  BALE_STATISTIC_MAX),
+    WITH_NAN_FORM("var", SPREAD, "The variance, which divides by the count less `ddof`",
+                  BALE_FAMILY_SPREAD, moment, BALE_STATISTIC_VAR),
+    WITH_NAN_FORM("std", SPREAD, "The square root of the variance", BALE_FAMILY_SPREAD, moment,
+                  BALE_STATISTIC_STD),
+    WITH_NAN_FORM("argmin", PLACE, "The first position of the least element", BALE_FAMILY_PLACE,
+                  place_of_extreme, BALE_STATISTIC_MIN),
+    WITH_NAN_FORM("argmax", PLACE, "The first position of the greatest element", BALE_FAMILY_PLACE,
+                  place_of_extreme, BALE_STATISTIC_MAX),
+    WITH_NAN_FORM("median", MEDIAN, "The exact median", BALE_FAMILY_OTHER, quantile, BALE_MEDIAN),
+    WITH_NAN_FORM("quantile", QUANTILE, "The exact quantiles, for `q` from 0 to 1",
+                  BALE_FAMILY_OTHER, quantile, BALE_QUANTILE),
+    WITH_NAN_FORM("percentile", QUANTILE, "The exact quantiles, for `q` from 0 to 100",
+                  BALE_FAMILY_OTHER, quantile, BALE_PERCENTILE),
+    {{"amin", EXTREME, "The same as `min`."},
+     BALE_FAMILY_EXTREME,
+     reduce_by_operation,
+     BALE_STATISTIC_MIN},
+    {{"amax", EXTREME, "The same as `max`."},
+     BALE_FAMILY_EXTREME,
+     reduce_by_operation,
+     BALE_STATISTIC_MAX},
+    {{"all", TRUTH, "Whether every element is true."},
+     BALE_FAMILY_TRUTH,
+     reduce_by_operation,
+     BALE_STATISTIC_MIN},
+    {{"any", TRUTH, "Whether some element is true."},
+     BALE_FAMILY_TRUTH,
+     reduce_by_operation,
+     BALE_STATISTIC_MAX},
+    {{"ptp", "a, axis=None, out=None, keepdims=False", "The greatest element less the least."},
+     BALE_FAMILY_RANGE,
+     range},
+    {{"count_nonzero", "a, axis=None, *, keepdims=False", "How many elements are not zero."},
+     BALE_FAMILY_COUNT,
+     reduce_by_operation,
+     BALE_STATISTIC_SUM},
+    {{NULL}}};
+
+const bale_reduction_row *bale_find_reduction(const char *name) {
+    for (const bale_reduction_row *row = bale_reductions; row->routine.name; row++)
+        if (*name == *row->routine.name && strcmp(name, row->routine.name) == 0)
+            return row;
+    return NULL;
 }
 
 /* Times and text have an order, spans of time also a sum, and records neither. */
-static bool takes(const description *kind, const bale_dtype *dtype) {
-    const bool adds =
-        kind->family == MEAN || (kind->family == TOTAL && kind->detail == BALE_STATISTIC_SUM);
+static bool takes(const bale_reduction_row *kind, const bale_dtype *dtype) {
+    const bool adds = kind->family == BALE_FAMILY_MEAN ||
+                      (kind->family == BALE_FAMILY_TOTAL && kind->detail == BALE_STATISTIC_SUM);
     if (bale_is_text(dtype))
-        return kind->family == EXTREME || kind->family == PLACE || kind->family == TRUTH ||
-               strcmp(kind->name, "count_nonzero") == 0;
+        return kind->family == BALE_FAMILY_EXTREME || kind->family == BALE_FAMILY_PLACE ||
+               kind->family == BALE_FAMILY_TRUTH || kind->family == BALE_FAMILY_COUNT;
     if (!bale_is_time(dtype))
         return bale_is_number(dtype);
-    return adds ? dtype->kind == 'm' : kind->family != TOTAL && kind->family != SPREAD;
+    return adds ? dtype->kind == 'm'
+                : kind->family != BALE_FAMILY_TOTAL && kind->family != BALE_FAMILY_SPREAD;
 }
 
 static void check_request(const task *self, const bale_dtype *dtype) {
-    const family own = self->kind->family;
+    const bale_family own = self->kind->family;
     if (!takes(self->kind, dtype))
         bale_build_unsupported(self->in, dtype);
     const bale_reduce_request *request = &self->request;
-    if (request->correction != 0 && own != SPREAD)
+    if (request->correction != 0 && own != BALE_FAMILY_SPREAD)
         BALE_REFUSE(self->in, BALE_ERROR_TYPE, "only var and std take a correction");
-    if (request->dtype && own != TOTAL && own != MEAN && own != SPREAD)
+    if (request->dtype && own != BALE_FAMILY_TOTAL && own != BALE_FAMILY_MEAN &&
+        own != BALE_FAMILY_SPREAD)
         BALE_REFUSE(self->in, BALE_ERROR_TYPE, "it takes no dtype");
-    if (!request->q != (own != ORDER || self->kind->detail == BALE_MEDIAN))
+    if (!request->q != (self->kind->build != quantile || self->kind->detail == BALE_MEDIAN))
         BALE_REFUSE(self->in, BALE_ERROR_TYPE, request->q ? "it takes no q" : "it needs q");
     if (request->initial && request->initial->shape.ndim)
         BALE_REFUSE(self->in, BALE_ERROR_VALUE, "`initial` must be a single number");
@@ -270,11 +324,12 @@ static void check_request(const task *self, const bale_dtype *dtype) {
 
 bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *array,
                               const bale_reduce_request *request) {
-    task self = {in, find(name), *request};
+    task self = {in, bale_find_reduction(name), *request};
     if (!self.kind) {
         char names[300] = "";
-        for (int i = 0; i < BALE_COUNT(reductions); i++)
-            bale_text_append(names, sizeof names, "%s, ", reductions[i].name);
+        for (const bale_reduction_row *row = bale_reductions; row->routine.name; row++)
+            if (!row->skips_nans)
+                bale_text_append(names, sizeof names, "%s, ", row->routine.name);
         return BALE_REFUSE(in, BALE_ERROR_VALUE,
                            "no such reduction '%.100s'; choose from %sor a form such as nanmean",
                            name, names);
@@ -283,57 +338,20 @@ bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *ar
     if (!bale_build_ok(in))
         return bale_build_nothing(in);
     /* As in NumPy, only the extremes skip NaT. */
-    self.skips_nans =
-        name[0] == 'n' && (bale_is_inexact(array->dtype) ||
-                           (bale_is_time(array->dtype) && self.kind->family == EXTREME));
+    self.skips_nans = self.kind->skips_nans &&
+                      (bale_is_inexact(array->dtype) ||
+                       (bale_is_time(array->dtype) && self.kind->family == BALE_FAMILY_EXTREME));
     self.request.axes &= bale_all_axes(array->shape.ndim);
     self.shape = bale_shape_reduced(&array->shape, self.request.axes);
     self.empty = bale_volume_on(array->shape.ndim, array->shape.length, self.request.axes) == 0;
     if (request->where)
         self.request.where =
             bale_build_broadcast(in, bale_build_cast(in, request->where, BALE_BOOL), &array->shape);
-    if (bale_is_text(array->dtype) && (self.kind->family == EXTREME || self.kind->family == PLACE))
-        return text_extreme(&self, bale_build_unpacked(in, array));
-    switch (self.kind->family) {
-    case MEAN:
-    case SPREAD:
-        return moment(&self, array);
-    case PLACE:
-        return place_of_extreme(&self, array);
-    case RANGE: {
-        bale_array *highest = bale_build_reduce(in, "max", array, request);
-        return BALE_BINARY(in, subtract, highest, bale_build_reduce(in, "min", array, request));
-    }
-    case ORDER:
-        return bale_build_quantile(in, array, &self.request, (bale_quantile_scale)self.kind->detail,
-                                   name[0] == 'n');
-    default:
-        return reduce_by_operation(&self, array);
-    }
+    return self.kind->build(&self, array);
 }
 
 bale_array *bale_build_reduced(bale_builder *in, const char *name, bale_array *array,
                                bale_axes axes) {
     return bale_build_squeeze(in, bale_build_reduce(in, name, array, &(bale_reduce_request){axes}),
                               axes);
-}
-
-/* The products and their sum are in double precision, as all sums are. */
-bale_array *bale_build_average(bale_builder *in, bale_array **total, bale_array *array,
-                               bale_array *weights, bale_axes axes) {
-    static const bale_refusal no_weight = {BALE_ERROR_ZERO_DIVISION,
-                                           "average: the weights sum to zero"};
-    if (!bale_is_number(array->dtype) || !bale_is_number(weights->dtype))
-        return *total = bale_build_unsupported(
-                   in, (bale_is_number(array->dtype) ? weights : array)->dtype);
-    const bale_dtype *dtype =
-        bale_promote(bale_is_whole(array->dtype) ? BALE_FLOAT64 : array->dtype, weights->dtype);
-    const bale_reduce_request request = {axes};
-    weights = bale_build_cast(in, weights, bale_promote(weights->dtype, BALE_FLOAT64));
-    bale_array *sum =
-        bale_build_reduce(in, "sum", BALE_BINARY(in, multiply, array, weights), &request);
-    bale_array *scale = bale_build_reduce(in, "sum", weights, &request);
-    scale = bale_build_require(in, scale, BALE_WITH(in, not_equal, scale, 0), &no_weight);
-    *total = bale_build_broadcast(in, bale_build_cast(in, scale, dtype), &sum->shape);
-    return bale_build_cast(in, BALE_BINARY(in, divide, sum, scale), dtype);
 }

@@ -4,6 +4,8 @@
 
 #include "graph/arrange.h"
 
+#include <bale/call.h>
+
 /* All but the axes may be null or zero. Axes beyond the array's are ignored. */
 typedef struct bale_reduce_request {
     bale_axes axes;
@@ -16,6 +18,37 @@ typedef struct bale_reduce_request {
     bool weak;
 } bale_reduce_request;
 
+/* Reductions of one family take the same options and dtypes, and have one way with the groups of
+ * sparse and ragged arrays (ops/segment/rows_reduce.c). */
+typedef enum bale_family {
+    BALE_FAMILY_TOTAL,
+    BALE_FAMILY_EXTREME,
+    BALE_FAMILY_TRUTH,
+    BALE_FAMILY_COUNT,
+    BALE_FAMILY_MEAN,
+    BALE_FAMILY_SPREAD,
+    BALE_FAMILY_RANGE,
+    BALE_FAMILY_PLACE,
+    BALE_FAMILY_OTHER /* ragged rows go through group-by, and a sparse array is made dense */
+} bale_family;
+
+typedef struct bale_reduce_task bale_reduce_task;
+
+/* All that is known of a reduction. */
+typedef struct bale_reduction_row {
+    bale_routine routine;
+    bale_family family;
+    bale_array *(*build)(const bale_reduce_task *task, bale_array *array); /* keeps the axes */
+    int detail; /* for `build`: a bale_statistic, or a bale_quantile_scale */
+    bool skips_nans;
+} bale_reduction_row;
+
+/* It ends with a row that has no name. */
+extern const bale_reduction_row bale_reductions[];
+
+/* Null if there is none of that name. */
+const bale_reduction_row *bale_find_reduction(const char *name);
+
 /* The result keeps the reduced axes, after those of `q`. */
 bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *array,
                               const bale_reduce_request *request);
@@ -23,9 +56,6 @@ bale_array *bale_build_reduce(bale_builder *in, const char *name, bale_array *ar
 /* The same without options, and without the reduced axes. */
 bale_array *bale_build_reduced(bale_builder *in, const char *name, bale_array *array,
                                bale_axes axes);
-
-/* Whether NumPy lets a 0-d array be reduced along axis 0 or -1. */
-bool bale_reduction_is_lenient(const char *name);
 
 typedef enum bale_quantile_scale {
     BALE_MEDIAN,

@@ -11,7 +11,7 @@
 
 typedef struct reducing {
     bale_builder *in;
-    const char *name;
+    const bale_reduction_row *row;
     bale_groups groups;
     bale_reduce_request request;
     const bale_dtype *dtype; /* of the result */
@@ -70,7 +70,7 @@ static bale_array *with_empty_groups(const reducing *self, bale_array *results) 
         return results;
     bale_array *none = bale_build_range(in, self->groups.values, 0, 0, 0);
     const bool was_ok = bale_build_ok(in);
-    none = bale_build_reduce(in, self->name, none, &self->request);
+    none = bale_build_reduce(in, self->row->routine.name, none, &self->request);
     if (was_ok && in->status == BALE_ERROR_VALUE)
         bale_error_set(in->error, in->status, "a row is empty, and the operation has no identity");
     return BALE_WHERE(in, filled, results, none);
@@ -115,9 +115,9 @@ static bale_array *squared(bale_builder *in, bale_array *values) {
     return BALE_UNARY(in, square, BALE_UNARY(in, absolute, values));
 }
 
-/* `power` is 0 for the mean, 1 for the standard deviation and 2 for the variance. */
-static bale_array *moment(const reducing *self, int power, bool skips_nans) {
+static bale_array *moment(const reducing *self, bale_statistic statistic) {
     bale_builder *in = self->in;
+    const bool skips_nans = self->row->skips_nans;
     bale_array *values = self->groups.values, *count = sizes_of(self), *missing = NULL;
     values = bale_build_cast(in, values, bale_promote(values->dtype, BALE_FLOAT64));
     if (skips_nans) {
@@ -128,7 +128,7 @@ static bale_array *moment(const reducing *self, int power, bool skips_nans) {
         values = BALE_WHERE(in, missing, number(in, 0), values);
     }
     bale_array *mean = BALE_BINARY(in, divide, fold(self, BALE_STATISTIC_SUM, values), count);
-    if (power == 0)
+    if (statistic == BALE_STATISTIC_MEAN)
         return mean;
     bale_array *squares =
         squared(in, BALE_BINARY(in, subtract, values, for_each_element(self, mean)));
@@ -144,7 +144,7 @@ static bale_array *moment(const reducing *self, int power, bool skips_nans) {
     freedom = BALE_WHERE(in, BALE_WITH(in, greater, freedom, 0), freedom,
                          bale_build_number(in, bale_float(skips_nans ? NAN : 0)));
     bale_array *variance = BALE_BINARY(in, divide, squares, freedom);
-    return power == 1 ? BALE_UNARY(in, sqrt, variance) : variance;
+    return statistic == BALE_STATISTIC_STD ? BALE_UNARY(in, sqrt, variance) : variance;
 }
 
 /* Group-by gives a result for each row that is not empty. */
@@ -157,7 +157,7 @@ static bale_array *by_grouping(const reducing *self) {
             self,
             bale_build_full(in, self->dtype, &(bale_extents){1, {groups->count}}, bale_int(0)));
     bale_array *results =
-        bale_build_groupby(in, self->name, groups->values,
+        bale_build_groupby(in, self->row->routine.name, groups->values,
                            bale_build_row_numbers(in, groups->offsets, total), 0, self->request);
     bale_array *filled =
         bale_build_cast(in, BALE_WITH(in, greater, lengths_of(self), 0), BALE_INT64);
@@ -167,47 +167,49 @@ static bale_array *by_grouping(const reducing *self) {
         self, bale_build_take(in, results, BALE_WITH(in, maximum, rank, 0), 0, true));
 }
 
-static int find(const char *name, const char *const *names, int count) {
-    while (count-- > 0 && strcmp(name, names[count]) != 0)
-        continue;
-    return count;
-}
-
 static bale_array *reduce(const reducing *self) {
-    static const char *const operations[] = {"sum", "prod", "min", "max", "amin", "amax"},
-                             *const moments[] = {"mean", "std", "var"},
-                             *const counts[] = {"count_nonzero", "any", "all"};
     bale_builder *in = self->in;
     bale_array *values = self->groups.values;
-    const bool nan_form = strncmp(self->name, "nan", 3) == 0;
-    const char *name = self->name + (nan_form ? 3 : 0);
-    int found = find(name, moments, BALE_COUNT(moments));
-    if (found >= 0 && bale_is_number(values->dtype))
-        return moment(self, found, nan_form);
-    if ((found = find(name, counts, BALE_COUNT(counts))) >= 0) {
+    const bale_statistic statistic = (bale_statistic)self->row->detail;
+    const bool skips_nans = self->row->skips_nans, filled = self->groups.width != 0;
+    switch (self->row->family) { /* with no default, so that a new family needs a case */
+    case BALE_FAMILY_TOTAL:
+        if (skips_nans)
+            values = BALE_WHERE(in, BALE_UNARY(in, isnan, values),
+                                bale_build_full(in, values->dtype, &(bale_extents){0},
+                                                bale_int(statistic == BALE_STATISTIC_PROD)),
+                                values);
+        return by_operation(self, statistic, values);
+    case BALE_FAMILY_EXTREME:
+        if (!skips_nans)
+            return by_operation(self, statistic, values);
+        return filled ? extreme_of_numbers(self, statistic) : by_grouping(self);
+    case BALE_FAMILY_TRUTH:
+    case BALE_FAMILY_COUNT: {
         bale_array *count = fold(self, BALE_STATISTIC_SUM, bale_build_cast(in, values, BALE_BOOL));
-        return found < 2 ? count : BALE_BINARY(in, equal, count, sizes_of(self));
+        return statistic == BALE_STATISTIC_MIN ? BALE_BINARY(in, equal, count, sizes_of(self))
+                                               : count;
     }
-    found = find(name, operations, BALE_COUNT(operations));
-    if (found >= 0 && nan_form && found <= BALE_STATISTIC_PROD)
-        values = BALE_WHERE(in, BALE_UNARY(in, isnan, values),
-                            bale_build_full(in, values->dtype, &(bale_extents){0},
-                                            bale_int(found == BALE_STATISTIC_PROD)),
-                            values);
-    if (found >= 0 && (!nan_form || found <= BALE_STATISTIC_PROD))
-        return by_operation(self, (bale_statistic)(found > BALE_STATISTIC_MAX ? found - 2 : found),
-                            values);
-    if (found >= 0 && self->groups.width)
-        return extreme_of_numbers(self, found % 2 ? BALE_STATISTIC_MAX : BALE_STATISTIC_MIN);
-    if (strcmp(name, "ptp") == 0 && self->groups.width)
-        return BALE_BINARY(in, subtract, by_operation(self, BALE_STATISTIC_MAX, values),
-                           by_operation(self, BALE_STATISTIC_MIN, values));
-    return self->groups.width ? NULL : by_grouping(self);
+    case BALE_FAMILY_MEAN:
+    case BALE_FAMILY_SPREAD:
+        if (bale_is_number(values->dtype))
+            return moment(self, statistic);
+        break;
+    case BALE_FAMILY_RANGE:
+        if (filled)
+            return BALE_BINARY(in, subtract, by_operation(self, BALE_STATISTIC_MAX, values),
+                               by_operation(self, BALE_STATISTIC_MIN, values));
+        break;
+    case BALE_FAMILY_PLACE:
+    case BALE_FAMILY_OTHER:
+        break;
+    }
+    return filled ? NULL : by_grouping(self);
 }
 
 bale_array *bale_build_reduce_groups(bale_builder *in, const char *name, bale_groups groups,
                                      const bale_reduce_request *request) {
-    reducing self = {in, name, groups, *request};
+    reducing self = {in, bale_find_reduction(name), groups, *request};
     self.request.axes = 1;
     /* The reduction of one element checks the request, and tells the type. */
     bale_array *one =
