@@ -31,6 +31,7 @@ test-c: setup-test
 	$(call ctest,build)
 
 test-python: setup-test all
+	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)
 	$(PYTHON) -m pytest -n2
 
 test-sanitizers: setup-test

@@ -119,10 +119,6 @@ bale_status bale_open_one_of_many(bale_array **array, bale_context *context, con
                                   const bale_open_options *options, bale_spool *spool,
                                   bale_holdings **holdings, bale_error *error);
 
-/* The store of a URL, or the reason that there is none. */
-bale_status bale_connect(bale_store **store, bale_context *context, const char *url,
-                         const bale_open_options *options, bale_error *error);
-
 /* Cuts "::name" off the path, unless a local file has all of that as its name. Gives the name. */
 const char *bale_split_name_off(bale_path *path, bale_context *context, const char *given);
 

@@ -9,7 +9,6 @@
 #include "format/zarr/zarr.h"
 #include "kinds/home.h"
 #include "store/object_file.h"
-#include "store/remote/remote.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -101,21 +100,6 @@ static bale_status open_local(bale_opened *opened, bale_opening opening, bale_co
     return open_present(opened, opening, context, path, error);
 }
 
-bale_status bale_connect(bale_store **store, bale_context *context, const char *url,
-                         const bale_open_options *options, bale_error *error) {
-    const int length = (int)strcspn(url, ":");
-    if (strncasecmp(url, "http:", 5) != 0 && strncasecmp(url, "https:", 6) != 0 &&
-        strncasecmp(url, "s3:", 3) != 0)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "bale reads http, https and s3, not %.*s",
-                         length, url);
-#ifdef BALE_HAVE_REMOTE
-    return bale_store_of_url(store, context, url, options->remote, error);
-#else
-    (void)store, (void)context, (void)options;
-    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "this build of bale has no remote stores");
-#endif
-}
-
 /* Leaves `opened` empty if the server has no such thing. */
 static bale_status try_remote(bale_opened *opened, bale_opening opening, bale_store *store,
                               bool as_file, bale_error *error) {
@@ -155,9 +139,10 @@ static bale_status find_remote(bale_opened *opened, const bale_opening *opening,
 static bale_status open_remote(bale_opened *opened, const bale_opening *opening,
                                bale_context *context, const char *url, bale_error *error) {
     bale_store *store = NULL;
-    bale_status status = opening->options->writable
-                             ? read_only(error)
-                             : bale_connect(&store, context, url, opening->options, error);
+    bale_status status =
+        opening->options->writable
+            ? read_only(error)
+            : bale_store_open(&store, context, url, opening->options->remote, error);
     if (status == BALE_OK)
         status = find_remote(opened, opening, store, error);
     bale_store_release(store);

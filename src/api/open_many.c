@@ -8,7 +8,6 @@
 #include "store/pattern.h"
 
 #include <errno.h>
-#include <strings.h>
 
 /* Snapshots of the files so far, in one form, and the attributes that they agree on. */
 typedef struct series {
@@ -32,7 +31,9 @@ typedef struct many {
 /* HTTP has no listings, and its question mark starts a query. */
 static const char *find_pattern(const char *path, bale_context *context) {
     if (bale_is_url(path)) {
-        const char *key = strncasecmp(path, "s3://", 5) == 0 ? strchr(path + 5, '/') : NULL;
+        const bale_store_type *type = bale_store_type_of(path);
+        const char *key =
+            type && type->can & BALE_STORE_LISTS ? strchr(strstr(path, "://") + 3, '/') : NULL;
         return key ? bale_pattern_start(key + 1) : NULL;
     }
     return BALE_IO(context, inspect, path, &(bale_file_state){0}) == 0 ? NULL
@@ -55,10 +56,8 @@ static bale_status expand(many *self, const char *given, bale_error *error) {
     bale_text_append(root.text, sizeof root.text, "%.*s", (int)(pattern - path.text), path.text);
     bale_store *store;
     bale_names keys = {0};
-    BALE_TRY(
-        bale_is_url(root.text)
-            ? bale_connect(&store, self->context, root.text, self->options, error)
-            : bale_store_of_folder(&store, self->context, *root.text ? root.text : ".", error));
+    BALE_TRY(bale_store_open(&store, self->context, *root.text ? root.text : ".",
+                             self->options->remote, error));
     bale_status status = bale_pattern_match(&keys, store, pattern, error);
     bale_names_sort(&keys, 0);
     if (status == BALE_OK && !keys.count)

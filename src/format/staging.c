@@ -11,6 +11,7 @@
 #include "format/staging.h"
 
 #include "base/util.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -125,9 +126,13 @@ static bale_status fill(const bale_staging *self, const char *from, const char *
 static bale_status put_mark(const bale_staging *self, const char *path, bale_error *error) {
     const bale_path folder = bale_path_folder(path);
     const char *name = strrchr(self->target.text, '/') + 1;
-    BALE_TRY(bale_tree_put(self->workspace.context, folder.text, strrchr(path, '/') + 1, name,
-                           (int64_t)strlen(name), self->durable, error));
-    return sync_folder(self, folder.text, error);
+    const bale_put mark = {strrchr(path, '/') + 1, (int64_t)strlen(name), name,
+                           .durability = self->durable ? BALE_SYNC_ALL : BALE_SYNC_NOTHING};
+    bale_store *store;
+    BALE_TRY(bale_store_of_folder(&store, self->workspace.context, folder.text, error));
+    const bale_status status = bale_store_put(NULL, store, &mark, error);
+    bale_store_release(store);
+    return status;
 }
 
 /* The one step that ends the old one. */

@@ -49,19 +49,6 @@ bale_status bale_tree_create(bale_file **file, bale_context *context, const char
     return bale_file_create(file, context, path.text, error);
 }
 
-bale_status bale_tree_put(bale_context *context, const char *root, const char *key,
-                          const void *data, int64_t size, bool durable, bale_error *error) {
-    bale_file *file;
-    BALE_TRY(bale_tree_create(&file, context, root, key, error));
-    bale_status status = bale_file_write(file, data, size, 0, error);
-    if (status == BALE_OK && durable)
-        status = bale_file_sync(file, error);
-    if (status == BALE_OK)
-        status = bale_file_publish(file, true, false, error);
-    bale_file_release(file);
-    return status;
-}
-
 bale_status bale_tree_check_writable(bale_context *context, const char *root, const char *key,
                                      bale_error *error) {
     bale_file *file;

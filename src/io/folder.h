@@ -13,10 +13,6 @@ bale_status bale_tree_list(bale_names *names, bale_context *context, const char 
 bale_status bale_tree_create(bale_file **file, bale_context *context, const char *root,
                              const char *key, bale_error *error);
 
-/* The same, and then gives it these bytes and its name. `durable` covers only the bytes. */
-bale_status bale_tree_put(bale_context *context, const char *root, const char *key,
-                          const void *data, int64_t size, bool durable, bale_error *error);
-
 /* Fails unless the file of a key could be written and put in place. It makes the folders for it. */
 bale_status bale_tree_check_writable(bale_context *context, const char *root, const char *key,
                                      bale_error *error);

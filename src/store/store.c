@@ -61,10 +61,42 @@ bale_status bale_store_get(bale_object *object, bale_store *store, const bale_re
     return store->type->get(object, store, request, error);
 }
 
+static bale_status require(const bale_store *store, unsigned flag, const char *action,
+                           const char *key, bale_error *error) {
+    BALE_TRY(bale_key_check(key, error));
+    if (bale_store_can(store, flag))
+        return BALE_OK;
+    return BALE_FAIL(
+        error, BALE_ERROR_UNSUPPORTED, "%s %.800s: %s %s", action, bale_store_path(store, key).text,
+        store->type->name,
+        flag == BALE_STORE_LISTS
+            ? "has no listings, so name an array, or give a group consolidated metadata"
+        : flag == BALE_STORE_WRITES ? "can only be read"
+                                    : "has no conditional writes");
+}
+
+bale_status bale_store_put(bool *done, bale_store *store, const bale_put *put, bale_error *error) {
+    bool held = true;
+    BALE_TRY(require(store, BALE_STORE_WRITES, "write", put->key, error));
+    if (put->condition != BALE_PUT_ALWAYS)
+        BALE_TRY(require(store, BALE_STORE_CONDITIONS, "write", put->key, error));
+    BALE_TRY(store->type->put(&held, store, put, error));
+    if (done)
+        *done = held;
+    return held || done ? BALE_OK
+                        : BALE_FAIL(error, BALE_ERROR_IO, "write %.800s: another writer came first",
+                                    bale_store_path(store, put->key).text);
+}
+
+bale_status bale_store_delete(bale_store *store, const char *key, bale_error *error) {
+    BALE_TRY(require(store, BALE_STORE_WRITES, "remove", key, error));
+    return store->type->delete (store, key, error);
+}
+
 bale_status bale_store_list(bale_names *names, bale_store *store, const char *prefix,
                             bale_error *error) {
     const int64_t first = names->count;
-    BALE_TRY(bale_key_check(prefix, error));
+    BALE_TRY(require(store, BALE_STORE_LISTS, "list", prefix, error));
     BALE_TRY(store->type->list(names, store, prefix, error));
     bale_names_sort(names, first);
     return BALE_OK;

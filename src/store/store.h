@@ -1,17 +1,24 @@
-/* Bytes by key and range: in a folder, in a zip file, or on a server. A format that reads through
- * this does not know which. Any number of threads may use one at once. */
+/* Bytes by key and range: in a folder, in a zip file, or on a server. A format that goes through
+ * this does not know which. Any number of threads may use one at once.
+ *
+ * A key is a path with slashes, such as "wind/c/0/1". A put is atomic: a reader gets all of the old
+ * object or all of the new one. Nothing here makes several puts atomic; that is up to the format.
+ */
 #ifndef BALE_STORE_STORE_H
 #define BALE_STORE_STORE_H
 
 #include "base/names.h"
 #include "io/file.h"
 
+#include <bale/file.h>
+
 /* In place of an offset: the last `size` bytes; or all of them, of which there may be `size`. */
 enum { BALE_TAIL = -1, BALE_WHOLE = -2 };
 
 typedef struct bale_request {
     const char *key;
-    int64_t offset, size; /* a range is cut where the object ends */
+    /* A range is cut where the object ends. A server may refuse one that starts beyond that. */
+    int64_t offset, size;
     /* The bytes go to one of these if it is set, and otherwise to the object's `data`. */
     void *into;
     bale_file *file;
@@ -33,27 +40,75 @@ typedef struct bale_object {
 
 typedef enum bale_verdict { BALE_NEVER_READ, BALE_UNCHANGED, BALE_CHANGED } bale_verdict;
 
+typedef enum bale_condition {
+    BALE_PUT_ALWAYS,
+    BALE_PUT_IF_ABSENT, /* HTTP's "If-None-Match: *" */
+    BALE_PUT_IF_MATCH   /* its "If-Match": the key still has what a get found */
+} bale_condition;
+
+/* What survives a power failure once a put has returned. */
+typedef enum bale_durability {
+    BALE_SYNC_NOTHING,
+    BALE_SYNC_BYTES, /* if the key survives, so do they: for many puts and then one sync */
+    BALE_SYNC_ALL
+} bale_durability;
+
+typedef struct bale_put {
+    const char *key;
+    int64_t size;
+    /* The bytes come from `file` if that is set, and otherwise from `data`. */
+    const void *data;
+    bale_file *file;
+    int64_t file_offset;
+    bale_durability durability;
+    bale_condition condition;
+    const bale_object *expected; /* for BALE_PUT_IF_MATCH */
+} bale_put;
+
+/* What a type of store can do besides `get`. */
+enum {
+    BALE_STORE_LISTS = 1 << 0,
+    BALE_STORE_WRITES = 1 << 1,     /* put and delete */
+    BALE_STORE_CONDITIONS = 1 << 2, /* of several conditional puts of one key, one wins */
+    BALE_STORE_RECHECKS = 1 << 3,
+    /* Its keys are paths of the I/O table, so it also has locks, renames and times of folders. */
+    BALE_STORE_PATHS = 1 << 4
+};
+
 typedef struct bale_store bale_store;
 
+/* The functions are called only with valid keys, and only if `can` has their flag. */
 typedef struct bale_store_type {
+    const char *name;       /* for messages */
+    const char *schemes[3]; /* of its URLs, and then null */
+    unsigned can;
+    /* What `location`, a path or a URL, names itself has the empty key. `options` may be null. */
+    bale_status (*open)(bale_store **store, bale_context *context, const char *location,
+                        const bale_remote_options *options, bale_error *error);
     bale_status (*get)(bale_object *object, bale_store *store, const bale_request *request,
                        bale_error *error);
     /* Adds the names that lie right under `prefix`, which is empty or ends in a slash. */
     bale_status (*list)(bale_names *names, bale_store *store, const char *prefix,
                         bale_error *error);
-    void (*destroy)(bale_store *store); /* optional */
+    /* Clears `*done` if the condition does not hold. */
+    bale_status (*put)(bool *done, bale_store *store, const bale_put *put, bale_error *error);
+    bale_status (*delete)(bale_store *store, const char *key, bale_error *error);
     /* For servers: asks again whether a key is what it was when this store first read it. */
     bale_status (*recheck)(bale_verdict *verdict, bale_store *store, const char *key,
                            bale_error *error);
+    void (*destroy)(bale_store *store); /* optional */
 } bale_store_type;
+
+/* All types that this build has, and then null. */
+extern const bale_store_type *const bale_store_types[];
 
 /* The first member of each type's own struct. */
 struct bale_store {
     atomic_long references;
     bale_context *context;
     const bale_store_type *type;
-    char *name; /* for messages, so without credentials; a folder's is its path */
-    bool is_folder, remote;
+    char *name;               /* for messages, so without credentials; a folder's is its path */
+    bool remote;              /* each request waits for a server */
     atomic_bool undated;      /* its server has shown that it cannot tell an object's age */
     atomic_llong survey_debt; /* until when its arrays pay for having looked at all their chunks */
 };
@@ -64,9 +119,20 @@ void *bale_store_new(bale_context *context, const bale_store_type *type, size_t 
 bale_store *bale_store_retain(bale_store *store);
 void bale_store_release(bale_store *store);
 
+static inline bool bale_store_can(const bale_store *store, unsigned flags) {
+    return (store->type->can & flags) == flags;
+}
+
 /* `path` may also be a file, whose key is then the empty one. */
 bale_status bale_store_of_folder(bale_store **store, bale_context *context, const char *path,
                                  bale_error *error);
+
+/* Null if no type has the URL's scheme. */
+const bale_store_type *bale_store_type_of(const char *url);
+
+/* The store of a URL, by its scheme, or of a local folder. `options` may be null. */
+bale_status bale_store_open(bale_store **store, bale_context *context, const char *location,
+                            const bale_remote_options *options, bale_error *error);
 
 /* A key that is absent is no failure, and nothing else counts as absent. A key that could lead out
  * of the store is refused. */
@@ -74,6 +140,13 @@ bale_status bale_store_get(bale_object *object, bale_store *store, const bale_re
                            bale_error *error);
 bale_status bale_store_list(bale_names *names, bale_store *store, const char *prefix,
                             bale_error *error);
+
+/* If the condition does not hold, nothing changes and `*done` is false; or, if `done` is null, the
+ * call fails. */
+bale_status bale_store_put(bool *done, bale_store *store, const bale_put *put, bale_error *error);
+
+/* A key that is absent is no failure. */
+bale_status bale_store_delete(bale_store *store, const char *key, bale_error *error);
 
 /* Where a key lies: for messages, and in a folder its path. */
 bale_path bale_store_path(const bale_store *store, const char *key);

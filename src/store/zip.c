@@ -247,10 +247,9 @@ static bale_status check_limits(bale_file *file, bale_error *error) {
 bale_status bale_store_of_zip(bale_store **store, bale_names *keys, bale_file *file,
                               bale_error *error) {
     static bale_library library = {BALE_ZIP_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
-    static const bale_store_type type = {get, list, destroy};
     BALE_TRY(bale_library_load(&library, error));
     BALE_TRY(check_limits(file, error));
-    archive *self = bale_store_new(file->context, &type, sizeof *self, file->path, error);
+    archive *self = bale_store_new(file->context, &bale_zip_store, sizeof *self, file->path, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->file = bale_file_retain(file);
@@ -269,3 +268,22 @@ bale_status bale_store_of_zip(bale_store **store, bale_names *keys, bale_file *f
         bale_store_release(&self->store);
     return status;
 }
+
+static bale_status open_zip(bale_store **store, bale_context *context, const char *path,
+                            const bale_remote_options *options, bale_error *error) {
+    (void)options;
+    bale_file *file;
+    bale_names keys = {0};
+    BALE_TRY(bale_file_open(&file, context, path, false, error));
+    const bale_status status = bale_store_of_zip(store, &keys, file, error);
+    bale_names_free(&keys);
+    bale_file_release(file);
+    return status;
+}
+
+const bale_store_type bale_zip_store = {.name = "a zip file",
+                                        .can = BALE_STORE_LISTS,
+                                        .open = open_zip,
+                                        .get = get,
+                                        .list = list,
+                                        .destroy = destroy};

@@ -5,6 +5,15 @@
 
 #include "store/store.h"
 
+#include <string.h>
+
+extern const bale_store_type bale_zip_store;
+
+/* By the first 4 bytes. */
+static inline bool bale_is_zip(const uint8_t *start) {
+    return memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "PK\5\6", 4) == 0;
+}
+
 /* Also adds the names of all entries to `keys`. */
 bale_status bale_store_of_zip(bale_store **store, bale_names *keys, bale_file *file,
                               bale_error *error);

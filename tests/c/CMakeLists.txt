@@ -17,8 +17,10 @@ if(BALE_PLUGIN)
   target_compile_definitions(test_udf PRIVATE BUILT_WITH_COMPILER)
 endif()
 
-# The one test that looks behind the public headers.
-target_link_libraries(test_kernels PRIVATE bale_internal)
+# These look behind the public headers, to run every row of a table.
+foreach(name test_kernels test_stores)
+  target_link_libraries(${name} PRIVATE bale_internal)
+endforeach()
 
 # The longest starts first.
 set_tests_properties(test_crash PROPERTIES COST 100)

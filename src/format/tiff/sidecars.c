@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "format/tiff/directory.h"
 #include "store/object_file.h"
-#include "store/remote/remote.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,10 +11,8 @@ static bale_status reach(bale_store **store, const bale_opening *opening, const 
                          bale_error *error) {
     bale_context *context = opening->file->context;
     bale_path resolved;
-#ifdef BALE_HAVE_REMOTE
     if (!opening->local_path)
-        return bale_store_of_url(store, context, path, opening->options->remote, error);
-#endif
+        return bale_store_open(store, context, path, opening->options->remote, error);
     BALE_TRY(bale_path_resolve_folder(&resolved, context, path, "open", error));
     return bale_store_of_folder(store, context, resolved.text, error);
 }

@@ -56,7 +56,7 @@ static bale_status change_store(const bale_zarr *pending, const bale_zarr_node *
     bale_settings settings;
     bale_context_settings(&settings, context);
     bale_zarr_redo redo;
-    BALE_TRY(bale_zarr_redo_begin(&redo, context, pending->path, pending->metadata->format,
+    BALE_TRY(bale_zarr_redo_begin(&redo, pending->site.store, pending->metadata->format,
                                   !pending->site.no_sync, error));
     placing job = {pending, &redo, 0, BALE_OK, error};
     bale_pool_run(context, (int)bale_clamp(pending->journal_count, 1, settings.threads), place_some,

@@ -25,7 +25,8 @@ typedef struct listing {
 static void recover_members(const group *self, const char *name) {
     const bale_store *store = self->site.store;
     const bale_path folder = bale_store_path(store, bale_zarr_key(self->prefix.text, name).text);
-    if (store->is_folder && bale_staging_recover_in(store->context, folder.text))
+    if (bale_store_can(store, BALE_STORE_PATHS) &&
+        bale_staging_recover_in(store->context, folder.text))
         bale_zarr_update_parents(store->context, bale_path_join(folder.text, "").text, true, NULL);
 }
 
@@ -67,7 +68,7 @@ static bale_status find(bale_zarr_node *node, bale_path *prefix, const group *se
     *prefix = self->prefix;
     bale_text_append(prefix->text, sizeof prefix->text, "%s/", name);
     BALE_TRY(bale_key_check(prefix->text, error));
-    if (self->site.store->is_folder)
+    if (bale_store_can(self->site.store, BALE_STORE_PATHS))
         bale_staging_recover(self->dataset.context,
                              bale_store_path(self->site.store, prefix->text).text);
     BALE_TRY(

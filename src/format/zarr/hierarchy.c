@@ -137,12 +137,11 @@ static bale_status write_consolidated(bale_store *store, bale_zarr_node *group,
     }
     const char *key = group->format == 2 ? ".zmetadata" : "zarr.json";
     const bale_status status =
-        valid ? bale_zarr_write_json(store->context, store->name, key, file, durable, error)
+        valid ? bale_zarr_write_json(store, key, file, durable ? BALE_SYNC_ALL : BALE_SYNC_NOTHING,
+                                     error)
               : bale_allocated(false, error);
     json_object_put(file);
-    return status == BALE_OK && durable
-               ? bale_path_sync(store->context, bale_path_join(store->name, key).text, error)
-               : status;
+    return status;
 }
 
 bale_status bale_zarr_consolidate(bale_context *context, const char *folder, bool durable,

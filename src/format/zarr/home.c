@@ -66,7 +66,7 @@ static bale_status take_version(bale_zarr **version, home *self, bale_error *err
         if (failure == ENOENT && bale_staging_recover(context, path))
             continue;
         BALE_TRY(bale_io_checked(failure, "open", path, error));
-        BALE_TRY(bale_zarr_redo_settle(&moved, context, path, error));
+        BALE_TRY(bale_zarr_redo_settle(&moved, self->site.store, error));
     }
     bale_status status = latest_metadata(&metadata, self, error);
     if (status == BALE_OK)
@@ -219,6 +219,7 @@ bale_status bale_zarr_open_array(bale_array **array, const bale_zarr_site *site,
     }
     const bale_state state = {&first->chunked.array,
                               bale_attributes_retain(first->metadata->attributes)};
-    return site->store->is_folder ? follow(array, state, writable, error)
-                                  : bale_variable_fixed(array, state, first->path, error);
+    return bale_store_can(site->store, BALE_STORE_PATHS)
+               ? follow(array, state, writable, error)
+               : bale_variable_fixed(array, state, first->path, error);
 }

@@ -1,7 +1,6 @@
 #include "format/zarr/node.h"
 
 #include "base/memory.h"
-#include "io/folder.h"
 
 #define XXH_INLINE_ALL
 #include <errno.h>
@@ -58,8 +57,8 @@ bale_status bale_zarr_read_json(json_object **value, bale_store *store, const ch
     return status;
 }
 
-bale_status bale_zarr_write_json(bale_context *context, const char *folder, const char *key,
-                                 json_object *value, bool durable, bale_error *error) {
+bale_status bale_zarr_write_json(bale_store *store, const char *key, json_object *value,
+                                 bale_durability durability, bale_error *error) {
     size_t size;
     const char *text = json_object_to_json_string_length(
         value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
@@ -72,7 +71,8 @@ bale_status bale_zarr_write_json(bale_context *context, const char *folder, cons
         bale_json_parse(&check, text, size, MAX_DEPTH, BALE_ERROR_VALUE, error);
     json_object_put(check);
     BALE_TRY(BALE_EXPLAIN(status, error, "Zarr cannot hold the attributes"));
-    return bale_tree_put(context, folder, key, text, (int64_t)size, durable, error);
+    return bale_store_put(NULL, store,
+                          &(bale_put){key, (int64_t)size, text, .durability = durability}, error);
 }
 
 bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *document,
@@ -150,13 +150,14 @@ bale_status bale_zarr_node_at(bale_zarr_node *node, bale_context *context, const
     return status;
 }
 
-bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_context *context,
-                                 const char *folder, bool durable, bale_error *error) {
+bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_store *store, const char *prefix,
+                                 bale_durability durability, bale_error *error) {
     if (node->attributes)
-        BALE_TRY(
-            bale_zarr_write_json(context, folder, ".zattrs", node->attributes, durable, error));
-    return bale_zarr_write_json(context, folder, bale_zarr_node_key(node->format, node->is_group),
-                                node->document, durable, error);
+        BALE_TRY(bale_zarr_write_json(store, bale_zarr_key(prefix, ".zattrs").text,
+                                      node->attributes, durability, error));
+    return bale_zarr_write_json(
+        store, bale_zarr_key(prefix, bale_zarr_node_key(node->format, node->is_group)).text,
+        node->document, durability, error);
 }
 
 void bale_zarr_node_free(bale_zarr_node *node) {

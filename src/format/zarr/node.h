@@ -22,11 +22,16 @@ bool bale_zarr_is_metadata_key(const char *name);
 
 bale_path bale_zarr_key(const char *prefix, const char *name);
 
+/* For keys whose folders are synced later, all at once. */
+static inline bale_durability bale_zarr_durability(bool no_sync) {
+    return no_sync ? BALE_SYNC_NOTHING : BALE_SYNC_BYTES;
+}
+
 /* Null if there is no such key. */
 bale_status bale_zarr_read_json(json_object **value, bale_store *store, const char *key,
                                 bale_error *error);
-bale_status bale_zarr_write_json(bale_context *context, const char *folder, const char *key,
-                                 json_object *value, bool durable, bale_error *error);
+bale_status bale_zarr_write_json(bale_store *store, const char *key, json_object *value,
+                                 bale_durability durability, bale_error *error);
 
 /* A `format` of 0 takes either. If the text has the print `known`, it is not parsed, and the
  * documents are null. Free the node even if this fails. */
@@ -42,8 +47,8 @@ bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *d
                                 json_object *attributes, bale_error *error);
 
 /* The document that `bale_zarr_node_key` names goes last. */
-bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_context *context,
-                                 const char *folder, bool durable, bale_error *error);
+bale_status bale_zarr_node_write(const bale_zarr_node *node, bale_store *store, const char *prefix,
+                                 bale_durability durability, bale_error *error);
 
 void bale_zarr_node_free(bale_zarr_node *node);
 

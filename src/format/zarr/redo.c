@@ -21,11 +21,11 @@ static void replace_all(char *text, char from, char to) {
 }
 
 /* It is private until it has inherited, unless the table would leave it so. */
-static bale_path staged_name(const bale_zarr_redo *self, char action, const char *key) {
-    bale_path name = {""};
+static bale_path staged_key(const bale_zarr_redo *self, char action, const char *key) {
+    bale_path name = {WORKSPACE "/"};
     bale_text_append(name.text, sizeof name.text, PREFIX "%c%s%s", action, key,
                      self->workspace.context->io.inherit ? BALE_PRIVATE : ".new");
-    replace_all(name.text, '/', '_');
+    replace_all(name.text + sizeof WORKSPACE, '/', '_');
     return name;
 }
 
@@ -47,22 +47,24 @@ static char parse_name(bale_path *key, const char *name) {
 
 /* A key that has changed after `since` is left alone: another program has written it meanwhile. */
 static bale_status apply_one(const bale_zarr_redo *self, const char *name, char action,
-                             const char *path, uint64_t since, bale_error *error) {
+                             const char *key, uint64_t since, bale_error *error) {
     bale_context *context = self->workspace.context;
+    const bale_path path = bale_store_path(self->store, key);
     bale_file_state state;
-    if (since != UINT64_MAX && BALE_IO(context, inspect, path, &state) == 0 && state.stamp > since)
+    if (since != UINT64_MAX && BALE_IO(context, inspect, path.text, &state) == 0 &&
+        state.stamp > since)
         return BALE_OK;
     return action == '-'
-               ? bale_tree_remove(context, path, error)
+               ? bale_store_delete(self->store, key, error)
                : bale_tree_move(context, bale_path_join(self->workspace.folder.text, name).text,
-                                path, self->durable, error);
+                                path.text, self->durable, error);
 }
 
 /* Syncs each folder on the way to a file once, from the top. */
 static bale_status sync_folders(const bale_zarr_redo *self, bale_path path, bale_table *done,
                                 bale_error *error) {
     bale_context *context = self->workspace.context;
-    for (char *slash = path.text + strlen(self->path); slash;
+    for (char *slash = path.text + strlen(self->store->name); slash;
          *slash = '/', slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         const bale_zarr_hash hash = bale_zarr_hash_of(path.text);
@@ -87,11 +89,10 @@ static bale_status apply(const bale_zarr_redo *self, const bale_names *names, ui
             const char action = parse_name(&key, names->items[i]);
             if (!action || bale_zarr_is_metadata_key(key.text) != (step >= PLACE_DOCUMENTS))
                 continue;
-            const bale_path path = bale_path_join(self->path, key.text);
             if (step == PLACE_CHUNKS || step == PLACE_DOCUMENTS)
-                status = apply_one(self, names->items[i], action, path.text, since, error);
+                status = apply_one(self, names->items[i], action, key.text, since, error);
             else if (self->durable)
-                status = sync_folders(self, path, &synced, error);
+                status = sync_folders(self, bale_store_path(self->store, key.text), &synced, error);
         }
         bale_table_free(&synced);
     }
@@ -105,8 +106,7 @@ static bale_status sync_array(const bale_zarr_redo *self, bale_error *error) {
 }
 
 static bale_status remove_mark(bale_zarr_redo *self, bale_error *error) {
-    BALE_TRY(
-        bale_tree_remove(self->workspace.context, bale_path_join(self->path, MARK).text, error));
+    BALE_TRY(bale_store_delete(self->store, MARK, error));
     self->committed = false;
     return sync_array(self, error);
 }
@@ -115,29 +115,31 @@ static bale_status remove_mark(bale_zarr_redo *self, bale_error *error) {
 static bale_status recover(bale_zarr_redo *self, bale_error *error) {
     bale_context *context = self->workspace.context;
     bale_file_state mark;
-    const int failure = BALE_IO(context, inspect, bale_path_join(self->path, MARK).text, &mark);
+    const int failure =
+        BALE_IO(context, inspect, bale_path_join(self->store->name, MARK).text, &mark);
     if (!(self->committed = failure != ENOENT))
         return BALE_OK;
-    BALE_TRY(bale_io_checked(failure, "open", self->path, error));
+    BALE_TRY(bale_io_checked(failure, "open", self->store->name, error));
     bale_names names = {0};
     bale_status status = bale_tree_list(&names, context, self->workspace.folder.text, error);
     if (status == BALE_OK)
         status = apply(self, &names, mark.stamp, error);
     bale_names_free(&names);
     BALE_TRY(status);
-    bale_zarr_update_parents(context, self->path, true, NULL);
+    bale_zarr_update_parents(context, self->store->name, true, NULL);
     return remove_mark(self, error);
 }
 
-bale_status bale_zarr_redo_settle(bool *met, bale_context *context, const char *path,
-                                  bale_error *error) {
+bale_status bale_zarr_redo_settle(bool *met, bale_store *store, bale_error *error) {
+    bale_context *context = store->context;
+    const char *path = store->name;
     const bale_path mark = bale_path_join(path, MARK);
     bale_zarr_redo self;
     bale_error cause;
     *met = false;
     for (int looks = 1; BALE_IO(context, inspect, mark.text, &(bale_file_state){0}) == 0; looks++) {
         *met = true;
-        self = (bale_zarr_redo){.path = path, .durable = true};
+        self = (bale_zarr_redo){.store = store, .durable = true};
         bale_status status = bale_workspace_enter(&self.workspace, context,
                                                   bale_path_join(path, WORKSPACE).text, &cause);
         if (status == BALE_OK) {
@@ -162,92 +164,74 @@ bale_status bale_zarr_redo_settle(bool *met, bale_context *context, const char *
 static bale_status prepare(bale_zarr_redo *self, bale_error *error) {
     bale_context *context = self->workspace.context;
     const char *folder = self->workspace.folder.text;
-    const bale_path chunks = bale_path_join(self->path, "c");
+    const bale_path chunks = bale_path_join(self->store->name, "c");
     bale_file_state state;
     const bool nested = BALE_IO(context, inspect, chunks.text, &state) == 0 && state.is_folder;
     BALE_TRY(recover(self, error));
     BALE_TRY(bale_workspace_clear(&self->workspace, error));
     bale_path_inherit(context, bale_path_join(folder, BALE_WORKSPACE_LOCK).text,
-                      bale_path_join(self->path, self->document).text, false, NULL);
-    bale_path_inherit(context, folder, nested ? chunks.text : self->path, false, NULL);
+                      bale_path_join(self->store->name, self->document).text, false, NULL);
+    bale_path_inherit(context, folder, nested ? chunks.text : self->store->name, false, NULL);
     return BALE_OK;
 }
 
-bale_status bale_zarr_redo_begin(bale_zarr_redo *self, bale_context *context, const char *path,
-                                 int format, bool durable, bale_error *error) {
-    *self = (bale_zarr_redo){.path = path, bale_zarr_node_key(format, false), durable};
-    BALE_TRY(bale_workspace_enter(&self->workspace, context, bale_path_join(path, WORKSPACE).text,
-                                  error));
+bale_status bale_zarr_redo_begin(bale_zarr_redo *self, bale_store *store, int format, bool durable,
+                                 bale_error *error) {
+    *self = (bale_zarr_redo){.store = store, bale_zarr_node_key(format, false), durable};
+    BALE_TRY(bale_workspace_enter(&self->workspace, store->context,
+                                  bale_store_path(store, WORKSPACE).text, error));
     const bale_status status = prepare(self, error);
     return status == BALE_OK ? BALE_OK : bale_zarr_redo_end(self, status, error);
+}
+
+/* Whatever could keep a key from its place must show now, before the commit. */
+static bale_status check_place(const bale_zarr_redo *self, const char *key, bale_error *error) {
+    return bale_tree_check_writable(self->store->context, self->store->name, key, error);
 }
 
 /* A new key is as private as the metadata. */
 static bale_status take_after(const bale_zarr_redo *self, const char *staged, const char *key,
                               bale_error *error) {
     bale_context *context = self->workspace.context;
-    const bale_path path = bale_path_join(self->path, key);
+    const bale_path path = bale_path_join(self->store->name, key);
     const bool replaces = BALE_IO(context, inspect, path.text, &(bale_file_state){0}) != ENOENT;
-    return bale_path_inherit(context, staged,
-                             bale_path_join(self->path, replaces ? key : self->document).text,
-                             replaces, error);
-}
-
-/* Whatever could keep it from its place must show now, before the commit. */
-static bale_status start_file(bale_file **file, const bale_zarr_redo *self, char action,
-                              const char *key, bale_error *error) {
-    bale_context *context = self->workspace.context;
-    BALE_TRY(bale_tree_check_writable(context, self->path, key, error));
-    return bale_tree_create(file, context, self->workspace.folder.text,
-                            staged_name(self, action, key).text, error);
-}
-
-/* Releases the file. */
-static bale_status end_file(const bale_zarr_redo *self, bale_file *file, const char *key,
-                            bale_status status, bale_error *error) {
-    if (status == BALE_OK && self->durable && file->written)
-        status = bale_file_sync(file, error);
-    if (status == BALE_OK)
-        status = bale_file_publish(file, false, false, error);
-    if (status == BALE_OK)
-        status = take_after(self, file->path, key, error);
-    bale_file_release(file);
-    return status;
+    return bale_path_inherit(
+        context, bale_store_path(self->store, staged).text,
+        bale_path_join(self->store->name, replaces ? key : self->document).text, replaces, error);
 }
 
 bale_status bale_zarr_redo_add_chunk(const bale_zarr_redo *self, const bale_zarr_entry *entry,
                                      bale_error *error) {
-    const bale_path path = bale_path_join(self->path, entry->key);
+    const bale_path path = bale_store_path(self->store, entry->key);
     if (!entry->file &&
         BALE_IO(self->workspace.context, inspect, path.text, &(bale_file_state){0}) == ENOENT)
         return BALE_OK;
-    bale_request request = {entry->key, 0, entry->size};
-    bale_object buffer = {0};
-    BALE_TRY(start_file(&request.file, self, entry->file ? '+' : '-', entry->key, error));
-    const bale_status status = bale_zarr_entry_read(&buffer, entry, &request, error);
-    bale_free(buffer.data);
-    return end_file(self, request.file, entry->key, status, error);
+    const bale_path staged = staged_key(self, entry->file ? '+' : '-', entry->key);
+    const bale_put put = {staged.text,
+                          entry->size,
+                          "",
+                          entry->file,
+                          entry->file ? entry->extent->offset : 0,
+                          bale_zarr_durability(!self->durable),
+                          BALE_PUT_IF_ABSENT};
+    BALE_TRY(check_place(self, entry->key, error));
+    BALE_TRY(bale_store_put(NULL, self->store, &put, error));
+    return take_after(self, staged.text, entry->key, error);
 }
 
-/* The documents are written under their own names, in a private folder. */
+static bale_status add_document(const bale_zarr_redo *self, const char *key, json_object *document,
+                                bale_error *error) {
+    const bale_path staged = staged_key(self, '+', key);
+    BALE_TRY(check_place(self, key, error));
+    BALE_TRY(bale_zarr_write_json(self->store, staged.text, document,
+                                  bale_zarr_durability(!self->durable), error));
+    return take_after(self, staged.text, key, error);
+}
+
 bale_status bale_zarr_redo_add_node(const bale_zarr_redo *self, const bale_zarr_node *node,
                                     bale_error *error) {
-    bale_context *context = self->workspace.context;
-    const char *workspace = self->workspace.folder.text, *keys[] = {self->document, ".zattrs"};
-    const bale_path folder = bale_path_hidden(workspace, BALE_PRIVATE);
-    BALE_TRY(
-        bale_io_checked(BALE_IO(context, make_folder, folder.text), "write to", self->path, error));
-    BALE_TRY(bale_zarr_node_write(node, context, folder.text, self->durable, error));
-    for (int i = 0; i < (node->attributes ? 2 : 1); i++) {
-        const bale_path written = bale_path_join(folder.text, keys[i]);
-        BALE_TRY(bale_tree_check_writable(context, self->path, keys[i], error));
-        BALE_TRY(take_after(self, written.text, keys[i], error));
-        BALE_TRY(
-            bale_tree_move(context, written.text,
-                           bale_path_join(workspace, staged_name(self, '+', keys[i]).text).text,
-                           self->durable, error));
-    }
-    return BALE_OK;
+    BALE_TRY(add_document(self, self->document, node->document, error));
+    return node->attributes ? add_document(self, ".zattrs", node->attributes, error) : BALE_OK;
 }
 
 static bale_status put_mark(bale_zarr_redo *self, bale_error *error) {
@@ -255,7 +239,7 @@ static bale_status put_mark(bale_zarr_redo *self, bale_error *error) {
     if (self->durable)
         BALE_TRY(bale_tree_sync(context, self->workspace.folder.text, error));
     BALE_TRY(sync_array(self, error));
-    BALE_TRY(bale_tree_put(context, self->path, MARK, "", 0, false, error));
+    BALE_TRY(bale_store_put(NULL, self->store, &(bale_put){MARK, 0, ""}, error));
     self->committed = true;
     return sync_array(self, error);
 }
@@ -275,11 +259,11 @@ static bale_status commit(bale_zarr_redo *self, const bale_names *names, bale_er
     if (self->committed)
         (void)BALE_EXPLAIN(status, error,
                            "the change of %s is recorded, and its next use finishes it",
-                           self->path);
+                           self->store->name);
     BALE_TRY(status);
     if (has_node)
-        status =
-            bale_zarr_update_parents(self->workspace.context, self->path, self->durable, error);
+        status = bale_zarr_update_parents(self->workspace.context, self->store->name, self->durable,
+                                          error);
     const bale_status ended =
         self->committed ? remove_mark(self, status == BALE_OK ? error : NULL) : BALE_OK;
     return status == BALE_OK ? ended : status;

@@ -12,13 +12,14 @@
 
 typedef struct bale_zarr_redo {
     bale_workspace workspace;
-    const char *path, *document; /* the array's folder, and the key of its metadata */
+    bale_store *store;    /* the array's own folder */
+    const char *document; /* the key of its metadata */
     bool durable, committed;
 } bale_zarr_redo;
 
 /* The writers' lock is held. If it succeeds, end it. */
-bale_status bale_zarr_redo_begin(bale_zarr_redo *redo, bale_context *context, const char *path,
-                                 int format, bool durable, bale_error *error);
+bale_status bale_zarr_redo_begin(bale_zarr_redo *redo, bale_store *store, int format, bool durable,
+                                 bale_error *error);
 
 /* Threads may add different chunks at once. */
 bale_status bale_zarr_redo_add_chunk(const bale_zarr_redo *redo, const bale_zarr_entry *entry,
@@ -30,7 +31,6 @@ bale_status bale_zarr_redo_add_node(const bale_zarr_redo *redo, const bale_zarr_
 bale_status bale_zarr_redo_end(bale_zarr_redo *redo, bale_status status, bale_error *error);
 
 /* Returns once no commit is half done. `*met` tells whether one was. */
-bale_status bale_zarr_redo_settle(bool *met, bale_context *context, const char *path,
-                                  bale_error *error);
+bale_status bale_zarr_redo_settle(bool *met, bale_store *store, bale_error *error);
 
 #endif

@@ -49,19 +49,22 @@ static bale_status check_name(const char *name, bale_error *error) {
     return BALE_OK;
 }
 
-static bale_status make_place(bale_path *folder, bale_zarr_staging *self, const char *name,
+/* Gives the prefix of a member's keys. Making its folder shows if the name is taken. */
+static bale_status make_place(bale_path *prefix, bale_zarr_staging *self, const char *name,
                               bale_error *error) {
     BALE_TRY(check_name(name, error));
-    *folder = *name ? bale_path_join(self->folder.text, name) : self->folder;
-    return *name ? bale_io_checked(BALE_IO(self->context, make_folder, folder->text), "create",
-                                   name, error)
-                 : BALE_OK;
+    *prefix = self->prefix;
+    if (!*name)
+        return BALE_OK;
+    bale_text_append(prefix->text, sizeof prefix->text, "%s/", name);
+    const bale_path folder = bale_store_path(self->store, prefix->text);
+    return bale_io_checked(BALE_IO(self->context, make_folder, folder.text), "create", name, error);
 }
 
 bale_status bale_zarr_add_group(bale_zarr_staging *self, const char *name,
                                 const bale_attributes *attributes, bale_error *error) {
-    bale_path folder;
-    BALE_TRY(make_place(&folder, self, name, error));
+    bale_path prefix;
+    BALE_TRY(make_place(&prefix, self, name, error));
     bale_zarr_node node = {self->storage.zarr_format, true, json_object_new_object()};
     bool valid = true;
     bale_json_set(node.document, "zarr_format", json_object_new_int(node.format), &valid);
@@ -71,8 +74,8 @@ bale_status bale_zarr_add_group(bale_zarr_staging *self, const char *name,
     if (status == BALE_OK)
         status = bale_zarr_node_set_attributes(&node, self->context, NULL, attributes, NULL, error);
     if (status == BALE_OK)
-        status =
-            bale_zarr_node_write(&node, self->context, folder.text, !self->storage.no_sync, error);
+        status = bale_zarr_node_write(&node, self->store, prefix.text,
+                                      bale_zarr_durability(self->storage.no_sync), error);
     bale_zarr_node_free(&node);
     return status;
 }
@@ -82,18 +85,17 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *self, con
                                 const bale_value *constant, bale_error *error) {
     bale_storage storage = *given;
     storage.zarr_format = self->storage.zarr_format;
-    bale_path folder;
+    bale_path prefix;
     bale_zarr_node node = {0};
-    bale_zarr_site site = {NULL, "", storage.no_sync, true, storage.keep_bits};
-    BALE_TRY(make_place(&folder, self, name, error));
+    const bale_zarr_site site = {self->store, prefix.text, storage.no_sync, true,
+                                 storage.keep_bits};
+    BALE_TRY(make_place(&prefix, self, name, error));
     bale_status status = bale_zarr_plan(&node, model, &storage, constant, error);
     if (status == BALE_OK)
-        status = bale_zarr_node_write(&node, self->context, folder.text, !storage.no_sync, error);
-    if (status == BALE_OK)
-        status = bale_store_of_folder(&site.store, self->context, folder.text, error);
+        status = bale_zarr_node_write(&node, self->store, prefix.text,
+                                      bale_zarr_durability(storage.no_sync), error);
     if (status == BALE_OK)
         status = bale_zarr_open_array(array, &site, &node, true, error);
-    bale_store_release(site.store);
     bale_zarr_node_free(&node);
     return status;
 }
@@ -137,13 +139,13 @@ static bale_status check_target(const bale_zarr_staging *self, bale_error *error
 
 static bale_status add_parents(bale_zarr_staging *self, const char *rest, bale_error *error) {
     while (*rest) {
-        bale_path part = {""}, folder;
+        bale_path part = {""}, prefix;
         const size_t length = strcspn(rest, "/");
         bale_text_append(part.text, sizeof part.text, "%.*s", (int)length, rest);
         rest += length + (rest[length] == '/');
         BALE_TRY(bale_zarr_add_group(self, "", NULL, error));
-        BALE_TRY(make_place(&folder, self, part.text, error));
-        self->folder = folder;
+        BALE_TRY(make_place(&prefix, self, part.text, error));
+        self->prefix = prefix;
     }
     return BALE_OK;
 }
@@ -155,11 +157,12 @@ bale_status bale_zarr_begin(bale_zarr_staging *self, bale_context *context, cons
     BALE_TRY(check_name(name, error));
     BALE_TRY(find_target(&target, self, &name, error));
     BALE_TRY(bale_staging_begin(&self->place, context, target.text, !storage->no_sync, error));
-    self->folder = self->place.fresh;
     bale_status status = check_target(self, error);
     if (status == BALE_OK)
-        status = bale_io_checked(BALE_IO(context, make_folder, self->folder.text), "create",
+        status = bale_io_checked(BALE_IO(context, make_folder, self->place.fresh.text), "create",
                                  target.text, error);
+    if (status == BALE_OK)
+        status = bale_store_of_folder(&self->store, context, self->place.fresh.text, error);
     if (status == BALE_OK)
         status = add_parents(self, name, error);
     return status == BALE_OK ? BALE_OK : bale_zarr_end(self, status, error);
@@ -193,6 +196,7 @@ bale_status bale_zarr_end(bale_zarr_staging *self, bale_status status, bale_erro
     if (status == BALE_OK)
         status = publish(self, error);
     bale_staging_end(&self->place);
+    bale_store_release(self->store);
     return status;
 }
 

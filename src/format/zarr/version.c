@@ -26,7 +26,8 @@ enum { SURVEY_BURST = 100 * 1000 * 1000, SURVEY_LEAST = 100 * 1000, SURVEY_SHARE
 
 static bale_status changed(const bale_zarr *self, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_IO, "%s changed while it was in use; %s", self->path,
-                     self->site.store->is_folder ? "read it again" : "open it again");
+                     bale_store_can(self->site.store, BALE_STORE_PATHS) ? "read it again"
+                                                                        : "open it again");
 }
 
 static bool is_since(const bale_zarr *self, int64_t time, int64_t excused) {
@@ -50,7 +51,7 @@ static bool may_be_removed(const bale_zarr *self, const char *key) {
 static bool seems_new(bale_zarr *self, const bale_object *object, const char *key) {
     if (!object->found)
         self->met_missing = true;
-    if (!self->site.store->is_folder)
+    if (!bale_store_can(self->site.store, BALE_STORE_PATHS))
         return object->written > self->taken;
     if (object->written > self->first_stamp)
         self->met_newer = true;
@@ -65,7 +66,7 @@ static bale_status check_unchanged(bale_zarr *self, const bale_object *object, c
     pthread_mutex_lock(&self->lock);
     int64_t seen = bale_table_get(&self->seen, hash.low, hash.high);
     pthread_mutex_unlock(&self->lock);
-    if (seen >= 0 && self->site.store->is_folder)
+    if (seen >= 0 && bale_store_can(self->site.store, BALE_STORE_PATHS))
         return seen == tag ? BALE_OK : changed(self, error);
     if (seems_new(self, object, key))
         return changed(self, error);
@@ -139,7 +140,8 @@ static void survey(bale_array *array) {
     bale_zarr *self = (bale_zarr *)array;
     const bale_layout *layout = &self->chunked.layout;
     bale_store *store = self->site.store;
-    if (!store->is_folder || self->site.newborn || layout->chunk_count > MAX_SEEN)
+    if (!bale_store_can(store, BALE_STORE_PATHS) || self->site.newborn ||
+        layout->chunk_count > MAX_SEEN)
         return;
     const int64_t start = steady_time();
     const int64_t owed =
@@ -162,12 +164,12 @@ static bale_status verify(const bale_array *array, bale_error *error) {
     bale_zarr *self = (bale_zarr *)array;
     if (self->site.newborn)
         return BALE_OK;
-    if (self->site.store->type->recheck) {
+    if (bale_store_can(self->site.store, BALE_STORE_RECHECKS)) {
         bool same;
         BALE_TRY(bale_zarr_ask_witnesses(&same, self, error));
         return same ? BALE_OK : changed(self, error);
     }
-    if (self->site.store->is_folder)
+    if (bale_store_can(self->site.store, BALE_STORE_PATHS))
         return has_moved(self, self->met_missing || self->met_newer) ? changed(self, error)
                                                                      : BALE_OK;
     if (!self->met_missing)
@@ -185,7 +187,7 @@ static bale_status verify(const bale_array *array, bale_error *error) {
 static int64_t stored_bytes(const bale_zarr *self) {
     const bale_layout *layout = &self->chunked.layout;
     int64_t bytes = 0, chunk[BALE_MAX_DIMS];
-    if (!self->site.store->is_folder || layout->chunk_count > MAX_MEASURED)
+    if (!bale_store_can(self->site.store, BALE_STORE_PATHS) || layout->chunk_count > MAX_MEASURED)
         return 0;
     for (int64_t number = -1; number < layout->chunk_count; number++) {
         bale_file_state state;

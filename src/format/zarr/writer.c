@@ -3,7 +3,6 @@
 #include "format/zarr/live.h"
 
 #include "format/zarr/contents.h"
-#include "io/folder.h"
 #include "kernel/copy.h"
 
 /* The most new chunks that are each looked for, before the store is listed instead. */
@@ -39,10 +38,12 @@ static bale_status store_chunk(writer *self, const int64_t *chunk, bale_zarr_byt
                                bale_error *error) {
     bale_zarr *next = self->next;
     const bale_zarr_chunk_key key = bale_zarr_key_of(next->metadata, chunk);
-    if (next->site.newborn)
-        return bytes.data ? bale_tree_put(next->chunked.array.context, next->path, key.text,
-                                          bytes.data, bytes.size, !next->site.no_sync, error)
-                          : BALE_OK;
+    if (next->site.newborn) {
+        const bale_path whole = bale_zarr_key(next->site.prefix, key.text);
+        const bale_put put = {whole.text, bytes.size, bytes.data,
+                              .durability = bale_zarr_durability(next->site.no_sync)};
+        return bytes.data ? bale_store_put(NULL, next->site.store, &put, error) : BALE_OK;
+    }
     bale_zarr_entry entry = {key.text, .size = bytes.size};
     bale_status status = BALE_OK;
     if (bytes.data) {

@@ -17,7 +17,8 @@ typedef struct bale_zarr_staging {
     bale_context *context;
     bale_storage storage; /* with the version that it has */
     bale_staging place;
-    bale_path folder; /* in the staged one, where the caller's own root goes */
+    bale_store *store; /* of the staged folder */
+    bale_path prefix;  /* in that, of the caller's own root */
 } bale_zarr_staging;
 
 /* `name` lies below `root`, and may be empty. Groups that are missing on the way are made too. */

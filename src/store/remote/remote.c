@@ -166,11 +166,7 @@ static bale_status list(bale_names *names, bale_store *store, const char *prefix
     bale_path whole = {""};
     bale_text_append(whole.text, sizeof whole.text, "%s%s%s", self->base, *self->base ? "/" : "",
                      prefix);
-    const bale_status status =
-        self->bucket ? list_pages(names, &page, self, whole.text, error)
-                     : BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                                 "HTTP has no listings, so name an array, or give a group "
-                                 "consolidated metadata");
+    const bale_status status = list_pages(names, &page, self, whole.text, error);
     bale_free(page.data);
     return BALE_EXPLAIN(status, error, "list %s", bale_store_path(store, prefix).text);
 }
@@ -266,15 +262,15 @@ static bale_status start(remote *self, const char *text, const bale_remote_optio
         BALE_TRY(bale_path_resolve(&path, self->store.context, cache, "open", error));
         BALE_TRY(keep(&self->cache, self, "", path.text, strlen(path.text), false, error));
     }
-    return strncasecmp(text, "s3://", 5) == 0 ? start_s3(self, text + 5, options->anonymous, error)
+    return self->store.type == &bale_s3_store ? start_s3(self, text + 5, options->anonymous, error)
                                               : start_http(self, text, error);
 }
 
-bale_status bale_store_of_url(bale_store **store, bale_context *context, const char *text,
-                              const bale_remote_options *options, bale_error *error) {
-    static const bale_store_type type = {get, list, destroy, recheck};
+static bale_status open_url(bale_store **store, const bale_store_type *type, bale_context *context,
+                            const char *text, const bale_remote_options *options,
+                            bale_error *error) {
     const bale_path name = bale_path_shown(text);
-    remote *self = bale_store_new(context, &type, sizeof *self, name.text, error);
+    remote *self = bale_store_new(context, type, sizeof *self, name.text, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->store.remote = true;
@@ -290,3 +286,30 @@ bale_status bale_store_of_url(bale_store **store, bale_context *context, const c
         bale_store_release(&self->store);
     return status;
 }
+
+static bale_status open_http(bale_store **store, bale_context *context, const char *text,
+                             const bale_remote_options *options, bale_error *error) {
+    return open_url(store, &bale_http_store, context, text, options, error);
+}
+
+static bale_status open_s3(bale_store **store, bale_context *context, const char *text,
+                           const bale_remote_options *options, bale_error *error) {
+    return open_url(store, &bale_s3_store, context, text, options, error);
+}
+
+const bale_store_type bale_http_store = {.name = "HTTP",
+                                         .schemes = {"http", "https"},
+                                         .can = BALE_STORE_RECHECKS,
+                                         .open = open_http,
+                                         .get = get,
+                                         .recheck = recheck,
+                                         .destroy = destroy};
+
+const bale_store_type bale_s3_store = {.name = "S3",
+                                       .schemes = {"s3"},
+                                       .can = BALE_STORE_LISTS | BALE_STORE_RECHECKS,
+                                       .open = open_s3,
+                                       .get = get,
+                                       .list = list,
+                                       .recheck = recheck,
+                                       .destroy = destroy};

@@ -4,10 +4,6 @@
 
 #include "store/store.h"
 
-#include <bale/file.h>
-
-/* What the URL itself names has the empty key. `options` may be null. */
-bale_status bale_store_of_url(bale_store **store, bale_context *context, const char *url,
-                              const bale_remote_options *options, bale_error *error);
+extern const bale_store_type bale_http_store, bale_s3_store;
 
 #endif
