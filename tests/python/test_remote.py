@@ -339,5 +339,5 @@ def test_password_with_a_slash_reaches_no_message(tmp_path):
 
 
 def test_other_schemes_are_refused():
-    with pytest.raises(OSError, match="http, https and s3, not file"):
+    with pytest.raises(OSError, match="http, https, s3, not file"):
         bale.open("file:///a.npy")
