@@ -21,6 +21,26 @@ static bale_array *is_marked(bale_builder *in, const bale_convention *self, bale
     return marked;
 }
 
+/* Whether its values are integers that float64 may have too few digits for. */
+static bool has_long_integers(const bale_convention *self) {
+    return self->raw->kind != 'f' && self->raw->size == 8 && self->physical == BALE_FLOAT64 &&
+           !self->scaled && !self->shifted && !self->format.scale && !self->format.offset;
+}
+
+static const bale_refusal too_long = {
+    BALE_ERROR_VALUE, "a value is an integer beyond 2**53, and an array with missing values shows "
+                      "float64, which would round it; open it with mask_and_scale=False"};
+
+static bale_array *require_exact(bale_builder *in, const bale_convention *self, bale_array *values,
+                                 bale_array *raw) {
+    const double end = ldexp(1, self->raw->kind == 'i' ? 63 : 64);
+    bale_array *within =
+        BALE_WHERE(in, BALE_BINARY(in, less, values, real(in, end)), values, real(in, 0));
+    bale_array *exact = BALE_BINARY(in, equal, bale_build_cast(in, within, self->raw), raw);
+    return bale_build_require(
+        in, values, BALE_BINARY(in, logical_or, BALE_UNARY(in, isnan, values), exact), &too_long);
+}
+
 bale_array *bale_build_decoded(bale_builder *in, const bale_convention *self, bale_array *stored) {
     const bale_meaning *format = &self->format;
     bale_array *raw = bale_build_cast(in, stored, self->raw);
@@ -37,7 +57,7 @@ bale_array *bale_build_decoded(bale_builder *in, const bale_convention *self, ba
         values = BALE_WHERE(in, is_marked(in, self, raw), real(in, NAN), values);
     if (format->valid)
         values = BALE_WHERE(in, bale_build_snapshot(in, format->valid), values, real(in, NAN));
-    return values;
+    return has_long_integers(self) ? require_exact(in, self, values, raw) : values;
 }
 
 #define WAY_OUT "; a copy of the physical values, saved with a dtype, takes any"
@@ -63,6 +83,10 @@ static bale_array *to_integers(bale_builder *in, const bale_convention *self, ba
     bale_array *whole = BALE_UNARY(in, rint, exact);
     if (!self->scaled && !self->shifted)
         whole = bale_build_require(in, whole, BALE_BINARY(in, equal, whole, exact), &not_whole);
+    if (has_long_integers(self)) /* it may have been rounded on its way here */
+        whole = bale_build_require(
+            in, whole, BALE_BINARY(in, less, BALE_UNARY(in, absolute, whole), real(in, 0x1p53)),
+            &too_long);
     bale_array *fits = BALE_BINARY(
         in, logical_and, BALE_BINARY(in, greater_equal, whole, real(in, is_signed ? -end : 0)),
         BALE_BINARY(in, less, whole, real(in, end)));
