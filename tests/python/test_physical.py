@@ -122,7 +122,11 @@ def test_masked_integers_take_no_fractions_and_keep_the_digits_of_the_rest(tmp_p
     a = bale.open(tmp_path / "a.b2nd", "r+")
     with pytest.raises(ValueError, match="fraction"):
         a[2] = 1.5
-    a[np.isnan(a)] = 7
+    for lossy in a.tolist, lambda: a.append([2**53 + 1]):
+        with pytest.raises(ValueError, match="would round it"):
+            lossy()
+    assert_array_equal(a[1:], [np.nan, 5])
+    a[np.array([False, True, False])] = 7
     bale.save(tmp_path / "a.zarr", a)
     assert zarr.open(tmp_path / "a.zarr")[:].tolist() == [2**62 + 1, 7, 5]
 
@@ -327,3 +331,13 @@ def test_the_types_of_attributes_are_kept_in_zarr_and_hidden_from_other_readers(
         dataset.to_netcdf(tmp_path / f"{name}.nc")
         spec = {"driver": "zarr3", "kvstore": f"file://{tmp_path}/{name}/v"}
         assert tensorstore.open(spec).result().read().result().tolist() == [1]
+
+
+def test_the_engine_gives_ragged_rows_as_xarrays_own_does(tmp_path):
+    with netCDF4.Dataset(netcdf(tmp_path / "a.nc", np.int16([1, 2])), "a") as file:
+        rows = file.createVariable("rows", file.createVLType("i4", "row"), "x")
+        rows[0], rows[1] = np.int32([1, 2]), np.int32([3])
+    ours, theirs = (xr.load_dataset(tmp_path / "a.nc", engine=x).rows for x in ("bale", "netcdf4"))
+    assert (ours.dims, ours.dtype) == (theirs.dims, theirs.dtype)
+    for actual, expected in zip(ours.values, theirs.values, strict=True):
+        assert_same(actual, expected)

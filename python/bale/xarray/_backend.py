@@ -49,6 +49,11 @@ def _storage(info: dict[str, Any], dims: list[str]) -> dict[str, Any]:
     return encoding
 
 
+def _rows(ragged: Array) -> np.ndarray:
+    """xarray has ragged rows as an array of objects."""
+    return np.fromiter(map(np.asarray, ragged), object, len(ragged))
+
+
 def _as_stored(name: str, array: Array, lengths: dict[str, int]) -> xr.Variable:
     """`lengths` has those of the dimensions that have been given names here."""
     info, stored = array.info, stored_values(array)
@@ -57,13 +62,16 @@ def _as_stored(name: str, array: Array, lengths: dict[str, int]) -> xr.Variable:
     dims = attrs.pop(DIMENSIONS, None)
     if stored.dtype.kind == "S" and isinstance(attrs.get("_FillValue"), str):
         attrs["_FillValue"] = np.bytes_(attrs["_FillValue"].encode())
-    dims = list(dims) if dims is not None and len(dims) == array.ndim else [None] * array.ndim
-    for axis, length in enumerate(array.shape):
+    values = array if info["stored_dtype"] is None else stored
+    # xarray's decoders fail on ragged rows, so they get a stand-in.
+    data = np.zeros(len(array), array.dtype) if info["kind"] == "ragged" else through_numpy(values)
+    dims = list(dims) if dims is not None and len(dims) == data.ndim else [None] * data.ndim
+    for axis, length in enumerate(data.shape):
         if not dims[axis]:
             shared = lengths.setdefault(f"dim_{axis}", length) == length
             dims[axis] = f"dim_{axis}" if shared else f"{name}_dim_{axis}"
-    values = array if info["stored_dtype"] is None else stored
-    return xr.Variable(dims, through_numpy(values), attrs, _storage(info, dims))
+    encoding = {} if info["kind"] == "ragged" else _storage(info, dims)
+    return xr.Variable(dims, data, attrs, encoding)
 
 
 def _dataset(
@@ -77,9 +85,11 @@ def _dataset(
     physical = decoders.get("mask_and_scale", True)
     data = dict(variables)
     for key, variable in variables.items():
-        if variable.dtype.kind not in "biufc":
-            continue
         values = arrays[str(key)]
+        if values.kind == "ragged":
+            data[key] = variable._replace(data=_rows(values))
+        if values.kind == "ragged" or variable.dtype.kind not in "biufc":
+            continue
         if isinstance(physical, Mapping) and not physical.get(key, True):
             values = stored_values(values)
         values = values[...]  # a view keeps its shape if the file grows
