@@ -2,8 +2,8 @@
 #include "api/api.h"
 
 #include "array/strided.h"
-#include "exec/exec.h"
 #include "kinds/dispatch.h"
+#include "plan/execute.h"
 
 bale_context *bale_context_of(const bale_array *array) { return array->context; }
 const bale_dtype *bale_dtype_of(const bale_array *array) { return array->dtype; }

@@ -2,7 +2,6 @@
 #include "api/formats.h"
 
 #include "codec/encoding.h"
-#include "exec/exec.h"
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/folder.h"
 #include "format/csv/csv.h"
@@ -14,6 +13,7 @@
 #include "kinds/home.h"
 #include "kinds/text.h"
 #include "mutate/materialize.h"
+#include "plan/execute.h"
 
 #include <errno.h>
 

@@ -2,11 +2,11 @@
 #include "api/formats.h"
 
 #include "base/memory.h"
-#include "exec/exec.h"
 #include "format/npy/npy.h"
 #include "format/safetensors/safetensors.h"
 #include "kinds/dispatch.h"
 #include "kinds/sparse/sparse.h"
+#include "plan/execute.h"
 #include "store/zip.h"
 
 typedef struct npz_source {

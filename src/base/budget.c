@@ -18,23 +18,28 @@ static int64_t unreserved(const bale_context *context) {
            context->budget.intermediates;
 }
 
-bale_status bale_budget_start_pass(bale_context *context, int64_t shared, int64_t each,
-                                   int *workers, bale_error *error) {
+bale_status bale_budget_refuse(int64_t needed, int64_t left, int64_t budget, bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_MEMORY,
+                     "the work needs %lld bytes at once, and the memory budget of %lld bytes "
+                     "leaves it %lld; raise the budget, or use smaller chunks and blocks",
+                     (long long)needed, (long long)budget, (long long)left);
+}
+
+bale_status bale_budget_start_pass(bale_context *context, bale_reservation *pass,
+                                   bale_error *error) {
     bale_budget *budget = &context->budget;
-    int64_t least = bale_size_add(shared, each);
+    const int64_t least = bale_size_add(pass->shared, pass->each);
     bale_status status = BALE_OK;
     pthread_mutex_lock(&context->lock);
-    while (least > unreserved(context) && budget->passes > 0 && !bale_within_pass)
+    while (least > unreserved(context) + pass->credit && budget->passes > 0 && !bale_within_pass)
         pthread_cond_wait(&budget->freed, &context->lock);
-    if (least <= unreserved(context)) {
-        *workers = (int)bale_min(*workers, (unreserved(context) - shared) / each);
-        budget->passes += shared + *workers * each;
+    const int64_t left = unreserved(context) + pass->credit;
+    if (least <= left) {
+        pass->workers = (int)bale_min(pass->workers, (left - pass->shared) / pass->each);
+        pass->taken = bale_max(pass->shared + pass->workers * pass->each - pass->credit, 0);
+        budget->passes += pass->taken;
     } else {
-        status = BALE_FAIL(error, BALE_ERROR_MEMORY,
-                           "the work needs %lld bytes at once, and the memory budget of %lld bytes "
-                           "leaves it %lld; raise the budget, or use smaller chunks and blocks",
-                           (long long)least, (long long)context->settings.memory,
-                           (long long)unreserved(context));
+        status = bale_budget_refuse(least, left, context->settings.memory, error);
     }
     pthread_mutex_unlock(&context->lock);
     return status;
@@ -65,9 +70,9 @@ void bale_budget_drop(bale_context *context, int64_t bytes) {
     pthread_mutex_unlock(&context->lock);
 }
 
-int64_t bale_budget_held(bale_context *context) {
+int64_t bale_budget_unheld(bale_context *context) {
     pthread_mutex_lock(&context->lock);
-    const int64_t held = context->budget.intermediates;
+    const int64_t bytes = unreserved(context) + context->budget.passes;
     pthread_mutex_unlock(&context->lock);
-    return held;
+    return bytes;
 }

@@ -32,14 +32,24 @@ extern _Thread_local int bale_within_pass;
 
 void bale_budget_init(bale_budget *budget);
 
-/* Reserves `shared` bytes, and `each` for up to `*workers` workers. Lowers `*workers` to what
- * fits, and fails if not even one does. */
-bale_status bale_budget_start_pass(bale_context *context, int64_t shared, int64_t each,
-                                   int *workers, bale_error *error);
+typedef struct bale_reservation {
+    int64_t shared, each; /* bytes: for the pass, and for each of its workers */
+    int workers;
+    int64_t credit; /* what its job holds for intermediates that do not exist at present */
+    int64_t taken;  /* from the budget, to be given back at the end */
+} bale_reservation;
+
+/* Lowers `workers` to what fits, and fails if not even one does. */
+bale_status bale_budget_start_pass(bale_context *context, bale_reservation *pass,
+                                   bale_error *error);
 void bale_budget_end_pass(bale_context *context, int64_t bytes);
 
 bool bale_budget_hold(bale_context *context, int64_t bytes);
 void bale_budget_drop(bale_context *context, int64_t bytes);
-int64_t bale_budget_held(bale_context *context);
+
+/* What a pass could take once all others have ended. */
+int64_t bale_budget_unheld(bale_context *context);
+
+bale_status bale_budget_refuse(int64_t needed, int64_t left, int64_t budget, bale_error *error);
 
 #endif

@@ -36,8 +36,12 @@ static bale_encoding encoding_for(const struct candidate *candidate, const bale_
                            .quick = candidate->quick};
 }
 
+bale_encoding bale_tuner_costliest(const bale_encoding *encoding) {
+    return (bale_encoding){BALE_CODEC_ZSTD, encoding->favor == BALE_FAVOR_SIZE ? 5 : 1};
+}
+
 int64_t bale_tuner_scratch(const bale_encoding *encoding, const bale_samples *samples) {
-    const bale_encoding costliest = {BALE_CODEC_ZSTD, encoding->favor == BALE_FAVOR_SIZE ? 5 : 1};
+    const bale_encoding costliest = bale_tuner_costliest(encoding);
     return bale_encoder_scratch(&costliest, samples->dtype, samples->items) +
            bale_pack_bound(samples->items, samples->dtype);
 }

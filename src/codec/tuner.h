@@ -19,4 +19,7 @@ int64_t bale_tuner_scratch(const bale_encoding *encoding, const bale_samples *sa
 bale_status bale_tune(bale_encoding *encoding, bale_context *context, const bale_kernels *kernels,
                       const bale_samples *samples, bool in_file, bale_error *error);
 
+/* Of all that it may choose, the one whose encoder takes the most memory. */
+bale_encoding bale_tuner_costliest(const bale_encoding *encoding);
+
 #endif

@@ -1,6 +1,7 @@
 #include "exec/block_maker.h"
 
 #include "base/memory.h"
+#include "codec/tuner.h"
 #include "kernel/copy.h"
 
 static int64_t block_bytes(const bale_chunked *array) {
@@ -11,8 +12,10 @@ int64_t bale_block_maker_scratch(const bale_chunk_writer *writer) {
     const bale_chunked *next = writer->next;
     bale_traits old;
     bale_array_traits(&old, &writer->old->array);
-    return bale_encoder_bound(&next->encoding, next->array.dtype, next->layout.block_items) +
-           bale_encoder_scratch(&next->encoding, next->array.dtype, next->layout.block_items) +
+    const bale_encoding encoding =
+        next->encoding.untuned ? bale_tuner_costliest(&next->encoding) : next->encoding;
+    return bale_encoder_bound(&encoding, next->array.dtype, next->layout.block_items) +
+           bale_encoder_scratch(&encoding, next->array.dtype, next->layout.block_items) +
            2 * block_bytes(next) + (old.constant ? 0 : old.scratch);
 }
 

@@ -5,7 +5,7 @@
 #define BALE_EXEC_BLOCK_MAKER_H
 
 #include "codec/encoder.h"
-#include "exec/exec.h"
+#include "exec/output.h"
 #include "exec/worker.h"
 
 typedef struct bale_block_maker {

@@ -8,7 +8,7 @@ static void measure(bale_pass *pass) {
     pass->slot_bytes = self->slot_bytes;
     pass->worker_bytes = self->scratch_bytes + self->foreign_bytes + BALE_CARVING +
                          (int64_t)sizeof(bale_worker_state);
-    for (int i = 0; i < BALE_BLOCKING_INPUTS && self->inputs[i].job; i++) {
+    for (int i = 0; i < pass->input_count; i++) {
         bale_traits traits;
         bale_op_input_traits(&traits, &self->inputs[i], false);
         pass->worker_bytes += traits.scratch;
@@ -66,24 +66,25 @@ static bale_status end(bale_pass *pass, bale_status status) {
     return status;
 }
 
-bale_status bale_blocking_run(bale_blocking *self, int ndim, const bale_box *part,
-                              const int64_t *extents) {
-    static const bale_sink_type type = {measure, prepare, NULL, visit, NULL, retire, end};
-    bale_program nothing = {{ndim}, BALE_UINT8};
-    for (int axis = 0; axis < ndim; axis++)
-        nothing.shape.length[axis] = part->start[axis] + part->count[axis];
-    self->pass.type = &type;
-    self->pass.program = &nothing;
-    self->pass.ordered = self->retire != NULL;
-    bale_tiling_regular(&self->pass.tiling, &nothing.shape, extents);
-    bale_tiling_narrow(&self->pass.tiling, ~0U, part, false);
-    const bale_status status = bale_pass_run(&self->pass);
-    self->pass.program = NULL;
-    return status;
+static bale_status run(bale_pass *pass) {
+    bale_blocking *self = (bale_blocking *)pass;
+    return self->run ? self->run(self) : bale_pass_run(pass);
 }
 
-bale_status bale_blocking_end(bale_blocking *self, bale_status status) {
-    for (int i = 0; i < BALE_BLOCKING_INPUTS; i++)
-        bale_op_input_free(&self->inputs[i]);
-    return status;
+static void destroy(bale_pass *pass) {
+    for (int i = 0; i < pass->input_count; i++)
+        bale_program_free(&pass->inputs[i].program);
+}
+
+const bale_sink_type bale_blocking_sink = {measure, prepare, NULL, visit,  NULL,
+                                           retire,  end,     run,  destroy};
+
+void bale_blocking_cover(bale_blocking *self, int ndim, const bale_box *part,
+                         const int64_t *extents) {
+    bale_extents *shape = &self->pass.program.shape;
+    shape->ndim = ndim;
+    for (int axis = 0; axis < ndim; axis++)
+        shape->length[axis] = part->start[axis] + part->count[axis];
+    bale_tiling_regular(&self->pass.tiling, shape, extents);
+    bale_tiling_narrow(&self->pass.tiling, ~0U, part, false);
 }

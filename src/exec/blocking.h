@@ -2,7 +2,6 @@
 #ifndef BALE_EXEC_BLOCKING_H
 #define BALE_EXEC_BLOCKING_H
 
-#include "exec/input.h"
 #include "exec/pass.h"
 
 enum { BALE_BLOCKING_INPUTS = 4 };
@@ -14,7 +13,7 @@ typedef struct bale_worker_state {
     bale_error *error;
 } bale_worker_state;
 
-/* The first member of an operation's state. It starts as zeros, and may be run many times. */
+/* The first member of an operation's state. It starts as zeros. */
 typedef struct bale_blocking bale_blocking;
 struct bale_blocking {
     bale_pass pass; /* of which the operation sets `job`, `name`, `weight` and `paces` */
@@ -24,8 +23,11 @@ struct bale_blocking {
     bale_status (*visit)(bale_blocking *blocking, bale_worker_state *local, const bale_box *box);
     /* Optional: this sees each visit's slot afterwards, in C order and one at a time. */
     void (*retire)(bale_blocking *blocking, uint8_t *slot);
-    /* Optional: after all visits, unless the job is a rehearsal. */
+    /* Optional: after all visits. */
     bale_status (*finish)(bale_blocking *blocking);
+    /* Optional: in place of one `bale_pass_run`. The inputs and the results now have their memory.
+     * It may run the pass many times, with no more bytes than were planned. */
+    bale_status (*run)(bale_blocking *blocking);
 
     /* These are there during a run. */
     uint8_t *shared, *slots;
@@ -33,12 +35,11 @@ struct bale_blocking {
     int local_count;
 };
 
-/* Visits what `part` has of each cell of a grid with these extents. */
-bale_status bale_blocking_run(bale_blocking *blocking, int ndim, const bale_box *part,
-                              const int64_t *extents);
+extern const bale_sink_type bale_blocking_sink;
 
-/* Frees the inputs. Returns `status`. */
-bale_status bale_blocking_end(bale_blocking *blocking, bale_status status);
+/* Makes its next run visit what `part` has of each cell of a grid with these extents. */
+void bale_blocking_cover(bale_blocking *blocking, int ndim, const bale_box *part,
+                         const int64_t *extents);
 
 /* Takes `bytes` from the front of some scratch, and leaves what follows aligned. */
 static inline void *bale_carve(uint8_t **scratch, int64_t bytes) {

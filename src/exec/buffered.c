@@ -59,29 +59,6 @@ bale_status bale_buffered_search(int64_t *low, bale_buffered *self, int64_t high
     return BALE_OK;
 }
 
-bale_status bale_pipelined_add_buffers(bale_pipelined *pipelined) {
-    const bale_array *node = pipelined->node;
-    pipelined->traits.scratch = BALE_CARVING + node->input_count * (int64_t)sizeof(bale_buffered);
-    for (int i = 0; i < node->input_count; i++) {
-        const bale_box whole = bale_whole_box(&node->inputs[i]->shape);
-        pipelined->traits.scratch += bale_buffered_bytes(pipelined->job, node->inputs[i]);
-        if (pipelined->inputs[i].job)
-            BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], &whole, NULL));
-    }
-    return BALE_OK;
-}
-
-bale_status bale_run_buffered(bale_array **result, bale_job *job, bale_array *node,
-                              const bale_box *needed, bale_pipelined_reading *read) {
-    bale_pipelined *pipelined;
-    bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
-    if (status == BALE_OK) {
-        pipelined->read = read;
-        status = bale_pipelined_add_buffers(pipelined);
-    }
-    return bale_pipelined_finish(result, pipelined, needed, status);
-}
-
 bale_buffered *bale_pipelined_buffers(bale_pipelined_reader *reader) {
     const bale_array *node = reader->pipelined->node;
     uint8_t *scratch = reader->scratch;

@@ -57,13 +57,7 @@ static inline bale_status bale_buffered_bounds(int64_t bounds[2], bale_buffered 
 bale_status bale_buffered_search(int64_t *low, bale_buffered *buffer, int64_t high, int64_t key,
                                  int64_t end, bale_error *error);
 
-/* For a pipelined operator whose inputs are all 1-D: an operation's `run`, and its reader's buffer
- * on each. */
-bale_status bale_run_buffered(bale_array **result, bale_job *job, bale_array *node,
-                              const bale_box *needed, bale_pipelined_reading *read);
+/* For a pipelined operator whose inputs are all 1-D: its reader's buffer on each. */
 bale_buffered *bale_pipelined_buffers(bale_pipelined_reader *reader);
-
-/* The part of that `run` that makes room for the buffers. */
-bale_status bale_pipelined_add_buffers(bale_pipelined *pipelined);
 
 #endif

@@ -90,20 +90,34 @@ static bale_status compile(bale_program *program, const bale_ir *ir, const bale_
     return BALE_OK;
 }
 
-bale_status bale_engine_choose(bale_program *program, const bale_job *job, int64_t elements) {
+static bool may_compile(const bale_program *program, const bale_job *job) {
     const bale_settings *settings = &job->settings;
     const int32_t operations = program->instruction_count - program->source_count;
     const bool wanted = settings->engine == BALE_ENGINE_AUTO
                             ? operations > 1 && settings->memory >= LEAST_BUDGET &&
-                                  bale_size_mul(elements, operations) >= LEAST_WORK
+                                  bale_size_mul(program->elements, operations) >= LEAST_WORK
                             : settings->engine == BALE_ENGINE_COMPILER && operations > 0;
-    if (!wanted || program->code || job->rehearsal || program->widest > BALE_MAX_ITEM ||
-        program->instruction_count > MOST_INSTRUCTIONS)
+    return wanted && program->widest <= BALE_MAX_ITEM &&
+           program->instruction_count <= MOST_INSTRUCTIONS;
+}
+
+int64_t bale_engine_registers(const bale_program *program, const bale_job *job) {
+    if (!may_compile(program, job))
+        return program->register_count;
+    const int64_t scratch = (int64_t)(program->instruction_count - program->source_count) *
+                            BALE_IR_SPAN * program->widest;
+    return bale_max(program->register_count,
+                    program->source_count + program->root_count +
+                        bale_ceil_div(scratch, bale_register_bytes(program, 1)));
+}
+
+bale_status bale_engine_choose(bale_program *program, const bale_job *job) {
+    if (program->code || !may_compile(program, job))
         return BALE_OK;
     bale_ir *ir;
     bale_status status = bale_ir_make(&ir, program, job);
     if (status == BALE_OK && inlines_any(ir))
-        status = compile(program, ir, job, elements);
+        status = compile(program, ir, job, program->elements);
     bale_free(ir);
     return status;
 }

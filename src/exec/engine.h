@@ -4,8 +4,11 @@
 
 #include "exec/program.h"
 
-/* For a program that will compute about `elements`, and has no worker yet. If it gets `code`, its
+/* For a program that has no worker yet. If it gets `code`, its
  * registers are numbered anew: only loads and roots keep one, and the code's scratch follows. */
-bale_status bale_engine_choose(bale_program *program, const bale_job *job, int64_t elements);
+bale_status bale_engine_choose(bale_program *program, const bale_job *job);
+
+/* The most registers that it has afterwards. */
+int64_t bale_engine_registers(const bale_program *program, const bale_job *job);
 
 #endif

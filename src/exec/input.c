@@ -1,33 +1,14 @@
 #include "exec/input.h"
 
 #include "base/memory.h"
-#include "exec/engine.h"
-#include "exec/relayout.h"
 #include "kernel/copy.h"
-
-bale_status bale_op_input_make(bale_op_input *input, bale_job *job, bale_array *node,
-                               const bale_box *part) {
-    input->job = job;
-    input->node = node;
-    BALE_TRY(bale_program_compile(&input->program, job, node, false));
-    for (int i = 0; i < input->program.source_count; i++)
-        input->program.sources[i].small =
-            bale_volume(node->shape.ndim, part->count) <= BALE_SMALL_READ;
-    return bale_engine_choose(&input->program, job, bale_volume(node->shape.ndim, part->count));
-}
-
-void bale_op_input_free(bale_op_input *input) {
-    bale_program_free(&input->program);
-    input->program = (bale_program){0};
-}
 
 /* The source of a program that only loads. It is read with no worker in between. */
 static const bale_source *only_source(const bale_program *program) {
     return program->instruction_count == 1 ? program->sources : NULL;
 }
 
-/* Without a source to follow, tiles are whole units and span as much of `extents` as they can. */
-static bool plan_tiles(bale_tiling *tiling, const bale_op_input *input, const int64_t *extents) {
+bool bale_op_input_tiles(bale_tiling *tiling, const bale_op_input *input, const int64_t *extents) {
     const bale_program *program = &input->program;
     if (bale_tiling_follow(tiling, program, false))
         return true;
@@ -49,54 +30,20 @@ void bale_op_input_traits(bale_traits *traits, const bale_op_input *input, bool 
     const bale_source *only = only_source(program);
     bale_tiling tiling;
     int64_t tile[BALE_MAX_DIMS];
-    *traits = (bale_traits){.chunked = plan_tiles(&tiling, input, program->shape.length)};
+    *traits = (bale_traits){.chunked = bale_op_input_tiles(&tiling, input, program->shape.length)};
     bale_program_unit(traits->unit, program, fine);
     const int64_t items = bale_tile_extents(tile, &tiling, ~0U);
-    traits->scratch = only
-                          ? only->traits.scratch + bale_register_bytes(program, items)
-                          : bale_worker_scratch(program, tile, tile) + items * program->dtype->size;
-    if (only && only->traits.memory.data && !only->traits.swapped)
-        traits->memory = bale_source_span(only, bale_origin);
+    traits->scratch =
+        only ? only->traits.scratch + bale_register_bytes(program, items)
+             : bale_worker_scratch(program, input->job, tile, tile) + items * program->dtype->size;
+    traits->memory = bale_op_input_memory(input);
 }
 
-bool bale_op_input_is_wasteful(const bale_op_input *input, const bale_box *part,
-                               const int64_t *box) {
-    const bale_source *main = bale_main_source(&input->program);
-    bale_tiling tiling;
-    bale_tiling_regular(&tiling, &input->program.shape, box);
-    bale_tiling_narrow(&tiling, ~0U, part, false);
-    return main && bale_needs_relayout(&tiling, main, box);
-}
-
-bale_status bale_op_input_copy(bale_op_input *input, const bale_box *part, const int64_t *box) {
-    bale_array *copy = NULL;
-    bale_op_input_free(input);
-    BALE_TRY(bale_relayout(&copy, input->job, input->node, part, box));
-    const bale_status status = bale_op_input_make(input, input->job, copy, part);
-    bale_release(copy); /* the program holds it, unless it is one element */
-    return status;
-}
-
-bale_status bale_op_input_step(int64_t *step, bale_op_input *input, const bale_box *part,
-                               const int64_t *limit) {
-    bale_traits traits;
-    bale_op_input_traits(&traits, input, false);
-    const int size = input->program.dtype->size;
-    bale_fit_box(step, input->program.shape.ndim, limit, traits.unit,
-                 bale_fewer_if_wide(bale_job_batch(input->job), size),
-                 bale_fewer_if_wide(bale_job_room(input->job) / 64, size));
-    return bale_op_input_arrange(input, part, step);
-}
-
-bale_status bale_op_input_arrange(bale_op_input *input, const bale_box *part, const int64_t *box) {
-    if (box && bale_op_input_is_wasteful(input, part, box))
-        return bale_op_input_copy(input, part, box);
-    if (input->program.source_count < 2)
-        return BALE_OK;
-    bale_tiling tiling;
-    plan_tiles(&tiling, input, input->program.shape.length);
-    bale_tiling_narrow(&tiling, ~0U, part, false);
-    return bale_relieve_sources(&(bool){false}, input->job, &input->program, &tiling);
+bale_span bale_op_input_memory(const bale_op_input *input) {
+    const bale_source *only = only_source(&input->program);
+    return only && only->traits.memory.data && !only->traits.swapped
+               ? bale_source_span(only, bale_origin)
+               : (bale_span){NULL};
 }
 
 void bale_cursor_free(bale_cursor *cursor) {
@@ -155,7 +102,7 @@ typedef struct tile_walk {
 } tile_walk;
 
 static void first_tile(tile_walk *walk, const bale_op_input *input, const bale_box *box) {
-    plan_tiles(&walk->tiling, input, box->count);
+    bale_op_input_tiles(&walk->tiling, input, box->count);
     bale_tiling_narrow(&walk->tiling, ~0U, box, false);
     for (int axis = 0; axis < walk->tiling.ndim; axis++) {
         walk->at[axis] = walk->all.first[axis] = walk->tiling.of[axis].first;

@@ -4,36 +4,24 @@
 #define BALE_EXEC_INPUT_H
 
 #include "base/error.h"
+#include "exec/tiling.h"
 #include "exec/worker.h"
 
 typedef struct bale_op_input {
     bale_job *job;
-    bale_array *node; /* borrowed, and only until the input is arranged */
     bale_program program;
 } bale_op_input;
-
-/* Nothing outside `part` will be read. Free it even if this fails. */
-bale_status bale_op_input_make(bale_op_input *input, bale_job *job, bale_array *node,
-                               const bale_box *part);
-void bale_op_input_free(bale_op_input *input);
 
 /* Its `unit` is what is best read at once. With `fine`, the least that is not wasteful. */
 void bale_op_input_traits(bale_traits *traits, const bale_op_input *input, bool fine);
 
-/* Readies it to be read in boxes of these extents, or of whole units if that is null. Where that
- * would decode the same blocks again and again, this first copies them into another layout. */
-bale_status bale_op_input_arrange(bale_op_input *input, const bale_box *part, const int64_t *box);
+/* Where its elements lie, if they are in memory as they are. Until its program is opened, this
+ * only tells whether they will be, and with which strides. */
+bale_span bale_op_input_memory(const bale_op_input *input);
 
-/* The same, but it always copies. */
-bale_status bale_op_input_copy(bale_op_input *input, const bale_box *part, const int64_t *box);
-
-/* Arranges it for work that streams through it, and gives the extents of a step within `limit`. */
-bale_status bale_op_input_step(int64_t *step, bale_op_input *input, const bale_box *part,
-                               const int64_t *limit);
-
-/* Whether arranging it would copy. */
-bool bale_op_input_is_wasteful(const bale_op_input *input, const bale_box *part,
-                               const int64_t *box);
+/* Its tiles follow a source's blocks, or else this gives false. Then they are whole units, and span
+ * as much of `extents` as they can. */
+bool bale_op_input_tiles(bale_tiling *tiling, const bale_op_input *input, const int64_t *extents);
 
 /* A zeroed one is ready. */
 typedef struct bale_cursor {

@@ -6,46 +6,31 @@
 #include "base/memory.h"
 #include "kernel/copy.h"
 
-/* No smaller than the graph's own record of the result, so never worth a file. */
-enum { ALWAYS_IN_MEMORY = 256 };
-
 /* Bytes: the least that is worth reading from a disk at once, the most that is gathered for one
  * write, and what a reader of the file takes. */
 #define DISK_STRETCH (32 * BALE_KIB)
 #define WRITE_STRETCH (128 * BALE_KIB)
 #define READER_SCRATCH (256 * BALE_KIB)
 
-typedef struct intermediate {
-    bale_array array;
-    bale_box part;
-    int64_t held; /* of the budget */
-    void *elements;
-    bale_span memory; /* as if all of the array were there */
-
-    /* The file has the cells that meet the part, one after another along the first axis. */
-    bale_array *cells;
-    int64_t cell[BALE_MAX_DIMS], first_cell[BALE_MAX_DIMS], grid[BALE_MAX_DIMS];
-} intermediate;
-
 typedef struct cell_reader {
     bale_reader reader;
-    const intermediate *array;
+    const bale_intermediate *array;
     bale_reader *cells;
 } cell_reader;
 
 static void destroy(bale_array *array) {
-    intermediate *self = (intermediate *)array;
+    bale_intermediate *self = (bale_intermediate *)array;
     bale_release(self->cells);
-    bale_free(self->elements);
-    if (self->held)
+    if (self->elements && self->held)
         bale_budget_drop(array->context, self->held);
+    bale_free(self->elements);
 }
 
 static void traits(bale_traits *out, const bale_array *array) {
-    const intermediate *self = (const intermediate *)array;
+    const bale_intermediate *self = (const bale_intermediate *)array;
     const int ndim = array->shape.ndim, size = array->dtype->size;
     out->memory = self->memory;
-    if (self->elements) {
+    if (!self->spills) {
         bale_slab(out->unit, ndim, self->part.count, 64 / size);
         return;
     }
@@ -54,7 +39,7 @@ static void traits(bale_traits *out, const bale_array *array) {
 }
 
 /* Where a piece of a cell lies in the file. */
-static bale_region in_file(const intermediate *self, const bale_pieces *pieces) {
+static bale_region in_file(const bale_intermediate *self, const bale_pieces *pieces) {
     bale_region region = pieces->part;
     int64_t number = 0;
     for (int axis = 0; axis < pieces->ndim; axis++)
@@ -85,7 +70,7 @@ static void close_reader(bale_reader *reader) {
 
 static bale_status open_reader(bale_reader **reader, const bale_array *array,
                                const bale_kernels *kernels, bale_error *error) {
-    const intermediate *self = (const intermediate *)array;
+    const bale_intermediate *self = (const bale_intermediate *)array;
     cell_reader *state;
     BALE_TRY(BALE_NEW(state, array->context, 1, error));
     *state = (cell_reader){{.read = read_region, .close = close_reader}, self, NULL};
@@ -94,7 +79,7 @@ static bale_status open_reader(bale_reader **reader, const bale_array *array,
 }
 
 /* Elements that do not lie in C order go through `*buffer`, a slab at a time. */
-static bale_status put_cell(const intermediate *self, const bale_region *part,
+static bale_status put_cell(const bale_intermediate *self, const bale_region *part,
                             const bale_span *from, void **buffer, bale_error *error) {
     const int ndim = self->array.shape.ndim, size = self->array.dtype->size;
     const bool dense = bale_is_c_contiguous(ndim, part->count, from->strides, size);
@@ -121,9 +106,9 @@ static bale_status put_cell(const intermediate *self, const bale_region *part,
 
 bale_status bale_intermediate_put(bale_array *array, const bale_box *box, const bale_span *from,
                                   bale_error *error) {
-    const intermediate *self = (intermediate *)array;
+    const bale_intermediate *self = (bale_intermediate *)array;
     const int ndim = array->shape.ndim;
-    if (self->elements) {
+    if (!self->spills) {
         bale_span to = self->memory;
         to.data += bale_offset(ndim, box->start, to.strides);
         bale_copy_span(&to, from, ndim, box->count, array->dtype->size, false);
@@ -150,46 +135,24 @@ static bale_status write_box(bale_array *array, const bale_box *box, const void 
     return bale_intermediate_put(array, box, &from, error);
 }
 
-static const bale_kind intermediate_kind = {.name = "temporary",
-                                            .destroy = destroy,
-                                            .traits = traits,
-                                            .open = open_reader,
-                                            .write = write_box};
+const bale_kind bale_intermediate_kind = {.name = "temporary",
+                                          .destroy = destroy,
+                                          .traits = traits,
+                                          .open = open_reader,
+                                          .write = write_box};
 
-bool bale_is_intermediate(const bale_array *array) { return array->kind == &intermediate_kind; }
-
-bool bale_is_partial(const bale_array *array) {
-    return bale_is_intermediate(array) &&
-           bale_volume(array->shape.ndim, ((const intermediate *)array)->part.count) <
-               bale_array_size(array);
-}
-
-static bale_status in_memory(intermediate *self, const bale_job *job, int64_t bytes) {
+void bale_intermediate_place(bale_intermediate *self, void *elements) {
     const int ndim = self->array.shape.ndim;
-    BALE_TRY(BALE_NEW_BYTES(self->elements, job->context, job->rehearsal ? 0 : bytes, job->error));
     self->memory = bale_dense_span(NULL, ndim, self->part.count, self->array.dtype->size);
     self->memory.data =
-        (uint8_t *)((uintptr_t)self->elements -
+        (uint8_t *)((uintptr_t)elements -
                     (uintptr_t)bale_offset(ndim, self->part.start, self->memory.strides));
-    return BALE_OK;
 }
 
-static bale_status in_spill_file(intermediate *self, bale_job *job, const int64_t *cell,
-                                 int64_t bytes) {
-    const bale_box *part = &self->part;
-    bale_extents shape = self->array.shape;
-    for (int axis = 0; axis < shape.ndim; axis++) {
-        const int64_t side = bale_min(cell ? cell[axis] : INT64_MAX, shape.length[axis]);
-        self->cell[axis] = shape.length[axis] = side;
-        self->first_cell[axis] = part->start[axis] / side;
-        self->grid[axis] =
-            bale_ceil_div(part->start[axis] + part->count[axis], side) - self->first_cell[axis];
-    }
+static bale_status create_file(bale_intermediate *self, const bale_job *job) {
+    bale_extents shape = {self->array.shape.ndim};
+    memcpy(shape.length, self->cell, sizeof shape.length);
     shape.length[0] *= bale_volume(shape.ndim, self->grid);
-    if (job->rehearsal) {
-        job->spilled = bale_size_add(job->spilled, bytes);
-        return BALE_OK;
-    }
     bale_file *file;
     BALE_TRY(bale_file_create_scratch(&file, job->context, job->near, job->error));
     const bale_status status = bale_flat_new(&self->cells, file, self->array.dtype, &shape,
@@ -198,30 +161,11 @@ static bale_status in_spill_file(intermediate *self, bale_job *job, const int64_
     return status;
 }
 
-bool bale_intermediate_fits(const bale_job *job, int64_t bytes) {
-    const bool fits = !job->spills && bale_budget_hold(job->context, bytes);
-    if (fits)
-        bale_budget_drop(job->context, bytes);
-    return fits;
-}
-
-bale_status bale_intermediate_new(bale_array **array, bale_job *job, const bale_dtype *dtype,
-                                  const bale_extents *shape, const bale_box *part,
-                                  const int64_t *cell) {
-    intermediate *self =
-        bale_array_new(job->context, &intermediate_kind, sizeof *self, dtype, shape, job->error);
-    if (!self)
-        return BALE_ERROR_MEMORY;
-    self->part = part ? *part : bale_whole_box(shape);
-    const int64_t bytes = bale_volume(shape->ndim, self->part.count) * dtype->size;
-    if (bytes > ALWAYS_IN_MEMORY && !job->spills && bale_budget_hold(job->context, bytes))
-        self->held = bytes;
-    const bale_status status = bytes <= ALWAYS_IN_MEMORY || self->held
-                                   ? in_memory(self, job, bytes)
-                                   : in_spill_file(self, job, cell, bytes);
-    if (status == BALE_OK)
-        *array = &self->array;
-    else
-        bale_release(&self->array);
-    return status;
+bale_status bale_intermediate_allocate(bale_intermediate *self, bale_job *job) {
+    if (self->spills)
+        return create_file(self, job);
+    BALE_TRY(BALE_NEW_BYTES(self->elements, job->context, self->bytes, job->error));
+    bale_intermediate_place(self, self->elements);
+    job->spare -= self->held;
+    return BALE_OK;
 }

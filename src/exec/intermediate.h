@@ -6,22 +6,38 @@
 
 #include "exec/job.h"
 
-/* A file is a grid of cells, each in C order, so that it can be written in boxes of one shape and
- * read in boxes of another. `part` is null for all, and `cell` for one. */
-bale_status bale_intermediate_new(bale_array **array, bale_job *job, const bale_dtype *dtype,
-                                  const bale_extents *shape, const bale_box *part,
-                                  const int64_t *cell);
+typedef struct bale_intermediate {
+    bale_array array;
+    bale_box part;
+    int64_t bytes;
+    bool spills;
+    int64_t held; /* of the budget, while it has `elements` */
+    void *elements;
+    bale_span memory; /* as if all of the array were there */
 
-/* Whether one of this size would now be in memory. */
-bool bale_intermediate_fits(const bale_job *job, int64_t bytes);
+    /* A file is a grid of cells, each in C order, so that it can be written in boxes of one shape
+     * and read in boxes of another. It has those that meet the part, one after another. */
+    bale_array *cells;
+    int64_t cell[BALE_MAX_DIMS], first_cell[BALE_MAX_DIMS], grid[BALE_MAX_DIMS];
+
+    const bale_job *job; /* whose plan holds it, if any does */
+    int64_t writer;      /* for `explain`: the number of its pass */
+} bale_intermediate;
+
+extern const bale_kind bale_intermediate_kind;
+
+static inline bale_intermediate *bale_as_intermediate(const bale_array *array) {
+    return array->kind == &bale_intermediate_kind ? (bale_intermediate *)array : NULL;
+}
+
+/* Sets `memory` for a part that starts at `elements`. */
+void bale_intermediate_place(bale_intermediate *intermediate, void *elements);
+
+/* Gives it its memory, out of the job's spare, or its file. */
+bale_status bale_intermediate_allocate(bale_intermediate *intermediate, bale_job *job);
 
 /* Threads may write different boxes at once. */
 bale_status bale_intermediate_put(bale_array *array, const bale_box *box, const bale_span *from,
                                   bale_error *error);
-
-bool bale_is_intermediate(const bale_array *array);
-
-/* Whether it is an intermediate that lacks some of its elements. */
-bool bale_is_partial(const bale_array *array);
 
 #endif

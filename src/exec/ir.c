@@ -4,9 +4,6 @@
 
 #include "base/memory.h"
 
-/* Elements: enough to make up for a call, and few enough that the scratch stays in the L1 cache. */
-enum { SPAN = 4 * BALE_STRIP };
-
 _Static_assert(sizeof(bale_strip) == BALE_SCALAR_BYTES, "the plugin finds scalars by this");
 
 static bale_ir_step describe(const bale_program *program, const bale_instruction *instruction,
@@ -61,8 +58,9 @@ bale_status bale_ir_make(bale_ir **out, const bale_program *program, const bale_
         job->context, (int64_t)bytes + values * (int64_t)sizeof(int32_t), job->error);
     if (!ir)
         return BALE_ERROR_MEMORY;
-    *ir = (bale_ir){
-        .isa = (int32_t)job->settings.isa, .span = SPAN, .count = program->instruction_count};
+    *ir = (bale_ir){.isa = (int32_t)job->settings.isa,
+                    .span = BALE_IR_SPAN,
+                    .count = program->instruction_count};
     for (int32_t at = 0; at < ir->count; at++) {
         ir->steps[at] = describe(program, &program->instructions[at], job->kernels);
         link_step(ir, program, at, (int32_t *)&ir->steps[ir->count]);
@@ -75,10 +73,10 @@ bale_status bale_ir_make(bale_ir **out, const bale_program *program, const bale_
             step->slot = next_value++;
         if (step->residence == BALE_IN_SCRATCH) {
             step->slot = ir->scratch_bytes;
-            ir->scratch_bytes += SPAN * step->size;
+            ir->scratch_bytes += BALE_IR_SPAN * step->size;
         }
     }
-    ir->span = ir->scratch_bytes ? SPAN : BALE_RUN;
+    ir->span = ir->scratch_bytes ? BALE_IR_SPAN : BALE_RUN;
     ir->hash = job->kernels->checksum(&ir->isa, bytes - sizeof ir->hash);
     return BALE_OK;
 }

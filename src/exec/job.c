@@ -18,8 +18,9 @@ void bale_job_advance(bale_job *job, int64_t items) {
     if (!job->effort)
         return;
     const int64_t done = items + atomic_fetch_add(&job->done, items);
-    if (done < job->effort && on_caller(job))
-        job->settings.progress(job->settings.user, (double)done / (double)job->effort);
+    const double share = (double)done / (double)job->effort;
+    if (done < job->effort && on_caller(job) && share >= job->shown)
+        job->settings.progress(job->settings.user, job->shown = share);
 }
 
 int64_t bale_job_room(const bale_job *job) {

@@ -2,7 +2,7 @@
 #ifndef BALE_EXEC_JOB_H
 #define BALE_EXEC_JOB_H
 
-#include "exec/schedule.h"
+#include "graph/graph.h"
 
 #include <pthread.h>
 
@@ -10,17 +10,14 @@ typedef struct bale_job {
     bale_context *context;
     bale_settings settings;
     const bale_kernels *kernels;
-    const char *near; /* spill files go beside this path, if it is not null */
-    bool spills;      /* intermediates go to files, whatever the budget has */
-    bale_schedule *schedule;
-    /* Unless this is null, passes are planned and reserved as ever, but nothing is read or written.
-     * So no plan may depend on values. */
-    struct bale_rehearsal *rehearsal;
-    int64_t spilled; /* the bytes that a rehearsal would have put in spill files */
+    const char *near;             /* spill files go beside this path, if it is not null */
+    struct bale_planner *planner; /* for plan/ alone */
+    int64_t spare; /* what it holds of the budget for intermediates that do not exist at present */
     pthread_t caller;
     atomic_bool stop; /* some worker has failed */
     int64_t effort;   /* the elements of all passes; 0 if progress is not shown */
     atomic_llong done;
+    double shown; /* the last share that progress was told */
     bale_error *error;
 } bale_job;
 

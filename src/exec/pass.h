@@ -3,8 +3,8 @@
 #ifndef BALE_EXEC_PASS_H
 #define BALE_EXEC_PASS_H
 
-#include "exec/tiling.h"
-#include "exec/worker.h"
+#include "base/budget.h"
+#include "exec/input.h"
 
 /* Where a worker is. Its slot is the task's own until that is retired. */
 typedef struct bale_place {
@@ -33,29 +33,48 @@ typedef struct bale_sink_type {
     bale_status (*retire)(bale_pass *pass, bale_worker *worker, int64_t task, int slot);
     /* Frees what `prepare` allocated, whether that failed or not. Gives the pass's outcome. */
     bale_status (*end)(bale_pass *pass, bale_status status);
+    /* Optional: in place of one `bale_pass_run`. */
+    bale_status (*run)(bale_pass *pass);
+    /* Optional: frees what the sink has had since it was planned. */
+    void (*destroy)(bale_pass *pass);
 } bale_sink_type;
+
+/* Why a pass stores what could have been fused into the passes that read it. */
+typedef struct bale_reason {
+    const char *text;
+    double times; /* unless 0: how often the work would have been done otherwise */
+} bale_reason;
 
 struct bale_pass {
     const bale_sink_type *type;
     bale_job *job;
-    bale_program *program;
     const char *name; /* a verb */
+    bale_program program;
     bale_tiling tiling;
-    bool serial;      /* it must run on one thread */
+    int most_workers; /* 0 for any number */
+    bool minor;       /* it reads so little that neither progress nor `explain` counts it */
     bool ordered;     /* its tasks are retired */
     bool paces;       /* the sink itself advances the job's progress */
     bool exits_early; /* set while a task is retired: no later one can change the result */
     int weight;       /* the sink's work on an element, in instructions */
-    int64_t shared_bytes, worker_bytes, slot_bytes;
+    int64_t shared_bytes, worker_bytes, slot_bytes; /* as `measure` found */
+    bale_reservation memory;                        /* as the planner chose */
+    int64_t held; /* the bytes of the job's intermediates that are in memory meanwhile */
+
+    bale_op_input *inputs; /* that the sink reads by itself */
+    int input_count, result_count;
+    bale_array *results[BALE_MAX_ROOTS]; /* the intermediates that it writes; borrowed */
+    bale_reason reason;
+
+    /* The sink's `run` goes through the input `rounds` times. A pass and those that follow by
+     * `then` run `repeats` times in turn, each time on another slice. 0 stands for 1. */
+    int64_t rounds, repeats;
+    bale_pass *then;
 };
 
+/* Once through all tasks. */
 bale_status bale_pass_run(bale_pass *pass);
 
-/* The memory that it takes on one thread. */
-int64_t bale_pass_least(bale_pass *pass);
-
-/* Sizes tasks where no result depends on their size. `bytes` is what the sink holds for each
- * element of a task. */
-void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes);
+void bale_pass_free(bale_pass *pass);
 
 #endif

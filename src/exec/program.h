@@ -10,7 +10,7 @@
 /* The most results of one program. */
 #define BALE_MAX_ROOTS 8
 
-/* How sources that overlap share one window, in the pass's axes: see exec/overlap.h. */
+/* How sources that overlap share one window, in the pass's axes: see plan/overlap.h. */
 typedef struct bale_overlap {
     int32_t back;                /* how many sources before this one the window's owner is */
     bool shared;                 /* it is an owner, and others read its window */
@@ -18,15 +18,21 @@ typedef struct bale_overlap {
     int8_t before[BALE_MAX_DIMS], after[BALE_MAX_DIMS]; /* what an owner reads beyond its own */
 } bale_overlap;
 
+/* Adds an owner's margins to a box. */
+void bale_overlap_widen(bale_box *box, int ndim, const bale_overlap *overlap);
+
 /* A stored array, and how the pass's indices lead to its own. */
 typedef struct bale_source {
-    bale_array *array; /* held by the program */
+    bale_array *array; /* held by the program, unless it is `borrowed` */
     bale_map map;
     bale_traits traits;
     bool forward;  /* its axes are in the pass's order, each with a step of 1 */
     bool small;    /* the pass reads little of it */
     bool windowed; /* it is read a window at a time, not a tile at a time */
+    bool borrowed; /* from the plan, which holds its intermediates and pipelined operators */
     bale_overlap overlap;
+    int32_t scalar; /* that an item is read into */
+    float waste;    /* unless 0: how many times over its blocks are decoded */
 } bale_source;
 
 /* Values are numbered with the scalars first, and the registers after them. */
@@ -51,8 +57,12 @@ typedef struct bale_program {
     const bale_dtype *dtype;
     bale_instruction *instructions; /* with one root, the last gives the result */
     bale_source *sources;
+    bale_source *items; /* the sources of which it takes one element */
     bale_strip *scalars;
-    int32_t instruction_count, source_count, scalar_count, register_count;
+    bale_array *root; /* borrowed, while it is planned */
+    bale_box part;    /* what is computed of it */
+    int64_t elements; /* about how many that will be */
+    int32_t instruction_count, source_count, item_count, scalar_count, register_count;
     int32_t widest; /* the size of the largest element that it handles */
     int32_t root_count;
     struct bale_root {
@@ -65,13 +75,11 @@ typedef struct bale_program {
 /* Takes over the reference to `array`. */
 void bale_source_init(bale_source *source, bale_array *array, const bale_map *map);
 
-/* Compiles `root` down to stored arrays and to the results that the job's schedule has. With
- * `first_only`, the program is 0-d and computes the first element. Free it even if this fails. */
-bale_status bale_program_compile(bale_program *program, const bale_job *job, bale_array *root,
-                                 bool first_only);
-/* The same for several roots of one shape. */
-bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
-                                     bale_array *const *roots, int count);
+/* Just before it runs: finds the memory of intermediates, reads the `items`, and has the program
+ * compiled if that pays. */
+bale_status bale_program_open(bale_program *program, const bale_job *job);
+
+/* Leaves one with the same shape and dtype, and nothing else. */
 void bale_program_free(bale_program *program);
 
 int64_t bale_register_bytes(const bale_program *program, int64_t tile_items);

@@ -5,9 +5,6 @@
 
 #include "exec/worker.h"
 
-/* Before the program has an engine. */
-bool bale_can_prune(const bale_program *program, bale_statistic statistic);
-
 typedef struct bale_ranges {
     int64_t passed; /* elements of the tile; 0 if the next run must be computed */
     int64_t count;

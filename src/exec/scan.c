@@ -1,7 +1,6 @@
 #include "exec/scan.h"
 
 #include "base/memory.h"
-#include "exec/overlap.h"
 #include "kernel/copy.h"
 
 /* The part of `count` that the source varies over. */

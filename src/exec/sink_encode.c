@@ -1,25 +1,18 @@
 /* The sink that writes a region of a chunked array: it makes each chunk that the region touches, or
  * each that has a patch. */
-#include "base/memory.h"
-#include "exec/block_maker.h"
 #include "exec/sinks.h"
 
-typedef struct tools {
+#include "base/memory.h"
+#include "exec/block_maker.h"
+
+typedef struct bale_encode_tools {
     _Alignas(64) bale_block_maker maker;
     uint8_t *plain, *encoded; /* a whole chunk, if the encoding ties its blocks */
     int64_t chunk[BALE_MAX_DIMS];
     bale_block_task task;
 } tools;
 
-typedef struct sink {
-    bale_pass pass;
-    bale_output output;
-    const void *constant;
-    int64_t task_chunks;
-    int64_t tied_bytes; /* of a chunk, if the encoding ties its blocks; otherwise 0 */
-    tools *tools;
-    int workers;
-} sink;
+typedef bale_encode_sink sink;
 
 static void measure(bale_pass *pass) {
     sink *self = (sink *)pass;
@@ -161,32 +154,5 @@ static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, in
     return writer->type->retire(writer, slot, &worker->error);
 }
 
-bale_status bale_sink_encode(bale_pass **pass, bale_job *job, bale_program *program,
-                             const bale_output *output, const void *constant) {
-    static const bale_sink_type type = {measure, prepare, begin_chunk, put_block,
-                                        NULL,    retire,  end};
-    bale_chunk_writer *writer = output->writer;
-    const bale_layout *layout = &writer->next->layout;
-    const int64_t chunk_items = layout->block_count * layout->block_items;
-    sink *self;
-    BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
-    *self = (sink){{&type, job, program, "store", .ordered = writer->type->retire != NULL},
-                   *output,
-                   constant,
-                   .task_chunks = 1};
-    *pass = &self->pass;
-    /* A constant that fills whole chunks needs no room for their blocks, however large they are. */
-    const bool only_values =
-        constant && bale_shape_equal(&program->shape, &writer->next->array.shape);
-    if (only_values)
-        writer->chunk_scratch =
-            bale_min(writer->chunk_scratch, BALE_BLOSC_HEADER + program->dtype->size);
-    else if (bale_encoding_ties_blocks(&writer->next->encoding))
-        self->tied_bytes = chunk_items * program->dtype->size;
-
-    bale_tiling *tiling = &self->pass.tiling;
-    bale_tiling_of_layout(tiling, output->region, layout);
-    bale_pass_size_tasks(*pass, ~0U, only_values ? 512 * chunk_items : 256 * BALE_KIB,
-                         2 * writer->chunk_scratch / bale_task_extents(NULL, tiling, ~0U));
-    return BALE_OK;
-}
+const bale_sink_type bale_encode_sink_type = {measure, prepare, begin_chunk, put_block,
+                                              NULL,    retire,  end};

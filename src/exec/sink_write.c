@@ -1,18 +1,12 @@
 /* The sink that writes plain elements: into strided memory, or into a flat file. */
-#include "array/strided.h"
-#include "base/memory.h"
 #include "exec/sinks.h"
 
-typedef struct sink {
-    bale_pass pass;
-    bale_array *target;
-    bale_traits traits;
-    uint8_t **buffers; /* one tile for each worker that needs it */
-    int workers;
-} sink;
+#include "base/memory.h"
+
+typedef bale_write_sink sink;
 
 static void measure(bale_pass *pass) {
-    pass->worker_bytes = bale_tile_extents(NULL, &pass->tiling, ~0U) * pass->program->dtype->size;
+    pass->worker_bytes = bale_tile_extents(NULL, &pass->tiling, ~0U) * pass->program.dtype->size;
 }
 
 static bale_status prepare(bale_pass *pass, int workers, int slots) {
@@ -50,17 +44,4 @@ static bale_status write_tile(bale_pass *pass, const bale_place *place) {
     return self->target->kind->write(self->target, tile, *buffer, &worker->error);
 }
 
-bale_status bale_pass_write(bale_job *job, bale_program *program, bale_array *target) {
-    static const bale_sink_type type = {measure, prepare, .tile = write_tile, .end = end};
-    sink self = {{&type, job, program, .name = "write"}, .target = target};
-    bale_array_traits(&self.traits, target);
-    self.pass.serial = bale_is_strided(target) && bale_strided_may_repeat(target);
-    if (!bale_tiling_follow(&self.pass.tiling, program, !self.traits.memory.data)) {
-        int64_t slab[BALE_MAX_DIMS];
-        bale_slab(slab, program->shape.ndim, program->shape.length,
-                  bale_fewer_if_wide(bale_block_target(&job->settings), program->widest));
-        bale_tiling_regular(&self.pass.tiling, &program->shape, slab);
-    }
-    bale_pass_size_tasks(&self.pass, ~0U, BALE_MIB, 0);
-    return bale_pass_run(&self.pass);
-}
+const bale_sink_type bale_write_sink_type = {measure, prepare, .tile = write_tile, .end = end};

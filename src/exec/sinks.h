@@ -1,24 +1,64 @@
-/* The passes that compute a program into something. Those that are made are run with
- * `bale_pass_run` or `bale_run_together`, and then freed with `bale_free`. */
+/* The passes that compute a program into something. plan/sinks.h sets them up. */
 #ifndef BALE_EXEC_SINKS_H
 #define BALE_EXEC_SINKS_H
 
-#include "exec/exec.h"
+#include "exec/fold.h"
+#include "exec/output.h"
 #include "exec/pass.h"
 
-/* Runs at once. The target has the program's shape and dtype, and takes boxes. */
-bale_status bale_pass_write(bale_job *job, bale_program *program, bale_array *target);
+/* Into strided memory, or a flat file. */
+typedef struct bale_write_sink {
+    bale_pass pass;
+    bale_array *target;
+    bale_traits traits;
+    uint8_t **buffers; /* one tile for each worker that needs it */
+    int workers;
+} bale_write_sink;
 
-/* `constant` is the program's value if it has only one. */
-bale_status bale_sink_encode(bale_pass **pass, bale_job *job, bale_program *program,
-                             const bale_output *output, const void *constant);
+/* Into the chunks of a writer. */
+typedef struct bale_encode_sink {
+    bale_pass pass;
+    bale_output output;
+    const void *constant;
+    int64_t task_chunks;
+    int64_t tied_bytes; /* of a chunk, if the encoding ties its blocks; otherwise 0 */
+    struct bale_encode_tools *tools;
+    int workers;
+} bale_encode_sink;
 
-/* Computes at least the `needed` box of the reduction, whose input the program is. */
-bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, bale_program *program,
-                             const bale_reduction *reduction, const bale_box *needed);
+typedef struct bale_reduce_sink {
+    bale_pass pass;
+    const bale_reduction *reduction;
+    const bale_reducer *reducer;
+    bale_array *target;
+    bale_axes reduced;
+    int64_t segments;
+    int64_t tile_states, plane; /* the room for one kept tile, and for all of a task's */
+    uint8_t *states;            /* of each slot, and then of the merged segments */
+    uint8_t *results;           /* one finished tile for each worker */
+    int slots;
+    double merged; /* values in each of the merged states */
+    bool prunes, may_exit_early;
+    bale_value winner; /* with `may_exit_early`: an element that nothing beats */
+} bale_reduce_sink;
 
-/* Before it runs. The target may lack the reduced axes. If it is null, it becomes an intermediate.
- */
-bale_status bale_reduce_into(bale_pass *pass, bale_array **target);
+typedef struct bale_shared_sink {
+    bale_pass pass;
+    bale_pass *members[BALE_MAX_ROOTS]; /* held */
+    int count, prepared;
+    int64_t tile_bytes; /* with room for the largest type */
+    uint8_t *tiles;     /* for each worker, one for each member */
+} bale_shared_sink;
+
+extern const bale_sink_type bale_write_sink_type, bale_encode_sink_type, bale_reduce_sink_type,
+    bale_shared_sink_type;
+
+/* Of one result. */
+static inline int64_t bale_reduce_state_bytes(const bale_reduce_sink *self) {
+    return (int64_t)self->reducer->planes * bale_state_size(self->reducer);
+}
+
+/* The results that a box of the input goes to, in `ndim` axes. */
+bale_box bale_reduce_results(const bale_reduce_sink *self, const bale_box *input, int ndim);
 
 #endif

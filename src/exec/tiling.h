@@ -41,6 +41,9 @@ const bale_source *bale_main_source(const bale_program *program);
 /* Its unit, in the program's axes. With `fine`, its grain where it has one. */
 void bale_program_unit(int64_t *unit, const bale_program *program, bool fine);
 
+/* The same for one source, in its own axes. */
+void bale_source_unit(int64_t *unit, const bale_source *source, bool fine);
+
 /* Covers only `box` along `axes`; with `whole`, only the tiles that meet it. */
 void bale_tiling_narrow(bale_tiling *tiling, bale_axes axes, const bale_box *box, bool whole);
 
@@ -50,29 +53,6 @@ int64_t bale_tiling_volume(const bale_tiling *tiling);
 
 /* Grows tasks to whole chunks along `axes`. False if the tiles do not start at a chunk. */
 bool bale_tiling_whole_chunks(bale_tiling *tiling, bale_axes axes);
-
-/* How many times the least possible is decoded, if the source is read in boxes of `extents`. With
- * `stable`, it depends only on the source's grid. */
-double bale_waste(const bale_tiling *tiling, const bale_source *source, const int64_t *extents,
-                  bool stable);
-
-/* Grows tasks along `axes`, to at most `limit` elements, while that spares sources whose blocks do
- * not line up with the tiles from being decoded many times. With `stable`, the outcome does not
- * depend on the budget. */
-void bale_tiling_align(bale_tiling *tiling, const bale_program *program, bale_axes axes,
-                       int64_t limit, bool stable);
-
-/* Where tasks are too long along `fixed` for a window to line up with the sources, windows of at
- * most `limit` elements take them stripe by stripe, and tasks grow along the later axes instead.
- * The outcome replaces `other` if it decodes much less, and has at most `kept` elements across. */
-void bale_tiling_stripe(bale_tiling *other, bale_tiling tiling, const bale_program *program,
-                        bale_axes fixed, int64_t limit, int64_t kept);
-
-/* Grows tasks along `axes`, the last first, to about `target` elements. */
-void bale_tiling_fill(bale_tiling *tiling, bale_axes axes, int64_t target);
-
-/* Whether reading the source once per window is much cheaper than once per tile. */
-bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *source);
 
 /* The extents of the largest tile and of the largest task, and their products over `axes`. */
 int64_t bale_tile_extents(int64_t *extents, const bale_tiling *tiling, bale_axes axes);

@@ -1,17 +1,19 @@
 #include "exec/worker.h"
 
 #include "base/memory.h"
+#include "exec/engine.h"
 #include "function/udf.h"
 
 static int64_t value_count(const bale_program *program) {
     return program->scalar_count + program->register_count;
 }
 
-int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile,
+int64_t bale_worker_scratch(const bale_program *program, const bale_job *job, const int64_t *tile,
                             const int64_t *window) {
-    int64_t bytes = program->register_count *
-                        bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
-                    value_count(program) * (int64_t)sizeof(bale_input) + 4096;
+    const int64_t registers = bale_engine_registers(program, job);
+    int64_t bytes =
+        registers * bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
+        (program->scalar_count + registers) * (int64_t)sizeof(bale_input) + 4096;
     for (int i = 0; i < program->source_count; i++)
         bytes += bale_scan_scratch(&program->sources[i], program->shape.ndim, tile, window);
     return bytes;

@@ -20,7 +20,7 @@ typedef struct bale_worker {
 } bale_worker;
 
 /* The most that a worker allocates, for tiles and windows of these extents. */
-int64_t bale_worker_scratch(const bale_program *program, const int64_t *tile,
+int64_t bale_worker_scratch(const bale_program *program, const bale_job *job, const int64_t *tile,
                             const int64_t *window);
 
 /* After `job`, `program` and `number` are set and the rest is zero. Free it even if this

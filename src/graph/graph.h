@@ -58,11 +58,13 @@ struct bale_job;
 typedef struct bale_operation {
     /* Optional: narrows `part`, which comes as all of an input, to what a box of the node needs. */
     void (*needs)(bale_box *part, const bale_array *node, int index, const bale_box *box);
-    /* Gives a stored array of the node's shape, of which at least `needed` can be read. The caller
-     * releases a result that is set, even if this fails. */
-    bale_status (*run)(bale_array **result, struct bale_job *job, bale_array *node,
-                       const bale_box *needed);
-    bool costly; /* `run` wants to know whether its step is shared */
+    /* Adds operators to the job's plan, and reads no element. Each is blocking (plan/blocking.h) or
+     * pipelined (plan/pipelined.h), and has the code that will run. Gives a stored array of the
+     * node's shape, of which later operators can read at least `needed`. The caller releases a
+     * result that is set, even if this fails. */
+    bale_status (*plan)(bale_array **result, struct bale_job *job, bale_array *node,
+                        const bale_box *needed);
+    bool costly; /* `plan` wants to know whether its step is shared */
     /* Optional, for rewrites: see `bale_joined_axis` and `bale_taken_axis`. */
     int (*joined_axis)(const bale_array *node);
     int (*taken_axis)(const bale_array *node);

@@ -75,10 +75,10 @@ typedef struct bale_composite_type {
 
 void bale_composite_describe(bale_info *info, bale_array *array);
 
-#define BALE_COMPOSITE_KIND(kind_name, needs, run)                                                 \
+#define BALE_COMPOSITE_KIND(kind_name, needs, plan)                                                \
     {                                                                                              \
         kind_name, .describe = bale_composite_describe,                                            \
-                   .operation = &(const bale_operation){needs, run}, .composite = true             \
+                   .operation = &(const bale_operation){needs, plan}, .composite = true            \
     }
 
 /* Of a composite, or of a variable that holds one. Otherwise null. */

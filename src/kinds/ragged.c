@@ -135,13 +135,13 @@ static bool fits(const bale_composite *self) {
            bale_row_count(offsets) == self->array.shape.length[0];
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     (void)result, (void)node, (void)needed;
     return BALE_FAIL(job->error, BALE_ERROR_TYPE, NOT_DENSE);
 }
 
-const bale_composite_type bale_ragged_type = {BALE_COMPOSITE_KIND("ragged", NULL, run),
+const bale_composite_type bale_ragged_type = {BALE_COMPOSITE_KIND("ragged", NULL, plan),
                                               {{"list", {"values", "offsets"}}},
                                               .not_dense = NOT_DENSE,
                                               .fits = fits,

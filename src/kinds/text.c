@@ -1,6 +1,5 @@
 #include "kinds/text.h"
 
-#include "exec/buffered.h"
 #include "graph/text.h"
 #include "kinds/dispatch.h"
 #include "kinds/parts.h"
@@ -9,6 +8,7 @@
 #include "ops/index/assign.h"
 #include "ops/reshape/shapes.h"
 #include "ops/segment/rows.h"
+#include "plan/pipelined.h"
 
 /* The fact that has the bytes of the longest string. */
 enum { LONGEST = 1 };
@@ -71,13 +71,13 @@ static bale_status read_padded(bale_pipelined_reader *reader, const bale_region 
     return BALE_OK;
 }
 
-static bale_status run_padded(bale_array **result, bale_job *job, bale_array *node,
-                              const bale_box *needed) {
-    return bale_run_buffered(result, job, node, needed, read_padded);
+static bale_status plan_padded(bale_array **result, bale_job *job, bale_array *node,
+                               const bale_box *needed) {
+    return bale_plan_buffered(result, job, node, needed, read_padded);
 }
 
 static const bale_kind padded_kind = {"lazy",
-                                      .operation = &(const bale_operation){NULL, run_padded}};
+                                      .operation = &(const bale_operation){NULL, plan_padded}};
 
 static bale_array *padded(bale_builder *in, bale_array *text) {
     if (longest_of(text) > BALE_MAX_ITEM_SIZE)
@@ -212,8 +212,8 @@ static bool fits(const bale_composite *self) {
            (uint64_t)self->facts[LONGEST] <= (uint64_t)bale_array_size(values);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     (void)result, (void)node, (void)needed;
     return BALE_FAIL(
         job->error, BALE_ERROR_TYPE,
@@ -222,7 +222,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
 
 const bale_composite_type bale_text_type = {
     {"text", .describe = bale_composite_describe, .unpack = unpack,
-     .operation = &(const bale_operation){NULL, run}, .composite = true},
+     .operation = &(const bale_operation){NULL, plan}, .composite = true},
     {{"utf8", {"values", "offsets"}}},
     .fits = fits,
     .select = select_strings,

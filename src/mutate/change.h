@@ -4,8 +4,8 @@
 #define BALE_MUTATE_CHANGE_H
 
 #include "array/variable.h"
-#include "exec/exec.h"
 #include "graph/graph.h"
+#include "plan/execute.h"
 
 /* A snapshot of any array, converted to `dtype`. */
 bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,

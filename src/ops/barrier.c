@@ -2,10 +2,10 @@
 
 #include "array/strided.h"
 #include "base/util.h"
-#include "exec/exec.h"
 #include "mutate/materialize.h"
 #include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
+#include "plan/execute.h"
 
 bool bale_build_read(bale_builder *in, void *buffer, bale_array *array) {
     bale_array *target = NULL;

@@ -1,8 +1,8 @@
 /* Reading a quantized array as floats, a block of its codes at a time. */
-#include "exec/blocking.h"
-#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "kinds/quantized/quantized.h"
+#include "plan/blocking.h"
+#include "plan/pipelined.h"
 
 typedef struct expander {
     bale_pipelined pipelined;
@@ -119,7 +119,7 @@ void bale_quantized_needs(bale_box *part, const bale_array *node, int index, con
         groups_of(part, node, box);
 }
 
-static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     expander *self = (expander *)pipelined;
     const bale_array *node = pipelined->node;
     const bale_quantizing how = bale_quantizing_of((const bale_composite *)node);
@@ -141,7 +141,7 @@ static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
     return BALE_OK;
 }
 
-bale_status bale_quantized_run(bale_array **result, bale_job *job, bale_array *node,
-                               const bale_box *needed) {
-    return bale_pipelined_run(result, sizeof(expander), job, node, needed, plan);
+bale_status bale_quantized_plan(bale_array **result, bale_job *job, bale_array *node,
+                                const bale_box *needed) {
+    return bale_plan_pipelined(result, sizeof(expander), job, node, needed, arrange);
 }

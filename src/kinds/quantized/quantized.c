@@ -212,7 +212,7 @@ static void describe(bale_info *info, const bale_composite *self) {
     { "codes", "scales", "zero_points" }
 
 const bale_composite_type bale_quantized_type = {
-    BALE_COMPOSITE_KIND("quantized", bale_quantized_needs, bale_quantized_run),
+    BALE_COMPOSITE_KIND("quantized", bale_quantized_needs, bale_quantized_plan),
     {{"int8", PARTS}, {"uint8", PARTS}, {"int4", PARTS, true}},
     .fits = fits,
     .describe = describe,

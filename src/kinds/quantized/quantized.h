@@ -53,8 +53,8 @@ bale_array *bale_quantized_matmul(bale_builder *in, bale_array *a, bale_array *b
 
 /* The type's operation and its hooks. */
 void bale_quantized_needs(bale_box *part, const bale_array *node, int index, const bale_box *box);
-bale_status bale_quantized_run(bale_array **result, struct bale_job *job, bale_array *node,
-                               const bale_box *needed);
+bale_status bale_quantized_plan(bale_array **result, struct bale_job *job, bale_array *node,
+                                const bale_box *needed);
 void bale_quantized_assign(bale_builder *in, bale_array *variable, bale_array *target,
                            const bale_key *key, bale_array *source);
 void bale_quantized_splice(bale_builder *in, bale_array *variable, const bale_splice *splice);

@@ -1,8 +1,8 @@
 /* Reading a sparse array as a dense one, a line of a region at a time. */
 #include "array/constant.h"
-#include "exec/buffered.h"
 #include "kernel/copy.h"
 #include "kinds/sparse/sparse.h"
+#include "plan/pipelined.h"
 
 /* Elements along the minor axis, and where they go. */
 typedef struct line {
@@ -84,8 +84,8 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
 }
 
 /* Any part of a line costs about as much as its entries, so a unit has a few times as many. */
-bale_status bale_sparse_run(bale_array **result, bale_job *job, bale_array *node,
-                            const bale_box *needed) {
+bale_status bale_sparse_plan(bale_array **result, bale_job *job, bale_array *node,
+                             const bale_box *needed) {
     const bale_composite *self = (bale_composite *)node;
     if (bale_entry_count(self) == 0)
         return bale_constant_new(result, job->context, node->dtype, &node->shape,

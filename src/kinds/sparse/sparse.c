@@ -120,7 +120,7 @@ static bool fits(const bale_composite *self) {
                        bale_row_count(parts[2]) == array->shape.length[bale_major_axis(self)]));
 }
 
-const bale_composite_type bale_sparse_type = {BALE_COMPOSITE_KIND("sparse", NULL, bale_sparse_run),
+const bale_composite_type bale_sparse_type = {BALE_COMPOSITE_KIND("sparse", NULL, bale_sparse_plan),
                                               {{"coo", {"data", "positions"}},
                                                {"csr", {"data", "indices", "indptr"}},
                                                {"csc", {"data", "indices", "indptr"}}},

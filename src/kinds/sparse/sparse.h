@@ -124,8 +124,8 @@ bale_composite *bale_sparse_take(bale_builder *in, bale_composite *self, bale_ar
 bale_array *bale_sparse_matmul(bale_builder *in, bale_array *a, bale_array *b);
 
 /* --- The type's operation and its hooks. --- */
-bale_status bale_sparse_run(bale_array **result, struct bale_job *job, bale_array *node,
-                            const bale_box *needed);
+bale_status bale_sparse_plan(bale_array **result, struct bale_job *job, bale_array *node,
+                             const bale_box *needed);
 bale_array *bale_sparse_map(bale_builder *in, bale_composite *self, const bale_formula *formula);
 bale_array *bale_sparse_reduce(bale_builder *in, bale_composite *self, const char *name,
                                const bale_reduce_request *request);

@@ -2,7 +2,7 @@
 #ifndef BALE_OPS_BLOCKS_HALO_H
 #define BALE_OPS_BLOCKS_HALO_H
 
-#include "exec/input.h"
+#include "plan/input.h"
 
 #include <bale/blocks.h>
 

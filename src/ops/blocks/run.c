@@ -4,10 +4,10 @@
 
 #include "array/pieces.h"
 #include "base/budget.h"
-#include "exec/blocking.h"
-#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "ops/blocks/halo.h"
+#include "plan/blocking.h"
+#include "plan/pipelined.h"
 
 /* The front of a reader's scratch. The output and the inputs follow. */
 typedef struct desk {
@@ -185,15 +185,15 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
  * large. */
 static bool is_worth_keeping(const bale_job *job, const bale_block_node *node,
                              const bale_box *needed) {
-    const bale_step *step = bale_step_of(job->schedule, &node->array);
+    const bale_step *step = bale_step_of(job->planner->schedule, &node->array);
     const int64_t items = cell_extents((int64_t[BALE_MAX_DIMS]){0}, node);
     return (step && step->shared) ||
            (items > BALE_SMALL_READ &&
             bale_volume(node->array.shape.ndim, needed->count) / 2 <= items);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     bale_pipelined *pipelined;
     bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     if (status == BALE_OK) {
@@ -203,4 +203,4 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
-const bale_operation bale_block_operation = {needs, run, .costly = true};
+const bale_operation bale_block_operation = {needs, plan, .costly = true};

@@ -1,13 +1,13 @@
 /* Selecting by a mask. The node has the count of each segment of the mask, so a reader can start
  * anywhere, and the selection needs no pass and no room of its own. */
 #include "base/util.h"
-#include "exec/blocking.h"
-#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
 #include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
+#include "plan/blocking.h"
+#include "plan/pipelined.h"
 
 enum { MOST_SEGMENTS = 8192, LEAST_SEGMENT = 16384 };
 
@@ -82,7 +82,7 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
     return BALE_OK;
 }
 
-static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     (void)needed;
     chooser *self = (chooser *)pipelined;
     const bale_box whole = bale_whole_box(&self->pipelined.node->inputs[0]->shape);
@@ -96,12 +96,12 @@ static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
     return BALE_OK;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    return bale_pipelined_run(result, sizeof(chooser), job, node, needed, plan);
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    return bale_plan_pipelined(result, sizeof(chooser), job, node, needed, arrange);
 }
 
-static const bale_kind choice_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};
+static const bale_kind choice_kind = {"lazy", .operation = &(const bale_operation){NULL, plan}};
 
 static const int64_t *count_segments(bale_builder *in, bale_array *mask, int64_t segment) {
     const int64_t length = bale_array_size(mask), whole = length / segment;

@@ -3,11 +3,11 @@
 #include "ops/index/gather.h"
 
 #include "base/util.h"
-#include "exec/intermediate.h"
-#include "exec/stage.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
 #include "ops/sort/order.h"
+#include "plan/planner.h"
+#include "plan/stage.h"
 
 /* Bytes that are worth a read of their own from a file. */
 enum { LONG_ROW = 256 };
@@ -64,8 +64,8 @@ static bool crosses(const bale_gather *self, const bale_op_input *input, const b
 }
 
 /* Sorts the positions of all elements, reads them in that order, and sorts the values back. */
-static bale_status run_sorted(bale_array **result, bale_job *job, const bale_gather *self,
-                              const bale_box *needed) {
+static bale_status plan_sorted(bale_array **result, bale_job *job, const bale_gather *self,
+                               const bale_box *needed) {
     const bale_array *node = &self->array;
     bale_builder in = {job->context, .error = job->error};
     bale_selection selection = {.shape = node->shape};
@@ -104,7 +104,7 @@ static bale_status arrange_source(bool *direct, bale_op_input *input, const bale
     bale_op_input_traits(&traits, input, false);
     const int64_t items = bale_volume(ndim, part.count),
                   results = bale_volume(self->array.shape.ndim, needed->count);
-    const bool fits = bale_intermediate_fits(input->job, items * size);
+    const bool fits = bale_plan_fits(input->job, items * size);
     const bool reused = fits && !traits.memory.data && 2 * items <= results;
     if (!reused && !scatters(self, input, &part, needed) && !crosses(self, input, &part, results))
         return bale_op_input_arrange(input, &part, NULL);
@@ -126,15 +126,15 @@ static bale_status arrange_indices(bale_pipelined *pipelined, const bale_box *ne
         const int64_t points = bale_volume(node->shape.ndim, part.count);
         const bool reused = points > BALE_RUN &&
                             4 * points <= bale_volume(node->shape.ndim, needed->count) &&
-                            bale_intermediate_fits(pipelined->job, 8 * points);
+                            bale_plan_fits(pipelined->job, 8 * points);
         BALE_TRY((reused ? bale_op_input_copy : bale_op_input_arrange)(&pipelined->inputs[i], &part,
                                                                        NULL));
     }
     return BALE_OK;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     bale_pipelined *pipelined;
     bool direct = true;
     bale_status status =
@@ -143,7 +143,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
         status = arrange_source(&direct, pipelined->inputs, (bale_gather *)node, needed);
     if (!direct) {
         bale_release(&pipelined->array);
-        return run_sorted(result, job, (bale_gather *)node, needed);
+        return plan_sorted(result, job, (bale_gather *)node, needed);
     }
     if (status == BALE_OK)
         status = arrange_indices(pipelined, needed);
@@ -161,7 +161,7 @@ static int taken_axis(const bale_array *node) {
 }
 
 static const bale_kind gather_kind = {
-    "lazy", .operation = &(const bale_operation){needs, run, .taken_axis = taken_axis}};
+    "lazy", .operation = &(const bale_operation){needs, plan, .taken_axis = taken_axis}};
 
 bale_array *bale_build_gather(bale_builder *in, const bale_selection *selection) {
     bale_array *inputs[BALE_MAX_DIMS + 1] = {selection->array};

@@ -2,7 +2,7 @@
 #ifndef BALE_OPS_INDEX_GATHER_H
 #define BALE_OPS_INDEX_GATHER_H
 
-#include "exec/pipelined.h"
+#include "plan/pipelined.h"
 
 /* Its inputs are the source, and then the indices in the order of the source's axes. */
 typedef struct bale_gather {

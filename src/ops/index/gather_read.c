@@ -1,9 +1,9 @@
 /* Reads a gather piece by piece. The indices of a piece are its points, and each point stands for a
  * box along the followed axes. Unless the source is in memory, the points are sorted by the cell of
  * the source that they lie in, so that each cell is decoded once for a piece. */
-#include "exec/blocking.h"
 #include "kernel/copy.h"
 #include "ops/index/gather.h"
+#include "plan/blocking.h"
 
 typedef struct gatherer {
     bale_pipelined pipelined;
@@ -219,6 +219,10 @@ static int64_t plan_cells(gatherer *self, const bale_gather *node, const int64_t
                         bale_job_room(job) / 32);
 }
 
+static void find_memory(bale_pipelined *pipelined) {
+    ((gatherer *)pipelined)->memory = bale_op_input_memory(pipelined->inputs);
+}
+
 void bale_gather_reader(bale_pipelined *pipelined) {
     gatherer *self = (gatherer *)pipelined;
     const bale_gather *node = (const bale_gather *)pipelined->node;
@@ -247,4 +251,5 @@ void bale_gather_reader(bale_pipelined *pipelined) {
     pipelined->traits.scratch = 2 * BALE_CARVING + self->batch * 8 * (node->array.input_count + 1) +
                                 (self->memory.data ? 0 : self->batch * 20 + buffer);
     pipelined->read = read_piece;
+    pipelined->open = self->memory.data ? find_memory : NULL;
 }

@@ -6,6 +6,7 @@
 #include "exec/intermediate.h"
 #include "ops/linalg/product.h"
 #include "ops/linalg/totals.h"
+#include "plan/planner.h"
 
 #define STEP_ITEMS BALE_MIB
 #define STEP_SIDE (32 * BALE_KIB)
@@ -136,7 +137,8 @@ static bale_status stream(bale_array **result, streamer *self, bale_array *node)
     plan_step(self, parts);
     BALE_TRY(bale_op_input_arrange(&blocking->inputs[0], &parts[0], self->step));
     BALE_TRY(bale_op_input_arrange(&blocking->inputs[1], &parts[1], NULL));
-    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &self->sum.box, NULL));
+    BALE_TRY(bale_plan_result(result, &self->sum.blocking.pass, node->dtype, &node->shape,
+                              &self->sum.box, NULL));
     self->sum.target = *result;
 
     const int64_t band = self->step[self->kept], length = self->sum.box.count[0];
@@ -150,11 +152,11 @@ static bale_status stream(bale_array **result, streamer *self, bale_array *node)
         (self->step[0] + self->step[1]) * node->dtype->size + bale_totals_bytes(node->dtype, band);
     if (splits)
         bale_summation_split(&self->sum);
-    return bale_blocking_run(blocking, 2, parts, task);
+    return bale_plan_blocking(blocking, sizeof *self, 2, parts, task);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     const int summed = ((bale_matvec *)node)->summed;
     streamer self = {
         {.blocking.pass = {.job = job, .name = "multiply", .weight = 1}, .box = *needed},
@@ -164,4 +166,4 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_blocking_end(&self.sum.blocking, stream(result, &self, node));
 }
 
-const bale_kind bale_matvec_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+const bale_kind bale_matvec_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};

@@ -24,14 +24,11 @@ bale_status bale_openblas_load(bale_library *library, bale_error *error) {
     return status;
 }
 
-bale_status bale_openblas_pass(bale_blocking *blocking, int ndim, const bale_box *part,
+bale_status bale_plan_openblas(bale_blocking *blocking, size_t size, int ndim, const bale_box *part,
                                const int64_t *extents) {
-    bale_settings *settings = &blocking->pass.job->settings;
-    const int threads = settings->threads;
-    settings->threads = (int)bale_min(threads, MOST_CALLERS);
-    const bale_status status = bale_blocking_run(blocking, ndim, part, extents);
-    settings->threads = threads;
-    return status;
+    if (!blocking->pass.most_workers)
+        blocking->pass.most_workers = MOST_CALLERS;
+    return bale_plan_blocking(blocking, size, ndim, part, extents);
 }
 
 int64_t bale_openblas_allowance(int64_t rows, int64_t columns, int64_t depth, int item_size) {

@@ -5,12 +5,12 @@
 #define BALE_OPS_LINALG_OPENBLAS_H
 
 #include "base/library.h"
-#include "exec/blocking.h"
+#include "plan/blocking.h"
 
 bale_status bale_openblas_load(bale_library *library, bale_error *error);
 
-/* `bale_blocking_run`, on no more workers than OpenBLAS has buffers for. */
-bale_status bale_openblas_pass(bale_blocking *blocking, int ndim, const bale_box *part,
+/* `bale_plan_blocking`, on no more workers than OpenBLAS has buffers for. */
+bale_status bale_plan_openblas(bale_blocking *blocking, size_t size, int ndim, const bale_box *part,
                                const int64_t *extents);
 
 /* What one call allocates for a product with at most these lengths. */

@@ -2,8 +2,8 @@
 #ifndef BALE_OPS_LINALG_PANELS_H
 #define BALE_OPS_LINALG_PANELS_H
 
-#include "exec/input.h"
 #include "ops/linalg/product.h"
+#include "plan/input.h"
 
 typedef struct bale_panel_source {
     const bale_op_input *input;

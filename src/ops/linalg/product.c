@@ -8,6 +8,7 @@
 #include "ops/linalg/panels.h"
 #include "ops/linalg/plan.h"
 #include "ops/linalg/totals.h"
+#include "plan/planner.h"
 
 #include <limits.h>
 
@@ -185,7 +186,7 @@ static void look_at_sources(multiplier *self) {
 }
 
 static bale_product_facts facts_of(const multiplier *self) {
-    const bale_job *job = self->sum.blocking.pass.job;
+    bale_job *job = self->sum.blocking.pass.job;
     const bale_dtype *dtype = self->node->array.dtype;
     const int stacked = self->stacked;
     const int64_t *count = self->sum.box.count;
@@ -195,8 +196,7 @@ static bale_product_facts facts_of(const multiplier *self) {
                                 {count[stacked], count[stacked + 1], self->depth},
                                 bale_volume(stacked, count),
                                 self->sum.half,
-                                bale_intermediate_fits(job, result) &&
-                                    count[stacked + 1] <= INT_MAX,
+                                bale_plan_fits(job, result) && count[stacked + 1] <= INT_MAX,
                                 .fits = {true}};
     for (int i = 0; i < 2; i++) {
         const bale_panel_source *source = &self->sources[i];
@@ -214,7 +214,7 @@ static bale_product_facts facts_of(const multiplier *self) {
             bytes = bale_size_add(bytes, (set >> i & 1) *
                                              bale_volume(stacked + 2, self->parts[i].count) *
                                              dtype->size);
-        facts.fits[set] = bale_intermediate_fits(job, bytes);
+        facts.fits[set] = bale_plan_fits(job, bytes);
     }
     return facts;
 }
@@ -276,6 +276,14 @@ static bale_status arrange(bool *splits, multiplier *self) {
 /* The work on an element of the blocking operator, in instructions. */
 static int weight_of(double products) { return (int)(products < 1e9 ? products / 16 + 2 : 1e8); }
 
+static bale_status run(bale_blocking *blocking) {
+    multiplier *self = (multiplier *)blocking;
+    look_at_sources(self);
+    if (self->memory.data)
+        self->memory = bale_as_intermediate(self->sum.target)->memory;
+    return bale_pass_run(&blocking->pass);
+}
+
 static bale_status pass_over_depth(multiplier *self) {
     bale_blocking *blocking = &self->sum.blocking;
     const int64_t panels = bale_ceil_div(self->depth, self->panel_depth);
@@ -283,7 +291,7 @@ static bale_status pass_over_depth(multiplier *self) {
     bale_summation_split(&self->sum);
     blocking->visit = visit_depth;
     blocking->pass.weight = weight_of((double)bale_volume(self->stacked + 2, self->tile));
-    return bale_openblas_pass(blocking, 1, &(bale_box){{0}, {self->depth}}, &task);
+    return bale_plan_openblas(blocking, sizeof *self, 1, &(bale_box){{0}, {self->depth}}, &task);
 }
 
 static bale_status pass_over_tiles(multiplier *self, const int64_t *cell) {
@@ -299,7 +307,7 @@ static bale_status pass_over_tiles(multiplier *self, const int64_t *cell) {
     blocking->visit = visit_tile;
     blocking->pass.paces = true;
     blocking->pass.weight = weight_of((double)self->depth);
-    return bale_openblas_pass(blocking, ndim, &self->sum.box, cell);
+    return bale_plan_openblas(blocking, sizeof *self, ndim, &self->sum.box, cell);
 }
 
 static bale_status multiply(bale_array **result, multiplier *self, bale_array *node) {
@@ -312,6 +320,7 @@ static bale_status multiply(bale_array **result, multiplier *self, bale_array *n
             BALE_TRY(bale_op_input_make(&self->sum.blocking.inputs[i], job, node->inputs[i],
                                         &self->parts[i]));
     }
+    self->sum.blocking.run = run;
     look_at_sources(self);
     bool splits;
     BALE_TRY(arrange(&splits, self));
@@ -319,13 +328,14 @@ static bale_status multiply(bale_array **result, multiplier *self, bale_array *n
     for (int axis = 0; axis < node->shape.ndim; axis++) /* one tile, wherever the box starts */
         cell[axis] =
             self->tile[axis] < needed->count[axis] ? self->tile[axis] : node->shape.length[axis];
-    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, cell));
+    BALE_TRY(bale_plan_result(result, &self->sum.blocking.pass, node->dtype, &node->shape, needed,
+                              cell));
     self->sum.target = *result;
     return splits ? pass_over_depth(self) : pass_over_tiles(self, cell);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *array,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *array,
+                        const bale_box *needed) {
     const bale_product *node = (bale_product *)array;
     const int row = array->shape.ndim - 2;
     const bool square = needed->start[row] == needed->start[row + 1] &&
@@ -338,4 +348,4 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *array,
     return bale_blocking_end(&self.sum.blocking, multiply(result, &self, array));
 }
 
-const bale_kind bale_product_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+const bale_kind bale_product_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};

@@ -7,6 +7,7 @@
 #include "ops/barrier.h"
 #include "ops/linalg/openblas.h"
 #include "ops/reshape/shapes.h"
+#include "plan/planner.h"
 
 #include <limits.h>
 
@@ -15,24 +16,25 @@
 
 enum { BUFFERS = 2 + BALE_MOST_FACTORS }; /* a, b and the results */
 
-typedef struct plan {
+typedef struct stack_plan {
     const bale_stack_work *work;
     int stacked; /* the number of axes before the last two */
     bale_problem problem;
     int64_t bytes[BUFFERS], matrix_bytes, foreign_bytes;
-} plan;
+} stack_plan;
 
 /* Only its builder ever sees it. Its own values are nothing: running it leaves the results. */
 typedef struct stack_node {
     bale_array array;
-    const plan *plan;
+    const stack_plan *plan;
     bale_array **results;
 } stack_node;
 
 typedef struct solver {
     bale_blocking blocking;
-    const plan *plan;
-    bale_array **targets;
+    const stack_plan *plan;
+    bale_array *targets[BALE_MOST_FACTORS];
+    bale_array **results;
 } solver;
 
 bale_span bale_column_span(void *data, int ndim, const int64_t *count, int item_size) {
@@ -117,7 +119,7 @@ static bale_extents result_shape(const bale_stack_work *work, int index) {
 
 static bale_status solve_all(solver *self, const bale_array *node) {
     bale_job *job = self->blocking.pass.job;
-    const plan *made = self->plan;
+    const stack_plan *made = self->plan;
     const bale_extents *shape = &node->inputs[0]->shape;
     const bale_box whole = bale_whole_box(shape);
     bale_box task = whole;
@@ -137,44 +139,48 @@ static bale_status solve_all(solver *self, const bale_array *node) {
     for (int i = 0; i < BALE_MOST_FACTORS; i++) {
         const bale_extents own = result_shape(made->work, i);
         if (made->work->results[i].dtype)
-            BALE_TRY(bale_intermediate_new(&self->targets[i], job, made->work->results[i].dtype,
-                                           &own, NULL, NULL));
+            BALE_TRY(bale_plan_result(&self->targets[i], &self->blocking.pass,
+                                      made->work->results[i].dtype, &own, NULL, NULL));
     }
     self->blocking.scratch_bytes =
         bale_volume(made->stacked, task.count) * made->matrix_bytes + made->problem.room_size;
     self->blocking.foreign_bytes = made->foreign_bytes;
-    self->blocking.pass.serial = made->problem.contends;
-    return bale_openblas_pass(&self->blocking, shape->ndim, &whole, task.count);
+    self->blocking.pass.most_workers = made->problem.contends;
+    return bale_plan_openblas(&self->blocking, sizeof *self, shape->ndim, &whole, task.count);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *array,
-                       const bale_box *needed) {
+static bale_status run(bale_blocking *blocking) {
+    const solver *self = (solver *)blocking;
+    for (int i = 0; i < BALE_MOST_FACTORS; i++)
+        self->results[i] = self->targets[i] ? bale_retain(self->targets[i]) : NULL;
+    return bale_pass_run(&blocking->pass);
+}
+
+static bale_status plan(bale_array **result, bale_job *job, bale_array *array,
+                        const bale_box *needed) {
     const stack_node *node = (stack_node *)array;
-    bale_array *targets[BALE_MOST_FACTORS] = {0};
-    solver self = {
-        {{.job = job, .name = "factor", .weight = 100}, .visit = solve_task}, node->plan, targets};
-    bale_status status = bale_blocking_end(&self.blocking, solve_all(&self, array));
+    solver self = {{{.job = job, .name = "factor", .weight = 100}, .visit = solve_task, .run = run},
+                   node->plan,
+                   .results = node->results};
+    bale_status status =
+        bale_plan_result(result, &self.blocking.pass, array->dtype, &array->shape, needed, NULL);
     if (status == BALE_OK)
-        status = bale_intermediate_new(result, job, array->dtype, &array->shape, needed, NULL);
-    for (int i = 0; i < BALE_MOST_FACTORS; i++) {
-        if (job->rehearsal)
-            bale_release(targets[i]);
-        else
-            node->results[i] = targets[i];
-    }
-    return status;
+        status = solve_all(&self, array);
+    for (int i = 0; i < BALE_MOST_FACTORS; i++)
+        bale_release(self.targets[i]);
+    return bale_blocking_end(&self.blocking, status);
 }
 
-static const bale_kind stack_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};
+static const bale_kind stack_kind = {"lazy", .operation = &(const bale_operation){NULL, plan}};
 
 /* Gives the bytes that one matrix needs. */
-static int64_t make_plan(bale_builder *in, plan *self, const bale_stack_work *work) {
+static int64_t make_plan(bale_builder *in, stack_plan *self, const bale_stack_work *work) {
     const int stacked = work->a->shape.ndim - 2, size = work->a->dtype->size;
     const int64_t m = work->a->shape.length[stacked], n = work->a->shape.length[stacked + 1];
-    *self = (plan){work,
-                   stacked,
-                   {size == 16, (int)m, (int)n, (int)work->k, work->option},
-                   .bytes = {m * n * size, work->b ? m * work->k * size : 0}};
+    *self = (stack_plan){work,
+                         stacked,
+                         {size == 16, (int)m, (int)n, (int)work->k, work->option},
+                         .bytes = {m * n * size, work->b ? m * work->k * size : 0}};
     for (int i = 0; i < BALE_MOST_FACTORS; i++) {
         const struct bale_stack_result *result = &work->results[i];
         if (result->dtype && !result->place)
@@ -197,7 +203,7 @@ static int64_t allowed_bytes(const bale_builder *in) {
 }
 
 bool bale_stack_fits(bale_builder *in, const bale_stack_work *work) {
-    plan made;
+    stack_plan made;
     return bale_array_size(work->a) == 0 || make_plan(in, &made, work) <= allowed_bytes(in);
 }
 
@@ -217,7 +223,7 @@ static bale_array *empty_result(bale_builder *in, const bale_stack_work *work, i
 }
 
 static void compute(bale_builder *in, bale_array **results, const bale_stack_work *work) {
-    plan made;
+    stack_plan made;
     const int64_t bytes = make_plan(in, &made, work);
     if (bytes > allowed_bytes(in))
         BALE_REFUSE(in, BALE_ERROR_MEMORY,

@@ -8,6 +8,7 @@
 #include "ops/linalg/product.h"
 #include "ops/linalg/stack.h"
 #include "ops/linalg/totals.h"
+#include "plan/planner.h"
 
 /* A panel has about this many elements, or this many times the rows of its R. */
 #define PANEL_ITEMS (64 * BALE_KIB)
@@ -118,23 +119,24 @@ static bale_status factor_all(bale_array **result, factoring *self, bale_array *
         BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &part));
         BALE_TRY(bale_op_input_arrange(&self->blocking.inputs[i], &part, panel));
     }
-    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &self->needed, NULL));
+    BALE_TRY(bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape,
+                              &self->needed, NULL));
     self->target = *result;
     self->blocking.scratch_bytes =
         (m * n + n * k + (k ? m * k : n * n)) * size + self->problem.room_size;
     self->blocking.foreign_bytes = bale_openblas_allowance(n, m, n, size);
-    return bale_openblas_pass(&self->blocking, ndim, &part, panel);
+    return bale_plan_openblas(&self->blocking, sizeof *self, ndim, &part, panel);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     factoring self = {{{.job = job, .name = "factor", .weight = 16}, .visit = factor_panel},
                       (panels_node *)node,
                       .needed = *needed};
     return bale_blocking_end(&self.blocking, factor_all(result, &self, node));
 }
 
-static const bale_kind panels_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind panels_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 bool bale_tall_plan(bale_builder *in, bale_tall *tall, bale_array *matrices, bool gains) {
     if (!bale_build_ok(in) || bale_array_size(matrices) == 0)

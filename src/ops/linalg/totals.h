@@ -3,7 +3,7 @@
 #ifndef BALE_OPS_LINALG_TOTALS_H
 #define BALE_OPS_LINALG_TOTALS_H
 
-#include "exec/blocking.h"
+#include "plan/blocking.h"
 
 int64_t bale_totals_bytes(const bale_dtype *dtype, int64_t count);
 

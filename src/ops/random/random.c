@@ -4,9 +4,9 @@
 
 #include "array/pieces.h"
 #include "base/memory.h"
-#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "ops/barrier.h"
+#include "plan/pipelined.h"
 
 enum { BATCH_BYTES = 4096, BLOCK_BYTES = 16, PARAMETER_ITEMS = 16384 };
 
@@ -171,8 +171,8 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
     *part = *box;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     bale_pipelined *pipelined;
     const bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     for (int i = 0; status == BALE_OK && i < BALE_SAMPLER_PARAMETERS; i++) {
@@ -187,7 +187,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
-static const bale_kind varying_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind varying_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 bale_array *bale_build_variates(bale_builder *in, const bale_random_stream *stream,
                                 bale_variate variate, const bale_dtype *dtype,

@@ -1,13 +1,13 @@
 /* Counting by bin, and histograms. Weights are added in C order within tasks of a fixed size, and
  * tasks in their order, so the sums do not depend on threads or the budget. */
 #include "array/pieces.h"
-#include "exec/blocking.h"
-#include "exec/intermediate.h"
 #include "graph/convert.h"
 #include "ops/barrier.h"
 #include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
 #include "ops/sort/order.h"
+#include "plan/blocking.h"
+#include "plan/planner.h"
 
 #include <math.h>
 
@@ -18,6 +18,7 @@ typedef struct counter {
     int ndim;
     int64_t step[BALE_MAX_DIMS];
     int64_t first, bins; /* of this pass; a table has one more, for all that is outside */
+    int64_t end;
 } counter;
 
 /* A large table misses the cache, so its bins are fetched ahead. */
@@ -74,6 +75,15 @@ static bale_status write_table(bale_blocking *blocking) {
 }
 
 /* Bins that do not fit at once take a pass for each range of them. */
+static bale_status run(bale_blocking *blocking) {
+    counter *self = (counter *)blocking;
+    for (; self->first < self->end; self->first += self->bins) {
+        self->bins = bale_min(self->bins, self->end - self->first);
+        BALE_TRY(bale_pass_run(&blocking->pass));
+    }
+    return BALE_OK;
+}
+
 static bale_status count_all(bale_array **result, counter *self, const bale_array *node,
                              const bale_box *needed) {
     bale_job *job = self->blocking.pass.job;
@@ -82,32 +92,35 @@ static bale_status count_all(bale_array **result, counter *self, const bale_arra
         BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &whole));
         BALE_TRY(bale_op_input_step(self->step, &self->blocking.inputs[i], &whole, whole.count));
     }
-    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, NULL));
+    BALE_TRY(
+        bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, needed, NULL));
     self->target = *result;
     int64_t task[BALE_MAX_DIMS] = {bale_max(BALE_MIB, 4 * bale_array_size(node))};
     if (!self->weighted)
         bale_fit_box(task, self->ndim, whole.count, self->step, task[0], INT64_MAX);
     self->blocking.scratch_bytes = 8 * bale_volume(self->ndim, self->step) * node->input_count;
-    const int64_t end = needed->start[0] + needed->count[0];
-    for (self->first = needed->start[0]; self->first < end; self->first += self->bins) {
-        self->bins = bale_min(end - self->first, bale_job_room(job) / 32);
-        self->blocking.shared_bytes = self->blocking.slot_bytes =
-            bale_round_up(8 * (self->bins + 1), 64);
-        BALE_TRY(bale_blocking_run(&self->blocking, self->ndim, &whole, task));
-    }
-    return BALE_OK;
+    self->first = needed->start[0];
+    self->end = self->first + needed->count[0];
+    self->bins = bale_min(needed->count[0], bale_job_room(job) / 32);
+    self->blocking.pass.rounds = bale_ceil_div(needed->count[0], self->bins);
+    self->blocking.shared_bytes = self->blocking.slot_bytes =
+        bale_round_up(8 * (self->bins + 1), 64);
+    return bale_plan_blocking(&self->blocking, sizeof *self, self->ndim, &whole, task);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    counter self = {
-        {{.job = job, .name = "count", .weight = 4}, .visit = count_task, add_table, write_table},
-        .weighted = node->input_count > 1,
-        node->inputs[0]->shape.ndim};
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    counter self = {{{.job = job, .name = "count", .weight = 4},
+                     .visit = count_task,
+                     add_table,
+                     write_table,
+                     run},
+                    .weighted = node->input_count > 1,
+                    node->inputs[0]->shape.ndim};
     return bale_blocking_end(&self.blocking, count_all(result, &self, node, needed));
 }
 
-static const bale_kind bincount_kind = {"lazy", .operation = &(const bale_operation){NULL, run}};
+static const bale_kind bincount_kind = {"lazy", .operation = &(const bale_operation){NULL, plan}};
 
 bale_array *bale_build_bincount(bale_builder *in, bale_array *array, bale_array *weights,
                                 int64_t bins) {

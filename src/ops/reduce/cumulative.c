@@ -1,9 +1,9 @@
 /* Running sums and products. A task goes along the whole axis, in the order that NumPy does. */
 #include "base/util.h"
-#include "exec/blocking.h"
-#include "exec/intermediate.h"
 #include "graph/convert.h"
 #include "ops/sort/order.h"
+#include "plan/blocking.h"
+#include "plan/planner.h"
 
 typedef struct scan {
     bale_array array;
@@ -60,8 +60,8 @@ static bale_status scan_all(bale_array **result, scanner *self, const bale_box *
     BALE_TRY(
         bale_op_input_make(self->blocking.inputs, self->blocking.pass.job, node->inputs[0], part));
     BALE_TRY(bale_op_input_step(self->step, self->blocking.inputs, part, part->count));
-    BALE_TRY(bale_intermediate_new(result, self->blocking.pass.job, node->dtype, &node->shape, part,
-                                   self->step));
+    BALE_TRY(bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, part,
+                              self->step));
     self->target = *result;
     const int64_t items = bale_volume(ndim, self->step);
     self->blocking.scratch_bytes =
@@ -69,11 +69,11 @@ static bale_status scan_all(bale_array **result, scanner *self, const bale_box *
     int64_t task[BALE_MAX_DIMS];
     memcpy(task, self->step, sizeof task);
     task[axis] = part->count[axis];
-    return bale_blocking_run(&self->blocking, ndim, part, task);
+    return bale_plan_blocking(&self->blocking, sizeof *self, ndim, part, task);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     scanner self = {{{.job = job, .name = "scan", .paces = true, .weight = 2}, .visit = scan_task},
                     .node = (scan *)node};
     bale_box part;
@@ -81,7 +81,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_blocking_end(&self.blocking, scan_all(result, &self, &part));
 }
 
-static const bale_kind scan_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind scan_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
                                   int axis) {

@@ -1,8 +1,8 @@
 /* Concatenation: each region is read from the parts that it meets. */
 #include "base/util.h"
-#include "exec/pipelined.h"
 #include "graph/convert.h"
 #include "ops/reshape/shapes.h"
+#include "plan/pipelined.h"
 
 /* Parts that a reader keeps open. So any number of files can be joined. */
 enum { OPEN_PARTS = 4 };
@@ -45,7 +45,7 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
 }
 
 /* The part with the largest unit sets that of the whole. */
-static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     const bale_array *node = pipelined->node;
     const int ndim = node->shape.ndim;
     for (int i = 0; i < node->input_count; i++) {
@@ -68,15 +68,15 @@ static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
     return BALE_OK;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    return bale_pipelined_run(result, sizeof(bale_pipelined), job, node, needed, plan);
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    return bale_plan_pipelined(result, sizeof(bale_pipelined), job, node, needed, arrange);
 }
 
 static int joined_axis(const bale_array *node) { return ((const join *)node)->axis; }
 
 static const bale_kind join_kind = {
-    "lazy", .operation = &(const bale_operation){needs, run, .joined_axis = joined_axis}};
+    "lazy", .operation = &(const bale_operation){needs, plan, .joined_axis = joined_axis}};
 
 /* The chunks of the longest part, unless they are small only because it is. */
 static const bale_layout *layout_to_follow(const join *self) {

@@ -1,8 +1,8 @@
 /* The views in another dtype, and the same bytes as elements of another size. */
-#include "exec/pipelined.h"
 #include "graph/convert.h"
 #include "kernel/copy.h"
 #include "ops/reshape/shapes.h"
+#include "plan/pipelined.h"
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     const int last = node->shape.ndim - 1, ours = node->dtype->size,
@@ -32,7 +32,7 @@ static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *
     return BALE_OK;
 }
 
-static bale_status plan(bale_pipelined *self, const bale_box *needed) {
+static bale_status arrange(bale_pipelined *self, const bale_box *needed) {
     const bale_array *node = self->node;
     const int last = node->shape.ndim - 1, size = node->dtype->size;
     bale_box part;
@@ -49,12 +49,12 @@ static bale_status plan(bale_pipelined *self, const bale_box *needed) {
     return BALE_OK;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    return bale_pipelined_run(result, sizeof(bale_pipelined), job, node, needed, plan);
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    return bale_plan_pipelined(result, sizeof(bale_pipelined), job, node, needed, arrange);
 }
 
-static const bale_kind resize_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind resize_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 static bale_extents shape_in(const bale_array *array, const bale_dtype *dtype) {
     bale_extents shape = array->shape;

@@ -1,10 +1,10 @@
 /* Reads a reshape. The axes fall into groups that are reshaped apart from each other, so a region
  * of the result has, in each group, a stretch of positions that some box of the input holds. */
 #include "base/util.h"
-#include "exec/intermediate.h"
-#include "exec/pipelined.h"
 #include "kernel/copy.h"
 #include "ops/reshape/reshape.h"
+#include "plan/pipelined.h"
+#include "plan/planner.h"
 
 /* Elements: a unit up to this size is never copied into another layout, so it is stable. */
 #define SMALL_UNIT (64 * BALE_KIB)
@@ -251,7 +251,18 @@ static int64_t match_units(reshaper *self, int64_t *unit) {
     return bale_volume(input->shape.ndim, unit);
 }
 
-static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
+/* Elements that lie in C order are the reshape as they are. */
+static void pass_memory_on(bale_pipelined *self) {
+    const bale_array *node = self->node;
+    const bale_extents *from = &node->inputs[0]->shape;
+    const bale_span memory = bale_op_input_memory(self->inputs);
+    const int size = node->dtype->size;
+    if (memory.data && bale_is_c_contiguous(from->ndim, from->length, memory.strides, size))
+        self->traits.memory =
+            bale_dense_span(memory.data, node->shape.ndim, node->shape.length, size);
+}
+
+static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     reshaper *self = (reshaper *)pipelined;
     const bale_array *node = pipelined->node;
     const bale_extents *from = &node->inputs[0]->shape;
@@ -269,7 +280,7 @@ static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
     /* Each reader would hold a unit, so one copy is better where there are few. */
     const int64_t all = bale_volume(from->ndim, self->part.count);
     const bool few = items > SMALL_UNIT && all / FEW_UNITS < items && all > SMALL_UNIT &&
-                     !traits.memory.data && bale_intermediate_fits(self->pipelined.job, all * size);
+                     !traits.memory.data && bale_plan_fits(self->pipelined.job, all * size);
     BALE_TRY((few ? bale_op_input_copy : bale_op_input_arrange)(input, &self->part, box));
 
     bale_op_input_traits(&traits, input, false);
@@ -286,17 +297,15 @@ static bale_status plan(bale_pipelined *pipelined, const bale_box *needed) {
         memcpy(self->cell, traits.unit, sizeof self->cell);
         own->scratch += bale_min(widened, all) * size;
     }
-    if (traits.memory.data &&
-        bale_is_c_contiguous(from->ndim, from->length, traits.memory.strides, size))
-        own->memory =
-            bale_dense_span(traits.memory.data, node->shape.ndim, node->shape.length, size);
+    pass_memory_on(pipelined);
+    self->pipelined.open = pass_memory_on;
     self->pipelined.read = read_region;
     return BALE_OK;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    return bale_pipelined_run(result, sizeof(reshaper), job, node, needed, plan);
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    return bale_plan_pipelined(result, sizeof(reshaper), job, node, needed, arrange);
 }
 
-const bale_operation bale_reshape_operation = {needs, run};
+const bale_operation bale_reshape_operation = {needs, plan};

@@ -1,18 +1,18 @@
 /* An operand that a formula reads many times over is decoded once, into an intermediate. */
-#include "exec/relayout.h"
 #include "ops/reshape/shapes.h"
+#include "plan/relayout.h"
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     (void)node, (void)index;
     *part = *box;
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    return bale_relayout(result, job, node->inputs[0], needed, NULL);
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    return bale_relayout(result, job, node->inputs[0], needed, NULL, (bale_reason){0});
 }
 
-static const bale_kind reuse_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind reuse_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 /* Raw memory and pack are read about as fast as a copy would be. */
 static bool is_cheap(bale_array *array) {

@@ -1,12 +1,12 @@
 /* A matrix of compressed rows times a dense one. The dense one is read from memory if the budget
  * has room for it. Otherwise a gather brings its rows into the order of the entries first. */
-#include "exec/blocking.h"
-#include "exec/buffered.h"
-#include "exec/intermediate.h"
-#include "exec/stage.h"
 #include "graph/convert.h"
 #include "ops/index/select.h"
 #include "ops/segment/rows.h"
+#include "plan/blocking.h"
+#include "plan/pipelined.h"
+#include "plan/planner.h"
+#include "plan/stage.h"
 
 /* A node's inputs. One without indices is gathered: its matrix has a row for each entry. */
 enum { VALUES, OFFSETS, MATRIX, INDICES, INPUTS };
@@ -181,11 +181,18 @@ static bale_status make_inputs(multiplier *self, const bale_box *needed) {
     }
     bale_input_needs(&part, node, MATRIX, needed);
     if (self->gathered || find_memory(self, &part) ||
-        !bale_intermediate_fits(job, bale_volume(2, part.count) * 8))
+        !bale_plan_fits(job, bale_volume(2, part.count) * 8))
         return BALE_OK;
     BALE_TRY(bale_op_input_copy(&inputs[MATRIX], &part, NULL));
     find_memory(self, &part);
     return BALE_OK;
+}
+
+static bale_status run(bale_blocking *blocking) {
+    multiplier *self = (multiplier *)blocking;
+    if (!self->gathered)
+        self->memory = bale_op_input_memory(&blocking->inputs[MATRIX]);
+    return bale_pass_run(&blocking->pass);
 }
 
 static bale_status pass_over_rows(bale_array **result, multiplier *self, const bale_box *needed) {
@@ -202,15 +209,16 @@ static bale_status pass_over_rows(bale_array **result, multiplier *self, const b
                                    (self->task[0] + self->batch * self->gathered) * columns * 8;
     for (int i = 0; i < node->input_count; i++)
         self->blocking.scratch_bytes += i == MATRIX ? 0 : bale_buffered_bytes(job, node->inputs[i]);
-    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, needed, NULL));
+    BALE_TRY(
+        bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, needed, NULL));
     self->target = *result;
-    return bale_blocking_run(&self->blocking, 2, needed, self->task);
+    return bale_plan_blocking(&self->blocking, sizeof *self, 2, needed, self->task);
 }
 
 static bale_array *new_product(bale_builder *in, bale_array *const *inputs, int count);
 
-static bale_status run_gathered(bale_array **result, bale_job *job, const bale_array *node,
-                                const bale_box *needed) {
+static bale_status plan_gathered(bale_array **result, bale_job *job, const bale_array *node,
+                                 const bale_box *needed) {
     bale_builder in = {job->context, .error = job->error};
     bale_array *const *own = node->inputs;
     bale_array *rows =
@@ -221,22 +229,23 @@ static bale_status run_gathered(bale_array **result, bale_job *job, const bale_a
     return bale_build_finish(NULL, &in, NULL);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
-    multiplier self = {
-        {{.job = job, .name = "multiply"}, .visit = multiply}, node, node->input_count < INPUTS};
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    multiplier self = {{{.job = job, .name = "multiply"}, .visit = multiply, .run = run},
+                       node,
+                       node->input_count < INPUTS};
     if (!self.gathered && node->inputs[INDICES]->dtype != BALE_INT32)
-        return run_gathered(result, job, node, needed);
+        return plan_gathered(result, job, node, needed);
     const bale_status status = make_inputs(&self, needed);
     if (status != BALE_OK)
         return bale_blocking_end(&self.blocking, status);
     if (self.memory.data || self.gathered)
         return bale_blocking_end(&self.blocking, pass_over_rows(result, &self, needed));
     bale_blocking_end(&self.blocking, BALE_OK);
-    return run_gathered(result, job, node, needed);
+    return plan_gathered(result, job, node, needed);
 }
 
-static const bale_kind product_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind product_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 static bale_array *new_product(bale_builder *in, bale_array *const *inputs, int count) {
     const bale_extents shape = {2,

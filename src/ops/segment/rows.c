@@ -1,11 +1,11 @@
 #include "ops/segment/rows.h"
 
-#include "exec/buffered.h"
 #include "graph/convert.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
 #include "ops/sort/order.h"
+#include "plan/pipelined.h"
 
 bale_array *bale_build_starts(bale_builder *in, bale_array *offsets) {
     return bale_build_range(in, offsets, 0, 0, -1);
@@ -54,13 +54,13 @@ static bale_status read_numbers(bale_pipelined_reader *reader, const bale_region
     return BALE_OK;
 }
 
-static bale_status run_numbers(bale_array **result, bale_job *job, bale_array *node,
-                               const bale_box *needed) {
-    return bale_run_buffered(result, job, node, needed, read_numbers);
+static bale_status plan_numbers(bale_array **result, bale_job *job, bale_array *node,
+                                const bale_box *needed) {
+    return bale_plan_buffered(result, job, node, needed, read_numbers);
 }
 
 static const bale_kind numbers_kind = {"lazy",
-                                       .operation = &(const bale_operation){NULL, run_numbers}};
+                                       .operation = &(const bale_operation){NULL, plan_numbers}};
 
 bale_array *bale_build_row_numbers(bale_builder *in, bale_array *offsets, int64_t total) {
     const bale_extents shape = {1, {total}};
@@ -116,12 +116,12 @@ static bale_status read_folds(bale_pipelined_reader *reader, const bale_region *
     return BALE_OK;
 }
 
-static bale_status run_folds(bale_array **result, bale_job *job, bale_array *node,
-                             const bale_box *needed) {
-    return bale_run_buffered(result, job, node, needed, read_folds);
+static bale_status plan_folds(bale_array **result, bale_job *job, bale_array *node,
+                              const bale_box *needed) {
+    return bale_plan_buffered(result, job, node, needed, read_folds);
 }
 
-static const bale_kind fold_kind = {"lazy", .operation = &(const bale_operation){NULL, run_folds}};
+static const bale_kind fold_kind = {"lazy", .operation = &(const bale_operation){NULL, plan_folds}};
 
 bale_array *bale_build_row_fold(bale_builder *in, bale_statistic statistic, bale_array *values,
                                 bale_array *offsets) {

@@ -15,8 +15,8 @@
  * The sort is stable: a batch has the runs in their order, and of keys that equal the limit, those
  * in later runs than its own wait for a later batch. */
 #include "base/util.h"
-#include "exec/intermediate.h"
 #include "ops/sort/sort.h"
+#include "plan/planner.h"
 
 /* The least that is read from a run at a time, in keys or else in bytes. It bounds the ways. */
 enum { LEAST_HEAD = 512, LEAST_HEAD_BYTES = 4096 };
@@ -27,7 +27,7 @@ typedef struct level {
 } level;
 
 typedef struct merger {
-    bale_blocking blocking;
+    bale_slices slices;
     const bale_sort *node;
     bale_array *result;
     bale_box slice;
@@ -36,7 +36,7 @@ typedef struct merger {
     level to;
 
     /* Of the runs that are being merged. */
-    int64_t start, end, run_length, ways, head;
+    int64_t start, end, run_length, most_ways, ways, head;
     pthread_mutex_t lock;
     int64_t written;
 } merger;
@@ -55,8 +55,8 @@ static int64_t bytes_per_key(const merger *self) {
 static bale_sorting tools_in(const merger *self, uint8_t *scratch) {
     const int compared = self->node->compared;
     const bale_type type = compared ? BALE_TYPE_uint64 : self->node->array.inputs[0]->dtype->type;
-    bale_sorting tools = {&self->blocking.pass.job->kernels->keys[type], .key_size = self->key_size,
-                          self->item_size, compared};
+    bale_sorting tools = {&self->slices.blocking.pass.job->kernels->keys[type],
+                          .key_size = self->key_size, self->item_size, compared};
     tools.keys = bale_carve(&scratch, self->capacity * self->key_size);
     tools.carried = self->item_size ? bale_carve(&scratch, self->capacity * self->item_size) : NULL;
     tools.given = self->item_size ? bale_carve(&scratch, self->capacity * self->item_size) : NULL;
@@ -119,8 +119,8 @@ static bale_status sort_run(bale_blocking *blocking, bale_worker_state *local,
 }
 
 static uint8_t *head_of(const merger *self, int64_t way, int64_t at) {
-    const cursor *own = (cursor *)self->blocking.shared + way;
-    return self->blocking.shared + self->ways * (int64_t)sizeof *own +
+    const cursor *own = (cursor *)self->slices.blocking.shared + way;
+    return self->slices.blocking.shared + self->ways * (int64_t)sizeof *own +
            (way * self->head + at - own->first) * self->key_size;
 }
 
@@ -131,14 +131,14 @@ static int64_t length_of(const merger *self, int64_t way) {
 /* Tops up the heads that are less than half full. */
 static bale_status fill_heads(const merger *self, bale_worker_state *local) {
     for (int64_t way = 0; way < self->ways; way++) {
-        cursor *own = (cursor *)self->blocking.shared + way;
+        cursor *own = (cursor *)self->slices.blocking.shared + way;
         const int64_t start = self->start + way * self->run_length, length = length_of(self, way);
         if (own->read < length && 2 * (own->read - own->taken) < self->head) {
             memmove(head_of(self, way, own->first), head_of(self, way, own->taken),
                     (size_t)((own->read - own->taken) * self->key_size));
             own->first = own->taken;
             const int64_t count = bale_min(length, own->first + self->head) - own->read;
-            BALE_TRY(bale_cursor_line(&local->cursors[0], &self->blocking.inputs[0],
+            BALE_TRY(bale_cursor_line(&local->cursors[0], &self->slices.blocking.inputs[0],
                                       start + own->read, count, head_of(self, way, own->read),
                                       local->error));
             own->read += count;
@@ -151,7 +151,7 @@ static bale_status fill_heads(const merger *self, bale_worker_state *local) {
 static const uint8_t *find_limit(int64_t *owner, const merger *self, const bale_sorting *tools) {
     const uint8_t *limit = NULL;
     for (int64_t way = 0; way < self->ways; way++) {
-        const cursor *own = (cursor *)self->blocking.shared + way;
+        const cursor *own = (cursor *)self->slices.blocking.shared + way;
         if (own->read == length_of(self, way))
             continue;
         const uint8_t *last = head_of(self, way, own->read - 1);
@@ -168,7 +168,7 @@ static bale_status take_batch(int64_t *filled, const merger *self, bale_worker_s
     int64_t owner = 0;
     const uint8_t *limit = find_limit(&owner, self, tools);
     for (int64_t way = 0; way < self->ways; way++) {
-        cursor *own = (cursor *)self->blocking.shared + way;
+        cursor *own = (cursor *)self->slices.blocking.shared + way;
         const uint8_t *head = head_of(self, way, own->taken);
         int64_t count = own->read - own->taken;
         if (limit)
@@ -176,7 +176,7 @@ static bale_status take_batch(int64_t *filled, const merger *self, bale_worker_s
         memcpy((uint8_t *)tools->keys + *filled * self->key_size, head,
                (size_t)(count * self->key_size));
         if (self->item_size)
-            BALE_TRY(bale_cursor_line(&local->cursors[1], &self->blocking.inputs[1],
+            BALE_TRY(bale_cursor_line(&local->cursors[1], &self->slices.blocking.inputs[1],
                                       self->start + way * self->run_length + own->taken, count,
                                       (uint8_t *)tools->given + *filled * self->item_size,
                                       local->error));
@@ -204,73 +204,86 @@ static bale_status merge_some(bale_blocking *blocking, bale_worker_state *local,
     return sort_and_write(self, &tools, start, count, local->error);
 }
 
-static void release_level(level *arrays) {
-    bale_release(arrays->keys);
-    bale_release(arrays->items);
-    *arrays = (level){0};
-}
-
-/* Sets `to` for runs of this length. */
-static bale_status begin_level(merger *self, int64_t run_length) {
-    const bale_array *node = &self->node->array;
-    const bale_extents line = {1, {node->shape.length[self->node->axis]}};
-    if (run_length >= line.length[0])
-        return BALE_OK;
-    BALE_TRY(bale_intermediate_new(&self->to.keys, self->blocking.pass.job, node->inputs[0]->dtype,
-                                   &line, NULL, NULL));
-    return self->item_size ? bale_intermediate_new(&self->to.items, self->blocking.pass.job,
-                                                   node->dtype, &line, NULL, NULL)
-                           : BALE_OK;
-}
-
-static bale_status merge_level(merger *self, const level *from, int64_t ways) {
-    const bale_box whole = bale_whole_box(&from->keys->shape);
-    BALE_TRY(begin_level(self, self->run_length * ways));
-    BALE_TRY(
-        bale_op_input_make(&self->blocking.inputs[0], self->blocking.pass.job, from->keys, &whole));
-    if (from->items)
-        BALE_TRY(bale_op_input_make(&self->blocking.inputs[1], self->blocking.pass.job, from->items,
-                                    &whole));
-    for (self->start = 0; self->start < whole.count[0]; self->start = self->end) {
-        self->end = bale_min(self->start + self->run_length * ways, whole.count[0]);
-        self->ways = bale_ceil_div(self->end - self->start, self->run_length);
-        self->head = self->capacity / 2 / self->ways;
-        self->written = self->start;
-        self->blocking.shared_bytes =
-            self->ways * ((int64_t)sizeof(cursor) + self->head * self->key_size);
-        BALE_TRY(bale_blocking_run(&self->blocking, 1, &(bale_box){{0}, {self->end - self->start}},
-                                   &(int64_t){self->capacity / 2}));
-    }
+static bale_status run_sorting(bale_blocking *blocking) {
+    merger *self = (merger *)blocking;
+    BALE_TRY(bale_pass_run(&blocking->pass));
+    bale_next_slice(&self->slice, &self->slices);
     return BALE_OK;
 }
 
-/* `first` has the slices' inputs, and `self` merges. */
-static bale_status sort_slice(merger *self, merger *first) {
-    const int64_t length = self->slice.count[self->node->axis],
-                  ways = bale_max(self->capacity / 2 / self->least_head, 2);
-    first->slice = self->slice;
-    bale_status status = begin_level(first, self->capacity);
-    if (status == BALE_OK)
-        status =
-            bale_blocking_run(&first->blocking, 1, &(bale_box){{0}, {length}}, &self->capacity);
-    level from = first->to;
-    first->to = (level){0};
-    for (self->run_length = self->capacity; status == BALE_OK && from.keys;
-         self->run_length *= ways) {
-        status = bale_blocking_end(&self->blocking, merge_level(self, &from, ways));
-        release_level(&from);
-        from = self->to;
-        self->to = (level){0};
+static bale_status run_merging(bale_blocking *blocking) {
+    merger *self = (merger *)blocking;
+    const int64_t length = self->slices.length;
+    for (self->start = 0; self->start < length; self->start = self->end) {
+        self->end = bale_min(self->start + self->run_length * self->most_ways, length);
+        self->ways = bale_ceil_div(self->end - self->start, self->run_length);
+        self->head = self->capacity / 2 / self->ways;
+        self->written = self->start;
+        bale_blocking_cover(blocking, 1, &(bale_box){{0}, {self->end - self->start}},
+                            &(int64_t){self->capacity / 2});
+        BALE_TRY(bale_pass_run(&blocking->pass));
     }
-    release_level(&from);
-    return status;
+    bale_next_slice(&self->slice, &self->slices);
+    return BALE_OK;
+}
+
+/* Makes the next pass write runs of this length: to the result, or to a level, which the pass
+ * before the last may have left. */
+static bale_status aim_at(merger *self, level *to, int64_t run_length) {
+    const bale_array *node = &self->node->array;
+    const bale_extents line = {1, {self->slices.length}};
+    bale_pass *pass = &self->slices.blocking.pass;
+    const bool last = run_length >= line.length[0];
+    if (!last && !to->keys) {
+        pass->result_count = 0;
+        BALE_TRY(bale_plan_result(&to->keys, pass, node->inputs[0]->dtype, &line, NULL, NULL));
+        if (self->item_size)
+            BALE_TRY(bale_plan_result(&to->items, pass, node->dtype, &line, NULL, NULL));
+    }
+    self->to = last ? (level){0} : *to;
+    pass->results[0] = last ? self->result : to->keys;
+    pass->results[1] = self->to.items;
+    pass->result_count = self->to.items ? 2 : 1;
+    return BALE_OK;
+}
+
+/* A pass that sorts runs, and then one for each round of merging. They take the slices in turn. */
+static bale_status make_passes(bale_pass **pass, merger *self, level *levels) {
+    bale_blocking *blocking = &self->slices.blocking;
+    const bale_box line = {{0}, {self->slices.length}};
+    blocking->pass.name = self->capacity < line.count[0] ? "sort runs of" : "sort";
+    blocking->pass.repeats = bale_slice_count(&self->slices);
+    blocking->visit = sort_run;
+    blocking->run = run_sorting;
+    BALE_TRY(aim_at(self, levels, self->run_length = self->capacity));
+    BALE_TRY(bale_blocking_make(pass, blocking, sizeof *self, 1, &line, &self->capacity));
+
+    blocking->pass.name = "merge";
+    blocking->visit = merge_some;
+    blocking->run = run_merging;
+    for (int round = 1; self->to.keys; round++, self->run_length *= self->most_ways) {
+        const level from = self->to;
+        const int64_t ways =
+            bale_min(self->most_ways, bale_ceil_div(line.count[0], self->run_length));
+        blocking->shared_bytes =
+            ways * (int64_t)sizeof(cursor) + self->capacity / 2 * self->key_size;
+        BALE_TRY(aim_at(self, &levels[round % 2], self->run_length * self->most_ways));
+        BALE_TRY(bale_op_input_make(&blocking->inputs[0], blocking->pass.job, from.keys, &line));
+        if (from.items)
+            BALE_TRY(
+                bale_op_input_make(&blocking->inputs[1], blocking->pass.job, from.items, &line));
+        pass = &(*pass)->then;
+        BALE_TRY(bale_blocking_make(pass, blocking, sizeof *self, 1, &line,
+                                    &(int64_t){self->capacity / 2}));
+    }
+    return BALE_OK;
 }
 
 /* Runs that stay in the cache sort faster, as long as one round can merge them. The heads of a
  * merge take half a key more for each key, and making byte strings takes much of the room by
  * itself. */
 static int64_t best_capacity(const merger *self, const bale_slices *slices) {
-    int64_t room = bale_job_room(self->blocking.pass.job),
+    int64_t room = bale_job_room(self->slices.blocking.pass.job),
             quick = bale_clamp(slices->length / 256, 256 * BALE_KIB, 4 * BALE_MIB);
     if (self->node->compared) {
         bale_traits traits;
@@ -281,32 +294,37 @@ static int64_t best_capacity(const merger *self, const bale_slices *slices) {
     return bale_min(room / (bytes_per_key(self) + self->key_size / 2), quick);
 }
 
-bale_status bale_external_sort(bale_array **result, bale_slices *slices, const bale_sort *node) {
-    bale_job *job = slices->blocking.pass.job;
-    const bale_array *array = &node->array;
-    merger self = {{{.job = job, .name = "merge", .weight = 16}, .visit = merge_some},
-                   node,
-                   .slice = bale_first_slice(slices),
-                   array->inputs[0]->dtype->size,
-                   node->carries ? array->dtype->size : 0,
-                   .lock = PTHREAD_MUTEX_INITIALIZER};
-    self.least_head = bale_clamp(LEAST_HEAD_BYTES / self.key_size, 1, LEAST_HEAD);
-    self.capacity =
-        bale_min(bale_max(best_capacity(&self, slices), 4 * self.least_head), slices->length);
-    self.blocking.scratch_bytes = self.capacity * bytes_per_key(&self);
-    memcpy(slices->task, in_slice(&self, 0, self.capacity).count, sizeof slices->task);
+static bale_status plan_sort(bale_array **result, merger *self) {
+    const bale_array *array = &self->node->array;
+    bale_slices *slices = &self->slices;
+    self->least_head = bale_clamp(LEAST_HEAD_BYTES / self->key_size, 1, LEAST_HEAD);
+    self->capacity =
+        bale_min(bale_max(best_capacity(self, slices), 4 * self->least_head), slices->length);
+    self->most_ways = bale_max(self->capacity / 2 / self->least_head, 2);
+    self->slices.blocking.scratch_bytes = self->capacity * bytes_per_key(self);
+    memcpy(slices->task, in_slice(self, 0, self->capacity).count, sizeof slices->task);
     BALE_TRY(bale_slices_arrange(slices));
-    BALE_TRY(bale_intermediate_new(result, job, array->dtype, &array->shape, &slices->part,
-                                   self.slice.count));
-    self.result = *result;
+    BALE_TRY(bale_plan_result(result, &self->slices.blocking.pass, array->dtype, &array->shape,
+                              &slices->part, self->slice.count));
+    self->result = *result;
 
-    merger first = self;
-    first.blocking.pass.name = self.capacity < slices->length ? "sort runs of" : "sort";
-    first.blocking.visit = sort_run;
-    memcpy(first.blocking.inputs, slices->blocking.inputs,
-           sizeof first.blocking.inputs); /* borrowed */
-    do {
-        BALE_TRY(sort_slice(&self, &first));
-    } while (bale_next_slice(&self.slice, slices));
-    return BALE_OK;
+    level levels[2] = {{0}};
+    bale_pass *first = NULL;
+    bale_status status = make_passes(&first, self, levels);
+    status = bale_plan_pass(first, status);
+    for (int i = 0; i < BALE_COUNT(levels); i++) {
+        bale_release(levels[i].keys);
+        bale_release(levels[i].items);
+    }
+    return status;
+}
+
+bale_status bale_external_sort(bale_array **result, bale_slices *slices, const bale_sort *node) {
+    merger self = {.node = node,
+                   .slice = bale_first_slice(slices),
+                   .key_size = node->array.inputs[0]->dtype->size,
+                   .item_size = node->carries ? node->array.dtype->size : 0,
+                   .lock = PTHREAD_MUTEX_INITIALIZER};
+    bale_slices_move(&self.slices, slices);
+    return bale_blocking_end(&self.slices.blocking, plan_sort(result, &self));
 }

@@ -7,6 +7,7 @@
 #include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
 #include "ops/sort/compound.h"
+#include "plan/planner.h"
 
 /* Past this many quantiles, or below this length, sorting a slice is faster than selecting. */
 enum { FEW_QUANTILES = 5, SHORT_SLICE = 32 };
@@ -111,14 +112,14 @@ static bale_status select_in_slices(bale_array **result, selector *self) {
     memcpy(cell.count, slices->task, sizeof cell.count);
     const bale_box part = bale_quantile_box(self->node, &slices->part);
     BALE_TRY(bale_slices_arrange(slices));
-    BALE_TRY(bale_intermediate_new(result, slices->blocking.pass.job, node->dtype, &node->shape,
-                                   &part, bale_quantile_box(self->node, &cell).count));
+    BALE_TRY(bale_plan_result(result, &slices->blocking.pass, node->dtype, &node->shape, &part,
+                              bale_quantile_box(self->node, &cell).count));
     self->target = *result;
-    return bale_slices_run(slices);
+    return bale_slices_add(slices, sizeof *self);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     selector self = {{{{.name = "select in", .weight = 8}, .visit = select_in_task}},
                      .node = (bale_quantile *)node};
     bale_status status = bale_slices_begin(&self.slices, job, node, needed, self.node->axes);
@@ -127,7 +128,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_blocking_end(&self.slices.blocking, status);
 }
 
-static const bale_kind quantile_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind quantile_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 /* `model` has all of a node's own members but the quantiles. There is at least one axis to reduce,
  * and the results for each `q` lie along the first. */

@@ -1,8 +1,8 @@
 /* Exact quantiles of slices of any length, with no copy of them. Each pass counts the keys by one
  * more digit, among those that start as the wanted keys are known to. */
 #include "base/memory.h"
-#include "exec/intermediate.h"
 #include "ops/sort/quantile.h"
+#include "plan/planner.h"
 
 enum { MOST_BITS = 16 };
 
@@ -13,10 +13,13 @@ typedef struct wanted {
 } wanted;
 
 typedef struct finder {
-    bale_blocking blocking;
+    bale_slices slices;
     const bale_quantile *node;
+    bale_array *target;
+    bale_box slice; /* the next */
+    int64_t step[BALE_MAX_DIMS];
     const bale_key_kernels *kernels;
-    int64_t length, valid, step_bytes;
+    int64_t valid, step_bytes;
     bale_digits digits;
     bool first;
     wanted *keys;       /* two for each quantile */
@@ -42,8 +45,8 @@ static bale_status count_box(bale_blocking *blocking, bale_worker_state *local,
 
 static void place_keys(finder *self) {
     self->valid = 0;
-    for (int i = 0; i < self->blocking.local_count; i++)
-        self->valid += *(int64_t *)self->blocking.locals[i].scratch;
+    for (int i = 0; i < self->slices.blocking.local_count; i++)
+        self->valid += *(int64_t *)self->slices.blocking.locals[i].scratch;
     for (int64_t i = 0; i < self->node->count; i++) {
         const bale_between at = bale_quantile_places(self->node, i, bale_max(self->valid, 1));
         self->keys[2 * i] = (wanted){0, at.lower};
@@ -78,26 +81,25 @@ static bale_status add_digit(bale_blocking *blocking) {
     return BALE_OK;
 }
 
-static bale_status find_keys(finder *self, const bale_box *slice, const int64_t *step) {
-    const int key_bits = 8 * self->node->array.inputs[0]->dtype->size;
-    self->prefixes[0] = 0;
-    self->digits = (bale_digits){self->prefixes, 1, .shift = key_bits};
-    while (self->digits.shift > 0) {
-        self->first = self->digits.shift == key_bits;
-        const int64_t rows = self->first ? 1 : 2 * self->node->count;
-        const int64_t room = bale_max(bale_job_room(self->blocking.pass.job) / 16 / rows, 2);
-        self->digits.bits = (int)bale_min(bale_min(63 - __builtin_clzll((uint64_t)room), MOST_BITS),
-                                          self->digits.shift);
-        self->digits.shift -= self->digits.bits;
-        self->blocking.scratch_bytes = 64 + self->step_bytes + (8 * rows << self->digits.bits);
-        BALE_TRY(bale_blocking_run(&self->blocking, self->node->array.shape.ndim, slice, step));
-    }
-    return BALE_OK;
+/* Moves on to the next digit, which is as wide as the room for counts allows. Gives their bytes. */
+static int64_t next_digit(finder *self) {
+    self->first = self->digits.shift == 8 * self->node->array.inputs[0]->dtype->size;
+    const int64_t rows = self->first ? 1 : 2 * self->node->count;
+    const int64_t room = bale_max(bale_job_room(self->slices.blocking.pass.job) / 16 / rows, 2);
+    self->digits.bits = (int)bale_min(bale_min(63 - __builtin_clzll((uint64_t)room), MOST_BITS),
+                                      self->digits.shift);
+    self->digits.shift -= self->digits.bits;
+    return 8 * rows << self->digits.bits;
+}
+
+static void first_digit(finder *self) {
+    self->digits =
+        (bale_digits){self->prefixes, 1, .shift = 8 * self->node->array.inputs[0]->dtype->size};
 }
 
 static bale_status write_results(const finder *self, bale_array *target, const bale_box *slice) {
     const bale_quantile *node = self->node;
-    const bool is_void = bale_slice_is_void(node, self->valid, self->length);
+    const bool is_void = bale_slice_is_void(node, self->valid, self->slices.length);
     uint8_t *results = (uint8_t *)self->prefixes;
     for (int64_t i = 0; i < node->count; i++) {
         const uint64_t pair[] = {self->keys[2 * i].prefix, self->keys[2 * i + 1].prefix};
@@ -105,41 +107,60 @@ static bale_status write_results(const finder *self, bale_array *target, const b
                             is_void ? 0 : bale_quantile_places(node, i, self->valid).share);
     }
     const bale_box box = bale_quantile_box(node, slice);
-    return target->kind->write(target, &box, results, self->blocking.pass.job->error);
+    return target->kind->write(target, &box, results, self->slices.blocking.pass.job->error);
 }
 
-static bale_status find_in_each(bale_array **result, finder *self, bale_slices *slices) {
-    bale_job *job = self->blocking.pass.job;
-    const bale_array *node = &self->node->array;
-    const bale_box part = bale_quantile_box(self->node, &slices->part);
-    bale_box slice = bale_first_slice(slices);
-    int64_t step[BALE_MAX_DIMS];
+static bale_status find_in_slice(finder *self) {
+    bale_blocking *blocking = &self->slices.blocking;
+    const bale_job *job = blocking->pass.job;
     BALE_TRY(BALE_NEW(self->keys, job->context, 2 * self->node->count, job->error));
     BALE_TRY(BALE_NEW(self->prefixes, job->context, 4 * self->node->count, job->error));
-    BALE_TRY(bale_op_input_step(step, slices->blocking.inputs, &slices->part, slice.count));
-    self->blocking.inputs[0] = slices->blocking.inputs[0]; /* borrowed */
-    self->step_bytes =
-        bale_round_up(bale_volume(node->shape.ndim, step) * node->inputs[0]->dtype->size, 64);
-    BALE_TRY(bale_intermediate_new(result, job, node->dtype, &node->shape, &part, NULL));
-    do {
-        BALE_TRY(find_keys(self, &slice, step));
-        if (!job->rehearsal)
-            BALE_TRY(write_results(self, *result, &slice));
-    } while (bale_next_slice(&slice, slices));
-    return BALE_OK;
+    bale_blocking_cover(blocking, self->slices.ndim, &self->slice, self->step);
+    for (first_digit(self); self->digits.shift > 0;) {
+        blocking->scratch_bytes = 64 + self->step_bytes + next_digit(self);
+        BALE_TRY(bale_pass_run(&blocking->pass));
+    }
+    return write_results(self, self->target, &self->slice);
+}
+
+static bale_status run(bale_blocking *blocking) {
+    finder *self = (finder *)blocking;
+    const bale_status status = find_in_slice(self);
+    bale_free(self->keys);
+    bale_free(self->prefixes);
+    self->keys = NULL;
+    self->prefixes = NULL;
+    bale_next_slice(&self->slice, &self->slices);
+    return status;
 }
 
 bale_status bale_quantile_long_slices(bale_array **result, bale_slices *slices,
                                       const bale_quantile *node) {
-    bale_job *job = slices->blocking.pass.job;
-    finder self = {{{.job = job, .name = "count digits in", .weight = 4},
-                    .visit = count_box,
-                    .finish = add_digit},
-                   node,
-                   &job->kernels->keys[node->array.inputs[0]->dtype->type],
-                   .length = slices->length};
-    const bale_status status = find_in_each(result, &self, slices);
-    bale_free(self.keys);
-    bale_free(self.prefixes);
-    return status;
+    bale_blocking *blocking = &slices->blocking;
+    const bale_array *array = &node->array;
+    const bale_box part = bale_quantile_box(node, &slices->part);
+    finder self = {.node = node,
+                   .slice = bale_first_slice(slices),
+                   .kernels = &blocking->pass.job->kernels->keys[array->inputs[0]->dtype->type]};
+    BALE_TRY(bale_op_input_step(self.step, blocking->inputs, &slices->part, self.slice.count));
+    BALE_TRY(bale_plan_result(result, &blocking->pass, array->dtype, &array->shape, &part, NULL));
+    self.target = *result;
+    self.step_bytes =
+        bale_round_up(bale_volume(slices->ndim, self.step) * array->inputs[0]->dtype->size, 64);
+
+    bale_slices_move(&self.slices, slices);
+    blocking = &self.slices.blocking;
+    blocking->pass.name = "count digits in";
+    blocking->pass.weight = 4;
+    blocking->pass.repeats = bale_slice_count(slices);
+    blocking->visit = count_box;
+    blocking->finish = add_digit;
+    blocking->run = run;
+    blocking->foreign_bytes =
+        node->count * (int64_t)(2 * sizeof *self.keys + 4 * sizeof *self.prefixes);
+    for (first_digit(&self); self.digits.shift > 0; blocking->pass.rounds++)
+        blocking->scratch_bytes =
+            bale_max(blocking->scratch_bytes, 64 + self.step_bytes + next_digit(&self));
+    return bale_blocking_end(
+        blocking, bale_plan_blocking(blocking, sizeof self, slices->ndim, &self.slice, self.step));
 }

@@ -1,14 +1,14 @@
 /* Searching a sorted table: in memory if that is worth it and possible, and otherwise by bisecting
  * it with all the sorted queries of a piece at once. */
-#include "exec/blocking.h"
-#include "exec/intermediate.h"
-#include "exec/pipelined.h"
-#include "exec/stage.h"
 #include "kernel/copy.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
 #include "ops/sort/compound.h"
 #include "ops/sort/order.h"
+#include "plan/blocking.h"
+#include "plan/pipelined.h"
+#include "plan/planner.h"
+#include "plan/stage.h"
 
 /* Up to this many, comparing with each member of a set is faster than searching. */
 enum { FEW_MEMBERS = 24 };
@@ -95,7 +95,11 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
         *part = *box;
 }
 
-static bale_status plan(searcher *self, const bale_box *needed, bool in_memory) {
+static void find_table(bale_pipelined *pipelined) {
+    ((searcher *)pipelined)->table = bale_op_input_memory(pipelined->inputs).data;
+}
+
+static bale_status arrange(searcher *self, const bale_box *needed, bool in_memory) {
     bale_op_input *inputs = self->pipelined.inputs;
     const bale_array *table = self->pipelined.node->inputs[0];
     const bale_box whole = bale_whole_box(&table->shape);
@@ -113,11 +117,12 @@ static bale_status plan(searcher *self, const bale_box *needed, bool in_memory) 
     self->pipelined.traits.scratch = BALE_CARVING + self->batch * (size + 8) +
                                      (self->table ? 0 : self->batch * 16 + self->buffer * size);
     self->pipelined.read = read_piece;
+    self->pipelined.open = self->table ? find_table : NULL;
     return BALE_OK;
 }
 
-static bale_status run_sorted(bale_array **result, bale_job *job, bale_array *node,
-                              const bale_box *needed) {
+static bale_status plan_sorted(bale_array **result, bale_job *job, bale_array *node,
+                               const bale_box *needed) {
     bale_builder in = {job->context, .error = job->error};
     bale_array *queries = bale_build_ravel(&in, bale_build_box(&in, node->inputs[1], needed));
     bale_array *found =
@@ -129,21 +134,21 @@ static bale_status run_sorted(bale_array **result, bale_job *job, bale_array *no
     return bale_build_finish(NULL, &in, NULL);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     const int64_t length = bale_array_size(node->inputs[0]),
                   queries = bale_volume(node->shape.ndim, needed->count);
-    const bool fits = bale_intermediate_fits(job, length * node->inputs[0]->dtype->size);
+    const bool fits = bale_plan_fits(job, length * node->inputs[0]->dtype->size);
     if (!fits && !((search *)node)->ascending && queries > 4 * bale_job_batch(job))
-        return run_sorted(result, job, node, needed);
+        return plan_sorted(result, job, node, needed);
     bale_pipelined *pipelined;
     bale_status status = bale_pipelined_new(&pipelined, sizeof(searcher), job, node, needed);
     if (status == BALE_OK)
-        status = plan((searcher *)pipelined, needed, fits && queries >= length / BALE_RUN / 16);
+        status = arrange((searcher *)pipelined, needed, fits && queries >= length / BALE_RUN / 16);
     return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
-static const bale_kind search_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind search_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 bale_array *bale_build_search(bale_builder *in, bale_array *sorted, bale_array *queries, bool right,
                               bool ascending) {

@@ -9,17 +9,23 @@
 
 enum { WIDEST_PANEL = 16 };
 
-static int axis_count(const bale_slices *self) { return self->blocking.inputs->program.shape.ndim; }
+static int axis_count(const bale_slices *self) { return self->ndim; }
 
 bale_status bale_slices_begin(bale_slices *self, bale_job *job, bale_array *node,
                               const bale_box *needed, bale_axes axes) {
     self->blocking.pass.job = job;
     self->axes = axes;
+    self->ndim = node->inputs[0]->shape.ndim;
     bale_input_needs(&self->part, node, 0, needed);
     self->length = bale_volume_on(node->inputs[0]->shape.ndim, self->part.count, axes);
     for (int i = 0; i < node->input_count; i++)
         BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &self->part));
     return BALE_OK;
+}
+
+void bale_slices_move(bale_slices *to, bale_slices *from) {
+    *to = *from;
+    memset(from->blocking.inputs, 0, sizeof from->blocking.inputs);
 }
 
 bool bale_slices_plan(bale_slices *self, int64_t task_bytes, int64_t slice_bytes) {
@@ -55,8 +61,8 @@ bale_status bale_slices_arrange(bale_slices *self) {
     return BALE_OK;
 }
 
-bale_status bale_slices_run(bale_slices *self) {
-    return bale_blocking_run(&self->blocking, axis_count(self), &self->part, self->task);
+bale_status bale_slices_add(bale_slices *self, size_t size) {
+    return bale_plan_blocking(&self->blocking, size, axis_count(self), &self->part, self->task);
 }
 
 bale_status bale_slices_read(bale_slice_buffer *buffer, const bale_slices *self,
@@ -89,6 +95,10 @@ void bale_move_panel(void *panel, void *data, const bale_slice_buffer *buffer, i
         (uint8_t *)data + (first / inner * inner * buffer->length + first % inner) * item_size,
         {item_size, inner * item_size}};
     bale_copy_span(back ? &columns : &rows, back ? &rows : &columns, 2, lengths, item_size, false);
+}
+
+int64_t bale_slice_count(const bale_slices *self) {
+    return bale_volume_on(self->ndim, self->part.count, ~self->axes);
 }
 
 bale_box bale_first_slice(const bale_slices *self) {

@@ -2,10 +2,10 @@
 #include "ops/sort/sort.h"
 
 #include "base/util.h"
-#include "exec/intermediate.h"
 #include "kernel/copy.h"
 #include "ops/sort/compound.h"
 #include "ops/sort/order.h"
+#include "plan/planner.h"
 
 typedef struct sorter {
     bale_slices slices;
@@ -81,14 +81,14 @@ static bale_status sort_slices(bale_array **result, sorter *self) {
                           key_size + 8))
         return bale_external_sort(result, &self->slices, self->node);
     BALE_TRY(bale_slices_arrange(&self->slices));
-    BALE_TRY(bale_intermediate_new(result, self->slices.blocking.pass.job, node->dtype,
-                                   &node->shape, &self->slices.part, self->slices.task));
+    BALE_TRY(bale_plan_result(result, &self->slices.blocking.pass, node->dtype, &node->shape,
+                              &self->slices.part, self->slices.task));
     self->target = *result;
-    return bale_slices_run(&self->slices);
+    return bale_slices_add(&self->slices, sizeof *self);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     sorter self = {{{{.name = "sort", .weight = 16}, .visit = sort_task}},
                    .node = (bale_sort *)node};
     bale_status status =
@@ -98,7 +98,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
     return bale_blocking_end(&self.slices.blocking, status);
 }
 
-static const bale_kind sort_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind sort_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 /* With no `dtype`, it gives the keys. */
 static bale_array *new_sort(bale_builder *in, bale_array *keys, bale_array *values,

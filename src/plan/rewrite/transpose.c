@@ -1,8 +1,8 @@
 #include "plan/rewrite/transpose.h"
 
-#include "exec/pipelined.h"
 #include "graph/lens.h"
 #include "graph/orient.h"
+#include "plan/pipelined.h"
 
 enum { DEEPEST = 16 };
 
@@ -16,8 +16,8 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
     return bale_pipelined_read(reader, 0, region, target, error);
 }
 
-static bale_status run(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
     bale_pipelined *pipelined;
     bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     if (status == BALE_OK)
@@ -34,7 +34,7 @@ static bale_status run(bale_array **result, bale_job *job, bale_array *node,
 }
 
 /* Its input as it is. Views of it do not reach through to the operands. */
-static const bale_kind fence_kind = {"lazy", .operation = &(const bale_operation){needs, run}};
+static const bale_kind fence_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
 /* The transposed view of a chunked array that the values follow, if they are more than its copy and
  * no operand gives them a layout. */

@@ -1,7 +1,7 @@
 /* Splits a graph into passes. A staged node is computed in passes of its own, which leave a stored
  * array as its result; all other nodes are fused into the passes that use them. */
-#ifndef BALE_EXEC_SCHEDULE_H
-#define BALE_EXEC_SCHEDULE_H
+#ifndef BALE_PLAN_SCHEDULE_H
+#define BALE_PLAN_SCHEDULE_H
 
 #include "base/table.h"
 #include "graph/graph.h"
@@ -10,6 +10,7 @@ typedef struct bale_step {
     bale_array *node;
     bale_array *result; /* of a staged node, from its pass until its last use */
     bool staged;
+    const char *reason; /* why, if it could have been fused */
     bool shared;        /* it is costly, and several passes use it */
     int operand_count;  /* 0 if the node is stored, or an outer schedule has its result */
     int64_t pass;       /* the step whose pass uses it; in the end, the last such step */
@@ -23,8 +24,7 @@ typedef struct bale_step {
 
 typedef struct bale_schedule {
     bale_step *steps; /* inputs first; the last is `top` */
-    int64_t count, staged_count;
-    int64_t largest; /* the most elements of any node */
+    int64_t count;
     bale_box *needs; /* of each step; null if all of each is needed */
     bale_plan *plan; /* of a probe among the nodes */
     bale_table index;

@@ -1,4 +1,4 @@
-#include "exec/schedule.h"
+#include "plan/schedule.h"
 
 #include "base/memory.h"
 
@@ -183,6 +183,7 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
                 bale_step *input = bale_step_of(schedule, node->inputs[i]);
                 if (input->weight > 1) {
                     input->staged = true;
+                    input->reason = "the whole formula is too large for one pass";
                     become_operand(input, &serial);
                 }
             }
@@ -191,6 +192,8 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
         step->shared = step->operand_count && step->pass == SEVERAL_PASSES &&
                        (step->weight > MAX_REPEATED_WEIGHT || is_costly(node));
         step->staged |= step->shared;
+        if (step->shared)
+            step->reason = "it is costly, and several passes use it";
         if (step->staged || !step->operand_count)
             become_operand(step, &serial);
     }
@@ -239,11 +242,9 @@ static bool survey(bale_schedule *schedule, int64_t at) {
         step->last_staged = at;
         step->next_done = schedule->steps[step->pass].first_done;
         schedule->steps[step->pass].first_done = at;
-        schedule->staged_count++;
     }
     if (node->kind == &bale_elementwise_kind && ((const bale_elementwise *)node)->plan)
         schedule->plan = ((const bale_elementwise *)node)->plan;
-    schedule->largest = bale_max(schedule->largest, node->uniform ? 0 : bale_array_size(node));
     return step->last_staged >= 0 && (bale_array_size(node) == 0 ||
                                       (node->kind == &bale_view_kind &&
                                        bale_array_size(node) != bale_array_size(node->inputs[0])) ||
@@ -265,7 +266,10 @@ bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *out
          user++) {
         for (int i = 0; i < user->operand_count; i++) {
             bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
-            input->staged |= input->operand_count && must_stage(input->node, user->node);
+            if (input->operand_count && must_stage(input->node, user->node)) {
+                input->staged = true;
+                input->reason = "it is broadcast, and would be computed again for each copy";
+            }
             costly |= is_costly(input->node);
         }
     }

@@ -1,4 +1,4 @@
-#include "exec/overlap.h"
+#include "plan/overlap.h"
 
 #include "base/util.h"
 
@@ -18,13 +18,6 @@ static bool find_shift(int8_t *shift, const bale_source *owner, const bale_sourc
         shift[own.axis] = (int8_t)(apart / own.step);
     }
     return true;
-}
-
-void bale_overlap_widen(bale_box *box, int ndim, const bale_overlap *overlap) {
-    for (int axis = 0; axis < ndim; axis++) {
-        box->start[axis] -= overlap->before[axis];
-        box->count[axis] += overlap->before[axis] + overlap->after[axis];
-    }
 }
 
 /* The size of a window, in boxes. */

@@ -1,13 +1,13 @@
-#include "exec/stage.h"
+#include "plan/stage.h"
 
 #include "array/constant.h"
-#include "array/strided.h"
 #include "base/memory.h"
-#include "exec/fold.h"
-#include "exec/relayout.h"
-#include "exec/sampling.h"
-#include "exec/sinks.h"
-#include "exec/together.h"
+#include "plan/compile.h"
+#include "plan/planner.h"
+#include "plan/relayout.h"
+#include "plan/sampling.h"
+#include "plan/sinks.h"
+#include "plan/together.h"
 
 enum { LOOKAHEAD = 256 }; /* steps */
 
@@ -17,23 +17,30 @@ typedef struct group {
     const bale_output *outputs;
     bool *written;
     int output_count;
-    bale_member members[BALE_MAX_ROOTS];
+    bale_pass *members[BALE_MAX_ROOTS];
     int count;
 } group;
 
-/* Computes one element, however large the uniform node is. */
+static bale_status evaluate(void *value, bale_program *program, const bale_job *job) {
+    BALE_TRY(bale_program_open(program, job));
+    bale_worker worker = {job, program, .values = NULL};
+    bale_status status = bale_worker_init(&worker);
+    if (status == BALE_OK)
+        status = bale_worker_fill(&worker, &program->part, value);
+    if (status != BALE_OK && job->error)
+        *job->error = worker.error;
+    bale_worker_free(&worker);
+    return status;
+}
+
+/* Constant folding: computes one element, however large the uniform node is. */
 static bale_status uniform_value(void *value, bale_job *job, bale_array *node) {
     const bale_reduction *reduction = bale_as_reduction(node);
     bale_program program;
-    bale_array *target = NULL;
     bale_status status =
         bale_program_compile(&program, job, reduction ? node->inputs[0] : node, true);
     if (status == BALE_OK)
-        status = bale_strided_wrap(&target, job->context, value, program.dtype, &program.shape,
-                                   &(bale_wrap_options){0}, job->error);
-    if (status == BALE_OK)
-        status = bale_pass_write(job, &program, target);
-    bale_release(target);
+        status = evaluate(value, &program, job);
     bale_program_free(&program);
     if (status != BALE_OK || !reduction)
         return status;
@@ -53,7 +60,7 @@ static bale_status uniform_value(void *value, bale_job *job, bale_array *node) {
 static bale_status stage_uniform(bale_array **result, bale_job *job, bale_array *node) {
     uint8_t *value;
     BALE_TRY(BALE_NEW(value, job->context, bale_max(node->dtype->size, BALE_MAX_ITEM), job->error));
-    bale_status status = job->rehearsal ? BALE_OK : uniform_value(value, job, node);
+    bale_status status = uniform_value(value, job, node);
     if (status == BALE_OK)
         status =
             bale_constant_new(result, job->context, node->dtype, &node->shape, value, job->error);
@@ -61,58 +68,49 @@ static bale_status stage_uniform(bale_array **result, bale_job *job, bale_array 
     return status;
 }
 
-static void drop_last(group *self) {
-    bale_member *member = &self->members[--self->count];
-    bale_free(member->pass);
-    bale_program_free(&member->program);
-}
-
-static bale_status run_group(group *self, bale_status status) {
-    if (status == BALE_OK && self->count)
-        status = bale_run_together(self->members, self->count);
-    while (self->count)
-        drop_last(self);
-    return status;
+static bale_status plan_group(group *self, bale_status status) {
+    const int count = self->count;
+    self->count = 0;
+    return bale_plan_together(self->members, count, status);
 }
 
 /* Drops the last member unless it can follow the first. Tells whether it stays. */
 static bool admit(group *self) {
     const bool stays =
-        self->count == 1 || bale_can_follow(&self->members[self->count - 1], self->members);
+        self->count == 1 || bale_can_follow(self->members[self->count - 1], self->members[0]);
     if (!stays)
-        drop_last(self);
+        bale_pass_free(self->members[--self->count]);
     return stays;
+}
+
+static bale_pass **next_member(group *self) {
+    self->members[self->count] = NULL;
+    return &self->members[self->count++];
 }
 
 static bale_status add_reduction(bale_array **result, group *self, bale_array *node,
                                  const bale_box *needed) {
-    bale_member *member = &self->members[self->count++];
-    *member = (bale_member){node->inputs[0]};
-    BALE_TRY(bale_program_compile(&member->program, self->job, member->root, false));
-    BALE_TRY(bale_sink_reduce(&member->pass, self->job, &member->program, bale_as_reduction(node),
-                              needed));
-    return admit(self) ? bale_reduce_into(member->pass, result) : BALE_OK;
+    bale_pass **member = next_member(self);
+    BALE_TRY(bale_sink_reduce(member, self->job, bale_as_reduction(node), needed));
+    return admit(self) ? bale_reduce_into(*member, result) : BALE_OK;
 }
 
 static bale_status add_output(group *self, int index, bale_array *node, const void *constant) {
     const bale_output *output = &self->outputs[index];
-    if (!constant && output->writer->next->encoding.untuned && !self->job->rehearsal)
-        BALE_TRY(bale_tune_writer(self->job, output->writer, node));
-    bale_member *member = &self->members[self->count++];
-    *member = (bale_member){node, .stores = true};
-    BALE_TRY(bale_program_compile(&member->program, self->job, node, false));
-    BALE_TRY(bale_sink_encode(&member->pass, self->job, &member->program, output, constant));
+    BALE_TRY(bale_sink_encode(next_member(self), self->job, node, output, constant));
     self->written[index] = admit(self);
-    return BALE_OK;
+    return self->written[index] && !constant && output->writer->next->encoding.untuned
+               ? bale_plan_tuning(self->job, output->writer, node)
+               : BALE_OK;
 }
 
 /* Whether computing `node` needs no step from `at` on, and reads something that the leader does. */
 static bool goes_with(const group *self, const bale_array *node, int64_t at) {
     if (self->count == 0 || self->count == BALE_MAX_ROOTS)
         return false;
-    const bale_schedule *schedule = self->job->schedule;
+    const bale_schedule *schedule = self->job->planner->schedule;
     const bale_step *step = bale_step_of(schedule, node),
-                    *leader = bale_step_of(schedule, self->members->root);
+                    *leader = bale_step_of(schedule, self->members[0]->program.root);
     return step->last_staged < at && (step->reads & leader->reads) &&
            bale_shape_equal(&node->shape, &leader->node->shape);
 }
@@ -130,7 +128,7 @@ static bale_status add_following_outputs(group *self, int64_t at) {
 }
 
 static bale_status add_reductions(group *self, int64_t at) {
-    const bale_schedule *schedule = self->job->schedule;
+    const bale_schedule *schedule = self->job->planner->schedule;
     const bale_axes axes = bale_as_reduction(schedule->steps[at].node)->axes;
     for (int64_t next = at; next < bale_min(schedule->count, at + LOOKAHEAD); next++) {
         bale_step *step = &schedule->steps[next];
@@ -144,39 +142,36 @@ static bale_status add_reductions(group *self, int64_t at) {
     return add_following_outputs(self, at);
 }
 
-bale_status bale_stage(bale_array **result, bale_job *job, bale_array *node,
-                       const bale_box *needed) {
+static bale_status stage(bale_array **result, bale_job *job, bale_array *node,
+                         const bale_box *needed) {
     if (node->uniform)
         return stage_uniform(result, job, node);
     if (node->kind->operation)
-        return node->kind->operation->run(result, job, node, needed);
-    if (!bale_as_reduction(node))
-        return bale_relayout(result, job, node, needed, NULL);
-    group alone = {job, .count = 0};
-    return run_group(&alone, add_reduction(result, &alone, node, needed));
+        return node->kind->operation->plan(result, job, node, needed);
+    const bale_step *step = bale_step_of(job->planner->schedule, node);
+    return bale_relayout(result, job, node, needed, NULL, (bale_reason){step->reason});
 }
 
 /* True if a uniform node needs no pass. */
-static bool fill_at_once(const bale_job *job, const bale_output *output, const void *value) {
+static bool fill_at_once(const bale_output *output, const void *value) {
     const bale_chunked *old = output->writer->old;
-    if (job->rehearsal || (old->array.uniform &&
-                           memcmp(bale_fill_of(old), value, (size_t)old->array.dtype->size) == 0))
+    if (old->array.uniform && memcmp(bale_fill_of(old), value, (size_t)old->array.dtype->size) == 0)
         return true;
     return is_whole(output) && output->writer->type->fill(output->writer, value);
 }
 
-static bale_status write_output(group *self, int index) {
+static bale_status plan_output(group *self, int index) {
     const bale_output *output = &self->outputs[index];
     bale_array *constant = NULL;
     bale_status status;
     if (output->source->uniform) {
         bale_traits traits;
-        BALE_TRY(bale_stage(&constant, self->job, output->source, NULL));
+        BALE_TRY(stage(&constant, self->job, output->source, NULL));
         bale_array_traits(&traits, constant);
         /* A chunk of one value has room for a number, or else stands for zeros. */
         const bool repeats = constant->dtype->size <= BALE_MAX_ITEM ||
                              bale_is_zero_item(traits.constant, constant->dtype);
-        status = fill_at_once(self->job, output, traits.constant)
+        status = fill_at_once(output, traits.constant)
                      ? BALE_OK
                      : add_output(self, index, constant, repeats ? traits.constant : NULL);
     } else {
@@ -185,13 +180,15 @@ static bale_status write_output(group *self, int index) {
             status = add_following_outputs(self, INT64_MAX);
     }
     self->written[index] = true;
-    status = run_group(self, status);
+    status = plan_group(self, status);
+    if (status == BALE_OK && constant)
+        status = bale_plan_keep(self->job, constant);
     bale_release(constant);
     return status;
 }
 
-static bale_status run_all(group *self) {
-    bale_schedule *schedule = self->job->schedule;
+static bale_status plan_all(group *self) {
+    bale_schedule *schedule = self->job->planner->schedule;
     for (int64_t at = 0; at < schedule->count; at++) {
         bale_step *step = &schedule->steps[at];
         bale_box needed;
@@ -199,17 +196,19 @@ static bale_status run_all(group *self) {
             continue;
         if (!step->result && bale_step_needs(&needed, schedule, at))
             BALE_TRY(bale_as_reduction(step->node) && !step->node->uniform
-                         ? run_group(self, add_reductions(self, at))
-                         : bale_stage(&step->result, self->job, step->node, &needed));
+                         ? plan_group(self, add_reductions(self, at))
+                         : stage(&step->result, self->job, step->node, &needed));
         bale_schedule_finish_step(schedule, at);
+        if (!schedule->outer && bale_plan_is_long(self->job))
+            BALE_TRY(bale_plan_hand_over(self->job, (double)(at + 1) / (double)schedule->count));
     }
     for (int i = 0; i < self->output_count; i++)
         if (!self->written[i] && bale_array_size(self->outputs[i].source))
-            BALE_TRY(write_output(self, i));
+            BALE_TRY(plan_output(self, i));
     return BALE_OK;
 }
 
-bale_status bale_run_steps(bale_job *job, const bale_output *outputs, int count) {
+bale_status bale_plan_steps(bale_job *job, const bale_output *outputs, int count) {
     group self;
     self.job = job;
     self.outputs = outputs;
@@ -218,21 +217,21 @@ bale_status bale_run_steps(bale_job *job, const bale_output *outputs, int count)
     self.count = 0;
     if (count)
         BALE_TRY(BALE_NEW(self.written, job->context, count, job->error));
-    const bale_status status = run_all(&self);
+    const bale_status status = plan_all(&self);
     bale_free(self.written);
     return status;
 }
 
 bale_status bale_stage_graph(bale_array **result, bale_job *job, bale_array *node,
                              const bale_box *needed) {
-    bale_schedule schedule, *outer = job->schedule;
+    bale_schedule schedule, *outer = job->planner->schedule;
     bale_array *part;
     BALE_TRY(bale_graph_box(&part, node, needed->start, needed->count, job->error));
     bale_status status =
         bale_schedule_make(&schedule, outer, &part, 1, job->settings.memory, job->error);
-    job->schedule = &schedule;
+    job->planner->schedule = &schedule;
     if (status == BALE_OK)
-        status = bale_run_steps(job, NULL, 0);
+        status = bale_plan_steps(job, NULL, 0);
     /* The usual view of the whole is its base. */
     const bool whole = node->kind == &bale_view_kind &&
                        bale_shape_equal(&node->shape, &node->inputs[0]->shape) &&
@@ -241,8 +240,10 @@ bale_status bale_stage_graph(bale_array **result, bale_job *job, bale_array *nod
     if (status == BALE_OK && bale_is_stored(resolved))
         *result = bale_retain(resolved);
     else if (status == BALE_OK)
-        status = bale_relayout(result, job, node, needed, NULL);
-    job->schedule = outer;
+        status = bale_relayout(result, job, node, needed, NULL, (bale_reason){0});
+    if (status == BALE_OK)
+        status = bale_plan_keep(job, node);
+    job->planner->schedule = outer;
     bale_schedule_free(&schedule);
     bale_release(part);
     return status;

@@ -1,9 +1,8 @@
-#include "exec/relayout.h"
+#include "plan/relayout.h"
 
-#include "base/memory.h"
-#include "exec/blocking.h"
 #include "exec/intermediate.h"
-#include "exec/overlap.h"
+#include "plan/blocking.h"
+#include "plan/tasks.h"
 
 #define TASK_ITEMS (256 * BALE_KIB)
 #define LEAST_CELL_BYTES (4 * BALE_KIB)
@@ -13,20 +12,19 @@ enum { MOST_STAGES = 4 };
 typedef struct copier {
     bale_blocking blocking;
     bale_array *target;
-    bale_span memory; /* the target's, if it has any */
 } copier;
 
 static bale_status copy_box(bale_blocking *blocking, bale_worker_state *local,
                             const bale_box *box) {
     const copier *self = (copier *)blocking;
     const int ndim = self->target->shape.ndim;
-    if (!self->memory.data) {
+    bale_span span = bale_as_intermediate(self->target)->memory;
+    if (!span.data) {
         BALE_TRY(
             bale_cursor_fill(local->cursors, blocking->inputs, box, local->scratch, local->error));
         return self->target->kind->write(self->target, box, local->scratch, local->error);
     }
     const bale_region region = bale_box_region(ndim, box);
-    bale_span span = self->memory;
     span.data += bale_offset(ndim, box->start, span.strides);
     return bale_cursor_read(local->cursors, blocking->inputs, &region, &span, local->error);
 }
@@ -78,7 +76,7 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
     bale_job *job = self->blocking.pass.job;
     const int ndim = node->shape.ndim, size = node->dtype->size;
     const int64_t items = bale_volume(ndim, part->count), most = bale_job_room(job) / size;
-    const bool fits = bale_intermediate_fits(job, items * size);
+    const bool fits = bale_plan_fits(job, items * size);
     BALE_TRY(bale_op_input_arrange(self->blocking.inputs, part, NULL));
     bale_traits traits;
     bale_op_input_traits(&traits, self->blocking.inputs, false);
@@ -93,22 +91,21 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
     for (int axis = 0; axis < ndim; axis++) /* one task, wherever the part starts */
         task[axis] = task[axis] < part->count[axis] ? task[axis] : node->shape.length[axis];
 
-    BALE_TRY(bale_intermediate_new(copy, job, node->dtype, &node->shape, part, cell));
-    bale_array_traits(&traits, self->target = *copy);
-    self->memory = traits.memory;
-    self->blocking.scratch_bytes = self->memory.data ? 0 : task_bytes;
+    BALE_TRY(bale_plan_result(copy, &self->blocking.pass, node->dtype, &node->shape, part, cell));
+    self->target = *copy;
+    self->blocking.scratch_bytes = bale_as_intermediate(*copy)->spills ? task_bytes : 0;
     self->blocking.pass.name = box ? "rearrange" : "compute";
     self->blocking.pass.weight = bale_program_weight(&self->blocking.inputs->program);
-    return bale_blocking_run(&self->blocking, ndim, part, task);
+    return bale_plan_blocking(&self->blocking, sizeof *self, ndim, part, task);
 }
 
 /* Where the budget is tiny beside the array, one copy gets only part of the way. */
 bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, const bale_box *part,
-                          const int64_t *box) {
+                          const int64_t *box, bale_reason reason) {
     bale_array *latest = NULL;
     bale_status status = BALE_OK;
     for (int stage = 0; status == BALE_OK && stage < (box ? MOST_STAGES : 1); stage++) {
-        copier self = {{{.job = job}, .visit = copy_box}};
+        copier self = {{{.job = job, .reason = reason}, .visit = copy_box}};
         status = bale_op_input_make(self.blocking.inputs, job, latest ? latest : node, part);
         bale_array *former = latest;
         if (status == BALE_OK &&
@@ -185,7 +182,7 @@ static bale_status copy_source(bale_array **copy, const bale_source *source, bal
     bale_map_compose(&map, &source->map, &widening);
     bale_array *view;
     BALE_TRY(bale_graph_view(&view, source->array, &wide, &map, job->error));
-    const bale_status status = bale_relayout(copy, job, view, &part, box);
+    const bale_status status = bale_relayout(copy, job, view, &part, box, (bale_reason){0});
     bale_release(view);
     return status;
 }

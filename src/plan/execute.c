@@ -1,0 +1,179 @@
+/* Starts and ends jobs, and runs their last passes into the caller's targets. */
+#include "plan/execute.h"
+
+#include "array/strided.h"
+#include "base/memory.h"
+#include "exec/intermediate.h"
+#include "plan/explain.h"
+#include "plan/pipelined.h"
+#include "plan/planner.h"
+#include "plan/relayout.h"
+#include "plan/sinks.h"
+#include "plan/stage.h"
+
+#include <fenv.h>
+
+/* One of `target`, `outputs` and `result` is set. */
+typedef struct goal {
+    bale_array **roots;
+    int count;
+    const char *near;
+    bale_array *target;
+    const bale_output *outputs;
+    bale_array **result;
+    bool lasting;
+} goal;
+
+/* An empty root needs no work, but its probe wants an answer. It lies beneath casts at most. */
+static bool has_probe(const bale_array *node) {
+    for (; node->kind == &bale_elementwise_kind; node = node->inputs[0])
+        if (((const bale_elementwise *)node)->plan)
+            return true;
+    return false;
+}
+
+static bool reads_memory_of(const bale_array *source, const void *target) {
+    return bale_is_strided(source) && bale_strided_overlap(source, target);
+}
+
+/* The reduction that `node` is, but for dropping the reduced axes. Its sink can write the target.
+ */
+static bale_array *final_reduction(bale_array *node) {
+    bale_array *base = node->kind == &bale_view_kind ? node->inputs[0] : node;
+    const bale_reduction *reduction = bale_as_reduction(base);
+    if (!reduction || node->uniform)
+        return NULL;
+    for (int axis = 0, kept = 0; base != node && axis < base->shape.ndim; axis++) {
+        const struct bale_map_axis of = ((bale_view *)node)->map.of[axis];
+        if (bale_has_axis(reduction->axes, axis) ? of.axis != BALE_FIXED
+                                                 : of.axis != kept++ || of.step != 1)
+            return NULL;
+    }
+    const bool drops_all =
+        node->shape.ndim + __builtin_popcount(reduction->axes) == base->shape.ndim;
+    return base == node || (drops_all && bale_array_size(node) == bale_array_size(base)) ? base
+                                                                                         : NULL;
+}
+
+static bale_status plan_write(bale_job *job, bale_array *target, bale_array *node) {
+    const bale_reduction *reduction = (const bale_reduction *)final_reduction(node);
+    const bale_box all = bale_whole_box(reduction ? &reduction->array.shape : &node->shape);
+    bale_pass *pass = NULL;
+    bale_status status = reduction ? bale_sink_reduce(&pass, job, reduction, &all)
+                                   : bale_sink_write(&pass, job, node, target);
+    if (status == BALE_OK && reduction)
+        status = bale_reduce_into(pass, &target);
+    if (status != BALE_OK || !bale_is_strided(target) ||
+        !bale_program_reads(&pass->program, reads_memory_of, target))
+        return bale_plan_pass(pass, status);
+
+    bale_pass_free(pass);
+    bale_array *staged = NULL;
+    const bale_box whole = bale_whole_box(&node->shape);
+    status = reduction ? bale_stage_graph(&staged, job, node, &whole)
+                       : bale_relayout(&staged, job, node, &whole, NULL,
+                                       (bale_reason){"the target overlaps it"});
+    if (status == BALE_OK)
+        status = plan_write(job, target, staged);
+    bale_release(staged);
+    return status;
+}
+
+static bale_status plan_result(bale_job *job, const goal *aim) {
+    bale_array *root = bale_schedule_resolve(job->planner->schedule, *aim->roots);
+    const bale_box whole = bale_whole_box(&root->shape);
+    job->planner->spills |= aim->lasting;
+    if (!bale_as_intermediate(root) || aim->lasting)
+        return bale_relayout(aim->result, job, root, &whole, NULL, (bale_reason){0});
+    *aim->result = bale_retain(root);
+    return BALE_OK;
+}
+
+static bale_status plan_goal(bale_job *job, const goal *aim) {
+    if (aim->outputs && aim->outputs->patches) {
+        bale_pass *pass = NULL;
+        const bale_status status = bale_sink_encode(&pass, job, NULL, aim->outputs, NULL);
+        return bale_plan_pass(pass, status);
+    }
+    bale_array *reduction = aim->target ? final_reduction(*aim->roots) : NULL;
+    bale_schedule *schedule = job->planner->schedule;
+    BALE_TRY(bale_schedule_make(schedule, NULL, reduction ? reduction->inputs : aim->roots,
+                                aim->count, job->settings.memory, job->error));
+    if (schedule->plan)
+        BALE_TRY(BALE_NEW(job->planner->explanation, job->context, 1, job->error));
+    if (schedule->plan)
+        job->planner->explanation->plan = schedule->plan;
+    BALE_TRY(bale_plan_steps(job, aim->outputs, aim->outputs ? aim->count : 0));
+    if (aim->target && bale_array_size(aim->target))
+        BALE_TRY(plan_write(job, aim->target, *aim->roots));
+    return aim->result ? plan_result(job, aim) : BALE_OK;
+}
+
+static bale_status plan_and_run(bale_job *job, const goal *aim) {
+    bale_schedule schedule = {0};
+    bale_planner planner = {.schedule = &schedule};
+    job->planner = &planner;
+    bale_status status = plan_goal(job, aim);
+    bale_schedule_forget(&schedule);
+    if (status == BALE_OK)
+        status = bale_plan_hand_over(job, 1);
+    if (status != BALE_OK && aim->result) {
+        bale_release(*aim->result);
+        *aim->result = NULL;
+    }
+    if (status == BALE_OK && planner.explanation) {
+        bale_explanation_end(planner.explanation, job->settings.memory);
+        status = BALE_FAIL(job->error, BALE_ERROR_CANCELLED, "the work was only planned");
+    }
+    bale_free(planner.explanation);
+    bale_planner_end(job);
+    bale_schedule_free(&schedule);
+    job->planner = NULL;
+    return status;
+}
+
+/* Results must not depend on the caller's rounding mode, nor raise its floating-point traps. */
+static bale_status run(bale_context *context, const goal *aim, bale_error *error) {
+    fenv_t caller;
+    fegetenv(&caller);
+    fesetenv(FE_DFL_ENV);
+    bale_job job = {context, .near = aim->near, .caller = pthread_self(), .error = error};
+    bale_context_settings(&job.settings, context);
+    job.kernels = bale_kernels_for(job.settings.isa);
+    bale_status status = BALE_OK;
+    if (aim->count > 1 || !*aim->roots || bale_array_size(*aim->roots) || has_probe(*aim->roots))
+        status = plan_and_run(&job, aim);
+    fesetenv(&caller);
+    if (status == BALE_OK && job.settings.progress)
+        job.settings.progress(job.settings.user, 1);
+    return status;
+}
+
+bale_status bale_exec_write(bale_array *target, bale_array *source, const char *near,
+                            bale_error *error) {
+    return run(source->context, &(goal){&source, 1, near, .target = target}, error);
+}
+
+bale_status bale_exec_encode(bale_chunk_writer *writer, const bale_region *region,
+                             bale_array *source, bale_error *error) {
+    return bale_exec_outputs(&(bale_output){writer, region, source, NULL}, 1, error);
+}
+
+bale_status bale_exec_outputs(const bale_output *outputs, int count, bale_error *error) {
+    bale_context *context = outputs->writer->next->array.context;
+    goal aim = {.count = count, .outputs = outputs};
+    BALE_TRY(BALE_NEW(aim.roots, context, count, error));
+    for (int i = 0; i < count; i++) {
+        aim.roots[i] = outputs[i].source;
+        aim.near = aim.near ? aim.near : outputs[i].writer->path;
+    }
+    const bale_status status = run(context, &aim, error);
+    bale_free(aim.roots);
+    return status;
+}
+
+bale_status bale_exec_stage(bale_array **result, bale_array *source, bool lasting,
+                            bale_error *error) {
+    *result = NULL;
+    return run(source->context, &(goal){&source, 1, .result = result, .lasting = lasting}, error);
+}

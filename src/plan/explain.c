@@ -1,0 +1,183 @@
+#include "plan/explain.h"
+
+#include "base/util.h"
+#include "exec/intermediate.h"
+#include "exec/sinks.h"
+
+#include <math.h>
+
+enum { SUMMARY_ROOM = 200, MOST_NAMED = 4 };
+
+#define SAY(text, ...) bale_text_append(text, sizeof text, __VA_ARGS__)
+
+typedef struct paragraph {
+    char text[sizeof((bale_explanation *)NULL)->last];
+} paragraph;
+
+/* The bytes that a pass decodes of the first few arrays, and of all others. */
+typedef struct reads {
+    const bale_array *arrays[MOST_NAMED];
+    double bytes[MOST_NAMED + 1];
+    int count;
+} reads;
+
+static double megabytes(int64_t bytes) { return (double)bytes / 1e6; }
+
+static void flush(bale_explanation *self) {
+    bale_plan *plan = self->plan;
+    char numbers[64] = "";
+    if (!*self->last || self->cut)
+        return;
+    SAY(numbers, plan->passes > self->first ? "passes %lld-%lld" : "pass %lld",
+        (long long)self->first, (long long)plan->passes);
+    self->cut =
+        strlen(plan->text) + sizeof numbers + strlen(self->last) + SUMMARY_ROOM > sizeof plan->text;
+    SAY(plan->text, self->cut ? "...\n" : "%s: %s", numbers, self->last);
+}
+
+static double elements_of(const bale_source *source, const bale_program *program) {
+    return (double)bale_volume_on(program->shape.ndim, program->part.count,
+                                  bale_map_axes(&source->map));
+}
+
+/* A pipelined operator is no array to the user, so its inputs stand for it. */
+static void count_reads(reads *found, const bale_program *program, double times) {
+    for (int i = 0; i < program->source_count; i++) {
+        const bale_source *source = &program->sources[i];
+        const bale_pipelined *pipelined = bale_as_pipelined(source->array);
+        const double own = times * (source->waste ? source->waste : 1);
+        for (int j = 0; pipelined && j < pipelined->node->input_count; j++)
+            count_reads(found, &pipelined->inputs[j].program, own);
+        if (pipelined || source->overlap.back || strcmp(source->array->kind->name, "counter") == 0)
+            continue;
+        int at = 0;
+        while (at < bale_min(found->count, MOST_NAMED) && found->arrays[at] != source->array)
+            at++;
+        if (at < MOST_NAMED)
+            found->arrays[at] = source->array;
+        found->count = (int)bale_max(found->count, at + 1);
+        found->bytes[at] += own * elements_of(source, program) * source->array->dtype->size;
+    }
+}
+
+static void say_read(paragraph *out, const bale_array *array, double bytes) {
+    const bale_intermediate *stored = bale_as_intermediate(array);
+    const int64_t size = stored ? stored->bytes : bale_array_size(array) * array->dtype->size;
+    bale_info info = {0};
+    if (array->kind->describe)
+        array->kind->describe(&info, (bale_array *)array);
+    const char *path = info.storage.path, *slash = path ? strrchr(path, '/') : NULL;
+    const double times = bytes / (double)size;
+    SAY(out->text, "  reads ");
+    if (times < 0.95)
+        SAY(out->text, "%.1f MB of ", bytes / 1e6);
+    if (stored && stored->writer)
+        SAY(out->text, "the result of pass %lld", (long long)stored->writer);
+    else if (path)
+        SAY(out->text, "%.80s", slash && slash[1] ? slash + 1 : path);
+    else
+        SAY(out->text, "%.20s %s", array->dtype->name, bale_format_shape(&array->shape).text);
+    SAY(out->text, ", %.1f MB", megabytes(size));
+    if (times >= 1.05)
+        SAY(out->text, times < 10 ? ", %.2g times" : ", %.0f times", times);
+    SAY(out->text, times >= 0.95 && times < 1.05 ? ", once\n" : "\n");
+}
+
+static void say_reads(paragraph *out, const bale_pass *pass) {
+    reads found = {{0}};
+    count_reads(&found, &pass->program, 1);
+    for (int i = 0; i < pass->input_count; i++)
+        count_reads(&found, &pass->inputs[i].program, (double)bale_max(pass->rounds, 1));
+    for (int i = 0; i < bale_min(found.count, MOST_NAMED); i++)
+        say_read(out, found.arrays[i], found.bytes[i]);
+    if (found.count > MOST_NAMED)
+        SAY(out->text, "  reads %.1f MB of other arrays\n", found.bytes[MOST_NAMED] / 1e6);
+    const bale_reduce_sink *sink =
+        pass->type == &bale_reduce_sink_type ? (const bale_reduce_sink *)pass : NULL;
+    if (sink && sink->prunes)
+        SAY(out->text, "  decodes only what the recorded ranges leave open\n");
+    if (sink && sink->may_exit_early)
+        SAY(out->text, "  ends as soon as the result is known\n");
+}
+
+/* Gives the bytes that it spills. The results of a pass with followers hold one slice at a time. */
+static int64_t say_results(paragraph *out, const bale_pass *pass, int64_t number, int64_t repeats) {
+    int64_t kept = 0, spilled = 0;
+    for (int i = 0; i < pass->result_count; i++) {
+        bale_intermediate *result = bale_as_intermediate(pass->results[i]);
+        result->writer = number;
+        *(result->spills ? &spilled : &kept) += result->bytes;
+    }
+    if (kept >= 50000)
+        SAY(out->text, "  keeps %.1f MB in memory\n", megabytes(kept));
+    if (spilled)
+        SAY(out->text,
+            "  spills %.1f MB to a temporary file; a budget of %.0f MB would hold that\n",
+            megabytes(spilled),
+            ceil(megabytes(spilled + pass->held) * 16 / BALE_SHARE_INTERMEDIATES));
+    if (pass->reason.text)
+        SAY(out->text, "  because %s", pass->reason.text);
+    if (pass->reason.text)
+        SAY(out->text, pass->reason.times >= 1.5 ? " %.0f times\n" : "\n", pass->reason.times);
+    return bale_size_mul(spilled, pass->then ? repeats : 1);
+}
+
+/* Whether it only works on small results that are in memory, and so is no pass over the data. */
+static bool is_afterwork(const bale_explanation *self, const bale_pass *pass) {
+    const bale_program *program = &pass->program;
+    for (int i = 0; i < program->source_count; i++)
+        if (!bale_as_intermediate(program->sources[i].array) ||
+            !program->sources[i].traits.memory.data)
+            return false;
+    return program->instruction_count && 2 * program->elements <= self->largest;
+}
+
+static void explain_pass(bale_explanation *self, const bale_pass *pass, int64_t repeats) {
+    bale_plan *plan = self->plan;
+    const bale_reservation *memory = &pass->memory;
+    const int64_t bytes =
+        memory->shared + memory->workers * memory->each + pass->held + pass->job->planner->bytes;
+    plan->peak_bytes = bale_max(plan->peak_bytes, bytes);
+    if (pass->minor || is_afterwork(self, pass))
+        return;
+    self->largest = bale_max(self->largest, pass->program.elements);
+    bale_extents whole = {pass->tiling.ndim}, tile = whole;
+    memcpy(whole.length, pass->program.part.count, sizeof whole.length);
+    bale_tile_extents(tile.length, &pass->tiling, 0);
+    paragraph out = {""};
+    SAY(out.text, "%s %s", pass->name, bale_format_shape(&whole).text);
+    if (repeats > 1)
+        SAY(out.text, " for each of %lld slices,", (long long)repeats);
+    SAY(out.text, " in tiles of %s on %d thread%s, %.1f MB\n", bale_format_shape(&tile).text,
+        memory->workers, memory->workers > 1 ? "s" : "", megabytes(bytes));
+    say_reads(&out, pass);
+    const int64_t rounds = bale_max(pass->rounds, 1);
+    plan->spilled_bytes =
+        bale_size_add(plan->spilled_bytes, say_results(&out, pass, plan->passes + rounds, repeats));
+    if (strcmp(out.text, self->last) != 0) {
+        flush(self);
+        memcpy(self->last, out.text, sizeof self->last);
+        self->first = plan->passes + 1;
+    }
+    plan->passes += rounds;
+}
+
+void bale_explain_plan(bale_explanation *self, const bale_job *job) {
+    const bale_physical_plan *plan = &job->planner->plan;
+    for (int64_t at = 0; at < plan->count; at++) {
+        const bale_pass *first =
+            plan->operators[at].action == BALE_PASS ? plan->operators[at].pass : NULL;
+        for (const bale_pass *pass = first; pass; pass = pass->then)
+            explain_pass(self, pass, bale_max(first->repeats, 1));
+    }
+}
+
+void bale_explanation_end(bale_explanation *self, int64_t budget) {
+    bale_plan *plan = self->plan;
+    flush(self);
+    SAY(plan->text, "%lld pass%s; peak memory %.1f MB of a budget of %.1f MB",
+        (long long)plan->passes, plan->passes == 1 ? "" : "es", megabytes(plan->peak_bytes),
+        megabytes(budget));
+    if (plan->spilled_bytes)
+        SAY(plan->text, "; %.1f MB go through temporary files", megabytes(plan->spilled_bytes));
+}

@@ -1,0 +1,61 @@
+/* Plans the passes that write plain elements or chunks. */
+#include "plan/sinks.h"
+
+#include "array/strided.h"
+#include "base/memory.h"
+#include "plan/compile.h"
+
+static bale_status begin(bale_pass *pass, const bale_sink_type *type, bale_job *job,
+                         const char *name, bale_array *root) {
+    pass->type = type;
+    pass->job = job;
+    pass->name = name;
+    return root ? bale_program_compile(&pass->program, job, root, false) : BALE_OK;
+}
+
+bale_status bale_sink_write(bale_pass **pass, bale_job *job, bale_array *root, bale_array *target) {
+    bale_write_sink *self;
+    BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
+    BALE_TRY(begin(*pass = &self->pass, &bale_write_sink_type, job, "write", root));
+    const bale_program *program = &self->pass.program;
+    bale_array_traits(&self->traits, self->target = target);
+    self->pass.most_workers = bale_is_strided(target) && bale_strided_may_repeat(target);
+    if (!bale_tiling_follow(&self->pass.tiling, program, !self->traits.memory.data)) {
+        int64_t slab[BALE_MAX_DIMS];
+        bale_slab(slab, program->shape.ndim, program->shape.length,
+                  bale_fewer_if_wide(bale_block_target(&job->settings), program->widest));
+        bale_tiling_regular(&self->pass.tiling, &program->shape, slab);
+    }
+    bale_pass_size_tasks(*pass, ~0U, BALE_MIB, 0);
+    return BALE_OK;
+}
+
+bale_status bale_sink_encode(bale_pass **pass, bale_job *job, bale_array *root,
+                             const bale_output *output, const void *constant) {
+    bale_chunk_writer *writer = output->writer;
+    const bale_layout *layout = &writer->next->layout;
+    const int64_t chunk_items = layout->block_count * layout->block_items;
+    bale_encode_sink *self;
+    BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
+    bale_program *program = &self->pass.program;
+    BALE_TRY(begin(*pass = &self->pass, &bale_encode_sink_type, job, "store", root));
+    if (!root)
+        *program = (bale_program){writer->next->array.shape, writer->next->array.dtype};
+    self->pass.ordered = writer->type->retire != NULL;
+    self->output = *output;
+    self->constant = constant;
+    /* A constant that fills whole chunks needs no room for their blocks, however large they are. */
+    const bool only_values =
+        constant && bale_shape_equal(&program->shape, &writer->next->array.shape);
+    if (only_values)
+        writer->chunk_scratch =
+            bale_min(writer->chunk_scratch, BALE_BLOSC_HEADER + program->dtype->size);
+    else if (bale_encoding_ties_blocks(&writer->next->encoding))
+        self->tied_bytes = chunk_items * program->dtype->size;
+
+    bale_tiling *tiling = &self->pass.tiling;
+    bale_tiling_of_layout(tiling, output->region, layout);
+    bale_pass_size_tasks(*pass, ~0U, only_values ? 512 * chunk_items : 256 * BALE_KIB,
+                         2 * writer->chunk_scratch / bale_task_extents(NULL, tiling, ~0U));
+    return BALE_OK;
+}
