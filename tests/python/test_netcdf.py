@@ -91,10 +91,10 @@ def test_xarray_opens_the_conversion_to_zarr(packed, tmp_path, version, flags):
         with xarray.open_dataset(source) as expected:
             for copy in ("a.zarr", "b.zarr"):
                 actual = xarray.open_zarr(tmp_path / copy, consolidated=True, chunks=None)
-                if flags:  # JSON has no float32, so xarray unpacks the copy in float64
-                    xarray.testing.assert_allclose(actual, expected, rtol=1e-6)
-                else:
-                    xarray.testing.assert_identical(actual, expected)
+                # JSON has no float32, so xarray unpacks the copy in float64.
+                xarray.testing.assert_allclose(actual, expected, rtol=1e-6)
+                ours = xarray.open_dataset(tmp_path / copy, engine="bale")
+                xarray.testing.assert_identical(ours.compute(), expected)
 
 
 @pytest.mark.parametrize(
