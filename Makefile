@@ -79,14 +79,14 @@ bench-sweep: setup-bench all
 
 lint: setup-test
 	@$(call cmake,build,-DBALE_PYTHON=ON -DBALE_TESTS=ON)
-	git ls-files '*.[ch]' '*.inc' | xargs clang-format --dry-run --Werror
+	git ls-files '*.[ch]' '*.cc' '*.inc' | xargs clang-format --dry-run --Werror
 	$(PYTHON) scripts/tidy.py
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy
 
 format: setup-test
-	git ls-files '*.[ch]' '*.inc' | xargs clang-format -i
+	git ls-files '*.[ch]' '*.cc' '*.inc' | xargs clang-format -i
 	$(PYTHON) -m ruff format
 
 install: all

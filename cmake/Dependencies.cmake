@@ -4,7 +4,7 @@
 
 # bale_find(DEBIAN_PACKAGE HEADER [LIBRARY_NAME...])
 macro(bale_find package header)
-  find_path(${package}_INCLUDE ${header})
+  find_path(${package}_INCLUDE ${header} PATH_SUFFIXES dragonbox-1.1.3)
   list(APPEND includes ${${package}_INCLUDE})
   if(${ARGC} GREATER 2)
     find_library(${package}_LIBRARY NAMES ${ARGN})
@@ -84,8 +84,10 @@ if(NOT libexpat1-dev_INCLUDE OR NOT libexpat1-dev_LIBRARY)
 endif()
 bale_part(TIFF src/format/tiff)
 
-# xxHash is compiled in from its header, and the code of zstd and LZ4 is part of C-Blosc2.
+# The first three are compiled in from their headers. The code of zstd and LZ4 is part of C-Blosc2.
 bale_find(libxxhash-dev xxhash.h)
+bale_find(libdragonbox-dev dragonbox/dragonbox.h)
+bale_find(libfast-float-dev fast_float/fast_float.h)
 bale_find(libzstd-dev zstd.h)
 bale_find(libsnappy-dev snappy-c.h snappy)
 bale_find(libjson-c-dev json-c/json.h json-c)

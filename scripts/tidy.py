@@ -32,7 +32,7 @@ def main() -> int:
     # The analyzer loses track of va_start in a second build of a file.
     kept = {x["command" if "/kernel/typed/" in x["file"] else "file"]: x for x in commands}
     commands = list(kept.values())
-    files = sys.argv[1:] or sorted({entry["file"] for entry in commands})
+    files = sys.argv[1:] or sorted({x["file"] for x in commands if x["file"].endswith(".c")})
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(database, "compile_commands.json").write_text(json.dumps(commands))
         passed = list(pool.map(lambda file: tidy(database, file), files))

@@ -18,6 +18,9 @@ for library in bale.libs/*; do
     package=$(dpkg-query -S "*/$stem" | sed 's/:.*//; q')
     cp "/usr/share/doc/$package/copyright" "$licences/$package"
 done
+for package in libdragonbox-dev libfast-float-dev libxxhash-dev; do # compiled in
+    cp "/usr/share/doc/$package/copyright" "$licences/$package"
+done
 for package in blosc2 scipy_openblas32; do
     find "$root"/.venv/lib/python3*/site-packages/$package-*.dist-info -type f -ipath '*licen[sc]e*' \
         -exec cat {} + >"$licences/$package"

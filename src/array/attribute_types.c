@@ -7,7 +7,6 @@
 #include "base/shape.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -140,20 +139,14 @@ const bale_dtype *bale_attribute_noted_type(json_object *attributes, const char 
 bool bale_attribute_number(bale_number *number, json_object *value) {
     if (!json_object_is_type(value, json_type_string))
         return bale_json_to_number(number, value);
-    const char *text = json_object_get_string(value), *end;
+    const char *text = json_object_get_string(value);
     double real;
     if (strlen(text) == 12 && text[11] == '=' &&
         bale_from_base64(&real, sizeof real, text) == sizeof real) {
         *number = bale_float(real);
         return true;
     }
-    char *whole_end;
-    errno = 0;
-    const long long whole = strtoll(text, &whole_end, 10);
-    const bool fits = errno == 0;
-    real = bale_parse_double(text, &end);
-    *number = fits && whole_end == end ? bale_int(whole) : bale_float(real);
-    return end > text && !end[strspn(end, " ")];
+    return bale_parse_lone_number(number, text);
 }
 
 bale_status bale_attributes_set_type(bale_attributes **list, bale_context *context,

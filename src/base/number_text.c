@@ -1,37 +1,50 @@
 #include "base/number_text.h"
 
 #include "base/calendar.h"
+#include "base/decimal.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #define APPEND(text, ...) bale_text_append(text, BALE_MAX_NUMBER_TEXT, __VA_ARGS__)
 
-/* Gives them without zeros at their end, and the power of ten of the first. All normal floats tell
- * apart the decimals of a certain length, so the search starts there. */
+static bool reads_back(bale_decimal decimal, const bale_dtype *dtype, double size) {
+    char text[32];
+    double value;
+    bale_parse_real(&value, text,
+                    text + snprintf(text, sizeof text, "%llue%d",
+                                    (unsigned long long)decimal.digits, decimal.exponent));
+    return bale_round_as(dtype, value) == size;
+}
+
+/* No library knows floats of 16 bits, but five digits tell them apart. Of the two decimals of each
+ * length around the value, the nearer is tried first. */
+static bale_decimal shortest_half(const bale_dtype *dtype, double size) {
+    for (int exponent = (int)floor(log10(size));; exponent--) {
+        const double scaled = exponent < 0 ? size * pow(10, -exponent) : size / pow(10, exponent),
+                     nearer = rint(scaled),
+                     both[] = {nearer, nearer < scaled ? nearer + 1 : nearer - 1};
+        for (int i = 0; i < 2; i++)
+            if (reads_back((bale_decimal){(uint64_t)both[i], exponent}, dtype, size))
+                return (bale_decimal){(uint64_t)both[i], exponent};
+    }
+}
+
+/* Gives them without zeros at their end, and the power of ten of the first. */
 static int shortest_digits(char digits[24], const bale_dtype *dtype, double size) {
-    char text[40];
-    int count = dtype->size == 8 && size >= 0x1p-1022  ? 15
-                : dtype->size == 4 && size >= 0x1p-126 ? 6
-                                                       : 1;
-    do
-        snprintf(text, sizeof text, "%.*e", count - 1, size);
-    while (count++ < 17 && bale_round_as(dtype, strtod(text, NULL)) != size);
-    const char *at = text;
-    for (count = 0; *at != 'e'; at++)
-        if (isdigit((uint8_t)*at))
-            digits[count++] = *at;
-    while (count > 1 && digits[count - 1] == '0')
-        count--;
-    digits[count] = '\0';
-    return (int)strtol(at + 1, NULL, 10);
+    const bale_decimal decimal = size == 0          ? (bale_decimal){0}
+                                 : dtype->size == 8 ? bale_shortest_double(size)
+                                 : dtype->size == 4 ? bale_shortest_float((float)size)
+                                                    : shortest_half(dtype, size);
+    const int count = snprintf(digits, 24, "%llu", (unsigned long long)decimal.digits);
+    for (int last = count - 1; last > 0 && digits[last] == '0'; last--)
+        digits[last] = '\0';
+    return decimal.exponent + count - 1;
 }
 
 void bale_append_real(char text[BALE_MAX_NUMBER_TEXT], const bale_dtype *dtype, double value,
@@ -121,20 +134,15 @@ static void drop_underscores(char *text) {
 
 /* These return whether they took all of the text. */
 static bool parse_integer(bale_number *number, const char *text) {
-    char *end;
-    errno = 0;
-    *number =
-        *text == '-' ? bale_int(strtoll(text, &end, 10)) : bale_uint(strtoull(text, &end, 10));
-    if (errno == ERANGE)
-        *number =
-            (bale_number){BALE_NUMBER_HUGE, .f = bale_parse_double(text, &(const char *){NULL})};
-    return end > text && !*end;
+    const char *end = text + strlen(text);
+    return *text && bale_parse_number(number, text, end, '.') == end &&
+           number->type != BALE_NUMBER_FLOAT;
 }
 
 static bool parse_real(bale_number *number, const char *text) {
-    const char *end;
-    *number = bale_float(bale_parse_double(text, &end));
-    return end > text && !*end && !strpbrk(text, "xX(");
+    const char *end = text + strlen(text);
+    *number = bale_float(0);
+    return *text && bale_parse_real(&number->f, text, end) == end && end[-1] != ')'; /* nan(1) */
 }
 
 /* A lone sign before the j counts as 1. */
@@ -145,7 +153,7 @@ static bool parse_complex(bale_number *number, const char *text) {
     if (end > at && (*end == '+' || *end == '-'))
         at = end;
     else if (end > at && tolower(*end) != 'j')
-        return strcmp(end, bracket ? ")" : "") == 0 && !strpbrk(text, "xX");
+        return strcmp(end, bracket ? ")" : "") == 0;
     else
         number->f = 0;
     number->imaginary = bale_parse_double(at, &end);
@@ -153,7 +161,7 @@ static bool parse_complex(bale_number *number, const char *text) {
         number->imaginary = *at == '-' ? -1 : 1;
         end += *at == '+' || *at == '-';
     }
-    return strcasecmp(end, bracket ? "j)" : "j") == 0 && !strpbrk(text, "xX");
+    return strcasecmp(end, bracket ? "j)" : "j") == 0;
 }
 
 static bale_status parse_date(bale_value *item, const bale_dtype *dtype, const char *text,

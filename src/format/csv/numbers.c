@@ -1,5 +1,6 @@
 #include "format/csv/numbers.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "base/util.h"
 
@@ -9,12 +10,11 @@
 
 enum { MAX_DIGITS = 400 };
 
+/* It rewrites a cell in the one form that `bale_parse_number` takes. */
 typedef struct parser {
     const char *at, *end;
-    char plain[MAX_DIGITS + 16]; /* as strtod takes it */
+    char plain[MAX_DIGITS + 1];
     int size;
-    uint64_t digits; /* all of them as one number, unless that `overflows` */
-    bool overflows;
 } parser;
 
 static bool is_digit(const parser *self) {
@@ -30,19 +30,17 @@ static bool accept(parser *self, const char *text) {
 
 static int take_digits(parser *self) {
     int count = 0;
-    for (; is_digit(self); count++) {
-        self->overflows |=
-            __builtin_mul_overflow(self->digits, 10U, &self->digits) ||
-            __builtin_add_overflow(self->digits, (unsigned)(*self->at - '0'), &self->digits);
+    for (; is_digit(self); count++)
         self->plain[self->size++] = *self->at++;
-    }
     return count;
 }
 
-static bool take_minus(parser *self) {
-    if (is_digit(self))
+/* Returns whether it is a minus. */
+static bool take_sign(parser *self) {
+    if (is_digit(self) || accept(self, "+") || !(accept(self, "-") || accept(self, "\u2212")))
         return false;
-    return !accept(self, "+") && (accept(self, "-") || accept(self, "\u2212"));
+    self->plain[self->size++] = '-';
+    return true;
 }
 
 /* Gives how many digits there are, or -1 if they are grouped wrongly. */
@@ -82,72 +80,67 @@ static bale_csv_sort word_of(bale_number *number, const parser *self, bale_csv_c
                                                                                 : BALE_CSV_TEXT;
 }
 
-/* Digits and a power of ten that a double both holds exactly make one rounding, like strtod's. */
-static double value_of(parser *self, int power) {
-    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (!self->overflows && self->digits <= UINT64_C(1) << 53 && bale_abs(power) < BALE_COUNT(tens))
-        return power < 0 ? (double)self->digits / tens[-power] : (double)self->digits * tens[power];
-    char *end = self->plain + self->size;
-    end = mempcpy(end, "e-", power < 0 ? 2 : 1);
-    for (int unit = 100000; unit; unit /= 10)
-        *end++ = (char)('0' + bale_abs(power) / unit % 10);
-    *end = '\0';
-    return bale_parse_double(self->plain, &(const char *){NULL});
-}
-
-/* Whether the digits, of which `whole` come before the mark, are an integer that no double is. */
-static bool is_rounded(parser *self, int whole) {
+/* Whether a number with `whole` digits before its mark is an integer that no double is. */
+static bool is_rounded(const char *digits, int whole, double value) {
     char nearest[MAX_DIGITS + 1];
-    self->plain[self->size] = '\0';
-    if (whole < 16 || self->plain[whole + (int)strspn(self->plain + whole, "0")])
+    if (whole < 16 || digits[whole + (int)strspn(digits + whole, ".0")])
         return false;
-    const int length =
-        snprintf(nearest, sizeof nearest, "%0*.0f", whole, value_of(self, whole - self->size));
-    return length != whole || memcmp(nearest, self->plain, (size_t)whole) != 0;
+    const int length = snprintf(nearest, sizeof nearest, "%0*.0f", whole, fabs(value));
+    return length != whole || memcmp(nearest, digits, (size_t)whole) != 0;
 }
 
 /* Fortran writes a D. False if it has no digits. */
-static bool take_exponent(int *power, parser *self) {
+static bool take_exponent(parser *self) {
     self->at++;
-    const bool negative = take_minus(self), valid = is_digit(self);
-    int exponent = 0;
-    while (is_digit(self))
-        exponent = (int)bale_min(10 * exponent + *self->at++ - '0', 99999);
-    *power += negative ? -exponent : exponent;
-    return valid;
+    self->plain[self->size++] = 'e';
+    take_sign(self);
+    return take_digits(self) > 0;
 }
 
-bale_csv_sort bale_csv_number(bale_number *number, bale_csv_cell cell, char decimal, bool convert) {
-    *number = (bale_number){BALE_NUMBER_FLOAT, .f = NAN};
-    if (cell.size == 0 || cell.size > MAX_DIGITS)
-        return cell.size ? BALE_CSV_TEXT : BALE_CSV_EMPTY;
+static bale_csv_sort rewritten(bale_number *number, bale_csv_cell cell, char decimal,
+                               bool convert) {
+    *number = bale_float(NAN);
     parser self;
     self.at = cell.text;
     self.end = cell.text + cell.size;
-    self.digits = 0;
     self.size = 0;
-    self.overflows = false;
-    const bool negative = take_minus(&self);
+    const bool negative = take_sign(&self);
     if (!is_digit(&self) && (self.at == self.end || *self.at != decimal))
         return word_of(number, &self, cell, negative);
     const int whole = take_grouped(&self, decimal);
     const bool has_mark = self.at < self.end && *self.at == decimal;
-    self.at += has_mark;
-    int power = has_mark ? -take_digits(&self) : 0;
-    if (whole < 0 || (!power && (!whole || (has_mark && decimal == ','))))
+    if (has_mark)
+        self.at++, self.plain[self.size++] = '.';
+    const int fraction = has_mark ? take_digits(&self) : 0;
+    if (whole < 0 || (!fraction && (!whole || (has_mark && decimal == ','))))
         return BALE_CSV_TEXT;
     const bool has_exponent =
         self.at < self.end && ((*self.at | 32) == 'e' || (*self.at | 32) == 'd');
-    if ((has_exponent && !take_exponent(&power, &self)) || self.at != self.end)
+    if ((has_exponent && !take_exponent(&self)) || self.at != self.end)
         return BALE_CSV_TEXT;
-    if (!has_mark && !has_exponent && !self.overflows &&
-        (!negative || self.digits <= UINT64_C(1) << 63)) {
-        *number = negative ? bale_int((int64_t)-self.digits) : bale_uint(self.digits);
+    if (!convert && (has_exponent || (has_mark && whole < 16)))
+        return BALE_CSV_REAL;
+    self.plain[self.size] = '\0';
+    bale_parse_number(number, self.plain, self.plain + self.size, '.');
+    if (bale_number_is_exact(*number))
         return BALE_CSV_WHOLE;
+    number->type = BALE_NUMBER_FLOAT;
+    return !convert && is_rounded(self.plain + negative, whole, number->f) ? BALE_CSV_ROUNDED
+                                                                           : BALE_CSV_REAL;
+}
+
+bale_csv_sort bale_csv_number(bale_number *number, bale_csv_cell cell, char decimal, bool convert) {
+    const char *const end = cell.text + cell.size;
+    if (cell.size == 0 || cell.size > MAX_DIGITS) {
+        *number = bale_float(NAN);
+        return cell.size ? BALE_CSV_TEXT : BALE_CSV_EMPTY;
     }
-    if (convert)
-        number->f = negative ? -value_of(&self, power) : value_of(&self, power);
-    return !convert && !has_exponent && is_rounded(&self, whole) ? BALE_CSV_ROUNDED : BALE_CSV_REAL;
+    /* Most cells need no rewriting. */
+    if (bale_parse_number(number, cell.text, end, decimal) == end && end[-1] != ',') {
+        if (bale_number_is_exact(*number))
+            return BALE_CSV_WHOLE;
+        if (fabs(number->f) < 1e15)
+            return BALE_CSV_REAL;
+    }
+    return rewritten(number, cell, decimal, convert);
 }

@@ -2,10 +2,9 @@
 
 #include "array/flat.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "format/mtx/lines.h"
 
-#include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -22,7 +21,6 @@ typedef union number {
 typedef struct parser {
     bale_mtx *matrix;
     bale_error *error;
-    locale_t plain;
     field field;
     symmetry symmetry;
     int64_t announced;
@@ -140,23 +138,23 @@ static bale_status read_size(parser *self) {
 
 /* Integers are int64, unless one needs uint64. Fortran writes D for an exponent. */
 static bale_status to_number(number *value, parser *self, char *word) {
-    char *end;
+    const char *end = self->lines.end;
     if (self->field < INTEGER) {
-        value->real = strtod_l(word, &end, self->plain);
-        if (end > word && (*end | 0x20) == 'd') {
-            *end = 'e';
-            value->real = strtod_l(word, &end, self->plain);
+        const char *stop = bale_parse_real(&value->real, word, end);
+        if (stop > word && (*stop | 0x20) == 'd') {
+            word[stop - word] = 'e';
+            stop = bale_parse_real(&value->real, word, end);
         }
-        return *end ? wrong(self, word, "a number") : BALE_OK;
+        return *stop ? wrong(self, word, "a number") : BALE_OK;
     }
-    errno = 0;
-    value->whole = *word == '-' ? (uint64_t)strtoll(word, &end, 10) : strtoull(word, &end, 10);
+    bale_number read;
+    if (*bale_parse_number(&read, word, end, '.') || read.type == BALE_NUMBER_FLOAT)
+        return wrong(self, word, "an integer");
+    value->whole = read.u;
     self->met_negative |= value->whole && (*word == '-' || self->symmetry == SKEW);
     self->met_large |= *word != '-' && value->whole > INT64_MAX;
     self->met_large |= self->symmetry == SKEW && value->whole == UINT64_C(1) << 63;
-    if (*end)
-        return wrong(self, word, "an integer");
-    return errno || (self->met_negative && self->met_large)
+    return read.type == BALE_NUMBER_HUGE || (self->met_negative && self->met_large)
                ? wrong(self, word, "an integer that shares a type of 64 bits with the others")
                : BALE_OK;
 }
@@ -223,8 +221,6 @@ static bale_status read_entries(parser *self) {
 
 static bale_status parse(parser *self, bale_file *file) {
     bale_mtx *matrix = self->matrix;
-    self->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    BALE_TRY(bale_allocated(self->plain, self->error));
     BALE_TRY(bale_unpacker_open(&self->lines.source, file, self->error));
     BALE_TRY(read_banner(self));
     BALE_TRY(read_size(self));
@@ -255,8 +251,6 @@ bale_status bale_mtx_read(bale_mtx *matrix, bale_file *file, bale_error *error) 
     self->error = error;
     self->lines.context = file->context;
     const bale_status status = parse(self, file);
-    if (self->plain)
-        freelocale(self->plain);
     bale_unpacker_close(self->lines.source);
     bale_file_release(self->key_file);
     bale_file_release(self->value_file);

@@ -73,7 +73,7 @@ static bale_status put_label(parser *self, const char *name, const char *text, b
 
 static bale_status take_number(bale_number *number, const char *role, const char *text,
                                bale_error *error) {
-    return bale_tiff_parse_number(number, text)
+    return bale_parse_lone_number(number, text)
                ? BALE_OK
                : BALE_FAIL(error, BALE_ERROR_CORRUPT, "its %s '%.40s' is not a number", role, text);
 }

@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #define XXH_INLINE_ALL
-#include <errno.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -96,20 +95,6 @@ static bale_status charge(reader *self, int64_t cost, bale_error *error) {
                            "its tags would take more than the limit of 512 MiB as attributes");
 }
 
-bool bale_tiff_parse_number(bale_number *number, const char *text) {
-    static const char spaces[] = " \t\r\n";
-    const char *end;
-    char *digits_end;
-    text += strspn(text, spaces);
-    *number = bale_float(bale_parse_double(text, &end));
-    errno = 0;
-    const bale_number whole = *text == '-' ? bale_int(strtoll(text, &digits_end, 10))
-                                           : bale_uint(strtoull(text, &digits_end, 10));
-    if (!errno && digits_end == end)
-        *number = whole;
-    return end > text && !end[strspn(end, spaces)];
-}
-
 /* The strings of a tag that has several become lines. */
 static json_object *text_of(char *bytes, int64_t size, form wanted) {
     int64_t kept = 0;
@@ -118,7 +103,7 @@ static json_object *text_of(char *bytes, int64_t size, form wanted) {
         if (bytes[i] || bytes[i + 1])
             bytes[kept++] = (char)(bytes[i] ? bytes[i] : '\n');
     bytes[kept] = '\0';
-    return wanted == NUMBER && bale_tiff_parse_number(&number, bytes)
+    return wanted == NUMBER && bale_parse_lone_number(&number, bytes)
                ? bale_json_number(number)
                : bale_json_string(bytes, (size_t)kept);
 }

@@ -18,7 +18,4 @@ bale_status bale_tiff_add_page_tags(json_object *attributes, bale_tiff_directory
 /* A tag of one page, from those attributes. Null if it has none. */
 json_object *bale_tiff_page_tag(json_object *attributes, int64_t page, const char *name);
 
-/* The number in the text, with all digits of an integer of 64 bits. False if it is none. */
-bool bale_tiff_parse_number(bale_number *number, const char *text);
-
 #endif
