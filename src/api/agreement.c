@@ -7,10 +7,12 @@
 #include <strings.h>
 
 /* Arrays that differ in one of these mean different things by the same numbers. One that lacks it
- * may mean anything, except that times without a calendar are in the standard one. */
+ * may mean anything, except that times without a calendar are in the standard one. Images that are
+ * joined side by side have different places. */
 static const char *const binding[] = {
     "units",       "calendar",   "positive",      "columns",  BALE_DIMENSION_NAMES,
     "flag_values", "flag_masks", "flag_meanings", "ColorMap", "Orientation",
+    "band_names",  "band_units", "epsg",          "crs_wkt",  "GeoTransform",
     NULL};
 
 /* CF has two names for some calendars, and ignores their letter case. Null if there is none. */
@@ -44,7 +46,9 @@ static bale_status check_binding(bale_agreement *self, json_object *theirs, bale
                     *value = bale_json_get(theirs, *name);
         if (value && !ours)
             bale_json_set(self->binding, *name, json_object_get(value), &valid);
-        else if (value && strcmp(*name, "calendar") != 0 && !json_object_equal(ours, value))
+        else if (value && strcmp(*name, "calendar") != 0 &&
+                 (self->stacked || strcmp(*name, "GeoTransform") != 0) &&
+                 !json_object_equal(ours, value))
             return differs(*name, error);
     }
     return bale_allocated(valid, error);

@@ -8,6 +8,7 @@
 
 /* A zeroed one has seen no array. */
 typedef struct bale_agreement {
+    bool stacked; /* set by its user: the arrays are to lie upon each other */
     bool begun;
     bale_attributes *common;
     bale_convention convention; /* of the first */

@@ -1,5 +1,6 @@
 /* The changes of an array's shape. */
 #include "api/api.h"
+#include "convention/convention.h"
 #include "kinds/dispatch.h"
 #include "mutate/change.h"
 
@@ -97,6 +98,7 @@ static bale_status insert(bale_array *array, const int64_t *position, bale_array
     if (bale_composite_type_of(array))
         return bale_kinds_splice(array, (bale_splice){axis, at, .rows = source}, error);
     bale_array *values, *rows = NULL;
+    BALE_TRY(bale_check_units(array, source->dtype, error));
     BALE_TRY(bale_values_of(&values, source, array->dtype, error));
     bale_status status = as_rows(&rows, values, &shape, axis, error);
     if (status == BALE_OK && rows->shape.length[axis])

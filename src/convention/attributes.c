@@ -186,6 +186,39 @@ static bale_status convert_ranges(bale_convention *self, bale_context *context,
     return status;
 }
 
+/* xarray finds a mark only if it is a number that equals the stored one, so 1e20 misses its
+ * float32. And it unpacks in the type of a lone scale, in which an integer has no NaN. */
+static json_object *usual_spelling(const bale_convention *self, int name, json_object *value) {
+    bale_number given;
+    if (!(self->applied >> name & 1) || length_of(value) != 1 || !number_at(&given, value, 0))
+        return NULL;
+    const bool is_text = json_object_is_type(value, json_type_string);
+    const double real = bale_number_value(given);
+    if (name >= SCALE)
+        return is_text || (bale_number_is_exact(given) && !self->shifted && self->mark_count)
+                   ? bale_json_number(bale_float(real))
+                   : NULL;
+    if (self->stored->kind != 'f')
+        return is_text && isfinite(real) ? bale_json_number(given) : NULL;
+    const double stored = bale_round_as(self->stored, real);
+    return isfinite(stored) && (is_text || stored != real) ? bale_json_number(bale_float(stored))
+                                                           : NULL;
+}
+
+static bale_status respell(bale_convention *self, bale_context *context, json_object *attributes,
+                           bale_error *error) {
+    bale_status status = BALE_OK;
+    for (int name = FILL; status == BALE_OK && name <= OFFSET; name++) {
+        json_object *usual =
+            name == NODATA ? NULL : usual_spelling(self, name, member(attributes, name));
+        if (usual)
+            status = bale_attributes_put(&self->respelled, context, bale_convention_names[name],
+                                         usual, error);
+        json_object_put(usual);
+    }
+    return status;
+}
+
 bale_status bale_convention_read(bale_convention *self, bale_context *context,
                                  const bale_dtype *dtype, bale_attributes *attributes,
                                  bale_array *source, bale_error *error) {
@@ -210,6 +243,9 @@ bale_status bale_convention_read(bale_convention *self, bale_context *context,
         add_meaning(self, object);
         status = convert_ranges(self, context, object, error);
     }
+    if (status == BALE_OK) {
+        status = respell(self, context, object, error);
+    }
     self->format.unwritten = NULL; /* it lives only as long as the source */
     json_object_put(object);
     return status;
@@ -218,6 +254,7 @@ bale_status bale_convention_read(bale_convention *self, bale_context *context,
 void bale_convention_free(bale_convention *self) {
     bale_attributes_release(self->basis);
     bale_attributes_release(self->converted);
+    bale_attributes_release(self->respelled);
     bale_release(self->format.valid);
     bale_release(self->format.scale);
     bale_release(self->format.offset);
@@ -265,4 +302,22 @@ bale_status bale_physical_attributes(bale_attributes **physical, const bale_conv
     for (int64_t i = 0; i < more; i++)
         bale_attributes_share(*physical, self->converted->items[i]);
     return BALE_OK;
+}
+
+bale_status bale_respell_attributes(bale_attributes **stored, const bale_convention *self,
+                                    bale_context *context, bale_error *error) {
+    json_object *usual;
+    BALE_TRY(bale_attributes_to_object(&usual, context, self->respelled, error));
+    bale_status status = BALE_OK;
+    for (int name = FILL; status == BALE_OK && name <= OFFSET; name++) {
+        if (!member(usual, name))
+            continue;
+        status = bale_attributes_put(stored, context, bale_convention_names[name],
+                                     member(usual, name), error);
+        if (status == BALE_OK)
+            status = bale_attributes_set_type(stored, context, bale_convention_names[name],
+                                              name >= SCALE ? self->physical : NULL, error);
+    }
+    json_object_put(usual);
+    return status;
 }

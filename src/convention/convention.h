@@ -27,6 +27,7 @@ typedef struct bale_convention {
     bale_meaning format;
     bale_attributes *basis; /* the attributes that it was read from */
     unsigned applied;       /* those of them that it uses, as bits for `bale_convention_names` */
+    bale_attributes *respelled; /* those that other programs would not apply, as they would */
     bale_attributes *converted; /* what the valid range is among physical values */
 } bale_convention;
 
@@ -67,6 +68,10 @@ bale_status bale_physical_attributes(bale_attributes **physical, const bale_conv
                                      bale_context *context, const bale_attributes *stored,
                                      bale_error *error);
 
+/* Replaces those of a copy's attributes that other programs would not apply as bale does. */
+bale_status bale_respell_attributes(bale_attributes **stored, const bale_convention *convention,
+                                    bale_context *context, bale_error *error);
+
 /* values.c */
 
 bale_array *bale_build_decoded(bale_builder *in, const bale_convention *convention,
@@ -88,6 +93,15 @@ const bale_convention *bale_convention_of(const bale_array *array);
 /* Whether an attribute may be changed through the array. */
 bale_status bale_check_attribute_change(const bale_array *array, const char *name,
                                         bale_error *error);
+
+/* Fails if a cast of `dtype` to that of any array would ignore the array's units. This thread has a
+ * transaction on it, if it is a variable. */
+bale_status bale_check_units(bale_array *array, const bale_dtype *dtype, bale_error *error);
+
+/* Makes the physical values of `array`, which are to become `dtype`, fail at a missing one that
+ * this has no NaN for. */
+bale_status bale_guard_missing(bale_array **values, const bale_array *array,
+                               const bale_dtype *dtype, bale_error *error);
 
 /* What a write of `values` to a variable stores. */
 bale_array *bale_build_encoded_for(bale_builder *in, const bale_array *variable,

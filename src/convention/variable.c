@@ -81,6 +81,34 @@ bale_status bale_check_attribute_change(const bale_array *array, const char *nam
     return BALE_OK;
 }
 
+bale_status bale_check_units(bale_array *array, const bale_dtype *dtype, bale_error *error) {
+    if (!bale_is_time(dtype) || !bale_is_real(array->dtype) || !bale_is_variable(array) ||
+        !bale_attributes_find(bale_variable_pending(array)->attributes, "units"))
+        return BALE_OK;
+    return BALE_FAIL(error, BALE_ERROR_TYPE,
+                     "the array holds numbers in its own units, which a cast of %s would ignore; "
+                     "write the times as those numbers",
+                     dtype->name);
+}
+
+bale_status bale_guard_missing(bale_array **values, const bale_array *array,
+                               const bale_dtype *dtype, bale_error *error) {
+    static const bale_refusal no_nan = {
+        BALE_ERROR_VALUE, "a value is missing, and the dtype has no NaN; save it without a dtype, "
+                          "or replace the missing values first"};
+    if (!bale_convention_of(array) || array->dtype->kind != 'f' || !dtype ||
+        !(bale_is_integer(dtype) || dtype->kind == 'b'))
+        return BALE_OK;
+    bale_builder in = {array->context, .error = error};
+    bale_array *given = *values, *guarded;
+    BALE_TRY(bale_build_finish(
+        &guarded, &in,
+        bale_build_require(&in, given, BALE_BINARY(&in, equal, given, given), &no_nan)));
+    *values = guarded;
+    bale_release(given);
+    return BALE_OK;
+}
+
 bale_array *bale_build_encoded_for(bale_builder *in, const bale_array *variable,
                                    bale_array *values) {
     const bale_convention *convention = bale_convention_of(variable);
@@ -132,8 +160,10 @@ bale_status bale_portable_state(bale_state *state, bool *stored, bale_array *arr
     if (!(*stored = convention && bale_convention_is_portable(convention)))
         return bale_array_state_at(state, array, moment, error);
     BALE_TRY(bale_stored_state(state, array, moment, error));
-    const bale_status status =
-        convention->marks_unwritten ? explain_unwritten(state, convention, error) : BALE_OK;
+    bale_status status =
+        bale_respell_attributes(&state->attributes, convention, array->context, error);
+    if (status == BALE_OK && convention->marks_unwritten)
+        status = explain_unwritten(state, convention, error);
     if (status != BALE_OK) {
         bale_state_release(*state);
         *state = (bale_state){0};

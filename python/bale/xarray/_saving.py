@@ -1,6 +1,7 @@
 """`bale.save` of xarray's objects. Values are encoded by the CF conventions, as `encoding` says."""
 
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ DIMENSIONS = "_ARRAY_DIMENSIONS"
 LABELS = "_xarray"  # the name and the coordinates of an array that is alone in its file
 
 _PACKING = ("_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned")
+
+_MEMBER = re.compile(r"(.*\.zarr)(?:/|::)(?!.*\.(?:zarr|b2nd|npy|npz|csv|tsv)$)(.+)", re.IGNORECASE)
 
 # A variable without a name is saved under this one, which xarray takes away again.
 _NAMELESS = "__xarray_dataarray_variable__"
@@ -126,12 +129,39 @@ def _in_one_commit(x: xr.DataTree | xr.Dataset) -> Any:
     return x
 
 
+def _check_fit(x: xr.DataArray, others: xr.Dataset) -> None:
+    """The members of a group share their dimensions and coordinates."""
+    for dim in x.sizes.keys() & others.sizes.keys():
+        if x.sizes[dim] != others.sizes[dim]:
+            raise ValueError(f"the dimension {dim!r} has another length in the group; rename it")
+    for key in x.coords.keys() & others.variables.keys():
+        if not xr.DataArray(x[key].variable).equals(xr.DataArray(others[key].variable.compute())):
+            raise ValueError(f"the coordinate {key!r} has other values in the group; rename it")
+
+
+def _add_member(store: str, path: str, x: xr.DataArray, pack: bool, storage: Encoding) -> None:
+    """With those of its coordinates that the group lacks."""
+    group, _, name = path.rpartition("/")
+    present: set[Any] = set()
+    if os.path.isdir(os.path.join(store, group)):
+        with xr.open_dataset(store, engine="bale", group=group, drop_variables=name) as others:
+            _check_fit(x, others)
+            present = set(others.variables)
+    arrays = _encoded(x.to_dataset(name=_NAMELESS), pack)[0]
+    asarray(arrays.pop(_NAMELESS), path=f"{store}/{path}", **storage)
+    for key in arrays.keys() - present - {name}:
+        asarray(arrays[key], path=os.path.join(store, group, key), sync=storage.get("sync", True))
+
+
 def _save(path: Path, x: Any, storage: Encoding) -> None:
     name = os.fsdecode(path).rstrip("/").lower()
     labelled = name.endswith(".b2nd") or ".zarr" in name
     lossy = storage.get("keep_bits") or storage.get("codec") == "zfp" or storage.get("dtype")
     pack = labelled and not lossy
     if isinstance(x, xr.DataArray):
+        if member := _MEMBER.fullmatch(os.fsdecode(path).rstrip("/")):
+            _add_member(member[1], member[2], x, pack, storage)
+            return
         if not name.endswith((".zarr", ".b2nd")):
             arrays = _encoded(xr.Dataset({_NAMELESS: x.variable}), pack)[0]
             asarray(arrays[_NAMELESS], path=path, **storage)

@@ -15,6 +15,8 @@ static herr_t note_cause(unsigned depth, const H5E_error2_t *cause, void *error)
         return 0;
     if (strstr(cause->desc, "truncated file"))
         bale_error_set(error, BALE_ERROR_CORRUPT, "it is cut short: %.300s", cause->desc);
+    else if (strstr(cause->desc, "unable to lock file"))
+        bale_error_set(error, BALE_ERROR_IO, "it is open for writing elsewhere; close it there");
     else if (strstr(cause->desc, "bad version number"))
         bale_error_set(error, BALE_ERROR_CORRUPT,
                        "it is damaged, or needs a newer HDF5 than %d.%d: %.300s", H5_VERS_MAJOR,
@@ -27,9 +29,12 @@ static herr_t note_cause(unsigned depth, const H5E_error2_t *cause, void *error)
 bale_status bale_hdf5_checked(int64_t outcome, bale_error *error) {
     if (outcome >= 0)
         return BALE_OK;
-    bale_error_set(error, BALE_ERROR_CORRUPT, "HDF5 cannot read it");
-    bale_h5.H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, error);
-    return BALE_ERROR_CORRUPT;
+    bale_error cause;
+    bale_error_set(&cause, BALE_ERROR_CORRUPT, "HDF5 cannot read it");
+    bale_h5.H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_cause, &cause);
+    if (error)
+        *error = cause;
+    return cause.code;
 }
 
 bool bale_hdf5_failed_with(const char *words) {
