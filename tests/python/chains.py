@@ -243,6 +243,11 @@ def largest(values):
     return float(np.max(abs(values), initial=0, where=np.isfinite(values)))
 
 
+def is_dull(values):
+    known = values[values == values]
+    return not known.size or (known == known[0]).all()
+
+
 class Chain:
     """`expected` and `actual` are the result so far, and `log` tells how it came about."""
 
@@ -322,8 +327,9 @@ class Chain:
             return
         if expected.size > 3 * self.size + 100 or expected.ndim > 6:
             return
-        if expected.size < min(self.size, self.expected.size) ** 0.5 and self.rng.random() < 0.8:
-            return  # or most chains would soon have nothing left to work on
+        small = expected.size < min(self.size, self.expected.size) ** 0.5
+        if (small and self.rng.random() < 0.8) or (is_dull(expected) and self.rng.random() < 0.97):
+            return  # or a fault in an earlier step would seldom show
         inexact = step != text and expected.dtype.kind in "fc"
         if inexact:
             wide = {name: widened(value) for name, value in names.items()}
