@@ -8,7 +8,20 @@ static int64_t block_bytes(const bale_chunked *array) {
     return array->layout.block_items * array->array.dtype->size;
 }
 
-int64_t bale_block_maker_scratch(const bale_chunk_writer *writer) {
+/* Then each is encoded straight from the program's runs. */
+static bool has_only_whole_blocks(const bale_output *output) {
+    const bale_chunked *next = output->writer->next;
+    bool whole = !output->patches;
+    for (int axis = 0; axis < next->layout.ndim; axis++) {
+        const int64_t length = next->array.shape.length[axis], block = next->layout.block[axis];
+        whole &= output->region->count[axis] == length && length % block == 0 &&
+                 next->layout.chunk[axis] % block == 0;
+    }
+    return whole;
+}
+
+int64_t bale_block_maker_scratch(const bale_output *output) {
+    const bale_chunk_writer *writer = output->writer;
     const bale_chunked *next = writer->next;
     bale_traits old;
     bale_array_traits(&old, &writer->old->array);
@@ -16,7 +29,8 @@ int64_t bale_block_maker_scratch(const bale_chunk_writer *writer) {
         next->encoding.untuned ? bale_tuner_costliest(&next->encoding) : next->encoding;
     return bale_encoder_bound(&encoding, next->array.dtype, next->layout.block_items) +
            bale_encoder_scratch(&encoding, next->array.dtype, next->layout.block_items) +
-           2 * block_bytes(next) + (old.constant ? 0 : old.scratch);
+           (has_only_whole_blocks(output) ? 0 : 2 * block_bytes(next)) +
+           (old.constant ? 0 : old.scratch);
 }
 
 bale_status bale_block_maker_init(bale_block_maker *self, const bale_job *job,

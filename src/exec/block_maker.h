@@ -28,7 +28,7 @@ typedef struct bale_block_task {
     bale_patches patches;
 } bale_block_task;
 
-int64_t bale_block_maker_scratch(const bale_chunk_writer *writer);
+int64_t bale_block_maker_scratch(const bale_output *output);
 
 /* Free it even if this fails. */
 bale_status bale_block_maker_init(bale_block_maker *maker, const bale_job *job,

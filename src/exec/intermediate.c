@@ -6,11 +6,10 @@
 #include "base/memory.h"
 #include "kernel/copy.h"
 
-/* Bytes: the least that is worth reading from a disk at once, the most that is gathered for one
- * write, and what a reader of the file takes. */
+/* Bytes: the least that is worth reading from a disk at once, and the most that is gathered for one
+ * write. */
 #define DISK_STRETCH (32 * BALE_KIB)
 #define WRITE_STRETCH (128 * BALE_KIB)
-#define READER_SCRATCH (256 * BALE_KIB)
 
 typedef struct cell_reader {
     bale_reader reader;
@@ -35,7 +34,7 @@ static void traits(bale_traits *out, const bale_array *array) {
         return;
     }
     bale_slab(out->unit, ndim, self->cell, DISK_STRETCH / size);
-    out->scratch = READER_SCRATCH;
+    out->scratch = BALE_SPILL_SCRATCH;
 }
 
 /* Where a piece of a cell lies in the file. */

@@ -6,6 +6,9 @@
 
 #include "exec/job.h"
 
+/* The bytes that a reader of a spill file takes. */
+#define BALE_SPILL_SCRATCH (256 * BALE_KIB)
+
 typedef struct bale_intermediate {
     bale_array array;
     bale_box part;

@@ -53,6 +53,8 @@ struct bale_pass {
     bale_tiling tiling;
     int most_workers; /* 0 for any number */
     bool minor;       /* it reads so little that neither progress nor `explain` counts it */
+    bool copies;      /* it only fills an intermediate with its input */
+    bool staged;      /* some of its work has been moved into passes before it */
     bool ordered;     /* its tasks are retired */
     bool paces;       /* the sink itself advances the job's progress */
     bool exits_early; /* set while a task is retired: no later one can change the result */

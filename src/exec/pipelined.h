@@ -23,9 +23,11 @@ typedef struct bale_pipelined {
     void (*open)(struct bale_pipelined *self); /* optional: the inputs now have their memory */
     int64_t piece[BALE_MAX_DIMS]; /* optional: `read` gets regions cut along a grid of these */
     bale_layout layout;           /* optional: the grid of its units, if they do not run evenly */
-    bool kept;                    /* several passes read it, and it is worth a copy */
+    double cost;  /* optional: of its own work on an element. The planner adds its inputs'. */
+    double times; /* optional: how often each element would be made, if it is not stored */
 
-    int64_t own_scratch, cost;
+    int64_t own_scratch;
+    int64_t depth; /* the reads that one read sets off, through all those beneath it */
 } bale_pipelined;
 
 struct bale_pipelined_reader {

@@ -29,6 +29,7 @@ typedef struct bale_source {
     bool forward;  /* its axes are in the pass's order, each with a step of 1 */
     bool small;    /* the pass reads little of it */
     bool windowed; /* it is read a window at a time, not a tile at a time */
+    bool copied;   /* it has been replaced by a copy that suits the pass */
     bool borrowed; /* from the plan, which holds its intermediates and pipelined operators */
     bale_overlap overlap;
     int32_t scalar; /* that an item is read into */
@@ -62,6 +63,7 @@ typedef struct bale_program {
     bale_array *root; /* borrowed, while it is planned */
     bale_box part;    /* what is computed of it */
     int64_t elements; /* about how many that will be */
+    float waste;      /* unless 0: how many times over its blocks are decoded by whoever reads it */
     int32_t instruction_count, source_count, item_count, scalar_count, register_count;
     int32_t widest; /* the size of the largest element that it handles */
     int32_t root_count;

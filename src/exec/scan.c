@@ -13,7 +13,13 @@ static void own_extents(int64_t *own, const bale_source *source, int ndim, const
 int64_t bale_scan_scratch(const bale_source *source, int ndim, const int64_t *tile,
                           const int64_t *window) {
     const int size = source->array->dtype->size;
-    const int64_t least = (int64_t)sizeof(bale_scanner) + bale_volume(ndim, tile) * size;
+    /* A window that is just the tile needs no copy. */
+    const bool plain =
+        !source->traits.memory.data && !source->windowed && !source->overlap.back &&
+        !source->overlap.shared &&
+        bale_volume_on(ndim, tile, bale_map_axes(&source->map)) == bale_volume(ndim, tile);
+    const int64_t least =
+        (int64_t)sizeof(bale_scanner) + (plain ? 0 : bale_volume(ndim, tile) * size);
     if (source->overlap.back)
         return least;
     bale_box held = {{0}};

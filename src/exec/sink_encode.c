@@ -22,7 +22,7 @@ static void measure(bale_pass *pass) {
         self->task_chunks *= pass->tiling.of[axis].task / pass->tiling.of[axis].per_chunk;
     pass->shared_bytes = writer->shared_scratch;
     pass->slot_bytes = self->task_chunks * writer->chunk_scratch;
-    pass->worker_bytes = bale_block_maker_scratch(writer) + 3 * self->tied_bytes;
+    pass->worker_bytes = bale_block_maker_scratch(&self->output) + 3 * self->tied_bytes;
 }
 
 static bale_status prepare(bale_pass *pass, int workers, int slots) {

@@ -87,6 +87,13 @@ void bale_tiling_of_grid(bale_tiling *tiling, const bale_extents *shape, const i
         tiling->of[axis] = make_grid(shape->length[axis], chunk[axis], block[axis], 0, 1);
 }
 
+void bale_tiling_halve(bale_tiling *tiling, int axis) {
+    const axis_grid grid = tiling->of[axis];
+    tiling->of[axis] =
+        make_grid(grid.length, grid.chunk, bale_ceil_div(bale_min(grid.block, grid.length), 2),
+                  grid.origin, grid.step);
+}
+
 void bale_tiling_regular(bale_tiling *tiling, const bale_extents *shape, const int64_t *tile) {
     bale_tiling_of_grid(tiling, shape, shape->length, tile);
 }

@@ -31,6 +31,9 @@ void bale_tiling_of_grid(bale_tiling *tiling, const bale_extents *shape, const i
                          const int64_t *block);
 void bale_tiling_regular(bale_tiling *tiling, const bale_extents *shape, const int64_t *tile);
 
+/* Makes the tiles half as long along an axis that has been neither narrowed nor grouped. */
+void bale_tiling_halve(bale_tiling *tiling, int axis);
+
 /* Tiles are the blocks of the first source whose blocks will do; false if there is none. With
  * `slabs`, only blocks with long contiguous stretches will. */
 bool bale_tiling_follow(bale_tiling *tiling, const bale_program *program, bool slabs);

@@ -266,3 +266,13 @@ bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
                                      bale_array *const *roots, int count) {
     return compile(program, job, roots, count, false);
 }
+
+bale_status bale_program_compile_part(bale_program *program, const bale_job *job, bale_array *node,
+                                      const bale_box *part) {
+    BALE_TRY(bale_program_compile(program, job, node, false));
+    program->part = *part;
+    program->elements = bale_volume(node->shape.ndim, part->count);
+    for (int i = 0; i < program->source_count; i++)
+        program->sources[i].small = program->elements <= BALE_SMALL_READ;
+    return BALE_OK;
+}

@@ -12,4 +12,8 @@ bale_status bale_program_compile(bale_program *program, const bale_job *job, bal
 bale_status bale_program_compile_all(bale_program *program, const bale_job *job,
                                      bale_array *const *roots, int count);
 
+/* For one root, of which nothing outside `part` will be computed. */
+bale_status bale_program_compile_part(bale_program *program, const bale_job *job, bale_array *node,
+                                      const bale_box *part);
+
 #endif

@@ -109,9 +109,10 @@ static bale_status plan_goal(bale_job *job, const goal *aim) {
     return aim->result ? plan_result(job, aim) : BALE_OK;
 }
 
-static bale_status plan_and_run(bale_job *job, const goal *aim) {
+/* If intermediates in memory leave a pass too little room, it plans again with all in files. */
+static bale_status plan_and_run(bale_job *job, const goal *aim, bool spills) {
     bale_schedule schedule = {0};
-    bale_planner planner = {.schedule = &schedule};
+    bale_planner planner = {.schedule = &schedule, .spills = spills};
     job->planner = &planner;
     bale_status status = plan_goal(job, aim);
     bale_schedule_forget(&schedule);
@@ -129,7 +130,8 @@ static bale_status plan_and_run(bale_job *job, const goal *aim) {
     bale_planner_end(job);
     bale_schedule_free(&schedule);
     job->planner = NULL;
-    return status;
+    const bool again = planner.refused && planner.reserved && !planner.handed_over && !spills;
+    return again ? plan_and_run(job, aim, true) : status;
 }
 
 /* Results must not depend on the caller's rounding mode, nor raise its floating-point traps. */
@@ -142,7 +144,7 @@ static bale_status run(bale_context *context, const goal *aim, bale_error *error
     job.kernels = bale_kernels_for(job.settings.isa);
     bale_status status = BALE_OK;
     if (aim->count > 1 || !*aim->roots || bale_array_size(*aim->roots) || has_probe(*aim->roots))
-        status = plan_and_run(&job, aim);
+        status = plan_and_run(&job, aim, false);
     fesetenv(&caller);
     if (status == BALE_OK && job.settings.progress)
         job.settings.progress(job.settings.user, 1);

@@ -8,6 +8,9 @@
 
 enum { SUMMARY_ROOM = 200, MOST_NAMED = 4 };
 
+/* What any call takes: handles, paths, and the headers of its files. */
+#define CALL_BYTES (64 * BALE_KIB)
+
 #define SAY(text, ...) bale_text_append(text, sizeof text, __VA_ARGS__)
 
 typedef struct paragraph {
@@ -22,6 +25,20 @@ typedef struct reads {
 } reads;
 
 static double megabytes(int64_t bytes) { return (double)bytes / 1e6; }
+
+typedef struct size_text {
+    char text[32];
+} size_text;
+
+static size_text size_of(int64_t bytes) {
+    size_text out = {""};
+    const double scale = bytes < 100000 ? 1e3 : bytes < 10000000000 ? 1e6 : 1e9;
+    SAY(out.text, "%.1f %s", (double)bytes / scale,
+        scale == 1e3   ? "kB"
+        : scale == 1e6 ? "MB"
+                       : "GB");
+    return out;
+}
 
 static void flush(bale_explanation *self) {
     bale_plan *plan = self->plan;
@@ -45,7 +62,7 @@ static void count_reads(reads *found, const bale_program *program, double times)
     for (int i = 0; i < program->source_count; i++) {
         const bale_source *source = &program->sources[i];
         const bale_pipelined *pipelined = bale_as_pipelined(source->array);
-        const double own = times * (source->waste ? source->waste : 1);
+        const double own = times * fmax(source->waste, 1) * fmax(program->waste, 1);
         for (int j = 0; pipelined && j < pipelined->node->input_count; j++)
             count_reads(found, &pipelined->inputs[j].program, own);
         if (pipelined || source->overlap.back || strcmp(source->array->kind->name, "counter") == 0)
@@ -70,14 +87,14 @@ static void say_read(paragraph *out, const bale_array *array, double bytes) {
     const double times = bytes / (double)size;
     SAY(out->text, "  reads ");
     if (times < 0.95)
-        SAY(out->text, "%.1f MB of ", bytes / 1e6);
+        SAY(out->text, "%s of ", size_of((int64_t)bytes).text);
     if (stored && stored->writer)
         SAY(out->text, "the result of pass %lld", (long long)stored->writer);
     else if (path)
         SAY(out->text, "%.80s", slash && slash[1] ? slash + 1 : path);
     else
         SAY(out->text, "%.20s %s", array->dtype->name, bale_format_shape(&array->shape).text);
-    SAY(out->text, ", %.1f MB", megabytes(size));
+    SAY(out->text, ", %s", size_of(size).text);
     if (times >= 1.05)
         SAY(out->text, times < 10 ? ", %.2g times" : ", %.0f times", times);
     SAY(out->text, times >= 0.95 && times < 1.05 ? ", once\n" : "\n");
@@ -109,12 +126,16 @@ static int64_t say_results(paragraph *out, const bale_pass *pass, int64_t number
         *(result->spills ? &spilled : &kept) += result->bytes;
     }
     if (kept >= 50000)
-        SAY(out->text, "  keeps %.1f MB in memory\n", megabytes(kept));
+        SAY(out->text, "  keeps %s in memory\n", size_of(kept).text);
+    const double enough = ceil(megabytes(spilled + pass->held) * 16 / BALE_SHARE_INTERMEDIATES);
+    if (spilled)
+        SAY(out->text, "  spills %s to a temporary file", size_of(spilled).text);
     if (spilled)
         SAY(out->text,
-            "  spills %.1f MB to a temporary file; a budget of %.0f MB would hold that\n",
-            megabytes(spilled),
-            ceil(megabytes(spilled + pass->held) * 16 / BALE_SHARE_INTERMEDIATES));
+            enough > megabytes(pass->job->settings.memory)
+                ? "; a budget of %.0f MB would hold that\n"
+                : "\n",
+            enough);
     if (pass->reason.text)
         SAY(out->text, "  because %s", pass->reason.text);
     if (pass->reason.text)
@@ -132,11 +153,54 @@ static bool is_afterwork(const bale_explanation *self, const bale_pass *pass) {
     return program->instruction_count && 2 * program->elements <= self->largest;
 }
 
+/* The most that a small read of the source leaves in the context's cache: the blocks that it meets.
+ */
+static double cached_bytes(const bale_source *source, const bale_program *program) {
+    if (!source->small || !source->traits.chunked || source->traits.grain)
+        return 0;
+    double bytes = source->array->dtype->size, blocks = 1;
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        const int64_t unit = source->traits.unit[axis];
+        const int64_t reach =
+            of.axis == BALE_FIXED ? 0 : (program->part.count[of.axis] - 1) * bale_abs(of.step);
+        blocks *= (double)(bale_ceil_div(reach, unit) + 1);
+        bytes *= (double)unit;
+    }
+    return blocks * (bytes + 1024);
+}
+
+static double caching_of(const bale_program *program) {
+    double bytes = 0;
+    for (int i = 0; i < program->source_count + program->item_count; i++) {
+        const bale_source *source = i < program->source_count
+                                        ? &program->sources[i]
+                                        : &program->items[i - program->source_count];
+        const bale_pipelined *pipelined = bale_as_pipelined(source->array);
+        for (int j = 0; pipelined && j < pipelined->node->input_count; j++)
+            bytes += caching_of(&pipelined->inputs[j].program);
+        bytes += pipelined ? 0 : cached_bytes(source, program);
+    }
+    return bytes;
+}
+
+/* All that is allocated while the pass runs. */
+static int64_t peak_of(bale_explanation *self, const bale_pass *pass) {
+    const bale_job *job = pass->job;
+    self->cached += caching_of(&pass->program);
+    for (int i = 0; i < pass->input_count; i++)
+        self->cached += caching_of(&pass->inputs[i].program);
+    const bale_reservation *memory = &pass->memory;
+    return memory->shared + memory->workers * memory->each + pass->held + bale_plan_bytes(job) +
+           CALL_BYTES +
+           (int64_t)fmin(self->cached,
+                         (double)bale_budget_share(job->settings.memory, BALE_SHARE_CACHE));
+}
+
 static void explain_pass(bale_explanation *self, const bale_pass *pass, int64_t repeats) {
     bale_plan *plan = self->plan;
     const bale_reservation *memory = &pass->memory;
-    const int64_t bytes =
-        memory->shared + memory->workers * memory->each + pass->held + pass->job->planner->bytes;
+    const int64_t bytes = peak_of(self, pass);
     plan->peak_bytes = bale_max(plan->peak_bytes, bytes);
     if (pass->minor || is_afterwork(self, pass))
         return;
@@ -175,6 +239,7 @@ void bale_explain_plan(bale_explanation *self, const bale_job *job) {
 void bale_explanation_end(bale_explanation *self, int64_t budget) {
     bale_plan *plan = self->plan;
     flush(self);
+    plan->peak_bytes = bale_max(plan->peak_bytes, CALL_BYTES);
     SAY(plan->text, "%lld pass%s; peak memory %.1f MB of a budget of %.1f MB",
         (long long)plan->passes, plan->passes == 1 ? "" : "es", megabytes(plan->peak_bytes),
         megabytes(budget));

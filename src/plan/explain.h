@@ -8,6 +8,7 @@
 typedef struct bale_explanation {
     bale_plan *plan;
     int64_t largest; /* the elements of the largest pass */
+    double cached;   /* the bytes that may have gone into the cache of blocks */
     char last[1024]; /* the text of the passes from `first` on, which are all alike */
     int64_t first;
     bool cut;

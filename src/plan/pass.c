@@ -5,6 +5,7 @@
 #include "plan/pipelined.h"
 #include "plan/planner.h"
 #include "plan/relayout.h"
+#include "plan/staging.h"
 #include "plan/tasks.h"
 
 /* Elements times instructions: below this, waking another thread costs more than it saves. */
@@ -44,7 +45,8 @@ void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t
     bale_tiling_align(&pass->tiling, program, axes,
                       bale_min(most_held, bale_ceil_div(size, workers)), false);
     bale_tiling_fill(&pass->tiling, axes,
-                     bale_min(bale_min(most_held, most), size / (8L * wanted_workers(pass))));
+                     bale_min(bale_min(most_held, most),
+                              size / ((int64_t)BALE_TASKS_PER_THREAD * wanted_workers(pass))));
 }
 
 static bool wants_window(const bale_pass *pass, int owner) {
@@ -105,9 +107,14 @@ static bale_status fit(bale_pass *pass) {
         pass->memory = plan_memory(pass, share);
 
     bale_reservation *memory = &pass->memory;
-    const int64_t room = bale_plan_room(job), least = bale_size_add(memory->shared, memory->each);
-    if (least > room)
-        return bale_budget_refuse(least, room, job->settings.memory, job->error);
+    int64_t room, least;
+    while ((least = bale_size_add(memory->shared, memory->each)) > (room = bale_plan_room(job))) {
+        BALE_TRY(bale_stage_pass(&changed, pass, least - room));
+        job->planner->refused = !changed;
+        if (!changed)
+            return bale_refuse_pass(pass, least, room);
+        *memory = plan_memory(pass, share);
+    }
     memory->workers =
         (int)bale_min(bale_min(wanted_workers(pass), bale_task_count(&pass->tiling, ~0U)),
                       (room - memory->shared) / memory->each);

@@ -4,6 +4,9 @@
 
 #include "exec/pass.h"
 
+/* Where it can, a pass has this many tasks for each worker, so that all end together. */
+enum { BALE_TASKS_PER_THREAD = 8 };
+
 /* Takes over the pass, which may be null. If `status` is BALE_OK, adds it to the plan, after any
  * copies of its sources that it needs. */
 bale_status bale_plan_pass(bale_pass *pass, bale_status status);

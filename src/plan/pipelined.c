@@ -5,9 +5,12 @@
 #include "exec/intermediate.h"
 #include "plan/planner.h"
 #include "plan/relayout.h"
+#include "plan/staging.h"
 
-/* The reads that one read of a pipelined operator may set off, through all those beneath it. */
-enum { MOST_COST = 24 };
+#include <math.h>
+
+/* Readers call each other, so a chain of them is cut at this depth, whatever that costs. */
+enum { MOST_DEPTH = 24 };
 
 bale_status bale_pipelined_new(bale_pipelined **pipelined, size_t size, bale_job *job,
                                bale_array *node, const bale_box *needed) {
@@ -30,50 +33,74 @@ bale_status bale_pipelined_new(bale_pipelined **pipelined, size_t size, bale_job
     return BALE_OK;
 }
 
-/* Adds up what a reader takes. Returns whether the pipelined operator reads any other. */
+/* Adds up what a reader takes. Returns whether it reads any other pipelined operator. */
 static bool weigh(bale_pipelined *self) {
     bool nested = false;
     int64_t largest = 0, total = 0;
+    self->depth = 0;
     for (int i = 0; i < self->node->input_count; i++) {
         const bale_op_input *input = &self->inputs[i];
         if (!input->job)
             continue;
-        int64_t cost = 1;
+        int64_t depth = 1;
         for (int j = 0; j < input->program.source_count; j++) {
-            const bale_array *source = input->program.sources[j].array;
-            nested |= source->kind == &bale_pipelined_kind;
-            cost +=
-                source->kind == &bale_pipelined_kind ? ((const bale_pipelined *)source)->cost : 0;
+            const bale_pipelined *inner = bale_as_pipelined(input->program.sources[j].array);
+            nested |= inner != NULL;
+            depth += inner ? inner->depth : 0;
         }
         bale_traits traits;
         bale_op_input_traits(&traits, input, false);
-        self->cost = bale_max(self->cost, cost);
+        self->depth = bale_max(self->depth, depth);
         largest = bale_max(largest, traits.scratch);
         total += traits.scratch;
     }
-    self->own_scratch = self->traits.scratch;
-    self->traits.scratch += bale_min(total, self->cursor_count * largest) +
-                            self->cursor_count * (int64_t)sizeof(bale_cursor);
+    self->traits.scratch = self->own_scratch + bale_min(total, self->cursor_count * largest) +
+                           self->cursor_count * (int64_t)sizeof(bale_cursor);
     return nested;
+}
+
+/* Stores inputs until a reader leaves room for the pass that it is in. */
+static bale_status shrink(bale_pipelined *self) {
+    for (bool stored = true; stored && self->traits.scratch > bale_job_room(self->job) &&
+                             self->traits.scratch > bale_plan_room(self->job) / 8 * 7;
+         weigh(self))
+        BALE_TRY(bale_stage_input(&stored, self->inputs, self->node->input_count));
+    return BALE_OK;
+}
+
+static bale_status complete(bale_array **result, bale_pipelined *self, const bale_box *needed) {
+    self->own_scratch = self->traits.scratch;
+    const bool nested = weigh(self);
+    BALE_TRY(shrink(self));
+    double inputs = 0;
+    for (int i = 0; i < self->node->input_count; i++)
+        inputs = fmax(inputs, bale_program_cost(&self->inputs[i].program));
+    self->cost += inputs;
+    /* Only a tiling reads this layout: one chunk, whose blocks are the unit. */
+    if (!self->layout.ndim)
+        memcpy(self->layout.chunk, self->array.shape.length, sizeof self->layout.chunk);
+    self->array.layout = &self->layout;
+    BALE_TRY(bale_plan_add_pipelined(self));
+
+    const bale_access access = bale_access_of(bale_volume(self->array.shape.ndim, needed->count),
+                                              self->array.dtype->size, self->cost, self->times);
+    bale_reason reason = {0};
+    if (bale_should_store(self->job, &access))
+        reason = (bale_reason){"it would be computed", self->times};
+    else if (nested && self->depth > MOST_DEPTH)
+        reason.text = "it ends a long chain of reshapes, joins and selections";
+    else if (nested && self->traits.scratch > bale_job_room(self->job) / 2)
+        reason.text = BALE_TOO_LARGE;
+    if (reason.text)
+        return bale_relayout(result, self->job, &self->array, needed, NULL, reason);
+    *result = bale_retain(&self->array);
+    return BALE_OK;
 }
 
 bale_status bale_pipelined_finish(bale_array **result, bale_pipelined *self, const bale_box *needed,
                                   bale_status status) {
-    if (status == BALE_OK) {
-        const bool nested = weigh(self);
-        /* Only a tiling reads this layout: one chunk, whose blocks are the unit. */
-        if (!self->layout.ndim)
-            memcpy(self->layout.chunk, self->array.shape.length, sizeof self->layout.chunk);
-        self->array.layout = &self->layout;
-
-        status = bale_plan_add_pipelined(self);
-        if (status == BALE_OK &&
-            (self->kept || (nested && (self->cost > MOST_COST ||
-                                       self->traits.scratch > bale_job_room(self->job) / 2))))
-            status = bale_relayout(result, self->job, &self->array, needed, NULL, (bale_reason){0});
-        else if (status == BALE_OK)
-            *result = bale_retain(&self->array);
-    }
+    if (status == BALE_OK)
+        status = complete(result, self, needed);
     bale_release((bale_array *)self);
     return status;
 }
@@ -93,10 +120,9 @@ bale_status bale_pipelined_add_buffers(bale_pipelined *pipelined) {
     const bale_array *node = pipelined->node;
     pipelined->traits.scratch = BALE_CARVING + node->input_count * (int64_t)sizeof(bale_buffered);
     for (int i = 0; i < node->input_count; i++) {
-        const bale_box whole = bale_whole_box(&node->inputs[i]->shape);
         pipelined->traits.scratch += bale_buffered_bytes(pipelined->job, node->inputs[i]);
         if (pipelined->inputs[i].job)
-            BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], &whole, NULL));
+            BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], NULL));
     }
     return BALE_OK;
 }

@@ -185,6 +185,13 @@ bale_status bale_plan_keep(bale_job *job, bale_array *array) {
     return BALE_OK;
 }
 
+/* Its steps and its index have grown by doubling, and each step may have a box. */
+int64_t bale_plan_bytes(const bale_job *job) {
+    const bale_planner *self = job->planner;
+    return self->bytes +
+           self->schedule->count * (int64_t)(3 * sizeof(bale_step) + sizeof(bale_box));
+}
+
 bool bale_plan_is_long(const bale_job *job) {
     return job->planner->bytes > bale_max(job->settings.memory / 32, 128 * BALE_KIB);
 }

@@ -11,6 +11,7 @@ typedef struct bale_planner {
     bale_physical_plan plan;
     bale_schedule *schedule; /* of the graph that is being planned */
     bool spills;             /* intermediates go to files, whatever the budget has */
+    bool refused;            /* a pass did not fit the budget */
     bale_array **live;       /* the intermediates and pipelined operators without a RELEASE yet */
     int64_t live_count, unchecked;
     int64_t held, reserved; /* the bytes of those in memory; and the most that they have been */
@@ -40,6 +41,9 @@ bale_status bale_plan_keep(bale_job *job, bale_array *array);
 
 /* Runs or explains the operators so far, which are about this `share` of all. */
 bale_status bale_plan_hand_over(bale_job *job, double share);
+
+/* What the operators so far and the schedule take themselves. */
+int64_t bale_plan_bytes(const bale_job *job);
 
 /* Whether the plan takes so much memory that it had better be handed over before it is complete. */
 bool bale_plan_is_long(const bale_job *job);

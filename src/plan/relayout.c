@@ -4,6 +4,8 @@
 #include "plan/blocking.h"
 #include "plan/tasks.h"
 
+#include <math.h>
+
 #define TASK_ITEMS (256 * BALE_KIB)
 #define LEAST_CELL_BYTES (4 * BALE_KIB)
 
@@ -75,11 +77,15 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
                              const bale_box *part, const int64_t *box) {
     bale_job *job = self->blocking.pass.job;
     const int ndim = node->shape.ndim, size = node->dtype->size;
-    const int64_t items = bale_volume(ndim, part->count), most = bale_job_room(job) / size;
+    const int64_t items = bale_volume(ndim, part->count);
     const bool fits = bale_plan_fits(job, items * size);
-    BALE_TRY(bale_op_input_arrange(self->blocking.inputs, part, NULL));
+    BALE_TRY(bale_op_input_arrange(self->blocking.inputs, NULL));
     bale_traits traits;
     bale_op_input_traits(&traits, self->blocking.inputs, false);
+    /* Tasks take what the readers leave, unless those have to be staged anyway. */
+    const int64_t room = bale_job_room(job),
+                  left = bale_plan_room(job) - traits.scratch - 64 * BALE_KIB;
+    const int64_t most = bale_max((left < room / 16 ? room : bale_min(left, room)) / size, 1);
     int64_t grown[BALE_MAX_DIMS] = {0}, task[BALE_MAX_DIMS], cell[BALE_MAX_DIMS];
     bale_fit_box(grown, ndim, part->count, traits.unit, 1, most);
     if (box && !fits)
@@ -105,11 +111,13 @@ bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, co
     bale_array *latest = NULL;
     bale_status status = BALE_OK;
     for (int stage = 0; status == BALE_OK && stage < (box ? MOST_STAGES : 1); stage++) {
-        copier self = {{{.job = job, .reason = reason}, .visit = copy_box}};
+        copier self = {{{.job = job, .reason = reason, .copies = true}, .visit = copy_box}};
         status = bale_op_input_make(self.blocking.inputs, job, latest ? latest : node, part);
         bale_array *former = latest;
-        if (status == BALE_OK &&
-            (!latest || bale_op_input_is_wasteful(self.blocking.inputs, part, box)))
+        bale_access access = {0};
+        if (status == BALE_OK && latest)
+            access = bale_op_input_in_boxes(self.blocking.inputs, box);
+        if (status == BALE_OK && (!latest || bale_should_store(job, &access)))
             status = copy_once(&latest, &self, node, part, box);
         bale_blocking_end(&self.blocking, status);
         if (latest == former)
@@ -123,28 +131,30 @@ bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, co
     return status;
 }
 
-/* A thin slice that is broadcast is decoded, with all around it, for each box that it meets. */
-static bool repeats_thin_slice(const bale_tiling *tiling, const bale_source *source,
+/* Each box decodes all the blocks that it meets. So a source that is broadcast is decoded again
+ * for each box along the axes that it lacks, and with it all that a slice has left out. */
+bale_access bale_source_access(const bale_tiling *tiling, const bale_source *source,
                                const int64_t *extents) {
     const bale_axes own = bale_map_axes(&source->map);
-    double decoded = 1; /* for each element of a box */
-    bool repeats = false;
-    for (int axis = 0; axis < tiling->ndim; axis++) {
-        if (bale_has_axis(own, axis))
-            continue;
-        repeats |= extents[axis] < tiling->of[axis].length - tiling->of[axis].low;
-        decoded /= (double)extents[axis];
-    }
+    const bale_box part = bale_tiling_part(tiling);
+    bale_access access = bale_access_of(bale_volume_on(tiling->ndim, part.count, own),
+                                        source->array->dtype->size, 0, 1);
+    if (source->traits.memory.data || bale_tiling_volume(tiling) <= BALE_SMALL_READ)
+        return access; /* whose blocks stay in the cache */
+    double boxes = 1, around = 1;
+    for (int axis = 0; axis < tiling->ndim; axis++)
+        boxes *=
+            bale_has_axis(own, axis) ? 1 : (double)bale_ceil_div(part.count[axis], extents[axis]);
     for (int axis = 0; axis < source->map.ndim; axis++)
-        decoded *= source->map.of[axis].axis == BALE_FIXED ? (double)source->traits.unit[axis] : 1;
-    return own && repeats && decoded > 2;
-}
-
-bool bale_needs_relayout(const bale_tiling *tiling, const bale_source *source,
-                         const int64_t *extents) {
-    return !source->traits.memory.data && bale_tiling_volume(tiling) > BALE_SMALL_READ &&
-           (bale_waste(tiling, source, extents, false) > BALE_WORTH_A_COPY ||
-            repeats_thin_slice(tiling, source, extents));
+        around *= source->map.of[axis].axis == BALE_FIXED ? (double)source->traits.unit[axis] : 1;
+    access.cost = bale_reading_cost(source->array);
+    access.rough = true;
+    access.least *= around;
+    access.made = access.least * bale_waste(tiling, source, extents, false);
+    /* Boxes that follow each other mostly share a window, so this counts only beyond the pass's own
+     * size. */
+    access.made += fmax(access.least * (boxes - 1) - (double)bale_tiling_volume(tiling), 0);
+    return access;
 }
 
 /* Points a source, and those that share its window, at a copy that starts with its margins. */
@@ -160,11 +170,15 @@ static void redirect(bale_program *program, int owner, bale_array *copy) {
             map.of[axis].start = margins.before[axis] + source->overlap.shift[axis];
         bale_release(source->array);
         bale_source_init(source, bale_retain(copy), &map);
+        source->copied = true;
     }
 }
 
-static bale_status copy_source(bale_array **copy, const bale_source *source, bale_job *job,
-                               const bale_extents *shape, bale_box part, int64_t *box) {
+bale_status bale_store_source(bale_job *job, bale_program *program, int owner, int64_t *box,
+                              bale_reason reason) {
+    const bale_source *source = &program->sources[owner];
+    const bale_extents *shape = &program->shape;
+    bale_box part = program->part;
     const bale_axes axes = bale_map_axes(&source->map);
     bale_box all = bale_whole_box(shape);
     bale_overlap_widen(&all, shape->ndim, &source->overlap);
@@ -180,9 +194,12 @@ static bale_status copy_source(bale_array **copy, const bale_source *source, bal
         }
     }
     bale_map_compose(&map, &source->map, &widening);
-    bale_array *view;
+    bale_array *view, *copy = NULL;
     BALE_TRY(bale_graph_view(&view, source->array, &wide, &map, job->error));
-    const bale_status status = bale_relayout(copy, job, view, &part, box, (bale_reason){0});
+    const bale_status status = bale_relayout(&copy, job, view, &part, box, reason);
+    if (status == BALE_OK)
+        redirect(program, owner, copy);
+    bale_release(copy);
     bale_release(view);
     return status;
 }
@@ -191,18 +208,18 @@ static bale_status copy_source(bale_array **copy, const bale_source *source, bal
 bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
                                  const bale_tiling *tiling) {
     for (int i = program->source_count - 1; i >= 0; i--) {
-        const bale_source *source = &program->sources[i];
+        bale_source *source = &program->sources[i];
         int64_t box[BALE_MAX_DIMS];
         if (source->windowed)
             bale_window_extents(box, tiling);
         else
             bale_tile_extents(box, tiling, 0);
-        if (source->overlap.back || !bale_needs_relayout(tiling, source, box))
+        const bale_access access = bale_source_access(tiling, source, box);
+        source->waste = (float)(access.made / access.least);
+        if (source->overlap.back || !bale_should_store(job, &access))
             continue;
-        bale_array *copy = NULL;
-        BALE_TRY(copy_source(&copy, source, job, &program->shape, bale_tiling_part(tiling), box));
-        redirect(program, i, copy);
-        bale_release(copy);
+        BALE_TRY(bale_store_source(job, program, i, box,
+                                   (bale_reason){BALE_CROSSES_BLOCKS, source->waste}));
         *changed = true;
     }
     return BALE_OK;

@@ -1,12 +1,10 @@
 #include "plan/schedule.h"
 
 #include "base/memory.h"
+#include "plan/cost.h"
 
 enum { NO_PASS = -1, SEVERAL_PASSES = -2 };
 
-/* Up to this many operations are computed again in each pass that uses them: that is cheaper than
- * a trip through memory. */
-enum { MAX_REPEATED_WEIGHT = 32 };
 enum { MAX_OPERANDS = 300, BYTES_PER_OPERATION = 4096 };
 
 static const bale_kind top_kind = {.name = "lazy"};
@@ -98,6 +96,16 @@ static bale_status list_steps(bale_schedule *schedule, bale_error *error) {
     return status;
 }
 
+/* Whether so many operations are better done once and stored, than `times` times in other passes.
+ * It goes byte by byte and assumes a file, so that neither sizes nor the budget change what is
+ * fused, and with that the order of reductions. What is broadcast is read back from the cache. */
+static bool is_worth_a_pass(int64_t operations, double times, bool broadcast) {
+    bale_access access = bale_access_of(
+        INT64_C(1) << 40, 1, BALE_NS_READ + BALE_NS_OPERATION * (double)operations, times);
+    access.wanted = broadcast ? 0 : access.wanted;
+    return bale_copy_pays(&access, false);
+}
+
 static bool must_stage(const bale_array *input, const bale_array *user) {
     if (input->kind == &bale_reduction_kind || input->kind->operation)
         return true;
@@ -105,8 +113,8 @@ static bool must_stage(const bale_array *input, const bale_array *user) {
         return false;
     if (input->uniform)
         return !user->uniform;
-    /* What is broadcast would be computed again for every copy. */
-    return !user->kind->operation && bale_array_size(input) * 4 <= bale_array_size(user);
+    const int64_t size = bale_array_size(input), copies = size ? bale_array_size(user) / size : 0;
+    return !user->kind->operation && copies > 1 && is_worth_a_pass(1, (double)copies, true);
 }
 
 static bool is_costly(const bale_array *node) {
@@ -190,7 +198,7 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
             weigh(step, schedule, &serial);
         }
         step->shared = step->operand_count && step->pass == SEVERAL_PASSES &&
-                       (step->weight > MAX_REPEATED_WEIGHT || is_costly(node));
+                       (is_worth_a_pass(step->weight, 2, false) || is_costly(node));
         step->staged |= step->shared;
         if (step->shared)
             step->reason = "it is costly, and several passes use it";

@@ -46,6 +46,34 @@ static void plan_segments(sink *self) {
     self->pass.ordered = self->segments > 1;
 }
 
+/* A large chunk can have more results than the budget has room for states. Then tiles are cut along
+ * kept axes. That changes no bit while the last axis is kept and rows stay longer than a run, since
+ * each result then takes its elements one by one. */
+static void fit_states(sink *self) {
+    bale_tiling *tiling = &self->pass.tiling;
+    const bale_program *program = &self->pass.program;
+    const int64_t each = (1 + self->pass.ordered) * bale_reduce_state_bytes(self) +
+                         self->reduction->array.dtype->size;
+    int64_t tile[BALE_MAX_DIMS], results = bale_tile_extents(tile, tiling, ~self->reduced);
+    const int64_t room = bale_job_room(self->pass.job),
+                  input = bale_volume(tiling->ndim, tile) * program->widest;
+    if (results * each <= room ||
+        results * each + input + BALE_MIB <= bale_plan_room(self->pass.job))
+        return;
+    int rows = tiling->ndim; /* the axes from here on are kept */
+    while (rows > 0 && (!bale_has_axis(self->reduced, rows - 1) || tile[rows - 1] == 1))
+        rows--;
+    const bale_axes columns = ~bale_all_axes(rows);
+    for (int axis = 0; axis < tiling->ndim && bale_volume_on(tiling->ndim, tile, columns) > 1;
+         axis++) {
+        while (!bale_has_axis(self->reduced, axis) && tile[axis] > 1 && results * each > room / 2 &&
+               bale_volume_on(tiling->ndim, tile, columns) >= (axis < rows ? 1 : 4) * BALE_RUN) {
+            bale_tiling_halve(tiling, axis);
+            results = bale_tile_extents(tile, tiling, ~self->reduced);
+        }
+    }
+}
+
 bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, const bale_reduction *reduction,
                              const bale_box *needed) {
     sink *self;
@@ -62,6 +90,7 @@ bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, const bale_reducti
     bale_tiling *tiling = &self->pass.tiling;
     BALE_TRY(plan_tiles(tiling, program, job));
     plan_segments(self);
+    fit_states(self);
     bale_prune_reduction(self);
     /* Whole tiles give a slice the very bits of the whole. */
     bale_tiling_narrow(tiling, ~self->reduced, needed, !bale_program_is_partial(program));

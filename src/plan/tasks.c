@@ -1,11 +1,9 @@
 #include "plan/tasks.h"
 
 #include "base/util.h"
+#include "plan/cost.h"
 
 typedef struct bale_tiling_axis axis_grid;
-
-/* Decoding this many times the least possible is accepted without a window. */
-#define TOLERATED 2.2
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
 
@@ -39,7 +37,7 @@ static double excess_waste(const bale_tiling *tiling, const bale_program *progra
          source && source < program->sources + program->source_count; source++) {
         double found =
             stable && !source->traits.chunked ? 1 : bale_waste(tiling, source, extents, stable);
-        excess += found > TOLERATED ? found - 1 : 0;
+        excess += found > BALE_TOLERATED_WASTE ? found - 1 : 0;
     }
     return excess;
 }
@@ -105,7 +103,7 @@ bool bale_tiling_wants_window(const bale_tiling *tiling, const bale_source *sour
     int64_t tile[BALE_MAX_DIMS] = {0}, window[BALE_MAX_DIMS] = {0};
     bale_tile_extents(tile, tiling, 0);
     const double by_tile = bale_waste(tiling, source, tile, false);
-    if (by_tile <= TOLERATED)
+    if (by_tile <= BALE_TOLERATED_WASTE)
         return false;
     bale_window_extents(window, tiling);
     return by_tile > 1.5 * bale_waste(tiling, source, window, false);

@@ -8,15 +8,13 @@ A failure shows the chain and its seed; `run_chain(seed, folder)` runs that one 
 """
 
 import os
+import re
 import shutil
 
 import bale
 import numpy as np
 import pytest
 from chains import Chain
-
-# The checks that are known to fail. Values are always checked.
-EXPECTED_FAILURES = {"refused", "above its plan"}
 
 BATCHES = 15 * int(os.environ.get("CHAINS", 1))
 FIRST_BATCH = 10_000 * int(os.environ.get("CHAINS_SEED", 0))
@@ -43,6 +41,13 @@ def compute(chain):
     return result, bale.memory_usage().peak - before - plan.peak_memory
 
 
+def is_for_one_block(error, chain):
+    """No staging helps where the codec of a single chunk of megabytes takes most of the budget."""
+    return chain.size >= 200_000 and re.search(
+        "one chunk of the result|one block of an", str(error)
+    )
+
+
 def run_chain(seed, folder):
     """Fails for a wrong value. Gives any other shortcoming, as its kind and a description."""
     size = SIZES[seed % len(SIZES)]
@@ -61,7 +66,8 @@ def run_chain(seed, folder):
         np.testing.assert_array_equal(np.asarray(result), chain.expected, strict=True)
     except Exception as error:
         if isinstance(error, MemoryError) and "budget" in str(error):
-            kind = "refused" if settings["memory"] >= NEVER_REFUSED else "refused under 32 MB"
+            fair = settings["memory"] < NEVER_REFUSED or is_for_one_block(error, chain)
+            kind = "fairly refused" if fair else "refused"
             return kind, "\n".join([*chain.log, str(error)])
         error.add_note("\n".join(chain.log))
         raise
@@ -72,16 +78,14 @@ def run_chain(seed, folder):
 
 @pytest.mark.parametrize("batch", range(FIRST_BATCH, FIRST_BATCH + BATCHES))
 def test_chains_give_numpys_values_within_their_plans(batch, tmp_path):
-    found = {"right": [], "refused under 32 MB": [], "refused": [], "above its plan": []}
+    found = {"right": [], "fairly refused": [], "refused": [], "above its plan": []}
     for seed in range(batch * len(SIZES), (batch + 1) * len(SIZES)):
         (folder := tmp_path / str(seed)).mkdir()
         kind, description = run_chain(seed, folder)
         found[kind].append(description)
         shutil.rmtree(folder)
     counts = {kind: len(chains) for kind, chains in found.items()}
-    assert counts["refused"] + counts["refused under 32 MB"] <= len(SIZES) // 4, counts
-    failed = {kind for kind in ("refused", "above its plan") if found[kind]}
-    for kind in failed - EXPECTED_FAILURES:
-        pytest.fail(f"{counts}\n\n" + "\n\n".join(found[kind]), pytrace=False)
+    failed = found["refused"] + found["above its plan"]
     if failed:
-        pytest.xfail(str(counts))
+        pytest.fail(f"{counts}\n\n" + "\n\n".join(failed), pytrace=False)
+    assert counts["fairly refused"] <= len(SIZES) // 8, counts

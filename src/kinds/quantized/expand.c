@@ -125,14 +125,14 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     const bale_quantizing how = bale_quantizing_of((const bale_composite *)node);
     bale_traits traits;
     bale_box groups;
-    BALE_TRY(bale_op_input_step(pipelined->piece, &pipelined->inputs[BALE_CODES], needed,
-                                node->shape.length));
+    BALE_TRY(
+        bale_op_input_step(pipelined->piece, &pipelined->inputs[BALE_CODES], node->shape.length));
     bale_op_input_traits(&traits, &pipelined->inputs[BALE_CODES], false);
     memcpy(pipelined->traits.unit, traits.unit, sizeof traits.unit);
     pipelined->traits.chunked = traits.chunked;
     groups_of(&groups, node, needed);
     for (int i = BALE_SCALES; i <= BALE_ZERO_POINTS; i++)
-        BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], &groups, NULL));
+        BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], NULL));
     for (int axis = 0; axis < node->shape.ndim; axis++)
         self->spans[axis] = bale_scale_span(&how, axis);
     pipelined->traits.scratch = BALE_CARVING + bale_volume(node->shape.ndim, pipelined->piece) * 2 *

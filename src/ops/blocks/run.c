@@ -154,7 +154,7 @@ static bool is_block_pipelined(const bale_array *array, const void *user) {
 }
 
 /* A halo would make each cell of another block function again for all of its neighbours. */
-static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
+static bale_status arrange(bale_pipelined *pipelined) {
     const bale_block_node *node = (const bale_block_node *)pipelined->node;
     const int ndim = node->array.shape.ndim;
     int64_t extents[BALE_MAX_DIMS], *cell = pipelined->traits.unit;
@@ -162,20 +162,21 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     const int64_t padded = bale_halo_extents(extents, ndim, cell, node->options.halo);
     int64_t bytes = bale_size_add(desk_bytes(node) + BALE_CARVING,
                                   bale_size_mul(items, node->array.dtype->size));
-    bale_box part;
-    needs(&part, &node->array, 0, needed);
     for (int i = 0; i < node->input_count; i++) {
         bale_op_input *input = &pipelined->inputs[i];
         bytes = bale_size_add(
             bytes, bale_size_mul(bale_size_add(padded, 64), node->array.inputs[i]->dtype->size));
         const bool repeats =
             padded > items && bale_program_reads(&input->program, is_block_pipelined, NULL);
-        BALE_TRY((repeats ? bale_op_input_copy : bale_op_input_arrange)(input, &part, cell));
+        const bale_access access = bale_op_input_access(input, repeats ? 3 : 1);
+        BALE_TRY(bale_op_input_declare(input, &access,
+                                       "halos would make each of its cells at least", cell));
     }
     /* No budget has this much, and sums of it do not overflow. */
     pipelined->traits.scratch = bale_min(bytes, INT64_C(1) << 50);
     pipelined->traits.chunked = true;
     pipelined->traits.weight = BALE_FOREIGN_WEIGHT;
+    pipelined->cost = BALE_NS_FOREIGN;
     pipelined->layout = node->layout;
     pipelined->read = read_region;
     return BALE_OK;
@@ -183,8 +184,8 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
 
 /* Several passes would each make its cells; and so would each thread, where those are few and
  * large. */
-static bool is_worth_keeping(const bale_job *job, const bale_block_node *node,
-                             const bale_box *needed) {
+static bool is_made_again(const bale_job *job, const bale_block_node *node,
+                          const bale_box *needed) {
     const bale_step *step = bale_step_of(job->planner->schedule, &node->array);
     const int64_t items = cell_extents((int64_t[BALE_MAX_DIMS]){0}, node);
     return (step && step->shared) ||
@@ -197,8 +198,8 @@ static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
     bale_pipelined *pipelined;
     bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     if (status == BALE_OK) {
-        pipelined->kept = is_worth_keeping(job, (const bale_block_node *)node, needed);
-        status = arrange(pipelined, needed);
+        pipelined->times = is_made_again(job, (const bale_block_node *)node, needed) ? 2 : 1;
+        status = arrange(pipelined);
     }
     return bale_pipelined_finish(result, pipelined, needed, status);
 }

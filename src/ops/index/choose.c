@@ -87,8 +87,8 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     chooser *self = (chooser *)pipelined;
     const bale_box whole = bale_whole_box(&self->pipelined.node->inputs[0]->shape);
     int64_t other;
-    BALE_TRY(bale_op_input_step(&self->step, &self->pipelined.inputs[0], &whole, whole.count));
-    BALE_TRY(bale_op_input_step(&other, &self->pipelined.inputs[1], &whole, whole.count));
+    BALE_TRY(bale_op_input_step(&self->step, &self->pipelined.inputs[0], whole.count));
+    BALE_TRY(bale_op_input_step(&other, &self->pipelined.inputs[1], whole.count));
     other = bale_fewer_if_wide(other, self->pipelined.node->dtype->size);
     self->step = other > 2 * self->step ? other : self->step;
     self->pipelined.traits.scratch = self->step * (self->pipelined.node->dtype->size + 1);

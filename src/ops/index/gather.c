@@ -9,11 +9,10 @@
 #include "plan/planner.h"
 #include "plan/stage.h"
 
+#include <math.h>
+
 /* Bytes that are worth a read of their own from a file. */
 enum { LONG_ROW = 256 };
-
-/* Elements that are decoded in the time that any read takes. */
-enum { READ_COST = 128 };
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     const bale_gather *self = (const bale_gather *)node;
@@ -26,9 +25,10 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
     }
 }
 
-/* Whether, at worst, it decodes far more than a pass over the source and the result would. */
-static bool scatters(const bale_gather *self, const bale_op_input *input, const bale_box *part,
-                     const bale_box *needed) {
+/* At worst. The points of a piece that lie in one cell of the source are read together. */
+static bale_access point_access(const bale_gather *self, const bale_op_input *input,
+                                const bale_box *needed) {
+    const bale_box *part = &input->program.part;
     const int ndim = self->array.inputs[0]->shape.ndim;
     bale_traits traits;
     bale_op_input_traits(&traits, input, false);
@@ -46,21 +46,31 @@ static bool scatters(const bale_gather *self, const bale_op_input *input, const 
     const double together =
         (double)bale_max(tile / bale_volume_on(ndim, traits.unit, ~self->indexed), 1);
     const double visits = cells >= together ? points : points / together * cells;
-    return !traits.memory.data && cells > 2 &&
-           visits * (depth * row + READ_COST) >
-               4 * (points * row + (double)bale_volume(ndim, part->count));
+    bale_access access =
+        bale_op_input_access(input, points * row / (double)input->program.elements);
+    if (traits.memory.data)
+        return bale_op_input_access(input, 1);
+    access.rough = true;
+    access.points = points;
+    if (cells > 2) { /* a reader keeps its last block */
+        access.made = visits * depth * row;
+        access.reads = visits;
+    }
+    return access;
 }
 
 /* Indices that count along some axes go through the source in C order, which can cross its units.
  */
-static bool crosses(const bale_gather *self, const bale_op_input *input, const bale_box *part,
-                    int64_t results) {
-    const int ndim = self->array.inputs[0]->shape.ndim;
+static void add_crossing(bale_access *access, const bale_gather *self, const bale_op_input *input) {
     const bale_axes counting = self->indexed & self->local;
+    if (!counting || counting == self->indexed)
+        return;
     int64_t tile[BALE_MAX_DIMS];
-    bale_slab(tile, ndim, part->count, bale_job_batch(input->job));
-    return counting && counting != self->indexed && results > bale_volume(ndim, part->count) / 16 &&
-           bale_op_input_is_wasteful(input, part, tile);
+    bale_slab(tile, input->program.shape.ndim, input->program.part.count,
+              bale_job_batch(input->job));
+    const bale_access crossing = bale_op_input_in_boxes(input, tile);
+    access->made = fmax(access->made, access->items * crossing.made / crossing.least *
+                                          fmin(access->wanted / access->items * 16, 1));
 }
 
 /* Sorts the positions of all elements, reads them in that order, and sorts the values back. */
@@ -96,39 +106,40 @@ static bale_status plan_sorted(bale_array **result, bale_job *job, const bale_ga
 /* Clears `*direct` if the source cannot be made cheap to read point by point. */
 static bale_status arrange_source(bool *direct, bale_op_input *input, const bale_gather *self,
                                   const bale_box *needed) {
-    const bale_array *source = self->array.inputs[0];
-    const int ndim = source->shape.ndim, size = source->dtype->size;
-    bale_box part;
-    bale_traits traits;
-    bale_input_needs(&part, &self->array, 0, needed);
-    bale_op_input_traits(&traits, input, false);
-    const int64_t items = bale_volume(ndim, part.count),
-                  results = bale_volume(self->array.shape.ndim, needed->count);
-    const bool fits = bale_plan_fits(input->job, items * size);
-    const bool reused = fits && !traits.memory.data && 2 * items <= results;
-    if (!reused && !scatters(self, input, &part, needed) && !crosses(self, input, &part, results))
-        return bale_op_input_arrange(input, &part, NULL);
+    const bale_program *program = &input->program;
+    const int ndim = program->shape.ndim, size = program->dtype->size;
     int64_t row[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++)
-        row[axis] = self->follows[axis] < 0 ? 1 : part.count[axis];
+        row[axis] = self->follows[axis] < 0 ? 1 : program->part.count[axis];
     bale_slab(row, ndim, row,
-              bale_fewer_if_wide(bale_block_target(&input->job->settings), input->program.widest));
-    *direct = fits || bale_volume(ndim, row) * size >= LONG_ROW;
-    return *direct ? bale_op_input_copy(input, &part, row) : BALE_OK;
+              bale_fewer_if_wide(bale_block_target(&input->job->settings), program->widest));
+    bale_access access = point_access(self, input, needed);
+    add_crossing(&access, self, input);
+    access.otherwise =
+        bale_volume(ndim, row) * size >= LONG_ROW ? BALE_ELSE_SPILLS : BALE_ELSE_SORTS;
+    if (!bale_should_store(input->job, &access)) {
+        BALE_TRY(bale_op_input_arrange(input, NULL));
+        input->program.waste = (float)(access.made / access.least);
+        return BALE_OK;
+    }
+    *direct = access.otherwise == BALE_ELSE_SPILLS ||
+              bale_plan_fits(input->job, program->elements * size);
+    const bale_reason reason = {"selecting from it would decode each block",
+                                access.made / access.least};
+    return *direct ? bale_store_program(input->job, &input->program, row, reason) : BALE_OK;
 }
 
-/* Indices that serve many rows are computed once. */
+/* The indices are read again for each piece along the axes that they do not span. */
 static bale_status arrange_indices(bale_pipelined *pipelined, const bale_box *needed) {
     const bale_array *node = pipelined->node;
-    for (int i = 1; i < node->input_count; i++) {
-        bale_box part;
-        bale_input_needs(&part, node, i, needed);
-        const int64_t points = bale_volume(node->shape.ndim, part.count);
-        const bool reused = points > BALE_RUN &&
-                            4 * points <= bale_volume(node->shape.ndim, needed->count) &&
-                            bale_plan_fits(pipelined->job, 8 * points);
-        BALE_TRY((reused ? bale_op_input_copy : bale_op_input_arrange)(&pipelined->inputs[i], &part,
-                                                                       NULL));
+    for (bale_op_input *input = pipelined->inputs + 1;
+         input < pipelined->inputs + node->input_count; input++) {
+        const int64_t results = bale_volume(node->shape.ndim, needed->count);
+        const int64_t pieces = bale_ceil_div(results, bale_job_batch(pipelined->job));
+        bale_access access = bale_op_input_access(
+            input, fmin((double)results / (double)input->program.elements, (double)pieces));
+        access.otherwise = BALE_ELSE_NOTHING;
+        BALE_TRY(bale_op_input_declare(input, &access, "these indices would be computed", NULL));
     }
     return BALE_OK;
 }

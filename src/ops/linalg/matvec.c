@@ -135,8 +135,8 @@ static bale_status stream(bale_array **result, streamer *self, bale_array *node)
         BALE_TRY(bale_op_input_make(&blocking->inputs[i], job, node->inputs[i], &parts[i]));
     }
     plan_step(self, parts);
-    BALE_TRY(bale_op_input_arrange(&blocking->inputs[0], &parts[0], self->step));
-    BALE_TRY(bale_op_input_arrange(&blocking->inputs[1], &parts[1], NULL));
+    BALE_TRY(bale_op_input_arrange(&blocking->inputs[0], self->step));
+    BALE_TRY(bale_op_input_arrange(&blocking->inputs[1], NULL));
     BALE_TRY(bale_plan_result(result, &self->sum.blocking.pass, node->dtype, &node->shape,
                               &self->sum.box, NULL));
     self->sum.target = *result;

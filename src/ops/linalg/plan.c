@@ -5,18 +5,12 @@
 #include "base/util.h"
 #include "ops/linalg/matrices.h"
 #include "ops/linalg/openblas.h"
+#include "plan/cost.h"
 
 #include <math.h>
 
-/* Nanoseconds for each byte: decoding it; a trip through RAM, such as BLAS's packing; the first
- * touch of its page; and writing it to a spill file or reading it there. Then for each call, and
- * pass. */
-#define DECODE 0.12
-#define MOVE 0.06
-#define TOUCH 0.1
-#define SPILL 0.4
+/* Nanoseconds for a call of BLAS. The other costs are those of plan/cost.h. */
 #define CALL 3000.0
-#define PASS 30000.0
 
 /* Nanoseconds for one pair of panels, after which progress is shown. */
 #define LONGEST_STEP 1e9
@@ -66,14 +60,15 @@ static double reading_cost(const bale_product_facts *facts, const bale_product_p
     const bool kept = parts[BALE_DEPTH] == 1 && (i == 0 || parts[i] == 1);
     const double uses = (double)parts[1 - i] / (facts->gram ? 2 : 1);
     const double reads = kept ? fmin(uses, (double)worker_count(facts->settings)) : uses;
-    const double copy = DECODE + (facts->fits[plan->copies] ? TOUCH + MOVE : SPILL);
-    double each = DECODE * (double)of->layer_unit * waste(facts->length[i], tile[i], of->unit) *
+    const double copy =
+        of->cost + (facts->fits[plan->copies] ? BALE_NS_TOUCH + BALE_NS_MOVE : BALE_NS_SPILL);
+    double each = of->cost * (double)of->layer_unit * waste(facts->length[i], tile[i], of->unit) *
                   waste(facts->length[BALE_DEPTH], tile[BALE_DEPTH], of->depth_unit);
     if (copied)
-        each = facts->fits[plan->copies] ? DECODE : SPILL;
+        each = facts->fits[plan->copies] ? BALE_NS_READ : BALE_NS_SPILL;
     if (tile[i] * tile[BALE_DEPTH] * facts->dtype->size > facts->settings->l2_cache / 2)
-        each += MOVE;
-    return uses * MOVE + (copied ? copy / (facts->gram ? 2 : 1) : 0) +
+        each += BALE_NS_MOVE;
+    return uses * BALE_NS_MOVE + (copied ? copy / (facts->gram ? 2 : 1) : 0) +
            (is_resident(facts, plan, i) ? 0 : reads * each);
 }
 
@@ -90,13 +85,14 @@ static double cost_of(const bale_product_facts *facts, const bale_product_plan *
         results *= facts->of[i].triangular ? (1 + 1 / (double)parts[i]) / 2 : 1;
     }
     const double rounds = ceil(depth / (double)bale_min(plan->tile[BALE_DEPTH], BLAS_DEPTH));
-    cost += results * (depth * bale_multiply_cost(facts->dtype) + rounds * size * MOVE);
+    cost += results * (depth * bale_multiply_cost(facts->dtype) + rounds * size * BALE_NS_MOVE);
     cost += tiles * (double)parts[BALE_DEPTH] * CALL;
     tiles = layers * (facts->gram ? tiles / 2 : tiles);
     const bool uneven = facts->of[0].triangular || facts->of[1].triangular;
     const double turns = uneven ? tiles / workers + 1 : ceil(tiles / workers);
-    return layers * cost * fmin(turns / tiles, 1) + PASS * __builtin_popcount(plan->copies) +
-           (double)worker_bytes(facts, plan) * TOUCH;
+    return layers * cost * fmin(turns / tiles, 1) +
+           BALE_NS_PASS * __builtin_popcount(plan->copies) +
+           (double)worker_bytes(facts, plan) * BALE_NS_TOUCH;
 }
 
 /* A side that cuts `length` into about `parts`. */

@@ -20,6 +20,7 @@ typedef struct bale_product_facts {
         int64_t unit, depth_unit; /* what it decodes at once */
         int64_t layer_unit, scratch;
         bool in_place, triangular, structured;
+        double cost; /* of making one byte */
     } of[2];
     bool fits[4]; /* for each set of factors: whether copies of them would be in memory */
 } bale_product_facts;

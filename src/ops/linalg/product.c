@@ -200,13 +200,15 @@ static bale_product_facts facts_of(const multiplier *self) {
                                 .fits = {true}};
     for (int i = 0; i < 2; i++) {
         const bale_panel_source *source = &self->sources[i];
-        facts.of[i] = (struct bale_factor_facts){source->unit[outer_axis(self->node, i)],
-                                                 source->unit[depth_axis(self->node, i)],
-                                                 bale_volume(stacked, source->unit),
-                                                 source->scratch,
-                                                 source->memory.data != NULL,
-                                                 bale_is_triangular(source->structure),
-                                                 source->structure != BALE_GENERAL};
+        facts.of[i] =
+            (struct bale_factor_facts){source->unit[outer_axis(self->node, i)],
+                                       source->unit[depth_axis(self->node, i)],
+                                       bale_volume(stacked, source->unit),
+                                       source->scratch,
+                                       source->memory.data != NULL,
+                                       bale_is_triangular(source->structure),
+                                       source->structure != BALE_GENERAL,
+                                       bale_program_cost(&source->input->program) / dtype->size};
     }
     for (int set = 1; set < 4; set++) {
         int64_t bytes = facts.in_place ? result : 0;
@@ -256,9 +258,11 @@ static bale_status arrange(bool *splits, multiplier *self) {
         const bale_box panel = panel_box(self->node, i, &tile, 0, self->panel_depth);
         self->panel_bytes[i] = bale_volume(self->stacked + 2, panel.count) * facts.dtype->size;
         if (input->job)
-            BALE_TRY(plan.copies >> i & 1 ? bale_op_input_copy(input, &self->parts[i], panel.count)
-                                          : bale_op_input_arrange(input, &self->parts[i],
-                                                                  planned ? NULL : panel.count));
+            BALE_TRY(plan.copies >> i & 1
+                         ? bale_store_program(
+                               input->job, &input->program, panel.count,
+                               (bale_reason){"each tile of the product would decode it again"})
+                         : bale_op_input_arrange(input, planned ? NULL : panel.count));
     }
     look_at_sources(self);
     bale_blocking *blocking = &self->sum.blocking;

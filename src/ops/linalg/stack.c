@@ -134,7 +134,7 @@ static bale_status solve_all(solver *self, const bale_array *node) {
                          TASK_BYTES / made->matrix_bytes,
                          bale_max(bale_job_room(job) / 2 / made->matrix_bytes, 1));
         const bale_box part = layers_of(&node->inputs[i]->shape, made->stacked, &task);
-        BALE_TRY(bale_op_input_arrange(input, &all, part.count));
+        BALE_TRY(bale_op_input_arrange(input, part.count));
     }
     for (int i = 0; i < BALE_MOST_FACTORS; i++) {
         const bale_extents own = result_shape(made->work, i);

@@ -117,7 +117,7 @@ static bale_status factor_all(bale_array **result, factoring *self, bale_array *
         panel[ndim - 2] = i ? n : m;
         bale_input_needs(&part, node, i, &self->needed);
         BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &part));
-        BALE_TRY(bale_op_input_arrange(&self->blocking.inputs[i], &part, panel));
+        BALE_TRY(bale_op_input_arrange(&self->blocking.inputs[i], panel));
     }
     BALE_TRY(bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape,
                               &self->needed, NULL));

@@ -90,7 +90,7 @@ static bale_status count_all(bale_array **result, counter *self, const bale_arra
     const bale_box whole = bale_whole_box(&node->inputs[0]->shape);
     for (int i = node->input_count - 1; i >= 0; i--) {
         BALE_TRY(bale_op_input_make(&self->blocking.inputs[i], job, node->inputs[i], &whole));
-        BALE_TRY(bale_op_input_step(self->step, &self->blocking.inputs[i], &whole, whole.count));
+        BALE_TRY(bale_op_input_step(self->step, &self->blocking.inputs[i], whole.count));
     }
     BALE_TRY(
         bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, needed, NULL));

@@ -59,7 +59,7 @@ static bale_status scan_all(bale_array **result, scanner *self, const bale_box *
     const int axis = self->node->axis, ndim = node->shape.ndim;
     BALE_TRY(
         bale_op_input_make(self->blocking.inputs, self->blocking.pass.job, node->inputs[0], part));
-    BALE_TRY(bale_op_input_step(self->step, self->blocking.inputs, part, part->count));
+    BALE_TRY(bale_op_input_step(self->step, self->blocking.inputs, part->count));
     BALE_TRY(bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, part,
                               self->step));
     self->target = *result;

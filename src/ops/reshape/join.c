@@ -3,6 +3,7 @@
 #include "graph/convert.h"
 #include "ops/reshape/shapes.h"
 #include "plan/pipelined.h"
+#include "plan/planner.h"
 
 /* Parts that a reader keeps open. So any number of files can be joined. */
 enum { OPEN_PARTS = 4 };
@@ -46,24 +47,26 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
 
 /* The part with the largest unit sets that of the whole. */
 static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
+    (void)needed;
     const bale_array *node = pipelined->node;
     const int ndim = node->shape.ndim;
+    int64_t largest = 1; /* what reading a part takes */
     for (int i = 0; i < node->input_count; i++) {
         bale_traits traits;
         if (!pipelined->inputs[i].job)
             continue;
         bale_op_input_traits(&traits, &pipelined->inputs[i], false);
+        largest = bale_max(largest, traits.scratch);
         if (bale_volume(ndim, traits.unit) > bale_volume(ndim, pipelined->traits.unit)) {
             memcpy(pipelined->traits.unit, traits.unit, sizeof traits.unit);
             pipelined->traits.chunked = traits.chunked;
         }
     }
-    for (int i = 0; i < node->input_count; i++) {
-        bale_box part;
-        if (bale_input_needs(&part, node, i, needed))
-            BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], &part, pipelined->traits.unit));
-    }
-    pipelined->cursor_count = (int)bale_min(node->input_count, OPEN_PARTS);
+    for (int i = 0; i < node->input_count; i++)
+        if (pipelined->inputs[i].job)
+            BALE_TRY(bale_op_input_arrange(&pipelined->inputs[i], pipelined->traits.unit));
+    const int64_t open = bale_clamp(bale_plan_room(pipelined->job) / 2 / largest, 1, OPEN_PARTS);
+    pipelined->cursor_count = (int)bale_min(node->input_count, open);
     pipelined->read = read_region;
     return BALE_OK;
 }

@@ -37,7 +37,7 @@ static bale_status arrange(bale_pipelined *self, const bale_box *needed) {
     const int last = node->shape.ndim - 1, size = node->dtype->size;
     bale_box part;
     needs(&part, node, 0, needed);
-    BALE_TRY(bale_op_input_step(self->piece, self->inputs, &part, part.count));
+    BALE_TRY(bale_op_input_step(self->piece, self->inputs, part.count));
     const int theirs = node->inputs[0]->dtype->size;
     self->piece[last] = bale_ceil_div(self->piece[last] * theirs, size);
     /* A piece can start and end within an element of the input. */

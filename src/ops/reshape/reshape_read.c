@@ -3,13 +3,14 @@
 #include "base/util.h"
 #include "kernel/copy.h"
 #include "ops/reshape/reshape.h"
+#include "plan/pass.h"
 #include "plan/pipelined.h"
 #include "plan/planner.h"
 
+#include <math.h>
+
 /* Elements: a unit up to this size is never copied into another layout, so it is stable. */
 #define SMALL_UNIT (64 * BALE_KIB)
-
-enum { FEW_UNITS = 8 };
 
 typedef struct group {
     int first, end;       /* of the result's axes */
@@ -277,11 +278,18 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     int64_t box[BALE_MAX_DIMS];
     const int64_t most = bale_max(SMALL_UNIT, bale_job_room(self->pipelined.job) / 4 / size);
     bale_slab(box, from->ndim, traits.unit, most);
-    /* Each reader would hold a unit, so one copy is better where there are few. */
     const int64_t all = bale_volume(from->ndim, self->part.count);
-    const bool few = items > SMALL_UNIT && all / FEW_UNITS < items && all > SMALL_UNIT &&
-                     !traits.memory.data && bale_plan_fits(self->pipelined.job, all * size);
-    BALE_TRY((few ? bale_op_input_copy : bale_op_input_arrange)(input, &self->part, box));
+    bale_access access = bale_op_input_access(input, 1);
+    access.otherwise = BALE_ELSE_NOTHING;
+    if (items > SMALL_UNIT && !traits.memory.data) {
+        /* Each worker with a task in a unit makes all of that, and moves it through its buffer. */
+        const int threads = pipelined->job->settings.threads;
+        access.made *=
+            fmin(ceil(BALE_TASKS_PER_THREAD * threads * (double)items / (double)all), threads);
+        access.cost += (BALE_NS_TOUCH * (double)items / (double)all + 2 * BALE_NS_MOVE) * size;
+    }
+    BALE_TRY(
+        bale_op_input_declare(input, &access, "the workers of a reshape would decode it", box));
 
     bale_op_input_traits(&traits, input, false);
     bale_slab(box, from->ndim, traits.unit, INT64_MAX);

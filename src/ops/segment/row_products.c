@@ -177,13 +177,14 @@ static bale_status make_inputs(multiplier *self, const bale_box *needed) {
         bale_input_needs(&part, node, i, needed);
         BALE_TRY(bale_op_input_make(&inputs[i], job, node->inputs[i], &part));
         if (i != MATRIX || self->gathered)
-            BALE_TRY(bale_op_input_arrange(&inputs[i], &part, NULL));
+            BALE_TRY(bale_op_input_arrange(&inputs[i], NULL));
     }
     bale_input_needs(&part, node, MATRIX, needed);
     if (self->gathered || find_memory(self, &part) ||
         !bale_plan_fits(job, bale_volume(2, part.count) * 8))
         return BALE_OK;
-    BALE_TRY(bale_op_input_copy(&inputs[MATRIX], &part, NULL));
+    BALE_TRY(bale_store_program(job, &inputs[MATRIX].program, NULL,
+                                (bale_reason){"the entries of a sparse matrix read it at random"}));
     find_memory(self, &part);
     return BALE_OK;
 }

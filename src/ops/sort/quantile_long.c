@@ -142,7 +142,7 @@ bale_status bale_quantile_long_slices(bale_array **result, bale_slices *slices,
     finder self = {.node = node,
                    .slice = bale_first_slice(slices),
                    .kernels = &blocking->pass.job->kernels->keys[array->inputs[0]->dtype->type]};
-    BALE_TRY(bale_op_input_step(self.step, blocking->inputs, &slices->part, self.slice.count));
+    BALE_TRY(bale_op_input_step(self.step, blocking->inputs, self.slice.count));
     BALE_TRY(bale_plan_result(result, &blocking->pass, array->dtype, &array->shape, &part, NULL));
     self.target = *result;
     self.step_bytes =

@@ -10,8 +10,13 @@
 #include "plan/planner.h"
 #include "plan/stage.h"
 
+#include <math.h>
+
 /* Up to this many, comparing with each member of a set is faster than searching. */
 enum { FEW_MEMBERS = 24 };
+
+/* Bisecting ends at this many keys of the table, which are read at once. */
+enum { LEAF = 4 * BALE_RUN };
 
 /* Its inputs are the keys of the table and of the queries. */
 typedef struct search {
@@ -105,15 +110,18 @@ static bale_status arrange(searcher *self, const bale_box *needed, bool in_memor
     const bale_box whole = bale_whole_box(&table->shape);
     const int size = table->dtype->size;
     bale_traits traits;
-    BALE_TRY((in_memory ? bale_op_input_copy : bale_op_input_arrange)(&inputs[0], &whole, NULL));
+    BALE_TRY(in_memory
+                 ? bale_store_program(inputs->job, &inputs->program, NULL,
+                                      (bale_reason){"it is a table that is searched many times"})
+                 : bale_op_input_arrange(inputs, NULL));
     bale_op_input_traits(&traits, &inputs[0], false);
     self->table = in_memory ? traits.memory.data : NULL;
-    BALE_TRY(bale_op_input_step(self->pipelined.piece, &inputs[1], needed, needed->count));
+    BALE_TRY(bale_op_input_step(self->pipelined.piece, &inputs[1], needed->count));
     bale_op_input_traits(&traits, &inputs[1], false);
     bale_slab(self->pipelined.traits.unit, self->pipelined.array.shape.ndim, traits.unit,
               INT64_MAX);
     self->batch = bale_volume(self->pipelined.array.shape.ndim, self->pipelined.piece);
-    self->buffer = bale_min(whole.count[0], 4 * BALE_RUN);
+    self->buffer = bale_min(whole.count[0], LEAF);
     self->pipelined.traits.scratch = BALE_CARVING + self->batch * (size + 8) +
                                      (self->table ? 0 : self->batch * 16 + self->buffer * size);
     self->pipelined.read = read_piece;
@@ -134,18 +142,39 @@ static bale_status plan_sorted(bale_array **result, bale_job *job, bale_array *n
     return bale_build_finish(NULL, &in, NULL);
 }
 
+/* Each query decodes a unit at each step of bisecting, but those of a batch share them. Batches of
+ * ascending queries each meet another part of the table. */
+static bale_access table_access(const bale_op_input *table, int64_t queries, bool ascending) {
+    bale_traits traits;
+    bale_op_input_traits(&traits, table, false);
+    bale_access access = bale_op_input_access(table, 1);
+    const double leaf = fmin((double)bale_max(traits.unit[0], LEAF), access.items);
+    const double batches =
+        ascending ? 1 : (double)bale_ceil_div(queries, bale_job_batch(table->job));
+    access.made =
+        fmin((double)queries * leaf * (1 + log2(access.items / leaf)), 2 * batches * access.items);
+    access.wanted = access.points = (double)queries;
+    access.rough = true;
+    access.otherwise = ascending ? BALE_ELSE_NOTHING : BALE_ELSE_SORTS;
+    return access;
+}
+
 static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
                         const bale_box *needed) {
-    const int64_t length = bale_array_size(node->inputs[0]),
-                  queries = bale_volume(node->shape.ndim, needed->count);
-    const bool fits = bale_plan_fits(job, length * node->inputs[0]->dtype->size);
-    if (!fits && !((search *)node)->ascending && queries > 4 * bale_job_batch(job))
-        return plan_sorted(result, job, node, needed);
+    const bale_array *table = node->inputs[0];
     bale_pipelined *pipelined;
-    bale_status status = bale_pipelined_new(&pipelined, sizeof(searcher), job, node, needed);
-    if (status == BALE_OK)
-        status = arrange((searcher *)pipelined, needed, fits && queries >= length / BALE_RUN / 16);
-    return bale_pipelined_finish(result, pipelined, needed, status);
+    const bale_status status = bale_pipelined_new(&pipelined, sizeof(searcher), job, node, needed);
+    if (status != BALE_OK)
+        return bale_pipelined_finish(result, pipelined, needed, status);
+    const bale_access access =
+        table_access(pipelined->inputs, bale_volume(node->shape.ndim, needed->count),
+                     ((search *)node)->ascending);
+    const bool stored = bale_should_store(job, &access);
+    if (!stored || bale_plan_fits(job, bale_array_size(table) * table->dtype->size))
+        return bale_pipelined_finish(result, pipelined, needed,
+                                     arrange((searcher *)pipelined, needed, stored));
+    bale_release(&pipelined->array);
+    return plan_sorted(result, job, node, needed);
 }
 
 static const bale_kind search_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};

@@ -57,7 +57,7 @@ bool bale_slices_plan(bale_slices *self, int64_t task_bytes, int64_t slice_bytes
 
 bale_status bale_slices_arrange(bale_slices *self) {
     for (int i = 0; i < BALE_BLOCKING_INPUTS && self->blocking.inputs[i].job; i++)
-        BALE_TRY(bale_op_input_arrange(&self->blocking.inputs[i], &self->part, self->task));
+        BALE_TRY(bale_op_input_arrange(&self->blocking.inputs[i], self->task));
     return BALE_OK;
 }
 

@@ -21,7 +21,7 @@ static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
     bale_pipelined *pipelined;
     bale_status status = bale_pipelined_new(&pipelined, sizeof *pipelined, job, node, needed);
     if (status == BALE_OK)
-        status = bale_op_input_arrange(pipelined->inputs, needed, NULL);
+        status = bale_op_input_arrange(pipelined->inputs, NULL);
     if (status == BALE_OK) {
         bale_traits traits;
         bale_op_input_traits(&traits, pipelined->inputs, false);
