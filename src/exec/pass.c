@@ -1,3 +1,10 @@
+/* A parallel loop over tasks, with a reorder buffer for sinks whose results depend on order.
+ *
+ * Workers take tasks by number. In an ordered pass, task `i` leaves its outcome in slot `i %
+ * slots`, and whoever completes the oldest task retires it and all that are ready after it. With
+ * two workers there are three slots: while task 0 is slow, the other worker does tasks 1 and 2, and
+ * then waits. When 0 ends, its worker retires 0, 1 and 2. So sums are merged and chunks appended in
+ * one order on any number of threads, and nothing piles up. */
 #include "exec/pass.h"
 
 #include "base/context.h"
@@ -5,8 +12,6 @@
 
 #include <time.h>
 
-/* Tasks are taken in order. Where they are retired, task `i` uses slot `i % slots`, so a worker can
- * run ahead of a slow one without anything piling up. */
 typedef struct runner {
     bale_pass *pass;
     int64_t tasks;

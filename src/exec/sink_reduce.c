@@ -1,9 +1,12 @@
-/* The sink that reduces.
+/* The sink that reduces: partial aggregation, and a merge in a fixed order.
  *
  * The reduced axes are cut into segments, by the shape and the sources' grids alone. A task folds
- * one segment of some outputs, tile by tile, and segments are merged in order. So every output sees
- * the same sequence of operations, whatever the threads, the budget and the other results of the
- * pass. */
+ * one segment of some outputs into states, tile by tile, and segments are merged in order. So every
+ * output sees the same sequence of operations, whatever the threads, the budget and the other
+ * results of the pass.
+ *
+ * The mean over 1000 maps, in segments of 256, is four tasks. Each leaves a map of sums in float64.
+ * They retire as ((s0 + s1) + s2) + s3, and the last divides by 1000 and writes the result. */
 #include "exec/sinks.h"
 
 #include "base/memory.h"

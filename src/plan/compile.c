@@ -1,5 +1,17 @@
-/* Walks pairs of a node and a map, so that views and broadcasting reach the stored arrays. Equal
- * pairs, equal scalars and equal operations on equal values are each compiled once. */
+/* Turns a fused expression into three-address code, by value numbering.
+ *
+ * It walks pairs of a node and a map from the pass's indices to the node's, so that views and
+ * broadcasting sink down to the stored arrays. Equal pairs, equal constants and equal operations on
+ * equal values are each compiled once. Registers are then assigned by a linear scan.
+ *
+ *     d = a[1:] - a[:-1]; d * d + 1        r0 = load a, from index 1
+ *                                          r1 = load a, from index 0
+ *                                          r2 = r0 - r1
+ *                                          r1 = r2 * r2
+ *                                          r2 = r1 + the scalar 1
+ *
+ * An array of which the pass takes one element is a scalar too, which is read when the pass starts.
+ */
 #include "plan/compile.h"
 
 #include "base/memory.h"

@@ -1,3 +1,18 @@
+/* Rechunking through an intermediate, as the `rechunker` package does it.
+ *
+ * A reader wants boxes that cross the source's blocks. So one pass reads the source in tasks of
+ * whole blocks, grown toward the reader's boxes as far as a worker has room, and writes an
+ * intermediate. If that is a file, it is a grid of cells: what a task and a box have in common.
+ *
+ * From maps to time series, for a shape of (4752, 73, 144):
+ *
+ *     blocks of the source    (3, 73, 144)
+ *     tasks of the copy       (141, 73, 144)     6 MB
+ *     cells of the file       (141, 1, 8)        4.5 kB
+ *     boxes of the reader     (4752, 1, 8)       34 cells each
+ *
+ * Each element is decoded once, written once and read once. Where the budget is so small that cells
+ * would be tiny, they are made larger than that, and another such copy follows. */
 #include "plan/relayout.h"
 
 #include "exec/intermediate.h"

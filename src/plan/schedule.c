@@ -1,3 +1,20 @@
+/* Operator fusion: decides which nodes get passes of their own. All others are fused into their
+ * users.
+ *
+ * The nodes are listed with inputs first, and each becomes a step. A step is staged if it cannot be
+ * fused, as a reduction or an operation, or if the cost model says that fusing would repeat too
+ * much. For `z = a - a.mean(0); z / (z.std(0) + 1)`:
+ *
+ *     step  node        staged                    last used by the pass of
+ *     0     a                                     the root
+ *     1     mean(a)     a reduction               the root
+ *     2     z           no: it is cheap to repeat
+ *     3     std(z)      a reduction               step 4
+ *     4     std + 1     it is broadcast           the root
+ *     5     z / ...
+ *
+ * Then the box that the root needs is pushed down to each step (projection pushdown), so that
+ * `result[:, :10]` takes the means of ten columns only. */
 #include "plan/schedule.h"
 
 #include "base/memory.h"

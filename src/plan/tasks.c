@@ -1,3 +1,14 @@
+/* Limits read amplification by grouping tiles into tasks.
+ *
+ * Tiles follow the blocks of one array. Another source may have other blocks, and reading any part
+ * of a block decodes all of it. Its waste is how many times over that happens. A task reads such a
+ * source a window at a time, so tasks are doubled, along the axis where it helps most, until the
+ * waste is tolerable or a worker has no more room.
+ *
+ * With tiles of (1, 1024) and a source in blocks of (32, 32), each tile meets 32 blocks and uses
+ * one row of each: a waste of 32. A task of 16 tiles has a waste of 2, for a window of (16, 1024).
+ *
+ * What no task can mend is left to plan/relayout.c. */
 #include "plan/tasks.h"
 
 #include "base/util.h"

@@ -1,5 +1,12 @@
-/* Plans a gather. Indices that jump about would decode a block for each point, so then the source
- * is first copied to where a point is cheap; and if that cannot be, the points are sorted. */
+/* Plans a gather. Indices that jump about would decode a block for each point, so there are three
+ * ways, of which the cost model picks one. For `a[i]` with a million elements in `a`:
+ *
+ *     10 random indices                   in place: each decodes one block
+ *     a million, and `a` fits in memory   a copy, in which a point is one load
+ *     a million, and it does not          sort the indices, read `a` once in that order, and sort
+ *                                         the values back: a sort-merge join
+ *
+ * If each index takes a long row, a copy in a file does as well as one in memory. */
 #include "ops/index/gather.h"
 
 #include "base/util.h"

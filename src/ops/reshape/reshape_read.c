@@ -1,5 +1,12 @@
-/* Reads a reshape. The axes fall into groups that are reshaped apart from each other, so a region
- * of the result has, in each group, a stretch of positions that some box of the input holds. */
+/* Reads a reshape, by turning each region of the result into boxes of the input.
+ *
+ * The axes fall into groups that are reshaped apart from each other: (6, 4, 5) -> (2, 3, 20) has
+ * the groups (6) -> (2, 3) and (4, 5) -> (20). In each group, a region is a range of positions in C
+ * order.
+ *
+ *     [1, :, :]      positions 3-5 and 0-19    the box [3:6, :, :], read straight into the target
+ *     [1, 0, 3:12]   positions 3 and 3-11      cut at the ends of rows: 3-4, 5-9 and 10-11
+ *     [1, 0, ::3]    every third of 0-18       no box: the one around it goes through a buffer */
 #include "base/util.h"
 #include "kernel/copy.h"
 #include "ops/reshape/reshape.h"

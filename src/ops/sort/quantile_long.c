@@ -1,5 +1,9 @@
-/* Exact quantiles of slices of any length, with no copy of them. Each pass counts the keys by one
- * more digit, among those that start as the wanted keys are known to. */
+/* Radix selection: exact quantiles of slices of any length, with no copy of them.
+ *
+ * Each pass makes a histogram of one more digit, among the keys that start as the wanted keys are
+ * known to. The median of a billion float32 has rank 500,000,000. The first pass counts all keys by
+ * their upper 16 bits, and finds that rank at place 1234 of some bin. The second counts the keys of
+ * that bin by their lower 16 bits, and the bin of place 1234 completes the key. */
 #include "base/memory.h"
 #include "ops/sort/quantile.h"
 #include "plan/planner.h"

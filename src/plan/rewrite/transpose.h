@@ -1,6 +1,11 @@
-/* Storing what is computed from transposed views. It is computed in the order of their bases, and
- * transposed once. In memory its blocks are transposed too, so that each comes from one block of a
- * base. */
+/* Transpose pushdown: what is computed from transposed views is computed in the order of their
+ * bases, and transposed once. So
+ *
+ *     a.T + b.T * c.T        becomes        (a + b * c).T
+ *
+ * with a fence under the transpose, so that the view does not reach through to the operands again.
+ * Each block of those is then decoded once, and at most the sum needs a copy in another layout. A
+ * result in memory needs none: it gets the blocks of `a`, transposed. */
 #ifndef BALE_PLAN_REWRITE_TRANSPOSE_H
 #define BALE_PLAN_REWRITE_TRANSPOSE_H
 

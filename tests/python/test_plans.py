@@ -1,0 +1,124 @@
+"""What the planner chooses, as `explain` tells it."""
+
+import re
+
+import bale
+import numpy as np
+import pytest
+from support import assert_same
+
+
+@pytest.fixture(scope="module")
+def values():
+    return np.random.default_rng(0).integers(0, 99, (240, 64, 128)).astype("float32")
+
+
+@pytest.fixture(scope="module")
+def maps(values):
+    return bale.asarray(values, chunks=(24, 64, 128), blocks=(4, 64, 128))
+
+
+def verbs(plan):
+    return re.findall(r"^pass\S* \S+: ([a-z ]+) \(", plan, re.MULTILINE)
+
+
+def test_a_plan_says_what_is_read_and_spilled_and_why(values, tmp_path):
+    a = bale.asarray(values, path=tmp_path / "maps.b2nd", blocks=(1, 64, 128), sync=False)
+    with bale.config(memory="3MB"):
+        plan = bale.sort(a, axis=0).explain()
+    assert verbs(plan) == ["rearrange", "sort", "store"]
+    first = plan[: plan.index("pass 2")]
+    assert "reads maps.b2nd, 7.9 MB, once" in first
+    assert "because a later pass reads across its blocks" in first
+    budget = re.search(r"spills 7.9 MB to a temporary file; a budget of (\d+) MB would", first)
+    with bale.config(memory=int(budget[1]) * 10**6):
+        assert bale.sort(a, axis=0).explain().spilled < plan.spilled
+
+
+def test_planning_reads_no_element():
+    def fail(block):
+        raise AssertionError("it was computed")
+
+    a = bale.map_blocks(fail, bale.ones((300, 300)) + bale.arange(300), dtype="float64")
+    assert (a - a[5, 5] + a.mean()).explain().passes >= 2
+
+
+def test_the_costlier_codec_is_copied_where_the_cheaper_is_read_again(values):
+    plans = {}
+    for codec in "pack", "zstd":
+        a = bale.asarray(values, codec=codec, chunks=(24, 64, 128), blocks=(4, 64, 128))
+        plans[codec] = np.lib.stride_tricks.sliding_window_view(a, 7, axis=0).max(axis=-1).explain()
+    assert verbs(plans["pack"])[0] == "reduce"
+    assert verbs(plans["zstd"])[0] == "compute"
+
+
+def test_a_gather_copies_its_source_only_for_many_points(maps, rng):
+    flat = maps.reshape(-1).compute()
+    assert verbs(flat[rng.integers(0, flat.size, 10)].explain()) == ["store"]
+    shuffled = flat[rng.permutation(flat.size)]
+    assert verbs(shuffled.explain()) == ["rearrange", "store"]
+    with bale.config(memory="8MB"):
+        assert "merge" in verbs(shuffled.explain())
+
+
+def test_transposes_are_pushed_down(maps, values):
+    lazy = maps.T + maps.T * maps.T
+    plan = lazy.explain()
+    assert verbs(plan) == ["store"]
+    assert "7.9 MB, once" in plan
+    result = lazy.compute()
+    assert result.blocks == maps.blocks[::-1]
+    assert_same(result, (values + values * values).T)
+
+
+def test_transposed_operands_share_one_copy_into_other_blocks(maps, values):
+    other = bale.asarray(values, chunks=maps.chunks, blocks=maps.blocks)
+    with bale.config(memory="3MB"):
+        plan = (maps.T + other.T).explain(chunks=(1, 64, 240))
+    assert verbs(plan) == ["rearrange", "store"]
+
+
+@pytest.mark.parametrize("key", [lambda k: slice(k, None, 12), lambda k: np.arange(k, 240, 12)])
+def test_stacked_groups_are_one_reduction(key, maps, values):
+    lazy = bale.stack([maps[key(k)].max(axis=0) for k in range(12)])
+    plan = lazy.explain()
+    assert verbs(plan).count("reduce") == 1
+    assert "reduce (20, 12, 64, 128)" in plan
+    assert_same(lazy, values.reshape(20, 12, 64, 128).max(axis=0))
+
+
+def test_parts_that_differ_are_not_merged(maps):
+    plan = bale.stack([maps[0::2].max(axis=0), maps[1::2].min(axis=0)]).explain()
+    assert "(120, 64, 128)" in plan
+
+
+def test_ranges_prune_only_what_keeps_the_order_of_values(maps):
+    pruned = "decodes only what the recorded ranges leave open"
+    assert pruned in maps.max().explain()
+    assert pruned in (maps > 3).any().explain()
+    assert pruned not in bale.sin(maps).max().explain()
+    assert pruned not in maps.sum().explain()
+
+
+def test_a_pass_exits_early_only_if_no_element_could_make_it_fail(maps):
+    early = "ends as soon as the result is known"
+    whole = maps.astype("int32")
+    assert early in (whole > 3).any().explain()
+    assert early not in (whole**whole > 3).any().explain()
+    assert early not in (whole > 3).any(axis=0).explain()
+
+
+def test_a_slice_of_a_result_reads_only_its_share(maps):
+    assert "reads 0.1 MB of float32 (240, 64, 128)" in maps.max(axis=(1, 2))[:4].explain()
+
+
+def test_a_long_plan_runs_in_instalments_within_the_budget():
+    lazy, expected = bale.arange(100.0), np.arange(100.0)
+    for _ in range(1500):
+        lazy, expected = bale.cumsum(lazy) % 7, np.cumsum(expected) % 7
+    with bale.config(memory="8MB"):
+        plan = lazy.explain()
+        before = bale.memory_usage(restart=True).now
+        assert_same(lazy, expected)
+        assert bale.memory_usage().peak - before <= plan.peak_memory < 8e6
+    assert plan.passes > 1500
