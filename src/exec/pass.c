@@ -151,17 +151,33 @@ static void work(void *argument, int number) {
     bale_worker_free(&worker);
 }
 
+/* One task that is not retired needs none of the above. */
+static bale_status run_only_task(bale_pass *pass) {
+    bale_worker worker = {pass->job, &pass->program, .values = NULL};
+    bale_status status = bale_worker_init(&worker);
+    if (status == BALE_OK)
+        status = run_task(pass, &worker, 0, 0);
+    if (status != BALE_OK && pass->job->error)
+        *pass->job->error = worker.error;
+    bale_worker_free(&worker);
+    return status;
+}
+
 static bale_status run_tasks(bale_pass *pass, int64_t tasks, int workers) {
     const bale_job *job = pass->job;
     runner self = {pass, tasks, pass->ordered ? 2 * workers - 1 : workers, .taken = 0};
     bool ready[2 * BALE_MAX_THREADS];
     self.ready = memset(ready, 0, (size_t)self.slots);
     BALE_TRY(pass->type->prepare(pass, workers, self.slots));
-    pthread_mutex_init(&self.lock, NULL);
-    pthread_cond_init(&self.moved, NULL);
-    bale_pool_run(job->context, workers, work, &self);
-    pthread_cond_destroy(&self.moved);
-    pthread_mutex_destroy(&self.lock);
+    if (tasks == 1 && !pass->ordered) {
+        self.status = run_only_task(pass);
+    } else {
+        pthread_mutex_init(&self.lock, NULL);
+        pthread_cond_init(&self.moved, NULL);
+        bale_pool_run(job->context, workers, work, &self);
+        pthread_cond_destroy(&self.moved);
+        pthread_mutex_destroy(&self.lock);
+    }
     /* A change from outside explains any other failure too. */
     BALE_TRY(bale_program_verify(&pass->program, job->error));
     return self.status;

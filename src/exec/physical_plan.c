@@ -4,12 +4,13 @@
 #include "exec/pipelined.h"
 
 static bale_status run_passes(bale_pass *first) {
+    const int64_t repeats = bale_max(first->repeats, 1);
     for (bale_pass *pass = first; pass; pass = pass->then) {
         BALE_TRY(bale_program_open(&pass->program, pass->job));
         for (int i = 0; i < pass->input_count; i++)
             BALE_TRY(bale_program_open(&pass->inputs[i].program, pass->job));
     }
-    for (int64_t done = 0; done < bale_max(first->repeats, 1); done++)
+    for (int64_t done = 0; done < repeats; done++)
         for (bale_pass *pass = first; pass; pass = pass->then)
             BALE_TRY(pass->type->run ? pass->type->run(pass) : bale_pass_run(pass));
     return BALE_OK;

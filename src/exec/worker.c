@@ -23,10 +23,14 @@ bale_status bale_worker_init(bale_worker *worker) {
     const bale_program *program = worker->program;
     bale_context *context = worker->job->context;
     worker->item_size = program->dtype->size;
-
-    BALE_TRY(BALE_NEW(worker->values, context, value_count(program), &worker->error));
-    BALE_TRY(BALE_NEW(worker->scans, context, program->source_count, &worker->error));
-
+    if (!program->instruction_count)
+        return BALE_OK;
+    const int64_t scans = program->source_count * (int64_t)sizeof *worker->scans;
+    worker->scans = bale_allocate_zeroed(
+        context, scans + value_count(program) * (int64_t)sizeof *worker->values, &worker->error);
+    if (!worker->scans)
+        return BALE_ERROR_MEMORY;
+    worker->values = (bale_input *)(worker->scans + program->source_count);
     for (int64_t i = 0; i < value_count(program); i++)
         worker->values[i] = i < program->scalar_count ? (bale_input){&program->scalars[i], 0}
                                                       : (bale_input){NULL, BALE_STRIP};
@@ -37,11 +41,10 @@ void bale_worker_free(bale_worker *worker) {
     for (int i = 0; worker->scans && i < worker->program->source_count; i++)
         bale_scan_free(&worker->scans[i]);
     bale_free(worker->scans);
-    bale_free(worker->values);
     bale_free(worker->registers);
 }
 
-/* They are zeroed, because kernels compute to the end of a strip. */
+/* What a run can reach is zeroed, because kernels compute to the end of a strip. */
 static bale_status fit_registers(bale_worker *worker, const bale_box *tile) {
     const bale_program *program = worker->program;
     const int64_t bytes =
@@ -50,8 +53,15 @@ static bale_status fit_registers(bale_worker *worker, const bale_box *tile) {
         return BALE_OK;
     bale_free(worker->registers);
     worker->register_bytes = bytes;
-    return BALE_NEW(worker->registers, worker->job->context, program->register_count * bytes,
-                    &worker->error);
+    BALE_TRY(BALE_NEW_BYTES(worker->registers, worker->job->context,
+                            program->register_count * bytes, &worker->error));
+    const int64_t items =
+        bale_min(bale_volume(program->shape.ndim, program->shape.length), BALE_RUN);
+    const int64_t used =
+        program->code ? bytes : bale_min(bale_round_up(items, BALE_STRIP) * program->widest, bytes);
+    for (int i = 0; i < program->register_count; i++)
+        memset(worker->registers + i * bytes, 0, (size_t)used);
+    return BALE_OK;
 }
 
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {

@@ -222,6 +222,8 @@ bale_status bale_store_source(bale_job *job, bale_program *program, int owner, i
 /* It goes backward, so that a source is passed over before its owner is replaced. */
 bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
                                  const bale_tiling *tiling) {
+    if (bale_tiling_volume(tiling) <= BALE_SMALL_READ)
+        return BALE_OK;
     for (int i = program->source_count - 1; i >= 0; i--) {
         bale_source *source = &program->sources[i];
         int64_t box[BALE_MAX_DIMS];
