@@ -187,7 +187,9 @@ static bool protect(range sealed, int access) {
     return mprotect((void *)start, (sealed.end & mask) - start, access) == 0;
 }
 
-static void rebind(const module *self, const scope *in, bool second) {
+/* The slots are the loader's, and the address sanitizer may have poisoned them as padding. */
+__attribute__((no_sanitize("address"))) static void rebind(const module *self, const scope *in,
+                                                           bool second) {
     const Elf64_Sym *symbols = dynamic_table(self, DT_SYMTAB);
     const char *names = dynamic_table(self, DT_STRTAB);
     bool unsealed = false;
@@ -201,13 +203,16 @@ static void rebind(const module *self, const scope *in, bool second) {
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
             const uintptr_t addend = (uintptr_t)table[i].r_addend;
             void *slot = (void *)(self->map->l_addr + table[i].r_offset);
-            const void *present = (void *)(bale_load_le(slot, sizeof slot) - addend);
+            uintptr_t held;
+            memcpy(&held, slot, sizeof held);
+            const void *present = (void *)(held - addend);
             void *better =
                 contains(self->whole, present)
                     ? NULL
                     : better_binding(in, symbol, names + symbol->st_name, present, second);
+            held = (uintptr_t)better + addend;
             if (better && (unsealed || (unsealed = protect(self->sealed, PROT_READ | PROT_WRITE))))
-                bale_store_le(slot, sizeof slot, (uintptr_t)better + addend);
+                memcpy(slot, &held, sizeof held);
         }
     }
     if (unsealed)
