@@ -29,6 +29,7 @@
 #include "physical.h"
 #include "pieces.h"
 #include "proxy.h"
+#include "serialize.h"
 #include "storage.h"
 #include "strided.h"
 #include "text.h"

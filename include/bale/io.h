@@ -10,9 +10,11 @@ BALE_BEGIN_DECLS
 
 typedef struct bale_file_state {
     int64_t size;
-    uint64_t stamp;    /* changes when the content does: the time of that, say */
-    uint64_t identity; /* differs between files that exist at the same time: an inode, say */
-    int names;         /* how many paths lead to it */
+    uint64_t stamp; /* changes when the content does: the time of that, say */
+    /* Differs between files that exist at the same time: an inode, say. Its low 32 bits should be
+     * the same on every machine that sees the file. */
+    uint64_t identity;
+    int names; /* how many paths lead to it */
     bool is_folder;
 } bale_file_state;
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._base import sources
 from ._blocks import Blocks, Visit
 from ._callers import calls_shuffle, stores_back
 from ._changes import Changes
@@ -30,7 +31,6 @@ from ._operands import (
 from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
-from ._recipes import is_live, make, recipe_of, traced
 from ._spelling import in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 from ._transactions import pinned, turn
@@ -73,7 +73,7 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
 
     def __deepcopy__(self, memo: object) -> "Array":
         """What comes from files stays there until it is changed; xarray makes many such copies."""
-        if not recipe_of(self):
+        if not sources(self):
             return self.copy()
         clone = self.astype(self.dtype)
         clone.attrs.update(self.attrs)
@@ -81,13 +81,7 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """An open array, or a view of one, travels as its path. Any other does so compressed."""
-        if is_live(self):
-            return make, (self._made,)
-        storage = Storage(codec="same" if self.flags.compressed else "pack")
-        return _unpickle, (
-            _core.to_bytes(self._handle, storage),
-            self.info["stored_dtype"] is not None,
-        )
+        return _unpickle, (_core.serialize(self._handle, True, False),)
 
     def __dask_tokenize__(self) -> str:
         """It can change, so no two tokens are alike. Dask would compute it to make one."""
@@ -148,34 +142,23 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
             given += tuple(keywords.values())
         handles = _core.call(name, tuple(map(to_argument, given)), tuple(keywords))
         if not isinstance(handles, tuple):
-            result = traced(Array, handles, call, (name, *arguments), keywords)
+            result = Array(handles)
             return result.copy(**storage) if storage else result
         if storage:
             raise TypeError(f"{name} gives several arrays, so it takes no storage")
         return tuple(map(Array, handles))
 
-    def _applied(self, handle: _core.Handle, arguments: tuple[Any, ...]) -> Self:
-        return traced(type(self), handle, call, arguments, view=False)
-
     @staticmethod
     def _divmod(x1: Any, x2: Any) -> tuple["Array", "Array"]:
         handles = tuple(map(to_operand, pinned(x1, x2)))
-        quotient, remainder = (
-            traced(Array, _core.apply(name, *handles), call, (name, x1, x2), view=False)
-            for name in ("floor_divide", "remainder")
-        )
-        return quotient, remainder
+        quotient, remainder = (_core.apply(x, *handles) for x in ("floor_divide", "remainder"))
+        return Array(quotient), Array(remainder)
 
     def __getitem__(self, key: Any) -> "Array":
         if isinstance(key, str):
             field: Array = call("field", self, key)
             return field
-        plain = to_key(key)
-        handle = _core.slice(self._handle, plain)
-        if self._made is None or not handle.shape:
-            result = Array(handle, None)
-        else:
-            result = traced(Array, handle, operator.getitem, (self, key), view=plain is key or None)
+        result = Array(_core.slice(self._handle, to_key(key)))
         result._selected = True
         return result
 
@@ -276,20 +259,16 @@ class Orthogonal:
         self._array = array
 
     def __getitem__(self, key: Any) -> Array:
-        return _select(self._array, key)
+        result = Array(_core.slice(self._array._handle, to_key(key), True))
+        result._selected = True
+        return result
 
     def __setitem__(self, key: Any, values: Any) -> None:
         _core.assign(self._array._handle, to_key(key), self._array._source(values), True)
 
 
-def _select(array: Array, key: Any) -> Array:
-    result = traced(Array, _core.slice(array._handle, to_key(key), True), _select, (array, key))
-    result._selected = True
-    return result
-
-
-def _unpickle(frame: bytes, physical: bool = False) -> Array:
-    return Array(_core.from_bytes(frame, False, physical)).copy()
+def _unpickle(serialized: bytes) -> Array:
+    return Array(_core.deserialize(serialized))
 
 
 def deliver(make: Callable[[], Any], out: Any) -> Any:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self, TypeVar
 from . import _core
 from ._attributes import Attributes
 from ._blocks import Blocks, writing
-from ._recipes import untraced
 from ._storage import ShapeLike, to_shape
 from ._transactions import transaction
 
@@ -77,7 +76,7 @@ class Changes:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[Self]:
         """Makes this thread's changes one commit, or none if an exception ends the block."""
-        with transaction(self._handle), untraced(self):  # the file lacks what is not committed
+        with transaction(self._handle):
             yield self
 
     def write_blocks(

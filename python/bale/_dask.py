@@ -12,10 +12,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from . import _core
 from ._array import Array, call
 from ._creation import advise, asarray
 from ._files import open, open_many
-from ._recipes import Recipe, frozen
 from ._storage import Encoding, Path, slab, to_path, to_shape, to_storage
 
 # A task takes several chunks, since it costs Dask about what a chunk costs bale.
@@ -43,7 +43,7 @@ def to_dask(array: Any, chunks: Any = None) -> Any:
     from . import _dask_blocks as blocks
 
     array = asarray(array)
-    source, name = frozen(array), f"bale-{array.__dask_tokenize__()}"
+    name = f"bale-{array.__dask_tokenize__()}"
     unit = _task_shape(array, dask.utils.parse_bytes(dask.config.get("array.chunk-size")))
     chunks = da.core.normalize_chunks(
         tuple(unit) if chunks is None else chunks,
@@ -52,8 +52,8 @@ def to_dask(array: Any, chunks: Any = None) -> Any:
         previous_chunks=tuple(unit),
     )
     meta = blocks.Block.of(asarray(np.zeros((0,) * array.ndim, array.dtype)))
-    if isinstance(source, Recipe) and array.ndim:
-        return blocks.from_recipe(source, chunks, name, meta)
+    if array.ndim and (formula := _core.serialize(array._handle, False, True)):
+        return blocks.from_formula(formula, chunks, name, meta)
     whole = array.compute() if array.kind == "lazy" else array.snapshot()
     keys = ((name, *index) for index in np.ndindex(*map(len, chunks)))
     parts = (blocks.Block.of(whole[(*box, ...)]) for box in da.core.slices_from_chunks(chunks))

@@ -13,9 +13,9 @@ from dask.array.dispatch import numel_lookup
 from dask.layers import ArraySliceDep
 from dask.sizeof import sizeof
 
+from . import _core
 from ._array import Array
 from ._config import config
-from ._recipes import Recipe, make
 
 _WITH_NAN_FORMS = ("sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax", "median")
 _REDUCTIONS = {"all", "any", "amin", "amax", "count_nonzero", *_WITH_NAN_FORMS}
@@ -54,7 +54,7 @@ class Block(Array):
 
     @staticmethod
     def of(array: Array) -> "Block":
-        return Block(array._handle, None)
+        return Block(array._handle)
 
     def __getitem__(self, key: Any) -> Any:
         part = super().__getitem__(key)
@@ -125,22 +125,22 @@ def share_worker() -> None:
 
 
 class _Reader:
-    """It hides the recipe from Dask, which would search it for tasks and tokens."""
+    """Makes the serialized array again in each task, and takes a box of it."""
 
-    def __init__(self, recipe: Recipe, name: str) -> None:
-        self.recipe, self.name = recipe, name
+    def __init__(self, formula: bytes, name: str) -> None:
+        self.formula, self.name = formula, name
 
     def __call__(self, box: tuple[slice, ...]) -> Block:
         share_worker()
-        return Block.of(make(self.recipe)[box])
+        return Block.of(Array(_core.deserialize(self.formula))[box])
 
     def __dask_tokenize__(self) -> str:
         return self.name
 
 
-def from_recipe(recipe: Recipe, chunks: Any, name: str, meta: Block) -> Any:
+def from_formula(formula: bytes, chunks: Any, name: str, meta: Block) -> Any:
     axes = tuple(range(len(chunks)))
-    reader, boxes = _Reader(recipe, name), ArraySliceDep(chunks)
+    reader, boxes = _Reader(formula, name), ArraySliceDep(chunks)
     layer = da.core.core_blockwise(
         reader, name, axes, boxes, axes, numblocks={}, _data_producer=True
     )

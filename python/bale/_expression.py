@@ -5,7 +5,6 @@ from typing import Any
 from . import _core
 from ._array import Array
 from ._operands import to_operand
-from ._recipes import traced
 
 
 class Expression:
@@ -19,8 +18,7 @@ class Expression:
 
     def __call__(self, /, **operands: Any) -> Array:
         pairs = tuple((name, to_operand(value)) for name, value in operands.items())
-        handle = _core.bind(self._parsed, pairs)
-        return traced(Array, handle, evaluate, (self.text,), operands, view=False)
+        return Array(_core.bind(self._parsed, pairs))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Expression, (self.text,)

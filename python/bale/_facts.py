@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import _xarray_answers
+from ._base import Base
 from ._flags import Flags, Truths
-from ._recipes import Traced
 from ._spelling import from_dtype
 
 
@@ -54,7 +54,7 @@ def _as_html(info: dict[str, Any]) -> str:
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
 
 
-class Facts(Traced):
+class Facts(Base):
     __slots__ = ()
 
     @property

@@ -11,7 +11,6 @@ from ._creation import asarray
 from ._groups import Group
 from ._opening import OpenKeywords, to_opening
 from ._operands import to_handle
-from ._recipes import Recipe, absolute
 from ._storage import Encoding, Path, to_path, to_storage
 
 
@@ -27,8 +26,7 @@ def open(
     >>> bale.open("plain.npy")[-2:].tolist()
     [4, 5]
     """
-    handle = _core.open(to_path(path), to_opening(mode, name, **keywords))
-    return Array(handle, Recipe("file", open, (absolute(to_path(path)), mode, name), {**keywords}))
+    return Array(_core.open(to_path(path), to_opening(mode, name, **keywords)))
 
 
 def open_many(
@@ -49,13 +47,8 @@ def open_many(
     [[2, 2], [10, 10]]
     """
     listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
-    encoded = [to_path(path) for path in listed]
-    text = b"".join(path + b"\0" for path in encoded)
-    handle = _core.open_many(text, axis, stack, to_opening("r", name, **keywords))
-    arguments = [*map(absolute, encoded)], axis
-    return Array(
-        handle, Recipe("file", open_many, arguments, dict(keywords, stack=stack, name=name))
-    )
+    text = b"".join(to_path(path) + b"\0" for path in listed)
+    return Array(_core.open_many(text, axis, stack, to_opening("r", name, **keywords)))
 
 
 def load(

@@ -12,7 +12,6 @@ from ._array import Array, call, deliver
 from ._methods import ROUTINES, described
 from ._operands import to_operand
 from ._plan import Plan, with_storage
-from ._recipes import traced
 from ._storage import ShapeLike, StorageKeywords
 from ._transactions import pinned
 
@@ -39,10 +38,8 @@ def _apply_where(name: str, dtype: DTypeLike | None, *given: Any) -> Array:
     where, others, *operands = pinned(*given)
     if dtype is not None:
         operands = [call("astype", x, dtype) for x in operands]
-    result = Array(_core.apply(name, *map(to_operand, operands)), None)
-    if where is not True:
-        result = call("where", where, result, others)
-    return traced(Array, result._handle, _apply_where, (name, dtype, *given), view=False)
+    result = Array(_core.apply(name, *map(to_operand, operands)))
+    return result if where is True else call("where", where, result, others)
 
 
 def _elementwise(name: str, arity: int) -> Callable[..., Any]:
@@ -53,8 +50,7 @@ def _elementwise(name: str, arity: int) -> Callable[..., Any]:
             return deliver(lambda: _apply_where(name, dtype, where, out, *operands), out)
         if dtype is not None or where is not True:
             return _apply_where(name, dtype, where, False, *operands)
-        handle = _core.apply(name, *map(to_operand, operands))
-        return traced(Array, handle, call, (name, *operands), view=False)
+        return Array(_core.apply(name, *map(to_operand, operands)))
 
     signature = f"{'x' if arity == 1 else 'x1, x2'}, /, *, out=None, dtype=None, where=True"
     return described(function, name, signature, f"NumPy's `{name}` of each element, lazily.")

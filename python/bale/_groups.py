@@ -1,7 +1,6 @@
 """Groups of named arrays."""
 
 import json
-import operator
 import os
 import warnings
 from collections.abc import Iterator, Mapping
@@ -15,7 +14,6 @@ from ._array import Array
 from ._attributes import dtype_of, to_plain, with_dtype
 from ._opening import OpenKeywords, to_opening
 from ._operands import to_handle
-from ._recipes import Recipe, absolute, make
 from ._storage import Encoding, Path, to_path, to_storage
 
 _TYPES = "_nczarr_attr"  # BALE_ATTRIBUTE_TYPES
@@ -47,20 +45,20 @@ class Group(Mapping[str, "Array | Group"]):
     `bale.open_group` gives that of a file. This makes one to save, from arrays and mappings.
     """
 
-    _made: Recipe | None = None
-
     def __init__(self, members: Mapping[str, Any], attrs: Mapping[str, Any] | None = None) -> None:
         self._handle = _core.new_group()
         _fill(self._handle, "", members, attrs or {})
 
     @classmethod
-    def _of(cls, handle: object, made: Recipe | None) -> "Group":
+    def _of(cls, handle: object) -> "Group":
         group = cls.__new__(cls)
-        group._handle, group._made = handle, made
+        group._handle = handle
         return group
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (make, (self._made,)) if self._made else (Group, (dict(self), dict(self.attrs)))
+        if serialized := _core.group_serialize(self._handle):
+            return _unpickle, (serialized,)
+        return Group, (dict(self), dict(self.attrs))
 
     @property
     def format(self) -> str:
@@ -86,9 +84,7 @@ class Group(Mapping[str, "Array | Group"]):
         return os.fsdecode(_core.group_names(self._handle)).split("\0")[:-1]
 
     def __getitem__(self, name: str) -> "Array | Group":
-        member = _core.group_get(self._handle, os.fsencode(name))
-        made = self._made and Recipe("file", operator.getitem, (self._made, name))
-        return Array(member, made) if isinstance(member, _core.Handle) else self._of(member, made)
+        return _member(_core.group_get(self._handle, os.fsencode(name)))
 
     def __contains__(self, name: object) -> bool:
         return any(name == path.rstrip("/") for path in self.walk())
@@ -120,11 +116,17 @@ class Group(Mapping[str, "Array | Group"]):
             warnings.warn(f"skipped: {cause.decode(errors='replace')}", stacklevel=2)
 
 
+def _member(handle: object) -> Array | Group:
+    return Array(handle) if isinstance(handle, _core.Handle) else Group._of(handle)
+
+
+def _unpickle(serialized: bytes) -> Group:
+    return Group._of(_core.group_deserialize(serialized))
+
+
 def open_any(path: Path, name: str | None, **keywords: Any) -> "Array | Group":
     """Whichever of the two it is."""
-    handle = _core.open_group(to_path(path), to_opening("r", name, **keywords), True)
-    made = Recipe("file", open_any, (absolute(to_path(path)), name), keywords)
-    return Array(handle, made) if isinstance(handle, _core.Handle) else Group._of(handle, made)
+    return _member(_core.open_group(to_path(path), to_opening("r", name, **keywords), True))
 
 
 def open_group(
@@ -136,6 +138,4 @@ def open_group(
     >>> bale.open_group("model.zarr").walk()
     ['deep/', 'deep/v', 'u']
     """
-    handle = _core.open_group(to_path(path), to_opening(mode, name, **keywords), False)
-    arguments = absolute(to_path(path)), mode, name
-    return Group._of(handle, Recipe("file", open_group, arguments, {**keywords}))
+    return Group._of(_core.open_group(to_path(path), to_opening(mode, name, **keywords), False))

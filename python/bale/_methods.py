@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
-from ._recipes import Traced
+from ._base import Base
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -28,7 +28,7 @@ def _method(name: str) -> Callable[..., "Array"]:
     return described(method, name, *ROUTINES[name])
 
 
-class Methods(Traced):
+class Methods(Base):
     __slots__ = ()
 
     @staticmethod

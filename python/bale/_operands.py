@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._recipes import Traced
+from ._base import Base
 from ._spelling import known, to_dtype, to_numpy, unmasked
 from ._storage import Storage, to_shape
 from ._transactions import pinned
@@ -16,7 +16,7 @@ from ._transactions import pinned
 _NUMBERS = (int, float, complex)
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
 _PLAIN_ARGUMENTS = frozenset({bool, *_NUMBERS, type(None)})
-_OPERAND_TYPES = (Traced, *_NUMBERS, np.ndarray, np.generic, list, tuple, range)
+_OPERAND_TYPES = (Base, *_NUMBERS, np.ndarray, np.generic, list, tuple, range)
 _OTHER_SCALARS = (str, bytes, datetime.date, datetime.timedelta)
 
 
@@ -66,14 +66,14 @@ def _wrap_scipy(x: Any) -> _core.Handle:
 
 def to_handle(x: object) -> _core.Handle:
     """For a call that reads `x` at once, so NumPy's or SciPy's data needs no copy."""
-    if isinstance(x, Traced):
+    if isinstance(x, Base):
         return x._handle
     return _wrap_scipy(x) if is_scipy(x) else wrap_numpy(x)
 
 
 def to_operand(x: object) -> _core.Handle:
     """A Python number stays weak. NumPy's data is copied, so that later changes do not show."""
-    if isinstance(x, Traced):
+    if isinstance(x, Base):
         return x._handle
     if is_number(x):
         return _core.scalar(x)
@@ -83,7 +83,7 @@ def to_operand(x: object) -> _core.Handle:
 
 
 def _to_index(x: Any) -> Any:
-    if isinstance(x, Traced):
+    if isinstance(x, Base):
         return x._handle
     if not isinstance(x, bool | np.bool | np.ndarray | list | tuple | range):
         return x
@@ -99,7 +99,7 @@ def to_key(key: Any) -> Any:
 
 
 def to_argument(x: Any) -> Any:
-    if isinstance(x, Traced):
+    if isinstance(x, Base):
         return x._handle
     if isinstance(x, str):
         return to_operand(x) if "\0" in x else x
@@ -119,7 +119,7 @@ def is_nested(rows: Any) -> bool:
 def from_rows(rows: Any, dtype: DTypeLike | None) -> _core.Handle:
     """A lazy ragged array of Python's or NumPy's rows."""
     rows = list(rows)
-    if any(isinstance(row, Traced) for row in rows):
+    if any(isinstance(row, Base) for row in rows):
         rows = pinned(*rows)
     arrays = [to_numpy(row, dtype) for row in rows]
     if any(row.ndim != 1 for row in arrays):

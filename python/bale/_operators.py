@@ -11,14 +11,14 @@ T = TypeVar("T", bound="Operators")
 
 
 def _unary(name: str) -> Callable[[T], T]:
-    return lambda self: self._applied(_core.apply(name, self._handle), (name, self))
+    return lambda self: type(self)(_core.apply(name, self._handle))
 
 
 def _binary(name: str) -> Callable[[T, Any], T]:
     def operate(self: T, x: Any) -> Any:
         if not goes_with(self, x):
             return NotImplemented
-        return self._applied(_core.apply(name, self._handle, to_operand(x)), (name, self, x))
+        return type(self)(_core.apply(name, self._handle, to_operand(x)))
 
     return operate
 
@@ -27,17 +27,13 @@ def _reflected(name: str) -> Callable[[T, Any], T]:
     def operate(self: T, x: Any) -> Any:
         if not goes_with(self, x):
             return NotImplemented
-        return self._applied(_core.apply(name, to_operand(x), self._handle), (name, x, self))
+        return type(self)(_core.apply(name, to_operand(x), self._handle))
 
     return operate
 
 
 class Operators(Methods):
     __slots__ = ()
-
-    def _applied(self, handle: _core.Handle, arguments: tuple[Any, ...]) -> Self:
-        """The array for a handle that calling the library with these arguments gave."""
-        raise NotImplementedError
 
     __neg__ = _unary("negative")
     __pos__ = _unary("positive")

@@ -6,15 +6,14 @@ import numpy as np
 
 from . import _core
 from ._array import Array
-from ._recipes import traced
 from ._spelling import to_dtype
 
 
 def stored_values(array: Array) -> Array:
     """What a copy in a file would hold, with the attributes that explain it."""
-    return traced(Array, _core.stored_values(array._handle), stored_values, (array,))
+    return Array(_core.stored_values(array._handle))
 
 
 def encode_values(values: Array, dtype: np.dtype[Any]) -> Array:
     """Physical values as `dtype` stores them, by their attributes such as `scale_factor`."""
-    return Array(_core.encode_values(values._handle, to_dtype(dtype)), None)
+    return Array(_core.encode_values(values._handle, to_dtype(dtype)))

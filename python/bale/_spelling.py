@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._recipes import Traced
+from ._base import Base
 from ._transactions import pinned
 
 T = TypeVar("T")
@@ -98,7 +98,7 @@ def _inspect(x: Any) -> int:
             raise TypeError("bale has no masks, and will not drop this one; use x.filled(np.nan)")
     elif isinstance(x, list | tuple) and not _SCALARS.issuperset(map(type, x)):
         return sum(map(_inspect, x))
-    return isinstance(x, Traced)
+    return isinstance(x, Base)
 
 
 def unmasked(x: Any, dtype: DTypeLike | None = None) -> np.ndarray:

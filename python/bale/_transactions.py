@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core
-from ._recipes import Traced
+from ._base import Base
 
 
 @contextlib.contextmanager
@@ -31,15 +31,15 @@ def turn(handle: _core.Handle) -> contextlib.AbstractContextManager[None]:
     return contextlib.nullcontext()
 
 
-def _each(values: Any, change: Callable[[Traced], Any]) -> Any:
+def _each(values: Any, change: Callable[[Base], Any]) -> Any:
     if type(values) in (list, tuple):
         return type(values)(_each(value, change) for value in values)
-    return change(values) if isinstance(values, Traced) else values
+    return change(values) if isinstance(values, Base) else values
 
 
 def pinned(*values: Any) -> list[Any]:
     """The values, with each array, also within lists, as it is in one commit. Nothing is copied."""
-    found: list[Traced] = []
+    found: list[Base] = []
     _each(values, found.append)
     handles = iter(_core.pin(tuple(x._handle for x in found)))
-    return list(_each(values, lambda x: type(x)(next(handles), None)))
+    return list(_each(values, lambda x: type(x)(next(handles))))

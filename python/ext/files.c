@@ -124,6 +124,47 @@ static PyObject *from_bytes(PyObject *module, PyObject *arguments) {
     return handle_or_raise(status, array, &error);
 }
 
+/* The flags are `follow` and `no_values`. */
+static PyObject *serialize(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    int follow, no_values;
+    if (!PyArg_ParseTuple(arguments, "O&pp", to_array, &array, &follow, &no_values))
+        return NULL;
+    const bale_serialize_options options = {follow, no_values};
+    bale_error error;
+    bale_status status;
+    bale_bytes bytes;
+    WITHOUT_GIL(status = bale_serialize(&bytes, array, &options, &error));
+    return bytes_or_raise(status, &bytes, &error);
+}
+
+static PyObject *deserialize(PyObject *module, PyObject *owner) {
+    (void)module;
+    Py_buffer *buffer = hold_buffer(owner, PyBUF_SIMPLE);
+    if (!buffer)
+        return NULL;
+    const bale_bytes_options options = {true, release_buffer, buffer};
+    bale_error error;
+    bale_status status;
+    bale_array *array;
+    WITHOUT_GIL(status = bale_deserialize(&array, context, buffer->buf, (size_t)buffer->len,
+                                          &options, &error));
+    if (status != BALE_OK)
+        release_buffer(buffer);
+    return handle_or_raise(status, array, &error);
+}
+
+static PyObject *sources(PyObject *module, PyObject *handle) {
+    (void)module;
+    bale_array *array;
+    bale_error error;
+    bale_bytes paths;
+    if (!to_array(handle, &array))
+        return NULL;
+    return bytes_or_raise(bale_sources(&(int64_t){0}, &paths, array, &error), &paths, &error);
+}
+
 typedef struct damage_list {
     PyObject *items; /* null once it could not grow */
     int ndim;
@@ -181,9 +222,16 @@ static PyObject *is_closed(PyObject *module, PyObject *handle) {
     return to_array(handle, &array) ? PyBool_FromLong(bale_is_closed(array)) : NULL;
 }
 
-PyMethodDef file_functions[] = {
-    {"close", close_array, METH_O},         {"suspend", suspend, METH_O},
-    {"is_closed", is_closed, METH_O},       {"open", open_file, METH_VARARGS},
-    {"open_many", open_many, METH_VARARGS}, {"remove", remove_file, METH_VARARGS},
-    {"to_bytes", to_bytes, METH_VARARGS},   {"from_bytes", from_bytes, METH_VARARGS},
-    {"check", check, METH_VARARGS},         {NULL}};
+PyMethodDef file_functions[] = {{"close", close_array, METH_O},
+                                {"suspend", suspend, METH_O},
+                                {"is_closed", is_closed, METH_O},
+                                {"open", open_file, METH_VARARGS},
+                                {"open_many", open_many, METH_VARARGS},
+                                {"remove", remove_file, METH_VARARGS},
+                                {"to_bytes", to_bytes, METH_VARARGS},
+                                {"from_bytes", from_bytes, METH_VARARGS},
+                                {"serialize", serialize, METH_VARARGS},
+                                {"deserialize", deserialize, METH_O},
+                                {"sources", sources, METH_O},
+                                {"check", check, METH_VARARGS},
+                                {NULL}};

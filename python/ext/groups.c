@@ -96,6 +96,29 @@ static PyObject *close_group(PyObject *module, PyObject *capsule) {
     Py_RETURN_NONE;
 }
 
+static PyObject *serialize(PyObject *module, PyObject *capsule) {
+    (void)module;
+    bale_group *group;
+    bale_error error;
+    bale_bytes bytes;
+    if (!to_group(capsule, &group))
+        return NULL;
+    return bytes_or_raise(bale_group_serialize(&bytes, group, &error), &bytes, &error);
+}
+
+static PyObject *deserialize(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *bytes;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "y#", &bytes, &size))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    bale_group *group;
+    WITHOUT_GIL(status = bale_group_deserialize(&group, context, bytes, (size_t)size, &error));
+    return member_or_raise(status, NULL, group, &error);
+}
+
 static PyObject *get_names(PyObject *module, PyObject *capsule) {
     (void)module;
     bale_group *group;
@@ -159,5 +182,7 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_format", get_format, METH_O},
                                  {"group_names", get_names, METH_O},
                                  {"group_attributes", get_attributes, METH_VARARGS},
+                                 {"group_serialize", serialize, METH_O},
+                                 {"group_deserialize", deserialize, METH_VARARGS},
                                  {"group_save", save, METH_VARARGS},
                                  {NULL}};

@@ -35,13 +35,8 @@ bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *arra
                                const bale_storage *storage, bool in_frame, bale_moment *moment,
                                bale_error *error);
 
-/* If `status` is BALE_OK: takes over `values`, and gives the caller a variable that starts as
- * those. */
-bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *values,
-                          bale_error *error);
-
-/* Finishes the builder, and does the same with `values`. A failure is put down to `name`, unless
- * that is null. */
+/* Finishes the builder, and gives the caller a variable that starts as `values`. A failure is put
+ * down to `name`, unless that is null. */
 bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,
                                 const char *name);
 

@@ -29,19 +29,13 @@ int64_t bale_length(bale_array *array) {
     return array->shape.ndim ? bale_array_shape(array).length[0] : -1;
 }
 
-bale_status bale_hand_out(bale_array **result, bale_status status, bale_array *values,
-                          bale_error *error) {
-    return status == BALE_OK
-               ? bale_variable_new(result, (bale_state){values, NULL}, NULL, false, error)
-               : status;
-}
-
 bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,
                                 const char *name) {
     bale_status status = bale_build_finish(&values, in, values);
     if (name)
         status = BALE_EXPLAIN(status, in->error, "%.100s", name);
-    return bale_hand_out(result, status, values, in->error);
+    BALE_TRY(status);
+    return bale_variable_new(result, (bale_state){values, NULL}, NULL, false, in->error);
 }
 
 bale_status bale_read(void *buffer, size_t capacity, bale_array *array, const int64_t *start,

@@ -1,6 +1,7 @@
 /* Each call takes snapshots of its operands, and adds to the graph. */
 #include "api/api.h"
 
+#include "api/lineage/lineage.h"
 #include "array/constant.h"
 #include "base/number.h"
 #include "kinds/dispatch.h"
@@ -34,7 +35,9 @@ bale_status bale_apply(bale_array **result, const char *name, bale_array *const 
     bale_array *snapshots[BALE_MAX_ARITY] = {NULL};
     for (int i = 0; i < count; i++)
         snapshots[i] = operands[i] ? bale_build_snapshot(&in, operands[i]) : NULL;
-    return bale_hand_out_built(result, &in, bale_kinds_apply(&in, op, snapshots), name);
+    bale_array *values = bale_kinds_apply(&in, op, snapshots);
+    bale_lineage *lineage = bale_record_apply(&in, name, operands, count);
+    return bale_with_lineage(result, bale_hand_out_built(result, &in, values, name), lineage);
 }
 
 bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype *dtype,
@@ -43,8 +46,9 @@ bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype
     BALE_REQUIRE(array, error);
     BALE_REQUIRE(dtype, error);
     bale_builder in = {array->context, .error = error};
-    return bale_hand_out_built(result, &in,
-                               bale_kinds_cast(&in, bale_build_snapshot(&in, array), dtype), NULL);
+    bale_array *values = bale_kinds_cast(&in, bale_build_snapshot(&in, array), dtype);
+    bale_lineage *lineage = bale_record_astype(&in, array, dtype);
+    return bale_with_lineage(result, bale_hand_out_built(result, &in, values, NULL), lineage);
 }
 
 bale_status bale_round(bale_array **result, bale_array *array, int decimals, bale_error *error) {
@@ -68,8 +72,9 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
         bale_build_note(
             &in, bale_axes_add(&request.axes, &(int){given.axes[i]}, array->shape.ndim, error));
     bale_array *kept = bale_kinds_reduce(&in, name, bale_build_snapshot(&in, array), &request);
-    return bale_hand_out_built(
-        result, &in, given.keepdims ? kept : bale_kinds_squeeze(&in, kept, request.axes), name);
+    bale_array *values = given.keepdims ? kept : bale_kinds_squeeze(&in, kept, request.axes);
+    bale_lineage *lineage = bale_record_reduce(&in, name, array, &given);
+    return bale_with_lineage(result, bale_hand_out_built(result, &in, values, name), lineage);
 }
 
 bale_status bale_groupby(bale_array **result, const char *name, bale_array *array,

@@ -1,6 +1,8 @@
 /* Storing an array in memory or in a file, and removing files. */
 #include "api/formats.h"
 
+#include "api/lineage/lineage.h"
+#include "array/flat.h"
 #include "codec/encoding.h"
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/folder.h"
@@ -120,7 +122,17 @@ bale_status bale_store_plain(bale_array **result, bale_state source, const bale_
 
 bale_status bale_store_npy(bale_array **result, bale_state source, const bale_storage *storage,
                            bale_error *error) {
-    return bale_store_plain(result, source, storage, write_npy, error);
+    BALE_TRY(bale_store_plain(result, source, storage, write_npy, error));
+    /* Naming the file has moved its stamp. It is saved, whatever becomes of its origin. */
+    bale_context *context = source.version->context;
+    const bale_open_call call = {&storage->path, 1, NULL, &(bale_open_options){0}};
+    bale_file_state now;
+    bale_lineage *origin = NULL;
+    const bool traced =
+        BALE_IO(context, inspect, storage->path, &now) == 0 &&
+        now.identity == bale_flat_file(bale_variable_known(*result).version)->state.identity &&
+        bale_origin_new(&origin, context, &call, bale_stamp_of(&now, &now), NULL) == BALE_OK;
+    return traced ? bale_with_lineage(result, BALE_OK, origin) : BALE_OK;
 }
 
 bale_status bale_store_csv(bale_array **result, bale_state source, const bale_storage *storage,

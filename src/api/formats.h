@@ -95,6 +95,8 @@ struct bale_group {
     const char *format;
     bale_gate gate;
     bale_holdings *holdings; /* of the group that opening gave; they go with the dataset */
+    bale_lineage *origin;    /* null in memory */
+    size_t origin_length;    /* of the prefix of the group that opening gave */
     char prefix[];           /* empty, or it ends in a slash */
 };
 
@@ -114,10 +116,11 @@ bale_status bale_group_attributes(bale_attributes **attributes, bale_group *grou
 /* Its only array. If it has several, the error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);
 
-/* `bale_open`, for one of many files that share `spool` and `holdings`. */
-bale_status bale_open_one_of_many(bale_array **array, bale_context *context, const char *path,
-                                  const bale_open_options *options, bale_spool *spool,
-                                  bale_holdings **holdings, bale_error *error);
+/* `bale_open`, for one of many files that share `spool` and `holdings`. It has no origin, but
+ * gives the stamp for one. */
+bale_status bale_open_one_of_many(bale_array **array, uint64_t *stamp, bale_context *context,
+                                  const char *path, const bale_open_options *options,
+                                  bale_spool *spool, bale_holdings **holdings, bale_error *error);
 
 /* Cuts "::name" off the path, unless a local file has all of that as its name. Gives the name. */
 const char *bale_split_name_off(bale_path *path, bale_context *context, const char *given);

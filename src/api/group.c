@@ -1,6 +1,7 @@
 /* A group is a dataset, and a place in it. */
 #include "api/formats.h"
 
+#include "api/lineage/lineage.h"
 #include "array/attribute_types.h"
 #include "array/json.h"
 #include "base/context.h"
@@ -52,6 +53,7 @@ void bale_group_release(bale_group *group) {
         bale_dataset_release(group->dataset);
     }
     bale_context *context = group->context;
+    bale_lineage_release(group->origin);
     bale_free(group);
     bale_context_release(context);
 }
@@ -191,6 +193,19 @@ static bale_status find_group(bale_group *group, const char *name, bool wanted, 
                              listed ? "; the arrays are " : "", listed ? list : "");
 }
 
+/* Releases the array, and sets it to null, if this fails. */
+static bale_status trace_member(bale_array **array, const bale_group *group, const char *full,
+                                bale_error *error) {
+    bale_lineage *origin;
+    const bale_status status =
+        bale_origin_of_member(&origin, group->origin, full + group->origin_length, error);
+    if (status != BALE_OK) {
+        bale_release(*array);
+        *array = NULL;
+    }
+    return bale_with_lineage(array, status, origin);
+}
+
 bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group *group,
                            const char *name, bale_error *error) {
     if (array)
@@ -214,6 +229,12 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
             itself && subgroup ? BALE_OK : find_group(group, itself ? "." : name, subgroup, error);
         if (status == BALE_OK && subgroup)
             status = bale_group_of(subgroup, dataset, group->path, full.text, error);
+    }
+    if (status == BALE_OK && subgroup && *subgroup) {
+        (*subgroup)->origin = bale_lineage_retain(group->origin);
+        (*subgroup)->origin_length = group->origin_length;
+    } else if (status == BALE_OK && array && *array && group->origin) {
+        status = trace_member(array, group, full.text, error);
     }
     return bale_group_leave(group,
                             BALE_EXPLAIN(status, error, "open %s::%s", group->path, full.text));

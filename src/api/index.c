@@ -1,5 +1,5 @@
 /* Selections and views. */
-#include "api/api.h"
+#include "api/lineage/lineage.h"
 #include "array/constant.h"
 #include "array/strided.h"
 #include "graph/arrange.h"
@@ -40,13 +40,17 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
             result, &in, BALE_MAKE(&in, bale_graph_slice(&in.next, array, key, count, error)));
     if (!own)
         own = bale_dense_select(&in, bale_build_snapshot(&in, array), &whole_key);
+    /* One element is cheaper to send than its formula. */
+    bale_lineage *lineage = single ? NULL : bale_record_slice(&in, array, key, count, orthogonal);
     if (copies)
-        return bale_hand_out_built(result, &in, own, NULL);
+        return bale_with_lineage(result, bale_hand_out_built(result, &in, own, NULL), lineage);
     if (own->shape.ndim == 0 && bale_is_strided(bale_root_of(array)))
         own = copied_element(&in, own);
     /* It stands where a view or a scalar would, so what was written to it would be lost. */
-    BALE_TRY(bale_build_finish(&own, &in, own));
-    return bale_variable_new(result, (bale_state){own, NULL}, NULL, true, error);
+    bale_status status = bale_build_finish(&own, &in, own);
+    if (status == BALE_OK)
+        status = bale_variable_new(result, (bale_state){own, NULL}, NULL, true, error);
+    return bale_with_lineage(result, status, lineage);
 }
 
 bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *key, int count,

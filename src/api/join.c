@@ -1,4 +1,4 @@
-#include "api/api.h"
+#include "api/lineage/lineage.h"
 #include "ops/reshape/shapes.h"
 
 static bale_status join(bale_array **result, bale_array *const *parts, int64_t count, int axis,
@@ -16,7 +16,8 @@ static bale_status join(bale_array **result, bale_array *const *parts, int64_t c
         snapshots[i] = bale_build_snapshot(&in, parts[i]);
     if (snapshots)
         joined = (stacks ? bale_build_stack : bale_build_concatenate)(&in, snapshots, count, axis);
-    return bale_hand_out_built(result, &in, joined, name);
+    bale_lineage *lineage = bale_record_join(&in, parts, count, axis, stacks);
+    return bale_with_lineage(result, bale_hand_out_built(result, &in, joined, name), lineage);
 }
 
 bale_status bale_concatenate(bale_array **result, bale_array *const *parts, int64_t count, int axis,

@@ -1,6 +1,7 @@
 /* From a path or a URL to an array or a group. */
 #include "api/formats.h"
 
+#include "api/lineage/lineage.h"
 #include "convention/convention.h"
 #include "format/b2nd/b2nd.h"
 #include "format/b2nd/folder.h"
@@ -80,8 +81,12 @@ static bale_status open_present(bale_opened *opened, bale_opening opening, bale_
         status = opening.file ? open_file(opened, &named, &opening, error)
                               : bale_file_was_changed(path, error);
     }
-    if (status == BALE_OK && opening.file && !named) /* a frame's versions see to their own */
+    if (status == BALE_OK && opening.file && !named) { /* a frame's versions see to their own */
+        bale_file_state after = {0};
+        BALE_IO(context, inspect, path, &after); /* a file that has gone matches none */
+        opened->stamp = bale_stamp_of(&state, &after);
         status = bale_holdings_add_file(opening.holdings, opening.file, error);
+    }
     bale_file_release(opening.file);
     bale_store_release(store);
     return named ? status : BALE_EXPLAIN(status, error, "open %s", path);
@@ -109,6 +114,10 @@ static bale_status try_remote(bale_opened *opened, bale_opening opening, bale_st
     bool named;
     BALE_TRY(bale_object_file_open(&opening.file, store, "", opening.spool, error));
     const bale_status status = opening.file ? open_file(opened, &named, &opening, error) : BALE_OK;
+    if (opening.file) {
+        const bale_file_state told = {opening.file->state.size, opening.file->tag};
+        opened->stamp = bale_stamp_of(&told, &told);
+    }
     bale_file_release(opening.file);
     return status;
 }
@@ -184,8 +193,9 @@ static bale_status pick(bale_array **array, bale_group **group, const bale_opene
     return status;
 }
 
-static bale_status open_path(bale_array **array, bale_group **group, bale_context *context,
-                             const char *given, bale_opening opening, bale_error *error) {
+static bale_status open_path(bale_array **array, bale_group **group, uint64_t *stamp,
+                             bale_context *context, const char *given, bale_opening opening,
+                             bale_error *error) {
     const bale_open_options *options = opening.options;
     bale_path path;
     if (strlen(given) >= sizeof path.text)
@@ -209,6 +219,7 @@ static bale_status open_path(bale_array **array, bale_group **group, bale_contex
     }
     if (status == BALE_OK)
         status = pick(array, group, &opened, shown.text, name ? name : options->name, error);
+    *stamp = opened.stamp;
     bale_release(opened.array);
     bale_dataset_release(opened.dataset);
     if (status != BALE_OK || !array || !*array || !options->dtype ||
@@ -230,11 +241,21 @@ static bale_status open_alone(bale_array **array, bale_group **group, bale_conte
     bale_opening opening = {.holdings = &holdings,
                             .options = options ? options : &(bale_open_options){0}};
     BALE_TRY(bale_spool_new(&opening.spool, context, NULL, error));
-    const bale_status status = open_path(array, group, context, path, opening, error);
-    if (status == BALE_OK && group && *group)
+    const bale_open_call call = {&path, 1, NULL, opening.options};
+    uint64_t stamp;
+    bale_status status = open_path(array, group, &stamp, context, path, opening, error);
+    if (status == BALE_OK && group && *group) {
         (*group)->holdings = bale_holdings_retain(holdings);
-    else if (status == BALE_OK && array)
+        (*group)->origin_length = strlen((*group)->prefix);
+        if ((status = bale_origin_new(&(*group)->origin, context, &call, stamp, error)) !=
+            BALE_OK) {
+            bale_group_release(*group);
+            *group = NULL;
+        }
+    } else if (status == BALE_OK && array) {
         bale_variable_hold(*array, holdings);
+        status = bale_set_origin(array, &call, stamp, error);
+    }
     bale_holdings_release(holdings);
     bale_spool_release(opening.spool);
     return status;
@@ -254,11 +275,11 @@ bale_status bale_open_any(bale_array **array, bale_group **group, bale_context *
     return open_alone(array, group, context, path, options, error);
 }
 
-bale_status bale_open_one_of_many(bale_array **array, bale_context *context, const char *path,
-                                  const bale_open_options *options, bale_spool *spool,
-                                  bale_holdings **holdings, bale_error *error) {
+bale_status bale_open_one_of_many(bale_array **array, uint64_t *stamp, bale_context *context,
+                                  const char *path, const bale_open_options *options,
+                                  bale_spool *spool, bale_holdings **holdings, bale_error *error) {
     return open_path(
-        array, NULL, context, path,
+        array, NULL, stamp, context, path,
         (bale_opening){
             .one_of_many = true, .spool = spool, .holdings = holdings, .options = options},
         error);

@@ -2,6 +2,7 @@
 #include "api/formats.h"
 
 #include "api/agreement.h"
+#include "api/lineage/lineage.h"
 #include "array/moment.h"
 #include "base/memory.h"
 #include "convention/convention.h"
@@ -26,6 +27,7 @@ typedef struct many {
     series shown;
     series stored; /* beneath physical values; it counts only while `packed_alike` */
     bool packed_alike;
+    uint64_t stamp; /* from the commits of all files */
 } many;
 
 /* HTTP has no listings, and its question mark starts a query. */
@@ -100,12 +102,23 @@ static bale_status add_stored(many *self, bale_array *array, bale_moment *moment
     return status == BALE_ERROR_VALUE ? BALE_OK : status;
 }
 
+static bale_status add_commit(many *self, bale_array *array, uint64_t stamp, bale_moment *moment,
+                              bale_error *error) {
+    bale_state state;
+    BALE_TRY(bale_stored_state(&state, array, moment, error));
+    const uint64_t name = bale_commit_name(stamp, state.version);
+    self->stamp = bale_name_mix(self->stamp, &name, sizeof name);
+    bale_state_release(state);
+    return BALE_OK;
+}
+
 static bale_status add_part(many *self, const char *path, bale_error *error) {
     bale_array *array = NULL;
     bale_moment moment = {0};
     bale_state state;
+    uint64_t stamp;
     BALE_TRY(bale_context_check_cancel(self->context, error));
-    BALE_TRY(bale_open_one_of_many(&array, self->context, path, self->options, self->spool,
+    BALE_TRY(bale_open_one_of_many(&array, &stamp, self->context, path, self->options, self->spool,
                                    &self->holdings, error));
     bale_status status = bale_array_state_at(&state, array, &moment, error);
     if (status == BALE_OK) {
@@ -116,6 +129,8 @@ static bale_status add_part(many *self, const char *path, bale_error *error) {
         status = bale_agreement_add(&self->shown.agreement, state, error);
     if (status == BALE_OK)
         status = add_stored(self, array, &moment, error);
+    if (status == BALE_OK)
+        status = add_commit(self, array, stamp, &moment, error);
     bale_attributes_release(state.attributes);
     bale_moment_end(&moment);
     bale_release(array);
@@ -145,7 +160,10 @@ static bale_status join(bale_array **array, many *self, const char *const *paths
     state.attributes = bale_attributes_retain(all->agreement.common);
     BALE_TRY(bale_variable_new(array, state, NULL, true, error));
     bale_variable_hold(*array, self->holdings);
-    return self->packed_alike ? bale_show_physical(array, error) : BALE_OK;
+    if (self->packed_alike)
+        BALE_TRY(bale_show_physical(array, error));
+    return bale_set_origin(array, &(bale_open_call){paths, count, &self->how, self->options},
+                           self->stamp, error);
 }
 
 static void free_series(series *self, int64_t count) {

@@ -1,5 +1,6 @@
 /* Which form of an array a copy takes. */
 #include "api/formats.h"
+#include "api/lineage/lineage.h"
 #include "convention/convention.h"
 
 /* Memory gets physical values, so that they can be changed freely. A dtype, or a codec that loses
@@ -28,8 +29,12 @@ bale_status bale_stored_values(bale_array **stored, bale_array *array, bale_erro
         return BALE_OK;
     }
     bale_state state;
-    BALE_TRY(bale_portable_state(&state, &(bool){false}, array, NULL, error));
-    return bale_variable_new(stored, state, NULL, true, error);
+    bale_builder in = {array->context, .error = error};
+    if (!BALE_STEP(&in, bale_portable_state(&state, &(bool){false}, array, &in.moment, error)))
+        return bale_build_finish(NULL, &in, NULL);
+    bale_array *made = BALE_MAKE(&in, bale_variable_new(&in.next, state, NULL, true, error));
+    bale_lineage *lineage = bale_record_stored_values(&in, array);
+    return bale_with_lineage(stored, bale_build_finish(stored, &in, made), lineage);
 }
 
 bale_status bale_encode_values(bale_array **stored, bale_array *values, const bale_dtype *dtype,

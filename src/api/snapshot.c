@@ -1,5 +1,5 @@
 /* Read-only arrays that no longer follow the commits of their source. */
-#include "api/api.h"
+#include "api/lineage/lineage.h"
 #include "convention/convention.h"
 
 bale_status bale_pin(bale_array **pinned, bale_array *const *arrays, int64_t count,
@@ -11,15 +11,16 @@ bale_status bale_pin(bale_array **pinned, bale_array *const *arrays, int64_t cou
     BALE_REQUIRE(arrays, error);
     for (int64_t i = 0; i < count; i++)
         BALE_REQUIRE(arrays[i], error);
-    bale_moment moment = {0};
-    bale_status status = BALE_OK;
-    for (int64_t i = 0; status == BALE_OK && i < count; i++) {
+    bale_builder in = {.error = error};
+    for (int64_t i = 0; bale_build_ok(&in) && i < count; i++) {
+        bale_moment *moment = count > 1 || bale_is_traced(arrays[i]) ? &in.moment : NULL;
         bale_state state;
-        status = bale_array_state_at(&state, arrays[i], count > 1 ? &moment : NULL, error);
-        if (status == BALE_OK)
-            status = bale_variable_new(&pinned[i], state, NULL, true, error);
+        in.context = arrays[i]->context;
+        if (BALE_STEP(&in, bale_array_state_at(&state, arrays[i], moment, error)) &&
+            BALE_STEP(&in, bale_variable_new(&pinned[i], state, NULL, true, error)))
+            bale_with_lineage(&pinned[i], BALE_OK, bale_record_pin(&in, arrays[i]));
     }
-    bale_moment_end(&moment);
+    const bale_status status = bale_build_finish(NULL, &in, NULL);
     for (int64_t i = 0; status != BALE_OK && i < count; i++) {
         bale_release(pinned[i]);
         pinned[i] = NULL;

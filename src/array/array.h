@@ -28,6 +28,7 @@ struct bale_array {
     int input_count;
     int64_t depth; /* the longest chain of inputs below it */
     bale_array *next_listed;
+    _Atomic uint64_t serial; /* by which a lineage knows it; 0 until one does */
 };
 
 /* The weight of a function of the caller's, whose true cost is unknown. */
@@ -96,6 +97,8 @@ typedef struct bale_kind {
     void (*keep)(bale_array *array);
     /* After reading: fails if the storage has changed from outside. */
     bale_status (*verify)(const bale_array *array, bale_error *error);
+    /* For a kind whose files have commits: `name`, mixed with what tells this one from others. */
+    uint64_t (*commit)(const bale_array *array, uint64_t name);
     /* For a kind whose versions open files of their own: `bale_file_suspend`. */
     void (*suspend)(bale_array *array);
     /* Fills in a zeroed one. */

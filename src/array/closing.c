@@ -55,9 +55,13 @@ void bale_variable_let_go(variable *self, bool for_good) {
     bale_state_release(state);
 }
 
+bool bale_variable_is_open(const bale_array *array) {
+    return ((const variable *)array)->home || ((const variable *)array)->opened;
+}
+
 static variable *of_files(bale_array *array) {
-    variable *self = array && bale_is_variable(array) ? (variable *)array : NULL;
-    return self && (self->home || self->opened) ? self : NULL;
+    return array && bale_is_variable(array) && bale_variable_is_open(array) ? (variable *)array
+                                                                            : NULL;
 }
 
 void bale_close(bale_array *array) {

@@ -158,3 +158,5 @@ bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype 
     *array = &self->array;
     return BALE_OK;
 }
+
+bale_file *bale_flat_file(const bale_array *array) { return ((const flat *)array)->file; }

@@ -23,13 +23,17 @@ static bool is_mine(const variable *self) {
 
 /* Takes over `state`. With `expected`, only replaces that version. */
 static void install(variable *self, bale_state state, const bale_array *expected) {
+    bale_lineage *outdated = NULL;
     pthread_mutex_lock(&self->array.context->lock);
     if (!expected || self->committed.version == expected) {
         const bale_state former = self->committed;
+        if (self->lineage && !self->lineage->opens && former.version != state.version)
+            outdated = atomic_exchange(&self->lineage, NULL);
         self->committed = state;
         state = former;
     }
     pthread_mutex_unlock(&self->array.context->lock);
+    bale_lineage_release(outdated);
     bale_state_release(state);
 }
 
@@ -208,6 +212,7 @@ static void destroy(bale_array *array) {
     abandon(self);
     bale_state_release(self->committed);
     bale_holdings_release(self->holdings);
+    bale_lineage_release(self->lineage);
     if (self->decoder)
         self->decoder->destroy(self->decoder);
     if (self->home)

@@ -7,6 +7,7 @@
 
 #include "array/array.h"
 #include "array/attributes.h"
+#include "array/lineage.h"
 #include "io/holdings.h"
 
 typedef struct bale_state {
@@ -99,6 +100,20 @@ bale_status bale_variable_end(bale_array *array, bale_status status, bale_error 
 /* The state that this thread's transaction works on; null if it has none. Its members may be
  * replaced. */
 bale_state *bale_variable_pending(bale_array *array);
+
+/* Whether it was opened from files, or made at a path. */
+bool bale_variable_is_open(const bale_array *array);
+
+/* The path whose commits it follows, or null. */
+const char *bale_variable_followed_path(const bale_array *array);
+
+/* A variable takes one lineage, which it retains, and drops when its values change; unless that is
+ * an origin. The second gives a reference, or null. */
+void bale_variable_set_lineage(bale_array *array, bale_lineage *lineage);
+bale_lineage *bale_variable_lineage(bale_array *array);
+
+/* Whether it has a lineage, or follows a path. It takes no lock. */
+bool bale_variable_is_traced(const bale_array *array);
 
 /* Whether its commits go to a file. */
 bool bale_variable_has_home(const bale_array *array);

@@ -1,12 +1,12 @@
-/* What variable.c and closing.c share. */
+/* What variable.c, closing.c and lineage.c share. */
 #ifndef BALE_ARRAY_VARIABLE_PRIVATE_H
 #define BALE_ARRAY_VARIABLE_PRIVATE_H
 
 #include "array/variable.h"
 #include "base/context.h"
 
-/* The context's lock guards `committed`, `closed`, `holdings`, `busy`, `owner` and `forks`. The
- * rest of a transaction belongs to its owner. */
+/* The context's lock guards `committed`, `lineage`, `closed`, `holdings`, `busy`, `owner` and
+ * `forks`. The rest of a transaction belongs to its owner. */
 typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
     bale_home *home;
@@ -15,6 +15,7 @@ typedef struct variable {
     bool read_only;
     const bale_kind *composite; /* of all its versions; null if they are dense */
     bale_state committed;       /* empty once closing has taken effect */
+    bale_lineage *_Atomic lineage;
 
     bool opened; /* from files, even if it has no home */
     atomic_bool closed;

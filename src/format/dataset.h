@@ -60,6 +60,7 @@ typedef struct bale_opening {
 typedef struct bale_opened {
     bale_array *array;
     bale_dataset *dataset;
+    uint64_t stamp; /* of a file without commits to follow, which is no concern of the format */
 } bale_opened;
 
 /* Gives `version`, which it takes over, attributes and a path. `attributes` may be null. */

@@ -14,6 +14,7 @@ typedef struct bale_file {
     bale_file_state state; /* when it was opened or published */
     bool eager;            /* it will be synced, so the disk may as well start early */
     bool remote;           /* each read waits for a server */
+    uint64_t tag;          /* what the server gave it */
     /* Optional: takes the place of the table's, whose failures cannot say more than an errno. */
     bale_status (*read)(struct bale_file *file, void *data, int64_t size, int64_t offset,
                         bale_error *error);

@@ -24,7 +24,7 @@ int bale_posix_describe(bale_file_state *state, int result, const struct stat *s
     *state = (bale_file_state){
         .size = status->st_size,
         .stamp = bale_nanoseconds(status->st_ctim),
-        .identity = status->st_ino ^ status->st_dev * UINT64_C(0x9E3779B97F4A7C15),
+        .identity = status->st_ino ^ (status->st_dev * UINT64_C(0x9E3779B97F4A7C15) >> 32 << 32),
         .names = (int)status->st_nlink,
         .is_folder = S_ISDIR(status->st_mode),
     };

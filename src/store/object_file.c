@@ -108,6 +108,7 @@ bale_status bale_object_file_open(bale_file **file, bale_store *store, const cha
     (*file)->read = read_bytes;
     (*file)->state.size = self->first.total;
     (*file)->remote = store->remote;
+    (*file)->tag = self->first.tag;
     return BALE_OK;
 }
 

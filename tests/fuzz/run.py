@@ -4,6 +4,7 @@ import io
 import itertools
 import subprocess
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -105,10 +106,26 @@ MATRICES = [  # without the first two words
 ]
 
 
+def formulas():
+    """Of the one file that fuzz_serialized.c has under every name."""
+    with tempfile.TemporaryDirectory() as folder:
+        a = bale.arange(6, dtype="int16").reshape(2, 3).compute(path=f"{folder}/a.npy")
+        lazy = bale.where(a > 1, a.T.sum(axis=1), bale.arange(3), dtype="f4")[:, [2, 0]]
+        lazy.attrs["units"] = "K"
+        halves = a.astype("c8").imag.reshape(6).view("i2")[::-2]
+        joined = bale.concatenate([bale.evaluate("a * k", a=a, k=2j), a])
+        serialize = bale._core.serialize
+        name = serialize(a._handle, False, False).partition(b"result\0")[2][1:9]
+        for array in (lazy, halves, joined):
+            yield serialize(array._handle, False, False).replace(name, b"THE NAME")
+        for array in (a[1:].T, bale.open_many([f"{folder}/a.npy"] * 2)):
+            yield serialize(array._handle, True, False)
+
+
 def main(build, seconds):
     seeds = {"frame": frames(), "pack": pack_blocks(), "expression": EXPRESSIONS}
     seeds |= {"zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
-    seeds |= {"safetensors": TENSORS, "table": TABLES, "mtx": MATRICES}
+    seeds |= {"safetensors": TENSORS, "table": TABLES, "mtx": MATRICES, "serialized": formulas()}
     fuzzers = {path.stem.removeprefix("fuzz_") for path in Path(__file__).parent.glob("fuzz_*.c")}
     assert fuzzers == set(seeds), "a fuzzer without seeds would never run"
     runs = {}

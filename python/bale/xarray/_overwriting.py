@@ -16,7 +16,7 @@ from typing import Any
 
 import xarray as xr
 
-from .._recipes import Recipe, Traced, recipe_of
+from .._base import Base, sources
 
 _sources: set[str] = set()
 
@@ -51,20 +51,13 @@ def _replacing(path: str, keep: bool) -> Iterator[str]:
 
 
 def _reads(value: Any, path: str, seen: set[int]) -> bool:
-    """Follows a node of Dask's graph through xarray's wrappers, and then through the recipes."""
+    """Follows a node of Dask's graph through xarray's wrappers to the files of bale's arrays."""
     if id(value) in seen:
         return False
     seen.add(id(value))
-    if isinstance(value, Recipe):
-        below = value.arguments
-        if isinstance(below[0], bytes):
-            return _real(os.fsdecode(below[0]).partition("::")[0]) == path
-    elif isinstance(value, Traced):
-        below = (recipe_of(value),)
-    elif isinstance(value, tuple | list):
-        below = tuple(value)
-    else:
-        below = (getattr(value, "array", None),)
+    if isinstance(value, Base):
+        return any(_real(source.partition("::")[0]) == path for source in sources(value))
+    below = value if isinstance(value, tuple | list) else (getattr(value, "array", None),)
     return any(_reads(item, path, seen) for item in below)
 
 
@@ -72,8 +65,8 @@ def _in_memory(data: Any, path: str) -> Any:
     """bale's arrays stay compressed. Dask's may be huge, so they must be known to need it."""
     graphs = [x._data.dask for x in _variables(data) if hasattr(x._data, "dask")]
     layers = (layer for graph in graphs for layer in graph.layers.values())
-    sources = [node for layer in layers if layer.is_materialized() for node in layer.values()]
-    if graphs and not _reads(sources, path, set()):
+    nodes = [node for layer in layers if layer.is_materialized() for node in layer.values()]
+    if graphs and not _reads(nodes, path, set()):
         return data
     data = data.copy(deep=False).persist()
     for variable in _variables(data):

@@ -7,8 +7,18 @@ import xarray as xr
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
-from .._array import Array
-from .._recipes import frozen, make
+from .. import _core
+from .._array import Array, _unpickle
+
+
+class _Formula:
+    """Pickles an array with the commits of its files, which the dataset's labels belong to."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (_core.serialize(self._array._handle, False, False),)
 
 
 class Values(BackendArray):
@@ -28,11 +38,7 @@ class Values(BackendArray):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _remake, (frozen(self.array),)
-
-
-def _remake(recipe: Any) -> Values:
-    return Values(make(recipe))
+        return Values, (_Formula(self.array),)
 
 
 def through_numpy(array: Array) -> Any:
@@ -59,7 +65,7 @@ class Variable(xr.Variable):
             xr.Variable.data.fset(self, data)  # type: ignore[attr-defined]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        data = frozen(self._data) if isinstance(self._data, Array) else self._data
+        data = _Formula(self._data) if isinstance(self._data, Array) else self._data
         return _remake_variable, (self.dims, data, self._attrs, self._encoding)
 
     def chunk(self, *arguments: Any, **keywords: Any) -> Any:
@@ -70,4 +76,4 @@ class Variable(xr.Variable):
 
 
 def _remake_variable(dims: Any, data: Any, attrs: Any, encoding: Any) -> Variable:
-    return Variable(dims, make(data), attrs, encoding, fastpath=True)
+    return Variable(dims, data, attrs, encoding, fastpath=True)

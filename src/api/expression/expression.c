@@ -1,5 +1,6 @@
 /* Preparing an expression, and binding it: turning its nodes into a lazy array. */
 #include "api/expression/value.h"
+#include "api/lineage/lineage.h"
 #include "array/constant.h"
 #include "base/context.h"
 #include "base/memory.h"
@@ -12,6 +13,7 @@
 typedef struct scope {
     bale_operand *operands;
     size_t count;
+    bale_operand *given, *named; /* the handles; and those of them that the text has named so far */
 } scope;
 
 typedef struct name_key {
@@ -34,19 +36,25 @@ static bale_status open_scope(scope *out, bale_builder *in, const bale_operand *
                               size_t count) {
     bale_context *context = in->context;
     bale_error *error = in->error;
-    BALE_TRY(BALE_NEW(out->operands, context, (int64_t)count, error));
-    for (; out->count < count; out->count++) {
-        const bale_operand *operand = &operands[out->count];
+    BALE_TRY(BALE_NEW(out->operands, context, bale_size_mul((int64_t)count, 3), error));
+    out->given = out->operands + count;
+    out->named = out->given + count;
+    for (size_t i = 0; i < count; i++) {
+        const bale_operand *operand = &operands[i];
         BALE_REQUIRE(operand->name, error);
         BALE_REQUIRE(operand->array, error);
         if (operand->array->context != context)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "operand '%.100s' belongs to another context",
                              operand->name);
+        out->given[i] = *operand;
+    }
+    qsort(out->given, count, sizeof *operands, compare_operands);
+    for (; out->count < count; out->count++) {
+        const bale_operand *operand = &out->given[out->count];
         out->operands[out->count].name = operand->name;
         BALE_TRY(bale_array_snapshot_at(&out->operands[out->count].array, operand->array,
                                         &in->moment, error));
     }
-    qsort(out->operands, count, sizeof *operands, compare_operands);
     for (size_t i = 1; i < count; i++)
         if (compare_operands(&out->operands[i - 1], &out->operands[i]) == 0)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "operand '%.100s' is given twice",
@@ -76,6 +84,7 @@ static bale_status bind_name(bale_bound *value, const bale_binding *binding, con
         bsearch(&key, names->operands, names->count, sizeof *operand, compare_to_key);
     if (operand && node->type == BALE_SYNTAX_NAME) {
         const bale_number *weak = bale_weak_number(operand->array);
+        names->named[operand - names->operands] = names->given[operand - names->operands];
         *value = weak && weak->type != BALE_NUMBER_HUGE
                      ? bale_bound_literal(bale_literal_from_number(*weak))
                      : bale_bound_array(operand->array);
@@ -155,7 +164,7 @@ static bale_bound bind_node(bale_binding *binding, const bale_syntax *node) {
     }
 }
 
-static bale_status bind_all(bale_array **result, bale_binding *binding, const scope *names) {
+static bale_status bind_all(bale_array **values, bale_binding *binding, const scope *names) {
     const bale_expression *expression = binding->expression;
     bale_builder *in = binding->in;
     for (int32_t at = 0; at < expression->count; at++) {
@@ -173,9 +182,8 @@ static bale_status bind_all(bale_array **result, bale_binding *binding, const sc
         BALE_REFUSE(in, BALE_ERROR_TYPE,
                     "expected an array or a number, but this has %lld parts; pick one, as with [0]",
                     (long long)value->count);
-    bale_array *root = bale_as_array(in, value, false);
-    BALE_TRY(bale_blame_column(in->status, expression->text, node->token.at, in->error));
-    return bale_hand_out(result, BALE_OK, bale_retain(root), in->error);
+    *values = bale_as_array(in, value, false);
+    return bale_blame_column(in->status, expression->text, node->token.at, in->error);
 }
 
 bale_status bale_bind(bale_array **result, const bale_expression *expression,
@@ -190,9 +198,13 @@ bale_status bale_bind(bale_array **result, const bale_expression *expression,
     bale_status status = open_scope(&names, &in, operands, count);
     if (status == BALE_OK)
         status = BALE_NEW(binding.values, expression->context, expression->count, error);
+    bale_array *values = NULL;
     if (status == BALE_OK)
-        status = bind_all(result, &binding, &names);
-    bale_build_finish(NULL, &in, NULL);
+        status = bind_all(&values, &binding, &names);
+    bale_lineage *lineage = bale_build_note(&in, status) && !binding.foreign
+                                ? bale_record_evaluate(&in, expression->text, names.named, count)
+                                : NULL;
+    status = bale_with_lineage(result, bale_hand_out_built(result, &in, values, NULL), lineage);
     for (size_t i = 0; i < names.count; i++)
         bale_release(names.operands[i].array);
     bale_free(binding.values);

@@ -54,6 +54,7 @@ static bale_bound call(bale_builder *in, const char *name, const bale_argument *
 bale_bound bale_bind_call(bale_binding *binding, const bale_syntax *node) {
     const char *name = bale_bind_word(binding, &node->token);
     const bale_argument list = bale_bind_list(binding, node->child[0]);
+    binding->foreign |= strchr(name, '.') && !bale_is_callable(name);
     if (*name == '@' || !is_conversion(name) || !list.items)
         return call(binding->in, *name == '@' ? "matmul" : name, list.items, list.count);
     ((bale_argument *)list.items)[list.count] = (bale_argument){BALE_ARGUMENT_TEXT, .text = name};

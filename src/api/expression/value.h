@@ -17,6 +17,7 @@ typedef struct bale_binding {
     const bale_expression *expression;
     bale_bound *values; /* one per node */
     bale_builder *in;   /* holds their arrays and lists */
+    bool foreign;       /* it has called a function of a user's library */
 } bale_binding;
 
 static inline bale_bound bale_bound_literal(bale_literal literal) {

@@ -1,5 +1,6 @@
 #include "format/b2nd/version.h"
 
+#include "array/lineage.h"
 #include "base/memory.h"
 #include "format/b2nd/fields.h"
 #include "format/b2nd/folder.h"
@@ -68,6 +69,16 @@ static bale_status verify(const bale_array *array, bale_error *error) {
                                                : verify_only_appended(self, now, error);
 }
 
+/* bale's own commit has checksums of all of it, so a copy of the file has the same name. Another
+ * program's has only the file's stamp and identity. */
+static uint64_t name_commit(const bale_array *array, uint64_t name) {
+    const bale_frame *frame = &((const bale_b2nd *)array)->frame;
+    const uint64_t facts[] = {(uint64_t)frame->size, frame->sealed ? 0 : frame->origin,
+                              frame->sealed ? 0 : (uint32_t)frame->seen.identity};
+    name = bale_name_mix(name, frame->fingerprint, sizeof frame->fingerprint);
+    return bale_name_mix(name, facts, sizeof facts);
+}
+
 static void suspend(bale_array *array) { bale_file_suspend(((bale_b2nd *)array)->file); }
 
 const bale_kind bale_b2nd_kind = {.name = "b2nd",
@@ -77,6 +88,7 @@ const bale_kind bale_b2nd_kind = {.name = "b2nd",
                                   .traits = traits,
                                   .open = bale_b2nd_reader_open,
                                   .verify = verify,
+                                  .commit = name_commit,
                                   .edit = bale_b2nd_edit};
 
 static bool is_all_zeros(const bale_frame *frame) {

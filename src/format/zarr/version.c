@@ -11,6 +11,7 @@
  *   the version and now. */
 #include "format/zarr/version.h"
 
+#include "array/lineage.h"
 #include "format/zarr/live.h"
 #include "format/zarr/witness.h"
 
@@ -242,6 +243,13 @@ static bool repeats(const bale_array *later, const bale_array *earlier) {
            !a->journal && !b->journal && !a->kept && !b->kept;
 }
 
+static uint64_t name_commit(const bale_array *array, uint64_t name) {
+    const bale_zarr *self = (const bale_zarr *)array;
+    const uint64_t facts[] = {self->metadata->print, (uint64_t)self->first_stamp,
+                              (uint32_t)self->identity};
+    return bale_name_mix(name, facts, sizeof facts);
+}
+
 const bale_kind bale_zarr_kind = {.name = "zarr",
                                   .destroy = destroy,
                                   .describe = describe,
@@ -250,6 +258,7 @@ const bale_kind bale_zarr_kind = {.name = "zarr",
                                   .repeats = repeats,
                                   .keep = survey,
                                   .verify = verify,
+                                  .commit = name_commit,
                                   .edit = bale_zarr_edit};
 
 bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
