@@ -141,6 +141,7 @@ static bale_status join(bale_array **array, many *self, const char *const *paths
                         bale_error *error) {
     for (int64_t i = 0; i < count; i++)
         BALE_TRY(expand(self, paths[i], error));
+    self->shown.agreement.stacked = self->how.stack;
     BALE_TRY(bale_spool_new(&self->spool, self->context, NULL, error));
     BALE_TRY(BALE_NEW(self->shown.parts, self->context, self->paths.count, error));
     BALE_TRY(BALE_NEW(self->stored.parts, self->context, self->paths.count, error));

@@ -16,9 +16,16 @@ bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *arra
                                const bale_storage *storage, bool in_frame, bale_moment *moment,
                                bale_error *error) {
     *stored = false;
-    return keeps_stored_form(storage ? storage : &(bale_storage){0}, in_frame)
-               ? bale_portable_state(state, stored, array, moment, error)
-               : bale_array_state_at(state, array, moment, error);
+    storage = storage ? storage : &(bale_storage){0};
+    if (keeps_stored_form(storage, in_frame))
+        return bale_portable_state(state, stored, array, moment, error);
+    BALE_TRY(bale_array_state_at(state, array, moment, error));
+    const bale_status status = bale_guard_missing(&state->version, array, storage->dtype, error);
+    if (status != BALE_OK) {
+        bale_state_release(*state);
+        *state = (bale_state){0};
+    }
+    return status;
 }
 
 bale_status bale_stored_values(bale_array **stored, bale_array *array, bale_error *error) {
@@ -52,6 +59,9 @@ bale_status bale_encode_values(bale_array **stored, bale_array *values, const ba
     bale_builder in = {values->context, .error = error};
     bale_build_note(
         &in, bale_convention_read(&convention, in.context, dtype, state.attributes, NULL, error));
+    if (bale_build_ok(&in))
+        bale_build_note(&in,
+                        bale_respell_attributes(&state.attributes, &convention, in.context, error));
     bale_status status =
         bale_build_finish(&encoded, &in, bale_build_encoded(&in, &convention, state.version));
     bale_convention_free(&convention);

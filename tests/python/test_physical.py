@@ -341,3 +341,57 @@ def test_the_engine_gives_ragged_rows_as_xarrays_own_does(tmp_path):
     assert (ours.dims, ours.dtype) == (theirs.dims, theirs.dtype)
     for actual, expected in zip(ours.values, theirs.values, strict=True):
         assert_same(actual, expected)
+
+
+@pytest.mark.parametrize(
+    ("stored", "attrs", "expected"),
+    [
+        (np.float32([1, 1e20]), {"missing_value": 1e20}, [1, np.nan]),
+        (np.int16([1, -999]), {"missing_value": "-999", "scale_factor": "2"}, [2, np.nan]),
+        (np.int16([1, -32767]), {"scale_factor": np.int16(10)}, [10, np.nan]),
+    ],
+)
+def test_xarray_reads_a_copy_as_bale_reads_its_source(tmp_path, stored, attrs, expected):
+    source = netcdf(tmp_path / "a.nc", stored, **attrs)
+    bale.save(tmp_path / "a.zarr", bale.open_group(source))
+    bale.save(tmp_path / "b.zarr", xr.open_dataset(source, engine="bale"))
+    assert_array_equal(bale.open(source), expected)
+    for name in "a.zarr", "b.zarr":
+        assert_array_equal(xr.open_zarr(tmp_path / name).v, expected)
+
+
+def test_a_missing_value_is_not_cast_to_an_integer(tmp_path):
+    with pytest.raises(ValueError, match="has no NaN"):
+        bale.save(tmp_path / "a.npy", bale.open(packed_zarr(tmp_path / "a.zarr")), dtype="i4")
+
+
+def test_a_date_is_not_cast_to_numbers_in_other_units(tmp_path):
+    days = np.array(["2020-01-01", "2020-01-02"], "M8[ns]")
+    xr.Dataset(coords={"time": days}).to_zarr(tmp_path / "a.zarr")
+    time = bale.open(tmp_path / "a.zarr/time", "r+")
+    for write in lambda: time.append(days[:1]), lambda: time.__setitem__(slice(None), days):
+        with pytest.raises(TypeError, match="its own units"):
+            write()
+    assert_array_equal(xr.open_zarr(tmp_path / "a.zarr").time, days)
+
+
+def test_a_new_member_brings_its_coordinates_or_is_refused(tmp_path):
+    store = tmp_path / "a.zarr"
+    t = xr.DataArray([[1.0, 2], [3, 4]], {"x": [10, 20], "day": [1, 2]}, name="t")
+    bale.save(store, t.isel(day=0, drop=True))
+    bale.save(store / "daily", t)
+    xr.testing.assert_identical(xr.open_zarr(store).daily, t.rename("daily"))
+    for other, words in (t[:1], "another length"), (t[::-1], "other values"):
+        with pytest.raises(ValueError, match=words):
+            bale.save(store / "other", other)
+    assert list(xr.open_zarr(store).data_vars) in (["t", "daily"], ["daily", "t"])
+
+
+def test_images_of_other_places_or_bands_are_not_stacked(tmp_path):
+    for key, values in {"GeoTransform": [[0, 1], [5, 1]], "band_names": ["ab", "ba"]}.items():
+        for i, value in enumerate(values):
+            image = bale.zeros((2, 2), path=tmp_path / f"{key}{i}.b2nd")
+            image.attrs[key] = list(value)
+        with pytest.raises(ValueError, match=key):
+            bale.open_many(tmp_path / f"{key}?.b2nd", stack=True)
+    assert bale.open_many(tmp_path / "GeoTransform?.b2nd").shape == (4, 2)
