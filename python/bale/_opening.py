@@ -1,5 +1,6 @@
 """The keywords that say how a file is opened."""
 
+import sys
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -63,6 +64,10 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
         raise ValueError(f"the mode must be 'r' or 'r+', not {mode!r}")
     if given.get("order", "C") not in ("C", "F"):
         raise ValueError("the order must be 'C' or 'F'")
+    if "xarray" in sys.modules:  # what is opened may go into one of its variables
+        from .xarray._overwriting import guard_writers
+
+        guard_writers()
     dtype, shape, cache = given.get("dtype"), given.get("shape"), given.get("cache")
     timeout, attempts, header = given.get("timeout"), given.get("attempts"), given.get("header")
     return Opening(

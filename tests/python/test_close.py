@@ -11,6 +11,7 @@ import pytest
 import scipy.sparse
 import tifffile
 import xarray as xr
+import zarr
 from support import assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -163,3 +164,17 @@ def test_trees_and_zarr_are_saved_over_their_source(tmp_path, opener, name, writ
     twice = opener(tmp_path / name, engine="bale", chunks=chunks) * 2
     getattr(twice, write)(tmp_path / name, mode="w")
     xr.testing.assert_equal(xr.load_dataset(tmp_path / name), data * 2)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_source_is_saved_over_however_it_is_named_or_was_opened(tmp_path):
+    expected = xr.Dataset({"t": ("x", [1.0, 2.0])})
+    store, file = tmp_path / "a.zarr", tmp_path / "a.nc"
+    expected.to_zarr(store)
+    expected.to_netcdf(file)
+    xr.Dataset({"t": ("x", bale.open(store / "t") + 1)}).to_zarr(store, mode="w")
+    xr.Dataset({"t": ("x", bale.open(file) + 3)}).to_netcdf(file)
+    for target in zarr.storage.LocalStore(store), f"file://{store}":
+        (xr.open_dataset(store, engine="bale") + 1).to_zarr(target, mode="w")
+    for path, engine in (store, "zarr"), (file, "netcdf4"):
+        xr.testing.assert_identical(xr.load_dataset(path, engine=engine), expected + 3)

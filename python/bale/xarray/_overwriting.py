@@ -2,7 +2,8 @@
 
 They empty their target first, and read the values afterwards. xarray's own engine is saved, for
 HDF5 alone, since one library knows of both uses. No hook runs before the target is opened, so the
-writers are wrapped. They act as ever unless the engine has opened that very path.
+writers are wrapped. They act as ever unless the engine has opened that very path, or one of
+the arrays to write reads it.
 """
 
 import contextlib
@@ -22,8 +23,11 @@ _sources: set[str] = set()
 
 
 def _real(path: Any) -> str | None:
-    is_path = isinstance(path, str | os.PathLike)
-    return os.path.realpath(os.path.expanduser(os.fsdecode(path))) if is_path else None
+    """Also of a file URL, and of zarr-python's store of a folder."""
+    path = path if isinstance(path, str | os.PathLike) else getattr(path, "root", None)
+    if not isinstance(path, str | os.PathLike):
+        return None
+    return os.path.realpath(os.path.expanduser(os.fsdecode(path).removeprefix("file://")))
 
 
 def _variables(data: Any) -> list[Any]:
@@ -56,7 +60,8 @@ def _reads(value: Any, path: str, seen: set[int]) -> bool:
         return False
     seen.add(id(value))
     if isinstance(value, Base):
-        return any(_real(source.partition("::")[0]) == path for source in sources(value))
+        files = (_real(source.partition("::")[0]) for source in sources(value))
+        return any(f"{file}/".startswith(f"{path}/") for file in files)
     below = value if isinstance(value, tuple | list) else (getattr(value, "array", None),)
     return any(_reads(item, path, seen) for item in below)
 
@@ -85,12 +90,13 @@ def _guarded(write: Callable[..., Any], is_netcdf: bool) -> Callable[..., Any]:
         call.apply_defaults()
         given = call.arguments
         path = _real(given[target])
-        if (
-            path not in _sources
-            or not os.access(path, os.W_OK)
-            or all(variable._in_memory for variable in _variables(given[data]))
+        arrays = [x._data for x in _variables(given[data]) if not x._in_memory]
+        if not (path and arrays and os.access(path, os.W_OK)) or not (
+            path in _sources or _reads(arrays, path, set())
         ):
             return write(*arguments, **keywords)
+        if isinstance(given[target], str):  # by its URL, Zarr removes a folder and cannot make it
+            given[target] = path
         if is_netcdf and given["compute"] and not given.get("multifile"):
             with _replacing(path, keep=given["mode"] != "w") as given[target]:
                 return write(*call.args, **call.kwargs)
@@ -103,7 +109,7 @@ def _guarded(write: Callable[..., Any], is_netcdf: bool) -> Callable[..., Any]:
 
 
 @functools.cache
-def _guard_writers() -> None:
+def guard_writers() -> None:
     writers = getattr(xr.backends, "writers", xr.backends.api)
     for name in "to_netcdf", "to_zarr", "_datatree_to_netcdf", "_datatree_to_zarr":
         if write := getattr(writers, name, None):
@@ -113,5 +119,5 @@ def _guard_writers() -> None:
 def protect(path: Any) -> None:
     """For each path that the engine opens, which may end in "::name"."""
     if real := _real(path):
-        _guard_writers()
+        guard_writers()
         _sources.update({real, os.path.realpath(real.partition("::")[0])})
