@@ -51,6 +51,10 @@ list(FILTER sources EXCLUDE REGEX "/src/(kernel/typed|jit)/")
 foreach(folder ${BALE_LEFT_OUT})
   list(FILTER sources EXCLUDE REGEX "/${folder}/")
 endforeach()
+# A format that is left out keeps its driver, which tells its files and so can name what is missing.
+file(GLOB drivers CONFIGURE_DEPENDS src/format/*/driver.c)
+list(APPEND sources ${drivers})
+list(REMOVE_DUPLICATES sources)
 add_library(bale_objects OBJECT ${sources})
 target_link_libraries(bale_objects PRIVATE bale_internal)
 

@@ -96,6 +96,32 @@ BALE_API BALE_MUST_CHECK bale_status bale_load(bale_array **array, bale_context 
 BALE_API BALE_MUST_CHECK bale_status bale_save(bale_array *array, const char *path,
                                                const bale_storage *storage, bale_error *error);
 
+/* What a format can hold and do. */
+enum {
+    BALE_FORMAT_ATTRIBUTES = 1 << 0, /* of each array, so that packed values stay packed */
+    BALE_FORMAT_GROUPS = 1 << 1,     /* several arrays, with names */
+    BALE_FORMAT_TREE = 1 << 2,       /* it is many files, and a path can lead to a member */
+    BALE_FORMAT_CHUNKS = 1 << 3,     /* the storage's chunks and codec */
+    BALE_FORMAT_BLOCKS = 1 << 4,     /* bale's own blocks, which are copied as they are */
+    BALE_FORMAT_SHARDS = 1 << 5,     /* the storage's shards and zarr_format */
+    BALE_FORMAT_DEFLATE = 1 << 6,    /* without chunks, the codec zlib or none for all of it */
+    BALE_FORMAT_SPARSE = 1 << 7,     /* without these two, such an array is saved dense */
+    BALE_FORMAT_QUANTIZED = 1 << 8,
+    BALE_FORMAT_RAGGED = 1 << 9,
+    BALE_FORMAT_CHANGES = 1 << 10 /* it can be opened for writing */
+};
+
+typedef struct bale_format {
+    const char *extension; /* such as ".zarr" */
+    unsigned flags;
+    size_t root_length; /* of the part of the path that names the file or the whole tree */
+    uint64_t reserved[4];
+} bale_format;
+
+/* The format that saving to `path` would use. Fails with BALE_ERROR_VALUE if there is none. */
+BALE_API BALE_MUST_CHECK bale_status bale_format_of(bale_format *format, const char *path,
+                                                    bale_error *error);
+
 /* Removes a file that bale knows by its first bytes, a .b2nd folder, or a Zarr array or group. It
  * refuses anything else, and a .b2nd folder that holds more. Of a symbolic link, it removes only
  * the link. */

@@ -28,6 +28,11 @@
 bale_status bale_save_state(bale_array **result, bale_state source, const bale_storage *storage,
                             bale_error *error);
 
+/* The same for several, in as few passes as can be. `storages` may be null too. The results are set
+ * only if all succeed. */
+bale_status bale_save_states(bale_array **results, const bale_state *sources,
+                             const bale_storage *storages, int count, bale_error *error);
+
 /* The state that a copy of `array` to `storage`, or to a frame, is made of. With `*stored` those
  * are stored numbers, and the copy is to show them as physical values. `storage` and `moment` may
  * be null. */
@@ -44,9 +49,11 @@ bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_arra
 bale_status bale_call_for_one(bale_array **result, const char *name, bale_array *array,
                               const bale_argument *others, int count, bale_error *error);
 
-/* For a storage that must have chunks: checks its path's extension, and points it at `resolved`. */
-bale_status bale_resolve_frame_path(bale_storage *storage, bale_path *resolved,
-                                    bale_context *context, bale_error *error);
+/* A new array of zeros in memory or at the storage's path, which takes after `model`. It has the
+ * transaction open that `bale_materialize_end` commits. */
+bale_status bale_create_chunked(bale_array **variable, const bale_array *model,
+                                const bale_dtype *dtype, const bale_extents *shape,
+                                const bale_storage *storage, bale_error *error);
 
 /* Begins a transaction on an array that must be a variable itself, and no view of one. */
 bale_status bale_begin_on(bale_array *array, bale_error *error);

@@ -1,10 +1,32 @@
 /* Arrays as frames in memory. */
-#include "api/formats.h"
+#include "api/api.h"
 #include "base/memory.h"
 #include "convention/convention.h"
-#include "format/b2nd/b2nd.h"
+#include "format/saving.h"
 #include "io/buffer.h"
-#include "kinds/home.h"
+
+static bale_status write_frame(bale_array **stored, bale_file *buffer, bale_state source,
+                               const bale_storage *given, bale_error *error) {
+    bale_storage storage = given ? *given : (bale_storage){0};
+    bale_saving saving;
+    storage.path = NULL;
+    bale_saving_start(&saving, buffer->context, &storage, error);
+    saving.driver = &bale_b2nd_driver;
+    saving.buffer = buffer;
+    bale_saving_add(&saving, NULL, source, &storage);
+    bale_saving_run(&saving, 1);
+    return bale_saving_finish(stored, &saving);
+}
+
+/* The driver gives a read-only array, and the caller gets one that starts as that. */
+static bale_status read_frame(bale_array **array, bale_file *buffer, bale_error *error) {
+    bale_opened opened = {0};
+    BALE_TRY(bale_b2nd_driver.open(
+        &opened, &(bale_opening){buffer, .options = &(bale_open_options){0}}, error));
+    const bale_state state = bale_state_retain(bale_variable_known(opened.array));
+    bale_release(opened.array);
+    return bale_variable_new(array, state, NULL, false, error);
+}
 
 bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_storage *storage,
                           bale_error *error) {
@@ -17,8 +39,7 @@ bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_stora
     BALE_TRY(bale_state_to_copy(&state, &(bool){false}, array, storage, true, NULL, error));
     bale_status status = bale_buffer_create(&buffer, array->context, error);
     if (status == BALE_OK)
-        status =
-            bale_store_own(&stored, state, storage ? storage : &(bale_storage){0}, buffer, error);
+        status = write_frame(&stored, buffer, state, storage, error);
     if (status == BALE_OK) {
         int64_t size;
         char *data = bale_buffer_take(&size, buffer);
@@ -37,8 +58,7 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(frame, error);
-    if (size < sizeof BALE_FRAME_MAGIC ||
-        (memcmp(frame, BALE_FRAME_MAGIC, sizeof BALE_FRAME_MAGIC) != 0 && !bale_is_bundle(frame)))
+    if (size < BALE_START_SIZE || !bale_b2nd_driver.matches(frame, NULL))
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "from_bytes: the bytes are not a Blosc2 frame");
     const bool shared = options && options->shared;
@@ -48,12 +68,9 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
         frame = memcpy(copy, frame, size);
     }
     bale_file *buffer = NULL;
-    bale_state state = {0};
     bale_status status = bale_buffer_open(&buffer, context, frame, (int64_t)size, error);
     if (status == BALE_OK)
-        status = bale_read_own(&state, buffer, error);
-    if (status == BALE_OK)
-        status = bale_variable_new(array, state, NULL, false, error);
+        status = read_frame(array, buffer, error);
     if (status == BALE_OK && !(options && options->as_stored))
         status = bale_show_physical(array, error);
     if (status == BALE_OK)

@@ -40,8 +40,7 @@ bool bale_takes_transactions(bale_array *array) { return !bale_is_strided(bale_r
 
 bool bale_commits_to_file(bale_array *array) {
     const bale_array *root = bale_root_of(array);
-    return bale_is_variable(root) && bale_variable_has_home(root) &&
-           !bale_variable_is_read_only(root);
+    return bale_is_variable(root) && bale_variable_home(root) && !bale_variable_is_read_only(root);
 }
 
 bale_status bale_compact(bale_array *array, bale_error *error) {

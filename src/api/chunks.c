@@ -12,14 +12,12 @@ static bale_status begin_like(bale_array **array, const bale_array *model, const
                               bale_error *error) {
     bale_storage storage = given ? *given : (bale_storage){0};
     const bale_chunked *chunked = bale_as_chunked(model);
-    bale_path resolved;
-    BALE_TRY(bale_resolve_frame_path(&storage, &resolved, model->context, error));
     if (!storage.codec)
         storage.codec = BALE_CODEC_SAME;
     if (chunked && !storage.chunks.ndim && !storage.blocks.ndim)
         bale_layout_export(&storage, &chunked->layout);
-    return bale_materialize_begin(array, model, storage.dtype ? storage.dtype : dtype, shape,
-                                  &storage, NULL, error);
+    return bale_create_chunked(array, model, storage.dtype ? storage.dtype : dtype, shape, &storage,
+                               error);
 }
 
 /* Writes the box of `source` that starts at `from`. */

@@ -1,5 +1,5 @@
 /* A group is a dataset, and a place in it. */
-#include "api/formats.h"
+#include "api/group.h"
 
 #include "api/lineage/lineage.h"
 #include "array/attribute_types.h"
@@ -220,7 +220,7 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
     const bool itself = !name[*name == '/'];
     bale_status status =
         array && !itself ? dataset->type->open(array, dataset, full.text, error) : BALE_ERROR_KEY;
-    if (status == BALE_OK && strcmp(group->format, "memory") != 0)
+    if (status == BALE_OK && !dataset->borrowed)
         status = bale_make_closable(array, group->path, error);
     if (status == BALE_OK && dataset->physical) {
         status = bale_show_physical(array, error);

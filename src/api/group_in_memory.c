@@ -1,5 +1,5 @@
 /* Groups that a caller puts together. */
-#include "api/formats.h"
+#include "api/group.h"
 
 #include "array/json.h"
 #include "base/memory.h"
@@ -66,6 +66,7 @@ bale_status bale_group_new(bale_group **group, bale_context *context, bale_error
     BALE_REQUIRE(context, error);
     bale_dataset *dataset;
     BALE_TRY(bale_dataset_new(&dataset, context, &memory_type, sizeof(memory), error));
+    dataset->borrowed = true;
     bale_status status =
         bale_allocated((((memory *)dataset)->places = json_object_new_object()), error);
     if (status == BALE_OK)

@@ -1,5 +1,5 @@
 /* Many files as one array. Each is opened so that it holds no descriptor. */
-#include "api/formats.h"
+#include "api/group.h"
 
 #include "api/agreement.h"
 #include "api/lineage/lineage.h"

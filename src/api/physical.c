@@ -1,15 +1,16 @@
 /* Which form of an array a copy takes. */
-#include "api/formats.h"
+#include "api/api.h"
 #include "api/lineage/lineage.h"
 #include "convention/convention.h"
+#include "format/driver.h"
 
 /* Memory gets physical values, so that they can be changed freely. A dtype, or a codec that loses
  * digits, is meant for those too. */
 static bool keeps_stored_form(const bale_storage *storage, bool in_frame) {
-    const bale_format *format = storage->path ? bale_format_by_name(storage->path) : NULL;
-    return (in_frame ||
-            (format && (format->store == bale_store_frame || format->store == bale_store_zarr))) &&
-           !storage->dtype && !storage->keep_bits && storage->codec != BALE_CODEC_ZFP;
+    const bale_driver *driver =
+        storage->path ? bale_driver_of_path(&(size_t){0}, storage->path) : NULL;
+    return (in_frame || (driver && driver->can & BALE_FORMAT_ATTRIBUTES)) && !storage->dtype &&
+           !storage->keep_bits && storage->codec != BALE_CODEC_ZFP;
 }
 
 bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *array,

@@ -159,4 +159,6 @@ bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype 
     return BALE_OK;
 }
 
-bale_file *bale_flat_file(const bale_array *array) { return ((const flat *)array)->file; }
+bale_file *bale_flat_file(const bale_array *array) {
+    return array->kind == &flat_kind ? ((const flat *)array)->file : NULL;
+}

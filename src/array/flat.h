@@ -18,6 +18,6 @@ bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype 
                           const bale_extents *shape, const bale_flat_options *options,
                           bale_error *error);
 
-bale_file *bale_flat_file(const bale_array *array); /* borrowed */
+bale_file *bale_flat_file(const bale_array *array); /* borrowed; null for any other kind */
 
 #endif

@@ -225,7 +225,9 @@ static const bale_kind variable_kind = {.name = "variable",
                                         .snapshot = snapshot,
                                         .variable = true};
 
-bool bale_variable_has_home(const bale_array *array) { return ((const variable *)array)->home; }
+const bale_home *bale_variable_home(const bale_array *array) {
+    return ((const variable *)array)->home;
+}
 bool bale_variable_is_read_only(const bale_array *array) {
     return ((const variable *)array)->read_only;
 }

@@ -18,6 +18,16 @@ typedef struct bale_state {
 bale_state bale_state_retain(bale_state state);
 void bale_state_release(bale_state state);
 
+/* How a format keeps the parts of a composite in one file. */
+struct bale_chunked;
+struct bale_file;
+typedef struct bale_container_type {
+    /* A part of zeros that is described by `model`. */
+    bale_status (*new_part)(bale_array **part, struct bale_file *file,
+                            const struct bale_chunked *model, bale_error *error);
+    struct bale_file *(*file_of)(const bale_array *part); /* null unless it is such a part */
+} bale_container_type;
+
 /* Where a variable's commits are kept, if that is not memory: the first member of a format's own.
  */
 typedef struct bale_home bale_home;
@@ -37,6 +47,7 @@ struct bale_home {
     /* Its storage changes in place, so a version costs every commit something while it lives. Each
      * look takes a new one, and the variable keeps none. */
     bool in_place;
+    const bale_container_type *container; /* if it holds a composite */
 };
 
 /* Makes a variable show other values than its versions hold: the first member of its maker's own.
@@ -115,8 +126,8 @@ bale_lineage *bale_variable_lineage(bale_array *array);
 /* Whether it has a lineage, or follows a path. It takes no lock. */
 bool bale_variable_is_traced(const bale_array *array);
 
-/* Whether its commits go to a file. */
-bool bale_variable_has_home(const bale_array *array);
+/* Null unless its commits go to a file. */
+const bale_home *bale_variable_home(const bale_array *array);
 
 bool bale_variable_is_read_only(const bale_array *array);
 

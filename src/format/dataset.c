@@ -1,6 +1,7 @@
 #include "format/dataset.h"
 
 #include "array/json.h"
+#include "array/lineage.h"
 #include "base/memory.h"
 
 bale_status bale_dataset_new(bale_dataset **dataset, bale_context *context,
@@ -34,4 +35,16 @@ bale_status bale_dress(bale_array **array, bale_array *version, json_object *att
         return bale_variable_fixed(array, state, path, error);
     bale_release(version);
     return status;
+}
+
+bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_array *array,
+                                const char *path) {
+    BALE_TRY(bale_build_finish(&array, in, array));
+    return bale_variable_fixed(result, (bale_state){array, NULL}, path, in->error);
+}
+
+uint64_t bale_stamp_of(const bale_file_state *before, const bale_file_state *after) {
+    const uint64_t facts[] = {(uint64_t)before->size, before->stamp, (uint32_t)before->identity,
+                              (uint64_t)after->size,  after->stamp,  (uint32_t)after->identity};
+    return bale_name_mix(0, facts, sizeof facts);
 }

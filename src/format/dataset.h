@@ -5,6 +5,7 @@
 
 #include "array/variable.h"
 #include "base/json.h"
+#include "graph/builder.h"
 #include "io/spool.h"
 #include "store/store.h"
 
@@ -31,6 +32,7 @@ struct bale_dataset {
     bale_context *context;
     const bale_dataset_type *type;
     bool physical; /* it was opened for physical values, which is no concern of the format */
+    bool borrowed; /* its arrays are the caller's own, and are handed back as they are */
 };
 
 /* `size` zeroed bytes that start with a dataset. */
@@ -47,7 +49,8 @@ static inline bale_status bale_no_such_member(bale_error *error) {
 
 /* What a format is asked to open. */
 typedef struct bale_opening {
-    bale_file *file;
+    bale_file *file;          /* null for a folder, or a tree on a server */
+    const bale_names *keys;   /* all in the store, if that is a zip file */
     const char *given;        /* the path or the URL, with any links or credentials in it */
     const char *local_path;   /* resolved; null if the file lies on a server */
     bool one_of_many;         /* nothing may keep a descriptor for it */
@@ -60,11 +63,21 @@ typedef struct bale_opening {
 typedef struct bale_opened {
     bale_array *array;
     bale_dataset *dataset;
+    /* The array follows the commits to its file. It sees to its own descriptors, and its errors
+     * have its path. */
+    bool follows;
     uint64_t stamp; /* of a file without commits to follow, which is no concern of the format */
 } bale_opened;
 
 /* Gives `version`, which it takes over, attributes and a path. `attributes` may be null. */
 bale_status bale_dress(bale_array **array, bale_array *version, json_object *attributes,
                        const char *path, bale_error *error);
+
+/* Finishes the builder, and gives a read-only variable for what a file holds. */
+bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_array *array,
+                                const char *path);
+
+/* The stamp of a local file, from how it looked before it was opened and after. */
+uint64_t bale_stamp_of(const bale_file_state *before, const bale_file_state *after);
 
 #endif

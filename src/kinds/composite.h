@@ -7,9 +7,11 @@
 #ifndef BALE_KINDS_COMPOSITE_H
 #define BALE_KINDS_COMPOSITE_H
 
-#include "format/b2nd/bundle.h"
+#include "array/variable.h"
 #include "ops/index/select.h"
 #include "ops/reduce/statistics.h"
+
+enum { BALE_MAX_PARTS = 4, BALE_MAX_FACTS = 8 };
 
 typedef struct bale_composite {
     bale_array array;

@@ -19,16 +19,16 @@ static void leave(bale_home *home) { (void)home; }
 
 /* An editor never commits. With a home, its chunks stay in their file. */
 static bale_array *editor_of(bale_builder *in, bale_array *part, bool in_file) {
-    static const bale_home bundle = {"", .lock = no_lock, .destroy = leave};
+    static const bale_home file = {"", .lock = no_lock, .destroy = leave};
     bale_array *editor =
         BALE_MAKE(in, bale_variable_new(&in->next, (bale_state){bale_retain(part), NULL},
-                                        in_file ? (bale_home *)&bundle : NULL, false, in->error));
+                                        in_file ? (bale_home *)&file : NULL, false, in->error));
     if (bale_build_ok(in))
         bale_build_note(in, bale_variable_begin(editor, in->error));
     return editor;
 }
 
-/* Other programs read no bundle, so it can keep any codec of the part that it follows. */
+/* Other programs read no file of parts, so it can keep any codec of the part that it follows. */
 static bale_status plan_part(bale_chunked *plan, const bale_array *model,
                              const bale_storage *storage, bool in_file, bale_error *error) {
     const bale_array *array = &plan->array;
@@ -48,12 +48,13 @@ static bale_status plan_part(bale_chunked *plan, const bale_array *model,
 }
 
 static bale_array *store_part(bale_builder *in, bale_array *values, const bale_array *model,
-                              const bale_storage *storage, bale_file *file) {
+                              const bale_storage *storage, bale_container where) {
+    bale_file *file = where.file;
     bale_chunked plan = {{.context = in->context, .dtype = values->dtype, .shape = values->shape}};
     if (!BALE_STEP(in, plan_part(&plan, model, storage, file, in->error)))
         return bale_build_nothing(in);
     bale_array *zeros = BALE_MAKE(
-        in, file ? bale_bundle_new_part(&in->next, file, &plan, in->error)
+        in, file ? where.type->new_part(&in->next, file, &plan, in->error)
                  : bale_compressed_new(&in->next, in->context, values->dtype, &values->shape,
                                        &plan.layout, &plan.encoding, in->error));
     bale_array *editor = editor_of(in, zeros, file);
@@ -79,7 +80,7 @@ static bale_storage storage_of_part(const bale_composite *self, int index, bale_
 }
 
 bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale_storage *given,
-                              bale_file *file) {
+                              bale_container where) {
     bale_array *parts[BALE_MAX_PARTS];
     if (self->array.inputs[0]->shape.ndim == 1 &&
         bale_max(given->chunks.ndim, given->blocks.ndim) > 1)
@@ -89,22 +90,24 @@ bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale
                            self->array.kind->name);
     for (int i = 0; i < self->array.input_count; i++) {
         const bale_storage storage = storage_of_part(self, i, *given);
-        parts[i] = store_part(in, self->array.inputs[i], self->array.inputs[i], &storage, file);
+        parts[i] = store_part(in, self->array.inputs[i], self->array.inputs[i], &storage, where);
     }
     return bale_build_composite(in, bale_composite_type_of(&self->array), self, parts);
 }
 
-static bale_file *file_of(bale_array *variable) {
-    return bale_variable_has_home(variable)
-               ? bale_bundle_file_of(bale_variable_pending(variable)->version->inputs[0])
-               : NULL;
+static bale_container container_of(bale_array *variable) {
+    const bale_home *home = bale_variable_home(variable);
+    const bale_array *first = bale_variable_pending(variable)->version->inputs[0];
+    return home ? (bale_container){home->container, home->container->file_of(first)}
+                : (bale_container){0};
 }
 
 bale_array *bale_build_part_editor(bale_builder *in, bale_array *variable, int index) {
     bale_array *part = bale_variable_pending(variable)->version->inputs[index];
-    if (!file_of(variable) && part->kind != &bale_compressed_kind)
-        part = store_part(in, part, part, &(bale_storage){BALE_CODEC_SAME}, NULL);
-    return editor_of(in, part, file_of(variable));
+    const bale_container where = container_of(variable);
+    if (!where.file && part->kind != &bale_compressed_kind)
+        part = store_part(in, part, part, &(bale_storage){BALE_CODEC_SAME}, where);
+    return editor_of(in, part, where.file);
 }
 
 /* What both have in common is written in place, which moves nothing. */
@@ -175,15 +178,16 @@ bale_array *bale_splice_layers(bale_builder *in, bale_array *variable, const bal
 
 void bale_replace_composite(bale_builder *in, bale_array *variable, bale_array *composite) {
     bale_state *pending = bale_variable_pending(variable);
-    bale_file *file = file_of(variable);
+    const bale_container where = container_of(variable);
     bale_array *parts[BALE_MAX_PARTS];
     if (!bale_build_ok(in))
         return;
     for (int i = 0; i < composite->input_count; i++) {
         bale_array *part = parts[i] = composite->inputs[i];
-        if (file ? bale_bundle_file_of(part) != file : part->kind != &bale_compressed_kind)
+        if (where.file ? where.type->file_of(part) != where.file
+                       : part->kind != &bale_compressed_kind)
             parts[i] = store_part(in, part, pending->version->inputs[i],
-                                  &(bale_storage){BALE_CODEC_SAME}, file);
+                                  &(bale_storage){BALE_CODEC_SAME}, where);
     }
     composite = bale_build_composite(in, bale_composite_type_of(variable),
                                      (bale_composite *)composite, parts);

@@ -1,12 +1,19 @@
-/* Storing the parts of composites, and changing them: in memory, or in a bundle. */
+/* Storing the parts of composites, and changing them: in memory, or in a file. */
 #ifndef BALE_KINDS_PARTS_H
 #define BALE_KINDS_PARTS_H
 
+#include "io/file.h"
 #include "kinds/composite.h"
 
-/* The composite with a copy of each part in `file`, or in memory if that is null. */
+/* Where parts go. A zeroed one is memory. */
+typedef struct bale_container {
+    const bale_container_type *type;
+    bale_file *file;
+} bale_container;
+
+/* The composite with a copy of each part there. */
 bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale_storage *storage,
-                              bale_file *file);
+                              bale_container where);
 
 /* A variable for one part of a variable's pending version, with a transaction open that the steps
  * of mutate/change.h can work on. Its snapshot is the changed part. */

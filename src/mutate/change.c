@@ -32,10 +32,9 @@ bale_status bale_editable(const bale_chunked **version, bale_array *variable, ba
     if (present->kind->composite)
         return BALE_FAIL(error, BALE_ERROR_TYPE, "a %s array cannot be changed in this way",
                          present->kind->name);
-    if (!bale_variable_has_home(variable) && present->kind != &bale_compressed_kind) {
+    if (!bale_variable_home(variable) && present->kind != &bale_compressed_kind) {
         bale_array *stored;
-        BALE_TRY(bale_materialize_chunks(&stored, (bale_state){present, NULL},
-                                         &(bale_storage){BALE_CODEC_SAME}, NULL, error));
+        BALE_TRY(bale_materialize(&stored, present, &(bale_storage){BALE_CODEC_SAME}, error));
         const bale_status status = bale_array_snapshot(&present, stored, error);
         bale_release(stored);
         BALE_TRY(status);

@@ -2,7 +2,6 @@
 
 #include "array/compressed.h"
 #include "base/error.h"
-#include "format/b2nd/b2nd.h"
 #include "graph/arrange.h"
 #include "mutate/change.h"
 #include "plan/rewrite/transpose.h"
@@ -47,43 +46,40 @@ static bale_status write_parts(bale_array *variable, const int64_t *origin, bale
     return BALE_OK;
 }
 
-static bale_status write_all(bale_array *variable, bale_array *values, bale_error *error) {
+bale_status bale_materialize_fill(bale_array *variable, bale_array *values, bale_error *error) {
     const bale_layout *layout = bale_variable_pending(variable)->version->layout;
-    return bale_joined_axis(values) >= 0 && is_made_of_blocks(layout, values, 0)
-               ? write_parts(variable, (int64_t[BALE_MAX_DIMS]){0}, values, error)
-               : bale_write_box(variable, NULL, values, error);
+    bale_builder in = {values->context, .error = error};
+    values = bale_push_down_transpose(&in, values);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, bale_joined_axis(values) >= 0 && is_made_of_blocks(layout, values, 0)
+                                 ? write_parts(variable, (int64_t[BALE_MAX_DIMS]){0}, values, error)
+                                 : bale_write_box(variable, NULL, values, error));
+    return bale_build_finish(NULL, &in, NULL);
 }
 
-bale_status bale_materialize_begin(bale_array **variable, const bale_array *model,
-                                   const bale_dtype *dtype, const bale_extents *shape,
-                                   const bale_storage *storage, bale_file *buffer,
-                                   bale_error *error) {
-    bale_context *context = model->context;
-    const bool in_frame = buffer || storage->path;
+bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,
+                                    const bale_storage *storage, bool in_file, bale_error *error) {
+    const bale_dtype *dtype = plan->array.dtype;
+    const bale_extents *shape = &plan->array.shape;
     bale_settings settings;
-    bale_chunked plan = {{.context = context, .dtype = dtype, .shape = *shape}};
-    bale_context_settings(&settings, context);
-    BALE_TRY(bale_encoding_resolve(&plan.encoding, storage, encoding_of(model), dtype, shape->ndim,
-                                   in_frame, error));
-    BALE_TRY(bale_layout_choose(&plan.layout, &settings, shape, dtype->size, storage, model->layout,
-                                NULL, error));
-    if (!in_frame && !storage->chunks.ndim && !storage->blocks.ndim && !storage->favor &&
+    bale_context_settings(&settings, model->context);
+    BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, encoding_of(model), dtype, shape->ndim,
+                                   in_file, error));
+    BALE_TRY(bale_layout_choose(&plan->layout, &settings, shape, dtype->size, storage,
+                                model->layout, NULL, error));
+    if (!in_file && !storage->chunks.ndim && !storage->blocks.ndim && !storage->favor &&
         storage->codec != BALE_CODEC_ZFP && bale_shape_equal(shape, &model->shape))
-        BALE_TRY(bale_transpose_layout(&plan.layout, model, &settings, dtype->size, error));
-    if (in_frame) {
-        BALE_TRY(bale_b2nd_create(variable, &plan, storage, buffer, error));
-    } else {
-        bale_state zeros = {0};
-        BALE_TRY(bale_compressed_new(&zeros.version, context, dtype, shape, &plan.layout,
-                                     &plan.encoding, error));
-        BALE_TRY(bale_variable_new(variable, zeros, NULL, false, error));
-    }
-    const bale_status status = bale_variable_begin(*variable, error);
-    if (status != BALE_OK) {
-        bale_release(*variable);
-        *variable = NULL;
-    }
-    return status;
+        BALE_TRY(bale_transpose_layout(&plan->layout, model, &settings, dtype->size, error));
+    return BALE_OK;
+}
+
+bale_status bale_materialize_zeros(bale_array **variable, const bale_chunked *plan,
+                                   bale_error *error) {
+    const bale_array *like = &plan->array;
+    bale_state zeros = {0};
+    BALE_TRY(bale_compressed_new(&zeros.version, like->context, like->dtype, &like->shape,
+                                 &plan->layout, &plan->encoding, error));
+    return bale_variable_new(variable, zeros, NULL, false, error);
 }
 
 bale_status bale_materialize_end(bale_array **variable, bale_status status, bale_error *error) {
@@ -95,20 +91,17 @@ bale_status bale_materialize_end(bale_array **variable, bale_status status, bale
     return status;
 }
 
-bale_status bale_materialize_chunks(bale_array **variable, bale_state source,
-                                    const bale_storage *storage, bale_file *buffer,
-                                    bale_error *error) {
-    bale_array *values;
-    bale_builder in = {source.version->context, .error = error};
-    bale_array *cast = bale_build_cast(&in, source.version,
-                                       storage->dtype ? storage->dtype : source.version->dtype);
-    BALE_TRY(bale_build_finish(&values, &in, bale_push_down_transpose(&in, cast)));
-    bale_status status = bale_materialize_begin(variable, source.version, values->dtype,
-                                                &values->shape, storage, buffer, error);
-    if (status == BALE_OK) {
-        bale_variable_pending(*variable)->attributes = bale_attributes_retain(source.attributes);
-        status = bale_materialize_end(variable, write_all(*variable, values, error), error);
-    }
-    bale_release(values);
+bale_status bale_materialize(bale_array **variable, bale_array *source, const bale_storage *storage,
+                             bale_error *error) {
+    bale_chunked plan = {
+        {.context = source->context, .dtype = source->dtype, .shape = source->shape}};
+    BALE_TRY(bale_materialize_choose(&plan, source, storage, false, error));
+    BALE_TRY(bale_materialize_zeros(variable, &plan, error));
+    const bale_status status = bale_variable_begin(*variable, error);
+    if (status == BALE_OK)
+        return bale_materialize_end(variable, bale_materialize_fill(*variable, source, error),
+                                    error);
+    bale_release(*variable);
+    *variable = NULL;
     return status;
 }

@@ -68,6 +68,5 @@ bale_array *bale_build_keep(bale_builder *in, bale_array *array) {
     if (bale_array_size(array) * array->dtype->size > bale_build_budget(in) / 32)
         return BALE_MAKE(in, bale_exec_stage(&in->next, array, true, in->error));
     return bale_build_snapshot(
-        in, BALE_MAKE(in, bale_materialize_chunks(&in->next, (bale_state){array, NULL},
-                                                  &(bale_storage){0}, NULL, in->error)));
+        in, BALE_MAKE(in, bale_materialize(&in->next, array, &(bale_storage){0}, in->error)));
 }

@@ -18,7 +18,7 @@ if(BALE_PLUGIN)
 endif()
 
 # These look behind the public headers, to run every row of a table.
-foreach(name test_kernels test_stores)
+foreach(name test_drivers test_kernels test_stores)
   target_link_libraries(${name} PRIVATE bale_internal)
 endforeach()
 

@@ -181,9 +181,9 @@ def test_weights_go_back_to_safetensors(rng, tmp_path):
 @pytest.mark.parametrize(
     ("name", "x", "error", "message"),
     [
-        ("a.mtx", np.ones(3), ValueError, "matrix of numbers"),
-        ("a.mtx", np.array([["a"]]), TypeError, "matrix of numbers"),
-        ("a.safetensors", {"z": np.ones(2, "c16")}, TypeError, "'z' is complex128"),
+        ("a.mtx", np.ones(3), ValueError, "has 2 dimensions"),
+        ("a.mtx", np.array([["a"]]), TypeError, "has no U1"),
+        ("a.safetensors", {"z": np.ones(2, "c16")}, TypeError, "z: .safetensors has no complex128"),
         ("a.safetensors", {"__metadata__": np.ones(2)}, ValueError, "reserves"),
         (
             "a.npz",

@@ -145,9 +145,9 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
 
 
 def test_only_two_dimensions_fit_and_text_is_never_removed(tmp_path):
-    with pytest.raises(ValueError, match="two dimensions"):
+    with pytest.raises(ValueError, match="at most 2 dimensions"):
         bale.save(tmp_path / "a.csv", np.ones((2, 2, 2)))
-    with pytest.raises(TypeError, match="a table holds real numbers, not string"):
+    with pytest.raises(TypeError, match=".csv has no string"):
         bale.save(tmp_path / "a.csv", np.array(["a"], "T"))
     bale.save(tmp_path / "a.csv", [1.0, 2.5])
     with pytest.raises(OSError, match="neither"):

@@ -113,7 +113,7 @@ static bale_array *from_frame(replay *self, const void *frame, size_t size) {
 static bale_array *with_attributes(bale_builder *in, bale_array *array, const bale_argument *list) {
     bale_attributes *attributes = NULL;
     if (!bale_expect_items(in, list, 't') || !bale_is_variable(array) || !list->count ||
-        bale_variable_is_read_only(array) || bale_variable_has_home(array) ||
+        bale_variable_is_read_only(array) || bale_variable_home(array) ||
         !BALE_STEP(in, bale_attributes_new(&attributes, in->context, list->count / 2, in->error)))
         return array;
     for (const bale_argument *item = list->items; item + 1 < list->items + list->count; item += 2)

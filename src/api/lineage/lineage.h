@@ -69,9 +69,6 @@ bale_status bale_origin_of_member(bale_lineage **origin, bale_lineage *group, co
 bale_status bale_set_origin(bale_array **variable, const bale_open_call *call, uint64_t stamp,
                             bale_error *error);
 
-/* The stamp of a local file, from how it looked before it was opened and after. */
-uint64_t bale_stamp_of(const bale_file_state *before, const bale_file_state *after);
-
 /* The name of the commit that a stored version shows, in files that have this stamp. */
 uint64_t bale_commit_name(uint64_t stamp, const bale_array *version);
 

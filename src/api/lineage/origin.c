@@ -28,12 +28,6 @@ enum {
     LENGTHS
 };
 
-uint64_t bale_stamp_of(const bale_file_state *before, const bale_file_state *after) {
-    const uint64_t facts[] = {(uint64_t)before->size, before->stamp, (uint32_t)before->identity,
-                              (uint64_t)after->size,  after->stamp,  (uint32_t)after->identity};
-    return bale_name_mix(0, facts, sizeof facts);
-}
-
 uint64_t bale_commit_name(uint64_t stamp, const bale_array *version) {
     uint64_t name = bale_name_mix(stamp, version->shape.length,
                                   (size_t)version->shape.ndim * sizeof *version->shape.length);

@@ -1,7 +1,7 @@
 /* From a lineage to a document: its steps, each after its inputs. */
 #include "api/lineage/private.h"
 
-#include "api/formats.h"
+#include "api/group.h"
 #include "base/context.h"
 #include "base/memory.h"
 #include "graph/lens.h"

@@ -5,10 +5,9 @@
 
 #include "array/variable.h"
 #include "format/b2nd/version.h"
+#include "kinds/composite.h"
 
 #define BALE_BUNDLE_MAGIC "\x89parts\r\n"
-
-enum { BALE_MAX_PARTS = 4, BALE_MAX_FACTS = 8 };
 
 /* The file's first sector. Writing it is the commit. */
 typedef struct bale_bundle_root {

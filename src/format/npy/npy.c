@@ -162,12 +162,6 @@ bale_status bale_npy_open(bale_array **array, bale_file *file, bale_error *error
 
 bale_status bale_npy_create(bale_array **array, bale_file *file, const bale_dtype *dtype,
                             const bale_extents *shape, bale_error *error) {
-    if (!bale_numpy_has(dtype) && dtype->kind != 'T')
-        return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "a .npy file has no bfloat16; convert to float32, which holds it exactly");
-    if (dtype->kind == 'T')
-        return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "text in a .npy file has a fixed width; convert to U or S");
     bool ascii = true;
     for (const char *at = dtype->spelling; *at; at++)
         ascii &= (uint8_t)*at < 0x80;

@@ -37,21 +37,39 @@ static void destroy(bale_dataset *dataset) {
     bale_store_release(self->zip);
 }
 
-bale_status bale_npz_open(bale_dataset **dataset, bale_store *zip, const bale_names *keys,
-                          bale_spool *spool, bale_error *error) {
-    static const bale_dataset_type type = {"npz", list, open_member, NULL, destroy};
-    BALE_TRY(bale_dataset_new(dataset, zip->context, &type, sizeof(npz), error));
-    npz *self = (npz *)*dataset;
-    self->zip = bale_store_retain(zip);
-    self->spool = bale_spool_retain(spool);
-    for (int64_t i = 0; i < keys->count; i++) {
-        const char *key = keys->items[i], *dot = strrchr(key, '.');
-        if (dot && dot > key && strcmp(dot, ".npy") == 0 && strncmp(key, "__MACOSX/", 9) != 0)
-            BALE_TRY(
-                bale_names_add(&self->names, zip->context, error, "%.*s", (int)(dot - key), key));
-    }
-    if (keys->count && !self->names.count)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "it is a zip file with neither .npy files nor a Zarr store");
-    return BALE_OK;
+static bool is_npy(const char *key) {
+    const char *dot = strrchr(key, '.');
+    return dot && dot > key && strcmp(dot, ".npy") == 0 && strncmp(key, "__MACOSX/", 9) != 0;
 }
+
+/* NumPy writes an empty zip file for no arrays. A compressed member is unpacked to the spool when
+ * it is first read. */
+static bale_status open_zip(bale_opened *opened, bale_store *zip, const bale_opening *opening,
+                            bale_error *error) {
+    static const bale_dataset_type type = {"npz", list, open_member, NULL, destroy};
+    const bale_names *keys = opening->keys;
+    bool known = keys && !keys->count;
+    for (int64_t i = 0; keys && i < keys->count; i++)
+        known |= is_npy(keys->items[i]);
+    if (!known)
+        return BALE_OK;
+    BALE_TRY(bale_dataset_new(&opened->dataset, zip->context, &type, sizeof(npz), error));
+    npz *self = (npz *)opened->dataset;
+    self->zip = bale_store_retain(zip);
+    self->spool = bale_spool_retain(opening->spool);
+    for (int64_t i = 0; i < keys->count; i++)
+        if (is_npy(keys->items[i]))
+            BALE_TRY(bale_names_add(&self->names, zip->context, error, "%.*s",
+                                    (int)(strlen(keys->items[i]) - strlen(".npy")),
+                                    keys->items[i]));
+    return bale_open_scipy(opened, opening->file->path, error);
+}
+
+const bale_driver bale_npz_driver = {.name = "npz",
+                                     .extension = ".npz",
+                                     .can = BALE_FORMAT_GROUPS | BALE_FORMAT_DEFLATE |
+                                            BALE_FORMAT_SPARSE,
+                                     .dtypes = BALE_DTYPES_NUMPY,
+                                     .open_store = open_zip,
+                                     .begin = bale_npz_begin,
+                                     .end = bale_npz_end};

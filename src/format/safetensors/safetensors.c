@@ -16,7 +16,7 @@ typedef struct tensors {
     int64_t data_at;
 } tensors;
 
-bool bale_is_safetensors(const uint8_t *start, bale_file *file) {
+static bool matches(const uint8_t *start, bale_file *file) {
     return bale_load_le(start, 8) <= (uint64_t)bale_max(MAX_HEADER, file->state.size) &&
            start[8] == '{';
 }
@@ -81,8 +81,7 @@ static void destroy(bale_dataset *dataset) {
     bale_file_release(((tensors *)dataset)->file);
 }
 
-bale_status bale_safetensors_open(bale_opened *opened, const bale_opening *opening,
-                                  bale_error *error) {
+static bale_status open_file(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     static const bale_dataset_type type = {"safetensors", list, open_tensor, attributes_of,
                                            destroy};
     bale_file *file = opening->file;
@@ -110,3 +109,12 @@ bale_status bale_safetensors_open(bale_opened *opened, const bale_opening *openi
                            "it has more than the limit of %d entries", MAX_TENSORS);
     return BALE_EXPLAIN(status, error, "its header");
 }
+
+const bale_driver bale_safetensors_driver = {.name = "safetensors",
+                                             .extension = ".safetensors",
+                                             .can = BALE_FORMAT_GROUPS,
+                                             .dtypes =
+                                                 BALE_DTYPES_NUMBERS & ~BALE_DTYPES_COMPLEX128,
+                                             .matches = matches,
+                                             .open = open_file,
+                                             .begin = bale_safetensors_begin};

@@ -8,16 +8,19 @@
 
 #include <ctype.h>
 
-static bale_status add_tensor(json_object *header, const char *name, const bale_array *array,
-                              const int64_t range[2], bale_error *error) {
-    const bale_dtype *dtype = array->dtype;
+static const char *name_of(const bale_content *item) { return item->name ? item->name : "arr_0"; }
+
+static bale_status add_tensor(json_object *header, const bale_content *item, const int64_t range[2],
+                              bale_error *error) {
+    const bale_array *array = item->source.version;
+    const bale_dtype *dtype = item->storage.dtype;
     char type[8] = "";
     if (dtype->kind == 'b' || dtype == BALE_BFLOAT16)
         bale_text_append(type, sizeof type, dtype->kind == 'b' ? "BOOL" : "BF16");
     else
         bale_text_append(type, sizeof type, "%c%d", toupper(dtype->kind), 8 * dtype->size);
     bool valid = true;
-    json_object *tensor = bale_json_set(header, name, json_object_new_object(), &valid);
+    json_object *tensor = bale_json_set(header, name_of(item), json_object_new_object(), &valid);
     bale_json_set(tensor, "dtype", json_object_new_string(type), &valid);
     bale_json_set(tensor, "shape", bale_json_lengths(array->shape.ndim, array->shape.length),
                   &valid);
@@ -44,24 +47,20 @@ static bale_status add_metadata(json_object *header, bale_context *context,
     return bale_allocated(valid, error);
 }
 
-static bale_status lay_out(int64_t *starts, json_object *header, const bale_names *names,
-                           bale_array *const *arrays, bale_error *error) {
-    for (int64_t i = 0; i < names->count; i++) {
-        if (!bale_safetensors_has(arrays[i]->dtype))
-            return BALE_FAIL(error, BALE_ERROR_TYPE, "'%.200s' is %.200s, which safetensors lacks",
-                             names->items[i], arrays[i]->dtype->name);
-        if (strcmp(names->items[i], BALE_SAFETENSORS_METADATA) == 0)
-            return BALE_FAIL(error, BALE_ERROR_VALUE, "safetensors reserves the name '%s'",
-                             BALE_SAFETENSORS_METADATA);
-    }
+static bale_status lay_out(int64_t *starts, json_object *header, const bale_saving *saving,
+                           bale_error *error) {
     int64_t range[2] = {0};
     for (int size = 8; size > 0; size /= 2) {
-        for (int64_t i = 0; i < names->count; i++) {
-            if (arrays[i]->dtype->size != size)
+        for (int64_t i = 0; i < saving->count; i++) {
+            const bale_content *item = &saving->items[i];
+            if (!item->source.version || item->storage.dtype->size != size)
                 continue;
+            if (strcmp(name_of(item), BALE_SAFETENSORS_METADATA) == 0)
+                return BALE_FAIL(error, BALE_ERROR_VALUE, "safetensors reserves the name '%s'",
+                                 BALE_SAFETENSORS_METADATA);
             starts[i] = range[0] = range[1];
-            range[1] = bale_size_add(range[0], bale_array_size(arrays[i]) * size);
-            BALE_TRY(add_tensor(header, names->items[i], arrays[i], range, error));
+            range[1] = bale_size_add(range[0], bale_array_size(item->source.version) * size);
+            BALE_TRY(add_tensor(header, item, range, error));
         }
     }
     return range[1] < INT64_MAX / 2 ? BALE_OK
@@ -81,24 +80,25 @@ static bale_status write_header(int64_t *data_at, bale_file *file, json_object *
     return bale_file_write(file, text, (int64_t)length, 8, error);
 }
 
-bale_status bale_safetensors_create(bale_array **targets, bale_file *file, const bale_names *names,
-                                    bale_array *const *arrays, const bale_attributes *attributes,
-                                    bale_error *error) {
-    int64_t *starts, data_at = 0;
-    BALE_TRY(BALE_NEW(starts, file->context, names->count, error));
+/* The file's metadata are the attributes of the group, or of its only array. */
+void bale_safetensors_begin(bale_saving *saving) {
+    bale_builder *in = &saving->in;
+    int64_t *starts = bale_build_memory(in, saving->count, sizeof *starts), data_at = 0;
     json_object *header = json_object_new_object();
-    bale_status status = bale_allocated(header, error);
-    if (status == BALE_OK)
-        status = add_metadata(header, file->context, attributes, error);
-    if (status == BALE_OK)
-        status = lay_out(starts, header, names, arrays, error);
-    if (status == BALE_OK)
-        status = write_header(&data_at, file, header, error);
-    for (int64_t i = 0; status == BALE_OK && i < names->count; i++)
-        status = bale_flat_new(&targets[i], file, arrays[i]->dtype, &arrays[i]->shape,
-                               &(bale_flat_options){data_at + starts[i], .format = "safetensors"},
-                               error);
+    if (BALE_STEP(in, bale_allocated(header, in->error)) && bale_saving_create_file(saving) &&
+        BALE_STEP(in,
+                  add_metadata(header, in->context, saving->items->source.attributes, in->error)) &&
+        BALE_STEP(in, lay_out(starts, header, saving, in->error)))
+        bale_build_note(in, write_header(&data_at, saving->file, header, in->error));
     json_object_put(header);
-    bale_free(starts);
-    return status;
+    for (int64_t i = 0; bale_build_ok(in) && i < saving->count; i++) {
+        const bale_content *item = &saving->items[i];
+        if (!item->source.version)
+            continue;
+        const bale_flat_options place = {data_at + starts[i], .format = "safetensors"};
+        bale_array *values = bale_saving_values(saving, item);
+        bale_array *tensor = BALE_MAKE(in, bale_flat_new(&in->next, saving->file, values->dtype,
+                                                         &values->shape, &place, in->error));
+        bale_saving_fill(saving, tensor, values, item->name);
+    }
 }

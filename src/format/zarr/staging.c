@@ -140,22 +140,46 @@ static bale_status check_target(const bale_zarr_staging *self, bale_error *error
 static bale_status add_parents(bale_zarr_staging *self, const char *rest, bale_error *error) {
     while (*rest) {
         bale_path part = {""}, prefix;
+        bale_error cause;
         const size_t length = strcspn(rest, "/");
         bale_text_append(part.text, sizeof part.text, "%.*s", (int)length, rest);
         rest += length + (rest[length] == '/');
         BALE_TRY(bale_zarr_add_group(self, "", NULL, error));
-        BALE_TRY(make_place(&prefix, self, part.text, error));
+        if (make_place(&prefix, self, part.text, &cause) != BALE_OK &&
+            !(self->is_guest && *rest && cause.os_error == EEXIST)) {
+            if (error)
+                *error = cause;
+            return cause.code;
+        }
         self->prefix = prefix;
     }
     return BALE_OK;
 }
 
-bale_status bale_zarr_begin(bale_zarr_staging *self, bale_context *context, const char *root,
-                            const char *name, const bale_storage *storage, bale_error *error) {
-    *self = (bale_zarr_staging){context, *storage};
-    bale_path target = bale_zarr_key(root, "");
+static bale_status join(bale_zarr_staging *self, bale_zarr_staging *host, const char *rest,
+                        bale_error *error) {
+    if (!*rest || !*host->prefix.text || self->storage.zarr_format != host->storage.zarr_format)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "two outputs make %.800s, so they must be its members, of one zarr_format",
+                         host->place.target.text);
+    host->storage.no_sync &= self->storage.no_sync;
+    host->place.durable = !host->storage.no_sync;
+    self->is_guest = true;
+    self->store = bale_store_retain(host->store);
+    const bale_status status = add_parents(self, rest, error);
+    return status == BALE_OK ? BALE_OK : bale_zarr_end(self, status, error);
+}
+
+bale_status bale_zarr_begin(bale_zarr_staging *self, bale_context *context, const char *name,
+                            const bale_storage *storage, bale_zarr_staging *earlier,
+                            bale_error *error) {
+    *self = (bale_zarr_staging){context, *storage, .earlier = earlier};
+    bale_path target = bale_zarr_key(storage->path, "");
     BALE_TRY(check_name(name, error));
     BALE_TRY(find_target(&target, self, &name, error));
+    for (; earlier; earlier = earlier->earlier)
+        if (!earlier->is_guest && strcmp(earlier->place.target.text, target.text) == 0)
+            return join(self, earlier, name, error);
     BALE_TRY(bale_staging_begin(&self->place, context, target.text, !storage->no_sync, error));
     bale_status status = check_target(self, error);
     if (status == BALE_OK)
@@ -193,9 +217,10 @@ static bale_status publish(bale_zarr_staging *self, bale_error *error) {
 }
 
 bale_status bale_zarr_end(bale_zarr_staging *self, bale_status status, bale_error *error) {
-    if (status == BALE_OK)
+    if (status == BALE_OK && !self->is_guest)
         status = publish(self, error);
-    bale_staging_end(&self->place);
+    if (!self->is_guest)
+        bale_staging_end(&self->place);
     bale_store_release(self->store);
     return status;
 }

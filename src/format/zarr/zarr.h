@@ -19,11 +19,16 @@ typedef struct bale_zarr_staging {
     bale_staging place;
     bale_store *store; /* of the staged folder */
     bale_path prefix;  /* in that, of the caller's own root */
+    struct bale_zarr_staging *earlier;
+    bool is_guest; /* it adds to the folder of an earlier one, which puts that in place */
 } bale_zarr_staging;
 
-/* `name` lies below `root`, and may be empty. Groups that are missing on the way are made too. */
-bale_status bale_zarr_begin(bale_zarr_staging *staging, bale_context *context, const char *root,
-                            const char *name, const bale_storage *storage, bale_error *error);
+/* `name` lies below the storage's path, and may be empty. Groups that are missing on the way are
+ * made too. `earlier` is the last one that this thread has begun and not ended, or null: those that
+ * need the same new group stage it together. */
+bale_status bale_zarr_begin(bale_zarr_staging *staging, bale_context *context, const char *name,
+                            const bale_storage *storage, bale_zarr_staging *earlier,
+                            bale_error *error);
 
 bale_status bale_zarr_add_group(bale_zarr_staging *staging, const char *name,
                                 const bale_attributes *attributes, bale_error *error);

@@ -67,8 +67,7 @@ static bale_status open_file(int64_t *id, const char *path, bale_error *error) {
     return bale_hdf5_checked(*id = bale_h5.H5Fopen(path, BALE_H5_READ_ONLY, H5P_DEFAULT), error);
 }
 
-bale_status bale_hdf5_open(bale_opened *opened, const bale_opening *opening,
-                           bale_rows_maker *make_rows, bale_error *error) {
+bale_status bale_hdf5_open(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     static const bale_handle_type handle_type = {
         {.destroy = bale_handle_destroy}, open_file, bale_hdf5_close};
     static const bale_dataset_type hdf5 = {"hdf5", list, bale_hdf5_open_array, attributes_of,
@@ -81,7 +80,6 @@ bale_status bale_hdf5_open(bale_opened *opened, const bale_opening *opening,
     bale_hdf5_file *self = (bale_hdf5_file *)opened->dataset;
     self->is_local = opening->local_path != NULL;
     self->spool = opening->one_of_many ? bale_spool_retain(opening->spool) : NULL;
-    self->make_rows = make_rows;
     bale_dataset *handle = NULL;
     bale_status status = bale_handle_new(&handle, &handle_type, opening, error);
     self->handle = (bale_handle *)handle;

@@ -14,8 +14,7 @@ typedef struct bale_hdf5_file {
     bale_dataset dataset;
     bale_handle *handle;
     bool is_netcdf, is_local;
-    bale_spool *spool; /* null unless it is one of many files, which share that */
-    bale_rows_maker *make_rows;
+    bale_spool *spool;           /* null unless it is one of many files, which share that */
     struct bale_hdf5_tree *tree; /* null until it is needed */
 } bale_hdf5_file;
 

@@ -6,8 +6,17 @@
 #include "format/netcdf/hdf5/read.h"
 #include "format/netcdf/hdf5/tree.h"
 #include "io/buffer.h"
+#include "kinds/ragged.h"
+#include "kinds/text.h"
 
 #define MOST_IN_MEMORY (256 * BALE_KIB)
+
+/* The parts of a ragged array, or of text, whose values are then valid UTF-8. */
+typedef struct bale_rows {
+    bale_array *values, *offsets;
+    int64_t longest;
+    const bale_extents *text_shape; /* null unless it is text */
+} bale_rows;
 
 typedef struct rows {
     const bale_hdf5_source *source;
@@ -123,6 +132,13 @@ static bale_status make_parts(bale_rows *parts, rows *self, bale_error *error) {
     return make_part(&parts->offsets, self, BALE_INT64, self->count + 1, self->offsets_at, error);
 }
 
+static bale_status make_rows(bale_array **array, const bale_rows *parts, bale_error *error) {
+    bale_builder in = {parts->values->context, .error = error};
+    bale_array *ragged = bale_build_ragged(&in, parts->values, parts->offsets, parts->longest);
+    return bale_build_finish(
+        array, &in, parts->text_shape ? bale_build_text(&in, ragged, parts->text_shape) : ragged);
+}
+
 bale_status bale_hdf5_read_rows(bale_array **array, const bale_hdf5_source *source,
                                 const bale_extents *shape, const char *fill, bale_error *error) {
     const bool is_text = source->type.form != BALE_HDF5_RAGGED;
@@ -134,7 +150,7 @@ bale_status bale_hdf5_read_rows(bale_array **array, const bale_hdf5_source *sour
     bale_rows parts = {.text_shape = is_text ? shape : NULL};
     bale_status status = make_parts(&parts, &self, error);
     if (status == BALE_OK)
-        status = source->file->make_rows(array, &parts, error);
+        status = make_rows(array, &parts, error);
     bale_release(parts.values);
     bale_release(parts.offsets);
     bale_file_release(self.file);

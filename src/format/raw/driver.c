@@ -1,8 +1,9 @@
-#include "format/raw/raw.h"
+/* Files of nothing but elements, which the caller describes. */
+#include "format/driver.h"
 
 #include "array/flat.h"
 
-bale_status bale_raw_open(bale_opened *opened, const bale_opening *opening, bale_error *error) {
+static bale_status open_file(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     const bale_raw_options *raw = opening->options->raw;
     const bale_dtype *dtype = opening->options->dtype;
     const int64_t size = opening->file->state.size;
@@ -32,3 +33,5 @@ bale_status bale_raw_open(bale_opened *opened, const bale_opening *opening, bale
         &opened->array, opening->file, dtype, &shape,
         &(bale_flat_options){raw->offset, raw->fortran, raw->big_endian, .format = "raw"}, error);
 }
+
+const bale_driver bale_raw_driver = {.name = "raw", .open = open_file};

@@ -1,8 +1,8 @@
 /* Composites in bundles. Paths must be resolved. */
-#ifndef BALE_KINDS_HOME_H
-#define BALE_KINDS_HOME_H
+#ifndef BALE_FORMAT_B2ND_COMPOSITE_H
+#define BALE_FORMAT_B2ND_COMPOSITE_H
 
-#include "kinds/composite.h"
+#include "format/b2nd/bundle.h"
 
 #include <bale/file.h>
 

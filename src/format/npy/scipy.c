@@ -1,5 +1,5 @@
 /* The .npz files of scipy.sparse.save_npz. Their formats BSR and DIA are read as CSR. */
-#include "api/formats.h"
+#include "format/npy/npz.h"
 
 #include "kinds/sparse/sparse.h"
 #include "ops/barrier.h"
@@ -128,8 +128,7 @@ static bale_array *read_sparse(reading *self) {
 bale_status bale_open_scipy(bale_opened *opened, const char *path, bale_error *error) {
     bale_builder in = {opened->dataset->context, .error = error};
     reading self = {&in, opened->dataset, .names = {0}};
-    if (strcmp(self.dataset->type->format, "npz") == 0)
-        bale_build_note(&in, self.dataset->type->list(&self.names, self.dataset, error));
+    bale_build_note(&in, self.dataset->type->list(&self.names, self.dataset, error));
     bale_names_sort(&self.names, 0);
     const bool likely = bale_names_have(&self.names, "format") &&
                         bale_names_have(&self.names, "shape") &&
@@ -148,7 +147,7 @@ static bale_array *scalar(bale_builder *in, const bale_dtype *dtype, const void 
 }
 
 /* SciPy lacks the 16-bit floats, and wants one dtype for all indices. */
-void bale_add_scipy_members(bale_builder *in, bale_archive *archive, bale_array *sparse) {
+void bale_add_scipy_members(bale_builder *in, bale_npz_members *members, bale_array *sparse) {
     const bale_composite *self = bale_as_sparse(sparse);
     const bale_form *form = &bale_sparse_type.forms[bale_form_of(self)];
     const int ndim = sparse->shape.ndim;
@@ -161,21 +160,19 @@ void bale_add_scipy_members(bale_builder *in, bale_archive *archive, bale_array 
         index = points.shape.length[axis] > INT32_MAX ? BALE_INT64 : index;
     for (int axis = 0; axis < ndim; axis++)
         points.coords[axis] = bale_build_cast(in, points.coords[axis], index);
-    bale_archive_add(in, archive, "format", scalar(in, letters, form->name));
-    bale_archive_add(in, archive, "shape",
-                     bale_build_list(in, BALE_INT64, points.shape.length, ndim));
-    bale_archive_add(in, archive, "_is_array", scalar(in, BALE_BOOL, &(bool){true}));
-    bale_archive_add(in, archive, "data",
-                     bale_build_cast(in, points.values,
-                                     bale_is_half(sparse->dtype) ? BALE_FLOAT32 : sparse->dtype));
+    bale_npz_add(in, members, "format", scalar(in, letters, form->name));
+    bale_npz_add(in, members, "shape", bale_build_list(in, BALE_INT64, points.shape.length, ndim));
+    bale_npz_add(in, members, "_is_array", scalar(in, BALE_BOOL, &(bool){true}));
+    bale_npz_add(in, members, "data",
+                 bale_build_cast(in, points.values,
+                                 bale_is_half(sparse->dtype) ? BALE_FLOAT32 : sparse->dtype));
     const bool keyed = bale_form_of(self) == BALE_COO;
     if (keyed && ndim != 2)
-        bale_archive_add(in, archive, "coords", bale_build_stack(in, points.coords, ndim, 0));
+        bale_npz_add(in, members, "coords", bale_build_stack(in, points.coords, ndim, 0));
     for (int i = 0; ndim == 2 && i < 2; i++)
-        bale_archive_add(in, archive,
-                         !keyed ? form->parts[i + 1]
-                         : i    ? "col"
-                                : "row",
-                         keyed ? points.coords[i]
-                               : bale_build_cast(in, sparse->inputs[i + 1], index));
+        bale_npz_add(in, members,
+                     !keyed ? form->parts[i + 1]
+                     : i    ? "col"
+                            : "row",
+                     keyed ? points.coords[i] : bale_build_cast(in, sparse->inputs[i + 1], index));
 }

@@ -1,6 +1,6 @@
 /* A commit appends all that is new, syncs, and writes the root. The version that it makes is read
  * back before that, so that nothing can fail after it but the last sync. */
-#include "kinds/home.h"
+#include "format/b2nd/composite.h"
 
 #include "base/memory.h"
 #include "format/b2nd/home.h"
@@ -8,6 +8,8 @@
 #include "kinds/parts.h"
 
 #include <errno.h>
+
+static const bale_container_type container = {bale_bundle_new_part, bale_bundle_file_of};
 
 typedef struct bundle_home {
     bale_home home;
@@ -180,10 +182,11 @@ static bale_status new_home(bundle_home **out, bale_context *context, const char
                             const bale_open_options *options, bale_error *error) {
     bundle_home *self;
     BALE_TRY(BALE_NEW_BYTES(self, context, (int64_t)(sizeof *self + strlen(path) + 1), error));
-    *self = (bundle_home){{self->path, refresh, lock, commit, tidy, destroy},
-                          context,
-                          options->writable,
-                          !options->no_sync};
+    *self =
+        (bundle_home){{self->path, refresh, lock, commit, tidy, destroy, .container = &container},
+                      context,
+                      options->writable,
+                      !options->no_sync};
     memcpy(self->path, path, strlen(path) + 1);
     *out = self;
     return BALE_OK;
@@ -215,7 +218,8 @@ static bale_status publish(bale_file *file, const bale_storage *storage, bale_er
 static bale_status copy_to(bale_array **copy, bale_state source, const bale_storage *storage,
                            bale_file *file, bale_error *error) {
     bale_builder in = {source.version->context, .error = error};
-    bale_array *stored = bale_build_stored(&in, (bale_composite *)source.version, storage, file);
+    bale_array *stored = bale_build_stored(&in, (bale_composite *)source.version, storage,
+                                           (bale_container){&container, file});
     if (!file)
         return bale_build_finish(copy, &in, stored);
     if (bale_build_ok(&in))

@@ -1,17 +1,9 @@
 /* Between arrays and Matrix Market files. */
-#include "api/formats.h"
-
 #include "format/mtx/mtx.h"
-#include "kinds/dispatch.h"
+#include "format/saving.h"
 #include "kinds/sparse/sparse.h"
 #include "ops/barrier.h"
 #include "ops/reshape/shapes.h"
-
-bale_status bale_hand_out_fixed(bale_array **result, bale_builder *in, bale_array *array,
-                                const char *path) {
-    BALE_TRY(bale_build_finish(&array, in, array));
-    return bale_variable_fixed(result, (bale_state){array, NULL}, path, in->error);
-}
 
 /* Entries at one position are added up. A sum of integers that has wrapped around is 2^64 away from
  * the sum in floats. */
@@ -28,7 +20,7 @@ static void check_sums(bale_builder *in, const bale_mtx *matrix, bale_array *sum
                     sums->dtype->name);
 }
 
-bale_status bale_open_mtx(bale_opened *opened, const bale_opening *opening, bale_error *error) {
+static bale_status open_file(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     bale_builder in = {opening->file->context, .error = error};
     bale_mtx matrix;
     bale_build_note(&in, bale_mtx_read(&matrix, opening->file, error));
@@ -66,35 +58,45 @@ static void write_entries(bale_builder *in, bale_mtx_writer *writer, bale_keyed 
 }
 
 /* The values are computed in one job first, since text is written from start to end. */
-static bale_status write_mtx(bale_array **result, bale_file *file, bale_state source,
-                             bale_error *error) {
-    bale_builder in = {file->context, .error = error};
-    bale_array *array = source.version;
-    if (array->shape.ndim != 2 || !bale_is_number(array->dtype))
-        return BALE_FAIL(
-            error, bale_is_number(array->dtype) ? BALE_ERROR_VALUE : BALE_ERROR_TYPE,
-            "save %.400s: the format is for a matrix of numbers, not shape %s of %.100s",
-            file->path, bale_format_shape(&array->shape).text, array->dtype->name);
-    bale_mtx_writer writer = {file, array->shape, bale_mtx_dtype(array->dtype)};
-    const bale_composite *sparse =
-        bale_as_sparse(array) ? bale_build_sparse(&in, BALE_COO, array) : NULL;
-    bale_keyed entries = sparse ? bale_sparse_entries(&in, sparse) : (bale_keyed){NULL};
-    if (!sparse && bale_require_dense(&in, array))
-        entries.values = bale_build_ravel(&in, bale_build_permute(&in, array, (int[]){1, 0}));
-    if (!bale_build_ok(&in))
-        return bale_build_finish(NULL, &in, NULL);
-    entries.keys = sparse ? bale_build_keep(&in, entries.keys) : NULL;
-    entries.values = bale_build_keep(&in, bale_build_cast(&in, entries.values, writer.dtype));
-    write_entries(&in, &writer, entries);
-    const bale_extents flipped = {2, {writer.shape.length[1], writer.shape.length[0]}};
-    array =
-        sparse
-            ? bale_sparse_array(&in, bale_sparse_of_entries(&in, BALE_COO, &writer.shape, entries))
-            : bale_build_move(&in, bale_build_reshape(&in, entries.values, &flipped), 1, 1);
-    return bale_hand_out_fixed(result, &in, array, file->path);
+static void begin(bale_saving *saving) {
+    bale_builder *in = &saving->in;
+    bale_array *values = saving->own = bale_saving_values(saving, saving->items);
+    if (bale_saving_create_file(saving) && !bale_as_sparse(values))
+        saving->own = bale_saving_fill_scratch(
+            NULL, saving, bale_build_cast(in, values, bale_mtx_dtype(values->dtype)), "mtx");
 }
 
-bale_status bale_store_mtx(bale_array **result, bale_state source, const bale_storage *storage,
-                           bale_error *error) {
-    return bale_store_plain(result, source, storage, write_mtx, error);
+static void end(bale_saving *saving) {
+    bale_builder *in = &saving->in;
+    bale_array *array = saving->own;
+    if (!bale_build_ok(in))
+        return;
+    bale_mtx_writer writer = {saving->file, array->shape, bale_mtx_dtype(array->dtype)};
+    const bale_composite *sparse =
+        bale_as_sparse(array) ? bale_build_sparse(in, BALE_COO, array) : NULL;
+    bale_keyed entries = sparse ? bale_sparse_entries(in, sparse) : (bale_keyed){NULL};
+    if (!sparse)
+        entries.values = bale_build_ravel(in, bale_build_permute(in, array, (int[]){1, 0}));
+    if (!bale_build_ok(in))
+        return;
+    entries.keys = sparse ? bale_build_keep(in, entries.keys) : NULL;
+    entries.values = bale_build_keep(in, bale_build_cast(in, entries.values, writer.dtype));
+    write_entries(in, &writer, entries);
+    if (sparse)
+        array = bale_sparse_array(in, bale_sparse_of_entries(in, BALE_COO, &writer.shape, entries));
+    if (bale_build_ok(in))
+        bale_build_note(in,
+                        bale_variable_fixed(&saving->result, (bale_state){bale_retain(array), NULL},
+                                            saving->file->path, in->error));
 }
+
+const bale_driver bale_mtx_driver = {.name = "Matrix Market",
+                                     .extension = ".mtx",
+                                     .can = BALE_FORMAT_SPARSE,
+                                     .dtypes = BALE_DTYPES_NUMBERS,
+                                     .least_ndim = 2,
+                                     .most_ndim = 2,
+                                     .matches = bale_is_mtx,
+                                     .open = open_file,
+                                     .begin = begin,
+                                     .end = end};

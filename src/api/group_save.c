@@ -1,0 +1,101 @@
+/* Saving a group: its members at one moment, each with the storage that suits it. */
+#include "api/group.h"
+
+#include "format/saving.h"
+
+/* Chunks and shards apply to the arrays that have as many dimensions, and a dtype to floats. */
+static bale_storage storage_for(const bale_array *array, bale_storage storage) {
+    const int ndim = array->shape.ndim;
+    if (storage.chunks.ndim != ndim)
+        storage.chunks.ndim = 0;
+    if (!ndim || !storage.shards[ndim - 1] || (ndim < BALE_MAX_DIMS && storage.shards[ndim]))
+        storage.shards[0] = 0;
+    if (array->dtype->kind != 'f')
+        storage.dtype = NULL;
+    return storage;
+}
+
+static void add_array(bale_saving *saving, bale_group *group, const char *name) {
+    bale_builder *in = &saving->in;
+    bale_array *array;
+    bale_error cause;
+    if (bale_group_get(&array, NULL, group, name, &cause) != BALE_OK) {
+        bale_saving_refuse(saving, name, &cause);
+        return;
+    }
+    const bale_storage storage = storage_for(array, saving->storage);
+    bale_state state;
+    const bale_status status =
+        bale_state_to_copy(&state, &(bool){false}, array, &storage, false, &in->moment, in->error);
+    if (bale_build_note(in, BALE_EXPLAIN(status, in->error, "%s", name))) {
+        bale_saving_add(saving, name, state, &storage);
+        bale_state_release(state);
+    }
+    bale_release(array);
+}
+
+static void add_group(bale_saving *saving, bale_group *group, const char *name) {
+    bale_state state = {0};
+    if (BALE_STEP(&saving->in,
+                  bale_group_attributes(&state.attributes, group, name, saving->in.error)))
+        bale_saving_add(saving, name, state, &saving->storage);
+    bale_state_release(state);
+}
+
+static void add_members(bale_saving *saving, bale_names *names, bale_group *group) {
+    bale_builder *in = &saving->in;
+    /* Where attributes are kept, some arrays are the coordinates of others. */
+    if (saving->driver->can & BALE_FORMAT_ATTRIBUTES &&
+        (saving->storage.dtype || saving->storage.keep_bits))
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "a dtype or keep_bits would change all arrays of the group, coordinates "
+                    "too; name one array");
+    if (BALE_STEP(in, bale_group_members(names, group, in->error)))
+        add_group(saving, group, "");
+    for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {
+        char *name = names->items[i], *last = name + strlen(name) - 1;
+        if (saving->driver->can & BALE_FORMAT_TREE &&
+            !BALE_STEP(in, bale_key_check(name, in->error)))
+            break;
+        if (*last != '/') {
+            add_array(saving, group, name);
+        } else {
+            *last = '\0';
+            add_group(saving, group, name);
+        }
+    }
+}
+
+static bale_status save_only_array(bale_group *group, const char *path, const bale_storage *storage,
+                                   bale_error *error) {
+    bale_array *array = NULL;
+    bale_status status = bale_group_only_array(&array, group, error);
+    if (status == BALE_ERROR_VALUE && error)
+        bale_text_append(error->message, sizeof error->message,
+                         "; only a local %s takes a whole group",
+                         bale_extensions_with(BALE_FORMAT_GROUPS, 0).text);
+    if (status == BALE_OK)
+        status = bale_save(array, path, storage, error);
+    bale_release(array);
+    return status;
+}
+
+bale_status bale_group_save(bale_group *group, const char *path, const bale_storage *given,
+                            const bale_group_save_options *options, bale_error *error) {
+    BALE_REQUIRE(group, error);
+    BALE_REQUIRE(path, error);
+    const bale_driver *driver = bale_driver_of_path(&(size_t){0}, path);
+    if (!driver || !(driver->can & BALE_FORMAT_GROUPS))
+        return save_only_array(group, path, given, error);
+    bale_storage storage = given ? *given : (bale_storage){0};
+    bale_saving saving;
+    bale_names names = {0};
+    storage.path = path;
+    bale_saving_start(&saving, group->context, &storage, error);
+    saving.options = options;
+    add_members(&saving, &names, group);
+    bale_saving_run(&saving, 1);
+    const bale_status status = bale_saving_finish(NULL, &saving);
+    bale_names_free(&names);
+    return status;
+}

@@ -1,0 +1,38 @@
+/* A build without these libraries has only this file of the folder, to say what it lacks. */
+#include "format/driver.h"
+#include "format/netcdf/netcdf.h"
+
+static bool is_classic(const uint8_t *start, bale_file *file) {
+    (void)file;
+    return memcmp(start, "CDF", 3) == 0 && start[3] >= 1 && start[3] <= 5;
+}
+
+/* Other programs' bytes may come first, as in MATLAB's files: 512 of them times a power of two. */
+static bool is_hdf5(const uint8_t *start, bale_file *file) {
+    static const char magic[] = "\x89HDF\r\n\x1a";
+    char found[sizeof magic - 1];
+    memcpy(found, start, sizeof found);
+    for (int64_t at = 512; memcmp(found, magic, sizeof found) != 0; at *= 2)
+        if (at >= file->state.size ||
+            bale_file_read(file, found, sizeof found, at, NULL) != BALE_OK)
+            return false;
+    return true;
+}
+
+const bale_driver bale_netcdf_driver = {
+    .name = "NetCDF",
+    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS,
+    .matches = is_classic,
+#ifdef BALE_HAVE_NETCDF
+    .open = bale_netcdf_open,
+#endif
+};
+
+const bale_driver bale_hdf5_driver = {
+    .name = "HDF5",
+    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_CHUNKS | BALE_FORMAT_RAGGED,
+    .matches = is_hdf5,
+#ifdef BALE_HAVE_NETCDF
+    .open = bale_hdf5_open,
+#endif
+};

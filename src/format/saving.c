@@ -1,0 +1,272 @@
+/* Takes outputs through their drivers' steps: all begin, the executor fills them, and all end. */
+#include "format/saving.h"
+
+#include "array/flat.h"
+#include "base/memory.h"
+#include "kinds/dispatch.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static bale_status explain(const bale_saving *self, bale_status status) {
+    return self->storage.path ? BALE_EXPLAIN(status, self->in.error, "save %s", self->storage.path)
+                              : status;
+}
+
+/* Only the root of a tree need exist, or lie in a folder that does. */
+static void locate(bale_saving *self, const char *path) {
+    bale_builder *in = &self->in;
+    size_t length;
+    if (bale_is_url(path))
+        BALE_REFUSE(in, BALE_ERROR_UNSUPPORTED, "save %.800s: bale only reads from servers",
+                    bale_path_shown(path).text);
+    const bale_driver *driver;
+    if (!BALE_STEP(in, bale_require_driver(&driver, &length, path, in->error)))
+        return;
+    self->driver = driver;
+    bale_path *resolved = bale_build_memory(in, 1, sizeof *resolved);
+    char *root = bale_build_memory(in, (int64_t)strlen(path) + 2, 1);
+    if (!resolved || !root)
+        return;
+    const char *rest = driver->can & BALE_FORMAT_TREE ? path + length : strchr(path, '\0');
+    char *member = (char *)mempcpy(root, path, (size_t)(rest - path)) + 1;
+    rest += *rest == ':' ? 2 : 0;
+    for (char *end = stpcpy(member, rest + strspn(rest, "/")); end > member && end[-1] == '/';)
+        *--end = '\0';
+    self->member = member;
+    if (BALE_STEP(in, bale_path_resolve(resolved, in->context, root, "create", in->error)))
+        self->storage.path = resolved->text;
+}
+
+void bale_saving_start(bale_saving *self, bale_context *context, const bale_storage *storage,
+                       bale_error *error) {
+    *self = (bale_saving){{context, .error = error}, &bale_memory_driver, .member = ""};
+    if (storage)
+        self->storage = *storage;
+    if (self->storage.path)
+        locate(self, self->storage.path);
+    if (bale_build_ok(&self->in))
+        bale_build_note(&self->in,
+                        explain(self, bale_require_storage(self->driver, &self->storage, error)));
+}
+
+void bale_saving_refuse(bale_saving *self, const char *name, bale_error *cause) {
+    const bool lacking = cause->code == BALE_ERROR_TYPE || cause->code == BALE_ERROR_UNSUPPORTED;
+    if (name && lacking && self->options && self->options->skipped) {
+        self->options->skipped(self->options->user, name, cause->message);
+        return;
+    }
+    if (name && lacking)
+        bale_text_append(
+            cause->message, sizeof cause->message,
+            "; to copy the rest, ask to skip it (skip_unsupported=True, or --skip-unsupported)");
+    if (bale_build_ok(&self->in) && self->in.error)
+        *self->in.error = *cause;
+    bale_build_note(&self->in, cause->code);
+}
+
+void bale_saving_add(bale_saving *self, const char *name, bale_state source,
+                     const bale_storage *storage) {
+    bale_builder *in = &self->in;
+    bale_array *array = source.version;
+    const bale_dtype *dtype = storage->dtype || !array ? storage->dtype : array->dtype;
+    bale_error cause;
+    if (!bale_build_ok(in))
+        return;
+    if (array ? bale_require_array(self->driver, array, dtype, &cause) != BALE_OK
+              : bale_require_flags(self->driver, BALE_FORMAT_GROUPS, &cause) != BALE_OK) {
+        if (name ? *name : self->storage.path != NULL)
+            bale_error_prefix(&cause, "%s%s", name ? "" : "save ",
+                              name ? name : self->storage.path);
+        bale_saving_refuse(self, name, &cause);
+        return;
+    }
+    if (!name)
+        self->items = &self->only;
+    else if (!BALE_STEP(in, BALE_RESERVE(self->items, in->context, self->count + 1, in->error)))
+        return;
+    bale_content *item = &self->items[self->count++];
+    *item = (bale_content){
+        name,
+        {array ? bale_retain(array) : NULL, bale_attributes_retain(source.attributes)},
+        *storage};
+    item->storage.dtype = dtype;
+}
+
+bool bale_saving_create_file(bale_saving *self) {
+    bale_builder *in = &self->in;
+    const char *path = self->storage.path;
+    if (bale_build_ok(in) && !self->storage.overwrite && /* before the work */
+        BALE_IO(in->context, inspect, path, &(bale_file_state){0}) == 0)
+        bale_build_note(in, bale_io_checked(EEXIST, "create", path, in->error));
+    if (BALE_STEP(in, bale_file_create(&self->file, in->context, path, in->error)))
+        self->file->eager = !self->storage.no_sync;
+    return bale_build_ok(in);
+}
+
+bale_array *bale_saving_values(bale_saving *self, const bale_content *item) {
+    bale_array *source = item->source.version;
+    return (source->kind->composite ? bale_kinds_cast : bale_build_cast)(&self->in, source,
+                                                                         item->storage.dtype);
+}
+
+void bale_saving_fill(bale_saving *self, bale_array *target, bale_array *values, const char *name) {
+    bale_builder *in = &self->in;
+    if (BALE_STEP(in, BALE_RESERVE(self->fills, in->context, self->fill_count + 1, in->error)))
+        self->fills[self->fill_count++] =
+            (bale_fill){bale_retain(target), bale_retain(values), self->storage.path, name,
+                        self->driver->can & BALE_FORMAT_BLOCKS};
+}
+
+bale_array *bale_saving_fill_scratch(bale_file **elements, bale_saving *self, bale_array *values,
+                                     const char *format) {
+    bale_builder *in = &self->in;
+    bale_file *file = NULL;
+    const bale_flat_options options = {.scratch = true, .format = format};
+    if (bale_build_ok(in))
+        bale_build_note(
+            in, bale_file_create_scratch(&file, in->context, self->storage.path, in->error));
+    bale_array *flat = BALE_MAKE(
+        in, bale_flat_new(&in->next, file, values->dtype, &values->shape, &options, in->error));
+    bale_saving_fill(self, flat, values, NULL);
+    bale_file_release(file);
+    if (elements)
+        *elements = file;
+    return flat;
+}
+
+static void drop_fills(bale_saving *self) {
+    while (self->fill_count > 0) {
+        const bale_fill *fill = &self->fills[--self->fill_count];
+        bale_release(fill->target);
+        bale_release(fill->values);
+    }
+}
+
+void bale_saving_flush(bale_saving *self) {
+    bale_builder *in = &self->in;
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_fill_by_source(self->fills, self->fill_count, in->error));
+    drop_fills(self);
+}
+
+/* A result that reads the new file is closed like one that was opened. */
+static void publish(bale_saving *self) {
+    bale_builder *in = &self->in;
+    bale_holdings *holdings = NULL;
+    if (self->result &&
+        BALE_STEP(in, bale_make_closable(&self->result, self->file->path, in->error)) &&
+        BALE_STEP(in, bale_holdings_add_file(&holdings, self->file, in->error)))
+        bale_variable_hold(self->result, holdings);
+    bale_holdings_release(holdings);
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_file_publish(self->file, self->storage.overwrite,
+                                              !self->storage.no_sync, in->error));
+}
+
+/* Follows `begin`, with the status of all that came between. */
+static bale_status end(bale_saving *self, bale_status status) {
+    bale_build_note(&self->in, status);
+    drop_fills(self);
+    if (self->driver->end)
+        self->driver->end(self);
+    if (self->file)
+        publish(self);
+    return self->in.status;
+}
+
+/* Memory comes first, in the caller's order. */
+static int compare_places(const void *first, const void *second) {
+    const bale_saving *a = *(bale_saving *const *)first, *b = *(bale_saving *const *)second;
+    int order =
+        strcmp(a->storage.path ? a->storage.path : "", b->storage.path ? b->storage.path : "");
+    order = order ? order : strcmp(a->member, b->member);
+    return order ? order : (a > b) - (a < b);
+}
+
+static bool lies_within(const char *inner, const char *outer) {
+    const size_t length = strlen(outer);
+    return strncmp(inner, outer, length) == 0 &&
+           (!length || !inner[length] || inner[length] == '/');
+}
+
+/* One would wait for the other's lock, or replace it. */
+static bale_status check_apart(const bale_saving *self) {
+    for (const bale_saving *other = self->earlier; other && other->storage.path;
+         other = other->earlier)
+        if (strcmp(other->storage.path, self->storage.path) == 0 &&
+            lies_within(self->member, other->member))
+            return explain(
+                self, BALE_FAIL(self->in.error, BALE_ERROR_VALUE,
+                                "two outputs have the same path, or one lies within the other"));
+    return BALE_OK;
+}
+
+static bale_status fill_all(bale_saving *savings, int count, bale_error *error) {
+    bale_fill *fills = NULL;
+    int total = 0;
+    bale_status status = BALE_OK;
+    for (bale_saving *each = savings; status == BALE_OK && each < savings + count; each++) {
+        status = BALE_RESERVE(fills, each->in.context, total + each->fill_count, error);
+        for (int64_t i = 0; status == BALE_OK && i < each->fill_count; i++)
+            fills[total++] = each->fills[i];
+    }
+    if (status == BALE_OK && total)
+        status = bale_fill_together(fills, total, error);
+    bale_free(fills);
+    return status;
+}
+
+/* They begin in the order of their paths, so that two calls cannot wait for each other's locks. */
+static bale_status run_several(bale_saving *savings, int count) {
+    bale_saving **order;
+    BALE_TRY(BALE_NEW(order, savings->in.context, count, savings->in.error));
+    for (int i = 0; i < count; i++)
+        order[i] = &savings[i];
+    qsort(order, (size_t)count, sizeof *order, compare_places);
+    bale_status status = BALE_OK;
+    int begun = 0;
+    for (int i = 1; status == BALE_OK && i < count; i++) {
+        order[i]->earlier = order[i - 1];
+        status = check_apart(order[i]);
+    }
+    for (; status == BALE_OK && begun < count; status = order[begun++]->in.status)
+        order[begun]->driver->begin(order[begun]);
+    if (status == BALE_OK)
+        status = fill_all(savings, count, savings->in.error);
+    for (int i = 0; i < begun; i++)
+        status = end(order[i], status);
+    bale_free(order);
+    return status;
+}
+
+bale_status bale_saving_run(bale_saving *savings, int count) {
+    for (int i = 0; i < count; i++)
+        BALE_TRY(savings[i].in.status);
+    if (count == 1) {
+        savings->driver->begin(savings);
+        bale_saving_flush(savings);
+        return end(savings, BALE_OK);
+    }
+    /* A tree holds descriptors for its locks until it ends, and none after that. */
+    int taken = 0;
+    for (int trees = 0; taken < count && trees < BALE_FILL_WINDOW; taken++)
+        trees += (savings[taken].driver->can & BALE_FORMAT_TREE) != 0;
+    BALE_TRY(run_several(savings, taken));
+    return taken < count ? bale_saving_run(savings + taken, count - taken) : BALE_OK;
+}
+
+bale_status bale_saving_finish(bale_array **result, bale_saving *self) {
+    for (int64_t i = 0; i < self->count; i++)
+        bale_state_release(self->items[i].source);
+    if (self->items != &self->only)
+        bale_free(self->items);
+    bale_free(self->fills);
+    bale_file_release(self->file);
+    const bale_status status = bale_build_finish(NULL, &self->in, NULL);
+    if (result && status == BALE_OK)
+        *result = self->result;
+    else
+        bale_release(self->result);
+    return status;
+}
