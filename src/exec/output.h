@@ -1,4 +1,4 @@
-/* What a job writes to a chunked array. */
+/* What a job writes: to a chunked array, or to one that takes boxes. */
 #ifndef BALE_EXEC_OUTPUT_H
 #define BALE_EXEC_OUTPUT_H
 
@@ -20,6 +20,9 @@ typedef struct bale_output {
     const bale_region *region;
     bale_array *source;
     const bale_patches *patches;
+    /* Without a writer: all of `source` goes to this, which takes boxes and does not overlap it. */
+    bale_array *target;
+    const char *near; /* where to spill, in place of the writer's path */
 } bale_output;
 
 #endif

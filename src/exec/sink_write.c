@@ -31,6 +31,10 @@ static bale_status write_tile(bale_pass *pass, const bale_place *place) {
     const bale_box *tile = &place->tile;
     const int ndim = self->target->shape.ndim, size = self->target->dtype->size;
     const bale_span *memory = &self->traits.memory;
+    if (worker->replay) /* the tiles are another's, and some may be empty */
+        return bale_volume(ndim, tile->count)
+                   ? self->target->kind->write(self->target, tile, worker->replay, &worker->error)
+                   : BALE_OK;
     if (memory->data && !self->traits.swapped &&
         bale_is_c_contiguous(ndim, tile->count, memory->strides, size)) {
         uint8_t *first = memory->data + bale_offset(ndim, tile->start, memory->strides);

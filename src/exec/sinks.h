@@ -46,8 +46,12 @@ typedef struct bale_shared_sink {
     bale_pass pass;
     bale_pass *members[BALE_MAX_ROOTS]; /* held */
     int count, prepared;
+    unsigned buffered;  /* the members that keep their own tiles, a bit for each */
     int64_t tile_bytes; /* with room for the largest type */
-    uint8_t *tiles;     /* for each worker, one for each member */
+    /* Each worker has a tile for each member; then a task for each that is buffered, and a spare
+     * tile for those. */
+    uint8_t *tiles;
+    int64_t task_items, own_bytes;
 } bale_shared_sink;
 
 extern const bale_sink_type bale_write_sink_type, bale_encode_sink_type, bale_reduce_sink_type,

@@ -101,26 +101,32 @@ bale_status bale_write_patches(bale_array *variable, const bale_patches *patches
                 (bale_output){.region = &region, .patches = patches}, error);
 }
 
-bale_status bale_write_each(bale_array *const *variables, bale_array *const *values, int count,
-                            bale_error *error) {
+bale_status bale_write_each(const bale_fill *fills, int count, bale_error *error) {
     bale_output *outputs = NULL;
     bale_region *regions = NULL;
-    bale_status status = BALE_NEW(outputs, variables[0]->context, count, error);
+    bale_status status = BALE_NEW(outputs, fills->target->context, count, error);
     if (status == BALE_OK)
-        status = BALE_NEW(regions, variables[0]->context, count, error);
+        status = BALE_NEW(regions, fills->target->context, count, error);
     int begun = 0;
     for (; status == BALE_OK && begun < count; begun++) {
-        const bale_array *old = bale_variable_pending(variables[begun])->version;
+        const bale_fill *fill = &fills[begun];
+        if (!bale_is_variable(fill->target)) {
+            outputs[begun] =
+                (bale_output){.source = fill->values, .target = fill->target, fill->near};
+            continue;
+        }
+        const bale_array *old = bale_variable_pending(fill->target)->version;
         const bale_box whole = bale_whole_box(&old->shape);
         regions[begun] = bale_box_region(old->shape.ndim, &whole);
-        outputs[begun] = (bale_output){.region = &regions[begun], .source = values[begun]};
-        status = begin_edit(&outputs[begun], variables[begun], &old->shape,
+        outputs[begun] = (bale_output){.region = &regions[begun], .source = fill->values};
+        status = begin_edit(&outputs[begun], fill->target, &old->shape,
                             &(bale_remap){old->layout, old->layout}, error);
     }
     if (status == BALE_OK)
         status = bale_exec_outputs(outputs, count, error);
     for (int i = 0; i < begun; i++)
-        status = end_edit(&outputs[i], variables[i], status, error);
+        if (!outputs[i].target)
+            status = end_edit(&outputs[i], fills[i].target, status, error);
     bale_free(outputs);
     bale_free(regions);
     return status;

@@ -5,6 +5,7 @@
 
 #include "array/variable.h"
 #include "graph/graph.h"
+#include "mutate/fill.h"
 #include "plan/execute.h"
 
 /* A snapshot of any array, converted to `dtype`. */
@@ -27,9 +28,8 @@ bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_arra
 bale_status bale_write_patches(bale_array *variable, const bale_patches *patches,
                                bale_error *error);
 
-/* Fills each new variable with the snapshot of its shape and dtype, in as few passes as can be. */
-bale_status bale_write_each(bale_array *const *variables, bale_array *const *values, int count,
-                            bale_error *error);
+/* Writes all of each target, in as few passes as can be. The variables have transactions open. */
+bale_status bale_write_each(const bale_fill *fills, int count, bale_error *error);
 
 /* Writes a snapshot of its shape and dtype to a strided array that is ready for it. */
 bale_status bale_write_strided(bale_array *target, bale_array *values, bale_error *error);

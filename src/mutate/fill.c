@@ -12,26 +12,6 @@ static bale_status write_alone(const bale_fill *fill, bale_error *error) {
                            : bale_write_box(fill->target, NULL, fill->values, error);
 }
 
-static bale_status write_several(const bale_fill *fills, int count, bale_error *error) {
-    bale_array **variables;
-    BALE_TRY(BALE_NEW(variables, fills->target->context, 2L * count, error));
-    bale_array **values = variables + count;
-    bale_status status = BALE_OK;
-    int shared = 0;
-    for (const bale_fill *fill = fills; status == BALE_OK && fill < fills + count; fill++) {
-        variables[shared] = fill->target;
-        values[shared] = fill->values;
-        if (bale_is_variable(fill->target))
-            shared++;
-        else
-            status = write_alone(fill, error);
-    }
-    if (status == BALE_OK && shared)
-        status = bale_write_each(variables, values, shared, error);
-    bale_free(variables);
-    return status;
-}
-
 static bool lacks_transaction(const bale_fill *fill) {
     return bale_is_variable(fill->target) && !bale_variable_pending(fill->target);
 }
@@ -46,7 +26,7 @@ bale_status bale_fill_together(const bale_fill *fills, int count, bale_error *er
         if (lacks_transaction(&fills[i]))
             begun[i] = (status = bale_variable_begin(fills[i].target, error)) == BALE_OK;
     if (status == BALE_OK)
-        status = count == 1 ? write_alone(fills, error) : write_several(fills, count, error);
+        status = count == 1 ? write_alone(fills, error) : bale_write_each(fills, count, error);
     for (int i = 0; i < count; i++)
         if (begun[i])
             status = bale_variable_end(fills[i].target, status, error);
@@ -127,11 +107,13 @@ static bale_status fill_window(const bale_fill *fills, int count, bale_error *er
     BALE_TRY(bale_find_sharers(sharers, values, count, error));
     for (int i = 0; i < count; i++) {
         bale_fill job[BALE_FILL_WINDOW];
-        int size = 0;
+        int size = 1;
         if (__builtin_ctzll(sharers[i]) != i)
             continue;
-        for (uint64_t left = sharers[i]; left; left &= left - 1)
-            job[size++] = fills[__builtin_ctzll(left)];
+        job[0] = fills[i];
+        for (int j = i + 1; j < count; j++)
+            if (sharers[i] >> j & 1)
+                job[size++] = fills[j];
         const bale_status status = bale_fill_together(job, size, error);
         if (status != BALE_OK && fills[i].name)
             bale_error_prefix(error, "%s%s", fills[i].name,

@@ -162,12 +162,15 @@ bale_status bale_exec_encode(bale_chunk_writer *writer, const bale_region *regio
 }
 
 bale_status bale_exec_outputs(const bale_output *outputs, int count, bale_error *error) {
-    bale_context *context = outputs->writer->next->array.context;
+    bale_context *context =
+        outputs->target ? outputs->target->context : outputs->writer->next->array.context;
     goal aim = {.count = count, .outputs = outputs};
     BALE_TRY(BALE_NEW(aim.roots, context, count, error));
     for (int i = 0; i < count; i++) {
         aim.roots[i] = outputs[i].source;
-        aim.near = aim.near ? aim.near : outputs[i].writer->path;
+        aim.near = aim.near            ? aim.near
+                   : outputs[i].writer ? outputs[i].writer->path
+                                       : outputs[i].near;
     }
     const bale_status status = run(context, &aim, error);
     bale_free(aim.roots);

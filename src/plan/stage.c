@@ -76,8 +76,7 @@ static bale_status plan_group(group *self, bale_status status) {
 
 /* Drops the last member unless it can follow the first. Tells whether it stays. */
 static bool admit(group *self) {
-    const bool stays =
-        self->count == 1 || bale_can_follow(self->members[self->count - 1], self->members[0]);
+    const bool stays = self->count == 1 || bale_can_join(self->members, self->count);
     if (!stays)
         bale_pass_free(self->members[--self->count]);
     return stays;
@@ -97,9 +96,12 @@ static bale_status add_reduction(bale_array **result, group *self, bale_array *n
 
 static bale_status add_output(group *self, int index, bale_array *node, const void *constant) {
     const bale_output *output = &self->outputs[index];
-    BALE_TRY(bale_sink_encode(next_member(self), self->job, node, output, constant));
+    bale_pass **member = next_member(self);
+    BALE_TRY(output->writer ? bale_sink_encode(member, self->job, node, output, constant)
+                            : bale_sink_write(member, self->job, node, output->target));
     self->written[index] = admit(self);
-    return self->written[index] && !constant && output->writer->next->encoding.untuned
+    return self->written[index] && !constant && output->writer &&
+                   output->writer->next->encoding.untuned
                ? bale_plan_tuning(self->job, output->writer, node)
                : BALE_OK;
 }
@@ -116,7 +118,8 @@ static bool goes_with(const group *self, const bale_array *node, int64_t at) {
 }
 
 static bool is_whole(const bale_output *output) {
-    return bale_shape_equal(&output->source->shape, &output->writer->next->array.shape);
+    return !output->writer ||
+           bale_shape_equal(&output->source->shape, &output->writer->next->array.shape);
 }
 
 static bale_status add_following_outputs(group *self, int64_t at) {
@@ -164,7 +167,7 @@ static bale_status plan_output(group *self, int index) {
     const bale_output *output = &self->outputs[index];
     bale_array *constant = NULL;
     bale_status status;
-    if (output->source->uniform) {
+    if (output->writer && output->source->uniform) {
         bale_traits traits;
         BALE_TRY(stage(&constant, self->job, output->source, NULL));
         bale_array_traits(&traits, constant);
@@ -202,9 +205,12 @@ static bale_status plan_all(group *self) {
         if (!schedule->outer && bale_plan_is_long(self->job))
             BALE_TRY(bale_plan_hand_over(self->job, (double)(at + 1) / (double)schedule->count));
     }
-    for (int i = 0; i < self->output_count; i++)
-        if (!self->written[i] && bale_array_size(self->outputs[i].source))
-            BALE_TRY(plan_output(self, i));
+    /* Those with chunks lead, since the others can follow any tiles. */
+    for (int chunked = 1; chunked >= 0; chunked--)
+        for (int i = 0; i < self->output_count; i++)
+            if (!self->written[i] && (self->outputs[i].writer || !chunked) &&
+                bale_array_size(self->outputs[i].source))
+                BALE_TRY(plan_output(self, i));
     return BALE_OK;
 }
 

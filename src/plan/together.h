@@ -4,8 +4,9 @@
 
 #include "exec/pass.h"
 
-/* Whether a member can follow the tasks of a leader, which reduces unless both store. */
-bool bale_can_follow(const bale_pass *member, const bale_pass *leader);
+/* Whether the last member can share a pass with those before it. The first leads, and reduces
+ * unless all store. */
+bool bale_can_join(bale_pass *const *members, int count);
 
 /* As `bale_plan_pass`. The first leads. They go one by one if the budget is too small for all. */
 bale_status bale_plan_together(bale_pass *const *members, int count, bale_status status);

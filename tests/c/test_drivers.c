@@ -247,6 +247,80 @@ static void fail_each(atomic_long *calls_left) {
 TEST(a_failed_allocation_leaves_the_old_or_the_new) { fail_each(&meter.allocations_left); }
 TEST(a_failed_call_of_io_leaves_the_old_or_the_new) { fail_each(&meter.io_calls_left); }
 
+/* Writers read their own temporary files too, so this counts only what is read of "source.*". */
+static void *source_handle;
+static atomic_long source_bytes;
+
+static int open_noting(void *user, const char *path, bool writable, void **file) {
+    const int failure = bale_default_io()->open(user, path, writable, file);
+    if (!failure && strstr(path, "/source."))
+        source_handle = *file;
+    return failure;
+}
+
+static int read_counting(void *user, void *file, void *data, size_t size, int64_t offset) {
+    source_bytes += file == source_handle ? (long)size : 0;
+    return bale_default_io()->read(user, file, data, size, offset);
+}
+
+/* Gives the bytes of one pass over it. */
+static long make_source(const char *path, const bale_storage *storage) {
+    bale_io io = *bale_default_io();
+    io.open = open_noting;
+    io.read = read_counting;
+    bale_context_release(context);
+    OK(bale_context_new(
+        &context, &(bale_context_options){{.threads = 2}, counting_allocator(), &io, "."}, &error));
+    OK(bale_save(evaluated("sin(a)", counting(BALE_FLOAT64, SHAPE(125, 170), NULL), NULL), path,
+                 storage, &error));
+    bale_array *source = opened(path);
+    source_bytes = 0;
+    assert_true(value_of("a.sum()", source, NULL) != 0);
+    return source_bytes;
+}
+
+/* It is opened anew, so none of it is in the cache. */
+static void derive(bale_array *results[2], const char *path) {
+    bale_array *source = opened(path);
+    results[0] = evaluated("a + 1", source, NULL);
+    results[1] = evaluated("a * 3", source, NULL);
+    source_bytes = 0;
+}
+
+static void assert_one_pass(long bytes) {
+    assert_in_range(source_bytes, 125L * 170 * 8, bytes * 11 / 10);
+}
+
+TEST(it_shares_a_pass_with_every_format) {
+    bale_array *both[2];
+    const long bytes =
+        make_source("source.b2nd", &(bale_storage){BALE_CODEC_NONE, .chunks = {2, {50, 60}},
+                                                   .blocks = {2, {20, 25}}});
+    for (const bale_driver *const *other = bale_drivers; *other; other++) {
+        char second[64];
+        if (!(*other)->extension)
+            continue;
+        snprintf(second, sizeof second, "b%s", (*other)->extension);
+        derive(both, "source.b2nd");
+        OK(save_two(both, path_of("a"), second));
+        assert_one_pass(bytes);
+        assert_equal(opened(path_of("a")), both[0]);
+        assert_equal(opened(second), both[1]);
+    }
+}
+
+TEST(the_members_of_a_group_share_a_pass) {
+    if (!can(BALE_FORMAT_GROUPS))
+        return;
+    bale_array *both[2];
+    const long bytes = make_source("source.npy", NULL);
+    derive(both, "source.npy");
+    OK(save_group(path_of("a"), both[0], both[1]));
+    assert_one_pass(bytes);
+    assert_equal(member_of(path_of("a"), "first"), both[0]);
+    assert_equal(member_of(path_of("a"), "deep/second"), both[1]);
+}
+
 TEST(outputs_must_lie_apart) {
     bale_array *both[] = {twelve(), twelve()};
     FAILS(save_two(both, path_of("a"), path_of("./a")), BALE_ERROR_VALUE, "same path");
@@ -338,6 +412,8 @@ int main(void) {
                                          CASE(it_is_removed_only_if_its_content_tells),
                                          CASE(a_failed_allocation_leaves_the_old_or_the_new),
                                          CASE(a_failed_call_of_io_leaves_the_old_or_the_new),
+                                         CASE(it_shares_a_pass_with_every_format),
+                                         CASE(the_members_of_a_group_share_a_pass),
                                          CASE(outputs_must_lie_apart),
                                          CASE(outputs_may_be_members_of_one_new_tree)};
     int failures = 0;
