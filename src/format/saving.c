@@ -1,4 +1,12 @@
-/* Takes outputs through their drivers' steps: all begin, the executor fills them, and all end. */
+/* Takes outputs through their drivers' steps: all begin, the executor fills them, and all end. For
+ * x + 1 to "a.zarr" and x * 2 to "b.csv":
+ *
+ *     begin   Zarr stages a hidden folder with the metadata; CSV makes a temporary array
+ *     fill    one pass reads x, and writes both the chunks and that array
+ *     end     Zarr renames the folder; CSV prints the array into a file, which is then published
+ *
+ * So none appears unless the values of all could be computed. The exceptions are what a driver
+ * leaves for its `end`, such as the parts of a composite. */
 #include "format/saving.h"
 
 #include "array/flat.h"

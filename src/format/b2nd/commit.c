@@ -1,7 +1,19 @@
-/* Commits. All of them end in one atomic step: writing a header of one sector, or a rename. Before
- * it, all that the new version needs is on the disk; and nothing that the old one needs is touched.
- * The new version's object is made before that step too, so that nothing can fail after it but the
- * last sync. */
+/* Commits by copy on write, as in LMDB: all that the new version needs is first put on the disk
+ * beside the old one, and then one atomic step switches over. In a file that step is writing the
+ * header's sector, and in a folder, or for a new file, a rename.
+ *
+ * A file has the chunks 0 and 1, and a transaction changes 1:
+ *
+ *     before     header | 0 | 1 | index, trailer
+ *     appended   header | 0 | 1 | index, trailer | 1' | index', trailer'     and synced
+ *     committed  header'| 0 | 1 | index, trailer | 1' | index', trailer'     and synced
+ *
+ * A crash before the last line leaves the old header, which knows nothing of the rest. Readers of
+ * the old version go on, since none of its bytes changed. Chunk 1 and the old index are now dead
+ * space, and once that exceeds the live data, the file is rewritten under a new inode.
+ *
+ * The new version's object is made before the atomic step, so that nothing can fail after it but
+ * the last sync. */
 #include "base/memory.h"
 #include "format/b2nd/folder.h"
 #include "format/b2nd/home.h"

@@ -1,3 +1,17 @@
+/* Snapshot isolation for a store that changes in place, by undo logs as in InnoDB: before a commit
+ * replaces a chunk, it copies the old bytes for each live version that has no copy yet.
+ *
+ *     a = open("a.zarr", "r+")
+ *     b = a + 1      takes the version V, which joins the list here
+ *     a[0] = 7       the commit finds V, copies "c/0" into `V->kept`, and then replaces "c/0"
+ *     a[1] = 8       V has its "c/0" already, so nothing is copied
+ *     read b         "c/0" comes from `V->kept`, and "c/1" from the store
+ *
+ * A version that joined during a commit would miss the copies that were made before. So joining is
+ * optimistic: a ticket counts the commits that have begun, and whoever finds that the count has
+ * moved while it read the metadata starts again.
+ *
+ * This serves the commits of one context. version.c detects those of others. */
 #include "format/zarr/live.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,5 +1,15 @@
-/* In the workspace, the new chunk "c/3/0" is the file ".bale-+c_3_0.tmp", and an empty
- * ".bale--c_3_0.tmp" asks for its removal. The documents have the same form. */
+/* A redo log, made of files. In the workspace, the new chunk "c/3/0" is the file
+ * ".bale-+c_3_0.tmp", and an empty ".bale--c_3_0.tmp" asks for its removal. The documents have the
+ * same form. An append that adds the chunk "c/4" takes these steps, with a sync after each:
+ *
+ *     1. put ".bale-+c_4.tmp" and ".bale-+zarr.json.tmp" into the workspace
+ *     2. put the mark, ".bale-commit": this is the commit
+ *     3. rename the first to "c/4"
+ *     4. rename the second to "zarr.json"
+ *     5. delete the mark
+ *
+ * After a crash without the mark, the workspace is discarded. With it, whoever comes next renames
+ * what is still there, which is right however often it is interrupted. */
 #include "format/zarr/redo.h"
 
 #include "base/memory.h"
