@@ -80,8 +80,7 @@ static void put_composite(report *out, const bale_info *info) {
 static void put_storage(report *out, const bale_info *info) {
     const bale_storage *storage = &info->storage;
     put_lengths(out, "chunks", storage->chunks.ndim, storage->chunks.length);
-    const bool frame =
-        info->form || strcmp(info->kind, "b2nd") == 0 || strcmp(info->kind, "compressed") == 0;
+    const bool frame = info->form || info->own_blocks;
     int64_t shards[BALE_MAX_DIMS];
     for (int axis = 0; axis < storage->chunks.ndim; axis++)
         shards[axis] = storage->shards[axis];

@@ -54,6 +54,7 @@ typedef struct bale_info {
     int64_t entries; /* the values that it stores */
     bool has_fill;
     uint8_t fill[16]; /* the fill value of a Zarr array of numbers or times */
+    bool own_blocks;  /* they are bale's, in memory or in a frame, so all of `storage` applies */
     /* If it shows physical values, the dtype of the numbers beneath them; otherwise null. */
     const bale_dtype *stored_dtype;
     uint64_t reserved[3];

@@ -3,7 +3,6 @@
 import errno
 import math
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ from . import _core
 from ._array import Array, call
 from ._creation import advise, asarray
 from ._files import open, open_many
+from ._formats import target_of
 from ._storage import Encoding, Path, slab, to_path, to_shape, to_storage
 
 # A task takes several chunks, since it costs Dask about what a chunk costs bale.
@@ -140,14 +140,13 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     array = array.rechunk(tuple(x if x == n else max(1, x // c) * c for x, c, n in sizes))
 
     # The blocks of a part are copied as they are if they have the encoding of the whole.
-    is_final = target.endswith(".b2nd") and storage.get("codec") != "zfp"
+    place = target_of(target)
+    is_final = place.has_blocks and storage.get("codec") != "zfp"
     encoding: Encoding = {**storage, "contiguous": True} if is_final else {"codec": "pack"}
     encoding["chunks"] = chunks
-    store = re.sub(r"(?<=\.zarr)(/|::)(?!.*\.\w+$).*", "", target)  # of a member of a group
-    beside, suffix = os.path.dirname(store), os.path.splitext(store)[1]
-    with _folder_for_parts(beside) as folder:
+    with _folder_for_parts(os.path.dirname(place.root)) as folder:
         sample = np.zeros([min(length, 4) for length in array.shape], array.dtype)
-        asarray(sample, path=f"{folder}/trial{suffix}", **storage)  # fails before the work
+        asarray(sample, path=f"{folder}/trial{place.extension}", **storage)  # fails before the work
         write = dask.delayed(_write_part)
         settings: list[Any] = []
         for index, part in np.ndenumerate(array.to_delayed()):

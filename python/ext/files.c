@@ -80,6 +80,22 @@ static PyObject *open_many(PyObject *module, PyObject *arguments) {
     return handle_or_raise(status, array, &error);
 }
 
+static PyObject *format_of(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *path;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+    bale_error error;
+    bale_format format;
+    const bale_status status = bale_format_of(&format, path, &error);
+    if (status != BALE_OK)
+        return none_or_raise(status, &error);
+    return Py_BuildValue("snNNN", format.extension, (Py_ssize_t)format.root_length,
+                         PyBool_FromLong(format.flags & BALE_FORMAT_ATTRIBUTES),
+                         PyBool_FromLong(format.flags & BALE_FORMAT_GROUPS),
+                         PyBool_FromLong(format.flags & BALE_FORMAT_BLOCKS));
+}
+
 static PyObject *remove_file(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path;
@@ -222,16 +238,11 @@ static PyObject *is_closed(PyObject *module, PyObject *handle) {
     return to_array(handle, &array) ? PyBool_FromLong(bale_is_closed(array)) : NULL;
 }
 
-PyMethodDef file_functions[] = {{"close", close_array, METH_O},
-                                {"suspend", suspend, METH_O},
-                                {"is_closed", is_closed, METH_O},
-                                {"open", open_file, METH_VARARGS},
-                                {"open_many", open_many, METH_VARARGS},
-                                {"remove", remove_file, METH_VARARGS},
-                                {"to_bytes", to_bytes, METH_VARARGS},
-                                {"from_bytes", from_bytes, METH_VARARGS},
-                                {"serialize", serialize, METH_VARARGS},
-                                {"deserialize", deserialize, METH_O},
-                                {"sources", sources, METH_O},
-                                {"check", check, METH_VARARGS},
-                                {NULL}};
+PyMethodDef file_functions[] = {
+    {"close", close_array, METH_O},           {"suspend", suspend, METH_O},
+    {"is_closed", is_closed, METH_O},         {"open", open_file, METH_VARARGS},
+    {"open_many", open_many, METH_VARARGS},   {"format_of", format_of, METH_VARARGS},
+    {"remove", remove_file, METH_VARARGS},    {"to_bytes", to_bytes, METH_VARARGS},
+    {"from_bytes", from_bytes, METH_VARARGS}, {"serialize", serialize, METH_VARARGS},
+    {"deserialize", deserialize, METH_O},     {"sources", sources, METH_O},
+    {"check", check, METH_VARARGS},           {NULL}};

@@ -9,6 +9,7 @@ static void destroy(bale_array *array) {
 
 static void describe(bale_info *info, bale_array *array) {
     bale_chunked_describe(info, (bale_chunked *)array);
+    info->own_blocks = true;
     info->stored_bytes = ((bale_compressed *)array)->table.bytes + array->dtype->size;
 }
 

@@ -1,7 +1,6 @@
 """`bale.save` of xarray's objects. Values are encoded by the CF conventions, as `encoding` says."""
 
 import os
-import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from xarray.core.common import contains_cftime_datetimes
 from .._array import Array
 from .._attributes import dtype_of
 from .._creation import asarray, wrap
+from .._formats import target_of
 from .._groups import Group
 from .._physical import encode_values
 from .._proxy import proxy
@@ -22,8 +22,6 @@ DIMENSIONS = "_ARRAY_DIMENSIONS"
 LABELS = "_xarray"  # the name and the coordinates of an array that is alone in its file
 
 _PACKING = ("_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned")
-
-_MEMBER = re.compile(r"(.*\.zarr)(?:/|::)(?!.*\.(?:zarr|b2nd|npy|npz|csv|tsv)$)(.+)", re.IGNORECASE)
 
 # A variable without a name is saved under this one, which xarray takes away again.
 _NAMELESS = "__xarray_dataarray_variable__"
@@ -154,25 +152,26 @@ def _add_member(store: str, path: str, x: xr.DataArray, pack: bool, storage: Enc
 
 
 def _save(path: Path, x: Any, storage: Encoding) -> None:
-    name = os.fsdecode(path).rstrip("/").lower()
-    labelled = name.endswith(".b2nd") or ".zarr" in name
+    target = target_of(path)
     lossy = storage.get("keep_bits") or storage.get("codec") == "zfp" or storage.get("dtype")
-    pack = labelled and not lossy
+    pack = target.has_attributes and not lossy
     if isinstance(x, xr.DataArray):
-        if member := _MEMBER.fullmatch(os.fsdecode(path).rstrip("/")):
-            _add_member(member[1], member[2], x, pack, storage)
+        if target.member:
+            _add_member(target.root, target.member, x, pack, storage)
             return
-        if not name.endswith((".zarr", ".b2nd")):
+        if not target.has_attributes:
             arrays = _encoded(xr.Dataset({_NAMELESS: x.variable}), pack)[0]
             asarray(arrays[_NAMELESS], path=path, **storage)
             return
         x = x.to_dataset(name=_NAMELESS if x.name is None or x.name in x.coords else x.name)
-    if not name.endswith(".b2nd"):
+    if target.has_groups or not target.has_attributes:
         _group(_in_one_commit(x), pack).save(path, **storage)
     elif isinstance(x, xr.Dataset) and len(x.data_vars) == 1:
         asarray(_alone(x, pack), path=path, **storage)
     else:
-        raise ValueError("a .b2nd file holds one data variable; save any other number as .zarr")
+        raise ValueError(
+            f"a {target.extension} file holds one data variable; save any other number as .zarr"
+        )
 
 
 def save_labelled(path: Path, x: Any, storage: Encoding) -> None:

@@ -17,6 +17,7 @@ static void describe(bale_info *info, bale_array *array) {
     const bale_b2nd *self = (bale_b2nd *)array;
     const bale_frame *frame = &self->frame;
     bale_chunked_describe(info, &self->chunked);
+    info->own_blocks = true;
     info->flags |= (frame->sealed ? BALE_CHECKSUMS : 0) | (frame->untyped ? BALE_UNTYPED : 0);
     info->stored_bytes = frame->is_part ? bale_frame_part_size(frame)
                                         : frame->size + (frame->in_folder ? frame->live_size : 0);
