@@ -52,6 +52,14 @@ def test_a_group_larger_than_one_job_keeps_each_member(tmp_path):
             assert group[f"m{i}"].tolist() == [k * (i % 3) + i for k in range(5)]
 
 
+def test_a_large_group_does_not_hold_all_its_arrays_open(tmp_path):
+    members = dict.fromkeys(map(str, range(600)), bale.arange(5))
+    before, seen = bale.memory_usage().now, []
+    with bale.config(progress=lambda _: seen.append(bale.memory_usage().now)):
+        bale.save(tmp_path / "a.zarr", members, sync=False)
+    assert max(seen) - before < 4e6
+
+
 def test_no_output_appears_if_one_cannot_be_computed(tmp_path):
     x = bale.arange(10)
     paths = [tmp_path / name for name in ("a.npy", "b.zarr", "c.b2nd", "d.npz")]

@@ -1,4 +1,4 @@
-/* A new store is staged whole: its documents first, then its chunks, and then one rename. */
+/* A new store is staged whole: its documents and chunks go to a hidden folder, which is renamed. */
 #include "format/saving.h"
 #include "format/zarr/hierarchy.h"
 #include "format/zarr/types.h"
@@ -62,12 +62,16 @@ static void add_array(bale_saving *saving, const bale_content *item) {
     bale_value constant = {{0}};
     const bool uniform = find_constant(in, &constant, values);
     storage.dtype = values->dtype;
-    bale_array *target = BALE_MAKE(
-        in, bale_zarr_add_array(&in->next, staging, item->name ? item->name : "", item->source,
-                                &storage, uniform ? &constant : NULL, in->error));
-    bale_saving_fill(saving, target, values, item->name);
+    bale_array *target = NULL;
+    if (BALE_STEP(in,
+                  bale_zarr_add_array(&target, staging, item->name ? item->name : "", item->source,
+                                      &storage, uniform ? &constant : NULL, in->error)))
+        bale_saving_fill(saving, target, values, item->name);
+    bale_release(target);
     if (item->name)
         (void)BALE_EXPLAIN(in->status, in->error, "%s", item->name);
+    if (saving->fill_count == BALE_FILL_WINDOW) /* so that a large group has few arrays open */
+        bale_saving_flush(saving);
 }
 
 static void begin(bale_saving *saving) {
