@@ -64,7 +64,8 @@ TEST(it_shows_progress_and_can_be_cancelled) {
 /* Each worker has a chunk of its own, so the peak shows how many there are. */
 static long peak_of_check(bale_array *array, int threads, int64_t memory) {
     use_settings((bale_settings){.threads = threads, .memory = memory});
-    const long before = meter.peak_bytes = meter.bytes;
+    const long before = meter.bytes;
+    meter.peak_bytes = before;
     OK(bale_check(NULL, array, NULL, NULL, &error));
     return meter.peak_bytes - before;
 }
