@@ -110,9 +110,9 @@ def formulas():
     """Of the one file that fuzz_serialized.c has under every name."""
     with tempfile.TemporaryDirectory() as folder:
         a = bale.arange(6, dtype="int16").reshape(2, 3).compute(path=f"{folder}/a.npy")
-        lazy = bale.where(a > 1, a.T.sum(axis=1), bale.arange(3), dtype="f4")[:, [2, 0]]
+        lazy = bale.add(a.T.sum(axis=1), bale.arange(3), where=a > 1)[:, [2, 0]]
         lazy.attrs["units"] = "K"
-        halves = a.astype("c8").imag.reshape(6).view("i2")[::-2]
+        halves = a.astype("c8").imag.reshape(6).view("i4")[::-2]
         joined = bale.concatenate([bale.evaluate("a * k", a=a, k=2j), a])
         serialize = bale._core.serialize
         name = serialize(a._handle, False, False).partition(b"result\0")[2][1:9]
