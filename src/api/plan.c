@@ -2,17 +2,31 @@
 #include "api/api.h"
 #include "base/memory.h"
 #include "convention/convention.h"
+#include "format/saving.h"
+#include "plan/explain.h"
 
-/* The executor plans a graph that has a probe in it, and then stops as if it were cancelled. Of
- * a composite it plans the first part, which has the bulk of the data. */
-static bale_status add_probe(bale_array **source, bale_plan *plan, bale_error *error) {
-    bale_array *probe;
-    bale_array **planned = (*source)->kind->composite ? (*source)->inputs : source;
-    BALE_TRY(bale_graph_node(&probe, BALE_OP_CAST, (*planned)->dtype, planned, 1, error));
-    ((bale_elementwise *)probe)->plan = plan;
-    bale_release(*source);
-    *source = probe;
-    return BALE_OK;
+static bale_status explain_states(bale_plan *plan, const bale_state *sources,
+                                  const bale_storage *storages, int count, bale_error *error) {
+    bale_context *context = sources->version->context;
+    bale_saving *savings;
+    BALE_TRY(BALE_NEW(savings, context, count, error));
+    bale_status status = BALE_OK;
+    int started = 0;
+    for (; status == BALE_OK && started < count; status = savings[started++].in.status) {
+        bale_saving *saving = &savings[started];
+        bale_saving_start(saving, context, storages ? &storages[started] : NULL, error);
+        bale_saving_add(saving, NULL, sources[started], &saving->storage);
+    }
+    bale_explanation explanation = {plan};
+    if (status == BALE_OK)
+        status = bale_saving_explain(&explanation, savings, count);
+    bale_settings settings;
+    bale_context_settings(&settings, context);
+    bale_explanation_end(&explanation, settings.memory);
+    while (started > 0)
+        (void)bale_saving_finish(NULL, &savings[--started]);
+    bale_free(savings);
+    return status;
 }
 
 static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array *const *arrays,
@@ -33,14 +47,13 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
         status =
             bale_state_to_copy(&sources[i], &stored[i], arrays[i], storages ? &storages[i] : NULL,
                                false, count > 1 ? &moment : NULL, error);
-        if (status == BALE_OK && plan)
-            status = add_probe(&sources[i].version, plan, error);
     }
     bale_moment_end(&moment);
     if (status == BALE_OK)
-        status = bale_save_states(made, sources, storages, count, error);
+        status = plan ? explain_states(plan, sources, storages, count, error)
+                      : bale_save_states(made, sources, storages, count, error);
     for (int i = 0; status == BALE_OK && i < count; i++)
-        status = stored[i] ? bale_show_physical(&made[i], error) : BALE_OK;
+        status = stored[i] && made[i] ? bale_show_physical(&made[i], error) : BALE_OK;
     for (int i = 0; i < count; i++) {
         if (results && status == BALE_OK)
             results[i] = bale_retain(made[i]);
@@ -68,6 +81,5 @@ bale_status bale_explain(bale_plan *plan, bale_array *const *arrays, const bale_
     *plan = (bale_plan){0};
     if (count < 1)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "explain: it needs at least one array");
-    const bale_status status = compute_all(NULL, plan, arrays, storages, count, error);
-    return status == BALE_ERROR_CANCELLED && *plan->text ? BALE_OK : status;
+    return compute_all(NULL, plan, arrays, storages, count, error);
 }

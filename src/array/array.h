@@ -10,6 +10,13 @@
 #include <bale/array.h>
 #include <stdatomic.h>
 
+/* The work that one call has done while it built its graph: see ops/barrier.h. */
+typedef struct bale_tally {
+    uint32_t call; /* tells calls apart; 0 if there was no such work */
+    int32_t passes;
+    int64_t elements; /* of all those */
+} bale_tally;
+
 /* The first member of each kind's own struct. */
 struct bale_array {
     atomic_long references;
@@ -28,6 +35,7 @@ struct bale_array {
     int input_count;
     int64_t depth; /* the longest chain of inputs below it */
     bale_array *next_listed;
+    bale_tally tally;        /* of the call that made it, up to then */
     _Atomic uint64_t serial; /* by which a lineage knows it; 0 until one does */
 };
 

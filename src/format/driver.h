@@ -59,6 +59,9 @@ typedef struct bale_driver {
      * Both leave their failures in the saving's builder. */
     void (*begin)(bale_saving *saving);
     void (*end)(bale_saving *saving);
+    /* Optional, for `explain`: names stand-ins for the arrays that `end` fills. Without this, and
+     * with nothing named by `begin`, those are plain temporary arrays, one for each part. */
+    void (*preview)(bale_saving *saving);
 
     /* With BALE_FORMAT_BLOCKS: an array of zeros that takes after `model`, with the transaction
      * open whose commit puts it in place. */

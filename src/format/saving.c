@@ -210,7 +210,26 @@ static bale_status check_apart(const bale_saving *self) {
     return BALE_OK;
 }
 
-static bale_status fill_all(bale_saving *savings, int count, bale_error *error) {
+/* What a driver leaves for its `end` is one job for each part. */
+static bale_status explain_rest(struct bale_explanation *explanation, bale_saving *self) {
+    bale_builder *in = &self->in;
+    const int64_t first = self->fill_count;
+    if (self->driver->preview) {
+        self->driver->preview(self);
+    } else if (!first) {
+        bale_array *values = bale_saving_values(self, self->items);
+        const bool composite = bale_build_ok(in) && values->kind->composite;
+        for (int i = 0; i < (composite ? values->input_count : 1); i++)
+            bale_saving_fill_scratch(NULL, self, composite ? values->inputs[i] : values,
+                                     self->driver->name);
+    }
+    for (int64_t i = first; bale_build_ok(in) && i < self->fill_count; i++)
+        bale_build_note(in, bale_explain_fills(explanation, &self->fills[i], 1, in->error));
+    return in->status;
+}
+
+static bale_status fill_all(bale_saving *savings, int count, struct bale_explanation *explanation,
+                            bale_error *error) {
     bale_fill *fills = NULL;
     int total = 0;
     bale_status status = BALE_OK;
@@ -220,13 +239,18 @@ static bale_status fill_all(bale_saving *savings, int count, bale_error *error) 
             fills[total++] = each->fills[i];
     }
     if (status == BALE_OK && total)
-        status = bale_fill_together(fills, total, error);
+        status = explanation ? bale_explain_fills(explanation, fills, total, error)
+                             : bale_fill_together(fills, total, error);
     bale_free(fills);
+    for (bale_saving *each = savings; explanation && status == BALE_OK && each < savings + count;
+         each++)
+        status = explain_rest(explanation, each);
     return status;
 }
 
 /* They begin in the order of their paths, so that two calls cannot wait for each other's locks. */
-static bale_status run_several(bale_saving *savings, int count) {
+static bale_status run_several(bale_saving *savings, int count,
+                               struct bale_explanation *explanation) {
     bale_saving **order;
     BALE_TRY(BALE_NEW(order, savings->in.context, count, savings->in.error));
     for (int i = 0; i < count; i++)
@@ -241,27 +265,41 @@ static bale_status run_several(bale_saving *savings, int count) {
     for (; status == BALE_OK && begun < count; status = order[begun++]->in.status)
         order[begun]->driver->begin(order[begun]);
     if (status == BALE_OK)
-        status = fill_all(savings, count, savings->in.error);
-    for (int i = 0; i < begun; i++)
-        status = end(order[i], status);
+        status = fill_all(savings, count, explanation, savings->in.error);
+    for (int i = 0; i < begun; i++) {
+        if (explanation)
+            end(order[i], BALE_ERROR_CANCELLED); /* which discards it */
+        else
+            status = end(order[i], status);
+    }
     bale_free(order);
     return status;
 }
 
-bale_status bale_saving_run(bale_saving *savings, int count) {
+static bale_status run_all(bale_saving *savings, int count, struct bale_explanation *explanation) {
     for (int i = 0; i < count; i++)
         BALE_TRY(savings[i].in.status);
-    if (count == 1) {
-        savings->driver->begin(savings);
-        bale_saving_flush(savings);
-        return end(savings, BALE_OK);
-    }
     /* A tree holds descriptors for its locks until it ends, and none after that. */
-    int taken = 0;
-    for (int trees = 0; taken < count && trees < BALE_FILL_WINDOW; taken++)
-        trees += (savings[taken].driver->can & BALE_FORMAT_TREE) != 0;
-    BALE_TRY(run_several(savings, taken));
-    return taken < count ? bale_saving_run(savings + taken, count - taken) : BALE_OK;
+    for (int taken; count > 0; savings += taken, count -= taken) {
+        taken = 0;
+        for (int trees = 0; taken < count && trees < BALE_FILL_WINDOW; taken++)
+            trees += (savings[taken].driver->can & BALE_FORMAT_TREE) != 0;
+        BALE_TRY(run_several(savings, taken, explanation));
+    }
+    return BALE_OK;
+}
+
+bale_status bale_saving_run(bale_saving *savings, int count) {
+    if (count != 1 || !bale_build_ok(&savings->in))
+        return run_all(savings, count, NULL);
+    savings->driver->begin(savings);
+    bale_saving_flush(savings);
+    return end(savings, BALE_OK);
+}
+
+bale_status bale_saving_explain(struct bale_explanation *explanation, bale_saving *savings,
+                                int count) {
+    return run_all(savings, count, explanation);
 }
 
 bale_status bale_saving_finish(bale_array **result, bale_saving *self) {

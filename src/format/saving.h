@@ -72,6 +72,11 @@ void bale_saving_add(bale_saving *saving, const char *name, bale_state source,
 /* Writes them all, in as few passes as can be. */
 bale_status bale_saving_run(bale_saving *savings, int count);
 
+/* Begins them all, tells what writing them would take, and discards them. Each must be one array.
+ */
+bale_status bale_saving_explain(struct bale_explanation *explanation, bale_saving *savings,
+                                int count);
+
 /* Gives its status. If that is BALE_OK, it also hands `saving->result` over, unless `result` is
  * null. */
 bale_status bale_saving_finish(bale_array **result, bale_saving *saving);

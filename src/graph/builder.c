@@ -16,6 +16,8 @@ static bale_array **slot(bale_builder *in, int index) {
 }
 
 bale_array *bale_build_adopt(bale_builder *in, bool made) {
+    if (made && in->tally.call && in->next->references == 1)
+        in->next->tally = in->tally;
     if (made && in->count >= BALE_COUNT(in->made) &&
         !BALE_STEP(in, BALE_RESERVE(in->more, in->context, in->count, in->error)))
         bale_release(in->next);

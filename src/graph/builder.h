@@ -18,6 +18,7 @@ typedef struct bale_builder {
     void **memory;     /* a list: each starts with the address of the next */
     bale_array *next;  /* for the call in BALE_MAKE to set */
     bale_array nothing;
+    bale_tally tally;   /* goes on each array that it makes */
     bale_moment moment; /* of all its snapshots */
 } bale_builder;
 

@@ -33,7 +33,6 @@ typedef struct bale_elementwise {
     bale_udf *udf; /* held; in place of `items` */
     int offset;
     const bale_refusal *refusal; /* how REQUIRE fails */
-    bale_plan *plan; /* makes a CAST a probe: a job that meets it only writes its plan there */
     bale_array *inputs[];
 } bale_elementwise;
 

@@ -47,7 +47,7 @@ static bale_status plan_part(bale_chunked *plan, const bale_array *model,
     return bale_layout_like(&plan->layout, &layout, &array->shape, array->dtype->size, error);
 }
 
-static bale_array *store_part(bale_builder *in, bale_array *values, const bale_array *model,
+static bale_array *empty_part(bale_builder *in, bale_array *values, const bale_array *model,
                               const bale_storage *storage, bale_container where) {
     bale_file *file = where.file;
     bale_chunked plan = {{.context = in->context, .dtype = values->dtype, .shape = values->shape}};
@@ -57,7 +57,12 @@ static bale_array *store_part(bale_builder *in, bale_array *values, const bale_a
         in, file ? where.type->new_part(&in->next, file, &plan, in->error)
                  : bale_compressed_new(&in->next, in->context, values->dtype, &values->shape,
                                        &plan.layout, &plan.encoding, in->error));
-    bale_array *editor = editor_of(in, zeros, file);
+    return editor_of(in, zeros, file);
+}
+
+static bale_array *store_part(bale_builder *in, bale_array *values, const bale_array *model,
+                              const bale_storage *storage, bale_container where) {
+    bale_array *editor = empty_part(in, values, model, storage, where);
     if (bale_build_ok(in))
         bale_build_note(in, bale_write_box(editor, NULL, values, in->error));
     return bale_build_snapshot(in, editor);
@@ -77,6 +82,12 @@ static bale_storage storage_of_part(const bale_composite *self, int index, bale_
     storage.keep_bits = storage.precision = 0;
     storage.tolerance = storage.rate = 0;
     return storage;
+}
+
+bale_array *bale_build_empty_part(bale_builder *in, bale_composite *self, int index,
+                                  const bale_storage *given, bale_container where) {
+    const bale_storage storage = storage_of_part(self, index, *given);
+    return empty_part(in, self->array.inputs[index], self->array.inputs[index], &storage, where);
 }
 
 bale_array *bale_build_stored(bale_builder *in, bale_composite *self, const bale_storage *given,

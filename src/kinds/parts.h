@@ -35,4 +35,8 @@ bale_array *bale_splice_layers(bale_builder *in, bale_array *variable, const bal
  * where the variable has its own are stored there. */
 void bale_replace_composite(bale_builder *in, bale_array *variable, bale_array *composite);
 
+/* The editor that `bale_build_stored` would fill with one part. */
+bale_array *bale_build_empty_part(bale_builder *in, bale_composite *self, int index,
+                                  const bale_storage *storage, bale_container where);
+
 #endif

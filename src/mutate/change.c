@@ -57,15 +57,19 @@ static bale_status begin_edit(bale_output *output, bale_array *variable, const b
                   : BALE_OK;
 }
 
+static void drop_edit(const bale_output *output) {
+    if (output->writer)
+        output->writer->type->destroy(output->writer);
+    bale_release(output->source);
+}
+
 static bale_status end_edit(const bale_output *output, bale_array *variable, bale_status status,
                             bale_error *error) {
     bale_chunk_writer *writer = output->writer;
     bale_array *next = NULL, *tidied = NULL;
     if (status == BALE_OK)
         status = writer->type->finish(&next, writer, error);
-    if (writer)
-        writer->type->destroy(writer);
-    bale_release(output->source);
+    drop_edit(output);
     if (next && next->kind == &bale_compressed_kind) /* the change stands even if this fails */
         bale_compressed_tidy(&tidied, next, false, NULL);
     replace_version(variable, next);
@@ -101,7 +105,16 @@ bale_status bale_write_patches(bale_array *variable, const bale_patches *patches
                 (bale_output){.region = &region, .patches = patches}, error);
 }
 
-bale_status bale_write_each(const bale_fill *fills, int count, bale_error *error) {
+static bale_region region_at(const int64_t *start, const bale_extents *shape) {
+    bale_box box = bale_whole_box(shape);
+    if (start)
+        memcpy(box.start, start, (size_t)shape->ndim * sizeof *start);
+    return bale_box_region(shape->ndim, &box);
+}
+
+/* With an explanation, the writers are dropped unused. */
+static bale_status write_each(const bale_fill *fills, int count, const int64_t *start,
+                              struct bale_explanation *explanation, bale_error *error) {
     bale_output *outputs = NULL;
     bale_region *regions = NULL;
     bale_status status = BALE_NEW(outputs, fills->target->context, count, error);
@@ -116,20 +129,32 @@ bale_status bale_write_each(const bale_fill *fills, int count, bale_error *error
             continue;
         }
         const bale_array *old = bale_variable_pending(fill->target)->version;
-        const bale_box whole = bale_whole_box(&old->shape);
-        regions[begun] = bale_box_region(old->shape.ndim, &whole);
+        regions[begun] = region_at(start, &fill->values->shape);
         outputs[begun] = (bale_output){.region = &regions[begun], .source = fill->values};
         status = begin_edit(&outputs[begun], fill->target, &old->shape,
                             &(bale_remap){old->layout, old->layout}, error);
     }
     if (status == BALE_OK)
-        status = bale_exec_outputs(outputs, count, error);
-    for (int i = 0; i < begun; i++)
-        if (!outputs[i].target)
+        status = explanation ? bale_exec_explain(explanation, outputs, count, error)
+                             : bale_exec_outputs(outputs, count, error);
+    for (int i = 0; i < begun; i++) {
+        if (!outputs[i].target && explanation)
+            drop_edit(&outputs[i]);
+        else if (!outputs[i].target)
             status = end_edit(&outputs[i], fills[i].target, status, error);
+    }
     bale_free(outputs);
     bale_free(regions);
     return status;
+}
+
+bale_status bale_write_each(const bale_fill *fills, int count, bale_error *error) {
+    return write_each(fills, count, NULL, NULL, error);
+}
+
+bale_status bale_explain_each(struct bale_explanation *explanation, const bale_fill *fills,
+                              int count, const int64_t *start, bale_error *error) {
+    return write_each(fills, count, start, explanation, error);
 }
 
 /* The executor computes in C order, so a plain copy between other orders is faster without it. */
@@ -159,13 +184,6 @@ bale_status bale_write_region(bale_array *variable, const bale_region *region, b
     if (bale_build_ok(&in))
         bale_build_note(&in, write_stored(variable, region, values, error));
     return bale_build_finish(NULL, &in, NULL);
-}
-
-static bale_region region_at(const int64_t *start, const bale_extents *shape) {
-    bale_box box = bale_whole_box(shape);
-    if (start)
-        memcpy(box.start, start, (size_t)shape->ndim * sizeof *start);
-    return bale_box_region(shape->ndim, &box);
 }
 
 bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,

@@ -31,6 +31,11 @@ bale_status bale_write_patches(bale_array *variable, const bale_patches *patches
 /* Writes all of each target, in as few passes as can be. The variables have transactions open. */
 bale_status bale_write_each(const bale_fill *fills, int count, bale_error *error);
 
+/* Tells what that would take, and changes nothing. The values go from `start` on, unless that is
+ * null. */
+bale_status bale_explain_each(struct bale_explanation *explanation, const bale_fill *fills,
+                              int count, const int64_t *start, bale_error *error);
+
 /* Writes a snapshot of its shape and dtype to a strided array that is ready for it. */
 bale_status bale_write_strided(bale_array *target, bale_array *values, bale_error *error);
 

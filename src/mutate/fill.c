@@ -16,20 +16,43 @@ static bool lacks_transaction(const bale_fill *fill) {
     return bale_is_variable(fill->target) && !bale_variable_pending(fill->target);
 }
 
+static bale_status begin_transactions(bool *begun, const bale_fill *fills, int count,
+                                      bale_error *error) {
+    bale_status status = BALE_OK;
+    for (int i = 0; status == BALE_OK && i < count; i++)
+        if (lacks_transaction(&fills[i]))
+            begun[i] = (status = bale_variable_begin(fills[i].target, error)) == BALE_OK;
+    return status;
+}
+
 bale_status bale_fill_together(const bale_fill *fills, int count, bale_error *error) {
     if (count == 1 && !lacks_transaction(fills))
         return write_alone(fills, error);
     bool *begun;
     BALE_TRY(BALE_NEW(begun, fills->target->context, count, error));
-    bale_status status = BALE_OK;
-    for (int i = 0; status == BALE_OK && i < count; i++)
-        if (lacks_transaction(&fills[i]))
-            begun[i] = (status = bale_variable_begin(fills[i].target, error)) == BALE_OK;
+    bale_status status = begin_transactions(begun, fills, count, error);
     if (status == BALE_OK)
         status = count == 1 ? write_alone(fills, error) : bale_write_each(fills, count, error);
     for (int i = 0; i < count; i++)
         if (begun[i])
             status = bale_variable_end(fills[i].target, status, error);
+    bale_free(begun);
+    return status;
+}
+
+/* A transaction that it has to begin is rolled back. */
+bale_status bale_explain_fills(struct bale_explanation *explanation, const bale_fill *fills,
+                               int count, bale_error *error) {
+    bool *begun;
+    BALE_TRY(BALE_NEW(begun, fills->target->context, count, error));
+    bale_status status = begin_transactions(begun, fills, count, error);
+    if (status == BALE_OK)
+        status = count == 1 && fills->revisable && bale_is_variable(fills->target)
+                     ? bale_materialize_explain(explanation, fills->target, fills->values, error)
+                     : bale_explain_each(explanation, fills, count, NULL, error);
+    for (int i = 0; i < count; i++)
+        if (begun[i])
+            (void)bale_variable_end(fills[i].target, BALE_ERROR_CANCELLED, NULL);
     bale_free(begun);
     return status;
 }

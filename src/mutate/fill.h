@@ -16,6 +16,11 @@ typedef struct bale_fill {
 /* One job for all: what they have in common is computed once, in as few passes as can be. */
 bale_status bale_fill_together(const bale_fill *fills, int count, bale_error *error);
 
+/* Tells what that would take, and writes nothing. */
+struct bale_explanation;
+bale_status bale_explain_fills(struct bale_explanation *explanation, const bale_fill *fills,
+                               int count, bale_error *error);
+
 enum { BALE_FILL_WINDOW = 64 };
 
 /* For up to BALE_FILL_WINDOW snapshots. Bit j of `sharers[i]` tells whether i and j have an operand

@@ -6,10 +6,9 @@
 #include "mutate/change.h"
 #include "plan/rewrite/transpose.h"
 
-/* Of the array that a view, a concatenation or a probe shows first. */
+/* Of the array that a view or a concatenation shows first. */
 static const bale_encoding *encoding_of(const bale_array *array) {
-    while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0 ||
-           (array->kind == &bale_elementwise_kind && ((const bale_elementwise *)array)->plan))
+    while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0)
         array = array->inputs[0];
     const bale_chunked *chunked = bale_as_chunked(array);
     return chunked ? &chunked->encoding : NULL;
@@ -34,27 +33,52 @@ static bool is_made_of_blocks(const bale_layout *layout, const bale_array *value
     return axis >= 0;
 }
 
-static bale_status write_parts(bale_array *variable, const int64_t *origin, bale_array *values,
-                               bale_error *error) {
+/* One job of a fill. */
+typedef bale_status piece_visitor(void *user, bale_array *variable, const int64_t *start,
+                                  bale_array *values, bale_error *error);
+
+static bale_status visit_parts(piece_visitor *visit, void *user, bale_array *variable,
+                               const int64_t *origin, bale_array *values, bale_error *error) {
     const int axis = bale_joined_axis(values);
     if (axis < 0)
-        return bale_write_box(variable, origin, values, error);
+        return visit(user, variable, origin, values, error);
     int64_t start[BALE_MAX_DIMS];
     memcpy(start, origin, sizeof start);
     for (int i = 0; i < values->input_count; start[axis] += values->inputs[i++]->shape.length[axis])
-        BALE_TRY(write_parts(variable, start, values->inputs[i], error));
+        BALE_TRY(visit_parts(visit, user, variable, start, values->inputs[i], error));
     return BALE_OK;
 }
 
-bale_status bale_materialize_fill(bale_array *variable, bale_array *values, bale_error *error) {
+static bale_status visit_pieces(piece_visitor *visit, void *user, bale_array *variable,
+                                bale_array *values, bale_error *error) {
     const bale_layout *layout = bale_variable_pending(variable)->version->layout;
     bale_builder in = {values->context, .error = error};
     values = bale_push_down_transpose(&in, values);
     if (bale_build_ok(&in))
         bale_build_note(&in, bale_joined_axis(values) >= 0 && is_made_of_blocks(layout, values, 0)
-                                 ? write_parts(variable, (int64_t[BALE_MAX_DIMS]){0}, values, error)
-                                 : bale_write_box(variable, NULL, values, error));
+                                 ? visit_parts(visit, user, variable, bale_origin, values, error)
+                                 : visit(user, variable, NULL, values, error));
     return bale_build_finish(NULL, &in, NULL);
+}
+
+static bale_status write_piece(void *user, bale_array *variable, const int64_t *start,
+                               bale_array *values, bale_error *error) {
+    (void)user;
+    return bale_write_box(variable, start, values, error);
+}
+
+static bale_status explain_piece(void *explanation, bale_array *variable, const int64_t *start,
+                                 bale_array *values, bale_error *error) {
+    return bale_explain_each(explanation, &(bale_fill){variable, values}, 1, start, error);
+}
+
+bale_status bale_materialize_fill(bale_array *variable, bale_array *values, bale_error *error) {
+    return visit_pieces(write_piece, NULL, variable, values, error);
+}
+
+bale_status bale_materialize_explain(struct bale_explanation *explanation, bale_array *variable,
+                                     bale_array *values, bale_error *error) {
+    return visit_pieces(explain_piece, explanation, variable, values, error);
 }
 
 bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,

@@ -17,6 +17,11 @@ bale_status bale_materialize_zeros(bale_array **variable, const bale_chunked *pl
 /* Writes all of a new variable that has a transaction open. */
 bale_status bale_materialize_fill(bale_array *variable, bale_array *values, bale_error *error);
 
+/* Tells what that would take. */
+struct bale_explanation;
+bale_status bale_materialize_explain(struct bale_explanation *explanation, bale_array *variable,
+                                     bale_array *values, bale_error *error);
+
 /* Commits if `status` is BALE_OK. On any failure the variable is released and set to null. */
 bale_status bale_materialize_end(bale_array **variable, bale_status status, bale_error *error);
 

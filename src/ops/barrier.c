@@ -7,11 +7,34 @@
 #include "ops/reshape/shapes.h"
 #include "plan/execute.h"
 
+/* Reading an argument, or a few elements, is not worth a mention. */
+static void record(bale_builder *in, bale_tally work) {
+    static atomic_uint calls;
+    if (work.elements <= BALE_RUN)
+        return;
+    while (!in->tally.call)
+        in->tally.call = ++calls;
+    in->tally.passes += work.passes;
+    in->tally.elements = bale_size_add(in->tally.elements, work.elements);
+}
+
+static bale_status barrier(bale_array **result, bale_builder *in, bale_array *array, bool lasting) {
+    bale_tally work = {0};
+    BALE_TRY(bale_exec_barrier(result, array, lasting, &work, in->error));
+    record(in, work);
+    return BALE_OK;
+}
+
+static bale_array *stage(bale_builder *in, bale_array *array, bool lasting) {
+    in->next = NULL;
+    return BALE_MAKE(in, barrier(&in->next, in, array, lasting));
+}
+
 bool bale_build_read(bale_builder *in, void *buffer, bale_array *array) {
     bale_array *target = NULL;
     if (BALE_STEP(in, bale_strided_wrap(&target, in->context, buffer, array->dtype, &array->shape,
                                         &(bale_wrap_options){0}, in->error)))
-        bale_build_note(in, bale_exec_write(target, array, NULL, in->error));
+        bale_build_note(in, barrier(&target, in, array, false));
     bale_release(target);
     return bale_build_ok(in);
 }
@@ -53,9 +76,7 @@ bale_array *bale_build_list(bale_builder *in, const bale_dtype *dtype, const voi
 }
 
 bale_array *bale_build_stage(bale_builder *in, bale_array *array) {
-    return bale_array_size(array)
-               ? BALE_MAKE(in, bale_exec_stage(&in->next, array, false, in->error))
-               : array;
+    return bale_array_size(array) ? stage(in, array, false) : array;
 }
 
 int64_t bale_build_budget(const bale_builder *in) {
@@ -66,7 +87,11 @@ int64_t bale_build_budget(const bale_builder *in) {
 
 bale_array *bale_build_keep(bale_builder *in, bale_array *array) {
     if (bale_array_size(array) * array->dtype->size > bale_build_budget(in) / 32)
-        return BALE_MAKE(in, bale_exec_stage(&in->next, array, true, in->error));
-    return bale_build_snapshot(
+        return stage(in, array, true);
+    bale_array *kept = bale_build_snapshot(
         in, BALE_MAKE(in, bale_materialize(&in->next, array, &(bale_storage){0}, in->error)));
+    if (!bale_is_stored(array))
+        record(in, (bale_tally){.passes = 1, .elements = bale_array_size(array)});
+    kept->tally = in->tally;
+    return kept;
 }

@@ -1,4 +1,6 @@
-/* Computing while a formula is built, for where its shape or its errors depend on values. */
+/* The barrier: computing while a formula is built, for where its shape or its errors depend on
+ * values, as those of `a[mask]` do. Builders compute in no other way. The work is tallied on the
+ * arrays that the builder makes from then on, so that `explain` can report it. */
 #ifndef BALE_OPS_BARRIER_H
 #define BALE_OPS_BARRIER_H
 

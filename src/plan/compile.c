@@ -147,9 +147,6 @@ static bale_loop *loop_of(const bale_kernels *kernels, const bale_array *node) {
 static bale_status emit_operation(int64_t *value, compiler *self, const bale_array *node,
                                   const int64_t *inputs) {
     const bale_elementwise *own = (const bale_elementwise *)node;
-    *value = inputs[0];
-    if (own->plan)
-        return BALE_OK;
     bale_instruction instruction = {own->items || own->udf ? NULL
                                                            : loop_of(self->job->kernels, node),
                                     own->items,

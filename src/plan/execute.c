@@ -22,15 +22,9 @@ typedef struct goal {
     const bale_output *outputs;
     bale_array **result;
     bool lasting;
+    bale_explanation *explanation; /* takes the plan, unless it is to run */
+    bale_tally *tally;
 } goal;
-
-/* An empty root needs no work, but its probe wants an answer. It lies beneath casts at most. */
-static bool has_probe(const bale_array *node) {
-    for (; node->kind == &bale_elementwise_kind; node = node->inputs[0])
-        if (((const bale_elementwise *)node)->plan)
-            return true;
-    return false;
-}
 
 static bool reads_memory_of(const bale_array *source, const void *target) {
     return bale_is_strided(source) && bale_strided_overlap(source, target);
@@ -99,10 +93,8 @@ static bale_status plan_goal(bale_job *job, const goal *aim) {
     bale_schedule *schedule = job->planner->schedule;
     BALE_TRY(bale_schedule_make(schedule, NULL, reduction ? reduction->inputs : aim->roots,
                                 aim->count, job->settings.memory, job->error));
-    if (schedule->plan)
-        BALE_TRY(BALE_NEW(job->planner->explanation, job->context, 1, job->error));
-    if (schedule->plan)
-        job->planner->explanation->plan = schedule->plan;
+    if (aim->explanation)
+        bale_explain_barriers(aim->explanation, schedule);
     BALE_TRY(bale_plan_steps(job, aim->outputs, aim->outputs ? aim->count : 0));
     if (aim->target && bale_array_size(aim->target))
         BALE_TRY(plan_write(job, aim->target, *aim->roots));
@@ -112,7 +104,8 @@ static bale_status plan_goal(bale_job *job, const goal *aim) {
 /* If intermediates in memory leave a pass too little room, it plans again with all in files. */
 static bale_status plan_and_run(bale_job *job, const goal *aim, bool spills) {
     bale_schedule schedule = {0};
-    bale_planner planner = {.schedule = &schedule, .spills = spills};
+    bale_planner planner = {
+        .schedule = &schedule, .explanation = aim->explanation, .spills = spills};
     job->planner = &planner;
     bale_status status = plan_goal(job, aim);
     bale_schedule_forget(&schedule);
@@ -122,11 +115,10 @@ static bale_status plan_and_run(bale_job *job, const goal *aim, bool spills) {
         bale_release(*aim->result);
         *aim->result = NULL;
     }
-    if (status == BALE_OK && planner.explanation) {
-        bale_explanation_end(planner.explanation, job->settings.memory);
-        status = BALE_FAIL(job->error, BALE_ERROR_CANCELLED, "the work was only planned");
+    if (aim->tally) {
+        aim->tally->passes += planner.passes;
+        aim->tally->elements = bale_size_add(aim->tally->elements, planner.effort);
     }
-    bale_free(planner.explanation);
     bale_planner_end(job);
     bale_schedule_free(&schedule);
     job->planner = NULL;
@@ -143,10 +135,10 @@ static bale_status run(bale_context *context, const goal *aim, bale_error *error
     bale_context_settings(&job.settings, context);
     job.kernels = bale_kernels_for(job.settings.isa);
     bale_status status = BALE_OK;
-    if (aim->count > 1 || !*aim->roots || bale_array_size(*aim->roots) || has_probe(*aim->roots))
+    if (aim->count > 1 || !*aim->roots || bale_array_size(*aim->roots))
         status = plan_and_run(&job, aim, false);
     fesetenv(&caller);
-    if (status == BALE_OK && job.settings.progress)
+    if (status == BALE_OK && job.settings.progress && !aim->explanation)
         job.settings.progress(job.settings.user, 1);
     return status;
 }
@@ -156,15 +148,11 @@ bale_status bale_exec_write(bale_array *target, bale_array *source, const char *
     return run(source->context, &(goal){&source, 1, near, .target = target}, error);
 }
 
-bale_status bale_exec_encode(bale_chunk_writer *writer, const bale_region *region,
-                             bale_array *source, bale_error *error) {
-    return bale_exec_outputs(&(bale_output){writer, region, source, NULL}, 1, error);
-}
-
-bale_status bale_exec_outputs(const bale_output *outputs, int count, bale_error *error) {
+static bale_status run_outputs(const bale_output *outputs, int count, bale_explanation *explanation,
+                               bale_error *error) {
     bale_context *context =
         outputs->target ? outputs->target->context : outputs->writer->next->array.context;
-    goal aim = {.count = count, .outputs = outputs};
+    goal aim = {.count = count, .outputs = outputs, .explanation = explanation};
     BALE_TRY(BALE_NEW(aim.roots, context, count, error));
     for (int i = 0; i < count; i++) {
         aim.roots[i] = outputs[i].source;
@@ -177,8 +165,23 @@ bale_status bale_exec_outputs(const bale_output *outputs, int count, bale_error 
     return status;
 }
 
-bale_status bale_exec_stage(bale_array **result, bale_array *source, bool lasting,
-                            bale_error *error) {
-    *result = NULL;
-    return run(source->context, &(goal){&source, 1, .result = result, .lasting = lasting}, error);
+bale_status bale_exec_outputs(const bale_output *outputs, int count, bale_error *error) {
+    return run_outputs(outputs, count, NULL, error);
+}
+
+bale_status bale_exec_explain(bale_explanation *explanation, const bale_output *outputs, int count,
+                              bale_error *error) {
+    bale_array *source = outputs->source;
+    if (count > 1 || !outputs->target)
+        return run_outputs(outputs, count, explanation, error);
+    return run(source->context,
+               &(goal){&source, 1, .target = outputs->target, .explanation = explanation}, error);
+}
+
+bale_status bale_exec_barrier(bale_array **result, bale_array *source, bool lasting,
+                              bale_tally *tally, bale_error *error) {
+    return run(source->context,
+               &(goal){&source, 1, .target = *result, .result = *result ? NULL : result,
+                       .lasting = lasting, .tally = tally},
+               error);
 }

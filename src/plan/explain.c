@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SUMMARY_ROOM = 200, MOST_NAMED = 4 };
+enum { SUMMARY_ROOM = 320, MOST_NAMED = 4 };
 
 /* What any call takes: handles, paths, and the headers of its files. */
 #define CALL_BYTES (64 * BALE_KIB)
@@ -32,11 +32,12 @@ typedef struct size_text {
 
 static size_text size_of(int64_t bytes) {
     size_text out = {""};
-    const double scale = bytes < 100000 ? 1e3 : bytes < 10000000000 ? 1e6 : 1e9;
-    SAY(out.text, "%.1f %s", (double)bytes / scale,
-        scale == 1e3   ? "kB"
-        : scale == 1e6 ? "MB"
-                       : "GB");
+    if (bytes < 1000)
+        SAY(out.text, "%lld bytes", (long long)bytes);
+    else if (bytes < 100000)
+        SAY(out.text, "%.1f kB", (double)bytes / 1e3);
+    else
+        SAY(out.text, bytes < 10000000000 ? "%.1f MB" : "%.0f MB", megabytes(bytes));
     return out;
 }
 
@@ -236,10 +237,31 @@ void bale_explain_plan(bale_explanation *self, const bale_job *job) {
     }
 }
 
+/* A call's later arrays have the larger tally. */
+void bale_explain_barriers(bale_explanation *self, const bale_schedule *schedule) {
+    for (const bale_step *step = schedule->steps; step < schedule->steps + schedule->count;
+         step++) {
+        const bale_tally own = step->node->tally;
+        bale_tally *seen = &self->calls[own.call % BALE_COUNT(self->calls)];
+        if (own.call && seen->call != own.call)
+            *seen = (bale_tally){own.call};
+        if (!own.call || own.passes <= seen->passes)
+            continue;
+        self->done.passes += own.passes - seen->passes;
+        self->done.elements = bale_size_add(self->done.elements, own.elements - seen->elements);
+        *seen = own;
+    }
+}
+
 void bale_explanation_end(bale_explanation *self, int64_t budget) {
     bale_plan *plan = self->plan;
     flush(self);
     plan->peak_bytes = bale_max(plan->peak_bytes, CALL_BYTES);
+    if (self->done.passes)
+        SAY(plan->text,
+            "done already, since a shape or an error depends on values: %d pass%s over %lld "
+            "elements\n",
+            self->done.passes, self->done.passes == 1 ? "" : "es", (long long)self->done.elements);
     SAY(plan->text, "%lld pass%s; peak memory %.1f MB of a budget of %.1f MB",
         (long long)plan->passes, plan->passes == 1 ? "" : "es", megabytes(plan->peak_bytes),
         megabytes(budget));

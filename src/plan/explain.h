@@ -12,10 +12,14 @@ typedef struct bale_explanation {
     char last[1024]; /* the text of the passes from `first` on, which are all alike */
     int64_t first;
     bool cut;
+    bale_tally done, calls[64]; /* at barriers: by all calls, and by the latest ones */
 } bale_explanation;
 
 /* Adds the operators that the job's planner has. */
 void bale_explain_plan(bale_explanation *explanation, const bale_job *job);
+
+/* Adds the work that was done while the graph was built. */
+void bale_explain_barriers(bale_explanation *explanation, const bale_schedule *schedule);
 
 /* Completes the text. */
 void bale_explanation_end(bale_explanation *explanation, int64_t budget);

@@ -171,6 +171,7 @@ bale_status bale_plan_add_pass(bale_pass *first) {
             self->bytes += bale_program_bytes(&pass->inputs[i].program);
         }
         const int64_t times = bale_max(first->repeats, 1) * bale_max(pass->rounds, 1);
+        self->passes += pass->minor ? 0 : (int32_t)bale_max(pass->rounds, 1);
         if (!pass->minor)
             self->effort =
                 bale_size_add(self->effort, bale_size_mul(pass->program.elements, times));

@@ -16,7 +16,8 @@ typedef struct bale_planner {
     int64_t live_count, unchecked;
     int64_t held, reserved; /* the bytes of those in memory; and the most that they have been */
     int64_t bytes;          /* that the operators themselves take */
-    int64_t effort;         /* the elements of all passes */
+    int32_t passes;         /* so far */
+    int64_t effort;         /* the elements of all those */
     struct bale_explanation *explanation; /* takes the plan, unless it is to run */
     int64_t handed_over;                  /* the instalments that have gone there, or run */
 } bale_planner;

@@ -268,8 +268,6 @@ static bool survey(bale_schedule *schedule, int64_t at) {
         step->next_done = schedule->steps[step->pass].first_done;
         schedule->steps[step->pass].first_done = at;
     }
-    if (node->kind == &bale_elementwise_kind && ((const bale_elementwise *)node)->plan)
-        schedule->plan = ((const bale_elementwise *)node)->plan;
     return step->last_staged >= 0 && (bale_array_size(node) == 0 ||
                                       (node->kind == &bale_view_kind &&
                                        bale_array_size(node) != bale_array_size(node->inputs[0])) ||

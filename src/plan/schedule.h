@@ -26,7 +26,6 @@ typedef struct bale_schedule {
     bale_step *steps; /* inputs first; the last is `top` */
     int64_t count;
     bale_box *needs; /* of each step; null if all of each is needed */
-    bale_plan *plan; /* of a probe among the nodes */
     bale_table index;
     bale_array top; /* its inputs are the roots */
     const struct bale_schedule *outer;

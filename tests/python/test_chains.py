@@ -33,8 +33,7 @@ def compute(chain):
         return chain.actual.compute(**layout), 0
     path = chain.new_path(way)
     if way == "zarr":
-        bale.save(path, chain.actual, chunks=layout.get("chunks"), sync=False)
-        return bale.open(path), 0
+        layout = {"chunks": layout.get("chunks")}
     plan = chain.actual.explain(path=path, sync=False, **layout)
     before = bale.memory_usage(restart=True).now
     result = chain.actual.compute(path=path, sync=False, **layout)

@@ -122,3 +122,44 @@ def test_a_long_plan_runs_in_instalments_within_the_budget():
         assert_same(lazy, expected)
         assert bale.memory_usage().peak - before <= plan.peak_memory < 8e6
     assert plan.passes > 1500
+
+
+def test_every_output_is_explained_and_none_is_left(maps, tmp_path):
+    names = ["a.zarr", "b.npy", "c.b2nd", "d.npz"]
+    plans = [(maps + 1).explain(path=tmp_path / name) for name in names]
+    assert [plan.passes for plan in plans] == [1, 1, 1, 1]
+    together = bale.explain(maps + 1, maps[:7].T * 2, bale.sort(maps, axis=2))
+    assert together.passes >= 3
+    assert "(128, 64, 7)" in together
+    assert "sort" in verbs(together)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", [None, "a.b2nd", "a.npz"])
+def test_every_part_of_a_composite_is_explained(name, values, tmp_path):
+    dense = values[0] * (values[0] > 90)
+    plan = (bale.sparse.asarray(dense) * 2).explain(path=name and tmp_path / name)
+    assert f"reads float32 ({np.count_nonzero(dense)},)" in plan
+    assert f"reads int32 ({np.count_nonzero(dense)},)" in plan
+    assert f"reads int64 ({len(dense) + 1},)" in plan
+    assert not list(tmp_path.iterdir())
+
+
+def test_work_that_was_done_while_building_is_reported(maps):
+    assert "done already" not in (maps[[3, 1]] + 1).explain()
+    chosen = maps[maps > 97]
+    for plan in chosen.explain(), (chosen + chosen).sum().explain():
+        elements = re.search(r"done already.* over (\d+) elements", plan)
+        assert maps.size <= int(elements[1]) < 1.1 * maps.size
+    assert "done already" in bale.unique(maps).explain()
+    assert "done already" in bale.linalg.inv(maps[:, :, :64] + 9999 * bale.eye(64)).explain()
+
+
+@pytest.mark.parametrize("name", ["a.zarr", "a.npy", "a.b2nd", "a.safetensors"])
+def test_the_peak_is_within_the_plan_in_every_format(name, maps, tmp_path):
+    lazy = bale.sort(maps - maps.mean(axis=0), axis=0)
+    with bale.config(memory="32MB"):
+        plan = lazy.explain(path=tmp_path / name, sync=False)
+        before = bale.memory_usage(restart=True).now
+        lazy.compute(path=tmp_path / name, sync=False)
+        assert bale.memory_usage().peak - before <= plan.peak_memory

@@ -266,3 +266,23 @@ bale_status bale_composite_store(bale_array **variable, bale_state source,
     bale_release(copy);
     return status;
 }
+
+void bale_composite_preview(bale_saving *saving) {
+    bale_builder *in = &saving->in;
+    bale_composite *self = saving->own;
+    bale_file *file = NULL;
+    if (!self)
+        return;
+    if (saving->storage.path &&
+        BALE_STEP(in,
+                  bale_file_create_scratch(&file, in->context, saving->storage.path, in->error)))
+        bale_build_note(in, bale_bundle_start(file, in->error));
+    for (int i = 0; bale_build_ok(in) && i < self->array.input_count; i++)
+        bale_saving_fill(saving,
+                         bale_build_empty_part(in, self, i, &saving->storage,
+                                               (bale_container){&container, file}),
+                         self->array.inputs[i], NULL);
+    for (int64_t i = 0; i < saving->fill_count; i++)
+        saving->fills[i].revisable = false;
+    bale_file_release(file);
+}

@@ -3,6 +3,7 @@
 #define BALE_FORMAT_B2ND_COMPOSITE_H
 
 #include "format/b2nd/bundle.h"
+#include "format/saving.h"
 
 #include <bale/file.h>
 
@@ -16,5 +17,8 @@ bale_status bale_composite_read(bale_state *state, bale_file *file, bale_error *
  * storage's path, or else in memory. */
 bale_status bale_composite_store(bale_array **variable, bale_state source,
                                  const bale_storage *storage, bale_file *buffer, bale_error *error);
+
+/* The driver's `preview`, for the composite in `saving->own`. */
+void bale_composite_preview(bale_saving *saving);
 
 #endif

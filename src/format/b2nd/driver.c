@@ -104,6 +104,7 @@ const bale_driver bale_b2nd_driver = {.name = "b2nd",
                                       .remove = bale_b2nd_remove,
                                       .begin = begin,
                                       .end = end,
+                                      .preview = bale_composite_preview,
                                       .create = create};
 
 const bale_driver bale_memory_driver = {.name = "an array in memory",
@@ -111,6 +112,7 @@ const bale_driver bale_memory_driver = {.name = "an array in memory",
                                         .dtypes = BALE_DTYPES_ALL,
                                         .begin = begin,
                                         .end = end,
+                                        .preview = bale_composite_preview,
                                         .create = create};
 
 static bool is_bare_chunk(const uint8_t *start, bale_file *file) {

@@ -72,4 +72,5 @@ const bale_driver bale_npz_driver = {.name = "npz",
                                      .dtypes = BALE_DTYPES_NUMPY,
                                      .open_store = open_zip,
                                      .begin = bale_npz_begin,
-                                     .end = bale_npz_end};
+                                     .end = bale_npz_end,
+                                     .preview = bale_npz_preview};

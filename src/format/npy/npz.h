@@ -14,6 +14,7 @@ typedef struct bale_npz_members {
 void bale_npz_add(bale_builder *in, bale_npz_members *members, const char *name, bale_array *array);
 void bale_npz_begin(bale_saving *saving);
 void bale_npz_end(bale_saving *saving);
+void bale_npz_preview(bale_saving *saving);
 
 /* scipy.c: puts a sparse array in the place of the dataset, if that is one of SciPy's files. */
 bale_status bale_open_scipy(bale_opened *opened, const char *path, bale_error *error);

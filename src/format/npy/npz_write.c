@@ -89,6 +89,13 @@ static bale_status take_entry(bale_file **file, int64_t *size, void *user, int64
     return BALE_OK;
 }
 
+void bale_npz_preview(bale_saving *saving) {
+    const writer *self = saving->own;
+    for (int64_t i = 0; bale_build_ok(&saving->in) && i < self->members.keys.count; i++)
+        if (!self->files[i])
+            prepare_entry(saving, i);
+}
+
 void bale_npz_end(bale_saving *saving) {
     bale_builder *in = &saving->in;
     writer *self = saving->own;

@@ -256,8 +256,10 @@ void bale_build_stack_results(bale_builder *in, bale_array **results, const bale
             results[i] = bale_build_nothing(in);
         else if (empty)
             results[i] = empty_result(in, work, i);
-        else
-            results[i] = BALE_MAKE(in, (in->next = bale_retain(made[i]), BALE_OK));
+        else {
+            results[i] = BALE_MAKE(in, (in->next = made[i], BALE_OK));
+            continue;
+        }
         bale_release(made[i]);
     }
 }

@@ -39,8 +39,6 @@ static const bale_kind fence_kind = {"lazy", .operation = &(const bale_operation
 /* The transposed view of a chunked array that the values follow, if they are more than its copy and
  * no operand gives them a layout. */
 static bale_array *find_view(bale_orientation *way, const bale_array *values) {
-    while (values->kind == &bale_elementwise_kind && ((const bale_elementwise *)values)->plan)
-        values = values->inputs[0];
     bale_array *node = bale_main_operand((bale_array *)values);
     for (int depth = 0;
          depth < DEEPEST && (bale_joined_axis(node) >= 0 || bale_taken_axis(node) >= 0); depth++)
