@@ -72,7 +72,7 @@ typedef struct bale_plan {
     int64_t passes;        /* over data; work on small results in memory is not counted */
     int64_t peak_bytes;    /* of working memory; a result in memory comes on top */
     int64_t spilled_bytes; /* that go through temporary files */
-    char text[4096];       /* a line for each pass, and a summary */
+    char text[4096];       /* what each pass reads and spills, and a summary */
 } bale_plan;
 
 /* What that call would do under the present settings. It reads no element and leaves no file. */
