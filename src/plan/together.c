@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "plan/compile.h"
+#include "plan/planner.h"
 #include "plan/sinks.h"
 
 /* The elements in a row below which a write to a flat file costs more than its bytes do. */
@@ -135,16 +136,30 @@ static bale_status share(bale_shared_sink *self, bale_pass *const *members, int 
     return bale_program_compile_all(&pass->program, pass->job, roots, count);
 }
 
+/* Outputs with large chunks take more than a task's usual room even alone. They may share a pass
+ * that has as many workers as they would have apart. Gives the bytes for one of those. */
+static int64_t room_to_share(bale_pass *const *members, int count) {
+    bale_job *job = members[0]->job;
+    if (!stores(members[0]))
+        return bale_job_room(job);
+    const int64_t room = bale_plan_room(job);
+    int64_t workers = bale_min(job->settings.threads, bale_task_count(&members[0]->tiling, ~0U));
+    for (int i = 0; i < count; i++)
+        workers = bale_clamp(room / bale_max(bale_pass_least(members[i]), 1), 1, workers);
+    return bale_max(bale_job_room(job), room / workers);
+}
+
 /* Leaves `*shared` null, and the members as they were, if that would not fit. */
 static bale_status try_sharing(bale_pass **shared, bale_pass *const *members, int count) {
     bale_job *job = members[0]->job;
     bale_tiling own[BALE_MAX_ROOTS];
     for (int i = 0; i < count; i++)
         own[i] = members[i]->tiling;
+    const int64_t room = room_to_share(members, count);
     bale_shared_sink *self;
     BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
     const bale_status status = share(self, members, count);
-    if (status == BALE_OK && bale_pass_least(&self->pass) <= bale_job_room(job)) {
+    if (status == BALE_OK && bale_pass_least(&self->pass) <= room) {
         for (int i = 0; i < count; i++)
             bale_program_free(&members[i]->program);
         *shared = &self->pass;

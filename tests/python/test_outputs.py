@@ -66,3 +66,14 @@ def test_no_output_appears_if_one_cannot_be_computed(tmp_path):
     with pytest.raises(ValueError, match="negative"):
         bale.compute(x, x + 1, x + 2, x ** (x - 5), path=paths)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("other", ["b.zarr", "b.b2nd", "b.npy"])
+@pytest.mark.parametrize("source", ["s.zarr", "s.b2nd"])
+def test_outputs_with_chunks_of_the_usual_size_share_a_pass(tmp_path, source, other):
+    x = bale.zeros((200, 300, 200), "float32", path=tmp_path / source, sync=False)
+    x[0, 0, 0] = 1
+    with bale.config(memory="1GB", threads=2):
+        plan = bale.explain(x + 1, x * 2, path=[tmp_path / "a.zarr", tmp_path / other])
+    assert "store several" in str(plan)
+    assert "\n1 pass;" in str(plan)
