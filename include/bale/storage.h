@@ -68,7 +68,7 @@ typedef struct bale_storage {
     int level;           /* 1 (fastest) to 9 (smallest); 0 for the codec's default */
     bale_extents chunks; /* the unit of storage; under 2 GiB */
     bale_extents blocks; /* the unit of compression; within a chunk */
-    const char *path;    /* a .b2nd, .zarr, .npy, .csv or .tsv to create; null for memory */
+    const char *path;    /* to create, in the format that its extension names; null for memory */
     bool overwrite;      /* replace an existing file, atomically */
     bool folder;         /* the .b2nd is a folder with a file for each chunk */
     /* For scratch work: commits stay atomic if the process is killed, but not if the power fails.

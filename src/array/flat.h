@@ -13,7 +13,8 @@ typedef struct bale_flat_options {
     const char *format; /* for `bale_describe`; null for "npy" */
 } bale_flat_options;
 
-/* Only an array in C order and of native bytes can be written. */
+/* Only an array in C order and of native bytes can be written. The caller checks that the file is
+ * long enough; otherwise only reading fails. */
 bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype *dtype,
                           const bale_extents *shape, const bale_flat_options *options,
                           bale_error *error);

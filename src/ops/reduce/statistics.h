@@ -19,7 +19,8 @@ typedef struct bale_reduce_request {
 } bale_reduce_request;
 
 /* Reductions of one family take the same options and dtypes, and have one way with the groups of
- * sparse and ragged arrays (ops/segment/rows_reduce.c). */
+ * sparse and ragged arrays (ops/segment/rows_reduce.c), which takes the place of their `build`. So
+ * a new statistic is BALE_FAMILY_OTHER, or a new family. */
 typedef enum bale_family {
     BALE_FAMILY_TOTAL,
     BALE_FAMILY_EXTREME,
