@@ -16,7 +16,7 @@ typedef struct bale_ranges {
 /* Passes over up to `most` elements: whole runs, or all that are left. */
 bale_status bale_worker_read_ranges(bale_ranges *ranges, bale_worker *worker, int64_t most);
 
-/* Goes back to where the last ranges began. */
+/* Goes back to where the last reading of ranges began. */
 void bale_worker_rewind(bale_worker *worker, const bale_ranges *ranges);
 
 #endif

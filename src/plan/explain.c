@@ -11,6 +11,9 @@ enum { SUMMARY_ROOM = 320, MOST_NAMED = 4 };
 /* What any call takes: handles, paths, and the headers of its files. */
 #define CALL_BYTES (64 * BALE_KIB)
 
+/* What a worker takes besides its buffers: their headers, and the state of its readers. */
+#define WORKER_BYTES (32 * BALE_KIB)
+
 #define SAY(text, ...) bale_text_append(text, sizeof text, __VA_ARGS__)
 
 typedef struct paragraph {
@@ -192,7 +195,7 @@ static int64_t peak_of(bale_explanation *self, const bale_pass *pass) {
     for (int i = 0; i < pass->input_count; i++)
         self->cached += caching_of(&pass->inputs[i].program);
     const bale_reservation *memory = &pass->memory;
-    return memory->shared + memory->workers * memory->each + pass->held + bale_plan_bytes(job) +
+    return memory->shared + memory->workers * (memory->each + WORKER_BYTES) + pass->held + bale_plan_bytes(job) +
            CALL_BYTES +
            (int64_t)fmin(self->cached,
                          (double)bale_budget_share(job->settings.memory, BALE_SHARE_CACHE));

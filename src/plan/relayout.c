@@ -29,6 +29,7 @@ enum { MOST_STAGES = 4 };
 typedef struct copier {
     bale_blocking blocking;
     bale_array *target;
+    bool final; /* each task spans a box, so another copy would be no better */
 } copier;
 
 static bale_status copy_box(bale_blocking *blocking, bale_worker_state *local,
@@ -108,6 +109,9 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
     bale_fit_box(task, ndim, part->count, grown,
                  bale_clamp(items / 8, 32 * BALE_KIB, bale_min(TASK_ITEMS, most / 4)), most);
     plan_cells(cell, task, node, part->count, box ? box : task);
+    self->final = true;
+    for (int axis = 0; box && axis < ndim; axis++)
+        self->final &= task[axis] >= bale_min(box[axis], part->count[axis]);
     const int64_t task_bytes = bale_volume(ndim, task) * size;
     for (int axis = 0; axis < ndim; axis++) /* one task, wherever the part starts */
         task[axis] = task[axis] < part->count[axis] ? task[axis] : node->shape.length[axis];
@@ -135,9 +139,10 @@ bale_status bale_relayout(bale_array **copy, bale_job *job, bale_array *node, co
         if (status == BALE_OK && (!latest || bale_should_store(job, &access)))
             status = copy_once(&latest, &self, node, part, box);
         bale_blocking_end(&self.blocking, status);
-        if (latest == former)
+        if (latest != former)
+            bale_release(former);
+        if (latest == former || self.final)
             break;
-        bale_release(former);
     }
     if (status == BALE_OK)
         *copy = latest;

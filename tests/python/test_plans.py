@@ -163,3 +163,13 @@ def test_the_peak_is_within_the_plan_in_every_format(name, maps, tmp_path):
         before = bale.memory_usage(restart=True).now
         lazy.compute(path=tmp_path / name, sync=False)
         assert bale.memory_usage().peak - before <= plan.peak_memory
+
+
+def test_a_copy_is_not_repeated_once_its_tasks_span_the_readers_boxes(rng):
+    values = rng.integers(0, 9, (52, 78000)).astype("float64")
+    order = rng.permutation(78000)
+    lazy = bale.asarray(values, codec="lz4", chunks=(11, 26000), blocks=(11, 26000))[:, order]
+    with bale.config(memory="64MB", threads=5):
+        # Two for the gather, and one for the blocks of the result.
+        assert verbs(lazy.explain()).count("rearrange") == 3
+        assert_same(lazy, values[:, order])

@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 4 };
 
 typedef uint64_t batch[BALE_SAMPLER_BATCH][2];
 
-/* One element's endless input of bits. Its first rounds are made for the whole batch at once. */
+/* One element's endless stream of bits. Its first rounds are made for the whole batch at once. */
 typedef struct bale_dice {
     const bale_random_stream *stream;
     const bale_kernels *kernels;

@@ -21,7 +21,7 @@ typedef struct bale_slice_buffer {
     int64_t outer, length, inner;
 } bale_slice_buffer;
 
-/* Makes an input of each input of the node. End the blocking operator even if this fails. */
+/* Compiles each input of the node. End the blocking operator even if this fails. */
 bale_status bale_slices_begin(bale_slices *slices, bale_job *job, bale_array *node,
                               const bale_box *needed, bale_axes axes);
 
