@@ -195,8 +195,8 @@ static int64_t peak_of(bale_explanation *self, const bale_pass *pass) {
     for (int i = 0; i < pass->input_count; i++)
         self->cached += caching_of(&pass->inputs[i].program);
     const bale_reservation *memory = &pass->memory;
-    return memory->shared + memory->workers * (memory->each + WORKER_BYTES) + pass->held + bale_plan_bytes(job) +
-           CALL_BYTES +
+    return memory->shared + memory->workers * (memory->each + WORKER_BYTES) + pass->held +
+           bale_plan_bytes(job) + CALL_BYTES +
            (int64_t)fmin(self->cached,
                          (double)bale_budget_share(job->settings.memory, BALE_SHARE_CACHE));
 }

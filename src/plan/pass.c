@@ -1,11 +1,11 @@
 #include "plan/pass.h"
 
 #include "base/pool.h"
+#include "plan/fit.h"
 #include "plan/overlap.h"
 #include "plan/pipelined.h"
 #include "plan/planner.h"
 #include "plan/relayout.h"
-#include "plan/staging.h"
 #include "plan/tasks.h"
 
 /* Elements times instructions: below this, waking another thread costs more than it saves. */

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "exec/blocking.h"
 #include "exec/intermediate.h"
+#include "plan/fit.h"
 #include "plan/planner.h"
 #include "plan/relayout.h"
-#include "plan/staging.h"
 
 #include <math.h>
 

@@ -76,7 +76,7 @@ TEST(each_call_on_a_file_travels_as_its_formula) {
 }
 
 TEST(every_format_names_its_commit_alike_in_another_context) {
-    const char *const paths[] = {PEERS "a.tif",   PEERS "a.npz::x", PEERS "a.nc::x",
+    const char *const paths[] = {PEERS "a.tif",        PEERS "a.npz::x", PEERS "a.nc::x",
                                  PEERS "a.h5::deep/x", PEERS "a.zip",    PEERS "a.safetensors"};
     bale_context *other;
     OK(bale_context_new(&other, NULL, &error));

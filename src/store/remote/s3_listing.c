@@ -11,8 +11,7 @@
     X(XML_ParserFree)                                                                              \
     X(XML_SetUserData)                                                                             \
     X(XML_SetElementHandler)                                                                       \
-    X(XML_SetCharacterDataHandler) X(XML_Parse) X(XML_SetStartDoctypeDeclHandler)                  \
-        X(XML_StopParser)
+    X(XML_SetCharacterDataHandler) X(XML_Parse) X(XML_SetStartDoctypeDeclHandler) X(XML_StopParser)
 
 static struct { FUNCTIONS(BALE_SYMBOL_POINTER) } lib;
 

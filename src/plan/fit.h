@@ -9,8 +9,8 @@
  *  3. Store a source, after which reading it takes little more than a tile.
  *
  * The pass's own tiles never change, so neither does the order of a reduction. */
-#ifndef BALE_PLAN_STAGING_H
-#define BALE_PLAN_STAGING_H
+#ifndef BALE_PLAN_FIT_H
+#define BALE_PLAN_FIT_H
 
 #include "plan/input.h"
 

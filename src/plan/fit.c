@@ -1,4 +1,4 @@
-#include "plan/staging.h"
+#include "plan/fit.h"
 
 #include "base/util.h"
 #include "exec/intermediate.h"
