@@ -22,8 +22,9 @@
 enum { MAX_SEEN = 8192, MAX_MEASURED = 4096 };
 
 /* In nanoseconds, a handle's surveys may take SURVEY_BURST at once, and in the long run one part in
- * SURVEY_SHARE of the time. Each may take SURVEY_LEAST, which covers an array of a few chunks. */
+ * SURVEY_SHARE of the time. One of up to FEW_CHUNKS may always take SURVEY_LEAST. */
 enum { SURVEY_BURST = 100 * 1000 * 1000, SURVEY_LEAST = 100 * 1000, SURVEY_SHARE = 16 };
+enum { FEW_CHUNKS = 32 };
 
 static bale_status changed(const bale_zarr *self, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_IO, "%s changed while it was in use; %s", self->path,
@@ -144,9 +145,10 @@ static void survey(bale_array *array) {
     if (!bale_store_can(store, BALE_STORE_PATHS) || self->site.newborn ||
         layout->chunk_count > MAX_SEEN)
         return;
-    const int64_t start = steady_time();
+    const int64_t start = steady_time(),
+                  least = layout->chunk_count <= FEW_CHUNKS ? SURVEY_LEAST : 0;
     const int64_t owed =
-        bale_clamp((store->survey_debt - start) / SURVEY_SHARE, 0, SURVEY_BURST - SURVEY_LEAST);
+        bale_clamp((store->survey_debt - start) / SURVEY_SHARE, 0, SURVEY_BURST - least);
     bale_object object = {0};
     for (int64_t number = 0, chunk[BALE_MAX_DIMS];
          number < layout->chunk_count && steady_time() < start + SURVEY_BURST - owed; number++) {
