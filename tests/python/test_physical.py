@@ -13,7 +13,7 @@ import zarr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from support import assert_same, run
+from support import ROOT, assert_same, run
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -395,3 +395,13 @@ def test_images_of_other_places_or_bands_are_not_stacked(tmp_path):
         with pytest.raises(ValueError, match=key):
             bale.open_many(tmp_path / f"{key}?.b2nd", stack=True)
     assert bale.open_many(tmp_path / "GeoTransform?.b2nd").shape == (4, 2)
+
+
+def test_frames_of_version_1_keep_their_marks_and_coordinates():
+    """One is a copy of xarray's Zarr 3, with its mark in base64. The other was a DataArray."""
+    folder = ROOT / "tests/fixtures/v1_labelled"
+    assert bale.open(folder / "marked.b2nd", mask_and_scale=False).tolist() == [1.5, -9999, 3]
+    assert_array_equal(bale.open(folder / "marked.b2nd"), [1.5, np.nan, 3])
+    days = np.arange("2020-01-01", "2020-01-04", dtype="M8[D]")
+    expected = xr.DataArray(np.float32([1.5, np.nan, 3]), {"x": days}, name="v")
+    xr.testing.assert_identical(xr.load_dataarray(folder / "labelled.b2nd"), expected)
