@@ -78,7 +78,13 @@ def test_nodata_and_scales(tmp_path, layout, scales):
 def test_nodata_is_a_number_of_the_dtype(tmp_path, dtype, text, marked, unmarked):
     values = np.array([[marked or 0, unmarked]], dtype)
     tifffile.imwrite(tmp_path / "a.tif", values, extratags=[(42113, "s", 0, text)])
-    assert np.isnan(bale.open(tmp_path / "a.tif")).tolist() == [[marked is not None, False]]
+    missing = np.isnan(bale.open(tmp_path / "a.tif"))[0]
+    assert bool(missing[0]) == (marked is not None)
+    if dtype == "uint64":  # not missing, and so a value that float64 would round
+        with pytest.raises(ValueError, match="would round it"):
+            bool(missing[1])
+    else:
+        assert not missing[1]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
