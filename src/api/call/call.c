@@ -126,7 +126,8 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
     else if (bale_match_arguments(&call, arguments, count))
         hand_out(results, &call, bale_call_entry(&call));
     /* A view needs no lineage, and several results would each repeat the work of all. */
-    if (bale_build_ok(&in) && !udf && !results->several && bale_is_variable(*results->arrays))
+    if (bale_build_ok(&in) && results->arrays && !udf && !results->several &&
+        bale_is_variable(*results->arrays))
         bale_with_lineage(results->arrays, BALE_OK, bale_record_call(&in, name, arguments, count));
     bale_udf_release(udf);
     if (results->arrays)
