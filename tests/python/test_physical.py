@@ -399,7 +399,7 @@ def test_images_of_other_places_or_bands_are_not_stacked(tmp_path):
 
 def test_frames_of_version_1_keep_their_marks_and_coordinates():
     """One is a copy of xarray's Zarr 3, with its mark in base64. The other was a DataArray."""
-    folder = ROOT / "tests/fixtures/v1_labelled"
+    folder = ROOT / "tests/fixtures/labelled_v1"
     assert bale.open(folder / "marked.b2nd", mask_and_scale=False).tolist() == [1.5, -9999, 3]
     assert_array_equal(bale.open(folder / "marked.b2nd"), [1.5, np.nan, 3])
     days = np.arange("2020-01-01", "2020-01-04", dtype="M8[D]")
