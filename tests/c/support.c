@@ -245,3 +245,10 @@ uint64_t random_bits(void) {
 }
 
 int64_t random_below(int64_t limit) { return (int64_t)(random_bits() % (uint64_t)limit); }
+
+void check_attribute(bale_array *array, const char *name, const char *expected) {
+    bale_bytes json;
+    OK(bale_attribute_get(&json, array, name, BALE_AS_JSON, &error));
+    assert_string_equal(json.data, expected);
+    bale_bytes_release(&json);
+}

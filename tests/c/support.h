@@ -54,6 +54,9 @@ void check_status(bale_status status, bale_status code, const char *words, const
 void check_values(bale_array *array, const double *values, size_t count, const char *file,
                   int line);
 
+/* `expected` is its value as JSON. */
+void check_attribute(bale_array *array, const char *name, const char *expected);
+
 /* These arrays are released when the test ends. */
 bale_array *kept(bale_array *array);
 bale_array *counting(const bale_dtype *dtype, int ndim, const int64_t *shape,

@@ -10,13 +10,6 @@ static bale_array *opened(const char *path) {
     return kept(array);
 }
 
-static void check_attribute(bale_array *array, const char *name, const char *expected) {
-    bale_bytes json;
-    OK(bale_attribute_get(&json, array, name, BALE_AS_JSON, &error));
-    assert_string_equal(json.data, expected);
-    bale_bytes_release(&json);
-}
-
 TEST(strings_of_any_length_are_text) {
     bale_bytes text;
     int64_t offsets[4];

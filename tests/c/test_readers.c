@@ -52,13 +52,6 @@ static bale_array *opened(const char *path, const bale_open_options *options) {
     return kept(array);
 }
 
-static void check_attribute(bale_array *array, const char *name, const char *expected) {
-    bale_bytes json;
-    OK(bale_attribute_get(&json, array, name, BALE_AS_JSON, &error));
-    assert_string_equal(json.data, expected);
-    bale_bytes_release(&json);
-}
-
 #define WITH_NAN_AS_MINUS_ONE(array) evaluated("where(isnan(a), -1, a)", array, NULL)
 
 TEST(nodata_marks_only_the_page_that_has_it) {
