@@ -153,10 +153,16 @@ static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t bl
     return BALE_OK;
 }
 
-static bool open_pack(bale_block_reader *self) {
-    const bale_chunked *array = self->array;
-    return bale_pack_open(&self->pack, &self->block, array->array.dtype, array->layout.block_items,
-                          self->kernels);
+/* For pack, this leaves `self->pack` at the block's start. */
+bool bale_block_shape(int64_t *shape, bale_block_reader *self, const bale_block *block) {
+    const bale_layout *layout = &self->array->layout;
+    if (block->form != BALE_BLOCK_PACK) {
+        memcpy(shape, layout->block, (size_t)layout->ndim * sizeof *shape);
+        return true;
+    }
+    return bale_pack_open(&self->pack, block, self->array->array.dtype, layout->block_items,
+                          self->kernels) &&
+           bale_pack_shape(shape, &self->pack, layout->ndim, layout->block);
 }
 
 /* Decodes the runs that hold `part` to their places in the buffer. `span` has its strides there. */
@@ -170,7 +176,7 @@ static bool unpack_part(bale_block_reader *self, const bale_region *part, const 
     for (; outer > 0 && span->strides[outer - 1] - line < run_bytes; outer--)
         line += (part->count[outer - 1] - 1) * span->strides[outer - 1];
 
-    bool valid = open_pack(self);
+    bool valid = true;
     int64_t index[BALE_MAX_DIMS] = {0}, run = 0;
     do {
         const int64_t start = first + bale_offset(outer, index, span->strides);
@@ -182,25 +188,46 @@ static bool unpack_part(bale_block_reader *self, const bale_region *part, const 
     return valid;
 }
 
-static bale_status read_part(bale_block_reader *self, const bale_region *part,
+/* Cuts `part` down to what lies within `shape`. Returns whether that was all of it. */
+static bool clip(bale_region *part, int ndim, const int64_t *shape) {
+    bool within = true;
+    for (int axis = 0; axis < ndim; axis++) {
+        const int64_t room = shape[axis] - part->start[axis];
+        if ((part->count[axis] - 1) * part->step[axis] >= room) {
+            part->count[axis] = bale_ceil_div(bale_max(room, 0), part->step[axis]);
+            within = false;
+        }
+    }
+    return within;
+}
+
+static bale_status read_part(bale_block_reader *self, const bale_region *wanted,
                              const bale_span *target, bale_error *error) {
-    const bale_layout *layout = &self->array->layout;
-    const int size = self->array->array.dtype->size;
+    const bale_dtype *dtype = self->array->array.dtype;
+    const int ndim = self->array->layout.ndim;
+    bale_region part = *wanted;
     bale_span from = {.data = (uint8_t *)self->block.data};
     if (self->block.form != BALE_BLOCK_CONSTANT) {
-        int64_t strides[BALE_MAX_DIMS], last;
-        bale_c_strides(strides, layout->ndim, layout->block, size);
-        const int64_t first = bale_region_locate(from.strides, &last, layout->ndim, part, strides);
+        int64_t shape[BALE_MAX_DIMS], strides[BALE_MAX_DIMS], last;
+        if (!bale_block_shape(shape, self, &self->block))
+            return malformed(self, error);
+        if (!clip(&part, ndim, shape)) { /* the array has grown since */
+            bale_copy_span(target, &(bale_span){.data = (uint8_t *)bale_zero_item()}, ndim,
+                           wanted->count, dtype->size, false);
+            if (bale_volume(ndim, part.count) == 0)
+                return BALE_OK;
+        }
+        bale_c_strides(strides, ndim, shape, dtype->size);
+        const int64_t first = bale_region_locate(from.strides, &last, ndim, &part, strides);
         if (self->block.form == BALE_BLOCK_PACK) {
             BALE_TRY(need_buffer(self, error));
-            if (!unpack_part(self, part, &from, first))
+            if (!unpack_part(self, &part, &from, first))
                 return malformed(self, error);
             from.data = self->buffer;
         }
         from.data += first;
     }
-    bale_copy_elements(target, &from, layout->ndim, part->count, self->array->array.dtype,
-                       self->array->swapped);
+    bale_copy_elements(target, &from, ndim, part.count, dtype, self->array->swapped);
     return BALE_OK;
 }
 
@@ -226,17 +253,22 @@ static bale_status read_region(bale_reader *reader, const bale_region *region,
 
 bool bale_locate_block(int64_t *chunk, int64_t *block, const bale_layout *layout,
                        const int64_t *start, const int64_t *count) {
-    bool outermost = true;
     *chunk = *block = 0;
     for (int axis = 0; axis < layout->ndim; axis++) {
         const int64_t side = layout->block[axis], at = start[axis] % layout->chunk[axis];
-        if (at % side || count[axis] > side || at + count[axis] > layout->chunk[axis] ||
-            (count[axis] < side && !outermost))
+        if (at % side || count[axis] > side || at + count[axis] > layout->chunk[axis])
             return false;
-        outermost &= count[axis] == 1;
         *chunk = *chunk * layout->chunk_grid[axis] + start[axis] / layout->chunk[axis];
         *block = *block * layout->block_grid[axis] + at / side;
     }
+    return true;
+}
+
+bool bale_is_prefix(int ndim, const int64_t *count, const int64_t *shape) {
+    bool outermost = true;
+    for (int axis = 0; axis < ndim; outermost &= count[axis++] == 1)
+        if (outermost ? count[axis] > shape[axis] : count[axis] != shape[axis])
+            return false;
     return true;
 }
 
@@ -254,14 +286,16 @@ static bale_status stream_region(bale_reader *reader, const bale_region *region,
         !bale_locate_block(&chunk, &block, &self->array->layout, region->start, region->count))
         return BALE_OK;
     BALE_TRY(seek_block(self, chunk, block, error));
+    int64_t shape[BALE_MAX_DIMS];
+    if (!bale_block_shape(shape, self, &self->block))
+        return malformed(self, error);
+    if (!bale_is_prefix(self->array->layout.ndim, region->count, shape))
+        return BALE_OK;
     if (self->block.form == BALE_BLOCK_RAW &&
         bale_is_aligned(self->block.data, self->array->array.dtype))
         stream->data = self->block.data;
-    if (self->block.form == BALE_BLOCK_PACK) {
-        if (!open_pack(self))
-            return malformed(self, error);
+    if (self->block.form == BALE_BLOCK_PACK)
         stream->packed = &self->pack;
-    }
     return BALE_OK;
 }
 

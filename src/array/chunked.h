@@ -79,9 +79,15 @@ bale_status bale_require_budget(bale_context *context, int64_t bytes, const char
 bale_status bale_blame_block(bale_status status, const bale_block_reader *reader, int64_t chunk,
                              int64_t block, bale_error *error);
 
-/* Whether a box is the start of one block, all of it or its first rows; and of which. */
+/* Whether a box starts at the corner of a block and stays within it; and which block that is. */
 bool bale_locate_block(int64_t *chunk, int64_t *block, const bale_layout *layout,
                        const int64_t *start, const int64_t *count);
+
+/* Whether the box `count` at the corner of `shape` is the start of that in C order. */
+bool bale_is_prefix(int ndim, const int64_t *count, const int64_t *shape);
+
+/* Gives the shape in which a block has its elements. False if it is malformed. */
+bool bale_block_shape(int64_t *shape, bale_block_reader *reader, const bale_block *block);
 
 /* A block as it is stored, after its checksum was verified. It lasts until the next call. */
 bale_status bale_fetch_encoded(bale_block *found, bale_block_reader *reader, int64_t chunk,

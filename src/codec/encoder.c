@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/shape.h"
+#include "kernel/copy.h"
 
 static int64_t raw_room(const bale_dtype *dtype, int64_t items) {
     return bale_round_up(items, BALE_STRIP) * dtype->size;
@@ -30,7 +31,7 @@ bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
                               const bale_dtype *dtype, bale_blosc_geometry geometry,
                               bale_error *error) {
     const int64_t items = bale_volume(geometry.ndim, geometry.block);
-    *encoder = (bale_encoder){kernels, dtype, encoding->codec, items, .target = NULL};
+    *encoder = (bale_encoder){kernels, dtype, encoding->codec, geometry, items, .target = NULL};
     BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_room(dtype, items), error));
     if (encoding->codec == BALE_CODEC_PACK) {
         BALE_TRY(BALE_NEW_BYTES(encoder->scratch, context, bale_pack_scratch(items, dtype), error));
@@ -53,11 +54,11 @@ void bale_encoder_reset(bale_encoder *encoder) {
     memset(encoder->blosc.pauses, 0, sizeof encoder->blosc.pauses);
 }
 
-void bale_encoder_begin(bale_encoder *encoder, uint8_t *target) {
+void bale_encoder_begin(bale_encoder *encoder, uint8_t *target, const int64_t *shape) {
     encoder->target = target;
     encoder->filled = 0;
     if (encoder->codec == BALE_CODEC_PACK)
-        bale_pack_begin(&encoder->pack, target);
+        bale_pack_begin(&encoder->pack, target, encoder->geometry.ndim, shape);
 }
 
 /* Where the plain block collects, for the codecs that take it whole. */
@@ -85,15 +86,24 @@ void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t coun
 /* A block that pack did not shrink is turned back, so none is ever larger than its elements. */
 static void finish_pack(bale_block *block, bale_encoder *encoder) {
     const int size = encoder->dtype->size;
-    int64_t packed = bale_pack_finish(&encoder->pack, encoder->filled);
+    int64_t packed = bale_pack_finish(&encoder->pack);
     *block = (bale_block){encoder->target, (int32_t)packed, BALE_BLOCK_PACK};
     if (packed < encoder->items * size)
         return;
     bale_pack_reader reader;
     bale_pack_open(&reader, block, encoder->dtype, encoder->items, encoder->kernels);
-    for (int64_t at = 0; at < encoder->items; at += BALE_RUN)
-        bale_pack_next(&reader, encoder->raw + at * size, bale_min(encoder->items - at, BALE_RUN));
+    for (int64_t at = 0; at < encoder->filled; at += BALE_RUN)
+        bale_pack_next(&reader, encoder->raw + at * size, bale_min(encoder->filled - at, BALE_RUN));
     *block = (bale_block){encoder->raw, (int32_t)(encoder->items * size), BALE_BLOCK_RAW};
+    if (encoder->filled == encoder->items)
+        return;
+    const bale_extents *shape = &encoder->pack.shape;
+    bale_span padded = {.data = memset(encoder->target, 0, (size_t)block->size)},
+              clipped = {.data = encoder->raw};
+    bale_c_strides(padded.strides, shape->ndim, encoder->geometry.block, size);
+    bale_c_strides(clipped.strides, shape->ndim, shape->length, size);
+    bale_copy_span(&padded, &clipped, shape->ndim, shape->length, size, false);
+    block->data = padded.data;
 }
 
 bale_status bale_encoder_finish(bale_block *block, bale_encoder *encoder, bale_error *error) {

@@ -9,6 +9,7 @@ typedef struct bale_encoder {
     const bale_kernels *kernels;
     const bale_dtype *dtype;
     bale_codec codec;
+    bale_blosc_geometry geometry;
     int64_t items;  /* in a whole block */
     int64_t filled; /* of those, so far */
     uint8_t *target;
@@ -32,7 +33,13 @@ void bale_encoder_free(bale_encoder *encoder);
 /* Forgets what earlier blocks taught it, so that a chunk's bytes depend on that chunk alone. */
 void bale_encoder_reset(bale_encoder *encoder);
 
-void bale_encoder_begin(bale_encoder *encoder, uint8_t *target);
+/* Whether it takes a block of any shape. Otherwise that is a whole block, or the start of one. */
+static inline bool bale_encoder_clips(const bale_encoder *encoder) {
+    return encoder->codec == BALE_CODEC_PACK;
+}
+
+/* All elements of `shape` are then appended, in C order. The rest of the block is zero. */
+void bale_encoder_begin(bale_encoder *encoder, uint8_t *target, const int64_t *shape);
 
 /* Where the next run is best computed, with room for whole strips; null if anywhere will do. */
 void *bale_encoder_place(const bale_encoder *encoder);
@@ -40,7 +47,6 @@ void *bale_encoder_place(const bale_encoder *encoder);
 /* `count` is a multiple of BALE_RUN, except in the block's last call. */
 void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count);
 
-/* Elements that were not appended are zero. */
 bale_status bale_encoder_finish(bale_block *block, bale_encoder *encoder, bale_error *error);
 
 #endif

@@ -3,7 +3,10 @@
 #include "base/util.h"
 #include "kernel/copy.h"
 
-enum { FOOTER = 8 }; /* the rows of payload, and the elements stored: 32 bits each */
+/* The footer has the rows of payload in 3 bytes, the number of axes in 1, and the elements stored
+ * in
+ * 4. The length of each axis comes before it. */
+enum { FOOTER = 8, SIDE = 4, MAX_FOOTER = BALE_MAX_DIMS * SIDE + FOOTER };
 
 static int lane_size(const bale_dtype *word) { return word->word; }
 static bool is_one_word(const bale_dtype *dtype) {
@@ -42,7 +45,7 @@ int64_t bale_pack_bound(int64_t items, const bale_dtype *dtype) {
     const tally each = tally_of(dtype);
     const int64_t lane_changes = dtype->fields ? bale_ceil_div(items, BALE_RUN) * each.words : 0;
     return bale_round_up(items, BALE_PACK_GROUP) * each.lane_bytes +
-           (1 + lane_changes) * BALE_PACK_ROW + records_bound(items, each) + FOOTER;
+           (1 + lane_changes) * BALE_PACK_ROW + records_bound(items, each) + MAX_FOOTER;
 }
 
 bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernels,
@@ -52,7 +55,9 @@ bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernel
                                .records = (uint8_t *)scratch + habits};
 }
 
-void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target) {
+void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target, int ndim, const int64_t *shape) {
+    encoder->shape.ndim = ndim;
+    memcpy(encoder->shape.length, shape, (size_t)ndim * sizeof *shape);
     encoder->writer = (bale_pack_writer){memset(target, 0, BALE_PACK_ROW), 0, encoder->records};
     encoder->lane = lane_size(encoder->dtype);
 }
@@ -103,15 +108,19 @@ void bale_pack_run(bale_pack_encoder *encoder, const void *values, int64_t count
         bale_visit_words(encoder->dtype, gather_and_encode, &self);
 }
 
-int64_t bale_pack_finish(bale_pack_encoder *encoder, int64_t items) {
+int64_t bale_pack_finish(bale_pack_encoder *encoder) {
     const bale_pack_writer *writer = &encoder->writer;
     const uint64_t rows = rows_up_to(writer->position, encoder->lane);
     const size_t records_size = (size_t)(writer->record - encoder->records);
     uint8_t *end = writer->payload + rows * BALE_PACK_ROW;
     memcpy(end, encoder->records, records_size);
     end += records_size;
-    bale_store_le(end, 4, rows);
-    bale_store_le(end + 4, 4, (uint64_t)items);
+    const bale_extents *shape = &encoder->shape;
+    const int ndim = shape->ndim > 1 ? shape->ndim : 0;
+    for (int axis = 0; axis < ndim; axis++, end += SIDE)
+        bale_store_le(end, SIDE, (uint64_t)shape->length[axis]);
+    bale_store_le(end, 4, rows | (uint64_t)ndim << 24);
+    bale_store_le(end + 4, 4, (uint64_t)bale_volume(shape->ndim, shape->length));
     return end + FOOTER - writer->payload;
 }
 
@@ -120,9 +129,13 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
     if (block->size < FOOTER)
         return false;
     const uint8_t *footer = block->data + block->size - FOOTER;
-    int64_t rows = (int64_t)bale_load_le(footer, 4), stored = (int64_t)bale_load_le(footer + 4, 4);
-    if (rows * BALE_PACK_ROW > block->size - FOOTER || stored > items)
+    const int64_t rows = (int64_t)bale_load_le(footer, 4) & 0xFFFFFF,
+                  stored = (int64_t)bale_load_le(footer + 4, 4);
+    const int ndim = footer[3];
+    if (ndim > BALE_MAX_DIMS || stored > items ||
+        rows * BALE_PACK_ROW + (int64_t)ndim * SIDE > block->size - FOOTER)
         return false;
+    footer -= (ptrdiff_t)ndim * SIDE;
     /* The records lie apart from the payload, so nothing else fetches them early. */
     for (const uint8_t *at = block->data + rows * BALE_PACK_ROW; at < footer; at += 64)
         __builtin_prefetch(at);
@@ -133,8 +146,23 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
                                  kernels,
                                  dtype,
                                  lane_size(dtype),
-                                 stored};
-    return true;
+                                 stored,
+                                 ndim,
+                                 footer};
+    int64_t volume = 1;
+    for (int axis = 0; axis < ndim; axis++)
+        volume = bale_size_mul(volume, bale_pack_side(reader, axis));
+    return ndim == 0 || (volume == stored && stored > 0);
+}
+
+bool bale_pack_shape(int64_t *shape, const bale_pack_reader *reader, int ndim,
+                     const int64_t *whole) {
+    bool fits = reader->ndim == 0 || reader->ndim == ndim;
+    for (int axis = 0; fits && axis < ndim; axis++) {
+        shape[axis] = reader->ndim ? bale_pack_side(reader, axis) : whole[axis];
+        fits = shape[axis] <= whole[axis];
+    }
+    return fits;
 }
 
 static void decode_and_scatter(void *user, const bale_dtype *word, int offset) {

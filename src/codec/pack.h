@@ -1,8 +1,13 @@
 /* Blocks of the pack codec: the payload of all runs, their records, and a footer. A run of elements
- * that have several words, such as complex numbers, is a run of each word in turn. */
+ * that have several words, such as complex numbers, is a run of each word in turn.
+ *
+ * A block records its shape, so one at the edge of an array holds no padding, and its runs are
+ * those of the tile that reads it. */
 #ifndef BALE_CODEC_PACK_H
 #define BALE_CODEC_PACK_H
 
+#include "base/shape.h"
+#include "base/util.h"
 #include "codec/block.h"
 #include "kernel/kernels.h"
 
@@ -17,16 +22,18 @@ typedef struct bale_pack_encoder {
     int lane;                /* the size of the lanes that the writer is in */
     bale_pack_habit *habits; /* one for each word; they carry over from block to block */
     uint8_t *records;        /* they collect here until the block is finished */
+    bale_extents shape;      /* of the block */
 } bale_pack_encoder;
 
 /* It starts without habits. */
 bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernels,
                                        const bale_dtype *dtype);
 
-/* `count` is BALE_RUN, except in a block's last run. Finishing returns the size of the block. */
-void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target);
+/* The runs are the elements of `shape` in C order: `count` is BALE_RUN, except in the last one.
+ * Finishing returns the size of the block. */
+void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target, int ndim, const int64_t *shape);
 void bale_pack_run(bale_pack_encoder *encoder, const void *values, int64_t count);
-int64_t bale_pack_finish(bale_pack_encoder *encoder, int64_t items);
+int64_t bale_pack_finish(bale_pack_encoder *encoder);
 
 typedef struct bale_pack_reader {
     bale_pack_cursor cursor;
@@ -34,11 +41,21 @@ typedef struct bale_pack_reader {
     const bale_dtype *dtype;
     int lane;       /* the size of the lanes that the cursor is in */
     int64_t stored; /* elements that are left to decode; all after them are zero */
+    int ndim;       /* of the shape that it records; 0 if it has that of a whole block */
+    const uint8_t *sides;
 } bale_pack_reader;
+
+static inline int64_t bale_pack_side(const bale_pack_reader *reader, int axis) {
+    return (int64_t)bale_load_le(reader->sides + 4L * axis, 4);
+}
 
 /* These return false for a malformed block. */
 bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bale_dtype *dtype,
                     int64_t items, const bale_kernels *kernels);
+
+/* Gives the shape of an open block, which must fit in that of a `whole` one. */
+bool bale_pack_shape(int64_t *shape, const bale_pack_reader *reader, int ndim,
+                     const int64_t *whole);
 
 /* Decodes the next run into `values`, or skips it if that is null. `count` is how many elements
  * the caller uses: BALE_RUN, unless it stops here. Unless the elements have several words, `values`

@@ -58,7 +58,7 @@ static bale_status measure(int64_t *size, const bale_encoding *encoding, bale_co
     for (int i = 0; status == BALE_OK && i < samples->count; i++) {
         bale_block block = {0};
         bale_encoder_reset(&encoder);
-        bale_encoder_begin(&encoder, target);
+        bale_encoder_begin(&encoder, target, &samples->items);
         bale_encoder_append(&encoder, samples->data + i * samples->items * samples->dtype->size,
                             samples->items);
         status = bale_encoder_finish(&block, &encoder, error);

@@ -108,16 +108,27 @@ static bale_status append_runs(bale_encoder *encoder, bale_worker *worker, const
     return BALE_OK;
 }
 
+/* Closes the gaps that the padding leaves between the valid elements of a plain block. */
+static void drop_padding(uint8_t *plain, const bale_layout *layout, const int64_t *valid,
+                         int item_size) {
+    const int outer = layout->ndim - 1;
+    const size_t row = (size_t)(valid[outer] * item_size);
+    int64_t strides[BALE_MAX_DIMS], index[BALE_MAX_DIMS] = {0};
+    bale_c_strides(strides, layout->ndim, layout->block, item_size);
+    for (uint8_t *to = plain; bale_next_index(outer, index, bale_origin, valid);)
+        memmove(to += row, plain + bale_offset(outer, index, strides), row);
+}
+
 static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker *worker,
                           const bale_block_task *task, int slot) {
     bale_chunk_writer *writer = self->writer;
     const bale_layout *layout = &writer->next->layout;
     uint8_t *room = writer->type->room ? writer->type->room(writer, slot, self->bound) : NULL;
-    bale_encoder_begin(&self->encoder, room ? room : self->encoded);
-    int64_t chunk, number;
-    const bool is_prefix =
-        bale_locate_block(&chunk, &number, layout, task->valid.start, task->valid.count);
-    if (is_prefix && task->tile_items == task->valid_items) {
+    const bool is_prefix = bale_is_prefix(layout->ndim, task->valid.count, layout->block),
+               padded = !is_prefix && !bale_encoder_clips(&self->encoder);
+    bale_encoder_begin(&self->encoder, room ? room : self->encoded,
+                       padded ? layout->block : task->valid.count);
+    if (!padded && task->tile_items == task->valid_items) {
         BALE_TRY(append_runs(&self->encoder, worker, &task->tile, task->valid_items));
     } else {
         BALE_TRY(bale_grow(&self->plain, worker->job->context, block_bytes(writer->next),
@@ -129,20 +140,23 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
             *block = (bale_block){self->plain, (int32_t)block_bytes(writer->next), BALE_BLOCK_RAW};
             return BALE_OK;
         }
+        if (!padded && !is_prefix)
+            drop_padding(self->plain, layout, task->valid.count, writer->next->array.dtype->size);
         bale_encoder_append(&self->encoder, self->plain,
-                            is_prefix ? task->valid_items : layout->block_items);
+                            padded ? layout->block_items : task->valid_items);
     }
     return bale_encoder_finish(block, &self->encoder, &worker->error);
 }
 
-/* The array whose block the tile is, if the program only loads one that is encoded alike. An edge
- * block does not count: its padding may hold what the copy is not meant to have. */
+/* The array whose block the tile is, if the program only loads one that is encoded alike. */
 static const bale_chunked *same_block(int64_t *chunk, int64_t *block, const bale_block_maker *self,
-                                      const bale_program *program, const bale_box *tile) {
+                                      const bale_program *program, const bale_block_task *task) {
+    const bale_box *tile = &task->tile;
     const bale_chunked *next = self->writer->next;
     const int ndim = next->layout.ndim;
     if (program->instruction_count != 1 || program->source_count != 1 ||
-        !program->sources->forward || bale_volume(ndim, tile->count) != next->layout.block_items)
+        !program->sources->forward || task->tile_items != task->valid_items ||
+        (task->tile_items != next->layout.block_items && !bale_encoder_clips(&self->encoder)))
         return NULL;
     const bale_source *source = program->sources;
     const bale_chunked *array = bale_as_chunked(source->array);
@@ -155,12 +169,19 @@ static const bale_chunked *same_block(int64_t *chunk, int64_t *block, const bale
     int64_t start[BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim; axis++) {
         const struct bale_map_axis of = source->map.of[axis];
-        if (array->layout.block[axis] != tile->count[axis] ||
+        if (array->layout.block[axis] != next->layout.block[axis] ||
             (of.axis != axis && (of.axis != BALE_FIXED || tile->count[axis] != 1)))
             return NULL;
         start[axis] = of.start + of.step * tile->start[axis];
     }
     return bale_locate_block(chunk, block, &array->layout, start, tile->count) ? array : NULL;
+}
+
+/* A block with padding is not copied: that may hold what the copy is not meant to have. */
+static bool has_only(const bale_block *block, bale_block_reader *reader, const bale_box *tile) {
+    int64_t shape[BALE_MAX_DIMS];
+    return bale_block_shape(shape, reader, block) &&
+           memcmp(shape, tile->count, (size_t)reader->array->layout.ndim * sizeof *shape) == 0;
 }
 
 bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_worker *worker,
@@ -174,14 +195,14 @@ bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_work
     int64_t chunk = task->chunk, number = task->block;
     const bool untouched = task->tile_items == 0;
     const bale_chunked *stored =
-        untouched ? self->writer->old
-                  : same_block(&chunk, &number, self, worker->program, &task->tile);
+        untouched ? self->writer->old : same_block(&chunk, &number, self, worker->program, task);
     if (stored) {
         bale_reader **reader = untouched ? &self->old : &self->source;
         BALE_TRY(need_reader(reader, &stored->array, worker));
         BALE_TRY(
             bale_fetch_encoded(block, (bale_block_reader *)*reader, chunk, number, &worker->error));
-        if (bale_block_suits(block, &next->encoding, next->array.dtype->size))
+        if (bale_block_suits(block, &next->encoding, next->array.dtype->size) &&
+            (untouched || has_only(block, (bale_block_reader *)*reader, &task->tile)))
             return BALE_OK;
     }
     return encode(block, self, worker, task, slot);

@@ -29,11 +29,11 @@ static void round_trip(const uint8_t *data, size_t size, const bale_dtype *dtype
     uint8_t *target = malloc((size_t)bale_pack_bound(items, dtype) + BALE_SLACK);
     uint8_t *scratch = malloc((size_t)bale_pack_scratch(items, dtype));
     bale_pack_encoder encoder = bale_pack_encoder_in(scratch, bale_kernels_for(isa), dtype);
-    bale_pack_begin(&encoder, target);
+    bale_pack_begin(&encoder, target, 1, &items);
     for (int64_t done = 0; done < items; done += BALE_RUN)
         bale_pack_run(&encoder, given.bytes + done * dtype->size,
                       items - done < BALE_RUN ? items - done : BALE_RUN);
-    const bale_block block = {.data = target, .size = (int32_t)bale_pack_finish(&encoder, items)};
+    const bale_block block = {.data = target, .size = (int32_t)bale_pack_finish(&encoder)};
     require(decode(&found, &block, dtype, items, isa) &&
             memcmp(found.bytes, data, (size_t)(items * dtype->size)) == 0);
     free(target);
