@@ -79,12 +79,14 @@ void bale_layout_export(bale_storage *storage, const bale_layout *layout) {
 bale_status bale_layout_like(bale_layout *layout, const bale_layout *model,
                              const bale_extents *shape, int item_size, bale_error *error) {
     bale_storage same = {0};
+    const bool deliberate = model->deliberate;
     bale_layout_export(&same, model);
-    if (model->foreign) {
+    if (model->foreign)
         bale_layout_foreign(layout, shape, same.chunks.length, same.blocks.length);
-        return BALE_OK;
-    }
-    return bale_layout_make(layout, shape, item_size, &same.chunks, &same.blocks, error);
+    else
+        BALE_TRY(bale_layout_make(layout, shape, item_size, &same.chunks, &same.blocks, error));
+    layout->deliberate = deliberate;
+    return BALE_OK;
 }
 
 int64_t bale_layout_box(bale_region *box, const bale_layout *layout, const bale_extents *shape,
@@ -102,6 +104,11 @@ int64_t bale_layout_box(bale_region *box, const bale_layout *layout, const bale_
 
 int64_t bale_block_target(const bale_settings *settings) {
     return bale_clamp(settings->l2_cache / 32, 1024, 64 * BALE_KIB);
+}
+
+int64_t bale_affordable_block(const bale_settings *settings, bool for_size) {
+    return bale_min(for_size ? LARGE_BLOCK : bale_block_target(settings),
+                    bale_max(settings->memory / 512, 4 * BALE_KIB));
 }
 
 int64_t bale_fewer_if_wide(int64_t items, int item_size) {
@@ -244,11 +251,11 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
     const bool small = storage->favor == BALE_FAVOR_SIZE, cubic = storage->codec == BALE_CODEC_ZFP;
     if (model && !chosen.chunks.ndim && !chosen.blocks.ndim && !small && !cubic)
         follow(&chosen, model, limit, chunk_items, item_size);
+    const bool deliberate =
+        storage->blocks.ndim || storage->chunks.ndim || (chosen.blocks.ndim && model->deliberate);
     if (!chosen.blocks.ndim) {
-        const int64_t affordable = bale_max(settings->memory / 512, 4 * BALE_KIB);
-        int64_t items =
-            bounded(bale_min(small ? LARGE_BLOCK : bale_block_target(settings), affordable),
-                    given.min_block, given.max_block, item_size);
+        int64_t items = bounded(bale_affordable_block(settings, small), given.min_block,
+                                given.max_block, item_size);
         chosen.blocks.ndim = ndim;
         const int64_t *room = chosen.chunks.ndim ? chosen.chunks.length : limit;
         slab_between(chosen.blocks.length, ndim, room, bale_ceil_div(given.min_block, item_size),
@@ -264,5 +271,7 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
             return BALE_FAIL(error, BALE_ERROR_VALUE,
                              "zfp needs blocks of at least %d along every axis, not %s", ZFP_CELL,
                              bale_format_shape(&chosen.blocks).text);
-    return bale_layout_make(layout, shape, item_size, &chosen.chunks, &chosen.blocks, error);
+    BALE_TRY(bale_layout_make(layout, shape, item_size, &chosen.chunks, &chosen.blocks, error));
+    layout->deliberate = deliberate;
+    return BALE_OK;
 }

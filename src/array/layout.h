@@ -18,6 +18,7 @@ typedef struct bale_layout {
     int64_t block_grid[BALE_MAX_DIMS];                  /* blocks in a chunk */
     int64_t chunk_count, block_count, block_items;      /* the products of the last three */
     bool foreign; /* of another format, whose blocks need not suit a copy and have other limits */
+    bool deliberate; /* it was asked for, so a copy in any format keeps it */
 } bale_layout;
 
 /* Checks the given chunks and blocks against the limits. */
@@ -45,6 +46,9 @@ void bale_layout_export(bale_storage *storage, const bale_layout *layout);
 /* The default number of elements in a block. It does not depend on the dtype, so that arrays of
  * one shape line up. */
 int64_t bale_block_target(const bale_settings *settings);
+
+/* The same, or that for `favor="size"`; and less under a small budget. */
+int64_t bale_affordable_block(const bale_settings *settings, bool for_size);
 
 /* Targets count elements of up to 8 bytes. This gives as many wider ones as take no more room. */
 int64_t bale_fewer_if_wide(int64_t items, int item_size);
