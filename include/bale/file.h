@@ -108,7 +108,8 @@ enum {
     BALE_FORMAT_SPARSE = 1 << 7,     /* without these two, such an array is saved dense */
     BALE_FORMAT_QUANTIZED = 1 << 8,
     BALE_FORMAT_RAGGED = 1 << 9,
-    BALE_FORMAT_CHANGES = 1 << 10 /* it can be opened for writing */
+    BALE_FORMAT_CHANGES = 1 << 10, /* it can be opened for writing */
+    BALE_FORMAT_NETCDF = 1 << 16   /* netCDF's data model, where a list of numbers is an array */
 };
 
 typedef struct bale_format {
@@ -121,6 +122,10 @@ typedef struct bale_format {
 /* The format that saving to `path` would use. Fails with BALE_ERROR_VALUE if there is none. */
 BALE_API BALE_MUST_CHECK bale_status bale_format_of(bale_format *format, const char *path,
                                                     bale_error *error);
+
+/* The flags of the format that `bale_group_format` or the `kind` of `bale_info` names; 0 for any
+ * other name. */
+BALE_API unsigned bale_format_flags(const char *name);
 
 /* Removes a file that bale knows by its first bytes, a .b2nd folder, or a Zarr array or group. It
  * refuses anything else, and a .b2nd folder that holds more. Of a symbolic link, it removes only

@@ -8,8 +8,16 @@
 #define BALE_PHYSICAL_H
 
 #include "array.h"
+#include "storage.h"
 
 BALE_BEGIN_DECLS
+
+/* The names of the attributes that can explain stored numbers, up to a null. */
+BALE_API const char *const *bale_packing_attributes(void);
+
+/* Whether a copy with this storage, which may be null, takes the stored numbers. One in memory, in
+ * a format without attributes, with a dtype or with a lossy codec takes the physical values. */
+BALE_API bool bale_keeps_stored_values(const bale_storage *storage);
 
 /* What a copy of `array` in a file would hold, as a read-only snapshot: its stored numbers, with
  * the attributes that explain them. It is `array` itself if that shows no physical values. */

@@ -1,4 +1,4 @@
-"""What the library's table of formats says of a path to save to."""
+"""What the library's table of formats says of a path or a format."""
 
 import os
 from typing import NamedTuple
@@ -14,6 +14,19 @@ class Target(NamedTuple):
     has_attributes: bool
     has_groups: bool
     has_blocks: bool
+
+
+def is_own(path: Path) -> bool:
+    """Whether its extension is that of a format with bale's own blocks."""
+    try:
+        return target_of(path).has_blocks
+    except ValueError:
+        return False
+
+
+def is_netcdf(format: str) -> bool:
+    """Whether the format of a group, or the kind of an array, has netCDF's data model."""
+    return _core.is_netcdf(format)
 
 
 def target_of(path: Path) -> Target:

@@ -7,6 +7,14 @@ import numpy as np
 from . import _core
 from ._array import Array
 from ._spelling import to_dtype
+from ._storage import Path, to_storage
+
+PACKING_ATTRIBUTES = _core.packing_attributes()
+
+
+def keeps_stored_values(path: Path, dtype: Any = None, **storage: Any) -> bool:
+    """Whether a copy that is saved with these keywords stays packed."""
+    return _core.keeps_stored_values(to_storage(path=path, **storage), to_dtype(dtype))
 
 
 def stored_values(array: Array) -> Array:

@@ -140,6 +140,26 @@ static PyObject *encode_values(PyObject *module, PyObject *arguments) {
     return handle_or_raise(status, array, &error);
 }
 
+static PyObject *keeps_stored_values(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_storage storage;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_storage, &storage, to_dtype, &storage.dtype))
+        return NULL;
+    return PyBool_FromLong(bale_keeps_stored_values(&storage));
+}
+
+static PyObject *packing_attributes(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    PyObject *list = PyList_New(0);
+    for (const char *const *name = bale_packing_attributes(); list && *name; name++) {
+        PyObject *text = PyUnicode_FromString(*name);
+        if (!text || PyList_Append(list, text) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(text);
+    }
+    return list;
+}
+
 PyMethodDef change_functions[] = {{"assign", assign, METH_VARARGS},
                                   {"update", update, METH_VARARGS},
                                   {"resize", resize, METH_VARARGS},
@@ -153,4 +173,6 @@ PyMethodDef change_functions[] = {{"assign", assign, METH_VARARGS},
                                   {"snapshot", snapshot, METH_O},
                                   {"stored_values", stored_values, METH_O},
                                   {"encode_values", encode_values, METH_VARARGS},
+                                  {"keeps_stored_values", keeps_stored_values, METH_VARARGS},
+                                  {"packing_attributes", packing_attributes, METH_NOARGS},
                                   {NULL}};

@@ -96,6 +96,12 @@ static PyObject *format_of(PyObject *module, PyObject *arguments) {
                          PyBool_FromLong(format.flags & BALE_FORMAT_BLOCKS));
 }
 
+static PyObject *is_netcdf(PyObject *module, PyObject *name) {
+    (void)module;
+    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+    return text ? PyBool_FromLong(bale_format_flags(text) & BALE_FORMAT_NETCDF) : NULL;
+}
+
 static PyObject *remove_file(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path;
@@ -238,11 +244,18 @@ static PyObject *is_closed(PyObject *module, PyObject *handle) {
     return to_array(handle, &array) ? PyBool_FromLong(bale_is_closed(array)) : NULL;
 }
 
-PyMethodDef file_functions[] = {
-    {"close", close_array, METH_O},           {"suspend", suspend, METH_O},
-    {"is_closed", is_closed, METH_O},         {"open", open_file, METH_VARARGS},
-    {"open_many", open_many, METH_VARARGS},   {"format_of", format_of, METH_VARARGS},
-    {"remove", remove_file, METH_VARARGS},    {"to_bytes", to_bytes, METH_VARARGS},
-    {"from_bytes", from_bytes, METH_VARARGS}, {"serialize", serialize, METH_VARARGS},
-    {"deserialize", deserialize, METH_O},     {"sources", sources, METH_O},
-    {"check", check, METH_VARARGS},           {NULL}};
+PyMethodDef file_functions[] = {{"close", close_array, METH_O},
+                                {"suspend", suspend, METH_O},
+                                {"is_closed", is_closed, METH_O},
+                                {"open", open_file, METH_VARARGS},
+                                {"open_many", open_many, METH_VARARGS},
+                                {"format_of", format_of, METH_VARARGS},
+                                {"remove", remove_file, METH_VARARGS},
+                                {"to_bytes", to_bytes, METH_VARARGS},
+                                {"from_bytes", from_bytes, METH_VARARGS},
+                                {"serialize", serialize, METH_VARARGS},
+                                {"deserialize", deserialize, METH_O},
+                                {"sources", sources, METH_O},
+                                {"check", check, METH_VARARGS},
+                                {"is_netcdf", is_netcdf, METH_O},
+                                {NULL}};

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "format/saving.h"
 
+#include <strings.h>
+
 bale_status bale_format_of(bale_format *format, const char *path, bale_error *error) {
     BALE_REQUIRE(format, error);
     BALE_REQUIRE(path, error);
@@ -15,6 +17,13 @@ bale_status bale_format_of(bale_format *format, const char *path, bale_error *er
     format->extension = driver->extension;
     format->flags = driver->can;
     return BALE_OK;
+}
+
+unsigned bale_format_flags(const char *name) {
+    for (const bale_driver *const *row = bale_drivers; name && *row; row++)
+        if (strcasecmp((*row)->name, name) == 0)
+            return (*row)->can;
+    return 0;
 }
 
 static void open_saved(bale_saving *saving) {

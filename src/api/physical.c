@@ -13,6 +13,12 @@ static bool keeps_stored_form(const bale_storage *storage, bool in_frame) {
            !storage->keep_bits && storage->codec != BALE_CODEC_ZFP;
 }
 
+bool bale_keeps_stored_values(const bale_storage *storage) {
+    return storage && keeps_stored_form(storage, false);
+}
+
+const char *const *bale_packing_attributes(void) { return bale_convention_names; }
+
 bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *array,
                                const bale_storage *storage, bool in_frame, bale_moment *moment,
                                bale_error *error) {

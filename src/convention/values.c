@@ -60,7 +60,9 @@ bale_array *bale_build_decoded(bale_builder *in, const bale_convention *self, ba
     return has_long_integers(self) ? require_exact(in, self, values, raw) : values;
 }
 
-#define WAY_OUT "; a copy of the physical values, saved with a dtype, takes any"
+#define WAY_OUT                                                                                    \
+    "; a copy of the physical values takes any: save it with a dtype, or after drop_encoding() "   \
+    "in xarray"
 
 static const bale_refusal
     out_of_range = {BALE_ERROR_VALUE, "a value does not fit the stored dtype, under the array's "
@@ -69,8 +71,9 @@ static const bale_refusal
                                    "a scale_factor" WAY_OUT},
     no_mark = {BALE_ERROR_VALUE, "a value is NaN, and the array stores integers without a "
                                  "_FillValue" WAY_OUT},
-    on_mark = {BALE_ERROR_VALUE, "a value would be stored as the array's _FillValue or "
-                                 "missing_value, and so read as missing; write NaN for that"};
+    on_mark = {BALE_ERROR_VALUE,
+               "a value would be stored as the array's _FillValue or "
+               "missing_value, and so read as missing; write NaN for that" WAY_OUT};
 
 /* `exact` is what the stored number would be if it had all the digits. */
 static bale_array *to_integers(bale_builder *in, const bale_convention *self, bale_array *exact,

@@ -47,6 +47,7 @@ typedef struct bale_driver {
     bale_status (*open_store)(bale_opened *opened, bale_store *store, const bale_opening *opening,
                               bale_error *error);
     const char *documents[4]; /* a folder is its own if it has one of these; null after the last */
+    const char *summary;      /* a copy of the documents below, which readers take in their place */
 
     /* Of a resolved path. Without it, a file is unlinked. */
     bale_status (*remove)(bale_context *context, const char *path, bale_error *error);

@@ -11,6 +11,7 @@
 #include "format/staging.h"
 
 #include "base/util.h"
+#include "format/driver.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -18,16 +19,24 @@
 
 #define READY ".ready"
 
-/* Without the first four, no program takes a folder for an array or a group. */
-static const char *const documents[] = {"zarr.json", ".zarray", ".zgroup", "chunks.b2frame",
-                                        ".zmetadata"};
-
 typedef enum phase { INTACT, VACANT, CLEARING, FILLING } phase;
+
+/* Without one of these, no program takes a folder for an array or a group. Null after the last. */
+static const char *document(int number) {
+    for (const bale_driver *const *row = bale_drivers; *row; row++) {
+        for (const char *const *name = (*row)->documents; *name; name++)
+            if (number-- == 0)
+                return *name;
+        if ((*row)->summary && number-- == 0)
+            return (*row)->summary;
+    }
+    return NULL;
+}
 
 static bool is_document(const char *name) {
     bool found = false;
-    for (int i = 0; i < BALE_COUNT(documents); i++)
-        found |= strcmp(name, documents[i]) == 0;
+    for (int i = 0; document(i); i++)
+        found |= strcmp(name, document(i)) == 0;
     return found;
 }
 
@@ -147,8 +156,8 @@ static bale_status retire(phase *reached, const bale_staging *self, bale_error *
         return bale_io_checked(failure, "replace", target, error);
     *reached = CLEARING;
     failure = ENOENT;
-    for (int i = 0; failure == ENOENT && i < BALE_COUNT(documents); i++)
-        failure = BALE_IO(context, rename, bale_path_join(target, documents[i]).text, mark.text,
+    for (int i = 0; failure == ENOENT && document(i); i++)
+        failure = BALE_IO(context, rename, bale_path_join(target, document(i)).text, mark.text,
                           BALE_RENAME_REPLACE);
     return failure == ENOENT ? put_mark(self, mark.text, error)
                              : bale_io_checked(failure, "replace", target, error);

@@ -107,6 +107,18 @@ TEST(values_are_encoded_by_their_attributes) {
     FAILS(set(values, "flags", BALE_INT8, "[1, 200]"), BALE_ERROR_VALUE, "not an array of int8");
 }
 
+TEST(callers_can_ask_which_copies_stay_packed) {
+    assert_true(bale_keeps_stored_values(&(bale_storage){.path = "a.zarr"}));
+    assert_false(bale_keeps_stored_values(&(bale_storage){.path = "a.npy"}));
+    assert_false(bale_keeps_stored_values(&(bale_storage){.path = "a.zarr", .dtype = BALE_INT8}));
+    assert_false(bale_keeps_stored_values(&(bale_storage){.path = "a.b2nd", .keep_bits = 5}));
+    assert_false(bale_keeps_stored_values(NULL));
+    assert_string_equal(*bale_packing_attributes(), "_FillValue");
+    assert_true(bale_format_flags("hdf5") & BALE_FORMAT_NETCDF);
+    assert_false(bale_format_flags("zarr") & BALE_FORMAT_NETCDF);
+    assert_int_equal(bale_format_flags("lazy"), 0);
+}
+
 TEST(each_of_many_files_is_decoded_by_its_own_attributes) {
     save_packed(paths[0], "10");
     save_packed(paths[1], "20");
@@ -150,5 +162,6 @@ RUN_TESTS(CASE(every_format_gives_physical_values_and_the_attributes_that_descri
           CASE(a_write_encodes_or_changes_nothing),
           CASE(a_copy_in_a_file_stays_packed_and_one_in_memory_does_not),
           CASE(values_are_encoded_by_their_attributes),
+          CASE(callers_can_ask_which_copies_stay_packed),
           CASE(each_of_many_files_is_decoded_by_its_own_attributes),
           CASE(a_failed_allocation_leaks_nothing))

@@ -15,6 +15,7 @@ from .._array import Array
 from .._attributes import with_dtype
 from .._creation import wrap
 from .._files import from_bytes, to_bytes
+from .._formats import is_netcdf, is_own
 from .._groups import open_any
 from .._opening import OpenKeywords
 from .._physical import stored_values
@@ -23,8 +24,6 @@ from ._overwriting import protect
 from ._saving import DIMENSIONS, LABELS
 from ._variables import Variable, through_numpy
 
-_WITH_TYPES = ("netcdf", "hdf5")  # the formats whose lists of numbers are arrays to xarray
-
 
 def _attributes(attrs: Any, source: str) -> dict[str, Any]:
     def is_array(value: Any) -> bool:
@@ -32,7 +31,7 @@ def _attributes(attrs: Any, source: str) -> dict[str, Any]:
             type(x) in (int, float) or is_array(x) for x in value
         )
 
-    typed = source in _WITH_TYPES
+    typed = is_netcdf(source)
     return {name: np.array(x) if typed and is_array(x) else x for name, x in attrs.items()}
 
 
@@ -42,7 +41,7 @@ def _storage(info: dict[str, Any], dims: list[str]) -> dict[str, Any]:
         return {}
     preferred = dict(zip(dims, info["chunks"], strict=True))
     encoding = {"chunks": info["chunks"], "preferred_chunks": preferred}
-    if info["kind"] in _WITH_TYPES:
+    if is_netcdf(info["kind"]):
         encoding |= {"chunksizes": info["chunks"], "original_shape": info["shape"]}
         encoding |= {"zlib": info["codec"] == "zlib", "complevel": info["level"] or 0}
         encoding["shuffle"] = "shuffle" in info["filters"]
@@ -172,8 +171,7 @@ class Backend(BackendEntrypoint):
     )
 
     def guess_can_open(self, filename_or_obj: Any) -> bool:
-        is_path = isinstance(filename_or_obj, str | os.PathLike)
-        return is_path and os.fsdecode(filename_or_obj).rstrip("/").endswith(".b2nd")
+        return isinstance(filename_or_obj, str | os.PathLike) and is_own(filename_or_obj)
 
     def open_dataset(
         self,

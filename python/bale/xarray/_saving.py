@@ -13,15 +13,13 @@ from .._attributes import dtype_of
 from .._creation import asarray, wrap
 from .._formats import target_of
 from .._groups import Group
-from .._physical import encode_values
+from .._physical import PACKING_ATTRIBUTES, encode_values, keeps_stored_values
 from .._proxy import proxy
 from .._storage import Encoding, Path
 from .._transactions import pinned
 
 DIMENSIONS = "_ARRAY_DIMENSIONS"
 LABELS = "_xarray"  # the name and the coordinates of an array that is alone in its file
-
-_PACKING = ("_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned")
 
 # A variable without a name is saved under this one, which xarray takes away again.
 _NAMELESS = "__xarray_dataarray_variable__"
@@ -59,7 +57,7 @@ def _values(variable: xr.Variable) -> Array:
 def _packed(variable: xr.Variable) -> Array:
     """Numbers go back into the stored form that the encoding describes."""
     values, encoding = _values(variable), variable.encoding
-    packing = {key: encoding[key] for key in _PACKING if encoding.get(key) is not None}
+    packing = {key: encoding[key] for key in PACKING_ATTRIBUTES if encoding.get(key) is not None}
     dtype = np.dtype(encoding.get("dtype", values.dtype))
     if values.dtype.kind not in "iuf" or dtype.kind not in "iuf":
         return values
@@ -151,10 +149,9 @@ def _add_member(store: str, path: str, x: xr.DataArray, pack: bool, storage: Enc
         asarray(arrays[key], path=os.path.join(store, group, key), sync=storage.get("sync", True))
 
 
-def _save(path: Path, x: Any, storage: Encoding) -> None:
+def save_labelled(path: Path, x: Any, storage: Encoding) -> None:
     target = target_of(path)
-    lossy = storage.get("keep_bits") or storage.get("codec") == "zfp" or storage.get("dtype")
-    pack = target.has_attributes and not lossy
+    pack = keeps_stored_values(path, **storage)
     if isinstance(x, xr.DataArray):
         if target.member:
             _add_member(target.root, target.member, x, pack, storage)
@@ -172,12 +169,3 @@ def _save(path: Path, x: Any, storage: Encoding) -> None:
         raise ValueError(
             f"a {target.extension} file holds one data variable; save any other number as .zarr"
         )
-
-
-def save_labelled(path: Path, x: Any, storage: Encoding) -> None:
-    try:
-        _save(path, x, storage)
-    except ValueError as error:
-        if str(error).count("a value "):
-            error.add_note("It is packed by its encoding. `drop_encoding()` saves it as it is.")
-        raise

@@ -21,7 +21,7 @@ static bool is_hdf5(const uint8_t *start, bale_file *file) {
 
 const bale_driver bale_netcdf_driver = {
     .name = "NetCDF",
-    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS,
+    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_NETCDF,
     .matches = is_classic,
 #ifdef BALE_HAVE_NETCDF
     .open = bale_netcdf_open,
@@ -30,7 +30,8 @@ const bale_driver bale_netcdf_driver = {
 
 const bale_driver bale_hdf5_driver = {
     .name = "HDF5",
-    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_CHUNKS | BALE_FORMAT_RAGGED,
+    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_CHUNKS | BALE_FORMAT_RAGGED |
+           BALE_FORMAT_NETCDF,
     .matches = is_hdf5,
 #ifdef BALE_HAVE_NETCDF
     .open = bale_hdf5_open,
