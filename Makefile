@@ -61,6 +61,7 @@ pictures: all
 bench: setup-bench all
 	$(PYTHON) bench/ratios.py
 	$(PYTHON) bench/jobs.py
+	$(PYTHON) bench/access.py
 	$(PYTHON) bench/scaling.py
 	$(PYTHON) bench/order.py
 	$(PYTHON) bench/large.py
@@ -73,6 +74,7 @@ bench: setup-bench all
 	$(PYTHON) bench/climatology.py
 	$(PYTHON) bench/clusters.py
 	$(PYTHON) bench/products.py
+	$(PYTHON) bench/sweep.py
 
 bench-sweep: setup-bench all
 	$(PYTHON) bench/sweep.py

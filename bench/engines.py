@@ -13,10 +13,10 @@ from typing import Any
 
 import bale
 import fields
-import jobs
 import measure
 import numexpr
 import numpy as np
+import workload
 
 Work = Callable[[], object]
 ENGINES = ("auto", "interpreter", "compiler")
@@ -58,7 +58,7 @@ def formula_work(name: str, size: int) -> Work:
     return into(np.ones(size), bale.evaluate(FORMULAS[name], **operands))
 
 
-def job_work(job: jobs.Job, field: np.ndarray, size: int) -> Work:
+def job_work(job: workload.Job, field: np.ndarray, size: int) -> Work:
     layers = {name: fields.repeated(field[index], size) for name, index in job.layers.items()}
     layers = {name: x if size > 10**6 else x.ravel()[:size] for name, x in layers.items()}
     work: Work = job.formula(bale, **{name: bale.asarray(x) for name, x in layers.items()}).compute
@@ -128,14 +128,14 @@ def compare_formulas(size: int) -> None:
 
 
 def compare_auto(size: int) -> None:
-    needed = {job.field for job in jobs.JOBS} & set(fields.available())
+    needed = {job.field for job in workload.SCANS} & set(fields.available())
     loaded = {name: fields.load(name) for name in needed}
     makers: dict[str, Callable[[int], Work]] = {
         name: partial(formula_work, name) for name in FORMULAS
     }
     makers |= {
         job.name: partial(job_work, job, loaded[job.field])
-        for job in jobs.JOBS
+        for job in workload.SCANS
         if job.field in loaded
     }
     rows = []

@@ -1,6 +1,7 @@
 """The real fields that the benchmarks run on."""
 
 import gzip
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,13 @@ def load(name: str) -> np.ndarray:
     with netcdf_file(FERRET / file, mmap=False, maskandscale=True) as data:
         layers = [np.ma.filled(data.variables[variable][:], np.nan) for variable in variables]
     return np.stack(layers).squeeze().astype(dtype)
+
+
+def corpus() -> dict[str, np.ndarray]:
+    """The fields that judge a codec: these, and six more where they are at hand."""
+    if not SHARED.is_dir():
+        return {name: load(name) for name in available()}
+    return dict(runpy.run_path(str(SHARED.parents[1] / "corpus.py"))["fields"]())
 
 
 def repeated(field: np.ndarray, elements: int) -> np.ndarray:

@@ -40,6 +40,23 @@ def highest(z: Any) -> Any:
 
 
 @threaded
+def counts_above(z: Any, limit: Any) -> Any:
+    counts = np.empty(len(z), np.int64)
+    for i in prange(len(z)):
+        row, count = z[i], np.int32(0)
+        for j in range(row.size):
+            count += row[j] > limit
+        counts[i] = count
+    return counts
+
+
+def positions_above(z: Any, limit: Any) -> Any:
+    rows = np.flatnonzero(counts_above(z, limit))
+    within, columns = np.nonzero(z[rows] > limit)
+    return rows[within] * z.shape[1] + columns
+
+
+@threaded
 def mean_speed(u: Any, v: Any) -> Any:
     sums = np.zeros((PARTS, u.shape[1]))
     for part in prange(PARTS):

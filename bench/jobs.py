@@ -2,7 +2,7 @@
 
 import argparse
 import itertools
-import tempfile
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,114 +15,9 @@ import dask.array
 import fields
 import fused
 import measure
-import numexpr
 import numpy as np
 import zarr
-
-Operands = dict[str, Any]
-
-
-@dataclass
-class Job:
-    name: str
-    field: str
-    layers: dict[str, Any]  # each operand's index into the field
-    formula: Callable[..., Any]  # of a NumPy-like namespace and the operands
-    numexpr: Callable[[Operands], Any]
-    fused: Callable[..., Any]
-    target: float  # bale's speed-up over NumPy
-
-
-def numexpr_of(text: str, then: Callable[[Any], Any] = lambda x: x) -> Callable[[Operands], Any]:
-    """NumPy finishes the reductions that numexpr lacks, or fails at, or does more slowly."""
-    constants = {"a": np.float32(3.2), "b": np.float32(1.2), "one": np.float32(1)}
-    return lambda operands: then(numexpr.evaluate(text, {**operands, **constants}))
-
-
-def numexpr_std(operands: Operands) -> Any:
-    squares = numexpr.evaluate("(t - m)**2", {**operands, "m": operands["t"].mean(axis=0)})
-    return np.sqrt(squares.mean(axis=0))
-
-
-def band_index(xp: Any, g: Any, r: Any) -> Any:
-    if xp is blosc2:  # it has no lazy astype; this converts on its fused path
-        g, r = g * np.float32(1), r * np.float32(1)
-    else:
-        g, r = g.astype("float32"), r.astype("float32")
-    return (g - r) / (g + r + 1)
-
-
-def median(xp: Any, u: Any) -> Any:
-    return np.median(u[...], axis=0) if xp is blosc2 else xp.median(u, axis=0)  # it has none
-
-
-WINDS = {"u": 0, "v": 1}
-JOBS = [
-    Job("sum(u)", "winds", {"u": 0}, lambda xp, u: u.sum(), numexpr_of("sum(u)"), fused.total, 1.2),
-    Job(
-        "max(z)",
-        "relief",
-        {"z": ...},
-        lambda xp, z: z.max(),
-        numexpr_of("z", np.max),
-        fused.highest,
-        1,
-    ),
-    Job(
-        "mean(sqrt(u*u + v*v), axis=0)",
-        "winds",
-        WINDS,
-        lambda xp, u, v: xp.sqrt(u * u + v * v).mean(axis=0),
-        numexpr_of("sqrt(u*u + v*v)", lambda x: x.mean(axis=0)),
-        fused.mean_speed,
-        3,
-    ),
-    Job(
-        "std(t, axis=0)",
-        "ocean",
-        {"t": ...},
-        lambda xp, t: t.std(axis=0),
-        numexpr_std,
-        fused.deviation,
-        1.5,
-    ),
-    Job(
-        "sqrt(u*u + v*v)",
-        "winds",
-        WINDS,
-        lambda xp, u, v: xp.sqrt(u * u + v * v),
-        numexpr_of("sqrt(u*u + v*v)"),
-        fused.speed,
-        2,
-    ),
-    Job(
-        "(sin(u) - 3.2) * (cos(u) + 1.2)",
-        "winds",
-        {"u": 0},
-        lambda xp, u: (xp.sin(u) - 3.2) * (xp.cos(u) + 1.2),
-        numexpr_of("(sin(u) - a) * (cos(u) + b)"),
-        fused.waves,
-        2,
-    ),
-    Job(
-        "(g - r) / (g + r + 1)",
-        "landsat",
-        {"g": 1, "r": 2},
-        band_index,
-        numexpr_of("(g*one - r*one) / (g*one + r*one + one)"),
-        fused.band_index,
-        2,
-    ),
-    Job(
-        "median(u, axis=0)",
-        "winds",
-        {"u": 0},
-        median,
-        numexpr_of("u", partial(np.median, axis=0)),
-        fused.median,
-        3,
-    ),
-]
+from workload import QUERIES, SCANS, Job, Operands
 
 
 @dataclass
@@ -131,6 +26,10 @@ class Contender:
     store: Callable[[np.ndarray], Any]
     run: Callable[[Job, Operands], Any]
     stored_bytes: Callable[[Any], int] | None = None
+    open: Callable[[Any], Any] = lambda stored: stored
+
+    def work(self, job: Job, stored: Operands) -> Any:
+        return self.run(job, {name: self.open(x) for name, x in stored.items()})
 
 
 def bale_contender(name: str, codec: str) -> Contender:
@@ -175,36 +74,61 @@ def run_dask(job: Job, operands: Operands) -> Any:
 def run_fused(job: Job, operands: Operands) -> Any:
     shape = next(iter(operands.values())).shape
     result = np.asarray(job.fused(*(x.reshape(len(x), -1) for x in operands.values())))
-    return result.reshape(((), shape[1:], shape)[result.ndim])
+    return result.reshape(
+        shape[1:]
+        if result.size == np.prod(shape[1:])
+        else shape
+        if result.ndim > 1
+        else result.shape
+    )
 
 
 def contenders(folder: Path) -> list[Contender]:
-    """Those on files read their own default ones from the page cache, into memory."""
+    """Those on files open their own default ones for each run, and compute into memory."""
     paths = (str(folder / str(number)) for number in itertools.count())
 
-    def zarr_file(values: np.ndarray) -> Any:
-        return zarr.create_array(next(paths), data=values, chunks=new_zarr(values).chunks)
+    def on_file(
+        name: str, ending: str, save: Callable[..., Any], like: Contender, open: Callable[..., Any]
+    ) -> Contender:
+        def store(values: np.ndarray) -> str:
+            save(path := next(paths) + ending, values)
+            return path
+
+        return Contender(f"{name}, file", store, like.run, measure.size_on_disk, open)
+
+    def save_zarr(path: str, values: np.ndarray) -> None:
+        zarr.create_array(path, data=values, chunks=new_zarr(values).chunks)
 
     own, blosc = bale_contender("bale", "auto"), blosc2_contender("python-blosc2")
+    tasks = Contender("Dask", to_zarr, run_dask, lambda array: array.nbytes_stored())
     return [
         Contender("NumPy", lambda x: x, lambda job, operands: job.formula(np, **operands)),
+        on_file("bale", ".bale", bale.save, own, bale.open),
         own,
-        bale_contender("bale, lz4", "lz4"),
-        Contender("bale, wrapped", bale.wrap, lambda job, x: np.asarray(job.formula(bale, **x))),
-        Contender("numexpr", lambda x: x, lambda job, operands: job.numexpr(operands)),
         Contender("Numba", lambda x: x, run_fused),
+        Contender("numexpr", lambda x: x, lambda job, operands: job.numexpr(operands)),
+        Contender("bale, wrapped", bale.wrap, lambda job, x: np.asarray(job.formula(bale, **x))),
+        on_file("bale, b2nd", ".b2nd", bale.save, own, bale.open),
+        on_file(
+            "python-blosc2",
+            ".b2nd",
+            lambda path, x: blosc2.asarray(x, urlpath=path),
+            blosc,
+            partial(blosc2.open, mode="r"),
+        ),
+        on_file("Dask", ".zarr", save_zarr, tasks, zarr.open_array),
+        bale_contender("bale, lz4", "lz4"),
         blosc,
         blosc2_contender("python-blosc2, lz4", cparams={"codec": blosc2.Codec.LZ4}),
-        Contender("Dask", to_zarr, run_dask, lambda array: array.nbytes_stored()),
-        Contender("bale, file", lambda x: bale.asarray(x, path=f"{next(paths)}.b2nd"), own.run),
-        Contender(
-            "python-blosc2, file", lambda x: blosc2.asarray(x, urlpath=next(paths)), blosc.run
-        ),
-        Contender("Dask, file", zarr_file, run_dask),
+        tasks,
     ]
 
 
-PEERS = ("python-blosc2", "python-blosc2, lz4", "Dask")  # those that hold their data compressed
+MAIN = ["bale, file", "bale", "Numba"]
+PEERS = {  # those that hold their data compressed
+    "best peer, file": ("python-blosc2, file", "Dask, file"),
+    "best peer": ("python-blosc2", "python-blosc2, lz4", "Dask"),
+}
 
 
 def check(job: Job, name: str, result: Any, expected: np.ndarray) -> str:
@@ -217,52 +141,59 @@ def check(job: Job, name: str, result: Any, expected: np.ndarray) -> str:
     return f"off by {np.nanmax(np.abs(values - expected)) / np.nanmax(np.abs(expected)):.0e}"
 
 
-def run_job(job: Job, elements: int, runs: int, folder: Path) -> dict[str, float]:
-    """Prints the job's table. Returns each contender's seconds, and the bytes that bale moves."""
-    field = fields.load(job.field)
-    raw = {name: fields.repeated(field[index], elements) for name, index in job.layers.items()}
+def run_job(job: Job, elements: int, runs: int, entrants: list[Contender]) -> dict[str, float]:
+    """Prints the job's table. Returns each contender's seconds."""
+    raw = job.operands(elements)
     wide = {name: x.astype("float64") if x.dtype.kind == "f" else x for name, x in raw.items()}
     expected = np.asarray(job.formula(np, **wide))
     del wide
 
     found: dict[str, float] = {}
     rows = []
-    for contender in contenders(folder):
+    for contender in entrants:
         operands = {name: contender.store(x) for name, x in raw.items()}
-        work = partial(contender.run, job, operands)
-        result: Any
+        os.sync()  # so that no one's run shares the cores with writing back
+        work = partial(contender.work, job, operands)
         peak, result = measure.peak_memory(work)
         size = contender.stored_bytes
         stored = sum(map(size, operands.values())) if size else 0
         ratio = f"{sum(x.nbytes for x in raw.values()) / stored:.2f}" if stored else ""
         notes = [ratio, f"{peak / 1e6:.0f}", check(job, contender.name, result, expected)]
-        if contender.name == "bale":
-            found["bytes"] = stored + result.cbytes
         del result
         time = found[contender.name] = measure.medians([work], runs)[0]
-        rows.append([contender.name, f"{time * 1e3:.1f}", f"{found['NumPy'] / time:.2f}x", *notes])
+        rows.append([contender.name, f"{time * 1e3:.2f}", f"{found['NumPy'] / time:.2f}x", *notes])
 
     print(f"{job.name} on {job.field}, {next(iter(raw.values())).nbytes / 1e6:.0f} MB per operand")
     measure.print_table(["", "ms", "speed-up", "ratio", "peak MB", "result"], rows)
-    return found | {"best peer": min(found[name] for name in PEERS)}
+    return found | {
+        best: min(map(found.__getitem__, names))
+        for best, names in PEERS.items()
+        if names[0] in found
+    }
 
 
-def print_targets(times: list[dict[str, float]]) -> None:
+def print_targets(times: dict[str, dict[str, float]]) -> None:
+    groups = {"scans": SCANS, "queries": QUERIES, "all jobs": SCANS + QUERIES}
     rows = []
-    for ours, theirs, summary, target in [
-        ("bale", "NumPy", "in the mean", 3),
-        ("bale", "NumPy", "at worst", 1),
-        ("bale", "best peer", "at worst", 6),
-        ("bale, lz4", "python-blosc2, lz4", "in the mean", 1.5),
-        ("bale, lz4", "python-blosc2, lz4", "at worst", 0.9),
-        ("bale, file", "python-blosc2, file", "in the mean", 2),
-        ("bale, file", "Dask, file", "in the mean", 4),
-        ("bale, wrapped", "numexpr", "in the mean", 1.5),
+    for group, ours, theirs, summary, target in [
+        ("scans", "bale, file", "NumPy", "in the mean", 4),
+        ("queries", "bale, file", "NumPy", "in the mean", 20),
+        ("all jobs", "bale, file", "NumPy", "at worst", 1.5),
+        ("scans", "bale", "NumPy", "in the mean", 5),
+        ("queries", "bale", "NumPy", "in the mean", 20),
+        ("scans", "bale, file", "best peer, file", "in the mean", 4),
+        ("all jobs", "bale", "best peer", "at worst", 6),
+        ("all jobs", "bale, lz4", "python-blosc2, lz4", "in the mean", 1.5),
+        ("all jobs", "bale, lz4", "python-blosc2, lz4", "at worst", 0.9),
+        ("all jobs", "bale, b2nd, file", "python-blosc2, file", "in the mean", 2),
+        ("all jobs", "bale, wrapped", "numexpr", "in the mean", 1.5),
     ]:
-        gains = [found[theirs] / found[ours] for found in times]
-        gain = min(gains) if summary == "at worst" else measure.geometric_mean(gains)
-        what = f"{ours} over {theirs}, {summary}"
-        rows.append([what, f"{gain:.2f}x", measure.verdict(gain, target)])
+        timed = [times[job.name] for job in groups[group] if job.name in times]
+        gains = [found[theirs] / found[ours] for found in timed if theirs in found]
+        if gains:
+            gain = min(gains) if summary == "at worst" else measure.geometric_mean(gains)
+            what = f"{group}: {ours} over {theirs}, {summary}"
+            rows.append([what, f"{gain:.2f}x", measure.verdict(gain, target)])
     measure.print_table(["", "speed-up", "target"], rows)
 
 
@@ -270,24 +201,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=256, help="per float32 operand")
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--no-peers", action="store_true", help="only NumPy and Numba")
     options = parser.parse_args()
     measure.print_machine("numpy", "numexpr", "numba", "blosc2", "zarr", "dask")
-    bandwidth = fused.bandwidth()
-    print(f"All cores read {bandwidth / 1e9:.1f} GB/s from memory\n")
-    shown = ["bale", "bale, lz4", "bale, file", "numexpr", "Numba", "best peer"]
-    rows, times = [], []
-    for job in JOBS:
+    print(f"All cores read {fused.bandwidth() / 1e9:.1f} GB/s from memory\n")
+    shown = MAIN if options.no_peers else [*MAIN, "numexpr", *PEERS]
+    times = {}
+    for job in SCANS + QUERIES:
         if job.field not in fields.available():
             print(f"{job.name} is skipped: the field '{job.field}' is not here\n")
             continue
-        with tempfile.TemporaryDirectory() as folder:
-            found = run_job(job, options.megabytes * 1_000_000 // 4, options.runs, Path(folder))
-        times.append(found)
-        row = [job.name, *(f"{found['NumPy'] / found[name]:.2f}x" for name in shown)]
-        row += [f"{found['bytes'] / bandwidth / found['bale']:.0%}"]
-        rows.append([*row, measure.verdict(found["NumPy"] / found["bale"], job.target)])
-    print("Speed-ups over NumPy on raw memory, and the share of the bandwidth that bale uses")
-    measure.print_table(["", *shown, "share", "target"], rows)
+        with measure.scratch_folder() as folder:
+            entrants = contenders(Path(folder))
+            if options.no_peers:
+                entrants = [x for x in entrants if x.name in ["NumPy", *MAIN]]
+            times[job.name] = run_job(job, options.megabytes * 250_000, options.runs, entrants)
+    print("Speed-ups over NumPy on raw memory")
+    measure.print_table(
+        ["", *shown],
+        ([job, *(f"{t['NumPy'] / t[name]:.2f}x" for name in shown)] for job, t in times.items()),
+    )
     print_targets(times)
 
 

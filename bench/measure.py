@@ -6,6 +6,7 @@ import math
 import platform
 import re
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
@@ -45,12 +46,22 @@ def medians(works: Sequence[Callable[[], object]], runs: int) -> list[float]:
     return [statistics.median([seconds(work) for _ in range(runs + 1)][1:]) for work in works]
 
 
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """On the project's disk, since the system's temporary folder may be memory."""
+    return tempfile.TemporaryDirectory(dir=Path(__file__).resolve().parents[1] / "build")
+
+
+def size_on_disk(path: str) -> int:
+    return sum(x.stat().st_size for x in (Path(path), *Path(path).rglob("*")) if x.is_file())
+
+
 def geometric_mean(values: Iterable[float]) -> float:
     return math.exp(statistics.mean(map(math.log, values)))
 
 
-def verdict(value: float, target: float) -> str:
-    return f"{target:g}x {'met' if value >= target else 'MISSED'}"
+def verdict(value: float, target: float, *, at_most: bool = False) -> str:
+    met = value <= target if at_most else value >= target
+    return f"{target:g}x {'met' if met else 'MISSED'}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

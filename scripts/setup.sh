@@ -14,7 +14,8 @@ packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv 
 case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time" ;;
 aarch64) packages="$packages g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
-bench) packages="$packages time" && [ -d ../shared/data ] || packages="$packages ferret-datasets" ;;
+bench) [ -d ../shared/data ] && fields="libncarg-data mricron-data" || fields=ferret-datasets
+       packages="$packages time $fields" ;;
 esac
 
 if command -v dpkg-query >/dev/null; then
