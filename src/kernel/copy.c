@@ -170,6 +170,22 @@ static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner,
     }
 }
 
+enum { CACHE_LINE = 64, SHORT_ROW = 1024, ROWS_AHEAD = 8 };
+
+/* Contiguous rows of one to a few cache lines, as between a block and a whole array. The hardware
+ * does not foresee their jumps, so what lies `ahead` of each is fetched meanwhile. */
+static void copy_short_rows(uint8_t *to, const uint8_t *from, axis rows, int64_t bytes,
+                            axis ahead) {
+    for (int64_t i = 0; i < rows.count; i++, to += rows.to, from += rows.from) {
+        for (int64_t next = 0; next < bytes; next += CACHE_LINE) {
+            const int64_t at = bale_min(next, bytes - CACHE_LINE);
+            __builtin_prefetch((const void *)((uintptr_t)from + (uintptr_t)(at + ahead.from)));
+            __builtin_prefetch((const void *)((uintptr_t)to + (uintptr_t)(at + ahead.to)), 1);
+            memcpy(to + at, from + at, CACHE_LINE);
+        }
+    }
+}
+
 static void exchange(axis *a, axis *b) {
     const axis first = *a;
     *a = *b;
@@ -194,6 +210,13 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
     for (int i = 0; i < outer; i++)
         if (axes[outer].count * inner.count < TINY_PLANE && axes[i].count > axes[outer].count)
             exchange(&axes[i], &axes[outer]);
+    const axis rows = axes[outer];
+    const int64_t bytes = inner.count * item_size;
+    const bool short_rows = !swap && inner.to == item_size && inner.from == item_size &&
+                            bytes >= CACHE_LINE && bytes <= SHORT_ROW;
+    const axis ahead = outer > 2 && rows.count <= 4L * ROWS_AHEAD
+                           ? axes[outer - 1]
+                           : (axis){0, ROWS_AHEAD * rows.to, ROWS_AHEAD * rows.from};
     int64_t index[BALE_MAX_DIMS] = {0}, end[BALE_MAX_DIMS];
     for (int i = 0; i < outer; i++)
         end[i] = axes[i].count;
@@ -203,8 +226,11 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
             to_offset += index[i] * axes[i].to;
             from_offset += index[i] * axes[i].from;
         }
-        copy_plane(to->data + to_offset, from->data + from_offset, axes[outer], inner, item_size,
-                   swap);
+        if (short_rows)
+            copy_short_rows(to->data + to_offset, from->data + from_offset, rows, bytes, ahead);
+        else
+            copy_plane(to->data + to_offset, from->data + from_offset, rows, inner, item_size,
+                       swap);
     } while (bale_next_index(outer, index, bale_origin, end));
 }
 

@@ -7,8 +7,10 @@
 #if IS_FLOAT
 typedef double Wide;
 #define WIDE_TYPE BALE_TYPE_float64
-BALE_INLINE T larger(T a, T b) { return a > b || a != a ? a : b; }
-BALE_INLINE T smaller(T a, T b) { return a < b || a != a ? a : b; }
+/* In two steps, so that scalar code branches only on NaN, which it can predict. */
+BALE_INLINE T unless_nan(T a, T chosen) { return a != a ? a : chosen; }
+BALE_INLINE T larger(T a, T b) { return unless_nan(a, a > b ? a : b); }
+BALE_INLINE T smaller(T a, T b) { return unless_nan(a, a < b ? a : b); }
 #else
 typedef uint64_t Wide; /* signed sums and products wrap to the same bits */
 #define WIDE_TYPE BALE_TYPE_uint64
