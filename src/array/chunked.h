@@ -3,6 +3,7 @@
 #define BALE_ARRAY_CHUNKED_H
 
 #include "array/array.h"
+#include "array/summary.h"
 #include "base/cache.h"
 #include "base/util.h"
 #include "codec/blosc.h"
@@ -13,6 +14,7 @@ typedef struct bale_chunked {
     bale_layout layout;
     bale_encoding encoding;
     bool swapped;       /* decoded elements are big-endian */
+    bool summarized;    /* its readers have `summaries` */
     bale_value fill;    /* see `bale_fill_of` */
     const void *gap;    /* the value of the elements that growth adds */
     atomic_bool cached; /* the context's cache may have blocks of it */
@@ -25,6 +27,10 @@ struct bale_block_reader {
     /* The block's data lasts until the next call. */
     bale_status (*fetch)(bale_block_reader *reader, int64_t chunk, int64_t block, bale_block *found,
                          bale_error *error);
+    /* Optional: the summaries of `count` blocks of a chunk from `first` on, without reading those
+     * blocks. Any may be unknown. It must leave the data of the last `fetch` as it is. */
+    bale_status (*summaries)(bale_block_reader *reader, int64_t chunk, int64_t first, int64_t count,
+                             bale_summary *found, bale_error *error);
     const bale_chunked *array;
     const bale_kernels *kernels;
     const char *path; /* for messages; null in memory */
@@ -65,7 +71,8 @@ void bale_chunked_forget(bale_chunked *array);
 void bale_chunked_describe(bale_info *info, const bale_chunked *array);
 void bale_chunked_traits(bale_traits *traits, const bale_array *array);
 
-/* Sets all but `fetch` and `reader.close`, which must call `bale_block_reader_free`. */
+/* Sets all but `fetch`, `summaries` and `reader.close`, which must call `bale_block_reader_free`.
+ */
 void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array,
                             const bale_kernels *kernels);
 void bale_block_reader_free(bale_block_reader *reader);

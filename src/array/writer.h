@@ -19,6 +19,9 @@ typedef struct bale_chunk_writer_type {
                                bale_error *error);
     /* Optional: where the next block can be encoded in place, if there are `size` bytes. */
     uint8_t *(*room)(bale_chunk_writer *writer, int slot, int64_t size);
+    /* Optional: takes the summary of the block that `put_block` gets next. Without this call, that
+     * block's is unknown. */
+    void (*put_summary)(bale_chunk_writer *writer, int slot, const bale_summary *summary);
     /* Takes the chunk's next block, which suits the encoding, or is plain if that ties blocks. The
      * last one completes the chunk. */
     bale_status (*put_block)(bale_chunk_writer *writer, int slot, const bale_block *block,

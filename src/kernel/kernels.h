@@ -8,6 +8,7 @@
 #include "kernel/pack.h"
 #include "kernel/products.h"
 #include "kernel/random.h"
+#include "kernel/summary.h"
 
 #include <bale/context.h>
 
@@ -86,6 +87,7 @@ typedef struct bale_kernels {
     bale_key_kernels keys[BALE_TYPE_COUNT];
     bale_scan *scan[2][BALE_TYPE_COUNT]; /* for SUM and PROD */
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
+    bale_summarizer *summarize[BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];
     bale_product_kernels products[BALE_TYPE_COUNT];
     bale_random_kernels random;

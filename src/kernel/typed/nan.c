@@ -17,7 +17,7 @@ BALE_INLINE double presence(double x) { return x == x ? 1 : 0; }
 #define NEUTRAL 0
 #define State double
 #define Partial double
-#define LANES 16
+#define LANES 32 /* as in a plain sum, so that both have the same bits without NaNs */
 #include "kernel/typed/fold.inc"
 
 #define NAME count
