@@ -79,9 +79,10 @@ bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
 
 /* The source's next run: where it lies if whole strips can be read there, or else in `out`. Null if
  * it is malformed. */
-static const void *load(bale_stream *stream, void *out, int64_t count, int item_size) {
+static const void *load(bale_stream *stream, void *out, int64_t count, const bale_source *source) {
     if (stream->packed)
         return bale_pack_next(stream->packed, out, count) ? out : NULL;
+    const int item_size = source->array->dtype->size;
     const uint8_t *run = stream->data;
     stream->data += count * item_size;
     return count % BALE_STRIP ? memcpy(out, run, (size_t)(count * item_size)) : run;
@@ -133,7 +134,7 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
         const void *run = out;
         if (!next->arity) {
             run = load(&worker->scans[next->in[0]].stream, out, count,
-                       program->sources[next->in[0]].array->dtype->size);
+                       &program->sources[next->in[0]]);
         } else if (!program->code) {
             bale_input in[BALE_MAX_ARGUMENTS];
             for (int i = 0; i < next->arity; i++)

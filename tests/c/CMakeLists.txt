@@ -17,8 +17,8 @@ if(BALE_PLUGIN)
   target_compile_definitions(test_udf PRIVATE BUILT_WITH_COMPILER)
 endif()
 
-# These look behind the public headers, to run every row of a table.
-foreach(name test_drivers test_kernels test_stores)
+# These look behind the public headers, to run every row of a table or to give a kernel its bytes.
+foreach(name test_bitmaps test_drivers test_kernels test_stores)
   target_link_libraries(${name} PRIVATE bale_internal)
 endforeach()
 

@@ -44,14 +44,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static values portable, fastest;
     const bale_dtype *dtypes[] = {BALE_UINT8,     BALE_INT8,    BALE_INT16,   BALE_INT32,
                                   BALE_UINT64,    BALE_FLOAT32, BALE_FLOAT64, BALE_FLOAT16,
-                                  BALE_COMPLEX64, NULL};
+                                  BALE_COMPLEX64, NULL,         BALE_BOOL};
     require(bale_parse_dtype(&dtypes[9], "[('a', 'i1'), ('b', 'f4'), ('c', 'f2')]", NULL) ==
             BALE_OK);
     if (size < 1)
         return 0;
     bale_settings settings;
     bale_context_settings(&settings, small_context());
-    const bale_dtype *dtype = dtypes[*data % 10];
+    const bale_dtype *dtype = dtypes[*data % BALE_COUNT(dtypes)];
     uint8_t *padded = calloc(1, size - 1 + BALE_SLACK);
     const bale_block block = {.data = memcpy(padded, data + 1, size - 1),
                               .size = (int32_t)size - 1};

@@ -35,7 +35,7 @@ def frames():
 
 def pack_blocks():
     """A type's number, and a block of one run."""
-    for number, dtype in enumerate("BbhiQfd"):
+    for number, dtype in [*enumerate("BbhiQfd"), (10, "?")]:
         for values in (np.arange(1024) // 5, np.sin(np.arange(1024)) * 90):
             frame = bale.to_bytes(values.astype(dtype), codec="pack")
             chunk = frame[int.from_bytes(frame[11:15], "big") :]
