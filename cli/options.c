@@ -73,7 +73,7 @@ static const struct {
     [SPLIT] = {"--split", NULL, "MODE", TAKES_STORAGE, "into byte planes: auto, always or never"},
     [DICTIONARY] = {"--dictionary", NULL, NULL, TAKES_STORAGE, "train one for each chunk"},
     [KEEP_BITS] = {"--keep-bits", NULL, "N", TAKES_STORAGE, "lossy: the mantissa bits to keep"},
-    [TOLERANCE] = {"--tolerance", NULL, "X", TAKES_STORAGE, "lossy, for zfp: the greatest error"},
+    [TOLERANCE] = {"--tolerance", NULL, "X", TAKES_STORAGE, "lossy: the greatest absolute error"},
     [PRECISION] = {"--precision", NULL, "N", TAKES_STORAGE, "lossy, for zfp: the bit planes"},
     [RATE] = {"--rate", NULL, "X", TAKES_STORAGE, "lossy, for zfp: the bits per element"},
     [ZARR_FORMAT] = {"--zarr-format", NULL, "N", TAKES_STORAGE, "for Zarr: 2, or by default 3"},

@@ -83,8 +83,9 @@ typedef struct bale_storage {
 
     /* Lossy, and 0 for not: the mantissa bits that floats keep, with any codec. */
     int keep_bits;
-    /* Exactly one goes with ZFP: the greatest error, the bit planes, or the bits per element. */
+    /* The greatest absolute error of float32 and float64, with any codec. */
     double tolerance;
+    /* ZFP takes exactly one of that, the bit planes, and the bits per element. */
     int precision;
     double rate;
 

@@ -46,10 +46,10 @@ static void add_members(bale_saving *saving, bale_names *names, bale_group *grou
     bale_builder *in = &saving->in;
     /* Where attributes are kept, some arrays are the coordinates of others. */
     if (saving->driver->can & BALE_FORMAT_ATTRIBUTES &&
-        (saving->storage.dtype || saving->storage.keep_bits))
+        (saving->storage.dtype || saving->storage.keep_bits || saving->storage.tolerance != 0))
         BALE_REFUSE(in, BALE_ERROR_VALUE,
-                    "a dtype or keep_bits would change all arrays of the group, coordinates "
-                    "too; name one array");
+                    "a dtype, keep_bits or a tolerance would change all arrays of the group, "
+                    "coordinates too; name one array");
     if (BALE_STEP(in, bale_group_members(names, group, in->error)))
         add_group(saving, group, "");
     for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {

@@ -10,7 +10,7 @@ static bool keeps_stored_form(const bale_storage *storage, bool in_frame) {
     const bale_driver *driver =
         storage->path ? bale_driver_of_path(&(size_t){0}, storage->path) : NULL;
     return (in_frame || (driver && driver->can & BALE_FORMAT_ATTRIBUTES)) && !storage->dtype &&
-           !storage->keep_bits && storage->codec != BALE_CODEC_ZFP;
+           !storage->keep_bits && storage->tolerance == 0 && storage->codec != BALE_CODEC_ZFP;
 }
 
 bool bale_keeps_stored_values(const bale_storage *storage) {

@@ -17,6 +17,44 @@ bool bale_storage_has_encoding(const bale_storage *storage) {
            storage->tolerance != 0 || storage->precision || storage->rate != 0;
 }
 
+/* Within 10 to the power of plus or minus this, a step is a normal number of the dtype. */
+static int tolerance_reach(const bale_dtype *dtype) { return dtype->size == 4 ? 30 : 300; }
+
+static bool takes_tolerance(const bale_dtype *dtype, double tolerance) {
+    return dtype->kind == 'f' && !bale_is_half(dtype) && tolerance > 0 &&
+           fabs(log10(tolerance)) <= tolerance_reach(dtype);
+}
+
+/* Twice the tolerance, cut to a few bits so that its small multiples are exact. Pack stores the
+ * multipliers. Other codecs see bytes, and gain most from the zeros that a power of two leaves. */
+double bale_encoding_step(const bale_encoding *encoding, const bale_dtype *dtype) {
+    if (!takes_tolerance(dtype, encoding->tolerance))
+        return 0;
+    const int bits = encoding->codec == BALE_CODEC_PACK ? 8 : 1;
+    int exponent;
+    const double fraction = frexp(2 * encoding->tolerance, &exponent);
+    return ldexp(floor(ldexp(fraction, bits)), exponent - bits);
+}
+
+static bale_status check_tolerance(const bale_storage *storage, const bale_dtype *dtype,
+                                   bale_error *error) {
+    if (storage->precision || storage->rate != 0)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "precision and rate are for the codec 'zfp'");
+    if (storage->tolerance == 0)
+        return BALE_OK;
+    if (dtype->kind != 'f' || bale_is_half(dtype))
+        return BALE_FAIL(error, BALE_ERROR_TYPE, "a tolerance is for float32 and float64, not %s",
+                         dtype->name);
+    if (storage->keep_bits)
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "keep_bits would break the tolerance; give one of them");
+    if (!takes_tolerance(dtype, storage->tolerance))
+        return BALE_FAIL(
+            error, BALE_ERROR_VALUE, "the tolerance must be from 1e-%d to 1e%d for %s, not %g",
+            tolerance_reach(dtype), tolerance_reach(dtype), dtype->name, storage->tolerance);
+    return BALE_OK;
+}
+
 static bale_status check_ranges(const bale_storage *storage, const bale_dtype *dtype,
                                 bale_error *error) {
     if ((unsigned)storage->codec >= BALE_CODEC_OTHER ||
@@ -35,12 +73,11 @@ static bale_status check_ranges(const bale_storage *storage, const bale_dtype *d
     if (storage->keep_bits < 0 || storage->keep_bits > mantissa)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "keep_bits must be from 1 to %d for %s", mantissa,
                          dtype->name);
-    const int zfp_settings =
-        (storage->tolerance != 0) + (storage->precision != 0) + (storage->rate != 0);
-    if (zfp_settings != (storage->codec == BALE_CODEC_ZFP))
+    if (storage->codec != BALE_CODEC_ZFP)
+        return check_tolerance(storage, dtype, error);
+    if ((storage->tolerance != 0) + (storage->precision != 0) + (storage->rate != 0) != 1)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "the codec 'zfp' needs exactly one of tolerance, precision and rate, and "
-                         "no other codec takes them");
+                         "the codec 'zfp' needs exactly one of tolerance, precision and rate");
     return BALE_OK;
 }
 
@@ -106,22 +143,25 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
         storage->level || storage->filters[0] || storage->split || storage->dictionary;
     /* A file stays readable by other tools unless the caller names a codec that is not. */
     const bool same =
-        storage->codec == BALE_CODEC_SAME && !storage->favor && source &&
+        storage->codec == BALE_CODEC_SAME && !storage->favor && storage->tolerance == 0 && source &&
         source->codec < BALE_CODEC_ZFP && (!detailed || bale_codec_is_blosc(source->codec)) &&
         !(in_file && (source->codec == BALE_CODEC_PACK || source->codec == BALE_CODEC_SNAPPY));
     if (same && !detailed) {
         *encoding = *source;
         encoding->keep_bits = storage->keep_bits;
+        encoding->tolerance = 0;
         return BALE_OK;
     }
     *encoding = (bale_encoding){same ? source->codec : storage->codec, storage->level,
                                 .keep_bits = storage->keep_bits, .favor = storage->favor};
     if (encoding->codec <= BALE_CODEC_SAME) {
         const bool small = storage->favor == BALE_FAVOR_SIZE;
-        encoding->untuned = !detailed && (in_file || small);
-        encoding->codec = small                                                  ? BALE_CODEC_ZSTD
-                          : in_file || detailed || dtype->size > WIDEST_FOR_PACK ? BALE_CODEC_LZ4
-                                                                                 : BALE_CODEC_PACK;
+        const bool packs = !in_file && !detailed && dtype->size <= WIDEST_FOR_PACK,
+                   rounds = storage->tolerance != 0;
+        encoding->untuned = !detailed && (in_file || (small && !rounds));
+        encoding->codec = packs && !encoding->untuned ? BALE_CODEC_PACK
+                          : small                     ? BALE_CODEC_ZSTD
+                                                      : BALE_CODEC_LZ4;
     }
     if (!bale_codec_is_blosc(encoding->codec))
         encoding->level = 0;
@@ -130,6 +170,8 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
             encoding->codec == BALE_CODEC_ZSTD && storage->favor != BALE_FAVOR_SIZE ? 1 : 5;
     if (encoding->codec == BALE_CODEC_ZFP)
         BALE_TRY(resolve_zfp(encoding, storage, 8 * dtype->size, ndim, error));
+    else
+        encoding->tolerance = storage->tolerance;
     return resolve_filters(encoding, storage, error);
 }
 
@@ -144,6 +186,7 @@ void bale_encoding_export(bale_storage *storage, const bale_encoding *encoding,
     storage->split = encoding->split ? BALE_SPLIT_ALWAYS : BALE_SPLIT_NEVER;
     storage->dictionary = encoding->dictionary;
     storage->keep_bits = encoding->keep_bits;
+    storage->tolerance = encoding->tolerance;
     if (encoding->codec != BALE_CODEC_ZFP)
         return;
     if (encoding->zfp_mode == BALE_ZFP_TOLERANCE)

@@ -19,6 +19,7 @@ typedef struct bale_encoding {
     bale_favor favor;
     bool untuned; /* the first write of enough data picks the codec, the level and the filters */
     bool quick;   /* zstd hardly looks for matches, and relies on its entropy coder */
+    double tolerance; /* values are rounded to a lattice before they are encoded; never with ZFP */
 } bale_encoding;
 
 /* `source` is the encoding of the array that is copied, or null. */
@@ -28,6 +29,9 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
 
 void bale_encoding_export(bale_storage *storage, const bale_encoding *encoding,
                           const bale_dtype *dtype, int ndim);
+
+/* The step of the lattice that the tolerance rounds to; 0 if there is none. */
+double bale_encoding_step(const bale_encoding *encoding, const bale_dtype *dtype);
 
 /* Whether `storage` says anything about how to encode. */
 bool bale_storage_has_encoding(const bale_storage *storage);

@@ -33,7 +33,8 @@ static bale_encoding encoding_for(const struct candidate *candidate, const bale_
                            candidate->filters[0] != BALE_FILTER_END,
                            .keep_bits = wanted->keep_bits,
                            .favor = wanted->favor,
-                           .quick = candidate->quick};
+                           .quick = candidate->quick,
+                           .tolerance = wanted->tolerance};
 }
 
 bale_encoding bale_tuner_costliest(const bale_encoding *encoding) {

@@ -19,6 +19,7 @@
 #define BALE_OP_RANK ((bale_op)(BALE_OP_COUNT + 4))
 #define BALE_OP_UNKEY ((bale_op)(BALE_OP_COUNT + 5))
 #define BALE_OP_REQUIRE ((bale_op)(BALE_OP_COUNT + 6)) /* fails at a bool that is false */
+#define BALE_OP_SNAP ((bale_op)(BALE_OP_COUNT + 7))    /* rounds a float to a lattice */
 
 typedef struct bale_refusal {
     bale_status code;

@@ -81,6 +81,7 @@ typedef struct bale_kernels {
     bale_loop *op[BALE_OP_COUNT][BALE_TYPE_COUNT];     /* by the type of the operands */
     bale_loop *cast[BALE_TYPE_COUNT][BALE_TYPE_COUNT]; /* from, to */
     bale_loop *truncate[BALE_TYPE_COUNT]; /* keeps the bits of a float that a second one has set */
+    bale_loop *snap[BALE_TYPE_COUNT];     /* rounds to multiples of a step, within a tolerance */
     bale_loop *key[BALE_TYPE_COUNT], *rank[BALE_TYPE_COUNT], *unkey[BALE_TYPE_COUNT];
     bale_loop *require; /* passes bools on, and fails at a false one */
     const bale_vector_maths *maths[BALE_OP_COUNT][BALE_TYPE_COUNT]; /* null where there is none */
@@ -89,6 +90,7 @@ typedef struct bale_kernels {
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
     bale_summarizer *summarize[BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];
+    const struct bale_entropy_kernels *entropy[BALE_TYPE_COUNT]; /* see kernel/entropy.h */
     bale_product_kernels products[BALE_TYPE_COUNT];
     bale_random_kernels random;
     uint32_t (*checksum)(const void *data, size_t size);

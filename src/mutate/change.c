@@ -7,6 +7,7 @@
 #include "convention/convention.h"
 #include "graph/arrange.h"
 #include "kernel/copy.h"
+#include "mutate/lossy.h"
 #include "mutate/materialize.h"
 
 bale_status bale_values_of(bale_array **values, bale_array *array, const bale_dtype *dtype,
@@ -52,9 +53,10 @@ static bale_status begin_edit(bale_output *output, bale_array *variable, const b
     bale_array *values = output->source;
     output->source = NULL;
     BALE_TRY(old->kind->edit(&output->writer, old, shape, remap, error));
-    return values ? bale_graph_truncate(&output->source, values,
-                                        output->writer->next->encoding.keep_bits, error)
-                  : BALE_OK;
+    if (!values)
+        return BALE_OK;
+    bale_builder in = {variable->context, .error = error};
+    return bale_build_finish(&output->source, &in, bale_build_lossy(&in, variable, values));
 }
 
 static void drop_edit(const bale_output *output) {

@@ -131,6 +131,8 @@ static bale_loop *loop_of(const bale_kernels *kernels, const bale_array *node) {
         return kernels->cast[type][node->dtype->type];
     case BALE_OP_TRUNCATE:
         return kernels->truncate[type];
+    case BALE_OP_SNAP:
+        return kernels->snap[type];
     case BALE_OP_KEY:
         return kernels->key[type];
     case BALE_OP_RANK:

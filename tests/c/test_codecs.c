@@ -55,6 +55,20 @@ TEST(lossy_settings_hold_their_bound_and_are_not_inherited) {
     HOLDS(kept(specials), NAN, INFINITY, 1.5);
 }
 
+TEST(a_tolerance_holds_with_any_codec_and_is_stored) {
+    bale_array *source = wave(), *specials;
+    for (bale_codec codec = BALE_CODEC_AUTO; codec < BALE_CODEC_ZFP; codec++) {
+        bale_info info;
+        bale_array *near = stored(&info, source, (bale_storage){codec, .tolerance = 0.003});
+        const double most = value_of("abs(a - b).max()", near, source);
+        assert_true(most > 0.0015 && most <= 0.003 && info.storage.tolerance == 0.003);
+    }
+    const float values[] = {NAN, -INFINITY, 0, -9999, 1e20F, 1.1F, -0.9F};
+    OK(bale_from_buffer(&specials, context, values, sizeof values, BALE_FLOAT32, SHAPE(7),
+                        &(bale_storage){.tolerance = 1}, &error));
+    HOLDS(kept(specials), NAN, -INFINITY, 0, -9999, 1e20F, 2, 0);
+}
+
 TEST(favoring_size_gives_a_smaller_file_than_favoring_speed) {
     bale_array *source = wave();
     bale_info fast, small;
@@ -66,4 +80,5 @@ TEST(favoring_size_gives_a_smaller_file_than_favoring_speed) {
 
 RUN_TESTS(CASE(every_codec_and_filter_keeps_the_values_and_reports_its_settings),
           CASE(lossy_settings_hold_their_bound_and_are_not_inherited),
+          CASE(a_tolerance_holds_with_any_codec_and_is_stored),
           CASE(favoring_size_gives_a_smaller_file_than_favoring_speed))

@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-enum { MAX_ENTRIES = 16, MAX_NAME = 31, RECORD_VERSION = 1, UNTUNED = 1, QUICK = 2 };
+enum { MAX_ENTRIES = 16, MAX_NAME = 31, RECORD_VERSION = 1 };
+enum { UNTUNED = 1, QUICK = 2, ROUNDS = 4 };
 static const char overflow_name[] = "bale_attributes";
 
 int64_t bale_trailer_bound(const bale_attributes *attributes) {
@@ -61,12 +62,16 @@ static void put_overflow(uint8_t **out, const bale_attributes *attributes,
 
 static void put_record(uint8_t **out, const bale_frame *frame) {
     const bale_encoding *encoding = &frame->encoding;
-    bale_put_number(out, MARK_BINARY32, 4, RECORD_FACTS + frame->shape.ndim * GEOMETRY_AXIS_SIZE);
+    const int lead = encoding->tolerance != 0 ? sizeof encoding->tolerance : 0;
+    bale_put_number(out, MARK_BINARY32, 4,
+                    lead + RECORD_FACTS + frame->shape.ndim * GEOMETRY_AXIS_SIZE);
+    bale_put_bytes(out, &encoding->tolerance, (size_t)lead);
     bale_put_bytes(out, &frame->live_size, 8);
     bale_put_bytes(out, &frame->origin, 8);
     bale_put_bytes(out, &frame->digest, 4);
     bale_put_byte(out, (int)encoding->favor);
-    bale_put_byte(out, (encoding->untuned ? UNTUNED : 0) | (encoding->quick ? QUICK : 0));
+    bale_put_byte(out, (encoding->untuned ? UNTUNED : 0) | (encoding->quick ? QUICK : 0) |
+                           (lead ? ROUNDS : 0));
     bale_put_byte(out, RECORD_VERSION);
     for (int axis = 0; axis < frame->shape.ndim; axis++)
         bale_put_number(out, MARK_INT64, 8, frame->shape.length[axis]);
@@ -83,6 +88,8 @@ bale_status bale_trailer_read_facts(bale_frame *frame, const uint8_t *facts, bal
     frame->encoding.favor = (bale_favor)bale_min(facts[20], BALE_FAVOR_SIZE);
     frame->encoding.untuned = facts[21] & UNTUNED;
     frame->encoding.quick = facts[21] & QUICK && frame->encoding.codec == BALE_CODEC_ZSTD;
+    if (facts[21] & ROUNDS)
+        memcpy(&frame->encoding.tolerance, facts - sizeof(double), sizeof(double));
     return BALE_OK;
 }
 

@@ -87,8 +87,8 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *self, con
     storage.zarr_format = self->storage.zarr_format;
     bale_path prefix;
     bale_zarr_node node = {0};
-    const bale_zarr_site site = {self->store, prefix.text, storage.no_sync, true,
-                                 storage.keep_bits};
+    const bale_zarr_site site = {self->store, prefix.text,       storage.no_sync,
+                                 true,        storage.keep_bits, storage.tolerance};
     BALE_TRY(make_place(&prefix, self, name, error));
     bale_status status = bale_zarr_plan(&node, model, &storage, constant, error);
     if (status == BALE_OK)

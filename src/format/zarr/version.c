@@ -270,9 +270,12 @@ bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
     const size_t sizes[] = {strlen(path.text) + 1, strlen(site->prefix) + 1};
     bale_layout layout;
     bale_zarr_layout(&layout, metadata, shape);
-    bale_zarr *self = *version = bale_chunked_new(
-        site->store->context, &bale_zarr_kind, sizeof *self + sizes[0] + sizes[1], metadata->dtype,
-        shape, &layout, &(bale_encoding){BALE_CODEC_OTHER, .keep_bits = site->keep_bits}, error);
+    bale_zarr *self = *version =
+        bale_chunked_new(site->store->context, &bale_zarr_kind, sizeof *self + sizes[0] + sizes[1],
+                         metadata->dtype, shape, &layout,
+                         &(bale_encoding){BALE_CODEC_OTHER, .keep_bits = site->keep_bits,
+                                          .tolerance = site->tolerance},
+                         error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->chunked.gap = metadata->fill;

@@ -24,6 +24,7 @@ typedef struct bale_zarr_site {
     bool no_sync;
     bool newborn; /* no one else can see it yet, so chunks go straight to their files */
     int keep_bits;
+    double tolerance;
 } bale_zarr_site;
 
 typedef struct bale_zarr bale_zarr;

@@ -31,6 +31,33 @@ BALE_INLINE T masked(T x, T mask) {
     return x;
 }
 
+/* The numbers that programs put in place of missing values without saying so. */
+BALE_INLINE bool is_usual_fill(T x) {
+    const T size = LIBM(fabs)(x);
+    return (size == 999) | (size == 9999) | (size == 99999) | (size == 999999) | (size == 32767) |
+           (size == (T)999.9) | (size == (T)9999.9) | (x == (T)-99.9) | (x == (T)-99.99) |
+           (x == (T)-999.99) | (x == -8888) | (x == -32768) | (x == 65535);
+}
+
+/* The nearest multiple of `step`, or `x` itself where that would not do. Both are fixed points, so
+ * doing this again changes nothing. The difference is exact, by Sterbenz's lemma. */
+BALE_INLINE T snapped(T x, T step, T tolerance) {
+    const T limit = (T)(BITS == 32 ? 0x1p22 : 0x1p51), quotient = x / step;
+    const T near = (quotient + 3 * limit - 3 * limit) * step;
+    const bool holds = (LIBM(fabs)(quotient) < limit - 1) & (LIBM(fabs)(near - x) <= tolerance);
+    return (holds & !is_usual_fill(x)) ? near : x;
+}
+
+static bool snap_loop(void *out, const bale_input *in, size_t count) {
+    const T *x = in[0].data, step = *(const T *)in[1].data, tolerance = *(const T *)in[2].data;
+    for (size_t done = 0; done < count; done += BALE_STRIP, x += in[0].step) {
+        INDEPENDENT
+        for (size_t i = 0; i < BALE_STRIP; i++)
+            ((T *)out)[done + i] = snapped(x[i], step, tolerance);
+    }
+    return true;
+}
+
 BINARY(mask, masked(a, b))
 BINARY(add, a + b)
 BINARY(subtract, a - b)
@@ -69,4 +96,5 @@ INSTALLER(real) {
     USE(isnan), USE(isinf), USE(isfinite), USE(signbit);
     USE_AS(positive, same), USE_AS(conjugate, same), USE_AS(absolute, fabs);
     kernels->truncate[THIS_TYPE] = mask_loop;
+    kernels->snap[THIS_TYPE] = snap_loop;
 }
