@@ -46,12 +46,13 @@ typedef struct bale_open_options {
     const bale_raw_options *raw; /* if set, the content does not decide the format */
     const bale_table_options *table;
     const bale_remote_options *remote;
-    uint64_t reserved[3]; /* zero */
+    const char *tag;      /* of a .bale file: the commit to read, in place of the latest */
+    uint64_t reserved[2]; /* zero */
 } bale_open_options;
 
 /* Opens a file, a folder or a URL (http, https or s3), whose format is known by its content. Data
- * is read when it is needed, and each operation on a local .b2nd or Zarr array sees its latest
- * state. A group that has one array needs no name. */
+ * is read when it is needed, and each operation on a local .bale, .b2nd or Zarr array sees its
+ * latest state. A group that has one array needs no name. */
 BALE_API BALE_MUST_CHECK bale_status bale_open(bale_array **array, bale_context *context,
                                                const char *path, const bale_open_options *options,
                                                bale_error *error);
@@ -92,7 +93,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_load(bale_array **array, bale_context 
 
 /* Streams any array into a new file, in the format that the extension names; `storage->path` is
  * not used. The file appears whole and durable, or not at all. It may replace a file that `array`
- * reads. "group.zarr/name" and "group.zarr::name" add an array to a group. */
+ * reads. "group.bale::name", "group.zarr::name" and "group.zarr/name" add an array to a group. */
 BALE_API BALE_MUST_CHECK bale_status bale_save(bale_array *array, const char *path,
                                                const bale_storage *storage, bale_error *error);
 
@@ -109,6 +110,7 @@ enum {
     BALE_FORMAT_QUANTIZED = 1 << 8,
     BALE_FORMAT_RAGGED = 1 << 9,
     BALE_FORMAT_CHANGES = 1 << 10, /* it can be opened for writing */
+    BALE_FORMAT_COMMITS = 1 << 11, /* one covers all its members, and can have a tag */
     BALE_FORMAT_NETCDF = 1 << 16   /* netCDF's data model, where a list of numbers is an array */
 };
 

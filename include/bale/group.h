@@ -1,5 +1,6 @@
-/* Groups: named arrays and further groups, each with attributes. A Zarr group is one, and so is a
- * NetCDF, HDF5, .npz or safetensors file. A name is a path below the group, such as "model/wind".
+/* Groups: named arrays and further groups, each with attributes. A .bale file is one, and so is a
+ * Zarr group, or a NetCDF, HDF5, .npz or safetensors file. A name is a path below the group, such
+ * as "model/wind".
  */
 #ifndef BALE_GROUP_H
 #define BALE_GROUP_H
@@ -9,6 +10,10 @@
 BALE_BEGIN_DECLS
 
 #define BALE_MAX_GROUP_DEPTH 32
+#define BALE_MAX_TAG 255 /* bytes */
+
+/* The name that an array has in a .bale file to which it was saved alone. */
+#define BALE_LONE_ARRAY "array"
 
 /* The attribute that has the names of an array's dimensions, in every format: a list of strings. */
 #define BALE_DIMENSION_NAMES "_ARRAY_DIMENSIONS"
@@ -16,7 +21,7 @@ BALE_BEGIN_DECLS
 typedef struct bale_group bale_group;
 
 /* Like `bale_open`, but sets whichever of the two the path names, and the other to null. Without
- * `array` that must be a group. */
+ * `array` that must be a group. With it, a file of BALE_LONE_ARRAY alone gives that. */
 BALE_API BALE_MUST_CHECK bale_status bale_open_any(bale_array **array, bale_group **group,
                                                    bale_context *context, const char *path,
                                                    const bale_open_options *options,
@@ -42,7 +47,7 @@ BALE_API void bale_group_close(bale_group *group);
 /* Its arrays stay usable. Null is allowed. */
 BALE_API void bale_group_release(bale_group *group);
 
-/* "zarr", "netcdf", "hdf5", "npz", "safetensors", "tiff" or "memory". */
+/* "bale", "zarr", "netcdf", "hdf5", "npz", "safetensors", "tiff" or "memory". */
 BALE_API const char *bale_group_format(const bale_group *group);
 
 /* Gives how many members lie below it at any depth, and their names in natural order, each with its
@@ -73,15 +78,77 @@ typedef struct bale_group_save_options {
     uint64_t reserved[4]; /* zero */
 } bale_group_save_options;
 
-/* Copies all of a group to a Zarr store, which appears whole or not at all. The storage's chunks
- * and shards apply to the arrays that have as many dimensions. It cannot have a dtype or be lossy,
- * since that would change coordinates too. A group of one array can be saved in any format.
+/* Copies all of a group to a .bale file or a Zarr store, which appears whole or not at all. The
+ * storage's chunks and shards apply to the arrays that have as many dimensions. It cannot have a
+ * dtype or be lossy, since that would change coordinates too. A group of one array can be saved in
+ * any format.
  *
  * A .npz or .safetensors file takes a group too. There a dtype converts the arrays of floats. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_save(bale_group *group, const char *path,
                                                      const bale_storage *storage,
                                                      const bale_group_save_options *options,
                                                      bale_error *error);
+
+/* ---- Changing a group that is open for writing. A .bale file can do all of this, and each call is
+ * one commit, as in change.h. A Zarr group can put and remove members. Any other call fails with
+ * BALE_ERROR_UNSUPPORTED.
+ *
+ * A handle to a member follows its name. If the member is removed, the handle keeps the values that
+ * it last showed, and can no longer change them. */
+
+/* These two store a copy in place of whatever has the name, which may be an operand. They make the
+ * groups on the way to it. The storage is as for saving, but its path is not used. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_put(bale_group *group, const char *name,
+                                                    bale_array *array, const bale_storage *storage,
+                                                    bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_group_put_group(bale_group *group, const char *name,
+                                                          bale_group *source,
+                                                          const bale_storage *storage,
+                                                          const bale_group_save_options *options,
+                                                          bale_error *error);
+
+/* With all that lies below it. Fails with BALE_ERROR_KEY if there is no such member. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_remove(bale_group *group, const char *name,
+                                                       bale_error *error);
+
+/* As `bale_attribute_set_typed` and `bale_attribute_delete`, for the group's own. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_attribute_set(bale_group *group, const char *name,
+                                                              const bale_dtype *dtype,
+                                                              const char *json, bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_group_attribute_delete(bale_group *group,
+                                                                 const char *name,
+                                                                 bale_error *error);
+
+/* As `bale_begin`, for the whole file: this thread's changes through all groups and arrays that
+ * come from the same `bale_open_any`, whenever they were taken, become one commit. The transactions
+ * of those nest with it. End it through the handle that began it. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_begin(bale_group *group, bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_group_commit(bale_group *group, bale_error *error);
+BALE_API void bale_group_rollback(bale_group *group);
+
+/* Gives back all space of the file that neither its latest commit nor a tag needs. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_compact(bale_group *group, bale_error *error);
+
+/* Keeps the latest commit of the whole file readable, by the `tag` of the open options, until it is
+ * untagged. Nothing is copied. It fails if the tag is taken, and within a transaction. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_tag(bale_group *group, const char *tag,
+                                                    bale_error *error);
+
+/* Fails with BALE_ERROR_KEY if there is no such tag. What is open at the tag stays readable. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_untag(bale_group *group, const char *tag,
+                                                      bale_error *error);
+
+typedef struct bale_log_entry {
+    const char *tag; /* null for the latest commit */
+    int64_t commit;  /* its number, which grows with each */
+    int64_t time;    /* of the commit, in nanoseconds since 1970 */
+    uint64_t reserved[3];
+} bale_log_entry;
+
+/* Gives `count` of those at the start of `entries`: the latest commit, and then each tag. The group
+ * may be read-only. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_log(int64_t *count, bale_bytes *entries,
+                                                    bale_group *group, bale_error *error);
 
 BALE_END_DECLS
 

@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "format/saving.h"
 
-#include <strings.h>
-
 bale_status bale_format_of(bale_format *format, const char *path, bale_error *error) {
     BALE_REQUIRE(format, error);
     BALE_REQUIRE(path, error);
@@ -20,19 +18,20 @@ bale_status bale_format_of(bale_format *format, const char *path, bale_error *er
 }
 
 unsigned bale_format_flags(const char *name) {
-    for (const bale_driver *const *row = bale_drivers; name && *row; row++)
-        if (strcasecmp((*row)->name, name) == 0)
-            return (*row)->can;
-    return 0;
+    const bale_driver *driver = name ? bale_driver_named(name) : NULL;
+    return driver ? driver->can : 0;
 }
 
 static void open_saved(bale_saving *saving) {
+    const bool is_tree = saving->driver->can & BALE_FORMAT_TREE;
     const bale_open_options options = {saving->driver->can & BALE_FORMAT_CHANGES,
-                                       saving->storage.no_sync, .as_stored = true};
+                                       saving->storage.no_sync,
+                                       .name = is_tree ? NULL : saving->member, .as_stored = true};
     const bale_path path = bale_path_join(saving->storage.path, saving->member);
-    bale_build_note(&saving->in, bale_open(&saving->result, saving->in.context,
-                                           *saving->member ? path.text : saving->storage.path,
-                                           &options, saving->in.error));
+    bale_build_note(&saving->in,
+                    bale_open(&saving->result, saving->in.context,
+                              is_tree && *saving->member ? path.text : saving->storage.path,
+                              &options, saving->in.error));
 }
 
 /* A result that reads the new file is as good as one that opened it. Naming the file has moved its

@@ -7,6 +7,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "convention/convention.h"
+#include "format/members.h"
 
 #include <stdio.h>
 
@@ -18,7 +19,8 @@ bale_status bale_group_of(bale_group **group, bale_dataset *dataset, const char 
     if (!self)
         return BALE_ERROR_MEMORY;
     *self = (bale_group){bale_dataset_retain(dataset), memcpy(self->prefix + size, path, path_size),
-                         bale_context_retain(dataset->context), dataset->type->format};
+                         bale_context_retain(dataset->context), dataset->type->format,
+                         bale_repository_retain(dataset->repository)};
     snprintf(self->prefix, size, "%s%s", name, *name ? "/" : "");
     return BALE_OK;
 }
@@ -52,6 +54,9 @@ void bale_group_release(bale_group *group) {
         bale_holdings_release(group->holdings);
         bale_dataset_release(group->dataset);
     }
+    if (group->repository)
+        bale_repository_abandon(group->repository, group);
+    bale_repository_release(group->repository);
     bale_context *context = group->context;
     bale_lineage_release(group->origin);
     bale_free(group);
@@ -108,14 +113,21 @@ bale_status bale_group_list(int64_t *count, bale_bytes *names, bale_group *group
     return status;
 }
 
-/* The name within the dataset, without a slash at either end. */
-static bale_path full_name(const bale_group *group, const char *name) {
+bale_path bale_group_full_name(const bale_group *group, const char *name) {
     bale_path full = {""};
     bale_text_append(full.text, sizeof full.text, "%s%s", group->prefix, name + (*name == '/'));
     const size_t length = strlen(full.text);
     if (length && full.text[length - 1] == '/')
         full.text[length - 1] = '\0';
     return full;
+}
+
+bale_status bale_group_member_name(bale_path *full, const bale_group *group, const char *name,
+                                   bale_error *error) {
+    *full = bale_group_full_name(group, name);
+    if (!name[strspn(name, "/")])
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "a member needs a name");
+    return bale_key_check(full->text, error);
 }
 
 /* A group that only the names of its members imply has none. */
@@ -126,7 +138,8 @@ bale_status bale_group_attributes(bale_attributes **attributes, bale_group *grou
     BALE_TRY(bale_group_enter(group, error));
     const bale_status status =
         dataset->type->attributes
-            ? dataset->type->attributes(attributes, dataset, full_name(group, name).text, error)
+            ? dataset->type->attributes(attributes, dataset, bale_group_full_name(group, name).text,
+                                        error)
             : BALE_OK;
     return bale_group_leave(group, status == BALE_ERROR_KEY ? BALE_OK : status);
 }
@@ -173,7 +186,7 @@ static void list_arrays(char *text, size_t capacity, const bale_names *names) {
 /* The dataset has no array of that name. Succeeds if it has a group, and that is `wanted`. */
 static bale_status find_group(bale_group *group, const char *name, bool wanted, bale_error *error) {
     bale_dataset *dataset = group->dataset;
-    const bale_path full = full_name(group, name);
+    const bale_path full = bale_group_full_name(group, name);
     bale_attributes *attributes = NULL;
     bale_status status = wanted && dataset->type->attributes
                              ? dataset->type->attributes(&attributes, dataset, full.text, error)
@@ -216,7 +229,7 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
     BALE_REQUIRE(name, error);
     BALE_TRY(bale_group_enter(group, error));
     bale_dataset *dataset = group->dataset;
-    const bale_path full = full_name(group, name);
+    const bale_path full = bale_group_full_name(group, name);
     const bool itself = !name[*name == '/'];
     bale_status status =
         array && !itself ? dataset->type->open(array, dataset, full.text, error) : BALE_ERROR_KEY;
@@ -238,6 +251,30 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
     }
     return bale_group_leave(group,
                             BALE_EXPLAIN(status, error, "open %s::%s", group->path, full.text));
+}
+
+static bale_status pin_dataset(bale_dataset **pinned, bale_dataset *dataset, bale_error *error) {
+    bale_repository *repository;
+    if (!dataset->repository) {
+        *pinned = bale_dataset_retain(dataset);
+        return BALE_OK;
+    }
+    BALE_TRY(bale_repository_pin(&repository, dataset->repository, error));
+    const bale_status status = bale_dataset_of(pinned, repository, error);
+    bale_repository_release(repository);
+    if (status == BALE_OK)
+        (*pinned)->physical = dataset->physical;
+    return status;
+}
+
+bale_status bale_group_snapshot(bale_group **snapshot, bale_group *group, bale_error *error) {
+    bale_dataset *dataset;
+    BALE_TRY(bale_group_enter(group, error));
+    BALE_TRY(bale_group_leave(group, pin_dataset(&dataset, group->dataset, error)));
+    const bale_status status =
+        bale_group_of(snapshot, dataset, group->path, bale_group_full_name(group, "").text, error);
+    bale_dataset_release(dataset);
+    return status;
 }
 
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error) {

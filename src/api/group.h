@@ -10,6 +10,7 @@ struct bale_group {
     const char *path;      /* for messages */
     bale_context *context;
     const char *format;
+    bale_repository *repository; /* the dataset's, which a transaction needs even after closing */
     bale_gate gate;
     bale_holdings *holdings; /* of the group that opening gave; they go with the dataset */
     bale_lineage *origin;    /* null in memory */
@@ -24,11 +25,23 @@ bale_status bale_group_of(bale_group **group, bale_dataset *dataset, const char 
 bale_status bale_group_enter(bale_group *group, bale_error *error);
 bale_status bale_group_leave(bale_group *group, bale_status status);
 
+/* The same for one whose members can be saved and removed. */
+bale_status bale_group_enter_to_change(bale_group *group, bale_error *error);
+
+/* The name within the dataset, without a slash at either end. The second sets that, and fails
+ * unless it is one that a member can have. */
+bale_path bale_group_full_name(const bale_group *group, const char *name);
+bale_status bale_group_member_name(bale_path *full, const bale_group *group, const char *name,
+                                   bale_error *error);
+
 /* All below it, in order, with the groups that only the names of their members imply. */
 bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error);
 
 bale_status bale_group_attributes(bale_attributes **attributes, bale_group *group, const char *name,
                                   bale_error *error);
+
+/* Another handle to it, which shows one commit throughout if its format has such. */
+bale_status bale_group_snapshot(bale_group **snapshot, bale_group *group, bale_error *error);
 
 /* Its only array. If it has several, the error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);

@@ -1,7 +1,8 @@
-/* Saving a group: its members at one moment, each with the storage that suits it. */
+/* Saving a group, and saving into one: its members at one moment, each with the storage that suits
+ * it. */
 #include "api/group.h"
 
-#include "format/saving.h"
+#include "format/members.h"
 
 /* Chunks and shards apply to the arrays that have as many dimensions, and a dtype to floats. */
 static bale_storage storage_for(const bale_array *array, bale_storage storage) {
@@ -15,6 +16,10 @@ static bale_storage storage_for(const bale_array *array, bale_storage storage) {
     return storage;
 }
 
+static bool keeps_attributes(const bale_saving *saving) {
+    return saving->driver->can & BALE_FORMAT_ATTRIBUTES;
+}
+
 static void add_array(bale_saving *saving, bale_group *group, const char *name) {
     bale_builder *in = &saving->in;
     bale_array *array;
@@ -25,8 +30,8 @@ static void add_array(bale_saving *saving, bale_group *group, const char *name) 
     }
     const bale_storage storage = storage_for(array, saving->storage);
     bale_state state;
-    const bale_status status =
-        bale_state_to_copy(&state, &(bool){false}, array, &storage, false, &in->moment, in->error);
+    const bale_status status = bale_state_to_copy(&state, &(bool){false}, array, &storage,
+                                                  keeps_attributes(saving), &in->moment, in->error);
     if (bale_build_note(in, BALE_EXPLAIN(status, in->error, "%s", name))) {
         bale_saving_add(saving, name, state, &storage);
         bale_state_release(state);
@@ -45,7 +50,7 @@ static void add_group(bale_saving *saving, bale_group *group, const char *name) 
 static void add_members(bale_saving *saving, bale_names *names, bale_group *group) {
     bale_builder *in = &saving->in;
     /* Where attributes are kept, some arrays are the coordinates of others. */
-    if (saving->driver->can & BALE_FORMAT_ATTRIBUTES &&
+    if (keeps_attributes(saving) &&
         (saving->storage.dtype || saving->storage.keep_bits || saving->storage.tolerance != 0))
         BALE_REFUSE(in, BALE_ERROR_VALUE,
                     "a dtype, keep_bits or a tolerance would change all arrays of the group, "
@@ -54,7 +59,7 @@ static void add_members(bale_saving *saving, bale_names *names, bale_group *grou
         add_group(saving, group, "");
     for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {
         char *name = names->items[i], *last = name + strlen(name) - 1;
-        if (saving->driver->can & BALE_FORMAT_TREE &&
+        if (bale_has_member_paths(saving->driver) &&
             !BALE_STEP(in, bale_key_check(name, in->error)))
             break;
         if (*last != '/') {
@@ -64,6 +69,21 @@ static void add_members(bale_saving *saving, bale_names *names, bale_group *grou
             add_group(saving, group, name);
         }
     }
+}
+
+/* Runs and finishes the saving. */
+static bale_status save_members(bale_saving *saving, bale_group *group,
+                                const bale_group_save_options *options) {
+    bale_names names = {0};
+    bale_group *pinned = NULL;
+    saving->options = options;
+    if (BALE_STEP(&saving->in, bale_group_snapshot(&pinned, group, saving->in.error)))
+        add_members(saving, &names, pinned);
+    bale_saving_run(saving, 1);
+    const bale_status status = bale_saving_finish(NULL, saving);
+    bale_group_release(pinned);
+    bale_names_free(&names);
+    return status;
 }
 
 static bale_status save_only_array(bale_group *group, const char *path, const bale_storage *storage,
@@ -89,13 +109,50 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
         return save_only_array(group, path, given, error);
     bale_storage storage = given ? *given : (bale_storage){0};
     bale_saving saving;
-    bale_names names = {0};
     storage.path = path;
     bale_saving_start(&saving, group->context, &storage, error);
-    saving.options = options;
-    add_members(&saving, &names, group);
-    bale_saving_run(&saving, 1);
-    const bale_status status = bale_saving_finish(NULL, &saving);
-    bale_names_free(&names);
-    return status;
+    return save_members(&saving, group, options);
+}
+
+static bale_status save_array(bale_saving *saving, bale_array *array) {
+    bale_builder *in = &saving->in;
+    bale_state state;
+    if (BALE_STEP(in, bale_state_to_copy(&state, &(bool){false}, array, &saving->storage,
+                                         keeps_attributes(saving), NULL, in->error))) {
+        bale_saving_add(saving, NULL, state, &saving->storage);
+        bale_state_release(state);
+    }
+    bale_saving_run(saving, 1);
+    return bale_saving_finish(NULL, saving);
+}
+
+/* One of `array` and `source` is null. */
+static bale_status put(bale_group *group, const char *name, bale_array *array, bale_group *source,
+                       const bale_storage *storage, const bale_group_save_options *options,
+                       bale_error *error) {
+    BALE_REQUIRE(name, error);
+    BALE_TRY(bale_group_enter_to_change(group, error));
+    bale_path full;
+    bale_saving saving;
+    bale_status status = bale_group_member_name(&full, group, name, error);
+    if (status == BALE_OK && (array ? array->context : source->context) != group->context)
+        status = BALE_FAIL(error, BALE_ERROR_VALUE, "the member belongs to another context");
+    if (status == BALE_OK) {
+        bale_saving_start_within(&saving, group->dataset, full.text, storage, error);
+        status = array ? save_array(&saving, array) : save_members(&saving, source, options);
+    }
+    return bale_group_leave(group, BALE_EXPLAIN(status, error, "put '%.200s'", name));
+}
+
+bale_status bale_group_put(bale_group *group, const char *name, bale_array *array,
+                           const bale_storage *storage, bale_error *error) {
+    BALE_REQUIRE(array, error);
+    return put(group, name, array, NULL, storage, NULL, error);
+}
+
+bale_status bale_group_put_group(bale_group *group, const char *name, bale_group *source,
+                                 const bale_storage *storage,
+                                 const bale_group_save_options *options, bale_error *error) {
+    BALE_REQUIRE(source, error);
+    return put(group, name, NULL, source, storage, options, error);
 }

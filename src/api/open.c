@@ -19,6 +19,20 @@ const char *bale_split_name_off(bale_path *path, bale_context *context, const ch
     return mark ? mark + 2 : NULL;
 }
 
+/* Whether it is what saving one array makes: that alone, in a root without attributes. */
+static bale_status is_lone_array(bool *lone, bale_group *root, bale_error *error) {
+    bale_names names = {0};
+    bale_attributes *attributes = NULL;
+    bale_status status = bale_group_members(&names, root, error);
+    *lone = names.count == 1 && strcmp(names.items[0], BALE_LONE_ARRAY) == 0;
+    if (status == BALE_OK && *lone)
+        status = bale_group_attributes(&attributes, root, "", error);
+    *lone &= !attributes || !attributes->count;
+    bale_attributes_release(attributes);
+    bale_names_free(&names);
+    return status;
+}
+
 static bale_status pick(bale_array **array, bale_group **group, const bale_opened *opened,
                         const char *path, const char *name, bale_error *error) {
     const bool named = name && name[strspn(name, "/")];
@@ -31,7 +45,15 @@ static bale_status pick(bale_array **array, bale_group **group, const bale_opene
     }
     bale_group *root, *found = NULL;
     BALE_TRY(bale_group_of(&root, opened->dataset, path, "", error));
-    bale_status status = bale_group_get(array, &found, root, named ? name : "", error);
+    bool lone = false;
+    bale_status status =
+        array && group && !named && root->repository ? is_lone_array(&lone, root, error) : BALE_OK;
+    if (status == BALE_OK)
+        status = bale_group_get(array, &found, root,
+                                named  ? name
+                                : lone ? BALE_LONE_ARRAY
+                                       : "",
+                                error);
     if (found && !group)
         status = bale_group_only_array(array, found, error);
     if (group)
@@ -53,8 +75,14 @@ static bale_status open_path(bale_array **array, bale_group **group, uint64_t *s
     const bale_path shown = bale_path_shown(path.text);
     if (name && options->name)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "open %.800s: it is given two names", shown.text);
+    if (options->tag && options->writable)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "open %.800s: a tag can only be read",
+                         shown.text);
     bale_opened opened = {0};
     bale_status status = bale_open_location(&opened, context, path.text, opening, error);
+    if (status == BALE_OK && options->tag && !(opened.dataset && opened.dataset->repository))
+        status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "open %.800s: only a %s file has tags",
+                           shown.text, bale_extensions_with(BALE_FORMAT_COMMITS, 0).text);
     if (status == BALE_OK && opened.dataset)
         opened.dataset->physical = !options->as_stored;
     if (status == BALE_OK && opened.array)

@@ -7,6 +7,7 @@
 #define BALE_ARRAY_CATALOG_H
 
 #include "array/variable.h"
+#include "base/error.h"
 #include "base/names.h"
 
 typedef struct bale_catalog_type bale_catalog_type;
@@ -52,7 +53,8 @@ struct bale_catalog_type {
     bale_status (*find)(bale_state *state, bale_catalog *catalog, const char *name,
                         bale_error *error);
     /* Gives the latest commit and then those with tags, borrowed. */
-    const bale_revision *(*log)(int64_t *count, const bale_catalog *catalog);
+    bale_status (*log)(const bale_revision **log, int64_t *count, bale_catalog *catalog,
+                       bale_error *error);
     /* Loads the commit of one of those tags. */
     bale_status (*tagged)(bale_catalog **older, bale_catalog *catalog, const char *tag,
                           bale_error *error);
@@ -81,6 +83,13 @@ struct bale_catalog_type {
 /* `size` zeroed bytes that start with a catalog, which retains the file. Null on failure. */
 void *bale_catalog_new(const bale_catalog_type *type, size_t size, bale_file *file,
                        bale_error *error);
+
+static inline bale_status bale_no_such_member(bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_KEY, "there is no such member");
+}
+
+/* Fails with BALE_ERROR_KEY, and lists the tags that there are, unless a commit has this one. */
+bale_status bale_catalog_require_tag(bale_catalog *catalog, const char *tag, bale_error *error);
 
 /* Both allow null. */
 bale_catalog *bale_catalog_retain(bale_catalog *catalog);

@@ -48,7 +48,7 @@ void bale_variable_let_go(variable *self, bool for_good) {
         bale_holdings_retain(holdings);
     }
     pthread_mutex_unlock(&self->array.context->lock);
-    if (state.version)
+    if (state.version && !repository_of(self)) /* whose file other members share */
         suspend_version(state.version);
     bale_holdings_suspend(holdings);
     bale_holdings_release(holdings);
@@ -70,7 +70,7 @@ void bale_close(bale_array *array) {
         return;
     const bale_extents shape = bale_array_shape(array);
     pthread_mutex_lock(&array->context->lock);
-    const bool now = !self->closed && !is_busy(self);
+    const bool now = !self->closed && !bale_turn_is_busy(&self->turn, array->context);
     if (!self->closed)
         self->last_shape = shape;
     self->closed = true;

@@ -1,5 +1,6 @@
 #include "array/lineage.h"
 
+#include "array/repository.h"
 #include "array/variable_private.h"
 #include "base/memory.h"
 
@@ -28,6 +29,8 @@ uint64_t bale_name_mix(uint64_t name, const void *bytes, size_t size) {
 
 const char *bale_variable_followed_path(const bale_array *array) {
     const bale_home *home = ((const variable *)array)->home;
+    if (home && home->repository)
+        return bale_repository_follows(home->repository) ? home->path : NULL;
     return home && home->refresh && *home->path ? home->path : NULL;
 }
 

@@ -3,7 +3,7 @@
 #ifndef BALE_ARRAY_MOMENT_H
 #define BALE_ARRAY_MOMENT_H
 
-#include "array/variable.h"
+#include "array/catalog.h"
 #include "base/table.h"
 
 /* A zeroed one has seen nothing. It serves one thread. */
@@ -12,6 +12,7 @@ struct bale_moment {
     struct bale_sighting {
         bale_array *variable;
         bale_state state;
+        bale_catalog *catalog; /* in place of those two, for a file of many arrays */
     } * seen;
     int64_t count;
 };
@@ -24,6 +25,12 @@ const bale_state *bale_moment_find(const bale_moment *moment, const bale_array *
 /* Retains the variable and the state. */
 bale_status bale_moment_note(bale_moment *moment, bale_array *variable, const char *path,
                              bale_state state, bale_error *error);
+
+/* The same two for the commit of a whole file. */
+bale_catalog *bale_moment_find_catalog(const bale_moment *moment, const bale_context *context,
+                                       const char *path);
+bale_status bale_moment_note_catalog(bale_moment *moment, const char *path, bale_catalog *catalog,
+                                     bale_error *error);
 
 void bale_moment_end(bale_moment *moment);
 

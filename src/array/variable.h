@@ -28,6 +28,8 @@ typedef struct bale_container_type {
     struct bale_file *(*file_of)(const bale_array *part); /* null unless it is such a part */
 } bale_container_type;
 
+typedef struct bale_repository bale_repository; /* array/repository.h */
+
 /* Where a variable's commits are kept, if that is not memory: the first member of a format's own.
  */
 typedef struct bale_home bale_home;
@@ -48,6 +50,9 @@ struct bale_home {
      * look takes a new one, and the variable keeps none. */
     bool in_place;
     const bale_container_type *container; /* if it holds a composite */
+    /* For one of many arrays in a file, these take the place of all hooks but `destroy`. */
+    bale_repository *repository;
+    const char *member;
 };
 
 /* Makes a variable show other values than its versions hold: the first member of its maker's own.
@@ -108,9 +113,13 @@ bale_status bale_variable_begin(bale_array *array, bale_error *error);
 /* Ends the innermost transaction: commits if `status` is BALE_OK, and otherwise returns that. */
 bale_status bale_variable_end(bale_array *array, bale_status status, bale_error *error);
 
-/* The state that this thread's transaction works on; null if it has none. Its members may be
+/* The state that this thread's transaction works on; null if it has begun none. Its members may be
  * replaced. */
 bale_state *bale_variable_pending(bale_array *array);
+
+/* Whether this thread may see changes to it that are not committed: those of its own transaction,
+ * or of any that its repository has. */
+bool bale_variable_is_uncommitted(bale_array *array);
 
 /* Whether it was opened from files, or made at a path. */
 bool bale_variable_is_open(const bale_array *array);

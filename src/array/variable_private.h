@@ -1,12 +1,12 @@
-/* What variable.c, closing.c and lineage.c share. */
+/* What variable.c, transaction.c, closing.c and lineage.c share. */
 #ifndef BALE_ARRAY_VARIABLE_PRIVATE_H
 #define BALE_ARRAY_VARIABLE_PRIVATE_H
 
+#include "array/turn.h"
 #include "array/variable.h"
-#include "base/context.h"
 
-/* The context's lock guards `committed`, `lineage`, `closed`, `holdings`, `busy`, `owner` and
- * `forks`. The rest of a transaction belongs to its owner. */
+/* The context's lock guards `committed`, `lineage`, `closed`, `holdings` and `turn`. The
+ * rest of a transaction belongs to its owner. */
 typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
     bale_home *home;
@@ -22,19 +22,35 @@ typedef struct variable {
     bale_holdings *holdings;
     bale_extents last_shape; /* once it is closed */
 
-    bool busy;
-    pthread_t owner;
-    int64_t forks; /* the context's, when it began: a child has none of its parent's transactions */
+    bale_turn turn;
     void *lock;
     bale_state *levels; /* what it started from, and then one for each nested transaction */
     int64_t depth;
     bool force_tidy;
 } variable;
 
-/* The context's lock is held. */
-static inline bool is_busy(const variable *self) {
-    return self->busy && self->forks == self->array.context->forks;
+/* Null unless it is a member of one. */
+static inline bale_repository *repository_of(const variable *self) {
+    return self->home ? self->home->repository : NULL;
 }
+
+static inline bale_status check_decoder(const variable *self, bale_state stored,
+                                        bale_error *error) {
+    return self->decoder ? self->decoder->check(self->decoder, stored, error) : BALE_OK;
+}
+
+/* Takes over `state`. With `expected`, only replaces that version. */
+void bale_variable_install(variable *self, bale_state state, const bale_array *expected);
+
+/* The failure of a variable that is closed. */
+bale_status bale_variable_closed(const variable *self, bale_error *error);
+
+/* Fails unless a version from its home is one that it can show. */
+bale_status bale_variable_check_form(const variable *self, const bale_array *version,
+                                     bale_error *error);
+
+/* Rolls back what a variable that is being destroyed has left open. */
+void bale_variable_abandon(variable *self);
 
 /* Suspends its files. `for_good`, it also drops its version; no transaction may be under way. */
 void bale_variable_let_go(variable *self, bool for_good);

@@ -3,7 +3,7 @@
 #ifndef BALE_FORMAT_DATASET_H
 #define BALE_FORMAT_DATASET_H
 
-#include "array/variable.h"
+#include "array/catalog.h"
 #include "base/json.h"
 #include "graph/builder.h"
 #include "io/spool.h"
@@ -33,6 +33,9 @@ struct bale_dataset {
     const bale_dataset_type *type;
     bool physical; /* it was opened for physical values, which is no concern of the format */
     bool borrowed; /* its arrays are the caller's own, and are handed back as they are */
+    bale_repository *repository; /* if one commit covers all of it */
+    const char *root;            /* its resolved path, if members can be saved to it and removed */
+    bool no_sync;
 };
 
 /* `size` zeroed bytes that start with a dataset. */
@@ -40,10 +43,6 @@ bale_status bale_dataset_new(bale_dataset **dataset, bale_context *context,
                              const bale_dataset_type *type, size_t size, bale_error *error);
 bale_dataset *bale_dataset_retain(bale_dataset *dataset);
 void bale_dataset_release(bale_dataset *dataset);
-
-static inline bale_status bale_no_such_member(bale_error *error) {
-    return BALE_FAIL(error, BALE_ERROR_KEY, "there is no such member");
-}
 
 #define BALE_UNKNOWN_FORMAT "it is neither in a format that bale knows nor a table of numbers"
 
@@ -63,7 +62,7 @@ typedef struct bale_opening {
 typedef struct bale_opened {
     bale_array *array;
     bale_dataset *dataset;
-    /* The array follows the commits to its file. It sees to its own descriptors, and its errors
+    /* What it gives follows the commits to its file. It sees to its own descriptors, and its errors
      * have its path. */
     bool follows;
     uint64_t stamp; /* of a file without commits to follow, which is no concern of the format */

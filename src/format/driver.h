@@ -64,6 +64,9 @@ typedef struct bale_driver {
      * with nothing named by `begin`, those are plain temporary arrays, one for each part. */
     void (*preview)(bale_saving *saving);
 
+    /* With BALE_FORMAT_COMMITS. The other functions are then those of members.h. */
+    const bale_catalog_type *catalog;
+
     /* With BALE_FORMAT_BLOCKS: an array of zeros that takes after `model`, with the transaction
      * open whose commit puts it in place. */
     bale_status (*create)(bale_array **variable, const bale_saving *saving, const bale_array *model,
@@ -76,6 +79,14 @@ extern const bale_driver *const bale_drivers[];
 /* Those that are also picked by neither extension nor content: for a storage without a path, for
  * `bale_to_bytes`, and for a file that its caller describes. */
 extern const bale_driver bale_memory_driver, bale_b2nd_driver, bale_raw_driver;
+
+/* By its name, in any case; null if there is none. */
+const bale_driver *bale_driver_named(const char *name);
+
+/* Whether a path can go on to name a member. */
+static inline bool bale_has_member_paths(const bale_driver *driver) {
+    return driver->can & (BALE_FORMAT_TREE | BALE_FORMAT_COMMITS);
+}
 
 /* Gives null for a zip file, which is a store and no format. */
 bale_status bale_driver_of_file(const bale_driver **driver, bale_file *file, bale_error *error);

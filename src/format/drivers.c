@@ -4,6 +4,7 @@
 #include "store/zip.h"
 
 #include <errno.h>
+#include <strings.h>
 
 /* Each row is the `bale_NAME_driver` that a folder defines. The weaker a format's marks are, the
  * later it comes. */
@@ -27,6 +28,13 @@
 #define ROW(name) &bale_##name##_driver,
 DRIVERS(DECLARE)
 const bale_driver *const bale_drivers[] = {DRIVERS(ROW) NULL};
+
+const bale_driver *bale_driver_named(const char *name) {
+    const bale_driver *const *row = bale_drivers;
+    while (*row && strcasecmp((*row)->name, name) != 0)
+        row++;
+    return *row;
+}
 
 bale_status bale_driver_of_file(const bale_driver **driver, bale_file *file, bale_error *error) {
     uint8_t start[BALE_START_SIZE] = {0};
@@ -74,7 +82,8 @@ const bale_driver *bale_driver_of_path(size_t *root_length, const char *path) {
     for (const bale_driver *const *row = bale_drivers; *row; row++) {
         const char *end = (*row)->extension ? find_extension(path, (*row)->extension) : NULL;
         const bool is_tree = (*row)->can & BALE_FORMAT_TREE;
-        const bool decides = end && (is_tree ? *end == ':' : !end[strspn(end, "/")]);
+        const bool decides =
+            end && (*end == ':' ? bale_has_member_paths(*row) : !is_tree && !end[strspn(end, "/")]);
         if (decides || (end && is_tree)) {
             found = *row;
             *root_length = (size_t)(end - path);

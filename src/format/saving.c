@@ -36,7 +36,7 @@ static void locate(bale_saving *self, const char *path) {
     char *root = bale_build_memory(in, (int64_t)strlen(path) + 2, 1);
     if (!resolved || !root)
         return;
-    const char *rest = driver->can & BALE_FORMAT_TREE ? path + length : strchr(path, '\0');
+    const char *rest = bale_has_member_paths(driver) ? path + length : strchr(path, '\0');
     char *member = (char *)mempcpy(root, path, (size_t)(rest - path)) + 1;
     rest += *rest == ':' ? 2 : 0;
     for (char *end = stpcpy(member, rest + strspn(rest, "/")); end > member && end[-1] == '/';)
@@ -56,6 +56,20 @@ void bale_saving_start(bale_saving *self, bale_context *context, const bale_stor
     if (bale_build_ok(&self->in))
         bale_build_note(&self->in,
                         explain(self, bale_require_storage(self->driver, &self->storage, error)));
+}
+
+void bale_saving_start_within(bale_saving *self, bale_dataset *dataset, const char *member,
+                              const bale_storage *storage, bale_error *error) {
+    *self = (bale_saving){{dataset->context, .error = error},
+                          bale_driver_named(dataset->type->format),
+                          storage ? *storage : (bale_storage){0},
+                          member,
+                          .repository = dataset->repository};
+    self->storage.path = dataset->root;
+    self->storage.overwrite = true;
+    self->storage.no_sync |= dataset->no_sync;
+    bale_build_note(&self->in,
+                    explain(self, bale_require_storage(self->driver, &self->storage, error)));
 }
 
 void bale_saving_refuse(bale_saving *self, const char *name, bale_error *cause) {

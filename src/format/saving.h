@@ -15,9 +15,10 @@ typedef struct bale_content {
 struct bale_saving {
     bale_builder in; /* has the status, and owns what the driver builds until all has ended */
     const bale_driver *driver;
-    bale_storage storage; /* with the resolved path of the file, or of the root of a tree */
-    const char *member;   /* what the path names within that tree; may be empty */
-    bale_file *buffer;    /* takes the place of the path, for `bale_to_bytes` */
+    bale_storage storage;        /* with the resolved path of the file, or of the root of a tree */
+    const char *member;          /* what the path names within that tree; may be empty */
+    bale_file *buffer;           /* takes the place of the path, for `bale_to_bytes` */
+    bale_repository *repository; /* the file at the path, if it is open already */
 
     /* One array; or a group, named "", and then all below it, each group before its members. */
     bale_content *items;
@@ -64,6 +65,10 @@ void bale_saving_refuse(bale_saving *saving, const char *name, bale_error *cause
 /* Picks the driver by the storage's path. `storage` may be null. Finish it even if it fails. */
 void bale_saving_start(bale_saving *saving, bale_context *context, const bale_storage *storage,
                        bale_error *error);
+
+/* The same for a member of a dataset that has a root, in place of any that has the name. */
+void bale_saving_start_within(bale_saving *saving, bale_dataset *dataset, const char *member,
+                              const bale_storage *storage, bale_error *error);
 
 /* Unless the driver cannot hold it. The name must outlive the saving. */
 void bale_saving_add(bale_saving *saving, const char *name, bale_state source,

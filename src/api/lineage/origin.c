@@ -5,7 +5,7 @@
 #include "graph/lens.h"
 
 /* The arguments of the step "open". The last is there only for a member of a group. */
-enum { PATHS, NUMBERS, DTYPE, NAME, CACHE, MEMBER };
+enum { PATHS, NUMBERS, DTYPE, NAME, CACHE, TAG, MEMBER };
 
 /* The items of NUMBERS. The lengths of a raw file's shape follow them. */
 enum {
@@ -115,6 +115,7 @@ bale_status bale_origin_new(bale_lineage **origin, bale_context *context,
     bale_recorder_put(&recorder, &BALE_TEXT(options->dtype ? options->dtype->name : NULL));
     bale_recorder_put(&recorder, &BALE_TEXT(options->name));
     put_local_path(&recorder, options->remote ? options->remote->cache : NULL);
+    bale_recorder_put(&recorder, &BALE_TEXT(options->tag));
     return finish(origin, &recorder, stamp, secret);
 }
 
@@ -146,13 +147,14 @@ bale_status bale_set_origin(bale_array **variable, const bale_open_call *call, u
  */
 bale_lineage *bale_lineage_of(bale_builder *in, bale_array *array) {
     bale_array *root = bale_root_of(array);
-    if (!bale_is_traced(root) || bale_variable_pending(root))
+    if (!bale_is_traced(root) || bale_variable_is_uncommitted(root))
         return NULL;
     bale_lineage *lineage = bale_variable_lineage(root);
     const char *path = lineage ? NULL : bale_variable_followed_path(root);
     if (!path)
         return lineage;
     const bale_open_options options = {!bale_variable_is_read_only(root),
+                                       .name = bale_variable_home(root)->member,
                                        .as_stored = !bale_decoder_of(root)};
     const bale_open_call call = {&path, 1, NULL, &options};
     if (BALE_STEP(in, bale_origin_new(&lineage, root->context, &call, 0, in->error)))
@@ -188,7 +190,7 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
     int64_t numbers[LENGTHS + BALE_MAX_DIMS] = {0};
     const int64_t size = arguments[NUMBERS].count, count = arguments[PATHS].count;
     const int64_t ndim = size / (int64_t)sizeof *numbers - LENGTHS;
-    if (!bale_expect_types(in, arguments, "ltTTTT") ||
+    if (!bale_expect_types(in, arguments, "ltTTTTT") ||
         !bale_expect_items(in, &arguments[PATHS], 't') ||
         !bale_expect_valid(in, count > 0 && ndim >= 0 && size <= (int64_t)sizeof numbers))
         return NULL;
@@ -207,7 +209,8 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
                                        .as_stored = numbers[AS_STORED],
                                        .raw = numbers[RAW] ? &raw : NULL,
                                        .table = &table,
-                                       .remote = &remote};
+                                       .remote = &remote,
+                                       .tag = arguments[TAG].text};
     const char **paths = bale_build_memory(in, count, sizeof *paths);
     if (!paths)
         return NULL;

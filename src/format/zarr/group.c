@@ -127,6 +127,8 @@ static bale_status open_group(bale_dataset **dataset, const bale_zarr_site *site
     self->site = *site;
     bale_store_retain(site->store);
     self->writable = writable;
+    self->dataset.root = writable ? site->store->name : NULL;
+    self->dataset.no_sync = site->no_sync;
     self->format = node->format;
     self->prefix = bale_zarr_key(site->prefix, "");
     BALE_TRY(bale_zarr_node_attributes(&self->attributes, context, node, NULL, error));
