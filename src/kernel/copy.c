@@ -1,28 +1,32 @@
 #include "kernel/copy.h"
 
 #include "base/util.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "kernel/transpose.h"
 
 typedef struct axis {
     int64_t count, to, from;
 } axis;
 
-/* Drops axes of length 1, sorts the rest by falling target stride, and joins those that continue
- * each other. At least two remain, so that there is always a plane to copy. */
-static int simplify(axis *axes, const bale_span *to, const bale_span *from, int ndim,
+/* Drops axes of length 1, makes the rest run forward in the target, sorts them by falling stride
+ * there, and joins those that continue each other. At least two remain, so that there is always a
+ * plane to copy. `first` gets the offsets at which the copy then starts. */
+static int simplify(axis *axes, axis *first, const bale_span *to, const bale_span *from, int ndim,
                     const int64_t *count) {
     axis sorted[BALE_MAX_DIMS];
     int length = 0;
     for (int i = 0; i < ndim; i++) {
         if (count[i] == 1)
             continue;
+        axis own = {count[i], to->strides[i], from->strides[i]};
+        if (own.to < 0) {
+            first->to += (own.count - 1) * own.to;
+            first->from += (own.count - 1) * own.from;
+            own = (axis){own.count, -own.to, -own.from};
+        }
         int at = length++;
-        for (; at > 0 && bale_abs(sorted[at - 1].to) < bale_abs(to->strides[i]); at--)
+        for (; at > 0 && sorted[at - 1].to < own.to; at--)
             sorted[at] = sorted[at - 1];
-        sorted[at] = (axis){count[i], to->strides[i], from->strides[i]};
+        sorted[at] = own;
     }
     int kept = 2;
     axes[0] = axes[1] = (axis){1, 0, 0};
@@ -92,59 +96,6 @@ void bale_copy_line(void *to, int64_t to_stride, const void *from, int64_t from_
     copy_patch(to, from, (axis){1, 0, 0}, (axis){count, to_stride, from_stride}, item_size, false);
 }
 
-#ifdef __SSE2__
-BALE_INLINE __m128i zip(__m128i a, __m128i b, int64_t size, bool high) {
-#define ZIP(bits) (high ? _mm_unpackhi_epi##bits(a, b) : _mm_unpacklo_epi##bits(a, b))
-    return size == 1 ? ZIP(8) : size == 2 ? ZIP(16) : size == 4 ? ZIP(32) : ZIP(64);
-}
-
-/* Transposes squares with a vector in each row: a perfect shuffle for each bit of their side. */
-BALE_INLINE void turn_squares(uint8_t *to, const uint8_t *from, axis down, axis across,
-                              int64_t size) {
-    const int64_t side = 16 / size;
-    for (int64_t i = 0; i < down.count; i += side) {
-        for (int64_t j = 0; j < across.count; j += side) {
-            __m128i rows[16], former[16];
-            for (int64_t k = 0; k < side; k++)
-                rows[k] = _mm_loadu_si128((const void *)(from + (j + k) * across.from + i * size));
-            for (int64_t round = 1; round < side; round *= 2) {
-                for (int64_t k = 0; k < side; k++)
-                    former[k] = rows[k];
-                for (int64_t k = 0; k < side; k++)
-                    rows[k] = zip(former[k / 2], former[(k + side) / 2], size, k % 2);
-            }
-            for (int64_t k = 0; k < side; k++)
-                _mm_storeu_si128((void *)(to + (i + k) * down.to + j * size), rows[k]);
-        }
-    }
-}
-#endif
-
-/* A patch that lies along `down` in the source, and along `across` in the target. */
-static void turn_patch(uint8_t *to, const uint8_t *from, axis down, axis across, int size,
-                       bool swap) {
-#ifdef __SSE2__
-    if (!swap && down.from == size && across.to == size && size <= 8 && 8 % size == 0) {
-        const int64_t side = 16 / size;
-        const axis tall = {down.count / side * side, down.to, down.from},
-                   wide = {across.count / side * side, across.to, across.from};
-        size == 1   ? turn_squares(to, from, tall, wide, 1)
-        : size == 2 ? turn_squares(to, from, tall, wide, 2)
-        : size == 4 ? turn_squares(to, from, tall, wide, 4)
-                    : turn_squares(to, from, tall, wide, 8);
-        across.count -= wide.count;
-        if (across.count)
-            copy_patch(to + wide.count * size, from + wide.count * wide.from, across, down, size,
-                       false);
-        to += tall.count * tall.to;
-        from += tall.count * size;
-        down.count -= tall.count;
-        across = wide;
-    }
-#endif
-    copy_patch(to, from, down, across, size, swap);
-}
-
 static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner, int size,
                        bool swap) {
     enum { SHORT_LINE = 8, SIDE = 32, LONG_SIDE = 256 };
@@ -165,7 +116,7 @@ static void copy_plane(uint8_t *to, const uint8_t *from, axis outer, axis inner,
             if (short_lines)
                 copy_patch(target, source, across, down, size, swap);
             else
-                turn_patch(target, source, down, across, size, swap);
+                copy_patch(target, source, down, across, size, swap);
         }
     }
 }
@@ -192,13 +143,67 @@ static void exchange(axis *a, axis *b) {
     *b = first;
 }
 
+/* Steps through the first `outer` axes in C order, and moves `at` to the offsets there. */
+static bool next_place(axis *at, int64_t *index, const axis *axes, int outer) {
+    for (int i = outer - 1; i >= 0; i--) {
+        const int64_t steps = index[i] + 1 < axes[i].count ? 1 : -index[i];
+        index[i] += steps;
+        at->to += steps * axes[i].to;
+        at->from += steps * axes[i].from;
+        if (steps == 1)
+            return true;
+    }
+    return false;
+}
+
+/* Takes out the axis that has this stride, in the target or else in the source. Without one, it
+ * gives an axis of length 1. */
+static axis take_axis(axis *axes, int count, int64_t stride, bool in_target) {
+    for (axis *each = axes; each < axes + count; each++) {
+        const axis found = *each;
+        if (found.count > 1 && (in_target ? found.to : found.from) == stride) {
+            each->count = 1;
+            return found;
+        }
+    }
+    return (axis){1, 0, 0};
+}
+
+/* False if the two sides are contiguous along the same axis, or not for a square's length. */
+static bool copy_transposed(uint8_t *to, const uint8_t *from, axis at, const axis *all, int count,
+                            int size) {
+    enum { SHORT_AXIS = 64 };
+    if (size == 0 || 8 % size || all[count - 1].from == size)
+        return false;
+    const int64_t side = BALE_SQUARE_BYTES / size;
+    axis axes[BALE_MAX_DIMS + 2];
+    memcpy(axes, all, (size_t)count * sizeof *axes);
+    axis inner[2], outer[2]; /* of the source's line, and of the target's */
+    for (int i = 0; i < 2; i++)
+        inner[i] = take_axis(axes, count, size, i);
+    for (int turn = 0, i = inner[1].count < inner[0].count; turn < 2; turn++, i = !i)
+        outer[i] =
+            take_axis(axes, inner[i].count < SHORT_AXIS ? count : 0, inner[i].count * size, i);
+    if (inner[0].count * outer[0].count < side || inner[1].count * outer[1].count < side)
+        return false;
+    const bale_line down = {outer[0].count, outer[0].to, inner[0].count, inner[0].to},
+                    across = {outer[1].count, outer[1].from, inner[1].count, inner[1].from};
+    int64_t index[BALE_MAX_DIMS + 2] = {0};
+    do {
+        bale_transpose_lines(to + at.to, from + at.from, &down, &across, size);
+    } while (next_place(&at, index, axes, count));
+    return true;
+}
+
 void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const int64_t *count,
                     int item_size, bool swap) {
     enum { TINY_PLANE = 32 };
     if (bale_volume(ndim, count) == 0)
         return;
-    axis axes[BALE_MAX_DIMS + 2];
-    const int outer = simplify(axes, to, from, ndim, count) - 2;
+    axis axes[BALE_MAX_DIMS + 2], at = {0};
+    const int outer = simplify(axes, &at, to, from, ndim, count) - 2;
+    if (!swap && outer > 1 && copy_transposed(to->data, from->data, at, axes, outer + 2, item_size))
+        return;
     /* The plane has the target's fastest axis, and the source's if that is another. */
     const axis inner = axes[outer + 1];
     for (int i = 0; i < outer; i++) {
@@ -217,21 +222,13 @@ void bale_copy_span(const bale_span *to, const bale_span *from, int ndim, const 
     const axis ahead = outer > 2 && rows.count <= 4L * ROWS_AHEAD
                            ? axes[outer - 1]
                            : (axis){0, ROWS_AHEAD * rows.to, ROWS_AHEAD * rows.from};
-    int64_t index[BALE_MAX_DIMS] = {0}, end[BALE_MAX_DIMS];
-    for (int i = 0; i < outer; i++)
-        end[i] = axes[i].count;
+    int64_t index[BALE_MAX_DIMS] = {0};
     do {
-        int64_t to_offset = 0, from_offset = 0;
-        for (int i = 0; i < outer; i++) {
-            to_offset += index[i] * axes[i].to;
-            from_offset += index[i] * axes[i].from;
-        }
         if (short_rows)
-            copy_short_rows(to->data + to_offset, from->data + from_offset, rows, bytes, ahead);
+            copy_short_rows(to->data + at.to, from->data + at.from, rows, bytes, ahead);
         else
-            copy_plane(to->data + to_offset, from->data + from_offset, rows, inner, item_size,
-                       swap);
-    } while (bale_next_index(outer, index, bale_origin, end));
+            copy_plane(to->data + at.to, from->data + at.from, rows, inner, item_size, swap);
+    } while (next_place(&at, index, axes, outer));
 }
 
 typedef struct swapping {

@@ -38,6 +38,9 @@ typedef struct bale_key_kernels {
                    size_t length, bool right);
     /* Optional: `bale_keep_chosen` for any elements of the keys' size. */
     size_t (*keep)(void *keys, const uint8_t *mask, size_t count);
+    /* For keys of 8 bytes: the places in `mask` that are not zero, counted from `first`. Returns
+     * how many there are; `found` has room for `count`. */
+    size_t (*positions)(void *found, const uint8_t *mask, size_t count, uint64_t first);
     /* Counts the keys by prefix and digit, into a row of `counts` for each prefix. */
     void (*tally)(int64_t *counts, const void *keys, size_t count, const bale_digits *digits);
 } bale_key_kernels;

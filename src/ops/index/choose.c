@@ -11,7 +11,9 @@
 
 enum { MOST_SEGMENTS = 8192, LEAST_SEGMENT = 16384 };
 
-/* Its inputs are the values and the mask, both 1-D. */
+/* Its inputs are 1-D: the mask, and the values unless those are its positions. */
+enum { MASK, VALUES };
+
 typedef struct choice {
     bale_array array;
     int64_t segment, segments;
@@ -37,10 +39,10 @@ static bale_status advance_to(bale_pipelined_reader *reader, int64_t wanted, bal
     const bale_pipelined *pipelined = reader->pipelined;
     const choice *node = (const choice *)pipelined->node;
     const int64_t step = ((const chooser *)pipelined)->step,
-                  length = bale_array_size(node->array.inputs[0]);
+                  length = bale_array_size(node->array.inputs[MASK]);
     int64_t *state = reader->state, segment;
-    pipelined->job->kernels->keys[BALE_TYPE_uint64].search(&segment, &wanted, 1, node->ends,
-                                                           (size_t)node->segments, true);
+    const bale_key_kernels *keys = &pipelined->job->kernels->keys[BALE_TYPE_uint64];
+    keys->search(&segment, &wanted, 1, node->ends, (size_t)node->segments, true);
     if (wanted < state[FIRST_HELD] || state[NEXT_INPUT] < segment * node->segment) {
         state[NEXT_INPUT] = segment * node->segment;
         state[FIRST_HELD] = segment ? node->ends[segment - 1] : 0;
@@ -53,11 +55,14 @@ static bale_status advance_to(bale_pipelined_reader *reader, int64_t wanted, bal
             return BALE_FAIL(error, BALE_ERROR_VALUE, "the mask has changed since it was counted");
         state[FIRST_HELD] += state[HELD];
         state[HELD] = 0;
-        BALE_TRY(
-            bale_cursor_line(&reader->cursors[1], &pipelined->inputs[1], at, count, mask, error));
-        if (mask[0] || memcmp(mask, mask + 1, (size_t)count - 1) != 0) {
-            BALE_TRY(bale_cursor_line(&reader->cursors[0], &pipelined->inputs[0], at, count,
-                                      reader->scratch, error));
+        BALE_TRY(bale_cursor_line(&reader->cursors[MASK], &pipelined->inputs[MASK], at, count, mask,
+                                  error));
+        if (node->array.input_count == 1) {
+            state[HELD] =
+                (int64_t)keys->positions(reader->scratch, mask, (size_t)count, (uint64_t)at);
+        } else if (mask[0] || memcmp(mask, mask + 1, (size_t)count - 1) != 0) {
+            BALE_TRY(bale_cursor_line(&reader->cursors[VALUES], &pipelined->inputs[VALUES], at,
+                                      count, reader->scratch, error));
             state[HELD] = keep(pipelined->job->kernels, reader->scratch, mask, count,
                                node->array.dtype->size);
         }
@@ -85,10 +90,11 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
 static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     (void)needed;
     chooser *self = (chooser *)pipelined;
-    const bale_box whole = bale_whole_box(&self->pipelined.node->inputs[0]->shape);
+    const bale_box whole = bale_whole_box(&pipelined->node->inputs[MASK]->shape);
     int64_t other;
-    BALE_TRY(bale_op_input_step(&self->step, &self->pipelined.inputs[0], whole.count));
-    BALE_TRY(bale_op_input_step(&other, &self->pipelined.inputs[1], whole.count));
+    if (pipelined->node->input_count > VALUES)
+        BALE_TRY(bale_op_input_step(&self->step, &pipelined->inputs[VALUES], whole.count));
+    BALE_TRY(bale_op_input_step(&other, &pipelined->inputs[MASK], whole.count));
     other = bale_fewer_if_wide(other, self->pipelined.node->dtype->size);
     self->step = other > 2 * self->step ? other : self->step;
     self->pipelined.traits.scratch = self->step * (self->pipelined.node->dtype->size + 1);
@@ -113,21 +119,22 @@ static const int64_t *count_segments(bale_builder *in, bale_array *mask, int64_t
     return bale_build_values(in, bale_build_concatenate(in, counts, 2, 0), BALE_INT64);
 }
 
-bale_array *bale_build_choose(bale_builder *in, bale_array *array, bale_array *mask) {
-    bale_array *inputs[] = {bale_build_ravel(in, array),
-                            bale_build_ravel(in, bale_build_cast(in, mask, BALE_BOOL))};
-    const int64_t length = bale_array_size(inputs[0]);
+static bale_array *choose(bale_builder *in, bale_array *mask, bale_array *array) {
+    bale_array *inputs[] = {bale_build_ravel(in, bale_build_cast(in, mask, BALE_BOOL)),
+                            array ? bale_build_ravel(in, array) : NULL};
+    const bale_dtype *dtype = array ? array->dtype : BALE_INT64;
+    const int64_t length = bale_array_size(inputs[MASK]);
     const int64_t segment = bale_round_up(length / MOST_SEGMENTS + 1, LEAST_SEGMENT),
                   segments = length / segment + 1;
-    const int64_t *counts = count_segments(in, inputs[1], segment);
+    const int64_t *counts = count_segments(in, inputs[MASK], segment);
     bale_extents shape = {1};
     for (int64_t i = 0; counts && i < segments; i++)
         shape.length[0] += counts[i];
     if (shape.length[0] == 0)
-        return bale_build_full(in, array->dtype, &shape, bale_int(0));
+        return bale_build_full(in, dtype, &shape, bale_int(0));
     choice *self =
-        bale_build_node(in, &choice_kind, sizeof *self + (size_t)segments * sizeof(int64_t),
-                        array->dtype, &shape, inputs, 2);
+        bale_build_node(in, &choice_kind, sizeof *self + (size_t)segments * sizeof(int64_t), dtype,
+                        &shape, inputs, array ? 2 : 1);
     if (!self)
         return bale_build_nothing(in);
     self->segment = segment;
@@ -137,6 +144,10 @@ bale_array *bale_build_choose(bale_builder *in, bale_array *array, bale_array *m
     return &self->array;
 }
 
+bale_array *bale_build_choose(bale_builder *in, bale_array *array, bale_array *mask) {
+    return choose(in, mask, array);
+}
+
 bale_array *bale_build_flatnonzero(bale_builder *in, bale_array *array) {
-    return bale_build_choose(in, bale_build_counter(in, bale_array_size(array), 0, 1), array);
+    return choose(in, array, NULL);
 }
