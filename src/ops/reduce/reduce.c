@@ -8,6 +8,7 @@
 #include "graph/orient.h"
 #include "ops/reduce/statistics.h"
 #include "ops/sort/compound.h"
+#include "plan/rewrite/unroll.h"
 
 #include <math.h>
 
@@ -34,6 +35,9 @@ static bale_array *fold(const task *self, int statistic, bale_array *array,
     const bale_statistic own = skips ? nan_forms[statistic] : (bale_statistic)statistic;
     bale_builder *in = self->in;
     const bale_axes axes = self->request.axes;
+    bale_array *unrolled = bale_unroll_fold(in, own, array, axes, dtype);
+    if (unrolled)
+        return unrolled;
     bale_orientation way;
     /* Positions count along the axes as they are given. */
     if (!bale_build_ok(in) || !bale_find_orientation(&way, array) ||
