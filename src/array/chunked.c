@@ -46,7 +46,7 @@ void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
     memcpy(traits->unit, self->layout.block, sizeof traits->unit);
     traits->scratch = buffer_size(self) + (int64_t)sizeof(bale_block_reader);
     if (bale_codec_is_blosc(self->encoding.codec))
-        traits->scratch += bale_blosc_decoder_scratch(self->encoding.codec, buffer_size(self));
+        traits->scratch += bale_blosc_decoder_scratch(&self->encoding, buffer_size(self));
     if (bale_encoding_ties_blocks(&self->encoding)) {
         memcpy(traits->unit, self->layout.chunk, sizeof traits->unit);
         traits->scratch += 2 * self->layout.block_count * block_size(self);
@@ -301,12 +301,13 @@ static bale_status stream_region(bale_reader *reader, const bale_region *region,
 
 void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array,
                             const bale_kernels *kernels) {
-    *reader = (bale_block_reader){.reader = {.read = read_region, .stream = stream_region},
-                                  .array = array,
-                                  .kernels = kernels,
-                                  .blosc.geometry = {array->layout.ndim, array->layout.block},
-                                  .chunk_index = -1,
-                                  .whole_index = -1};
+    *reader = (bale_block_reader){
+        .reader = {.read = read_region, .stream = stream_region},
+        .array = array,
+        .kernels = kernels,
+        .blosc = {{array->layout.ndim, array->layout.block}, .context = array->array.context},
+        .chunk_index = -1,
+        .whole_index = -1};
 }
 
 void bale_block_reader_free(bale_block_reader *reader) {

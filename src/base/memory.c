@@ -166,3 +166,16 @@ bale_status bale_grow(void *address, bale_context *context, int64_t size, bale_e
     memcpy(address, &grown, sizeof grown);
     return BALE_OK;
 }
+
+bale_status bale_renew(void *address, bale_context *context, int64_t size, int64_t most,
+                       bale_error *error) {
+    void *buffer;
+    memcpy(&buffer, address, sizeof buffer);
+    const int64_t capacity = buffer ? (int64_t)header_of(buffer)->size : 0;
+    if (buffer && size <= capacity)
+        return BALE_OK;
+    bale_free(buffer);
+    buffer = bale_allocate(context, bale_max(size, bale_min(capacity + capacity / 2, most)), error);
+    memcpy(address, &buffer, sizeof buffer);
+    return buffer ? BALE_OK : BALE_ERROR_MEMORY;
+}

@@ -43,6 +43,11 @@ bale_status bale_copy_text(char **copy, bale_context *context, const char *text,
  * content. It grows geometrically. On failure it stays as it was. */
 bale_status bale_grow(void *address, bale_context *context, int64_t size, bale_error *error);
 
+/* The same for a buffer whose content is not needed, so the old one goes first. It grows beyond
+ * `most` only as far as `size`. On failure it is null. */
+bale_status bale_renew(void *address, bale_context *context, int64_t size, int64_t most,
+                       bale_error *error);
+
 /* Makes room in `items` for `count` objects of its type. */
 #define BALE_RESERVE(items, context, count, error)                                                 \
     bale_grow(&(items), context, bale_size_mul(count, sizeof *(items)), error)

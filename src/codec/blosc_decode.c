@@ -1,5 +1,4 @@
-#include "base/error.h"
-#include "base/util.h"
+#include "base/memory.h"
 #include "codec/blosc_library.h"
 
 #include <blosc2/filters-registry.h>
@@ -7,9 +6,16 @@
 
 enum { OLD_HEADER = 16, OLD_SNAPPY_FORMAT = 2, OLD_SHUFFLE = 1, OLD_BITSHUFFLE = 4 };
 
+/* Beyond this, a block takes one more buffer, however many filters it has. */
+#define LARGE_BLOCK BALE_MIB
+
 /* LZ4 decodes without tables. */
-int64_t bale_blosc_decoder_scratch(bale_codec codec, int64_t block_size) {
-    return 4 * block_size + (codec == BALE_CODEC_LZ4 ? 8 : 160) * BALE_KIB;
+int64_t bale_blosc_decoder_scratch(const bale_encoding *encoding, int64_t block_size) {
+    const int64_t buffers = encoding->codec >= BALE_CODEC_ZFP
+                                ? 4 * block_size
+                                : bale_max(block_size, 3 * bale_min(block_size, LARGE_BLOCK));
+    return buffers + bale_bitshuffle_scratch(encoding, block_size) +
+           (encoding->codec == BALE_CODEC_LZ4 ? 8 : 160) * BALE_KIB;
 }
 
 void bale_blosc_decoder_free(bale_blosc_decoder *decoder) {
@@ -17,6 +23,8 @@ void bale_blosc_decoder_free(bale_blosc_decoder *decoder) {
         blosc2_free_ctx(decoder->library);
     if (decoder->owner)
         blosc2_schunk_free(decoder->owner);
+    bale_free(decoder->spare);
+    decoder->spare = NULL;
     decoder->library = NULL;
     decoder->owner = NULL;
 }
@@ -89,6 +97,79 @@ static int decode_padded(const bale_blosc_decoder *decoder, void *raw,
     return decoded;
 }
 
+/* Running sums within each plane, sixteen bytes at a time. */
+static void byte_sums(uint8_t *bytes, int64_t size, int planes) {
+    typedef uint8_t vector __attribute__((vector_size(16)));
+#define MOVED_UP(v, n)                                                                             \
+    __builtin_shufflevector((vector){0}, v, 16 - (n), 17 - (n), 18 - (n), 19 - (n), 20 - (n),      \
+                            21 - (n), 22 - (n), 23 - (n), 24 - (n), 25 - (n), 26 - (n), 27 - (n),  \
+                            28 - (n), 29 - (n), 30 - (n), 31 - (n))
+    const int64_t length = size / planes;
+    for (uint8_t *end = bytes + length; planes-- > 0; end += planes ? length : 0) {
+        uint8_t sum = 0;
+        for (vector sums; end - bytes >= 16; bytes += 16) {
+            memcpy(&sums, bytes, 16);
+            sums += MOVED_UP(sums, 1);
+            sums += MOVED_UP(sums, 2);
+            sums += MOVED_UP(sums, 4);
+            sums += MOVED_UP(sums, 8);
+            const uint8_t total = sums[15];
+            sums += sum;
+            sum = (uint8_t)(sum + total);
+            memcpy(bytes, &sums, 16);
+        }
+        for (; bytes < end; bytes++)
+            *bytes = sum = (uint8_t)(sum + *bytes);
+    }
+#undef MOVED_UP
+}
+
+/* Whether it is one large block with several filters, all of which `decode_large` knows. */
+static bool is_large(const bale_blosc_header *header) {
+    int count = 0;
+    if (header->raw_size <= LARGE_BLOCK || header->block_size != header->raw_size ||
+        header->version < BLOSC2_VERSION_FORMAT_STABLE || !bale_blosc_blocks_stand_alone(header))
+        return false;
+    for (int i = 0; i < BALE_BLOSC_FILTERS; i++) {
+        const int id = header->filters[i];
+        if (id == BLOSC_SHUFFLE || id == BLOSC_BITSHUFFLE || id == BLOSC_FILTER_BYTEDELTA)
+            count++;
+        else if (id != BLOSC_NOFILTER && id != BLOSC_TRUNC_PREC)
+            return false;
+    }
+    return count > 1;
+}
+
+/* The library decodes a copy whose header names no filters, and those are undone here. All of it
+ * goes to and fro between `raw` and the spare. */
+static int decode_large(bale_blosc_decoder *decoder, uint8_t *raw, const bale_blosc_header *header,
+                        const uint8_t *chunk, int64_t size) {
+    const int32_t length = header->raw_size;
+    if (bale_renew(&decoder->spare, decoder->context, bale_max(size, length), 0, NULL) != BALE_OK)
+        return BLOSC2_ERROR_MEMORY_ALLOC;
+    uint8_t *unused = size <= length ? raw : decoder->spare;
+    uint8_t *at = unused == raw ? decoder->spare : raw;
+    memcpy(unused, chunk, (size_t)size);
+    memset(unused + offsetof(bale_blosc_header, filters), 0, BALE_BLOSC_FILTERS);
+    int decoded = blosc2_decompress_ctx(decoder->library, unused, (int32_t)size, at, length);
+    for (int i = BALE_BLOSC_FILTERS - 1; i >= 0 && decoded == length; i--) {
+        const int id = header->filters[i], meta = header->filter_meta[i];
+        if (id == BLOSC_FILTER_BYTEDELTA)
+            byte_sums(at, length, meta ? meta : header->item_size);
+        if (id != BLOSC_SHUFFLE && id != BLOSC_BITSHUFFLE)
+            continue;
+        decoded = id == BLOSC_SHUFFLE
+                      ? blosc2_unshuffle(meta ? meta : header->item_size, length, at, unused)
+                      : blosc2_bitunshuffle(header->item_size, length, at, unused);
+        uint8_t *const filled = unused;
+        unused = at;
+        at = filled;
+    }
+    if (at != raw && decoded == length)
+        memcpy(raw, at, (size_t)length);
+    return decoded;
+}
+
 bale_status bale_blosc_decode(bale_blosc_decoder *decoder, void *raw, int64_t raw_size,
                               const uint8_t *chunk, int64_t size, bale_error *error) {
     bale_blosc_header header = {0};
@@ -110,6 +191,8 @@ bale_status bale_blosc_decode(bale_blosc_decoder *decoder, void *raw, int64_t ra
         decoded = decode_old_snappy(decoder, raw, header, chunk, size);
     else if (!plain && has_shaped_codec(&header))
         decoded = decode_padded(decoder, raw, &header, chunk, size);
+    else if (!plain && decoder->context && is_large(&header))
+        decoded = decode_large(decoder, raw, &header, chunk, size);
     else
         decoded =
             blosc2_decompress_ctx(decoder->library, chunk, (int32_t)size, raw, (int32_t)raw_size);

@@ -14,12 +14,28 @@ int64_t bale_blosc_bound(int64_t block_size, int item_size) {
     return BALE_BLOSC_LEAD + block_size + 4L * item_size + BALE_BLOSC_HEADER;
 }
 
-int64_t bale_blosc_encoder_scratch(const bale_encoding *encoding, int64_t block_size) {
-    const bool zstd = encoding->codec == BALE_CODEC_ZSTD, thorough = zstd && encoding->level > 2;
-    const int64_t tables =
-        zstd ? bale_min(block_size * (thorough ? 16 : 4), (thorough ? 640 : 2) * BALE_MIB) : 0;
-    const int64_t state = (encoding->codec == BALE_CODEC_LZ4 ? 32 : 288) * BALE_KIB;
-    return (encoding->codec == BALE_CODEC_ZFP ? 12 : 6) * block_size + state + tables;
+int64_t bale_zstd_encoder_scratch(int level, int64_t size) {
+    return (int64_t)ZSTD_estimateCCtxSize_usingCParams(ZSTD_getCParams(level, (uint64_t)size, 0));
+}
+
+int64_t bale_blosc_tables_scratch(bale_codec codec, int level, int64_t size) {
+    if (codec == BALE_CODEC_ZSTD) /* Blosc spreads its levels over zstd's */
+        return bale_zstd_encoder_scratch(level < 9 ? 2 * level - 1 : ZSTD_maxCLevel(), size);
+    return codec == BALE_CODEC_LZ4      ? 32 * BALE_KIB
+           : codec == BALE_CODEC_SNAPPY ? 288 * BALE_KIB + size + size / 6
+           : codec == BALE_CODEC_ZFP    ? 288 * BALE_KIB + 10 * size
+                                        : 384 * BALE_KIB;
+}
+
+/* The library runs the filters of tied blocks, and ZFP's outcome is decoded to check it. */
+int64_t bale_blosc_encoder_scratch(const bale_encoding *encoding, int64_t block_size,
+                                   int item_size) {
+    const int64_t bound = bale_blosc_bound(block_size, item_size);
+    const int buffers = bale_encoding_ties_blocks(encoding) ? 4
+                        : encoding->codec == BALE_CODEC_ZFP ? 2
+                                                            : 1;
+    return buffers * bound + bale_bitshuffle_scratch(encoding, block_size) +
+           bale_blosc_tables_scratch(encoding->codec, encoding->level, block_size);
 }
 
 /* Matches are looked for only now and then, which still finds the long runs. */
@@ -44,11 +60,12 @@ bale_status bale_blosc_encoder_init(bale_blosc_encoder *encoder, bale_context *c
     *encoder = (bale_blosc_encoder){*encoding, bale_blosc_header_for(encoding, dtype->size), dtype,
                                     bale_volume(geometry.ndim, geometry.block) * dtype->size,
                                     .checker.geometry = geometry};
-    for (int i = 0; i < 2; i++)
-        BALE_TRY(BALE_NEW_BYTES(encoder->filtered[i], context, encoder->block_size, error));
+    BALE_TRY(BALE_NEW_BYTES(encoder->spare, context,
+                            bale_blosc_bound(encoder->block_size, dtype->size), error));
     bale_blosc_header header = encoder->header;
     int64_t length = encoder->block_size;
     if (encoding->codec == BALE_CODEC_ZFP) {
+        BALE_TRY(BALE_NEW_BYTES(encoder->checker.spare, context, encoder->block_size, error));
         encoder->checker.owner = bale_blosc_owner(&geometry, dtype->size);
         encoder->checker.library = bale_blosc_decompressor(dtype->size, encoder->checker.owner);
         if (!encoder->checker.owner || !encoder->checker.library)
@@ -75,8 +92,7 @@ void bale_blosc_encoder_free(bale_blosc_encoder *encoder) {
         blosc2_free_ctx(encoder->library);
     ZSTD_freeCCtx(encoder->quick);
     bale_blosc_decoder_free(&encoder->checker);
-    bale_free(encoder->filtered[0]);
-    bale_free(encoder->filtered[1]);
+    bale_free(encoder->spare);
 }
 
 static void byte_deltas(uint8_t *restrict out, const uint8_t *restrict in, int64_t size,
@@ -87,11 +103,13 @@ static void byte_deltas(uint8_t *restrict out, const uint8_t *restrict in, int64
         out[i] = in[i];
 }
 
-static const uint8_t *apply_filters(const bale_blosc_encoder *encoder, const uint8_t *in) {
+/* Each filter goes from one of `raw` and the spare to the other. */
+static const uint8_t *apply_filters(const bale_blosc_encoder *encoder, uint8_t *raw) {
+    const uint8_t *in = raw;
     const int32_t item_size = encoder->header.item_size, size = (int32_t)encoder->block_size;
     for (int i = 0; i < BALE_MAX_FILTERS && encoder->encoding.filters[i]; i++) {
         const bale_filter filter = encoder->encoding.filters[i];
-        uint8_t *out = encoder->filtered[in == encoder->filtered[0]];
+        uint8_t *out = in == raw ? encoder->spare : raw;
         if (filter == BALE_FILTER_BYTEDELTA)
             byte_deltas(out, in, size, item_size);
         else if (filter == BALE_FILTER_BITSHUFFLE)
@@ -191,9 +209,10 @@ static bale_status encode_zfp(bale_block *block, bale_blosc_encoder *encoder, ui
         return size < 0 ? bale_blosc_failure(size, error) : BALE_OK;
     bale_blosc_lead(target, &encoder->header, length, size);
     if (encoder->encoding.zfp_mode == BALE_ZFP_TOLERANCE) {
-        BALE_TRY(bale_blosc_decode(&encoder->checker, encoder->filtered[0], length, target,
+        BALE_TRY(bale_blosc_decode(&encoder->checker, encoder->checker.spare, length, target,
                                    BALE_BLOSC_LEAD + size, error));
-        if (!all_near(encoder, raw, encoder->filtered[0], pow(10, encoder->encoding.zfp_parameter)))
+        if (!all_near(encoder, raw, encoder->checker.spare,
+                      pow(10, encoder->encoding.zfp_parameter)))
             return BALE_OK;
     }
     *block = (bale_block){target, BALE_BLOSC_LEAD + size, BALE_BLOCK_BLOSC};
@@ -201,11 +220,13 @@ static bale_status encode_zfp(bale_block *block, bale_blosc_encoder *encoder, ui
 }
 
 bale_status bale_blosc_encode(bale_block *block, bale_blosc_encoder *encoder, uint8_t *target,
-                              const uint8_t *raw, bale_error *error) {
+                              uint8_t *raw, bale_error *error) {
     if (encoder->encoding.codec == BALE_CODEC_ZFP)
-        return encode_zfp(block, encoder, target, raw, error);
+        return encode_zfp(block, encoder, target ? target : encoder->spare, raw, error);
     const int32_t length = (int32_t)(encoder->block_size / stream_count(encoder));
     const uint8_t *plain = apply_filters(encoder, raw);
+    if (!target)
+        target = plain == raw ? encoder->spare : raw;
     int64_t total = 0;
     for (int number = 0; number < stream_count(encoder); number++, plain += length) {
         const int size =

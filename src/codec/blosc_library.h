@@ -15,6 +15,14 @@ blosc2_context *bale_blosc_decompressor(int item_size, blosc2_schunk *owner);
  * Null on failure. */
 blosc2_schunk *bale_blosc_owner(const bale_blosc_geometry *geometry, int item_size);
 
+/* That filter has a buffer of its own. */
+static inline int64_t bale_bitshuffle_scratch(const bale_encoding *encoding, int64_t block_size) {
+    for (int i = 0; i < BALE_MAX_FILTERS; i++)
+        if (encoding->filters[i] == BALE_FILTER_BITSHUFFLE)
+            return block_size;
+    return 0;
+}
+
 /* For a code that C-Blosc2 returned. */
 bale_status bale_blosc_failure(int code, bale_error *error);
 

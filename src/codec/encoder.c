@@ -16,13 +16,22 @@ int64_t bale_encoder_bound(const bale_encoding *encoding, const bale_dtype *dtyp
     return raw_room(dtype, items);
 }
 
+/* Without a codec, elements collect at the target. Blosc's may encode into their place. */
+static int64_t raw_size(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items) {
+    if (encoding->codec == BALE_CODEC_NONE)
+        return 0;
+    return bale_max(raw_room(dtype, items), bale_codec_is_blosc(encoding->codec)
+                                                ? bale_encoder_bound(encoding, dtype, items)
+                                                : 0);
+}
+
 int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dtype,
                              int64_t items) {
-    int64_t scratch = raw_room(dtype, items);
+    int64_t scratch = raw_size(encoding, dtype, items);
     if (encoding->codec == BALE_CODEC_PACK)
         scratch += bale_pack_scratch(items, dtype);
     if (bale_codec_is_blosc(encoding->codec))
-        scratch += bale_blosc_encoder_scratch(encoding, items * dtype->size);
+        scratch += bale_blosc_encoder_scratch(encoding, items * dtype->size, dtype->size);
     return scratch;
 }
 
@@ -32,7 +41,8 @@ bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
                               bale_error *error) {
     const int64_t items = bale_volume(geometry.ndim, geometry.block);
     *encoder = (bale_encoder){kernels, dtype, encoding->codec, geometry, items, .target = NULL};
-    BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_room(dtype, items), error));
+    if (encoding->codec != BALE_CODEC_NONE)
+        BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_size(encoding, dtype, items), error));
     if (encoding->codec == BALE_CODEC_PACK) {
         BALE_TRY(BALE_NEW_BYTES(encoder->scratch, context, bale_pack_scratch(items, dtype), error));
         bale_encoder_reset(encoder);
@@ -61,15 +71,14 @@ void bale_encoder_begin(bale_encoder *encoder, uint8_t *target, const int64_t *s
         bale_pack_begin(&encoder->pack, target, encoder->geometry.ndim, shape);
 }
 
-/* Where the plain block collects, for the codecs that take it whole. */
-static uint8_t *plain_block(const bale_encoder *encoder) {
+uint8_t *bale_encoder_plain(const bale_encoder *encoder) {
     return encoder->codec == BALE_CODEC_NONE ? encoder->target : encoder->raw;
 }
 
 void *bale_encoder_place(const bale_encoder *encoder) {
     if (encoder->codec == BALE_CODEC_PACK)
         return NULL;
-    return plain_block(encoder) + encoder->filled * encoder->dtype->size;
+    return bale_encoder_plain(encoder) + encoder->filled * encoder->dtype->size;
 }
 
 void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count) {

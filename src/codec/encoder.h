@@ -38,8 +38,16 @@ static inline bool bale_encoder_clips(const bale_encoder *encoder) {
     return encoder->codec == BALE_CODEC_PACK;
 }
 
+/* If not, it has room of its own for the encoded block, and its target may be null. */
+static inline bool bale_encoder_needs_target(const bale_encoding *encoding) {
+    return !bale_codec_is_blosc(encoding->codec);
+}
+
 /* All elements of `shape` are then appended, in C order. The rest of the block is zero. */
 void bale_encoder_begin(bale_encoder *encoder, uint8_t *target, const int64_t *shape);
+
+/* Room for the whole block once that has begun. Appending it from there copies nothing. */
+uint8_t *bale_encoder_plain(const bale_encoder *encoder);
 
 /* Where the next run is best computed, with room for whole strips; null if anywhere will do. */
 void *bale_encoder_place(const bale_encoder *encoder);

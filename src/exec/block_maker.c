@@ -1,5 +1,6 @@
 #include "exec/block_maker.h"
 
+#include "array/pieces.h"
 #include "base/memory.h"
 #include "codec/tuner.h"
 #include "kernel/copy.h"
@@ -8,52 +9,67 @@ static int64_t block_bytes(const bale_chunked *array) {
     return array->layout.block_items * array->array.dtype->size;
 }
 
-/* Then each is encoded straight from the program's runs. */
-static bool has_only_whole_blocks(const bale_output *output) {
+/* Then the old version is never read. */
+static bool covers_its_chunks(const bale_output *output) {
     const bale_chunked *next = output->writer->next;
-    bool whole = !output->patches;
+    const bale_region *region = output->region;
+    bool covers = !output->patches;
     for (int axis = 0; axis < next->layout.ndim; axis++) {
-        const int64_t length = next->array.shape.length[axis], block = next->layout.block[axis];
-        whole &= output->region->count[axis] == length && length % block == 0 &&
-                 next->layout.chunk[axis] % block == 0;
+        const int64_t chunk = next->layout.chunk[axis],
+                      end = region->start[axis] + region->count[axis];
+        covers &= (region->step[axis] == 1 || region->count[axis] == 1) &&
+                  region->start[axis] % chunk == 0 &&
+                  (end % chunk == 0 || end == next->array.shape.length[axis]);
     }
-    return whole;
+    return covers;
 }
 
-int64_t bale_block_maker_scratch(const bale_output *output) {
+/* Whether a block can have gaps between its valid elements. */
+static bool has_padding(const bale_chunked *next) {
+    bool padded = false;
+    for (int axis = 1; axis < next->layout.ndim; axis++) {
+        const int64_t block = next->layout.block[axis];
+        padded |= next->array.shape.length[axis] % block || next->layout.chunk[axis] % block;
+    }
+    return padded;
+}
+
+int64_t bale_block_maker_scratch(const bale_output *output, int64_t slab_items) {
     const bale_chunk_writer *writer = output->writer;
     const bale_chunked *next = writer->next;
+    const bale_dtype *dtype = next->array.dtype;
+    const bool covers = covers_its_chunks(output);
     bale_traits old;
     bale_array_traits(&old, &writer->old->array);
     const bale_encoding encoding =
         next->encoding.untuned ? bale_tuner_costliest(&next->encoding) : next->encoding;
-    return bale_encoder_bound(&encoding, next->array.dtype, next->layout.block_items) +
-           bale_encoder_scratch(&encoding, next->array.dtype, next->layout.block_items) +
-           (has_only_whole_blocks(output) ? 0 : 2 * block_bytes(next)) +
-           (old.constant ? 0 : old.scratch);
+    /* For size, the tuner may pick pack or bitshuffle, which take one more block. */
+    const bool has_target = bale_encoder_needs_target(&encoding) ||
+                            (next->encoding.untuned && next->encoding.favor == BALE_FAVOR_SIZE);
+    return (has_target ? bale_encoder_bound(&encoding, dtype, next->layout.block_items) : 0) +
+           bale_encoder_scratch(&encoding, dtype, next->layout.block_items) +
+           (covers && !has_padding(next) ? 0 : slab_items * dtype->size) +
+           (covers || old.constant ? 0 : old.scratch);
 }
 
 bale_status bale_block_maker_init(bale_block_maker *self, const bale_job *job,
-                                  bale_chunk_writer *writer, const bale_region *region) {
+                                  bale_chunk_writer *writer, const bale_region *region,
+                                  const int64_t *slab) {
     const bale_chunked *next = writer->next;
     *self = (bale_block_maker){
-        writer, region,
+        writer, region, slab,
         .bound = bale_encoder_bound(&next->encoding, next->array.dtype, next->layout.block_items)};
-    BALE_TRY(bale_encoder_init(
+    return bale_encoder_init(
         &self->encoder, job->context, job->kernels, &next->encoding, next->array.dtype,
-        (bale_blosc_geometry){next->layout.ndim, next->layout.block}, job->error));
-    return BALE_NEW_BYTES(self->encoded, job->context, self->bound, job->error);
+        (bale_blosc_geometry){next->layout.ndim, next->layout.block}, job->error);
 }
 
 void bale_block_maker_free(bale_block_maker *self) {
     if (self->old)
         self->old->close(self->old);
-    if (self->source)
-        self->source->close(self->source);
     bale_encoder_free(&self->encoder);
     bale_free(self->encoded);
     bale_free(self->tile);
-    bale_free(self->plain);
 }
 
 static bale_status need_reader(bale_reader **reader, const bale_array *array, bale_worker *worker) {
@@ -61,14 +77,47 @@ static bale_status need_reader(bale_reader **reader, const bale_array *array, ba
                    : array->kind->open(reader, array, worker->job->kernels, &worker->error);
 }
 
+/* Computes a part of the tile to its place in a block. */
+static bale_status fill_slab(bale_block_maker *self, bale_worker *worker, const bale_box *slab,
+                             const bale_span *to) {
+    const int ndim = self->writer->next->layout.ndim, size = self->writer->next->array.dtype->size;
+    if (bale_is_c_contiguous(ndim, slab->count, to->strides, size))
+        return bale_worker_fill(worker, slab, to->data);
+    BALE_TRY(bale_renew(&self->tile, worker->job->context, bale_volume(ndim, slab->count) * size, 0,
+                        &worker->error));
+    BALE_TRY(bale_worker_fill(worker, slab, self->tile));
+    const bale_span from = bale_dense_span(self->tile, ndim, slab->count, size);
+    bale_copy_span(to, &from, ndim, slab->count, size, false);
+    return BALE_OK;
+}
+
+static bale_status fill_tile(bale_block_maker *self, bale_worker *worker, const bale_box *tile,
+                             const bale_span *target) {
+    if (!self->slab)
+        return fill_slab(self, worker, tile, target);
+    const int ndim = self->writer->next->layout.ndim;
+    bale_region indices = bale_box_region(ndim, tile);
+    memset(indices.start, 0, sizeof indices.start);
+    bale_pieces slabs;
+    bale_pieces_first(&slabs, ndim, &indices, self->slab);
+    do {
+        bale_box slab = bale_region_bounds(ndim, &slabs.part);
+        for (int axis = 0; axis < ndim; axis++)
+            slab.start[axis] = tile->start[axis] + slabs.done[axis];
+        const bale_span to = bale_pieces_span(&slabs, target);
+        BALE_TRY(fill_slab(self, worker, &slab, &to));
+    } while (bale_pieces_next(&slabs));
+    return BALE_OK;
+}
+
 bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_worker *worker,
                                   const bale_block_task *task) {
     const bale_chunked *next = self->writer->next;
     const int ndim = next->layout.ndim, size = next->array.dtype->size;
     const int64_t items = task->tile_items;
-    if (items == next->layout.block_items)
-        return bale_worker_fill(worker, &task->tile, plain);
-    bale_span block = {.data = memset(plain, 0, (size_t)block_bytes(next))}, from = {0};
+    if (items < next->layout.block_items)
+        memset(plain, 0, (size_t)block_bytes(next));
+    bale_span block = {.data = plain};
     bale_c_strides(block.strides, ndim, next->layout.block, size);
     if (items < task->valid_items) {
         BALE_TRY(need_reader(&self->old, &self->writer->old->array, worker));
@@ -81,19 +130,14 @@ bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_w
                (size_t)size);
     if (items == 0)
         return BALE_OK;
-    BALE_TRY(bale_grow(&self->tile, worker->job->context, block_bytes(next), &worker->error));
-    BALE_TRY(bale_worker_fill(worker, &task->tile, self->tile));
-    from.data = self->tile;
-    bale_c_strides(from.strides, ndim, task->tile.count, size);
     for (int axis = 0; axis < ndim; axis++) {
         const int64_t step = self->region->step[axis];
         block.data +=
             block.strides[axis] *
             (self->region->start[axis] + task->tile.start[axis] * step - task->valid.start[axis]);
-        block.strides[axis] *= task->tile.count[axis] > 1 ? step : 0;
+        block.strides[axis] *= task->tile.count[axis] > 1 ? step : 1;
     }
-    bale_copy_span(&block, &from, ndim, task->tile.count, size, false);
-    return BALE_OK;
+    return fill_tile(self, worker, &task->tile, &block);
 }
 
 static bale_status append_runs(bale_encoder *encoder, bale_worker *worker, const bale_box *tile,
@@ -124,25 +168,27 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
     bale_chunk_writer *writer = self->writer;
     const bale_layout *layout = &writer->next->layout;
     uint8_t *room = writer->type->room ? writer->type->room(writer, slot, self->bound) : NULL;
+    if (!room && bale_encoder_needs_target(&writer->next->encoding)) {
+        BALE_TRY(bale_renew(&self->encoded, worker->job->context, self->bound, 0, &worker->error));
+        room = self->encoded;
+    }
     const bool is_prefix = bale_is_prefix(layout->ndim, task->valid.count, layout->block),
                padded = !is_prefix && !bale_encoder_clips(&self->encoder);
-    bale_encoder_begin(&self->encoder, room ? room : self->encoded,
-                       padded ? layout->block : task->valid.count);
-    if (!padded && task->tile_items == task->valid_items) {
+    bale_encoder_begin(&self->encoder, room, padded ? layout->block : task->valid.count);
+    if (!padded && !self->slab && task->tile_items == task->valid_items) {
         BALE_TRY(append_runs(&self->encoder, worker, &task->tile, task->valid_items));
     } else {
-        BALE_TRY(bale_grow(&self->plain, worker->job->context, block_bytes(writer->next),
-                           &worker->error));
-        BALE_TRY(bale_make_plain_block(self->plain, self, worker, task));
+        uint8_t *plain = bale_encoder_plain(&self->encoder);
+        BALE_TRY(bale_make_plain_block(plain, self, worker, task));
         /* Each encoding would move the elements that were not written a little further. */
         if (writer->next->encoding.codec == BALE_CODEC_ZFP &&
             task->tile_items < task->valid_items) {
-            *block = (bale_block){self->plain, (int32_t)block_bytes(writer->next), BALE_BLOCK_RAW};
+            *block = (bale_block){plain, (int32_t)block_bytes(writer->next), BALE_BLOCK_RAW};
             return BALE_OK;
         }
         if (!padded && !is_prefix)
-            drop_padding(self->plain, layout, task->valid.count, writer->next->array.dtype->size);
-        bale_encoder_append(&self->encoder, self->plain,
+            drop_padding(plain, layout, task->valid.count, writer->next->array.dtype->size);
+        bale_encoder_append(&self->encoder, plain,
                             padded ? layout->block_items : task->valid_items);
     }
     return bale_encoder_finish(block, &self->encoder, &worker->error);
@@ -197,7 +243,7 @@ bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_work
     const bale_chunked *stored =
         untouched ? self->writer->old : same_block(&chunk, &number, self, worker->program, task);
     if (stored) {
-        bale_reader **reader = untouched ? &self->old : &self->source;
+        bale_reader **reader = untouched ? &self->old : &worker->scans->reader;
         BALE_TRY(need_reader(reader, &stored->array, worker));
         BALE_TRY(
             bale_fetch_encoded(block, (bale_block_reader *)*reader, chunk, number, &worker->error));

@@ -11,11 +11,12 @@
 typedef struct bale_block_maker {
     bale_chunk_writer *writer;
     const bale_region *region; /* where the program's elements go */
+    const int64_t *slab;       /* unless null, a tile is computed in parts of these extents */
     bale_encoder encoder;
     int64_t bound;
     uint8_t *encoded; /* for when the writer has no room to encode in */
-    uint8_t *tile, *plain;
-    bale_reader *old, *source;
+    uint8_t *tile;    /* for a tile or a slab that has gaps in its block */
+    bale_reader *old;
 } bale_block_maker;
 
 /* One block, and the program's part in it, which may be empty; or else its patches. */
@@ -28,11 +29,13 @@ typedef struct bale_block_task {
     bale_patches patches;
 } bale_block_task;
 
-int64_t bale_block_maker_scratch(const bale_output *output);
+/* It covers the `room` that a writer keeps for one block. `slab_items` are computed at a time. */
+int64_t bale_block_maker_scratch(const bale_output *output, int64_t slab_items);
 
 /* Free it even if this fails. */
 bale_status bale_block_maker_init(bale_block_maker *maker, const bale_job *job,
-                                  bale_chunk_writer *writer, const bale_region *region);
+                                  bale_chunk_writer *writer, const bale_region *region,
+                                  const int64_t *slab);
 void bale_block_maker_free(bale_block_maker *maker);
 
 /* The block lasts until the next call. */

@@ -22,7 +22,11 @@ static void measure(bale_pass *pass) {
         self->task_chunks *= pass->tiling.of[axis].task / pass->tiling.of[axis].per_chunk;
     pass->shared_bytes = writer->shared_scratch;
     pass->slot_bytes = self->task_chunks * writer->chunk_scratch;
-    pass->worker_bytes = bale_block_maker_scratch(&self->output) + 3 * self->tied_bytes;
+    const int64_t items = self->in_slabs ? bale_volume(pass->tiling.ndim, self->slab)
+                                         : bale_tile_extents(NULL, &pass->tiling, ~0U);
+    /* The chunk, plain and encoded; and the training of a dictionary. */
+    pass->worker_bytes = bale_block_maker_scratch(&self->output, items) +
+                         (2 + writer->next->encoding.dictionary) * self->tied_bytes;
 }
 
 static bale_status prepare(bale_pass *pass, int workers, int slots) {
@@ -32,7 +36,8 @@ static bale_status prepare(bale_pass *pass, int workers, int slots) {
     BALE_TRY(BALE_NEW(self->tools, job->context, workers, job->error));
     while (self->workers < workers) {
         tools *own = &self->tools[self->workers++];
-        BALE_TRY(bale_block_maker_init(&own->maker, job, writer, self->output.region));
+        BALE_TRY(bale_block_maker_init(&own->maker, job, writer, self->output.region,
+                                       self->in_slabs ? self->slab : NULL));
         if (!self->tied_bytes)
             continue;
         BALE_TRY(BALE_NEW_BYTES(own->plain, job->context, self->tied_bytes, job->error));

@@ -22,6 +22,10 @@ typedef struct bale_encode_sink {
     const void *constant;
     int64_t task_chunks;
     int64_t tied_bytes; /* of a chunk, if the encoding ties its blocks; otherwise 0 */
+    /* Tiles that are large beside the budget are computed in slabs, which need less of each source.
+     */
+    bool in_slabs;
+    int64_t slab[BALE_MAX_DIMS];
     struct bale_encode_tools *tools;
     int workers;
 } bale_encode_sink;

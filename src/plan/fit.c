@@ -7,9 +7,36 @@
 #include "plan/planner.h"
 #include "plan/relayout.h"
 
-enum { DEEPEST = 64 };
+enum { DEEPEST = 64, SLABS_IN_ROOM = 64 };
 
 static const bale_reason too_large = {BALE_TOO_LARGE};
+
+static bale_encode_sink *as_encode_sink(const bale_pass *pass) {
+    return pass->type == &bale_encode_sink_type ? (bale_encode_sink *)pass : NULL;
+}
+
+int64_t bale_computed_extents(int64_t *extents, const bale_pass *pass) {
+    const bale_encode_sink *sink = as_encode_sink(pass);
+    if (!sink || !sink->in_slabs)
+        return bale_tile_extents(extents, &pass->tiling, ~0U);
+    memcpy(extents, sink->slab, sizeof sink->slab);
+    return bale_volume(pass->tiling.ndim, extents);
+}
+
+bool bale_cut_into_slabs(bale_pass *pass, int64_t room, bool last_resort) {
+    bale_encode_sink *sink = as_encode_sink(pass);
+    if (!sink || sink->in_slabs || !pass->program.source_count)
+        return false;
+    int64_t tile[BALE_MAX_DIMS];
+    const int64_t items = bale_tile_extents(tile, &pass->tiling, ~0U),
+                  own = pass->shared_bytes + pass->worker_bytes + pass->slot_bytes,
+                  most = bale_max(room / SLABS_IN_ROOM / pass->program.widest, BALE_RUN);
+    if (items <= most ||
+        (!last_resort && own + items * pass->program.dtype->size + BALE_SPILL_SCRATCH <= room))
+        return false;
+    bale_slab(sink->slab, pass->tiling.ndim, tile, most);
+    return sink->in_slabs = true;
+}
 
 /* What storing a source would spare each worker. */
 static int64_t relief_of(const bale_source *source) {
@@ -109,7 +136,7 @@ static bale_status store_term(bale_job *job, bale_program *program, bale_array *
 static bale_status stage_program(bool *stored, bale_pass *pass, bale_program *program,
                                  int64_t excess, bool untouched) {
     int64_t relief, box[BALE_MAX_DIMS];
-    const int64_t tile = bale_tile_extents(box, &pass->tiling, ~0U);
+    const int64_t tile = bale_computed_extents(box, pass);
     const int heaviest = heaviest_source(&relief, program);
     bale_array *term = NULL;
     if (untouched && program->root_count == 1)
@@ -148,8 +175,7 @@ bale_status bale_refuse_pass(const bale_pass *pass, int64_t least, int64_t room)
     const bale_program *program = pass->input_count ? &pass->inputs->program : &pass->program;
     int64_t reading;
     heaviest_source(&reading, program);
-    const int64_t writing =
-        pass->type == &bale_encode_sink_type ? pass->worker_bytes + pass->slot_bytes : 0;
+    const int64_t writing = as_encode_sink(pass) ? pass->worker_bytes + pass->slot_bytes : 0;
     const bale_status status = bale_budget_refuse(least, room, job->settings.memory, job->error);
     if (job->error && bale_max(reading, writing) > least / 2)
         bale_text_append(job->error->message, sizeof job->error->message, ": most of it is for %s",

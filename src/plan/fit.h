@@ -24,4 +24,11 @@ bale_status bale_stage_input(bool *stored, bale_op_input *inputs, int count);
 /* For a pass that needs `least` bytes however it is staged. */
 bale_status bale_refuse_pass(const bale_pass *pass, int64_t least, int64_t room);
 
+/* Has a pass that encodes large blocks compute each in slabs, if it does not yet. Unless this is
+ * the last resort, it does so only where no staging could make room for a whole one. */
+bool bale_cut_into_slabs(bale_pass *pass, int64_t room, bool last_resort);
+
+/* What a worker computes at one time: a tile, or a slab of it. Gives the volume. */
+int64_t bale_computed_extents(int64_t *extents, const bale_pass *pass);
+
 #endif

@@ -72,7 +72,9 @@ bale_status bale_op_input_arrange(bale_op_input *input, const int64_t *box) {
     if (program->source_count > 1) {
         bale_op_input_tiles(&tiling, input, program->shape.length);
         bale_tiling_narrow(&tiling, ~0U, &program->part, false);
-        BALE_TRY(bale_relieve_sources(&(bool){false}, input->job, program, &tiling));
+        int64_t tile[BALE_MAX_DIMS];
+        bale_tile_extents(tile, &tiling, 0);
+        BALE_TRY(bale_relieve_sources(&(bool){false}, input->job, program, &tiling, tile));
     }
     program->waste = (float)waste;
     return BALE_OK;

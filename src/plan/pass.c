@@ -62,7 +62,7 @@ static bool wants_window(const bale_pass *pass, int owner) {
 static bale_reservation plan_memory(bale_pass *pass, int64_t room) {
     bale_program *program = &pass->program;
     int64_t tile[BALE_MAX_DIMS], window[BALE_MAX_DIMS];
-    bale_tile_extents(tile, &pass->tiling, 0);
+    bale_computed_extents(tile, pass);
     bale_window_extents(window, &pass->tiling);
     for (int i = 0; i < program->source_count; i++) {
         program->sources[i].windowed = false;
@@ -95,21 +95,34 @@ int64_t bale_pass_least(bale_pass *pass) {
     return bale_size_add(need.shared, need.each);
 }
 
+static bale_status relieve(bale_pass *pass, int64_t share) {
+    bool changed = false;
+    int64_t tile[BALE_MAX_DIMS];
+    bale_computed_extents(tile, pass);
+    pass->memory = plan_memory(pass, share);
+    BALE_TRY(bale_relieve_sources(&changed, pass->job, &pass->program, &pass->tiling, tile));
+    if (changed)
+        pass->memory = plan_memory(pass, share);
+    return BALE_OK;
+}
+
 static bale_status fit(bale_pass *pass) {
     bale_job *job = pass->job;
     const int64_t share = bale_budget_share(job->settings.memory, BALE_SHARE_PASSES);
     pass->program.part = bale_tiling_part(&pass->tiling);
     pass->program.elements = bale_tiling_volume(&pass->tiling);
-    pass->memory = plan_memory(pass, share);
-    bool changed = false;
-    BALE_TRY(bale_relieve_sources(&changed, job, &pass->program, &pass->tiling));
-    if (changed)
-        pass->memory = plan_memory(pass, share);
+    BALE_TRY(relieve(pass, share));
 
     bale_reservation *memory = &pass->memory;
     int64_t room, least;
     while ((least = bale_size_add(memory->shared, memory->each)) > (room = bale_plan_room(job))) {
-        BALE_TRY(bale_stage_pass(&changed, pass, least - room));
+        bool changed = false, cut = bale_cut_into_slabs(pass, room, false);
+        if (!cut)
+            BALE_TRY(bale_stage_pass(&changed, pass, least - room));
+        if (cut || (!changed && bale_cut_into_slabs(pass, room, true))) {
+            BALE_TRY(relieve(pass, share));
+            continue;
+        }
         job->planner->refused = !changed;
         if (!changed)
             return bale_refuse_pass(pass, least, room);

@@ -226,7 +226,7 @@ bale_status bale_store_source(bale_job *job, bale_program *program, int owner, i
 
 /* It goes backward, so that a source is passed over before its owner is replaced. */
 bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
-                                 const bale_tiling *tiling) {
+                                 const bale_tiling *tiling, const int64_t *tile) {
     if (bale_tiling_volume(tiling) <= BALE_SMALL_READ)
         return BALE_OK;
     for (int i = program->source_count - 1; i >= 0; i--) {
@@ -235,7 +235,7 @@ bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *pro
         if (source->windowed)
             bale_window_extents(box, tiling);
         else
-            bale_tile_extents(box, tiling, 0);
+            memcpy(box, tile, (size_t)tiling->ndim * sizeof *box);
         const bale_access access = bale_source_access(tiling, source, box);
         source->waste = (float)(access.made / access.least);
         if (source->overlap.back || !bale_should_store(job, &access))

@@ -20,8 +20,9 @@ bale_access bale_source_access(const bale_tiling *tiling, const bale_source *sou
 bale_status bale_store_source(bale_job *job, bale_program *program, int source, int64_t *box,
                               bale_reason reason);
 
-/* Replaces each source for which that pays, and then sets `changed`. */
+/* Replaces each source for which that pays, and then sets `changed`. Without a window, one is read
+ * in boxes of the extents `tile`. */
 bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
-                                 const bale_tiling *tiling);
+                                 const bale_tiling *tiling, const int64_t *tile);
 
 #endif

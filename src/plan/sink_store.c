@@ -47,10 +47,10 @@ bale_status bale_sink_encode(bale_pass **pass, bale_job *job, bale_array *root,
     /* A constant that fills whole chunks needs no room for their blocks, however large they are. */
     const bool only_values =
         constant && bale_shape_equal(&program->shape, &writer->next->array.shape);
-    if (only_values)
+    if (only_values && self->pass.ordered)
         writer->chunk_scratch =
             bale_min(writer->chunk_scratch, BALE_BLOSC_HEADER + program->dtype->size);
-    else if (bale_encoding_ties_blocks(&writer->next->encoding))
+    if (!only_values && bale_encoding_ties_blocks(&writer->next->encoding))
         self->tied_bytes = chunk_items * program->dtype->size;
 
     bale_tiling *tiling = &self->pass.tiling;

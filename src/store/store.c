@@ -126,7 +126,8 @@ bale_status bale_object_fill(bale_object *object, const bale_request *request,
                              bale_error *error) {
     const int64_t most = request->file ? 256 * BALE_KIB : object->size;
     if (!request->into)
-        BALE_TRY(bale_grow(&object->data, context, bale_min(most, object->size) + 1, error));
+        BALE_TRY(bale_renew(&object->data, context, bale_min(most, object->size) + 1, request->size,
+                            error));
     for (int64_t done = 0; done < object->size; done += most) {
         const int64_t size = bale_min(most, object->size - done);
         BALE_TRY(read(source, request->into ? request->into : object->data, size, error));

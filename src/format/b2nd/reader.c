@@ -56,7 +56,8 @@ static bale_status view(uint8_t **bytes, reader *self, int64_t start, int64_t si
         const int64_t ahead = in_order && size < READ_AHEAD / 4 ? READ_AHEAD : 0;
         const int64_t length = bale_max(size, bale_min(ahead, self->header.stored_size - start));
         self->end = self->first = 0;
-        BALE_TRY(bale_grow(&self->buffer, self->context, LEAD_ROOM + length, error));
+        BALE_TRY(bale_renew(&self->buffer, self->context, LEAD_ROOM + length,
+                            LEAD_ROOM + block_bound(self->frame), error));
         self->bytes = self->buffer + LEAD_ROOM;
         BALE_TRY(bale_file_read(self->file, self->bytes, length, at, error));
         self->first = at;

@@ -117,20 +117,27 @@ const char *bale_zarr_chain_read_only(const bale_zarr_chain *chain) {
     return name;
 }
 
+/* A checksum is verified where it lies. */
+static int64_t room_for(const bale_zarr_step *step, bool encoding) {
+    return encoding ? step->encoded.size : step->codec->verifies ? 0 : step->plain.size;
+}
+
+/* Steps go to and fro between two buffers. */
 int64_t bale_zarr_chain_scratch(const bale_zarr_chain *chain, bool encoding) {
-    int64_t largest = 0, library = 0;
+    int64_t largest = 0, buffers = 0, library = 0;
     for (const bale_zarr_step *step = chain->steps; step < chain->steps + chain->count; step++) {
-        const int64_t size = step->plain.size;
-        largest = bale_max(largest, encoding ? step->encoded.size : size);
-        if (step->sharding)
-            library = bale_size_add(bale_zarr_chain_scratch(&step->sharding->inner, encoding),
-                                    step->sharding->inner.plain.size + 48 * step->sharding->count);
-        else if (step->codec->role == BALE_ZARR_ON_BYTES && !step->encoded.exact)
-            library += 256 * BALE_KIB +
-                       (encoding ? bale_min(size, 8 * BALE_MIB) * (step->level > 9 ? 12 : 2)
-                                 : bale_min(2 * size, 2 * BALE_MIB));
+        const bale_zarr_sharding *sharding = step->sharding;
+        largest = bale_max(largest, room_for(step, encoding));
+        buffers += room_for(step, encoding) > 0;
+        if (sharding)
+            library = bale_size_add(
+                bale_size_add(library, bale_zarr_chain_scratch(&sharding->inner, encoding)),
+                sharding->inner.plain.size + 48 * sharding->count +
+                    (encoding ? step->encoded.size : 0));
+        else if (step->codec->scratch)
+            library = bale_size_add(library, step->codec->scratch(step, encoding));
     }
-    return bale_size_add(library, bale_size_mul(largest, bale_min(chain->count, 2)));
+    return bale_size_add(library, bale_size_mul(largest, bale_min(buffers, 2)));
 }
 
 static bale_status run(bale_zarr_bytes *bytes, const bale_zarr_chain *chain, bool encoding,
@@ -142,8 +149,7 @@ static bale_status run(bale_zarr_bytes *bytes, const bale_zarr_chain *chain, boo
         if (from->exact ? bytes->size != from->size : bytes->size > BALE_ZARR_MAX_CHUNK)
             return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it has %lld bytes in the place of %lld",
                              (long long)bytes->size, (long long)from->size);
-        BALE_TRY(bale_grow(&buffers[spare], tools->context,
-                           (encoding ? step->encoded : step->plain).size, error));
+        BALE_TRY(bale_renew(&buffers[spare], tools->context, room_for(step, encoding), 0, error));
         BALE_TRY((encoding ? step->codec->encode : step->codec->decode)(bytes, buffers[spare], step,
                                                                         tools, error));
         spare ^= bytes->data == buffers[spare];

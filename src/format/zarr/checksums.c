@@ -70,8 +70,11 @@ static bale_status add(bale_zarr_bytes *bytes, uint8_t *target, const bale_zarr_
 
 const bale_zarr_codec bale_zarr_checksums[] = {
     [CRC32C] = {"crc32c", BALE_ZARR_NUMCODECS | BALE_ZARR_CORE, BALE_ZARR_ON_BYTES, configure,
-                verify, add},
-    [CRC32] = {"crc32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add},
-    [ADLER32] = {"adler32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add},
-    [FLETCHER32] = {"fletcher32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add},
+                verify, add, .verifies = true},
+    [CRC32] = {"crc32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add,
+               .verifies = true},
+    [ADLER32] = {"adler32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add,
+                 .verifies = true},
+    [FLETCHER32] = {"fletcher32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add,
+                    .verifies = true},
     {NULL}};

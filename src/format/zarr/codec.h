@@ -97,6 +97,9 @@ typedef struct bale_zarr_codec {
     bale_status (*configure)(bale_zarr_step *step, json_object *settings,
                              const bale_zarr_reading *reading, bale_error *error);
     bale_zarr_work *decode, *encode;
+    int64_t (*scratch)(const bale_zarr_step *step,
+                       bool encoding); /* optional: what its library uses */
+    bool verifies;                     /* decoding needs no target */
 } bale_zarr_codec;
 
 /* Each list ends with a null name. */

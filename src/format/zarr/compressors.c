@@ -200,16 +200,53 @@ WORK(encode_blosc) {
     return encoded(bytes, target, size, error);
 }
 
+static int64_t zstd_scratch(const bale_zarr_step *step, bool encoding) {
+    return encoding ? bale_zstd_encoder_scratch(step->level, step->plain.size) : 160 * BALE_KIB;
+}
+
+/* Blosc cuts a chunk into blocks of its own: of a mebibyte at most, and of a quarter for zstd up to
+ * level 5. It has two buffers for those, and bitshuffle one more. */
+static int64_t blosc_scratch(const bale_zarr_step *step, bool encoding) {
+    const bool small = encoding && step->inner == BALE_CODEC_ZSTD && step->level <= 5;
+    const int64_t block =
+        bale_min(step->plain.size, bale_max(step->block_size, small ? BALE_MIB / 4 : BALE_MIB));
+    return (2 + (step->shuffle == BLOSC_BITSHUFFLE)) * block +
+           (encoding ? bale_blosc_tables_scratch(step->inner, step->level, block) : 160 * BALE_KIB);
+}
+
+static int64_t deflate_scratch(const bale_zarr_step *step, bool encoding) {
+    (void)step;
+    return (encoding ? 768 : 64) * BALE_KIB;
+}
+
+static int64_t lz4_scratch(const bale_zarr_step *step, bool encoding) {
+    (void)step;
+    return encoding ? 32 * BALE_KIB : 0;
+}
+
+/* By its manual: eight or four bytes for each in a block, of up to 900 kB. */
+static int64_t bz2_scratch(const bale_zarr_step *step, bool encoding) {
+    return 400000 + (encoding ? 8 : 4) * bale_min(step->plain.size, 900000);
+}
+
+/* A decoder fills its dictionary no further than the plain size. */
+static int64_t lzma_scratch(const bale_zarr_step *step, bool encoding) {
+    return encoding ? (int64_t)lzma_easy_encoder_memusage(1)
+                    : 128 * BALE_KIB + bale_min(step->plain.size, 64 * BALE_MIB);
+}
+
 #define BOTH (BALE_ZARR_NUMCODECS | BALE_ZARR_CORE)
 
 const bale_zarr_codec bale_zarr_compressors[] = {
-    {"zstd", BOTH, BALE_ZARR_ON_BYTES, configure, decode_zstd, encode_zstd},
-    {"blosc", BOTH, BALE_ZARR_ON_BYTES, configure_blosc, decode_blosc, encode_blosc},
-    {"gzip", BOTH, BALE_ZARR_ON_BYTES, configure, decode_deflate, encode_deflate},
-    {"zlib", BOTH, BALE_ZARR_ON_BYTES, configure, decode_deflate, encode_deflate},
-    {"lz4", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, decode_lz4, encode_lz4},
-    {"bz2", BOTH, BALE_ZARR_ON_BYTES, configure, decode_bz2, encode_bz2},
-    {"lzma", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure_lzma, decode_lzma, encode_lzma},
+    {"zstd", BOTH, BALE_ZARR_ON_BYTES, configure, decode_zstd, encode_zstd, zstd_scratch},
+    {"blosc", BOTH, BALE_ZARR_ON_BYTES, configure_blosc, decode_blosc, encode_blosc, blosc_scratch},
+    {"gzip", BOTH, BALE_ZARR_ON_BYTES, configure, decode_deflate, encode_deflate, deflate_scratch},
+    {"zlib", BOTH, BALE_ZARR_ON_BYTES, configure, decode_deflate, encode_deflate, deflate_scratch},
+    {"lz4", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, decode_lz4, encode_lz4,
+     lz4_scratch},
+    {"bz2", BOTH, BALE_ZARR_ON_BYTES, configure, decode_bz2, encode_bz2, bz2_scratch},
+    {"lzma", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure_lzma, decode_lzma, encode_lzma,
+     lzma_scratch},
     {NULL}};
 
 void bale_zarr_tools_free(bale_zarr_tools *tools) {

@@ -80,7 +80,9 @@ bale_status bale_zarr_shard_start(bale_zarr_shard *shard, const bale_zarr_shardi
                                   bale_context *context, bale_error *error) {
     shard->size = sharding->index_first ? sharding->index.encoded.size : 0;
     shard->empty = true;
-    BALE_TRY(bale_grow(&shard->data, context, sharding->index.encoded.size, error));
+    const int64_t most = bale_size_add(bale_size_mul(sharding->count, sharding->inner.encoded.size),
+                                       sharding->index.encoded.size);
+    BALE_TRY(bale_renew(&shard->data, context, most, 0, error));
     BALE_TRY(bale_grow(&shard->index, context, 16 * sharding->count, error));
     memset(shard->index, 0xFF, 16 * (size_t)sharding->count);
     return BALE_OK;

@@ -67,6 +67,28 @@ static bale_status begin_chunk(bale_chunk_writer *base, int number, int64_t chun
                     : BALE_OK;
 }
 
+/* The executor makes the block here, so that its padding can be filled in place. */
+static uint8_t *room(bale_chunk_writer *base, int number, int64_t size) {
+    slot *own = &((writer *)base)->slots[number];
+    return bale_renew(&own->plain, own->tools.context, size, 0, NULL) == BALE_OK ? own->plain
+                                                                                 : NULL;
+}
+
+/* Gives all of a block but its corner `valid` the fill value. */
+static void pad(bale_span block, const bale_zarr *next, const int64_t *valid) {
+    const bale_layout *layout = &next->chunked.layout;
+    int64_t count[BALE_MAX_DIMS];
+    memcpy(count, layout->block, sizeof count);
+    for (int axis = 0; axis < layout->ndim; axis++) {
+        bale_span rest = block;
+        rest.data += valid[axis] * rest.strides[axis];
+        if ((count[axis] -= valid[axis]) > 0)
+            bale_copy_span(&rest, &(bale_span){.data = next->metadata->fill}, layout->ndim, count,
+                           next->metadata->dtype->size, false);
+        count[axis] = valid[axis];
+    }
+}
+
 /* Gives the block's elements, with the fill value beyond the array: other programs show those when
  * they grow it. Null if there is nothing else. */
 static bale_status elements_of(bale_zarr_bytes *bytes, const bale_zarr *next, slot *own,
@@ -88,14 +110,14 @@ static bale_status elements_of(bale_zarr_bytes *bytes, const bale_zarr *next, sl
         return BALE_OK;
     bale_zarr_bytes plain = {block->data, layout->block_items * size};
     if (!is_raw || items < layout->block_items) {
-        BALE_TRY(bale_grow(&own->plain, own->tools.context, plain.size, error));
+        BALE_TRY(bale_renew(&own->plain, own->tools.context, plain.size, 0, error));
         bale_span to = {.data = own->plain};
         bale_c_strides(to.strides, layout->ndim, layout->block, size);
         if (is_raw)
             memcpy(from.strides, to.strides, sizeof from.strides);
-        bale_copy_span(&to, &(bale_span){.data = metadata->fill}, layout->ndim, layout->block, size,
-                       false);
-        bale_copy_span(&to, &from, layout->ndim, valid.count, size, false);
+        if (from.data != to.data)
+            bale_copy_span(&to, &from, layout->ndim, valid.count, size, false);
+        pad(to, next, valid.count);
         plain.data = own->plain;
     }
     if (!metadata->has_fill || !bale_zarr_is_all(plain, metadata->fill, size))
@@ -145,7 +167,9 @@ static bale_status rewrite_edge(writer *self, bale_reader **reader, bale_error *
     bale_context *context = self->base.next->array.context;
     bale_settings settings;
     bale_context_settings(&settings, context);
-    BALE_TRY(bale_require_budget(context, self->base.chunk_scratch, self->next->path, error));
+    BALE_TRY(bale_require_budget(context,
+                                 self->base.chunk_scratch + self->next->metadata->chain.plain.size,
+                                 self->next->path, error));
     BALE_TRY(prepare(&self->base, 1, 1, 1, error));
     BALE_TRY(bale_zarr_open_reader(reader, &self->base.next->array, bale_kernels_for(settings.isa),
                                    error));
@@ -264,15 +288,15 @@ static bale_status move_chunks(writer *self, const bale_remap *remap, bale_error
 static int64_t chunk_scratch(const bale_zarr_metadata *metadata) {
     const bale_zarr_chain *chain = &metadata->chain;
     const int64_t shard =
-        metadata->sharding ? bale_size_mul(metadata->sharding->count, chain->encoded.size + 48) : 0;
-    return bale_size_add(bale_size_add(bale_zarr_chain_scratch(chain, true), chain->plain.size),
-                         bale_size_mul(shard, 2));
+        metadata->sharding ? bale_size_mul(metadata->sharding->count, chain->encoded.size + 96) : 0;
+    return bale_size_add(bale_zarr_chain_scratch(chain, true), shard);
 }
 
 bale_status bale_zarr_edit(bale_chunk_writer **out, const bale_array *array,
                            const bale_extents *shape, const bale_remap *remap, bale_error *error) {
     static const bale_chunk_writer_type type = {.prepare = prepare,
                                                 .begin_chunk = begin_chunk,
+                                                .room = room,
                                                 .put_block = put_block,
                                                 .put_chunk = put_chunk,
                                                 .fill = fill,
