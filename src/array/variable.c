@@ -7,7 +7,8 @@
 #include "io/path.h"
 
 bale_state bale_state_retain(bale_state state) {
-    return (bale_state){bale_retain(state.version), bale_attributes_retain(state.attributes)};
+    return (bale_state){state.version ? bale_retain(state.version) : NULL,
+                        bale_attributes_retain(state.attributes)};
 }
 
 void bale_state_release(bale_state state) {

@@ -18,6 +18,9 @@ typedef struct bale_state {
 bale_state bale_state_retain(bale_state state);
 void bale_state_release(bale_state state);
 
+/* Where a new array goes, which decides its default codec and blocks. */
+typedef enum bale_destination { BALE_TO_MEMORY, BALE_TO_FRAME, BALE_TO_BALE } bale_destination;
+
 /* How a format keeps the parts of a composite in one file. */
 struct bale_chunked;
 struct bale_file;
@@ -26,6 +29,7 @@ typedef struct bale_container_type {
     bale_status (*new_part)(bale_array **part, struct bale_file *file,
                             const struct bale_chunked *model, bale_error *error);
     struct bale_file *(*file_of)(const bale_array *part); /* null unless it is such a part */
+    bale_destination destination;
 } bale_container_type;
 
 typedef struct bale_repository bale_repository; /* array/repository.h */

@@ -26,6 +26,9 @@ typedef struct bale_chunk_writer_type {
      * last one completes the chunk. */
     bale_status (*put_block)(bale_chunk_writer *writer, int slot, const bale_block *block,
                              bale_error *error);
+    /* Optional, in place of that: takes the block that the old version has there, with its summary,
+     * and without reading it. It may decline. */
+    bale_status (*keep_block)(bool *kept, bale_chunk_writer *writer, int slot, bale_error *error);
     /* In place of its blocks: a whole chunk of the form ZERO, CONSTANT or CHUNK. */
     bale_status (*put_chunk)(bale_chunk_writer *writer, int slot, const bale_block *chunk,
                              bale_error *error);

@@ -10,6 +10,7 @@
  * later it comes. */
 /* clang-format off */
 #define DRIVERS(X)                                                                                 \
+    X(bale)                                                                                        \
     X(b2nd)                                                                                        \
     X(zarr)                                                                                        \
     X(npy)                                                                                         \

@@ -113,7 +113,7 @@ static bale_status add_zeros(bale_array **member, const session *self, const cha
                              bale_error *error) {
     const bale_container where = container_of(self);
     bale_state zeros = {NULL, model.attributes};
-    BALE_TRY(bale_materialize_choose(plan, model.version, storage, true, error));
+    BALE_TRY(bale_materialize_choose(plan, model.version, storage, where.type->destination, error));
     BALE_TRY(where.type->new_part(&zeros.version, where.file, plan, error));
     const bale_status status = bale_member_add(self->repository, name, zeros, error);
     bale_release(zeros.version);

@@ -8,6 +8,9 @@
  */
 #define WRITE_BEHIND (16 * BALE_MIB)
 
+/* Dead space is given back once it exceeds the live data and this much. */
+#define TOLERATED_DEAD (256 * BALE_KIB)
+
 #define CALL(file, function, ...)                                                                  \
     ((file)->io->function((file)->io->user, (file)->handle, __VA_ARGS__))
 
@@ -149,11 +152,17 @@ void bale_file_release(bale_file *file) {
     if (!bale_gate_is_shut(&file->gate))
         file->io->close(file->io->user, file->handle);
     bale_space_free(&file->space);
+    bale_free(file->kept);
     bale_free(file);
 }
 
 bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t offset,
                            bale_error *error) {
+    if (file->kept && offset >= file->kept_offset &&
+        size <= file->kept_size - (offset - file->kept_offset)) {
+        memcpy(data, file->kept + (offset - file->kept_offset), (size_t)size);
+        return BALE_OK;
+    }
     if (file->read && offset >= 0 && size <= file->state.size - offset)
         return size ? file->read(file, data, size, offset, error) : BALE_OK;
     int failure = file->read ? ENODATA
@@ -166,6 +175,17 @@ bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t of
     return checked_read(failure, file, error);
 }
 
+bale_status bale_file_keep(bale_file *file, int64_t offset, int64_t size, bale_error *error) {
+    uint8_t *copy;
+    BALE_TRY(BALE_NEW_BYTES(copy, file->context, size, error));
+    const bale_status status = bale_file_read(file, copy, size, offset, error);
+    bale_free(file->kept);
+    file->kept = copy;
+    file->kept_offset = offset;
+    file->kept_size = status == BALE_OK ? size : 0;
+    return status;
+}
+
 bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int64_t offset,
                             bale_error *error) {
     int failure = USE(file, EBADF, write, data, (size_t)size, offset);
@@ -175,6 +195,21 @@ bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int
     if (failure == ENOMEM)
         return bale_out_of_memory(error, offset + size);
     return bale_io_checked(failure, "write", file->path, error);
+}
+
+bale_status bale_file_switch(bale_file *file, const void *header, const void *old, int64_t size,
+                             bool syncs, bale_error *error) {
+    bale_status status = bale_file_write(file, header, size, 0, error);
+    if (status == BALE_OK && syncs)
+        status = bale_file_sync(file, error);
+    if (status != BALE_OK)
+        bale_file_write(file, old, size, 0, NULL);
+    return status;
+}
+
+/* A file with several names is left alone, since the others would keep the old one. */
+bool bale_is_wasteful(int64_t dead, int64_t needed, const bale_file_state *file) {
+    return dead > bale_max(needed, TOLERATED_DEAD) && file->names == 1;
 }
 
 bale_status bale_file_copy(bale_file *target, bale_file *source, int64_t offset, int64_t size,

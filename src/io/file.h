@@ -18,6 +18,8 @@ typedef struct bale_file {
     /* Optional: takes the place of the table's, whose failures cannot say more than an errno. */
     bale_status (*read)(struct bale_file *file, void *data, int64_t size, int64_t offset,
                         bale_error *error);
+    uint8_t *kept; /* null, or a copy of `kept_size` bytes from `kept_offset` on */
+    int64_t kept_offset, kept_size;
     atomic_llong written;
     bale_space space; /* for what its writers add before they commit */
     bale_gate gate;   /* around `handle`; shut once the file is suspended */
@@ -57,11 +59,21 @@ bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t of
                            bale_error *error);
 bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int64_t offset,
                             bale_error *error);
+/* Before the file is shared: reads a range once, and serves later reads within it from memory. */
+bale_status bale_file_keep(bale_file *file, int64_t offset, int64_t size, bale_error *error);
 /* Copies a range of `source` to the start of `target`. */
 bale_status bale_file_copy(bale_file *target, bale_file *source, int64_t offset, int64_t size,
                            bale_error *error);
 bale_status bale_file_sync(bale_file *file, bale_error *error);
 bale_status bale_file_inspect(bale_file_state *state, bale_file *file, bale_error *error);
+
+/* Commits by writing the first bytes of a file. If that fails, it puts the `old` ones back, as far
+ * as the disk still listens. */
+bale_status bale_file_switch(bale_file *file, const void *header, const void *old, int64_t size,
+                             bool syncs, bale_error *error);
+
+/* Whether a file with that many dead bytes is to be rewritten unasked. */
+bool bale_is_wasteful(int64_t dead, int64_t needed, const bale_file_state *file);
 
 /* These return what the I/O table does. */
 int bale_file_truncate(bale_file *file, int64_t size);

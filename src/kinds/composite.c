@@ -57,6 +57,24 @@ bale_array *bale_build_composite(bale_builder *in, const bale_composite_type *ty
     return &self->array;
 }
 
+bale_status bale_require_form(const bale_composite_type *type, int64_t form, int part_count,
+                              bale_error *error) {
+    if (!type || (uint64_t)form >= BALE_COUNT(type->forms) || part_count < 1 ||
+        !type->forms[form].parts[part_count - 1] ||
+        (part_count < BALE_MAX_PARTS && type->forms[form].parts[part_count]))
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "it holds a kind of array that this bale lacks");
+    return BALE_OK;
+}
+
+bale_array *bale_build_from_file(bale_builder *in, const bale_composite_type *type,
+                                 const bale_composite *model, bale_array *const *parts) {
+    bale_array *made = bale_build_composite(in, type, model, parts);
+    if (bale_build_ok(in) && !type->fits((bale_composite *)made))
+        return BALE_REFUSE(in, BALE_ERROR_CORRUPT, "its parts do not fit together");
+    return made;
+}
+
 bale_array *bale_build_with_values(bale_builder *in, const bale_composite *self,
                                    bale_array *values) {
     bale_composite model = {{.dtype = values->dtype, .shape = self->array.shape}};

@@ -98,6 +98,13 @@ bale_composite *bale_build_pending(bale_builder *in, bale_array *variable);
 bale_array *bale_build_composite(bale_builder *in, const bale_composite_type *type,
                                  const bale_composite *model, bale_array *const *parts);
 
+/* For what a file describes. The first fails unless the type, which may be null, has such a form.
+ * The second builds as above, and fails unless the parts suit the facts. */
+bale_status bale_require_form(const bale_composite_type *type, int64_t form, int part_count,
+                              bale_error *error);
+bale_array *bale_build_from_file(bale_builder *in, const bale_composite_type *type,
+                                 const bale_composite *model, bale_array *const *parts);
+
 /* The same composite with other values in its first part, and their dtype. */
 bale_array *bale_build_with_values(bale_builder *in, const bale_composite *self,
                                    bale_array *values);

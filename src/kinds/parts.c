@@ -30,12 +30,14 @@ static bale_array *editor_of(bale_builder *in, bale_array *part, bool in_file) {
 
 /* Other programs read no file of parts, so it can keep any codec of the part that it follows. */
 static bale_status plan_part(bale_chunked *plan, const bale_array *model,
-                             const bale_storage *storage, bool in_file, bale_error *error) {
+                             const bale_storage *storage, bale_destination destination,
+                             bale_error *error) {
     const bale_array *array = &plan->array;
     const bale_chunked *chunked = bale_as_chunked(model);
     const bool same = chunked && storage->codec == BALE_CODEC_SAME && !storage->favor;
     BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, chunked ? &chunked->encoding : NULL,
-                                   array->dtype, array->shape.ndim, in_file && !same, error));
+                                   array->dtype, array->shape.ndim,
+                                   destination == BALE_TO_FRAME && !same, error));
     bale_settings settings;
     bale_context_settings(&settings, array->context);
     bale_extents room = array->shape;
@@ -51,7 +53,8 @@ static bale_array *empty_part(bale_builder *in, bale_array *values, const bale_a
                               const bale_storage *storage, bale_container where) {
     bale_file *file = where.file;
     bale_chunked plan = {{.context = in->context, .dtype = values->dtype, .shape = values->shape}};
-    if (!BALE_STEP(in, plan_part(&plan, model, storage, file, in->error)))
+    if (!BALE_STEP(in, plan_part(&plan, model, storage,
+                                 file ? where.type->destination : BALE_TO_MEMORY, in->error)))
         return bale_build_nothing(in);
     bale_array *zeros = BALE_MAKE(
         in, file ? where.type->new_part(&in->next, file, &plan, in->error)

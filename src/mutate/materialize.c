@@ -1,5 +1,6 @@
 #include "mutate/materialize.h"
 
+#include "array/balanced.h"
 #include "array/compressed.h"
 #include "base/error.h"
 #include "graph/arrange.h"
@@ -82,17 +83,22 @@ bale_status bale_materialize_explain(struct bale_explanation *explanation, bale_
 }
 
 bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,
-                                    const bale_storage *storage, bool in_file, bale_error *error) {
+                                    const bale_storage *storage, bale_destination destination,
+                                    bale_error *error) {
     const bale_dtype *dtype = plan->array.dtype;
     const bale_extents *shape = &plan->array.shape;
     bale_settings settings;
     bale_context_settings(&settings, model->context);
     BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, encoding_of(model), dtype, shape->ndim,
-                                   in_file, error));
+                                   destination == BALE_TO_FRAME, error));
+    if (destination == BALE_TO_BALE)
+        return bale_layout_balanced(&plan->layout, &settings, shape, dtype->size, storage,
+                                    model->layout, error);
     BALE_TRY(bale_layout_choose(&plan->layout, &settings, shape, dtype->size, storage,
                                 model->layout, NULL, error));
-    if (!in_file && !storage->chunks.ndim && !storage->blocks.ndim && !storage->favor &&
-        storage->codec != BALE_CODEC_ZFP && bale_shape_equal(shape, &model->shape))
+    if (destination == BALE_TO_MEMORY && !storage->chunks.ndim && !storage->blocks.ndim &&
+        !storage->favor && storage->codec != BALE_CODEC_ZFP &&
+        bale_shape_equal(shape, &model->shape))
         BALE_TRY(bale_transpose_layout(&plan->layout, model, &settings, dtype->size, error));
     return BALE_OK;
 }
@@ -119,7 +125,7 @@ bale_status bale_materialize(bale_array **variable, bale_array *source, const ba
                              bale_error *error) {
     bale_chunked plan = {
         {.context = source->context, .dtype = source->dtype, .shape = source->shape}};
-    BALE_TRY(bale_materialize_choose(&plan, source, storage, false, error));
+    BALE_TRY(bale_materialize_choose(&plan, source, storage, BALE_TO_MEMORY, error));
     BALE_TRY(bale_materialize_zeros(variable, &plan, error));
     const bale_status status = bale_variable_begin(*variable, error);
     if (status == BALE_OK)

@@ -8,7 +8,8 @@
 /* Chooses the layout and the encoding of `plan`, which has its context, dtype and shape. What
  * `storage` leaves open follows `model`. */
 bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,
-                                    const bale_storage *storage, bool in_file, bale_error *error);
+                                    const bale_storage *storage, bale_destination destination,
+                                    bale_error *error);
 
 /* A variable of zeros in memory. */
 bale_status bale_materialize_zeros(bale_array **variable, const bale_chunked *plan,

@@ -20,8 +20,6 @@
 
 #include <errno.h>
 
-/* Dead space is given back once it exceeds the live data and this much. */
-#define TOLERATED_DEAD (256 * BALE_KIB)
 #define COPY_PIECE BALE_MIB
 
 static bool syncs(const bale_frame_home *self) { return !self->options.no_sync; }
@@ -54,9 +52,8 @@ static bale_status commit_in_place(bale_b2nd **next, const bale_frame_home *self
         bale_file_truncate(file, before.size);
         return status;
     }
-    status =
-        bale_frame_switch_header(file, frame->header, version->frame.header,
-                                 bale_min(frame->header_size, BALE_SECTOR), syncs(self), error);
+    status = bale_file_switch(file, frame->header, version->frame.header,
+                              bale_min(frame->header_size, BALE_SECTOR), syncs(self), error);
     if (bale_file_inspect(&frame->seen, file, NULL) != BALE_OK) /* the next look reads it afresh */
         frame->seen = (bale_file_state){0};
     return status;
@@ -237,11 +234,6 @@ static void finish_birth(bale_frame_home *self, const bale_b2nd *version) {
     if (version->folder)
         bale_folder_reclaim(self->context, self->path, NULL);
     bale_frame_end_birth(self);
-}
-
-/* A file with several names is left alone, since the others would keep the old one. */
-bool bale_is_wasteful(int64_t dead, int64_t needed, const bale_file_state *file) {
-    return dead > bale_max(needed, TOLERATED_DEAD) && file->names == 1;
 }
 
 bale_status bale_frame_tidy(bale_array **tidied, bale_home *home, bale_state state, bool force,

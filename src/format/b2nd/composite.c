@@ -9,7 +9,8 @@
 
 #include <errno.h>
 
-static const bale_container_type container = {bale_bundle_new_part, bale_bundle_file_of};
+static const bale_container_type container = {bale_bundle_new_part, bale_bundle_file_of,
+                                              BALE_TO_FRAME};
 
 typedef struct bundle_home {
     bale_home home;
@@ -21,12 +22,7 @@ typedef struct bundle_home {
 static bale_status assemble(bale_array **composite, const bale_bundle *bundle, bale_error *error) {
     const bale_bundle_root *root = &bundle->root;
     const bale_composite_type *type = bale_find_composite_type(root->kind);
-    const uint64_t form = (uint64_t)root->facts[0];
-    if (!type || form >= BALE_COUNT(type->forms) ||
-        !type->forms[form].parts[root->part_count - 1] ||
-        (root->part_count < BALE_MAX_PARTS && type->forms[form].parts[root->part_count]))
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "it holds a kind of array that this bale lacks");
+    BALE_TRY(bale_require_form(type, root->facts[0], root->part_count, error));
     bale_composite model = {0};
     BALE_TRY(bale_parse_dtype(&model.array.dtype, root->dtype, error));
     if (bale_shape_make(&model.array.shape, root->ndim, root->shape,
@@ -34,9 +30,7 @@ static bale_status assemble(bale_array **composite, const bale_bundle *bundle, b
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its shape is not valid");
     memcpy(model.facts, root->facts, sizeof model.facts);
     bale_builder in = {bundle->parts[0]->context, .error = error};
-    bale_array *made = bale_build_composite(&in, type, &model, bundle->parts);
-    if (bale_build_ok(&in) && !type->fits((bale_composite *)made))
-        BALE_REFUSE(&in, BALE_ERROR_CORRUPT, "its parts do not fit together");
+    bale_array *made = bale_build_from_file(&in, type, &model, bundle->parts);
     return bale_build_finish(composite, &in, made);
 }
 
@@ -104,7 +98,7 @@ static bale_status commit(bale_array **committed, bale_home *home, bale_state pe
     if (status != BALE_OK)
         bale_file_truncate(file, before.size);
     else
-        status = bale_frame_switch_header(file, &root, &old, sizeof root, syncs, error);
+        status = bale_file_switch(file, &root, &old, sizeof root, syncs, error);
     if (status == BALE_OK)
         *committed = next;
     else

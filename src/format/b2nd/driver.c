@@ -48,7 +48,8 @@ static bale_status create(bale_array **variable, const bale_saving *saving, cons
                           const bale_dtype *dtype, const bale_extents *shape, bale_error *error) {
     const bool in_file = saving->buffer || saving->storage.path;
     bale_chunked plan = {{.context = model->context, .dtype = dtype, .shape = *shape}};
-    BALE_TRY(bale_materialize_choose(&plan, model, &saving->storage, in_file, error));
+    BALE_TRY(bale_materialize_choose(&plan, model, &saving->storage,
+                                     in_file ? BALE_TO_FRAME : BALE_TO_MEMORY, error));
     BALE_TRY(in_file ? bale_b2nd_create(variable, &plan, &saving->storage, saving->buffer, error)
                      : bale_materialize_zeros(variable, &plan, error));
     const bale_status status = bale_variable_begin(*variable, error);

@@ -96,11 +96,6 @@ bale_status bale_frame_copy(bale_frame *copy, const bale_frame *frame, bool with
 bale_status bale_frame_write_end(bale_frame *frame, const bale_attributes *attributes,
                                  bale_file *file, bale_error *error);
 
-/* Writes the first bytes of a file. If that fails, it puts the `old` ones back, as far as the disk
- * still listens. */
-bale_status bale_frame_switch_header(bale_file *file, const void *header, const void *old,
-                                     int64_t size, bool syncs, bale_error *error);
-
 /* The end and the header, for a file that no one else sees yet. */
 bale_status bale_frame_write(bale_frame *frame, const bale_attributes *attributes, bale_file *file,
                              bale_error *error);

@@ -142,13 +142,3 @@ bale_status bale_frame_write(bale_frame *frame, const bale_attributes *attribute
     BALE_TRY(bale_frame_write_end(frame, attributes, file, error));
     return bale_file_write(file, frame->header, frame->header_size, 0, error);
 }
-
-bale_status bale_frame_switch_header(bale_file *file, const void *header, const void *old,
-                                     int64_t size, bool syncs, bale_error *error) {
-    bale_status status = bale_file_write(file, header, size, 0, error);
-    if (status == BALE_OK && syncs)
-        status = bale_file_sync(file, error);
-    if (status != BALE_OK)
-        bale_file_write(file, old, size, 0, NULL);
-    return status;
-}

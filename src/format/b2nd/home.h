@@ -26,9 +26,6 @@ bale_status bale_frame_commit(bale_array **committed, bale_home *home, bale_stat
 bale_status bale_frame_tidy(bale_array **tidied, bale_home *home, bale_state state, bool force,
                             bale_error *error);
 
-/* Whether a file is to be rewritten unasked. */
-bool bale_is_wasteful(int64_t dead, int64_t needed, const bale_file_state *file);
-
 /* Lets go of all that the first commit held. */
 void bale_frame_end_birth(bale_frame_home *self);
 
