@@ -188,6 +188,30 @@ static bool unpack_part(bale_block_reader *self, const bale_region *part, const 
     return valid;
 }
 
+/* Decodes the elements from `first` to just before `end` into `target`. Only the runs that reach
+ * beyond those go through the buffer. */
+static bool unpack_range(bale_block_reader *self, uint8_t *target, int64_t first, int64_t end) {
+    const int64_t size = self->array->array.dtype->size;
+    for (int64_t at = 0; at < end; at += BALE_RUN) {
+        const int64_t low = bale_max(at, first), high = bale_min(at + BALE_RUN, end);
+        uint8_t *place = high <= low              ? NULL
+                         : high - low == BALE_RUN ? target + (low - first) * size
+                                                  : self->buffer;
+        if (!bale_pack_next(&self->pack, place, high - at))
+            return false;
+        if (place == self->buffer)
+            memcpy(target + (low - first) * size, place + (low - at) * size,
+                   (size_t)((high - low) * size));
+    }
+    return true;
+}
+
+static bool is_range(const bale_span *span, int ndim, const int64_t *count,
+                     const bale_dtype *dtype) {
+    return bale_is_aligned(span->data, dtype) &&
+           bale_is_c_contiguous(ndim, count, span->strides, dtype->size);
+}
+
 /* Cuts `part` down to what lies within `shape`. Returns whether that was all of it. */
 static bool clip(bale_region *part, int ndim, const int64_t *shape) {
     bool within = true;
@@ -221,9 +245,14 @@ static bale_status read_part(bale_block_reader *self, const bale_region *wanted,
         const int64_t first = bale_region_locate(from.strides, &last, ndim, &part, strides);
         if (self->block.form == BALE_BLOCK_PACK) {
             BALE_TRY(need_buffer(self, error));
+            from.data = self->buffer;
+            if (!self->array->swapped && is_range(&from, ndim, part.count, dtype) &&
+                is_range(target, ndim, part.count, dtype))
+                return unpack_range(self, target->data, first / dtype->size, last / dtype->size + 1)
+                           ? BALE_OK
+                           : malformed(self, error);
             if (!unpack_part(self, &part, &from, first))
                 return malformed(self, error);
-            from.data = self->buffer;
         }
         from.data += first;
     }
