@@ -18,14 +18,15 @@ enum {
     TAKES_PICTURE = 64,
     TAKES_FUNCTIONS = 128,
     TAKES_DTYPE = 256,
-    TAKES_HELP = 512 /* every command does */
+    TAKES_DELETE = 512,
+    TAKES_HELP = 1024 /* every command does */
 };
 
 typedef struct call call;
 struct call {
     char **arguments; /* those that are no options */
     int count;
-    bool json, help, skip_unsupported;
+    bool json, help, skip_unsupported, untag;
     bale_storage storage;
     const char *storage_option; /* the last one given, if any */
     bale_open_options open;     /* without raw, table and remote */
@@ -72,7 +73,8 @@ void print_text(FILE *to, const char *text, bool json);
 bale_status print_facts(bale_array *array, bool json, bale_error *error);
 bale_status print_tree(bale_group *group, bool json, bale_error *error);
 
-/* Opens a file or a pattern as the call's options say. Without `group` it must be an array. */
+/* Opens a file or a pattern as the call's options say. Without `group` it must be an array, and
+ * without `array` a group. */
 bale_status open_source(bale_array **array, bale_group **group, const call *self, const char *path,
                         bale_error *error);
 
@@ -84,6 +86,8 @@ bale_status run_eval(const call *self, bale_error *error);
 bale_status run_convert(const call *self, bale_error *error);
 bale_status run_check(const call *self, bale_error *error);
 bale_status run_compact(const call *self, bale_error *error);
+bale_status run_tag(const call *self, bale_error *error);
+bale_status run_log(const call *self, bale_error *error);
 bale_status run_info(const call *self, bale_error *error);
 
 #endif

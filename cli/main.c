@@ -31,6 +31,10 @@ static const struct command {
     {"check", "FILE", "Verify every block, and list the damage", 1, 1, TAKES_JSON | TAKES_OPENING,
      NULL, run_check},
     {"compact", "FILE", "Give back the space of replaced chunks", 1, 1, 0, NULL, run_compact},
+    {"tag", "FILE NAME", "Keep the latest commit of a .bale file readable under a name", 2, 2,
+     TAKES_DELETE, NULL, run_tag},
+    {"log", "FILE", "List the latest commit of a .bale file, and those with tags", 1, 1,
+     TAKES_JSON | TAKES_OPENING, NULL, run_log},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
@@ -44,16 +48,17 @@ bale_status fail(bale_error *error, bale_status code, const char *format, ...) {
 }
 
 static void print_overview(FILE *to) {
-    fputs(
-        "bale computes on arrays that stay compressed. It reads Blosc2, Zarr, NetCDF, HDF5, TIFF,\n"
-        "NumPy, safetensors, raw and CSV files, from disk, HTTP or S3. FILE::NAME is an array in a "
-        "group.\n\n"
-        "usage: bale COMMAND [ARGUMENTS] [OPTIONS]\n\n",
-        to);
+    fputs("bale computes on arrays that stay compressed. It reads .bale, Blosc2, Zarr, NetCDF, "
+          "HDF5,\n"
+          "TIFF, NumPy, safetensors, raw and CSV files, from disk, HTTP or S3. FILE::NAME is a "
+          "member\n"
+          "of a group.\n\n"
+          "usage: bale COMMAND [ARGUMENTS] [OPTIONS]\n\n",
+          to);
     for (int i = 0; i < COMMAND_COUNT; i++)
         fprintf(to, "  %-9s%s\n", commands[i].name, commands[i].summary);
-    fputs("\n  bale convert winds.npy winds.b2nd --codec zstd\n"
-          "  bale eval 'mean(sqrt(u*u + v*v), axis=0)' u=u.b2nd v=v.b2nd -o speed.npy\n"
+    fputs("\n  bale convert winds.nc winds.bale\n"
+          "  bale eval 'mean(sqrt(u*u + v*v), axis=0)' u=u.bale v=v.bale -o speed.npy\n"
           "  bale plot 'u[0]' u=winds.nc::UWND -o u.png\n\n"
           "`bale COMMAND --help` lists a command's options.\n",
           to);

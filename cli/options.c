@@ -29,6 +29,8 @@ typedef enum option_id {
     SKIP_UNSUPPORTED,
     SIZE,
     RANGE,
+    DELETE,
+    TAG,
     AXIS,
     STACK,
     AS_STORED,
@@ -89,6 +91,8 @@ static const struct {
     [SIZE] = {"--size", NULL, "W,H", TAKES_PICTURE, "in pixels, or in characters"},
     [RANGE] = {"--range", NULL, "LOW,HIGH", TAKES_PICTURE,
                "of the scale; default: that of the values"},
+    [DELETE] = {"--delete", "-d", NULL, TAKES_DELETE, "remove the tag"},
+    [TAG] = {"--tag", NULL, "NAME", TAKES_OPENING, "read a .bale file as it was at this tag"},
     [AXIS] = {"--axis", NULL, "N", TAKES_OPENING,
               "along which the files of a pattern are joined; default: 0"},
     [STACK] = {"--stack", NULL, NULL, TAKES_OPENING, "join them along a new axis"},
@@ -285,6 +289,9 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
     case MEMORY:
         return bale_parse_size(&out->settings.memory, value, error);
+    case TAG:
+        out->open.tag = value;
+        return BALE_OK;
     case OUTPUT:
         out->storage.path = value;
         return BALE_OK;
@@ -294,6 +301,7 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
                                 [NO_SYNC] = &out->storage.no_sync,
                                 [FORCE] = &out->storage.overwrite,
                                 [SKIP_UNSUPPORTED] = &out->skip_unsupported,
+                                [DELETE] = &out->untag,
                                 [JSON] = &out->json,
                                 [HELP] = &out->help}[id] = true;
         return BALE_OK;

@@ -158,6 +158,9 @@ typedef struct bale_damage {
     int64_t chunk;
     int64_t start[BALE_MAX_DIMS], count[BALE_MAX_DIMS]; /* the elements that cannot be read */
     const char *cause;
+    int ndim;
+    /* These are for `bale_group_check`. The chunk is -1 if all of the member is lost. */
+    const char *member, *tag;
 } bale_damage;
 
 /* Verifies and decodes every block, and tells `found`, which may be null, of each damaged chunk or

@@ -89,6 +89,12 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_save(bale_group *group, const ch
                                                      const bale_group_save_options *options,
                                                      bale_error *error);
 
+/* `bale_check` of each member. For the root of a .bale file, that is also done at each tag. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_check(bool *covered, bale_group *group,
+                                                      void (*found)(void *user,
+                                                                    const bale_damage *damage),
+                                                      void *user, bale_error *error);
+
 /* ---- Changing a group that is open for writing. A .bale file can do all of this, and each call is
  * one commit, as in change.h. A Zarr group can put and remove members. Any other call fails with
  * BALE_ERROR_UNSUPPORTED.

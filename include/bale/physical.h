@@ -2,7 +2,7 @@
  *
  * An array that is opened from a file shows physical values, by its attributes `scale_factor`,
  * `add_offset`, `_FillValue`, `missing_value` and `_Unsigned`, and by its format's own masks. A
- * write to it encodes, and a copy to a .b2nd file or to Zarr keeps the stored numbers.
+ * write to it encodes, and a copy to .bale, .b2nd or Zarr keeps the stored numbers.
  * docs/values.md has the rules. */
 #ifndef BALE_PHYSICAL_H
 #define BALE_PHYSICAL_H

@@ -2,21 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from . import _core
 from ._attributes import Attributes
 from ._blocks import Blocks, writing
+from ._damage import check
 from ._storage import ShapeLike, to_shape
 from ._transactions import transaction
 
 T = TypeVar("T", bound="Changes")
-
-
-class Damage(NamedTuple):
-    chunk: int
-    where: tuple[slice, ...]
-    cause: str
 
 
 def _in_place(name: str) -> Callable[[T, Any], T]:
@@ -98,8 +93,8 @@ class Changes:
 
         Lazy results that were made earlier still work, until the file changes.
 
-        >>> bale.save("closing.b2nd", [1, 2])
-        >>> with bale.open("closing.b2nd") as a:
+        >>> bale.save("closing.bale", [1, 2])
+        >>> with bale.open("closing.bale") as a:
         ...     total = a.sum()
         >>> a.closed, int(total)
         (True, 3)
@@ -122,16 +117,4 @@ class Changes:
 
     def check(self) -> None:
         """Verifies every block. The `damage` of a `CorruptError` lists what cannot be read."""
-        found: list[tuple[int, tuple[int, ...], tuple[int, ...], bytes]] = []
-        try:
-            _core.check(self._handle, found)
-        except _core.CorruptError as error:
-            error.damage = [
-                Damage(
-                    chunk,
-                    tuple(slice(i, i + n) for i, n in zip(start, count, strict=True)),
-                    cause.decode(errors="backslashreplace"),
-                )
-                for chunk, start, count, cause in found
-            ]
-            raise
+        check(self._handle)

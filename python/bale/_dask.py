@@ -82,12 +82,12 @@ def _write_part(values: Any, path: str, storage: Encoding) -> Encoding:
     return storage | chosen  # type: ignore[no-any-return]
 
 
-def _joined(folder: str, grid: tuple[int, ...], name: str = "part") -> Array:
+def _joined(folder: str, suffix: str, grid: tuple[int, ...], name: str = "part") -> Array:
     if len(grid) < 2 or math.prod(grid[1:]) == 1:
         rest = "-0" * (len(grid) - 1)
-        paths = [f"{folder}/{name}-{i}{rest}.b2nd" for i in range(grid[0])]
+        paths = [f"{folder}/{name}-{i}{rest}{suffix}" for i in range(grid[0])]
         return open_many(paths, name.count("-"))
-    parts = [_joined(folder, grid[1:], f"{name}-{i}") for i in range(grid[0])]
+    parts = [_joined(folder, suffix, grid[1:], f"{name}-{i}") for i in range(grid[0])]
     joined: Array = call("concatenate", parts, name.count("-"))
     return joined
 
@@ -118,7 +118,7 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     The workers compress and write their parts beside `path`, so they must share its file system.
 
     >>> import dask.array as da
-    >>> bale.from_dask(da.arange(4, chunks=2), "counted.b2nd").tolist()
+    >>> bale.from_dask(da.arange(4, chunks=2), "counted.bale").tolist()
     [0, 1, 2, 3]
     """
     import dask
@@ -144,6 +144,7 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     is_final = place.has_blocks and storage.get("codec") != "zfp"
     encoding: Encoding = {**storage, "contiguous": True} if is_final else {"codec": "pack"}
     encoding["chunks"] = chunks
+    suffix = place.extension if is_final else ".bale"
     with _folder_for_parts(os.path.dirname(place.root)) as folder:
         sample = np.zeros([min(length, 4) for length in array.shape], array.dtype)
         asarray(sample, path=f"{folder}/trial{place.extension}", **storage)  # fails before the work
@@ -151,8 +152,12 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
         settings: list[Any] = []
         for index, part in np.ndenumerate(array.to_delayed()):
             name = "-".join(map(str, (f"{folder}/part", *index)))
-            settings.append(write(part, f"{name}.b2nd", settings[0] if settings else encoding))
+            settings.append(write(part, name + suffix, settings[0] if settings else encoding))
         chosen = dask.compute(*settings)[0]
         final = storage | chosen | {"contiguous": storage.get("contiguous", True)}
-        asarray(_joined(folder, array.numblocks), path=target, **(final if is_final else storage))
+        asarray(
+            _joined(folder, suffix, array.numblocks),
+            path=target,
+            **(final if is_final else storage),
+        )
     return open(target)

@@ -100,7 +100,7 @@ class Facts(Base):
 
     @property
     def kind(self) -> str:
-        """Such as "compressed", "b2nd", "view" or "lazy"; or "ragged", "sparse" or "quantized"."""
+        """Such as "compressed", "bale", "view" or "lazy"; or "ragged", "sparse" or "quantized"."""
         return str(self._handle.describe()["kind"])
 
     @property

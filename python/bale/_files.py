@@ -1,14 +1,13 @@
 """Arrays in files, on servers, and in frames of bytes."""
 
 import os
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _core
 from ._array import Array
 from ._creation import asarray
-from ._groups import Group
+from ._groups import as_group, is_labelled
 from ._opening import OpenKeywords, to_opening
 from ._operands import to_handle
 from ._storage import Encoding, Path, to_path, to_storage
@@ -19,8 +18,8 @@ def open(
 ) -> Array:
     """Opens a path or a URL to read ("r") or also to change ("r+"). Data is read when it is needed.
 
-    Its format is known by its content. `name` picks an array in a group. A file of bare elements
-    needs `dtype` and `shape`.
+    Its format is known by its content. `name` picks an array in a group, and `tag` an earlier
+    commit of a .bale file. A file of bare elements needs `dtype` and `shape`.
 
     >>> np.save("plain.npy", np.arange(6))
     >>> bale.open("plain.npy")[-2:].tolist()
@@ -42,8 +41,8 @@ def open_many(
     A list keeps its order. The matches of a pattern such as "day*.nc" come in natural order.
 
     >>> for day in (10, 2):
-    ...     bale.save(f"day{day}.b2nd", [day, day])
-    >>> bale.open_many("day*.b2nd", stack=True).tolist()
+    ...     bale.save(f"day{day}.bale", [day, day])
+    >>> bale.open_many("day*.bale", stack=True).tolist()
     [[2, 2], [10, 10]]
     """
     listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
@@ -52,30 +51,34 @@ def open_many(
 
 
 def load(
-    path: Path, name: str | None = None, *, mask_and_scale: bool = True, **storage: Unpack[Encoding]
+    path: Path,
+    name: str | None = None,
+    *,
+    tag: str | None = None,
+    mask_and_scale: bool = True,
+    **storage: Unpack[Encoding],
 ) -> Array:
     """Reads a whole array into memory, compressed."""
-    return open(path, name=name, mask_and_scale=mask_and_scale).compute(**storage)
+    return open(path, name=name, tag=tag, mask_and_scale=mask_and_scale).compute(**storage)
 
 
 def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
     """Streams `x` into a new file, in the format that the extension names.
 
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
-    A group, an xarray Dataset, or a mapping of names to arrays, makes a Zarr group; the first and
-    the last also a .npz or a .safetensors file.
+    A group, an xarray Dataset, or a mapping of names to arrays, makes a .bale file or a Zarr group;
+    the first and the last also a .npz or a .safetensors file. "era.bale::t" adds a member.
 
-    >>> bale.save("squares.zarr", bale.arange(4) ** 2)
-    >>> bale.load("squares.zarr").tolist()
+    >>> bale.save("squares.bale", bale.arange(4) ** 2)
+    >>> bale.load("squares.bale").tolist()
     [0, 1, 4, 9]
     """
-    xarray = sys.modules.get("xarray")
-    if xarray and isinstance(x, xarray.Dataset | xarray.DataArray | xarray.DataTree):
+    if is_labelled(x):
         from .xarray._saving import save_labelled
 
         save_labelled(path, x, storage)
     elif isinstance(x, Mapping):
-        (x if isinstance(x, Group) else Group(x)).save(path, **storage)
+        as_group(x).save(path, **storage)
     else:
         asarray(x, path=to_path(path), **storage)
 

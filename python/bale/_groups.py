@@ -1,10 +1,11 @@
 """Groups of named arrays."""
 
+import contextlib
 import json
 import os
+import sys
 import warnings
-from collections.abc import Iterator, Mapping
-from types import MappingProxyType
+from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from . import _core
 from ._array import Array
 from ._attributes import dtype_of, to_plain, with_dtype
+from ._damage import check
 from ._opening import OpenKeywords, to_opening
 from ._operands import to_handle
 from ._storage import Encoding, Path, to_path, to_storage
@@ -39,10 +41,51 @@ def _fill(handle: object, name: str, members: Mapping[str, Any], attrs: Mapping[
             _core.group_add(handle, name + key, to_handle(member))
 
 
-class Group(Mapping[str, "Array | Group"]):
-    """A read-only mapping from names to arrays and further groups. A key may be a path: "a/b".
+class GroupAttributes(MutableMapping[str, Any]):
+    """Values are what JSON has, and NumPy's numbers and arrays. Each change is one commit."""
 
-    `bale.open_group` gives that of a file. This makes one to save, from arrays and mappings.
+    def __init__(self, group: "Group") -> None:
+        self._group = group
+
+    def _all(self) -> dict[str, Any]:
+        handle = self._group._handle
+        values, types = (json.loads(_core.group_attributes(handle, x)) for x in (False, True))
+        return {key: with_dtype(x, types.get(key)) for key, x in values.items()}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._all()[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        dtype, text = dtype_of(value), json.dumps(value, default=_to_json)
+        kept = None if dtype is None else dtype.name
+        _core.group_set_attribute(self._group._handle, name, text, kept)
+
+    def __delitem__(self, name: str) -> None:
+        _core.group_delete_attribute(self._group._handle, name)
+
+    def update(self, *others: Any, **named: Any) -> None:
+        with self._group._turn():
+            super().update(*others, **named)
+
+    def clear(self) -> None:
+        with self._group._turn():
+            super().clear()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def __repr__(self) -> str:
+        return repr(self._all())
+
+
+class Group(MutableMapping[str, "Array | Group"]):
+    """A mapping from names to arrays and further groups. A key may be a path: "a/b".
+
+    `bale.open_group` gives that of a file, and with mode "r+" one that can change. This makes a
+    read-only one to save, from arrays and mappings.
     """
 
     def __init__(self, members: Mapping[str, Any], attrs: Mapping[str, Any] | None = None) -> None:
@@ -65,9 +108,8 @@ class Group(Mapping[str, "Array | Group"]):
         return _core.group_format(self._handle)
 
     @property
-    def attrs(self) -> Mapping[str, Any]:
-        values, types = (json.loads(_core.group_attributes(self._handle, x)) for x in (False, True))
-        return MappingProxyType({key: with_dtype(x, types.get(key)) for key, x in values.items()})
+    def attrs(self) -> GroupAttributes:
+        return GroupAttributes(self)
 
     def close(self) -> None:
         """Lets go of its file. Members that were taken earlier still work, until that changes."""
@@ -85,6 +127,86 @@ class Group(Mapping[str, "Array | Group"]):
 
     def __getitem__(self, name: str) -> "Array | Group":
         return _member(_core.group_get(self._handle, os.fsencode(name)))
+
+    def put(self, name: str, x: Any, **storage: Unpack[Encoding]) -> None:
+        """`group[name] = x`, with a storage. It takes all that `bale.save` does."""
+        if is_labelled(x):
+            from .xarray._saving import put_labelled
+
+            put_labelled(self, name, x, storage)
+            return
+        member = as_group(x)._handle if isinstance(x, Mapping) else to_handle(x)
+        _core.group_put(self._handle, name, member, to_storage(**storage))
+
+    def __setitem__(self, name: str, x: Any) -> None:
+        self.put(name, x)
+
+    def __delitem__(self, name: str) -> None:
+        _core.group_remove(self._handle, name)
+
+    def update(self, *others: Any, **named: Any) -> None:
+        with self._turn():
+            super().update(*others, **named)
+
+    def clear(self) -> None:
+        with self._turn():
+            for name in list(self):
+                del self[name]
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[Self]:
+        """Makes this thread's changes to all members of a .bale file one commit, or none if an
+        exception ends the block.
+
+        >>> bale.save("station.bale", {"t": [281.5], "hour": [0]})
+        >>> g = bale.open_group("station.bale", "r+")
+        >>> with g.transaction():
+        ...     g["t"].append([282.0])
+        ...     g["hour"].append([1])
+        >>> g["t"].shape, g["hour"].shape
+        ((2,), (2,))
+        """
+        _core.group_begin(self._handle)
+        try:
+            yield self
+        except BaseException:
+            _core.group_rollback(self._handle)
+            raise
+        _core.group_commit(self._handle)
+
+    def _turn(self) -> contextlib.AbstractContextManager[object]:
+        """A transaction, if its format has such."""
+        return self.transaction() if _core.has_commits(self.format) else contextlib.nullcontext()
+
+    def tag(self, name: str) -> None:
+        """Keeps the latest commit of a .bale file readable, with `tag=name`, until `untag`.
+
+        >>> bale.save("tagged.bale", {"t": [1, 2]})
+        >>> g = bale.open_group("tagged.bale", "r+")
+        >>> g.tag("raw")
+        >>> g["t"][0] = 7
+        >>> g.tags, bale.open("tagged.bale", name="t", tag="raw").tolist()
+        (['raw'], [1, 2])
+        """
+        _core.group_tag(self._handle, name)
+
+    def untag(self, name: str) -> None:
+        """Removes a tag, so that the space which only it needed can be given back."""
+        _core.group_untag(self._handle, name)
+
+    @property
+    def tags(self) -> list[str]:
+        """Those of a .bale file, from the oldest commit to the newest."""
+        log = sorted(_core.group_log(self._handle), key=lambda entry: entry[1])
+        return [tag.decode(errors="replace") for tag, _, _ in log if tag]
+
+    def compact(self) -> None:
+        """Gives back all space of a .bale file that neither its latest commit nor a tag needs."""
+        _core.group_compact(self._handle)
+
+    def check(self) -> None:
+        """`Array.check` of each member, also at each tag."""
+        check(self._handle)
 
     def __contains__(self, name: object) -> bool:
         return any(name == path.rstrip("/") for path in self.walk())
@@ -104,7 +226,7 @@ class Group(Mapping[str, "Array | Group"]):
     def save(
         self, path: Path, *, skip_unsupported: bool = False, **storage: Unpack[Encoding]
     ) -> None:
-        """Copies all of it to a Zarr store, which appears whole or not at all.
+        """Copies all of it to a .bale file or a Zarr store, which appears whole or not at all.
 
         An array that bale cannot read, or the target cannot hold, is an error or, with
         `skip_unsupported`, a warning.
@@ -114,6 +236,15 @@ class Group(Mapping[str, "Array | Group"]):
         _core.group_save(self._handle, where, causes if skip_unsupported else None)
         for cause in causes:
             warnings.warn(f"skipped: {cause.decode(errors='replace')}", stacklevel=2)
+
+
+def as_group(x: Mapping[str, Any]) -> Group:
+    return x if isinstance(x, Group) else Group(x)
+
+
+def is_labelled(x: object) -> bool:
+    xarray = sys.modules.get("xarray")
+    return xarray is not None and isinstance(x, xarray.Dataset | xarray.DataArray | xarray.DataTree)
 
 
 def _member(handle: object) -> Array | Group:
@@ -132,10 +263,12 @@ def open_any(path: Path, name: str | None, **keywords: Any) -> "Array | Group":
 def open_group(
     path: Path, mode: str = "r", name: str | None = None, **keywords: Unpack[OpenKeywords]
 ) -> Group:
-    """Opens a Zarr group, or a NetCDF, HDF5, .npz or safetensors file; `name` is a group in it.
+    """Opens a .bale file, a Zarr group, or a NetCDF, HDF5, .npz or safetensors file.
 
-    >>> bale.save("model.zarr", {"u": [1, 2], "deep": {"v": [3]}})
-    >>> bale.open_group("model.zarr").walk()
+    `name` is a group in it. The first two can be opened with mode "r+".
+
+    >>> bale.save("model.bale", {"u": [1, 2], "deep": {"v": [3]}})
+    >>> bale.open_group("model.bale").walk()
     ['deep/', 'deep/v', 'u']
     """
     return Group._of(_core.open_group(to_path(path), to_opening(mode, name, **keywords), False))

@@ -13,6 +13,7 @@ from ._storage import Path, ShapeLike, to_path, to_shape
 class OpenKeywords(TypedDict, total=False):
     """See docs/data.md."""
 
+    tag: str | None
     sync: bool
     dtype: DTypeLike | None
     mask_and_scale: bool
@@ -48,6 +49,7 @@ class Opening(NamedTuple):
     timeout: float
     attempts: int
     anonymous: bool
+    tag: str | None
 
 
 def _character(name: str, text: str | None) -> bytes:
@@ -88,4 +90,5 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
         timeout=0 if timeout is None else timeout or -1,
         attempts=0 if attempts is None else attempts or -1,
         anonymous=given.get("anonymous", False),
+        tag=given.get("tag"),
     )

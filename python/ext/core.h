@@ -27,6 +27,7 @@ bool succeeded(bale_status status, const bale_error *error);
 
 /* Converters for the "O&" format. What they give is borrowed from the object. */
 int to_array(PyObject *object, void *array);
+int to_group(PyObject *object, void *group);
 int to_dtype(PyObject *object, void *dtype); /* a name, or None for null */
 int to_number(PyObject *object, void *number);
 int to_extents(PyObject *object, void *extents);
@@ -93,7 +94,7 @@ bool raise_from_callback(const bale_error *error);
 
 extern PyMethodDef arrow_functions[], attribute_functions[], block_functions[], call_functions[],
     change_functions[], compute_functions[], context_functions[], create_functions[],
-    file_functions[], group_functions[], piece_functions[], proxy_functions[], string_functions[],
-    udf_functions[];
+    file_functions[], group_functions[], group_change_functions[], piece_functions[],
+    proxy_functions[], string_functions[], udf_functions[];
 
 #endif

@@ -22,11 +22,11 @@ int to_opening(PyObject *object, void *out) {
     int writable, sync, physical, raw, big_endian, fortran, header, anonymous;
     long long offset;
     const char *cache;
-    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciydip", &writable, &sync, to_dtype,
+    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciydipz", &writable, &sync, to_dtype,
                           &self->options.dtype, &self->options.name, &physical, &raw, to_extents,
                           &self->raw.shape, &offset, &big_endian, &fortran, &self->table.delimiter,
                           &self->table.decimal, &header, &cache, &self->remote.timeout,
-                          &self->remote.attempts, &anonymous))
+                          &self->remote.attempts, &anonymous, &self->options.tag))
         return 0;
     self->options.writable = writable;
     self->options.no_sync = !sync;
@@ -78,6 +78,12 @@ static PyObject *open_many(PyObject *module, PyObject *arguments) {
                     bale_open_many(&array, context, paths, count, &join, &how.options, &error));
     PyMem_Free(paths);
     return handle_or_raise(status, array, &error);
+}
+
+static PyObject *has_commits(PyObject *module, PyObject *name) {
+    (void)module;
+    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+    return text ? PyBool_FromLong(bale_format_flags(text) & BALE_FORMAT_COMMITS) : NULL;
 }
 
 static PyObject *format_of(PyObject *module, PyObject *arguments) {
@@ -187,36 +193,34 @@ static PyObject *sources(PyObject *module, PyObject *handle) {
     return bytes_or_raise(bale_sources(&(int64_t){0}, &paths, array, &error), &paths, &error);
 }
 
-typedef struct damage_list {
-    PyObject *items; /* null once it could not grow */
-    int ndim;
-} damage_list;
-
+/* The list is null once it could not grow. */
 static void note_damage(void *user, const bale_damage *damage) {
-    damage_list *list = user;
+    PyObject **list = user;
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *item = list->items
-                         ? Py_BuildValue("LNNy", (long long)damage->chunk,
-                                         from_lengths(list->ndim, damage->start),
-                                         from_lengths(list->ndim, damage->count), damage->cause)
-                         : NULL;
-    if (!item || PyList_Append(list->items, item) < 0)
-        list->items = NULL;
+    PyObject *item = *list ? Py_BuildValue("LNNyyy", (long long)damage->chunk,
+                                           from_lengths(damage->ndim, damage->start),
+                                           from_lengths(damage->ndim, damage->count), damage->cause,
+                                           damage->member, damage->tag)
+                           : NULL;
+    if (!item || PyList_Append(*list, item) < 0)
+        *list = NULL;
     Py_XDECREF(item);
     PyGILState_Release(state);
 }
 
-/* Appends each damaged part to the given list. */
+/* Of an array or a group. Appends each damaged part to the given list. */
 static PyObject *check(PyObject *module, PyObject *arguments) {
     (void)module;
-    bale_array *array;
-    damage_list list;
-    if (!PyArg_ParseTuple(arguments, "O&O!", to_array, &array, &PyList_Type, &list.items))
+    bale_array *array = NULL;
+    bale_group *group = NULL;
+    PyObject *subject, *list;
+    if (!PyArg_ParseTuple(arguments, "OO!", &subject, &PyList_Type, &list) ||
+        !(is_handle(subject) ? to_array(subject, &array) : to_group(subject, &group)))
         return NULL;
-    list.ndim = bale_ndim(array);
     bale_error error;
     bale_status status;
-    WITHOUT_GIL(status = bale_check(NULL, array, note_damage, &list, &error));
+    WITHOUT_GIL(status = array ? bale_check(NULL, array, note_damage, &list, &error)
+                               : bale_group_check(NULL, group, note_damage, &list, &error));
     return none_or_raise(status, &error);
 }
 
@@ -244,18 +248,12 @@ static PyObject *is_closed(PyObject *module, PyObject *handle) {
     return to_array(handle, &array) ? PyBool_FromLong(bale_is_closed(array)) : NULL;
 }
 
-PyMethodDef file_functions[] = {{"close", close_array, METH_O},
-                                {"suspend", suspend, METH_O},
-                                {"is_closed", is_closed, METH_O},
-                                {"open", open_file, METH_VARARGS},
-                                {"open_many", open_many, METH_VARARGS},
-                                {"format_of", format_of, METH_VARARGS},
-                                {"remove", remove_file, METH_VARARGS},
-                                {"to_bytes", to_bytes, METH_VARARGS},
-                                {"from_bytes", from_bytes, METH_VARARGS},
-                                {"serialize", serialize, METH_VARARGS},
-                                {"deserialize", deserialize, METH_O},
-                                {"sources", sources, METH_O},
-                                {"check", check, METH_VARARGS},
-                                {"is_netcdf", is_netcdf, METH_O},
-                                {NULL}};
+PyMethodDef file_functions[] = {
+    {"close", close_array, METH_O},         {"suspend", suspend, METH_O},
+    {"is_closed", is_closed, METH_O},       {"open", open_file, METH_VARARGS},
+    {"open_many", open_many, METH_VARARGS}, {"has_commits", has_commits, METH_O},
+    {"format_of", format_of, METH_VARARGS}, {"remove", remove_file, METH_VARARGS},
+    {"to_bytes", to_bytes, METH_VARARGS},   {"from_bytes", from_bytes, METH_VARARGS},
+    {"serialize", serialize, METH_VARARGS}, {"deserialize", deserialize, METH_O},
+    {"sources", sources, METH_O},           {"check", check, METH_VARARGS},
+    {"is_netcdf", is_netcdf, METH_O},       {NULL}};

@@ -7,7 +7,7 @@ static void release_capsule(PyObject *capsule) {
     bale_group_release(PyCapsule_GetPointer(capsule, capsule_name));
 }
 
-static int to_group(PyObject *object, void *group) {
+int to_group(PyObject *object, void *group) {
     return (*(bale_group **)group = PyCapsule_GetPointer(object, capsule_name)) != NULL;
 }
 

@@ -101,8 +101,8 @@ static bale_status gather_from(bale_array **array, bale_array *source, const int
     bale_state_release(stored);
     if (!chunked)
         return BALE_FAIL(error, BALE_ERROR_TYPE,
-                         "only a dense array that is compressed in memory or in a .b2nd file gives "
-                         "out its chunks");
+                         "only a dense array that is compressed in memory, in .bale or in .b2nd "
+                         "gives out its chunks");
     bale_array *snapshot;
     BALE_TRY(bale_array_snapshot(&snapshot, source, error));
     const bale_status status = gather(array, snapshot, numbers, count, shape, storage, error);

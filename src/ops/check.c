@@ -24,7 +24,7 @@ typedef struct checker {
 
 static void report(const checker *self, int64_t chunk, const bale_region *box,
                    const bale_error *cause) {
-    bale_damage damage = {chunk, .cause = cause->message};
+    bale_damage damage = {chunk, .cause = cause->message, .ndim = self->array->layout->ndim};
     memcpy(damage.start, box->start, (size_t)self->array->layout->ndim * sizeof(int64_t));
     memcpy(damage.count, box->count, (size_t)self->array->layout->ndim * sizeof(int64_t));
     if (self->report->found)

@@ -11,17 +11,19 @@ from xarray.backends import BackendEntrypoint
 from xarray.backends.common import datatree_from_dict_with_io_cleanup
 from xarray.conventions import decode_cf_variables
 
+from .. import _core
 from .._array import Array
 from .._attributes import with_dtype
 from .._creation import wrap
 from .._files import from_bytes, to_bytes
 from .._formats import is_netcdf, is_own
-from .._groups import open_any
+from .._groups import Group, open_any
 from .._opening import OpenKeywords
 from .._physical import stored_values
+from .._transactions import pinned
 from ._closing import Closer
+from ._encoding import DIMENSIONS, LABELS
 from ._overwriting import protect
-from ._saving import DIMENSIONS, LABELS
 from ._variables import Variable, through_numpy
 
 
@@ -53,7 +55,9 @@ def _rows(ragged: Array) -> np.ndarray:
     return np.fromiter(map(np.asarray, ragged), object, len(ragged))
 
 
-def _as_stored(name: str, array: Array, lengths: dict[str, int]) -> xr.Variable:
+def _as_stored(
+    name: str, array: Array, box: tuple[slice, ...] | None, lengths: dict[str, int]
+) -> xr.Variable:
     """`lengths` has those of the dimensions that have been given names here."""
     info, stored = array.info, stored_values(array)
     attrs = _attributes(stored.attrs, info["kind"])
@@ -62,6 +66,8 @@ def _as_stored(name: str, array: Array, lengths: dict[str, int]) -> xr.Variable:
     if stored.dtype.kind == "S" and isinstance(attrs.get("_FillValue"), str):
         attrs["_FillValue"] = np.bytes_(attrs["_FillValue"].encode())
     values = array if info["stored_dtype"] is None else stored
+    if box and info["kind"] != "ragged" and values.shape != tuple(x.stop for x in box):
+        values = values[box]
     # xarray's decoders fail on ragged rows, so they get a stand-in.
     data = np.zeros(len(array), array.dtype) if info["kind"] == "ragged" else through_numpy(values)
     dims = list(dims) if dims is not None and len(dims) == data.ndim else [None] * data.ndim
@@ -74,11 +80,16 @@ def _as_stored(name: str, array: Array, lengths: dict[str, int]) -> xr.Variable:
 
 
 def _dataset(
-    arrays: dict[str, Array], attrs: dict[str, Any], decoders: dict[str, Any]
+    arrays: dict[str, Array],
+    attrs: dict[str, Any],
+    decoders: dict[str, Any],
+    boxes: dict[str, tuple[slice, ...]],
 ) -> xr.Dataset:
     """xarray sorts the attributes, and decodes times and text. Numbers are bale's own values."""
     lengths: dict[str, int] = {}
-    stored = {name: _as_stored(name, array, lengths) for name, array in arrays.items()}
+    stored = {
+        name: _as_stored(name, array, boxes.get(name), lengths) for name, array in arrays.items()
+    }
     variables, attrs, coordinates = decode_cf_variables(stored, attrs, **decoders)  # type: ignore[assignment]
     labelling = coordinates | {dim for variable in variables.values() for dim in variable.dims}
     physical = decoders.get("mask_and_scale", True)
@@ -91,7 +102,7 @@ def _dataset(
             continue
         if isinstance(physical, Mapping) and not physical.get(key, True):
             values = stored_values(values)
-        values = values[...]  # a view keeps its shape if the file grows
+        values = values[boxes.get(str(key)) or ...]  # a view keeps its shape if the file grows
         if variable.dtype.kind in "bf":
             values = values.astype(variable.dtype, copy=False)
         if key in labelling or not variable.ndim:
@@ -117,6 +128,20 @@ def _with_labels(
     return arrays, labels.get("attrs", {})
 
 
+def dataset_of(group: Group, dropped: set[str], decoders: dict[str, Any]) -> xr.Dataset:
+    """Where one commit covers all arrays, they get the shapes of one, though a writer appends."""
+    arrays: dict[str, Any] = {}
+    for name in (x for x in group.walk() if "/" not in x and x not in dropped):
+        try:
+            arrays[name] = group[name]
+        except (TypeError, OSError) as error:
+            error.add_note(f"To open the rest, pass drop_variables=[{name!r}].")
+            raise
+    now = pinned(*arrays.values()) if _core.has_commits(group.format) else []
+    boxes = {name: tuple(map(slice, x.shape)) for name, x in zip(arrays, now, strict=False)}
+    return _dataset(arrays, _attributes(group.attrs, group.format), decoders, boxes)
+
+
 def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dataset, list[str]]:
     """Gives the paths of the groups below it too."""
     opening = {key: options[key] for key in options.keys() & OpenKeywords.__annotations__}
@@ -133,27 +158,19 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     protect(path)
     if isinstance(opened, Array):
         stem = PurePath(group or os.fsdecode(path).split("?")[0].rpartition("::")[2]).stem
-        dataset = _dataset(*_with_labels(stem, opened, physical), decoders)
+        dataset = _dataset(*_with_labels(stem, opened, physical), decoders, {})
         dataset.set_close(Closer(opened))
         return dataset, []
-    paths = opened.walk()
-    arrays: dict[str, Any] = {}
-    for name in (x for x in paths if "/" not in x and x not in dropped):
-        try:
-            arrays[name] = opened[name]
-        except (TypeError, OSError) as error:
-            error.add_note(f"To open the rest, pass drop_variables=[{name!r}].")
-            raise
-    dataset = _dataset(arrays, _attributes(opened.attrs, opened.format), decoders)
+    dataset = dataset_of(opened, dropped, decoders)
     dataset.set_close(Closer(opened))
-    return dataset, [x[:-1] for x in paths if x.endswith("/")]
+    return dataset, [x[:-1] for x in opened.walk() if x.endswith("/")]
 
 
 class Backend(BackendEntrypoint):
-    """Opens Blosc2, Zarr, NetCDF, HDF5, TIFF, NumPy and safetensors files, from disk, HTTP or S3.
+    """Opens .bale, Blosc2, Zarr, NetCDF, HDF5, TIFF, NumPy and safetensors files, also on servers.
 
     Data variables are bale arrays. It takes xarray's keywords for decoding, `group`, and the
-    keywords of `bale.open`.
+    keywords of `bale.open`, such as `tag`.
     """
 
     description = "Open arrays that stay compressed while you compute on them"
