@@ -9,6 +9,7 @@
 bale_context *context;
 bale_error error;
 meters meter;
+const char *own_file;
 
 static bale_array *arrays[4096];
 static size_t array_count;
@@ -140,7 +141,7 @@ bale_io counting_io(const bale_io *inner) {
 }
 
 int set_up(void **state) {
-    (void)state;
+    own_file = *state ? *state : "a.b2nd";
     meter = (meters){.allocations_left = -1, .io_calls_left = -1};
     random_state = 0;
     setenv("BALE_L2_CACHE", "512KiB", false); /* the same blocks on every machine */

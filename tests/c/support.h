@@ -20,6 +20,9 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+/* Runs it with `own_file` in each of bale's own formats. */
+#define IN_BOTH_FORMATS(name)                                                                      \
+    CASE(name), { #name " (.bale)", name, set_up, tear_down, "a.bale" }
 #define RUN_TESTS(...)                                                                             \
     int main(void) {                                                                               \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
@@ -43,6 +46,10 @@ typedef struct meters {
 extern bale_context *context;
 extern bale_error error;
 extern meters meter;
+extern const char *own_file; /* "a.b2nd" or "a.bale" */
+
+/* Whether that can also be a folder. */
+static inline bool has_folders(void) { return strstr(own_file, ".b2nd"); }
 
 int set_up(void **state);
 int tear_down(void **state);

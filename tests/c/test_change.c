@@ -6,7 +6,8 @@
 static const bale_storage places[] = {
     {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}},
     {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}, "a.b2nd", true},
-    {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}, "b.b2nd", true, .folder = true}};
+    {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}, "b.b2nd", true, .folder = true},
+    {.chunks = {2, {2, 2}}, .blocks = {2, {1, 2}}, "a.bale", true}};
 
 #define FOR_EACH_PLACE()                                                                           \
     for (const bale_storage *place = places; place < places + COUNT(places); place++)
@@ -49,9 +50,9 @@ TEST(shapes_change_anywhere_and_new_cells_are_zero) {
 }
 
 TEST(a_transaction_is_one_commit_or_none) {
-    bale_array *a = counting(BALE_INT8, SHAPE(1, 2), &places[1]), *other, *old,
-               *one = evaluated("a[0, 1]", a, NULL);
-    OK(bale_open(&other, context, "a.b2nd", NULL, &error));
+    bale_array *a = counting(BALE_INT8, SHAPE(1, 2), &(bale_storage){.path = own_file}), *other,
+               *old, *one = evaluated("a[0, 1]", a, NULL);
+    OK(bale_open(&other, context, own_file, NULL, &error));
     OK(bale_snapshot(&old, kept(other), &error));
     OK(bale_begin(a, &error));
     OK(bale_update(a, "add", one, &error));
@@ -119,6 +120,6 @@ TEST(attributes_are_set_listed_converted_and_deleted) {
 
 RUN_TESTS(CASE(assignment_broadcasts_converts_and_may_overlap),
           CASE(shapes_change_anywhere_and_new_cells_are_zero),
-          CASE(a_transaction_is_one_commit_or_none),
+          IN_BOTH_FORMATS(a_transaction_is_one_commit_or_none),
           CASE(a_change_writes_one_chunk_and_dead_space_comes_back),
           CASE(attributes_are_set_listed_converted_and_deleted))

@@ -17,10 +17,10 @@ static void save_twelve(const char *path, bool folder) {
 }
 
 TEST(a_closed_array_holds_no_file_while_earlier_results_still_work) {
-    const char *const paths[] = {"a.b2nd",        "folder.b2nd", "a.npy",
-                                 "a.zarr",        PEERS "a.tif", PEERS "a.npz::x",
-                                 PEERS "a.nc::x", PEERS "a.zip", PEERS "a.safetensors"};
-    for (int i = 0; i < 4; i++)
+    const char *const paths[] = {
+        "a.b2nd",      "folder.b2nd",    "a.npy",         "a.bale",      "a.zarr",
+        PEERS "a.tif", PEERS "a.npz::x", PEERS "a.nc::x", PEERS "a.zip", PEERS "a.safetensors"};
+    for (int i = 0; i < 5; i++)
         save_twelve(paths[i], i == 1);
     for (size_t i = 0; i < COUNT(paths); i++) {
         bale_array *array = opened(paths[i], false), *result;
@@ -46,15 +46,15 @@ TEST(an_earlier_result_fails_once_the_closed_file_is_replaced) {
 }
 
 TEST(a_transaction_outlasts_closing) {
-    save_twelve("a.b2nd", false);
-    bale_array *array = opened("a.b2nd", true), *rows = counting(BALE_INT32, SHAPE(4), NULL);
+    save_twelve(own_file, false);
+    bale_array *array = opened(own_file, true), *rows = counting(BALE_INT32, SHAPE(4), NULL);
     OK(bale_begin(array, &error));
     bale_close(array);
     OK(bale_append(array, rows, 0, &error));
     OK(bale_commit(array, &error));
     assert_int_equal(meter.open_files, 0);
     FAILS(bale_append(array, rows, 0, &error), BALE_ERROR_VALUE, "is closed");
-    assert_true(value_of("a.sum()", opened("a.b2nd", false), NULL) == 72);
+    assert_true(value_of("a.sum()", opened(own_file, false), NULL) == 72);
 }
 
 TEST(members_outlast_their_closed_group) {
@@ -81,9 +81,9 @@ static void *read_until_closed(void *array) {
 }
 
 TEST(closing_beside_readers_gives_values_or_says_so) {
-    save_twelve("a.b2nd", false);
+    save_twelve(own_file, false);
     for (int round = 0; round < 20; round++) {
-        bale_array *array = opened("a.b2nd", false);
+        bale_array *array = opened(own_file, false);
         pthread_t readers[2];
         for (size_t i = 0; i < COUNT(readers); i++)
             assert_int_equal(pthread_create(&readers[i], NULL, read_until_closed, array), 0);
@@ -100,5 +100,5 @@ TEST(closing_beside_readers_gives_values_or_says_so) {
 
 RUN_TESTS(CASE(a_closed_array_holds_no_file_while_earlier_results_still_work),
           CASE(an_earlier_result_fails_once_the_closed_file_is_replaced),
-          CASE(a_transaction_outlasts_closing), CASE(members_outlast_their_closed_group),
-          CASE(closing_beside_readers_gives_values_or_says_so))
+          IN_BOTH_FORMATS(a_transaction_outlasts_closing), CASE(members_outlast_their_closed_group),
+          IN_BOTH_FORMATS(closing_beside_readers_gives_values_or_says_so))

@@ -6,6 +6,8 @@
 static const int64_t row[24] = {7, 8, 9}, noise_shape[] = {24};
 static bale_storage storage;
 static const char *composite; /* what makes one of the dense array `a`; or null */
+static bool in_group;     /* the array is the member "a" among others, some of which a tag keeps */
+static bale_group *group; /* of the array that is being changed */
 
 typedef bale_status operation(bale_array *array, bale_array *rows);
 
@@ -71,6 +73,54 @@ static bale_status save_over(bale_array *array, bale_array *rows) {
 static operation *const operations[] = {assign, update, append,  insert,  cut,      grow,
                                         clear,  label,  unlabel, compact, transact, save_over};
 
+static bale_status put(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_group_put(group, "new/deep/copy", array, NULL, &error);
+}
+static bale_status drop(bale_array *array, bale_array *rows) {
+    (void)array, (void)rows;
+    return bale_group_remove(group, "sub", &error);
+}
+static bale_status tag(bale_array *array, bale_array *rows) {
+    (void)array, (void)rows;
+    return bale_group_tag(group, "second", &error);
+}
+static bale_status untag(bale_array *array, bale_array *rows) {
+    (void)array, (void)rows;
+    return bale_group_untag(group, "first", &error);
+}
+static bale_status label_group(bale_array *array, bale_array *rows) {
+    (void)array, (void)rows;
+    return bale_group_attribute_set(group, "n", BALE_INT8, "1", &error);
+}
+static bale_status save_member(bale_array *array, bale_array *rows) {
+    (void)rows;
+    return bale_save(array, "/a.bale::sub", &(bale_storage){.overwrite = true}, &error);
+}
+static bale_status append_to_other(bale_array *array, bale_array *rows) {
+    bale_status status = bale_group_get(&array, NULL, group, "sub/b", &error);
+    if (status == BALE_OK)
+        status = append(array, rows);
+    bale_release(array);
+    return status;
+}
+
+static bale_status transact_on_group(bale_array *array, bale_array *rows) {
+    bale_status status = bale_group_begin(group, &error);
+    if (status != BALE_OK)
+        return status;
+    operation *steps[] = {append, append_to_other, put, label_group, drop};
+    for (size_t i = 0; i < COUNT(steps) && status == BALE_OK; i++)
+        status = steps[i](array, rows);
+    if (status == BALE_OK)
+        return bale_group_commit(group, &error);
+    bale_group_rollback(group);
+    return status;
+}
+
+static operation *const group_operations[] = {put,     drop,        tag,         untag,
+                                              compact, label_group, save_member, transact_on_group};
+
 /* Of the shape, the values and the attributes. Reading them must succeed. */
 static uint64_t fingerprint(bale_array *array) {
     static int64_t values[2 + 40 * 40];
@@ -87,24 +137,92 @@ static uint64_t fingerprint(bale_array *array) {
     return XXH3_64bits_withSeed(values, 16 + (size_t)(values[0] * values[1] * 8), seed);
 }
 
-static uint64_t fingerprint_in(bale_context *owner) {
-    bale_array *array;
-    OK(bale_open(&array, owner, storage.path, NULL, &error));
-    const uint64_t found = fingerprint(array);
-    bale_release(array);
+/* Of its attributes, and of the names and the arrays of all members. */
+static uint64_t fingerprint_of_group(bale_group *root) {
+    bale_bytes names, json;
+    int64_t count;
+    OK(bale_group_list(&count, &names, root, &error));
+    OK(bale_group_attributes_json(&json, root, &error));
+    uint64_t found =
+        XXH3_64bits_withSeed(names.data, names.size, XXH3_64bits(json.data, json.size));
+    for (const char *name = names.data; count-- > 0; name += strlen(name) + 1) {
+        bale_array *array;
+        if (bale_group_get(&array, NULL, root, name, NULL) == BALE_OK)
+            found = 31 * found + fingerprint(array);
+        bale_release(array);
+    }
+    bale_bytes_release(&names);
+    bale_bytes_release(&json);
     return found;
 }
 
 typedef struct subject {
     bale_array *array, *rows;
+    bale_group *group;
 } subject;
+
+static subject open_subject(bale_context *owner, bale_open_options options) {
+    subject made = {0};
+    OK(bale_open_any(&made.array, &made.group, owner, storage.path, &options, &error));
+    if (made.group)
+        OK(bale_group_get(&made.array, NULL, made.group, "a", &error));
+    return made;
+}
+
+static void release_subject(subject made) {
+    bale_release(made.array);
+    bale_release(made.rows);
+    bale_group_release(made.group);
+}
+
+/* Of all that the handles show, and what the file has at each tag. */
+static uint64_t fingerprint_of(subject own) {
+    bale_bytes log = {0};
+    int64_t count = 0;
+    uint64_t found = fingerprint(own.array);
+    if (own.group) {
+        found += fingerprint_of_group(own.group);
+        OK(bale_group_log(&count, &log, own.group, &error));
+    }
+    for (int64_t i = 1; i < count; i++) {
+        const char *name = ((bale_log_entry *)log.data)[i].tag;
+        const subject older =
+            open_subject(bale_context_of(own.array), (bale_open_options){.tag = name});
+        found += XXH3_64bits_withSeed(name, strlen(name), fingerprint_of_group(older.group));
+        release_subject(older);
+    }
+    bale_bytes_release(&log);
+    return found;
+}
+
+static uint64_t fingerprint_in(bale_context *owner) {
+    const subject opened = open_subject(owner, (bale_open_options){0});
+    const uint64_t found = fingerprint_of(opened);
+    release_subject(opened);
+    return found;
+}
+
+/* Puts a group in the place of the array's file. */
+static void make_group(subject *made) {
+    bale_context *owner = bale_context_of(made->array);
+    bale_group *members;
+    OK(bale_group_new(&members, owner, &error));
+    OK(bale_group_add(members, "a", made->array, &error));
+    OK(bale_group_add(members, "sub/b", made->array, &error));
+    OK(bale_group_save(members, storage.path, &storage, NULL, &error));
+    bale_group_release(members);
+    bale_release(made->array);
+    const subject opened = open_subject(owner, (bale_open_options){true, storage.no_sync});
+    *made = (subject){opened.array, made->rows, opened.group};
+    OK(bale_group_tag(made->group, "first", &error));
+}
 
 /* A file that has dead space and an attribute, or one without any rows. */
 static subject make_subject(bale_context *owner, int64_t length) {
     static int64_t values[14 * 24];
     for (size_t i = 0; i < COUNT(values); i++)
         values[i] = (int64_t)XXH3_64bits(&i, sizeof i);
-    subject made;
+    subject made = {0};
     OK(bale_from_buffer(&made.rows, owner, row, sizeof row, BALE_INT64, 1, noise_shape, NULL,
                         &error));
     OK(bale_from_buffer(&made.array, owner, values, (size_t)length * sizeof row, BALE_INT64,
@@ -118,14 +236,12 @@ static subject make_subject(bale_context *owner, int64_t length) {
                         &error));
         bale_release(lazy);
     }
+    if (in_group)
+        make_group(&made);
+    group = made.group;
     OK((composite ? append : update)(made.array, made.rows));
     OK(bale_attribute_set(made.array, "title", BALE_AS_BYTES, "noise", 5, &error));
     return made;
-}
-
-static void release_subject(subject made) {
-    bale_release(made.array);
-    bale_release(made.rows);
 }
 
 /* A disk with a context of its own. */
@@ -155,9 +271,9 @@ static void find_outcomes(operation *change, int64_t length) {
     machine model;
     start_machine(&model, false);
     const subject made = make_subject(model.context, length);
-    before = fingerprint(made.array);
+    before = fingerprint_of(made);
     OK(change(made.array, made.rows));
-    after = fingerprint(made.array);
+    after = fingerprint_of(made);
     assert_true(before != after || change == compact);
     release_subject(made);
     stop_machine(&model);
@@ -168,15 +284,14 @@ static long losses;
 
 /* What is left is the old or the new array, and takes further commits. */
 static uint64_t survivor(void) {
-    bale_array *array;
-    OK(bale_open(&array, rebooted.context, storage.path, &(bale_open_options){.writable = true},
-                 &error));
-    const uint64_t found = fingerprint(array);
+    const subject left = open_subject(rebooted.context, (bale_open_options){.writable = true});
+    bale_array *array = left.array;
+    const uint64_t found = fingerprint_of(left);
     assert_true(found == before || found == after);
     OK(bale_attribute_set(array, "next", BALE_AS_BYTES, "", 0, &error));
     OK(bale_attribute_delete(array, "next", &error));
     assert_true(fingerprint_in(rebooted.context) == found);
-    bale_release(array);
+    release_subject(left);
     losses++;
     return found;
 }
@@ -211,14 +326,19 @@ static void under_power_loss(operation *change, int64_t length) {
 }
 
 static void for_each_operation(void (*run)(operation *change, int64_t length), bool no_sync) {
-    for (int folder = 0; folder < 2; folder++) {
+    const char *path = has_folders() ? "/a.b2nd" : "/a.bale";
+    for (int folder = 0; folder <= has_folders(); folder++) {
         storage = (bale_storage){BALE_CODEC_LZ4, 0,    {2, {8, 16}}, {2, {4, 16}},
-                                 "/a.b2nd",      true, folder,       no_sync};
+                                 path,           true, folder,       no_sync};
         for (size_t i = 0; i < COUNT(operations); i++)
             run(operations[i], 14);
         run(append, 0);
         run(label, 0);
     }
+    in_group = !has_folders();
+    for (size_t i = 0; in_group && i < COUNT(group_operations); i++)
+        run(group_operations[i], 14);
+    in_group = false;
     static const struct {
         const char *composite;
         operation *change;
@@ -226,7 +346,7 @@ static void for_each_operation(void (*run)(operation *change, int64_t length), b
                  {"sparse_array(a)", compact},
                  {"ragged_array(a)", insert},
                  {"quantize(a, axis=0)", assign}};
-    storage = (bale_storage){.path = "/a.b2nd", .overwrite = true, .no_sync = no_sync};
+    storage = (bale_storage){.path = path, .overwrite = true, .no_sync = no_sync};
     for (size_t i = 0; i < COUNT(cases); i++) {
         composite = cases[i].composite;
         run(cases[i].change, 14);
@@ -235,8 +355,9 @@ static void for_each_operation(void (*run)(operation *change, int64_t length), b
 }
 
 TEST(a_power_loss_at_any_step_leaves_the_old_or_the_new_array) {
+    losses = 0;
     for_each_operation(under_power_loss, false);
-    assert_true(losses > 300);
+    assert_true(losses > 200);
 }
 
 TEST(without_syncing_a_killed_process_still_does) { for_each_operation(under_power_loss, true); }
@@ -246,9 +367,9 @@ static atomic_long *calls_left;
 /* Returns whether there was such a call. Some failures cost nothing, such as that of caching a
  * block, and the change then succeeds. */
 static bool with_call_failed(long call, operation *change, bale_array *rows, machine *own) {
-    bale_array *array;
-    OK(bale_open(&array, own->context, storage.path, &(bale_open_options){.writable = true},
-                 &error));
+    const subject opened = open_subject(own->context, (bale_open_options){.writable = true});
+    bale_array *array = opened.array;
+    group = opened.group;
     *calls_left = call;
     const bale_status status = change(array, rows);
     const bool failed = atomic_exchange(calls_left, -1) < 0;
@@ -257,12 +378,12 @@ static bool with_call_failed(long call, operation *change, bale_array *rows, mac
                                                                          : BALE_ERROR_MEMORY)));
     const bool happened = status == BALE_OK || strstr(error.message, "is in place");
     assert_true(fingerprint_in(own->context) == (happened ? after : before));
-    assert_true(fingerprint(array) == (happened ? after : before));
+    assert_true(fingerprint_of(opened) == (happened ? after : before));
     if (!happened) {
         OK(change(array, rows));
         assert_true(fingerprint_in(own->context) == after);
     }
-    bale_release(array);
+    release_subject(opened);
     assert_true(disk_names_in_root(own->medium) == 1 || storage.folder);
     return failed;
 }
@@ -273,7 +394,7 @@ static void with_each_call_failed(operation *change, int64_t length) {
     find_outcomes(change, length);
     start_machine(&own, true);
     const subject made = make_subject(own.context, length);
-    bale_release(made.array);
+    release_subject((subject){made.array, NULL, made.group});
     disk_become(start, own.medium, LOSE_NOTHING);
     for (long call = 0, failed = true; failed; call++) {
         disk_become(own.medium, start, LOSE_NOTHING);
@@ -294,7 +415,7 @@ TEST(each_failed_io_call_leaves_the_last_commit_and_no_leak) {
     for_each_operation(with_each_call_failed, false);
 }
 
-RUN_TESTS(CASE(a_power_loss_at_any_step_leaves_the_old_or_the_new_array),
-          CASE(without_syncing_a_killed_process_still_does),
-          CASE(each_failed_allocation_leaves_the_last_commit_and_no_leak),
-          CASE(each_failed_io_call_leaves_the_last_commit_and_no_leak))
+RUN_TESTS(IN_BOTH_FORMATS(a_power_loss_at_any_step_leaves_the_old_or_the_new_array),
+          IN_BOTH_FORMATS(without_syncing_a_killed_process_still_does),
+          IN_BOTH_FORMATS(each_failed_allocation_leaves_the_last_commit_and_no_leak),
+          IN_BOTH_FORMATS(each_failed_io_call_leaves_the_last_commit_and_no_leak))

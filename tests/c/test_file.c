@@ -8,11 +8,11 @@ TEST(a_saved_array_opens_and_loads) {
     const bale_storage storage = {BALE_CODEC_ZSTD, 3, {2, {2, 2}}, {2, {1, 2}}};
     bale_array *opened, *loaded;
     bale_info info;
-    OK(bale_save(counting(BALE_UINT16, SHAPE(2, 3), NULL), "a.b2nd", &storage, &error));
-    OK(bale_open(&opened, context, "a.b2nd", NULL, &error));
+    OK(bale_save(counting(BALE_UINT16, SHAPE(2, 3), NULL), own_file, &storage, &error));
+    OK(bale_open(&opened, context, own_file, NULL, &error));
     HOLDS(kept(opened), 0, 1, 2, 3, 4, 5);
     bale_describe(&info, opened);
-    assert_string_equal(strrchr(info.storage.path, '/'), "/a.b2nd");
+    assert_string_equal(strrchr(info.storage.path, '/') + 1, own_file);
     assert_true(info.flags & BALE_CHECKSUMS && info.storage.codec == BALE_CODEC_ZSTD &&
                 info.storage.level == 3);
     assert_memory_equal(info.storage.blocks.length, storage.blocks.length, 16);
@@ -27,7 +27,7 @@ TEST(a_saved_array_opens_and_loads) {
 }
 
 TEST(a_box_reads_only_its_blocks) {
-    const bale_storage storage = {BALE_CODEC_NONE, 0, {2, {500, 500}}, {2, {100, 100}}, "a.b2nd"};
+    const bale_storage storage = {BALE_CODEC_NONE, 0, {2, {500, 500}}, {2, {100, 100}}, own_file};
     bale_array *array = counting(BALE_INT32, SHAPE(1000, 1000), &storage);
     int32_t box[4];
     meter.bytes_read = 0;
@@ -48,7 +48,7 @@ static void check_every_flip(bale_array *original, bale_storage storage, const c
     storage.chunks = (bale_extents){1, {128}};
     storage.blocks = (bale_extents){1, {100}};
     storage.overwrite = true;
-    OK(bale_save(original, "a.b2nd", &storage, &error));
+    OK(bale_save(original, own_file, &storage, &error));
     bale_bytes labels, found_labels;
     OK(bale_attributes_json(&labels, original, &error));
     static float expected[200], found[200];
@@ -58,9 +58,9 @@ static void check_every_flip(bale_array *original, bale_storage storage, const c
     for (off_t bit = 0, bits = 8 * lseek(file, 0, SEEK_END); bit < bits; bit++) {
         flip(file, bit);
         bale_array *array;
-        if (bale_open(&array, context, "a.b2nd", NULL, &error) == BALE_OK) {
+        if (bale_open(&array, context, own_file, NULL, &error) == BALE_OK) {
             assert_true(bale_dtype_of(array) == BALE_FLOAT32 && bale_ndim(array) == 1);
-            assert_in_range(bale_size(array), 129, 200);
+            assert_in_range(bale_size(array), has_folders() ? 129 : 200, 200);
             if (bale_read(found, sizeof found, array, NULL, NULL, &error) == BALE_OK)
                 assert_memory_equal(found, expected, (size_t)bale_nbytes(array));
             if (bale_attributes_json(&found_labels, array, &error) == BALE_OK) {
@@ -77,18 +77,20 @@ static void check_every_flip(bale_array *original, bale_storage storage, const c
 
 TEST(any_flipped_bit_gives_an_error_or_the_right_values) {
     bale_array *ramp = counting(BALE_FLOAT32, SHAPE(200), NULL), *constant;
-    check_every_flip(ramp, (bale_storage){BALE_CODEC_LZ4}, "a.b2nd");
-    check_every_flip(ramp, (bale_storage){BALE_CODEC_PACK}, "a.b2nd");
-    check_every_flip(ramp, (bale_storage){BALE_CODEC_ZSTD, .dictionary = true}, "a.b2nd");
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_LZ4}, own_file);
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_PACK}, own_file);
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_ZSTD, .dictionary = true}, own_file);
     check_every_flip(ramp, (bale_storage){BALE_CODEC_ZLIB, .filters = {BALE_FILTER_DELTA}},
-                     "a.b2nd");
+                     own_file);
     OK(bale_attribute_set(ramp, "units", BALE_AS_BYTES, "kelvin", 6, &error));
-    check_every_flip(ramp, (bale_storage){BALE_CODEC_SNAPPY}, "a.b2nd");
-    check_every_flip(ramp, (bale_storage){.folder = true}, "a.b2nd/00000001.chunk");
-    check_every_flip(ramp, (bale_storage){.folder = true}, "a.b2nd/chunks.b2frame");
+    check_every_flip(ramp, (bale_storage){BALE_CODEC_SNAPPY}, own_file);
+    if (has_folders()) {
+        check_every_flip(ramp, (bale_storage){.folder = true}, "a.b2nd/00000001.chunk");
+        check_every_flip(ramp, (bale_storage){.folder = true}, "a.b2nd/chunks.b2frame");
+    }
     for (int value = 0; value < 2; value++) {
         OK(bale_full(&constant, context, BALE_FLOAT32, SHAPE(200), bale_int(value), NULL, &error));
-        check_every_flip(kept(constant), (bale_storage){0}, "a.b2nd");
+        check_every_flip(kept(constant), (bale_storage){0}, own_file);
     }
 }
 
@@ -96,7 +98,7 @@ TEST(any_flipped_bit_gives_an_error_or_the_right_values) {
 static bale_status whole_job(const char *target) {
     bale_operand operands[] = {{"a", NULL}, {"b", NULL}};
     bale_array *result = NULL;
-    bale_status status = bale_open(&operands[0].array, context, "a.b2nd", NULL, &error);
+    bale_status status = bale_open(&operands[0].array, context, own_file, NULL, &error);
     if (status == BALE_OK)
         status = bale_load(&operands[1].array, context, "b.npy", NULL, &error);
     if (status == BALE_OK)
@@ -120,7 +122,7 @@ static double sum_in(const char *path) {
 
 static void fail_each_call(atomic_long *left, bale_status code, const char *target) {
     counting(BALE_INT32, SHAPE(3, 50),
-             &(bale_storage){.path = "a.b2nd", .overwrite = true, .chunks = {2, {2, 30}}});
+             &(bale_storage){.path = own_file, .overwrite = true, .chunks = {2, {2, 30}}});
     counting(BALE_INT32, SHAPE(3, 50), &(bale_storage){.path = "b.npy", .overwrite = true});
     bale_array *old = counting(BALE_INT32, SHAPE(4), NULL);
     OK(bale_save(old, target, &(bale_storage){.overwrite = true}, &error));
@@ -141,9 +143,10 @@ static void fail_each_call(atomic_long *left, bale_status code, const char *targ
 }
 
 TEST(each_failed_allocation_or_io_call_leaves_the_old_file_and_no_leak) {
-    fail_each_call(&meter.allocations_left, BALE_ERROR_MEMORY, "c.b2nd");
+    const char *target = has_folders() ? "c.b2nd" : "c.bale";
+    fail_each_call(&meter.allocations_left, BALE_ERROR_MEMORY, target);
     fail_each_call(&meter.allocations_left, BALE_ERROR_MEMORY, "c.npy");
-    fail_each_call(&meter.io_calls_left, BALE_ERROR_IO, "c.b2nd");
+    fail_each_call(&meter.io_calls_left, BALE_ERROR_IO, target);
     fail_each_call(&meter.io_calls_left, BALE_ERROR_IO, "c.npy");
 }
 
@@ -153,11 +156,11 @@ TEST(check_names_the_damage_and_the_rest_stays_readable) {
     const bale_storage storage = {BALE_CODEC_NONE, 0, {1, {1000}}, {1, {500}}};
     bale_array *array;
     bale_damage damage;
-    OK(bale_save(counting(BALE_INT32, SHAPE(3000), NULL), "a.b2nd", &storage, &error));
-    const int file = open("a.b2nd", O_RDWR);
+    OK(bale_save(counting(BALE_INT32, SHAPE(3000), NULL), own_file, &storage, &error));
+    const int file = open(own_file, O_RDWR);
     flip(file, 8L * 7200);
     close(file);
-    OK(bale_open(&array, context, "a.b2nd", NULL, &error));
+    OK(bale_open(&array, context, own_file, NULL, &error));
     FAILS(bale_check(NULL, kept(array), note_damage, &damage, &error), BALE_ERROR_CORRUPT,
           "damage");
     assert_true(damage.chunk == 1 && damage.start[0] == 1500 && damage.count[0] == 500);
@@ -202,7 +205,7 @@ TEST(remove_takes_arrays_and_nothing_else) {
 
 TEST(a_block_that_was_read_comes_from_the_cache) {
     bale_array *array =
-        counting(BALE_INT32, SHAPE(1000, 1000), &(bale_storage){BALE_CODEC_ZSTD, .path = "a.b2nd"});
+        counting(BALE_INT32, SHAPE(1000, 1000), &(bale_storage){BALE_CODEC_ZSTD, .path = own_file});
     assert_true(value_of("a[500, 1]", array, NULL) == 500001);
     meter.bytes_read = 0;
     assert_true(value_of("a[500, 2]", array, NULL) == 500002);
@@ -213,9 +216,9 @@ TEST(a_frame_is_opened_once) {
     bale_array *dense = counting(BALE_INT8, SHAPE(2, 2), NULL), *array;
     bale_array *sources[] = {dense, evaluated("sparse_array(a)", dense, NULL)};
     for (size_t i = 0; i < COUNT(sources); i++) {
-        OK(bale_save(sources[i], "a.b2nd", &(bale_storage){.overwrite = true}, &error));
+        OK(bale_save(sources[i], own_file, &(bale_storage){.overwrite = true}, &error));
         meter.openings = 0;
-        OK(bale_open(&array, context, "a.b2nd", &(bale_open_options){.writable = true}, &error));
+        OK(bale_open(&array, context, own_file, &(bale_open_options){.writable = true}, &error));
         assert_int_equal(meter.openings, 1);
         OK(bale_attribute_set(kept(array), "units", BALE_AS_BYTES, "K", 1, &error));
     }
@@ -239,11 +242,13 @@ TEST(a_large_temporary_file_gives_its_descriptor_back) {
     assert_int_equal(files_in_folder(), 0);
 }
 
-RUN_TESTS(CASE(a_frame_is_opened_once), CASE(a_large_temporary_file_gives_its_descriptor_back),
-          CASE(check_names_the_damage_and_the_rest_stays_readable),
+RUN_TESTS(IN_BOTH_FORMATS(a_frame_is_opened_once),
+          CASE(a_large_temporary_file_gives_its_descriptor_back),
+          IN_BOTH_FORMATS(check_names_the_damage_and_the_rest_stays_readable),
           CASE(a_frame_goes_to_bytes_and_back_with_or_without_a_copy),
           CASE(remove_takes_arrays_and_nothing_else),
-          CASE(a_block_that_was_read_comes_from_the_cache), CASE(a_saved_array_opens_and_loads),
-          CASE(a_box_reads_only_its_blocks),
-          CASE(any_flipped_bit_gives_an_error_or_the_right_values),
-          CASE(each_failed_allocation_or_io_call_leaves_the_old_file_and_no_leak))
+          IN_BOTH_FORMATS(a_block_that_was_read_comes_from_the_cache),
+          IN_BOTH_FORMATS(a_saved_array_opens_and_loads),
+          IN_BOTH_FORMATS(a_box_reads_only_its_blocks),
+          IN_BOTH_FORMATS(any_flipped_bit_gives_an_error_or_the_right_values),
+          IN_BOTH_FORMATS(each_failed_allocation_or_io_call_leaves_the_old_file_and_no_leak))

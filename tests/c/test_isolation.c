@@ -35,12 +35,12 @@ TEST(a_call_sees_one_commit_through_all_views_and_handles) {
     bale_array *writer, *a, *b, *doubled, *result, *two[2];
     OK(bale_context_new(&reader, &(bale_context_options){.io = &io}, &error));
     OK(bale_zeros(&writer, context, BALE_INT64, SHAPE(4),
-                  &(bale_storage){.path = "a.b2nd", .no_sync = true}, &error));
+                  &(bale_storage){.path = own_file, .no_sync = true}, &error));
     OK(bale_scalar(&one, context, NULL, bale_int(1), &error));
-    OK(bale_open(&a, reader, "a.b2nd", &(bale_open_options){.as_stored = true}, &error));
-    OK(bale_open(&b, reader, "a.b2nd", &(bale_open_options){.as_stored = true}, &error));
+    OK(bale_open(&a, reader, own_file, &(bale_open_options){.as_stored = true}, &error));
+    OK(bale_open(&b, reader, own_file, &(bale_open_options){.as_stored = true}, &error));
     OK(bale_attribute_set(writer, "scale_factor", BALE_AS_JSON, "2.0", 3, &error));
-    OK(bale_open(&doubled, reader, "a.b2nd", NULL, &error));
+    OK(bale_open(&doubled, reader, own_file, NULL, &error));
     kept(one);
     rival = kept(writer);
     bale_array *first = sliced(kept(a), RANGE(0, 2));
@@ -91,13 +91,13 @@ TEST(a_row_of_a_sparse_array_is_read_only) {
 
 static int64_t file_size(void) {
     struct stat file;
-    assert_int_equal(stat("a.b2nd", &file), 0);
+    assert_int_equal(stat(own_file, &file), 0);
     return file.st_size;
 }
 
 TEST(a_transaction_uses_the_room_of_its_replaced_chunks_again) {
     bale_array *a = counting(BALE_INT64, SHAPE(1000),
-                             &(bale_storage){BALE_CODEC_NONE, .path = "a.b2nd"}),
+                             &(bale_storage){BALE_CODEC_NONE, .path = own_file}),
                *early = NULL;
     const int64_t before = file_size();
     OK(bale_begin(a, &error));
@@ -115,7 +115,7 @@ TEST(a_transaction_uses_the_room_of_its_replaced_chunks_again) {
     OK(bale_check(NULL, a, NULL, NULL, &error));
 }
 
-RUN_TESTS(CASE(a_call_sees_one_commit_through_all_views_and_handles),
+RUN_TESTS(IN_BOTH_FORMATS(a_call_sees_one_commit_through_all_views_and_handles),
           CASE(elements_and_snapshots_of_wrapped_memory_are_copies),
           CASE(a_row_of_a_sparse_array_is_read_only),
-          CASE(a_transaction_uses_the_room_of_its_replaced_chunks_again))
+          IN_BOTH_FORMATS(a_transaction_uses_the_room_of_its_replaced_chunks_again))

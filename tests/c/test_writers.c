@@ -47,7 +47,7 @@ static bool append_row(bale_array *array, int64_t value) {
 static bool append_rows(int writer) {
     bale_array *array = common ? bale_retain(common) : NULL;
     bool done =
-        array || bale_open(&array, context, "a.b2nd", &(bale_open_options){true}, NULL) == BALE_OK;
+        array || bale_open(&array, context, own_file, &(bale_open_options){true}, NULL) == BALE_OK;
     for (int i = 1; done && i <= ROWS; i++)
         done = append_row(array, writer * ROWS + i);
     bale_release(array);
@@ -98,16 +98,17 @@ static void race_threads(bale_array *array) {
 
 TEST(threads_lose_no_append) {
     race_threads(common = empty_table(storage_in(NULL, false)));
-    race_threads(common = empty_table(storage_in("a.b2nd", false)));
+    race_threads(common = empty_table(storage_in(own_file, false)));
     common = NULL;
-    race_threads(empty_table(storage_in("a.b2nd", false)));
-    race_threads(empty_table(storage_in("a.b2nd", true)));
+    race_threads(empty_table(storage_in(own_file, false)));
+    if (has_folders())
+        race_threads(empty_table(storage_in(own_file, true)));
 }
 
 TEST(processes_lose_no_append) {
     use_settings((bale_settings){.threads = 1}); /* sanitizers cannot fork with threads */
-    for (int folder = 0; folder < 2; folder++) {
-        bale_array *array = common = empty_table(storage_in("a.b2nd", folder));
+    for (int folder = 0; folder <= has_folders(); folder++) {
+        bale_array *array = common = empty_table(storage_in(own_file, folder));
         for (int i = 0; i < WRITERS; i++)
             if (fork() == 0)
                 _exit(!append_rows(i));
@@ -150,8 +151,8 @@ static int64_t commits_until_killed(bale_array *array) {
 
 TEST(a_killed_writer_leaves_its_last_commit) {
     use_settings((bale_settings){.threads = 1});
-    for (int round = 0; round < 4; round++) {
-        bale_array *array = empty_table(storage_in("a.b2nd", round % 2));
+    for (int round = 0; round < 2 + 2 * has_folders(); round++) {
+        bale_array *array = empty_table(storage_in(own_file, round >= 2));
         for (int kills = 0; kills < 20; kills++) {
             const int64_t before = bale_length(array), told = commits_until_killed(array),
                           length = bale_length(array);
@@ -163,5 +164,6 @@ TEST(a_killed_writer_leaves_its_last_commit) {
     }
 }
 
-RUN_TESTS(CASE(processes_lose_no_append), CASE(a_killed_writer_leaves_its_last_commit),
-          CASE(threads_lose_no_append))
+RUN_TESTS(IN_BOTH_FORMATS(processes_lose_no_append),
+          IN_BOTH_FORMATS(a_killed_writer_leaves_its_last_commit),
+          IN_BOTH_FORMATS(threads_lose_no_append))
