@@ -91,7 +91,7 @@ static const struct {
     [SIZE] = {"--size", NULL, "W,H", TAKES_PICTURE, "in pixels, or in characters"},
     [RANGE] = {"--range", NULL, "LOW,HIGH", TAKES_PICTURE,
                "of the scale; default: that of the values"},
-    [DELETE] = {"--delete", "-d", NULL, TAKES_DELETE, "remove the tag"},
+    [DELETE] = {"--delete", NULL, NULL, TAKES_DELETE, "remove the tag"},
     [TAG] = {"--tag", NULL, "NAME", TAKES_OPENING, "read a .bale file as it was at this tag"},
     [AXIS] = {"--axis", NULL, "N", TAKES_OPENING,
               "along which the files of a pattern are joined; default: 0"},
@@ -231,6 +231,9 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
         return strcasecmp(value, "yes") == 0 || strcasecmp(value, "no") == 0
                    ? BALE_OK
                    : fail(error, BALE_ERROR_VALUE, "'%s' is not yes or no", value);
+    case TAG:
+        out->open.tag = value;
+        return BALE_OK;
     case CACHE:
         out->remote.cache = value;
         return BALE_OK;
@@ -289,9 +292,6 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
     case MEMORY:
         return bale_parse_size(&out->settings.memory, value, error);
-    case TAG:
-        out->open.tag = value;
-        return BALE_OK;
     case OUTPUT:
         out->storage.path = value;
         return BALE_OK;

@@ -42,43 +42,52 @@ def _fill(handle: object, name: str, members: Mapping[str, Any], attrs: Mapping[
 
 
 class GroupAttributes(MutableMapping[str, Any]):
-    """Values are what JSON has, and NumPy's numbers and arrays. Each change is one commit."""
+    """As they were when `attrs` was taken, or last changed through it. Each change is one commit.
+
+    Values are what JSON has, and NumPy's numbers and arrays.
+    """
 
     def __init__(self, group: "Group") -> None:
         self._group = group
+        self._load()
 
-    def _all(self) -> dict[str, Any]:
+    def _load(self) -> None:
         handle = self._group._handle
         values, types = (json.loads(_core.group_attributes(handle, x)) for x in (False, True))
-        return {key: with_dtype(x, types.get(key)) for key, x in values.items()}
+        self._values = {key: with_dtype(x, types.get(key)) for key, x in values.items()}
 
     def __getitem__(self, name: str) -> Any:
-        return self._all()[name]
+        return self._values[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
-        dtype, text = dtype_of(value), json.dumps(value, default=_to_json)
-        kept = None if dtype is None else dtype.name
-        _core.group_set_attribute(self._group._handle, name, text, kept)
+        self.update({name: value})
 
     def __delitem__(self, name: str) -> None:
         _core.group_delete_attribute(self._group._handle, name)
+        self._load()
 
     def update(self, *others: Any, **named: Any) -> None:
         with self._group._turn():
-            super().update(*others, **named)
+            for name, value in dict(*others, **named).items():
+                dtype, text = dtype_of(value), json.dumps(value, default=_to_json)
+                kept = None if dtype is None else dtype.name
+                _core.group_set_attribute(self._group._handle, name, text, kept)
+        self._load()
 
     def clear(self) -> None:
         with self._group._turn():
-            super().clear()
+            for name in self._group.attrs:
+                _core.group_delete_attribute(self._group._handle, name)
+        self._load()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._all())
+        return iter(self._values)
 
     def __len__(self) -> int:
-        return len(self._all())
+        return len(self._values)
 
     def __repr__(self) -> str:
-        return repr(self._all())
+        return repr(self._values)
 
 
 class Group(MutableMapping[str, "Array | Group"]):

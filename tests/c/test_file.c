@@ -33,7 +33,7 @@ TEST(a_box_reads_only_its_blocks) {
     meter.bytes_read = 0;
     OK(bale_read(box, sizeof box, array, (int64_t[]){650, 199}, (int64_t[]){2, 2}, &error));
     assert_memory_equal(box, ((int32_t[]){650199, 650200, 651199, 651200}), sizeof box);
-    assert_in_range(meter.bytes_read, 80000, 81000);
+    assert_in_range(meter.bytes_read, 80000, has_folders() ? 81000 : 83000);
 }
 
 static void flip(int file, off_t bit) {

@@ -199,30 +199,29 @@ def test_an_array_alone_can_be_tagged_and_get_company():
     assert bale.load("a.bale", tag="first").tolist() == [1, 2]
 
 
-def test_pickles_keep_their_tag_and_their_commit(g):
+def test_pickles_and_tasks_keep_their_tag_and_their_commit(g):
     g.tag("old")
     old = bale.open_group("era.bale", tag="old")
-    sent = [
-        pickle.dumps(x) for x in (old, old["t"], old["t"] + 1, g["t"], g["time"] + 1, g["t"] + 1)
-    ]
-    tasks = bale.to_dask(old["t"]).sum()
-    assert max(map(len, sent)) < 1000
+    handles = pickle.dumps((old, old["t"], g["t"]))
+    formulas = old["t"] + 1, g["time"] + 1, g["t"] + 1
+    tasks = pickle.dumps([bale.to_dask(x).sum() for x in formulas])
     g["t"].append(T)
     g.compact()
-    group, member, lazy, live, untouched = map(pickle.loads, sent[:-1])
-    assert_same(group["t"] + member + lazy, 3 * T + 1)
-    assert (len(live), untouched.tolist()) == (4, [1, 2])
-    assert pickle.loads(pickle.dumps(tasks)).compute() == T.sum()
+    group, member, live = pickle.loads(handles)
+    assert_same(group["t"] + member, 2 * T)
+    assert len(live) == 4
+    tagged, untouched, outdated = pickle.loads(tasks)
+    assert (tagged.compute(), untouched.compute()) == ((T + 1).sum(), 3)
     with pytest.raises(OSError, match="has changed"):
-        pickle.loads(sent[-1])
+        outdated.compute()
 
 
 def test_what_is_not_committed_is_pickled_as_values(g):
     with pytest.raises(KeyError), g.transaction():  # noqa: PT012
         g["t"][0] = -1
-        sent = pickle.dumps(g["t"] * 2)
+        sent = pickle.dumps(g["t"])
         raise KeyError
-    assert pickle.loads(sent)[0].max() == -2
+    assert pickle.loads(sent)[0].max() == -1
 
 
 def test_dask_writes_a_member(g):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+import numpy as np
 import xarray as xr
 
 from .._array import Array
@@ -19,7 +20,8 @@ def _check_fit(x: xr.DataArray, others: xr.Dataset) -> None:
         if x.sizes[dim] != others.sizes[dim]:
             raise ValueError(f"the dimension {dim!r} has another length in the group; rename it")
     for key in x.coords.keys() & others.variables.keys():
-        if not xr.DataArray(x[key].variable).equals(xr.DataArray(others[key].variable.compute())):
+        ours, theirs = (xr.DataArray(np.asarray(y[key]), dims=y[key].dims) for y in (x, others))
+        if not ours.equals(theirs):
             raise ValueError(f"the coordinate {key!r} has other values in the group; rename it")
 
 
