@@ -55,10 +55,18 @@ bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernel
                                .records = (uint8_t *)scratch + habits};
 }
 
+/* Axes of length 1 do not count. */
+static size_t row_of(int ndim, const int64_t *shape) {
+    while (ndim > 0 && shape[ndim - 1] == 1)
+        ndim--;
+    return ndim > 1 && bale_volume(ndim - 1, shape) > 1 ? (size_t)shape[ndim - 1] : 0;
+}
+
 void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target, int ndim, const int64_t *shape) {
     encoder->shape.ndim = ndim;
     memcpy(encoder->shape.length, shape, (size_t)ndim * sizeof *shape);
-    encoder->writer = (bale_pack_writer){memset(target, 0, BALE_PACK_ROW), 0, encoder->records};
+    encoder->writer = (bale_pack_writer){memset(target, 0, BALE_PACK_ROW), 0, encoder->records,
+                                         row_of(ndim, shape), encoder->named};
     encoder->lane = lane_size(encoder->dtype);
 }
 
@@ -80,9 +88,8 @@ typedef struct run {
 
 static void encode_words(run *self, bale_type type, const void *words) {
     bale_pack_writer *writer = &self->encoder->writer;
-    writer->habit = *self->habit;
+    writer->habit = self->habit++;
     self->encoder->kernels->pack[type].encode(writer, words, (size_t)self->count);
-    *self->habit++ = writer->habit;
 }
 
 static void gather_and_encode(void *user, const bale_dtype *word, int offset) {

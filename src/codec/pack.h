@@ -23,6 +23,7 @@ typedef struct bale_pack_encoder {
     bale_pack_habit *habits; /* one for each word; they carry over from block to block */
     uint8_t *records;        /* they collect here until the block is finished */
     bale_extents shape;      /* of the block */
+    bale_lattice named;      /* a caller that knows the lattice of its values may set this */
 } bale_pack_encoder;
 
 /* It starts without habits. */

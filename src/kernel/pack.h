@@ -3,42 +3,56 @@
 #ifndef BALE_KERNEL_PACK_H
 #define BALE_KERNEL_PACK_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "kernel/lattice.h"
 
 #define BALE_RUN 1024      /* elements: the unit of pack, and of the executor */
 #define BALE_PACK_GROUP 64 /* the most elements that share a bit width */
 #define BALE_PACK_ROW 64   /* bytes: one word of every lane */
-#define BALE_PACK_MAX_PATCHES 32
 #define BALE_PACK_EXTREMES 3
+#define BALE_PACK_KNOWN_LATTICES 4
 
-/* The most that one run's record takes, for lanes of `lane` bytes: mode, parameter, base, widths,
- * range, holes and patches. */
+/* For lanes of `lane` bytes. */
+#define BALE_PACK_MAX_PATCHES(lane) ((lane) < 4 ? 16 * (lane) : 128)
+
+/* The most that one run's record takes: its head, holes, lattice, lag, base, two lists of widths,
+ * and patches. */
 #define BALE_PACK_MAX_RECORD(lane)                                                                 \
-    (2 + (lane) + 32 + 2 * (lane) + ((lane) + 8 + 4 * 32) +                                        \
-     (1 + BALE_PACK_MAX_PATCHES * (2 + (lane))))
+    (2 + ((lane) + 8 + 4 * 32) + 3 * 8 + 2 + (lane) + 2 * 33 +                                     \
+     (1 + BALE_PACK_MAX_PATCHES(lane) * (2 + (lane))))
+
+/* Exponential backoff, for a search that seldom finds anything. A zeroed one is due. */
+typedef struct bale_backoff {
+    uint8_t patience; /* chances that pass between two searches */
+    uint8_t wait;     /* chances until the next */
+} bale_backoff;
 
 /* What the encoder has learned about the data. A zeroed one knows nothing. */
 typedef struct bale_pack_habit {
-    uint8_t scaling; /* a decimal mapping, or 0 for the values' bits */
-    uint8_t exponent;
-    bool delta;
-    uint8_t patience; /* runs between two searches for a better habit */
-    uint8_t wait;     /* runs until the next */
+    bale_lattice lattices[BALE_PACK_KNOWN_LATTICES]; /* the one that was used last comes first */
+    uint8_t lattice_count;
+    uint8_t streak;   /* runs in a row that were on one of them */
+    uint16_t usual;   /* bytes of patches and corrections at the last review */
+    uint8_t along[2]; /* the prediction for runs without holes, and with */
+    bool has_hole;    /* whether a value that is no NaN is cut out */
+    uint64_t hole;
+    bale_backoff review, search, retry, hole_review;
 } bale_pack_habit;
 
 typedef struct bale_pack_writer {
-    uint8_t *payload;  /* with room for one row more than the result */
-    uint64_t position; /* bits written to each lane */
-    uint8_t *record;   /* where the next one goes */
-    bale_pack_habit habit;
+    uint8_t *payload;   /* with room for one row more than the result */
+    uint64_t position;  /* bits written to each lane */
+    uint8_t *record;    /* where the next one goes */
+    size_t row;         /* elements along the block's last axis; 0 if it has no other */
+    bale_lattice named; /* if it has a form, the only lattice to try */
+    bale_lattice last;  /* that a record of this block has given */
+    bale_pack_habit *habit;
 } bale_pack_writer;
 
 typedef struct bale_pack_cursor {
     const uint8_t *payload;              /* may be read for two rows past its end */
     uint64_t position, limit;            /* bits in each lane */
     const uint8_t *record, *records_end; /* may be read for 32 bytes past its end */
+    bale_lattice lattice;                /* the last that a record has given */
 } bale_pack_cursor;
 
 typedef struct bale_pack_kernels {
@@ -51,6 +65,24 @@ typedef struct bale_pack_kernels {
      * tell.
      */
     bool (*skim)(bale_pack_cursor *cursor, void *extremes, size_t count);
+
+    /* Lattices apart from the packing of bits; null for bool and for floats of 16 bits. Each
+     * `count` is a multiple of BALE_PACK_GROUP. Keys and corrections are as large as the elements,
+     * and corrections, which are below 256, are used only by the forms that have them. */
+
+    /* Looks at up to BALE_RUN values. Few of them may lie on what it finds. */
+    bool (*find_lattice)(bale_lattice *lattice, const void *values, size_t count);
+    /* Sets a bit of `misses` for each value that does not come back from its key, and counts them.
+     * Their keys and corrections mean nothing. It may stop once there are more than `most`. */
+    size_t (*to_keys)(void *keys, void *corrections, uint32_t *misses, const void *values,
+                      size_t count, const bale_lattice *lattice, size_t most);
+    /* `values` may be `keys`. False if the lattice is not a valid one for this type. */
+    bool (*from_keys)(void *values, const void *keys, const void *corrections, size_t count,
+                      const bale_lattice *lattice);
 } bale_pack_kernels;
+
+/* For each mask of 8 elements, one byte for each. The first table lists the places of the set bits.
+ * The second has the rank of each set bit, and 0x80 for the others. */
+extern const uint64_t bale_places_of_bits[256], bale_ranks_of_bits[256];
 
 #endif

@@ -23,10 +23,6 @@ typedef U __attribute__((may_alias)) Lane;
 typedef U Vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef S SignedVector __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Words __attribute__((vector_size(VECTOR_BYTES)));
-#ifdef __AVX512F__
-#define LANE_MASK(x) JOIN(JOIN(_mm512_test_epi, BITS), _mask)((__m512i)(x), (__m512i)(x))
-typedef __typeof__(LANE_MASK((Vector){0})) LaneMask;
-#endif
 
 enum {
     GROUP = BITS == 8 ? 64 : 32, /* elements that share a bit width */
@@ -37,15 +33,38 @@ enum {
     GROUP_ROWS = GROUP / PER_ROW
 };
 
-/* Floats of any size can have their sign rotated, and holes. Only the wider ones have decimals. */
+/* Floats of any size can have their sign rotated. Those of 16 bits have no lattices. */
 #define IS_ANY_FLOAT (IS_FLOAT || IS_HALF)
 
 #define TOP_BIT ((Lane)1 << (BITS - 1))
 
-/* The first byte of a record: how values became keys, and flags. */
-enum { MAP_PLAIN, MAP_ROTATED, MAP_DIVIDED, MAP_MULTIPLIED, MAP_MASK = 3 };
-enum { HAS_DELTA = 4, HAS_WIDTHS = 8, HAS_HOLES = 16, HAS_PATCHES = 32, HAS_RANGE = 64 };
-enum { MODE_LIMIT = 128 };
+/* What a key is expected to be. With rows of 3 and the keys 10 12 15 / 11 14 18, the last key is
+ * predicted as 10, 14, 17, 15 and 17. */
+typedef enum prediction {
+    LEVEL, /* the lowest of the run */
+    LEFT,  /* the one before */
+    SLOPE, /* the one before, plus the step that led to that */
+    ABOVE, /* the one a row before */
+    PLANE, /* the one before, plus the step a row before: Lorenzo's predictor */
+    PREDICTIONS
+} prediction;
+
+typedef enum mapping { MAP_PLAIN, MAP_ROTATED, MAP_LATTICE, MAPPINGS } mapping;
+
+/* A record's first byte has the prediction, the mapping and two flags. Its second has a parameter,
+ * and a bit that records of version 1 lack. */
+enum { PREDICTION_MASK = 7, MAPPING_SHIFT = 3, HAS_HOLES = 32, HAS_PATCHES = 64, MODE_LIMIT = 128 };
+enum { VERSION_2 = 128 };
+
+/* A list of widths starts with the width of all groups, or with one of these. */
+enum { WIDTH_BYTES = 127, WIDTH_NIBBLES = 128 /* plus the least width */ };
+
+/* How many of its three numbers the record of a lattice has. */
+BALE_INLINE size_t numbers_of(bale_lattice_form form) {
+    return form == BALE_LATTICE_QUOTIENT ? 1 : form == BALE_LATTICE_PRODUCT ? 2 : 3;
+}
+
+BALE_INLINE size_t groups_for(size_t count) { return (count + GROUP - 1) / GROUP; }
 
 BALE_INLINE Vector load(const void *address) {
     Vector vector;
@@ -116,26 +135,38 @@ BALE_INLINE size_t row_offset(uint64_t position, size_t used) {
     return (position - used) * (BALE_PACK_ROW / BITS);
 }
 
+/* One bit for each lane in which two vectors are the same. */
+BALE_INLINE uint64_t equal_lanes(Vector a, Vector b) {
+#ifdef __AVX512F__
+    return JOIN(ON_LANES(cmpeq), _mask)((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__) && BITS == 64
+    return (uint32_t)_mm256_movemask_pd((__m256d)(a == b));
+#elif defined(__AVX2__) && BITS == 32
+    return (uint32_t)_mm256_movemask_ps((__m256)(a == b));
+#elif defined(__AVX2__) && BITS == 16
+    return _pext_u32((uint32_t)_mm256_movemask_epi8((__m256i)(a == b)), 0x55555555);
+#elif defined(__AVX2__)
+    return (uint32_t)_mm256_movemask_epi8((__m256i)(a == b));
+#else
+    uint64_t mask = 0;
+    for (int i = 0; i < PER_VECTOR; i++)
+        mask |= (uint64_t)(a[i] == b[i]) << i;
+    return mask;
+#endif
+}
+
+/* Masks of elements are words of 32 bits. A group has one or two. */
+enum { MASK = 32, MASKS = BALE_RUN / MASK };
+
+/* Stores the mask of a group, and returns how many bits it has. */
+BALE_INLINE size_t store_mask(uint32_t *masks, size_t group, uint64_t mask) {
+    mask &= UINT64_MAX >> (64 - GROUP);
+    bale_store_le(masks + group * (GROUP / MASK), GROUP / 8, mask);
+    return (size_t)__builtin_popcountll(mask);
+}
+
 #if IS_FLOAT
 typedef T RealVector __attribute__((vector_size(VECTOR_BYTES)));
-
-/* Adding this rounds a small number to an integer, and leaves that in the low bits. */
-#define ROUNDER ((T)(BITS == 32 ? 0x1.8p23 : 0x1.8p52))
-
-enum { MAX_EXPONENT = BITS == 32 ? 10 : 15 };
-
-static const T powers_of_ten[] = {(T)1e0,  (T)1e1,  (T)1e2,  (T)1e3, (T)1e4,  (T)1e5,
-                                  (T)1e6,  (T)1e7,  (T)1e8,  (T)1e9, (T)1e10, (T)1e11,
-                                  (T)1e12, (T)1e13, (T)1e14, (T)1e15};
-
-BALE_INLINE T decimal_scale(unsigned map, unsigned exponent) {
-    return map == MAP_DIVIDED ? powers_of_ten[exponent] : 1 / powers_of_ten[exponent];
-}
-
-BALE_INLINE Vector from_decimal(Vector key, unsigned map, T scale) {
-    RealVector whole = (RealVector)key - ROUNDER;
-    return (Vector)(map == MAP_DIVIDED ? whole / scale : whole * scale);
-}
 #endif
 
 #endif

@@ -1,234 +1,245 @@
-/* Decodes one run of pack. Any bytes are safe: a record is checked before its payload is read. */
+/* Decodes one run of pack: codes become keys, and keys values. Patches and holes come last.
+ *
+ * The common ways take one loop, which stores nothing but the values. The codes 1 2 3 0 of width 2
+ * are shifted out of their words, lose their bias of 1, are summed from the base 25 to the keys
+ * 25 26 28 27, and are divided by 10, all in registers. */
+#include "kernel/typed/pack_holes.h"
+#include "kernel/typed/pack_lattice.h"
+#include "kernel/typed/pack_record.h"
 #include "kernel/typed/running_sums.h"
 
 enum { PREFETCH_AHEAD = 4096 };
 
-typedef struct record {
-    unsigned mode, parameter;
-    Lane base;
-    const uint8_t *widths;
-    size_t width_step; /* 0 if one width serves all groups */
-    const uint8_t *range, *holes, *patches;
-    uint64_t bits; /* that the run takes in each lane */
-} record;
+/* What that loop can make of a key. */
+typedef enum finish { AS_IS, SHIFTED, ROTATED, ROTATED_SHIFTED, MULTIPLIED, DIVIDED } finish;
 
-/* Null if fewer than `size` bytes are left. */
-BALE_INLINE const uint8_t *take(bale_pack_cursor *cursor, size_t size) {
-    const uint8_t *taken = cursor->record;
-    if ((size_t)(cursor->records_end - taken) < size)
-        return NULL;
-    cursor->record += size;
-    return taken;
-}
-
-/* The sum of all GROUPS widths, or more than any block has if one is too large. */
-BALE_INLINE uint64_t sum_widths(const uint8_t *widths) {
-    const uint64_t bytes = UINT64_MAX / 0xFF, pairs = UINT64_MAX / 0xFFFF;
-    uint64_t sums = 0, excess = 0;
-    for (size_t at = 0; at < GROUPS; at += 8) {
-        uint64_t word = bale_load_le(widths + at, 8);
-        excess |= word | (word + (127 - BITS) * bytes);
-        sums += (word & 0xFF * pairs) + (word >> 8 & 0xFF * pairs);
-    }
-    return excess & 0x80 * bytes ? UINT64_MAX / 8 : sums * pairs >> 48;
-}
-
-BALE_INLINE bool read_record(record *run, bale_pack_cursor *cursor, size_t groups) {
-    const uint8_t *head = take(cursor, 2 + sizeof(Lane));
-    if (!head || head[0] >= MODE_LIMIT || head[1] >= BITS)
-        return false;
-    *run = (record){head[0], head[1], (Lane)bale_load_le(head + 2, sizeof(Lane)),
-                    .width_step = (head[0] & HAS_WIDTHS) != 0};
-    run->widths = take(cursor, run->width_step ? GROUPS : 1);
-    if (!run->widths || run->widths[0] > BITS)
-        return false;
-    run->bits = GROUP_ROWS * (run->width_step ? sum_widths(run->widths) : groups * run->widths[0]);
-    if (run->bits > cursor->limit - cursor->position)
-        return false;
-    if (run->mode & HAS_RANGE) {
-        run->range = take(cursor, 2 * sizeof(Lane));
-        if (!run->range)
-            return false;
-    }
-#if IS_ANY_FLOAT
-    if (run->mode & HAS_HOLES) {
-        run->holes = take(cursor, sizeof(Lane) + 8);
-        if (!run->holes)
-            return false;
-        uint64_t mixed = bale_load_le(run->holes + sizeof(Lane) + 4, 4);
-        if (!take(cursor, 4 * (size_t)__builtin_popcountll(mixed)))
-            return false;
-    }
-#endif
+typedef struct finisher {
+    finish kind;
+    size_t shift;
 #if IS_FLOAT
-    if (run->mode & HAS_PATCHES) {
-        run->patches = take(cursor, 1);
-        if (!run->patches || !take(cursor, *run->patches * (2 + sizeof(Lane))))
-            return false;
-    }
-    return (run->mode & MAP_MASK) < MAP_DIVIDED || run->parameter <= MAX_EXPONENT;
-#elif IS_HALF
-    return !(run->mode & (MAP_DIVIDED | HAS_PATCHES | HAS_RANGE));
-#else
-    return !(run->mode & (MAP_MASK | HAS_HOLES | HAS_PATCHES));
+    terms by;
 #endif
+} finisher;
+
+BALE_INLINE Vector finished(Vector key, const finisher *with, finish kind) {
+#if IS_FLOAT
+    if (kind >= MULTIPLIED)
+        return value_of(key, &with->by, kind == MULTIPLIED ? MULTIPLY : DIVIDE_BY_SMALL);
+#endif
+    const Vector bits = kind >= ROTATED ? key >> 1 : key,
+                 sign = kind >= ROTATED ? key << (BITS - 1) : (Vector){0};
+    return (kind == SHIFTED || kind == ROTATED_SHIFTED ? shift_up(bits, with->shift, false)
+                                                       : bits) |
+           sign;
 }
 
-/* `map`, `shifted` and `delta` are constants at each call, so each gets a loop without branches. */
-BALE_INLINE void unpack(Lane *out, const record *run, const bale_pack_cursor *cursor, size_t groups,
-                        unsigned map, bool shifted, bool delta) {
-    const uint8_t *const payload = cursor->payload, *widths = run->widths;
-    const size_t width_step = run->width_step, shift = run->parameter;
-    uint64_t position = cursor->position;
-    running sums = {.before = splat(run->base)};
-#if IS_FLOAT
-    const T scale = map >= MAP_DIVIDED ? decimal_scale(map, run->parameter) : 0;
-#endif
-    for (const Lane *end = out + groups * GROUP; out < end; widths += width_step) {
-        const size_t width = *widths;
+typedef struct unpacker {
+    const uint8_t *payload, *widths;
+    uint64_t position;
+    size_t lag;
+    running sums, slopes;
+    Lane *out;
+    Lane *history; /* of keys for ABOVE, and of steps for PLANE */
+} unpacker;
+
+/* `by`, `remembers` and `kind` are constants at each call, so each gets a loop without branches. */
+BALE_INLINE void unpack_groups(unpacker *self, size_t groups, prediction by, bool remembers,
+                               const finisher *with, finish kind) {
+    for (const uint8_t *end = self->widths + groups; self->widths < end; self->widths++) {
+        const size_t width = *self->widths;
         const Vector mask = low_bits(width), bias = delta_bias(width);
         UNROLLED
-        for (int row = 0; row < GROUP_ROWS; row++, position += width) {
-            const size_t used = position % BITS;
-            const uint8_t *words = payload + row_offset(position, used);
+        for (int row = 0; row < GROUP_ROWS; row++, self->position += width) {
+            const size_t used = self->position % BITS;
+            const uint8_t *words = self->payload + row_offset(self->position, used);
             __builtin_prefetch((const void *)((uintptr_t)words + PREFETCH_AHEAD));
             UNROLLED
             for (int part = 0; part < ROW_VECTORS; part++, words += VECTOR_BYTES) {
                 Vector x = mask & (shift_down(load(words), used, false) |
                                    shift_up(load(words + BALE_PACK_ROW), used, true));
-                x = delta ? accumulate(&sums, x - bias) : x + sums.before;
-                if (map == MAP_ROTATED)
-                    x = (shifted ? shift_up(x >> 1, shift, false) : x >> 1) | x << (BITS - 1);
-#if IS_FLOAT
-                if (map >= MAP_DIVIDED)
-                    x = from_decimal(x, map, scale);
-#endif
-                store(out, map == MAP_PLAIN && shifted ? shift_up(x, shift, false) : x);
-                out += PER_VECTOR;
+                x = by == LEVEL ? x + self->sums.before : x - bias;
+                if (by == ABOVE || by == PLANE)
+                    x += load(self->history - self->lag);
+                if (by == PLANE)
+                    store(self->history, x);
+                if (by == SLOPE)
+                    x = accumulate(&self->slopes, x);
+                if (by != LEVEL && by != ABOVE)
+                    x = accumulate(&self->sums, x);
+                if (remembers)
+                    store(self->history, x);
+                store(self->out, finished(x, with, kind));
+                self->out += PER_VECTOR, self->history += PER_VECTOR;
             }
         }
     }
 }
 
-BALE_INLINE void unpack_mapped(Lane *out, const record *run, const bale_pack_cursor *cursor,
-                               size_t groups, unsigned map) {
-    bool shifted = map < MAP_DIVIDED && run->parameter;
-    if (run->mode & HAS_DELTA) {
-        if (shifted)
-            unpack(out, run, cursor, groups, map, true, true);
-        else
-            unpack(out, run, cursor, groups, map, false, true);
-    } else if (shifted) {
-        unpack(out, run, cursor, groups, map, true, false);
+BALE_INLINE void unpack_as(Lane *out, const codes *in, const uint8_t *payload, finisher with,
+                           finish kind, Lane *history) {
+    unpacker self = {payload,           in->widths, in->position,      in->lag,
+                     {splat(in->base)}, .out = out, .history = history};
+    if (in->by == LEVEL) {
+        unpack_groups(&self, in->groups, LEVEL, false, &with, kind);
+    } else if (in->by == LEFT) {
+        unpack_groups(&self, in->groups, LEFT, false, &with, kind);
+    } else if (in->by == SLOPE) {
+        unpack_groups(&self, in->groups, SLOPE, false, &with, kind);
+    } else if (in->by == PLANE) {
+        unpack_groups(&self, in->groups, PLANE, false, &with, kind);
     } else {
-        unpack(out, run, cursor, groups, map, false, false);
+        const size_t first = (size_t)bale_min((int64_t)groups_for(in->lag), (int64_t)in->groups);
+        self.history = kind == AS_IS ? out : history;
+        unpack_groups(&self, first, LEFT, kind != AS_IS, &with, kind);
+        unpack_groups(&self, in->groups - first, ABOVE, kind != AS_IS, &with, kind);
     }
 }
 
-#if IS_ANY_FLOAT
-/* The lanes of `x` are those of the mask from `first` on. */
-BALE_INLINE Vector with_holes(Vector x, Vector hole, uint64_t mask, int first) {
-#ifdef __AVX512F__
-    return (Vector)ON_LANES(mask_mov)((__m512i)x, (LaneMask)(mask >> first), (__m512i)hole);
-#else
-    Vector lane_bit = {0};
-    for (int i = 0; i < PER_VECTOR; i++)
-        lane_bit[i] = (Lane)(UINT64_C(1) << i);
-    const Vector bits = splat((Lane)(mask >> first / BITS * BITS));
-    const Vector keep = (Vector)((bits & lane_bit << first % BITS) == 0);
-    return (x & keep) | (hole & ~keep);
-#endif
-}
-
-BALE_INLINE void fill_holes(Lane *out, const uint8_t *holes, size_t groups) {
-    const Vector hole = splat((Lane)bale_load_le(holes, sizeof(Lane)));
-    const uint64_t present = (UINT64_C(1) << groups) - 1;
-    holes += sizeof(Lane);
-    for (uint64_t full = bale_load_le(holes, 4) & present; full; full &= full - 1) {
-        Lane *group = out + (size_t)__builtin_ctzll(full) * GROUP;
-        for (int i = 0; i < GROUP; i += PER_VECTOR)
-            store(group + i, hole);
-    }
-    const uint8_t *masks = holes + 8;
-    for (uint64_t mixed = bale_load_le(holes + 4, 4) & present; mixed; mixed &= mixed - 1) {
-        Lane *group = out + (size_t)__builtin_ctzll(mixed) * GROUP;
-        const uint64_t mask = bale_load_le(masks, 4);
-        masks += 4;
-        UNROLLED
-        for (int i = 0; i < GROUP; i += PER_VECTOR)
-            store(group + i, with_holes(load(group + i), hole, mask, i));
-    }
-}
-#endif
-
-#if IS_FLOAT
-BALE_INLINE bool apply_patches(Lane *out, const uint8_t *patches, size_t count) {
-    for (unsigned left = *patches++; left; left--, patches += 2 + sizeof(Lane)) {
-        size_t at = bale_load_le(patches, 2);
-        if (at >= count)
-            return false;
-        memcpy(out + at, patches + 2, sizeof(Lane));
-    }
-    return true;
-}
-#endif
-
-BALE_INLINE bool expand(Lane *out, const record *run, const bale_pack_cursor *cursor,
-                        size_t groups) {
-    const unsigned map = run->mode & MAP_MASK;
-    if (run->bits == 0 && map == MAP_PLAIN) {
-        const Vector value = shift_up(splat(run->base), run->parameter, false);
-        for (size_t at = 0; at < groups * GROUP; at += PER_VECTOR)
+static void unpack(Lane *out, const codes *in, const uint8_t *payload, const finisher *with) {
+    _Alignas(64) Lane storage[2 * BALE_RUN];
+    Lane *const history = storage + BALE_RUN;
+    for (size_t back = 0; in->by == PLANE && back < in->lag; back += PER_VECTOR)
+        store(history - back - PER_VECTOR, (Vector){0});
+    if (in->bits == 0) {
+        const Vector value = finished(splat(in->base), with, with->kind);
+        for (size_t at = 0; at < in->groups * GROUP; at += PER_VECTOR)
             store(out + at, value);
-    } else if (map == MAP_PLAIN || !IS_ANY_FLOAT) {
-        unpack_mapped(out, run, cursor, groups, MAP_PLAIN);
-    } else if (map == MAP_ROTATED || IS_HALF) {
-        unpack_mapped(out, run, cursor, groups, MAP_ROTATED);
-    } else if (map == MAP_DIVIDED) {
-        unpack_mapped(out, run, cursor, groups, MAP_DIVIDED);
+    } else if (with->kind == AS_IS) {
+        unpack_as(out, in, payload, *with, AS_IS, history);
+    } else if (with->kind == SHIFTED || !IS_ANY_FLOAT) {
+        unpack_as(out, in, payload, *with, SHIFTED, history);
+    } else if (with->kind == ROTATED) {
+        unpack_as(out, in, payload, *with, ROTATED, history);
+    } else if (with->kind == ROTATED_SHIFTED || !IS_FLOAT) {
+        unpack_as(out, in, payload, *with, ROTATED_SHIFTED, history);
+    } else if (with->kind == MULTIPLIED) {
+        unpack_as(out, in, payload, *with, MULTIPLIED, history);
     } else {
-        unpack_mapped(out, run, cursor, groups, MAP_MULTIPLIED);
+        unpack_as(out, in, payload, *with, DIVIDED, history);
     }
-#if IS_ANY_FLOAT
-    if (run->holes)
-        fill_holes(out, run->holes, groups);
-#endif
+}
+
+#if !IS_HALF
+static bool from_keys(void *values, const void *keys, const void *corrections, size_t count,
+                      const bale_lattice *lattice) {
+    if (!is_valid(lattice))
+        return false;
+    Lane *const out = values;
+    const Lane *const in = keys;
 #if IS_FLOAT
-    if (run->patches)
-        return apply_patches(out, run->patches, groups * GROUP);
+    const Lane *const by = corrections;
+    const bale_lattice line = *lattice;
+    if (line.form == BALE_LATTICE_NEAR_SINGLE) {
+        for (size_t at = 0; at < count; at++)
+            out[at] = corrected_single(near_single_of(in[at], &line), by[at]);
+        return true;
+    }
+#if BITS == 64
+    if (line.form == BALE_LATTICE_NEAR_DOUBLE) {
+        for (size_t at = 0; at < count; at++)
+            out[at] = corrected_double(near_double_of(in[at], &line), by[at]);
+        return true;
+    }
 #endif
+#endif
+    (void)corrections;
+    const terms exact = terms_of(lattice);
+    for (size_t at = 0; at < count; at += PER_VECTOR)
+        store(out + at, value_of(load(in + at), &exact, exact.kind));
     return true;
+}
+
+static bool unpack_lattice(Lane *out, const record *run, const uint8_t *payload) {
+#if IS_FLOAT
+    if (!bale_lattice_corrects(&run->lattice) && is_valid(&run->lattice)) {
+        const terms by = terms_of(&run->lattice);
+        if (by.kind != DIVIDE) {
+            unpack(out, &run->keys, payload,
+                   &(finisher){by.kind == MULTIPLY ? MULTIPLIED : DIVIDED, .by = by});
+            return true;
+        }
+    }
+#endif
+    _Alignas(64) Lane keys[BALE_RUN], corrections[BALE_RUN];
+    unpack(keys, &run->keys, payload, &(finisher){AS_IS});
+    if (bale_lattice_corrects(&run->lattice))
+        unpack(corrections, &run->corrections, payload, &(finisher){AS_IS});
+    return from_keys(out, keys, corrections, run->keys.groups * GROUP, &run->lattice);
+}
+#endif
+
+/* Gives the elements that have codes. */
+BALE_INLINE bool unpack_values(Lane *out, const record *run, const uint8_t *payload) {
+    if (run->map != MAP_LATTICE) {
+        const finish kind = run->map == MAP_ROTATED ? (run->shift ? ROTATED_SHIFTED : ROTATED)
+                                                    : (run->shift ? SHIFTED : AS_IS);
+        unpack(out, &run->keys, payload, &(finisher){kind, run->shift});
+    } else {
+#if IS_HALF
+        return false;
+#else
+        if (!unpack_lattice(out, run, payload))
+            return false;
+#endif
+    }
+    const uint8_t *patch = run->patches;
+    for (unsigned left = patch ? *patch++ : 0; left; left--, patch += 2 + sizeof(Lane)) {
+        const size_t at = bale_load_le(patch, 2);
+        if (at >= run->keys.groups * GROUP)
+            return false;
+        memcpy(out + at, patch + 2, sizeof(Lane));
+    }
+    return true;
+}
+
+BALE_INLINE void fill_holes(Lane *out, const Lane *in, const uint8_t *holes, size_t masks,
+                            bool have_codes) {
+    const Vector hole = splat((Lane)bale_load_le(holes, sizeof(Lane)));
+    uint64_t full = bale_load_le(holes + sizeof(Lane), 4),
+             mixed = bale_load_le(holes + sizeof(Lane) + 4, 4);
+    holes += sizeof(Lane) + 8;
+    for (; masks--; out += MASK, holes += 4 * (mixed & 1), full >>= 1, mixed >>= 1) {
+        const uint32_t mask = (uint32_t)((bale_load_le(holes, 4) & -(mixed & 1)) | -(full & 1));
+        if (!have_codes) {
+            in = expand(out, in, mask, hole);
+            continue;
+        }
+        for (uint32_t i = 0; i < MASK; i++, in++)
+            out[i] = mask & 1U << i ? hole[0] : *in;
+    }
+}
+
+static bool unpack_around_holes(Lane *out, const record *run, const uint8_t *payload,
+                                size_t groups) {
+    _Alignas(64) Lane coded[BALE_RUN + GROUP];
+    if (!unpack_values(coded, run, payload))
+        return false;
+    if (IS_ANY_FLOAT && run->holes_have_codes)
+        fill_holes(out, coded, run->holes, groups * GROUP / MASK, true);
+    else
+        fill_holes(out, coded, run->holes, groups * GROUP / MASK, false);
+    return IS_ANY_FLOAT || !run->holes_have_codes;
 }
 
 static bool decode(bale_pack_cursor *cursor, void *values, size_t count) {
-    const size_t groups = (count + GROUP - 1) / GROUP;
     record run;
-    if (!read_record(&run, cursor, groups))
+    if (!read_record(&run, cursor, groups_for(count)))
         return false;
-    const bool valid = !values || expand(values, &run, cursor, groups);
-    cursor->position += run.bits;
-    return valid;
+    if (!values)
+        return true;
+    return run.holes ? unpack_around_holes(values, &run, cursor->payload, groups_for(count))
+                     : unpack_values(values, &run, cursor->payload);
 }
 
 static bool skim(bale_pack_cursor *cursor, void *extremes, size_t count) {
-    bale_pack_cursor ahead = *cursor;
-    record run;
-    if (!read_record(&run, &ahead, (count + GROUP - 1) / GROUP))
-        return false;
-    Lane *out = extremes;
-    if (run.range)
-        memcpy(out, run.range, 2 * sizeof(Lane));
-    else if (run.mode == MAP_PLAIN && run.bits == 0)
-        out[0] = out[1] = (Lane)((uint64_t)run.base << run.parameter);
-    else
-        return false;
-    out[2] = run.holes ? (Lane)bale_load_le(run.holes, sizeof(Lane)) : out[0];
-    cursor->record = ahead.record;
-    cursor->position += run.bits;
-    return true;
+    (void)cursor, (void)extremes, (void)count;
+    return false;
 }
 
 INSTALLER(pack_decode) {
     kernels->pack[THIS_TYPE].decode = decode;
     kernels->pack[THIS_TYPE].skim = skim;
+#if !IS_HALF
+    kernels->pack[THIS_TYPE].from_keys = from_keys;
+#endif
 }

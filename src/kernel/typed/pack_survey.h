@@ -1,24 +1,24 @@
-/* The first step of pack's encoder: finds a run's range, its constant bits and its holes. */
+/* The first step of pack's encoder: finds a run's constant bits, and cuts out its holes. */
 #ifndef BALE_KERNEL_TYPED_PACK_SURVEY_H
 #define BALE_KERNEL_TYPED_PACK_SURVEY_H
 
-#include "kernel/typed/lanes.h"
+#include "kernel/typed/pack_holes.h"
 
 #include <math.h>
 
-/* One bit per element of a run. */
-typedef struct marks {
-    uint32_t group[GROUPS];
-} marks;
+/* Elements in whole groups. The last group is filled up with copies of the last element. */
+typedef struct elements {
+    const Lane *values;
+    size_t groups;
+    Lane ones, zeros; /* the bits that are set, and clear, in some value */
+} elements;
 
 typedef struct source {
-    const Lane *values; /* whole groups */
-    size_t groups;
-    Lane ones, zeros; /* the bits that are set, and clear, in some value that is no hole */
-    T low, high;      /* of the numbers */
-    bool has_holes;
+    elements all, coded; /* with the holes, and without */
+    size_t hole_count;
     Lane hole;
-    marks holes;
+    uint32_t holes[MASKS];
+    _Alignas(64) Lane kept[BALE_RUN + GROUP];
 } source;
 
 BALE_INLINE Lane any_lane(Vector x) {
@@ -39,156 +39,115 @@ BALE_INLINE Lane any_lane(Vector x) {
     return (Lane)word;
 }
 
-#if IS_FLOAT
-BALE_INLINE Vector nan_lanes(Vector x) { return ~(Vector)((RealVector)x <= INFINITY); }
-
-/* Makes the lanes of `found` nonzero where one of two vectors has a NaN. */
-BALE_INLINE Vector with_nans(Vector found, Vector x, Vector y) {
-#if defined(__AVX512F__) && BITS == 32
-    return (Vector)_mm512_mask_mov_epi32(
-        (__m512i)found, _mm512_cmpunord_ps_mask((__m512)x, (__m512)y), (__m512i)splat(1));
-#elif defined(__AVX512F__)
-    return (Vector)_mm512_mask_mov_epi64(
-        (__m512i)found, _mm512_cmpunord_pd_mask((__m512d)x, (__m512d)y), (__m512i)splat(1));
-#elif defined(__AVX2__) && BITS == 32
-    return found | (Vector)_mm256_cmp_ps((__m256)x, (__m256)y, _CMP_UNORD_Q);
-#elif defined(__AVX2__)
-    return found | (Vector)_mm256_cmp_pd((__m256d)x, (__m256d)y, _CMP_UNORD_Q);
-#else
-    return found | nan_lanes(x) | nan_lanes(y);
-#endif
-}
-#elif IS_HALF
-/* bfloat16 shares these kernels, so its largest numbers count too. Any value can be a hole. */
-BALE_INLINE Vector nan_lanes(Vector x) { return (Vector)((SignedVector)(x & 0x7FFF) > 0x7C00); }
-#endif
-
-typedef T Elements __attribute__((vector_size(VECTOR_BYTES)));
-
-/* The lower or the higher of two, lane by lane; `b` where `a` is a NaN. */
-BALE_INLINE Elements extreme(Elements a, Elements b, bool high) {
-#if defined(__AVX512F__) || (defined(__AVX2__) && (IS_FLOAT || BITS < 64))
-#if IS_FLOAT
-    typedef Elements Native;
-#define KIND JOIN(p, JOIN(LETTER_, BITS))
-#define LETTER_32 s
-#define LETTER_64 d
-#else
-    typedef long long Native __attribute__((vector_size(VECTOR_BYTES)));
-#define KIND JOIN(JOIN(ep, JOIN(LETTER_, IS_SIGNED)), BITS)
-#define LETTER_0 u
-#define LETTER_1 i
-#endif
-#ifdef __AVX512F__
-#define EXTREME(side) JOIN(_mm512_##side##_, KIND)((Native)a, (Native)b)
-#else
-#define EXTREME(side) JOIN(_mm256_##side##_, KIND)((Native)a, (Native)b)
-#endif
-    return (Elements)(high ? EXTREME(max) : EXTREME(min));
-#else
-    const Vector wins = (Vector)(high ? a > b : a < b);
-    return (Elements)(((Vector)a & wins) | ((Vector)b & ~wins));
-#endif
-}
-
-/* The lowest or the highest of all lanes. */
-BALE_INLINE T most_extreme(Elements x, bool high) {
-#ifdef __AVX512F__
-    x = extreme(x, (Elements)__builtin_shufflevector((Words)x, (Words)x, 4, 5, 6, 7, 0, 1, 2, 3),
-                high);
-    x = extreme(x, (Elements)__builtin_shufflevector((Words)x, (Words)x, 2, 3, 0, 1, 6, 7, 4, 5),
-                high);
-    x = extreme(x, (Elements)__builtin_shufflevector((Words)x, (Words)x, 1, 0, 3, 2, 5, 4, 7, 6),
-                high);
-#elif defined(__AVX2__)
-    x = extreme(x, (Elements)__builtin_shufflevector((Words)x, (Words)x, 2, 3, 0, 1), high);
-    x = extreme(x, (Elements)__builtin_shufflevector((Words)x, (Words)x, 1, 0, 3, 2), high);
-#else
-    x = extreme(x, (Elements)__builtin_shufflevector((Words)x, (Words)x, 1, 0), high);
-#endif
-    for (int shift = 32; shift >= BITS; shift /= 2)
-        x = extreme(x, (Elements)((Words)x >> shift), high);
-    return x[0];
-}
-
-/* Fills `ones`, `zeros`, `low` and `high`. Returns whether there is a NaN. */
-BALE_INLINE bool survey(source *run) {
-    enum { AT_ONCE = GROUP / PER_VECTOR < 4 ? GROUP / PER_VECTOR : 4 }; /* vectors */
-    Vector ones = {0}, common = ~(Vector){0}, nans = {0};
-    Elements low[AT_ONCE], high[AT_ONCE];
-    for (int i = 0; i < AT_ONCE; i++)
-        low[i] = (Elements){0} + HIGHEST, high[i] = (Elements){0} + LOWEST;
+static void survey(elements *run) {
+    Vector ones = {0}, common = ~(Vector){0};
     for (const Lane *at = run->values; at < run->values + run->groups * GROUP;) {
+        Vector any = {0}, each = ~(Vector){0};
         UNROLLED
-        for (int i = 0; i < AT_ONCE; i++, at += PER_VECTOR) {
-            const Vector x = load(at);
-            ones |= x;
-            common &= x;
-            low[i] = extreme((Elements)x, low[i], false);
-            high[i] = extreme((Elements)x, high[i], true);
-#if IS_FLOAT
-            if (i % 2)
-                nans = with_nans(nans, load(at - PER_VECTOR), x);
-#elif IS_HALF
-            nans |= nan_lanes(x);
-#endif
-        }
+        for (int i = 0; i < GROUP; i += PER_VECTOR, at += PER_VECTOR)
+            any |= load(at), each &= load(at);
+        ones |= any, common &= each;
     }
-    for (int i = 1; i < AT_ONCE; i++)
-        *low = extreme(*low, low[i], false), *high = extreme(*high, high[i], true);
-    run->low = most_extreme(*low, false);
-    run->high = most_extreme(*high, true);
     run->ones = any_lane(ones);
     run->zeros = any_lane(~common);
-    return any_lane(nans) != 0;
+}
+
+/* `values` has room for a group more. */
+BALE_INLINE elements fill_up(Lane *values, size_t count) {
+    const Vector last = splat(values[count - 1]);
+    for (size_t i = 0; i < GROUP; i += PER_VECTOR)
+        store(values + count + i, last);
+    return (elements){values, groups_for(count)};
+}
+
+static void keep_all(source *run) {
+    run->coded = run->all;
+    run->hole_count = 0;
+}
+
+/* Makes `hole` the hole of a run that is not constant, if it has at least `fewest` of them. */
+static bool cut_holes(source *run, Lane hole, size_t fewest) {
+    const Lane *const values = run->all.values;
+    const size_t groups = run->all.groups;
+    size_t count = 0;
+    keep_all(run);
+    for (size_t group = 0; group < groups; group++) {
+        uint64_t mask = 0;
+        UNROLLED
+        for (size_t i = 0; i < GROUP; i += PER_VECTOR)
+            mask |= equal_lanes(load(values + group * GROUP + i), splat(hole)) << i;
+        count += store_mask(run->holes, group, mask);
+    }
+    if (count < fewest)
+        return false;
+    compress(run->kept, values, run->holes, groups * GROUP / MASK);
+    run->coded = fill_up(run->kept, groups * GROUP - count);
+    survey(&run->coded);
+    run->hole_count = count;
+    run->hole = hole;
+    return true;
+}
+
+BALE_INLINE bool is_mixed(uint32_t mask) { return mask != 0 && mask != UINT32_MAX; }
+
+static int bytes_of_holes(const source *run) {
+    int mixed = 0;
+    for (size_t at = 0; run->hole_count && at < run->all.groups * GROUP / MASK; at++)
+        mixed += is_mixed(run->holes[at]);
+    return run->hole_count ? (int)sizeof(Lane) + 8 + 4 * mixed : 0;
 }
 
 #if IS_ANY_FLOAT
-/* One bit per lane of a comparison's result. */
-BALE_INLINE uint32_t lane_mask(Vector x) {
-#ifdef __AVX512F__
-    return LANE_MASK(x);
-#elif defined(__AVX2__) && BITS == 32
-    return (uint32_t)_mm256_movemask_ps((__m256)x);
-#elif defined(__AVX2__) && BITS == 16
-    return _pext_u32((uint32_t)_mm256_movemask_epi8((__m256i)x), 0x55555555);
-#elif defined(__AVX2__)
-    return (uint32_t)_mm256_movemask_pd((__m256d)x);
-#else
-    uint32_t mask = 0;
-    for (int i = 0; i < PER_VECTOR; i++)
-        mask |= (uint32_t)x[i] & 1U << i;
-    return mask;
-#endif
-}
+/* bfloat16 shares the kernels of float16, so its largest numbers count too. That does no harm. */
+#define INFINITE_BITS ((Lane)(BITS == 16 ? 0x7C00 : BITS == 32 ? 0x7F800000 : 0x7FFULL << 52))
 
-static void cut_holes(source *run, Lane hole) {
-    Vector ones = {0}, zeros = {0};
-    for (size_t group = 0; group < run->groups; group++) {
-        uint32_t mask = 0;
+static bool find_nan(Lane *nan, const elements *run) {
+    if ((run->ones & INFINITE_BITS) != INFINITE_BITS)
+        return false;
+    for (const Lane *at = run->values; at < run->values + run->groups * GROUP; at += GROUP) {
+        Vector excess = {0}; /* its top bit is set by what exceeds infinity */
         UNROLLED
-        for (int i = 0; i < GROUP; i += PER_VECTOR) {
-            Vector x = load(run->values + group * GROUP + i);
-            Vector is_hole = (Vector)(x == hole);
-            ones |= x & ~is_hole;
-            zeros |= ~(x | is_hole);
-            mask |= lane_mask(is_hole) << i;
+        for (int i = 0; i < GROUP; i += PER_VECTOR)
+            excess |= INFINITE_BITS - (load(at + i) & (Lane)~TOP_BIT);
+        if (equal_lanes(excess & TOP_BIT, splat(TOP_BIT))) {
+            while ((Lane)(*at & ~TOP_BIT) <= INFINITE_BITS)
+                at++;
+            *nan = *at;
+            return true;
         }
-        run->holes.group[group] = mask;
     }
-    run->ones = any_lane(ones);
-    run->zeros = any_lane(zeros);
-    run->has_holes = true;
-    run->hole = hole;
-}
-
-static Lane first_nan(const source *run) {
-    for (const Lane *at = run->values;; at += PER_VECTOR) {
-        uint32_t mask = lane_mask(nan_lanes(load(at)));
-        if (mask)
-            return at[__builtin_ctz(mask)];
-    }
+    return false;
 }
 #endif
+
+enum { PROBES = 16 };
+
+BALE_INLINE const Lane *probe_of(const elements *run, size_t probe) {
+    return run->values + probe * (run->groups * GROUP / PROBES);
+}
+
+/* Whether some value may be common. Noise seldom has two in a row that are the same. */
+BALE_INLINE bool has_repeats(const elements *run) {
+    bool found = false;
+    UNROLLED
+    for (size_t probe = 0; probe < PROBES; probe++)
+        found |= probe_of(run, probe)[0] == probe_of(run, probe)[1];
+    return found;
+}
+
+static Lane commonest(const elements *run) {
+    Lane sample[2 * PROBES], best = 0;
+    for (size_t probe = 0; probe < PROBES; probe++)
+        memcpy(sample + 2 * probe, probe_of(run, probe), 2 * sizeof(Lane));
+    int most = 0;
+    for (size_t probe = 0; probe < PROBES; probe++) {
+        int count = 0;
+        for (size_t i = 0; i < 2 * PROBES; i++)
+            count += sample[i] == sample[2 * probe];
+        if (count > most)
+            most = count, best = sample[2 * probe];
+    }
+    return best;
+}
 
 #endif
