@@ -45,7 +45,10 @@ bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
         BALE_TRY(BALE_NEW_BYTES(encoder->raw, context, raw_size(encoding, dtype, items), error));
     if (encoding->codec == BALE_CODEC_PACK) {
         BALE_TRY(BALE_NEW_BYTES(encoder->scratch, context, bale_pack_scratch(items, dtype), error));
-        bale_encoder_reset(encoder);
+        encoder->pack = bale_pack_encoder_in(encoder->scratch, kernels, dtype);
+        const double step = bale_encoding_step(encoding, dtype);
+        if (step != 0)
+            encoder->pack.named = (bale_lattice){BALE_LATTICE_PRODUCT, step};
     }
     if (bale_codec_is_blosc(encoding->codec))
         return bale_blosc_encoder_init(&encoder->blosc, context, encoding, dtype, geometry, error);
@@ -60,7 +63,7 @@ void bale_encoder_free(bale_encoder *encoder) {
 
 void bale_encoder_reset(bale_encoder *encoder) {
     if (encoder->scratch)
-        encoder->pack = bale_pack_encoder_in(encoder->scratch, encoder->kernels, encoder->dtype);
+        bale_pack_forget(&encoder->pack);
     memset(encoder->blosc.pauses, 0, sizeof encoder->blosc.pauses);
 }
 

@@ -55,6 +55,10 @@ bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernel
                                .records = (uint8_t *)scratch + habits};
 }
 
+void bale_pack_forget(bale_pack_encoder *encoder) {
+    memset(encoder->habits, 0, (size_t)(encoder->records - (uint8_t *)encoder->habits));
+}
+
 /* Axes of length 1 do not count. */
 static size_t row_of(int ndim, const int64_t *shape) {
     while (ndim > 0 && shape[ndim - 1] == 1)

@@ -26,9 +26,10 @@ typedef struct bale_pack_encoder {
     bale_lattice named;      /* a caller that knows the lattice of its values may set this */
 } bale_pack_encoder;
 
-/* It starts without habits. */
+/* It starts without habits, and forgetting ends them. */
 bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernels,
                                        const bale_dtype *dtype);
+void bale_pack_forget(bale_pack_encoder *encoder);
 
 /* The runs are the elements of `shape` in C order: `count` is BALE_RUN, except in the last one.
  * Finishing returns the size of the block. */
