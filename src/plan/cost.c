@@ -63,17 +63,19 @@ bale_access bale_access_of(int64_t items, int item_size, double cost, double tim
     return (bale_access){item_size, cost, count, count, count * times, .wanted = count * times};
 }
 
+double bale_storing_cost(bool fits) { return fits ? BALE_NS_TOUCH + BALE_NS_MOVE : BALE_NS_SPILL; }
+
+double bale_rereading_cost(bool fits) { return fits ? BALE_NS_READ : BALE_NS_SPILL; }
+
 bool bale_copy_pays(const bale_access *self, bool fits) {
     const double made = self->made - (self->rough ? (BALE_TOLERATED_WASTE - 1) * self->least : 0);
     const double in_place =
         made * self->cost + self->reads * READER_CALL + self->points * BATCH_POINT;
     double copied = BALE_NS_PASS + self->least * self->cost;
-    if (fits)
-        copied += self->item_size *
-                  (self->items * (BALE_NS_TOUCH + BALE_NS_MOVE) + self->wanted * BALE_NS_READ);
-    else if (self->otherwise == BALE_ELSE_SPILLS)
-        copied += self->item_size * (self->items + self->wanted) * BALE_NS_SPILL +
-                  self->points * SYSTEM_CALL;
+    if (fits || self->otherwise == BALE_ELSE_SPILLS)
+        copied += self->item_size * (self->items * bale_storing_cost(fits) +
+                                     self->wanted * bale_rereading_cost(fits)) +
+                  (fits ? 0 : self->points * SYSTEM_CALL);
     else if (self->otherwise == BALE_ELSE_SORTS)
         copied += self->wanted * SORTED_POINT;
     else

@@ -10,7 +10,10 @@
  *     zstd, in a file      8.8 x 0.47 = 4.1     0.47 + 0.16 + 0.12       0.47 + 0.4 + 0.4 = 1.27
  *
  * Both are copied. At five times, pack would only be copied to memory. It is 8.8 and not 10 because
- * of BALE_TOLERATED_WASTE. */
+ * of BALE_TOLERATED_WASTE.
+ *
+ * Three limits store an input whatever it costs: the budget (fit.h), the operands and the length of
+ * one program (schedule.c), and the depth of readers that call each other (pipelined.c). */
 #ifndef BALE_PLAN_COST_H
 #define BALE_PLAN_COST_H
 
@@ -50,6 +53,11 @@ typedef struct bale_access {
 
 /* Reads each of `items` elements `times` times. */
 bale_access bale_access_of(int64_t items, int item_size, double cost, double times);
+
+/* For each byte of a copy that `fits` in memory or not: storing it, and reading it once. A search
+ * that picks tiles and copies together, as that for a matrix product, weighs these itself. */
+double bale_storing_cost(bool fits);
+double bale_rereading_cost(bool fits);
 
 /* Whether storing first is faster, if the copy `fits` in memory or not. */
 bool bale_copy_pays(const bale_access *access, bool fits);

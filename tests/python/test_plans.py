@@ -173,3 +173,13 @@ def test_a_copy_is_not_repeated_once_its_tasks_span_the_readers_boxes(rng):
         # Two for the gather, and one for the blocks of the result.
         assert verbs(lazy.explain()).count("rearrange") == 3
         assert_same(lazy, values[:, order])
+
+
+@pytest.mark.parametrize(("entries", "copied"), [(3, False), (3000, True)])
+def test_a_sparse_product_copies_the_dense_factor_only_for_many_entries(entries, copied, rng):
+    dense = rng.integers(0, 9, (20_000, 16)).astype("float64")
+    left = np.zeros((5, 20_000))
+    left.flat[rng.choice(left.size, entries, replace=False)] = 2
+    product = bale.sparse.asarray(left) @ bale.asarray(dense, blocks=(100, 16))
+    assert ("read it at random" in product.explain()) == copied
+    assert_same(product, left @ dense)

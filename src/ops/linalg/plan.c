@@ -60,12 +60,11 @@ static double reading_cost(const bale_product_facts *facts, const bale_product_p
     const bool kept = parts[BALE_DEPTH] == 1 && (i == 0 || parts[i] == 1);
     const double uses = (double)parts[1 - i] / (facts->gram ? 2 : 1);
     const double reads = kept ? fmin(uses, (double)worker_count(facts->settings)) : uses;
-    const double copy =
-        of->cost + (facts->fits[plan->copies] ? BALE_NS_TOUCH + BALE_NS_MOVE : BALE_NS_SPILL);
+    const double copy = of->cost + bale_storing_cost(facts->fits[plan->copies]);
     double each = of->cost * (double)of->layer_unit * waste(facts->length[i], tile[i], of->unit) *
                   waste(facts->length[BALE_DEPTH], tile[BALE_DEPTH], of->depth_unit);
     if (copied)
-        each = facts->fits[plan->copies] ? BALE_NS_READ : BALE_NS_SPILL;
+        each = bale_rereading_cost(facts->fits[plan->copies]);
     if (tile[i] * tile[BALE_DEPTH] * facts->dtype->size > facts->settings->l2_cache / 2)
         each += BALE_NS_MOVE;
     return uses * BALE_NS_MOVE + (copied ? copy / (facts->gram ? 2 : 1) : 0) +

@@ -1,5 +1,5 @@
-/* A matrix of compressed rows times a dense one. The dense one is read from memory if the budget
- * has room for it. Otherwise a gather brings its rows into the order of the entries first. */
+/* A matrix of compressed rows times a dense one. The dense one is read from memory if a copy there
+ * pays and fits. Otherwise a gather brings its rows into the order of the entries first. */
 #include "graph/convert.h"
 #include "ops/index/select.h"
 #include "ops/segment/rows.h"
@@ -167,7 +167,21 @@ static bool find_memory(multiplier *self, const bale_box *part) {
     return self->memory.data;
 }
 
-/* Leaves `memory` empty if the matrix does not fit there. */
+/* Without a copy, each entry may decode all the blocks that its row lies in; and planning the
+ * gather takes about as long as starting a pass. */
+static bale_access matrix_access(const multiplier *self, const bale_box *part) {
+    const bale_op_input *matrix = &self->blocking.inputs[MATRIX];
+    bale_traits traits;
+    bale_op_input_traits(&traits, matrix, false);
+    bale_access access = bale_op_input_access(matrix, 1);
+    access.reads = (double)bale_array_size(self->node->inputs[VALUES]);
+    access.wanted = access.reads * (double)part->count[1];
+    access.made = access.wanted * (double)traits.unit[0] + BALE_NS_PASS / access.cost;
+    access.otherwise = BALE_ELSE_NOTHING;
+    return access;
+}
+
+/* Leaves `memory` empty if the matrix is better gathered. */
 static bale_status make_inputs(multiplier *self, const bale_box *needed) {
     bale_array *node = self->node;
     bale_job *job = self->blocking.pass.job;
@@ -180,8 +194,10 @@ static bale_status make_inputs(multiplier *self, const bale_box *needed) {
             BALE_TRY(bale_op_input_arrange(&inputs[i], NULL));
     }
     bale_input_needs(&part, node, MATRIX, needed);
-    if (self->gathered || find_memory(self, &part) ||
-        !bale_plan_fits(job, bale_volume(2, part.count) * 8))
+    if (self->gathered || find_memory(self, &part))
+        return BALE_OK;
+    const bale_access access = matrix_access(self, &part);
+    if (!bale_should_store(job, &access))
         return BALE_OK;
     BALE_TRY(bale_store_program(job, &inputs[MATRIX].program, NULL,
                                 (bale_reason){"the entries of a sparse matrix read it at random"}));
