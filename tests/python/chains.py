@@ -274,6 +274,9 @@ class Chain:
         rng = self.rng
         if rng.random() < 0.25 or not values.ndim:
             return {}
+        if values.nbytes >= LARGEST_CHUNK and rng.random() < 0.3:  # as one block, at the limit
+            chunks = draw_box(rng, values.shape, LARGEST_CHUNK / values.itemsize)
+            return {"chunks": chunks, "blocks": chunks}
         size = min(values.size / rng.choice([1, 2, 5, 30]), LARGEST_CHUNK / values.itemsize)
         chunks = draw_box(rng, values.shape, max(1, size))
         size = math.prod(chunks) / rng.choice([1, 4, 20])

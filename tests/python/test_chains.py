@@ -8,7 +8,6 @@ A failure shows the chain and its seed; `run_chain(seed, folder)` runs that one 
 """
 
 import os
-import re
 import shutil
 
 import bale
@@ -29,22 +28,15 @@ def compute(chain):
     chain.log.append(f"to {way} {layout}")
     if way == "numpy":
         return np.asarray(chain.actual), 0
-    if way == "memory":
-        return chain.actual.compute(**layout), 0
-    path = chain.new_path(way)
     if way == "zarr":
         layout = {"chunks": layout.get("chunks")}
-    plan = chain.actual.explain(path=path, sync=False, **layout)
+    storage = layout if way == "memory" else layout | {"path": chain.new_path(way), "sync": False}
+    plan = chain.actual.explain(**storage)
     before = bale.memory_usage(restart=True).now
-    result = chain.actual.compute(path=path, sync=False, **layout)
-    return result, bale.memory_usage().peak - before - plan.peak_memory
-
-
-def is_for_one_block(error, chain):
-    """No staging helps where the codec of a single chunk of megabytes takes most of the budget."""
-    return chain.size >= 200_000 and re.search(
-        "one chunk of the result|one block of an", str(error)
-    )
+    result = chain.actual.compute(**storage)
+    usage = bale.memory_usage()
+    kept = max(before, usage.now) if way == "memory" else before  # a result is outside the plan
+    return result, usage.peak - kept - plan.peak_memory
 
 
 def run_chain(seed, folder):
@@ -65,8 +57,7 @@ def run_chain(seed, folder):
         np.testing.assert_array_equal(np.asarray(result), chain.expected, strict=True)
     except Exception as error:
         if isinstance(error, MemoryError) and "budget" in str(error):
-            fair = settings["memory"] < NEVER_REFUSED or is_for_one_block(error, chain)
-            kind = "fairly refused" if fair else "refused"
+            kind = "fairly refused" if settings["memory"] < NEVER_REFUSED else "refused"
             return kind, "\n".join([*chain.log, str(error)])
         error.add_note("\n".join(chain.log))
         raise
