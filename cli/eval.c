@@ -1,7 +1,6 @@
 /* `bale eval`. */
 #include "cli.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,19 +34,10 @@ bale_status check_eval(const call *self, bale_error *error) {
 }
 
 static bool parse_number(bale_number *number, const char *text) {
-    char *end;
     *number = bale_bool(strcmp(text, "True") == 0);
     if (number->i || strcmp(text, "False") == 0)
         return true;
-    errno = 0;
-    *number =
-        *text == '-' ? bale_int(strtoll(text, &end, 10)) : bale_uint(strtoull(text, &end, 10));
-    const bool whole = !*end;
-    if (whole && !errno)
-        return true;
-    *number = bale_float(strtod(text, &end));
-    number->type = whole ? BALE_NUMBER_HUGE : BALE_NUMBER_FLOAT;
-    return !*end;
+    return *text && !*bale_read_number(number, text, true);
 }
 
 static bale_status make_operand(bale_operand *operand, const call *self, char *argument,

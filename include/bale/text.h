@@ -20,6 +20,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_read_strings(bale_bytes *text, int64_t
                                                        size_t capacity, bale_array *array,
                                                        bale_error *error);
 
+/* Reads the number that `text` starts with, after any spaces and whatever the program's locale, and
+ * gives where it ends; `text` if there is none. An integer is an INT if it fits, or else a UINT or
+ * HUGE. With `prefixes`, one of up to 64 bits may start with 0x, 0o or 0b. */
+BALE_API const char *bale_read_number(bale_number *number, const char *text, bool prefixes);
+
 BALE_END_DECLS
 
 #endif

@@ -2,14 +2,16 @@
 
 #include "base/memory.h"
 #include "base/number_text.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 #include <json-c/json_visit.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* json-c clamps an integer beyond 64 bits, but keeps the text of a double. So it is given such a
- * number with this exponent, which is cut off the text again afterwards. */
+/* json-c has no hook for numbers or for memory, so both are looked for in the text. It clamps an
+ * integer beyond 64 bits, or from version 0.17 on refuses it, but keeps the text of a double. So it
+ * is given such a number with this exponent, which is cut off the text again afterwards. */
 #define ADDED_EXPONENT "E-0000000"
 
 /* About what json-c takes in memory, however short the text is. */
@@ -36,16 +38,6 @@ static bool is_within_limit(const char *at, const char *end) {
     return cost <= MAX_COST;
 }
 
-static bool is_huge(const char *number, size_t size) {
-    const char *limit = *number == '-' ? "-9223372036854775808" : "18446744073709551615";
-    if (size < strlen(limit))
-        return false;
-    for (size_t i = 1; i < size; i++)
-        if (number[i] < '0' || number[i] > '9')
-            return false;
-    return size > strlen(limit) || memcmp(number, limit, size) > 0;
-}
-
 /* The end of the next such integer, or null. */
 static const char *find_huge(const char *at, const char *end) {
     while (at < end) {
@@ -53,10 +45,11 @@ static const char *find_huge(const char *at, const char *end) {
         if (*start == '"') {
             at = skip_string(at, end);
         } else if (*start == '-' || (*start >= '0' && *start <= '9')) {
-            while (at < end && *at && strchr("0123456789.eE+-", *at))
-                at++;
-            if (is_huge(start, (size_t)(at - start)))
-                return at;
+            bale_number number;
+            const char *stop = bale_parse_number(&number, start, end, '.');
+            if (number.type == BALE_NUMBER_HUGE)
+                return stop;
+            at = stop > at ? stop : at;
         }
     }
     return NULL;

@@ -67,12 +67,12 @@ bale_status bale_parse_size(int64_t *bytes, const char *text, bale_error *error)
 }
 
 static bale_status parse_threads(int *threads, const char *text, bale_error *error) {
-    char *end;
-    long value = strtol(text, &end, 10);
-    if (*end || value < 1 || value > BALE_MAX_THREADS)
+    bale_number count;
+    if (!bale_parse_lone_number(&count, text) || count.type != BALE_NUMBER_INT || count.i < 1 ||
+        count.i > BALE_MAX_THREADS)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "'%.100s' is not a number from 1 to %d", text,
                          BALE_MAX_THREADS);
-    *threads = (int)value;
+    *threads = (int)count.i;
     return BALE_OK;
 }
 

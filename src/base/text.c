@@ -3,6 +3,7 @@
 #include "base/decimal.h"
 #include "base/error.h"
 
+#include <bale/text.h>
 #include <string.h>
 #include <strings.h>
 
@@ -19,6 +20,25 @@ const char *bale_parse_real(double *value, const char *text, const char *end) {
     return parse_real(value, text, end, '.');
 }
 
+int bale_integer_base(const char *text) {
+    const int mark = text[0] == '0' ? text[1] | 0x20 : 0;
+    return mark == 'x' ? 16 : mark == 'o' ? 8 : mark == 'b' ? 2 : 10;
+}
+
+static int digit_value(char c) {
+    return c >= '0' && c <= '9'                     ? c - '0'
+           : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10
+                                                    : 16;
+}
+
+const char *bale_parse_digits(bale_int128 *value, const char *text, const char *end, int base) {
+    for (*value = 0; text < end && digit_value(*text) < base; text++)
+        if (*value < 0 || __builtin_mul_overflow(*value, base, value) ||
+            __builtin_add_overflow(*value, digit_value(*text), value))
+            *value = -1;
+    return text;
+}
+
 /* Appends them to `*digits`, which wraps around. */
 static const char *take_digits(uint64_t *digits, const char *at, const char *end) {
     for (; at < end && (unsigned)(*at - '0') < 10; at++)
@@ -27,12 +47,9 @@ static const char *take_digits(uint64_t *digits, const char *at, const char *end
 }
 
 static bool exceeds_64_bits(const char *first, const char *end, bool negative) {
-    const char *limit = negative ? "9223372036854775808" : "18446744073709551615";
-    const ptrdiff_t length = negative ? 19 : 20;
-    while (end - first > length && *first == '0')
-        first++;
-    return end - first > length ||
-           (end - first == length && memcmp(first, limit, (size_t)length) > 0);
+    bale_int128 size;
+    bale_parse_digits(&size, first, end, 10);
+    return size < 0 || size > (negative ? -(bale_int128)INT64_MIN : UINT64_MAX);
 }
 
 const char *bale_parse_number(bale_number *number, const char *text, const char *end, char mark) {
@@ -42,7 +59,8 @@ const char *bale_parse_number(bale_number *number, const char *text, const char 
     const char *first = text + (negative || (text < end && *text == '+'));
     uint64_t digits = 0;
     const char *whole = take_digits(&digits, first, end);
-    const bool huge = whole - first > 18 && exceeds_64_bits(first, whole, negative);
+    const bool huge = whole - first > 19 ? exceeds_64_bits(first, whole, negative)
+                                         : negative && digits > (uint64_t)INT64_MIN;
     /* Most cells of tables: a double holds 15 digits, so one division rounds as it should. */
     if (whole > first && end - first <= 16 && whole < end && *whole == mark &&
         take_digits(&digits, whole + 1, end) == end) {
@@ -63,13 +81,26 @@ const char *bale_parse_number(bale_number *number, const char *text, const char 
     return whole;
 }
 
+const char *bale_read_number(bale_number *number, const char *text, bool prefixes) {
+    if (!number || !text)
+        return text;
+    const char *start = text + strspn(text, spaces), *end = start + strlen(start);
+    const int base = prefixes ? bale_integer_base(start) : 10;
+    bale_int128 value = -1;
+    const char *stop = base == 10 ? start : bale_parse_digits(&value, start + 2, end, base);
+    if (value >= 0 && value <= UINT64_MAX && stop > start + 2)
+        *number = bale_uint((uint64_t)value);
+    else
+        stop = bale_parse_number(number, start, end, '.');
+    if (stop > start && number->type == BALE_NUMBER_UINT && number->u <= INT64_MAX)
+        number->type = BALE_NUMBER_INT;
+    return stop > start ? stop : text;
+}
+
 bool bale_parse_lone_number(bale_number *number, const char *text) {
-    text += strspn(text, spaces);
-    const char *stop = bale_parse_number(number, text, text + strlen(text), '.');
+    const char *stop = bale_read_number(number, text, false);
     if (number->type == BALE_NUMBER_HUGE)
         number->type = BALE_NUMBER_FLOAT;
-    if (number->type == BALE_NUMBER_UINT && number->u <= INT64_MAX)
-        number->type = BALE_NUMBER_INT;
     return stop > text && !stop[strspn(stop, spaces)];
 }
 

@@ -2,8 +2,17 @@
 #ifndef BALE_BASE_TEXT_H
 #define BALE_BASE_TEXT_H
 
+#include "base/util.h"
+
 #include <bale/dtype.h>
 #include <bale/error.h>
+
+/* 16, 8 or 2 if the text starts with 0x, 0o or 0b, and otherwise 10. */
+int bale_integer_base(const char *text);
+
+/* Reads the digits of `base` that the text starts with, and gives where they end. Their value is -1
+ * beyond 127 bits. */
+const char *bale_parse_digits(bale_int128 *value, const char *text, const char *end, int base);
 
 /* Reads the decimal number that the text starts with, whatever the program's locale, and gives
  * where that ends; `text` if there is none. Digits alone are a UINT, an INT after a minus sign, or

@@ -50,6 +50,23 @@ TEST(sizes_as_people_write_them) {
     }
 }
 
+TEST(numbers_are_read_exactly_and_tell_where_they_end) {
+    bale_number number;
+    assert_string_equal(bale_read_number(&number, " -9223372036854775808,", false), ",");
+    assert_true(number.type == BALE_NUMBER_INT && number.i == INT64_MIN);
+    assert_string_equal(bale_read_number(&number, "018446744073709551615", false), "");
+    assert_true(number.type == BALE_NUMBER_UINT && number.u == UINT64_MAX);
+    assert_string_equal(bale_read_number(&number, "18446744073709551616", false), "");
+    assert_true(number.type == BALE_NUMBER_HUGE && number.f == 0x1p64);
+    assert_string_equal(bale_read_number(&number, "2.5e1x", false), "x");
+    assert_true(number.type == BALE_NUMBER_FLOAT && number.f == 25);
+    assert_string_equal(bale_read_number(&number, "0x1F", true), "");
+    assert_true(number.type == BALE_NUMBER_INT && number.i == 31);
+    assert_string_equal(bale_read_number(&number, "0x1F", false), "x1F");
+    assert_string_equal(bale_read_number(&number, "0x", true), "x");
+    assert_string_equal(bale_read_number(&number, " none", true), " none");
+}
+
 typedef struct watcher {
     pthread_t caller;
     double done;
@@ -139,6 +156,7 @@ TEST(arrays_of_two_contexts_do_not_mix) {
 }
 
 RUN_TESTS(CASE(threads_follow_the_affinity), CASE(the_environment_sets_defaults),
-          CASE(sizes_as_people_write_them), CASE(progress_rises_to_one_and_cancel_stops),
-          CASE(work_stays_within_the_budget), CASE(callers_on_many_threads_share_one_context),
+          CASE(sizes_as_people_write_them), CASE(numbers_are_read_exactly_and_tell_where_they_end),
+          CASE(progress_rises_to_one_and_cancel_stops), CASE(work_stays_within_the_budget),
+          CASE(callers_on_many_threads_share_one_context),
           CASE(the_callers_rounding_mode_changes_nothing), CASE(arrays_of_two_contexts_do_not_mix))

@@ -12,12 +12,6 @@ static bool is_letter(char c) {
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (unsigned char)c >= 0x80;
 }
 
-static int digit_value(char c) {
-    return is_digit(c)                              ? c - '0'
-           : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10
-                                                    : 99;
-}
-
 int bale_column(const char *text, int32_t at) {
     int column = 1;
     for (int32_t i = 0; i < at; i++)
@@ -35,23 +29,18 @@ bale_status bale_blame_column(bale_status status, const char *text, int32_t at, 
 static bale_status parse_integer(bale_literal *out, const char *digits, int base,
                                  bale_error *error) {
     *out = (bale_literal){BALE_NUMBER_INT, 0, 0};
-    bool valid = *digits != '\0';
-    for (const char *at = digits; valid && *at; at++) {
-        valid = digit_value(*at) < base;
-        if (__builtin_mul_overflow(out->integer, base, &out->integer) ||
-            __builtin_add_overflow(out->integer, digit_value(*at), &out->integer))
-            return bale_literal_too_large(error);
-    }
-    if (!valid)
+    const char *end = digits + strlen(digits);
+    if (!*digits || bale_parse_digits(&out->integer, digits, end, base) != end)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "invalid number");
+    if (out->integer < 0)
+        return bale_literal_too_large(error);
     if (base == 10 && *digits == '0' && out->integer)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "an integer cannot start with 0");
     return BALE_OK;
 }
 
 static bale_status read_number(bale_token *token, const char *start, bale_error *error) {
-    const char mark = (char)(start[0] == '0' ? start[1] | 0x20 : 0);
-    const int base = mark == 'x' ? 16 : mark == 'o' ? 8 : mark == 'b' ? 2 : 10;
+    const int base = bale_integer_base(start);
     char digits[MAX_NUMBER + 1];
     int count = 0;
     const char *at = start + (base == 10 ? 0 : 2);
@@ -61,7 +50,8 @@ static bale_status read_number(bale_token *token, const char *start, bale_error 
         if (count == MAX_NUMBER)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "a number has more than %d digits",
                              MAX_NUMBER);
-        if (*at != '_' || digit_value(at[1]) >= base || (base == 10 && !is_digit(at[-1])))
+        if (*at != '_' || bale_parse_digits(&(bale_int128){0}, at + 1, at + 2, base) == at + 1 ||
+            (base == 10 && !is_digit(at[-1])))
             digits[count++] = *at;
     }
     digits[count] = '\0';

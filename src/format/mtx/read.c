@@ -110,13 +110,11 @@ static bale_status next_line(parser *self, int words) {
 
 /* Gives -1 for anything but a count. */
 static int64_t to_count(const char *word) {
-    int64_t count = 0;
-    for (word += word[0] == '+' && word[1]; *word; word++) {
-        if (*word < '0' || *word > '9' || count >= INT64_MAX / 10)
-            return -1;
-        count = count * 10 + (*word - '0');
-    }
-    return count;
+    const char *end = word + strlen(word);
+    bale_number count;
+    const bool valid = bale_parse_number(&count, word, end, '.') == end &&
+                       count.type == BALE_NUMBER_UINT && count.u < INT64_MAX;
+    return valid ? count.i : -1;
 }
 
 static bale_status read_size(parser *self) {
