@@ -2,7 +2,6 @@
 #include "cli.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -137,19 +136,44 @@ void print_options(unsigned groups) {
     }
 }
 
+/* Gives where the integer ends; `text` if there is none, or if it is beyond int64. */
+static const char *read_integer(int64_t *value, const char *text, bool prefixes) {
+    bale_number number;
+    const char *end = bale_read_number(&number, text, prefixes);
+    *value = number.i;
+    return number.type == BALE_NUMBER_INT ? end : text;
+}
+
+static const char *read_real(double *value, const char *text) {
+    bale_number number;
+    const char *end = bale_read_number(&number, text, false);
+    *value = bale_number_value(number);
+    return end;
+}
+
+static bale_status parse_integer(int64_t *value, const char *text, bale_error *error) {
+    return *text && !*read_integer(value, text, true)
+               ? BALE_OK
+               : fail(error, BALE_ERROR_VALUE, "'%s' is not a number", text);
+}
+
+static bale_status parse_axis(int *axis, const char *text, bale_error *error) {
+    int64_t value = 0;
+    const bale_status status = parse_integer(&value, text, error);
+    *axis = (int)fmin(fmax((double)value, -99), 99);
+    return status;
+}
+
 static bale_status parse_count(int *count, const char *text, int most, bale_error *error) {
-    char *end;
-    const long value = strtol(text, &end, 10);
-    if (*end || value < 1 || value > most)
+    int64_t value;
+    if (*read_integer(&value, text, false) || value < 1 || value > most)
         return fail(error, BALE_ERROR_VALUE, "'%s' is not a number from 1 to %d", text, most);
     *count = (int)value;
     return BALE_OK;
 }
 
 static bale_status parse_positive(double *number, const char *text, bale_error *error) {
-    char *end;
-    *number = strtod(text, &end);
-    return !*end && *number > 0
+    return !*read_real(number, text) && *number > 0
                ? BALE_OK
                : fail(error, BALE_ERROR_VALUE, "'%s' is not a positive number such as 0.01", text);
 }
@@ -160,8 +184,9 @@ static bale_status parse_extents(bale_extents *extents, const char *text, bale_e
     extents->ndim = 0;
     while (((*at >= '0' && *at <= '9') || strncmp(at, "-1", 2) == 0) &&
            extents->ndim < BALE_MAX_DIMS) {
-        char *end;
-        extents->length[extents->ndim++] = strtoll(at, &end, 10);
+        const char *end = read_integer(&extents->length[extents->ndim++], at, false);
+        if (end == at)
+            break;
         at = end + strspn(end, " ");
         at += *at && strchr(",xX", *at);
         at += strspn(at, " ");
@@ -184,9 +209,8 @@ static bale_status parse_shards(bale_storage *storage, const char *text, bale_er
 }
 
 static bale_status parse_range(double range[2], const char *text, bale_error *error) {
-    char *middle, *end;
-    range[0] = strtod(text, &middle);
-    range[1] = strtod(middle + (*middle != '\0'), &end);
+    const char *middle = read_real(&range[0], text);
+    const char *end = read_real(&range[1], middle + (*middle != '\0'));
     return middle > text && *middle == ',' && end > middle + 1 && !*end &&
                    range[0] / 2 < range[1] / 2 && isfinite(range[0]) && isfinite(range[1])
                ? BALE_OK
@@ -204,12 +228,9 @@ static bale_status parse_character(char *character, const char *text, bale_error
 
 /* The options that say how files are opened. */
 static bale_status apply_opening(call *out, option_id id, const char *value, bale_error *error) {
-    char *end;
     switch (id) {
     case AXIS:
-        out->many.axis = (int)fmin(fmax((double)strtol(value, &end, 10), -99), 99);
-        return *value && !*end ? BALE_OK
-                               : fail(error, BALE_ERROR_VALUE, "'%s' is not a number", value);
+        return parse_axis(&out->many.axis, value, error);
     case RAW:
         out->is_raw = true;
         out->raw.big_endian = *value == '>';
@@ -219,9 +240,7 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
     case SHAPE:
         return parse_extents(&out->raw.shape, value, error);
     case OFFSET:
-        out->raw.offset = strtoll(value, &end, strncasecmp(value, "0x", 2) == 0 ? 16 : 10);
-        return *value && !*end ? BALE_OK
-                               : fail(error, BALE_ERROR_VALUE, "'%s' is not a number", value);
+        return parse_integer(&out->raw.offset, value, error);
     case DELIMITER:
     case DECIMAL:
         return parse_character(id == DECIMAL ? &out->table.decimal : &out->table.delimiter, value,
