@@ -16,7 +16,7 @@ endif()
 # A type can borrow the kernels of one before it.
 set(types boolean int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64 float16 bfloat16
           complex64 complex128 time)
-set(files_real order cast reduce variance)
+set(files_real order cast reduce summary variance)
 set(files_boolean ${files_real} pack_bool logic)
 set(files_int ${files_real} pack_encode pack_decode integer division)
 set(files_uint ${files_real} pack_encode integer division)

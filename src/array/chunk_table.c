@@ -23,6 +23,7 @@ void bale_chunk_release(bale_stored_chunk *chunk) {
         return;
     for (int64_t i = 0; i < chunk->count; i++)
         bale_page_release(chunk->entries[i].page);
+    bale_free(chunk->summaries);
     bale_free(chunk);
 }
 

@@ -17,6 +17,7 @@ typedef struct bale_page {
 typedef struct bale_stored_chunk {
     atomic_long references;
     int64_t count, bytes;
+    struct bale_chunk_summaries *_Atomic summaries; /* null until a query has made one */
     struct bale_chunk_entry {
         bale_block block;
         bale_page *page;

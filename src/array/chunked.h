@@ -31,6 +31,9 @@ struct bale_block_reader {
      * blocks. Any may be unknown. It must leave the data of the last `fetch` as it is. */
     bale_status (*summaries)(bale_block_reader *reader, int64_t chunk, int64_t first, int64_t count,
                              bale_summary *found, bale_error *error);
+    /* Optional: keeps the summary of a block that had none. */
+    bale_status (*remember)(bale_block_reader *reader, int64_t chunk, int64_t block,
+                            const bale_summary *summary, bale_error *error);
     const bale_chunked *array;
     const bale_kernels *kernels;
     const char *path; /* for messages; null in memory */
@@ -71,8 +74,7 @@ void bale_chunked_forget(bale_chunked *array);
 void bale_chunked_describe(bale_info *info, const bale_chunked *array);
 void bale_chunked_traits(bale_traits *traits, const bale_array *array);
 
-/* Sets all but `fetch`, `summaries` and `reader.close`, which must call `bale_block_reader_free`.
- */
+/* Sets all but the kind's hooks. Its `reader.close` must call `bale_block_reader_free`. */
 void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array,
                             const bale_kernels *kernels);
 void bale_block_reader_free(bale_block_reader *reader);

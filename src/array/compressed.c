@@ -55,6 +55,8 @@ static bale_status open_reader(bale_reader **out, const bale_array *array,
     BALE_TRY(BALE_NEW(reader, array->context, 1, error));
     bale_block_reader_init(reader, (const bale_chunked *)array, kernels);
     reader->fetch = fetch;
+    reader->summaries = bale_compressed_summaries;
+    reader->remember = bale_compressed_remember;
     reader->reader.close = close_reader;
     *out = &reader->reader;
     return BALE_OK;
@@ -75,5 +77,7 @@ bale_status bale_compressed_new(bale_array **array, bale_context *context, const
     if (!*array)
         return BALE_ERROR_MEMORY;
     (*array)->uniform = true;
+    ((bale_chunked *)*array)->summarized =
+        bale_has_summaries(dtype) && layout->block_items >= BALE_RUN;
     return BALE_OK;
 }

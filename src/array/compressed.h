@@ -26,4 +26,10 @@ bale_status bale_compressed_edit(bale_chunk_writer **writer, const bale_array *a
                                  const bale_extents *shape, const bale_remap *remap,
                                  bale_error *error);
 
+/* The hooks of its readers, in compressed_summaries.c. */
+bale_status bale_compressed_summaries(bale_block_reader *reader, int64_t chunk, int64_t first,
+                                      int64_t count, bale_summary *found, bale_error *error);
+bale_status bale_compressed_remember(bale_block_reader *reader, int64_t chunk, int64_t block,
+                                     const bale_summary *summary, bale_error *error);
+
 #endif

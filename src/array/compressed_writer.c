@@ -187,7 +187,8 @@ static const bale_chunk_writer_type builder_type = {.prepare = prepare,
                                                     .put_chunk = put_chunk,
                                                     .fill = fill,
                                                     .finish = finish,
-                                                    .destroy = destroy};
+                                                    .destroy = destroy,
+                                                    .takes_constants = true};
 
 static bale_status keep_chunks(builder *self, const bale_remap *remap, bale_error *error) {
     const bale_compressed *old = (const bale_compressed *)self->writer.old;

@@ -38,6 +38,7 @@ typedef struct bale_chunk_writer_type {
     bale_status (*finish)(bale_array **version, bale_chunk_writer *writer, bale_error *error);
     /* Undoes what was written, unless `finish` succeeded. */
     void (*destroy)(bale_chunk_writer *writer);
+    bool takes_constants; /* `put_block` also takes the form CONSTANT */
 } bale_chunk_writer_type;
 
 struct bale_chunk_writer {

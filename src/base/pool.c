@@ -5,12 +5,7 @@
 #include <fenv.h>
 #include <signal.h>
 
-typedef struct bale_posting {
-    struct bale_posting *next;
-    void (*work)(void *job, int worker);
-    void *job;
-    int wanted, joined, active;
-} posting;
+typedef bale_posting posting;
 
 void bale_pool_init(bale_pool *pool) {
     pthread_cond_init(&pool->posted, NULL);
@@ -87,14 +82,19 @@ bool bale_pool_is_helper(bale_context *context) {
     return found;
 }
 
-void bale_pool_run(bale_context *context, int workers, void (*work)(void *job, int worker),
-                   void *job) {
-    posting mine = {.work = work, .job = job, .wanted = workers - 1};
-    if (workers > 1)
-        post(context, &mine);
-    work(job, 0);
-    if (workers > 1)
-        withdraw(context, &mine);
+/* Until it is posted, no other thread knows of it. */
+void bale_pool_spend(bale_context *context, bale_posting *mine, int64_t work) {
+    if (mine->posted || mine->wanted == 0 || (mine->patience -= work) > 0)
+        return;
+    mine->posted = true;
+    post(context, mine);
+}
+
+void bale_pool_run(bale_context *context, bale_posting *mine) {
+    bale_pool_spend(context, mine, 0);
+    mine->work(mine->job, 0);
+    if (mine->posted)
+        withdraw(context, mine);
 }
 
 void bale_pool_stop(bale_context *context) {

@@ -17,6 +17,17 @@ typedef struct bale_pool {
     pthread_t threads[BALE_MAX_THREADS];
 } bale_pool;
 
+/* One call's request for helpers. */
+typedef struct bale_posting {
+    void (*work)(void *job, int worker);
+    void *job;
+    int wanted;
+    int64_t patience; /* the work that the call does alone before it asks */
+    struct bale_posting *next;
+    int joined, active;
+    bool posted;
+} bale_posting;
+
 /* The thread blocks all signals, which then reach the program's own threads. */
 bool bale_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
@@ -26,9 +37,11 @@ void bale_pool_stop(bale_context *context);
 /* Whether this thread is one of the pool's, on which the caller's callbacks must not run. */
 bool bale_pool_is_helper(bale_context *context);
 
-/* Runs `work` on this thread as worker 0, and on up to `workers - 1` helpers under the numbers
- * that follow. Each should take pieces of the job until none is left. Returns when all have. */
-void bale_pool_run(bale_context *context, int workers, void (*work)(void *job, int worker),
-                   void *job);
+/* Runs `work` on this thread as worker 0, and on up to `wanted` helpers under the numbers that
+ * follow. Each should take pieces of the job until none is left. Returns when all have. */
+void bale_pool_run(bale_context *context, bale_posting *posting);
+
+/* From within `work`: takes this much off the patience, which a negative amount adds to. */
+void bale_pool_spend(bale_context *context, bale_posting *posting, int64_t work);
 
 #endif

@@ -3,6 +3,7 @@
 #include "array/pieces.h"
 #include "base/memory.h"
 #include "codec/tuner.h"
+#include "exec/pruning.h"
 #include "kernel/copy.h"
 
 static int64_t block_bytes(const bale_chunked *array) {
@@ -59,6 +60,8 @@ bale_status bale_block_maker_init(bale_block_maker *self, const bale_job *job,
     *self = (bale_block_maker){
         writer, region, slab,
         .bound = bale_encoder_bound(&next->encoding, next->array.dtype, next->layout.block_items)};
+    self->summarizes = writer->type->put_summary && bale_has_summaries(next->array.dtype) &&
+                       next->encoding.codec != BALE_CODEC_ZFP;
     return bale_encoder_init(
         &self->encoder, job->context, job->kernels, &next->encoding, next->array.dtype,
         (bale_blosc_geometry){next->layout.ndim, next->layout.block}, job->error);
@@ -140,16 +143,44 @@ bale_status bale_make_plain_block(uint8_t *plain, bale_block_maker *self, bale_w
     return fill_tile(self, worker, &task->tile, &block);
 }
 
-static bale_status append_runs(bale_encoder *encoder, bale_worker *worker, const bale_box *tile,
-                               int64_t items) {
-    BALE_TRY(bale_worker_seek(worker, tile));
-    for (; items > 0; items -= BALE_RUN) {
+static void summarize(bale_block_maker *self, const void *values, int64_t count) {
+    if (self->summarizes)
+        bale_summary_add(&self->summary, self->encoder.kernels, self->encoder.dtype, values, count);
+}
+
+/* Computes a tile that is the whole block. The encoder may be null. */
+static bale_status take_runs(bale_block_maker *self, bale_encoder *encoder, bale_worker *worker,
+                             const bale_block_task *task) {
+    BALE_TRY(bale_worker_seek(worker, &task->tile));
+    for (int64_t items = task->valid_items; items > 0; items -= BALE_RUN) {
         const void *run = NULL;
         const int64_t count = bale_min(items, BALE_RUN);
-        BALE_TRY(bale_worker_next(&run, worker, count, bale_encoder_place(encoder)));
-        bale_encoder_append(encoder, run, count);
+        BALE_TRY(
+            bale_worker_next(&run, worker, count, encoder ? bale_encoder_place(encoder) : NULL));
+        summarize(self, run, count);
+        if (encoder)
+            bale_encoder_append(encoder, run, count);
     }
     return BALE_OK;
+}
+
+/* Gathers the valid elements of a plain block into the runs that a scan would have. */
+static void summarize_plain(bale_block_maker *self, const uint8_t *plain, const int64_t *valid) {
+    const bale_layout *layout = &self->writer->next->layout;
+    const int outer = layout->ndim - 1, size = self->encoder.dtype->size;
+    int64_t strides[BALE_MAX_DIMS], index[BALE_MAX_DIMS] = {0}, held = 0;
+    uint64_t run[BALE_RUN];
+    bale_c_strides(strides, layout->ndim, layout->block, size);
+    do {
+        const uint8_t *row = plain + bale_offset(outer, index, strides);
+        for (int64_t done = 0, count; done < valid[outer]; done += count) {
+            count = bale_min(valid[outer] - done, BALE_RUN - held);
+            memcpy((uint8_t *)run + held * size, row + done * size, (size_t)(count * size));
+            if ((held = (held + count) % BALE_RUN) == 0)
+                summarize(self, run, BALE_RUN);
+        }
+    } while (bale_next_index(outer, index, bale_origin, valid));
+    summarize(self, run, held);
 }
 
 /* Closes the gaps that the padding leaves between the valid elements of a plain block. */
@@ -172,11 +203,12 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
         BALE_TRY(bale_renew(&self->encoded, worker->job->context, self->bound, 0, &worker->error));
         room = self->encoded;
     }
+    self->summary = (bale_summary){0};
     const bool is_prefix = bale_is_prefix(layout->ndim, task->valid.count, layout->block),
                padded = !is_prefix && !bale_encoder_clips(&self->encoder);
     bale_encoder_begin(&self->encoder, room, padded ? layout->block : task->valid.count);
     if (!padded && !self->slab && task->tile_items == task->valid_items) {
-        BALE_TRY(append_runs(&self->encoder, worker, &task->tile, task->valid_items));
+        BALE_TRY(take_runs(self, &self->encoder, worker, task));
     } else {
         uint8_t *plain = bale_encoder_plain(&self->encoder);
         BALE_TRY(bale_make_plain_block(plain, self, worker, task));
@@ -186,6 +218,10 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
             *block = (bale_block){plain, (int32_t)block_bytes(writer->next), BALE_BLOCK_RAW};
             return BALE_OK;
         }
+        if (is_prefix)
+            summarize(self, plain, task->valid_items);
+        else if (self->summarizes)
+            summarize_plain(self, plain, task->valid.count);
         if (!padded && !is_prefix)
             drop_padding(plain, layout, task->valid.count, writer->next->array.dtype->size);
         bale_encoder_append(&self->encoder, plain,
@@ -230,26 +266,68 @@ static bool has_only(const bale_block *block, bale_block_reader *reader, const b
            memcmp(shape, tile->count, (size_t)reader->array->layout.ndim * sizeof *shape) == 0;
 }
 
-bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_worker *worker,
-                            const bale_block_task *task, int slot) {
-    const bale_chunked *next = self->writer->next;
-    *block = (bale_block){0};
-    if (task->valid_items == 0)
+/* For a block that is copied as it is. One of a source that has no summary is decoded for that. */
+static bale_status copy_summary(bale_block_maker *self, bale_worker *worker,
+                                const bale_block_task *task, bale_block_reader *reader,
+                                int64_t chunk, int64_t block) {
+    if (reader->array->summarized)
+        BALE_TRY(reader->summaries(reader, chunk, block, 1, &self->summary, &worker->error));
+    if (task->tile_items == 0 || self->summary.count == task->valid_items)
         return BALE_OK;
-    if (task->patches.count)
-        return encode(block, self, worker, task, slot);
+    self->summary = (bale_summary){0};
+    return take_runs(self, NULL, worker, task);
+}
+
+static bale_status copy_block(bool *made, bale_block *block, bale_block_maker *self,
+                              bale_worker *worker, const bale_block_task *task) {
+    const bale_chunked *next = self->writer->next;
     int64_t chunk = task->chunk, number = task->block;
     const bool untouched = task->tile_items == 0;
     const bale_chunked *stored =
         untouched ? self->writer->old : same_block(&chunk, &number, self, worker->program, task);
-    if (stored) {
-        bale_reader **reader = untouched ? &self->old : &worker->scans->reader;
-        BALE_TRY(need_reader(reader, &stored->array, worker));
-        BALE_TRY(
-            bale_fetch_encoded(block, (bale_block_reader *)*reader, chunk, number, &worker->error));
-        if (bale_block_suits(block, &next->encoding, next->array.dtype->size) &&
-            (untouched || has_only(block, (bale_block_reader *)*reader, &task->tile)))
-            return BALE_OK;
-    }
-    return encode(block, self, worker, task, slot);
+    if (!stored)
+        return BALE_OK;
+    bale_reader **opened = untouched ? &self->old : &worker->scans->reader;
+    BALE_TRY(need_reader(opened, &stored->array, worker));
+    bale_block_reader *reader = (bale_block_reader *)*opened;
+    if (self->summarizes)
+        BALE_TRY(copy_summary(self, worker, task, reader, chunk, number));
+    BALE_TRY(bale_fetch_encoded(block, reader, chunk, number, &worker->error));
+    *made = bale_block_suits(block, &next->encoding, next->array.dtype->size) &&
+            (untouched || has_only(block, reader, &task->tile));
+    return BALE_OK;
+}
+
+/* If the summaries of the sources show that the block has one value, it is not computed. */
+static bale_status foresee_block(bool *made, bale_block *block, bale_block_maker *self,
+                                 bale_worker *worker, const bale_block_task *task) {
+    const bale_chunk_writer *writer = self->writer;
+    const bale_range *range = NULL;
+    if (worker->program->prunes && !self->slab && task->tile_items == task->valid_items)
+        BALE_TRY(bale_worker_tile_range(&range, worker, &task->tile));
+    if (!range || !range->constant)
+        return BALE_OK;
+    const void *value = bale_worker_constants(worker, 0, 1);
+    *block = bale_constant_block(value, range->dtype);
+    self->summary = bale_constant_summary(value, range->dtype);
+    *made = block->form == BALE_BLOCK_ZERO || writer->type->takes_constants;
+    return BALE_OK;
+}
+
+bale_status bale_make_block(bale_block *block, bale_block_maker *self, bale_worker *worker,
+                            const bale_block_task *task, int slot) {
+    *block = (bale_block){0};
+    if (task->valid_items == 0)
+        return BALE_OK;
+    bool made = false;
+    self->summary = (bale_summary){0};
+    if (!task->patches.count)
+        BALE_TRY(copy_block(&made, block, self, worker, task));
+    if (!made)
+        BALE_TRY(foresee_block(&made, block, self, worker, task));
+    if (!made)
+        BALE_TRY(encode(block, self, worker, task, slot));
+    if (self->summarizes)
+        self->writer->type->put_summary(self->writer, slot, &self->summary);
+    return BALE_OK;
 }

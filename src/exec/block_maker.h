@@ -1,6 +1,6 @@
 /* Makes one block of the next version of an array, in the cheapest way that is right: as the old
- * version has it; as the source has it; encoded straight from the program's runs; or from the old
- * elements with the new ones laid over them. Each worker has one. */
+ * version has it; as the source has it; as a constant; encoded straight from the program's runs; or
+ * from the old elements with the new ones laid over them. Each worker has one. */
 #ifndef BALE_EXEC_BLOCK_MAKER_H
 #define BALE_EXEC_BLOCK_MAKER_H
 
@@ -17,6 +17,8 @@ typedef struct bale_block_maker {
     uint8_t *encoded; /* for when the writer has no room to encode in */
     uint8_t *tile;    /* for a tile or a slab that has gaps in its block */
     bale_reader *old;
+    bool summarizes;      /* the writer takes summaries, and the codec keeps the values */
+    bale_summary summary; /* of the block that it is making */
 } bale_block_maker;
 
 /* One block, and the program's part in it, which may be empty; or else its patches. */
@@ -38,7 +40,7 @@ bale_status bale_block_maker_init(bale_block_maker *maker, const bale_job *job,
                                   const int64_t *slab);
 void bale_block_maker_free(bale_block_maker *maker);
 
-/* The block lasts until the next call. */
+/* The block lasts until the next call. The writer gets its summary, if it takes those. */
 bale_status bale_make_block(bale_block *block, bale_block_maker *maker, bale_worker *worker,
                             const bale_block_task *task, int slot);
 

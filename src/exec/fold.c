@@ -2,7 +2,10 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "exec/fold_range.h"
 #include "exec/pruning.h"
+
+#include <math.h>
 
 enum { MAX_PLANES = 3 };
 
@@ -168,49 +171,134 @@ static bale_status fold_runs(folding *self, int64_t count, bool sifts) {
     return BALE_OK;
 }
 
-/* Whole runs that go to one state. Extremes do not tell where they lie, so for a position the
- * runs are computed after all if one of them may win. */
-static bale_status fold_stretch(folding *self, int64_t count, bool prunes, bool positional) {
-    const bool sifts = positional && self->at.length[self->at.ndim - 1] < BALE_RUN;
-    for (int64_t step; count > 0; count -= step) {
-        bale_ranges ranges;
-        ranges.passed = 0;
-        if (prunes)
-            BALE_TRY(bale_worker_read_ranges(&ranges, self->worker, count));
-        step = ranges.passed ? ranges.passed : prunes ? bale_min(count, BALE_RUN) : count;
-        if (!ranges.passed || (positional && may_win(self, ranges.results, ranges.count))) {
-            if (ranges.passed)
-                bale_worker_rewind(self->worker, &ranges);
-            BALE_TRY(fold_runs(self, step, sifts));
-            continue;
-        }
-        bale_states own;
-        const bool fresh = next_states(&own, self);
-        if (!positional) /* as a column, so that of two zeros the same wins as without pruning */
-            self->reducer->columns(own, ranges.results, (size_t)ranges.count, 1, fresh);
-        skip(&self->at, step);
-    }
-    return BALE_OK;
-}
-
-bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile,
-                           const bale_reduction *reduction, const bale_reducer *reducer,
-                           bale_states states, bool first, bool prunes) {
-    folding self = {worker, reducer, states, bale_state_size(reducer), first};
-    plan_walk(&self.at, tile, reduction);
+static bale_status scan_tile(bale_worker *worker, const bale_box *tile, const bale_folder *folder,
+                             bale_states states, bool first) {
+    folding self = {worker, folder->reducer, states, bale_state_size(folder->reducer), first};
+    plan_walk(&self.at, tile, folder->reduction);
     BALE_TRY(bale_worker_seek(worker, tile));
-    const bool positional = reduction->statistic == BALE_STATISTIC_ARGMAX;
     const int64_t items = bale_volume(worker->program->shape.ndim, tile->count),
                   stretch = stretch_of(&self.at);
-    if (!(prunes || positional) || stretch < bale_min(items, 2L * BALE_RUN))
+    /* In short rows, finding a position costs much more than seeing that there is none to find. */
+    if (folder->reduction->statistic != BALE_STATISTIC_ARGMAX ||
+        self.at.length[self.at.ndim - 1] >= BALE_RUN || stretch < bale_min(items, 2L * BALE_RUN))
         return fold_runs(&self, items, false);
     for (int64_t done = 0, count; done < items; done += count) {
         const int64_t rest = stretch - done % stretch;
         const int64_t whole = done + rest == items ? rest : rest / BALE_RUN * BALE_RUN;
         count = whole ? whole : bale_min(items - done, BALE_RUN);
-        BALE_TRY(whole ? fold_stretch(&self, count, prunes, positional)
-                       : fold_runs(&self, count, false));
+        BALE_TRY(fold_runs(&self, count, whole));
     }
+    return BALE_OK;
+}
+
+/* Whether one copy of a constant does to a state what any number do. Which of two zeros is the
+ * extreme of a column depends on their places. */
+static bool counts_once(const bale_range *range, bale_statistic statistic) {
+    if (bale_is_extreme(statistic))
+        return range->dtype->kind != 'f' || range->nonzeros;
+    return !range->nonzeros && bale_is_total(statistic) && statistic != BALE_STATISTIC_NANMEAN;
+}
+
+/* Folds the tile's elements, or only its first layer if that does the same. */
+static bale_status fold_elements(bale_worker *worker, const bale_box *tile, const bale_range *range,
+                                 const bale_folder *folder, bale_states states, bool first) {
+    if (!range || !range->constant || !counts_once(range, folder->reduction->statistic))
+        return scan_tile(worker, tile, folder, states, first);
+    bale_box layer = *tile;
+    for (int axis = 0; axis < worker->program->shape.ndim; axis++)
+        layer.count[axis] = bale_has_axis(folder->reduction->axes, axis) ? 1 : tile->count[axis];
+    return scan_tile(worker, &layer, folder, states, first);
+}
+
+/* A summary does not tell the bits of a NaN, so a scan must not either. */
+static void forget_payload(bale_states state, const bale_reducer *reducer) {
+    if (reducer->state == BALE_TYPE_float32 && isnan(*(float *)state.data))
+        *(float *)state.data = NAN;
+    if (reducer->state == BALE_TYPE_float64 && isnan(*(double *)state.data))
+        *(double *)state.data = NAN;
+}
+
+/* Tells whether the range was all that the box has to say. `*first` is cleared once the state holds
+ * something. */
+static bool settle_extreme(bool *first, const bale_box *box, const bale_range *range,
+                           const bale_folder *folder, bale_states state) {
+    if (*first && folder->whole)
+        *first = !bale_fold_witnesses(state, folder->reducer, folder->whole, true);
+    if (!range)
+        return false;
+    *first &= !bale_fold_witnesses(state, folder->reducer, range, *first);
+    if (*first)
+        return false;
+    group unused[BALE_MAX_DIMS + 2];
+    state.position = 0;
+    if (folder->reduction->statistic == BALE_STATISTIC_ARGMAX)
+        join_axes(unused, &state.position, box, folder->reduction);
+    forget_payload(state, folder->reducer);
+    return !bale_range_may_win(state, folder->reducer, range);
+}
+
+static void add_total(bale_states state, const bale_reducer *reducer, bale_value *total,
+                      bool first) {
+    if (first)
+        copy_state(state, (bale_states){total, 1}, reducer);
+    else
+        reducer->merge(state, (bale_states){total, 1}, 1, 0, 0);
+    forget_payload(state, reducer);
+}
+
+/* The tile's total is found by itself, as a summary has it, and then added. */
+static bale_status fold_total(bale_worker *worker, const bale_box *tile, const bale_range *range,
+                              const bale_folder *folder, bale_states state, bool first) {
+    const int64_t items = bale_volume(worker->program->shape.ndim, tile->count);
+    bale_value total[MAX_PLANES];
+    if (!range || !bale_range_total(total, folder->reduction->statistic, range, items))
+        BALE_TRY(fold_elements(worker, tile, range, folder, (bale_states){total, 1}, true));
+    add_total(state, folder->reducer, total, first);
+    return BALE_OK;
+}
+
+static bool has_one_state(const bale_box *box, int ndim, const bale_reduction *reduction) {
+    bool one = true;
+    for (int axis = 0; axis < ndim; axis++)
+        one &= box->count[axis] == 1 || bale_has_axis(reduction->axes, axis);
+    return one;
+}
+
+bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile, const bale_folder *folder,
+                           bale_states states, bool first) {
+    const bale_statistic statistic = folder->reduction->statistic;
+    const bale_range *range = NULL;
+    if (worker->program->prunes)
+        BALE_TRY(bale_worker_tile_range(&range, worker, tile));
+    const bool one = has_one_state(tile, worker->program->shape.ndim, folder->reduction);
+    if (one && bale_is_total(statistic))
+        return fold_total(worker, tile, range, folder, states, first);
+    const bool extreme = one && bale_is_extreme(statistic);
+    if (extreme && settle_extreme(&first, tile, range, folder, states))
+        return BALE_OK;
+    BALE_TRY(fold_elements(worker, tile, range, folder, states, first));
+    if (extreme)
+        forget_payload(states, folder->reducer);
+    return BALE_OK;
+}
+
+bale_status bale_fold_summaries(bool *settled, bale_worker *worker, const bale_box *box,
+                                const bale_folder *folder, bale_states state, bool first) {
+    const bale_statistic statistic = folder->reduction->statistic;
+    const int ndim = worker->program->shape.ndim;
+    const int64_t items = bale_volume(ndim, box->count);
+    /* Sums of floats must be added tile by tile. */
+    const bool adds = statistic == BALE_STATISTIC_SUM && folder->reducer->state == BALE_TYPE_uint64;
+    const bale_range *range = NULL;
+    *settled = false;
+    if (items && (adds || bale_is_extreme(statistic)) &&
+        has_one_state(box, ndim, folder->reduction))
+        BALE_TRY(bale_worker_range(&range, worker, box));
+    bale_value total[MAX_PLANES];
+    if (range && !adds)
+        *settled = settle_extreme(&first, box, range, folder, state);
+    else if (range && (*settled = bale_range_total(total, statistic, range, items)))
+        add_total(state, folder->reducer, total, first);
     return BALE_OK;
 }
 

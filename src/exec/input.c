@@ -1,6 +1,7 @@
 #include "exec/input.h"
 
 #include "base/memory.h"
+#include "exec/pruning.h"
 #include "kernel/copy.h"
 
 /* The source of a program that only loads. It is read with no worker in between. */
@@ -159,6 +160,12 @@ bale_status bale_cursor_visit(bale_cursor *cursor, const bale_op_input *input, c
         BALE_TRY(report(visit(user, &cursor->worker, &walk.tile), cursor, error));
     } while (next_tile(&walk));
     return BALE_OK;
+}
+
+bale_status bale_cursor_range(const bale_range **range, bale_cursor *cursor,
+                              const bale_op_input *input, const bale_box *box, bale_error *error) {
+    BALE_TRY(report(attach(cursor, input), cursor, error));
+    return report(bale_worker_range(range, &cursor->worker, box), cursor, error);
 }
 
 bale_status bale_cursor_fill(bale_cursor *cursor, const bale_op_input *input, const bale_box *box,

@@ -4,6 +4,7 @@
 #define BALE_EXEC_INPUT_H
 
 #include "base/error.h"
+#include "exec/range.h"
 #include "exec/tiling.h"
 #include "exec/worker.h"
 
@@ -46,6 +47,10 @@ bale_status bale_cursor_line(bale_cursor *cursor, const bale_op_input *input, in
 typedef bale_status bale_tile_visitor(void *user, bale_worker *worker, const bale_box *tile);
 bale_status bale_cursor_visit(bale_cursor *cursor, const bale_op_input *input, const bale_box *box,
                               bale_tile_visitor *visit, void *user, bale_error *error);
+
+/* `bale_worker_range` of exec/pruning.h. */
+bale_status bale_cursor_range(const bale_range **range, bale_cursor *cursor,
+                              const bale_op_input *input, const bale_box *box, bale_error *error);
 
 void bale_cursor_free(bale_cursor *cursor);
 

@@ -2,6 +2,7 @@
 
 #include "base/budget.h"
 #include "base/error.h"
+#include "base/pool.h"
 #include "base/util.h"
 
 static bool on_caller(const bale_job *job) { return pthread_equal(job->caller, pthread_self()); }
@@ -21,6 +22,11 @@ void bale_job_advance(bale_job *job, int64_t items) {
     const double share = (double)done / (double)job->effort;
     if (done < job->effort && on_caller(job) && share >= job->shown)
         job->settings.progress(job->settings.user, job->shown = share);
+}
+
+void bale_job_spend(const bale_job *job, int64_t items) {
+    if (job->posting)
+        bale_pool_spend(job->context, job->posting, items);
 }
 
 int64_t bale_job_room(const bale_job *job) {

@@ -13,6 +13,7 @@ typedef struct bale_job {
     const char *near;             /* spill files go beside this path, if it is not null */
     struct bale_planner *planner; /* for plan/ alone */
     int64_t spare; /* what it holds of the budget for intermediates that do not exist at present */
+    struct bale_posting *posting; /* of the pass that is running, if it may have helpers */
     pthread_t caller;
     atomic_bool stop; /* some worker has failed */
     int64_t effort;   /* the elements of all passes; 0 if progress is not shown */
@@ -24,6 +25,10 @@ typedef struct bale_job {
 /* Any thread may call these. The first fails if the work should stop. */
 bale_status bale_job_check(const bale_job *job, bale_error *error);
 void bale_job_advance(bale_job *job, int64_t items);
+
+/* Counts elements that a pass which prunes has to compute after all. Enough of them wake threads.
+ */
+void bale_job_spend(const bale_job *job, int64_t items);
 
 /* The bytes that one worker may fill with a task's elements. */
 int64_t bale_job_room(const bale_job *job);

@@ -4,13 +4,19 @@
  * slots`, and whoever completes the oldest task retires it and all that are ready after it. With
  * two workers there are three slots: while task 0 is slow, the other worker does tasks 1 and 2, and
  * then waits. When 0 ends, its worker retires 0, 1 and 2. So sums are merged and chunks appended in
- * one order on any number of threads, and nothing piles up. */
+ * one order on any number of threads, and nothing piles up.
+ *
+ * A pass that prunes may be over before another thread could wake. So its caller starts alone, and
+ * asks for help once it has had to compute more than a small share of what it has gone through. */
 #include "exec/pass.h"
 
 #include "base/context.h"
 #include "base/memory.h"
 
 #include <time.h>
+
+/* In elements: it asks at PATIENCE, and one more for each SMALL_SHARE, up to MOST_PATIENCE. */
+enum { PATIENCE = 128 * 1024, SMALL_SHARE = 16, MOST_PATIENCE = 1024 * 1024 };
 
 typedef struct runner {
     bale_pass *pass;
@@ -122,8 +128,12 @@ static bale_status run_task(bale_pass *pass, bale_worker *worker, int64_t task, 
     } while (bale_next_index(tiling->ndim, chunk, chunks.first, chunks.end));
     if (pass->type->conclude)
         BALE_TRY(pass->type->conclude(pass, &place));
+    const int64_t items = bale_volume(tiling->ndim, all.count);
+    const bale_posting *posting = pass->job->posting;
+    if (posting && posting->patience < MOST_PATIENCE)
+        bale_job_spend(pass->job, -items / SMALL_SHARE);
     if (!pass->paces && !pass->minor && pass->job->effort)
-        atomic_fetch_add(&pass->job->done, bale_volume(tiling->ndim, all.count));
+        atomic_fetch_add(&pass->job->done, items);
     return BALE_OK;
 }
 
@@ -163,8 +173,14 @@ static bale_status run_only_task(bale_pass *pass) {
     return status;
 }
 
+/* Even the summaries of a source on a server are worth many requests at once. */
+static bool starts_alone(const bale_pass *pass) {
+    const bale_program *program = pass->prunes_input ? &pass->inputs->program : &pass->program;
+    return program->prunes && !bale_program_is_remote(program);
+}
+
 static bale_status run_tasks(bale_pass *pass, int64_t tasks, int workers) {
-    const bale_job *job = pass->job;
+    bale_job *job = pass->job;
     runner self = {pass, tasks, pass->ordered ? 2 * workers - 1 : workers, .taken = 0};
     bool ready[2 * BALE_MAX_THREADS];
     self.ready = memset(ready, 0, (size_t)self.slots);
@@ -174,7 +190,10 @@ static bale_status run_tasks(bale_pass *pass, int64_t tasks, int workers) {
     } else {
         pthread_mutex_init(&self.lock, NULL);
         pthread_cond_init(&self.moved, NULL);
-        bale_pool_run(job->context, workers, work, &self);
+        bale_posting posting = {work, &self, workers - 1, starts_alone(pass) ? PATIENCE : 0};
+        job->posting = &posting;
+        bale_pool_run(job->context, &posting);
+        job->posting = NULL;
         pthread_cond_destroy(&self.moved);
         pthread_mutex_destroy(&self.lock);
     }

@@ -51,14 +51,15 @@ struct bale_pass {
     const char *name; /* a verb */
     bale_program program;
     bale_tiling tiling;
-    int most_workers; /* 0 for any number */
-    bool minor;       /* it reads so little that neither progress nor `explain` counts it */
-    bool copies;      /* it only fills an intermediate with its input */
-    bool staged;      /* some of its work has been moved into passes before it */
-    bool ordered;     /* its tasks are retired */
-    bool paces;       /* the sink itself advances the job's progress */
-    bool exits_early; /* set while a task is retired: no later one can change the result */
-    int weight;       /* the sink's work on an element, in instructions */
+    int most_workers;  /* 0 for any number */
+    bool minor;        /* it reads so little that neither progress nor `explain` counts it */
+    bool copies;       /* it only fills an intermediate with its input */
+    bool staged;       /* some of its work has been moved into passes before it */
+    bool ordered;      /* its tasks are retired */
+    bool paces;        /* the sink itself advances the job's progress */
+    bool exits_early;  /* set while a task is retired: no later one can change the result */
+    bool prunes_input; /* its only work is on what pruning leaves of its one input */
+    int weight;        /* the sink's work on an element, in instructions */
     int64_t shared_bytes, worker_bytes, slot_bytes; /* as `measure` found */
     bale_reservation memory;                        /* as the planner chose */
     int64_t held; /* the bytes of the job's intermediates that are in memory meanwhile */

@@ -87,6 +87,13 @@ int bale_program_weight(const bale_program *program) {
     return weight;
 }
 
+bool bale_program_is_remote(const bale_program *program) {
+    bool remote = false;
+    for (int i = 0; i < program->source_count; i++)
+        remote |= program->sources[i].traits.remote;
+    return remote;
+}
+
 bale_status bale_program_verify(const bale_program *program, bale_error *error) {
     for (int i = 0; i < program->source_count; i++)
         if (program->sources[i].array->kind->verify)

@@ -46,7 +46,22 @@ typedef struct bale_instruction {
     bale_item_form form;
     const bale_udf *udf; /* in place of `loop` too; its node holds it */
     bale_op op;          /* that `loop` does */
+    /* If the program prunes: the instruction that makes each operand, or -1 for a scalar. */
+    int8_t from[BALE_MAX_ARITY];
 } bale_instruction;
+
+/* Whether an operation can fail, or have an effect. */
+static inline bool bale_may_refuse(const bale_instruction *step) {
+    return !step->loop || step->refusal ||
+           (step->op == BALE_OP_power && bale_is_integer(step->form.out));
+}
+
+/* What the summaries of blocks may tell of a value over a tile. */
+typedef enum bale_insight {
+    BALE_INSIGHT_NONE,
+    BALE_INSIGHT_BOUNDS,
+    BALE_INSIGHT_CONSTANTS /* that it is constant, even where its sources are not */
+} bale_insight;
 
 /* A scalar of more than 8 bytes takes several, and as many numbers. */
 typedef struct bale_strip {
@@ -70,6 +85,8 @@ typedef struct bale_program {
     struct bale_root {
         int32_t instruction, item_size;
     } roots[BALE_MAX_ROOTS];
+    bale_insight insight;   /* into all roots */
+    bool prunes;            /* each tile is first evaluated on ranges: see exec/pruning.h */
     struct bale_code *code; /* held, if it is compiled: see exec/engine.h */
     int32_t first_scratch;  /* the register at which that has its scratch */
 } bale_program;
@@ -92,6 +109,8 @@ int64_t bale_program_item_bytes(const bale_program *program);
 
 /* The work on one element, in instructions. */
 int bale_program_weight(const bale_program *program);
+
+bool bale_program_is_remote(const bale_program *program);
 
 /* After a pass: fails if something outside has changed a source. */
 bale_status bale_program_verify(const bale_program *program, bale_error *error);

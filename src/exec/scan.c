@@ -67,8 +67,8 @@ bale_span bale_source_span(const bale_source *source, const int64_t *start) {
     return span;
 }
 
-static bale_status open_reader(bale_scanner *scan, const bale_source *source, const bale_job *job,
-                               bale_error *error) {
+bale_status bale_scan_open(bale_scanner *scan, const bale_source *source, const bale_job *job,
+                           bale_error *error) {
     if (scan->reader || source->traits.memory.data)
         return BALE_OK;
     BALE_TRY(source->array->kind->open(&scan->reader, source->array, job->kernels, error));
@@ -147,7 +147,7 @@ bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const 
     const int64_t items = bale_volume(ndim, tile->count);
     scan->stream = (bale_stream){0};
     if (!source->overlap.back)
-        BALE_TRY(open_reader(scan, source, job, error));
+        BALE_TRY(bale_scan_open(scan, source, job, error));
     BALE_TRY(try_stream(scan, source, items, tile, error));
     if (scan->stream.data || scan->stream.packed)
         return BALE_OK;
@@ -180,10 +180,17 @@ bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const 
     return BALE_OK;
 }
 
+bale_status bale_scan_malformed(const bale_source *source, bale_error *error) {
+    bale_info info = {0};
+    source->array->kind->describe(&info, source->array);
+    return BALE_FAIL(error, BALE_ERROR_CORRUPT, "read %s: a block is not valid pack data",
+                     info.storage.path ? info.storage.path : "array");
+}
+
 bale_status bale_scan_read(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_region *region, const bale_span *target,
                            bale_error *error) {
-    BALE_TRY(open_reader(scan, source, job, error));
+    BALE_TRY(bale_scan_open(scan, source, job, error));
     const int size = source->array->dtype->size;
     const bale_axes axes = bale_map_axes(&source->map);
     bale_source stepped = *source;
@@ -219,7 +226,7 @@ void bale_scan_free(bale_scanner *scan) {
 bale_status bale_source_read_item(void *item, const bale_source *source, const bale_job *job) {
     static const bale_box nowhere;
     bale_scanner scan = {0};
-    bale_status status = open_reader(&scan, source, job, job->error);
+    bale_status status = bale_scan_open(&scan, source, job, job->error);
     if (status == BALE_OK)
         status = read_box(&scan, source, 0, &nowhere, (bale_span){.data = item}, job->error);
     bale_scan_free(&scan);

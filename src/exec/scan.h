@@ -22,11 +22,30 @@ typedef struct bale_scanner {
 int64_t bale_scan_scratch(const bale_source *source, int ndim, const int64_t *tile,
                           const int64_t *window);
 
+/* Gives it a reader if it needs one, as seeking also does. */
+bale_status bale_scan_open(bale_scanner *scan, const bale_source *source, const bale_job *job,
+                           bale_error *error);
+
 /* The scans of a program lie in the order of its sources, and seek in that order. */
 bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_box *tile, const bale_box *window,
                            bale_error *error);
 void bale_scan_free(bale_scanner *scan);
+
+/* The tile's next run: where it lies if whole strips can be read there, or else in `out`. Null if
+ * it is malformed, for which `bale_scan_malformed` gives the error. */
+static inline const void *bale_scan_next(bale_scanner *scan, const bale_source *source, void *out,
+                                         int64_t count) {
+    bale_stream *stream = &scan->stream;
+    if (stream->packed)
+        return bale_pack_next(stream->packed, out, count) ? out : NULL;
+    const int item_size = source->array->dtype->size;
+    const uint8_t *run = stream->data;
+    stream->data += count * item_size;
+    return count % BALE_STRIP ? memcpy(out, run, (size_t)(count * item_size)) : run;
+}
+
+bale_status bale_scan_malformed(const bale_source *source, bale_error *error);
 
 /* Copies any region of the pass's indices, with no tile in between. */
 bale_status bale_scan_read(bale_scanner *scan, const bale_source *source, const bale_job *job,

@@ -147,6 +147,13 @@ static bale_status put_block(bale_pass *pass, const bale_place *place) {
         return ++task->block < layout->block_count ? BALE_OK
                                                    : put_tied(self, own, worker, place->slot);
     }
+    bool kept = false;
+    if (writer->type->keep_block && task->valid_items && !task->tile_items && !task->patches.count)
+        BALE_TRY(writer->type->keep_block(&kept, writer, place->slot, &worker->error));
+    if (kept) {
+        task->block++;
+        return BALE_OK;
+    }
     bale_block made;
     BALE_TRY(bale_make_block(&made, &own->maker, worker, task, place->slot));
     task->block++;

@@ -6,11 +6,15 @@
  * results of the pass.
  *
  * The mean over 1000 maps, in segments of 256, is four tasks. Each leaves a map of sums in float64.
- * They retire as ((s0 + s1) + s2) + s3, and the last divides by 1000 and writes the result. */
+ * They retire as ((s0 + s1) + s2) + s3, and the last divides by 1000 and writes the result.
+ *
+ * A tile that goes to one state is summed by itself and then added. So where it is a block, the sum
+ * in the block's summary can stand for it, with the same bits. */
 #include "exec/sinks.h"
 
 #include "base/memory.h"
-#include "exec/fold.h"
+#include "exec/fold_range.h"
+#include "exec/pruning.h"
 
 typedef bale_reduce_sink sink;
 
@@ -28,8 +32,34 @@ static void measure(bale_pass *pass) {
     pass->shared_bytes = pass->ordered ? pass->slot_bytes : 0;
 }
 
+static bale_folder folder_of(const sink *self) {
+    return (bale_folder){self->reduction, self->reducer, self->bounded ? &self->whole : NULL};
+}
+
+/* For one extreme, all summaries are gone through first. Each task then starts with the best
+ * element that they know of, so it reads only blocks that could beat that, or tell where it lies.
+ */
+static bale_status bound_whole(sink *self) {
+    const bale_pass *pass = &self->pass;
+    if (!pass->program.prunes || !bale_is_extreme(self->reduction->statistic) ||
+        bale_array_size(&self->reduction->array) > 1 || bale_program_is_remote(&pass->program))
+        return BALE_OK;
+    bale_worker worker = {pass->job, &pass->program, .values = NULL};
+    const bale_range *range = NULL;
+    bale_status status = bale_worker_init(&worker);
+    if (status == BALE_OK)
+        status = bale_worker_range(&range, &worker, &pass->program.part);
+    if (status != BALE_OK && pass->job->error)
+        *pass->job->error = worker.error;
+    if ((self->bounded = range != NULL))
+        self->whole = *range;
+    bale_worker_free(&worker);
+    return status;
+}
+
 static bale_status prepare(bale_pass *pass, int workers, int slots) {
     sink *self = (sink *)pass;
+    BALE_TRY(bound_whole(self));
     self->slots = slots;
     BALE_TRY(BALE_NEW(self->states, pass->job->context,
                       slots * pass->slot_bytes + pass->shared_bytes, pass->job->error));
@@ -104,17 +134,41 @@ static bale_status merge_and_write(const sink *self, bale_worker *worker, bale_t
     return BALE_OK;
 }
 
+/* Whether no earlier tile of the task has gone to the states of the one at this place. */
+static bool is_first(const sink *self, const bale_place *place) {
+    bool first = true;
+    for (int axis = 0; axis < self->pass.tiling.ndim; axis++)
+        first &= !bale_has_axis(self->reduced, axis) || place->at[axis] == place->task.first[axis];
+    return first;
+}
+
+static bale_states states_at(const sink *self, const bale_place *place) {
+    return tile_states(self, states_of(self, place->slot), &place->task, place->at);
+}
+
+static bale_status fold_chunk(bool *wanted, bale_pass *pass, const bale_place *place,
+                              const bale_tiles *tiles) {
+    const sink *self = (sink *)pass;
+    if (!pass->program.prunes)
+        return BALE_OK;
+    const bale_folder folder = folder_of(self);
+    bale_box box;
+    bool settled;
+    bale_tiles_box(&box, &pass->tiling, tiles->first, tiles->end);
+    BALE_TRY(bale_fold_summaries(&settled, place->worker, &box, &folder, states_at(self, place),
+                                 is_first(self, place)));
+    *wanted = !settled;
+    return BALE_OK;
+}
+
 static bale_status fold(bale_pass *pass, const bale_place *place) {
     const sink *self = (sink *)pass;
-    bool first = true;
-    for (int axis = 0; axis < pass->tiling.ndim; axis++) {
+    const bale_folder folder = folder_of(self);
+    for (int axis = 0; axis < pass->tiling.ndim; axis++)
         if (place->tile.count[axis] == 0)
             return BALE_OK;
-        first &= !bale_has_axis(self->reduced, axis) || place->at[axis] == place->task.first[axis];
-    }
-    return bale_fold_tile(place->worker, &place->tile, self->reduction, self->reducer,
-                          tile_states(self, states_of(self, place->slot), &place->task, place->at),
-                          first, self->prunes);
+    return bale_fold_tile(place->worker, &place->tile, &folder, states_at(self, place),
+                          is_first(self, place));
 }
 
 static bale_status conclude(bale_pass *pass, const bale_place *place) {
@@ -124,7 +178,7 @@ static bale_status conclude(bale_pass *pass, const bale_place *place) {
                                            states_of(self, place->slot), NULL, 0, true);
 }
 
-/* Whether even the winner would change nothing from the task `next` on. */
+/* Whether even the best element there can be would change nothing from the task `next` on. */
 static bool is_decided(const sink *self, bale_states merged, int64_t next) {
     const bale_tiling *tiling = &self->pass.tiling;
     bale_tiles tiles;
@@ -132,7 +186,8 @@ static bool is_decided(const sink *self, bale_states merged, int64_t next) {
     bale_task_tiles(&tiles, tiling, next);
     bale_tiles_box(&box, tiling, tiles.first, NULL);
     merged.position = bale_ravel(tiling->ndim, box.start, self->pass.program.shape.length);
-    return !bale_fold_changes(merged, self->reducer, &self->winner, 1);
+    return self->bounded ? !bale_range_may_win(merged, self->reducer, &self->whole)
+                         : !bale_fold_changes(merged, self->reducer, &self->winner, 1);
 }
 
 static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, int slot) {
@@ -154,10 +209,11 @@ static bale_status retire(bale_pass *pass, bale_worker *worker, int64_t task, in
                                  segment == self->segments - 1));
     }
     self->merged += values;
-    pass->exits_early =
-        self->may_exit_early && segment < self->segments - 1 && is_decided(self, merged, task + 1);
+    pass->exits_early = (self->may_exit_early || self->bounded) && segment < self->segments - 1 &&
+                        is_decided(self, merged, task + 1);
     return pass->exits_early ? merge_and_write(self, worker, tiles, merged, NULL, 0, true)
                              : BALE_OK;
 }
 
-const bale_sink_type bale_reduce_sink_type = {measure, prepare, NULL, fold, conclude, retire, end};
+const bale_sink_type bale_reduce_sink_type = {measure,  prepare, fold_chunk, fold,
+                                              conclude, retire,  end};

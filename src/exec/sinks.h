@@ -42,8 +42,9 @@ typedef struct bale_reduce_sink {
     uint8_t *results;           /* one finished tile for each worker */
     int slots;
     double merged; /* values in each of the merged states */
-    bool prunes, may_exit_early;
+    bool may_exit_early, bounded;
     bale_value winner; /* with `may_exit_early`: an element that nothing beats */
+    bale_range whole;  /* with `bounded`: of all elements */
 } bale_reduce_sink;
 
 typedef struct bale_shared_sink {

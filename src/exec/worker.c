@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "exec/engine.h"
+#include "exec/pruning.h"
 #include "function/udf.h"
 
 static int64_t value_count(const bale_program *program) {
@@ -13,7 +14,8 @@ int64_t bale_worker_scratch(const bale_program *program, const bale_job *job, co
     const int64_t registers = bale_engine_registers(program, job);
     int64_t bytes =
         registers * bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
-        (program->scalar_count + registers) * (int64_t)sizeof(bale_input) + 4096;
+        (program->scalar_count + registers) * (int64_t)sizeof(bale_input) + 4096 +
+        bale_pruning_scratch(program);
     for (int i = 0; i < program->source_count; i++)
         bytes += bale_scan_scratch(&program->sources[i], program->shape.ndim, tile, window);
     return bytes;
@@ -42,6 +44,7 @@ void bale_worker_free(bale_worker *worker) {
         bale_scan_free(&worker->scans[i]);
     bale_free(worker->scans);
     bale_free(worker->registers);
+    bale_free(worker->pruner);
 }
 
 /* What a run can reach is zeroed, because kernels compute to the end of a strip. */
@@ -66,26 +69,26 @@ static bale_status fit_registers(bale_worker *worker, const bale_box *tile) {
 
 bale_status bale_worker_seek(bale_worker *worker, const bale_box *tile) {
     worker->replayed = worker->replay;
+    worker->constant = false;
     if (worker->replay)
         return BALE_OK;
     BALE_TRY(bale_job_check(worker->job, &worker->error));
-    BALE_TRY(fit_registers(worker, tile));
     const bale_program *program = worker->program;
+    if (program->prunes) {
+        const int64_t items = bale_volume(program->shape.ndim, tile->count);
+        const bale_range *range;
+        BALE_TRY(bale_worker_tile_range(&range, worker, tile));
+        if ((worker->constant = range && bale_worker_is_constant(worker))) {
+            worker->replayed = bale_worker_constants(worker, 0, items);
+            return BALE_OK;
+        }
+        bale_job_spend(worker->job, items);
+    }
+    BALE_TRY(fit_registers(worker, tile));
     for (int i = 0; i < program->source_count; i++)
         BALE_TRY(bale_scan_seek(&worker->scans[i], &program->sources[i], worker->job,
                                 program->shape.ndim, tile, &worker->window, &worker->error));
     return BALE_OK;
-}
-
-/* The source's next run: where it lies if whole strips can be read there, or else in `out`. Null if
- * it is malformed. */
-static const void *load(bale_stream *stream, void *out, int64_t count, const bale_source *source) {
-    if (stream->packed)
-        return bale_pack_next(stream->packed, out, count) ? out : NULL;
-    const int item_size = source->array->dtype->size;
-    const uint8_t *run = stream->data;
-    stream->data += count * item_size;
-    return count % BALE_STRIP ? memcpy(out, run, (size_t)(count * item_size)) : run;
 }
 
 static bale_status blame(bale_worker *worker, const bale_instruction *instruction) {
@@ -93,11 +96,7 @@ static bale_status blame(bale_worker *worker, const bale_instruction *instructio
     const bale_refusal *refusal = instruction->refusal ? instruction->refusal : &power;
     if (instruction->arity)
         return BALE_FAIL(&worker->error, refusal->code, "%s", refusal->message);
-    bale_info info = {0};
-    bale_array *array = worker->program->sources[instruction->in[0]].array;
-    array->kind->describe(&info, array);
-    return BALE_FAIL(&worker->error, BALE_ERROR_CORRUPT, "read %s: a block is not valid pack data",
-                     info.storage.path ? info.storage.path : "array");
+    return bale_scan_malformed(&worker->program->sources[instruction->in[0]], &worker->error);
 }
 
 BALE_INLINE bale_status operate(bale_worker *worker, const bale_instruction *instruction, void *out,
@@ -116,9 +115,12 @@ static bale_status call_out(void *worker, int32_t step, void *out, const bale_in
 
 /* For a compiled program, the loop only loads, and says where the results go. */
 bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place) {
-    if (worker->replay) {
+    if (worker->replayed) {
         *result = worker->replayed;
-        worker->replayed += count * worker->item_size;
+        if (worker->constant)
+            bale_job_spend(worker->job, count);
+        else
+            worker->replayed += count * worker->item_size;
         return BALE_OK;
     }
     const bale_program *program = worker->program;
@@ -133,8 +135,8 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
                 : worker->registers + (next->out - program->scalar_count) * worker->register_bytes;
         const void *run = out;
         if (!next->arity) {
-            run = load(&worker->scans[next->in[0]].stream, out, count,
-                       &program->sources[next->in[0]]);
+            run = bale_scan_next(&worker->scans[next->in[0]], &program->sources[next->in[0]], out,
+                                 count);
         } else if (!program->code) {
             bale_input in[BALE_MAX_ARGUMENTS];
             for (int i = 0; i < next->arity; i++)
@@ -168,12 +170,22 @@ bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *ta
     return BALE_OK;
 }
 
+static void fill_constants(bale_worker *worker, int root, uint8_t *target, int64_t items) {
+    const int size = worker->program->roots[root].item_size;
+    const void *run = bale_worker_constants(worker, root, items);
+    bale_job_spend(worker->job, items);
+    for (int64_t done = 0; done < items; done += BALE_RUN)
+        memcpy(target + done * size, run, (size_t)(bale_min(items - done, BALE_RUN) * size));
+}
+
 bale_status bale_worker_fill_each(bale_worker *worker, const bale_box *tile, uint8_t *targets,
                                   int64_t apart) {
     const bale_program *program = worker->program;
     const int64_t items = bale_volume(program->shape.ndim, tile->count);
     BALE_TRY(bale_worker_seek(worker, tile));
-    for (int64_t done = 0; done < items; done += BALE_RUN) {
+    for (int i = 0; worker->constant && i < program->root_count; i++)
+        fill_constants(worker, i, targets + i * apart, items);
+    for (int64_t done = 0; !worker->constant && done < items; done += BALE_RUN) {
         const int64_t count = bale_min(items - done, BALE_RUN);
         BALE_TRY(bale_worker_next(&(const void *){NULL}, worker, count, NULL));
         for (int i = 0; i < program->root_count; i++) {

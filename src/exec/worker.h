@@ -12,6 +12,8 @@ typedef struct bale_worker {
     int item_size;   /* of the result */
     /* Unless this is null, the tile is computed already, and lies here. */
     const uint8_t *replay, *replayed;
+    bool constant; /* the tile needs no computing, and each run of it is `replayed` */
+    struct bale_pruner *pruner;
     bale_input *values;
     uint8_t *registers;
     int64_t register_bytes;

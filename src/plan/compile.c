@@ -17,6 +17,7 @@
 #include "base/memory.h"
 #include "kernel/copy.h"
 #include "plan/planner.h"
+#include "plan/rewrite/pruning.h"
 
 /* While compiling, a value is 2 * (its instruction), or 2 * (its scalar) + 1. */
 typedef struct frame {
@@ -265,7 +266,10 @@ static bale_status compile(bale_program *program, const bale_job *job, bale_arra
     bale_free(self.maps);
     bale_free(self.stack);
     bale_table_free(&self.values);
-    return status == BALE_OK ? assign_registers(program, job) : status;
+    BALE_TRY(status);
+    BALE_TRY(assign_registers(program, job));
+    bale_prune_program(program);
+    return BALE_OK;
 }
 
 bale_status bale_program_compile(bale_program *program, const bale_job *job, bale_array *root,

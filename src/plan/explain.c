@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "exec/sinks.h"
+#include "plan/rewrite/pruning.h"
 
 #include <math.h>
 
@@ -115,8 +116,10 @@ static void say_reads(paragraph *out, const bale_pass *pass) {
         SAY(out->text, "  reads %.1f MB of other arrays\n", found.bytes[MOST_NAMED] / 1e6);
     const bale_reduce_sink *sink =
         pass->type == &bale_reduce_sink_type ? (const bale_reduce_sink *)pass : NULL;
-    if (sink && sink->prunes)
-        SAY(out->text, "  decodes only what the recorded ranges leave open\n");
+    if (bale_reads_only_summaries(pass))
+        SAY(out->text, "  takes whole blocks from their statistics\n");
+    else if (pass->program.prunes || (pass->input_count && pass->inputs->program.prunes))
+        SAY(out->text, "  skips the blocks that their statistics settle\n");
     if (sink && sink->may_exit_early)
         SAY(out->text, "  ends as soon as the result is known\n");
 }

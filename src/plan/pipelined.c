@@ -172,7 +172,7 @@ bool bale_program_may_refuse(const bale_program *program) {
         refuses |= program->sources[i].array->kind == &bale_pipelined_kind;
     for (int i = 0; i < program->instruction_count; i++) {
         const bale_instruction *step = &program->instructions[i];
-        refuses |= step->arity && (!step->loop || step->refusal || step->op == BALE_OP_power);
+        refuses |= step->arity && bale_may_refuse(step);
     }
     return refuses;
 }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "plan/compile.h"
 #include "plan/planner.h"
+#include "plan/rewrite/pruning.h"
 #include "plan/sinks.h"
 
 /* The elements in a row below which a write to a flat file costs more than its bytes do. */
@@ -174,7 +175,10 @@ static bale_status try_sharing(bale_pass **shared, bale_pass *const *members, in
 
 bale_status bale_plan_together(bale_pass *const *members, int count, bale_status status) {
     bale_pass *shared = NULL;
-    if (status == BALE_OK && count > 1)
+    bool reads = false;
+    for (int i = 0; status == BALE_OK && count > 1 && i < count; i++)
+        reads |= !bale_reads_only_summaries(members[i]);
+    if (reads)
         status = try_sharing(&shared, members, count);
     if (shared)
         return bale_plan_pass(shared, status);

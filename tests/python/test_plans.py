@@ -92,12 +92,14 @@ def test_parts_that_differ_are_not_merged(maps):
     assert "(120, 64, 128)" in plan
 
 
-def test_ranges_prune_only_what_keeps_the_order_of_values(maps):
-    pruned = "decodes only what the recorded ranges leave open"
-    assert pruned in maps.max().explain()
-    assert pruned in (maps > 3).any().explain()
-    assert pruned not in bale.sin(maps).max().explain()
-    assert pruned not in maps.sum().explain()
+def test_a_plan_says_where_statistics_spare_reading(maps):
+    answers, skips = "takes whole blocks from their statistics", "skips the blocks that their"
+    for lazy in [maps.max(), maps.sum(), bale.ptp(maps), maps[3:].mean(dtype="float64")]:
+        assert answers in lazy.explain()
+    for lazy in [(maps > 3).any(), (maps > 3).sum(axis=0), bale.where(maps > 3, maps, 0)]:
+        assert skips in lazy.explain()
+    for lazy in [bale.sin(maps).max(), maps.max(axis=0), (maps * maps).sum(), maps + 1]:
+        assert "statistics" not in lazy.explain()
 
 
 def test_a_pass_exits_early_only_if_no_element_could_make_it_fail(maps):

@@ -301,7 +301,8 @@ static const bale_chunk_writer_type writer_type = {.prepare = prepare,
                                                    .retire = retire,
                                                    .fill = fill,
                                                    .finish = finish,
-                                                   .destroy = destroy};
+                                                   .destroy = destroy,
+                                                   .takes_constants = true};
 
 bale_status bale_indexed_edit(bale_chunk_writer **out, const bale_array *array,
                               const bale_extents *shape, const bale_remap *remap,

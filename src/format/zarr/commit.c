@@ -59,8 +59,8 @@ static bale_status change_store(const bale_zarr *pending, const bale_zarr_node *
     BALE_TRY(bale_zarr_redo_begin(&redo, pending->site.store, pending->metadata->format,
                                   !pending->site.no_sync, error));
     placing job = {pending, &redo, 0, BALE_OK, error};
-    bale_pool_run(context, (int)bale_clamp(pending->journal_count, 1, settings.threads), place_some,
-                  &job);
+    const int workers = (int)bale_clamp(pending->journal_count, 1, settings.threads);
+    bale_pool_run(context, &(bale_posting){place_some, &job, workers - 1});
     bale_status status = (bale_status)job.status;
     if (status == BALE_OK && node->format)
         status = bale_zarr_redo_add_node(&redo, node, error);

@@ -6,12 +6,38 @@
  *   Partial    a type that holds the result for one run
  *   LANES      how many partial results a row keeps; 1 where the order cannot matter
  *   TAKE       optional: what an element counts as
+ *   BEST_ZERO  optional: the zero that wins a tie in a row or a merge, whatever their order
  *   ROWS_ONLY  optional: leaves out the function for columns */
 
+#ifndef FEWEST_LANES
 #define FEWEST_LANES 16
+
+BALE_INLINE bool same_bits(T a, T b) {
+    U x, y;
+    memcpy(&x, &a, sizeof x);
+    memcpy(&y, &b, sizeof y);
+    return x == y;
+}
+#endif
+
 #ifndef TAKE
 #define TAKE clean
 #endif
+
+/* The result of combining a state and some elements, with the right sign if it is zero. */
+BALE_INLINE State JOIN(NAME, _settle)(State result, State state, const T *x, size_t count) {
+#ifdef BEST_ZERO
+    if (result != 0 || same_bits(result, BEST_ZERO))
+        return result;
+    U found = same_bits(state, BEST_ZERO);
+    for (size_t i = 0; i < count; i++)
+        found |= same_bits(x[i], BEST_ZERO);
+    return found ? BEST_ZERO : result;
+#else
+    (void)state, (void)x, (void)count;
+    return result;
+#endif
+}
 
 static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows, size_t width,
                               bool first) {
@@ -44,7 +70,9 @@ static void JOIN(NAME, _rows)(bale_states states, const void *data, size_t rows,
         }
         for (; at < width; at++)
             total = COMBINE(total, (Partial)TAKE(x[at]));
-        state[row] = first ? (State)total : COMBINE(state[row], (State)total);
+        const State before = first ? (State)total : state[row];
+        state[row] =
+            JOIN(NAME, _settle)(first ? before : COMBINE(before, (State)total), before, x, width);
     }
 }
 
@@ -67,7 +95,7 @@ static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count,
     State *restrict state = into.data;
     const State *restrict other = from.data;
     for (size_t i = 0; i < count; i++)
-        state[i] = COMBINE(state[i], other[i]);
+        state[i] = JOIN(NAME, _settle)(COMBINE(state[i], other[i]), state[i], NULL, 0);
 }
 
 #undef NAME
@@ -77,4 +105,5 @@ static void JOIN(NAME, _merge)(bale_states into, bale_states from, size_t count,
 #undef Partial
 #undef LANES
 #undef TAKE
+#undef BEST_ZERO
 #undef ROWS_ONLY

@@ -40,6 +40,7 @@ BALE_INLINE double presence(double x) { return x == x ? 1 : 0; }
 #include "kernel/typed/fold.inc"
 
 #define NAME min
+#define BEST_ZERO (-(T)0)
 #define COMBINE smaller
 #define NEUTRAL NAN
 #define State T
@@ -48,6 +49,7 @@ BALE_INLINE double presence(double x) { return x == x ? 1 : 0; }
 #include "kernel/typed/fold.inc"
 
 #define NAME max
+#define BEST_ZERO ((T)0)
 #define COMBINE larger
 #define NEUTRAL NAN
 #define State T

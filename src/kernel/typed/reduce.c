@@ -45,6 +45,9 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #include "kernel/typed/fold.inc"
 
 #define NAME min
+#if IS_FLOAT
+#define BEST_ZERO (-(T)0)
+#endif
 #define COMBINE smaller
 #define NEUTRAL HIGHEST
 #define State T
@@ -53,6 +56,9 @@ BALE_INLINE double plus_real(double a, double b) { return a + b; }
 #include "kernel/typed/fold.inc"
 
 #define NAME max
+#if IS_FLOAT
+#define BEST_ZERO ((T)0)
+#endif
 #define COMBINE larger
 #define NEUTRAL LOWEST
 #define State T

@@ -1,15 +1,14 @@
 /* Selecting by a mask. The node has the count of each segment of the mask, so a reader can start
- * anywhere, and the selection needs no pass and no room of its own. */
+ * anywhere, and the selection needs no pass and no room of its own. If only a few elements are
+ * chosen, counting them has also found where they lie, and they are gathered from there. */
 #include "base/util.h"
 #include "kernel/copy.h"
 #include "ops/barrier.h"
+#include "ops/index/census.h"
 #include "ops/index/select.h"
-#include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
 #include "plan/blocking.h"
 #include "plan/pipelined.h"
-
-enum { MOST_SEGMENTS = 8192, LEAST_SEGMENT = 16384 };
 
 /* Its inputs are 1-D: the mask, and the values unless those are its positions. */
 enum { MASK, VALUES };
@@ -109,38 +108,33 @@ static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
 
 static const bale_kind choice_kind = {"lazy", .operation = &(const bale_operation){NULL, plan}};
 
-static const int64_t *count_segments(bale_builder *in, bale_array *mask, int64_t segment) {
-    const int64_t length = bale_array_size(mask), whole = length / segment;
-    bale_array *rows = bale_build_reshape(in, bale_build_range(in, mask, 0, 0, whole * segment),
-                                          &(bale_extents){2, {whole, segment}});
-    bale_array *rest = bale_build_range(in, mask, 0, whole * segment, length);
-    bale_array *counts[] = {bale_build_reduced(in, "sum", rows, bale_axis_set(1)),
-                            bale_build_reduce(in, "sum", rest, &(bale_reduce_request){1})};
-    return bale_build_values(in, bale_build_concatenate(in, counts, 2, 0), BALE_INT64);
+static bale_array *gather_at(bale_builder *in, bale_array *array, bale_array *positions) {
+    bale_selection selection = {array, positions->shape, .local = bale_axis_set(0)};
+    bale_build_unravel(in, selection.index, positions, &array->shape);
+    return bale_build_gather(in, &selection);
 }
 
 static bale_array *choose(bale_builder *in, bale_array *mask, bale_array *array) {
-    bale_array *inputs[] = {bale_build_ravel(in, bale_build_cast(in, mask, BALE_BOOL)),
-                            array ? bale_build_ravel(in, array) : NULL};
+    mask = bale_build_cast(in, mask, BALE_BOOL);
     const bale_dtype *dtype = array ? array->dtype : BALE_INT64;
-    const int64_t length = bale_array_size(inputs[MASK]);
-    const int64_t segment = bale_round_up(length / MOST_SEGMENTS + 1, LEAST_SEGMENT),
-                  segments = length / segment + 1;
-    const int64_t *counts = count_segments(in, inputs[MASK], segment);
-    bale_extents shape = {1};
-    for (int64_t i = 0; counts && i < segments; i++)
-        shape.length[0] += counts[i];
-    if (shape.length[0] == 0)
+    const bale_census census = bale_build_census(in, mask);
+    const bale_extents shape = {1, {census.total}};
+    if (census.total == 0)
         return bale_build_full(in, dtype, &shape, bale_int(0));
+    if (census.positions) {
+        bale_array *positions = bale_build_list(in, BALE_INT64, census.positions, census.total);
+        return array ? gather_at(in, array, positions) : positions;
+    }
+    bale_array *inputs[] = {bale_build_ravel(in, mask), array ? bale_build_ravel(in, array) : NULL};
     choice *self =
-        bale_build_node(in, &choice_kind, sizeof *self + (size_t)segments * sizeof(int64_t), dtype,
-                        &shape, inputs, array ? 2 : 1);
+        bale_build_node(in, &choice_kind, sizeof *self + (size_t)census.segments * sizeof(int64_t),
+                        dtype, &shape, inputs, array ? 2 : 1);
     if (!self)
         return bale_build_nothing(in);
-    self->segment = segment;
-    self->segments = segments;
-    for (int64_t i = 0; i < segments; i++)
-        self->ends[i] = counts[i] + (i ? self->ends[i - 1] : 0);
+    self->segment = census.segment;
+    self->segments = census.segments;
+    for (int64_t i = 0; i < census.segments; i++)
+        self->ends[i] = census.counts[i] + (i ? self->ends[i - 1] : 0);
     return &self->array;
 }
 

@@ -1,66 +1,88 @@
 #include "plan/rewrite/pruning.h"
 
-#include "array/chunked.h"
+#include "array/compressed.h"
+#include "exec/fold_range.h"
 #include "plan/pipelined.h"
 
-/* Which results of a function lie at the lowest, the highest or a NaN of its arguments. */
-typedef enum reach { NEITHER, HIGHEST, BOTH } reach;
+/* A longer program is seldom still bounded at its end. */
+enum { MOST_INSTRUCTIONS = 64 };
 
-static reach reach_of_cast(const bale_dtype *from, const bale_dtype *to) {
-    if (to->kind == 'b')
-        return from->kind == 'u' ? BOTH : HIGHEST;
-    return to->kind == 'f' || bale_promote(from, to) == to ? BOTH : NEITHER;
+/* Elements: fewer are decoded as quickly as their range is found. */
+enum { LEAST_IN_MEMORY = 32 * BALE_RUN, LEAST_IN_FILE = 2 * BALE_RUN };
+
+static bale_insight insight_into_source(const bale_source *source, int64_t elements) {
+    const bale_chunked *array = bale_as_chunked(source->array);
+    if (!array || !array->summarized ||
+        (source->array->kind == &bale_compressed_kind && elements < LEAST_IN_MEMORY))
+        return BALE_INSIGHT_NONE;
+    return source->array->dtype->kind == 'b' ? BALE_INSIGHT_CONSTANTS : BALE_INSIGHT_BOUNDS;
 }
 
-static reach reach_of(const bale_instruction *step) {
-    const bool is_float = step->form.in[0]->kind == 'f';
-    switch ((int)step->op) {
-    case BALE_OP_less:
-    case BALE_OP_less_equal:
-    case BALE_OP_greater:
-    case BALE_OP_greater_equal:
-    case BALE_OP_invert:
-    case BALE_OP_RANK:
-        return BOTH;
-    case BALE_OP_negative:
-        return is_float ? BOTH : NEITHER;
-    case BALE_OP_absolute:
-        return is_float ? HIGHEST : NEITHER;
-    case BALE_OP_isnan:
-    case BALE_OP_isinf:
-        return HIGHEST;
-    case BALE_OP_CAST:
-        return reach_of_cast(step->form.in[0], step->form.out);
-    default:
-        return NEITHER;
+/* Whether it gives one value for a whole range of an operand. */
+static bool flattens(const bale_instruction *step) {
+    return step->form.out->kind == 'b' || step->op == BALE_OP_maximum ||
+           step->op == BALE_OP_minimum || step->op == BALE_OP_fmax || step->op == BALE_OP_fmin;
+}
+
+static bale_insight insight_into(const bale_instruction *step, const bale_insight *earlier) {
+    bale_insight least = BALE_INSIGHT_CONSTANTS, most = BALE_INSIGHT_NONE;
+    for (int i = 0; i < step->arity; i++) {
+        if (step->from[i] < 0)
+            continue;
+        const bale_insight own = earlier[step->from[i]];
+        least = own < least ? own : least;
+        most = own > most ? own : most;
+    }
+    if (!bale_has_summaries(step->form.out))
+        return BALE_INSIGHT_NONE;
+    if (!bale_has_range_rule(step))
+        return least == BALE_INSIGHT_CONSTANTS ? least : BALE_INSIGHT_NONE;
+    /* One operand can decide these, as a false one does `a & b`. */
+    if (step->form.in[0]->kind == 'b' || step->op == BALE_OP_multiply)
+        return most == BALE_INSIGHT_CONSTANTS ? most : least;
+    return least && flattens(step) ? BALE_INSIGHT_CONSTANTS : least;
+}
+
+/* Finds the instruction that last wrote each operand's register. */
+static void link_operands(bale_program *program, int at) {
+    bale_instruction *step = &program->instructions[at];
+    for (int i = 0; i < step->arity; i++) {
+        int from = at - 1;
+        while (from >= 0 && program->instructions[from].out != step->in[i])
+            from--;
+        step->from[i] = (int8_t)from;
     }
 }
 
-static bool has_ranges(const bale_array *array) {
-    const bale_chunked *chunked = bale_as_chunked(array);
-    const bool is_half = array->dtype->kind == 'f' && array->dtype->size == 2;
-    return chunked && chunked->encoding.codec == BALE_CODEC_PACK && bale_is_real(array->dtype) &&
-           !is_half;
+/* What is skipped must have no effect. The failures of kernels are foreseen, but no others. */
+static bool has_only_kernels(const bale_program *program) {
+    bool plain = true;
+    for (int i = 0; i < program->source_count; i++)
+        plain &= !bale_as_pipelined(program->sources[i].array);
+    for (int at = 0; at < program->instruction_count; at++)
+        plain &= !program->instructions[at].arity || program->instructions[at].loop;
+    return plain;
 }
 
-static bool can_prune(const bale_program *program, bale_statistic statistic) {
-    if (program->source_count != 1 || !has_ranges(program->sources->array))
-        return false;
-    reach found = BOTH;
-    for (int at = 1; at < program->instruction_count && found != NEITHER; at++) {
+void bale_prune_program(bale_program *program) {
+    const int64_t elements = bale_volume(program->shape.ndim, program->shape.length);
+    if (elements < LEAST_IN_FILE || program->instruction_count > MOST_INSTRUCTIONS ||
+        !has_only_kernels(program))
+        return;
+    bale_insight found[MOST_INSTRUCTIONS];
+    for (int at = 0; at < program->instruction_count; at++) {
         const bale_instruction *step = &program->instructions[at];
-        int runs = 0;
-        for (int i = 0; i < step->arity; i++)
-            runs += step->in[i] >= program->scalar_count;
-        if (!step->loop || runs != 1 || !bale_is_real(step->form.out))
-            return false;
-        found = found == BOTH ? reach_of(step) : step->op == BALE_OP_RANK ? found : NEITHER;
+        link_operands(program, at);
+        found[at] = step->arity ? insight_into(step, found)
+                                : insight_into_source(&program->sources[step->in[0]], elements);
     }
-    if (statistic == BALE_STATISTIC_MIN || statistic == BALE_STATISTIC_NANMIN)
-        return found == BOTH;
-    return found != NEITHER &&
-           (statistic == BALE_STATISTIC_MAX || statistic == BALE_STATISTIC_NANMAX ||
-            statistic == BALE_STATISTIC_ARGMAX);
+    program->insight = BALE_INSIGHT_CONSTANTS;
+    for (int i = 0; i < program->root_count; i++)
+        if (found[program->roots[i].instruction] < program->insight)
+            program->insight = found[program->roots[i].instruction];
+    /* A copy keeps even the bytes of a bool. */
+    program->prunes = program->insight == BALE_INSIGHT_CONSTANTS &&
+                      program->instruction_count > program->source_count;
 }
 
 /* A single extreme may be known early. What is left can be skipped if it cannot fail or have an
@@ -84,7 +106,30 @@ static void plan_early_exit(bale_reduce_sink *self) {
         bale_store_le(&self->winner, 4, 1);
 }
 
+static bool only_casts(const bale_program *program) {
+    bool casts = true;
+    for (int at = 1; at < program->instruction_count; at++)
+        casts &= program->instructions[at].op == BALE_OP_CAST;
+    return casts;
+}
+
+/* Whether the range of a tile can stand for it, though that is not constant. */
+static bool takes_ranges(const bale_reduce_sink *sink) {
+    const bale_program *program = &sink->pass.program;
+    const bale_statistic statistic = sink->reduction->statistic;
+    return program->insight && program->source_count == 1 &&
+           bale_tile_extents(NULL, &sink->pass.tiling, ~sink->reduced) == 1 &&
+           (bale_is_extreme(statistic) ||
+            (bale_is_total(statistic) && only_casts(program) && !bale_is_time(program->dtype)));
+}
+
 void bale_prune_reduction(bale_reduce_sink *sink) {
+    bale_program *program = &sink->pass.program;
     plan_early_exit(sink);
-    sink->prunes = can_prune(&sink->pass.program, sink->reduction->statistic);
+    program->prunes = program->insight == BALE_INSIGHT_CONSTANTS || takes_ranges(sink);
+}
+
+bool bale_reads_only_summaries(const bale_pass *pass) {
+    return pass->type == &bale_reduce_sink_type && pass->program.prunes &&
+           only_casts(&pass->program) && takes_ranges((const bale_reduce_sink *)pass);
 }

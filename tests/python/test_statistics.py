@@ -1,0 +1,288 @@
+"""Answers from the statistics of blocks: NumPy's values, and the very bits of a scan.
+
+A `.b2nd` file has no statistics, so one with the same chunks and blocks gives the scan.
+"""
+
+import itertools
+import os
+import warnings
+
+import bale
+import numpy as np
+import pytest
+from support import DTYPES, ISAS, assert_bits, assert_same
+
+ROUNDS = int(os.environ.get("STATISTICS_ROUNDS", "1"))
+HOMES = ["memory", ".bale"]
+LAYOUTS = [
+    ((41000,), (9000,), (2100,)),
+    ((150, 300), (64, 150), (24, 50)),
+    ((34, 25, 50), (12, 25, 50), (1, 25, 50)),
+    ((30, 33, 45), (20, 22, 45), (10, 11, 16)),
+]
+EXTREMES = ["min", "max", "nanmin", "nanmax", "argmin", "argmax", "ptp"]
+TOTALS = ["sum", "mean", "nansum", "nanmean"]
+COUNTS = ["any", "all", "count_nonzero"]
+numbers = itertools.count()
+
+
+def special_values(dtype):
+    if dtype.kind == "b":
+        return np.array([False, True])
+    if dtype.kind == "f":
+        limits = np.finfo(dtype)
+        values = [0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1, 0.1, -3, limits.max, limits.tiny]
+        return np.array(values, dtype)
+    limits = np.iinfo(dtype)
+    return np.array([0, 0, 1, 3, limits.max, limits.min, limits.min + 1], dtype)
+
+
+def patchwork(rng, shape, blocks, dtype):
+    """Blocks with narrow ranges, one value, two special values, or a few of those among others."""
+    dtype = np.dtype(dtype)
+    if dtype.kind in "Mm":
+        return patchwork(rng, shape, blocks, "int64").view(dtype)
+    special = rng.permutation(special_values(dtype))[: rng.integers(1, 12)]
+    values = np.empty(shape, dtype)
+    for corner in itertools.product(*map(range, [0] * len(shape), shape, blocks)):
+        part = values[tuple(slice(at, at + n) for at, n in zip(corner, blocks, strict=True))]
+        low = rng.integers(0 if dtype.kind == "u" else -40, 40)
+        part[...] = rng.uniform(low, low + rng.integers(1, 30), part.shape)
+        style = rng.integers(7)
+        if style < 2:
+            part[...] = rng.choice(rng.choice(special, style + 1), part.shape)
+        elif style == 2:
+            part[rng.random(part.shape) < 0.01] = rng.choice(special)
+    return values
+
+
+def stored(values, layout, home, folder, **options):
+    path = None if home == "memory" else folder / f"{next(numbers)}{home}"
+    if path:
+        options |= {"path": path, "sync": False}
+    return bale.asarray(values, chunks=layout[1], blocks=layout[2], **options)
+
+
+def random_region(rng, shape):
+    def part(length):
+        if rng.random() < 0.5:
+            return slice(None)
+        whole = slice(rng.integers(length // 16 + 1), length - rng.integers(length // 16 + 1))
+        return whole if rng.random() < 0.8 else slice(None, None, rng.choice([-1, 2]))
+
+    return tuple(map(part, shape))
+
+
+def reduced(xp, name, x, axis):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return np.asarray(getattr(xp, name)(x, axis=axis))
+
+
+def check_reduction(rng, name, array, scanned, values, axis=None):
+    expected = reduced(bale, name, scanned, axis)
+    for _ in range(2):  # in memory, the first query makes the statistics
+        settings = {"threads": int(rng.integers(1, 4)), "isa": str(rng.choice(ISAS))}
+        with bale.config(**settings, memory=str(rng.choice(["16MB", "1GB"]))):
+            assert_bits(reduced(bale, name, array, axis), expected)
+    if name not in TOTALS or expected.dtype.kind != "f":
+        np.testing.assert_array_equal(expected, reduced(np, name, values, axis))
+    elif not np.any(np.abs(values[np.isfinite(values)].astype(float)) > 1e9):
+        wide = reduced(np, name, values.astype("float64"), axis)
+        np.testing.assert_allclose(expected, wide, rtol=1e-6, atol=1e-6)
+
+
+def reductions_of(dtype):
+    if dtype.kind in "Mm":
+        return EXTREMES
+    return [name for name in EXTREMES + TOTALS + COUNTS if name != "ptp" or dtype.kind != "b"]
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("dtype", [*DTYPES, "M8[s]"])
+def test_reductions_of_arrays_and_regions(dtype, home, folder, rng):
+    for layout in LAYOUTS * ROUNDS:
+        shape = layout[0]
+        values = patchwork(rng, shape, layout[2], dtype)
+        array, scanned = (stored(values, layout, where, folder) for where in (home, ".b2nd"))
+        for name in reductions_of(values.dtype):
+            key = random_region(rng, shape)
+            axes = [None, None, 0] + ([] if "arg" in name else [tuple(range(1, len(shape)))])
+            axis = axes[rng.integers(len(axes))]
+            check_reduction(rng, name, array[key], scanned[key], values[key], axis)
+
+
+UNARY = "negative absolute square sign floor rint sqrt reciprocal isnan isfinite isinf logical_not"
+UNARY += " invert signbit exp log tanh sin"
+BINARY = "add subtract multiply divide maximum minimum fmax fmin floor_divide bitwise_and hypot"
+TESTS = ["less", "less_equal", "greater", "greater_equal", "equal", "not_equal"]
+
+
+def random_formula(rng, dtype, depth):
+    """A function of a namespace and two arrays."""
+    if depth == 0:
+        which = rng.integers(2)
+        return lambda xp, *arrays: arrays[which]
+    x, y = (random_formula(rng, dtype, lower) for lower in (depth - 1, rng.integers(depth)))
+    if rng.random() < 0.6:
+        number = rng.choice(np.append(special_values(dtype), rng.integers(0, 50, 9).astype(dtype)))
+        y = lambda xp, *arrays: number  # noqa: E731
+    form = rng.integers(6)
+    if form == 0:
+        name = rng.choice(UNARY.split())
+        return lambda xp, *arrays: getattr(xp, name)(x(xp, *arrays))
+    if form == 1:
+        target = rng.choice(DTYPES)
+        return lambda xp, *arrays: x(xp, *arrays).astype(target)
+    if form == 2:
+        test = random_test(rng, dtype, depth - 1)
+        return lambda xp, *arrays: xp.where(test(xp, *arrays), x(xp, *arrays), y(xp, *arrays))
+    name, step = rng.choice(BINARY.split() if form < 5 else TESTS), rng.choice([1, -1])
+    return lambda xp, *arrays: getattr(xp, name)(*[x(xp, *arrays), y(xp, *arrays)][::step])
+
+
+def random_test(rng, dtype, depth):
+    x, name = random_formula(rng, dtype, depth), rng.choice(TESTS)
+    limit = rng.choice([0, 0, 1, *rng.integers(-30, 70, 4), np.inf]).item()
+    limit = limit if np.isinf(limit) else int(limit)
+    return lambda xp, *arrays: getattr(xp, name)(x(xp, *arrays), limit)
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_no_formula_skips_a_block_that_matters(dtype, home, folder, rng):
+    for layout in LAYOUTS[:2] * ROUNDS:
+        values = [patchwork(rng, layout[0], layout[2], dtype) for _ in range(2)]
+        arrays, scanned = (
+            [stored(x, layout, where, folder) for x in values] for where in (home, ".b2nd")
+        )
+        for make in [random_formula, random_test] * 15:
+            formula = make(rng, np.dtype(dtype), rng.integers(4))
+            try:
+                scan = formula(bale, *scanned)
+            except TypeError:
+                continue
+            lazy, expected = formula(bale, *arrays), np.asarray(scan)
+            assert_same(lazy.compute() if rng.random() < 0.5 else lazy, expected)
+            if expected.dtype.name in DTYPES:
+                name = rng.choice(reductions_of(expected.dtype))
+                check_reduction(rng, name, lazy, scan, expected)
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_counts_around_nans_and_zeros(layout, home, folder, rng):
+    values = patchwork(rng, layout[0], layout[2], "float32").clip(-99, 99)
+    values[rng.random(values.shape) < 0.1] = np.nan
+    array, scanned = (stored(values, layout, where, folder) for where in (home, ".b2nd"))
+    for formula in [
+        lambda xp, x: xp.isnan(x),
+        lambda xp, x: ~xp.isnan(x),
+        lambda xp, x: xp.equal(x, x),
+        lambda xp, x: x < 100,
+        lambda xp, x: x == 0,
+        lambda xp, x: x != 0,
+        lambda xp, x: xp.where(xp.isnan(x), 0, x),
+        lambda xp, x: xp.where(xp.isnan(x), 0, x).astype("float64"),
+    ]:
+        operands = formula(bale, array), formula(bale, scanned), formula(np, values)
+        check_reduction(rng, "sum", *operands)
+        check_reduction(rng, "mean", *operands)
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("share", [0, 1e-4, 1e-3, 0.02, 0.6, 1])
+@pytest.mark.parametrize("blocks", [(1, 60, 70), (10, 16, 32)])
+def test_selecting_by_a_comparison(blocks, share, home, folder, rng):
+    shape = (50, 60, 70)
+    values = rng.normal(size=shape).cumsum(0).cumsum(1).astype("float32")
+    array = stored(values, (shape, (20, 60, 70), blocks), home, folder)
+    limit = np.quantile(values, 1 - share)
+    for key in [..., np.s_[3:, ::-1, 1:]]:
+        a, x = array[key], values[key]
+        for mask in [a > limit, (a > limit).compute()]:
+            assert_same(bale.flatnonzero(mask), np.flatnonzero(x > limit))
+            assert_same(bale.argwhere(mask), np.argwhere(x > limit))
+            assert_same(a[mask], x[x > limit])
+            assert_same(bale.where(mask, a, 0).compute(), np.where(x > limit, x, 0))
+            both = bale.compute(mask.sum(), bale.where(mask, a, -99).max())
+            assert_same(both[0], (x > limit).sum())
+            assert_same(both[1], np.where(x > limit, x, -99).max())
+
+
+def change(rng, array, values, blocks):
+    """Does the same to both, and gives the new values."""
+    axis = int(rng.integers(values.ndim))
+    length, kind = values.shape[axis], rng.integers(6)
+    at, count = int(rng.integers(length)), int(rng.choice([1, 7, array.chunks[axis]]))
+    shape = (*values.shape[:axis], count, *values.shape[axis + 1 :])
+    rows = patchwork(rng, shape, blocks, values.dtype)
+    if kind == 0:
+        array.append(rows, axis)
+        return np.concatenate([values, rows], axis)
+    if kind == 1 and length - count > 140 and at + count <= length:
+        array.delete(at, count, axis)
+        return np.delete(values, np.s_[at : at + count], axis)
+    if kind < 4:
+        new = np.zeros([max(n + rng.integers(-30, 30), 190) for n in values.shape], values.dtype)
+        common = tuple(map(slice, np.minimum(new.shape, values.shape)))
+        new[common] = values[common]
+        array.resize(new.shape)
+        return new
+    key = (slice(at, at + count),) * 2 if kind == 4 else (rng.integers(140, size=5),) * 2
+    array[key] = values[key] = rng.choice(special_values(values.dtype))
+    return values
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("codec", ["pack", "lz4"])
+@pytest.mark.parametrize("dtype", ["int16", "float64"])
+def test_statistics_follow_changes(dtype, codec, home, folder, rng):
+    layout = LAYOUTS[1]
+    values = patchwork(rng, layout[0], layout[2], dtype)
+    array, earlier = stored(values, layout, home, folder, codec=codec), []
+    for _ in range(12 * ROUNDS):
+        earlier = [*earlier[-1:], (array + 0, values + 0)]  # which share chunks with it
+        values = change(rng, array, values, layout[2])
+        scanned = stored(values, layout, ".b2nd", folder)
+        for name in ["nansum", "nanmax", "argmin", "count_nonzero"]:
+            check_reduction(rng, name, array, scanned, values)
+        for lazy, old in earlier:
+            assert_same((lazy > 20).sum(), (old > 20).sum())
+            assert_same(bale.nanmax(lazy), np.nanmax(old))
+    copy = stored(array, layout, home, folder, codec=codec)
+    check_reduction(rng, "nansum", copy, scanned, values)
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize(
+    "lossy", [{"tolerance": 0.5}, {"keep_bits": 3}, {"codec": "zfp", "tolerance": 0.5}]
+)
+def test_statistics_are_of_the_stored_values(lossy, home, folder, rng):
+    layout = ((160, 320), (64, 160), (32, 32))
+    array = stored(rng.normal(size=layout[0]).cumsum(1), layout, home, folder, **lossy)
+    values = np.asarray(array)
+    for name in ["sum", "min", "max"]:
+        check_reduction(rng, name, array, stored(values, layout, ".b2nd", folder), values)
+
+
+@pytest.mark.parametrize("home", HOMES)
+def test_a_block_that_would_fail_is_not_skipped(home, folder):
+    exponents = np.ones(41000, "int32")
+    exponents[30000] = -1
+    array = stored(exponents, LAYOUTS[0], home, folder)
+    assert array.max() == 1
+    for lazy in [(array > 5) & (array**array > 0), bale.where(array > 5, 2**array, 0)]:
+        with pytest.raises(ValueError, match="negative integer powers"):
+            lazy.sum().compute()
+        with pytest.raises(ValueError, match="negative integer powers"):
+            lazy.compute()
+
+
+def test_the_greater_zero_is_the_positive_one(rng):
+    for _ in range(20):
+        zeros = np.full(rng.integers(2, 3000), -0.0, "float32")
+        zeros[rng.integers(len(zeros))] = 0
+        for highest, lowest in [(bale.max, bale.min), (bale.nanmax, bale.nanmin)]:
+            assert_same(highest(bale.wrap(zeros)), np.float32(0))
+            assert_same(lowest(bale.wrap(-zeros)), np.float32(-0.0))
