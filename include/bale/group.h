@@ -55,6 +55,10 @@ BALE_API const char *bale_group_format(const bale_group *group);
 BALE_API BALE_MUST_CHECK bale_status bale_group_list(int64_t *count, bale_bytes *names,
                                                      bale_group *group, bale_error *error);
 
+/* Whether that list has the name, with or without a last slash. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_contains(bool *contains, bale_group *group,
+                                                         const char *name, bale_error *error);
+
 /* Sets whichever of the two the member is, and the other to null. Either pointer may be null, and
  * then a member of that sort fails with BALE_ERROR_KEY, like one that is not there. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_get(bale_array **array, bale_group **subgroup,
@@ -103,7 +107,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_check(bool *covered, bale_group 
  * it last showed, and can no longer change them. */
 
 /* These two store a copy in place of whatever has the name, which may be an operand. They make the
- * groups on the way to it. The storage is as for saving, but its path is not used. */
+ * groups on the way to it. The storage is as for saving, but its path is not used. Without
+ * one, putting a member under its own name does nothing, as after `group[name] += 1` in Python. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_put(bale_group *group, const char *name,
                                                     bale_array *array, const bale_storage *storage,
                                                     bale_error *error);

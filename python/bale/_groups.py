@@ -145,7 +145,7 @@ class Group(MutableMapping[str, "Array | Group"]):
             put_labelled(self, name, x, storage)
             return
         member = as_group(x)._handle if isinstance(x, Mapping) else to_handle(x)
-        _core.group_put(self._handle, name, member, to_storage(**storage))
+        _core.group_put(self._handle, name, member, to_storage(**storage) if storage else None)
 
     def __setitem__(self, name: str, x: Any) -> None:
         self.put(name, x)
@@ -218,7 +218,7 @@ class Group(MutableMapping[str, "Array | Group"]):
         check(self._handle)
 
     def __contains__(self, name: object) -> bool:
-        return any(name == path.rstrip("/") for path in self.walk())
+        return isinstance(name, str) and _core.group_contains(self._handle, os.fsencode(name))
 
     def __iter__(self) -> Iterator[str]:
         return (path.rstrip("/") for path in self.walk() if "/" not in path[:-1])

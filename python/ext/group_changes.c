@@ -69,22 +69,23 @@ static PyObject *untag(PyObject *module, PyObject *arguments) {
     return call_with_name(arguments, bale_group_untag);
 }
 
-/* The member is an array or a group. */
+/* The member is an array or a group, and the storage may be None. */
 static PyObject *put(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_group *group, *source = NULL;
     bale_array *array = NULL;
     const char *name;
-    PyObject *member;
+    PyObject *member, *given;
     bale_storage storage;
-    if (!PyArg_ParseTuple(arguments, "O&sOO&", to_group, &group, &name, &member, to_storage,
-                          &storage) ||
+    if (!PyArg_ParseTuple(arguments, "O&sOO", to_group, &group, &name, &member, &given) ||
+        (given != Py_None && !to_storage(given, &storage)) ||
         !(is_handle(member) ? to_array(member, &array) : to_group(member, &source)))
         return NULL;
+    const bale_storage *how = given == Py_None ? NULL : &storage;
     bale_error error;
     bale_status status;
-    WITHOUT_GIL(status = array ? bale_group_put(group, name, array, &storage, &error)
-                               : bale_group_put_group(group, name, source, &storage, NULL, &error));
+    WITHOUT_GIL(status = array ? bale_group_put(group, name, array, how, &error)
+                               : bale_group_put_group(group, name, source, how, NULL, &error));
     return none_or_raise(status, &error);
 }
 

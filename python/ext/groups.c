@@ -81,6 +81,19 @@ static PyObject *get(PyObject *module, PyObject *arguments) {
     return member_or_raise(status, array, subgroup, &error);
 }
 
+static PyObject *contains(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_group *group;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&y", to_group, &group, &name))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    bool found;
+    WITHOUT_GIL(status = bale_group_contains(&found, group, name, &error));
+    return succeeded(status, &error) ? PyBool_FromLong(found) : NULL;
+}
+
 static PyObject *get_format(PyObject *module, PyObject *capsule) {
     (void)module;
     bale_group *group;
@@ -178,6 +191,7 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_add", add, METH_VARARGS},
                                  {"group_set_attributes", set_attributes, METH_VARARGS},
                                  {"group_get", get, METH_VARARGS},
+                                 {"group_contains", contains, METH_VARARGS},
                                  {"group_close", close_group, METH_O},
                                  {"group_format", get_format, METH_O},
                                  {"group_names", get_names, METH_O},

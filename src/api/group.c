@@ -167,6 +167,27 @@ bale_status bale_group_attribute_types_json(bale_bytes *json, bale_group *group,
     return status;
 }
 
+bale_status bale_group_contains(bool *contains, bale_group *group, const char *name,
+                                bale_error *error) {
+    BALE_REQUIRE(contains, error);
+    BALE_REQUIRE(group, error);
+    BALE_REQUIRE(name, error);
+    const bale_path full = bale_group_full_name(group, name);
+    const char *own = name[*name == '/'] ? full.text + strlen(group->prefix) : "";
+    bale_names names = {0};
+    bale_state state = {0};
+    BALE_TRY(bale_group_enter(group, error));
+    const bale_status status =
+        group->repository ? bale_repository_find(&state, group->repository, full.text, NULL, error)
+                          : bale_group_members(&names, group, error);
+    *contains = status == BALE_OK && *own &&
+                (group->repository || bale_names_have(&names, own) ||
+                 bale_names_have(&names, bale_path_join(own, "").text));
+    bale_state_release(state);
+    bale_names_free(&names);
+    return bale_group_leave(group, status == BALE_ERROR_KEY ? BALE_OK : status);
+}
+
 static bool is_array_name(const char *name) { return name[strlen(name) - 1] != '/'; }
 
 static void list_arrays(char *text, size_t capacity, const bale_names *names) {

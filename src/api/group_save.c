@@ -126,6 +126,23 @@ static bale_status save_array(bale_saving *saving, bale_array *array) {
     return bale_saving_finish(NULL, saving);
 }
 
+/* Whether the array is a handle to that very member. */
+static bool is_member(bale_array *array, bale_dataset *dataset, const char *name) {
+    const char *path = bale_is_variable(array) ? bale_variable_followed_path(array) : NULL;
+    bale_array *present = NULL;
+    bale_state state = {0};
+    const bale_home *home = path ? bale_variable_home(array) : NULL;
+    const bool same =
+        home &&
+        (home->member ? home->repository == dataset->repository && strcmp(home->member, name) == 0
+                      : strcmp(path, bale_path_join(dataset->root, name).text) == 0) &&
+        dataset->type->open(&present, dataset, name, NULL) == BALE_OK &&
+        bale_stored_state(&state, array, NULL, NULL) == BALE_OK;
+    bale_state_release(state);
+    bale_release(present);
+    return same;
+}
+
 /* One of `array` and `source` is null. */
 static bale_status put(bale_group *group, const char *name, bale_array *array, bale_group *source,
                        const bale_storage *storage, const bale_group_save_options *options,
@@ -137,7 +154,7 @@ static bale_status put(bale_group *group, const char *name, bale_array *array, b
     bale_status status = bale_group_member_name(&full, group, name, error);
     if (status == BALE_OK && (array ? array->context : source->context) != group->context)
         status = BALE_FAIL(error, BALE_ERROR_VALUE, "the member belongs to another context");
-    if (status == BALE_OK) {
+    if (status == BALE_OK && (storage || !array || !is_member(array, group->dataset, full.text))) {
         bale_saving_start_within(&saving, group->dataset, full.text, storage, error);
         status = array ? save_array(&saving, array) : save_members(&saving, source, options);
     }

@@ -38,6 +38,16 @@ static bale_status check_writable(const bale_repository *self, bale_error *error
     return BALE_OK;
 }
 
+static bale_status lock(bale_repository *self, bale_error *error) {
+    const bale_status status =
+        bale_path_lock(&self->pending.lock, self->site.context, self->path, false, error);
+    if (status == BALE_ERROR_IO && error && error->os_error == EDEADLK)
+        bale_text_append(
+            error->message, sizeof error->message,
+            "; this thread has a transaction on the file, so write through that group");
+    return status;
+}
+
 static bale_status begin_outermost(bale_repository *self, bale_error *error) {
     bale_context *context = self->site.context;
     transaction *pending = &self->pending;
@@ -48,7 +58,7 @@ static bale_status begin_outermost(bale_repository *self, bale_error *error) {
         *pending = (transaction){0};
     bale_status status = BALE_NEW(pending->levels, context, 4, error);
     if (status == BALE_OK && !self->unborn)
-        status = bale_path_lock(&pending->lock, context, self->path, false, error);
+        status = lock(self, error);
     bale_catalog *base;
     if (status == BALE_OK &&
         (status = bale_repository_catalog(&base, self, NULL, error)) == BALE_OK)
@@ -95,7 +105,7 @@ static bale_status publish(bale_repository *self, bale_error *error) {
     bale_context *context = self->site.context;
     transaction *pending = &self->pending;
     if (self->overwrite && BALE_IO(context, inspect, self->path, &(bale_file_state){0}) != ENOENT)
-        BALE_TRY(bale_path_lock(&pending->lock, context, self->path, false, error));
+        BALE_TRY(lock(self, error));
     BALE_TRY(
         bale_file_publish(pending->journal.base->file, self->overwrite, self->site.syncs, error));
     self->unborn = false;

@@ -61,6 +61,15 @@ TEST(members_are_put_replaced_and_removed) {
         check_names(group,
                     "deep/ deep/copy/ deep/copy/new/ deep/copy/new/x deep/copy/t deep/time new t ");
         HOLDS(member(deep, "copy/t"), 5, 6);
+        const char *const names[] = {"copy/new/", "time", "", "t", "copy/deep"};
+        for (size_t j = 0; j < COUNT(names); j++) {
+            bool contains;
+            OK(bale_group_contains(&contains, deep, names[j], &error));
+            assert_int_equal(contains, j < 2);
+        }
+        meter.bytes_written = 0;
+        OK(bale_group_put(deep, "time", member(group, "deep/time"), NULL, &error));
+        assert_int_equal(meter.bytes_written, 0);
         FAILS(bale_group_remove(group, "none", &error), BALE_ERROR_KEY, "no such member");
         FAILS(bale_group_remove(deep, "/", &error), BALE_ERROR_VALUE, "needs a name");
         FAILS(bale_group_remove(deep, "../t", &error), BALE_ERROR_VALUE, "'..'");
@@ -107,7 +116,7 @@ TEST(a_transaction_spans_all_handles_and_nests) {
 
     HOLDS(early, 0, 1, 7, 8);
     HOLDS(outside, 0, 1);
-    FAILS(bale_append(outside, outside, 0, &error), BALE_ERROR_IO, "lock");
+    FAILS(bale_append(outside, outside, 0, &error), BALE_ERROR_IO, "write through that group");
     FAILS(bale_group_tag(group, "x", &error), BALE_ERROR_VALUE, "within a transaction");
     OK(bale_group_commit(group, &error));
     HOLDS(outside, 0, 1, 7, 8);
@@ -160,6 +169,8 @@ TEST(a_handle_follows_its_name) {
     OK(bale_group_compact(group, &error));
     HOLDS(t, 0, 1, 2);
     FAILS(bale_append(t, t, 0, &error), BALE_ERROR_KEY, "a.bale::t has been removed");
+    OK(bale_group_put(group, "t", t, NULL, &error));
+    HOLDS(member(group, "t"), 0, 1, 2);
     OK(bale_group_put(group, "t", values("arange(4, 6)"), NULL, &error));
     append(t, "6");
     HOLDS(t, 4, 5, 6);

@@ -152,6 +152,12 @@ def test_a_member_takes_a_storage_and_stays_packed(g):
     assert (g["copy"].chunks, "packed" in g) == ((1,), False)
 
 
+def test_an_operator_in_place_is_one_commit(g):
+    g["t"] += 1
+    assert_same(g["t"], T + 1)
+    assert json.loads(succeeds("log", "era.bale", "--json"))[0]["commit"] == 2
+
+
 def test_attributes_of_groups_change(g):
     g["deep/x"] = 1
     g.attrs.update(n=np.float32(1.5), nan=np.nan, nested={"a": [1, None]})
