@@ -9,7 +9,7 @@ import bale
 import numpy as np
 
 FOLDER = {"contiguous": False}
-KINDS = [("a.zarr", {}), ("a.b2nd", {}), ("a.b2nd", FOLDER)]
+KINDS = [("a.bale", {}), ("a.zarr", {}), ("a.b2nd", {}), ("a.b2nd", FOLDER)]
 
 
 def save(path, values, **storage):
@@ -101,6 +101,7 @@ def die_at_each_step():
         ("a.zarr", {}, lambda: save("a.zarr", new), new),
         ("a.zarr", {}, lambda: bale.open("a.zarr", "r+", sync=False).insert(0, [5]), [5, *old]),
         ("a.zarr", {}, lambda: bale.remove("a.zarr"), None),
+        ("a.bale", {}, lambda: save("a.bale", new), new),
         ("a.b2nd", {}, lambda: save("a.b2nd", new), new),
         ("a.b2nd", {}, lambda: save("a.b2nd", new, **FOLDER), new),
         ("a.b2nd", FOLDER, lambda: save("a.b2nd", new), new),
@@ -139,7 +140,7 @@ def die_in_a_group():
 
 
 def change_under_lazy_results():
-    for name in "a.npy", "a.b2nd", "a.zarr":
+    for name in "a.npy", "a.bale", "a.b2nd", "a.zarr":
         storage = {} if name == "a.npy" else {"codec": "none"}
         bale.save(name, np.arange(8), **storage)
         bale.save("other" + name, np.arange(8) + 1, **storage)

@@ -173,7 +173,7 @@ def layouts(draw, shape):
 def holders(draw, values, folder):
     """`values` as any kind of bale array."""
     kinds = ["pack", "pack", "lz4", "zstd", "none", "wrap", "odd", "b2nd", "npy", "view"]
-    kinds += ["zarr", "proxy"]
+    kinds += ["zarr", "proxy", "bale"]
     kind = draw(st.sampled_from(kinds))
     if kind == "wrap":
         return bale.wrap(values)
@@ -196,8 +196,9 @@ def holders(draw, values, folder):
         path = Path(tempfile.mkdtemp(dir=folder), "holder.zarr")
         bale.save(path, values, chunks=layout.get("chunks"), shards=shards or None, sync=False)
         return bale.open(path).snapshot()
-    if kind in ("b2nd", "view"):
+    if kind in ("bale", "b2nd", "view"):
+        path = folder / ("holder.bale" if kind == "bale" else "holder.b2nd")
         codec = draw(st.sampled_from(["auto", "pack", "none"]))
-        bale.save(folder / "holder.b2nd", values, codec=codec, overwrite=True, **layout)
-        return bale.open(folder / "holder.b2nd").snapshot()
+        bale.save(path, values, codec=codec, overwrite=True, **layout)
+        return bale.open(path).snapshot()
     return bale.asarray(values, codec=kind, **layout)

@@ -51,22 +51,23 @@ class Changes(RuleBasedStateMachine):
         data=st.data(),
         shape=hnp.array_shapes(max_dims=3, min_side=0, max_side=12),
         dtype=st.sampled_from(["uint8", "int16", "float32", "int64"]),
-        place=st.sampled_from(["memory", "file", "file", "folder"]),
+        place=st.sampled_from(["memory", "bale", "bale", "file", "file", "folder"]),
         encoding=st.sampled_from(ENCODINGS),
         fill=st.sampled_from([None, None, 0, 3]),
         rng=seeds,
     )
     def create(self, data, shape, dtype, place, encoding, fill, rng):
         self.rng = rng
-        self.path = None if place == "memory" else self.folder / "a.b2nd"
+        name = "a.bale" if place == "bale" else "a.b2nd"
+        self.path = None if place == "memory" else self.folder / name
         # python-blosc2 lacks pack, and cannot read part of a chunk that has a dictionary.
         foreign = encoding.get("codec") == "pack" or "dictionary" in encoding
-        self.peer_reads = bool(self.path) and not foreign
+        self.peer_reads = place in ("file", "folder") and not foreign
         chunks = tuple(data.draw(st.integers(1, 14)) for _ in shape)
         blocks = tuple(data.draw(st.integers(1, chunk)) for chunk in chunks)
         storage = {"chunks": chunks, "blocks": blocks, **encoding}
         if self.path:
-            storage |= {"path": self.path, "contiguous": place == "file", "sync": False}
+            storage |= {"path": self.path, "contiguous": place != "folder", "sync": False}
         if fill is None:
             self.model = self.values(shape).astype(dtype)
             self.array = bale.asarray(self.model, **storage)

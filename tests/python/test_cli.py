@@ -113,7 +113,7 @@ def test_a_full_output_is_a_failure():
         assert subprocess.run([PROGRAM, "eval", "1"], stdout=full, check=False).returncode == 1
 
 
-@pytest.mark.parametrize("name", ["y.b2nd", "y.npy"])
+@pytest.mark.parametrize("name", ["y.bale", "y.bale::t", "y.b2nd", "y.npy"])
 def test_a_full_disk_leaves_the_old_file(x, name):
     bale.arange(10**6, path="big.b2nd")
     bale.save(name, x)

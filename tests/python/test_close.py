@@ -28,7 +28,7 @@ def write_hdf5(path):
 
 WRITERS = {
     **dict.fromkeys(
-        ["a.b2nd", "a.zarr", "a.npy", "a.npz", "a.safetensors", "a.csv"],
+        ["a.bale", "a.b2nd", "a.zarr", "a.npy", "a.npz", "a.safetensors", "a.csv"],
         lambda path: bale.save(path, VALUES),
     ),
     "folder.b2nd": lambda path: bale.save(path, VALUES, contiguous=False),
@@ -72,7 +72,10 @@ def test_closed_array_has_no_descriptor(tmp_path, name, opener):
 def test_sparse_and_new_arrays_close(tmp_path):
     bale.save(tmp_path / "s.b2nd", bale.asarray(scipy.sparse.csr_array(VALUES)))
     arrays = [bale.open(tmp_path / "s.b2nd", "r+")]
-    arrays += [bale.asarray(VALUES, path=tmp_path / name) for name in ("a.b2nd", "a.npy", "a.zarr")]
+    arrays += [
+        bale.asarray(VALUES, path=tmp_path / name)
+        for name in ("a.bale", "a.b2nd", "a.npy", "a.zarr")
+    ]
     totals = [array.sum() for array in arrays]
     for array in arrays:
         array.close()

@@ -110,7 +110,13 @@ def test_a_graph_has_paths_or_compressed_bytes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "storage", [{"path": "a.b2nd"}, {"path": "a.b2nd", "contiguous": False}, {"path": "a.zarr"}]
+    "storage",
+    [
+        {"path": "a.bale"},
+        {"path": "a.b2nd"},
+        {"path": "a.b2nd", "contiguous": False},
+        {"path": "a.zarr"},
+    ],
 )
 def test_a_file_that_changes_is_an_error_and_never_other_values(tmp_path, monkeypatch, storage):
     monkeypatch.chdir(tmp_path)
@@ -155,6 +161,7 @@ def test_an_expression_keeps_its_operands_and_follows_assignment(tmp_path):
 @pytest.mark.parametrize(
     ("name", "storage"),
     [
+        ("a.bale", {}),
         ("a.b2nd", {}),
         ("a.b2nd", {"codec": "pack", "chunks": (3, 3, 3), "contiguous": False}),
         ("a.zarr", {"zarr_format": 2}),

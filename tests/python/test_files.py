@@ -163,7 +163,7 @@ def test_other_types_are_refused_by_name(tmp_path, values, message):
         bale.open(tmp_path / "a.npy")
 
 
-@pytest.mark.parametrize("name", ["a.b2nd", "a.npy", "A.B2ND"])
+@pytest.mark.parametrize("name", ["a.bale", "a.b2nd", "a.npy", "A.B2ND"])
 def test_a_file_is_replaced_only_on_request(tmp_path, name):
     path = tmp_path / name
     a = bale.arange(5, path=path)
@@ -215,7 +215,7 @@ def test_a_change_from_outside_is_an_error(tmp_path):
         float(total)
 
 
-@pytest.mark.parametrize("name", ["a.b2nd", "a.npy"])
+@pytest.mark.parametrize("name", ["a.bale", "a.b2nd", "a.npy"])
 def test_a_file_cut_anywhere_is_an_error(tmp_path, name):
     bale.arange(100, path=tmp_path / name)
     whole = (tmp_path / name).read_bytes()
@@ -230,7 +230,7 @@ def test_bad_paths_name_the_cause(tmp_path):
         bale.open(tmp_path / "missing.b2nd")
     with pytest.raises(FileNotFoundError, match="nowhere"):
         bale.zeros(1, path=tmp_path / "nowhere" / "a.b2nd")
-    with pytest.raises(ValueError, match="must end in .b2nd, .zarr, .npy"):
+    with pytest.raises(ValueError, match="must end in .bale, .b2nd, .zarr, .npy"):
         bale.zeros(1, path=tmp_path / "a.txt")
     with pytest.raises(ValueError, match="no codec"):
         bale.zeros(1, path=tmp_path / "a.npy", codec="zstd")

@@ -114,7 +114,7 @@ def test_a_numpy_scalar_has_to_fit_an_integer_array(value):
             array[0] = value
 
 
-@pytest.mark.parametrize("name", ["a.b2nd", "a.zarr"])
+@pytest.mark.parametrize("name", ["a.bale", "a.b2nd", "a.zarr"])
 def test_numpy_cannot_write_to_its_copy_of_a_writable_file(name, tmp_path):
     a = bale.asarray(X, path=tmp_path / name, sync=False)
     for target in a, a[::-1]:
@@ -241,7 +241,7 @@ def test_a_ragged_array_cuts_no_string_short():
 
 
 @pytest.mark.parametrize("setting", [{"tolerance": 0.01}, {"precision": 12}, {"rate": 8}])
-@pytest.mark.parametrize("name", [None, "a.b2nd"])
+@pytest.mark.parametrize("name", [None, "a.bale", "a.b2nd"])
 def test_a_write_to_a_lossy_block_leaves_its_neighbours(setting, name, rng, tmp_path):
     a = bale.asarray(rng.random((16, 16)), codec="zfp", path=name and tmp_path / name, **setting)
     x = np.array(a)
@@ -357,7 +357,7 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize("name", [None, "a.b2nd", "a.zarr"])
+@pytest.mark.parametrize("name", [None, "a.bale", "a.b2nd", "a.zarr"])
 def test_a_call_sees_one_commit_while_another_thread_writes(name, tmp_path):
     a = bale.zeros(12, "i8", path=name and tmp_path / name, sync=False)
     views = [(bale.open(tmp_path / name) if name and i % 2 else a)[i : i + 1] for i in range(12)]

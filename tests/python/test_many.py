@@ -29,6 +29,7 @@ def write_hdf5(path, values):
 WRITERS = {
     "npy": np.save,
     "npz": np.savez_compressed,
+    "bale": lambda path, values: bale.save(path, values, sync=False),
     "b2nd": lambda path, values: bale.save(path, values, sync=False),
     "zarr": lambda path, values: bale.save(path, values, sync=False),
     "nc": write_netcdf,

@@ -99,16 +99,16 @@ def test_it_reads_as_floats_anywhere(rng):
     assert q.cbytes * 8 / q.size < 6
 
 
-@pytest.mark.parametrize("on_disk", [False, True])
+@pytest.mark.parametrize("name", [None, "a.bale", "a.b2nd"])
 @pytest.mark.parametrize("scheme", [{}, {"axis": 0}, {"axis": 1}, {"group": 4}], ids=str)
-def test_changes_keep_the_bound(rng, tmp_path, scheme, on_disk):
+def test_changes_keep_the_bound(rng, tmp_path, scheme, name):
     x = rng.uniform(-1, 1, (7, 12))
     x[:, ::4], x[:, 1::4], x[0], x[1] = 1, -1, np.resize([1, -1], 12), np.resize([-1, 1], 12)
-    path = tmp_path / "q.b2nd" if on_disk else None
+    path = name and tmp_path / name
     q = bale.quantize(x, "int8", **scheme).compute(path=path, sync=False)
 
     def check():
-        assert_within_bound(bale.open(path) if on_disk else q, x, scheme)
+        assert_within_bound(bale.open(path) if name else q, x, scheme)
 
     for key in ((2, 3), (slice(2, None, 2), slice(None, None, -3)), ([3, 5], [0, 7]), x < -0.99):
         q[key] = x[key] = rng.uniform(-0.9, 0.9, x[key].shape)

@@ -128,9 +128,9 @@ def test_padding_gives_a_dense_array():
         r.to_dense(width=2)
 
 
-@pytest.mark.parametrize("on_disk", [False, True])
-def test_changes_follow_a_list(rng, tmp_path, on_disk):
-    path = tmp_path / "r.b2nd" if on_disk else None
+@pytest.mark.parametrize("name", [None, "a.bale", "a.b2nd"])
+def test_changes_follow_a_list(rng, tmp_path, name):
+    path = name and tmp_path / name
     r, rows = bale.ragged.asarray([], "int32", path=path, sync=False), []
     for step in itertools.islice(itertools.cycle("aairdwsu"), 40):
         before, kept = r.snapshot(), [row.copy() for row in rows]
@@ -157,7 +157,7 @@ def test_changes_follow_a_list(rng, tmp_path, on_disk):
         elif step == "u":
             r += 1
             rows = [row + 1 for row in rows]
-        assert_rows(bale.open(path) if on_disk else r, rows, "int32")
+        assert_rows(bale.open(path) if name else r, rows, "int32")
         assert_rows(before, kept, "int32")
 
 

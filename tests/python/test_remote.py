@@ -26,6 +26,7 @@ STORAGE = {
     "plain.zarr": {"chunks": (128, 128), "codec": "none"},
     "shards.zarr": {"chunks": (128, 128), "shards": (256, 256)},
     "a.npy": {},
+    "a.bale": {"chunks": (128, 256), "codec": "none"},
     "a.b2nd": {"chunks": (128, 256)},
 }
 

@@ -79,6 +79,7 @@ def test_all_that_zarr_python_wrote_is_the_stores(separator, version, keys, shap
         ("a.npy", {}),
         ("a.csv", {}),
         ("a.npz", {}),
+        ("a.bale", {}),
         ("a.b2nd", {}),
         ("a.b2nd", {"chunks": 2, **FOLDER}),
         ("a.zarr", {"chunks": 2}),
@@ -95,7 +96,7 @@ def test_permissions_survive_overwriting_and_changes(path, storage):
     before = {permissions(each) for each in everything(path)}
     bale.save(path, np.arange(7), overwrite=True, **storage)
     assert {permissions(each) for each in everything(path)} == before
-    if path.endswith(("b2nd", "zarr")):
+    if path.endswith(("bale", "b2nd", "zarr")):
         array = bale.open(path, "r+")
         array[0] = 5
         array.append([1, 2, 3])
@@ -192,10 +193,10 @@ def write_any(path, values):
     if path.endswith("tif"):
         tifffile.imwrite(path, values)
     else:
-        bale.save(path, values, **({"codec": "none"} if path.endswith("b2nd") else {}))
+        bale.save(path, values, **({"codec": "none"} if path.endswith(("bale", "b2nd")) else {}))
 
 
-FILES = ["a.npy", "a.tif", "a.safetensors", "a.csv", "a.b2nd"]
+FILES = ["a.npy", "a.tif", "a.safetensors", "a.csv", "a.b2nd", "a.bale"]
 
 
 @pytest.mark.parametrize("path", FILES)
@@ -204,12 +205,13 @@ def test_rewrite_with_the_same_size_and_time_is_an_error(path):
     write_any("other" + path, np.array([[5, 6], [7, 8]]))
     array = bale.open(path)
     lazy = array * 2
-    assert array[0, 0].item() == 1
+    if path != "a.bale":  # whose lazy results keep their values while those are cached
+        assert array[0, 0].item() == 1
     next_tick(Path.cwd())
     rewrite(path, Path("other" + path).read_bytes())
     with pytest.raises(OSError, match="another program changed"):
         lazy.tolist()
-    if path == "a.b2nd":
+    if path in ("a.bale", "a.b2nd"):
         assert array[0, 0].item() == 5
 
 

@@ -214,10 +214,15 @@ def test_a_product_has_scipys_bits_under_any_budget(rng):
 
 
 @settings(max_examples=40)
-@given(seeds, shapes.filter(lambda shape: max(shape) < 50), st.booleans(), st.data())
-def test_changes_follow_a_dense_array(folder, rng, shape, on_disk, data):
+@given(
+    seeds,
+    shapes.filter(lambda shape: max(shape) < 50),
+    st.sampled_from([None, "a.bale", "a.b2nd"]),
+    st.data(),
+)
+def test_changes_follow_a_dense_array(folder, rng, shape, name, data):
     x = mostly_zeros(rng, shape, "int32")
-    path = folder / "changed.b2nd" if on_disk else None
+    path = name and folder / name
     s = sparse(rng, x).compute(path=path, overwrite=True, sync=False)
     form = s.format
     for step in data.draw(st.lists(st.sampled_from("wwspmuidr"), min_size=4, max_size=4)):
@@ -246,7 +251,7 @@ def test_changes_follow_a_dense_array(folder, rng, shape, on_disk, data):
         elif step == "r":
             x = np.pad(x, (0, 1))
             s.resize(x.shape)
-        now = bale.open(path) if on_disk else s
+        now = bale.open(path) if name else s
         assert (now.format, now.nnz) == (form, np.count_nonzero(x))
         assert_equal(now, x)
         assert_equal(before, kept)

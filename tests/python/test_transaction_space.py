@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 PLACES = {
+    "bale": {"path": "a.bale"},
     "file": {"path": "a.b2nd"},
     "folder": {"path": "a.b2nd", "contiguous": False},
     "zarr": {"path": "a.zarr"},

@@ -28,6 +28,7 @@ def arrays(tmp_path_factory):
     return {
         "memory": bale.asarray(IMAGES),
         "lazy": bale.wrap(IMAGES) + 0,
+        "bale": bale.asarray(IMAGES, path=folder / "a.bale::deep/images"),
         "b2nd": bale.asarray(IMAGES, path=folder / "a.b2nd"),
         "folder": bale.asarray(IMAGES, path=folder / "f.b2nd", contiguous=False),
         "zarr": bale.asarray(IMAGES, path=folder / "a.zarr"),
