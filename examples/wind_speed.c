@@ -15,7 +15,7 @@ static double milliseconds(void) {
 static bale_status compress(bale_operand *wind, bale_context *context, const char *source,
                             const char *folder, bale_error *error) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s.b2nd", folder, wind->name);
+    snprintf(path, sizeof path, "%s/%s.bale", folder, wind->name);
     const bale_storage storage = {.path = path, .overwrite = true};
     bale_array *plain;
     bale_status status = bale_open(&plain, context, source, NULL, error);

@@ -83,9 +83,9 @@ typedef struct bale_group_save_options {
 } bale_group_save_options;
 
 /* Copies all of a group to a .bale file or a Zarr store, which appears whole or not at all. The
- * storage's chunks and shards apply to the arrays that have as many dimensions. It cannot have a
- * dtype or be lossy, since that would change coordinates too. A group of one array can be saved in
- * any format.
+ * storage's chunks, blocks and shards apply to the arrays that have as many dimensions. It cannot
+ * have a dtype or be lossy, since that would change coordinates too. A group of one array can be
+ * saved in any format.
  *
  * A .npz or .safetensors file takes a group too. There a dtype converts the arrays of floats. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_save(bale_group *group, const char *path,

@@ -4,11 +4,14 @@
 
 #include "format/members.h"
 
-/* Chunks and shards apply to the arrays that have as many dimensions, and a dtype to floats. */
+/* Chunks, blocks and shards apply to the arrays that have as many dimensions, and a dtype to
+ * floats. */
 static bale_storage storage_for(const bale_array *array, bale_storage storage) {
     const int ndim = array->shape.ndim;
     if (storage.chunks.ndim != ndim)
         storage.chunks.ndim = 0;
+    if (storage.blocks.ndim != ndim)
+        storage.blocks.ndim = 0;
     if (!ndim || !storage.shards[ndim - 1] || (ndim < BALE_MAX_DIMS && storage.shards[ndim]))
         storage.shards[0] = 0;
     if (array->dtype->kind != 'f')

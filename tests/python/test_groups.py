@@ -152,6 +152,11 @@ def test_a_member_takes_a_storage_and_stays_packed(g):
     assert (g["copy"].chunks, "packed" in g) == ((1,), False)
 
 
+def test_chunks_and_blocks_go_to_the_members_that_they_suit():
+    bale.save("a.bale", {"t": T, "time": [0, 1]}, chunks=(1, 3, 4), blocks=(1, 1, 4))
+    assert [x.blocks for x in bale.open_group("a.bale").values()] == [(1, 1, 4), (2,)]
+
+
 def test_an_operator_in_place_is_one_commit(g):
     g["t"] += 1
     assert_same(g["t"], T + 1)
