@@ -230,14 +230,9 @@ static bale_status summarize(bale_worker *worker, int index, const bale_box *til
     bale_summary summary = {0};
     bale_job_spend(worker->job, items);
     BALE_TRY(
-        bale_scan_seek(scan, source, worker->job, ndim, tile, &worker->window, &worker->error));
-    for (int64_t done = 0; done < items; done += BALE_RUN) {
-        const int64_t count = bale_min(items - done, BALE_RUN);
-        const void *run = bale_scan_next(scan, source, worker->pruner->run, count);
-        if (!run)
-            return bale_scan_malformed(source, &worker->error);
-        bale_summary_add(&summary, worker->job->kernels, source->array->dtype, run, count);
-    }
+        bale_scan_hold(scan, source, worker->job, ndim, tile, &worker->window, &worker->error));
+    bale_summary_add(&summary, worker->job->kernels, source->array->dtype, scan->stream.data,
+                     items);
     own->summaries[own->block - own->first] = summary;
     worker->pruner->evaluated = false;
     bale_block_reader *reader = (bale_block_reader *)scan->reader;

@@ -128,6 +128,16 @@ static bale_status fill_window(bale_scanner *scan, const bale_source *source, co
     return read_box(scan, source, ndim, held, scan->window, error);
 }
 
+static bool holds_tile(const bale_scanner *scan, const bale_source *source, int ndim,
+                       const bale_box *tile) {
+    bool same = scan->holds;
+    for (int axis = 0; same && axis < ndim; axis++)
+        same = !bale_has_axis(bale_map_axes(&source->map), axis) ||
+               (scan->held.start[axis] == tile->start[axis] &&
+                scan->held.count[axis] == tile->count[axis]);
+    return same;
+}
+
 static bale_status try_stream(bale_scanner *scan, const bale_source *source, int64_t items,
                               const bale_box *tile, bale_error *error) {
     if (!scan->reader || !scan->reader->stream || !source->forward || source->windowed ||
@@ -148,7 +158,8 @@ bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const 
     scan->stream = (bale_stream){0};
     if (!source->overlap.back)
         BALE_TRY(bale_scan_open(scan, source, job, error));
-    BALE_TRY(try_stream(scan, source, items, tile, error));
+    if (!holds_tile(scan, source, ndim, tile))
+        BALE_TRY(try_stream(scan, source, items, tile, error));
     if (scan->stream.data || scan->stream.packed)
         return BALE_OK;
 
@@ -178,6 +189,14 @@ bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const 
     bale_copy_elements(&to, &from, ndim, tile->count, source->array->dtype, swap);
     scan->stream.data = scan->tile;
     return BALE_OK;
+}
+
+bale_status bale_scan_hold(bale_scanner *scan, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_box *tile, const bale_box *window,
+                           bale_error *error) {
+    if (!source->windowed)
+        BALE_TRY(fill_window(scan, source, job, ndim, tile, error));
+    return bale_scan_seek(scan, source, job, ndim, tile, window, error);
 }
 
 bale_status bale_scan_malformed(const bale_source *source, bale_error *error) {

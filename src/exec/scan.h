@@ -30,6 +30,13 @@ bale_status bale_scan_open(bale_scanner *scan, const bale_source *source, const 
 bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_box *tile, const bale_box *window,
                            bale_error *error);
+
+/* The same for a scan that is open, and has a window of its own. All of the tile is then at
+ * `stream.data`, and seeking it again decodes nothing. */
+bale_status bale_scan_hold(bale_scanner *scan, const bale_source *source, const bale_job *job,
+                           int ndim, const bale_box *tile, const bale_box *window,
+                           bale_error *error);
+
 void bale_scan_free(bale_scanner *scan);
 
 /* The tile's next run: where it lies if whole strips can be read there, or else in `out`. Null if

@@ -96,7 +96,7 @@ def test_a_plan_says_where_statistics_spare_reading(maps):
     answers, skips = "takes whole blocks from their statistics", "skips the blocks that their"
     for lazy in [maps.max(), maps.sum(), bale.ptp(maps), maps[3:].mean(dtype="float64")]:
         assert answers in lazy.explain()
-    for lazy in [(maps > 3).any(), (maps > 3).sum(axis=0), bale.where(maps > 3, maps, 0)]:
+    for lazy in [(maps > 3).sum(), (maps > 3).any(axis=0), bale.where(maps > 3, maps, 0)]:
         assert skips in lazy.explain()
     for lazy in [bale.sin(maps).max(), maps.max(axis=0), (maps * maps).sum(), maps + 1]:
         assert "statistics" not in lazy.explain()

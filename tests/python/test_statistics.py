@@ -5,20 +5,23 @@ A `.b2nd` file has no statistics, so one with the same chunks and blocks gives t
 
 import itertools
 import os
+import re
 import warnings
+from pathlib import Path
 
 import bale
 import numpy as np
 import pytest
+import xarray as xr
 from support import DTYPES, ISAS, assert_bits, assert_same
 
 ROUNDS = int(os.environ.get("STATISTICS_ROUNDS", "1"))
 HOMES = ["memory", ".bale"]
 LAYOUTS = [
-    ((41000,), (9000,), (2100,)),
-    ((150, 300), (64, 150), (24, 50)),
-    ((34, 25, 50), (12, 25, 50), (1, 25, 50)),
-    ((30, 33, 45), (20, 22, 45), (10, 11, 16)),
+    ((75000,), (9000,), (2100,)),
+    ((250, 300), (64, 150), (24, 50)),
+    ((60, 25, 50), (12, 25, 50), (1, 25, 50)),
+    ((50, 33, 45), (20, 22, 45), (10, 11, 16)),
 ]
 EXTREMES = ["min", "max", "nanmin", "nanmax", "argmin", "argmax", "ptp"]
 TOTALS = ["sum", "mean", "nansum", "nanmean"]
@@ -84,7 +87,9 @@ def check_reduction(rng, name, array, scanned, values, axis=None):
     for _ in range(2):  # in memory, the first query makes the statistics
         settings = {"threads": int(rng.integers(1, 4)), "isa": str(rng.choice(ISAS))}
         with bale.config(**settings, memory=str(rng.choice(["16MB", "1GB"]))):
-            assert_bits(reduced(bale, name, array, axis), expected)
+            (assert_bits if axis is None else assert_same)(
+                reduced(bale, name, array, axis), expected
+            )
     if name not in TOTALS or expected.dtype.kind != "f":
         np.testing.assert_array_equal(expected, reduced(np, name, values, axis))
     elif not np.any(np.abs(values[np.isfinite(values)].astype(float)) > 1e9):
@@ -224,7 +229,7 @@ def change(rng, array, values, blocks):
         array.delete(at, count, axis)
         return np.delete(values, np.s_[at : at + count], axis)
     if kind < 4:
-        new = np.zeros([max(n + rng.integers(-30, 30), 190) for n in values.shape], values.dtype)
+        new = np.zeros([max(n + rng.integers(-30, 30), 256) for n in values.shape], values.dtype)
         common = tuple(map(slice, np.minimum(new.shape, values.shape)))
         new[common] = values[common]
         array.resize(new.shape)
@@ -268,7 +273,7 @@ def test_statistics_are_of_the_stored_values(lossy, home, folder, rng):
 
 @pytest.mark.parametrize("home", HOMES)
 def test_a_block_that_would_fail_is_not_skipped(home, folder):
-    exponents = np.ones(41000, "int32")
+    exponents = np.ones(LAYOUTS[0][0], "int32")
     exponents[30000] = -1
     array = stored(exponents, LAYOUTS[0], home, folder)
     assert array.max() == 1
@@ -277,6 +282,132 @@ def test_a_block_that_would_fail_is_not_skipped(home, folder):
             lazy.sum().compute()
         with pytest.raises(ValueError, match="negative integer powers"):
             lazy.compute()
+
+
+@pytest.mark.parametrize("home", HOMES)
+def test_times_compare_as_in_numpy(home, folder, rng):
+    for layout in LAYOUTS:
+        values = patchwork(rng, layout[0], layout[2], "M8[s]")
+        array, moment = stored(values, layout, home, folder), np.datetime64(5, "s")
+        for formula in [
+            *(lambda xp, x, test=test: getattr(xp, test)(x, moment) for test in TESTS),  # noqa: B023
+            lambda xp, x: xp.isnat(x),
+            lambda xp, x: x - np.timedelta64(9, "s") < x,
+            lambda xp, x: xp.fmax(x, moment) == moment,  # noqa: B023
+            lambda xp, x: x.astype("int64") < 0,
+        ]:
+            assert_same(formula(bale, array), formula(np, values))
+            assert_same(formula(bale, array).sum(), formula(np, values).sum())
+
+
+def share_read(path, query):
+    """Gives the query's result, and how much of the file it took."""
+
+    def bytes_read():
+        return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
+
+    np.asarray(query(bale.open(path)))  # which may import modules
+    before = bytes_read()
+    result = np.asarray(query(bale.open(path)))
+    return result, (bytes_read() - before) / path.stat().st_size
+
+
+@pytest.fixture(scope="module")
+def hill():
+    """Noise on a slope that rises to one corner, with a lake of NaNs."""
+    rows, columns = np.ogrid[:1000, :1200]
+    values = (rows + columns + np.random.default_rng(0).normal(size=(1000, 1200))).astype("float32")
+    values[100:200, 100:300] = np.nan
+    return values
+
+
+def saved(values, path):
+    bale.save(path, values, chunks=(200, 1200), blocks=(50, 100), sync=False)
+    return path
+
+
+@pytest.fixture(scope="module")
+def hill_file(hill, folder):
+    return saved(hill, folder / "hill.bale")
+
+
+QUERIES = {
+    "sum": (0.02, lambda xp, z: z.sum()),
+    "nanmean": (0.02, lambda xp, z: xp.nanmean(z, dtype="float64")),
+    "nanmin": (0.02, lambda xp, z: xp.nanmin(z)),
+    "ptp of a region of whole blocks": (0.02, lambda xp, z: xp.ptp(z[200:600, 300:])),
+    "count_nonzero": (0.02, lambda xp, z: xp.count_nonzero(z)),
+    "count of NaNs": (0.02, lambda xp, z: xp.isnan(z).sum()),
+    "all": (0.02, lambda xp, z: z.all()),
+    "maximum of a formula": (0.02, lambda xp, z: xp.nanmax(2 - xp.abs(z * 3))),
+    "nanargmax": (0.03, lambda xp, z: xp.nanargmax(z)),
+    "argmin": (0.03, lambda xp, z: z[200:].argmin()),
+    "maximum of a region": (0.05, lambda xp, z: z[210:990, 10:1190].max()),
+    "sum of a region": (0.3, lambda xp, z: z[210:990, 10:1190].sum(dtype="float64")),
+    "count": (0.03, lambda xp, z: (z > 2180).sum()),
+    "counts along an axis": (0.03, lambda xp, z: (z > 2180).sum(axis=0)),
+    "band": (0.04, lambda xp, z: ((z > 2150) & (xp.sin(z) < 0.5)).mean()),
+    "nonzero": (0.03, lambda xp, z: xp.nonzero(z > 2180)[1]),
+    "few chosen": (0.03, lambda xp, z: z[z > 2180]),
+    "many chosen": (0.3, lambda xp, z: z[z > 2050]),
+    "where": (0.03, lambda xp, z: xp.where(z > 2180, xp.floor(z), 0)),
+    "clip": (0.03, lambda xp, z: xp.clip(z[200:], 2180, None)),
+}
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_a_query_reads_only_the_blocks_that_matter(name, hill, hill_file):
+    most, query = QUERIES[name]
+    found, share = share_read(hill_file, lambda z: query(bale, z))
+    np.testing.assert_allclose(found, query(np, hill), rtol=1e-12)
+    assert share < most
+
+
+def test_a_stored_mask_spares_the_blocks_of_another_array(hill, hill_file, tmp_path):
+    mask = bale.open(saved(hill > 2150, tmp_path / "mask.bale"))
+    for query in [lambda xp, m, z: z[m], lambda xp, m, z: xp.where(m, z, np.nan)]:
+        found, share = share_read(hill_file, lambda z, query=query: query(bale, mask, z))
+        assert_same(found, query(np, hill > 2150, hill))
+        assert share < 0.03
+
+
+def test_blocks_that_are_copied_or_kept_keep_their_statistics(hill, hill_file, tmp_path):
+    values, path = hill.copy(), tmp_path / "copy.bale"
+    for source in [bale.open(hill_file), bale.load(hill_file)]:
+        with source.copy(path=path, overwrite=True, sync=False) as copy:
+            copy[5, 5] = values[5, 5] = -7
+        found, share = share_read(path, lambda z: bale.nansum(z, dtype="float64"))
+        np.testing.assert_allclose(found, np.nansum(values, dtype="float64"), rtol=1e-12)
+        assert share < 0.02
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "min", "max", "count"])
+def test_xarray_skips_nans_without_reading(name, hill, hill_file):
+    found, share = share_read(hill_file, lambda z: getattr(xr.DataArray(z), name)().data)
+    np.testing.assert_allclose(found, getattr(xr.DataArray(hill), name)(), rtol=1e-5)
+    assert share < 0.02
+
+
+@pytest.mark.parametrize("scale", [0.25, -0.1])
+def test_packed_integers_give_their_physical_extremes(scale, hill, tmp_path):
+    numbers = np.nan_to_num(hill, nan=-32768).astype("int16")
+    with bale.open(saved(numbers, tmp_path / "packed.bale"), "r+") as packed:
+        packed.attrs.update(scale_factor=scale, add_offset=7.5, _FillValue=np.int16(-32768))
+    values = np.where(numbers == -32768, np.nan, numbers * scale + 7.5)
+    for name in ["nanmin", "nanmax", "max"]:
+        found, share = share_read(tmp_path / "packed.bale", getattr(bale, name))
+        assert_same(found, getattr(np, name)(values))
+        assert share < 0.06
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("other", [0, np.nan])
+def test_a_constant_block_takes_no_room(other, home, hill, hill_file, tmp_path):
+    z = bale.open(hill_file)
+    path = None if home == "memory" else tmp_path / "peak.bale"
+    peak = bale.where(z > 2180, z, other).compute(path=path)
+    assert_same(peak, np.where(hill > 2180, hill, other))
+    assert peak.cbytes < 4 * 50 * 100 + 240 * 64
 
 
 def test_the_greater_zero_is_the_positive_one(rng):

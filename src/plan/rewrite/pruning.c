@@ -7,13 +7,20 @@
 /* A longer program is seldom still bounded at its end. */
 enum { MOST_INSTRUCTIONS = 64 };
 
-/* Elements: fewer are decoded as quickly as their range is found. */
-enum { LEAST_IN_MEMORY = 32 * BALE_RUN, LEAST_IN_FILE = 2 * BALE_RUN };
+/* Elements: fewer are read as quickly as their range is found; and in memory, computed. */
+enum { LEAST_READ = 2 * BALE_RUN, LEAST_COMPUTED = 64 * BALE_RUN };
 
-static bale_insight insight_into_source(const bale_source *source, int64_t elements) {
+static bool only_casts(const bale_program *program) {
+    bool casts = true;
+    for (int at = 1; at < program->instruction_count; at++)
+        casts &= program->instructions[at].op == BALE_OP_CAST;
+    return casts;
+}
+
+static bale_insight insight_into_source(const bale_source *source, bool from_memory) {
     const bale_chunked *array = bale_as_chunked(source->array);
     if (!array || !array->summarized ||
-        (source->array->kind == &bale_compressed_kind && elements < LEAST_IN_MEMORY))
+        (source->array->kind == &bale_compressed_kind && !from_memory))
         return BALE_INSIGHT_NONE;
     return source->array->dtype->kind == 'b' ? BALE_INSIGHT_CONSTANTS : BALE_INSIGHT_BOUNDS;
 }
@@ -66,15 +73,16 @@ static bool has_only_kernels(const bale_program *program) {
 
 void bale_prune_program(bale_program *program) {
     const int64_t elements = bale_volume(program->shape.ndim, program->shape.length);
-    if (elements < LEAST_IN_FILE || program->instruction_count > MOST_INSTRUCTIONS ||
+    if (elements < LEAST_READ || program->instruction_count > MOST_INSTRUCTIONS ||
         !has_only_kernels(program))
         return;
+    const bool from_memory = elements >= LEAST_COMPUTED || only_casts(program);
     bale_insight found[MOST_INSTRUCTIONS];
     for (int at = 0; at < program->instruction_count; at++) {
         const bale_instruction *step = &program->instructions[at];
         link_operands(program, at);
         found[at] = step->arity ? insight_into(step, found)
-                                : insight_into_source(&program->sources[step->in[0]], elements);
+                                : insight_into_source(&program->sources[step->in[0]], from_memory);
     }
     program->insight = BALE_INSIGHT_CONSTANTS;
     for (int i = 0; i < program->root_count; i++)
@@ -106,13 +114,6 @@ static void plan_early_exit(bale_reduce_sink *self) {
         bale_store_le(&self->winner, 4, 1);
 }
 
-static bool only_casts(const bale_program *program) {
-    bool casts = true;
-    for (int at = 1; at < program->instruction_count; at++)
-        casts &= program->instructions[at].op == BALE_OP_CAST;
-    return casts;
-}
-
 /* Whether the range of a tile can stand for it, though that is not constant. */
 static bool takes_ranges(const bale_reduce_sink *sink) {
     const bale_program *program = &sink->pass.program;
@@ -131,5 +132,5 @@ void bale_prune_reduction(bale_reduce_sink *sink) {
 
 bool bale_reads_only_summaries(const bale_pass *pass) {
     return pass->type == &bale_reduce_sink_type && pass->program.prunes &&
-           only_casts(&pass->program) && takes_ranges((const bale_reduce_sink *)pass);
+           takes_ranges((const bale_reduce_sink *)pass);
 }

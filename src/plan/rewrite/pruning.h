@@ -16,7 +16,7 @@ void bale_prune_program(bale_program *program);
 /* For a sink that has its segments. */
 void bale_prune_reduction(bale_reduce_sink *sink);
 
-/* Whether it is a reduction that reads no whole block, if their summaries are known. */
+/* Whether it is a reduction that, as a rule, takes whole blocks from their summaries. */
 bool bale_reads_only_summaries(const bale_pass *pass);
 
 #endif
