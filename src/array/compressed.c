@@ -28,6 +28,17 @@ static void prefetch_block(const bale_block *block) {
     }
 }
 
+/* For chunks of one block. Where a block lies is known only once its chunk has arrived. */
+static void prefetch_chunks(const bale_chunked *array, int64_t first) {
+    const bale_chunk_table *table = &((const bale_compressed *)array)->table;
+    if (first + 1 >= array->layout.chunk_count)
+        return;
+    const bale_stored_chunk *next = bale_chunk_table_get(table, first);
+    if (next)
+        prefetch_block(&next->entries->block);
+    __builtin_prefetch(bale_chunk_table_get(table, first + 1));
+}
+
 static bale_status fetch(bale_block_reader *reader, int64_t number, int64_t block,
                          bale_block *found, bale_error *error) {
     (void)error;
@@ -39,9 +50,12 @@ static bale_status fetch(bale_block_reader *reader, int64_t number, int64_t bloc
         return BALE_OK;
     }
     *found = chunk->entries[chunk->count > 1 ? block : 0].block;
+    if (reader->reader.small)
+        return BALE_OK;
     const bool in_order = block == reader->block_index + 1 && block + 1 < chunk->count;
-    if (!reader->reader.small)
-        prefetch_block(in_order ? &chunk->entries[block + 1].block : found);
+    prefetch_block(in_order ? &chunk->entries[block + 1].block : found);
+    if (array->layout.block_count == 1)
+        prefetch_chunks(array, number + 1);
     return BALE_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "exec/fold.h"
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/util.h"
 #include "exec/fold_range.h"
 #include "exec/pruning.h"
@@ -73,11 +74,18 @@ typedef struct folding {
     bale_states states;
     int state_size;
     bool first;
+    bale_statistic statistic;
     walk at;
 } folding;
 
-/* The states of the next element. Tells whether they hold nothing yet. */
-BALE_INLINE bool next_states(bale_states *own, const folding *self) {
+/* Where the next element's state lies, and the element in its slice. */
+typedef struct spot {
+    void *state;
+    int64_t position;
+    bool fresh; /* the state holds nothing yet */
+} spot;
+
+BALE_INLINE spot next_spot(const folding *self) {
     const walk *at = &self->at;
     int64_t offset = 0, position = at->position;
     bool fresh = self->first;
@@ -86,10 +94,25 @@ BALE_INLINE bool next_states(bale_states *own, const folding *self) {
         position += at->index[axis] * at->step[axis];
         fresh &= at->stride[axis] || at->index[axis] == 0;
     }
-    *own = bale_states_from(self->states, offset, self->state_size);
-    own->position = position;
-    own->step = at->step[at->ndim - 1] + at->step[at->ndim - 2];
-    return fresh;
+    return (spot){(uint8_t *)self->states.data + offset * self->state_size, position, fresh};
+}
+
+/* What the copies of one value in a run do to a state that holds something. */
+typedef enum effect { EACH_COUNTS, ONE_COUNTS, NONE_COUNTS } effect;
+
+static effect effect_of(const folding *self, const void *item) {
+    const bale_dtype *dtype = self->worker->program->dtype;
+    const bale_statistic statistic = self->statistic;
+    if (!self->worker->uniform || !bale_is_real(dtype))
+        return EACH_COUNTS;
+    const bool is_nan = dtype->kind == 'f' && isnan(bale_number_load(dtype, item).f);
+    if (is_nan && statistic >= BALE_STATISTIC_NANSUM) /* the forms that skip them */
+        return NONE_COUNTS;
+    if (bale_is_total(statistic) && statistic != BALE_STATISTIC_NANMEAN &&
+        bale_is_zero_item(item, dtype))
+        return NONE_COUNTS;
+    return bale_is_extreme(statistic) || (is_nan && bale_is_total(statistic)) ? ONE_COUNTS
+                                                                              : EACH_COUNTS;
 }
 
 static void fold_run(folding *self, const uint8_t *run, int64_t count, int item_size) {
@@ -98,15 +121,20 @@ static void fold_run(folding *self, const uint8_t *run, int64_t count, int item_
     const int last = at->ndim - 1;
     const int64_t width = at->length[last];
     bale_fold *const fold = at->stride[last] ? self->reducer->columns : self->reducer->rows;
+    const effect copies = effect_of(self, run);
     while (count > 0) {
         const int64_t piece = bale_min(count, width - at->index[last]);
         const int64_t rows =
             count < 2 * width || piece < width
                 ? 1
                 : bale_min(count / width, at->length[last - 1] - at->index[last - 1]);
-        bale_states own;
-        const bool fresh = next_states(&own, self);
-        fold(own, run, (size_t)rows, (size_t)piece, fresh);
+        const spot next = next_spot(self);
+        const bool once = copies != EACH_COUNTS, across = at->stride[last];
+        if (next.fresh || copies != NONE_COUNTS)
+            fold((bale_states){next.state, self->states.plane, next.position,
+                               at->step[last] + at->step[last - 1]},
+                 run, (size_t)(once && across ? 1 : rows), (size_t)(once && !across ? 1 : piece),
+                 next.fresh);
         run += rows * piece * item_size;
         count -= rows * piece;
         at->index[last - 1] += rows - 1;
@@ -150,11 +178,10 @@ static int64_t stretch_of(const walk *at) {
 
 /* Whether values of the next state could win, wherever in the tile they lie. */
 static bool may_win(const folding *self, const void *items, int64_t count) {
-    bale_states own;
-    if (next_states(&own, self))
-        return true;
-    own.position = self->at.position;
-    return bale_fold_changes(own, self->reducer, items, count);
+    const spot next = next_spot(self);
+    return next.fresh ||
+           bale_fold_changes((bale_states){next.state, self->states.plane, self->at.position},
+                             self->reducer, items, count);
 }
 
 /* With `sifts` they all go to one state, and a run is searched only if it may hold the winner. */
@@ -173,7 +200,9 @@ static bale_status fold_runs(folding *self, int64_t count, bool sifts) {
 
 static bale_status scan_tile(bale_worker *worker, const bale_box *tile, const bale_folder *folder,
                              bale_states states, bool first) {
-    folding self = {worker, folder->reducer, states, bale_state_size(folder->reducer), first};
+    folding self = {worker, folder->reducer,
+                    states, bale_state_size(folder->reducer),
+                    first,  folder->reduction->statistic};
     plan_walk(&self.at, tile, folder->reduction);
     BALE_TRY(bale_worker_seek(worker, tile));
     const int64_t items = bale_volume(worker->program->shape.ndim, tile->count),

@@ -1,7 +1,9 @@
 #include "exec/scan.h"
 
 #include "base/memory.h"
+#include "exec/tiling.h"
 #include "kernel/copy.h"
+#include "kernel/transpose.h"
 
 /* The part of `count` that the source varies over. */
 static void own_extents(int64_t *own, const bale_source *source, int ndim, const int64_t *count) {
@@ -103,10 +105,31 @@ static bale_status need_bytes(uint8_t **buffer, int64_t *capacity, int64_t size,
     return BALE_OK;
 }
 
+/* The axis along which a window is contiguous. That is the last, unless blocks are too thin there
+ * to fill a vector, as those of a transposed source are. Then it is the one that is longest in both
+ * a block and a tile, so that filling the window and copying a tile from it each move vectors. */
+static int inner_axis(const bale_source *source, int ndim, const int64_t *tile) {
+    int64_t unit[BALE_MAX_DIMS], shared[BALE_MAX_DIMS] = {0};
+    bale_source_unit(unit, source, false);
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const int64_t own = source->map.of[axis].axis;
+        if (own != BALE_FIXED)
+            shared[own] = bale_min(unit[axis], tile[own]);
+    }
+    const int last = ndim - 1;
+    const bool thin = shared[last] && shared[last] < tile[last] &&
+                      shared[last] * source->array->dtype->size < BALE_SQUARE_BYTES;
+    int inner = last;
+    for (int axis = 0; thin && axis < last; axis++)
+        inner = shared[axis] > shared[inner] ? axis : inner;
+    return inner;
+}
+
 static bale_status fill_window(bale_scanner *scan, const bale_source *source, const bale_job *job,
-                               int ndim, const bale_box *wanted, bale_error *error) {
+                               int ndim, const bale_box *tile, const bale_box *window,
+                               bale_error *error) {
     const bale_axes axes = bale_map_axes(&source->map);
-    bale_box *held = &scan->held, wide = *wanted;
+    bale_box *held = &scan->held, wide = source->windowed ? *window : *tile;
     bale_overlap_widen(&wide, ndim, &source->overlap);
     bool same = scan->holds;
     for (int axis = 0; axis < ndim; axis++) {
@@ -122,9 +145,14 @@ static bale_status fill_window(bale_scanner *scan, const bale_source *source, co
     scan->holds = true;
     BALE_TRY(need_bytes(&scan->window.data, &scan->window_size,
                         bale_volume(ndim, held->count) * size, job, error));
-    bale_c_strides(scan->window.strides, ndim, held->count, size);
-    for (int axis = 0; axis < ndim; axis++)
-        scan->window.strides[axis] *= bale_has_axis(axes, axis);
+    const int inner =
+        source->windowed && ndim > 1 ? inner_axis(source, ndim, tile->count) : ndim - 1;
+    int64_t stride = size;
+    for (int i = ndim - 1; i >= 0; i--) {
+        const int axis = i == ndim - 1 ? inner : i + (i >= inner);
+        scan->window.strides[axis] = bale_has_axis(axes, axis) ? stride : 0;
+        stride *= held->count[axis];
+    }
     return read_box(scan, source, ndim, held, scan->window, error);
 }
 
@@ -170,7 +198,7 @@ bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const 
     } else {
         const bale_scanner *owner = scan - source->overlap.back;
         if (owner == scan)
-            BALE_TRY(fill_window(scan, source, job, ndim, source->windowed ? window : tile, error));
+            BALE_TRY(fill_window(scan, source, job, ndim, tile, window, error));
         from = owner->window;
         for (int axis = 0; axis < ndim; axis++)
             from.data +=

@@ -16,6 +16,7 @@ typedef struct bale_scanner {
     int64_t tile_size, window_size;
     bale_box held;
     bool holds;
+    uint64_t constant; /* see exec/constant_runs.h */
 } bale_scanner;
 
 /* The most that a scan allocates, for tiles and windows of these extents. */

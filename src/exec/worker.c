@@ -1,6 +1,7 @@
 #include "exec/worker.h"
 
 #include "base/memory.h"
+#include "exec/constant_runs.h"
 #include "exec/engine.h"
 #include "exec/pruning.h"
 #include "function/udf.h"
@@ -11,7 +12,7 @@ static int64_t value_count(const bale_program *program) {
 
 int64_t bale_worker_scratch(const bale_program *program, const bale_job *job, const int64_t *tile,
                             const int64_t *window) {
-    const int64_t registers = bale_engine_registers(program, job);
+    const int64_t registers = bale_engine_registers(program, job) + bale_program_memoizes(program);
     int64_t bytes =
         registers * bale_register_bytes(program, bale_volume(program->shape.ndim, tile)) +
         (program->scalar_count + registers) * (int64_t)sizeof(bale_input) + 4096 +
@@ -27,6 +28,7 @@ bale_status bale_worker_init(bale_worker *worker) {
     worker->item_size = program->dtype->size;
     if (!program->instruction_count)
         return BALE_OK;
+    worker->memoizes = bale_program_memoizes(program);
     const int64_t scans = program->source_count * (int64_t)sizeof *worker->scans;
     worker->scans = bale_allocate_zeroed(
         context, scans + value_count(program) * (int64_t)sizeof *worker->values, &worker->error);
@@ -56,8 +58,9 @@ static bale_status fit_registers(bale_worker *worker, const bale_box *tile) {
         return BALE_OK;
     bale_free(worker->registers);
     worker->register_bytes = bytes;
+    worker->memoized = false;
     BALE_TRY(BALE_NEW_BYTES(worker->registers, worker->job->context,
-                            program->register_count * bytes, &worker->error));
+                            (program->register_count + worker->memoizes) * bytes, &worker->error));
     const int64_t items =
         bale_min(bale_volume(program->shape.ndim, program->shape.length), BALE_RUN);
     const int64_t used =
@@ -114,15 +117,8 @@ static bale_status call_out(void *worker, int32_t step, void *out, const bale_in
 }
 
 /* For a compiled program, the loop only loads, and says where the results go. */
-bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place) {
-    if (worker->replayed) {
-        *result = worker->replayed;
-        if (worker->constant)
-            bale_job_spend(worker->job, count);
-        else
-            worker->replayed += count * worker->item_size;
-        return BALE_OK;
-    }
+BALE_INLINE bale_status compute(const void **result, bale_worker *worker, int64_t count,
+                                void *place) {
     const bale_program *program = worker->program;
     const bale_instruction *last = &program->instructions[program->instruction_count - 1];
     bale_input *values = worker->values;
@@ -153,6 +149,34 @@ bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t c
                                                    program->first_scratch * worker->register_bytes,
                                                (size_t)count, call_out, worker)
                          : BALE_OK;
+}
+
+bale_status bale_worker_next(const void **result, bale_worker *worker, int64_t count, void *place) {
+    if (worker->replayed) {
+        *result = worker->replayed;
+        worker->uniform = worker->constant;
+        if (worker->constant)
+            bale_job_spend(worker->job, count);
+        else
+            worker->replayed += count * worker->item_size;
+        return BALE_OK;
+    }
+    const bale_program *program = worker->program;
+    const bale_run_kind kind =
+        worker->memoizes && count == BALE_RUN
+            ? bale_peek_run(&worker->memoized, worker->scans, program->source_count)
+            : BALE_RUN_VARIES;
+    worker->uniform = kind != BALE_RUN_VARIES;
+    if (worker->uniform)
+        place = worker->registers + program->register_count * worker->register_bytes;
+    if (kind == BALE_RUN_REPEATED) {
+        bale_skip_run(worker->scans, program->source_count);
+        *result = place;
+        return BALE_OK;
+    }
+    BALE_TRY(compute(result, worker, count, place));
+    worker->memoized |= worker->uniform;
+    return BALE_OK;
 }
 
 bale_status bale_worker_fill(bale_worker *worker, const bale_box *tile, void *target) {
@@ -187,7 +211,7 @@ bale_status bale_worker_fill_each(bale_worker *worker, const bale_box *tile, uin
         fill_constants(worker, i, targets + i * apart, items);
     for (int64_t done = 0; !worker->constant && done < items; done += BALE_RUN) {
         const int64_t count = bale_min(items - done, BALE_RUN);
-        BALE_TRY(bale_worker_next(&(const void *){NULL}, worker, count, NULL));
+        BALE_TRY(compute(&(const void *){NULL}, worker, count, NULL));
         for (int i = 0; i < program->root_count; i++) {
             const struct bale_root root = program->roots[i];
             memcpy(targets + i * apart + done * root.item_size,

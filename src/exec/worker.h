@@ -13,6 +13,9 @@ typedef struct bale_worker {
     /* Unless this is null, the tile is computed already, and lies here. */
     const uint8_t *replay, *replayed;
     bool constant; /* the tile needs no computing, and each run of it is `replayed` */
+    bool uniform;  /* all elements of the last run are known to have the same bits */
+    bool memoizes; /* it has one more register, for the result of a constant run */
+    bool memoized; /* that holds one */
     struct bale_pruner *pruner;
     bale_input *values;
     uint8_t *registers;

@@ -29,3 +29,12 @@ def test_the_positions_of_a_mask(rng, isa, share):
         found = bale.flatnonzero(bale.wrap(mask.view(bool)))
         assert np.array_equal(found, np.flatnonzero(mask))
         assert np.array_equal(found[7::3], np.flatnonzero(mask)[7::3])
+
+
+@pytest.mark.parametrize("dtype", ["?", "f4"])
+def test_a_transposed_array_of_thin_blocks(rng, dtype):
+    x = (rng.random((100, 37, 150)) * 2).astype("u1").astype(dtype)
+    a = bale.asarray(x, blocks=(3, 37, 150))
+    assert np.array_equal(a.T.copy(), x.T)
+    assert np.array_equal(bale.diff(a.T, axis=1).compute(blocks=(2, 36, 100)), np.diff(x.T, axis=1))
+    assert np.array_equal(bale.flatnonzero(a.T), np.flatnonzero(x.T))

@@ -6,12 +6,21 @@
  * word 0x0000_0300_0000_0001 becomes the mask 0x21, and the bytes 0x01 and 0x03.
  *
  * A caller's bool can be any byte. A run that has others than 0 and 1 is coded as uint8. */
+#include "kernel/pack_constant.h"
 #include "kernel/typed/bits.h"
 
 enum { WORDS = BALE_RUN / WORD };
 
 /* The first byte of a record. Those of uint8 are below BITMAP. */
-enum { BITMAP = 0x80, ALL_FALSE = BITMAP, ALL_TRUE, DENSE, TRUES, FALSES, CHANGES };
+enum {
+    BITMAP = 0x80,
+    ALL_FALSE = BALE_PACK_ALL_FALSE,
+    ALL_TRUE = BALE_PACK_ALL_TRUE,
+    DENSE,
+    TRUES,
+    FALSES,
+    CHANGES
+};
 
 _Static_assert(1 + 8 * WORDS + 8 <= BALE_PACK_MAX_RECORD(1), "a bitmap lies in its record");
 

@@ -47,7 +47,12 @@ static int64_t count_true(const bale_kernels *kernels, const uint8_t *mask, int6
     return count;
 }
 
-/* Elements that follow each other in the mask, within one segment. */
+/* Once this is false, it stays so. */
+static bool is_listing(counter *all) {
+    return atomic_load_explicit(&all->listed, memory_order_relaxed) <= all->node->room;
+}
+
+/* Elements within one segment. They follow each other in the mask if positions are listed. */
 static void take(visitor *self, const uint8_t *mask, int64_t length, int64_t position,
                  int64_t count) {
     counter *all = self->counter;
@@ -56,7 +61,7 @@ static void take(visitor *self, const uint8_t *mask, int64_t length, int64_t pos
         flush(self);
     self->segment = position >> node->segment_bits;
     self->count += count;
-    if (!count || atomic_load_explicit(&all->listed, memory_order_relaxed) > node->room)
+    if (!count || !is_listing(all))
         return;
     const int64_t at = atomic_fetch_add(&all->listed, count);
     if (at + count > node->room)
@@ -83,6 +88,17 @@ static lines lines_of(const bale_box *tile, const bale_extents *shape) {
     return self;
 }
 
+/* How many whole lines from the one at `position` on lie in its segment, and in `size` elements. */
+static int64_t lines_in_segment(const lines *tile, const int64_t *index, int64_t position,
+                                int64_t segment, int64_t size) {
+    const int axis = tile->outer - 1;
+    const int64_t room = segment - (position & (segment - 1)) - tile->length;
+    if (axis < 0 || room < 0)
+        return 0;
+    return bale_min(bale_min(room / tile->strides[axis] + 1, tile->counts[axis] - index[axis]),
+                    size / tile->length);
+}
+
 /* The run starts `done` elements into the tile. */
 static void take_run(visitor *self, const lines *tile, int64_t done, const uint8_t *run,
                      int64_t size) {
@@ -95,12 +111,19 @@ static void take_run(visitor *self, const lines *tile, int64_t done, const uint8
     for (int64_t along = done % tile->length; left > 0 && size > 0;) {
         const int64_t position =
             tile->first + bale_offset(tile->outer, index, tile->strides) + along;
-        const int64_t piece =
-            bale_min(bale_min(size, tile->length - along), segment - (position & (segment - 1)));
+        /* Short lines, as of a transposed mask, go together unless positions are wanted. */
+        const int64_t together = along || is_listing(self->counter)
+                                     ? 0
+                                     : lines_in_segment(tile, index, position, segment, size);
+        const int64_t piece = together ? together * tile->length
+                                       : bale_min(bale_min(size, tile->length - along),
+                                                  segment - (position & (segment - 1)));
         const int64_t count = piece == size ? left : count_true(kernels, run, piece);
         take(self, run, piece, position, count);
         run += piece, size -= piece, left -= count;
-        if ((along += piece) == tile->length) {
+        if (together)
+            index[tile->outer - 1] += together - 1;
+        if ((along += piece) >= tile->length) {
             along = 0;
             bale_next_index(tile->outer, index, bale_origin, tile->counts);
         }
