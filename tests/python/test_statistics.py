@@ -174,6 +174,39 @@ def test_no_formula_skips_a_block_that_matters(dtype, home, folder, rng):
                 check_reduction(rng, name, lazy, scan, expected)
 
 
+PAIRS = {
+    "other blocks": lambda a, b: (a, b),
+    "shifted": lambda a, b: (a[1:], a[:-1]),
+    "transposed": lambda a, b: (a[:, :280], b[:, :280].T),
+    "strided": lambda a, b: (a[::-1], b[:, ::-1]),
+    "a row": lambda a, b: (a, b[7]),
+    "a column": lambda a, b: (a, b[:, 7:8]),
+    "a new axis": lambda a, b: (a[None], b[:3, None, :1]),
+}
+
+
+@pytest.mark.parametrize("home", HOMES)
+@pytest.mark.parametrize("pair", PAIRS)
+def test_operands_whose_blocks_do_not_line_up(pair, home, folder, rng):
+    shape = (280, 300)
+    layouts = [(shape, (64, 150), (24, 50)), (shape, (100, 300), (50, 60))]
+    for dtype in ["int16", "float32"] * ROUNDS:
+        values = [patchwork(rng, shape, (96, 100), dtype) for _ in layouts]
+        arrays = [stored(*each, home, folder) for each in zip(values, layouts, strict=True)]
+        (a, b), (x, y) = PAIRS[pair](*arrays), PAIRS[pair](*values)
+        for formula in [
+            lambda xp, a, b: a > b,
+            lambda xp, a, b: (a > 5) & (b != 0),
+            lambda xp, a, b: xp.where(b < 9, xp.isnan(a), a == 0),
+        ]:
+            lazy, expected = formula(bale, a, b), formula(np, x, y)
+            assert_same(lazy.sum(), expected.sum())
+            assert_same(lazy.any(axis=-1), expected.any(axis=-1))
+            assert_same(lazy.compute(), expected)
+            assert_same(bale.flatnonzero(lazy), np.flatnonzero(expected))
+        assert_same(bale.where(b < 9, a, 0).argmax(), np.where(y < 9, x, 0).argmax())
+
+
 @pytest.mark.parametrize("home", HOMES)
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_counts_around_nans_and_zeros(layout, home, folder, rng):
