@@ -90,7 +90,9 @@ typedef struct bale_kernels {
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
     bale_summarizer *summarize[BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];
-    const struct bale_entropy_kernels *entropy[BALE_TYPE_COUNT]; /* see kernel/entropy.h */
+    const struct bale_word_kernels *words[BALE_TYPE_COUNT]; /* these three: kernel/entropy.h */
+    const struct bale_predictor_kernels *predictor[BALE_TYPE_COUNT];
+    const struct bale_symbol_kernels *symbols;
     bale_product_kernels products[BALE_TYPE_COUNT];
     bale_random_kernels random;
     uint32_t (*checksum)(const void *data, size_t size);
