@@ -1,5 +1,5 @@
 /* What is known of a value of a program over a box, without computing it: from the summaries of
- * blocks for a source (range.c), and by interval arithmetic for an instruction (range_rules.c). */
+ * blocks for a source (range.c), and by interval arithmetic for an instruction (range_apply.c). */
 #ifndef BALE_EXEC_RANGE_H
 #define BALE_EXEC_RANGE_H
 
@@ -100,8 +100,15 @@ typedef struct bale_range_lanes {
     bale_strip in[BALE_MAX_ARITY], out;
 } bale_range_lanes;
 
-/* Whether bounds on an instruction's operands give bounds on its result. */
-bool bale_has_range_rule(const bale_instruction *step);
+/* Whether bounds on an instruction's operands give bounds on its result: not at all, exactly, or
+ * but for the rounding errors of a transcendental function. */
+typedef enum bale_range_rule {
+    BALE_RULE_NONE,
+    BALE_RULE_EXACT,
+    BALE_RULE_APPROXIMATE
+} bale_range_rule;
+
+bale_range_rule bale_range_rule_of(const bale_instruction *step);
 
 /* The range of an instruction that has a `loop`. An operand that is there twice has one address.
  * False if the instruction might fail. */

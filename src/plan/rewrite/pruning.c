@@ -42,7 +42,7 @@ static bale_insight insight_into(const bale_instruction *step, const bale_insigh
     }
     if (!bale_has_summaries(step->form.out))
         return BALE_INSIGHT_NONE;
-    if (!bale_has_range_rule(step))
+    if (bale_range_rule_of(step) == BALE_RULE_NONE)
         return least == BALE_INSIGHT_CONSTANTS ? least : BALE_INSIGHT_NONE;
     /* One operand can decide these, as a false one does `a & b`. */
     if (step->form.in[0]->kind == 'b' || step->op == BALE_OP_multiply)
