@@ -222,8 +222,7 @@ bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const 
 bale_status bale_scan_hold(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_box *tile, const bale_box *window,
                            bale_error *error) {
-    if (!source->windowed)
-        BALE_TRY(fill_window(scan, source, job, ndim, tile, error));
+    BALE_TRY(fill_window(scan, source, job, ndim, tile, window, error));
     return bale_scan_seek(scan, source, job, ndim, tile, window, error);
 }
 
