@@ -118,6 +118,14 @@ def test_tall_matrices_beyond_the_budget(tmp_path, rng, shape, dtype):
         assert_near(wide.U * wide.S[..., None, :] @ wide.Vh, values.mT)
 
 
+@pytest.mark.parametrize("stack", [(), (2,)])
+def test_a_right_side_beyond_the_budget_is_solved_in_parts(rng, stack):
+    a, b = rng.random((*stack, 6, 6)) + 6 * np.eye(6), rng.random((6, 100_001))
+    with bale.config(memory="8MB"):
+        x = np.asarray(linalg.solve(a, b))
+    np.testing.assert_allclose(x, np.linalg.solve(a, b), atol=1e-12, strict=True)
+
+
 def test_regression_and_components_of_a_tall_formula(rng):
     x, weights = normal(rng, (200_000, 6)) * [1, 2, 3, 4, 5, 6] + 100, normal(rng, (6, 9))
     y = x @ weights + normal(rng, (200_000, 9))

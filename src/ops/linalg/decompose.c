@@ -6,6 +6,7 @@
 #include "ops/linalg/products.h"
 #include "ops/linalg/stack.h"
 #include "ops/linalg/tall.h"
+#include "ops/reshape/shapes.h"
 
 const bale_dtype *bale_linalg_dtype(bale_builder *in, const bale_dtype *dtype) {
     if (!bale_is_number(dtype))
@@ -93,6 +94,18 @@ static void align_stacks(bale_builder *in, bale_array **a, bale_array **b) {
     }
 }
 
+/* The columns of the right side do not depend on each other. */
+static bale_array *solve_in_halves(bale_builder *in, bale_array *a, bale_array *b) {
+    const int last = b->shape.ndim - 1;
+    const int64_t columns = b->shape.length[last], half = columns / 2;
+    bale_array *parts[2];
+    for (int i = 0; i < 2; i++) {
+        bale_array *part = bale_build_range(in, b, last, i * half, i ? columns : half);
+        parts[i] = bale_build_ok(in) ? bale_build_solve(in, a, part) : part;
+    }
+    return bale_build_concatenate(in, parts, 2, parts[0]->shape.ndim - 1);
+}
+
 bale_array *bale_build_solve(bale_builder *in, bale_array *a, bale_array *b) {
     const bale_dtype *dtype =
         bale_build_promote(in, bale_linalg_dtype(in, a->dtype), bale_linalg_dtype(in, b->dtype));
@@ -110,6 +123,8 @@ bale_array *bale_build_solve(bale_builder *in, bale_array *a, bale_array *b) {
     bale_array *results[BALE_MOST_FACTORS];
     self.work.results[0] = matrix(self.wide, self.n, self.work.k);
     self.work.results[0].place = 'b';
+    if (bale_build_ok(in) && self.work.k > self.n && !bale_stack_fits(in, &self.work))
+        return solve_in_halves(in, a, b);
     finish(in, results, &self);
     return vector && bale_build_ok(in)
                ? bale_build_squeeze(in, results[0], bale_axis_set(results[0]->shape.ndim - 1))
