@@ -17,7 +17,7 @@ from calls import METHODS
 
 DTYPES = """bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 complex64 complex128
 float32 float32 float32 float64 float64 float64 float64""".split()  # noqa: SIM905
-SOURCES = ["memory", "packed", "wrapped", "b2nd", "zarr", "npy"]
+SOURCES = ["memory", "packed", "wrapped", "b2nd", "bale", "zarr", "npy"]
 LARGEST_CHUNK = 8_000_000
 
 # `a` is the result so far, `b` a new source that broadcasts to it, and `c` an earlier result of its
@@ -302,6 +302,8 @@ class Chain:
                 np.save(path, np.array(values, order=order))
             elif source == "zarr":
                 bale.save(path, values, chunks=layout.get("chunks"), sync=False)
+            elif source == "bale":
+                bale.save(path, values, sync=False, **layout)
             else:
                 bale.save(path, values, codec=codec, sync=False, **layout)
             return bale.open(path)

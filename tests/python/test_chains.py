@@ -23,7 +23,7 @@ NEVER_REFUSED = 32_000_000
 
 def compute(chain):
     """The result by one of the ways out, and by how many bytes the peak exceeded the plan."""
-    way = chain.rng.choice(["numpy", "memory", "zarr", "b2nd", "b2nd", "b2nd"])
+    way = chain.rng.choice(["numpy", "memory", "zarr", "b2nd", "b2nd", "bale"])
     layout = chain.draw_layout(chain.expected) if way != "numpy" else {}
     chain.log.append(f"to {way} {layout}")
     if way == "numpy":

@@ -9,6 +9,7 @@ import zarr
 SHAPE, CHUNKS = (1100, 1003), (1000, 1000)  # so three of the four chunks have padding
 BLOCKS = {"chunks": CHUNKS, "blocks": CHUNKS}
 FORMS = {
+    "bale": ("bale", BLOCKS),
     "tuned": ("b2nd", BLOCKS),
     "plain": ("b2nd", BLOCKS | {"codec": "none"}),
     "two filters": ("b2nd", BLOCKS | {"codec": "zstd", "filters": ["shuffle", "bytedelta"]}),
@@ -39,7 +40,7 @@ def test_they_are_written_read_and_rewritten(form, values, tmp_path):
         a = within_its_plan(bale.wrap(values), path=first, sync=False, **storage)
         assert float(a.sum()) == values.sum()
         within_its_plan(a + a[::-1], path=second, sync=False, **storage)
-    peer = zarr.open(second) if suffix == "zarr" else blosc2.open(str(second), mode="r")
+    peer = {"zarr": zarr, "b2nd": blosc2, "bale": bale}[suffix].open(str(second), mode="r")
     np.testing.assert_array_equal(peer[...], values + values[::-1])
 
 
