@@ -7,7 +7,7 @@
 #include "plan/planner.h"
 #include "plan/relayout.h"
 
-enum { DEEPEST = 64, SLABS_IN_ROOM = 64 };
+enum { DEEPEST = 64, SLABS_IN_ROOM = 256 };
 
 static const bale_reason too_large = {BALE_TOO_LARGE};
 
