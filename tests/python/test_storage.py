@@ -277,3 +277,10 @@ def test_a_child_can_work_while_the_parents_threads_were_busy(path):
     stop.set()
     busy.join()
     assert statuses == [0] * 30
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "int64"])
+def test_pack_keeps_a_zero_that_is_off_the_lattice_of_its_neighbours(dtype, rng):
+    values = (rng.integers(0, 10, 2048) * 12 + 3).astype(dtype)
+    values[1500] = 0
+    assert_bits(bale.asarray(values, codec="pack"), values)

@@ -133,8 +133,8 @@ static size_t to_keys(void *keys, void *corrections, uint32_t *misses, const voi
                          key = (IS_SIGNED ? (Vector)((SignedVector)from >> shift) : from >> shift) *
                                (Lane)inverse;
             store((Lane *)keys + group * GROUP + i, key);
-            hits |= equal_lanes(value_of(key, &by, MULTIPLY) ^ (Vector)(key + below > span), x)
-                    << i;
+            const Vector wrong = (value_of(key, &by, MULTIPLY) ^ x) | (Vector)(key + below > span);
+            hits |= equal_lanes(wrong, (Vector){0}) << i;
         }
         missed += store_mask(misses, group, ~hits);
     }
