@@ -70,7 +70,11 @@ typedef struct bale_io {
      * far as that is allowed; if it `replaces` that, also its extended attributes. */
     int (*inherit)(void *user, const char *path, const char *model, bool replaces);
 
-    void *reserved[15]; /* null */
+    /* Optional. A hint that a range will soon be read. It may fail, as with EALREADY if the range
+     * is at hand, and is then called less often. */
+    int (*prefetch)(void *user, void *file, size_t size, int64_t offset);
+
+    void *reserved[14]; /* null */
 } bale_io;
 
 /* The operating system's files. A replacement can forward to it. */

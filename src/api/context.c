@@ -22,5 +22,10 @@ bale_status bale_context_new(bale_context **context, const bale_context_options 
     if (!full.allocator->allocate || !full.allocator->release || !is_complete(full.io))
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "the allocator and the I/O table must have all of their functions");
+    /* A copy of the default table that reads in its own way may have handles of its own. */
+    bale_io io = *full.io;
+    if (io.prefetch == bale_default_io()->prefetch && io.read != bale_default_io()->read)
+        io.prefetch = NULL;
+    full.io = &io;
     return bale_context_create(context, &full, error);
 }

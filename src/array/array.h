@@ -48,6 +48,7 @@ typedef struct bale_traits {
     bale_span memory;            /* where the elements lie, if they lie in memory as they are */
     bool swapped;                /* `memory` is big-endian */
     bool remote;                 /* reads wait for a server, so many should be under way at once */
+    bool looks_ahead;            /* its readers have `expect` */
     bool chunked;                /* `unit` is the same on any machine and under any budget */
     int64_t unit[BALE_MAX_DIMS]; /* reading any part of a unit costs as much as all of it */
     int64_t grain;   /* unless 0: except that stretches of this many elements are cheap */
@@ -69,8 +70,11 @@ struct bale_reader {
     /* Optional. The stream lasts until the next call. */
     bale_status (*stream)(bale_reader *reader, const bale_region *region, bale_stream *stream,
                           bale_error *error);
+    /* Optional: a hint that the next calls will go through this region, which is not empty. */
+    void (*expect)(bale_reader *reader, const bale_region *region);
     void (*close)(bale_reader *reader);
-    bool small; /* set by its user: it will read little, so what it decodes is worth caching */
+    bool small;    /* set by its user: it will read little, so what it decodes is worth caching */
+    bool thorough; /* likewise: it and its fellows will read most of the array */
 };
 
 /* What a format knows of the meaning of its stored numbers, and the CF attributes do not say. Each

@@ -125,8 +125,9 @@ static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t bl
     return BALE_OK;
 }
 
-/* A few elements can touch any number of blocks. Past this many, it is a scan after all. */
-enum { MAX_CACHE_PUTS = 64 };
+/* A few elements can touch any number of blocks. Past this many, it is a scan after all. Fresh
+ * memory costs more than reading does, so an array that may be read only once gets fewer. */
+enum { MAX_CACHE_PUTS = 64, FIRST_CACHE_PUTS = 4 };
 
 static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t block,
                               bale_error *error) {
@@ -137,15 +138,17 @@ static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t bl
     const bale_cache_key key = {array, chunk, block};
     self->chunk_index = -1;
     bale_cache_let_go(context, self->cached);
-    self->cached = self->reader.small && array->cached ? bale_cache_find(context, key) : NULL;
+    self->cached = self->reader.small && (array->cached || self->cache_puts)
+                       ? bale_cache_find(context, key)
+                       : NULL;
     bool costly = false;
     if (self->cached)
         self->block = (bale_block){self->cached->bytes, (int32_t)self->cached->size,
                                    (bale_block_form)self->cached->form};
     else
         BALE_TRY(load_block(self, chunk, block, &costly, error));
-    if (costly && self->reader.small && self->cache_puts++ < MAX_CACHE_PUTS) {
-        array->cached = true;
+    if (costly && self->reader.small &&
+        self->cache_puts++ < (array->cached ? MAX_CACHE_PUTS : FIRST_CACHE_PUTS)) {
         bale_cache_put(context, key, (int)self->block.form, self->block.data, self->block.size);
     }
     self->chunk_index = chunk;
@@ -260,11 +263,21 @@ static bale_status read_part(bale_block_reader *self, const bale_region *wanted,
     return BALE_OK;
 }
 
+/* For fewer than four, what the reader expects already is the better guess. */
+static bool spans_many_blocks(const bale_layout *layout, const bale_region *region) {
+    int64_t blocks = 1;
+    for (int axis = 0; axis < layout->ndim && blocks < 4; axis++)
+        blocks *= bale_min(bale_ceil_div(region->count[axis], layout->block[axis]), 4);
+    return blocks >= 4;
+}
+
 static bale_status read_region(bale_reader *reader, const bale_region *region,
                                const bale_span *target, bale_error *error) {
     bale_block_reader *self = (bale_block_reader *)reader;
     const bale_layout *layout = &self->array->layout;
     const int ndim = layout->ndim;
+    if (reader->expect && spans_many_blocks(layout, region))
+        reader->expect(reader, region);
     bale_pieces chunks, blocks;
     bale_pieces_first(&chunks, ndim, region, layout->chunk);
     do {
@@ -340,6 +353,8 @@ void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array
 }
 
 void bale_block_reader_free(bale_block_reader *reader) {
+    if (reader->cache_puts)
+        ((bale_chunked *)reader->array)->cached = true;
     bale_blosc_decoder_free(&reader->blosc);
     bale_cache_let_go(reader->array->array.context, reader->cached);
     bale_free(reader->whole);

@@ -116,6 +116,9 @@ static bale_status run_task(bale_pass *pass, bale_worker *worker, int64_t task, 
     bale_task_tiles(&place.task, tiling, task);
     bale_box all;
     bale_tiles_box(&all, tiling, place.task.first, place.task.end);
+    for (int i = 0; i < pass->program.source_count; i++)
+        BALE_TRY(bale_scan_expect(&worker->scans[i], &pass->program.sources[i], pass->job, &all,
+                                  &worker->error));
     bale_tiles chunks;
     int64_t chunk[BALE_MAX_DIMS];
     for (int axis = 0; axis < tiling->ndim; axis++) {

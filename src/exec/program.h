@@ -28,6 +28,7 @@ typedef struct bale_source {
     bale_traits traits;
     bool forward;  /* its axes are in the pass's order, each with a step of 1 */
     bool small;    /* the pass reads little of it */
+    bool thorough; /* it reads most of the array */
     bool windowed; /* it is read a window at a time, not a tile at a time */
     bool copied;   /* it has been replaced by a copy that suits the pass */
     bool borrowed; /* from the plan, which holds its intermediates and pipelined operators */

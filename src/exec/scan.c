@@ -79,6 +79,19 @@ bale_status bale_scan_open(bale_scanner *scan, const bale_source *source, const 
     return BALE_OK;
 }
 
+bale_status bale_scan_expect(bale_scanner *scan, const bale_source *source, const bale_job *job,
+                             const bale_box *box, bale_error *error) {
+    if (!source->traits.looks_ahead || source->overlap.back)
+        return BALE_OK;
+    bale_region region;
+    BALE_TRY(bale_scan_open(scan, source, job, error));
+    locate(&region, NULL, source, box);
+    scan->reader->thorough = source->thorough;
+    if (bale_volume((int)source->map.ndim, region.count))
+        scan->reader->expect(scan->reader, &region);
+    return BALE_OK;
+}
+
 /* `box` has the length 1 on the axes that the source lacks. */
 static bale_status read_box(bale_scanner *scan, const bale_source *source, int ndim,
                             const bale_box *box, bale_span target, bale_error *error) {

@@ -27,6 +27,10 @@ int64_t bale_scan_scratch(const bale_source *source, int ndim, const int64_t *ti
 bale_status bale_scan_open(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            bale_error *error);
 
+/* Tells a reader that cares of the box that the next tiles go through. */
+bale_status bale_scan_expect(bale_scanner *scan, const bale_source *source, const bale_job *job,
+                             const bale_box *box, bale_error *error);
+
 /* The scans of a program lie in the order of its sources, and seek in that order. */
 bale_status bale_scan_seek(bale_scanner *scan, const bale_source *source, const bale_job *job,
                            int ndim, const bale_box *tile, const bale_box *window,

@@ -175,6 +175,10 @@ bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t of
     return checked_read(failure, file, error);
 }
 
+bool bale_file_prefetch(bale_file *file, int64_t offset, int64_t size) {
+    return USE(file, EBADF, prefetch, (size_t)size, offset) == 0;
+}
+
 bale_status bale_file_keep(bale_file *file, int64_t offset, int64_t size, bale_error *error) {
     uint8_t *copy;
     BALE_TRY(BALE_NEW_BYTES(copy, file->context, size, error));

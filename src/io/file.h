@@ -59,6 +59,9 @@ bale_status bale_file_read(bale_file *file, void *data, int64_t size, int64_t of
                            bale_error *error);
 bale_status bale_file_write(bale_file *file, const void *data, int64_t size, int64_t offset,
                             bale_error *error);
+/* The second starts to fetch a range from the disk, and tells whether that was needed and done. */
+static inline bool bale_file_prefetches(const bale_file *file) { return file->io->prefetch; }
+bool bale_file_prefetch(bale_file *file, int64_t offset, int64_t size);
 /* Before the file is shared: reads a range once, and serves later reads within it from memory. */
 bale_status bale_file_keep(bale_file *file, int64_t offset, int64_t size, bale_error *error);
 /* Copies a range of `source` to the start of `target`. */

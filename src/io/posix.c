@@ -168,6 +168,7 @@ const bale_io *bale_default_io(void) {
         .sync_folder = bale_posix_sync_folder,
         .list = bale_posix_list,
         .inherit = bale_posix_inherit,
+        .prefetch = bale_posix_prefetch,
     };
     return &io;
 }

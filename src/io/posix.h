@@ -35,6 +35,8 @@ typedef struct bale_posix_file {
     bool flushing;
     int flush_failure; /* the system reports a failed write to one sync only */
 
+    atomic_int misses_left; /* calls for which it is taken not to be in the page cache */
+
     /* Set while it is in the list of this process's locks. */
     bool locker_known;
     pthread_t locker;
@@ -75,6 +77,9 @@ int bale_posix_lock_byte(int fd, int64_t byte, int type, bool wait);
 int bale_posix_lock(bale_posix_file *file, int flags);
 void bale_posix_unlock(bale_posix_file *file);
 int bale_posix_pin(void *user, void *handle, bool alone);
+
+/* posix_prefetch.c */
+int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset);
 
 /* posix_names.c */
 int bale_posix_rename_new(int folder, const char *from, const char *to);

@@ -287,7 +287,11 @@ bale_status bale_program_compile_part(bale_program *program, const bale_job *job
     BALE_TRY(bale_program_compile(program, job, node, false));
     program->part = *part;
     program->elements = bale_volume(node->shape.ndim, part->count);
-    for (int i = 0; i < program->source_count; i++)
-        program->sources[i].small = program->elements <= BALE_SMALL_READ;
+    for (bale_source *each = program->sources; each < program->sources + program->source_count;
+         each++) {
+        each->small = program->elements <= BALE_SMALL_READ;
+        each->thorough = bale_volume_on(node->shape.ndim, part->count, bale_map_axes(&each->map)) >
+                         bale_array_size(each->array) / 2;
+    }
     return BALE_OK;
 }

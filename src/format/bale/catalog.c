@@ -7,8 +7,11 @@
 
 #include <errno.h>
 
-/* What leads to the data is written last, so from a server one request gives most of it. */
-#define REMOTE_TAIL (64 * BALE_KIB)
+/* What leads to the data is written last, so from a server one request gives most of it. The
+ * tables of default blocks take about a thousandth of a file. */
+static int64_t remote_tail(int64_t size) {
+    return bale_min(bale_clamp(size / 512, 16 * BALE_KIB, BALE_MIB), size);
+}
 
 /* A node of a digital search tree, which branches on the bits of the name's hash. */
 typedef struct bale_found_member {
@@ -107,7 +110,7 @@ bale_status bale_file_commit_load(bale_catalog **catalog, bale_file *file, bool 
                                   bale_error *error) {
     bale_commit_record record;
     BALE_TRY(read_record(&record, file, error));
-    const int64_t size = bale_min(file->state.size, REMOTE_TAIL);
+    const int64_t size = remote_tail(file->state.size);
     if (file->remote)
         BALE_TRY(bale_file_keep(file, file->state.size - size, size, error));
     return take_record(catalog, file, &record, writable, error);

@@ -1,5 +1,6 @@
 #include "format/bale/member.h"
 
+#include "array/lineage.h"
 #include "format/bale/version.h"
 #include "kinds/dispatch.h"
 
@@ -173,6 +174,9 @@ static bale_status take_dense(bale_array **part, parser *self, int number) {
     const bale_pointer *roots = &self->page->pointers[1 + 2 * number];
     bale_chunked model = {0};
     bale_stored_chunks chunks = {self->file, {1, {roots[0]}, {roots[1]}}, .origin = self->origin};
+    const bale_page_reader all = bale_page_fields(self->page, self->origin.size);
+    chunks.origin_hash =
+        bale_name_mix(self->page->pointers[0].checksum, all.at, (size_t)(all.end - all.at));
     BALE_TRY(take_type_and_shape(&model.array, self, true));
     const bale_dtype *dtype = model.array.dtype;
     const int ndim = model.array.shape.ndim;

@@ -1,13 +1,23 @@
 /* Finds blocks through the index and the tables, reads them, and verifies their checksums.
  *
- * Pieces that follow each other in the file are read together, once the reader has shown that it
- * goes through them in order. So a scan makes few calls, and a few blocks cost no others. */
+ * It expects the blocks of its user's region in order, or else those of the whole array. The longer
+ * that has come true, the further it looks ahead: it reads expected blocks together where they
+ * follow each other in the file, and has the system fetch later ones from the disk meanwhile. So a
+ * scan makes few calls and never waits for one block at a time, and a few blocks cost no others. */
+#include "array/block_walk.h"
 #include "format/bale/version.h"
 
 /* The bytes of one read: few enough to stay in the CPU's cache, or enough to be worth a request. */
 #define LOCAL_READ (128 * BALE_KIB)
 #define REMOTE_READ (4 * BALE_MIB)
 #define TABLES_READ (128 * BALE_KIB)
+
+/* How far the disk may be ahead, in bytes of elements; and the most that is asked for at once. */
+#define LEAD (16 * BALE_MIB)
+#define PREFETCH (2 * BALE_MIB)
+
+/* For each block that came as expected, this many more are taken for certain. */
+enum { TRUST = 16 };
 
 /* The bytes of the file from `first` to `end`. */
 typedef struct window {
@@ -22,44 +32,58 @@ typedef struct reader {
     window tables, blocks;
     int64_t chunk; /* whose table is at hand; or -1 */
     const bale_file_page *table;
-    int64_t next, streak; /* where the last block ended, and the bytes read in order up to there */
+
+    bale_block_walk expected;   /* at the next block; without a layout until there is a region */
+    int64_t streak;             /* of blocks that came as expected */
+    bale_block_walk prefetched; /* `lead` blocks beyond that, unless that is 0 */
+    int64_t lead;
+    int64_t calm; /* for so many blocks, the system's cache is taken to have the file */
 } reader;
 
 static int64_t most_read(const bale_file *file) { return file->remote ? REMOTE_READ : LOCAL_READ; }
 
 int64_t bale_indexed_reader_scratch(const bale_indexed *version) {
-    const bale_chunked *array = &version->chunked;
-    const int64_t block = bale_block_limit(array), blocks = array->layout.block_count;
+    const bale_stored_chunks *chunks = &version->chunks;
+    const bale_layout *layout = &version->chunked.layout;
+    const int64_t block = bale_block_limit(&version->chunked),
+                  table = bale_table_size(chunks, layout->block_count);
+    const int64_t blocks = bale_size_mul(layout->chunk_count * layout->block_count, block);
     return (int64_t)sizeof(reader) + BALE_MAX_HEIGHT * bale_page_head(BALE_FANOUT) +
-           bale_table_size(&version->chunks, blocks) + TABLES_READ +
-           bale_clamp(most_read(version->chunks.file), block, blocks * block);
+           bale_max(bale_min(TABLES_READ, bale_min(layout->chunk_count, BALE_FANOUT) * table),
+                    table) +
+           bale_max(bale_min(most_read(chunks->file), blocks), block);
 }
 
-/* Gives the first of `count` pieces. Unless the window has that, it is read, with those that follow
- * it in the file as far as they fit in `most` bytes. */
-static bale_status view(const uint8_t **bytes, window *self, const reader *owner,
-                        const bale_pointer *pieces, int64_t count, int64_t most,
-                        bale_error *error) {
-    bale_file *file = owner->chunks->file;
-    const int64_t first = pieces->offset;
-    int64_t end = first + pieces->size;
-    if (first < self->first || end > self->end) {
-        const int64_t least = end;
-        for (int64_t i = 1; i < count && (!pieces[i].size || pieces[i].offset == end) &&
-                            end + pieces[i].size - first <= most;
-             i++)
-            end += pieces[i].size;
-        self->first = self->end = 0;
-        BALE_TRY(bale_grow(&self->bytes, file->context, end - first, error));
-        bale_status status = bale_file_read(file, self->bytes, end - first, first, error);
-        if (status == BALE_ERROR_CORRUPT && end > least) /* the file may end after the first */
-            status = bale_file_read(file, self->bytes, (end = least) - first, first, error);
-        BALE_TRY(status);
-        self->first = first;
-        self->end = end;
+static bool holds(const window *self, bale_pointer piece) {
+    return piece.offset >= self->first && piece.offset + piece.size <= self->end;
+}
+
+/* Fills the window with a piece, and with what follows it up to `end` if the file has that. */
+static bale_status slide(window *self, bale_file *file, bale_pointer piece, int64_t end,
+                         bale_error *error) {
+    self->first = self->end = 0;
+    BALE_TRY(bale_renew(&self->bytes, file->context, end - piece.offset, LOCAL_READ, error));
+    bale_status status = bale_file_read(file, self->bytes, end - piece.offset, piece.offset, error);
+    if (status == BALE_ERROR_CORRUPT && end > piece.offset + piece.size) {
+        end = piece.offset + piece.size;
+        status = bale_file_read(file, self->bytes, piece.size, piece.offset, error);
     }
-    *bytes = self->bytes + (first - self->first);
-    return bale_piece_verify(owner->base.kernels, *pieces, *bytes, error);
+    BALE_TRY(status);
+    self->first = piece.offset;
+    self->end = end;
+    return BALE_OK;
+}
+
+/* Where the tables end that follow the run's first in the file, as far as one read takes them. */
+static int64_t end_of_tables(const reader *self, bale_index_run run) {
+    const int64_t count = self->base.reader.small && !self->chunks->file->remote ? 1 : run.count;
+    int64_t end = run.tables->offset + run.tables->size;
+    for (const bale_pointer *next = run.tables + 1;
+         next < run.tables + count && (!next->size || next->offset == end) &&
+         end + next->size - run.tables->offset <= TABLES_READ;
+         next++)
+        end += next->size;
+    return end;
 }
 
 static bale_status load_table(reader *self, int64_t chunk, bale_error *error) {
@@ -71,12 +95,12 @@ static bale_status load_table(reader *self, int64_t chunk, bale_error *error) {
                              bale_slot_of(chunks, layout, chunk), error));
     if (!run.count || !run.tables->size)
         return BALE_OK;
-    const uint8_t *bytes;
-    const bool alone = self->base.reader.small && !chunks->file->remote;
     BALE_TRY(bale_pointer_check(*run.tables, BALE_PAGE_TABLE,
                                 bale_table_size(chunks, layout->block_count), error));
-    BALE_TRY(
-        view(&bytes, &self->tables, self, run.tables, alone ? 1 : run.count, TABLES_READ, error));
+    if (!holds(&self->tables, *run.tables))
+        BALE_TRY(slide(&self->tables, chunks->file, *run.tables, end_of_tables(self, run), error));
+    const uint8_t *bytes = self->tables.bytes + (run.tables->offset - self->tables.first);
+    BALE_TRY(bale_piece_verify(self->base.kernels, *run.tables, bytes, error));
     const bale_file_page *table = self->table = (const bale_file_page *)bytes;
     const bool sound = (table->count == 1 || table->count == layout->block_count) &&
                        run.tables->size == bale_table_size(chunks, table->count);
@@ -108,50 +132,124 @@ bale_status bale_indexed_table(const bale_file_page **table, bale_reader *base, 
     return status == BALE_OK ? BALE_OK : blame(self, status, chunk, -1, error);
 }
 
-static bool suits(bale_pointer pointer, const bale_chunked *array, bool whole) {
-    const int64_t item = array->array.dtype->size, limit = bale_block_limit(array);
-    switch (pointer.type) {
-    case BALE_BLOCK_CONSTANT:
-        return pointer.size == item;
-    case BALE_BLOCK_RAW:
-        return pointer.size == array->layout.block_items * item && !whole;
-    case BALE_BLOCK_PACK:
-    case BALE_BLOCK_BLOSC:
-        return pointer.size <= limit && !whole;
-    case BALE_BLOCK_CHUNK:
-        return pointer.size <= limit * array->layout.block_count;
-    default:
-        return false;
+/* Gives null for zeros. */
+static bale_status find_block(bale_pointer *pointer, reader *self, int64_t chunk, int64_t block,
+                              bale_error *error) {
+    const bale_file_page *table;
+    *pointer = (bale_pointer){0};
+    BALE_TRY(bale_indexed_table(&table, &self->base.reader, chunk, error));
+    const bool whole = table && table->count < self->base.array->layout.block_count;
+    const bale_pointer found = table ? table->pointers[whole ? 0 : block] : *pointer;
+    if (found.type == BALE_BLOCK_ZERO)
+        return BALE_OK;
+    const bale_status status = bale_block_fits(self->base.array, found.type, found.size, whole)
+                                   ? bale_pointer_check(found, found.type, BALE_MAX_PIECE, error)
+                                   : bale_malformed("pointer to the block", error);
+    BALE_TRY(bale_blame_block(status, &self->base, chunk, block, error));
+    *pointer = found;
+    return BALE_OK;
+}
+
+/* Bytes of the file that expected blocks fill without a gap. */
+typedef struct range {
+    int64_t first, end;
+} range;
+
+/* Moves the walk on by up to `most_blocks`, while its blocks continue the range within
+ * `most_bytes`. An empty range starts at the first. Returns how many they were. */
+static int64_t extend(range *all, reader *self, bale_block_walk *walk, int64_t most_blocks,
+                      int64_t most_bytes) {
+    int64_t count = 0;
+    for (bale_pointer next; count < most_blocks && walk->chunk >= 0 &&
+                            find_block(&next, self, walk->chunk, walk->block, NULL) == BALE_OK;
+         count++, bale_block_walk_next(walk)) {
+        const int64_t end = next.offset + next.size;
+        if (!all->end)
+            *all = (range){next.offset, end};
+        else if (next.offset == all->end && end - all->first <= most_bytes)
+            all->end = end;
+        else if (next.size && end != all->end) /* zeros, and a whole chunk's one piece, go on */
+            break;
+    }
+    return count;
+}
+
+static void expect(bale_reader *base, const bale_region *region) {
+    reader *self = (reader *)base;
+    bale_block_walk_start(&self->expected, &self->base.array->layout, region);
+    self->lead = 0;
+}
+
+static void note_fetch(reader *self, int64_t chunk, int64_t block) {
+    if (!self->expected.layout) {
+        const bale_box whole = bale_whole_box(&self->base.array->array.shape);
+        const bale_region region = bale_box_region(self->base.array->layout.ndim, &whole);
+        expect(&self->base.reader, &region);
+    }
+    const bool foreseen = chunk == self->expected.chunk && block == self->expected.block;
+    if (!foreseen)
+        bale_block_walk_seek(&self->expected, chunk, block);
+    bale_block_walk_next(&self->expected);
+    self->streak = foreseen ? self->streak + 1 : 1;
+    self->lead = foreseen ? bale_max(self->lead - 1, 0) : 0;
+    self->calm -= self->calm > 0;
+}
+
+static int64_t trusted_blocks(const reader *self) { return (self->streak - 1) * TRUST; }
+
+/* Where other tasks will want what lies between the blocks of this one, and memory can hold it
+ * until then, a disk had better give it all in order. */
+static int64_t least_prefetch(const reader *self) {
+    const bale_array *array = &self->base.array->array;
+    bale_settings settings;
+    bale_context_settings(&settings, array->context);
+    return self->base.reader.thorough &&
+                   bale_array_size(array) * array->dtype->size <= settings.memory
+               ? PREFETCH / 2
+               : 0;
+}
+
+static void prefetch(reader *self) {
+    const int64_t wanted =
+        bale_min(trusted_blocks(self), bale_ceil_div(LEAD, bale_block_limit(self->base.array)));
+    if (self->calm || 2 * self->lead >= wanted || !bale_file_prefetches(self->chunks->file))
+        return;
+    if (!self->lead)
+        self->prefetched = self->expected;
+    const int64_t least = least_prefetch(self);
+    for (int64_t count = 1; count && !self->calm; self->lead += count) {
+        range next = {0};
+        count = extend(&next, self, &self->prefetched, wanted - self->lead, PREFETCH);
+        if (count && (!next.end || !bale_file_prefetch(self->chunks->file, next.first,
+                                                       bale_max(next.end - next.first, least))))
+            self->calm = wanted;
     }
 }
 
-static bale_status read_block(bale_block *found, reader *self, int64_t block, bale_error *error) {
-    const bale_file_page *table = self->table;
-    const bool whole = table && table->count < self->base.array->layout.block_count;
-    const bale_pointer *pointer = table ? &table->pointers[whole ? 0 : block] : NULL;
+static bale_status read_block(const uint8_t **bytes, reader *self, bale_pointer pointer,
+                              bale_error *error) {
     bale_file *file = self->chunks->file;
-    *found = (bale_block){0};
-    if (!pointer || pointer->type == BALE_BLOCK_ZERO)
-        return BALE_OK;
-    if (!suits(*pointer, self->base.array, whole))
-        return bale_malformed("pointer to it", error);
-    BALE_TRY(bale_pointer_check(*pointer, pointer->type, BALE_MAX_PIECE, error));
-    if (pointer->offset != self->next)
-        self->streak = 0;
-    const int64_t ahead = bale_min(self->streak * (file->remote ? 16 : 1), most_read(file));
-    self->streak += pointer->size;
-    self->next = pointer->offset + pointer->size;
-    *found = (bale_block){NULL, (int32_t)pointer->size, (bale_block_form)pointer->type};
-    return view(&found->data, &self->blocks, self, pointer,
-                table->pointers + table->count - pointer, ahead, error);
+    if (!holds(&self->blocks, pointer)) {
+        bale_block_walk walk = self->expected;
+        range all = {pointer.offset, pointer.offset + pointer.size};
+        extend(&all, self, &walk, trusted_blocks(self), most_read(file));
+        prefetch(self);
+        BALE_TRY(slide(&self->blocks, file, pointer, all.end, error));
+    }
+    *bytes = self->blocks.bytes + (pointer.offset - self->blocks.first);
+    return bale_piece_verify(self->base.kernels, pointer, *bytes, error);
 }
 
 static bale_status fetch(bale_block_reader *base, int64_t chunk, int64_t block, bale_block *found,
                          bale_error *error) {
-    const bale_file_page *table;
-    BALE_TRY(bale_indexed_table(&table, &base->reader, chunk, error));
-    const bale_status status = read_block(found, (reader *)base, block, error);
-    return status == BALE_OK ? BALE_OK : blame((reader *)base, status, chunk, block, error);
+    reader *self = (reader *)base;
+    bale_pointer pointer;
+    BALE_TRY(find_block(&pointer, self, chunk, block, error));
+    note_fetch(self, chunk, block);
+    *found = (bale_block){NULL, (int32_t)pointer.size, (bale_block_form)pointer.type};
+    const bale_status status =
+        pointer.size ? read_block(&found->data, self, pointer, error) : BALE_OK;
+    return status == BALE_OK ? BALE_OK : blame(self, status, chunk, block, error);
 }
 
 static bale_status summaries(bale_block_reader *base, int64_t chunk, int64_t first, int64_t count,
@@ -185,6 +283,7 @@ bale_status bale_indexed_open(bale_reader **out, const bale_array *array,
     bale_block_reader_init(&self->base, &version->chunked, kernels);
     self->base.fetch = fetch;
     self->base.summaries = version->chunked.summarized ? summaries : NULL;
+    self->base.reader.expect = expect;
     self->base.reader.close = close_reader;
     self->base.path = version->chunks.file->path;
     self->chunks = &version->chunks;

@@ -26,6 +26,7 @@ static void describe(bale_info *info, bale_array *array) {
 static void traits(bale_traits *out, const bale_array *array) {
     bale_chunked_traits(out, array);
     out->remote = chunks_of(array)->file->remote;
+    out->looks_ahead = true;
     out->scratch += bale_indexed_reader_scratch((const bale_indexed *)array);
 }
 
@@ -38,7 +39,8 @@ static bool repeats(const bale_array *later, const bale_array *earlier) {
 }
 
 static uint64_t name_commit(const bale_array *array, uint64_t name) {
-    return bale_name_mix(name, &chunks_of(array)->digest, sizeof(uint64_t));
+    const uint64_t facts[] = {chunks_of(array)->digest, chunks_of(array)->origin_hash};
+    return bale_name_mix(name, facts, sizeof facts);
 }
 
 /* It needs no `verify`: whatever another program does to the file, the checksums let through only
@@ -89,4 +91,23 @@ int64_t bale_slot_of(const bale_stored_chunks *chunks, const bale_layout *layout
     int64_t index[BALE_MAX_DIMS];
     bale_unravel(index, layout->ndim, chunk, layout->chunk_grid);
     return bale_ravel(layout->ndim, index, chunks->grid);
+}
+
+bool bale_block_fits(const bale_chunked *array, int form, int64_t size, bool whole) {
+    const int64_t item = array->array.dtype->size, plain = array->layout.block_items * item;
+    switch (form) {
+    case BALE_BLOCK_CONSTANT:
+        return size == item;
+    case BALE_BLOCK_RAW:
+        return !whole && size == plain;
+    case BALE_BLOCK_PACK:
+        return !whole && size > 0 && size < plain;
+    case BALE_BLOCK_BLOSC:
+        return !whole && size >= BALE_BLOSC_LEAD && size <= bale_block_limit(array);
+    case BALE_BLOCK_CHUNK:
+        return size >= BALE_BLOSC_HEADER &&
+               size <= BALE_BLOSC_HEADER + plain * array->layout.block_count;
+    default:
+        return false;
+    }
 }

@@ -14,8 +14,11 @@ typedef struct bale_stored_chunks {
      * along a later axis seldom renumbers them. */
     int64_t grid[BALE_MAX_DIMS];
     int summary_size;
-    uint64_t digest;     /* of all changes so far: it names the values, wherever they are moved */
-    bale_pointer origin; /* the description that it or its ancestor was read from, if any */
+    uint64_t digest; /* of all changes so far: it names the values, wherever they are moved */
+    /* The description that it or its ancestor was read from, if any; and a hash of that and of the
+     * attributes, which leaves out where things lie. */
+    bale_pointer origin;
+    uint64_t origin_hash;
 } bale_stored_chunks;
 
 typedef struct bale_indexed {
@@ -43,8 +46,11 @@ static inline int64_t bale_table_size(const bale_stored_chunks *chunks, int64_t 
 /* No block is larger than this. */
 static inline int64_t bale_block_limit(const bale_chunked *array) {
     const int size = array->array.dtype->size;
-    return bale_blosc_bound(array->layout.block_items * size, size);
+    return BALE_BLOSC_LEAD + (array->layout.block_items + 4) * size;
 }
+
+/* Whether a piece of this form and size can be one of the array's blocks, or a `whole` chunk. */
+bool bale_block_fits(const bale_chunked *array, int form, int64_t size, bool whole);
 
 /* reader.c. A table has a pointer for each block, or one for the whole chunk. It is null for a
  * chunk of zeros, and lasts until the reader turns to another chunk. */

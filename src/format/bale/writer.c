@@ -97,13 +97,13 @@ static void put_summary(bale_chunk_writer *base, int index, const bale_summary *
             self->next.array.dtype);
 }
 
-static bale_status put_piece(writer *self, slot *mine, const bale_block *block, int64_t limit,
+static bale_status put_piece(writer *self, slot *mine, const bale_block *block, bool whole,
                              bale_error *error) {
     bale_pointer *pointer = &table_of(self, mine, mine->chunk_count - 1)->pointers[mine->block++];
     if (block->form == BALE_BLOCK_ZERO)
         return BALE_OK;
-    if (block->size > limit)
-        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "a block is larger than its elements can be");
+    if (!bale_block_fits(&self->next, (int)block->form, block->size, whole))
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "a block of the source has an impossible size");
     const uint32_t size = (uint32_t)block->size;
     memcpy(mine->blocks + mine->used, block->data, size);
     *pointer = (bale_pointer){0, size, self->kernels->checksum(block->data, size), size,
@@ -116,7 +116,7 @@ static bale_status put_piece(writer *self, slot *mine, const bale_block *block, 
 static bale_status put_block(bale_chunk_writer *base, int index, const bale_block *block,
                              bale_error *error) {
     writer *self = (writer *)base;
-    return put_piece(self, &self->slots[index], block, bale_block_limit(&self->next), error);
+    return put_piece(self, &self->slots[index], block, false, error);
 }
 
 static bale_status put_chunk(bale_chunk_writer *base, int index, const bale_block *whole,
@@ -128,8 +128,7 @@ static bale_status put_chunk(bale_chunk_writer *base, int index, const bale_bloc
     if (whole->form == BALE_BLOCK_CONSTANT && self->chunks.summary_size)
         summary = bale_constant_summary(whole->data, self->next.array.dtype);
     put_summary(base, index, &summary);
-    return put_piece(self, mine, whole,
-                     self->next.layout.block_count * bale_block_limit(&self->next), error);
+    return put_piece(self, mine, whole, true, error);
 }
 
 /* A block that is not settled is written again, so that a chunk holds one extent of blocks. */

@@ -1,0 +1,62 @@
+/* Bringing a range of a file into the page cache before it is read.
+ *
+ * Advice does not wait, but fills the cache with single pages, which cost twice as much to fetch
+ * and to read ever after. A fault in a mapping that asks for huge pages brings those, and starts on
+ * the next. So a long range is faulted in, by a call that fails where touching it would raise
+ * SIGBUS. */
+#include "io/posix.h"
+
+#include "base/util.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22 /* since Linux 5.14 */
+#endif
+
+#define HUGE_PAGE (2 * BALE_MIB)
+#define MOST_ADVICE (256 * BALE_KIB) /* Linux ignores what exceeds the device's largest request */
+
+enum { CALLS_PER_MISS = 32 };
+
+/* A read that may not wait tells. It also fetches a single page, so a miss stands for a while. */
+static bool is_cached(bale_posix_file *self, int64_t offset) {
+    if (self->misses_left > 0) {
+        self->misses_left--;
+        return false;
+    }
+    if (preadv2(self->fd, &(struct iovec){&(char){0}, 1}, 1, offset, RWF_NOWAIT) >= 0 ||
+        errno != EAGAIN) /* a file system that cannot tell is left to its own read-ahead */
+        return true;
+    self->misses_left = CALLS_PER_MISS;
+    return false;
+}
+
+static void fault_in(int fd, int64_t offset, int64_t end) {
+    offset -= offset % HUGE_PAGE;
+    const size_t size = (size_t)(end - offset);
+    char *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, offset);
+    if (map == MAP_FAILED)
+        return;
+    bool works = madvise(map, size, MADV_HUGEPAGE) == 0;
+    for (size_t at = 0; works && at < size; at += HUGE_PAGE)
+        works = madvise(map + at, 1, MADV_POPULATE_READ) == 0;
+    munmap(map, size);
+}
+
+int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset) {
+    (void)user;
+    bale_posix_file *self = handle;
+    const int64_t end = offset + (int64_t)size;
+    if (is_cached(self, end - 1))
+        return EALREADY;
+    if (size >= HUGE_PAGE / 2)
+        fault_in(self->fd, offset, end);
+    int failure = 0;
+    for (; !failure && offset < end; offset += MOST_ADVICE)
+        failure = posix_fadvise(self->fd, offset, bale_min(end - offset, MOST_ADVICE),
+                                POSIX_FADV_WILLNEED);
+    return failure;
+}
