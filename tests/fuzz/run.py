@@ -33,6 +33,26 @@ def frames():
     yield blosc2.full((9, 9), 2.5, chunks=(4, 4)).to_cframe()
 
 
+def bale_files():
+    values = (np.arange(600) // 7).reshape(20, 30)
+    layout = {"chunks": (12, 20), "blocks": (6, 20)}
+    kinds = {"sparse": bale.sparse_array(np.eye(4)), "text": bale.asarray(["a", "bc"], "T")}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.bale")
+        for codec in ["pack", "lz4", "none"]:
+            bale.save(path, values.astype("f4"), codec=codec, overwrite=True, **layout)
+            yield path.read_bytes()
+        bale.save(path, values, codec="zstd", filters=["delta"], overwrite=True, **layout)
+        yield path.read_bytes()
+        bale.save(path, np.arange(70) == 3, chunks=(1,), overwrite=True)
+        with bale.open_group(path, "r+") as group:
+            group.tag("old")
+            group.attrs["units"] = ["K", {"scale": 1.5}]
+        yield path.read_bytes()
+        bale.save(path, {"deep": kinds, "full": bale.full((9, 9), 2.5)}, overwrite=True)
+        yield path.read_bytes()
+
+
 def pack_blocks():
     """A type's number, and a block of one run."""
     for number, dtype in [*enumerate("BbhiQfd"), (10, "?")]:
@@ -124,7 +144,7 @@ def formulas():
 
 def main(build, seconds):
     seeds = {"frame": frames(), "pack": pack_blocks(), "expression": EXPRESSIONS}
-    seeds |= {"zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
+    seeds |= {"bale": bale_files(), "zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
     seeds |= {"safetensors": TENSORS, "table": TABLES, "mtx": MATRICES, "serialized": formulas()}
     fuzzers = {path.stem.removeprefix("fuzz_") for path in Path(__file__).parent.glob("fuzz_*.c")}
     assert fuzzers == set(seeds), "a fuzzer without seeds would never run"
