@@ -9,16 +9,20 @@ static const bale_source *only_source(const bale_program *program) {
     return program->instruction_count == 1 ? program->sources : NULL;
 }
 
+/* The elements of a tile that follows no blocks. */
+static int64_t tile_target(const bale_op_input *input) {
+    return bale_fewer_if_wide(
+        bale_min(bale_block_target(&input->job->settings), bale_job_batch(input->job)),
+        input->program.widest);
+}
+
 bool bale_op_input_tiles(bale_tiling *tiling, const bale_op_input *input, const int64_t *extents) {
     const bale_program *program = &input->program;
     if (bale_tiling_follow(tiling, program, false))
         return true;
     int64_t unit[BALE_MAX_DIMS], tile[BALE_MAX_DIMS];
-    const int64_t target = bale_fewer_if_wide(
-        bale_min(bale_block_target(&input->job->settings), bale_job_batch(input->job)),
-        program->widest);
     bale_program_unit(unit, program, false);
-    bale_fit_box(tile, program->shape.ndim, extents, unit, target,
+    bale_fit_box(tile, program->shape.ndim, extents, unit, tile_target(input),
                  bale_fewer_if_wide(bale_job_room(input->job) / 64, program->widest));
     for (int axis = 0; axis < program->shape.ndim; axis++)
         tile[axis] = tile[axis] < extents[axis] ? tile[axis] : program->shape.length[axis];
@@ -37,6 +41,10 @@ void bale_op_input_traits(bale_traits *traits, const bale_op_input *input, bool 
     traits->scratch =
         only ? only->traits.scratch + bale_register_bytes(program, items)
              : bale_worker_scratch(program, input->job, tile, tile) + items * program->dtype->size;
+    /* Tiles are fitted to each box that is read, and can come nearer to the target there. */
+    if (!only && !traits->chunked)
+        traits->scratch += bale_max(bale_min(tile_target(input), program->elements) - items, 0) *
+                           (program->dtype->size + bale_program_item_bytes(program));
     traits->memory = bale_op_input_memory(input);
 }
 
@@ -75,8 +83,8 @@ static bale_status read_tile(bale_cursor *cursor, bale_box tile, const bale_regi
         bale_is_aligned(to.data, cursor->worker.program->dtype) &&
         bale_is_c_contiguous(ndim, count, to.strides, size))
         return bale_worker_fill(&cursor->worker, &tile, to.data);
-    BALE_TRY(
-        bale_grow(&cursor->tile, cursor->input->job->context, items * size, &cursor->worker.error));
+    BALE_TRY(bale_renew(&cursor->tile, cursor->input->job->context, items * size, 0,
+                        &cursor->worker.error));
     BALE_TRY(bale_worker_fill(&cursor->worker, &tile, cursor->tile));
     bale_span from = bale_dense_span(cursor->tile, ndim, tile.count, size);
     for (int axis = 0; axis < ndim; axis++)

@@ -191,15 +191,26 @@ static double caching_of(const bale_program *program) {
     return bytes;
 }
 
+/* Operands of one element are read before a pass starts, one at a time. */
+static int64_t opening_of(const bale_program *program) {
+    int64_t bytes = 0;
+    for (int i = 0; i < program->item_count; i++)
+        bytes = bale_max(bytes, program->items[i].traits.scratch);
+    return bytes;
+}
+
 /* All that is allocated while the pass runs. */
 static int64_t peak_of(bale_explanation *self, const bale_pass *pass) {
     const bale_job *job = pass->job;
     self->cached += caching_of(&pass->program);
-    for (int i = 0; i < pass->input_count; i++)
+    int64_t opening = opening_of(&pass->program);
+    for (int i = 0; i < pass->input_count; i++) {
         self->cached += caching_of(&pass->inputs[i].program);
+        opening = bale_max(opening, opening_of(&pass->inputs[i].program));
+    }
     const bale_reservation *memory = &pass->memory;
-    return memory->shared + memory->workers * (memory->each + WORKER_BYTES) + pass->held +
-           bale_plan_bytes(job) + CALL_BYTES +
+    return bale_max(opening, memory->shared + memory->workers * (memory->each + WORKER_BYTES)) +
+           pass->held + bale_plan_bytes(job) + CALL_BYTES +
            (int64_t)fmin(self->cached,
                          (double)bale_budget_share(job->settings.memory, BALE_SHARE_CACHE));
 }

@@ -63,3 +63,9 @@ def test_a_large_block_of_python_blosc2_has_its_filters_undone(filters, noise, t
     path = str(tmp_path / "a.b2nd")
     blosc2.asarray(x, chunks=x.shape, blocks=x.shape, cparams=settings, urlpath=path)
     np.testing.assert_array_equal(bale.open(path), x)
+
+
+def test_the_plan_counts_the_block_that_one_element_is_read_from(values, tmp_path):
+    a = bale.asarray(values, path=tmp_path / "a.b2nd", sync=False, **BLOCKS)
+    with bale.config(memory=32_000_000):
+        assert within_its_plan(a[3:4, 5] + 1).tolist() == [values[3, 5] + 1]
