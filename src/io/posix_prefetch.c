@@ -19,7 +19,7 @@
 #define HUGE_PAGE (2 * BALE_MIB)
 #define MOST_ADVICE (256 * BALE_KIB) /* Linux ignores what exceeds the device's largest request */
 
-enum { CALLS_PER_MISS = 32 };
+enum { CALLS_PER_MISS = 64 };
 
 /* A read that may not wait tells. It also fetches a single page, so a miss stands for a while. */
 static bool is_cached(bale_posix_file *self, int64_t offset) {

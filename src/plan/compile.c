@@ -100,6 +100,8 @@ static bale_status emit_stored(int64_t *value, compiler *self, frame at) {
     bale_source source;
     bale_source_init(&source, at.node, &self->maps[at.map]);
     source.small = bale_volume(program->shape.ndim, program->shape.length) <= BALE_SMALL_READ;
+    source.thorough = bale_volume_on(program->shape.ndim, program->shape.length,
+                                     bale_map_axes(&source.map)) > bale_array_size(at.node) / 2;
     const int size = at.node->dtype->size;
     uint8_t *room;
     if (source.traits.constant) {
@@ -287,11 +289,7 @@ bale_status bale_program_compile_part(bale_program *program, const bale_job *job
     BALE_TRY(bale_program_compile(program, job, node, false));
     program->part = *part;
     program->elements = bale_volume(node->shape.ndim, part->count);
-    for (bale_source *each = program->sources; each < program->sources + program->source_count;
-         each++) {
-        each->small = program->elements <= BALE_SMALL_READ;
-        each->thorough = bale_volume_on(node->shape.ndim, part->count, bale_map_axes(&each->map)) >
-                         bale_array_size(each->array) / 2;
-    }
+    for (int i = 0; i < program->source_count; i++)
+        program->sources[i].small = program->elements <= BALE_SMALL_READ;
     return BALE_OK;
 }

@@ -187,20 +187,22 @@ TEST(a_few_blocks_cost_no_others) {
     assert_in_range(meter.bytes_read, 8 * BLOCK, 9 * BLOCK);
 }
 
-static atomic_long reads, prefetched;
+static long reads, foreseen, prefetched[2];
 
 static int read_counting(void *user, void *file, void *data, size_t size, int64_t offset) {
     reads++;
+    foreseen += offset >= prefetched[0] && offset + (long)size <= prefetched[1] ? (long)size : 0;
     return bale_default_io()->read(user, file, data, size, offset);
 }
 
 static int prefetch_counting(void *user, void *file, size_t size, int64_t offset) {
     (void)user, (void)file;
-    prefetched += offset + (long)size <= size_of_file() ? (long)size : 0;
+    if (offset > prefetched[1])
+        prefetched[0] = offset;
+    prefetched[1] = offset + (long)size;
     return 0;
 }
 
-/* The budget is too small to hold the array, so no more is prefetched than is read. */
 TEST(a_scan_reads_many_blocks_at_once_and_ahead) {
     bale_io io = *bale_default_io();
     io.read = read_counting;
@@ -216,10 +218,10 @@ TEST(a_scan_reads_many_blocks_at_once_and_ahead) {
     OK(bale_arange(&array, context, BALE_INT64, bale_int(0), bale_int(ARRAY), bale_int(1), NULL,
                    &error));
     OK(bale_compute(&array, evaluated("a.reshape(-1, 256)", kept(array), NULL), &storage, &error));
-    reads = 0;
+    reads = foreseen = 0;
     assert_true(value_of("(a % 2).sum()", kept(array), NULL) == ARRAY / 2.0);
     assert_in_range(reads, 32, 64);
-    assert_in_range(prefetched, 7 * ARRAY, 8 * ARRAY);
+    assert_in_range(foreseen, 7 * ARRAY, 8 * ARRAY);
 }
 
 TEST(a_transaction_uses_its_room_again) {

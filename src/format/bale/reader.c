@@ -19,7 +19,12 @@
 /* For each block that came as expected, this many more are taken for certain. */
 enum { TRUST = 16 };
 
-/* The bytes of the file from `first` to `end`. */
+/* Of the bytes of the file. */
+typedef struct range {
+    int64_t first, end;
+} range;
+
+/* Has the bytes of the file from `first` to `end`. */
 typedef struct window {
     uint8_t *bytes;
     int64_t first, end;
@@ -34,10 +39,12 @@ typedef struct reader {
     const bale_file_page *table;
 
     bale_block_walk expected;   /* at the next block; without a layout until there is a region */
+    bool whole_chunks;          /* that region consists of such */
     int64_t streak;             /* of blocks that came as expected */
     bale_block_walk prefetched; /* `lead` blocks beyond that, unless that is 0 */
     int64_t lead;
-    int64_t calm; /* for so many blocks, the system's cache is taken to have the file */
+    range asked;             /* by the last prefetch */
+    int64_t calm, last_calm; /* for so many blocks, the system's cache is taken to have the file */
 } reader;
 
 static int64_t most_read(const bale_file *file) { return file->remote ? REMOTE_READ : LOCAL_READ; }
@@ -76,11 +83,13 @@ static bale_status slide(window *self, bale_file *file, bale_pointer piece, int6
 
 /* Where the tables end that follow the run's first in the file, as far as one read takes them. */
 static int64_t end_of_tables(const reader *self, bale_index_run run) {
-    const int64_t count = self->base.reader.small && !self->chunks->file->remote ? 1 : run.count;
+    const int64_t most = !self->base.reader.small     ? TABLES_READ
+                         : self->chunks->file->remote ? TABLES_READ / 8
+                                                      : 0;
     int64_t end = run.tables->offset + run.tables->size;
     for (const bale_pointer *next = run.tables + 1;
-         next < run.tables + count && (!next->size || next->offset == end) &&
-         end + next->size - run.tables->offset <= TABLES_READ;
+         next < run.tables + run.count && (!next->size || next->offset == end) &&
+         end + next->size - run.tables->offset <= most;
          next++)
         end += next->size;
     return end;
@@ -150,11 +159,6 @@ static bale_status find_block(bale_pointer *pointer, reader *self, int64_t chunk
     return BALE_OK;
 }
 
-/* Bytes of the file that expected blocks fill without a gap. */
-typedef struct range {
-    int64_t first, end;
-} range;
-
 /* Moves the walk on by up to `most_blocks`, while its blocks continue the range within
  * `most_bytes`. An empty range starts at the first. Returns how many they were. */
 static int64_t extend(range *all, reader *self, bale_block_walk *walk, int64_t most_blocks,
@@ -176,7 +180,15 @@ static int64_t extend(range *all, reader *self, bale_block_walk *walk, int64_t m
 
 static void expect(bale_reader *base, const bale_region *region) {
     reader *self = (reader *)base;
-    bale_block_walk_start(&self->expected, &self->base.array->layout, region);
+    const bale_chunked *array = self->base.array;
+    bale_block_walk_start(&self->expected, &array->layout, region);
+    self->whole_chunks = true;
+    for (int axis = 0; axis < array->layout.ndim; axis++) {
+        const int64_t side = array->layout.chunk[axis],
+                      end = region->start[axis] + region->count[axis];
+        self->whole_chunks &= region->start[axis] % side == 0 &&
+                              (end % side == 0 || end == array->array.shape.length[axis]);
+    }
     self->lead = 0;
 }
 
@@ -197,18 +209,17 @@ static void note_fetch(reader *self, int64_t chunk, int64_t block) {
 
 static int64_t trusted_blocks(const reader *self) { return (self->streak - 1) * TRUST; }
 
-/* Where other tasks will want what lies between the blocks of this one, and memory can hold it
- * until then, a disk had better give it all in order. */
+/* What follows its blocks in the file is for other tasks. That is worth fetching along with them if
+ * those come soon, as after whole chunks, or if memory can hold it until they do. */
 static int64_t least_prefetch(const reader *self) {
     const bale_array *array = &self->base.array->array;
     bale_settings settings;
     bale_context_settings(&settings, array->context);
-    return self->base.reader.thorough &&
-                   bale_array_size(array) * array->dtype->size <= settings.memory
-               ? PREFETCH / 2
-               : 0;
+    const bool fits = bale_array_size(array) * array->dtype->size <= settings.memory;
+    return self->base.reader.thorough && (self->whole_chunks || fits) ? PREFETCH / 2 : 0;
 }
 
+/* It backs off exponentially while the system has the file in its cache. */
 static void prefetch(reader *self) {
     const int64_t wanted =
         bale_min(trusted_blocks(self), bale_ceil_div(LEAD, bale_block_limit(self->base.array)));
@@ -220,9 +231,12 @@ static void prefetch(reader *self) {
     for (int64_t count = 1; count && !self->calm; self->lead += count) {
         range next = {0};
         count = extend(&next, self, &self->prefetched, wanted - self->lead, PREFETCH);
-        if (count && (!next.end || !bale_file_prefetch(self->chunks->file, next.first,
-                                                       bale_max(next.end - next.first, least))))
-            self->calm = wanted;
+        if (!next.end || (next.first >= self->asked.first && next.end <= self->asked.end))
+            continue;
+        self->asked = (range){next.first, bale_max(next.end, next.first + least)};
+        const bool needed =
+            bale_file_prefetch(self->chunks->file, next.first, self->asked.end - next.first);
+        self->calm = self->last_calm = needed ? 0 : bale_min(2 * self->last_calm + 1, wanted);
     }
 }
 
