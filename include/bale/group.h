@@ -137,6 +137,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_begin(bale_group *group, bale_er
 BALE_API BALE_MUST_CHECK bale_status bale_group_commit(bale_group *group, bale_error *error);
 BALE_API void bale_group_rollback(bale_group *group);
 
+/* A read-only group that goes on showing the latest commit, as `bale_snapshot` does for one array.
+ * `group` may be read-only, and must not be in a transaction of this thread. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_snapshot(bale_group **snapshot, bale_group *group,
+                                                         bale_error *error);
+
 /* Gives back all space of the file that neither its latest commit nor a tag needs. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_compact(bale_group *group, bale_error *error);
 

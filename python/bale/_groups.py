@@ -187,6 +187,10 @@ class Group(MutableMapping[str, "Array | Group"]):
         """A transaction, if its format has such."""
         return self.transaction() if _core.has_commits(self.format) else contextlib.nullcontext()
 
+    def snapshot(self) -> "Group":
+        """All members of a .bale file as they are now, read-only. It copies nothing."""
+        return Group._of(_core.group_snapshot(self._handle))
+
     def tag(self, name: str) -> None:
         """Keeps the latest commit of a .bale file readable, with `tag=name`, until `untag`.
 

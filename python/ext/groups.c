@@ -81,6 +81,17 @@ static PyObject *get(PyObject *module, PyObject *arguments) {
     return member_or_raise(status, array, subgroup, &error);
 }
 
+static PyObject *snapshot(PyObject *module, PyObject *capsule) {
+    (void)module;
+    bale_group *group, *made;
+    if (!to_group(capsule, &group))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status = bale_group_snapshot(&made, group, &error));
+    return member_or_raise(status, NULL, made, &error);
+}
+
 static PyObject *contains(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_group *group;
@@ -192,6 +203,7 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_set_attributes", set_attributes, METH_VARARGS},
                                  {"group_get", get, METH_VARARGS},
                                  {"group_contains", contains, METH_VARARGS},
+                                 {"group_snapshot", snapshot, METH_O},
                                  {"group_close", close_group, METH_O},
                                  {"group_format", get_format, METH_O},
                                  {"group_names", get_names, METH_O},

@@ -288,12 +288,12 @@ static bale_status pin_dataset(bale_dataset **pinned, bale_dataset *dataset, bal
     return status;
 }
 
-bale_status bale_group_snapshot(bale_group **snapshot, bale_group *group, bale_error *error) {
+bale_status bale_group_pin(bale_group **pinned, bale_group *group, bale_error *error) {
     bale_dataset *dataset;
     BALE_TRY(bale_group_enter(group, error));
     BALE_TRY(bale_group_leave(group, pin_dataset(&dataset, group->dataset, error)));
     const bale_status status =
-        bale_group_of(snapshot, dataset, group->path, bale_group_full_name(group, "").text, error);
+        bale_group_of(pinned, dataset, group->path, bale_group_full_name(group, "").text, error);
     bale_dataset_release(dataset);
     return status;
 }

@@ -41,7 +41,7 @@ bale_status bale_group_attributes(bale_attributes **attributes, bale_group *grou
                                   bale_error *error);
 
 /* Another handle to it, which shows one commit throughout if its format has such. */
-bale_status bale_group_snapshot(bale_group **snapshot, bale_group *group, bale_error *error);
+bale_status bale_group_pin(bale_group **pinned, bale_group *group, bale_error *error);
 
 /* Its only array. If it has several, the error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);

@@ -46,6 +46,17 @@ void bale_group_rollback(bale_group *group) {
         bale_repository_end(group->repository, group, BALE_ERROR_CANCELLED, NULL);
 }
 
+bale_status bale_group_snapshot(bale_group **snapshot, bale_group *group, bale_error *error) {
+    BALE_OUTPUT(snapshot, error);
+    BALE_TRY(enter_for(group, BALE_FORMAT_COMMITS, "commits that cover all members", error));
+    return bale_group_leave(
+        group,
+        bale_repository_in_transaction(group->repository)
+            ? BALE_FAIL(error, BALE_ERROR_VALUE,
+                        "a group has no snapshot within a transaction; take those of its arrays")
+            : bale_group_pin(snapshot, group, error));
+}
+
 bale_status bale_group_compact(bale_group *group, bale_error *error) {
     bale_status status = begin_for(group, "dead space to give back", error);
     if (status == BALE_OK) {

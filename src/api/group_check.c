@@ -117,7 +117,7 @@ bale_status bale_group_check(bool *covered, bale_group *group,
     BALE_REQUIRE(group, error);
     bale_group *pinned;
     survey self = {found, user, .covered = true};
-    BALE_TRY(bale_group_snapshot(&pinned, group, error));
+    BALE_TRY(bale_group_pin(&pinned, group, error));
     const bale_status status = check_all(&self, pinned, group->repository && !*group->prefix);
     bale_group_release(pinned);
     if (covered)

@@ -80,7 +80,7 @@ static bale_status save_members(bale_saving *saving, bale_group *group,
     bale_names names = {0};
     bale_group *pinned = NULL;
     saving->options = options;
-    if (BALE_STEP(&saving->in, bale_group_snapshot(&pinned, group, saving->in.error)))
+    if (BALE_STEP(&saving->in, bale_group_pin(&pinned, group, saving->in.error)))
         add_members(saving, &names, pinned);
     bale_saving_run(saving, 1);
     const bale_status status = bale_saving_finish(NULL, saving);

@@ -16,7 +16,7 @@ typedef struct bale_catalog_type bale_catalog_type;
 typedef struct bale_catalog {
     atomic_long references;
     const bale_catalog_type *type;
-    bale_file *file; /* which has the versions of all its arrays */
+    bale_file *file; /* with all its versions; only added to, and verified as it is read */
 } bale_catalog;
 
 /* The file whose commits are followed. */

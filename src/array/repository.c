@@ -71,6 +71,7 @@ static bale_catalog *known_of(bale_repository *self) {
 
 void bale_repository_suspend(bale_repository *self) {
     bale_catalog *known = known_of(self);
+    known->file->may_grow = true;
     bale_file_suspend(known->file);
     bale_catalog_release(known);
 }

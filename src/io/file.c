@@ -98,9 +98,9 @@ static int inspect_suspended(bale_file_state *state, const bale_file *file) {
     *state = file->last;
     if (failure)
         return failure;
-    return now.identity == then->identity && now.stamp == then->stamp && now.size == then->size
-               ? 0
-               : ESTALE;
+    const bool same =
+        file->may_grow ? then->size >= 0 : now.stamp == then->stamp && now.size == then->size;
+    return now.identity == then->identity && same ? 0 : ESTALE;
 }
 
 static int read_suspended(const bale_file *file, void *data, size_t size, int64_t offset) {

@@ -14,6 +14,7 @@ typedef struct bale_file {
     bale_file_state state; /* when it was opened or published */
     bool eager;            /* it will be synced, so the disk may as well start early */
     bool remote;           /* each read waits for a server */
+    atomic_bool may_grow;  /* while suspended: it is only added to, and its reads are verified */
     uint64_t tag;          /* what the server gave it */
     /* Optional: takes the place of the table's, whose failures cannot say more than an errno. */
     bale_status (*read)(struct bale_file *file, void *data, int64_t size, int64_t offset,
@@ -51,7 +52,8 @@ bale_file *bale_file_retain(bale_file *file);
 void bale_file_release(bale_file *file);
 
 /* Closes the handle, as soon as no call uses it. From then on the file can only be read: each read
- * opens its path, and fails unless that still has the same content. */
+ * opens its path, and fails unless that still has the same content; or, with `may_grow`, is still
+ * that file. */
 void bale_file_suspend(bale_file *file);
 
 /* Reading past the end counts as damage. */

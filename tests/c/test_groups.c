@@ -189,6 +189,7 @@ TEST(closing_waits_for_the_transaction_and_spares_other_members) {
     append(t, "2");
     OK(bale_group_commit(group, &error));
     assert_int_equal(meter.open_files, 0);
+    OK(bale_save(evaluated("a + 1", t, NULL), "a.bale::next", NULL, &error));
     HOLDS(t, 0, 1, 2);
     FAILS(bale_append(t, t, 0, &error), BALE_ERROR_VALUE, "is closed");
     bale_group_release(group);
@@ -223,6 +224,22 @@ TEST(a_tag_keeps_its_commit) {
     FAILS(bale_open(&array, context, "a.bale::t", &(bale_open_options){.tag = "größer"}, &error),
           BALE_ERROR_KEY, "no tag");
     bale_group_release(older);
+    bale_group_release(group);
+}
+
+TEST(a_snapshot_keeps_all_members) {
+    bale_group *group = sample("a.bale"), *snapshot, *none;
+    OK(bale_group_snapshot(&snapshot, group, &error));
+    OK(bale_group_begin(group, &error));
+    FAILS(bale_group_snapshot(&none, group, &error), BALE_ERROR_VALUE, "within a transaction");
+    append(member(group, "t"), "2");
+    OK(bale_group_remove(group, "deep", &error));
+    OK(bale_group_compact(group, &error));
+    OK(bale_group_commit(group, &error));
+    check_names(snapshot, "deep/ deep/time t ");
+    HOLDS(member(snapshot, "t"), 0, 1);
+    FAILS(bale_group_remove(snapshot, "t", &error), BALE_ERROR_VALUE, "read-only");
+    bale_group_release(snapshot);
     bale_group_release(group);
 }
 
@@ -363,7 +380,8 @@ TEST(damage_to_any_byte_is_never_read_as_values_and_check_finds_it) {
     for (off_t at = 0, size = lseek(file, 0, SEEK_END); at < size; at++) {
         uint8_t byte = 0;
         assert_int_equal(pread(file, &byte, 1, at), 1);
-        assert_int_equal(pwrite(file, &(uint8_t){byte ^ 1 << random_below(8)}, 1, at), 1);
+        assert_int_equal(pwrite(file, &(uint8_t){(uint8_t)(byte ^ 1 << random_below(8))}, 1, at),
+                         1);
         for (int i = 0; i < 2; i++)
             if (describe(found, tags[i]))
                 assert_string_equal(found, expected[i]);
@@ -380,5 +398,6 @@ RUN_TESTS(CASE(readers_see_whole_commits_of_processes_and_threads),
           CASE(a_transaction_spans_all_handles_and_nests),
           CASE(transactions_of_members_may_end_in_any_order), CASE(a_handle_follows_its_name),
           CASE(closing_waits_for_the_transaction_and_spares_other_members),
-          CASE(a_tag_keeps_its_commit), CASE(two_that_add_to_a_missing_file_both_succeed),
+          CASE(a_snapshot_keeps_all_members), CASE(a_tag_keeps_its_commit),
+          CASE(two_that_add_to_a_missing_file_both_succeed),
           CASE(damage_to_any_byte_is_never_read_as_values_and_check_finds_it))

@@ -80,7 +80,7 @@ def test_sparse_and_new_arrays_close(tmp_path):
     for array in arrays:
         array.close()
     assert not descriptors(tmp_path)
-    assert [float(total) for total in totals] == [VALUES.sum()] * 4
+    assert [float(total) for total in totals] == [VALUES.sum()] * len(arrays)
 
 
 def test_closing_leaves_other_arrays_alone(tmp_path):

@@ -227,6 +227,22 @@ def test_pickles_and_tasks_keep_their_tag_and_their_commit(g):
         outdated.compute()
 
 
+def test_a_snapshot_keeps_its_commit_and_is_pickled_as_values(g):
+    snapshot = g.snapshot()
+    g.clear()
+    for group in snapshot, pickle.loads(pickle.dumps(snapshot)):
+        assert (contents(group), group.attrs) == ({"t": T.tolist(), "time": [0, 1]}, {"title": "T"})
+    assert pickle.loads(pickle.dumps(snapshot["time"])).tolist() == [0, 1]
+
+
+def test_a_result_of_a_closed_file_can_be_saved_into_it(g):
+    with bale.open_group("era.bale") as group:
+        mean = group["t"].mean(axis=0)
+    g["time"].append(2)
+    bale.save("era.bale::mean", mean, sync=False)
+    assert_same(g["mean"], T.mean(axis=0))
+
+
 def test_what_is_not_committed_is_pickled_as_values(g):
     with pytest.raises(KeyError), g.transaction():  # noqa: PT012
         g["t"][0] = -1
