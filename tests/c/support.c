@@ -16,6 +16,13 @@ static size_t array_count;
 static char folder[64];
 static uint64_t random_state;
 
+/* In a child, C-Blosc2 resets the lock that it held across the fork, where ThreadSanitizer expects
+ * an unlock and so takes it for still held. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void) { return "deadlock:atfork_prepare\n"; }
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static bool fails_now(atomic_long *left) { return atomic_fetch_sub(left, 1) == 0; }
 
 static void *allocate(void *user, size_t size) {

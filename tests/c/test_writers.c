@@ -9,13 +9,6 @@
 
 enum { WRITERS = 4, ROWS = 40, WIDTH = 8 };
 
-/* In a child, C-Blosc2 resets the lock that it held across the fork, where ThreadSanitizer expects
- * an unlock and so takes it for still held. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
-const char *__tsan_default_suppressions(void) { return "deadlock:atfork_prepare\n"; }
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 static bale_array *common; /* or else each writer opens the file */
 static atomic_int writing;
 
