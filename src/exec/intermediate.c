@@ -6,10 +6,8 @@
 #include "base/memory.h"
 #include "kernel/copy.h"
 
-/* Bytes: the least that is worth reading from a disk at once, and the most that is gathered for one
- * write. */
+/* The fewest bytes that are worth reading from a disk at once. */
 #define DISK_STRETCH (32 * BALE_KIB)
-#define WRITE_STRETCH (128 * BALE_KIB)
 
 typedef struct cell_reader {
     bale_reader reader;
@@ -83,9 +81,9 @@ static bale_status put_cell(const bale_intermediate *self, const bale_region *pa
     const int ndim = self->array.shape.ndim, size = self->array.dtype->size;
     const bool dense = bale_is_c_contiguous(ndim, part->count, from->strides, size);
     if (!dense)
-        BALE_TRY(bale_grow(buffer, self->array.context, WRITE_STRETCH, error));
+        BALE_TRY(bale_grow(buffer, self->array.context, BALE_SPILL_WRITE, error));
     int64_t slab[BALE_MAX_DIMS];
-    bale_slab(slab, ndim, part->count, dense ? INT64_MAX : WRITE_STRETCH / size);
+    bale_slab(slab, ndim, part->count, dense ? INT64_MAX : BALE_SPILL_WRITE / size);
     bale_region indices = *part;
     memset(indices.start, 0, sizeof indices.start);
     bale_pieces pieces;

@@ -9,6 +9,9 @@
 /* The bytes that a reader of a spill file takes. */
 #define BALE_SPILL_SCRATCH (256 * BALE_KIB)
 
+/* The most bytes that are gathered for one write to its file. */
+#define BALE_SPILL_WRITE (128 * BALE_KIB)
+
 typedef struct bale_intermediate {
     bale_array array;
     bale_box part;

@@ -203,14 +203,18 @@ static int64_t opening_of(const bale_program *program) {
 static int64_t peak_of(bale_explanation *self, const bale_pass *pass) {
     const bale_job *job = pass->job;
     self->cached += caching_of(&pass->program);
-    int64_t opening = opening_of(&pass->program);
+    int64_t opening = opening_of(&pass->program), each = pass->memory.each + WORKER_BYTES;
+    for (int i = 0; i < pass->result_count; i++) {
+        const bale_intermediate *result = bale_as_intermediate(pass->results[i]);
+        each += result && result->spills ? BALE_SPILL_WRITE : 0;
+    }
     for (int i = 0; i < pass->input_count; i++) {
         self->cached += caching_of(&pass->inputs[i].program);
         opening = bale_max(opening, opening_of(&pass->inputs[i].program));
     }
     const bale_reservation *memory = &pass->memory;
-    return bale_max(opening, memory->shared + memory->workers * (memory->each + WORKER_BYTES)) +
-           pass->held + bale_plan_bytes(job) + CALL_BYTES +
+    return bale_max(opening, memory->shared + memory->workers * each) + pass->held +
+           bale_plan_bytes(job) + CALL_BYTES +
            (int64_t)fmin(self->cached,
                          (double)bale_budget_share(job->settings.memory, BALE_SHARE_CACHE));
 }
