@@ -75,8 +75,9 @@ def collections(tmp_path_factory):
 def test_arrays_of_other_programs_have_the_values_of_zarr_python(collections):
     documents = [*collections.rglob(".zarray"), *collections.rglob("zarr.json")]
     paths = {path.parent for path in documents if "shape" in json.loads(path.read_text())}
+    paths -= set(collections.rglob("*pcodec*"))  # which the peer reads only with an extra package
     compared = [assert_agrees(lambda p=path: zarr.open_array(p, mode="r"), path) for path in paths]
-    assert Counter(compared) == {"values": 157, "nothing": 12}
+    assert Counter(compared) == {"values": 157, "nothing": 9}
 
 
 def test_zip_files_of_other_programs(collections):
