@@ -76,7 +76,7 @@ bale_encoding bale_blosc_encoding_of(const bale_blosc_header *header, int level)
         encoding.zfp_mode = (bale_zfp_mode)zfp_mode;
         encoding.zfp_parameter = zfp_mode ? header->codec_meta : (int8_t)header->codec_meta;
     }
-    while (encoding.codec < BALE_CODEC_OTHER &&
+    while (encoding.codec < BALE_CODEC_OTHER && header->codec != BALE_BLOSC_PACK_1_ID &&
            codecs[encoding.codec].id + (int)encoding.zfp_mode != header->codec)
         encoding.codec++;
     if (!take_filters(&encoding, header))
@@ -105,7 +105,8 @@ bool bale_block_suits(const bale_block *block, const bale_encoding *encoding, in
 }
 
 bool bale_blosc_is_pack(const bale_blosc_header *header) {
-    return has_user_codec(header) && header->codec == BALE_BLOSC_PACK_ID;
+    return has_user_codec(header) &&
+           (header->codec == BALE_BLOSC_PACK_ID || header->codec == BALE_BLOSC_PACK_1_ID);
 }
 
 bool bale_blosc_blocks_stand_alone(const bale_blosc_header *header) {

@@ -9,7 +9,8 @@ enum {
     BALE_BLOSC_LEAD = BALE_BLOSC_HEADER + 4, /* before the streams of a chunk with one block */
     BALE_BLOSC_FILTERS = 6,
     /* Among the ids that Blosc leaves to users. */
-    BALE_BLOSC_PACK_ID = 186,
+    BALE_BLOSC_PACK_1_ID = 186, /* has only records of version 1 */
+    BALE_BLOSC_PACK_ID = 188,
     BALE_BLOSC_SNAPPY_ID = 187
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "kernel/copy.h"
+#include "kernel/pack_habit.h"
 
 /* The footer has the rows of payload in 3 bytes, the number of axes in 1, and the elements stored
  * in
@@ -31,14 +32,24 @@ static tally tally_of(const bale_dtype *dtype) {
     return total;
 }
 
+/* The bytes that dictionaries may take in a block. Elements of several words have none. */
+static int64_t room_for_entries(int64_t items, tally each) {
+    return each.words == 1 && each.lane_bytes > 1 ? bale_min(items * each.lane_bytes / 4, 16384)
+                                                  : 0;
+}
+
 /* The kernel writes a little past the end of a record. */
 static int64_t records_bound(int64_t items, tally each) {
-    return bale_ceil_div(items, BALE_RUN) * each.record_bytes + 32;
+    return bale_ceil_div(items, BALE_RUN) * each.record_bytes + room_for_entries(items, each) + 32;
 }
+
+/* The scratch has the habits, then any dictionary, and then the records. */
+static size_t habits_size(tally each) { return (size_t)each.words * sizeof(bale_pack_habit); }
+static size_t dictionary_size(tally each) { return each.words == 1 ? sizeof(bale_dictionary) : 0; }
 
 int64_t bale_pack_scratch(int64_t items, const bale_dtype *dtype) {
     const tally each = tally_of(dtype);
-    return each.words * (int64_t)sizeof(bale_pack_habit) + records_bound(items, each);
+    return (int64_t)(habits_size(each) + dictionary_size(each)) + records_bound(items, each);
 }
 
 int64_t bale_pack_bound(int64_t items, const bale_dtype *dtype) {
@@ -50,13 +61,22 @@ int64_t bale_pack_bound(int64_t items, const bale_dtype *dtype) {
 
 bale_pack_encoder bale_pack_encoder_in(void *scratch, const bale_kernels *kernels,
                                        const bale_dtype *dtype) {
-    const size_t habits = (size_t)tally_of(dtype).words * sizeof(bale_pack_habit);
-    return (bale_pack_encoder){kernels, dtype, .habits = memset(scratch, 0, habits),
-                               .records = (uint8_t *)scratch + habits};
+    const tally each = tally_of(dtype);
+    uint8_t *const after = (uint8_t *)scratch + habits_size(each);
+    bale_pack_encoder encoder = {kernels,
+                                 dtype,
+                                 .habits = scratch,
+                                 .words = each.words,
+                                 .dictionary = dictionary_size(each) ? (void *)after : NULL,
+                                 .records = after + dictionary_size(each)};
+    bale_pack_forget(&encoder);
+    return encoder;
 }
 
 void bale_pack_forget(bale_pack_encoder *encoder) {
-    memset(encoder->habits, 0, (size_t)(encoder->records - (uint8_t *)encoder->habits));
+    memset(encoder->habits, 0, (size_t)encoder->words * sizeof *encoder->habits);
+    if (encoder->dictionary)
+        encoder->dictionary->count = 0;
 }
 
 /* Axes of length 1 do not count. */
@@ -69,8 +89,16 @@ static size_t row_of(int ndim, const int64_t *shape) {
 void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target, int ndim, const int64_t *shape) {
     encoder->shape.ndim = ndim;
     memcpy(encoder->shape.length, shape, (size_t)ndim * sizeof *shape);
-    encoder->writer = (bale_pack_writer){memset(target, 0, BALE_PACK_ROW), 0, encoder->records,
-                                         row_of(ndim, shape), encoder->named};
+    const tally each = {encoder->words, lane_size(encoder->dtype)};
+    encoder->writer = (bale_pack_writer){
+        .payload = memset(target, 0, BALE_PACK_ROW),
+        .record = encoder->records,
+        .row = row_of(ndim, shape),
+        .named = encoder->named,
+        .hurries = encoder->hurries,
+        .dictionary = encoder->dictionary,
+        .room = (size_t)room_for_entries(bale_volume(ndim, shape), each),
+    };
     encoder->lane = lane_size(encoder->dtype);
 }
 
@@ -235,19 +263,4 @@ bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count) {
     if (values && stored < count)
         memset((uint8_t *)values + stored * size, 0, (size_t)((count - stored) * size));
     return true;
-}
-
-int64_t bale_pack_ranges(bale_pack_reader *reader, void *extremes, int64_t count) {
-    const bale_pack_kernels *kernels = &reader->kernels->pack[reader->dtype->type];
-    int64_t done = 0;
-    for (uint8_t *out = extremes; done < count;
-         out += BALE_PACK_EXTREMES * (size_t)reader->dtype->size) {
-        const int64_t stored = bale_min(reader->stored, BALE_RUN);
-        if (stored != bale_min(count - done, BALE_RUN) ||
-            !kernels->skim(&reader->cursor, out, (size_t)stored))
-            break;
-        reader->stored -= stored;
-        done += stored;
-    }
-    return done;
 }

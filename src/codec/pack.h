@@ -19,11 +19,14 @@ typedef struct bale_pack_encoder {
     const bale_kernels *kernels;
     const bale_dtype *dtype;
     bale_pack_writer writer;
-    int lane;                /* the size of the lanes that the writer is in */
-    bale_pack_habit *habits; /* one for each word; they carry over from block to block */
-    uint8_t *records;        /* they collect here until the block is finished */
-    bale_extents shape;      /* of the block */
-    bale_lattice named;      /* a caller that knows the lattice of its values may set this */
+    int lane;                       /* the size of the lanes that the writer is in */
+    struct bale_pack_habit *habits; /* they carry over from block to block */
+    int64_t words;                  /* of an element; each has a habit */
+    struct bale_dictionary *dictionary;
+    uint8_t *records;   /* they collect here until the block is finished */
+    bale_extents shape; /* of the block */
+    bale_lattice named; /* a caller that knows the lattice of its values may set this */
+    bool hurries;       /* likewise; see bale_pack_writer */
 } bale_pack_encoder;
 
 /* It starts without habits, and forgetting ends them. */
@@ -63,10 +66,5 @@ bool bale_pack_shape(int64_t *shape, const bale_pack_reader *reader, int ndim,
  * the caller uses: BALE_RUN, unless it stops here. Unless the elements have several words, `values`
  * must have room for the block's whole run, up to the end of a group. */
 bool bale_pack_next(bale_pack_reader *reader, void *values, int64_t count);
-
-/* Skips the runs of `count` elements, and gives BALE_PACK_EXTREMES of each as the kernel's `skim`
- * does. For real numbers only. Returns the elements skipped: it stops at a run that does not tell.
- */
-int64_t bale_pack_ranges(bale_pack_reader *reader, void *extremes, int64_t count);
 
 #endif

@@ -194,6 +194,11 @@ static void drop_padding(uint8_t *plain, const bale_layout *layout, const int64_
         memmove(to += row, plain + bale_offset(outer, index, strides), row);
 }
 
+static bool is_copy(const bale_program *program) {
+    return program->instruction_count == 1 && program->source_count == 1 &&
+           !program->sources->borrowed;
+}
+
 static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker *worker,
                           const bale_block_task *task, int slot) {
     bale_chunk_writer *writer = self->writer;
@@ -206,6 +211,9 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
     self->summary = (bale_summary){0};
     const bool is_prefix = bale_is_prefix(layout->ndim, task->valid.count, layout->block),
                padded = !is_prefix && !bale_encoder_clips(&self->encoder);
+    /* A result in memory is often read once or twice. What is only copied there is meant to stay.
+     */
+    self->encoder.pack.hurries = !writer->path && !is_copy(worker->program);
     bale_encoder_begin(&self->encoder, room, padded ? layout->block : task->valid.count);
     if (!padded && !self->slab && task->tile_items == task->valid_items) {
         BALE_TRY(take_runs(self, &self->encoder, worker, task));

@@ -22,7 +22,9 @@ static void consider(search *self, bale_lattice lattice) {
         lattice.scale = (float)lattice.scale;
         lattice.offset = (float)lattice.offset;
     }
-    const int cost = self->sample->cost(&lattice, self->sample);
+    if (bale_same_lattice(&lattice, &self->best))
+        return;
+    const int cost = self->sample->cost(&lattice, self->sample, self->cost);
     if (cost < self->cost)
         self->best = lattice, self->cost = cost;
 }
@@ -74,7 +76,9 @@ static void regress(bale_lattice *line, const bale_spacing *spacing,
     for (size_t at = 0; at < sample->count; at++) {
         const double x = bale_sample_at(sample, at), distance = x - line->offset,
                      key = bale_nearest(distance * density),
-                     miss = fma(-key, line->scale, distance) * density,
+                     miss = (sample->single ? distance - key * line->scale
+                                            : fma(-key, line->scale, distance)) *
+                            density,
                      error = bale_rounding_of(x, sample->single, spacing->grain) + least,
                      slack = (error + at_offset) * density + fabs(key) * spacing->tolerance;
         if (!(fabs(miss) <= 2 * slack && slack < 0.25))

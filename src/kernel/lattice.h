@@ -43,7 +43,7 @@ static inline bool bale_same_lattice(const bale_lattice *a, const bale_lattice *
 #define BALE_LATTICE_PAIRS 32
 
 /* Costs are in bits for 128 values. Corrections are slow to decode, so any cost this much more. */
-#define BALE_LATTICE_NEAR_COST (3 * 128)
+#define BALE_LATTICE_NEAR_COST (5 * 128)
 
 /* The floats in which a lattice is sought. */
 typedef struct bale_lattice_sample {
@@ -52,8 +52,9 @@ typedef struct bale_lattice_sample {
     bool single;        /* whether floats of 4 bytes hold them all */
     /* Some places where the next value differs, but by very little. */
     uint16_t closest[BALE_LATTICE_PAIRS];
-    /* What the misses and corrections on a lattice cost; INT_MAX if that is not a valid one. */
-    int (*cost)(const bale_lattice *lattice, const struct bale_lattice_sample *sample);
+    /* What the misses and corrections on a lattice cost. INT_MAX if that is not a valid one, and
+     * perhaps if it costs more than `most`. */
+    int (*cost)(const bale_lattice *lattice, const struct bale_lattice_sample *sample, int most);
 } bale_lattice_sample;
 
 /* False if it finds none. The result depends on the values alone, and not on the CPU. */

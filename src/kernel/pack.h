@@ -5,38 +5,19 @@
 
 #include "kernel/lattice.h"
 
-#define BALE_RUN 1024      /* elements: the unit of pack, and of the executor */
-#define BALE_PACK_GROUP 64 /* the most elements that share a bit width */
-#define BALE_PACK_ROW 64   /* bytes: one word of every lane */
-#define BALE_PACK_EXTREMES 3
-#define BALE_PACK_KNOWN_LATTICES 4
+#define BALE_RUN 1024             /* elements: the unit of pack, and of the executor */
+#define BALE_PACK_GROUP 64        /* the most elements that share a bit width */
+#define BALE_PACK_ROW 64          /* bytes: one word of every lane */
+#define BALE_PACK_MAX_ENTRIES 256 /* of a dictionary */
 
 /* For lanes of `lane` bytes. */
 #define BALE_PACK_MAX_PATCHES(lane) ((lane) < 4 ? 16 * (lane) : 128)
 
-/* The most that one run's record takes: its head, holes, lattice, lag, base, two lists of widths,
- * and patches. */
+/* The most that one run's record takes without a dictionary: its head, holes, lattice, lag, base,
+ * two lists of widths, and patches. */
 #define BALE_PACK_MAX_RECORD(lane)                                                                 \
     (2 + ((lane) + 8 + 4 * 32) + 3 * 8 + 2 + (lane) + 2 * 33 +                                     \
      (1 + BALE_PACK_MAX_PATCHES(lane) * (2 + (lane))))
-
-/* Exponential backoff, for a search that seldom finds anything. A zeroed one is due. */
-typedef struct bale_backoff {
-    uint8_t patience; /* chances that pass between two searches */
-    uint8_t wait;     /* chances until the next */
-} bale_backoff;
-
-/* What the encoder has learned about the data. A zeroed one knows nothing. */
-typedef struct bale_pack_habit {
-    bale_lattice lattices[BALE_PACK_KNOWN_LATTICES]; /* the one that was used last comes first */
-    uint8_t lattice_count;
-    uint8_t streak;   /* runs in a row that were on one of them */
-    uint16_t usual;   /* bytes of patches and corrections at the last review */
-    uint8_t along[2]; /* the prediction for runs without holes, and with */
-    bool has_hole;    /* whether a value that is no NaN is cut out */
-    uint64_t hole;
-    bale_backoff review, search, retry, hole_review;
-} bale_pack_habit;
 
 typedef struct bale_pack_writer {
     uint8_t *payload;   /* with room for one row more than the result */
@@ -45,14 +26,19 @@ typedef struct bale_pack_writer {
     size_t row;         /* elements along the block's last axis; 0 if it has no other */
     bale_lattice named; /* if it has a form, the only lattice to try */
     bale_lattice last;  /* that a record of this block has given */
-    bale_pack_habit *habit;
+    bool hurries; /* what is slow must save more, as for a result that may be read just once */
+    struct bale_pack_habit *habit;
+    struct bale_dictionary *dictionary; /* null if it may have none */
+    bool has_listed; /* whether a record of this block has the entries as they are now */
+    size_t room;     /* bytes that the records of this block have left for entries */
 } bale_pack_writer;
 
 typedef struct bale_pack_cursor {
-    const uint8_t *payload;              /* may be read for two rows past its end */
-    uint64_t position, limit;            /* bits in each lane */
-    const uint8_t *record, *records_end; /* may be read for 32 bytes past its end */
-    bale_lattice lattice;                /* the last that a record has given */
+    const uint8_t *payload;               /* may be read for two rows past its end */
+    uint64_t position, limit;             /* bits in each lane */
+    const uint8_t *record, *records_end;  /* may be read for 32 bytes past its end */
+    bale_lattice lattice;                 /* the last that a record has given */
+    const uint8_t *entries, *entries_end; /* of the last dictionary */
 } bale_pack_cursor;
 
 typedef struct bale_pack_kernels {
@@ -60,11 +46,6 @@ typedef struct bale_pack_kernels {
     void (*encode)(bale_pack_writer *writer, const void *values, size_t count);
     /* Writes whole groups, or skips the run if `values` is null. False if the run is malformed. */
     bool (*decode)(bale_pack_cursor *cursor, void *values, size_t count);
-    /* Skips the run, and gives BALE_PACK_EXTREMES of its elements: among them are the lowest and
-     * the highest number, and a NaN if it has any. False, without skipping, if its record does not
-     * tell.
-     */
-    bool (*skim)(bale_pack_cursor *cursor, void *extremes, size_t count);
 
     /* Lattices apart from the packing of bits; null for bool and for floats of 16 bits. Each
      * `count` is a multiple of BALE_PACK_GROUP. Keys and corrections are as large as the elements,

@@ -18,6 +18,7 @@ enum {
     PROBES = 32, /* values from all over the sample */
     MAX_GAPS = BALE_LATTICE_PAIRS + PROBES,
     MAX_GUESSES = 200,
+    IN_ORDER = 5,
     FEW_GAPS = 4
 };
 
@@ -44,20 +45,23 @@ static void add_gap(gap_list *list, double a, double b, bool single, double grai
 /* The gap of that rank among those that differ, or null. */
 static const gap *ranked(gap_list *list, int rank) {
     while (list->sorted <= rank && list->sorted < list->count) {
-        gap *next = &list->gaps[list->sorted], *least = next;
-        double size = next->size;
-        for (gap *other = next; other < list->gaps + list->count; other++) {
-            least = other->size < size ? other : least;
-            size = other->size < size ? other->size : size;
+        uint64_t key = UINT64_MAX; /* the bits of a size, and in the lowest of them its index */
+        for (int i = list->sorted; i < list->count; i++) {
+            const uint64_t own =
+                bale_load_le(&list->gaps[i].size, 8) / MAX_GAPS * MAX_GAPS + (uint64_t)i;
+            key = own < key ? own : key;
         }
+        gap *next = &list->gaps[list->sorted], *least = &list->gaps[key % MAX_GAPS];
         const gap taken = *least;
         *least = *next;
-        if (list->sorted && taken.size - next[-1].size <= taken.error + next[-1].error) {
-            *next = list->gaps[--list->count];
-        } else {
-            *next = taken;
-            list->sorted++;
+        *next = taken;
+        int kept = ++list->sorted;
+        for (int i = kept; i < list->count; i++) { /* without those that are the same again */
+            const gap other = list->gaps[i];
+            list->gaps[kept] = other;
+            kept += other.size - taken.size > other.error + taken.error;
         }
+        list->count = kept;
     }
     return rank < list->sorted ? &list->gaps[rank] : NULL;
 }
@@ -79,32 +83,41 @@ static verdict judge(bale_spacing *guess, gap seen) {
     return AGREES;
 }
 
-/* A few gaps may differ: they end at values that are not on the lattice. */
+/* The smallest gaps are judged in their order. The others go in any, and so once beforehand to
+ * sharpen the guess. A few may differ: they end at values that are not on the lattice. */
 static bool confirm(bale_spacing *guess, gap_list *list) {
-    int votes[3] = {0};
-    const gap *next;
-    for (int rank = 0; (next = ranked(list, rank)); rank++) {
+    int votes[3] = {0}, rank = 0;
+    for (const gap *next; rank < IN_ORDER && (next = ranked(list, rank)); rank++) {
         votes[judge(guess, *next)]++;
-        if (votes[DIFFERS] > 1 + rank / 8 || votes[IS_VAGUE] > 1 + votes[AGREES])
+        if (votes[DIFFERS] > 1 || votes[IS_VAGUE] > 1 + votes[AGREES])
             return false;
     }
-    return votes[AGREES] > 2 * votes[DIFFERS] && votes[AGREES] > votes[IS_VAGUE];
+    for (int pass = 0; pass < 2; pass++) {
+        int differing = 0;
+        for (int i = rank; i < list->count; i++) {
+            const verdict vote = judge(guess, list->gaps[i]);
+            votes[vote] += pass;
+            if (vote == DIFFERS && ++differing > 2 + i / 8)
+                return false;
+        }
+    }
+    return votes[AGREES] > 12 * votes[DIFFERS] && votes[AGREES] > votes[IS_VAGUE];
 }
 
 /* Euclid's algorithm: a number that divides the steps in `a`, or 1 if the errors hide it. */
 static double sure_factor(gap a, gap b) {
     const double first = a.size;
-    double factor = 1, before = 0;
+    double in_a = 0, in_b = 1; /* how many times each holds the `b` that was given */
     for (;;) {
-        const double times = bale_nearest(b.size / a.size), rest = b.size - times * a.size;
-        const gap remainder = {rest, b.error + fabs(times) * a.error + fabs(b.size) * 0x1p-52};
-        if (!(64 * remainder.error * fabs(factor) < first))
+        const double times = bale_nearest(b.size / a.size), in_rest = in_b - times * in_a;
+        const gap rest = {b.size - times * a.size,
+                          b.error + fabs(times) * a.error + fabs(b.size) * 0x1p-52};
+        if (!(64 * rest.error * fabs(in_rest) < first))
             return 1;
-        if (fabs(rest) <= remainder.error)
-            return fabs(factor);
-        const double next = before - times * factor;
-        before = factor, factor = next;
-        b = a, a = remainder;
+        if (fabs(rest.size) <= rest.error)
+            return fabs(in_rest);
+        b = a, in_b = in_a;
+        a = rest, in_a = in_rest;
     }
 }
 

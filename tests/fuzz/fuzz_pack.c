@@ -25,11 +25,14 @@ static void round_trip(const uint8_t *data, size_t size, const bale_dtype *dtype
     const int64_t items =
         (int64_t)(size < sizeof given / 8 * (size_t)dtype->size ? size / (size_t)dtype->size
                                                                 : ITEMS);
+    if (items == 0)
+        return;
     memcpy(given.bytes, data, (size_t)(items * dtype->size));
     uint8_t *target = malloc((size_t)bale_pack_bound(items, dtype) + BALE_SLACK);
     uint8_t *scratch = malloc((size_t)bale_pack_scratch(items, dtype));
     bale_pack_encoder encoder = bale_pack_encoder_in(scratch, bale_kernels_for(isa), dtype);
-    bale_pack_begin(&encoder, target, 1, &items);
+    const int64_t row = items % 48 ? 1 : 48;
+    bale_pack_begin(&encoder, target, 2, (const int64_t[]){items / row, row});
     for (int64_t done = 0; done < items; done += BALE_RUN)
         bale_pack_run(&encoder, given.bytes + done * dtype->size,
                       items - done < BALE_RUN ? items - done : BALE_RUN);
@@ -58,10 +61,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const bool valid = decode(&portable, &block, dtype, ITEMS, BALE_ISA_SCALAR);
     require(valid == decode(&fastest, &block, dtype, ITEMS, settings.isa));
     require(!valid || memcmp(portable.bytes, fastest.bytes, ITEMS * (size_t)dtype->size) == 0);
-    bale_pack_reader reader;
-    if (bale_is_real(dtype) &&
-        bale_pack_open(&reader, &block, dtype, ITEMS, bale_kernels_for(settings.isa)))
-        require(bale_pack_ranges(&reader, fastest.bytes, ITEMS) <= ITEMS);
     free(padded);
     round_trip(data + 1, size - 1, dtype, settings.isa);
     return 0;

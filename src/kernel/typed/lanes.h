@@ -49,7 +49,7 @@ typedef enum prediction {
     PREDICTIONS
 } prediction;
 
-typedef enum mapping { MAP_PLAIN, MAP_ROTATED, MAP_LATTICE, MAPPINGS } mapping;
+typedef enum mapping { MAP_PLAIN, MAP_ROTATED, MAP_LATTICE, MAP_DICTIONARY } mapping;
 
 /* A record's first byte has the prediction, the mapping and two flags. Its second has a parameter,
  * and a bit that records of version 1 lack. */

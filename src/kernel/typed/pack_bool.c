@@ -185,17 +185,7 @@ static bool decode(bale_pack_cursor *cursor, void *values, size_t count) {
                              : decode_words(cursor, values, (count + WORD - 1) / WORD);
 }
 
-static bool skim(bale_pack_cursor *cursor, void *extremes, size_t count) {
-    if (!is_bitmap(cursor))
-        return bytewise->skim(cursor, extremes, count);
-    uint8_t *out = extremes;
-    memset(out, *cursor->record == ALL_TRUE, BALE_PACK_EXTREMES);
-    out[1] = *cursor->record != ALL_FALSE;
-    return decode(cursor, NULL, count);
-}
-
 INSTALLER(pack_bool) {
     bytewise = &kernels->pack[BALE_TYPE_uint8];
-    kernels->pack[THIS_TYPE] =
-        (bale_pack_kernels){.encode = encode, .decode = decode, .skim = skim};
+    kernels->pack[THIS_TYPE] = (bale_pack_kernels){.encode = encode, .decode = decode};
 }

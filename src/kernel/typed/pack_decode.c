@@ -130,7 +130,10 @@ static bool from_keys(void *values, const void *keys, const void *corrections, s
     const Lane *const by = corrections;
     const bale_lattice line = *lattice;
     if (line.form == BALE_LATTICE_NEAR_SINGLE) {
-        for (size_t at = 0; at < count; at++)
+        const bale_lattice unguarded = {line.form, line.scale, line.offset}; /* takes less work */
+        for (size_t at = 0; line.guard == 0 && at < count; at++)
+            out[at] = corrected_single(near_single_of(in[at], &unguarded), by[at]);
+        for (size_t at = 0; line.guard != 0 && at < count; at++)
             out[at] = corrected_single(near_single_of(in[at], &line), by[at]);
         return true;
     }
@@ -151,8 +154,8 @@ static bool from_keys(void *values, const void *keys, const void *corrections, s
 
 static bool unpack_lattice(Lane *out, const record *run, const uint8_t *payload) {
 #if IS_FLOAT
-    if (!bale_lattice_corrects(&run->lattice) && is_valid(&run->lattice)) {
-        const terms by = terms_of(&run->lattice);
+    if (!bale_lattice_corrects(run->lattice) && is_valid(run->lattice)) {
+        const terms by = terms_of(run->lattice);
         if (by.kind != DIVIDE) {
             unpack(out, &run->keys, payload,
                    &(finisher){by.kind == MULTIPLY ? MULTIPLIED : DIVIDED, .by = by});
@@ -162,23 +165,37 @@ static bool unpack_lattice(Lane *out, const record *run, const uint8_t *payload)
 #endif
     _Alignas(64) Lane keys[BALE_RUN], corrections[BALE_RUN];
     unpack(keys, &run->keys, payload, &(finisher){AS_IS});
-    if (bale_lattice_corrects(&run->lattice))
+    if (bale_lattice_corrects(run->lattice))
         unpack(corrections, &run->corrections, payload, &(finisher){AS_IS});
-    return from_keys(out, keys, corrections, run->keys.groups * GROUP, &run->lattice);
+    return from_keys(out, keys, corrections, run->keys.groups * GROUP, run->lattice);
 }
 #endif
 
+/* Keys past the last entry stand for that. Only patches have them. */
+static void look_up(Lane *keys, size_t count, const bale_pack_cursor *cursor) {
+    const uint8_t *const entries = cursor->entries;
+    const Lane last = (Lane)((size_t)(cursor->entries_end - entries) / sizeof(Lane) - 1);
+    for (size_t at = 0; at < count; at++)
+        keys[at] = keys[at] < last ? keys[at] : last;
+    UNROLLED
+    for (size_t at = 0; at < count; at++)
+        keys[at] = (Lane)bale_load_le(entries + keys[at] * sizeof(Lane), sizeof(Lane));
+}
+
 /* Gives the elements that have codes. */
-BALE_INLINE bool unpack_values(Lane *out, const record *run, const uint8_t *payload) {
-    if (run->map != MAP_LATTICE) {
+BALE_INLINE bool unpack_values(Lane *out, const record *run, const bale_pack_cursor *cursor) {
+    if (run->map < MAP_LATTICE) {
         const finish kind = run->map == MAP_ROTATED ? (run->shift ? ROTATED_SHIFTED : ROTATED)
                                                     : (run->shift ? SHIFTED : AS_IS);
-        unpack(out, &run->keys, payload, &(finisher){kind, run->shift});
+        unpack(out, &run->keys, cursor->payload, &(finisher){kind, run->shift});
+    } else if (run->map == MAP_DICTIONARY) {
+        unpack(out, &run->keys, cursor->payload, &(finisher){AS_IS});
+        look_up(out, run->keys.groups * GROUP, cursor);
     } else {
 #if IS_HALF
         return false;
 #else
-        if (!unpack_lattice(out, run, payload))
+        if (!unpack_lattice(out, run, cursor->payload))
             return false;
 #endif
     }
@@ -209,10 +226,10 @@ BALE_INLINE void fill_holes(Lane *out, const Lane *in, const uint8_t *holes, siz
     }
 }
 
-static bool unpack_around_holes(Lane *out, const record *run, const uint8_t *payload,
+static bool unpack_around_holes(Lane *out, const record *run, const bale_pack_cursor *cursor,
                                 size_t groups) {
     _Alignas(64) Lane coded[BALE_RUN + GROUP];
-    if (!unpack_values(coded, run, payload))
+    if (!unpack_values(coded, run, cursor))
         return false;
     if (IS_ANY_FLOAT && run->holes_have_codes)
         fill_holes(out, coded, run->holes, groups * GROUP / MASK, true);
@@ -227,18 +244,12 @@ static bool decode(bale_pack_cursor *cursor, void *values, size_t count) {
         return false;
     if (!values)
         return true;
-    return run.holes ? unpack_around_holes(values, &run, cursor->payload, groups_for(count))
-                     : unpack_values(values, &run, cursor->payload);
-}
-
-static bool skim(bale_pack_cursor *cursor, void *extremes, size_t count) {
-    (void)cursor, (void)extremes, (void)count;
-    return false;
+    return run.holes ? unpack_around_holes(values, &run, cursor, groups_for(count))
+                     : unpack_values(values, &run, cursor);
 }
 
 INSTALLER(pack_decode) {
     kernels->pack[THIS_TYPE].decode = decode;
-    kernels->pack[THIS_TYPE].skim = skim;
 #if !IS_HALF
     kernels->pack[THIS_TYPE].from_keys = from_keys;
 #endif

@@ -6,7 +6,7 @@
  * mask of holes, the lattice, the base 25 and the width 2.
  *
  * Codes are interleaved, so that each lane of a vector packs a stream of its own. */
-#include "kernel/typed/pack_habit.h"
+#include "kernel/typed/pack_choose.h"
 
 enum { PREFETCH_AHEAD = 1024 };
 
@@ -115,22 +115,41 @@ static void put_patches(bale_pack_writer *writer, const keyed *keys, const Lane 
     }
 }
 
+static void put_lattice(bale_pack_writer *writer, const bale_lattice *lattice) {
+    const double numbers[] = {lattice->scale, lattice->offset, lattice->guard};
+    for (size_t i = 0; i < numbers_of(lattice->form); i++)
+        put(writer, 8, bale_load_le(numbers + i, 8));
+    writer->last = *lattice;
+}
+
+static void put_dictionary(bale_pack_writer *writer, const bale_dictionary *dictionary) {
+    put(writer, 1, dictionary->count - 1);
+    memcpy(writer->record, dictionary->entries, dictionary->count * sizeof(Lane));
+    writer->record += dictionary->count * sizeof(Lane);
+    writer->room -= bytes_of_entries(dictionary);
+    writer->has_listed = true;
+}
+
+/* A lattice or a dictionary has 0 if an earlier record of the block gives it. */
+static unsigned parameter_of(const keyed *keys, const bale_pack_writer *writer) {
+    if (keys->map == MAP_LATTICE)
+        return bale_same_lattice(&keys->lattice, &writer->last) ? 0 : keys->lattice.form;
+    return keys->map == MAP_DICTIONARY ? !writer->has_listed : keys->shift;
+}
+
 static void put_run(bale_pack_writer *writer, draft *self) {
     const keyed *keys = &self->keys;
-    const bool is_lattice = keys->map == MAP_LATTICE,
-               is_new = is_lattice && !bale_same_lattice(&keys->lattice, &writer->last);
+    const unsigned parameter = parameter_of(keys, writer);
     put(writer, 1,
         self->guess.by | keys->map << MAPPING_SHIFT | (self->run.hole_count ? HAS_HOLES : 0) |
             (keys->patch_count ? HAS_PATCHES : 0));
-    put(writer, 1, VERSION_2 | (is_new ? keys->lattice.form : is_lattice ? 0 : keys->shift));
+    put(writer, 1, VERSION_2 | parameter);
     if (self->run.hole_count)
         put_holes(writer, &self->run);
-    if (is_new) {
-        writer->last = keys->lattice;
-        const double numbers[] = {keys->lattice.scale, keys->lattice.offset, keys->lattice.guard};
-        for (size_t i = 0; i < numbers_of(keys->lattice.form); i++)
-            put(writer, 8, bale_load_le(numbers + i, 8));
-    }
+    if (keys->map == MAP_LATTICE && parameter)
+        put_lattice(writer, &keys->lattice);
+    if (keys->map == MAP_DICTIONARY && parameter)
+        put_dictionary(writer, writer->dictionary);
     if (self->guess.by >= ABOVE)
         put(writer, 2, self->guess.lag);
     put(writer, sizeof(Lane), self->guess.codes.base);

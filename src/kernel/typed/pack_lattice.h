@@ -84,10 +84,8 @@ BALE_INLINE double on_line(Lane key, const bale_lattice *lattice) {
 }
 
 /* Corrections 0, 1, 2, 3... stand for 0, +1, -1, +2... ULPs, or the opposite with `turn`. */
-BALE_INLINE Lane ulps_of(Lane correction, bool turn) {
-    const Lane sign = (Lane)((correction & 1) ^ turn) - 1;
-    return (((correction + 1) >> 1) ^ sign) - sign;
-}
+#define ULPS_OF(correction, turn)                                                                  \
+    (((correction) ^ (turn)) & 1 ? ((correction) + 1) >> 1 : -(((correction) + 1) >> 1))
 
 typedef union single {
     float real;
@@ -103,19 +101,21 @@ typedef union element {
 typedef struct near_single {
     single guarded;
     float guard;
-    /* A value that is not this float is most likely the one on the line's other side. */
-    bool turn;
+    /* 1 if rounding went away from zero, which the first bit that it drops tells. A value that is
+     * not this float is most likely the one on the line's other side. */
+    uint32_t turn;
 } near_single;
 
 BALE_INLINE near_single near_single_of(Lane key, const bale_lattice *lattice) {
     const double line = on_line(key, lattice);
     const float near = (float)line, least = (float)lattice->guard,
                 guard = fabsf(near) < least ? copysignf(least, near) : 0;
-    return (near_single){{near + guard}, guard, fabs((double)near) > fabs(line)};
+    return (near_single){
+        {near + guard}, guard, (uint32_t)bale_load_le(&line, sizeof line) >> 28 & 1};
 }
 
 BALE_INLINE Lane corrected_single(near_single near, Lane correction) {
-    near.guarded.bits += (uint32_t)ulps_of(correction, near.turn);
+    near.guarded.bits += ULPS_OF((uint32_t)correction, near.turn);
     return (element){near.guarded.real - near.guard}.bits;
 }
 
@@ -132,7 +132,7 @@ BALE_INLINE near_double near_double_of(Lane key, const bale_lattice *lattice) {
 }
 
 BALE_INLINE Lane corrected_double(near_double near, Lane correction) {
-    near.guarded.bits += ulps_of(correction, false);
+    near.guarded.bits += ULPS_OF(correction, 0);
     return (element){near.guarded.real - near.guard}.bits;
 }
 #endif

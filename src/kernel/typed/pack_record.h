@@ -23,7 +23,8 @@ typedef struct codes {
 typedef struct record {
     mapping map;
     unsigned shift;
-    bale_lattice lattice;
+    const bale_lattice *lattice;
+    bale_lattice decimals; /* of version 1 */
     codes keys, corrections;
     const uint8_t *holes, *patches;
     bool holes_have_codes; /* as in version 1 */
@@ -110,7 +111,7 @@ BALE_INLINE bool read_patches(record *run, bale_pack_cursor *cursor) {
 }
 
 /* Without a form, it is the last one again. */
-BALE_INLINE bool read_lattice(record *run, bale_pack_cursor *cursor, unsigned form) {
+BALE_INLINE bool read_lattice(bale_pack_cursor *cursor, unsigned form) {
     if (form >= BALE_LATTICE_FORMS)
         return false;
     if (form) {
@@ -122,16 +123,26 @@ BALE_INLINE bool read_lattice(record *run, bale_pack_cursor *cursor, unsigned fo
         memcpy(numbers, bytes, size);
         cursor->lattice = (bale_lattice){form, numbers[0], numbers[1], numbers[2]};
     }
-    run->lattice = cursor->lattice;
-    run->shift = 0;
     return true;
+}
+
+/* Unless it is new, it is the last one again. */
+BALE_INLINE bool read_dictionary(bale_pack_cursor *cursor, unsigned is_new) {
+    if (is_new) {
+        const uint8_t *last = take(cursor, 1);
+        if (is_new > 1 || !last || !take(cursor, (*last + 1U) * sizeof(Lane)))
+            return false;
+        cursor->entries = last + 1;
+        cursor->entries_end = cursor->record;
+    }
+    return cursor->entries && cursor->entries_end - cursor->entries >= (ptrdiff_t)sizeof(Lane);
 }
 
 BALE_INLINE bool read_version_2(record *run, bale_pack_cursor *cursor, unsigned mode) {
     codes *keys = &run->keys;
     keys->by = mode & PREDICTION_MASK;
     run->map = mode >> MAPPING_SHIFT & 3;
-    if (keys->by >= PREDICTIONS || run->map >= MAPPINGS)
+    if (keys->by >= PREDICTIONS)
         return false;
     if (mode & HAS_HOLES) {
         size_t count = 0;
@@ -139,7 +150,9 @@ BALE_INLINE bool read_version_2(record *run, bale_pack_cursor *cursor, unsigned 
             return false;
         keys->groups = groups_for(keys->groups * GROUP - count);
     }
-    if (run->map == MAP_LATTICE && !read_lattice(run, cursor, run->shift))
+    if (run->map == MAP_LATTICE && !read_lattice(cursor, run->shift))
+        return false;
+    if (run->map == MAP_DICTIONARY && !read_dictionary(cursor, run->shift))
         return false;
     uint64_t lag = 0, base;
     if (keys->by >= ABOVE && (!take_number(&lag, cursor, 2) || lag < PER_ROW || lag >= BALE_RUN))
@@ -148,7 +161,7 @@ BALE_INLINE bool read_version_2(record *run, bale_pack_cursor *cursor, unsigned 
         return false;
     keys->lag = lag;
     keys->base = (Lane)base;
-    if (run->map == MAP_LATTICE && bale_lattice_corrects(&run->lattice)) {
+    if (run->map == MAP_LATTICE && bale_lattice_corrects(&cursor->lattice)) {
         run->corrections = (codes){.groups = keys->groups};
         if (!read_codes(&run->corrections, cursor))
             return false;
@@ -164,11 +177,11 @@ static bool translate_decimals(record *run, bool divides) {
     if (run->shift > (BITS == 32 ? 10 : 15))
         return false;
     const T power = (T)powers_of_ten[run->shift];
-    run->lattice = divides ? (bale_lattice){BALE_LATTICE_QUOTIENT, power}
-                           : (bale_lattice){BALE_LATTICE_PRODUCT, 1 / power};
+    run->lattice = &run->decimals;
+    run->decimals = divides ? (bale_lattice){BALE_LATTICE_QUOTIENT, power}
+                            : (bale_lattice){BALE_LATTICE_PRODUCT, 1 / power};
     run->keys.base -= (Lane)(BITS == 32 ? 0x4B400000 : UINT64_C(0x4338000000000000));
     run->map = MAP_LATTICE;
-    run->shift = 0;
 #endif
     (void)run, (void)divides;
     return IS_FLOAT;
@@ -199,6 +212,7 @@ BALE_INLINE bool read_record(record *run, bale_pack_cursor *cursor, size_t group
     run->shift = head[1] % VERSION_2;
     run->keys.groups = groups;
     run->keys.lag = 0;
+    run->lattice = &cursor->lattice;
     run->holes = run->patches = NULL;
     run->holes_have_codes = false;
     return (head[1] & VERSION_2 ? read_version_2(run, cursor, head[0])

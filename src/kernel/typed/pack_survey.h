@@ -11,6 +11,7 @@ typedef struct elements {
     const Lane *values;
     size_t groups;
     Lane ones, zeros; /* the bits that are set, and clear, in some value */
+    bool may_have_nan;
 } elements;
 
 typedef struct source {
@@ -39,17 +40,27 @@ BALE_INLINE Lane any_lane(Vector x) {
     return (Lane)word;
 }
 
+#define INFINITE_BITS ((Lane)(BITS == 16 ? 0x7C00 : BITS == 32 ? 0x7F800000 : 0x7FFULL << 52))
+
 static void survey(elements *run) {
-    Vector ones = {0}, common = ~(Vector){0};
-    for (const Lane *at = run->values; at < run->values + run->groups * GROUP;) {
-        Vector any = {0}, each = ~(Vector){0};
+    Vector ones = {0}, common = ~(Vector){0}, nans = {0};
+    for (const Lane *at = run->values; at < run->values + run->groups * GROUP; at += GROUP) {
+        Vector any = load(at), each = any, sum = any;
         UNROLLED
-        for (int i = 0; i < GROUP; i += PER_VECTOR, at += PER_VECTOR)
-            any |= load(at), each &= load(at);
+        for (int i = PER_VECTOR; i < GROUP; i += PER_VECTOR) {
+            const Vector x = load(at + i);
+            any |= x, each &= x;
+#if IS_FLOAT
+            sum = (Vector)((RealVector)sum + (RealVector)x);
+#endif
+        }
         ones |= any, common &= each;
+        nans |= INFINITE_BITS - (sum & (Lane)~TOP_BIT); /* a NaN sets the top bit */
     }
     run->ones = any_lane(ones);
     run->zeros = any_lane(~common);
+    run->may_have_nan =
+        IS_FLOAT ? any_lane(nans) & TOP_BIT : (run->ones & INFINITE_BITS) == INFINITE_BITS;
 }
 
 /* `values` has room for a group more. */
@@ -99,10 +110,8 @@ static int bytes_of_holes(const source *run) {
 
 #if IS_ANY_FLOAT
 /* bfloat16 shares the kernels of float16, so its largest numbers count too. That does no harm. */
-#define INFINITE_BITS ((Lane)(BITS == 16 ? 0x7C00 : BITS == 32 ? 0x7F800000 : 0x7FFULL << 52))
-
 static bool find_nan(Lane *nan, const elements *run) {
-    if ((run->ones & INFINITE_BITS) != INFINITE_BITS)
+    if (!run->may_have_nan)
         return false;
     for (const Lane *at = run->values; at < run->values + run->groups * GROUP; at += GROUP) {
         Vector excess = {0}; /* its top bit is set by what exceeds infinity */

@@ -142,31 +142,37 @@ static size_t to_keys(void *keys, void *corrections, uint32_t *misses, const voi
 }
 #endif
 
-/* The bits that patches and corrections would take for 128 values like some of these. */
-static int cost_of(const bale_lattice *lattice, const Lane *values, size_t count, size_t probes) {
-    _Alignas(64) Lane keys[GROUP], corrections[GROUP];
-    uint32_t misses[GROUP / MASK];
-    size_t bits = 0;
-    for (size_t probe = 0; probe < probes; probe++) {
-        const size_t group = count / GROUP * (2 * probe + 1) / (2 * probes);
-        bits += (16 + BITS) *
-                to_keys(keys, corrections, misses, values + group * GROUP, GROUP, lattice, GROUP);
-        for (size_t i = 0; IS_FLOAT && bale_lattice_corrects(lattice) && i < GROUP; i++)
-            bits += misses[0] >> i % MASK & 1 ? 0 : corrections[i] > 4 ? 4 : corrections[i];
-    }
-    return (int)(bits * 128 / (probes * GROUP)) +
-           (bale_lattice_corrects(lattice) ? BALE_LATTICE_NEAR_COST : 0);
+/* The bits that patches and corrections would take for 128 values like these, with a surcharge for
+ * the latter. INT_MAX if that is above `most`, or if a quarter are patches. */
+static int cost_of(const bale_lattice *lattice, const Lane *values, size_t count, int most) {
+    _Alignas(64) Lane keys[BALE_RUN], corrections[BALE_RUN];
+    uint32_t misses[MASKS];
+    const bool corrects = IS_FLOAT && bale_lattice_corrects(lattice);
+    const size_t patch = 16 + BITS,
+                 limit = (size_t)bale_min((int64_t)count / 4,
+                                          most * (int64_t)count / 128 / (int64_t)patch),
+                 missed = to_keys(keys, corrections, misses, values, count, lattice, limit);
+    if (missed > limit)
+        return INT_MAX;
+    size_t bits = missed * patch;
+    for (size_t at = 0; corrects && at < count; at++)
+        bits += misses[at / MASK] >> at % MASK & 1 ? 0 : corrections[at] > 4 ? 4 : corrections[at];
+    return (int)(bits * 128 / count) + (corrects ? BALE_LATTICE_NEAR_COST : 0);
 }
 
 #if IS_FLOAT
-static int sample_cost(const bale_lattice *lattice, const bale_lattice_sample *sample) {
-    return is_valid(lattice) ? cost_of(lattice, sample->values, sample->count, 8) : INT_MAX;
+/* Corrections are slow to find, and a few of them tell enough. */
+static int sample_cost(const bale_lattice *lattice, const bale_lattice_sample *sample, int most) {
+    const size_t groups = sample->count / GROUP,
+                 used = bale_lattice_corrects(lattice) ? (groups + 3) / 4 : groups;
+    const Lane *middle = (const Lane *)sample->values + (groups - used) / 2 * GROUP;
+    return is_valid(lattice) ? cost_of(lattice, middle, used * GROUP, most) : INT_MAX;
 }
 
 static bool find_lattice(bale_lattice *lattice, const void *values, size_t count) {
     _Static_assert(GROUP == BALE_LATTICE_PAIRS && GROUPS == 32, "a pair for each place in a group");
     /* A gap's low bits make way for its group. Taking 1 from a gap of 0 makes it the largest. */
-    Vector least[GROUP / PER_VECTOR], ones = {0};
+    Vector least[GROUP / PER_VECTOR];
     memset(least, 0xFF, sizeof least);
     for (size_t at = 0, group = 0; at + GROUP < count; group++) {
         UNROLLED
@@ -178,16 +184,17 @@ static bool find_lattice(bale_lattice *lattice, const void *values, size_t count
                          gap = (((size & finite) - 1) & ~(Lane)31) | (Lane)group,
                          lower = (Vector)(gap < least[i]);
             least[i] = (gap & lower) | (least[i] & ~lower);
-            ones |= x & finite;
         }
     }
-    bale_lattice_sample sample = {values, count, sizeof(T), true, .cost = sample_cost};
+    bale_lattice_sample sample = {values, count, sizeof(T), .cost = sample_cost};
+    int wide = 0; /* pairs with more digits than a float has */
     for (int i = 0; i < GROUP; i++) {
         const size_t at = least[i / PER_VECTOR][i % PER_VECTOR] % 32 * GROUP + (size_t)i;
         sample.closest[i] = (uint16_t)(at + 1 < count ? at : (size_t)i % (GROUP - 1));
-        sample.single &=
-            BITS == 32 || !((ones[i % PER_VECTOR] | ((const Lane *)values)[i]) << 35 % BITS);
+        const Lane *pair = (const Lane *)values + sample.closest[i];
+        wide += BITS == 64 && (pair[0] | pair[1]) % (1 << 29);
     }
+    sample.single = wide <= 2;
     return bale_search_lattice(lattice, &sample);
 }
 
