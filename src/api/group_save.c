@@ -2,11 +2,14 @@
  * it. */
 #include "api/group.h"
 
+#include "array/attribute_types.h"
+#include "base/memory.h"
+#include "convention/coordinates.h"
 #include "format/members.h"
 
-/* Chunks, blocks and shards apply to the arrays that have as many dimensions, and a dtype to
- * floats. */
-static bale_storage storage_for(const bale_array *array, bale_storage storage) {
+/* Chunks, blocks and shards apply to the arrays that have as many dimensions, a dtype to floats,
+ * and a tolerance to those that take one and are no coordinates. */
+static bale_storage storage_for(const bale_array *array, bale_storage storage, bool is_coordinate) {
     const int ndim = array->shape.ndim;
     if (storage.chunks.ndim != ndim)
         storage.chunks.ndim = 0;
@@ -16,6 +19,9 @@ static bale_storage storage_for(const bale_array *array, bale_storage storage) {
         storage.shards[0] = 0;
     if (array->dtype->kind != 'f')
         storage.dtype = NULL;
+    if (storage.codec != BALE_CODEC_ZFP &&
+        (is_coordinate || array->dtype->kind != 'f' || bale_is_half(array->dtype)))
+        storage.tolerance = 0;
     return storage;
 }
 
@@ -23,7 +29,8 @@ static bool keeps_attributes(const bale_saving *saving) {
     return saving->driver->can & BALE_FORMAT_ATTRIBUTES;
 }
 
-static void add_array(bale_saving *saving, bale_group *group, const char *name) {
+static void add_array(bale_saving *saving, bale_group *group, const char *name,
+                      bool is_coordinate) {
     bale_builder *in = &saving->in;
     bale_array *array;
     bale_error cause;
@@ -31,7 +38,7 @@ static void add_array(bale_saving *saving, bale_group *group, const char *name) 
         bale_saving_refuse(saving, name, &cause);
         return;
     }
-    const bale_storage storage = storage_for(array, saving->storage);
+    const bale_storage storage = storage_for(array, saving->storage, is_coordinate);
     bale_state state;
     const bale_status status = bale_state_to_copy(&state, &(bool){false}, array, &storage,
                                                   keeps_attributes(saving), &in->moment, in->error);
@@ -50,28 +57,64 @@ static void add_group(bale_saving *saving, bale_group *group, const char *name) 
     bale_state_release(state);
 }
 
+/* An array that does not open is reported when its turn comes to be saved. */
+static bale_status note_member(json_object *coordinates, bale_group *group, const char *name,
+                               bool is_group, bale_error *error) {
+    bale_state state = {0};
+    bale_array *array = NULL;
+    bale_status status = is_group ? bale_group_attributes(&state.attributes, group, name, error)
+                                  : bale_group_get(&array, NULL, group, name, error);
+    if (!is_group && (status == BALE_ERROR_TYPE || status == BALE_ERROR_UNSUPPORTED))
+        return BALE_OK;
+    if (array)
+        status = bale_array_state(&state, array, error);
+    if (status == BALE_OK)
+        status = bale_note_coordinates(coordinates, group->context, state.attributes, error);
+    bale_state_release(state);
+    bale_release(array);
+    return status;
+}
+
+static bale_status find_coordinates(json_object **coordinates, const bale_names *names,
+                                    bale_group *group, bale_error *error) {
+    *coordinates = json_object_new_object();
+    BALE_TRY(bale_allocated(*coordinates, error));
+    BALE_TRY(note_member(*coordinates, group, "", true, error));
+    for (int64_t i = 0; i < names->count; i++) {
+        char *name = names->items[i], *last = name + strlen(name) - 1;
+        const char end = *last;
+        *last = (char)(end == '/' ? '\0' : end);
+        BALE_TRY(note_member(*coordinates, group, name, end == '/', error));
+        *last = end;
+    }
+    return BALE_OK;
+}
+
 static void add_members(bale_saving *saving, bale_names *names, bale_group *group) {
     bale_builder *in = &saving->in;
     /* Where attributes are kept, some arrays are the coordinates of others. */
-    if (keeps_attributes(saving) &&
-        (saving->storage.dtype || saving->storage.keep_bits || saving->storage.tolerance != 0))
+    if (keeps_attributes(saving) && (saving->storage.dtype || saving->storage.keep_bits))
         BALE_REFUSE(in, BALE_ERROR_VALUE,
-                    "a dtype, keep_bits or a tolerance would change all arrays of the group, "
-                    "coordinates too; name one array");
+                    "a dtype or keep_bits would change all arrays of the group, coordinates "
+                    "too; name one array");
     if (BALE_STEP(in, bale_group_members(names, group, in->error)))
         add_group(saving, group, "");
+    json_object *coordinates = NULL;
+    if (bale_build_ok(in) && saving->storage.tolerance != 0)
+        bale_build_note(in, find_coordinates(&coordinates, names, group, in->error));
     for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {
         char *name = names->items[i], *last = name + strlen(name) - 1;
         if (bale_has_member_paths(saving->driver) &&
             !BALE_STEP(in, bale_key_check(name, in->error)))
             break;
         if (*last != '/') {
-            add_array(saving, group, name);
+            add_array(saving, group, name, bale_is_coordinate(coordinates, name));
         } else {
             *last = '\0';
             add_group(saving, group, name);
         }
     }
+    json_object_put(coordinates);
 }
 
 /* Runs and finishes the saving. */

@@ -6,10 +6,11 @@ import bale
 import blosc2
 import numpy as np
 import pytest
+import xarray as xr
 import zarr
 from support import assert_bits, run
 
-PLACES = [None, "a.b2nd"]
+PLACES = [None, "a.b2nd", "a.bale"]
 
 
 def field(rng, shape=(40, 300), dtype="float32"):
@@ -106,6 +107,20 @@ def test_other_programs_read_the_files(rng, tmp_path):
     assert_within(blosc2.open(tmp_path / "a.b2nd")[...], x, 0.02)
     bale.save(tmp_path / "a.zarr", x, tolerance=0.02)
     assert_bits(zarr.open_array(tmp_path / "a.zarr")[...], np.asarray(a))
+
+
+@pytest.mark.parametrize("name", ["a.bale", "a.zarr"])
+def test_in_a_group_it_spares_coordinates_and_integers(rng, tmp_path, name):
+    x, dims = field(rng), ("y", "x")
+    exact = {"lat": (dims, field(rng)), "y": ("y", rng.random(40), {"bounds": "edges"})}
+    others = {"edges": (("y", "ends"), rng.random((40, 2))), "n": (dims, x.astype("i4"))}
+    dataset = xr.Dataset({"t": (dims, x), **others}, exact)
+    bale.save(tmp_path / name, dataset, tolerance=0.02)
+    group = bale.open_group(tmp_path / name)
+    assert_within(group["t"], x, 0.02)
+    assert (np.asarray(group["t"]) != x).any()
+    for key in exact | others:
+        assert_bits(group[key], dataset[key].values)
 
 
 def test_copies_and_results_are_exact(rng):
