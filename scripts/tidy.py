@@ -10,7 +10,10 @@ from pathlib import Path
 
 KERNELS = ["avx2_all", "avx2_float32", "avx2_int16", "scalar_float64", "scalar_boolean"]
 KERNELS += [f"avx2_uint32.dir/src/kernel/typed/{file}" for file in ("sort", "search", "argmax")]
-KERNELS += ["avx2_uint64.dir/src/kernel/typed/positions"]
+KERNELS += [
+    "avx2_uint64.dir/src/kernel/typed/positions",
+    "avx2_uint32.dir/src/kernel/typed/entropy",
+]
 KERNELS += ["avx2_complex128", "avx2_float16.dir/src/kernel/typed/half", "avx2_time"]
 
 

@@ -7,8 +7,8 @@
 BALE_BEGIN_DECLS
 
 typedef enum bale_codec {
-    /* In memory pack, unless `favor` is size. Otherwise a sample of the data picks the codec, the
-     * level and the filters, among those that python-blosc2 reads. */
+    /* In memory and in .bale pack, or for size zstd if that is smaller. For a .b2nd a sample picks
+     * the codec, the level and the filters, among those that python-blosc2 reads. */
     BALE_CODEC_AUTO = 0,
     /* The lossless settings of the array that is copied. With a level, filters, a split mode or a
        dictionary, only its codec. AUTO if it has none that takes those, if `favor` is set, or if a

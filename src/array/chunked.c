@@ -4,6 +4,7 @@
 
 #include "array/pieces.h"
 #include "base/memory.h"
+#include "codec/entropy/entropy.h"
 #include "kernel/copy.h"
 
 void *bale_chunked_new(bale_context *context, const bale_kind *kind, size_t size,
@@ -47,6 +48,8 @@ void bale_chunked_traits(bale_traits *traits, const bale_array *array) {
     traits->scratch = buffer_size(self) + (int64_t)sizeof(bale_block_reader);
     if (bale_codec_is_blosc(self->encoding.codec))
         traits->scratch += bale_blosc_decoder_scratch(&self->encoding, buffer_size(self));
+    if (bale_encoding_has_entropy(&self->encoding))
+        traits->scratch += bale_entropy_decoder_scratch(self->layout.block_items, array->dtype);
     if (bale_encoding_ties_blocks(&self->encoding)) {
         memcpy(traits->unit, self->layout.chunk, sizeof traits->unit);
         traits->scratch += 2 * self->layout.block_count * block_size(self);
@@ -99,7 +102,24 @@ static bale_status decode_whole(bale_block_reader *self, int64_t chunk, bale_err
     return BALE_OK;
 }
 
-/* Leaves `self->block` in a form other than Blosc's. Returns in `costly` whether that took work. */
+static bale_status decode_entropy(bale_block_reader *self, bale_error *error) {
+    const bale_array *array = &self->array->array;
+    const bale_layout *layout = &self->array->layout;
+    BALE_TRY(need_buffer(self, error));
+    if (!self->entropy)
+        BALE_TRY(BALE_NEW_BYTES(self->entropy, array->context,
+                                bale_entropy_decoder_scratch(layout->block_items, array->dtype),
+                                error));
+    if (bale_pack_open(&self->pack, &self->block, array->dtype, layout->block_items,
+                       self->kernels) &&
+        bale_pack_from_entropy(self->buffer, &self->pack, layout->ndim, layout->block,
+                               self->entropy))
+        return BALE_OK;
+    return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not valid pack data");
+}
+
+/* Leaves `self->block` in a form that can be read in part. Returns in `costly` whether that took
+ * work. */
 static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t block, bool *costly,
                               bale_error *error) {
     const int64_t size = block_size(self->array);
@@ -116,6 +136,10 @@ static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t bl
         const bale_status status = bale_blosc_decode(&self->blosc, self->buffer, size,
                                                      self->block.data, self->block.size, error);
         BALE_TRY(bale_blame_block(status, self, chunk, block, error));
+        self->block = (bale_block){self->buffer, (int32_t)size, BALE_BLOCK_RAW};
+        *costly = true;
+    } else if (bale_pack_is_entropy(&self->block)) {
+        BALE_TRY(bale_blame_block(decode_entropy(self, error), self, chunk, block, error));
         self->block = (bale_block){self->buffer, (int32_t)size, BALE_BLOCK_RAW};
         *costly = true;
     } else if (self->block.form == BALE_BLOCK_ZERO) {
@@ -358,6 +382,7 @@ void bale_block_reader_free(bale_block_reader *reader) {
     bale_blosc_decoder_free(&reader->blosc);
     bale_cache_let_go(reader->array->array.context, reader->cached);
     bale_free(reader->whole);
+    bale_free(reader->entropy);
     bale_free(reader->buffer);
     bale_free(reader);
 }

@@ -39,6 +39,7 @@ struct bale_block_reader {
     const char *path; /* for messages; null in memory */
     bale_blosc_decoder blosc;
     bale_pack_reader pack;
+    void *entropy;                    /* the scratch for that form of pack */
     uint8_t *buffer;                  /* one decoded block */
     int64_t chunk_index, block_index; /* of `block`; -1 if there is none */
     bale_block block;

@@ -263,6 +263,9 @@ bale_status bale_layout_choose(bale_layout *layout, const bale_settings *setting
         if (cubic)
             cube_of_cells(&chosen.blocks, room, chosen.chunks.ndim, items);
     }
+    /* A chunk of a frame has one codec, and a block that ZFP cannot take needs another. */
+    if (!chosen.chunks.ndim && cubic && !storage->blocks.ndim && !given.min_chunk)
+        chosen.chunks = chosen.blocks;
     if (!chosen.chunks.ndim)
         group_blocks(&chosen.chunks, &chosen.blocks, limit,
                      bale_ceil_div(given.min_chunk, item_size), chunk_items);

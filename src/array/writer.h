@@ -22,8 +22,8 @@ typedef struct bale_chunk_writer_type {
     /* Optional: takes the summary of the block that `put_block` gets next. Without this call, that
      * block's is unknown. */
     void (*put_summary)(bale_chunk_writer *writer, int slot, const bale_summary *summary);
-    /* Takes the chunk's next block, which suits the encoding, or is plain if that ties blocks. The
-     * last one completes the chunk. */
+    /* Takes the chunk's next block, which suits the encoding, or is plain if that ties blocks, or
+     * stands in for one of ZFP. The last one completes the chunk. */
     bale_status (*put_block)(bale_chunk_writer *writer, int slot, const bale_block *block,
                              bale_error *error);
     /* Optional, in place of that: takes the block that the old version has there, with its summary,
@@ -48,6 +48,7 @@ struct bale_chunk_writer {
     int64_t chunk_scratch;  /* the working memory that a slot takes for each of its chunks */
     int64_t shared_scratch; /* and what the writer takes besides */
     const char *path;       /* null in memory */
+    bool shares_headers;    /* the blocks of a chunk must have one codec */
 };
 
 #endif

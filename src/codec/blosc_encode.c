@@ -23,7 +23,7 @@ int64_t bale_blosc_tables_scratch(bale_codec codec, int level, int64_t size) {
         return bale_zstd_encoder_scratch(level < 9 ? 2 * level - 1 : ZSTD_maxCLevel(), size);
     return codec == BALE_CODEC_LZ4      ? 32 * BALE_KIB
            : codec == BALE_CODEC_SNAPPY ? 288 * BALE_KIB + size + size / 6
-           : codec == BALE_CODEC_ZFP    ? 288 * BALE_KIB + 10 * size
+           : codec == BALE_CODEC_ZFP    ? 64 * BALE_KIB + 10 * size
                                         : 384 * BALE_KIB;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/shape.h"
+#include "codec/entropy/entropy.h"
 #include "kernel/copy.h"
 
 static int64_t raw_room(const bale_dtype *dtype, int64_t items) {
@@ -20,6 +21,8 @@ int64_t bale_encoder_bound(const bale_encoding *encoding, const bale_dtype *dtyp
 static int64_t raw_size(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items) {
     if (encoding->codec == BALE_CODEC_NONE)
         return 0;
+    if (bale_encoding_has_entropy(encoding))
+        return raw_room(dtype, items + BALE_PACK_GROUP);
     return bale_max(raw_room(dtype, items), bale_codec_is_blosc(encoding->codec)
                                                 ? bale_encoder_bound(encoding, dtype, items)
                                                 : 0);
@@ -30,6 +33,10 @@ int64_t bale_encoder_scratch(const bale_encoding *encoding, const bale_dtype *dt
     int64_t scratch = raw_size(encoding, dtype, items);
     if (encoding->codec == BALE_CODEC_PACK)
         scratch += bale_pack_scratch(items, dtype);
+    if (bale_encoding_has_entropy(encoding))
+        scratch += bale_entropy_encoder_scratch(items, dtype);
+    if (encoding->codec == BALE_CODEC_ZFP)
+        scratch += bale_zfp_encoder_scratch(items, dtype->size);
     if (bale_codec_is_blosc(encoding->codec))
         scratch += bale_blosc_encoder_scratch(encoding, items * dtype->size, dtype->size);
     return scratch;
@@ -50,14 +57,22 @@ bale_status bale_encoder_init(bale_encoder *encoder, bale_context *context,
         if (step != 0)
             encoder->pack.named = (bale_lattice){BALE_LATTICE_PRODUCT, step};
     }
+    if (bale_encoding_has_entropy(encoding))
+        BALE_TRY(BALE_NEW_BYTES(encoder->entropy, context,
+                                bale_entropy_encoder_scratch(items, dtype), error));
     if (bale_codec_is_blosc(encoding->codec))
-        return bale_blosc_encoder_init(&encoder->blosc, context, encoding, dtype, geometry, error);
+        BALE_TRY(
+            bale_blosc_encoder_init(&encoder->blosc, context, encoding, dtype, geometry, error));
+    if (encoding->codec == BALE_CODEC_ZFP)
+        return bale_zfp_encoder_init(&encoder->zfp, context, kernels, &encoder->blosc, error);
     return BALE_OK;
 }
 
 void bale_encoder_free(bale_encoder *encoder) {
     bale_free(encoder->raw);
     bale_free(encoder->scratch);
+    bale_free(encoder->entropy);
+    bale_zfp_encoder_free(&encoder->zfp);
     bale_blosc_encoder_free(&encoder->blosc);
 }
 
@@ -79,7 +94,7 @@ uint8_t *bale_encoder_plain(const bale_encoder *encoder) {
 }
 
 void *bale_encoder_place(const bale_encoder *encoder) {
-    if (encoder->codec == BALE_CODEC_PACK)
+    if (encoder->codec == BALE_CODEC_PACK && !encoder->entropy)
         return NULL;
     return bale_encoder_plain(encoder) + encoder->filled * encoder->dtype->size;
 }
@@ -89,7 +104,7 @@ void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t coun
     void *place = bale_encoder_place(encoder);
     if (place && place != values)
         memcpy(place, values, (size_t)(count * size));
-    for (int64_t at = 0; !place && at < count; at += BALE_RUN)
+    for (int64_t at = 0; encoder->codec == BALE_CODEC_PACK && at < count; at += BALE_RUN)
         bale_pack_run(&encoder->pack, (const uint8_t *)values + at * size,
                       bale_min(count - at, BALE_RUN));
     encoder->filled += count;
@@ -99,6 +114,8 @@ void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t coun
 static void finish_pack(bale_block *block, bale_encoder *encoder) {
     const int size = encoder->dtype->size;
     int64_t packed = bale_pack_finish(&encoder->pack);
+    if (encoder->entropy)
+        packed = bale_pack_to_entropy(&encoder->pack, packed, encoder->raw, encoder->entropy);
     *block = (bale_block){encoder->target, (int32_t)packed, BALE_BLOCK_PACK};
     if (packed < encoder->items * size)
         return;

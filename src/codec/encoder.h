@@ -4,6 +4,7 @@
 
 #include "codec/blosc.h"
 #include "codec/pack.h"
+#include "codec/zfp.h"
 
 typedef struct bale_encoder {
     const bale_kernels *kernels;
@@ -15,8 +16,10 @@ typedef struct bale_encoder {
     uint8_t *target;
     uint8_t *raw;  /* room for the plain block */
     void *scratch; /* pack's */
+    void *entropy; /* the scratch of its entropy stage, if it has that */
     bale_pack_encoder pack;
     bale_blosc_encoder blosc;
+    bale_zfp_encoder zfp; /* takes the plain block, in place of appending and finishing */
 } bale_encoder;
 
 /* The room that encoding a block needs at its target, and what an encoder allocates. */
@@ -41,6 +44,13 @@ static inline bool bale_encoder_clips(const bale_encoder *encoder) {
 /* If not, it has room of its own for the encoded block, and its target may be null. */
 static inline bool bale_encoder_needs_target(const bale_encoding *encoding) {
     return !bale_codec_is_blosc(encoding->codec);
+}
+
+/* What it allocates, and its target if it needs one. */
+static inline int64_t bale_encoder_memory(const bale_encoding *encoding, const bale_dtype *dtype,
+                                          int64_t items) {
+    return bale_encoder_scratch(encoding, dtype, items) +
+           (bale_encoder_needs_target(encoding) ? bale_encoder_bound(encoding, dtype, items) : 0);
 }
 
 /* All elements of `shape` are then appended, in C order. The rest of the block is zero. */

@@ -159,9 +159,7 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
         const bool packs = !in_file && !detailed && dtype->size <= WIDEST_FOR_PACK,
                    rounds = storage->tolerance != 0;
         encoding->untuned = !detailed && (in_file || (small && !rounds));
-        encoding->codec = packs && !encoding->untuned ? BALE_CODEC_PACK
-                          : small                     ? BALE_CODEC_ZSTD
-                                                      : BALE_CODEC_LZ4;
+        encoding->codec = packs ? BALE_CODEC_PACK : small ? BALE_CODEC_ZSTD : BALE_CODEC_LZ4;
     }
     if (!bale_codec_is_blosc(encoding->codec))
         encoding->level = 0;

@@ -38,6 +38,10 @@ bool bale_storage_has_encoding(const bale_storage *storage);
 
 static inline bool bale_codec_is_blosc(bale_codec codec) { return codec >= BALE_CODEC_BLOSCLZ; }
 
+static inline bool bale_encoding_has_entropy(const bale_encoding *encoding) {
+    return encoding->codec == BALE_CODEC_PACK && encoding->favor == BALE_FAVOR_SIZE;
+}
+
 /* Whether a chunk's blocks depend on each other. */
 static inline bool bale_encoding_ties_blocks(const bale_encoding *encoding) {
     return encoding->dictionary || encoding->filters[0] == BALE_FILTER_DELTA;

@@ -1,6 +1,7 @@
 #include "codec/pack.h"
 
 #include "base/util.h"
+#include "codec/entropy/entropy.h"
 #include "kernel/copy.h"
 #include "kernel/pack_habit.h"
 
@@ -8,6 +9,7 @@
  * in
  * 4. The length of each axis comes before it. */
 enum { FOOTER = 8, SIDE = 4, MAX_FOOTER = BALE_MAX_DIMS * SIDE + FOOTER };
+enum { ENTROPY = 128 }; /* a flag beside the number of axes */
 
 static int lane_size(const bale_dtype *word) { return word->word; }
 static bool is_one_word(const bale_dtype *dtype) {
@@ -163,6 +165,29 @@ int64_t bale_pack_finish(bale_pack_encoder *encoder) {
     return end + FOOTER - writer->payload;
 }
 
+int64_t bale_pack_to_entropy(const bale_pack_encoder *encoder, int64_t size, void *values,
+                             void *scratch) {
+    uint8_t *start = encoder->writer.payload, *end = start + size;
+    const bale_extents *shape = &encoder->shape;
+    const int64_t footer = FOOTER + (int64_t)SIDE * end[3 - FOOTER],
+                  rival = bale_min(size,
+                                   bale_volume(shape->ndim, shape->length) * encoder->dtype->size);
+    const int64_t coded = bale_entropy_encode(
+        start, rival - footer - 1,
+        &(bale_entropy_block){encoder->kernels, encoder->dtype, values, *shape, scratch},
+        &encoder->named);
+    if (!coded)
+        return size;
+    bale_store_le(end - FOOTER, 4, (uint64_t)(end[3 - FOOTER] | ENTROPY) << 24);
+    memmove(start + coded, end - footer, (size_t)footer);
+    return coded + footer;
+}
+
+bool bale_pack_is_entropy(const bale_block *block) {
+    return block->form == BALE_BLOCK_PACK && block->size >= FOOTER &&
+           block->data[block->size - FOOTER + 3] & ENTROPY;
+}
+
 bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bale_dtype *dtype,
                     int64_t items, const bale_kernels *kernels) {
     if (block->size < FOOTER)
@@ -170,17 +195,19 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
     const uint8_t *footer = block->data + block->size - FOOTER;
     const int64_t rows = (int64_t)bale_load_le(footer, 4) & 0xFFFFFF,
                   stored = (int64_t)bale_load_le(footer + 4, 4);
-    const int ndim = footer[3];
+    const int ndim = footer[3] & ~ENTROPY;
+    const bool has_runs = !(footer[3] & ENTROPY);
     if (ndim > BALE_MAX_DIMS || stored > items ||
         rows * BALE_PACK_ROW + (int64_t)ndim * SIDE > block->size - FOOTER)
         return false;
     footer -= (ptrdiff_t)ndim * SIDE;
     /* The records lie apart from the payload, so nothing else fetches them early. */
-    for (const uint8_t *at = block->data + rows * BALE_PACK_ROW; at < footer; at += 64)
+    const uint8_t *records = has_runs ? block->data + rows * BALE_PACK_ROW : footer;
+    for (const uint8_t *at = records; at < footer; at += 64)
         __builtin_prefetch(at);
     *reader = (bale_pack_reader){{.payload = block->data,
                                   .limit = (uint64_t)(rows * 8 * lane_size(dtype)),
-                                  .record = block->data + rows * BALE_PACK_ROW,
+                                  .record = records,
                                   .records_end = footer},
                                  kernels,
                                  dtype,
@@ -202,6 +229,42 @@ bool bale_pack_shape(int64_t *shape, const bale_pack_reader *reader, int ndim,
         fits = shape[axis] <= whole[axis];
     }
     return fits;
+}
+
+/* Moves the rows of `shape` apart, from the last one on. */
+static void add_padding(uint8_t *values, const bale_extents *shape, const int64_t *whole,
+                        int size) {
+    const int outer = shape->ndim - 1;
+    const int64_t row = shape->length[outer] * size;
+    int64_t strides[BALE_MAX_DIMS], index[BALE_MAX_DIMS];
+    bale_c_strides(strides, shape->ndim, whole, size);
+    int64_t end = whole[0] * strides[0];
+    for (int64_t number = bale_volume(outer, shape->length) - 1; number >= 0; number--) {
+        bale_unravel(index, outer, number, shape->length);
+        const int64_t start = bale_offset(outer, index, strides);
+        if (start > number * row)
+            memmove(values + start, values + number * row, (size_t)row);
+        memset(values + start + row, 0, (size_t)(end - start - row));
+        end = start;
+    }
+}
+
+bool bale_pack_from_entropy(void *values, const bale_pack_reader *reader, int ndim,
+                            const int64_t *whole, void *scratch) {
+    const int64_t items = bale_volume(ndim, whole);
+    const uint8_t *bytes = reader->cursor.payload;
+    bale_entropy_block block = {
+        reader->kernels, reader->dtype, values, {1, {reader->stored}}, scratch};
+    if (reader->ndim) {
+        block.shape.ndim = ndim;
+        if (!bale_pack_shape(block.shape.length, reader, ndim, whole))
+            return false;
+    }
+    if (!bale_entropy_decode(&block, bytes, reader->sides - bytes))
+        return false;
+    if (reader->stored < items)
+        add_padding(values, &block.shape, reader->ndim ? whole : &items, reader->dtype->size);
+    return true;
 }
 
 static void decode_and_scatter(void *user, const bale_dtype *word, int offset) {

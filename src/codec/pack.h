@@ -40,6 +40,14 @@ void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target, int ndim, cons
 void bale_pack_run(bale_pack_encoder *encoder, const void *values, int64_t count);
 int64_t bale_pack_finish(bale_pack_encoder *encoder);
 
+/* Gives the finished block of `size` bytes the entropy form, if that is smaller, and returns its
+ * size. `values` are its elements, and `scratch` is for `bale_entropy_encoder_scratch`. */
+int64_t bale_pack_to_entropy(const bale_pack_encoder *encoder, int64_t size, void *values,
+                             void *scratch);
+
+/* Such a block opens and has a shape, but no runs. */
+bool bale_pack_is_entropy(const bale_block *block);
+
 typedef struct bale_pack_reader {
     bale_pack_cursor cursor;
     const bale_kernels *kernels;
@@ -61,6 +69,11 @@ bool bale_pack_open(bale_pack_reader *reader, const bale_block *block, const bal
 /* Gives the shape of an open block, which must fit in that of a `whole` one. */
 bool bale_pack_shape(int64_t *shape, const bale_pack_reader *reader, int ndim,
                      const int64_t *whole);
+
+/* Decodes an open block of the entropy form into a `whole` one, with zeros for padding. `scratch`
+ * is for `bale_entropy_decoder_scratch`. */
+bool bale_pack_from_entropy(void *values, const bale_pack_reader *reader, int ndim,
+                            const int64_t *whole, void *scratch);
 
 /* Decodes the next run into `values`, or skips it if that is null. `count` is how many elements
  * the caller uses: BALE_RUN, unless it stops here. Unless the elements have several words, `values`

@@ -9,17 +9,18 @@ typedef struct bale_samples {
     const uint8_t *data; /* one after another */
     int count;
     int64_t items; /* in each */
+    bale_extents shape;
     const bale_dtype *dtype;
 } bale_samples;
 
 /* The most that tuning allocates. */
 int64_t bale_tuner_scratch(const bale_encoding *encoding, const bale_samples *samples);
 
-/* Settles an encoding that is untuned. */
+/* Settles an encoding that is untuned. It can become pack only if it is that already. */
 bale_status bale_tune(bale_encoding *encoding, bale_context *context, const bale_kernels *kernels,
-                      const bale_samples *samples, bool in_file, bale_error *error);
+                      const bale_samples *samples, bale_error *error);
 
-/* Of all that it may choose, the one whose encoder takes the most memory. */
-bale_encoding bale_tuner_costliest(const bale_encoding *encoding);
+/* The greatest `bale_encoder_memory` of all that it may choose. */
+int64_t bale_tuner_costliest(const bale_encoding *encoding, const bale_dtype *dtype, int64_t items);
 
 #endif

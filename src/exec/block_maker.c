@@ -42,13 +42,8 @@ int64_t bale_block_maker_scratch(const bale_output *output, int64_t slab_items) 
     const bool covers = covers_its_chunks(output);
     bale_traits old;
     bale_array_traits(&old, &writer->old->array);
-    const bale_encoding encoding =
-        next->encoding.untuned ? bale_tuner_costliest(&next->encoding) : next->encoding;
-    /* For size, the tuner may pick pack or bitshuffle, which take one more block. */
-    const bool has_target = bale_encoder_needs_target(&encoding) ||
-                            (next->encoding.untuned && next->encoding.favor == BALE_FAVOR_SIZE);
-    return (has_target ? bale_encoder_bound(&encoding, dtype, next->layout.block_items) : 0) +
-           bale_encoder_scratch(&encoding, dtype, next->layout.block_items) +
+    return (next->encoding.untuned ? bale_tuner_costliest : bale_encoder_memory)(
+               &next->encoding, dtype, next->layout.block_items) +
            (covers && !has_padding(next) ? 0 : slab_items * dtype->size) +
            (covers || old.constant ? 0 : old.scratch);
 }
@@ -199,10 +194,22 @@ static bool is_copy(const bale_program *program) {
            !program->sources->borrowed;
 }
 
+static bale_status encode_zfp(bale_block *block, bale_block_maker *self, bale_worker *worker,
+                              const bale_block_task *task) {
+    const bale_chunk_writer *writer = self->writer;
+    uint8_t *plain = bale_encoder_plain(&self->encoder);
+    BALE_TRY(bale_make_plain_block(plain, self, worker, task));
+    const bale_zfp_block given = {plain, task->valid.count, task->tile_items < task->valid_items,
+                                  !writer->shares_headers || writer->next->layout.block_count == 1};
+    return bale_zfp_encode(block, &self->encoder.zfp, &given, &worker->error);
+}
+
 static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker *worker,
                           const bale_block_task *task, int slot) {
     bale_chunk_writer *writer = self->writer;
     const bale_layout *layout = &writer->next->layout;
+    if (writer->next->encoding.codec == BALE_CODEC_ZFP)
+        return encode_zfp(block, self, worker, task);
     uint8_t *room = writer->type->room ? writer->type->room(writer, slot, self->bound) : NULL;
     if (!room && bale_encoder_needs_target(&writer->next->encoding)) {
         BALE_TRY(bale_renew(&self->encoded, worker->job->context, self->bound, 0, &worker->error));
@@ -213,19 +220,14 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
                padded = !is_prefix && !bale_encoder_clips(&self->encoder);
     /* A result in memory is often read once or twice. What is only copied there is meant to stay.
      */
-    self->encoder.pack.hurries = !writer->path && !is_copy(worker->program);
+    self->encoder.pack.hurries =
+        !writer->path && !self->encoder.entropy && !is_copy(worker->program);
     bale_encoder_begin(&self->encoder, room, padded ? layout->block : task->valid.count);
     if (!padded && !self->slab && task->tile_items == task->valid_items) {
         BALE_TRY(take_runs(self, &self->encoder, worker, task));
     } else {
         uint8_t *plain = bale_encoder_plain(&self->encoder);
         BALE_TRY(bale_make_plain_block(plain, self, worker, task));
-        /* Each encoding would move the elements that were not written a little further. */
-        if (writer->next->encoding.codec == BALE_CODEC_ZFP &&
-            task->tile_items < task->valid_items) {
-            *block = (bale_block){plain, (int32_t)block_bytes(writer->next), BALE_BLOCK_RAW};
-            return BALE_OK;
-        }
         if (is_prefix)
             summarize(self, plain, task->valid_items);
         else if (self->summarizes)
@@ -254,6 +256,7 @@ static const bale_chunked *same_block(int64_t *chunk, int64_t *block, const bale
         array->encoding.codec != next->encoding.codec ||
         array->encoding.level != next->encoding.level ||
         array->encoding.quick != next->encoding.quick ||
+        bale_encoding_has_entropy(&array->encoding) != bale_encoding_has_entropy(&next->encoding) ||
         bale_encoding_ties_blocks(&array->encoding))
         return NULL;
     int64_t start[BALE_MAX_DIMS];

@@ -12,11 +12,13 @@ static const double FROM_FILE = 0.05, FROM_SERVER = 5;
 static const double READER_CALL = 60, SYSTEM_CALL = 600, BATCH_POINT = 1.5, SORTED_POINT = 30;
 
 /* For each byte, on top of BALE_NS_READ. Measured on fields of float32. */
-static double decoding_cost(bale_codec codec) {
-    switch (codec) {
+static double decoding_cost(const bale_encoding *encoding, const bale_dtype *dtype) {
+    switch (encoding->codec) {
     case BALE_CODEC_NONE:
-    case BALE_CODEC_PACK:
         return 0;
+    case BALE_CODEC_PACK: /* a narrow word takes the entropy stage as long as one of 4 bytes */
+        return bale_encoding_has_entropy(encoding) ? 1.5 / (double)bale_clamp(dtype->word, 1, 4)
+                                                   : 0;
     case BALE_CODEC_LZ4:
     case BALE_CODEC_LZ4HC:
         return 0.13;
@@ -40,7 +42,7 @@ double bale_reading_cost(const bale_array *array) {
     if (traits.memory.data || traits.constant)
         cost = BALE_NS_READ;
     else if (chunked)
-        cost += decoding_cost(chunked->encoding.codec) +
+        cost += decoding_cost(&chunked->encoding, array->dtype) +
                 (array->kind == &bale_compressed_kind ? 0 : FROM_FILE);
     else
         cost += BALE_NS_SPILL - BALE_NS_READ;

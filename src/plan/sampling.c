@@ -37,7 +37,7 @@ static bale_status tune(bale_blocking *blocking) {
     const bale_job *job = blocking->pass.job;
     self->samples.data = blocking->shared;
     return bale_tune(&self->writer->next->encoding, job->context, job->kernels, &self->samples,
-                     self->writer->path, job->error);
+                     job->error);
 }
 
 /* Where the node's own blocks lie across the writer's, a sample decodes far more than it keeps.
@@ -67,15 +67,18 @@ static bale_status plan(sampler *self, bale_array *node) {
     bale_extents block = node->shape;
     for (int axis = 0; axis < block.ndim; axis++)
         block.length[axis] = bale_min(block.length[axis], next->layout.block[axis]);
-    const int64_t total = bale_array_size(node),
-                  share = next->encoding.favor == BALE_FAVOR_SIZE ? 4 : 32;
+    /* In a small sample, the tables of an entropy coder would weigh more than in a block. */
+    const bool for_size = next->encoding.favor == BALE_FAVOR_SIZE;
+    const int64_t total = bale_array_size(node), share = for_size ? 4 : 32;
     bale_slab(self->box.length, block.ndim, block.length,
-              bale_clamp(total / share / LEAST_SAMPLES, WORTH_TUNING, MOST_ITEMS));
+              bale_clamp(total / share / LEAST_SAMPLES, for_size ? MOST_ITEMS / 2 : WORTH_TUNING,
+                         MOST_ITEMS));
     const int64_t cost = limit_cost(&self->box, &blocking->inputs->program);
     const int64_t items = bale_volume(block.ndim, self->box.length),
                   count = bale_clamp(bale_min(total / items / share, total / cost / 4), 1,
                                      MOST_SAMPLES);
-    self->samples = (bale_samples){.count = (int)count, .items = items, .dtype = node->dtype};
+    self->samples = (bale_samples){
+        .count = (int)count, .items = items, .shape = self->box, .dtype = node->dtype};
     blocking->inputs->program.elements = count * items;
     blocking->shared_bytes = count * items * node->dtype->size;
     blocking->foreign_bytes = bale_tuner_scratch(&next->encoding, &self->samples);

@@ -53,15 +53,29 @@ def bale_files():
         yield path.read_bytes()
 
 
+def first_block(values, **settings):
+    frame = bale.to_bytes(values, codec="pack", **settings)
+    chunk = frame[int.from_bytes(frame[11:15], "big") :]
+    start = int.from_bytes(chunk[32:36], "little") + 4
+    return chunk[start : start + int.from_bytes(chunk[start - 4 : start], "little")]
+
+
 def pack_blocks():
     """A type's number, and a block of one run."""
     for number, dtype in [*enumerate("BbhiQfd"), (10, "?")]:
         for values in (np.arange(1024) // 5, np.sin(np.arange(1024)) * 90):
-            frame = bale.to_bytes(values.astype(dtype), codec="pack")
-            chunk = frame[int.from_bytes(frame[11:15], "big") :]
-            start = int.from_bytes(chunk[32:36], "little") + 4
-            size = int.from_bytes(chunk[start - 4 : start], "little")
-            yield bytes([number]) + chunk[start : start + size]
+            yield bytes([number]) + first_block(values.astype(dtype))
+
+
+def entropy_blocks():
+    """A type's number, a length of rows, and what lies before the footer."""
+    wave = np.sin(np.arange(1200) / 9).reshape(30, 40)
+    masked = np.where(wave > 0.5, np.nan, np.rint(wave * 900) * 0.37 + 3)
+    for number, dtype in enumerate("BhiQefd"):
+        for values in wave * 90 + 100, np.rint(wave * 9) ** 2 * 3, masked:
+            if dtype in "efd" or values is not masked:
+                block = first_block(values.astype(dtype), favor="size")
+                yield bytes([number, 39]) + block[:-16]
 
 
 EXPRESSIONS = [
@@ -146,6 +160,7 @@ def main(build, seconds):
     seeds = {"frame": frames(), "pack": pack_blocks(), "expression": EXPRESSIONS}
     seeds |= {"bale": bale_files(), "zarr": zarr_arrays(), "shard": shards(), "npy": npy_files()}
     seeds |= {"safetensors": TENSORS, "table": TABLES, "mtx": MATRICES, "serialized": formulas()}
+    seeds |= {"entropy": entropy_blocks()}
     fuzzers = {path.stem.removeprefix("fuzz_") for path in Path(__file__).parent.glob("fuzz_*.c")}
     assert fuzzers == set(seeds), "a fuzzer without seeds would never run"
     runs = {}

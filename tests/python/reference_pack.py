@@ -1,6 +1,7 @@
 """A reader of pack in NumPy, written from docs/formats.md alone. It trusts its input."""
 
 import numpy as np
+import reference_entropy
 
 RUN = 1024
 
@@ -183,6 +184,16 @@ def read_run(records, payload, dtype, count):
         ]
 
 
+def read_section(records, dtype, count):
+    """The same in the entropy form, for all elements."""
+    fields = reference_entropy.Fields(records.data[records.at :])
+    with np.errstate(all="ignore"):
+        bits = reference_entropy.section(fields, count, dtype, on_lattice)
+    records.at += fields.at
+    records.seen |= fields.seen
+    return bits
+
+
 def words_of(dtype):
     if dtype.subdtype:
         return words_of(dtype.base) * int(np.prod(dtype.shape))
@@ -202,13 +213,19 @@ def words_of(dtype):
 def decode(stream, dtype, shape, seen=None):
     """A block of that shape. The set `seen` gets the names of the parts of the format in it."""
     dtype, stream = np.dtype(dtype), bytes(stream)
-    rows, ndim = int.from_bytes(stream[-8:-5], "little"), stream[-5]
+    rows, ndim = int.from_bytes(stream[-8:-5], "little"), stream[-5] & 127
     stored = int.from_bytes(stream[-4:], "little")
     payload, records = Payload(stream[: 64 * rows]), Records(stream[64 * rows :])
     runs = [np.empty((0, dtype.itemsize), "u1")]
-    for start in range(0, stored, RUN):
-        count = min(RUN, stored - start)
-        words = [read_run(records, payload, word, count) for word in words_of(dtype)]
+    has_runs = stream[-5] < 128
+    for start in range(0, stored, RUN if has_runs else stored):
+        count = min(RUN, stored - start) if has_runs else stored
+        words = [
+            read_run(records, payload, word, count)
+            if has_runs
+            else read_section(records, word, count)
+            for word in words_of(dtype)
+        ]
         runs.append(np.hstack([word.view("u1").reshape(count, -1) for word in words]))
     sides = records.array("<u4", ndim).tolist()
     assert len(records.data) - records.at == 8

@@ -15,7 +15,7 @@ static int bits_for(int64_t count) {
     return 66 - __builtin_clzll((uint64_t)bale_most_entries(count) | 1);
 }
 
-int64_t bale_dictionary_scratch(int64_t count) {
+int64_t bale_ranking_scratch(int64_t count) {
     return (INT64_C(2) << bits_for(count)) +
            (8 + 8 + 12 + 4) * bale_entropy_room(bale_most_entries(count));
 }
@@ -53,7 +53,7 @@ BALE_INLINE int64_t number_words(void *keys, const table *self, const bale_words
     return entries;
 }
 
-bool bale_map_ranks(bale_mapped *mapped, bale_dictionary *dictionary, const bale_words *words) {
+bool bale_map_ranks(bale_mapped *mapped, bale_ranking *dictionary, const bale_words *words) {
     const bale_dtype *dtype = words->dtype;
     const int width = bale_key_width(dtype);
     const table self = table_in(dictionary->scratch, words->grid.count);

@@ -14,7 +14,7 @@ typedef struct encoder {
     bale_outlet out;
     void *gathered; /* one word of each element, if they have several */
     bale_mapped *mapped;
-    bale_dictionary dictionary;
+    bale_ranking dictionary;
     bale_series_encoder series;
 } encoder;
 
@@ -30,7 +30,7 @@ static void lay_out(encoder *self, bale_arena *arena, int64_t count, const bale_
         *self->mapped = (bale_mapped){.keys = parts[0], .corrections = parts[1], .marks = parts[2]};
     self->dictionary.entries =
         bale_arena_take(arena, bale_entropy_room(bale_most_entries(count)) * size);
-    self->dictionary.scratch = bale_arena_take(arena, bale_dictionary_scratch(count));
+    self->dictionary.scratch = bale_arena_take(arena, bale_ranking_scratch(count));
     bale_series_encoder *series = &self->series;
     series->spares[0] = bale_arena_take(arena, keys);
     series->spares[1] = bale_arena_take(arena, keys);

@@ -5,7 +5,7 @@
  * numbers, for one, have a lattice for each length of a month. */
 #include "codec/entropy/mapping.h"
 
-enum { GROUP = BALE_PACK_GROUP, MASK = 32, SHORTEST_SEGMENT = 256 };
+enum { GROUP = BALE_PACK_GROUP, MASK = 32, SHORTEST_SEGMENT = 256, CROWD = 1024 /* of debt */ };
 
 static void miss(bale_mapped *mapped, const bale_words *words, int64_t at) {
     mapped->marks[at] = bale_mark_of(words, bale_word_at(words->data, at, words->dtype->size));
@@ -106,8 +106,8 @@ static void add_segment(bale_mapped *mapped, const bale_lattice *lattice, int64_
     mapped->has_corrections |= bale_lattice_corrects(lattice);
 }
 
-static bool map_segments(const search *self) {
-    enum { CROWD = 16 * GROUP };
+/* With `exact`, it gives up at a lattice that needs corrections. */
+static bool map_segments(const search *self, bool exact) {
     bale_mapped *mapped = self->mapped;
     const int64_t count = self->words->grid.count;
     bale_lattice lattice = {0}, found;
@@ -117,7 +117,7 @@ static bool map_segments(const search *self) {
             return false;
         if (find(&found, self, at, 0) || (!at && find(&found, self, count / 2, 0)))
             lattice = found;
-        if (!lattice.form)
+        if (!lattice.form || (exact && bale_lattice_corrects(&lattice)))
             return false;
         end = extend(self, &lattice, at, count, CROWD);
         if (end < bale_min(at + SHORTEST_SEGMENT, count)) /* so that it gets on */
@@ -133,12 +133,16 @@ bool bale_map_lattices(bale_mapped *mapped, const bale_words *words, const bale_
     if (!self.kernels->find_lattice)
         return false;
     bale_lattice lattice = *named;
-    if (named->form || find(&lattice, &self, 0, count / 20)) {
-        if (extend(&self, &lattice, 0, count, named->form ? 2 * count : 16L * GROUP) == count) {
-            add_segment(mapped, &lattice, count);
+    const bool has_one = named->form || find(&lattice, &self, 0, count / 20);
+    if (has_one && bale_lattice_corrects(&lattice)) { /* they may stand in for several offsets */
+        if (map_segments(&self, true) && mapped->patch_count <= count / 64)
             return true;
-        }
         bale_clear_marks(mapped, count);
     }
-    return !named->form && map_segments(&self);
+    if (has_one && extend(&self, &lattice, 0, count, named->form ? 2 * count : CROWD) == count) {
+        add_segment(mapped, &lattice, count);
+        return true;
+    }
+    bale_clear_marks(mapped, count);
+    return !named->form && map_segments(&self, false);
 }

@@ -96,17 +96,17 @@ bool bale_map_lattices(bale_mapped *mapped, const bale_words *words, const bale_
 
 /* dictionary.c */
 
-typedef struct bale_dictionary {
+typedef struct bale_ranking {
     void *entries; /* the distinct words, in the order of their values */
     int64_t count;
     double bits; /* about what they take */
     void *scratch;
-} bale_dictionary;
+} bale_ranking;
 
-int64_t bale_dictionary_scratch(int64_t count);
+int64_t bale_ranking_scratch(int64_t count);
 
 /* The keys are the ranks of the words. */
-bool bale_map_ranks(bale_mapped *mapped, bale_dictionary *dictionary, const bale_words *words);
+bool bale_map_ranks(bale_mapped *mapped, bale_ranking *dictionary, const bale_words *words);
 
 /* A word as a signed number that has the order of the values. */
 BALE_INLINE int64_t bale_ordered(uint64_t word, char kind, int size) {

@@ -88,8 +88,8 @@ static int64_t bias_of(const bale_series *series, const void *differences) {
         sorted[slot] = value;
     }
     /* One that lies within the noise would only add to that. */
-    const double spread = (double)sorted[3 * taken / 4] - (double)sorted[taken / 4];
-    return fabs((double)sorted[taken / 2]) > spread / 3 ? sorted[taken / 2] : 0;
+    const int64_t low = sorted[taken / 4], median = sorted[taken / 2], high = sorted[3 * taken / 4];
+    return 3 * fabs((double)median) > (double)high - (double)low ? median : 0;
 }
 
 static void take_sample(sample *self, const void *differences, const bale_predictor *predictor) {

@@ -57,8 +57,11 @@ bool bale_assemble_block(bale_assembly *self, const bale_block *block) {
     self->nonzero |= block->form != BALE_BLOCK_ZERO;
     if (++self->blocks < blocks)
         return false;
-    const bale_blosc_header header =
-        header_for(self->array, encoding_of_blocks(self->array), self->size);
+    bale_blosc_header header = header_for(self->array, encoding_of_blocks(self->array), self->size);
+    if (blocks == 1 && block->form == BALE_BLOCK_BLOSC) { /* it can have a codec of its own */
+        memcpy(&header, block->data, sizeof header);
+        header.stored_size = (int32_t)self->size;
+    }
     memcpy(chunk, &header, sizeof header);
     memcpy(chunk + bale_chunk_magic_at(blocks), CHECKSUMS_MAGIC, sizeof CHECKSUMS_MAGIC - 1);
     bale_store_le(chunk + head - 4, 4, self->kernels->checksum(chunk, (size_t)head - 4));

@@ -276,7 +276,8 @@ bale_status bale_b2nd_edit(bale_chunk_writer **out, const bale_array *array,
                             &self->next,
                             bale_assembly_bound(&self->next) + (int64_t)sizeof(struct finished),
                             24 * remap->to->chunk_count,
-                            bale_b2nd_path(old)};
+                            bale_b2nd_path(old),
+                            .shares_headers = true};
     *out = &self->base;
     BALE_TRY(bale_frame_copy(&self->frame, &old->frame, false, self->context, error));
     self->frame.shape = *shape;
