@@ -48,6 +48,7 @@ struct bale_chunk_writer {
     int64_t chunk_scratch;  /* the working memory that a slot takes for each of its chunks */
     int64_t shared_scratch; /* and what the writer takes besides */
     const char *path;       /* null in memory */
+    bool has_room;          /* `room` always suffices, unless the encoding is changed */
     bool shares_headers;    /* the blocks of a chunk must have one codec */
 };
 

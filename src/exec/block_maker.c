@@ -42,8 +42,11 @@ int64_t bale_block_maker_scratch(const bale_output *output, int64_t slab_items) 
     const bool covers = covers_its_chunks(output);
     bale_traits old;
     bale_array_traits(&old, &writer->old->array);
-    return (next->encoding.untuned ? bale_tuner_costliest : bale_encoder_memory)(
-               &next->encoding, dtype, next->layout.block_items) +
+    const bale_encoding *encoding = &next->encoding;
+    const int64_t items = next->layout.block_items;
+    return (encoding->untuned  ? bale_tuner_costliest
+            : writer->has_room ? bale_encoder_scratch
+                               : bale_encoder_memory)(encoding, dtype, items) +
            (covers && !has_padding(next) ? 0 : slab_items * dtype->size) +
            (covers || old.constant ? 0 : old.scratch);
 }

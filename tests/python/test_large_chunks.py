@@ -44,6 +44,25 @@ def test_they_are_written_read_and_rewritten(form, values, tmp_path):
     np.testing.assert_array_equal(peer[...], values + values[::-1])
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "float32"])
+def test_a_block_of_pack_is_written_to_a_file(dtype, tmp_path):
+    block = (1000, 8000 // np.dtype(dtype).itemsize)
+    x = np.random.default_rng(2).integers(0, 100, (1100, block[1] + 3), "uint8").astype(dtype)
+    storage = {"chunks": block, "blocks": block, "sync": False}
+    with bale.config(memory=32_000_000):
+        a = within_its_plan(bale.wrap(x), path=tmp_path / "a.bale", **storage)
+        b = within_its_plan(a + a[::-1], path=tmp_path / "b.bale", **storage)
+    np.testing.assert_array_equal(b, x + x[::-1])
+
+
+def test_a_constant_takes_no_room_for_its_chunks(tmp_path):
+    before = bale.memory_usage(restart=True).now
+    layout = {"chunks": CHUNKS, "blocks": (100, 100)}
+    a = bale.full((20_000, 20_000), 2.5, path=tmp_path / "a.bale", sync=False, **layout)
+    assert bale.memory_usage().peak - before < 1_000_000
+    assert a.sum() == 10**9
+
+
 @pytest.mark.parametrize("codec", ["pack", "lz4"])
 def test_they_are_made_in_memory(codec, values):
     with bale.config(memory=32_000_000):

@@ -7,9 +7,11 @@
  * pieces until a commit, so a chunk that the same transaction replaces again gives its room back,
  * once no version has it any longer. */
 #include "array/lineage.h"
+#include "codec/encoder.h"
 #include "format/bale/version.h"
 
 #define HELD_TABLES (128 * BALE_KIB)
+enum { CACHE_LINE = 64 };
 
 /* A chunk that is being made, or whose table is held back. */
 typedef struct chunk {
@@ -19,7 +21,7 @@ typedef struct chunk {
 
 /* In the tables of a slot, a new block has the offset 0 until it has its place. */
 typedef struct slot {
-    _Alignas(64) uint8_t *blocks, *tables;
+    _Alignas(CACHE_LINE) uint8_t *blocks, *tables;
     chunk *chunks;
     int64_t used, chunk_count;
     int64_t block; /* the next of the last chunk */
@@ -31,7 +33,8 @@ typedef struct writer {
     bale_chunked next; /* only a description: `finish` makes the version */
     bale_stored_chunks chunks;
     const bale_kernels *kernels;
-    int64_t table_size; /* with a pointer for each block */
+    int64_t table_size, chunk_room; /* the most that a chunk takes in a slot, of each */
+    int64_t slot_room;              /* for the blocks of all its chunks */
     slot *slots;
     int slot_count;
     int64_t undo_size; /* the file's size before; -1 if there is nothing to undo */
@@ -49,11 +52,15 @@ static bale_status prepare(bale_chunk_writer *base, int slots, int64_t chunks, i
     writer *self = (writer *)base;
     bale_file *file = self->chunks.file;
     bale_context *context = file->context;
-    const int64_t room = self->next.layout.block_count * bale_block_limit(&self->next);
+    if (base->chunk_scratch < self->chunk_room + self->table_size) { /* all chunks are constant */
+        self->chunk_room = self->next.array.dtype->size;
+        self->table_size = bale_table_size(&self->chunks, 1);
+    }
+    self->slot_room = chunks * self->chunk_room;
     BALE_TRY(BALE_NEW(self->slots, context, slots, error));
     self->slot_count = slots;
     for (slot *each = self->slots; each < self->slots + slots; each++) {
-        BALE_TRY(BALE_NEW_BYTES(each->blocks, context, chunks * room, error));
+        BALE_TRY(BALE_NEW_BYTES(each->blocks, context, self->slot_room, error));
         BALE_TRY(BALE_NEW_BYTES(each->tables, context, chunks * self->table_size, error));
         BALE_TRY(BALE_NEW(each->chunks, context, chunks, error));
     }
@@ -88,6 +95,13 @@ static bale_status begin_chunk(bale_chunk_writer *base, int index, int64_t numbe
     return BALE_OK;
 }
 
+/* An encoder wants it aligned, and blocks have no gaps between them, so `put_piece` closes up. */
+static uint8_t *room(bale_chunk_writer *base, int index, int64_t size) {
+    const writer *self = (writer *)base;
+    const int64_t start = bale_round_up(self->slots[index].used, CACHE_LINE);
+    return size <= self->slot_room - start ? self->slots[index].blocks + start : NULL;
+}
+
 static void put_summary(bale_chunk_writer *base, int index, const bale_summary *summary) {
     writer *self = (writer *)base;
     const slot *mine = &self->slots[index];
@@ -105,9 +119,11 @@ static bale_status put_piece(writer *self, slot *mine, const bale_block *block, 
     if (!bale_block_fits(&self->next, (int)block->form, block->size, whole))
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "a block of the source has an impossible size");
     const uint32_t size = (uint32_t)block->size;
-    memcpy(mine->blocks + mine->used, block->data, size);
-    *pointer = (bale_pointer){0, size, self->kernels->checksum(block->data, size), size,
-                              (uint8_t)block->form};
+    uint8_t *bytes = mine->blocks + mine->used;
+    if (bytes != block->data)
+        memmove(bytes, block->data, size);
+    *pointer =
+        (bale_pointer){0, size, self->kernels->checksum(bytes, size), size, (uint8_t)block->form};
     mine->used += size;
     mine->chunks[mine->chunk_count - 1].size += size;
     return BALE_OK;
@@ -293,6 +309,7 @@ static void destroy(bale_chunk_writer *base) {
 
 static const bale_chunk_writer_type writer_type = {.prepare = prepare,
                                                    .begin_chunk = begin_chunk,
+                                                   .room = room,
                                                    .put_summary = put_summary,
                                                    .put_block = put_block,
                                                    .keep_block = keep_block,
@@ -319,13 +336,17 @@ bale_status bale_indexed_edit(bale_chunk_writer **out, const bale_array *array,
                      .kernels = bale_kernels_for(settings.isa),
                      .table_size = bale_table_size(&old->chunks, blocks),
                      .undo_size = -1};
+    const int64_t limit = bale_block_limit(&self->next);
+    const int64_t bound =
+        bale_encoder_bound(&self->next.encoding, array->dtype, remap->to->block_items);
+    self->chunk_room = (blocks - 1) * limit + CACHE_LINE + bale_max(limit, bound);
     self->base = (bale_chunk_writer){&writer_type,
                                      &old->chunked,
                                      &self->next,
-                                     blocks * bale_block_limit(&self->next) + self->table_size +
-                                         (int64_t)sizeof(chunk),
+                                     self->chunk_room + self->table_size + (int64_t)sizeof(chunk),
                                      2 * (HELD_TABLES + self->table_size),
-                                     old->chunks.file->path};
+                                     old->chunks.file->path,
+                                     .has_room = true};
     *out = &self->base;
     bale_index_retain(&self->chunks.index);
     const int64_t facts[] = {remap->axis, remap->position, remap->shift};
