@@ -61,9 +61,14 @@ def first_block(values, **settings):
 
 
 def pack_blocks():
-    """A type's number, and a block of one run."""
-    for number, dtype in [*enumerate("BbhiQfd"), (10, "?")]:
-        for values in (np.arange(1024) // 5, np.sin(np.arange(1024)) * 90):
+    """A type's number, and a block of two runs; or the values of those."""
+    steps = np.arange(2016).reshape(42, 48)
+    waves = np.rint(np.sin(steps / 9) * 40 + steps % 48 * 7 % 11)
+    holed = np.where(steps % 7 < 4, 3, waves)
+    fields = [steps // 5, waves * 3, waves / 7 + 0.013, waves**3 % 101, holed, steps % 48 * 37 % 99]
+    for number, dtype in [*enumerate("BbhiQfde"), (10, "?")]:
+        for values in fields:
+            yield bytes([number]) + values.astype(dtype).tobytes()
             yield bytes([number]) + first_block(values.astype(dtype))
 
 

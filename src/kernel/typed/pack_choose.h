@@ -14,10 +14,10 @@
 
 enum { NEGLIGIBLE = 64 /* bytes */, FEWEST_HOLES = 4 };
 
-/* The time that each prediction takes to decode, as a surcharge on its size in parts of 128. */
-enum { SUMMING = BITS <= 16 ? 8 : 6 };
+/* The time that each prediction takes to decode, as a surcharge on its size in parts of 128.
+ * Running sums take as long as reading a sixth more bytes from a file would. */
 static const int surcharges[PREDICTIONS] = {
-    [LEVEL] = 0, [ABOVE] = 2, [LEFT] = SUMMING, [PLANE] = SUMMING + 3, [SLOPE] = 2 * SUMMING};
+    [LEVEL] = 0, [ABOVE] = 12, [LEFT] = 20, [PLANE] = 26, [SLOPE] = 34};
 
 _Static_assert(sizeof surcharges == sizeof((bale_pack_habit){0}).excess, "one for each");
 

@@ -41,7 +41,7 @@ BALE_INLINE int size_of(const draft *self) {
 static int cost_of_keys(draft *self, const bale_pack_writer *writer) {
     int surcharge = 0;
     if (self->keys.map == MAP_DICTIONARY)
-        surcharge = writer->hurries ? 16 : 6;
+        surcharge = writer->hurries || BITS == 16 ? 16 : 6;
     else if (has_corrections(&self->keys))
         surcharge = writer->hurries || writer->habit->is_exact ? 12 : 4;
     else if (self->keys.map == MAP_LATTICE)
