@@ -99,15 +99,25 @@ void *bale_encoder_place(const bale_encoder *encoder) {
     return bale_encoder_plain(encoder) + encoder->filled * encoder->dtype->size;
 }
 
-void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count) {
+/* pack looks at no more than the first `seen` elements of each run. */
+static void append(bale_encoder *encoder, const void *values, int64_t count, int64_t seen) {
     const int size = encoder->dtype->size;
     void *place = bale_encoder_place(encoder);
     if (place && place != values)
         memcpy(place, values, (size_t)(count * size));
     for (int64_t at = 0; encoder->codec == BALE_CODEC_PACK && at < count; at += BALE_RUN)
         bale_pack_run(&encoder->pack, (const uint8_t *)values + at * size,
-                      bale_min(count - at, BALE_RUN));
+                      bale_min(count - at, seen));
     encoder->filled += count;
+}
+
+void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count) {
+    append(encoder, values, count, BALE_RUN);
+}
+
+/* The record of a constant run does not depend on its length. */
+void bale_encoder_append_constant(bale_encoder *encoder, const void *values, int64_t count) {
+    append(encoder, values, count, bale_is_real(encoder->dtype) ? BALE_PACK_GROUP : BALE_RUN);
 }
 
 /* A block that pack did not shrink is turned back, so none is ever larger than its elements. */

@@ -65,6 +65,9 @@ void *bale_encoder_place(const bale_encoder *encoder);
 /* `count` is a multiple of BALE_RUN, except in the block's last call. */
 void bale_encoder_append(bale_encoder *encoder, const void *values, int64_t count);
 
+/* The same, with less work, for elements that all have the same bits. */
+void bale_encoder_append_constant(bale_encoder *encoder, const void *values, int64_t count);
+
 bale_status bale_encoder_finish(bale_block *block, bale_encoder *encoder, bale_error *error);
 
 #endif

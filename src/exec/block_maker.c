@@ -156,7 +156,9 @@ static bale_status take_runs(bale_block_maker *self, bale_encoder *encoder, bale
         BALE_TRY(
             bale_worker_next(&run, worker, count, encoder ? bale_encoder_place(encoder) : NULL));
         summarize(self, run, count);
-        if (encoder)
+        if (encoder && worker->uniform)
+            bale_encoder_append_constant(encoder, run, count);
+        else if (encoder)
             bale_encoder_append(encoder, run, count);
     }
     return BALE_OK;

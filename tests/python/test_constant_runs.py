@@ -49,3 +49,12 @@ def test_a_constant_run_still_fails():
     exponents = np.repeat([2, 2, -1, 2], 1024)
     with pytest.raises(ValueError, match="negative"):
         (2 ** bale.asarray(exponents)).compute()
+
+
+@pytest.mark.parametrize("options", [{}, {"favor": "size"}, {"tolerance": 0.5}])
+def test_they_are_stored_as_any_other_run(rng, options):
+    x = patchy(rng, "f4")
+    packed, plain = (bale.asarray(x, blocks=BLOCKS, codec=codec) for codec in ("pack", "none"))
+    found, expected = ((a * 2).compute(codec="pack", **options) for a in (packed, plain))
+    assert found.cbytes == expected.cbytes
+    np.testing.assert_allclose(found, x * 2, rtol=0, atol=options.get("tolerance", 0))
