@@ -17,7 +17,11 @@ BALE_INLINE size_t hash_of(Lane x) { return x * UINT64_C(0x9E3779B97F4A7C15) >> 
 
 /* An unsigned number that sorts as the element does. */
 BALE_INLINE Lane order_of(Lane x) {
-    return IS_ANY_FLOAT && x & TOP_BIT ? (Lane)~x : IS_ANY_FLOAT || IS_SIGNED ? x ^ TOP_BIT : x;
+#if IS_ANY_FLOAT
+    return x & TOP_BIT ? (Lane)~x : x ^ TOP_BIT;
+#else
+    return IS_SIGNED ? x ^ TOP_BIT : x;
+#endif
 }
 
 /* How many entries are less than `x`. */

@@ -192,7 +192,7 @@ static bool find_lattice(bale_lattice *lattice, const void *values, size_t count
         const size_t at = least[i / PER_VECTOR][i % PER_VECTOR] % 32 * GROUP + (size_t)i;
         sample.closest[i] = (uint16_t)(at + 1 < count ? at : (size_t)i % (GROUP - 1));
         const Lane *pair = (const Lane *)values + sample.closest[i];
-        wide += BITS == 64 && (pair[0] | pair[1]) % (1 << 29);
+        wide += (pair[0] | pair[1]) % (BITS == 64 ? 1 << 29 : 1) != 0;
     }
     sample.single = wide <= 2;
     return bale_search_lattice(lattice, &sample);
