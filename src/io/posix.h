@@ -35,7 +35,8 @@ typedef struct bale_posix_file {
     bool flushing;
     int flush_failure; /* the system reports a failed write to one sync only */
 
-    atomic_int misses_left; /* calls for which it is taken not to be in the page cache */
+    atomic_int misses_left;          /* calls for which it is taken not to be in the page cache */
+    atomic_llong last_end, frontier; /* of what was prefetched on request, and beyond that */
 
     /* Set while it is in the list of this process's locks. */
     bool locker_known;
