@@ -4,11 +4,8 @@
 #include "base/number.h"
 #include "base/util.h"
 #include "exec/fold_range.h"
-#include "exec/pruning.h"
 
 #include <math.h>
-
-enum { MAX_PLANES = 3 };
 
 /* A tile after joining neighbouring axes that are both kept or both reduced. Of its last two axes
  * one is kept and one reduced, and they make the matrix that a kernel takes. */
@@ -143,19 +140,12 @@ static void fold_run(folding *self, const uint8_t *run, int64_t count, int item_
     }
 }
 
-static void copy_state(bale_states to, bale_states from, const bale_reducer *reducer) {
-    const int size = bale_state_size(reducer);
-    for (int64_t plane = 0; plane < reducer->planes; plane++)
-        memcpy(bale_states_from(to, plane * (int64_t)to.plane, size).data,
-               bale_states_from(from, plane * (int64_t)from.plane, size).data, (size_t)size);
-}
-
 bool bale_fold_changes(bale_states state, const bale_reducer *reducer, const void *items,
                        int64_t count) {
     const int size = bale_state_size(reducer);
-    bale_value before[MAX_PLANES], after[MAX_PLANES];
-    copy_state((bale_states){before, 1}, state, reducer);
-    copy_state((bale_states){after, 1}, state, reducer);
+    bale_value before[BALE_MAX_PLANES], after[BALE_MAX_PLANES];
+    bale_state_copy((bale_states){before, 1}, state, reducer);
+    bale_state_copy((bale_states){after, 1}, state, reducer);
     reducer->rows((bale_states){after, 1, state.position, 0}, items, 1, (size_t)count, false);
     return memcmp(before, after, (size_t)reducer->planes * (size_t)size) != 0;
 }
@@ -198,8 +188,8 @@ static bale_status fold_runs(folding *self, int64_t count, bool sifts) {
     return BALE_OK;
 }
 
-static bale_status scan_tile(bale_worker *worker, const bale_box *tile, const bale_folder *folder,
-                             bale_states states, bool first) {
+bale_status bale_fold_scan(bale_worker *worker, const bale_box *tile, const bale_folder *folder,
+                           bale_states states, bool first) {
     folding self = {worker, folder->reducer,
                     states, bale_state_size(folder->reducer),
                     first,  folder->reduction->statistic};
@@ -220,126 +210,22 @@ static bale_status scan_tile(bale_worker *worker, const bale_box *tile, const ba
     return BALE_OK;
 }
 
-/* Whether one copy of a constant does to a state what any number do. Which of two zeros is the
- * extreme of a column depends on their places. */
-static bool counts_once(const bale_range *range, bale_statistic statistic) {
-    if (bale_is_extreme(statistic))
-        return range->dtype->kind != 'f' || range->nonzeros;
-    return !range->nonzeros && bale_is_total(statistic) && statistic != BALE_STATISTIC_NANMEAN;
-}
-
-/* Folds the tile's elements, or only its first layer if that does the same. */
-static bale_status fold_elements(bale_worker *worker, const bale_box *tile, const bale_range *range,
-                                 const bale_folder *folder, bale_states states, bool first) {
-    if (!range || !range->constant || !counts_once(range, folder->reduction->statistic))
-        return scan_tile(worker, tile, folder, states, first);
-    bale_box layer = *tile;
-    for (int axis = 0; axis < worker->program->shape.ndim; axis++)
-        layer.count[axis] = bale_has_axis(folder->reduction->axes, axis) ? 1 : tile->count[axis];
-    return scan_tile(worker, &layer, folder, states, first);
-}
-
-/* A summary does not tell the bits of a NaN, so a scan must not either. */
-static void forget_payload(bale_states state, const bale_reducer *reducer) {
-    if (reducer->state == BALE_TYPE_float32 && isnan(*(float *)state.data))
-        *(float *)state.data = NAN;
-    if (reducer->state == BALE_TYPE_float64 && isnan(*(double *)state.data))
-        *(double *)state.data = NAN;
-}
-
-/* Tells whether the range was all that the box has to say. `*first` is cleared once the state holds
- * something. */
-static bool settle_extreme(bool *first, const bale_box *box, const bale_range *range,
-                           const bale_folder *folder, bale_states state) {
-    if (*first && folder->whole)
-        *first = !bale_fold_witnesses(state, folder->reducer, folder->whole, true);
-    if (!range)
-        return false;
-    *first &= !bale_fold_witnesses(state, folder->reducer, range, *first);
-    if (*first)
-        return false;
+int64_t bale_fold_position(const bale_box *box, const bale_reduction *reduction) {
     group unused[BALE_MAX_DIMS + 2];
-    state.position = 0;
-    if (folder->reduction->statistic == BALE_STATISTIC_ARGMAX)
-        join_axes(unused, &state.position, box, folder->reduction);
-    forget_payload(state, folder->reducer);
-    return !bale_range_may_win(state, folder->reducer, range);
-}
-
-static void add_total(bale_states state, const bale_reducer *reducer, bale_value *total,
-                      bool first) {
-    if (first)
-        copy_state(state, (bale_states){total, 1}, reducer);
-    else
-        reducer->merge(state, (bale_states){total, 1}, 1, 0, 0);
-    forget_payload(state, reducer);
-}
-
-/* The tile's total is found by itself, as a summary has it, and then added. */
-static bale_status fold_total(bale_worker *worker, const bale_box *tile, const bale_range *range,
-                              const bale_folder *folder, bale_states state, bool first) {
-    const int64_t items = bale_volume(worker->program->shape.ndim, tile->count);
-    bale_value total[MAX_PLANES];
-    if (!range || !bale_range_total(total, folder->reduction->statistic, range, items))
-        BALE_TRY(fold_elements(worker, tile, range, folder, (bale_states){total, 1}, true));
-    add_total(state, folder->reducer, total, first);
-    return BALE_OK;
-}
-
-static bool has_one_state(const bale_box *box, int ndim, const bale_reduction *reduction) {
-    bool one = true;
-    for (int axis = 0; axis < ndim; axis++)
-        one &= box->count[axis] == 1 || bale_has_axis(reduction->axes, axis);
-    return one;
-}
-
-bale_status bale_fold_tile(bale_worker *worker, const bale_box *tile, const bale_folder *folder,
-                           bale_states states, bool first) {
-    const bale_statistic statistic = folder->reduction->statistic;
-    const bale_range *range = NULL;
-    if (worker->program->prunes)
-        BALE_TRY(bale_worker_tile_range(&range, worker, tile));
-    const bool one = has_one_state(tile, worker->program->shape.ndim, folder->reduction);
-    if (one && bale_is_total(statistic))
-        return fold_total(worker, tile, range, folder, states, first);
-    const bool extreme = one && bale_is_extreme(statistic);
-    if (extreme && settle_extreme(&first, tile, range, folder, states))
-        return BALE_OK;
-    BALE_TRY(fold_elements(worker, tile, range, folder, states, first));
-    if (extreme)
-        forget_payload(states, folder->reducer);
-    return BALE_OK;
-}
-
-bale_status bale_fold_summaries(bool *settled, bale_worker *worker, const bale_box *box,
-                                const bale_folder *folder, bale_states state, bool first) {
-    const bale_statistic statistic = folder->reduction->statistic;
-    const int ndim = worker->program->shape.ndim;
-    const int64_t items = bale_volume(ndim, box->count);
-    /* Sums of floats must be added tile by tile. */
-    const bool adds = statistic == BALE_STATISTIC_SUM && folder->reducer->state == BALE_TYPE_uint64;
-    const bale_range *range = NULL;
-    *settled = false;
-    if (items && (adds || bale_is_extreme(statistic)) &&
-        has_one_state(box, ndim, folder->reduction))
-        BALE_TRY(bale_worker_range(&range, worker, box));
-    bale_value total[MAX_PLANES];
-    if (range && !adds)
-        *settled = settle_extreme(&first, box, range, folder, state);
-    else if (range && (*settled = bale_range_total(total, statistic, range, items)))
-        add_total(state, folder->reducer, total, first);
-    return BALE_OK;
+    int64_t position = 0;
+    join_axes(unused, &position, box, reduction);
+    return position;
 }
 
 void bale_fold_copies(bale_states state, const bale_reducer *reducer, const void *item,
                       int64_t count) {
-    bale_value one[MAX_PLANES], copy[MAX_PLANES];
+    bale_value one[BALE_MAX_PLANES], copy[BALE_MAX_PLANES];
     const bale_states single = {one, 1}, twin = {copy, 1};
     reducer->rows(single, item, 1, 1, true);
     reducer->rows(state, item, 1, 1, true);
     for (int bit = 62 - __builtin_clzll((uint64_t)count); bit >= 0; bit--) {
         const double half = (double)(count >> (bit + 1));
-        copy_state(twin, state, reducer);
+        bale_state_copy(twin, state, reducer);
         reducer->merge(state, twin, 1, half, half);
         if (count >> bit & 1)
             reducer->merge(state, single, 1, 2 * half, 1);

@@ -14,6 +14,7 @@
 
 #include "base/memory.h"
 #include "exec/fold_range.h"
+#include "exec/fold_tile.h"
 #include "exec/pruning.h"
 
 typedef bale_reduce_sink sink;
