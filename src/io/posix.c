@@ -19,17 +19,23 @@ static void *flush(void *argument) {
     return NULL;
 }
 
-/* Returns whether no flusher is left. */
-static bool end_flush(bale_posix_file *self, bool wait) {
-    self->flushing = self->flushing && self->flusher_process == getpid();
-    if (self->flushing && (wait ? pthread_join : pthread_tryjoin_np)(self->flusher, NULL) == 0)
-        self->flushing = false;
-    return !self->flushing;
+bool bale_posix_helper_start(bale_posix_helper *helper, void *(*run)(void *),
+                             bale_posix_file *file) {
+    helper->process = bale_thread_start(&helper->thread, run, file) ? getpid() : 0;
+    return helper->process;
+}
+
+bool bale_posix_helper_end(bale_posix_helper *helper, bool wait) {
+    if (helper->process && (helper->process != getpid() ||
+                            (wait ? pthread_join : pthread_tryjoin_np)(helper->thread, NULL) == 0))
+        helper->process = 0;
+    return !helper->process;
 }
 
 static void *dispose(void *handle) {
     bale_posix_file *self = handle;
-    end_flush(self, true);
+    bale_posix_helper_end(&self->flusher, true);
+    bale_posix_helper_end(&self->fetcher, true);
     if (self->locker_known)
         bale_posix_unlock(self);
     bale_posix_drop_hidden(self);
@@ -63,8 +69,11 @@ static int make_file(void **handle, const char *path, int flags,
     bale_posix_file *self = malloc(sizeof *self + strlen(path) + 1);
     if (!self)
         return ENOMEM;
-    *self = (bale_posix_file){
-        .fd = -1, .stand_in = -1, .folder = -1, .flush_lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (bale_posix_file){.fd = -1,
+                              .stand_in = -1,
+                              .folder = -1,
+                              .flusher.lock = PTHREAD_MUTEX_INITIALIZER,
+                              .fetcher.lock = PTHREAD_MUTEX_INITIALIZER};
     memcpy(self->path, path, strlen(path) + 1);
     int failure = fill(self, flags);
     if (failure)
@@ -133,16 +142,16 @@ static int sync_file(void *user, void *handle, bool wait) {
     (void)user;
     bale_posix_file *self = handle;
     int failure = 0;
-    pthread_mutex_lock(&self->flush_lock);
-    if (end_flush(self, wait)) {
+    pthread_mutex_lock(&self->flusher.lock);
+    if (bale_posix_helper_end(&self->flusher, wait)) {
         if (wait)
             flush(self);
         failure = self->flush_failure;
         self->flush_failure = 0;
-        self->flusher_process = getpid();
-        self->flushing = !wait && bale_thread_start(&self->flusher, flush, self);
+        if (!wait)
+            bale_posix_helper_start(&self->flusher, flush, self);
     }
-    pthread_mutex_unlock(&self->flush_lock);
+    pthread_mutex_unlock(&self->flusher.lock);
     return failure;
 }
 

@@ -11,6 +11,13 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
+/* A thread that waits for the disk on behalf of one file. Closing the file waits for it. */
+typedef struct bale_posix_helper {
+    pthread_mutex_t lock;
+    pthread_t thread;
+    pid_t process; /* that has the thread, which the child of a fork does not; or 0 */
+} bale_posix_helper;
+
 typedef struct bale_posix_file {
     int fd;
     int stand_in; /* holds its lock where the file system has none; otherwise -1 */
@@ -29,14 +36,13 @@ typedef struct bale_posix_file {
 
     /* A sync in the background. Asking for write-back alone would leave the disk's own cache for
      * the last sync to flush, which on virtual disks takes as long as all the rest. */
-    pthread_mutex_t flush_lock;
-    pthread_t flusher;
-    pid_t flusher_process;
-    bool flushing;
+    bale_posix_helper flusher;
     int flush_failure; /* the system reports a failed write to one sync only */
 
-    atomic_int misses_left;          /* calls for which it is taken not to be in the page cache */
-    atomic_llong last_end, frontier; /* of what was prefetched on request, and beyond that */
+    atomic_int misses_left; /* calls for which it is taken not to be in the page cache */
+    bale_posix_helper fetcher;
+    int64_t last_end;      /* of what was prefetched on request; under the fetcher's lock */
+    atomic_llong frontier; /* the end of what the fetcher was last given */
 
     /* Set while it is in the list of this process's locks. */
     bool locker_known;
@@ -78,6 +84,11 @@ int bale_posix_lock_byte(int fd, int64_t byte, int type, bool wait);
 int bale_posix_lock(bale_posix_file *file, int flags);
 void bale_posix_unlock(bale_posix_file *file);
 int bale_posix_pin(void *user, void *handle, bool alone);
+
+/* posix.c. The helper's lock is held. Ending tells whether no thread is left. */
+bool bale_posix_helper_start(bale_posix_helper *helper, void *(*run)(void *),
+                             bale_posix_file *file);
+bool bale_posix_helper_end(bale_posix_helper *helper, bool wait);
 
 /* posix_prefetch.c */
 int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset);

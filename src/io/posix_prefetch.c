@@ -6,11 +6,9 @@
  * SIGBUS. */
 #include "io/posix.h"
 
-#include "base/pool.h"
 #include "base/util.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 
@@ -40,46 +38,40 @@ static bool is_cached(bale_posix_file *self, int64_t offset) {
     return false;
 }
 
-/* It holds the file by itself, so it may outlast the descriptor. */
-typedef struct mapping {
-    char *start;
-    size_t size;
-} mapping;
+/* The child of a fork must not inherit the mapping, which would keep the file for ever. */
+static void fault_in(int fd, int64_t offset, int64_t end) {
+    offset -= offset % HUGE_PAGE;
+    const size_t size = (size_t)(end - offset);
+    char *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, offset);
+    if (map == MAP_FAILED)
+        return;
+    bool works = madvise(map, size, MADV_DONTFORK) == 0 && madvise(map, size, MADV_HUGEPAGE) == 0;
+    for (size_t at = 0; works && at < size; at += HUGE_PAGE)
+        works = madvise(map + at, 1, MADV_POPULATE_READ) == 0;
+    munmap(map, size);
+}
 
-static void *fault_in(void *argument) {
-    mapping *self = argument;
-    bool works = madvise(self->start, self->size, MADV_HUGEPAGE) == 0;
-    for (size_t at = 0; works && at < self->size; at += HUGE_PAGE)
-        works = madvise(self->start + at, 1, MADV_POPULATE_READ) == 0;
-    munmap(self->start, self->size);
-    free(self);
+static void *fetch_to_frontier(void *argument) {
+    const bale_posix_file *self = argument;
+    fault_in(self->fd, self->frontier - LEAD, self->frontier);
     return NULL;
 }
 
-static void fetch(int fd, int64_t offset, int64_t end, bool wait) {
-    offset -= offset % HUGE_PAGE;
-    mapping *map = malloc(sizeof *map);
-    pthread_t thread;
-    if (!map)
-        return;
-    map->size = (size_t)(end - offset);
-    if ((map->start = mmap(NULL, map->size, PROT_READ, MAP_SHARED, fd, offset)) == MAP_FAILED)
-        free(map);
-    else if (!wait && bale_thread_start(&thread, fault_in, map))
-        pthread_detach(thread);
-    else
-        fault_in(map);
-}
-
-/* Where long ranges follow each other, a thread fetches what lies beyond them. The frontier is how
- * far that has been asked for. */
+/* Where long ranges follow each other, the file's fetcher brings what lies beyond them. Nobody
+ * waits for the lock, so it does no harm if a fork leaves that held. */
 static void run_ahead(bale_posix_file *self, int64_t offset, int64_t end) {
-    const bool in_order = bale_abs(offset - atomic_exchange(&self->last_end, end)) <= HUGE_PAGE;
-    long long frontier = self->frontier;
-    const int64_t from = frontier > end && frontier <= end + 2 * LEAD ? frontier : end;
-    if (in_order && from < end + LEAD &&
-        atomic_compare_exchange_strong(&self->frontier, &frontier, from + LEAD))
-        fetch(self->fd, from, from + LEAD, false);
+    if (pthread_mutex_trylock(&self->fetcher.lock) != 0)
+        return;
+    const int64_t frontier = self->frontier,
+                  from = frontier > end && frontier <= end + 2 * LEAD ? frontier : end;
+    if (bale_abs(offset - self->last_end) <= HUGE_PAGE && from < end + LEAD &&
+        bale_posix_helper_end(&self->fetcher, false)) {
+        self->frontier = from + LEAD;
+        if (!bale_posix_helper_start(&self->fetcher, fetch_to_frontier, self))
+            self->frontier = frontier;
+    }
+    self->last_end = end;
+    pthread_mutex_unlock(&self->fetcher.lock);
 }
 
 int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset) {
@@ -90,7 +82,7 @@ int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset) {
         return EALREADY;
     if (size >= HUGE_PAGE / 2) {
         run_ahead(self, offset, end);
-        fetch(self->fd, offset, end, true);
+        fault_in(self->fd, offset, end);
     }
     int failure = 0;
     for (; !failure && offset < end; offset += MOST_ADVICE)
