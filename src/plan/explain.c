@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "exec/sinks.h"
+#include "plan/pass.h"
 #include "plan/rewrite/pruning.h"
 
 #include <math.h>
@@ -203,11 +204,8 @@ static int64_t opening_of(const bale_program *program) {
 static int64_t peak_of(bale_explanation *self, const bale_pass *pass) {
     const bale_job *job = pass->job;
     self->cached += caching_of(&pass->program);
-    int64_t opening = opening_of(&pass->program), each = pass->memory.each + WORKER_BYTES;
-    for (int i = 0; i < pass->result_count; i++) {
-        const bale_intermediate *result = bale_as_intermediate(pass->results[i]);
-        each += result && result->spills ? BALE_SPILL_WRITE : 0;
-    }
+    const int64_t each = pass->memory.each + bale_pass_spill_bytes(pass) + WORKER_BYTES;
+    int64_t opening = opening_of(&pass->program);
     for (int i = 0; i < pass->input_count; i++) {
         self->cached += caching_of(&pass->inputs[i].program);
         opening = bale_max(opening, opening_of(&pass->inputs[i].program));

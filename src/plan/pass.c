@@ -1,6 +1,7 @@
 #include "plan/pass.h"
 
 #include "base/pool.h"
+#include "exec/intermediate.h"
 #include "plan/fit.h"
 #include "plan/overlap.h"
 #include "plan/pipelined.h"
@@ -95,6 +96,15 @@ int64_t bale_pass_least(bale_pass *pass) {
     return bale_size_add(need.shared, need.each);
 }
 
+int64_t bale_pass_spill_bytes(const bale_pass *pass) {
+    int64_t bytes = 0;
+    for (int i = 0; i < pass->result_count; i++) {
+        const bale_intermediate *result = bale_as_intermediate(pass->results[i]);
+        bytes += result && result->spills ? BALE_SPILL_WRITE : 0;
+    }
+    return bytes;
+}
+
 static bale_status relieve(bale_pass *pass, int64_t share) {
     bool changed = false;
     int64_t tile[BALE_MAX_DIMS];
@@ -128,9 +138,9 @@ static bale_status fit(bale_pass *pass) {
             return bale_refuse_pass(pass, least, room);
         *memory = plan_memory(pass, share);
     }
-    memory->workers =
-        (int)bale_min(bale_min(wanted_workers(pass), bale_task_count(&pass->tiling, ~0U)),
-                      (room - memory->shared) / memory->each);
+    const int64_t fitting = (room - memory->shared) / (memory->each + bale_pass_spill_bytes(pass));
+    memory->workers = (int)bale_min(
+        bale_min(wanted_workers(pass), bale_task_count(&pass->tiling, ~0U)), bale_max(fitting, 1));
     return BALE_OK;
 }
 

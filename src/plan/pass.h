@@ -18,4 +18,8 @@ int64_t bale_pass_least(bale_pass *pass);
  * element of a task. */
 void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes);
 
+/* What each worker may take besides, to write to temporary files. It limits their number, but the
+ * budget's slack has room for the first. */
+int64_t bale_pass_spill_bytes(const bale_pass *pass);
+
 #endif
