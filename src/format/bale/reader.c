@@ -41,6 +41,7 @@ typedef struct reader {
     bale_block_walk expected;   /* at the next block; without a layout until there is a region */
     bool whole_chunks;          /* that region consists of such */
     int64_t streak;             /* of blocks that came as expected */
+    bool sifts, strayed;        /* its user has asked for summaries; for a block not expected */
     bale_block_walk prefetched; /* `lead` blocks beyond that, unless that is 0 */
     int64_t lead;
     range asked;             /* by the last prefetch */
@@ -202,12 +203,18 @@ static void note_fetch(reader *self, int64_t chunk, int64_t block) {
     if (!foreseen)
         bale_block_walk_seek(&self->expected, chunk, block);
     bale_block_walk_next(&self->expected);
+    self->strayed |= !foreseen;
     self->streak = foreseen ? self->streak + 1 : 1;
     self->lead = foreseen ? bale_max(self->lead - 1, 0) : 0;
     self->calm -= self->calm > 0;
 }
 
-static int64_t trusted_blocks(const reader *self) { return (self->streak - 1) * TRUST; }
+/* Summaries may settle any block, so their user gets at most half as many again as it has taken.
+ * From a server, where a request costs more than a few blocks, that starts with its first skip. */
+static int64_t trusted_blocks(const reader *self) {
+    const bool wary = self->sifts && (self->strayed || !self->chunks->file->remote);
+    return wary ? (self->streak - 1) / 2 : (self->streak - 1) * TRUST;
+}
 
 /* What follows its blocks in the file is for other tasks. That is worth fetching along with them if
  * those come soon, as after whole chunks, or if memory can hold it until they do. */
@@ -271,6 +278,7 @@ static bale_status summaries(bale_block_reader *base, int64_t chunk, int64_t fir
     const bale_dtype *dtype = base->array->array.dtype;
     const bale_file_page *table;
     BALE_TRY(bale_indexed_table(&table, &base->reader, chunk, error));
+    ((reader *)base)->sifts = true;
     const int64_t stride = table && table->count > 1 ? ((reader *)base)->chunks->summary_size : 0;
     if (table)
         bale_summaries_load(found,
