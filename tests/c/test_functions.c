@@ -125,16 +125,17 @@ TEST(a_result_of_transposed_views_follows_their_blocks) {
     HOLDS(evaluated("a[7, 197:]", result, NULL), 59107, 59407, 59707);
 }
 
+/* If statistics answered both, there would be no reading to share. */
 TEST(results_share_a_pass_that_is_explained_first) {
     bale_array *a = counting(BALE_FLOAT64, SHAPE(500, 400), NULL), *results[2];
-    bale_array *const lazy[] = {evaluated("a.max()", a, NULL), evaluated("a.mean()", a, NULL)};
+    bale_array *const lazy[] = {evaluated("a.max()", a, NULL), evaluated("mean(a % 2)", a, NULL)};
     bale_plan plan;
     OK(bale_explain(&plan, lazy, NULL, 2, &error));
     assert_true(plan.passes == 1 && plan.peak_bytes > 0 && plan.spilled_bytes == 0);
     assert_non_null(strstr(plan.text, "(500, 400)"));
     OK(bale_compute_all(results, lazy, NULL, 2, &error));
     HOLDS(kept(results[0]), 199999);
-    HOLDS(kept(results[1]), 99999.5);
+    HOLDS(kept(results[1]), 0.5);
 }
 
 /* `a` counts from 0, and `b` holds the same numbers shuffled. Each text is true. */

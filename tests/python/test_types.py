@@ -365,7 +365,11 @@ def test_pack_does_as_well_as_for_relatives():
         (seconds.view("M8[s]"), seconds),
     ]
     for ours, theirs in relatives:
-        assert bale.asarray(ours).cbytes <= 1.02 * bale.asarray(theirs).cbytes
+        stored = bale.asarray(ours)
+        # Pack learns anew in each chunk, and default chunks depend on the size of an element.
+        parts = (1,) * (theirs.ndim - ours.ndim)
+        alike = bale.asarray(theirs, chunks=parts + stored.chunks, blocks=parts + stored.blocks)
+        assert stored.cbytes <= 1.02 * alike.cbytes
 
 
 def test_fields_and_parts_are_views(rng):
