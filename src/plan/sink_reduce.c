@@ -74,6 +74,27 @@ static void fit_states(sink *self) {
     }
 }
 
+/* A server gives the blocks of a chunk in one request if one task takes them. So tasks grow toward
+ * the width of a chunk, to at most `most` outputs, while enough are left to wait side by side. */
+static void widen_for_requests(sink *self, int64_t most) {
+    enum { LEAST_TASKS = 4 };
+    bale_tiling *tiling = &self->pass.tiling;
+    const bale_program *program = &self->pass.program;
+    bool gathers = false;
+    for (int i = 0; i < program->source_count; i++)
+        gathers |= program->sources[i].traits.remote && program->sources[i].traits.looks_ahead;
+    if (!gathers)
+        return;
+    int64_t width = 1;
+    for (int axis = 0; axis < tiling->ndim; axis++)
+        width *= bale_has_axis(self->reduced, axis) ? 1 : tiling->of[axis].chunk;
+    const int64_t tasks = bale_max(self->pass.job->settings.threads, LEAST_TASKS),
+                  per_output = bale_task_extents(NULL, tiling, self->reduced);
+    bale_tiling_fill(
+        tiling, ~self->reduced,
+        bale_min(bale_min(width, most) * per_output, bale_tiling_volume(tiling) / tasks));
+}
+
 bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, const bale_reduction *reduction,
                              const bale_box *needed) {
     sink *self;
@@ -105,10 +126,12 @@ bale_status bale_sink_reduce(bale_pass **pass, bale_job *job, const bale_reducti
         *pass, ~self->reduced,
         bale_min(BALE_MIB, 128 * BALE_KIB / tile_bytes * tile_outputs * per_output),
         3 * tile_bytes / (tile_outputs * per_output));
+    const int64_t most_outputs = bale_job_room(job) / 6 / tile_bytes * tile_outputs;
+    widen_for_requests(self, most_outputs);
     if (bale_tiling_volume(tiling) > BALE_SMALL_READ)
         bale_tiling_stripe(tiling, segmented, program, self->reduced,
                            bale_job_room(job) / 2 / bale_max(bale_program_item_bytes(program), 1),
-                           bale_job_room(job) / 6 / tile_bytes * tile_outputs);
+                           most_outputs);
     return BALE_OK;
 }
 

@@ -23,6 +23,14 @@ def test_a_scan_takes_a_few_requests_for_each_chunk(remote, server, tmp_path):
     assert server.sent <= (tmp_path / "a.bale").stat().st_size
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_reduction_along_an_axis_takes_many_blocks_at_once(remote, server, tmp_path, axis):
+    with bale.config(threads=2):
+        np.testing.assert_array_equal((remote ^ 1).sum(axis), (VALUES ^ 1).sum(axis))
+    assert len(server.requests) <= BLOCKS / 6
+    assert server.sent <= (tmp_path / "a.bale").stat().st_size
+
+
 def test_a_series_takes_only_its_blocks(remote, server, tmp_path):
     np.testing.assert_array_equal(remote[:, 30, 70], VALUES[:, 30, 70])
     assert len(server.requests) == CHUNKS

@@ -175,7 +175,9 @@ def test_change_on_the_server_is_an_error(server, tmp_path, name):
         np.asarray(array)
 
 
-@pytest.mark.parametrize("name", ["chunks.zarr", "shards.zarr", "stored.zip", "a.b2nd", "a.tif"])
+@pytest.mark.parametrize(
+    "name", ["chunks.zarr", "shards.zarr", "stored.zip", "a.b2nd", "a.bale", "a.tif"]
+)
 def test_crop_fetches_at_most_twice_its_chunks(server, tmp_path, rng, name):
     """All counts, from opening on. Noise does not compress, so a chunk has its plain size."""
     values = rng.integers(0, 2**32, (1024, 1024), "uint32")
@@ -191,6 +193,9 @@ def test_crop_fetches_at_most_twice_its_chunks(server, tmp_path, rng, name):
         server.reset()
         array = bale.open(f"{server.url}/{name}")
         if name == "stored.zip":  # finding its directory takes the last 64 KiB
+            server.reset()
+        if name == "a.bale":  # its end saves the requests for the directory and the index
+            assert server.sent <= 20 * 1024
             server.reset()
         assert_same(array[key], values[key])
         assert server.sent <= 2 * chunks * 64 * 64 * 4
