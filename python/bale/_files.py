@@ -84,7 +84,10 @@ def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
 
 
 def remove(path: Path) -> None:
-    """Removes an array's file or folder, or a Zarr group, and refuses anything else."""
+    """Removes an array's file or folder, a Zarr group, or the member "file::name".
+
+    It refuses anything else.
+    """
     _core.remove(to_path(path))
 
 

@@ -1,6 +1,7 @@
 /* Saving arrays in memory or in files, and removing files. */
 #include "api/api.h"
 
+#include "api/group.h"
 #include "api/lineage/lineage.h"
 #include "array/flat.h"
 #include "base/memory.h"
@@ -101,7 +102,16 @@ bale_status bale_create_chunked(bale_array **variable, const bale_array *model,
 bale_status bale_remove(bale_context *context, const char *path, bale_error *error) {
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(path, error);
-    return bale_remove_path(context, path, error);
+    bale_path file;
+    const char *name = bale_split_name_off(&file, context, path);
+    if (!name)
+        return bale_remove_path(context, path, error);
+    bale_group *group;
+    BALE_TRY(bale_open_any(NULL, &group, context, file.text, &(bale_open_options){.writable = true},
+                           error));
+    const bale_status status = bale_group_remove(group, name, error);
+    bale_group_release(group);
+    return status;
 }
 
 bale_status bale_load(bale_array **array, bale_context *context, const char *path,

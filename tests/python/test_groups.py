@@ -200,6 +200,18 @@ def test_paths_name_members(g):
     assert g["zeros"].tolist() == [0, 0, 1]
 
 
+@pytest.mark.parametrize("path", ["a.bale", "a.zarr"])
+def test_remove_takes_the_path_of_a_member(path):
+    bale.save(path, {"t": T, "deep": {"u": T}, "kept": [1]}, sync=False)
+    bale.remove(f"{path}::t")
+    bale.remove(f"{path}::deep")
+    with pytest.raises(KeyError, match="no such member"):
+        bale.remove(f"{path}::t")
+    with pytest.raises(ValueError, match="name"):
+        bale.remove(f"{path}::")
+    assert contents(bale.open_group(path)) == {"kept": [1]}
+
+
 def test_an_array_alone_can_be_tagged_and_get_company():
     bale.save("a.bale", [1, 2])
     group = bale.open_group("a.bale", "r+")
@@ -284,6 +296,12 @@ def test_xarray_objects_come_back_identical(dataset):
         bale.save("x.bale", x, overwrite=True, sync=False)
         xr.testing.assert_identical(load("x.bale"), x)
         assert bale.open("x.bale::t").info["stored_dtype"] == "int16"
+
+
+def test_a_variable_keeps_the_name_that_a_lone_array_has():
+    dataset = xr.Dataset({"array": ("x", [1, 2], {"units": "K"})})
+    bale.save("x.bale", dataset, sync=False)
+    xr.testing.assert_identical(xr.open_dataset("x.bale"), dataset)
 
 
 def test_xarray_objects_are_put_with_their_labels_and_read_at_a_tag(dataset):

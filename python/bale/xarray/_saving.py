@@ -41,6 +41,13 @@ def _alone(dataset: xr.Dataset, pack: bool) -> Array:
     return array
 
 
+def _looks_alone(x: xr.DataTree | xr.Dataset) -> bool:
+    """Whether its .bale file would be that of a lone array, which is named after the file."""
+    return (
+        isinstance(x, xr.Dataset) and list(x.data_vars) == ["array"] and not (x.coords or x.attrs)
+    )
+
+
 def _in_one_commit(x: xr.DataTree | xr.Dataset) -> Any:
     """Several variables may be views of one array."""
     x = x.copy(deep=False)
@@ -63,7 +70,9 @@ def save_labelled(path: Path, x: Any, storage: Encoding) -> None:
             asarray(arrays[NAMELESS], path=path, **storage)
             return
         x = x.to_dataset(name=NAMELESS if x.name is None or x.name in x.coords else x.name)
-    if target.has_groups or not target.has_attributes:
+    if target.extension == ".bale" and not target.member and _looks_alone(x):
+        asarray(_alone(x, pack), path=path, **storage)
+    elif target.has_groups or not target.has_attributes:
         _group(_in_one_commit(x), pack).save(path, **storage)
     elif isinstance(x, xr.Dataset) and len(x.data_vars) == 1:
         asarray(_alone(x, pack), path=path, **storage)
