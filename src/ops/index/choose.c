@@ -34,6 +34,20 @@ static int64_t keep(const bale_kernels *kernels, void *items, const uint8_t *mas
                                                   : bale_keep_chosen(items, mask, count, size);
 }
 
+/* Drops the false runs at both ends, if they are the most of it. Otherwise it is quicker to read
+ * whole blocks. Gives the length of what is left. */
+static int64_t trim(int64_t *first, const uint8_t *mask, int64_t count) {
+    static const uint8_t none[BALE_RUN];
+    int64_t from = 0, end = count;
+    while (from < end && memcmp(mask + from, none, (size_t)bale_min(end - from, BALE_RUN)) == 0)
+        from += bale_min(end - from, BALE_RUN);
+    while (end - from > BALE_RUN && memcmp(mask + end - BALE_RUN, none, BALE_RUN) == 0)
+        end -= BALE_RUN;
+    const bool pays = end - from <= count / 2;
+    *first = pays ? from : 0;
+    return pays ? end - from : count;
+}
+
 static bale_status advance_to(bale_pipelined_reader *reader, int64_t wanted, bale_error *error) {
     const bale_pipelined *pipelined = reader->pipelined;
     const choice *node = (const choice *)pipelined->node;
@@ -56,13 +70,14 @@ static bale_status advance_to(bale_pipelined_reader *reader, int64_t wanted, bal
         state[HELD] = 0;
         BALE_TRY(bale_cursor_line(&reader->cursors[MASK], &pipelined->inputs[MASK], at, count, mask,
                                   error));
+        int64_t first, rest;
         if (node->array.input_count == 1) {
             state[HELD] =
                 (int64_t)keys->positions(reader->scratch, mask, (size_t)count, (uint64_t)at);
-        } else if (mask[0] || memcmp(mask, mask + 1, (size_t)count - 1) != 0) {
-            BALE_TRY(bale_cursor_line(&reader->cursors[VALUES], &pipelined->inputs[VALUES], at,
-                                      count, reader->scratch, error));
-            state[HELD] = keep(pipelined->job->kernels, reader->scratch, mask, count,
+        } else if ((rest = trim(&first, mask, count))) {
+            BALE_TRY(bale_cursor_line(&reader->cursors[VALUES], &pipelined->inputs[VALUES],
+                                      at + first, rest, reader->scratch, error));
+            state[HELD] = keep(pipelined->job->kernels, reader->scratch, mask + first, rest,
                                node->array.dtype->size);
         }
         state[NEXT_INPUT] += count;
