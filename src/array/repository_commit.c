@@ -91,11 +91,18 @@ static void advance(bale_repository *self, bale_catalog *next) {
     journal->base = next;
 }
 
-/* After a change, that stands whatever becomes of this. */
+/* After a change, that stands whatever becomes of this. Damage stays until it is overwritten or
+ * removed, so after meeting some it backs off exponentially. */
 static bale_status tidy(bale_repository *self, bool changed, bale_error *error) {
+    if (self->tidy_pause && !self->pending.force_tidy) {
+        self->tidy_pause--;
+        return BALE_OK;
+    }
     bale_catalog *next = NULL;
     const bale_status status = self->type->tidy(&next, &self->site, self->pending.journal.base,
                                                 self->pending.force_tidy, changed ? NULL : error);
+    self->tidy_pause = self->last_tidy_pause =
+        status == BALE_ERROR_CORRUPT ? bale_min(2 * self->last_tidy_pause + 8, INT32_MAX) : 0;
     advance(self, status == BALE_OK ? next : NULL);
     return changed ? BALE_OK : status;
 }

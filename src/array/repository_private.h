@@ -33,6 +33,7 @@ struct bale_repository {
     atomic_bool closed;
     bale_turn turn;
     transaction pending;
+    int64_t tidy_pause, last_tidy_pause; /* in commits, since damage stopped a compaction */
     char path[];
 };
 

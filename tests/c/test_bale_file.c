@@ -387,6 +387,23 @@ TEST(removing_one_array_of_several_shrinks_the_file) {
     bale_group_release(group);
 }
 
+TEST(a_compaction_that_damage_stops_is_seldom_tried_again) {
+    enum { COMMITS = 40 };
+    bale_array *array = blocks_of_noise();
+    bale_group *group = group_to_change();
+    const long tables = size_of_file() + ARRAY;
+    OK(bale_group_put(group, "z", array, NULL, &error));
+    bale_group_release(group);
+    FILE *file = fopen(PATH, "r+");
+    assert_true(file && fseek(file, tables + 100, SEEK_SET) == 0 && fputs("damage", file) >= 0);
+    assert_int_equal(fclose(file), 0);
+    meter.bytes_written = 0;
+    for (int i = 0; i < COMMITS; i++)
+        assign_noise(array, 0, 256, 0, 256);
+    assert_in_range(meter.bytes_written, COMMITS * ARRAY, (COMMITS + 5) * ARRAY);
+    FAILS(bale_compact(array, &error), BALE_ERROR_CORRUPT, "checksum");
+}
+
 RUN_TESTS(CASE(the_index_follows_any_change_of_shape), CASE(an_append_costs_the_same_at_any_size),
           CASE(a_small_change_reads_and_writes_one_block), CASE(a_few_blocks_cost_no_others),
           CASE(a_scan_reads_many_blocks_at_once_and_ahead), CASE(a_transaction_uses_its_room_again),
@@ -394,4 +411,5 @@ RUN_TESTS(CASE(the_index_follows_any_change_of_shape), CASE(an_append_costs_the_
           CASE(unknown_features_are_refused_by_name), CASE(rewriting_forever_stays_bounded),
           CASE(tags_share_what_has_not_changed_through_compaction),
           CASE(what_only_a_tag_needs_stays_until_that_goes),
-          CASE(removing_one_array_of_several_shrinks_the_file))
+          CASE(removing_one_array_of_several_shrinks_the_file),
+          CASE(a_compaction_that_damage_stops_is_seldom_tried_again))
