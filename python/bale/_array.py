@@ -20,12 +20,14 @@ from ._kinds import Kinds
 from ._operands import (
     from_rows,
     goes_with,
+    has_times,
     is_nested,
     is_scipy,
     to_argument,
     to_handle,
     to_key,
     to_operand,
+    to_times,
     wrap_numpy,
 )
 from ._operators import Operators
@@ -183,6 +185,10 @@ class Array(Facts, Kinds, Operators, Changes, Protocols):
             return to_handle(values)
         if isinstance(values, list | tuple) and self.kind == "ragged" and is_nested(values):
             return from_rows(values, self.dtype)
+        if self.dtype.kind in "iuf" and has_times(values):
+            if "units" not in self.attrs and not isinstance(values, np.ndarray):
+                to_numpy(values, self.dtype)  # refuses what NumPy does
+            return wrap_numpy(to_times(values))
         if isinstance(values, np.generic) and self.dtype.kind in "iu":
             values = np.array([values], self.dtype).reshape(())  # as an item, it has to fit
         typed = isinstance(values, np.ndarray)

@@ -32,9 +32,37 @@ def goes_with(array: Any, x: object) -> bool:
     return isinstance(x, _OTHER_SCALARS) and array.dtype.kind not in "biufc"
 
 
+def has_times(x: Any) -> bool:
+    """Whether it is or holds a date or a span of time, of Python, NumPy, pandas or xarray."""
+    if isinstance(x, list | tuple):
+        return not _PLAIN_ARGUMENTS.issuperset(map(type, x)) and any(map(has_times, x))
+    kind = getattr(getattr(x, "dtype", None), "kind", None)
+    if kind == "O":
+        return has_times(np.asarray(x).tolist())
+    return kind in ("M", "m") or isinstance(x, datetime.date | datetime.timedelta)
+
+
+def to_times(x: Any) -> np.ndarray:
+    """In their own unit. NumPy would drop the nanoseconds of pandas' scalars."""
+    if isinstance(x, list | tuple):
+        return np.array([to_times(item) for item in x])
+    if isinstance(x, datetime.date | datetime.timedelta):
+        if hasattr(x, "to_numpy"):
+            return np.asarray(x.to_numpy())
+        if isinstance(x, datetime.datetime) and x.utcoffset() is not None:
+            x = x.astimezone(datetime.UTC).replace(tzinfo=None)
+        return np.asarray(x, "m8" if isinstance(x, datetime.timedelta) else "M8")
+    array = unmasked(x)
+    if array.dtype.kind == "O" and has_times(array):
+        return to_times(array.tolist())
+    if array.dtype.kind not in "Mm":
+        raise TypeError(f"cannot mix times with values of {array.dtype}")
+    return array
+
+
 def wrap_numpy(x: Any) -> _core.Handle:
     if isinstance(x, datetime.date | datetime.timedelta):
-        x = np.timedelta64(x) if isinstance(x, datetime.timedelta) else np.datetime64(x)
+        x = to_times(x)
     array = unmasked(x)
     if array.dtype.kind in "TO":  # these are copied
         return _core.from_strings(tuple(array.ravel().tolist()), array.shape)

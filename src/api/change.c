@@ -3,6 +3,7 @@
 
 #include "api/api.h"
 #include "array/strided.h"
+#include "convention/convention.h"
 #include "graph/lens.h"
 #include "kinds/dispatch.h"
 
@@ -53,7 +54,10 @@ bale_status bale_compact(bale_array *array, bale_error *error) {
 static bale_status assign(bale_array *target, const bale_index *key, int count, bool orthogonal,
                           bale_array *source, bale_error *error) {
     bale_builder in = {target->context, .error = error};
-    bale_kinds_assign(&in, target, &(bale_key){key, count, orthogonal}, source);
+    if (!bale_is_time(target->dtype) && source->context == target->context)
+        source = bale_build_in_units(&in, bale_root_of(target), source);
+    if (bale_build_ok(&in))
+        bale_kinds_assign(&in, target, &(bale_key){key, count, orthogonal}, source);
     return bale_build_finish(NULL, &in, NULL);
 }
 

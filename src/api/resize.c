@@ -86,11 +86,8 @@ static bale_status as_rows(bale_array **rows, bale_array *values, const bale_ext
 }
 
 /* With no `position`, at the end. */
-static bale_status insert(bale_array *array, const int64_t *position, bale_array *source, int axis,
-                          bale_error *error) {
-    BALE_REQUIRE(source, error);
-    if (source->context != array->context)
-        return BALE_FAIL(error, BALE_ERROR_VALUE, "the arrays belong to different contexts");
+static bale_status insert_rows(bale_array *array, const int64_t *position, bale_array *source,
+                               int axis, bale_error *error) {
     const bale_extents shape = pending_shape(array);
     BALE_TRY(bale_axis_resolve(&axis, shape.ndim, error));
     int64_t at = position ? *position : shape.length[axis];
@@ -98,7 +95,6 @@ static bale_status insert(bale_array *array, const int64_t *position, bale_array
     if (bale_composite_type_of(array))
         return bale_kinds_splice(array, (bale_splice){axis, at, .rows = source}, error);
     bale_array *values, *rows = NULL;
-    BALE_TRY(bale_check_units(array, source->dtype, error));
     BALE_TRY(bale_values_of(&values, source, array->dtype, error));
     bale_status status = as_rows(&rows, values, &shape, axis, error);
     if (status == BALE_OK && rows->shape.length[axis])
@@ -106,6 +102,18 @@ static bale_status insert(bale_array *array, const int64_t *position, bale_array
     bale_release(rows);
     bale_release(values);
     return status;
+}
+
+static bale_status insert(bale_array *array, const int64_t *position, bale_array *source, int axis,
+                          bale_error *error) {
+    BALE_REQUIRE(source, error);
+    if (source->context != array->context)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the arrays belong to different contexts");
+    bale_builder in = {array->context, .error = error};
+    source = bale_build_in_units(&in, array, source);
+    if (bale_build_ok(&in))
+        bale_build_note(&in, insert_rows(array, position, source, axis, error));
+    return bale_build_finish(NULL, &in, NULL);
 }
 
 bale_status bale_append(bale_array *array, bale_array *rows, int axis, bale_error *error) {

@@ -81,6 +81,12 @@ bale_array *bale_build_decoded(bale_builder *in, const bale_convention *conventi
 bale_array *bale_build_encoded(bale_builder *in, const bale_convention *convention,
                                bale_array *values);
 
+/* times.c */
+
+/* What a write of `values` to any array means. Times become the numbers of a variable that has
+ * `units`, exactly or not at all; all else stays. This thread has a transaction on a variable. */
+bale_array *bale_build_in_units(bale_builder *in, bale_array *array, bale_array *values);
+
 /* variable.c */
 
 /* Makes a variable that no one else holds yet show physical values, if its numbers have any
@@ -93,10 +99,6 @@ const bale_convention *bale_convention_of(const bale_array *array);
 /* Whether an attribute may be changed through the array. */
 bale_status bale_check_attribute_change(const bale_array *array, const char *name,
                                         bale_error *error);
-
-/* Fails if a cast of `dtype` to that of any array would ignore the array's units. This thread has a
- * transaction on it, if it is a variable. */
-bale_status bale_check_units(bale_array *array, const bale_dtype *dtype, bale_error *error);
 
 /* Makes the physical values of `array`, which are to become `dtype`, fail at a missing one that
  * this has no NaN for. */

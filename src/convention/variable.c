@@ -81,16 +81,6 @@ bale_status bale_check_attribute_change(const bale_array *array, const char *nam
     return BALE_OK;
 }
 
-bale_status bale_check_units(bale_array *array, const bale_dtype *dtype, bale_error *error) {
-    if (!bale_is_time(dtype) || !bale_is_real(array->dtype) || !bale_is_variable(array) ||
-        !bale_attributes_find(bale_variable_pending(array)->attributes, "units"))
-        return BALE_OK;
-    return BALE_FAIL(error, BALE_ERROR_TYPE,
-                     "the array holds numbers in its own units, which a cast of %s would ignore; "
-                     "write the times as those numbers",
-                     dtype->name);
-}
-
 bale_status bale_guard_missing(bale_array **values, const bale_array *array,
                                const bale_dtype *dtype, bale_error *error) {
     static const bale_refusal no_nan = {

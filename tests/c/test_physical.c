@@ -158,8 +158,19 @@ TEST(a_failed_allocation_leaks_nothing) {
     }
 }
 
+TEST(dates_are_written_in_the_units_of_the_array) {
+    bale_array *days = counting(BALE_INT32, SHAPE(2), NULL);
+    OK(set(days, "units", NULL, "\"days since 2000-01-01\""));
+    OK(bale_append(days, evaluated("datetime64('2000-03-01')", days, NULL), 0, &error));
+    assert_int_equal(
+        bale_append(days, evaluated("datetime64('2000-03-01T12')", days, NULL), 0, &error),
+        BALE_ERROR_VALUE);
+    HOLDS(days, 0, 1, 60);
+}
+
 RUN_TESTS(CASE(every_format_gives_physical_values_and_the_attributes_that_describe_them),
           CASE(a_write_encodes_or_changes_nothing),
+          CASE(dates_are_written_in_the_units_of_the_array),
           CASE(a_copy_in_a_file_stays_packed_and_one_in_memory_does_not),
           CASE(values_are_encoded_by_their_attributes),
           CASE(callers_can_ask_which_copies_stay_packed),

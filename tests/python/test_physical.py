@@ -365,16 +365,6 @@ def test_a_missing_value_is_not_cast_to_an_integer(tmp_path):
         bale.save(tmp_path / "a.npy", bale.open(packed_zarr(tmp_path / "a.zarr")), dtype="i4")
 
 
-def test_a_date_is_not_cast_to_numbers_in_other_units(tmp_path):
-    days = np.array(["2020-01-01", "2020-01-02"], "M8[ns]")
-    xr.Dataset(coords={"time": days}).to_zarr(tmp_path / "a.zarr")
-    time = bale.open(tmp_path / "a.zarr/time", "r+")
-    for write in lambda: time.append(days[:1]), lambda: time.__setitem__(slice(None), days):
-        with pytest.raises(TypeError, match="its own units"):
-            write()
-    assert_array_equal(xr.open_zarr(tmp_path / "a.zarr").time, days)
-
-
 def test_a_new_member_brings_its_coordinates_or_is_refused(tmp_path):
     store = tmp_path / "a.zarr"
     t = xr.DataArray([[1.0, 2], [3, 4]], {"x": [10, 20], "day": [1, 2]}, name="t")

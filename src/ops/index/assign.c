@@ -3,7 +3,6 @@
 
 #include "array/strided.h"
 #include "base/util.h"
-#include "convention/convention.h"
 #include "graph/convert.h"
 #include "mutate/change.h"
 #include "ops/reshape/shapes.h"
@@ -194,8 +193,6 @@ void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array 
     if (source->context != in->context)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the arrays belong to different contexts");
     check_target(in, target);
-    if (bale_build_ok(in) && !bale_is_time(target->dtype))
-        bale_build_note(in, bale_check_units(bale_root_of(target), source->dtype, in->error));
     if (source->dtype->kind == 'c' && bale_is_real(target->dtype))
         BALE_REFUSE(in, BALE_ERROR_TYPE,
                     "complex numbers do not fit %s; take their real parts first",
