@@ -5,9 +5,8 @@
 #include "kernel/copy.h"
 #include "kernel/pack_habit.h"
 
-/* The footer has the rows of payload in 3 bytes, the number of axes in 1, and the elements stored
- * in
- * 4. The length of each axis comes before it. */
+/* The footer has the rows of payload, the number of axes and the elements stored, in 3, 1 and 4
+ * bytes. The length of each axis comes before it. */
 enum { FOOTER = 8, SIDE = 4, MAX_FOOTER = BALE_MAX_DIMS * SIDE + FOOTER };
 enum { ENTROPY = 128 }; /* a flag beside the number of axes */
 
@@ -97,7 +96,7 @@ void bale_pack_begin(bale_pack_encoder *encoder, uint8_t *target, int ndim, cons
         .record = encoder->records,
         .row = row_of(ndim, shape),
         .named = encoder->named,
-        .hurries = encoder->hurries,
+        .purpose = encoder->purpose,
         .dictionary = encoder->dictionary,
         .room = (size_t)room_for_entries(bale_volume(ndim, shape), each),
     };

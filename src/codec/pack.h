@@ -23,10 +23,10 @@ typedef struct bale_pack_encoder {
     struct bale_pack_habit *habits; /* they carry over from block to block */
     int64_t words;                  /* of an element; each has a habit */
     struct bale_dictionary *dictionary;
-    uint8_t *records;   /* they collect here until the block is finished */
-    bale_extents shape; /* of the block */
-    bale_lattice named; /* a caller that knows the lattice of its values may set this */
-    bool hurries;       /* likewise; see bale_pack_writer */
+    uint8_t *records;          /* they collect here until the block is finished */
+    bale_extents shape;        /* of the block */
+    bale_lattice named;        /* a caller that knows the lattice of its values may set this */
+    bale_pack_purpose purpose; /* likewise */
 } bale_pack_encoder;
 
 /* It starts without habits, and forgetting ends them. */

@@ -209,6 +209,17 @@ static bale_status encode_zfp(bale_block *block, bale_block_maker *self, bale_wo
     return bale_zfp_encode(block, &self->encoder.zfp, &given, &worker->error);
 }
 
+/* A result in memory is often read once or twice. What is only copied there is meant to stay. */
+static bale_pack_purpose purpose_of(const bale_block_maker *self, const bale_program *program) {
+    const bale_layout *layout = &self->writer->next->layout;
+    if (self->writer->path || self->encoder.entropy)
+        return BALE_PACK_FOR_FILE;
+    if (is_copy(program))
+        return BALE_PACK_FOR_MEMORY;
+    return layout->block_count * layout->block_items < 16L * BALE_RUN ? BALE_PACK_FOR_SMALL_RESULT
+                                                                      : BALE_PACK_FOR_RESULT;
+}
+
 static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker *worker,
                           const bale_block_task *task, int slot) {
     bale_chunk_writer *writer = self->writer;
@@ -223,10 +234,7 @@ static bale_status encode(bale_block *block, bale_block_maker *self, bale_worker
     self->summary = (bale_summary){0};
     const bool is_prefix = bale_is_prefix(layout->ndim, task->valid.count, layout->block),
                padded = !is_prefix && !bale_encoder_clips(&self->encoder);
-    /* A result in memory is often read once or twice. What is only copied there is meant to stay.
-     */
-    self->encoder.pack.hurries =
-        !writer->path && !self->encoder.entropy && !is_copy(worker->program);
+    self->encoder.pack.purpose = purpose_of(self, worker->program);
     bale_encoder_begin(&self->encoder, room, padded ? layout->block : task->valid.count);
     if (!padded && !self->slab && task->tile_items == task->valid_items) {
         BALE_TRY(take_runs(self, &self->encoder, worker, task));

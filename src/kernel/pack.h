@@ -19,6 +19,15 @@
     (2 + ((lane) + 8 + 4 * 32) + 3 * 8 + 2 + (lane) + 2 * 33 +                                     \
      (1 + BALE_PACK_MAX_PATCHES(lane) * (2 + (lane))))
 
+/* What a block is for. Down this list a byte is worth less, and time more. */
+typedef enum bale_pack_purpose {
+    BALE_PACK_FOR_FILE,
+    BALE_PACK_FOR_MEMORY,
+    BALE_PACK_FOR_RESULT,       /* computed into memory, and perhaps read just once */
+    BALE_PACK_FOR_SMALL_RESULT, /* the same in chunks too small to repay a search for other keys */
+    BALE_PACK_PURPOSES
+} bale_pack_purpose;
+
 typedef struct bale_pack_writer {
     uint8_t *payload;   /* with room for one row more than the result */
     uint64_t position;  /* bits written to each lane */
@@ -26,7 +35,7 @@ typedef struct bale_pack_writer {
     size_t row;         /* elements along the block's last axis; 0 if it has no other */
     bale_lattice named; /* if it has a form, the only lattice to try */
     bale_lattice last;  /* that a record of this block has given */
-    bool hurries; /* what is slow must save more, as for a result that may be read just once */
+    bale_pack_purpose purpose;
     struct bale_pack_habit *habit;
     struct bale_dictionary *dictionary; /* null if it may have none */
     bool has_listed; /* whether a record of this block has the entries as they are now */

@@ -3,8 +3,8 @@
  * Trying every way on every run would be slow, and neighbouring runs are much alike. So it follows
  * a habit, and reviews that with exponential backoff. On noise it compares the predictions at runs
  * 0, 4, 20, 84, 148 and so on, and seeks other keys at the first three of those and then at every
- * fourth. A review comes early when a run is far larger than those before it. Runs that take next
- * to nothing teach nothing, and do not count.
+ * fourth; for a result in memory, half as often. A review comes early when a run is far larger than
+ * those before it. Runs that take next to nothing teach nothing, and do not count.
  *
  * Habits end with a chunk, and depend on nothing but its values. */
 #ifndef BALE_KERNEL_TYPED_PACK_CHOOSE_H
@@ -14,8 +14,8 @@
 
 enum { NEGLIGIBLE = 64 /* bytes */, FEWEST_HOLES = 4 };
 
-/* The time that each prediction takes to decode, as a surcharge on its size in parts of 128.
- * Running sums take as long as reading a sixth more bytes from a file would. */
+/* The time that each prediction takes to decode, as a surcharge on its size in parts of 128 for a
+ * file. There, running sums take as long as reading a sixth more bytes would. */
 static const int surcharges[PREDICTIONS] = {
     [LEVEL] = 0, [ABOVE] = 12, [LEFT] = 20, [PLANE] = 26, [SLOPE] = 34};
 
@@ -38,7 +38,7 @@ static void review_prediction(draft *self, const bale_pack_writer *writer) {
     bale_pack_habit *habit = writer->habit;
     const size_t lag = lag_of(self, writer);
     const prediction end = lag ? PREDICTIONS : ABOVE, own = self->guess.by;
-    const int parts = writer->hurries ? 64 : 128;
+    const int parts = thrift_of(writer)->prediction_parts;
     int costs[PREDICTIONS];
     costs[own] = bytes_of(&self->guess.codes) * (parts + surcharges[own]);
     for (prediction by = LEVEL; by < end; by++) {
@@ -85,8 +85,8 @@ static void review_holes(draft *self, bale_pack_writer *writer) {
     cut_holes(&self->run, common, 1);
     follow(self, writer);
     const int size = predict_by_habit(self, writer);
-    if (had != (is_stray ||
-                size < (had ? whole + whole / 16 : whole - whole / (writer->hurries ? 4 : 8)))) {
+    if (had != (is_stray || size < (had ? whole + whole / 16
+                                        : whole - whole / thrift_of(writer)->hole_parts))) {
         habit->has_hole = !had;
         habit->hole = common;
         habit->hole_review.patience /= 8;
@@ -110,9 +110,13 @@ static bool review(draft *self, bale_pack_writer *writer, bool has_nans, int siz
 
     const mapping before = self->keys.map;
     const bool is_regular = is_due(&habit->review), is_named = writer->named.form,
-               searches = is_regular && is_due(&habit->search);
+               searches = is_regular && writer->purpose != BALE_PACK_FOR_SMALL_RESULT &&
+                          is_due(&habit->search);
     if (searches)
-        back_off(&habit->search, 2, habit->review.patience < 15 ? 0 : 3);
+        back_off(&habit->search, 2,
+                 writer->purpose == BALE_PACK_FOR_RESULT ? 7
+                 : habit->review.patience < 15           ? 0
+                                                         : 3);
     if (!is_named && (is_surprised(self, writer) || searches)) {
         review_mapping(self, writer);
         habit->extra = extra_bytes(self);

@@ -14,6 +14,22 @@
 
 enum { MAX_PATIENCE = 63 };
 
+/* What a slower way must save. */
+typedef struct thrift {
+    int lattice, corrections, dictionary; /* surcharges on the size, in sixteenths */
+    int prediction_parts;                 /* in which the surcharges of predictions count */
+    int hole_parts;                       /* holes must save one of these */
+} thrift;
+
+BALE_INLINE const thrift *thrift_of(const bale_pack_writer *writer) {
+    static const thrift table[BALE_PACK_PURPOSES] = {
+        [BALE_PACK_FOR_FILE] = {IS_FLOAT ? 1 : 3, 4, 6, 128, 8},
+        [BALE_PACK_FOR_MEMORY] = {IS_FLOAT ? 2 : 4, 12, 8, 48, 6},
+        [BALE_PACK_FOR_RESULT] = {8, 16, 16, 32, 3},
+        [BALE_PACK_FOR_SMALL_RESULT] = {8, 16, 16, 32, 3}};
+    return &table[writer->purpose];
+}
+
 /* A run, and the way that it would be written. */
 typedef struct draft {
     source run;
@@ -39,13 +55,14 @@ BALE_INLINE int size_of(const draft *self) {
 /* What mappings are compared by: the size, with a surcharge in sixteenths for the time that they
  * take. Corrections must not slow down a field that mostly needs none. */
 static int cost_of_keys(draft *self, const bale_pack_writer *writer) {
+    const thrift *of = thrift_of(writer);
     int surcharge = 0;
     if (self->keys.map == MAP_DICTIONARY)
-        surcharge = writer->hurries || BITS == 16 ? 16 : 6;
+        surcharge = BITS == 16 ? 16 : of->dictionary;
     else if (has_corrections(&self->keys))
-        surcharge = writer->hurries || writer->habit->is_exact ? 12 : 4;
+        surcharge = (int)bale_max(of->corrections, writer->habit->is_exact ? 12 : 0);
     else if (self->keys.map == MAP_LATTICE)
-        surcharge = (IS_FLOAT ? 1 : 3) * (writer->hurries ? 2 : 1);
+        surcharge = of->lattice;
     predict(&self->guess, &self->keys, LEFT, 0);
     return size_of(self) * (16 + surcharge) / 16;
 }
