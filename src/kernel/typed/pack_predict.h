@@ -54,11 +54,24 @@ BALE_INLINE Words bits_of(const residuals *of, size_t group, bool delta) {
     return (Words)bits;
 }
 
+/* Stores how many bits each word has, up to its highest one. */
+BALE_INLINE void store_widths(uint8_t *widths, Words any) {
+#ifdef __AVX512F__
+    /* That is its exponent as a double. Without the second bit, it cannot round up. */
+    const Words real = (Words)_mm512_cvtepu64_pd((__m512i)(any & ~(any >> 1))),
+                counts = (Words)_mm512_subs_epu16((__m512i)(real >> 52), _mm512_set1_epi64(1022));
+    _mm_storel_epi64((void *)widths, _mm512_cvtepi64_epi8((__m512i)counts));
+#else
+    UNROLLED
+    for (size_t i = 0; i < VECTOR_BYTES / 8; i++)
+        widths[i] = (uint8_t)(any[i] ? 64 - __builtin_clzll(any[i]) : 0);
+#endif
+}
+
 BALE_INLINE void measure_with(residuals *out, bool delta) {
     enum { WORDS = VECTOR_BYTES / 8 };
     const residuals of = {out->keys, out->groups, out->first, out->lag, delta, out->base};
     memset(out->widths, 0, sizeof out->widths);
-    int total = 0;
     /* Each vector of a group is folded into one word, beside those of other groups. */
     for (size_t first = 0; first < of.groups; first += WORDS) {
         Words bits[WORDS];
@@ -73,15 +86,12 @@ BALE_INLINE void measure_with(residuals *out, bool delta) {
         }
         for (int shift = 32; shift >= BITS; shift /= 2)
             *bits |= *bits >> shift;
-        _Alignas(64) uint64_t any[WORDS];
-        store(any, (Vector)(*bits & (U)-1));
-        UNROLLED
-        for (size_t i = 0; i < WORDS; i++) {
-            const int width = any[i] ? 64 - __builtin_clzll(any[i]) : 0;
-            out->widths[first + i] = (uint8_t)width;
-            total += width;
-        }
+        store_widths(out->widths + first, *bits & (U)-1);
     }
+    uint16_t total = 0;
+    ROLLED
+    for (size_t group = 0; group < GROUPS; group++)
+        total += out->widths[group];
     out->total = total;
 }
 
@@ -96,11 +106,16 @@ BALE_INLINE int bytes_of(const residuals *codes) {
     return codes->total * (GROUP / 8) + (int)codes->groups / 2;
 }
 
+BALE_INLINE Lane lower(Lane a, Lane b) { return a < b ? a : b; }
+
+/* It takes four quarters at once, so that few comparisons wait for the one before. */
 static Lane lowest(const Lane *keys, size_t count, bool is_signed) {
     const Lane flip = is_signed ? TOP_BIT : 0;
+    const size_t quarter = count / 4;
     Lane low = (Lane)-1;
-    for (size_t at = 0; at < count; at++)
-        low = (Lane)(keys[at] ^ flip) < low ? keys[at] ^ flip : low;
+    for (const Lane *at = keys; at < keys + quarter; at++)
+        low = lower(low, lower(lower(at[0] ^ flip, at[quarter] ^ flip),
+                               lower(at[2 * quarter] ^ flip, at[3 * quarter] ^ flip)));
     return low ^ flip;
 }
 
