@@ -59,10 +59,14 @@ static int64_t fill_cells(uint8_t *plain, const bale_blosc_geometry *geometry, c
     return bale_volume(ndim, filled);
 }
 
+static bool is_exact(const bale_zfp_encoder *self, const bale_zfp_block *given) {
+    return self->exact || given->exact;
+}
+
 /* Puts the plain block into the copy, rounded if a tolerance allows that. */
 static void round_block(const bale_zfp_encoder *self, const bale_zfp_block *given) {
     const bale_blosc_encoder *zfp = self->zfp;
-    const bool rounds = !given->exact && zfp->encoding.zfp_mode == BALE_ZFP_TOLERANCE;
+    const bool rounds = !is_exact(self, given) && zfp->encoding.zfp_mode == BALE_ZFP_TOLERANCE;
     const double step = bale_encoding_step(
         &(bale_encoding){fallback.codec,
                          .tolerance = rounds ? pow(10, zfp->encoding.zfp_parameter) : 0},
@@ -84,7 +88,7 @@ bale_status bale_zfp_encode(bale_block *block, bale_zfp_encoder *self, const bal
     bale_block trial;
     bool suffices = false;
     *block = (bale_block){given->plain, (int32_t)zfp->block_size, BALE_BLOCK_RAW};
-    if (!given->exact) {
+    if (!is_exact(self, given)) {
         memcpy(self->copy, given->plain, (size_t)zfp->block_size);
         const int64_t cells = fill_cells(self->copy, geometry, given->valid, zfp->dtype->size);
         BALE_TRY(bale_blosc_encode(&trial, zfp, NULL, self->copy, error));

@@ -14,6 +14,7 @@ typedef struct bale_zfp_encoder {
     const bale_kernels *kernels;
     bale_blosc_encoder *zfp, fallback;
     uint8_t *copy;
+    bool exact; /* as if each block were */
 } bale_zfp_encoder;
 
 typedef struct bale_zfp_block {

@@ -23,6 +23,7 @@ typedef struct bale_output {
     /* Without a writer: all of `source` goes to this, which takes boxes and does not overlap it. */
     bale_array *target;
     const char *near; /* where to spill, in place of the writer's path */
+    bool moves;       /* the source is elements of the old version, which no codec may change */
 } bale_output;
 
 #endif

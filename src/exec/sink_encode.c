@@ -38,6 +38,7 @@ static bale_status prepare(bale_pass *pass, int workers, int slots) {
         tools *own = &self->tools[self->workers++];
         BALE_TRY(bale_block_maker_init(&own->maker, job, writer, self->output.region,
                                        self->in_slabs ? self->slab : NULL));
+        own->maker.encoder.zfp.exact = self->output.moves;
         if (!self->tied_bytes)
             continue;
         BALE_TRY(BALE_NEW_BYTES(own->plain, job->context, self->tied_bytes, job->error));

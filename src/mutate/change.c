@@ -171,12 +171,11 @@ bale_status bale_write_strided(bale_array *target, bale_array *values, bale_erro
     return BALE_OK;
 }
 
-static bale_status write_stored(bale_array *variable, const bale_region *region, bale_array *values,
-                                bale_error *error) {
+static bale_status write_stored(bale_array *variable, bale_output output, bale_error *error) {
     const bale_chunked *old;
     BALE_TRY(bale_editable(&old, variable, error));
-    return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout},
-                (bale_output){.region = region, .source = values}, error);
+    return edit(variable, &old->array.shape, &(bale_remap){&old->layout, &old->layout}, output,
+                error);
 }
 
 bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
@@ -184,7 +183,8 @@ bale_status bale_write_region(bale_array *variable, const bale_region *region, b
     bale_builder in = {variable->context, .error = error};
     values = bale_build_encoded_for(&in, variable, values);
     if (bale_build_ok(&in))
-        bale_build_note(&in, write_stored(variable, region, values, error));
+        bale_build_note(
+            &in, write_stored(variable, (bale_output){.region = region, .source = values}, error));
     return bale_build_finish(NULL, &in, NULL);
 }
 
@@ -211,10 +211,9 @@ static bale_status change_length(bale_array *variable, const bale_chunked *old, 
 }
 
 /* Writes `count` stored elements along `axis` to `to`: those of `source` at `from`, or zeros
- * without one.
- */
+ * without one. With `moves`, the source is an earlier version. */
 static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_t count,
-                              bale_array *source, int64_t from, bale_error *error) {
+                              bale_array *source, int64_t from, bool moves, bale_error *error) {
     bale_array *old = bale_variable_pending(variable)->version;
     bale_extents shape = old->shape;
     shape.length[axis] = bale_max(count, 0);
@@ -228,7 +227,8 @@ static bale_status write_slab(bale_array *variable, int axis, int64_t to, int64_
                                         bale_as_chunked(old)->gap, error));
     start[axis] = to;
     const bale_region region = region_at(start, &shape);
-    const bale_status status = write_stored(variable, &region, values, error);
+    const bale_status status = write_stored(
+        variable, (bale_output){.region = &region, .source = values, .moves = moves}, error);
     bale_release(values);
     return status;
 }
@@ -250,10 +250,10 @@ static bale_status open_gap(bale_array *variable, int axis, int64_t position, in
     const int64_t stale = bale_min(count, bale_round_up(end, old->layout.chunk[axis]) - position);
     bale_status status = change_length(variable, old, axis, count, end, error);
     if (status == BALE_OK)
-        status =
-            write_slab(variable, axis, position + count, end - position, before, position, error);
+        status = write_slab(variable, axis, position + count, end - position, before, position,
+                            true, error);
     if (status == BALE_OK)
-        status = write_slab(variable, axis, position, rows ? count : stale, rows, 0, error);
+        status = write_slab(variable, axis, position, rows ? count : stale, rows, 0, false, error);
     bale_release(before);
     return status;
 }
@@ -281,8 +281,8 @@ bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int
         bale_min(end_of_moved(old, axis, position, count), before->shape.length[axis] - count);
     bale_status status = change_length(variable, old, axis, -count, end, error);
     if (status == BALE_OK)
-        status =
-            write_slab(variable, axis, position, end - position, before, position + count, error);
+        status = write_slab(variable, axis, position, end - position, before, position + count,
+                            true, error);
     bale_release(before);
     return status;
 }

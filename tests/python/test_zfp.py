@@ -58,3 +58,21 @@ def test_blocks_that_share_a_chunk_of_a_frame_share_its_codec(tmp_path):
     a = stored(x, tmp_path / "a.b2nd", tolerance=0.01, chunks=(64, 64), blocks=(16, 16))
     np.testing.assert_allclose(np.asarray(a), x, rtol=0, atol=0.01)
     assert a.cbytes < x.nbytes / 2
+
+
+@pytest.mark.parametrize("name", [None, "a.b2nd", "a.bale"])
+@pytest.mark.parametrize("setting", [{"tolerance": 0.1}, {"precision": 12}, {"rate": 4}], ids=str)
+def test_stored_values_stay_when_they_move_or_a_mask_spares_them(tmp_path, name, setting):
+    a = stored(waves((24, 32)), name and tmp_path / name, chunks=(8, 16), sync=False, **setting)
+    x = np.array(a)
+    a.delete(0)
+    a.delete(3, axis=1)
+    a.insert(1, np.zeros(31))
+    a.resize((26, 31), (2, 0))
+    x = np.insert(np.delete(x[1:], 3, axis=1), [1, 1, 1], 0, axis=0)
+    assert_bits(np.asarray(a), x)
+    a = stored(waves((24, 32)), name and tmp_path / name, overwrite=True, sync=False, **setting)
+    x = np.array(a)
+    for mask in x > 281, np.arange(24) % 5 == 0:
+        a[mask] = x[mask] = 7
+        assert_bits(np.asarray(a), x)

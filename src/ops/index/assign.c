@@ -188,6 +188,14 @@ static void check_target(bale_builder *in, bale_array *target) {
     }
 }
 
+/* Whether values that are read and written again come out the same. */
+static bool survives_rewriting(bale_array *root) {
+    const bale_decoder *decoder = bale_decoder_of(root);
+    const bale_chunked *stored =
+        bale_is_variable(root) ? bale_as_chunked(bale_variable_pending(root)->version) : NULL;
+    return (!decoder || decoder->identity) && (!stored || stored->encoding.codec != BALE_CODEC_ZFP);
+}
+
 void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array *source) {
     bale_array *target = key->view, *mask = key->arrays->array, *indices[BALE_MAX_DIMS];
     if (source->context != in->context)
@@ -198,11 +206,9 @@ void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array 
                     "complex numbers do not fit %s; take their real parts first",
                     target->dtype->name);
     bale_array *values = bale_build_cast(in, bale_build_snapshot(in, source), target->dtype);
-    /* One value under one mask is a choice for each element, and needs no points. But
-     * stored numbers that are decoded and encoded again need not come out the same. */
-    const bale_decoder *decoder = bale_decoder_of(bale_root_of(target));
-    const bool masked = key->count == 1 && mask->dtype->kind == 'b' &&
-                        bale_array_size(values) == 1 && (!decoder || decoder->identity);
+    /* One value under one mask is a choice for each element, and needs no points. */
+    const bool masked = bale_build_ok(in) && key->count == 1 && mask->dtype->kind == 'b' &&
+                        bale_array_size(values) == 1 && survives_rewriting(bale_root_of(target));
     if (masked)
         values = BALE_WHERE(in, bale_build_align(in, mask, key->arrays->axis, target->shape.ndim),
                             bale_build_squeeze(in, values, ~0U), bale_build_snapshot(in, target));
