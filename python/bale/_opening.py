@@ -63,7 +63,13 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
     for keyword in given.keys() - known.keys():
         raise TypeError(f"unexpected keyword argument {keyword!r}; open takes {', '.join(known)}")
     if mode not in ("r", "r+"):
-        raise ValueError(f"the mode must be 'r' or 'r+', not {mode!r}")
+        raise ValueError(
+            f"the mode must be 'r' or 'r+', not {mode!r}; bale.save makes a file, and "
+            "bale.save(path, {}) an empty group"
+        )
+    for keyword, text in ("name", name), ("tag", given.get("tag")):
+        if not isinstance(text, str | None):
+            raise TypeError(f"the {keyword} must be a str, not {text!r}")
     if given.get("order", "C") not in ("C", "F"):
         raise ValueError("the order must be 'C' or 'F'")
     if "xarray" in sys.modules:  # what is opened may go into one of its variables

@@ -49,9 +49,8 @@ static bale_status check_tolerance(const bale_storage *storage, const bale_dtype
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "keep_bits would break the tolerance; give one of them");
     if (!takes_tolerance(dtype, storage->tolerance))
-        return BALE_FAIL(
-            error, BALE_ERROR_VALUE, "the tolerance must be from 1e-%d to 1e%d for %s, not %g",
-            tolerance_reach(dtype), tolerance_reach(dtype), dtype->name, storage->tolerance);
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the tolerance must be from 1e-%d to 1e%d for %s",
+                         tolerance_reach(dtype), tolerance_reach(dtype), dtype->name);
     return BALE_OK;
 }
 
