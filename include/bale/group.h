@@ -55,6 +55,11 @@ BALE_API const char *bale_group_format(const bale_group *group);
 BALE_API BALE_MUST_CHECK bale_status bale_group_list(int64_t *count, bale_bytes *names,
                                                      bale_group *group, bale_error *error);
 
+/* The same in the order in which they were added, for .bale, NetCDF, groups in memory, and HDF5
+ * that tracks it. A group comes before its members, but others may lie between. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_list_as_added(int64_t *count, bale_bytes *names,
+                                                              bale_group *group, bale_error *error);
+
 /* Whether that list has the name, with or without a last slash. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_contains(bool *contains, bale_group *group,
                                                          const char *name, bale_error *error);

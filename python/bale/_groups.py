@@ -34,7 +34,7 @@ def _fill(handle: object, name: str, members: Mapping[str, Any], attrs: Mapping[
     types = {key: x.str for key, x in dtypes.items() if x is not None and x not in ("i8", "f8")}
     noted = {**attrs, _TYPES: {"types": types}} if types else attrs
     _core.group_set_attributes(handle, name, json.dumps(noted, default=_to_json))
-    for key, member in members.items():
+    for key, member in (members._as_added() if isinstance(members, Group) else members).items():
         if isinstance(member, Mapping):
             _fill(handle, f"{name}{key}/", member, getattr(member, "attrs", {}))
         else:
@@ -110,7 +110,7 @@ class Group(MutableMapping[str, "Array | Group"]):
     def __reduce__(self) -> tuple[Any, ...]:
         if serialized := _core.group_serialize(self._handle):
             return _unpickle, (serialized,)
-        return Group, (dict(self), dict(self.attrs))
+        return Group, (self._as_added(), dict(self.attrs))
 
     @property
     def format(self) -> str:
@@ -132,7 +132,14 @@ class Group(MutableMapping[str, "Array | Group"]):
 
     def walk(self) -> list[str]:
         """The paths of all members at any depth, in natural order. A group's ends in a slash."""
-        return os.fsdecode(_core.group_names(self._handle)).split("\0")[:-1]
+        return self._paths(as_added=False)
+
+    def _paths(self, as_added: bool) -> list[str]:
+        return os.fsdecode(_core.group_names(self._handle, as_added)).split("\0")[:-1]
+
+    def _as_added(self) -> dict[str, "Array | Group"]:
+        paths = self._paths(as_added=True)
+        return {x.rstrip("/"): self[x] for x in paths if "/" not in x[:-1]}
 
     def __getitem__(self, name: str) -> "Array | Group":
         return _member(_core.group_get(self._handle, os.fsencode(name)))

@@ -143,15 +143,17 @@ static PyObject *deserialize(PyObject *module, PyObject *arguments) {
     return member_or_raise(status, NULL, group, &error);
 }
 
-static PyObject *get_names(PyObject *module, PyObject *capsule) {
+static PyObject *get_names(PyObject *module, PyObject *arguments) {
     (void)module;
     bale_group *group;
-    if (!to_group(capsule, &group))
+    int as_added;
+    if (!PyArg_ParseTuple(arguments, "O&p", to_group, &group, &as_added))
         return NULL;
     bale_error error;
     bale_status status;
     bale_bytes names;
-    WITHOUT_GIL(status = bale_group_list(&(int64_t){0}, &names, group, &error));
+    WITHOUT_GIL(status = (as_added ? bale_group_list_as_added
+                                   : bale_group_list)(&(int64_t){0}, &names, group, &error));
     return bytes_or_raise(status, &names, &error);
 }
 
@@ -206,7 +208,7 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_snapshot", snapshot, METH_O},
                                  {"group_close", close_group, METH_O},
                                  {"group_format", get_format, METH_O},
-                                 {"group_names", get_names, METH_O},
+                                 {"group_names", get_names, METH_VARARGS},
                                  {"group_attributes", get_attributes, METH_VARARGS},
                                  {"group_serialize", serialize, METH_O},
                                  {"group_deserialize", deserialize, METH_VARARGS},

@@ -78,28 +78,43 @@ static bale_status add_with_parents(bale_names *names, bale_context *context, co
     return bale_names_add(names, context, error, "%s", name);
 }
 
-bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error) {
+static bale_status list_members(bale_names *names, bale_group *group, bool as_added,
+                                bale_error *error) {
     const size_t skip = strlen(group->prefix);
     bale_names all = {0};
     BALE_TRY(bale_group_enter(group, error));
+    const bool as_listed = as_added && group->dataset->type->ordered;
     bale_status status =
         bale_group_leave(group, group->dataset->type->list(&all, group->dataset, error));
     for (int64_t i = 0; status == BALE_OK && i < all.count; i++)
         if (strncmp(all.items[i], group->prefix, skip) == 0 && all.items[i][skip])
-            status = add_with_parents(names, group->context, all.items[i] + skip, error);
+            status = as_listed
+                         ? bale_names_add(names, group->context, error, "%s", all.items[i] + skip)
+                         : add_with_parents(names, group->context, all.items[i] + skip, error);
     bale_names_free(&all);
-    bale_names_sort(names, 0);
+    if (!as_listed)
+        bale_names_sort(names, 0);
+    if (status == BALE_OK && as_added && group->repository)
+        status = bale_repository_sort(names, group->repository, group->prefix, error);
     return BALE_EXPLAIN(status, error, "list %s", group->path);
 }
 
-bale_status bale_group_list(int64_t *count, bale_bytes *names, bale_group *group,
-                            bale_error *error) {
+bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error) {
+    return list_members(names, group, false, error);
+}
+
+bale_status bale_group_members_as_added(bale_names *names, bale_group *group, bale_error *error) {
+    return list_members(names, group, true, error);
+}
+
+static bale_status hand_out_list(int64_t *count, bale_bytes *names, bale_group *group,
+                                 bool as_added, bale_error *error) {
     BALE_REQUIRE(count, error);
     BALE_REQUIRE(names, error);
     *names = (bale_bytes){0};
     BALE_REQUIRE(group, error);
     bale_names members = {0};
-    bale_status status = bale_group_members(&members, group, error);
+    bale_status status = list_members(&members, group, as_added, error);
     int64_t size = 0;
     for (int64_t i = 0; i < members.count; i++)
         size += (int64_t)strlen(members.items[i]) + 1;
@@ -111,6 +126,16 @@ bale_status bale_group_list(int64_t *count, bale_bytes *names, bale_group *group
     *count = members.count;
     bale_names_free(&members);
     return status;
+}
+
+bale_status bale_group_list(int64_t *count, bale_bytes *names, bale_group *group,
+                            bale_error *error) {
+    return hand_out_list(count, names, group, false, error);
+}
+
+bale_status bale_group_list_as_added(int64_t *count, bale_bytes *names, bale_group *group,
+                                     bale_error *error) {
+    return hand_out_list(count, names, group, true, error);
 }
 
 bale_path bale_group_full_name(const bale_group *group, const char *name) {

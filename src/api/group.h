@@ -36,6 +36,7 @@ bale_status bale_group_member_name(bale_path *full, const bale_group *group, con
 
 /* All below it, in order, with the groups that only the names of their members imply. */
 bale_status bale_group_members(bale_names *names, bale_group *group, bale_error *error);
+bale_status bale_group_members_as_added(bale_names *names, bale_group *group, bale_error *error);
 
 bale_status bale_group_attributes(bale_attributes **attributes, bale_group *group, const char *name,
                                   bale_error *error);

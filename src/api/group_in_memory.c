@@ -59,7 +59,8 @@ static void destroy(bale_dataset *dataset) {
     json_object_put(self->places);
 }
 
-static const bale_dataset_type memory_type = {"memory", list, open_member, attributes_of, destroy};
+static const bale_dataset_type memory_type = {"memory",      list,    open_member,
+                                              attributes_of, destroy, .ordered = true};
 
 bale_status bale_group_new(bale_group **group, bale_context *context, bale_error *error) {
     BALE_OUTPUT(group, error);

@@ -3,6 +3,7 @@
 #include "api/group.h"
 
 #include "array/attribute_types.h"
+#include "array/chunked.h"
 #include "base/memory.h"
 #include "convention/coordinates.h"
 #include "format/members.h"
@@ -29,6 +30,25 @@ static bool keeps_attributes(const bale_saving *saving) {
     return saving->driver->can & BALE_FORMAT_ATTRIBUTES;
 }
 
+/* A member that is put back from another commit of its file is stored as it was there, unless the
+ * caller says how. zfp would move its values again, so those are kept exactly instead. */
+static bale_storage storage_to_restore(const bale_saving *saving, const char *name,
+                                       bale_array *array, const bale_array *version,
+                                       bale_storage storage) {
+    const bale_home *home = bale_is_variable(array) ? bale_variable_home(array) : NULL;
+    const bale_chunked *stored = bale_as_chunked(version);
+    if (!saving->repository || !stored || !home || !home->member ||
+        strcmp(home->path, saving->storage.path) != 0 ||
+        strcmp(home->member, name ? bale_path_join(saving->member, name).text : saving->member) !=
+            0 ||
+        storage.codec || storage.dtype || storage.chunks.ndim || storage.blocks.ndim ||
+        bale_storage_has_encoding(&storage) || stored->encoding.codec == BALE_CODEC_ZFP)
+        return storage;
+    bale_layout_export(&storage, &stored->layout);
+    bale_encoding_export(&storage, &stored->encoding, version->dtype, version->shape.ndim);
+    return storage;
+}
+
 static void add_array(bale_saving *saving, bale_group *group, const char *name,
                       bool is_coordinate) {
     bale_builder *in = &saving->in;
@@ -38,11 +58,12 @@ static void add_array(bale_saving *saving, bale_group *group, const char *name,
         bale_saving_refuse(saving, name, &cause);
         return;
     }
-    const bale_storage storage = storage_for(array, saving->storage, is_coordinate);
+    bale_storage storage = storage_for(array, saving->storage, is_coordinate);
     bale_state state;
     const bale_status status = bale_state_to_copy(&state, &(bool){false}, array, &storage,
                                                   keeps_attributes(saving), &in->moment, in->error);
     if (bale_build_note(in, BALE_EXPLAIN(status, in->error, "%s", name))) {
+        storage = storage_to_restore(saving, name, array, state.version, storage);
         bale_saving_add(saving, name, state, &storage);
         bale_state_release(state);
     }
@@ -97,7 +118,8 @@ static void add_members(bale_saving *saving, bale_names *names, bale_group *grou
         BALE_REFUSE(in, BALE_ERROR_VALUE,
                     "a dtype or keep_bits would change all arrays of the group, coordinates "
                     "too; name one array");
-    if (BALE_STEP(in, bale_group_members(names, group, in->error)))
+    if (BALE_STEP(in, saving->driver->catalog ? bale_group_members_as_added(names, group, in->error)
+                                              : bale_group_members(names, group, in->error)))
         add_group(saving, group, "");
     json_object *coordinates = NULL;
     if (bale_build_ok(in) && saving->storage.tolerance != 0)
@@ -165,7 +187,9 @@ static bale_status save_array(bale_saving *saving, bale_array *array) {
     bale_state state;
     if (BALE_STEP(in, bale_state_to_copy(&state, &(bool){false}, array, &saving->storage,
                                          keeps_attributes(saving), NULL, in->error))) {
-        bale_saving_add(saving, NULL, state, &saving->storage);
+        const bale_storage storage =
+            storage_to_restore(saving, NULL, array, state.version, saving->storage);
+        bale_saving_add(saving, NULL, state, &storage);
         bale_state_release(state);
     }
     bale_saving_run(saving, 1);

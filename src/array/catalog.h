@@ -31,7 +31,13 @@ typedef struct bale_change {
     const char *name;
     bool removed;
     bale_state state; /* a group has no version */
+    int64_t turn;     /* among those that the commit adds, from 1 on; 0 if it keeps its place */
 } bale_change;
+
+/* Members are in the order of these. Those of a file that does not say are all zeros. */
+typedef struct bale_rank {
+    int64_t commit, turn;
+} bale_rank;
 
 /* A commit that a tag keeps, or the latest. */
 typedef struct bale_revision {
@@ -51,6 +57,8 @@ struct bale_catalog_type {
     /* Gives references, with no version for a group, or fails with BALE_ERROR_KEY. An array has the
      * same version each time, and that does not hold the catalog. */
     bale_status (*find)(bale_state *state, bale_catalog *catalog, const char *name,
+                        bale_error *error);
+    bale_status (*rank)(bale_rank *rank, bale_catalog *catalog, const char *name,
                         bale_error *error);
     /* Gives the latest commit and then those with tags, borrowed. */
     bale_status (*log)(const bale_revision **log, int64_t *count, bale_catalog *catalog,

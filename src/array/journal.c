@@ -110,7 +110,7 @@ void bale_journal_release(bale_journal *self, int64_t savepoint, int64_t outer) 
 }
 
 static bool is_changed(const bale_slot *slot) {
-    return slot->now.removed != slot->first.removed ||
+    return slot->now.removed != slot->first.removed || (slot->now.turn && !slot->now.removed) ||
            slot->now.state.version != slot->first.state.version ||
            slot->now.state.attributes != slot->first.state.attributes;
 }

@@ -32,6 +32,7 @@ typedef struct bale_journal {
         int64_t earlier; /* the slot's entry before this one, or -1 */
     } * log;
     int64_t length;
+    int64_t turns; /* the last that a member was given */
 } bale_journal;
 
 /* These two are as the catalog's, but with the changes. */

@@ -52,7 +52,13 @@ bale_status bale_member_edit(bale_state **state, bale_repository *self, const ch
 
 static void set(bale_slot *slot, bale_state state, bool removed) {
     bale_state_release(slot->now.state);
-    slot->now = (bale_change){slot->name, removed, bale_state_retain(state)};
+    slot->now = (bale_change){slot->name, removed, bale_state_retain(state), slot->now.turn};
+}
+
+/* As in a dict, a new name comes last and a replaced member stays where it was. */
+static void take_turn(bale_journal *journal, bale_slot *slot) {
+    if (slot->now.removed && (slot->first.removed || slot->now.turn))
+        slot->now.turn = ++journal->turns;
 }
 
 static bale_status add_parents(bale_repository *self, const char *name, bale_error *error) {
@@ -68,6 +74,7 @@ static bale_status add_parents(bale_repository *self, const char *name, bale_err
         if (slot->now.state.version)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "'%.200s' is an array, and has no members",
                              parent.text);
+        take_turn(&self->pending.journal, slot);
         slot->now.removed = false;
     }
     return BALE_OK;
@@ -81,6 +88,7 @@ bale_status bale_member_add(bale_repository *self, const char *name, bale_state 
     BALE_TRY(bale_journal_touch(&slot, &self->pending.journal, name, error));
     if (!slot->now.removed && (*name || state.version))
         return bale_io_checked(EEXIST, "create", name, error);
+    take_turn(&self->pending.journal, slot);
     set(slot, state, false);
     return BALE_OK;
 }
@@ -94,8 +102,10 @@ static bale_status remove_below(bale_journal *journal, const char *group, bale_e
         bale_slot *slot;
         *last = (char)(*last == '/' ? '\0' : *last);
         if (strncmp(name, group, length) == 0 && name[length] == '/' &&
-            (status = bale_journal_touch(&slot, journal, name, error)) == BALE_OK)
+            (status = bale_journal_touch(&slot, journal, name, error)) == BALE_OK) {
             set(slot, (bale_state){0}, true);
+            slot->now.turn = ++journal->turns; /* a new group has an order of its own */
+        }
     }
     bale_names_free(&names);
     return status;

@@ -43,6 +43,12 @@ bale_status bale_repository_find(bale_state *state, bale_repository *repository,
                                  bale_moment *moment, bale_error *error);
 bale_status bale_repository_list(bale_names *names, bale_repository *repository, bale_error *error);
 
+/* ---- member_order.c */
+
+/* Sorts the names of members, which lack `prefix`, by when they were added. It is stable. */
+bale_status bale_repository_sort(bale_names *names, bale_repository *repository, const char *prefix,
+                                 bale_error *error);
+
 /* ---- repository_commit.c */
 
 bool bale_repository_in_transaction(bale_repository *repository);

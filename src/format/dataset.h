@@ -24,6 +24,7 @@ typedef struct bale_dataset_type {
     bale_status (*attributes)(bale_attributes **attributes, bale_dataset *dataset, const char *name,
                               bale_error *error);
     void (*destroy)(bale_dataset *dataset);
+    bool ordered; /* `list` gives each name once, in the order of creation, and implies no group */
 } bale_dataset_type;
 
 /* The first member of each format's own struct. */

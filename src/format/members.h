@@ -27,4 +27,7 @@ bale_status bale_members_create(bale_array **variable, const bale_saving *saving
                                 const bale_array *model, const bale_dtype *dtype,
                                 const bale_extents *shape, bale_error *error);
 
+/* Fails if the saving, which replaces a whole file, reads that file and would drop its tags. */
+bale_status bale_members_check_replacing(const bale_saving *saving, bale_error *error);
+
 #endif

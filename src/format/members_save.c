@@ -67,6 +67,8 @@ static bale_status find_repository(session *self, const bale_saving *saving, bal
         return open_existing(self, saving, error);
     if (exists && !storage->overwrite) /* publishing decides; this only spares the work */
         return bale_io_checked(EEXIST, "create", storage->path, error);
+    if (exists)
+        BALE_TRY(bale_members_check_replacing(saving, error));
     self->is_new = true;
     return bale_repository_create(&self->repository, saving->driver->catalog,
                                   &(bale_site){context, storage->path, true, !storage->no_sync},

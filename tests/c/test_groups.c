@@ -392,7 +392,33 @@ TEST(damage_to_any_byte_is_never_read_as_values_and_check_finds_it) {
     close(file);
 }
 
-RUN_TESTS(CASE(readers_see_whole_commits_of_processes_and_threads),
+TEST(members_are_also_listed_as_they_were_added) {
+    static const char expected[] = "t\0deep/\0deep/time\0a/\0a/z";
+    bale_group *group = sample("a.bale");
+    bale_bytes names;
+    OK(bale_group_put(group, "a/z", values("arange(2)"), NULL, &error));
+    OK(bale_group_put(group, "t", values("arange(3)"), NULL, &error));
+    OK(bale_group_list_as_added(&(int64_t){0}, &names, group, &error));
+    assert_int_equal(names.size, sizeof expected);
+    assert_memory_equal(names.data, expected, sizeof expected);
+    bale_bytes_release(&names);
+    bale_group_release(group);
+}
+
+TEST(a_file_with_tags_is_not_saved_over_itself) {
+    const bale_storage over = {.overwrite = true};
+    bale_group *group = sample("a.bale");
+    OK(bale_group_tag(group, "v1", &error));
+    FAILS(bale_group_save(group, "a.bale", &over, NULL, &error), BALE_ERROR_VALUE, "'v1'");
+    OK(bale_group_untag(group, "v1", &error));
+    OK(bale_group_save(group, "a.bale", &over, NULL, &error));
+    HOLDS(member(group, "t"), 0, 1);
+    bale_group_release(group);
+}
+
+RUN_TESTS(CASE(members_are_also_listed_as_they_were_added),
+          CASE(a_file_with_tags_is_not_saved_over_itself),
+          CASE(readers_see_whole_commits_of_processes_and_threads),
           CASE(members_are_put_replaced_and_removed),
           CASE(what_a_group_cannot_do_is_refused_by_name),
           CASE(a_transaction_spans_all_handles_and_nests),

@@ -392,3 +392,43 @@ def test_check_names_the_tag_and_the_member_that_are_damaged(g, rng):
     assert result.stdout.startswith("tag old, member deep/noise, chunk 0, elements [0:100]")
     assert json.loads(run("check", "era.bale", "--json").stdout)["damage"][0]["tag"] == "old"
     assert succeeds("check", "era.bale::t") == "ok\n"
+
+
+@pytest.mark.parametrize(
+    "storage",
+    [{"tolerance": 0.05}, {"keep_bits": 5, "codec": "zstd"}, {"favor": "size", "blocks": (7, 9)}],
+    ids=str,
+)
+def test_going_back_to_a_tag_keeps_the_storage(g, storage, rng):
+    g.put("deep/u", rng.random((50, 100)), **storage)
+    g.tag("a")
+    old = bale.open_group("era.bale", tag="a")
+    for name in "deep/u", "deep":
+        g["deep/u"] = [0]
+        g[name] = old[name]
+        assert g["deep/u"].tolist() == old["deep/u"].tolist()
+        for key in "codec", "blocks", "tolerance", "keep_bits", "favor":
+            assert g["deep/u"].info.get(key) == old["deep/u"].info.get(key)
+    g["copy"] = old["deep/u"]
+    assert not g["copy"].info["tolerance"]
+
+
+def test_a_file_that_is_saved_over_itself_does_not_lose_its_tags(g):
+    g.tag("v1")
+    for x in g, g["t"], {"sum": g["t"] + 1}, bale.open("era.bale::t", tag="v1"):
+        with pytest.raises(ValueError, match="would drop its tags, such as 'v1'; untag"):
+            bale.save("era.bale", x, overwrite=True)
+    bale.save("era.bale::t", g["t"], favor="size", overwrite=True)
+    assert g.tags == ["v1"]
+    bale.save("era.bale", {"other": [1]}, overwrite=True)
+    assert g.tags == []
+
+
+def test_mistaken_arguments_are_named(g):
+    with pytest.raises(ValueError, match=r"tolerance must be from 1e-300 to 1e300 for float64$"):
+        g.put("z", [1.0], tolerance=0)
+    for keyword in "tag", "name":
+        with pytest.raises(TypeError, match=f"the {keyword} must be a str, not 1"):
+            bale.open_group("era.bale", **{keyword: 1})
+    with pytest.raises(ValueError, match=r"bale.save\(path, {}\)"):
+        bale.open_group("new.bale", "w")

@@ -131,7 +131,7 @@ def _with_labels(
 def dataset_of(group: Group, dropped: set[str], decoders: dict[str, Any]) -> xr.Dataset:
     """Where one commit covers all arrays, they get the shapes of one, though a writer appends."""
     arrays: dict[str, Any] = {}
-    for name in (x for x in group.walk() if "/" not in x and x not in dropped):
+    for name in (x for x in group._paths(as_added=True) if "/" not in x and x not in dropped):
         try:
             arrays[name] = group[name]
         except (TypeError, OSError) as error:
@@ -163,7 +163,7 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
         return dataset, []
     dataset = dataset_of(opened, dropped, decoders)
     dataset.set_close(Closer(opened))
-    return dataset, [x[:-1] for x in opened.walk() if x.endswith("/")]
+    return dataset, [x[:-1] for x in opened._paths(as_added=True) if x.endswith("/")]
 
 
 class Backend(BackendEntrypoint):

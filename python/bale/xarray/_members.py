@@ -33,7 +33,9 @@ def _members(root: Group | None, path: str, x: xr.DataArray, pack: bool) -> dict
     _check_fit(x, others)
     arrays = encoded(x.to_dataset(name=NAMELESS), pack)[0]
     own = {path: arrays.pop(NAMELESS)}
-    return own | {parent + slash + k: arrays[k] for k in arrays.keys() - others.variables - {name}}
+    return own | {
+        parent + slash + k: arrays[k] for k in arrays if k != name and k not in others.variables
+    }
 
 
 def _write(members: dict[str, Array], put: Callable[..., object], storage: Encoding) -> None:

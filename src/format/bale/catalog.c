@@ -189,6 +189,15 @@ static bale_status find(bale_state *state, bale_catalog *catalog, const char *na
     return BALE_OK;
 }
 
+static bale_status give_rank(bale_rank *rank, bale_catalog *catalog, const char *name,
+                             bale_error *error) {
+    bale_file_commit *self = (bale_file_commit *)catalog;
+    if (!bale_known_member(self, name))
+        BALE_TRY(read_member(self, name, error));
+    *rank = bale_known_member(self, name)->rank;
+    return BALE_OK;
+}
+
 typedef struct listing {
     bale_names *names;
     bale_context *context;
@@ -297,6 +306,7 @@ const bale_catalog_type bale_file_catalog_type = {
     .container = {bale_indexed_zeros, bale_indexed_file, BALE_TO_BALE},
     .list = list,
     .find = find,
+    .rank = give_rank,
     .log = give_log,
     .tagged = tagged,
     .refresh = refresh,

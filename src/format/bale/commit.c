@@ -65,7 +65,9 @@ static int compare_names(const void *a, const void *b) {
 
 static bale_pointer write_member(committer *self, const bale_change *change) {
     const bale_member *old = bale_known_member(self->base, change->name);
-    bale_member member = {change->state};
+    bale_member member = {change->state, .rank = {self->base->record.number + 1, change->turn}};
+    if (old && !change->turn)
+        member.rank = old->rank;
     if (old && old->state.attributes == change->state.attributes)
         member.attributes = old->attributes;
     self->next->drops |= change->removed;

@@ -91,6 +91,8 @@ bale_pointer bale_member_write(bale_appender *out, const bale_member *member) {
     }
     for (int i = 0; i < count; i++)
         put_dense(out, parts[i]);
+    bale_append_number(out, member->rank.commit);
+    bale_append_number(out, member->rank.turn);
     return bale_append_finish(out, array ? BALE_PAGE_ARRAY : BALE_PAGE_GROUP);
 }
 
@@ -270,11 +272,13 @@ static bale_status parse(bale_member *member, parser *self) {
         return malformed(self);
     if (self->page->pointers[0].size)
         BALE_TRY(take_attributes(member, self));
-    if (is_group)
-        return BALE_OK;
-    if (strcmp(kind, DENSE) != 0)
-        return take_composite(&member->state.version, self, kind, (int)count);
-    return count == 1 ? take_dense(&member->state.version, self, 0) : malformed(self);
+    if (strcmp(kind, DENSE) == 0)
+        BALE_TRY(count == 1 ? take_dense(&member->state.version, self, 0) : malformed(self));
+    else if (!is_group)
+        BALE_TRY(take_composite(&member->state.version, self, kind, (int)count));
+    member->rank.commit = bale_take_number(&self->in); /* zeros, if the page ends here */
+    member->rank.turn = bale_take_number(&self->in);
+    return BALE_OK;
 }
 
 bale_status bale_member_read(bale_member *member, bale_file *file, bale_pointer pointer,

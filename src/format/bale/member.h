@@ -2,12 +2,13 @@
 #ifndef BALE_FORMAT_BALE_MEMBER_H
 #define BALE_FORMAT_BALE_MEMBER_H
 
-#include "array/variable.h"
+#include "array/catalog.h"
 #include "format/bale/page.h"
 
 typedef struct bale_member {
     bale_state state;        /* a group has no version */
     bale_pointer attributes; /* where those lie; null if there are none, or they are new */
+    bale_rank rank;
 } bale_member;
 
 /* The caller releases its state even after a failure. */

@@ -219,6 +219,8 @@ static bale_status open_variable(bale_array **array, bale_dataset *dataset, cons
 
 bale_status bale_netcdf_open(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     static const bale_handle_type type = {
-        {"netcdf", list, open_variable, attributes_of, bale_handle_destroy}, open_file, close_file};
+        {"netcdf", list, open_variable, attributes_of, bale_handle_destroy, .ordered = true},
+        open_file,
+        close_file};
     return bale_handle_new(&opened->dataset, &type, opening, error);
 }

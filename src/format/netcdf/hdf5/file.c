@@ -70,10 +70,10 @@ static bale_status open_file(int64_t *id, const char *path, bale_error *error) {
 bale_status bale_hdf5_open(bale_opened *opened, const bale_opening *opening, bale_error *error) {
     static const bale_handle_type handle_type = {
         {.destroy = bale_handle_destroy}, open_file, bale_hdf5_close};
-    static const bale_dataset_type hdf5 = {"hdf5", list, bale_hdf5_open_array, attributes_of,
-                                           destroy},
-                                   netcdf = {"netcdf", list, bale_hdf5_open_array, attributes_of,
-                                             destroy};
+    static const bale_dataset_type hdf5 = {"hdf5",        list,    bale_hdf5_open_array,
+                                           attributes_of, destroy, .ordered = true},
+                                   netcdf = {"netcdf",      list,    bale_hdf5_open_array,
+                                             attributes_of, destroy, .ordered = true};
     BALE_TRY(bale_hdf5_load(error));
     BALE_TRY(bale_dataset_new(&opened->dataset, opening->file->context, &hdf5,
                               sizeof(bale_hdf5_file), error));
