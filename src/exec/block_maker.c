@@ -209,10 +209,11 @@ static bale_status encode_zfp(bale_block *block, bale_block_maker *self, bale_wo
     return bale_zfp_encode(block, &self->encoder.zfp, &given, &worker->error);
 }
 
-/* A result in memory is often read once or twice. What is only copied there is meant to stay. */
+/* A result in memory is often read once or twice. What is only copied there is meant to stay,
+ * and whoever gives a tolerance wants a small array. */
 static bale_pack_purpose purpose_of(const bale_block_maker *self, const bale_program *program) {
     const bale_layout *layout = &self->writer->next->layout;
-    if (self->writer->path || self->encoder.entropy)
+    if (self->writer->path || self->encoder.entropy || self->encoder.pack.named.form)
         return BALE_PACK_FOR_FILE;
     if (is_copy(program))
         return BALE_PACK_FOR_MEMORY;

@@ -24,9 +24,9 @@ typedef struct thrift {
 BALE_INLINE const thrift *thrift_of(const bale_pack_writer *writer) {
     static const thrift table[BALE_PACK_PURPOSES] = {
         [BALE_PACK_FOR_FILE] = {IS_FLOAT ? 1 : 3, 4, 6, 128, 8},
-        [BALE_PACK_FOR_MEMORY] = {IS_FLOAT ? 1 : 4, 12, 8, 48, 6},
-        [BALE_PACK_FOR_RESULT] = {8, 16, 16, 32, 4},
-        [BALE_PACK_FOR_SMALL_RESULT] = {8, 16, 16, 32, 4}};
+        [BALE_PACK_FOR_MEMORY] = {IS_FLOAT ? 1 : 4, 12, 8, 112, 8},
+        [BALE_PACK_FOR_RESULT] = {8, 16, 16, 48, 4},
+        [BALE_PACK_FOR_SMALL_RESULT] = {8, 16, 16, 48, 4}};
     return &table[writer->purpose];
 }
 
