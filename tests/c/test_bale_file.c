@@ -1,7 +1,9 @@
 /* The structures of a .bale file: its index, its directory, its features and its space. */
 #include "support.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -224,6 +226,33 @@ TEST(a_scan_reads_many_blocks_at_once_and_ahead) {
     assert_in_range(foreseen, 7 * ARRAY, 8 * ARRAY);
 }
 
+static bool is_mapped(void) {
+    FILE *maps = fopen("/proc/self/maps", "r");
+    bool found = false;
+    assert_non_null(maps);
+    for (char line[4096]; fgets(line, sizeof line, maps);)
+        found |= strstr(line, "/" PATH) != NULL;
+    assert_int_equal(fclose(maps), 0);
+    return found;
+}
+
+/* The scan ends while the default table is still fetching what follows. */
+TEST(nothing_holds_a_cold_file_after_closing) {
+    enum { LENGTH = 4 << 20 };
+    bale_context_release(context);
+    OK(bale_context_new(&context, &(bale_context_options){{.threads = 2}}, &error));
+    bale_array *array;
+    OK(bale_arange(&array, context, BALE_INT64, bale_int(0), bale_int(LENGTH), bale_int(1),
+                   &(bale_storage){BALE_CODEC_NONE, .path = PATH}, &error));
+    bale_release(array);
+    const int file = open(PATH, O_RDONLY);
+    assert_true(posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) == 0 && close(file) == 0);
+    array = opened(PATH, NULL);
+    assert_true(value_of("(a[:2500000] & 1).sum()", array, NULL) == 1250000);
+    bale_close(array);
+    assert_false(is_mapped());
+}
+
 TEST(a_transaction_uses_its_room_again) {
     bale_array *array = blocks_of_noise();
     const long before = size_of_file();
@@ -406,7 +435,8 @@ TEST(a_compaction_that_damage_stops_is_seldom_tried_again) {
 
 RUN_TESTS(CASE(the_index_follows_any_change_of_shape), CASE(an_append_costs_the_same_at_any_size),
           CASE(a_small_change_reads_and_writes_one_block), CASE(a_few_blocks_cost_no_others),
-          CASE(a_scan_reads_many_blocks_at_once_and_ahead), CASE(a_transaction_uses_its_room_again),
+          CASE(a_scan_reads_many_blocks_at_once_and_ahead),
+          CASE(nothing_holds_a_cold_file_after_closing), CASE(a_transaction_uses_its_room_again),
           CASE(the_directory_grows_and_shrinks_and_is_read_lazily),
           CASE(unknown_features_are_refused_by_name), CASE(rewriting_forever_stays_bounded),
           CASE(tags_share_what_has_not_changed_through_compaction),
