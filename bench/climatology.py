@@ -14,7 +14,7 @@ import numpy as np
 import xarray as xr
 
 TIMES = xr.coders.CFDatetimeCoder(time_unit="s")
-ENGINES = {"nc": "netcdf4", "zarr": "zarr", "blosc.zarr": "zarr", "pack": "bale"}
+ENGINES = {"nc": "netcdf4", "zarr": "zarr", "blosc.zarr": "zarr", "bale": "bale"}
 
 
 def write(path: Path, size: float) -> None:
@@ -28,10 +28,8 @@ def write(path: Path, size: float) -> None:
     whole = xr.concat([field.chunk()] * copies, "time").assign_coords(time=months.astype("M8[s]"))
     if path.suffix == ".nc":
         whole.to_netcdf(path)
-    elif path.suffix == ".pack":
-        path.mkdir()
-        for name in whole:
-            bale.save(path / f"{name}.b2nd", whole[name], codec="pack", sync=False)
+    elif path.suffix == ".bale":
+        bale.save(path, whole, sync=False)
     elif ".blosc" in path.suffixes:
         bale.save(path, whole, chunks=winds.shape[1:], sync=False)
     else:
@@ -41,15 +39,14 @@ def write(path: Path, size: float) -> None:
 def climatology(path: Path, **options: Any) -> xr.Dataset:
     if options["engine"] == "zarr":
         options["consolidated"] = False
-    files = sorted(path.iterdir()) if path.suffix == ".pack" else [path]
-    with xr.merge([xr.open_dataset(x, decode_times=TIMES, **options) for x in files]) as winds:
+    with xr.open_dataset(path, decode_times=TIMES, **options) as winds:
         return winds.groupby("time.month").mean().compute()
 
 
 def compare(path: Path, runs: int) -> list[str]:
     ours = functools.partial(climatology, path, engine="bale")
-    # Only bale reads pack, so Dask then gets the file on which it is fastest.
-    other = path.with_suffix(".nc") if path.suffix == ".pack" else path
+    # Only bale reads its own file, so Dask then gets the file on which it is fastest.
+    other = path.with_suffix(".nc") if path.suffix == ".bale" else path
     theirs = functools.partial(
         climatology, other, engine=ENGINES[other.suffix[1:]], chunks={"time": 12 * 132}
     )

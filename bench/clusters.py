@@ -30,9 +30,9 @@ def compare(folder: Path, runs: int) -> list[list[str]]:
             *(dask.array.from_zarr(str(folder / f"{x}.zarr"), chunks=chunks) for x in "uv")
         )
 
-    ours = [with_bale("b2nd"), with_bale("zarr")]
+    ours = [with_bale("bale"), with_bale("zarr")]
     theirs = [with_zarr(CHUNKS), with_zarr((8 * CHUNKS[0], -1, -1))]
-    u, v = (bale.open(folder / f"{x}.b2nd") for x in "uv")
+    u, v = (bale.open(folder / f"{x}.bale") for x in "uv")
     local = np.asarray(bale.sqrt(u * u + v * v).mean(axis=0))
     means = [x.mean(axis=0) for x in ours + theirs]
     for mean in means:
@@ -40,11 +40,11 @@ def compare(folder: Path, runs: int) -> list[list[str]]:
     times = measure.medians([mean.compute for mean in means], runs)
     best = min(times[2:])
     writers = [
-        lambda: bale.from_dask(ours[0], folder / "s.b2nd", overwrite=True),
+        lambda: bale.from_dask(ours[0], folder / "s.bale", overwrite=True),
         lambda: theirs[1].to_zarr(str(folder / "s.zarr"), overwrite=True),
     ]
     write, by_dask = measure.medians(writers, 1)
-    rows = [("mean, bale on .b2nd", times[0], best), ("mean, bale on Zarr", times[1], best)]
+    rows = [("mean, bale on .bale", times[0], best), ("mean, bale on Zarr", times[1], best)]
     rows.append(("write the speed", write, by_dask))
     return [[name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"] for name, a, b in rows]
 
@@ -59,7 +59,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for component, field in zip("uv", fields.load("winds"), strict=True):
             values = fields.repeated(field, options.elements)
-            bale.save(f"{name}/{component}.b2nd", values, sync=False)
+            bale.save(f"{name}/{component}.bale", values, sync=False)
             zarr.create_array(f"{name}/{component}.zarr", data=values, chunks=CHUNKS)
         with distributed.Client(dashboard_address=None, **workers):
             rows = compare(Path(name), options.runs)

@@ -19,41 +19,45 @@ PROGRAM = Path(__file__).resolve().parents[1] / "build" / "bin" / "bale"
 PEER = """
 import os, sys, blosc2
 u, v = (blosc2.open(name, mode="r") for name in ("u.b2nd", "v.b2nd"))
-settings = {"codec": blosc2.Codec[sys.argv[1].upper()]}
-blosc2.sqrt(u * u + v * v).compute(urlpath="out.b2nd", cparams=settings)
-if sys.argv[2] == "sync":
+blosc2.sqrt(u * u + v * v).compute(urlpath="out.b2nd")
+if sys.argv[1] == "sync":
     os.fsync(os.open("out.b2nd", os.O_RDONLY))
 """
 
 
-def run(command: list[str], expected: np.ndarray) -> tuple[float, float, float]:
+def run(command: list[str], output: Path, expected: np.ndarray) -> tuple[float, float, float]:
     """The seconds, the peak MB of resident memory, and the ratio of the file that it wrote."""
-    Path("out.b2nd").unlink(missing_ok=True)
+    output.unlink(missing_ok=True)
     os.sync()
     start = time.perf_counter()
     process = subprocess.run(
         ["/usr/bin/time", "-f", "%M", *command], stderr=subprocess.PIPE, check=True
     )
     seconds = time.perf_counter() - start
-    result = blosc2.open("out.b2nd", mode="r")
-    np.testing.assert_allclose(result[-len(expected) :], expected, 1e-6)
-    return seconds, int(process.stderr.split()[-1]) * 1024e-6, result.cratio
+    with bale.open(output) as result:
+        np.testing.assert_allclose(result[-len(expected) :], expected, 1e-6)
+        ratio = result.nbytes / output.stat().st_size
+    return seconds, int(process.stderr.split()[-1]) * 1024e-6, ratio
 
 
-def compare(codec: str, expected: np.ndarray, runs: int) -> None:
-    ours = [str(PROGRAM), "eval", "sqrt(u*u + v*v)", "u=u.b2nd", "v=v.b2nd", "-o", "out.b2nd"]
+def compare(expected: np.ndarray, runs: int) -> None:
+    def ours(ending: str) -> tuple[list[str], Path]:
+        files = [f"u=u.{ending}", f"v=v.{ending}", "-o", f"out.{ending}"]
+        return [str(PROGRAM), "eval", "sqrt(u*u + v*v)", *files], Path(f"out.{ending}")
+
     commands = {
-        "python-blosc2": [sys.executable, "-c", PEER, codec, "no"],
-        "python-blosc2, then fsync": [sys.executable, "-c", PEER, codec, "sync"],
-        "bale eval (it syncs)": [*ours, "--codec", codec],
+        "python-blosc2": ([sys.executable, "-c", PEER, "no"], Path("out.b2nd")),
+        "python-blosc2, then fsync": ([sys.executable, "-c", PEER, "sync"], Path("out.b2nd")),
+        "bale eval on .bale (it syncs)": ours("bale"),
+        "bale eval on the peer's files": ours("b2nd"),
     }
-    rounds = [[run(command, expected) for command in commands.values()] for _ in range(runs)]
+    rounds = [[run(*command, expected) for command in commands.values()] for _ in range(runs)]
     figures = [
         [statistics.median(x) for x in zip(*trials, strict=True)]
         for trials in zip(*rounds, strict=True)
     ]
     measure.print_table(
-        [f"output in {codec}", "s", "speed-up", "peak MB", "ratio"],
+        ["", "s", "speed-up", "peak MB", "ratio"],
         (
             [name, f"{s:.2f}", f"{figures[0][0] / s:.2f}x", f"{peak:.0f}", f"{ratio:.2f}"]
             for name, (s, peak, ratio) in zip(commands, figures, strict=True)
@@ -69,20 +73,16 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--folder", default=PROGRAM.parents[1], help="where the files go")
     options = parser.parse_args()
-    winds = fields.load("winds")
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         os.chdir(folder)
-        for writer, codec in [("bale", "lz4"), ("python-blosc2", "zstd")]:
-            tails = []
-            for name, wind in zip("uv", winds, strict=True):
-                values = fields.repeated(wind, options.megabytes * 1_000_000 // 4)
-                tails.append(values[-100:].copy())
-                if writer == "bale":
-                    bale.save(f"{name}.b2nd", values)
-                else:
-                    blosc2.asarray(values, urlpath=f"{name}.b2nd", mode="w")
-            print(f"sqrt(u*u + v*v) from {writer}'s default files of {options.megabytes} MB")
-            compare(codec, np.hypot(*tails), options.runs)
+        tails = []
+        for name, wind in zip("uv", fields.load("winds"), strict=True):
+            values = fields.repeated(wind, options.megabytes * 1_000_000 // 4)
+            tails.append(values[-100:].copy())
+            bale.save(f"{name}.bale", values)
+            blosc2.asarray(values, urlpath=f"{name}.b2nd")
+        print(f"sqrt(u*u + v*v) from default files of {options.megabytes} MB")
+        compare(np.hypot(*tails), options.runs)
 
 
 if __name__ == "__main__":

@@ -122,9 +122,9 @@ def main() -> None:
     measure.print_machine("numpy")
     winds = Winds(options.bytes)
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, bale.config(memory=options.memory):
-        a = winds.save(Path(folder, "winds.b2nd"))
+        a = winds.save(Path(folder, "winds.bale"))
         chosen = [job for job in jobs(len(a)) if options.only in job.name]
-        rows = [run(job, winds, a, Path(folder, "result.b2nd")) for job in chosen]
+        rows = [run(job, winds, a, Path(folder, "result.bale")) for job in chosen]
     header = [f"{a.nbytes / 1e9:.1f} GB within {options.memory}", "s", "passes", "spilled GB"]
     header += ["RSS MB", "+64 MB", "allocated MB", "explain", "25%", "Ctrl-C s", "1 s"]
     measure.print_table(header, rows)

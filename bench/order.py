@@ -36,11 +36,11 @@ def medians(u: np.ndarray, runs: int) -> list[list[str]]:
 def file_jobs(u: np.ndarray, folder: Path) -> dict[str, tuple[Work, Work]]:
     """Each starts from its own default file, in chunks of whole maps. Neither syncs."""
     maps, series, month = (120, *u.shape[1:]), (len(u), 4, 36), np.arange(len(u)) % 12
-    a = bale.asarray(u, path=folder / "u.b2nd", chunks=maps)
+    a = bale.asarray(u, path=folder / "u.bale", chunks=maps)
     d = dask.array.from_zarr(zarr.create_array(folder / "u.zarr", data=u, chunks=maps))
 
     def save(result: bale.Array, **storage: Any) -> Any:
-        return result.compute(path=folder / "out.b2nd", overwrite=True, sync=False, **storage)
+        return result.compute(path=folder / "out.bale", overwrite=True, sync=False, **storage)
 
     def store(result: Any) -> Any:
         shape, chunks = result.shape, result.chunksize

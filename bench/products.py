@@ -115,10 +115,10 @@ def within_budget(name: str, work: Work) -> list[str]:
 
 def product_on_disk(folder: Path) -> list[str]:
     rng = bale.random.default_rng(1)
-    a, b = (rng.random((16384, 16384), "float32", path=folder / f"{x}.b2nd") for x in "ab")
-    line = within_budget("1 GB @ 1 GB", lambda: bale.save(folder / "c.b2nd", a @ b))
+    a, b = (rng.random((16384, 16384), "float32", path=folder / f"{x}.bale") for x in "ab")
+    line = within_budget("1 GB @ 1 GB", lambda: bale.save(folder / "c.bale", a @ b))
     expected = np.asarray(a[::5000], float) @ np.asarray(b[:, ::5000])
-    np.testing.assert_allclose(bale.open(folder / "c.b2nd")[::5000, ::5000], expected, 1e-5)
+    np.testing.assert_allclose(bale.open(folder / "c.bale")[::5000, ::5000], expected, 1e-5)
     return line
 
 
@@ -126,13 +126,13 @@ def components_on_disk(folder: Path) -> list[str]:
     """Column i has the standard deviation 128 - i, and so has component i, nearly."""
     spreads, rows = np.arange(128, 0, -1), 1 << 23
     x = bale.random.default_rng(2).normal(
-        5, spreads, (rows, 128), "float32", path=folder / "x.b2nd"
+        5, spreads, (rows, 128), "float32", path=folder / "x.bale"
     )
 
     def components() -> None:
         centred = x - x.mean(axis=0).compute()
         _, values, axes = bale.linalg.svd(centred, full_matrices=False)
-        bale.save(folder / "scores.b2nd", centred @ axes[:8].T)
+        bale.save(folder / "scores.bale", centred @ axes[:8].T)
         np.testing.assert_allclose(values / rows**0.5, spreads, 2e-3)
 
     return within_budget("principal components of 4 GB", components)

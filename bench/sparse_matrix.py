@@ -44,7 +44,7 @@ def main() -> None:
     size = theirs.data.nbytes + theirs.indices.nbytes + theirs.indptr.nbytes
     print(f"The matrix takes {ours.cbytes / MB:.0f} MB, and SciPy's {size / MB:.0f} MB.")
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        path = Path(folder, "matrix.b2nd")
+        path = Path(folder, "matrix.bale")
         bale.save(path, ours, sync=False)
 
         def whole_job() -> object:

@@ -53,9 +53,7 @@ def small_reads(folder: Path) -> None:
     rows = []
     for name in fields.available():
         values = fields.repeated(fields.load(name), 64 << 20)
-        ours, theirs, store = (
-            str(folder / f"{name}{end}") for end in ("1.b2nd", "2.b2nd", ".zarr")
-        )
+        ours, theirs, store = (str(folder / f"{name}{end}") for end in (".bale", ".b2nd", ".zarr"))
         memory = [bale.asarray(values), blosc2.asarray(values), zarr.create_array({}, data=values)]
         bale.save(ours, values)
         blosc2.asarray(values, urlpath=theirs)
@@ -79,8 +77,8 @@ def appends(folder: Path) -> None:
     shape, rows = (0, 256), []
     places: dict[str, dict[str, Any]] = {
         "bale, in memory": {},
-        "bale, durable": {"path": folder / "log1.b2nd"},
-        "bale, sync=False": {"path": folder / "log2.b2nd", "sync": False},
+        "bale, durable": {"path": folder / "log1.bale"},
+        "bale, sync=False": {"path": folder / "log2.bale", "sync": False},
     }
     for label, storage in places.items():
         rows.append([label, *append_times(bale.zeros(shape, "float32", **storage).append)])
@@ -101,14 +99,13 @@ def bytes_written() -> int:
 
 
 def one_change(folder: Path) -> None:
-    array = bale.arange(2_500_000_000, dtype="uint32", path=folder / "huge.b2nd")
+    array = bale.arange(2_500_000_000, dtype="uint32", path=folder / "huge.bale")
     count = -(-array.size // (array.chunks or (1,))[0])
     before = bytes_written()
     time = seconds(partial(array.__setitem__, 1_234_567_890, 0))
     print(
         f"Changing one element of 10 GB took {1e3 * time:.1f} ms and wrote",
-        f"{bytes_written() - before} bytes; a chunk has {array.cbytes // count},",
-        f"and the index {8 * count} before compression\n",
+        f"{bytes_written() - before} bytes; a chunk has {array.cbytes // count}\n",
     )
 
 

@@ -52,10 +52,10 @@ def main(path: Path) -> None:
         with tempfile.TemporaryDirectory(dir=".") as folder:
             start = time.perf_counter()
             for name, x in matrices.items():
-                bale.save(Path(folder, f"{name}.b2nd"), convert(x), sync=False)
+                bale.save(Path(folder, f"{name}.bale"), convert(x), sync=False)
             middle = time.perf_counter()
             size = sum(file.stat().st_size for file in Path(folder).iterdir())
-            stored = {name: bale.open(Path(folder, f"{name}.b2nd")) for name in matrices}
+            stored = {name: bale.open(Path(folder, f"{name}.bale")) for name in matrices}
             back = Path(folder, "back.safetensors")
             bale.save(back, bale.Group({**model, **stored}, model.attrs), sync=False)
             times = [f"{middle - start:.2f}", f"{time.perf_counter() - middle:.2f}"]
