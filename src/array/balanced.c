@@ -80,6 +80,18 @@ static int64_t choose_blocks(bale_extents *blocks, const bale_extents *shape,
     return volume;
 }
 
+/* Whether the layout's chunks are the model's slabs, and thick enough to cost no balance. */
+static bool holds_blocks(const bale_layout *layout, const bale_layout *model,
+                         const bale_extents *shape, int64_t items) {
+    bale_extents blocks;
+    choose_blocks(&blocks, shape, shape, items);
+    for (int axis = 0; axis < shape->ndim; axis++)
+        if (layout->chunk[axis] != bale_min(model->block[axis], shape->length[axis]) ||
+            layout->chunk[axis] < blocks.length[axis])
+            return false;
+    return true;
+}
+
 bale_status bale_layout_balanced(bale_layout *layout, const bale_settings *settings,
                                  const bale_extents *shape, int item_size,
                                  const bale_storage *storage, const bale_layout *model,
@@ -90,9 +102,10 @@ bale_status bale_layout_balanced(bale_layout *layout, const bale_settings *setti
         shape->ndim < 2 || storage->favor == BALE_FAVOR_SIZE || storage->codec == BALE_CODEC_ZFP)
         return BALE_OK;
     bale_storage chosen = *storage;
-    if (tiled) /* chunks follow those of the other format, so that each is decoded once */
-        bale_layout_export(&chosen, layout);
     const int64_t items = bale_fewer_if_wide(bale_affordable_block(settings, false), item_size);
+    /* Chunks follow those of the other format, so that each is decoded once. */
+    if (tiled || (follows && model->foreign && holds_blocks(layout, model, shape, items)))
+        bale_layout_export(&chosen, layout);
     if (choose_blocks(&chosen.blocks, shape, chosen.chunks.ndim ? &chosen.chunks : shape, items) <
         bale_min(FEWEST_ITEMS, items / 2))
         return BALE_OK;

@@ -33,6 +33,8 @@ typedef struct bale_chunk_writer_type {
     bale_status (*put_chunk)(bale_chunk_writer *writer, int slot, const bale_block *chunk,
                              bale_error *error);
     bale_status (*retire)(bale_chunk_writer *writer, int slot, bale_error *error);
+    /* Optional: frees the slots after the last chunk. The passes of other outputs may follow. */
+    void (*free_slots)(bale_chunk_writer *writer);
     /* In place of all that: gives every element this value at once. False if it cannot. */
     bool (*fill)(bale_chunk_writer *writer, const void *value);
     bale_status (*finish)(bale_array **version, bale_chunk_writer *writer, bale_error *error);

@@ -22,7 +22,7 @@ typedef struct bale_output {
     const bale_patches *patches;
     /* Without a writer: all of `source` goes to this, which takes boxes and does not overlap it. */
     bale_array *target;
-    const char *near; /* where to spill, in place of the writer's path */
+    const char *near; /* the path that it will have; spills go beside the writer's, or else this */
     bool moves;       /* the source is elements of the old version, which no codec may change */
 } bale_output;
 

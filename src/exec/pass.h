@@ -48,7 +48,8 @@ typedef struct bale_reason {
 struct bale_pass {
     const bale_sink_type *type;
     bale_job *job;
-    const char *name; /* a verb */
+    const char *name;        /* a verb */
+    const char *output_path; /* optional: tells it from the passes of the other outputs */
     bale_program program;
     bale_tiling tiling;
     int most_workers;  /* 0 for any number */

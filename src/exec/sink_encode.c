@@ -59,6 +59,8 @@ static bale_status end(bale_pass *pass, bale_status status) {
         bale_free(self->tools[i].encoded);
     }
     bale_free(self->tools);
+    if (self->output.writer->type->free_slots)
+        self->output.writer->type->free_slots(self->output.writer);
     return status;
 }
 

@@ -132,7 +132,8 @@ static bale_status write_each(const bale_fill *fills, int count, const int64_t *
         }
         const bale_array *old = bale_variable_pending(fill->target)->version;
         regions[begun] = region_at(start, &fill->values->shape);
-        outputs[begun] = (bale_output){.region = &regions[begun], .source = fill->values};
+        outputs[begun] =
+            (bale_output){.region = &regions[begun], .source = fill->values, .near = fill->near};
         status = begin_edit(&outputs[begun], fill->target, &old->shape,
                             &(bale_remap){old->layout, old->layout}, error);
     }

@@ -3,7 +3,9 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "exec/sinks.h"
+#include "plan/fit.h"
 #include "plan/pass.h"
+#include "plan/relayout.h"
 #include "plan/rewrite/pruning.h"
 
 #include <math.h>
@@ -83,13 +85,18 @@ static void count_reads(reads *found, const bale_program *program, double times)
     }
 }
 
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
 static void say_read(paragraph *out, const bale_array *array, double bytes) {
     const bale_intermediate *stored = bale_as_intermediate(array);
     const int64_t size = stored ? stored->bytes : bale_array_size(array) * array->dtype->size;
     bale_info info = {0};
     if (array->kind->describe)
         array->kind->describe(&info, (bale_array *)array);
-    const char *path = info.storage.path, *slash = path ? strrchr(path, '/') : NULL;
+    const char *path = info.storage.path;
     const double times = bytes / (double)size;
     SAY(out->text, "  reads ");
     if (times < 0.95)
@@ -97,7 +104,7 @@ static void say_read(paragraph *out, const bale_array *array, double bytes) {
     if (stored && stored->writer)
         SAY(out->text, "the result of pass %lld", (long long)stored->writer);
     else if (path)
-        SAY(out->text, "%.80s", slash && slash[1] ? slash + 1 : path);
+        SAY(out->text, "%.80s", file_name(path));
     else
         SAY(out->text, "%.20s %s", array->dtype->name, bale_format_shape(&array->shape).text);
     SAY(out->text, ", %s", size_of(size).text);
@@ -125,6 +132,21 @@ static void say_reads(paragraph *out, const bale_pass *pass) {
         SAY(out->text, "  ends as soon as the result is known\n");
 }
 
+static void say_files(paragraph *out, const bale_pass *pass) {
+    const bale_shared_sink *shared =
+        pass->type == &bale_shared_sink_type ? (const bale_shared_sink *)pass : NULL;
+    for (int i = 0; shared && i < shared->count; i++)
+        say_files(out, shared->members[i]);
+    if (pass->output_path)
+        SAY(out->text, "  writes %.40s\n", file_name(pass->output_path));
+}
+
+static bool is_for_lack_of_room(const bale_pass *pass) {
+    const char *reason = pass->reason.text;
+    return reason &&
+           (strcmp(reason, BALE_CROSSES_BLOCKS) == 0 || strcmp(reason, BALE_TOO_LARGE) == 0);
+}
+
 /* Gives the bytes that it spills. The results of a pass with followers hold one slice at a time. */
 static int64_t say_results(paragraph *out, const bale_pass *pass, int64_t number, int64_t repeats) {
     int64_t kept = 0, spilled = 0;
@@ -138,12 +160,11 @@ static int64_t say_results(paragraph *out, const bale_pass *pass, int64_t number
     const double enough = ceil(megabytes(spilled + pass->held) * 16 / BALE_SHARE_INTERMEDIATES);
     if (spilled)
         SAY(out->text, "  spills %s to a temporary file", size_of(spilled).text);
+    if (spilled && enough > megabytes(pass->job->settings.memory))
+        SAY(out->text, "; a budget of %.0f MB would hold that%s", enough,
+            is_for_lack_of_room(pass) ? ", and less may spare the copy" : "");
     if (spilled)
-        SAY(out->text,
-            enough > megabytes(pass->job->settings.memory)
-                ? "; a budget of %.0f MB would hold that\n"
-                : "\n",
-            enough);
+        SAY(out->text, "\n");
     if (pass->reason.text)
         SAY(out->text, "  because %s", pass->reason.text);
     if (pass->reason.text)
@@ -235,6 +256,7 @@ static void explain_pass(bale_explanation *self, const bale_pass *pass, int64_t 
     SAY(out.text, " in tiles of %s on %d thread%s, %.1f MB\n", bale_format_shape(&tile).text,
         memory->workers, memory->workers > 1 ? "s" : "", megabytes(bytes));
     say_reads(&out, pass);
+    say_files(&out, pass);
     const int64_t rounds = bale_max(pass->rounds, 1);
     plan->spilled_bytes =
         bale_size_add(plan->spilled_bytes, say_results(&out, pass, plan->passes + rounds, repeats));

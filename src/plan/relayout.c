@@ -15,6 +15,7 @@
  * would be tiny, they are made larger than that, and another such copy follows. */
 #include "plan/relayout.h"
 
+#include "array/chunked.h"
 #include "exec/intermediate.h"
 #include "plan/blocking.h"
 #include "plan/tasks.h"
@@ -224,6 +225,31 @@ bale_status bale_store_source(bale_job *job, bale_program *program, int owner, i
     return status;
 }
 
+/* A reader keeps the block that it decoded last, unless that is pack. So if the tiles of a chunk,
+ * which follow each other, lie within one block, they need no window to decode that only once. */
+static bool shares_a_block(int64_t *extents, const bale_tiling *tiling, const bale_source *source) {
+    const bale_chunked *stored = bale_as_chunked(source->array);
+    if (!stored || stored->encoding.codec == BALE_CODEC_PACK || source->traits.grain)
+        return false;
+    bale_window_extents(extents, tiling);
+    for (int axis = 0; axis < tiling->ndim; axis++) {
+        if (tiling->of[axis].task < tiling->of[axis].per_chunk)
+            return false;
+        extents[axis] = bale_min(extents[axis], tiling->of[axis].chunk);
+    }
+    for (int axis = 0; axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = source->map.of[axis];
+        const int64_t unit = source->traits.unit[axis];
+        if (of.axis == BALE_FIXED || unit >= source->array->shape.length[axis])
+            continue;
+        const struct bale_tiling_axis *grid = &tiling->of[of.axis];
+        if (of.step != 1 || (of.start - grid->origin) % grid->chunk || unit % grid->chunk ||
+            source->overlap.before[of.axis] || source->overlap.after[of.axis])
+            return false;
+    }
+    return true;
+}
+
 /* It goes backward, so that a source is passed over before its owner is replaced. */
 bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *program,
                                  const bale_tiling *tiling, const int64_t *tile) {
@@ -236,7 +262,9 @@ bale_status bale_relieve_sources(bool *changed, bale_job *job, bale_program *pro
             bale_window_extents(box, tiling);
         else
             memcpy(box, tile, (size_t)tiling->ndim * sizeof *box);
-        const bale_access access = bale_source_access(tiling, source, box);
+        int64_t chunk[BALE_MAX_DIMS];
+        const bool shares = !source->windowed && shares_a_block(chunk, tiling, source);
+        const bale_access access = bale_source_access(tiling, source, shares ? chunk : box);
         source->waste = (float)(access.made / access.least);
         if (source->overlap.back || !bale_should_store(job, &access))
             continue;

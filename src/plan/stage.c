@@ -99,6 +99,7 @@ static bale_status add_output(group *self, int index, bale_array *node, const vo
     bale_pass **member = next_member(self);
     BALE_TRY(output->writer ? bale_sink_encode(member, self->job, node, output, constant)
                             : bale_sink_write(member, self->job, node, output->target));
+    (*member)->output_path = self->output_count > 1 ? output->near : NULL;
     self->written[index] = admit(self);
     return self->written[index] && !constant && output->writer &&
                    output->writer->next->encoding.untuned

@@ -209,3 +209,40 @@ def test_a_thin_slice_that_is_broadcast_is_decoded_once(rng):
     result = bale.asarray(x) - bale.asarray(y)[..., 0]
     assert result.explain().passes == 2
     assert_same(result.compute(), x - y[..., 0])
+
+
+@pytest.fixture(scope="module")
+def stores(tmp_path_factory):
+    """Two in stretches of C order, and one in series."""
+    folder = tmp_path_factory.mktemp("stores")
+    x = np.random.default_rng(5).random((24, 360, 480), "f4").round(2)
+    shapes = (3, 360, 480), (3, 360, 480), (24, 120, 160)
+    return x, [
+        bale.asarray(x, path=folder / f"{i}.zarr", chunks=shape, sync=False)
+        for i, shape in enumerate(shapes)
+    ]
+
+
+def test_an_output_that_is_written_leaves_its_memory_to_the_next(stores, tmp_path):
+    x, (a, b, c) = stores
+    paths = [tmp_path / name for name in ("o.bale", "o.zarr", "o.b2nd")]
+    results, options = (a + b, a * c, c - b), {"path": paths, "sync": False}
+    with bale.config(threads=2), Watch(16_000_000) as watch:
+        plan = bale.explain(*results, **options)
+        stored = bale.compute(*results, **options)
+    assert watch.peak <= plan.peak_memory <= 16_000_000
+    for path, ours, theirs in zip(paths, stored, (x + x, x * x, x - x), strict=True):
+        assert f"  writes {path.name}\n" in str(plan)
+        assert_same(np.asarray(ours), theirs)
+
+
+@pytest.mark.parametrize("chunks", [None, (3, 360, 480)])
+def test_blocks_within_one_chunk_of_the_source_need_no_copy(stores, chunks, tmp_path):
+    x, (a, *_) = stores
+    options = {"path": tmp_path / "o.bale", "chunks": chunks, "sync": False}
+    with bale.config(threads=2), Watch(14_000_000) as watch:
+        plan = (a + 1).explain(**options)
+        stored = (a + 1).compute(**options)
+    assert (plan.passes, plan.spilled) == (1, 0)
+    assert watch.peak <= plan.peak_memory
+    assert_same(np.asarray(stored), x + 1)

@@ -200,15 +200,22 @@ static bale_status finish(bale_array **version, bale_chunk_writer *base, bale_er
     return status;
 }
 
-static void destroy(bale_chunk_writer *base) {
+static void free_slots(bale_chunk_writer *base) {
     writer *self = (writer *)base;
-    if (self->undo_size >= 0) /* gives a full disk its space back; failing that, it is dead space */
-        bale_file_truncate(self->old->file, self->undo_size);
     for (int i = 0; i < self->slot_count; i++) {
         bale_free(self->slots[i].bytes);
         bale_free(self->slots[i].chunks);
     }
     bale_free(self->slots);
+    self->slots = NULL;
+    self->slot_count = 0;
+}
+
+static void destroy(bale_chunk_writer *base) {
+    writer *self = (writer *)base;
+    if (self->undo_size >= 0) /* gives a full disk its space back; failing that, it is dead space */
+        bale_file_truncate(self->old->file, self->undo_size);
+    free_slots(base);
     bale_free(self->taken.items);
     bale_frame_free(&self->frame);
     bale_free(self);
@@ -219,6 +226,7 @@ static const bale_chunk_writer_type writer_type = {.prepare = prepare,
                                                    .put_block = put_block,
                                                    .put_chunk = put_chunk,
                                                    .retire = retire,
+                                                   .free_slots = free_slots,
                                                    .fill = fill,
                                                    .finish = finish,
                                                    .destroy = destroy};

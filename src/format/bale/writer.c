@@ -286,12 +286,8 @@ static bale_status finish(bale_array **version, bale_chunk_writer *base, bale_er
 }
 
 /* Undoing gives a full disk its space back. Another writer of the same pass may have done so. */
-static void destroy(bale_chunk_writer *base) {
+static void free_slots(bale_chunk_writer *base) {
     writer *self = (writer *)base;
-    bale_file_state now;
-    if (self->undo_size >= 0 && bale_file_inspect(&now, self->chunks.file, NULL) == BALE_OK &&
-        now.size > self->undo_size)
-        bale_file_truncate(self->chunks.file, self->undo_size);
     for (slot *each = self->slots; each && each < self->slots + self->slot_count; each++) {
         if (each->old)
             each->old->close(each->old);
@@ -299,10 +295,21 @@ static void destroy(bale_chunk_writer *base) {
         bale_free(each->tables);
         bale_free(each->chunks);
     }
+    bale_free(self->slots);
+    self->slots = NULL;
+    self->slot_count = 0;
+}
+
+static void destroy(bale_chunk_writer *base) {
+    writer *self = (writer *)base;
+    bale_file_state now;
+    if (self->undo_size >= 0 && bale_file_inspect(&now, self->chunks.file, NULL) == BALE_OK &&
+        now.size > self->undo_size)
+        bale_file_truncate(self->chunks.file, self->undo_size);
+    free_slots(base);
     drop_held(self);
     bale_free(self->held);
     bale_free(self->held_tables);
-    bale_free(self->slots);
     bale_index_release(&self->chunks.index);
     bale_free(self);
 }
@@ -315,6 +322,7 @@ static const bale_chunk_writer_type writer_type = {.prepare = prepare,
                                                    .keep_block = keep_block,
                                                    .put_chunk = put_chunk,
                                                    .retire = retire,
+                                                   .free_slots = free_slots,
                                                    .fill = fill,
                                                    .finish = finish,
                                                    .destroy = destroy,

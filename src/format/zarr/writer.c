@@ -208,7 +208,7 @@ static bale_status finish(bale_array **version, bale_chunk_writer *base, bale_er
     return BALE_OK;
 }
 
-static void destroy(bale_chunk_writer *base) {
+static void free_slots(bale_chunk_writer *base) {
     writer *self = (writer *)base;
     for (slot *own = self->slots; own && own < self->slots + self->slot_count; own++) {
         bale_zarr_tools_free(&own->tools);
@@ -216,6 +216,13 @@ static void destroy(bale_chunk_writer *base) {
         bale_free(own->plain);
     }
     bale_free(self->slots);
+    self->slots = NULL;
+    self->slot_count = 0;
+}
+
+static void destroy(bale_chunk_writer *base) {
+    writer *self = (writer *)base;
+    free_slots(base);
     bale_array *next = (bale_array *)self->next;
     bale_free(self);
     bale_release(next);
@@ -299,6 +306,7 @@ bale_status bale_zarr_edit(bale_chunk_writer **out, const bale_array *array,
                                                 .room = room,
                                                 .put_block = put_block,
                                                 .put_chunk = put_chunk,
+                                                .free_slots = free_slots,
                                                 .fill = fill,
                                                 .finish = finish,
                                                 .destroy = destroy};
