@@ -104,6 +104,8 @@ def to_storage(**keywords: Unpack[StorageKeywords]) -> Storage:
             raise TypeError(
                 f"unexpected keyword argument {name!r}; the storage keywords are {known}"
             )
+        if name in ("codec", "favor", "split") and not isinstance(value, str | None):
+            raise TypeError(f"the {name} must be a str, not {value!r}")
         if value is not None:
             given[name] = _CONVERTERS[name](value) if name in _CONVERTERS else value
     return Storage(**given)

@@ -427,6 +427,8 @@ def test_a_file_that_is_saved_over_itself_does_not_lose_its_tags(g):
 def test_mistaken_arguments_are_named(g):
     with pytest.raises(ValueError, match=r"tolerance must be from 1e-300 to 1e300 for float64$"):
         g.put("z", [1.0], tolerance=0)
+    with pytest.raises(TypeError, match="the codec must be a str, not 1"):
+        g.put("z", [1.0], codec=1)
     for keyword in "tag", "name":
         with pytest.raises(TypeError, match=f"the {keyword} must be a str, not 1"):
             bale.open_group("era.bale", **{keyword: 1})
