@@ -185,3 +185,17 @@ def test_a_sparse_product_copies_the_dense_factor_only_for_many_entries(entries,
     product = bale.sparse.asarray(left) @ bale.asarray(dense, blocks=(100, 16))
     assert ("read it at random" in product.explain()) == copied
     assert_same(product, left @ dense)
+
+
+@pytest.mark.parametrize("months", [np.arange(235) % 12, np.arange(235) // 20 % 3])
+def test_groups_follow_blocks_that_cut_every_axis(values, tmp_path, months):
+    values = values[:235] / 7
+    a = bale.asarray(values, path=tmp_path / "boxes.bale", sync=False)
+    means = bale.groupby(a, months, "mean")
+    tiles = re.findall(r"reduce .* in tiles of \(.*, (\d+), (\d+)\)", means.explain())
+    assert {tuple(map(int, tile)) for tile in tiles} == {a.blocks[1:]}
+    expected = [values[months == month].mean(0, "float64") for month in np.unique(months)]
+    found = np.asarray(means)
+    np.testing.assert_allclose(found, expected, 1e-6)
+    with bale.config(memory="4MB", threads=1):
+        assert_same(bale.groupby(a, months, "mean"), found)

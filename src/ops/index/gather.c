@@ -9,6 +9,7 @@
  * If each index takes a long row, a copy in a file does as well as one in memory. */
 #include "ops/index/gather.h"
 
+#include "array/chunked.h"
 #include "base/util.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
@@ -20,6 +21,9 @@
 
 /* Bytes that are worth a read of their own from a file. */
 enum { LONG_ROW = 256 };
+
+/* Elements: a tile of this size fits any budget. */
+enum { SMALL_BOX = 64 * 1024 };
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     const bale_gather *self = (const bale_gather *)node;
@@ -151,12 +155,30 @@ static bale_status arrange_indices(bale_pipelined *pipelined, const bale_box *ne
     return BALE_OK;
 }
 
+/* Long rows that are taken along one axis have the boxes of their source, and a pass that follows
+ * those decodes each once. Whether the source is stored first does not count, since that depends on
+ * the budget and the order of a reduction must not. */
+static bool keeps_boxes(bale_traits *source, const bale_gather *self, const bale_op_input *input) {
+    const bale_extents *shape = &self->array.inputs[0]->shape;
+    bale_op_input_traits(source, input, false);
+    return source->chunked && bale_volume(shape->ndim, source->unit) <= SMALL_BOX &&
+           self->array.input_count == 2 && self->array.shape.ndim == shape->ndim &&
+           self->points == self->indexed &&
+           !bale_is_prefix(shape->ndim, source->unit, shape->length) &&
+           bale_volume_on(shape->ndim, input->program.part.count, ~self->indexed) *
+                   self->array.dtype->size >=
+               LONG_ROW;
+}
+
 static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
                         const bale_box *needed) {
     bale_pipelined *pipelined;
     bool direct = true;
     bale_status status =
         bale_pipelined_new(&pipelined, bale_gather_pipelined_size, job, node, needed);
+    bale_traits source;
+    const bool boxed =
+        status == BALE_OK && keeps_boxes(&source, (bale_gather *)node, pipelined->inputs);
     if (status == BALE_OK)
         status = arrange_source(&direct, pipelined->inputs, (bale_gather *)node, needed);
     if (!direct) {
@@ -167,6 +189,10 @@ static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
         status = arrange_indices(pipelined, needed);
     if (status == BALE_OK)
         bale_gather_reader(pipelined);
+    if (boxed) {
+        pipelined->traits.chunked = true;
+        memcpy(pipelined->traits.unit, source.unit, sizeof source.unit);
+    }
     return bale_pipelined_finish(result, pipelined, needed, status);
 }
 
