@@ -131,7 +131,7 @@ BALE_API unsigned bale_format_flags(const char *name);
 
 /* Removes a file that bale knows by its first bytes, a .b2nd folder, or a Zarr array or group. It
  * refuses anything else, and a .b2nd folder that holds more. Of a symbolic link, it removes only
- * the link. */
+ * the link. With "file::name" it is `bale_group_remove` of that member. */
 BALE_API BALE_MUST_CHECK bale_status bale_remove(bale_context *context, const char *path,
                                                  bale_error *error);
 
