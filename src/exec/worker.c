@@ -135,8 +135,10 @@ BALE_INLINE bale_status compute(const void **result, bale_worker *worker, int64_
                                  count);
         } else if (!program->code) {
             bale_input in[BALE_MAX_ARGUMENTS];
+            /* Loading all of a value would wait until the store of its `data` has retired. */
             for (int i = 0; i < next->arity; i++)
-                in[i] = values[next->in[i]];
+                in[i] = (bale_input){values[next->in[i]].data,
+                                     next->in[i] < program->scalar_count ? 0 : BALE_STRIP};
             BALE_TRY(operate(worker, next, out, in, (size_t)count));
         }
         if (!run)
