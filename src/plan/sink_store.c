@@ -13,6 +13,38 @@ static bale_status begin(bale_pass *pass, const bale_sink_type *type, bale_job *
     return root ? bale_program_compile(&pass->program, job, root, false) : BALE_OK;
 }
 
+/* How many elements are decoded for each that is taken, where a source is indexed by integers. */
+static int64_t amplification(const bale_program *program) {
+    int64_t most = 1;
+    for (int i = 0; i < program->source_count; i++) {
+        const bale_source *source = &program->sources[i];
+        int64_t depth = 1;
+        for (int axis = 0; source->traits.chunked && axis < source->map.ndim; axis++)
+            depth *= source->map.of[axis].axis == BALE_FIXED ? source->traits.unit[axis] : 1;
+        most = bale_max(most, depth);
+    }
+    return bale_min(most, BALE_RUN);
+}
+
+/* One slab would hold all of a series, though it meets enough blocks for all workers. */
+static void plan_slabs(bale_pass *pass) {
+    enum { PARTS = 8, MUCH = 1024 * 1024 /* elements decoded */ };
+    const bale_extents *shape = &pass->program.shape;
+    const int64_t size = bale_volume(shape->ndim, shape->length),
+                  depth = amplification(&pass->program),
+                  most = bale_fewer_if_wide(bale_block_target(&pass->job->settings),
+                                            pass->program.widest);
+    int64_t slab[BALE_MAX_DIMS], unit[BALE_MAX_DIMS];
+    if (size < PARTS * most && size * depth >= MUCH) {
+        pass->weight = (int)depth;
+        bale_program_unit(unit, &pass->program, false);
+        bale_fit_box(slab, shape->ndim, shape->length, unit, size / PARTS, most);
+    } else {
+        bale_slab(slab, shape->ndim, shape->length, most);
+    }
+    bale_tiling_regular(&pass->tiling, shape, slab);
+}
+
 bale_status bale_sink_write(bale_pass **pass, bale_job *job, bale_array *root, bale_array *target) {
     bale_write_sink *self;
     BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
@@ -20,12 +52,8 @@ bale_status bale_sink_write(bale_pass **pass, bale_job *job, bale_array *root, b
     const bale_program *program = &self->pass.program;
     bale_array_traits(&self->traits, self->target = target);
     self->pass.most_workers = bale_is_strided(target) && bale_strided_may_repeat(target);
-    if (!bale_tiling_follow(&self->pass.tiling, program, !self->traits.memory.data)) {
-        int64_t slab[BALE_MAX_DIMS];
-        bale_slab(slab, program->shape.ndim, program->shape.length,
-                  bale_fewer_if_wide(bale_block_target(&job->settings), program->widest));
-        bale_tiling_regular(&self->pass.tiling, &program->shape, slab);
-    }
+    if (!bale_tiling_follow(&self->pass.tiling, program, !self->traits.memory.data))
+        plan_slabs(*pass);
     bale_pass_size_tasks(*pass, ~0U, BALE_MIB, 0);
     return BALE_OK;
 }
