@@ -150,7 +150,7 @@ bale_attributes *bale_with_text(bale_builder *in, bale_attributes *attributes, c
                                 const char *text);
 
 /* Formats a name, or the like. Empty after a failure. */
-__attribute__((format(printf, 2, 3))) const char *bale_build_string(bale_builder *in,
+__attribute__((format(printf, 2, 3))) const char *bale_build_format(bale_builder *in,
                                                                     const char *format, ...);
 
 #endif
