@@ -20,7 +20,11 @@ typedef enum bale_argument_type {
     BALE_ARGUMENT_ARRAY,
     BALE_ARGUMENT_NUMBER,
     BALE_ARGUMENT_TEXT, /* also for a dtype */
-    BALE_ARGUMENT_LIST  /* of axes, lengths, arrays or the elements of an array */
+    BALE_ARGUMENT_LIST, /* of axes, lengths, arrays or the elements of an array */
+    /* Only methods take the rest. */
+    BALE_ARGUMENT_SLICE, /* three items: start, stop and step, each of which may be None */
+    BALE_ARGUMENT_DICT,  /* items that have names */
+    BALE_ARGUMENT_ELLIPSIS
 } bale_argument_type;
 
 typedef struct bale_argument {
@@ -45,6 +49,13 @@ BALE_API BALE_MUST_CHECK bale_status bale_call(bale_results *results, bale_conte
 
 /* Releases the arrays and their list. It is safe after a failed call too. */
 BALE_API void bale_results_release(bale_results *results);
+
+/* One of xarray's methods that gives an array, such as "sel", or "mean" with a dimension's name.
+ * Those that take two calls, as "groupby" does, are for `bale_evaluate`. */
+BALE_API BALE_MUST_CHECK bale_status bale_call_method(bale_array **result, bale_array *array,
+                                                      const char *name,
+                                                      const bale_argument *arguments, int64_t count,
+                                                      bale_error *error);
 
 typedef struct bale_routine {
     const char *name;
