@@ -28,6 +28,7 @@ typedef struct bale_named {
 typedef struct bale_coordinate {
     bale_named named;
     bale_named bounds; /* with one more axis, the last; or without values */
+    bool by_position; /* NumPy's spelling has sliced it, so where it disagrees it is only dropped */
 } bale_coordinate;
 
 /* How the operators line an array up with another. */
