@@ -1,0 +1,36 @@
+/* Where on Earth an array lies: a projection, and coordinates of the centres of its pixels.
+ *
+ * A projection is a coordinate without dimensions. Spelling it out takes PROJ, which is slow to
+ * load, so that of a GeoTIFF has only the file's own keys until it is saved or shown. Its
+ * `GeoTransform` is never trusted after a computation: the coordinates say where an array lies. */
+#ifndef BALE_LABEL_PROJECTION_H
+#define BALE_LABEL_PROJECTION_H
+
+#include "label/labelled.h"
+
+/* ---- projection.c */
+
+/* Whether a coordinate with these attributes is a projection, in any spelling. */
+bool bale_is_projection(bale_builder *in, const bale_attributes *attributes);
+
+/* Whatever their spelling: an EPSG code, GeoTIFF's keys, WKT or CF's parameters. Two that are
+ * spelled alike cost next to nothing. */
+bool bale_same_projection(bale_builder *in, const bale_named *a, const bale_named *b);
+
+/* For messages, such as "WGS 84 / UTM zone 21N". */
+const char *bale_projection_title(bale_builder *in, const bale_named *projection);
+
+/* For saving and for users: the projection gets `crs_wkt`, CF's parameters, and the `GeoTransform`
+ * of the present coordinates, as rioxarray has them. An array without one stays as it is. */
+bale_labelled bale_labelled_spelled_out(bale_builder *in, const bale_labelled *array);
+
+/* ---- raster.c: an image has its place in attributes, as the TIFF driver reads and writes them. */
+
+/* Turns those into the coordinates y, x, band and spatial_ref. Others stay as they are. */
+bale_labelled bale_labelled_from_image(bale_builder *in, const bale_labelled *array);
+
+/* The reverse, which leaves no coordinates. A map becomes (y, x) or (band, y, x) with north up.
+ * The values are only rearranged, so they may be stored numbers, with their attributes. */
+bale_named bale_labelled_as_image(bale_builder *in, const bale_labelled *array);
+
+#endif
