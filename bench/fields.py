@@ -51,6 +51,14 @@ def corpus() -> dict[str, np.ndarray]:
     return dict(runpy.run_path(str(SHARED.parents[1] / "corpus.py"))["fields"]())
 
 
+def reanalysis() -> np.ndarray:
+    """Six global maps of the eastward wind, at 0.75 degrees where those are at hand."""
+    if not SHARED.is_dir():
+        return np.asarray(load("winds")[0, :12:2])
+    with gzip.open(SHARED.parent / "era_wind_unpacked.npy.gz") as stream:
+        return np.concatenate(np.load(stream))
+
+
 def repeated(field: np.ndarray, elements: int) -> np.ndarray:
     """The field, repeated along its first axis to about so many elements."""
     return np.resize(field, (max(1, elements // field[0].size), *field.shape[1:]))

@@ -3,10 +3,8 @@
 import argparse
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import bale
@@ -15,7 +13,6 @@ import fields
 import measure
 import numpy as np
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build" / "bin" / "bale"
 PEER = """
 import os, sys, blosc2
 u, v = (blosc2.open(name, mode="r") for name in ("u.b2nd", "v.b2nd"))
@@ -28,22 +25,17 @@ if sys.argv[1] == "sync":
 def run(command: list[str], output: Path, expected: np.ndarray) -> tuple[float, float, float]:
     """The seconds, the peak MB of resident memory, and the ratio of the file that it wrote."""
     output.unlink(missing_ok=True)
-    os.sync()
-    start = time.perf_counter()
-    process = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *command], stderr=subprocess.PIPE, check=True
-    )
-    seconds = time.perf_counter() - start
+    seconds, peak = measure.process(command)
     with bale.open(output) as result:
         np.testing.assert_allclose(result[-len(expected) :], expected, 1e-6)
         ratio = result.nbytes / output.stat().st_size
-    return seconds, int(process.stderr.split()[-1]) * 1024e-6, ratio
+    return seconds, peak, ratio
 
 
 def compare(expected: np.ndarray, runs: int) -> None:
     def ours(ending: str) -> tuple[list[str], Path]:
         files = [f"u=u.{ending}", f"v=v.{ending}", "-o", f"out.{ending}"]
-        return [str(PROGRAM), "eval", "sqrt(u*u + v*v)", *files], Path(f"out.{ending}")
+        return [str(measure.PROGRAM), "eval", "sqrt(u*u + v*v)", *files], Path(f"out.{ending}")
 
     commands = {
         "python-blosc2": ([sys.executable, "-c", PEER, "no"], Path("out.b2nd")),
@@ -71,7 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=2000, help="per operand")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--folder", default=PROGRAM.parents[1], help="where the files go")
+    parser.add_argument("--folder", default=measure.PROGRAM.parents[1], help="where the files go")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         os.chdir(folder)

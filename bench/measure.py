@@ -3,9 +3,11 @@
 import ctypes
 import gc
 import math
+import os
 import platform
 import re
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -13,6 +15,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 import bale
+
+PROGRAM = Path(__file__).resolve().parents[1] / "build" / "bin" / "bale"
 
 
 def _status(name: str) -> int:
@@ -40,6 +44,17 @@ def seconds(work: Callable[[], object]) -> float:
     return elapsed
 
 
+def process(command: Sequence[str]) -> tuple[float, float]:
+    """The seconds of a whole process, and its peak MB of resident memory."""
+    os.sync()
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stderr=subprocess.PIPE)
+    elapsed = time.perf_counter() - start
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode())
+    return elapsed, int(done.stderr.split()[-1]) * 1024e-6
+
+
 def medians(works: Sequence[Callable[[], object]], runs: int) -> list[float]:
     """Each contender warms up and then has its runs in a row, which is NumPy's best case: memory
     that lies unused while others run is slow to touch again on a virtual machine."""
@@ -48,7 +63,7 @@ def medians(works: Sequence[Callable[[], object]], runs: int) -> list[float]:
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     """On the project's disk, since the system's temporary folder may be memory."""
-    return tempfile.TemporaryDirectory(dir=Path(__file__).resolve().parents[1] / "build")
+    return tempfile.TemporaryDirectory(dir=PROGRAM.parents[1])
 
 
 def size_on_disk(path: str) -> int:
