@@ -30,6 +30,7 @@ typedef struct bale_saving bale_saving; /* saving.h */
 typedef struct bale_driver {
     const char *name;      /* for messages */
     const char *extension; /* which picks it for saving, so it needs `begin` */
+    const char *alias;     /* another that does; may be null */
 
     /* What it can hold. capabilities.c refuses all else, so the functions below never see that. */
     unsigned can;              /* BALE_FORMAT_... */
