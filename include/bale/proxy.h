@@ -1,4 +1,4 @@
-/* Arrays whose elements come from a function of the caller's. */
+/* Arrays whose elements come from a function of the caller's, and handing elements to one. */
 #ifndef BALE_PROXY_H
 #define BALE_PROXY_H
 
@@ -27,6 +27,19 @@ BALE_API BALE_MUST_CHECK bale_status bale_proxy(bale_array **array, bale_context
                                                 const int64_t *shape, bale_proxy_read *read,
                                                 const bale_proxy_options *options,
                                                 bale_error *error);
+
+/* Takes a box of the array number `which`, in C order; the elements last until it returns. It fails
+ * as a `bale_proxy_read` does, and runs on any of the context's threads, but on one at a time. */
+typedef bale_status bale_box_write(void *user, int which, const void *elements,
+                                   const int64_t *start, const int64_t *count, bale_error *error);
+
+/* Computes dense arrays of one context, and hands all of each to `write` in boxes of its shape in
+ * `boxes`, which are cut short at its ends. Nothing is stored on the way, and what the boxes or the
+ * arrays have in common is computed once. A few boxes must fit the budget. */
+BALE_API BALE_MUST_CHECK bale_status bale_write_boxes(bale_array *const *arrays,
+                                                      const bale_extents *boxes, int count,
+                                                      bale_box_write *write, void *user,
+                                                      bale_error *error);
 
 BALE_END_DECLS
 
