@@ -22,18 +22,18 @@ bale_int128 bale_common_divisor(bale_int128 a, bale_int128 b) {
     return b ? bale_common_divisor(b, a % b) : a;
 }
 
-/* `b` is positive. Dividing 64 bits is several times faster. */
-static bale_int128 floored(bale_int128 a, bale_int128 b) {
+/* Dividing 64 bits is several times faster. */
+bale_int128 bale_floor_div(bale_int128 a, bale_int128 b) {
     if (a == (int64_t)a && b == (int64_t)b)
         return b == 1 ? a : (int64_t)a / (int64_t)b - ((int64_t)a % (int64_t)b < 0);
     return a / b - (a % b < 0);
 }
 
 /* Counted from March, a year has its leap day last, and its months follow a pattern of five. */
-static bale_int128 first_day_of(bale_int128 month) {
+bale_int128 bale_gregorian_day(bale_int128 month) {
     enum { DAYS_TO_EPOCH = 719468 }; /* from the March of the year 0 */
     const bale_int128 from_march = month + (12 * EPOCH_YEAR - 2),
-                      cycles = floored(from_march, CYCLE_MONTHS);
+                      cycles = bale_floor_div(from_march, CYCLE_MONTHS);
     const int within = (int)(from_march - cycles * CYCLE_MONTHS), years = within / 12;
     return cycles * CYCLE_DAYS +
            (365 * years + years / 4 - years / 100 + (153 * (within % 12) + 2) / 5 - DAYS_TO_EPOCH);
@@ -41,8 +41,8 @@ static bale_int128 first_day_of(bale_int128 month) {
 
 /* The mean length of a month is never off by a whole one. */
 static bale_int128 month_of(bale_int128 day) {
-    const bale_int128 guess = floored(day * CYCLE_MONTHS, CYCLE_DAYS);
-    return guess - (first_day_of(guess) > day) + (first_day_of(guess + 1) <= day);
+    const bale_int128 guess = bale_floor_div(day * CYCLE_MONTHS, CYCLE_DAYS);
+    return guess - (bale_gregorian_day(guess) > day) + (bale_gregorian_day(guess + 1) <= day);
 }
 
 static int months_in(const bale_dtype *dtype) {
@@ -69,12 +69,12 @@ static scale scale_between(const bale_dtype *from, const bale_dtype *to) {
 
 static bool convert_time(int64_t *result, bale_int128 value, const scale *by) {
     if (by->from_months)
-        value = first_day_of(value * by->from_months);
+        value = bale_gregorian_day(value * by->from_months);
     if (__builtin_mul_overflow(value, by->times, &value))
         return false;
-    value = floored(value, by->over);
+    value = bale_floor_div(value, by->over);
     if (by->to_months)
-        value = floored(month_of(value), by->to_months);
+        value = bale_floor_div(month_of(value), by->to_months);
     *result = (int64_t)value;
     return *result == value && *result != BALE_NAT;
 }
@@ -119,14 +119,15 @@ void bale_format_date(char text[BALE_MAX_DATE_TEXT], const bale_dtype *dtype, in
     }
     const bale_int128 units = (bale_int128)count * dtype->multiple, length = bale_unit_length(unit),
                       per_day = unit > BALE_UNIT_DAY ? bale_unit_length(BALE_UNIT_DAY) / length : 1,
-                      day = unit == BALE_UNIT_WEEK ? 7 * units : floored(units, per_day),
+                      day = unit == BALE_UNIT_WEEK ? 7 * units : bale_floor_div(units, per_day),
                       month = months_in(dtype) ? units * months_in(dtype) : month_of(day),
-                      year = floored(month, 12);
+                      year = bale_floor_div(month, 12);
     append_year(text, year + EPOCH_YEAR);
     if (unit >= BALE_UNIT_MONTH)
         bale_text_append(text, BALE_MAX_DATE_TEXT, "-%02d", (int)(month - 12 * year) + 1);
     if (unit >= BALE_UNIT_WEEK)
-        bale_text_append(text, BALE_MAX_DATE_TEXT, "-%02d", (int)(day - first_day_of(month)) + 1);
+        bale_text_append(text, BALE_MAX_DATE_TEXT, "-%02d",
+                         (int)(day - bale_gregorian_day(month)) + 1);
     bale_int128 rest = unit > BALE_UNIT_DAY ? (units - day * per_day) * length : 0;
     for (bale_time_unit part = BALE_UNIT_HOUR; part <= unit; part++) {
         static const char *const marks[] = {"T", ":", ":", ".", ""};
@@ -183,10 +184,11 @@ bale_status bale_parse_date(int64_t *count, const bale_dtype **dtype, const char
     if (part > 0) {
         unit = BALE_UNIT_MONTH;
         value = 12 * value + part - 1;
-        part = take_part(&at, "-", 1, (int)(first_day_of(value + 1) - first_day_of(value)));
+        part = take_part(&at, "-", 1,
+                         (int)(bale_gregorian_day(value + 1) - bale_gregorian_day(value)));
     }
     if (part > 0) {
-        value = first_day_of(value) + part - 1;
+        value = bale_gregorian_day(value) + part - 1;
         unit = take_clock(&value, &at);
     }
     if (!has_year || at[unit > BALE_UNIT_DAY && *at == 'Z'])

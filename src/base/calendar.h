@@ -19,6 +19,12 @@ static inline bale_int128 bale_step_length(const bale_dtype *dtype) {
 
 bale_int128 bale_common_divisor(bale_int128 a, bale_int128 b);
 
+/* `b` is positive. */
+bale_int128 bale_floor_div(bale_int128 a, bale_int128 b);
+
+/* The first day of a month. */
+bale_int128 bale_gregorian_day(bale_int128 month);
+
 /* Converts `count` times that lie `step` apart, rounding down. Neither unit is generic. False if a
  * result is out of range. */
 bool bale_convert_times(int64_t *results, const bale_dtype *to, const int64_t *times, size_t step,

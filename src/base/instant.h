@@ -36,6 +36,11 @@ typedef struct bale_period {
     bale_instant start, end;
 } bale_period;
 
+/* A time without rounding: the attoseconds of a span, or since the instant 0. */
+typedef bale_int128 bale_exact_time;
+
+#define BALE_ATTOSECONDS ((bale_exact_time)1000000000000) /* in a microsecond */
+
 /* ---- instant.c */
 
 /* Takes any of CF's names, in any case. Null is the standard calendar. */
@@ -63,7 +68,7 @@ static inline bale_instant bale_floor_instant(bale_instant instant, int64_t step
 
 int bale_day_of_year(bale_calendar calendar, bale_instant instant); /* from 1 */
 int bale_weekday(bale_calendar calendar, bale_instant instant);     /* Monday is 0 */
-/* The number of the month's last day. */
+/* The standard calendar's October of 1582 has 21. */
 int bale_days_in_month(bale_calendar calendar, int year, int month);
 bool bale_is_leap_year(bale_calendar calendar, int year);
 /* The standard and the Julian calendar call the year before 1 the year -1. */
@@ -80,6 +85,14 @@ void bale_format_instant(char text[BALE_MAX_DATE_TEXT], bale_calendar calendar,
  * have single digits, no hyphens, and a time zone. */
 bale_status bale_parse_period(bale_period *period, bale_calendar calendar, const char *text,
                               bale_error *error);
+
+/* The same without rounding. */
+bale_status bale_parse_exact_period(bale_exact_time *start, bale_exact_time *end,
+                                    bale_calendar calendar, const char *text, bale_error *error);
+
+/* The unit that CF or pandas calls by the first `length` characters of `word`, or
+ * BALE_UNIT_GENERIC. */
+bale_time_unit bale_time_unit_named(const char *word, size_t length);
 
 /* The microseconds of a fixed length of time as pandas spells it: "6h", "1D", "90min", "2 days". */
 bale_status bale_parse_duration(int64_t *duration, const char *text, bale_error *error);
