@@ -83,6 +83,11 @@ if(NOT libexpat1-dev_INCLUDE OR NOT libexpat1-dev_LIBRARY)
   list(APPEND missing libexpat1-dev)
 endif()
 bale_part(TIFF src/format/tiff)
+bale_find_loaded(PROJ libproj-dev proj.h proj_crs_is_derived proj)
+find_file(BALE_PROJ_DATABASE proj.db PATHS ${libproj-dev_INCLUDE}/../share/proj)
+set_source_files_properties(
+  src/convention/crs/session.c PROPERTIES COMPILE_DEFINITIONS BALE_PROJ_DATABASE="${BALE_PROJ_DATABASE}")
+bale_part(PROJ src/convention/crs)
 
 # The first three are compiled in from their headers. The code of zstd and LZ4 is part of C-Blosc2.
 bale_find(libxxhash-dev xxhash.h)

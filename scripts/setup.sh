@@ -9,7 +9,7 @@ packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv 
           libxxhash-dev libzstd-dev libsnappy-dev libjson-c-dev libmsgpack-dev liblz4-dev
           libdeflate-dev libisal-dev libbz2-dev liblzma-dev libblosc-dev libzip-dev libpng-dev
           libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev liblzf-dev libtiff-dev
-          libffi-dev llvm-dev
+          libproj-dev libffi-dev llvm-dev
           libdragonbox-dev libfast-float-dev"
 case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time" ;;

@@ -18,7 +18,7 @@ for library in bale.libs/*; do
     package=$(dpkg-query -S "*/$stem" | sed 's/:.*//; q')
     cp "/usr/share/doc/$package/copyright" "$licences/$package"
 done
-for package in libdragonbox-dev libfast-float-dev libxxhash-dev; do # compiled in
+for package in libdragonbox-dev libfast-float-dev libxxhash-dev proj-data; do # in no library
     cp "/usr/share/doc/$package/copyright" "$licences/$package"
 done
 for package in blosc2 scipy_openblas32; do

@@ -176,6 +176,31 @@ json_object *bale_json_lengths(int ndim, const int64_t *lengths) {
     return added(list, valid, &valid);
 }
 
+json_object *bale_json_list_of_doubles(const double *values, int count) {
+    json_object *list = json_object_new_array();
+    bool valid = true;
+    for (int i = 0; i < count; i++)
+        bale_json_append(list, new_real(values[i]), &valid);
+    return added(list, valid, &valid);
+}
+
+int64_t bale_json_length(json_object *list) {
+    return json_object_is_type(list, json_type_array) ? (int64_t)json_object_array_length(list) : 0;
+}
+
+int bale_json_doubles(double *values, int most, json_object *list, int64_t first) {
+    const bool alone = !json_object_is_type(list, json_type_array);
+    int count = 0;
+    bale_number number;
+    for (int64_t at = first; count < most && at < (alone ? 1 : bale_json_length(list)); at++) {
+        if (!bale_json_to_number(&number,
+                                 alone ? list : json_object_array_get_idx(list, (size_t)at)))
+            break;
+        values[count++] = bale_number_value(number);
+    }
+    return count;
+}
+
 json_object *bale_json_string(const char *text, size_t size) {
     size = strnlen(text, size);
     char *valid = size < INT32_MAX / 2 ? malloc(2 * size + 1) : NULL, *end = valid;

@@ -19,6 +19,13 @@ const char *bale_json_text(json_object *object, const char *name);
 /* False if the value is no number. */
 bool bale_json_to_number(bale_number *number, json_object *value);
 
+/* 0 unless it is a list. */
+int64_t bale_json_length(json_object *list);
+
+/* Sets up to `most` numbers of a list, from `first` on, and gives how many. A number alone counts
+ * as a list. */
+int bale_json_doubles(double *values, int most, json_object *list, int64_t first);
+
 /* A list of at most BALE_MAX_DIMS integers from 0 up. False if it is anything else. */
 bool bale_json_extents(bale_extents *extents, json_object *list);
 
@@ -29,6 +36,7 @@ json_object *bale_json_append(json_object *list, json_object *value, bool *valid
 
 json_object *bale_json_number(bale_number number);
 json_object *bale_json_lengths(int ndim, const int64_t *lengths);
+json_object *bale_json_list_of_doubles(const double *values, int count);
 
 /* A string of any bytes, up to a NUL. Those that are not UTF-8 are taken as Latin-1. */
 json_object *bale_json_string(const char *text, size_t size);

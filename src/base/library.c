@@ -43,7 +43,7 @@ static bool find_own_folder(char *pattern, size_t capacity) {
 /* It lies with the Python package, or in a folder among the libraries; and that is found from the
  * package, the shared library or a program, wherever they were installed. A static program
  * elsewhere finds it under the prefix that bale was built for, or by the loader's own search. */
-static bool find_shipped(char path[PATH_MAX], const char *file) {
+bool bale_find_shipped(char *path, const char *file) {
     static const char *const places[] = {"",
                                          "/bale",
                                          "/../bale",
@@ -67,7 +67,7 @@ static bool find_shipped(char path[PATH_MAX], const char *file) {
 static bale_status load(bale_library *library, bale_error *error) {
     char path[PATH_MAX] = "";
     const bool shipped = strncmp(library->file, "libbale", 7) == 0;
-    const bool found = shipped && find_shipped(path, library->file);
+    const bool found = shipped && bale_find_shipped(path, library->file);
     void *handle = dlopen(found ? path : library->file, RTLD_NOW | RTLD_LOCAL), *symbol = handle;
     if (handle)
         bale_bind_locally(handle, !shipped);

@@ -21,4 +21,7 @@ typedef struct bale_library {
 /* Fills the pointers, unless an earlier call did. The library stays loaded. */
 bale_status bale_library_load(bale_library *library, bale_error *error);
 
+/* Finds a file that is installed with bale. `path` is empty, and has room for PATH_MAX bytes. */
+bool bale_find_shipped(char *path, const char *file);
+
 #endif
