@@ -69,7 +69,7 @@ bale_status bale_driver_of_folder(const bale_driver **driver, bale_context *cont
 /* The end of the last part of a path that has the extension; null if none has. */
 static const char *find_extension(const char *path, const char *extension) {
     const char *found = NULL;
-    for (const char *at = path; (at = strcasestr(at, extension));) {
+    for (const char *at = path; extension && (at = strcasestr(at, extension));) {
         at += strlen(extension);
         if (!*at || *at == '/' || strncmp(at, "::", 2) == 0)
             found = at;
@@ -81,7 +81,9 @@ static const char *find_extension(const char *path, const char *extension) {
 const bale_driver *bale_driver_of_path(size_t *root_length, const char *path) {
     const bale_driver *found = NULL;
     for (const bale_driver *const *row = bale_drivers; *row; row++) {
-        const char *end = (*row)->extension ? find_extension(path, (*row)->extension) : NULL;
+        const char *end = find_extension(path, (*row)->extension),
+                   *other = find_extension(path, (*row)->alias);
+        end = other && (!end || other > end) ? other : end;
         const bool is_tree = (*row)->can & BALE_FORMAT_TREE;
         const bool decides =
             end && (*end == ':' ? bale_has_member_paths(*row) : !is_tree && !end[strspn(end, "/")]);

@@ -56,7 +56,8 @@ static bale_status begin_edit(bale_output *output, bale_array *variable, const b
     if (!values)
         return BALE_OK;
     bale_builder in = {variable->context, .error = error};
-    return bale_build_finish(&output->source, &in, bale_build_lossy(&in, variable, values));
+    return bale_build_finish(&output->source, &in,
+                             bale_build_lossy(&in, bale_variable_pending(variable), values));
 }
 
 static void drop_edit(const bale_output *output) {
@@ -114,6 +115,20 @@ static bale_region region_at(const int64_t *start, const bale_extents *shape) {
     return bale_box_region(shape->ndim, &box);
 }
 
+/* For a target that is no variable. End it even if this fails. */
+static bale_status begin_once(bale_output *output, const bale_region *whole, const bale_fill *fill,
+                              bale_error *error) {
+    bale_array *target = fill->target;
+    if (!target->kind->edit) {
+        *output = (bale_output){.source = fill->values, .target = target, fill->near};
+        return BALE_OK;
+    }
+    *output =
+        (bale_output){.region = whole, .source = bale_retain(fill->values), .near = fill->near};
+    return target->kind->edit(&output->writer, target, &target->shape,
+                              &(bale_remap){target->layout, target->layout}, error);
+}
+
 /* With an explanation, the writers are dropped unused. */
 static bale_status write_each(const bale_fill *fills, int count, const int64_t *start,
                               struct bale_explanation *explanation, bale_error *error) {
@@ -125,13 +140,12 @@ static bale_status write_each(const bale_fill *fills, int count, const int64_t *
     int begun = 0;
     for (; status == BALE_OK && begun < count; begun++) {
         const bale_fill *fill = &fills[begun];
+        regions[begun] = region_at(start, &fill->values->shape);
         if (!bale_is_variable(fill->target)) {
-            outputs[begun] =
-                (bale_output){.source = fill->values, .target = fill->target, fill->near};
+            status = begin_once(&outputs[begun], &regions[begun], fill, error);
             continue;
         }
         const bale_array *old = bale_variable_pending(fill->target)->version;
-        regions[begun] = region_at(start, &fill->values->shape);
         outputs[begun] =
             (bale_output){.region = &regions[begun], .source = fill->values, .near = fill->near};
         status = begin_edit(&outputs[begun], fill->target, &old->shape,
@@ -141,7 +155,7 @@ static bale_status write_each(const bale_fill *fills, int count, const int64_t *
         status = explanation ? bale_exec_explain(explanation, outputs, count, error)
                              : bale_exec_outputs(outputs, count, error);
     for (int i = 0; i < begun; i++) {
-        if (!outputs[i].target && explanation)
+        if (!outputs[i].target && (explanation || !bale_is_variable(fills[i].target)))
             drop_edit(&outputs[i]);
         else if (!outputs[i].target)
             status = end_edit(&outputs[i], fills[i].target, status, error);

@@ -7,7 +7,9 @@
 
 static bale_status write_alone(const bale_fill *fill, bale_error *error) {
     if (!bale_is_variable(fill->target))
-        return bale_exec_write(fill->target, fill->values, fill->near, error);
+        return fill->target->kind->edit
+                   ? bale_write_each(fill, 1, error)
+                   : bale_exec_write(fill->target, fill->values, fill->near, error);
     return fill->revisable ? bale_materialize_fill(fill->target, fill->values, error)
                            : bale_write_box(fill->target, NULL, fill->values, error);
 }

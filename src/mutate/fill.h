@@ -5,7 +5,8 @@
 #include "array/variable.h"
 
 typedef struct bale_fill {
-    /* A chunked variable, which gets a transaction unless it has one; or what takes boxes. */
+    /* A chunked variable, which gets a transaction unless it has one; a chunked array whose writer
+     * needs no `finish`; or what takes boxes. */
     bale_array *target;
     bale_array *values; /* a snapshot of its shape and dtype */
     const char *near;   /* intermediates that spill go beside this path; may be null */

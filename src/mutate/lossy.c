@@ -26,10 +26,9 @@ static bale_array *spare_marks(bale_builder *in, const bale_state *state, bale_a
     return rounded;
 }
 
-bale_array *bale_build_lossy(bale_builder *in, bale_array *variable, bale_array *values) {
-    const bale_state *state = bale_variable_pending(variable);
-    const bale_encoding *encoding = &bale_as_chunked(state->version)->encoding;
-    const bale_dtype *dtype = state->version->dtype;
+bale_array *bale_build_lossy(bale_builder *in, const bale_state *target, bale_array *values) {
+    const bale_encoding *encoding = &bale_as_chunked(target->version)->encoding;
+    const bale_dtype *dtype = target->version->dtype;
     const double step = bale_encoding_step(encoding, dtype);
     if (step == 0)
         return BALE_MAKE(in,
@@ -40,5 +39,5 @@ bale_array *bale_build_lossy(bale_builder *in, bale_array *variable, bale_array 
     bale_array *inputs[] = {values, constant(in, dtype, step), constant(in, dtype, bound)};
     bale_array *rounded =
         BALE_MAKE(in, bale_graph_node(&in->next, BALE_OP_SNAP, dtype, inputs, 3, in->error));
-    return bale_build_ok(in) ? spare_marks(in, state, values, rounded) : rounded;
+    return bale_build_ok(in) ? spare_marks(in, target, values, rounded) : rounded;
 }

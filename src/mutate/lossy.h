@@ -3,9 +3,10 @@
 #ifndef BALE_MUTATE_LOSSY_H
 #define BALE_MUTATE_LOSSY_H
 
+#include "array/variable.h"
 #include "graph/builder.h"
 
-/* `values` are stored elements. This thread has a transaction on the variable. */
-bale_array *bale_build_lossy(bale_builder *in, bale_array *variable, bale_array *values);
+/* `values` are stored elements. The target's version is chunked. */
+bale_array *bale_build_lossy(bale_builder *in, const bale_state *target, bale_array *values);
 
 #endif

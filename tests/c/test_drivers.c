@@ -73,6 +73,15 @@ TEST(what_is_saved_opens_under_any_name) {
     assert_int_equal(files_in_folder(), 1);
 }
 
+/* NetCDF has times as numbers, and strings of bytes as characters. */
+static bale_array *as_stored(bale_array *values, const char *dtype) {
+    if (strcmp(driver->name, "NetCDF") != 0)
+        return values;
+    if (strcmp(dtype, "S3") == 0)
+        return evaluated("reshape(view(a, 'S1'), (3, 4, 3))", values, NULL);
+    return strcmp(dtype, "datetime64[s]") == 0 ? as_dtype(values, "int64") : values;
+}
+
 TEST(it_holds_the_dtypes_that_it_claims) {
     static const struct {
         const char *name;
@@ -86,7 +95,7 @@ TEST(it_holds_the_dtypes_that_it_claims) {
     for (size_t i = 0; i < COUNT(dtypes); i++) {
         bale_array *values = as_dtype(counting(BALE_INT32, SHAPE(3, 4), NULL), dtypes[i].name);
         if (saves(values, NULL, driver->dtypes & dtypes[i].sets, BALE_ERROR_TYPE))
-            assert_equal(opened(path_of("a")), values);
+            assert_equal(opened(path_of("a")), as_stored(values, dtypes[i].name));
     }
     const bale_dtype *record;
     bale_array *records;

@@ -1,5 +1,4 @@
 /* A build without these libraries has only this file of the folder, to say what it lacks. */
-#include "format/driver.h"
 #include "format/netcdf/netcdf.h"
 
 static bool is_classic(const uint8_t *start, bale_file *file) {
@@ -19,21 +18,36 @@ static bool is_hdf5(const uint8_t *start, bale_file *file) {
     return true;
 }
 
+enum {
+    HOLDS = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_CHUNKS | BALE_FORMAT_RAGGED |
+            BALE_FORMAT_NETCDF
+};
+
+/* It reads the classic formats. What it writes is NetCDF-4, which the next one reads. */
 const bale_driver bale_netcdf_driver = {
     .name = "NetCDF",
-    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_NETCDF,
+    .can = HOLDS,
+    .dtypes = BALE_DTYPES_ALL,
     .matches = is_classic,
 #ifdef BALE_HAVE_NETCDF
+    .extension = ".nc",
+    .alias = ".nc4",
     .open = bale_netcdf_open,
+    .begin = bale_netcdf_begin,
+    .end = bale_hdf5_end,
 #endif
 };
 
 const bale_driver bale_hdf5_driver = {
     .name = "HDF5",
-    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_CHUNKS | BALE_FORMAT_RAGGED |
-           BALE_FORMAT_NETCDF,
+    .can = HOLDS,
+    .dtypes = BALE_DTYPES_ALL,
     .matches = is_hdf5,
 #ifdef BALE_HAVE_NETCDF
+    .extension = ".h5",
+    .alias = ".hdf5",
     .open = bale_hdf5_open,
+    .begin = bale_hdf5_begin,
+    .end = bale_hdf5_end,
 #endif
 };

@@ -53,7 +53,7 @@ static void close_handle(bale_handle *self) {
 }
 
 /* A child shares the position in each file with its parent, so it opens its own. */
-static void enter(void) {
+void bale_handle_lock(void) {
     hold();
     lib.H5Eget_auto2(H5E_DEFAULT, &printer, &printer_user);
     lib.H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
@@ -140,7 +140,7 @@ static bale_status open_handle(bale_handle *self, const char *path, bale_error *
 }
 
 bale_status bale_handle_enter(bale_handle *self, bale_error *error) {
-    enter();
+    bale_handle_lock();
     if (self->nameless)
         return self->process == getpid()
                    ? BALE_OK
@@ -155,7 +155,7 @@ bale_status bale_handle_enter(bale_handle *self, bale_error *error) {
 }
 
 bale_status bale_handle_verify(bale_handle *self, bale_error *error) {
-    enter();
+    bale_handle_lock();
     const bale_status status = check_unchanged(self, false, error);
     if (self->suspended)
         close_handle(self);
@@ -166,7 +166,7 @@ bale_status bale_handle_verify(bale_handle *self, bale_error *error) {
 /* From now on it is open only until the end of each pass that reads it. */
 static void suspend(void *handle) {
     bale_handle *self = handle;
-    enter();
+    bale_handle_lock();
     self->suspended = true;
     close_handle(self);
     bale_handle_leave();
@@ -175,7 +175,7 @@ static void suspend(void *handle) {
 static void release(void *handle) { bale_dataset_release(handle); }
 
 void bale_handle_destroy(bale_dataset *dataset) {
-    enter();
+    bale_handle_lock();
     close_handle((bale_handle *)dataset);
     bale_handle_leave();
 }
@@ -191,7 +191,7 @@ static void close_others(const bale_handle *self) {
 
 static bale_status open_first(bale_handle *self, const char *path, bale_error *error) {
     BALE_TRY(bale_io_checked(stat(path, &self->state) < 0 ? errno : 0, "open", path, error));
-    enter();
+    bale_handle_lock();
     close_others(self);
     const bale_status status = open_handle(self, path, error);
     bale_handle_leave();
@@ -221,11 +221,15 @@ static bale_status open_copy(bale_handle *self, bale_file *remote, bale_error *e
     return status;
 }
 
-bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type,
-                            const bale_opening *opening, bale_error *error) {
+bale_status bale_handle_load(bale_error *error) {
     static bale_library library = {BALE_HDF5_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib,
                                    watch_forks};
-    BALE_TRY(bale_library_load(&library, error));
+    return bale_library_load(&library, error);
+}
+
+bale_status bale_handle_new(bale_dataset **dataset, const bale_handle_type *type,
+                            const bale_opening *opening, bale_error *error) {
+    BALE_TRY(bale_handle_load(error));
     const char *path = opening->local_path ? opening->local_path : opening->file->path;
     BALE_TRY(bale_dataset_new(dataset, opening->file->context, &type->dataset,
                               sizeof(bale_handle) + strlen(path) + 1, error));

@@ -38,6 +38,10 @@ void bale_handle_destroy(bale_dataset *dataset);
 bale_status bale_handle_enter(bale_handle *handle, bale_error *error);
 void bale_handle_leave(void);
 
+/* For calls that need no handle: the second takes the lock, once the first has succeeded. */
+bale_status bale_handle_load(bale_error *error);
+void bale_handle_lock(void);
+
 /* Fails if the file was changed in place. */
 bale_status bale_handle_verify(bale_handle *handle, bale_error *error);
 

@@ -3,7 +3,7 @@
 #include "format/zarr/live.h"
 
 #include "format/zarr/contents.h"
-#include "kernel/copy.h"
+#include "kernel/pad.h"
 
 /* The most new chunks that are each looked for, before the store is listed instead. */
 enum { MAX_PROBED = 16384 };
@@ -74,21 +74,6 @@ static uint8_t *room(bale_chunk_writer *base, int number, int64_t size) {
                                                                                  : NULL;
 }
 
-/* Gives all of a block but its corner `valid` the fill value. */
-static void pad(bale_span block, const bale_zarr *next, const int64_t *valid) {
-    const bale_layout *layout = &next->chunked.layout;
-    int64_t count[BALE_MAX_DIMS];
-    memcpy(count, layout->block, sizeof count);
-    for (int axis = 0; axis < layout->ndim; axis++) {
-        bale_span rest = block;
-        rest.data += valid[axis] * rest.strides[axis];
-        if ((count[axis] -= valid[axis]) > 0)
-            bale_copy_span(&rest, &(bale_span){.data = next->metadata->fill}, layout->ndim, count,
-                           next->metadata->dtype->size, false);
-        count[axis] = valid[axis];
-    }
-}
-
 /* Gives the block's elements, with the fill value beyond the array: other programs show those when
  * they grow it. Null if there is nothing else. */
 static bale_status elements_of(bale_zarr_bytes *bytes, const bale_zarr *next, slot *own,
@@ -117,7 +102,7 @@ static bale_status elements_of(bale_zarr_bytes *bytes, const bale_zarr *next, sl
             memcpy(from.strides, to.strides, sizeof from.strides);
         if (from.data != to.data)
             bale_copy_span(&to, &from, layout->ndim, valid.count, size, false);
-        pad(to, next, valid.count);
+        bale_pad_span(&to, layout->ndim, layout->block, valid.count, metadata->fill, size);
         plain.data = own->plain;
     }
     if (!metadata->has_fill || !bale_zarr_is_all(plain, metadata->fill, size))

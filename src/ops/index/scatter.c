@@ -81,7 +81,8 @@ void bale_build_scatter(bale_builder *in, bale_array *root, bale_array *const *i
         places = bale_build_ravel(
             in, bale_build_broadcast(in, places_in(in, &version->layout, indices), &shape));
         places = bale_build_stage(in, places);
-        values = bale_build_lossy(in, root, bale_build_encoded_for(in, root, values));
+        values = bale_build_lossy(in, bale_variable_pending(root),
+                                  bale_build_encoded_for(in, root, values));
         if (!bale_build_holds(in, bale_build_neighbours(in, BALE_OP_greater_equal, places, 0))) {
             values = bale_build_sort_by(in, places, values);
             places = bale_build_sort(in, places, 0, false);

@@ -1,6 +1,9 @@
 /* The common filters that HDF5 has only as plugins, each a frame around a library's codec. They
  * only decode. They come before plugins, since importing netCDF4 points HDF5_PLUGIN_PATH at some
- * that are made for another HDF5. */
+ * that are made for another HDF5.
+ *
+ * That of zstd claims to encode, or HDF5 would create no dataset with it. It is never asked to: the
+ * writer hands over chunks that are compressed already. */
 #include "codec/blosc.h"
 #include "format/netcdf/hdf5/file.h"
 
@@ -195,7 +198,7 @@ bale_status bale_hdf5_require_filter(H5Z_filter_t id, const char *name, bale_err
         {H5Z_CLASS_T_VERS, BLOSC, 0, 1, "blosc", .filter = filter_blosc},
         {H5Z_CLASS_T_VERS, LZ4, 0, 1, "lz4", .filter = filter_lz4},
         {H5Z_CLASS_T_VERS, BITSHUFFLE, 0, 1, "bitshuffle", .filter = filter_bitshuffle},
-        {H5Z_CLASS_T_VERS, ZSTD, 0, 1, "zstd", .filter = filter_zstd}};
+        {H5Z_CLASS_T_VERS, ZSTD, 1, 1, "zstd", .filter = filter_zstd}};
     if (bale_h5.H5Zget_filter_info(id, &(unsigned){0}) >= 0)
         return BALE_OK;
     if (id == LZF)
