@@ -48,6 +48,9 @@ void bale_variable_let_go(variable *self, bool for_good) {
         bale_holdings_retain(holdings);
     }
     pthread_mutex_unlock(&self->array.context->lock);
+    bale_variable_set_slot(&self->array, BALE_SLOT_RESOLVED, NULL);
+    if (for_good)
+        bale_variable_set_slot(&self->array, BALE_SLOT_LABELLER, NULL);
     if (state.version && !repository_of(self)) /* whose file other members share */
         suspend_version(state.version);
     bale_holdings_suspend(holdings);

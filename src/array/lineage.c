@@ -23,6 +23,14 @@ void bale_lineage_release(bale_lineage *self) {
     bale_release(held);
 }
 
+uint64_t bale_array_serial(bale_array *array) {
+    static _Atomic uint64_t last;
+    uint64_t none = 0;
+    if (!array->serial)
+        atomic_compare_exchange_strong(&array->serial, &none, ++last);
+    return array->serial;
+}
+
 uint64_t bale_name_mix(uint64_t name, const void *bytes, size_t size) {
     return XXH3_64bits_withSeed(bytes, size, name);
 }

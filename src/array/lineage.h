@@ -31,6 +31,10 @@ static inline const uint8_t *bale_lineage_bytes(const bale_lineage *self) {
 bale_lineage *bale_lineage_retain(bale_lineage *self);
 void bale_lineage_release(bale_lineage *self);
 
+/* A number that no other array ever has. Its address could be another's by the time that it is
+ * looked for. */
+uint64_t bale_array_serial(bale_array *array);
+
 /* The name of a commit is a hash of what its format notices changes by. Each process on each
  * machine must find the same, so no device number has a part in it, nor the time of looking. */
 uint64_t bale_name_mix(uint64_t name, const void *bytes, size_t size);

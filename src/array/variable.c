@@ -8,12 +8,23 @@
 
 bale_state bale_state_retain(bale_state state) {
     return (bale_state){state.version ? bale_retain(state.version) : NULL,
-                        bale_attributes_retain(state.attributes)};
+                        bale_attributes_retain(state.attributes),
+                        state.labels ? bale_retain(state.labels) : NULL};
 }
 
 void bale_state_release(bale_state state) {
     bale_attributes_release(state.attributes); /* first: the version keeps the context alive */
+    bale_release(state.labels);
     bale_release(state.version);
+}
+
+static const bale_attribute *dimension_names(bale_state state) {
+    return state.attributes ? bale_attributes_find(state.attributes, BALE_DIMENSION_NAMES) : NULL;
+}
+
+static void note_labels(variable *self, bale_state state) {
+    if (!self->labelled && (state.labels || dimension_names(state)))
+        self->labelled = true;
 }
 
 void bale_variable_install(variable *self, bale_state state, const bale_array *expected) {
@@ -21,7 +32,8 @@ void bale_variable_install(variable *self, bale_state state, const bale_array *e
     pthread_mutex_lock(&self->array.context->lock);
     if (!expected || self->committed.version == expected) {
         const bale_state former = self->committed;
-        if (self->lineage && !self->lineage->opens && former.version != state.version)
+        if (self->lineage && !self->lineage->opens &&
+            (former.version != state.version || dimension_names(former) != dimension_names(state)))
             outdated = atomic_exchange(&self->lineage, NULL);
         self->committed = state;
         state = former;
@@ -122,6 +134,8 @@ bale_status bale_stored_state(bale_state *state, bale_array *array, bale_moment 
     bale_status status = look_at(state, (variable *)array, moment, error);
     if (status == BALE_OK)
         status = check_decoder((variable *)array, *state, error);
+    if (status == BALE_OK)
+        note_labels((variable *)array, *state);
     if (status != BALE_OK) {
         bale_state_release(*state);
         *state = (bale_state){0};
@@ -129,7 +143,7 @@ bale_status bale_stored_state(bale_state *state, bale_array *array, bale_moment 
     return status;
 }
 
-/* Without `attributes`, those of the state are null. */
+/* Without `attributes`, the state has only its version. */
 static bale_status shown_state(bale_state *state, bale_array *array, bale_moment *moment,
                                bool attributes, bale_error *error) {
     const bale_decoder *decoder = bale_decoder_of(array);
@@ -141,8 +155,9 @@ static bale_status shown_state(bale_state *state, bale_array *array, bale_moment
         status = decoder->decode(&state->version, attributes ? &state->attributes : NULL, decoder,
                                  stored, error);
     else
-        *state =
-            bale_state_retain((bale_state){stored.version, attributes ? stored.attributes : NULL});
+        *state = bale_state_retain(attributes ? stored : (bale_state){stored.version});
+    if (decoder && attributes && stored.labels && status == BALE_OK)
+        state->labels = bale_retain(stored.labels);
     bale_state_release(stored);
     return status;
 }
@@ -201,6 +216,8 @@ static void destroy(bale_array *array) {
     bale_state_release(self->committed);
     bale_holdings_release(self->holdings);
     bale_lineage_release(self->lineage);
+    bale_release(self->slots[BALE_SLOT_RESOLVED]);
+    bale_release(self->slots[BALE_SLOT_LABELLER]);
     if (self->decoder)
         self->decoder->destroy(self->decoder);
     if (self->home)
@@ -225,6 +242,31 @@ const bale_dtype *bale_variable_stored_dtype(const bale_array *array) {
 const bale_kind *bale_variable_composite(const bale_array *array) {
     return ((const variable *)array)->composite;
 }
+
+void bale_variable_set_slot(bale_array *array, bale_label_slot slot, bale_array *content) {
+    variable *self = (variable *)array;
+    pthread_mutex_lock(&array->context->lock);
+    bale_array *former = self->slots[slot];
+    self->slots[slot] = content && !self->closed ? bale_retain(content) : NULL;
+    pthread_mutex_unlock(&array->context->lock);
+    if (content)
+        self->labelled = true;
+    bale_release(former);
+}
+
+bale_array *bale_variable_slot(bale_array *array, bale_label_slot slot) {
+    pthread_mutex_lock(&array->context->lock);
+    bale_array *content = ((variable *)array)->slots[slot];
+    content = content ? bale_retain(content) : NULL;
+    pthread_mutex_unlock(&array->context->lock);
+    return content;
+}
+
+bool bale_variable_is_labelled(const bale_array *array) {
+    return ((const variable *)array)->labelled && !((const variable *)array)->ignores_labels;
+}
+
+void bale_variable_ignore_labels(bale_array *array) { ((variable *)array)->ignores_labels = true; }
 
 bale_state bale_variable_known(const bale_array *array) {
     return ((const variable *)array)->committed;
@@ -252,6 +294,9 @@ bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *h
     }
     if (!home || !(home->refresh || home->repository))
         bale_array_keep(state.version);
+    if (state.labels)
+        bale_array_keep(state.labels);
+    note_labels(self, state);
     self->home = home;
     self->stored = version->dtype;
     self->composite = composite_kind(version);

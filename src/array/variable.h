@@ -13,6 +13,7 @@
 typedef struct bale_state {
     bale_array *version;
     bale_attributes *attributes;
+    bale_array *labels; /* a record of label/record.h, or null; a file's states have none */
 } bale_state;
 
 bale_state bale_state_retain(bale_state state);
@@ -149,6 +150,20 @@ const bale_dtype *bale_variable_stored_dtype(const bale_array *array);
 
 /* The kind of its versions, if that is a composite one. */
 const bale_kind *bale_variable_composite(const bale_array *array);
+
+/* What a variable keeps for label/handle.c, which alone knows what these arrays are. Closing the
+ * variable empties them. */
+typedef enum bale_label_slot { BALE_SLOT_LABELLER, BALE_SLOT_RESOLVED } bale_label_slot;
+
+/* The first retains `content`, which may be null. The second gives a reference, or null. */
+void bale_variable_set_slot(bale_array *array, bale_label_slot slot, bale_array *content);
+bale_array *bale_variable_slot(bale_array *array, bale_label_slot slot);
+
+/* Whether it has a labeller, or has shown labels or the names of its axes. It takes no lock. */
+bool bale_variable_is_labelled(const bale_array *array);
+
+/* For a variable that no one else holds yet: it never counts as labelled. */
+void bale_variable_ignore_labels(bale_array *array);
 
 /* For a file: makes the outermost commit give back all dead space. */
 void bale_variable_force_tidy(bale_array *array);

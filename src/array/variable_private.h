@@ -5,7 +5,7 @@
 #include "array/turn.h"
 #include "array/variable.h"
 
-/* The context's lock guards `committed`, `lineage`, `closed`, `holdings` and `turn`. The
+/* The context's lock guards `committed`, `lineage`, `slots`, `closed`, `holdings` and `turn`. The
  * rest of a transaction belongs to its owner. */
 typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
@@ -16,6 +16,9 @@ typedef struct variable {
     const bale_kind *composite; /* of all its versions; null if they are dense */
     bale_state committed;       /* empty once closing has taken effect */
     bale_lineage *_Atomic lineage;
+    bale_array *slots[BALE_SLOT_RESOLVED + 1];
+    atomic_bool labelled;
+    bool ignores_labels;
 
     bool opened; /* from files, even if it has no home */
     atomic_bool closed;

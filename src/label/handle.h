@@ -26,7 +26,8 @@ struct bale_labeller {
     void (*destroy)(bale_labeller *self);
 };
 
-/* For a variable that no one else holds yet. Takes over the labeller, also if it fails. */
+/* For a variable that no one else holds yet. Takes over the labeller, also if it fails.
+ * `bale_variable_ignore_labels` is for a variable that is to have none, whatever its attributes. */
 bale_status bale_set_labeller(bale_array *variable, bale_labeller *labeller, bale_error *error);
 
 /* False if the handle surely has no labels. It takes no lock, and knows only of the commits that

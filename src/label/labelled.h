@@ -44,11 +44,14 @@ typedef struct bale_labelled {
     int count;
     bale_attributes *global; /* of the file that it comes from */
     bale_spelling spelling;
+    /* The dimensions whose coordinates disagreed, each between newlines; or null. They take none
+     * from a later operand, which would give `a[2:] - a[1:-1] + a[:-2]` those of `a[:-2]`. */
+    const char *disputed;
 } bale_labelled;
 
 /* ---- handle.c */
 
-/* Any handle as of the builder's moment. One without labels gives values alone. */
+/* Any handle as of the builder's moment. One without labels gives its values and attributes. */
 bale_labelled bale_labelled_of(bale_builder *in, bale_array *handle);
 
 /* A new handle with these values and labels, borrowed from the builder. */
@@ -60,7 +63,9 @@ static inline bale_labelled bale_unlabelled(bale_array *values) {
     return (bale_labelled){{.values = values}};
 }
 
+/* Whether any axis has a name; and whether all have. */
 bool bale_has_dims(const bale_labelled *array);
+bool bale_has_all_dims(const bale_named *named);
 
 /* The first gives -1 if there is none. The second then fails, lists those that there are, and gives
  * 0. */
@@ -78,9 +83,18 @@ void bale_put_coordinate(bale_builder *in, bale_labelled *array, const bale_coor
 void bale_drop_coordinate(bale_builder *in, bale_labelled *array, const char *name);
 void bale_drop_coordinates_along(bale_builder *in, bale_labelled *array, const char *dim);
 
+/* The same, and the dimension is disputed. */
+void bale_dispute_dim(bale_builder *in, bale_labelled *array, const char *dim);
+bool bale_is_disputed(const bale_labelled *array, const char *dim);
+
+/* Drops the coordinates whose dimensions the array lacks, or has in other lengths. */
+void bale_drop_misfits(bale_builder *in, bale_labelled *array);
+
 /* A coordinate as an array of its own, with those of the others that fit it, as `t.lat` is. */
 bale_labelled bale_coordinate_as_array(bale_builder *in, const bale_labelled *array,
                                        const bale_coordinate *coordinate);
+
+/* ---- role.c */
 
 /* What a coordinate measures, by its `axis`, `standard_name`, `units` or, failing those, name. */
 typedef enum bale_axis_role {
@@ -94,6 +108,7 @@ typedef enum bale_axis_role {
     BALE_ROLE_PROJECTION
 } bale_axis_role;
 bale_axis_role bale_role_of(bale_builder *in, const bale_named *coordinate);
+bool bale_is_projection_coordinate(bale_builder *in, const bale_named *coordinate); /* quicker */
 const bale_coordinate *bale_coordinate_with_role(bale_builder *in, const bale_labelled *array,
                                                  bale_axis_role role);
 
@@ -110,6 +125,22 @@ bale_labelled bale_labelled_take(bale_builder *in, const bale_labelled *array, i
                                  const int64_t *indices, int64_t count);
 bale_labelled bale_labelled_permute(bale_builder *in, const bale_labelled *array, const int *order);
 
+/* NumPy's spelling, of which `values` is the result: a view by `map`, or what a key selects. */
+bale_labelled bale_labelled_viewed(bale_builder *in, const bale_labelled *array, bale_array *values,
+                                   const bale_map *map);
+bale_labelled bale_labelled_selected(bale_builder *in, const bale_labelled *array,
+                                     bale_array *values, const bale_index *key, int count,
+                                     bool orthogonal);
+
+/* The same where `move` has picked or moved elements along one axis, which stays. */
+typedef bale_array *bale_mover(bale_builder *in, bale_array *array, int axis, const void *how);
+bale_labelled bale_labelled_moved(bale_builder *in, const bale_labelled *array, bale_array *values,
+                                  int axis, bale_mover *move, const void *how);
+
+/* Notes that NumPy's spelling has moved, dropped or sliced its axes. What is BALE_BY_NAME stays so
+ * while all of them have names. */
+void bale_spell_by_position(bale_labelled *array);
+
 /* ---- results.c: the labels of what is computed from an array, less the attributes that this makes
  * untrue. `function` is NumPy's name, such as "mean" or "nanvar", and decides about the units. */
 
@@ -123,14 +154,55 @@ bale_labelled bale_labelled_aggregated(bale_builder *in, const bale_labelled *ar
 bale_labelled bale_labelled_mapped(bale_builder *in, const bale_labelled *array, bale_array *values,
                                    const char *function);
 
-/* ---- broadcast.c */
+/* The attributes that are true of an elementwise function of several operands, or of a join. */
+bale_attributes *bale_result_attributes(bale_builder *in, const bale_labelled *operands,
+                                        int64_t count, const bale_array *values,
+                                        const char *function);
+
+/* ---- grid.c */
+
+/* Whether both have the same values: floats to within the rounding of float32, times exactly in
+ * whatever units, and projections in whatever spelling. The context remembers the answer. */
+bool bale_same_coordinate(bale_builder *in, const bale_named *a, const bale_named *b);
+
+/* Fails for two that are not the same, and names the way out. */
+void bale_refuse_grids(bale_builder *in, const bale_named *a, const bale_named *b);
+
+/* ---- shared.c */
+
+/* The labels that the operands share once NumPy has broadcast them to `shape`, without values or
+ * attributes. Refuses other grids. The coordinates along `joined`, unless that is -1, are left out.
+ */
+bale_labelled bale_shared_labels(bale_builder *in, const bale_labelled *operands, int64_t count,
+                                 const bale_extents *shape, int joined);
+
+/* `values` is their elementwise function by NumPy's rules, or they have been lined up by name. */
+bale_labelled bale_labelled_combined(bale_builder *in, const bale_labelled *operands, int count,
+                                     bale_array *values, const char *function);
+
+/* ---- joined.c */
+
+/* `values` has the parts one after another along `axis`, which is a new one if it `stacks`. */
+bale_labelled bale_labelled_joined(bale_builder *in, const bale_labelled *parts, int64_t count,
+                                   bale_array *values, int axis, bool stacks);
+
+/* ---- broadcast.c: an operand without values, such as an open bound of `clip`, is left out. */
+
+/* Whether an expression lines these up by name: one is BALE_BY_NAME, or two are as opened and
+ * NumPy's rule fails on them. It refuses two as opened of which that would pair other dimensions.
+ */
+bool bale_goes_by_name(bale_builder *in, const bale_labelled *operands, int count);
 
 /* Lines the operands up by name, as xarray does: each gets all the dimensions, in order of first
  * appearance, with a length of 1 for those that it lacks. Refuses other grids. Gives the labels
- * that they share, without values. */
+ * that they share, without values. An operand without dimensions stays as it is. */
 bale_labelled bale_broadcast_by_name(bale_builder *in, bale_labelled *operands, int count);
 
-/* An elementwise operation, by name if any operand is BALE_BY_NAME, and else as NumPy does it. */
+/* The same as far as NumPy's rule needs it, for `bale_labelled_combined`, which checks the grids.
+ */
+void bale_line_up_by_name(bale_builder *in, bale_labelled *operands, int count);
+
+/* An elementwise operation, by name if `bale_goes_by_name`, and else as NumPy does it. */
 bale_labelled bale_labelled_apply(bale_builder *in, bale_op op, const bale_labelled *operands);
 
 /* ---- attributes.c: the results are borrowed from the builder. */
@@ -149,6 +221,15 @@ bale_attributes *bale_with_attribute(bale_builder *in, bale_attributes *attribut
                                      const char *name, struct json_object *value);
 bale_attributes *bale_with_text(bale_builder *in, bale_attributes *attributes, const char *name,
                                 const char *text);
+
+/* Without `names`, which end with a null. */
+bale_attributes *bale_without_attributes(bale_builder *in, bale_attributes *attributes,
+                                         const char *const *names);
+
+/* Whether both lack an attribute, or have the same value for it; and all those that both have. */
+bool bale_same_attribute(bale_builder *in, const bale_attributes *a, const bale_attributes *b,
+                         const char *name);
+bale_attributes *bale_common_attributes(bale_builder *in, bale_attributes *a, bale_attributes *b);
 
 /* Formats a name, or the like. Empty after a failure. */
 __attribute__((format(printf, 2, 3))) const char *bale_build_format(bale_builder *in,

@@ -75,15 +75,6 @@ static void put_input(bale_recorder *self, bale_tag tag, bale_lineage *input) {
         bale_lineage_release(input);
 }
 
-/* An address could be another array's by the time that it is looked for. */
-static uint64_t serial_of(bale_array *array) {
-    static _Atomic uint64_t last;
-    uint64_t none = 0;
-    if (!array->serial)
-        atomic_compare_exchange_strong(&array->serial, &none, ++last);
-    return array->serial;
-}
-
 /* The graph keeps the base of a view, but seldom the view itself. Wrapped memory is left out, since
  * the call may have read some of it at once, and it can change. */
 static void put_values(bale_recorder *self, bale_array *operand) {
@@ -101,7 +92,7 @@ static void put_values(bale_recorder *self, bale_array *operand) {
     bale_lineage *made = bale_recorder_finish(&leaf);
     if (!made)
         return;
-    made->serial = serial_of(values);
+    made->serial = bale_array_serial(values);
     if (is_plain(values) && bale_array_size(values) <= MAX_HELD / bale_max(values->dtype->size, 1))
         made->held = bale_retain(values);
     put_input(self, BALE_TAG_INPUT, made);

@@ -1,0 +1,176 @@
+/* Whether two coordinates are the same.
+ *
+ * Most are the same array. Others are read once, and the context's cache keeps the answer under
+ * their serial numbers. Two views that take the same part of their bases ask about those, so
+ * `u[i] + v[i]` in a loop reads nothing after its first turn. */
+#include "label/labelled.h"
+
+#include "array/lineage.h"
+#include "base/cache.h"
+#include "base/util.h"
+#include "graph/convert.h"
+#include "ops/barrier.h"
+#include "ops/reduce/statistics.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Elements: a longer base is not read for the sake of a part of it. */
+#define MAX_BASE BALE_MIB
+
+static double value_of(bale_builder *in, const char *reduction, bale_array *array) {
+    const double *value =
+        bale_build_values(in, bale_build_reduced(in, reduction, array, ~0U), BALE_FLOAT64);
+    return value ? *value : NAN;
+}
+
+/* Two units in the last place of float32, at the greatest value; but always well below a step,
+ * since float32 cannot tell the pixels of a fine map apart. */
+static double tolerance_of(bale_builder *in, bale_array *array) {
+    const double least = value_of(in, "nanmin", array), most = value_of(in, "nanmax", array);
+    int64_t steps = 0;
+    for (int axis = 0; axis < array->shape.ndim; axis++)
+        steps = bale_max(steps, array->shape.length[axis] - 1);
+    const double rounding = 2 * FLT_EPSILON * fmax(fabs(least), fabs(most));
+    return steps ? fmin(rounding, (most - least) / (double)steps / 10) : rounding;
+}
+
+/* A value that is missing equals another that is. */
+static bool hold_the_same(bale_builder *in, bale_array *a, bale_array *b, bool exactly) {
+    if (bale_is_text(a->dtype) != bale_is_text(b->dtype) ||
+        (!bale_is_text(a->dtype) && !(bale_is_number(a->dtype) && bale_is_number(b->dtype)) &&
+         (a->dtype->kind != b->dtype->kind || (a->dtype->kind == 'V' && a->dtype != b->dtype))))
+        return false;
+    a = bale_build_unpacked(in, a);
+    b = bale_build_unpacked(in, b);
+    bale_array *same = BALE_BINARY(in, logical_or, BALE_BINARY(in, equal, a, b),
+                                   BALE_BINARY(in, logical_and, BALE_BINARY(in, not_equal, a, a),
+                                               BALE_BINARY(in, not_equal, b, b)));
+    if (bale_build_holds(in, same))
+        return true;
+    if (exactly || !bale_is_real(a->dtype) || !bale_is_real(b->dtype) ||
+        (a->dtype->kind != 'f' && b->dtype->kind != 'f'))
+        return false;
+    a = bale_build_cast(in, a, BALE_FLOAT64);
+    bale_array *gap = BALE_UNARY(in, absolute, BALE_BINARY(in, subtract, a, b));
+    bale_array *tolerance = bale_build_number(in, bale_float(tolerance_of(in, a)));
+    return bale_build_holds(
+        in, BALE_BINARY(in, logical_or, same, BALE_BINARY(in, less_equal, gap, tolerance)));
+}
+
+static bool compare(bale_builder *in, const bale_named *a, const bale_named *b) {
+    if (bale_role_of(in, a) != BALE_ROLE_TIME && bale_role_of(in, b) != BALE_ROLE_TIME)
+        return hold_the_same(in, a->values, b->values, false);
+    return bale_same_attribute(in, a->attributes, b->attributes, "units") &&
+           bale_same_attribute(in, a->attributes, b->attributes, "calendar") &&
+           hold_the_same(in, a->values, b->values, true);
+}
+
+/* The array, and the attributes that give its numbers a meaning. */
+static int64_t identity_of(const bale_named *named) {
+    uint64_t name = bale_array_serial(named->values);
+    name = bale_name_mix(0, &name, sizeof name);
+    for (int i = 0; i < 2; i++) {
+        const bale_attribute *item =
+            bale_attributes_find(named->attributes, i ? "calendar" : "units");
+        name = item ? bale_name_mix(name, item->chunk, (size_t)item->size) : name;
+    }
+    return (int64_t)name;
+}
+
+static bool remembered(bale_builder *in, const bale_named *a, const bale_named *b) {
+    static const char owner;
+    const bale_cache_key key = {&owner, identity_of(a), identity_of(b)};
+    if (key.chunk == key.block)
+        return true;
+    bale_cache_entry *entry = bale_cache_find(in->context, key);
+    const bool same = entry ? entry->form : compare(in, a, b);
+    if (!entry && bale_build_ok(in) && !a->values->borrowed && !b->values->borrowed)
+        bale_cache_put(in->context, key, same, &owner, 0);
+    bale_cache_let_go(in->context, entry);
+    return same;
+}
+
+static bool same_values(bale_builder *in, const bale_named *a, const bale_named *b) {
+    if (!bale_shape_equal(&a->values->shape, &b->values->shape))
+        return false;
+    if (a->values->kind != &bale_view_kind || b->values->kind != &bale_view_kind)
+        return remembered(in, a, b);
+    const bale_view *one = (bale_view *)a->values, *other = (bale_view *)b->values;
+    if (bale_map_equal(&one->map, &other->map) &&
+        bale_shape_equal(&one->base->shape, &other->base->shape) &&
+        (one->base == other->base || bale_array_size(one->base) <= MAX_BASE) &&
+        remembered(in, &(bale_named){a->name, one->base, .attributes = a->attributes},
+                   &(bale_named){b->name, other->base, .attributes = b->attributes}))
+        return true;
+    return a->values->shape.ndim ? remembered(in, a, b) : compare(in, a, b);
+}
+
+static bool same_projection(bale_builder *in, const bale_named *a, const bale_named *b) {
+    static const char *const place[] = {"GeoTransform", NULL};
+    bale_attributes *one = bale_without_attributes(in, a->attributes, place),
+                    *other = bale_without_attributes(in, b->attributes, place);
+    return bale_common_attributes(in, one, other) == one &&
+           bale_common_attributes(in, other, one) == other;
+}
+
+bool bale_same_coordinate(bale_builder *in, const bale_named *a, const bale_named *b) {
+    if (!bale_build_ok(in) || (a->values == b->values && a->attributes == b->attributes))
+        return true;
+    if (bale_is_projection_coordinate(in, a) || bale_is_projection_coordinate(in, b))
+        return same_projection(in, a, b);
+    /* Axes go by their names if both have the same ones, and otherwise by their order. */
+    const int ndim = a->values->shape.ndim;
+    int order[BALE_MAX_DIMS];
+    bool moves = false, named = ndim > 1 && ndim == b->values->shape.ndim;
+    for (int axis = 0; named && axis < ndim; axis++) {
+        named = (order[axis] = bale_find_dim(b, a->dims[axis])) >= 0;
+        moves |= order[axis] != axis;
+    }
+    bale_named other = *b;
+    if (named && moves)
+        other.values = bale_build_permute(in, bale_build_unpacked(in, b->values), order);
+    return !bale_build_ok(in) || same_values(in, a, &other);
+}
+
+/* Such as "3 values from 10 to -10". */
+static const char *outline(bale_builder *in, const bale_named *named) {
+    bale_array *values = named->values;
+    const long long size = bale_array_size(values);
+    if (values->shape.ndim != 1 || !size || !bale_is_real(values->dtype) ||
+        bale_role_of(in, named) == BALE_ROLE_TIME)
+        return bale_build_format(in, "%lld value%s", size, size == 1 ? "" : "s");
+    const double *first =
+                     bale_build_values(in, bale_build_range(in, values, 0, 0, 1), BALE_FLOAT64),
+                 *last = bale_build_values(in, bale_build_range(in, values, 0, size - 1, size),
+                                           BALE_FLOAT64);
+    return !first || !last ? ""
+           : size == 1
+               ? bale_build_format(in, "%.9g", *first)
+               : bale_build_format(in, "%lld values from %.9g to %.9g", size, *first, *last);
+}
+
+void bale_refuse_grids(bale_builder *in, const bale_named *a, const bale_named *b) {
+    if (bale_is_projection_coordinate(in, a)) {
+        BALE_REFUSE(
+            in, BALE_ERROR_VALUE,
+            "the operands have different projections ('%.100s' and '%.100s'); reproject one "
+            "first, as gdalwarp does",
+            a->name, b->name);
+        return;
+    }
+    const char *one = outline(in, a), *other = outline(in, b), *way;
+    bale_named flipped = *b;
+    flipped.values = bale_build_flip(in, bale_build_unpacked(in, b->values), 1);
+    if (a->values->shape.ndim != 1)
+        way = "regrid one onto the other first";
+    else if (bale_same_coordinate(in, a, &flipped))
+        way = bale_build_format(in, "one is reversed, so sortby('%s') both, or slice one with ::-1",
+                                b->name);
+    else if (bale_role_of(in, a) == BALE_ROLE_TIME)
+        way = "select the same period of both with sel()";
+    else
+        way = "regrid one with b.interp_like(a), or select the same part of both with sel()";
+    BALE_REFUSE(in, BALE_ERROR_VALUE, "the operands differ in '%.100s': %s, and %s%s; %.300s",
+                a->name, one, strcmp(one, other) ? "" : "other ", other, way);
+}
