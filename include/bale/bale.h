@@ -26,6 +26,7 @@
 #include "group.h"
 #include "io.h"
 #include "join.h"
+#include "labels.h"
 #include "physical.h"
 #include "pieces.h"
 #include "proxy.h"

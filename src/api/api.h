@@ -45,6 +45,12 @@ bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *arra
 bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,
                                 const char *name);
 
+/* The same with labels and attributes. */
+struct bale_labelled;
+bale_status bale_hand_out_labelled(bale_array **result, bale_builder *in,
+                                   const struct bale_labelled *array, bool read_only,
+                                   const char *name);
+
 /* `bale_call` of a function that gives one array, with `array` as its first argument. */
 bale_status bale_call_for_one(bale_array **result, const char *name, bale_array *array,
                               const bale_argument *others, int count, bale_error *error);

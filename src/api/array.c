@@ -3,6 +3,7 @@
 
 #include "array/strided.h"
 #include "kinds/dispatch.h"
+#include "label/handle.h"
 #include "plan/execute.h"
 
 bale_context *bale_context_of(const bale_array *array) { return array->context; }
@@ -36,6 +37,18 @@ bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_arra
         status = BALE_EXPLAIN(status, in->error, "%.100s", name);
     BALE_TRY(status);
     return bale_variable_new(result, (bale_state){values, NULL}, NULL, false, in->error);
+}
+
+bale_status bale_hand_out_labelled(bale_array **result, bale_builder *in,
+                                   const bale_labelled *array, bool read_only, const char *name) {
+    const bale_state state = bale_labelled_state(in, array);
+    bale_status status = bale_build_finish(NULL, in, NULL);
+    if (name)
+        status = BALE_EXPLAIN(status, in->error, "%.100s", name);
+    if (status == BALE_OK)
+        return bale_variable_new(result, state, NULL, read_only, in->error);
+    bale_state_release(state);
+    return status;
 }
 
 bale_status bale_read(void *buffer, size_t capacity, bale_array *array, const int64_t *start,

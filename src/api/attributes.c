@@ -2,6 +2,7 @@
 #include "array/attribute_types.h"
 #include "array/json.h"
 #include "convention/convention.h"
+#include "label/handle.h"
 
 static bale_status absent(bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_KEY, "the array has none of that name");
@@ -49,6 +50,19 @@ bale_status bale_attribute_delete(bale_array *array, const char *name, bale_erro
     return BALE_EXPLAIN(status, error, "attribute '%s'", name);
 }
 
+/* A view has no attributes of its own, but shows those that are true of it if it has labels. */
+static bale_status shown_state(bale_state *state, bale_array *array, bale_error *error) {
+    BALE_TRY(bale_array_state(state, array, error));
+    if (bale_is_variable(array) || !bale_may_have_labels(array))
+        return BALE_OK;
+    bale_builder in = {array->context, .error = error};
+    state->attributes = bale_attributes_retain(bale_labelled_of(&in, array).data.attributes);
+    const bale_status status = bale_build_finish(NULL, &in, NULL);
+    if (status != BALE_OK)
+        bale_state_release(*state);
+    return status;
+}
+
 bale_status bale_attribute_get(bale_bytes *value, bale_array *array, const char *name,
                                bale_value_format format, bale_error *error) {
     BALE_REQUIRE(value, error);
@@ -56,7 +70,7 @@ bale_status bale_attribute_get(bale_bytes *value, bale_array *array, const char 
     BALE_REQUIRE(array, error);
     BALE_REQUIRE(name, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(shown_state(&state, array, error));
     const bale_attribute *item = bale_attributes_find(state.attributes, name);
     bale_bytes packed = {0};
     bale_status status = item ? bale_attribute_decode(&packed, array->context, item->chunk,
@@ -75,7 +89,7 @@ bale_status bale_attribute_exists(bool *exists, bale_array *array, const char *n
     BALE_REQUIRE(array, error);
     BALE_REQUIRE(name, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(shown_state(&state, array, error));
     *exists = bale_attributes_find(state.attributes, name) != NULL;
     bale_state_release(state);
     return BALE_OK;
@@ -101,7 +115,7 @@ bale_status bale_attribute_list(int64_t *count, bale_bytes *names, bale_array *a
     BALE_REQUIRE(count, error);
     BALE_REQUIRE(array, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(shown_state(&state, array, error));
     const bale_attribute *hidden = bale_attributes_find(state.attributes, BALE_ATTRIBUTE_TYPES);
     *count = state.attributes ? state.attributes->count - (hidden != NULL) : 0;
     const bale_status status =
@@ -115,7 +129,7 @@ bale_status bale_attributes_json(bale_bytes *json, bale_array *array, bale_error
     *json = (bale_bytes){0};
     BALE_REQUIRE(array, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(shown_state(&state, array, error));
     const bale_status status =
         bale_attributes_to_json(json, array->context, state.attributes, error);
     bale_state_release(state);
@@ -128,7 +142,7 @@ bale_status bale_attribute_types_json(bale_bytes *json, bale_array *array, const
     *json = (bale_bytes){0};
     BALE_REQUIRE(array, error);
     bale_state state;
-    BALE_TRY(bale_array_state(&state, array, error));
+    BALE_TRY(shown_state(&state, array, error));
     const bale_status status =
         bale_attributes_types(json, array->context, state.attributes, name, error);
     bale_state_release(state);

@@ -5,6 +5,7 @@
 #include "array/constant.h"
 #include "base/number.h"
 #include "kinds/dispatch.h"
+#include "label/handle.h"
 #include "ops/reduce/statistics.h"
 
 bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dtype *dtype,
@@ -14,6 +15,26 @@ bale_status bale_scalar(bale_array **array, bale_context *context, const bale_dt
     if (!dtype)
         return bale_weak_new(array, context, value, error);
     return bale_constant_of(array, context, dtype, &(bale_extents){0}, value, error);
+}
+
+/* Operators keep NumPy's meaning, whatever their operands come from. */
+static bale_status apply_labelled(bale_array **result, bale_builder *in, bale_op op,
+                                  const char *name, bale_array *const *handles) {
+    const int count = bale_op_arity(op);
+    bale_labelled operands[BALE_MAX_ARITY];
+    for (int i = 0; i < count; i++)
+        operands[i] = handles[i] ? bale_labelled_operand(in, handles[i]) : bale_unlabelled(NULL);
+    const bale_labelled made = bale_labelled_apply_by_position(in, op, operands);
+    bale_lineage *lineage = bale_record_apply(in, name, handles, count);
+    return bale_with_lineage(result, bale_hand_out_labelled(result, in, &made, false, name),
+                             lineage);
+}
+
+static bool any_labelled(bale_array *const *operands, int count) {
+    for (int i = 0; i < count; i++)
+        if (operands[i] && bale_may_have_labels(operands[i]))
+            return true;
+    return false;
 }
 
 bale_status bale_apply(bale_array **result, const char *name, bale_array *const *operands,
@@ -33,8 +54,11 @@ bale_status bale_apply(bale_array **result, const char *name, bale_array *const 
             return BALE_FAIL(error, BALE_ERROR_TYPE, "%s: operand %d is missing", name, i + 1);
     bale_builder in = {operands[0]->context, .error = error};
     bale_array *snapshots[BALE_MAX_ARITY] = {NULL};
-    for (int i = 0; i < count; i++)
+    const bool known = any_labelled(operands, count);
+    for (int i = 0; !known && i < count; i++)
         snapshots[i] = operands[i] ? bale_build_snapshot(&in, operands[i]) : NULL;
+    if (known || any_labelled(operands, count))
+        return apply_labelled(result, &in, op, name, operands);
     bale_array *values = bale_kinds_apply(&in, op, snapshots);
     bale_lineage *lineage = bale_record_apply(&in, name, operands, count);
     return bale_with_lineage(result, bale_hand_out_built(result, &in, values, name), lineage);
@@ -48,7 +72,12 @@ bale_status bale_astype(bale_array **result, bale_array *array, const bale_dtype
     bale_builder in = {array->context, .error = error};
     bale_array *values = bale_kinds_cast(&in, bale_build_snapshot(&in, array), dtype);
     bale_lineage *lineage = bale_record_astype(&in, array, dtype);
-    return bale_with_lineage(result, bale_hand_out_built(result, &in, values, NULL), lineage);
+    if (!bale_may_have_labels(array))
+        return bale_with_lineage(result, bale_hand_out_built(result, &in, values, NULL), lineage);
+    bale_labelled made = bale_labelled_of(&in, array);
+    made = bale_labelled_mapped(&in, &made, values, "astype");
+    return bale_with_lineage(result, bale_hand_out_labelled(result, &in, &made, false, NULL),
+                             lineage);
 }
 
 bale_status bale_round(bale_array **result, bale_array *array, int decimals, bale_error *error) {
@@ -74,7 +103,13 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
     bale_array *kept = bale_kinds_reduce(&in, name, bale_build_snapshot(&in, array), &request);
     bale_array *values = given.keepdims ? kept : bale_kinds_squeeze(&in, kept, request.axes);
     bale_lineage *lineage = bale_record_reduce(&in, name, array, &given);
-    return bale_with_lineage(result, bale_hand_out_built(result, &in, values, name), lineage);
+    if (!bale_may_have_labels(array))
+        return bale_with_lineage(result, bale_hand_out_built(result, &in, values, name), lineage);
+    bale_labelled made = bale_labelled_of(&in, array);
+    made =
+        bale_labelled_reduced_by_position(&in, &made, values, request.axes, given.keepdims, name);
+    return bale_with_lineage(result, bale_hand_out_labelled(result, &in, &made, false, name),
+                             lineage);
 }
 
 bale_status bale_groupby(bale_array **result, const char *name, bale_array *array,

@@ -5,6 +5,7 @@
 #include "graph/arrange.h"
 #include "graph/lens.h"
 #include "kinds/dispatch.h"
+#include "label/handle.h"
 #include "ops/barrier.h"
 
 /* Plain memory changes in place, so an element of it is read at once. */
@@ -18,6 +19,19 @@ static bale_array *copied_element(bale_builder *in, bale_array *element) {
 /* Such as what `argmax` gives. In NumPy that is a scalar, with which a key gives a view. */
 static bool is_one_integer(const bale_array *index) {
     return index && index->shape.ndim == 0 && bale_is_integer(index->dtype);
+}
+
+/* A single element is a plain number, except in xarray's spelling. So reading one does not look
+ * for its file's coordinates. */
+static bale_labelled with_labels(bale_builder *in, bale_array *array, bale_array *values,
+                                 const bale_key *key, bool single) {
+    if (!bale_may_have_labels(array) || (single && bale_variable_is_open(bale_root_of(array))))
+        return bale_unlabelled(values);
+    const bale_labelled source = bale_labelled_of(in, array);
+    return single && source.spelling != BALE_BY_NAME
+               ? bale_unlabelled(values)
+               : bale_labelled_selected(in, &source, values, key->items, key->count,
+                                        key->orthogonal);
 }
 
 static bale_status select_by(bale_array **result, bale_array *array, const bale_index *key,
@@ -42,15 +56,13 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
         own = bale_dense_select(&in, bale_build_snapshot(&in, array), &whole_key);
     /* One element is cheaper to send than its formula. */
     bale_lineage *lineage = single ? NULL : bale_record_slice(&in, array, key, count, orthogonal);
-    if (copies)
-        return bale_with_lineage(result, bale_hand_out_built(result, &in, own, NULL), lineage);
-    if (own->shape.ndim == 0 && bale_is_strided(bale_root_of(array)))
+    if (!copies && own->shape.ndim == 0 && bale_is_strided(bale_root_of(array)))
         own = copied_element(&in, own);
-    /* It stands where a view or a scalar would, so what was written to it would be lost. */
-    bale_status status = bale_build_finish(&own, &in, own);
-    if (status == BALE_OK)
-        status = bale_variable_new(result, (bale_state){own, NULL}, NULL, true, error);
-    return bale_with_lineage(result, status, lineage);
+    const bale_labelled made = with_labels(&in, array, own, &whole_key, single);
+    /* Unless it copies, it stands where a view or a scalar would, so a write to it would be lost.
+     */
+    return bale_with_lineage(result, bale_hand_out_labelled(result, &in, &made, !copies, NULL),
+                             lineage);
 }
 
 bale_status bale_slice(bale_array **view, bale_array *array, const bale_index *key, int count,

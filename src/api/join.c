@@ -1,5 +1,20 @@
 #include "api/lineage/lineage.h"
+#include "label/handle.h"
 #include "ops/reshape/shapes.h"
+
+static bale_labelled with_labels(bale_builder *in, bale_array *const *parts, int64_t count,
+                                 bale_array *joined, int axis, bool stacks) {
+    bool any = false;
+    for (int64_t i = 0; i < count; i++)
+        any |= bale_may_have_labels(parts[i]);
+    bale_labelled *labelled = any ? bale_build_memory(in, count, sizeof *labelled) : NULL;
+    if (!labelled)
+        return bale_unlabelled(joined);
+    for (int64_t i = 0; i < count; i++)
+        labelled[i] = bale_labelled_operand(in, parts[i]);
+    return bale_labelled_joined(in, labelled, count, joined,
+                                axis < 0 ? axis + joined->shape.ndim : axis, stacks);
+}
 
 static bale_status join(bale_array **result, bale_array *const *parts, int64_t count, int axis,
                         bool stacks, bale_error *error) {
@@ -17,7 +32,9 @@ static bale_status join(bale_array **result, bale_array *const *parts, int64_t c
     if (snapshots)
         joined = (stacks ? bale_build_stack : bale_build_concatenate)(&in, snapshots, count, axis);
     bale_lineage *lineage = bale_record_join(&in, parts, count, axis, stacks);
-    return bale_with_lineage(result, bale_hand_out_built(result, &in, joined, name), lineage);
+    const bale_labelled made = with_labels(&in, parts, count, joined, axis, stacks);
+    return bale_with_lineage(result, bale_hand_out_labelled(result, &in, &made, false, name),
+                             lineage);
 }
 
 bale_status bale_concatenate(bale_array **result, bale_array *const *parts, int64_t count, int axis,

@@ -3,6 +3,7 @@
 #include "api/lineage/lineage.h"
 #include "convention/convention.h"
 #include "format/driver.h"
+#include "label/handle.h"
 
 /* Memory gets physical values, so that they can be changed freely. A dtype, or a codec that loses
  * digits, is meant for those too. */
@@ -47,6 +48,7 @@ bale_status bale_stored_values(bale_array **stored, bale_array *array, bale_erro
     if (!BALE_STEP(&in, bale_portable_state(&state, &(bool){false}, array, &in.moment, error)))
         return bale_build_finish(NULL, &in, NULL);
     bale_array *made = BALE_MAKE(&in, bale_variable_new(&in.next, state, NULL, true, error));
+    bale_pass_labels(&in, made, array, false);
     bale_lineage *lineage = bale_record_stored_values(&in, array);
     return bale_with_lineage(stored, bale_build_finish(stored, &in, made), lineage);
 }

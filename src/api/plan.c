@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "format/saving.h"
+#include "label/handle.h"
 #include "plan/explain.h"
 
 static bale_status explain_states(bale_plan *plan, const bale_state *sources,
@@ -41,19 +42,23 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
     BALE_TRY(BALE_NEW(sources, arrays[0]->context, 2L * count, error));
     bale_array **made = (bale_array **)(sources + count);
     bool *stored = (bool *)(made + count);
-    bale_moment moment = {0};
+    bale_builder in = {arrays[0]->context, .error = error};
     bale_status status = BALE_OK;
     for (int i = 0; status == BALE_OK && i < count; i++) {
-        status =
-            bale_state_to_copy(&sources[i], &stored[i], arrays[i], storages ? &storages[i] : NULL,
-                               false, count > 1 ? &moment : NULL, error);
+        bale_moment *moment = count > 1 || bale_may_have_labels(arrays[i]) ? &in.moment : NULL;
+        status = bale_state_to_copy(&sources[i], &stored[i], arrays[i],
+                                    storages ? &storages[i] : NULL, false, moment, error);
     }
-    bale_moment_end(&moment);
     if (status == BALE_OK)
         status = plan ? explain_states(plan, sources, storages, count, error)
                       : bale_save_states(made, sources, storages, count, error);
     for (int i = 0; status == BALE_OK && i < count; i++)
         status = stored[i] && made[i] ? bale_show_physical(&made[i], error) : BALE_OK;
+    bale_build_note(&in, status);
+    for (int i = 0; results && i < count; i++)
+        if (!storages || !storages[i].path)
+            bale_pass_labels(&in, made[i], arrays[i], true);
+    status = bale_build_finish(NULL, &in, NULL);
     for (int i = 0; i < count; i++) {
         if (results && status == BALE_OK)
             results[i] = bale_retain(made[i]);

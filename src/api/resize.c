@@ -2,6 +2,7 @@
 #include "api/api.h"
 #include "convention/convention.h"
 #include "kinds/dispatch.h"
+#include "label/handle.h"
 #include "mutate/change.h"
 
 static bale_extents pending_shape(bale_array *array) {
@@ -27,6 +28,7 @@ static bale_status place(int64_t *position, int64_t count, int axis, bale_array 
 /* Adds `delta` layers of zeros, or removes that many if it is negative. */
 static bale_status change_length(bale_array *array, int axis, int64_t position, int64_t delta,
                                  bale_error *error) {
+    BALE_TRY(bale_unlabel_axis(bale_variable_pending(array), axis, error));
     if (bale_composite_type_of(array))
         return bale_kinds_splice(
             array, (bale_splice){axis, position, bale_max(-delta, 0), bale_max(delta, 0)}, error);
@@ -92,6 +94,7 @@ static bale_status insert_rows(bale_array *array, const int64_t *position, bale_
     BALE_TRY(bale_axis_resolve(&axis, shape.ndim, error));
     int64_t at = position ? *position : shape.length[axis];
     BALE_TRY(place(&at, 0, axis, array, error));
+    BALE_TRY(bale_unlabel_axis(bale_variable_pending(array), axis, error));
     if (bale_composite_type_of(array))
         return bale_kinds_splice(array, (bale_splice){axis, at, .rows = source}, error);
     bale_array *values, *rows = NULL;

@@ -6,6 +6,7 @@
 #include "function/signature.h"
 #include "graph/udf_rules.h"
 #include "kinds/dispatch.h"
+#include "label/labelled.h"
 
 _Static_assert(BALE_MAX_ARGUMENTS <= BALE_MAX_OPERANDS, "a formula holds a function's operands");
 
@@ -77,8 +78,8 @@ static bale_array *apply(bale_builder *in, const bale_formula *formula,
     return bale_build_udf(in, ((const application *)formula)->udf, operands);
 }
 
-bale_array *bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
-                          int64_t count) {
+static bale_array *call_on_values(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
+                                  int64_t count) {
     const int wanted = udf->signature.count;
     if (count != wanted)
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "it takes %d argument%s, not %lld", wanted,
@@ -96,6 +97,14 @@ bale_array *bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *
     return bale_build_ok(in) ? bale_kinds_map(in, &self.formula) : bale_build_nothing(in);
 }
 
+bale_labelled bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
+                            int64_t count) {
+    bale_array *values = call_on_values(in, udf, arguments, count);
+    return bale_build_ok(in) && bale_arguments_may_have_labels(arguments, count)
+               ? bale_label_elementwise(in, arguments, (int)count, values, "")
+               : bale_unlabelled(values);
+}
+
 bale_status bale_udf_apply(bale_array **result, bale_udf *udf, bale_array *const *operands,
                            int count, bale_error *error) {
     BALE_OUTPUT(result, error);
@@ -105,7 +114,8 @@ bale_status bale_udf_apply(bale_array **result, bale_udf *udf, bale_array *const
         if (operands[i])
             arguments[i] = (bale_argument){BALE_ARGUMENT_ARRAY, .array = operands[i]};
     bale_builder in = {udf->context, .error = error};
-    return bale_hand_out_built(result, &in, bale_call_udf(&in, udf, arguments, count), udf->name);
+    const bale_labelled made = bale_call_udf(&in, udf, arguments, count);
+    return bale_hand_out_labelled(result, &in, &made, false, udf->name);
 }
 
 bale_status bale_register(bale_context *context, const char *name, bale_udf *udf,

@@ -90,3 +90,7 @@ bale_status bale_counter_new(bale_array **array, bale_context *context, int64_t 
     *array = bale_array_new(context, &counter_kind, sizeof **array, BALE_INT64, &shape, error);
     return *array ? BALE_OK : BALE_ERROR_MEMORY;
 }
+
+bool bale_is_described(const bale_array *array) {
+    return array->kind == &constant_kind || array->kind == &counter_kind;
+}

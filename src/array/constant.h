@@ -22,4 +22,7 @@ const bale_number *bale_weak_number(const bale_array *array);
 bale_status bale_counter_new(bale_array **array, bale_context *context, int64_t count,
                              bale_error *error);
 
+/* Whether it is one of these. */
+bool bale_is_described(const bale_array *array);
+
 #endif

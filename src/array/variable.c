@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "io/path.h"
 
+#include <bale/group.h>
+
 bale_state bale_state_retain(bale_state state) {
     return (bale_state){state.version ? bale_retain(state.version) : NULL,
                         bale_attributes_retain(state.attributes),
@@ -29,6 +31,7 @@ static void note_labels(variable *self, bale_state state) {
 
 void bale_variable_install(variable *self, bale_state state, const bale_array *expected) {
     bale_lineage *outdated = NULL;
+    note_labels(self, state);
     pthread_mutex_lock(&self->array.context->lock);
     if (!expected || self->committed.version == expected) {
         const bale_state former = self->committed;
@@ -264,6 +267,20 @@ bale_array *bale_variable_slot(bale_array *array, bale_label_slot slot) {
 
 bool bale_variable_is_labelled(const bale_array *array) {
     return ((const variable *)array)->labelled && !((const variable *)array)->ignores_labels;
+}
+
+void bale_variable_set_labels(bale_array *array, bale_array *labels, bale_attributes *attributes) {
+    variable *self = (variable *)array;
+    const bale_state former = self->committed;
+    self->committed = bale_state_retain(
+        (bale_state){former.version, attributes ? attributes : former.attributes, labels});
+    bale_state_release(former);
+    bale_array_keep(labels);
+    self->labelled = true;
+}
+
+bool bale_variable_ignores_labels(const bale_array *array) {
+    return ((const variable *)array)->ignores_labels;
 }
 
 void bale_variable_ignore_labels(bale_array *array) { ((variable *)array)->ignores_labels = true; }

@@ -162,8 +162,11 @@ bale_array *bale_variable_slot(bale_array *array, bale_label_slot slot);
 /* Whether it has a labeller, or has shown labels or the names of its axes. It takes no lock. */
 bool bale_variable_is_labelled(const bale_array *array);
 
-/* For a variable that no one else holds yet: it never counts as labelled. */
+/* These two are for a variable that no one else holds yet. The first retains the labels and, unless
+ * they are null, the attributes. After the second it never counts as labelled. */
+void bale_variable_set_labels(bale_array *array, bale_array *labels, bale_attributes *attributes);
 void bale_variable_ignore_labels(bale_array *array);
+bool bale_variable_ignores_labels(const bale_array *array);
 
 /* For a file: makes the outermost commit give back all dead space. */
 void bale_variable_force_tidy(bale_array *array);

@@ -134,17 +134,36 @@ bool bale_goes_by_name(bale_builder *in, const bale_labelled *operands, int coun
     return !fits && as_opened;
 }
 
+/* NumPy's message has only shapes, where this can name the dimension. */
+static void check_lengths(bale_builder *in, const bale_labelled *a, const bale_labelled *b) {
+    const bale_extents *one = &a->data.values->shape, *other = &b->data.values->shape;
+    for (int axis = one->ndim - 1, own = other->ndim - 1; axis >= 0 && own >= 0; axis--, own--)
+        if (one->length[axis] != other->length[own] && one->length[axis] != 1 &&
+            other->length[own] != 1 && bale_find_dim(&b->data, a->data.dims[axis]) == own)
+            refuse_lengths(in, a, b, a->data.dims[axis]);
+}
+
+bale_labelled bale_labelled_apply_by_position(bale_builder *in, bale_op op,
+                                              const bale_labelled *operands) {
+    const int count = bale_op_arity(op);
+    bale_array *values[BALE_MAX_ARITY] = {NULL};
+    for (int i = 0; bale_build_ok(in) && i < count; i++) {
+        values[i] = operands[i].data.values;
+        for (int k = 0; values[i] && k < i; k++)
+            if (values[k])
+                check_lengths(in, &operands[k], &operands[i]);
+    }
+    if (!bale_build_ok(in))
+        return bale_unlabelled(bale_build_nothing(in));
+    return bale_labelled_combined(in, operands, count, bale_kinds_apply(in, op, values),
+                                  bale_op_name(op));
+}
+
 bale_labelled bale_labelled_apply(bale_builder *in, bale_op op, const bale_labelled *operands) {
     const int count = bale_op_arity(op);
     bale_labelled lined_up[BALE_MAX_ARITY];
-    bale_array *values[BALE_MAX_ARITY] = {NULL};
     memcpy(lined_up, operands, (size_t)count * sizeof *operands);
     if (bale_build_ok(in) && bale_goes_by_name(in, lined_up, count))
         bale_line_up_by_name(in, lined_up, count);
-    if (!bale_build_ok(in))
-        return bale_unlabelled(bale_build_nothing(in));
-    for (int i = 0; i < count; i++)
-        values[i] = lined_up[i].data.values;
-    return bale_labelled_combined(in, lined_up, count, bale_kinds_apply(in, op, values),
-                                  bale_op_name(op));
+    return bale_labelled_apply_by_position(in, op, lined_up);
 }

@@ -5,8 +5,7 @@
 #include "kinds/composite.h"
 #include "label/record.h"
 
-static const char *const links[] = {BALE_DIMENSION_NAMES, "coordinates", "bounds", "grid_mapping",
-                                    NULL};
+#include <bale/group.h>
 
 typedef struct labeller_holder {
     bale_array array;
@@ -53,8 +52,7 @@ static void *held(bale_builder *in, bale_array *array) {
     return bale_build_ok(in) ? array : NULL;
 }
 
-/* False if the attribute is no list with an item for each axis, or has a name twice. */
-static bool read_dims(bale_builder *in, bale_named *named) {
+bool bale_read_dims(bale_builder *in, bale_named *named) {
     json_object *list = bale_attribute_value(in, named->attributes, BALE_DIMENSION_NAMES);
     const int ndim = named->values->shape.ndim;
     if (!json_object_is_type(list, json_type_array) ||
@@ -73,26 +71,25 @@ static bool read_dims(bale_builder *in, bale_named *named) {
     return true;
 }
 
-static bool bounds_fit(const bale_coordinate *coordinate) {
-    const bale_extents *shape = &coordinate->named.values->shape,
-                       *bounds = &coordinate->bounds.values->shape;
-    return bounds->ndim == shape->ndim + 1 &&
-           !memcmp(bounds->length, shape->length, (size_t)shape->ndim * sizeof *shape->length);
+bale_attributes *bale_without_links(bale_builder *in, bale_attributes *attributes) {
+    static const char *const links[] = {BALE_DIMENSION_NAMES, "coordinates", "bounds",
+                                        "grid_mapping",       "_xarray",     NULL};
+    return bale_without_attributes(in, attributes, links);
 }
 
 static void tidy(bale_builder *in, bale_labelled *array) {
     bale_coordinate *list = bale_build_memory(in, array->count, sizeof *list);
     for (int i = 0; list && i < array->count; i++) {
         list[i] = array->coordinates[i];
-        if (list[i].bounds.values && !bounds_fit(&list[i]))
+        if (list[i].bounds.values && !bale_bounds_fit(&list[i]))
             list[i].bounds = (bale_named){0};
-        list[i].named.attributes = bale_without_attributes(in, list[i].named.attributes, links);
-        list[i].bounds.attributes = bale_without_attributes(in, list[i].bounds.attributes, links);
+        list[i].named.attributes = bale_without_links(in, list[i].named.attributes);
+        list[i].bounds.attributes = bale_without_links(in, list[i].bounds.attributes);
     }
     array->coordinates = list;
     array->count = list ? array->count : 0;
     bale_drop_misfits(in, array);
-    array->data.attributes = bale_without_attributes(in, array->data.attributes, links);
+    array->data.attributes = bale_without_links(in, array->data.attributes);
 }
 
 static bale_labelled with_values(const bale_label_record *record, bale_array *values) {
@@ -133,7 +130,7 @@ static bale_labelled resolved(bale_builder *in, bale_array *variable, bale_state
         return with_values(last, bale_build_snapshot(in, variable));
 
     bale_labelled array = shown(in, variable);
-    const bool named = bale_build_ok(in) && read_dims(in, &array.data);
+    const bool named = bale_build_ok(in) && bale_read_dims(in, &array.data);
     if (labeller && bale_build_ok(in))
         labeller->resolve(&array, in, labeller);
     if (named || bale_has_dims(&array) || array.count)
@@ -184,6 +181,11 @@ bale_labelled bale_labelled_of(bale_builder *in, bale_array *handle) {
     return bale_build_ok(in) ? array : bale_unlabelled(bale_build_nothing(in));
 }
 
+bale_labelled bale_labelled_operand(bale_builder *in, bale_array *handle) {
+    const bale_labelled array = bale_labelled_of(in, handle);
+    return bale_may_have_labels(handle) ? array : bale_unlabelled(array.data.values);
+}
+
 bale_state bale_labelled_state(bale_builder *in, const bale_labelled *array) {
     const bool any = bale_has_dims(array) || array->count || array->data.attributes ||
                      array->data.name || array->global;
@@ -218,7 +220,7 @@ bale_status bale_unlabel_axis(bale_state *state, int axis, bale_error *error) {
     bale_builder in = {state->version->context, .error = error};
     bale_labelled array = with_values((bale_label_record *)state->labels, state->version);
     bale_named named = {.values = state->version, .attributes = state->attributes};
-    if (read_dims(&in, &named))
+    if (bale_read_dims(&in, &named))
         bale_drop_coordinates_along(&in, &array, named.dims[axis]);
     bale_drop_coordinates_along(&in, &array, array.data.dims[axis]);
     bale_relabel_state(&in, state, &array);

@@ -34,6 +34,16 @@ bale_status bale_set_labeller(bale_array *variable, bale_labeller *labeller, bal
  * have been looked at, so ask after taking the snapshot. */
 bool bale_may_have_labels(bale_array *handle);
 
+/* `bale_labelled_of`, but the attributes of an array without labels are not passed on. */
+bale_labelled bale_labelled_operand(bale_builder *in, bale_array *handle);
+
+/* Sets the dimensions from `_ARRAY_DIMENSIONS`. False, and it leaves them, unless that is a list
+ * with an item for each axis and no name twice. */
+bool bale_read_dims(bale_builder *in, bale_named *named);
+
+/* Without those that name other arrays or dimensions, which saving makes again. */
+bale_attributes *bale_without_links(bale_builder *in, bale_attributes *attributes);
+
 /* The attributes and labels of `array` with its values, for a new variable. The caller releases
  * the state, which is empty after a failure. */
 bale_state bale_labelled_state(bale_builder *in, const bale_labelled *array);
@@ -43,5 +53,11 @@ bale_state bale_labelled_state(bale_builder *in, const bale_labelled *array);
  * along one axis. */
 void bale_relabel_state(bale_builder *in, bale_state *state, const bale_labelled *labels);
 bale_status bale_unlabel_axis(bale_state *state, int axis, bale_error *error);
+
+/* copies.c */
+
+/* Gives a variable that no one else holds yet the labels of `source` as of the builder's moment;
+ * and its attributes, if that is a view. With `copies`, the coordinates are read into memory. */
+void bale_pass_labels(bale_builder *in, bale_array *made, bale_array *source, bool copies);
 
 #endif

@@ -135,6 +135,13 @@ void bale_drop_misfits(bale_builder *in, bale_labelled *array) {
     drop_if(in, array, misfits, NULL);
 }
 
+bool bale_bounds_fit(const bale_coordinate *coordinate) {
+    const bale_extents *shape = &coordinate->named.values->shape,
+                       *bounds = &coordinate->bounds.values->shape;
+    return bounds->ndim == shape->ndim + 1 &&
+           !memcmp(bounds->length, shape->length, (size_t)shape->ndim * sizeof *shape->length);
+}
+
 bool bale_is_disputed(const bale_labelled *array, const char *dim) {
     const size_t length = dim ? strlen(dim) : 0;
     for (const char *at = array->disputed; dim && at && *at; at = strchr(at + 1, '\n'))

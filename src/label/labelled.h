@@ -87,6 +87,9 @@ void bale_drop_coordinates_along(bale_builder *in, bale_labelled *array, const c
 void bale_dispute_dim(bale_builder *in, bale_labelled *array, const char *dim);
 bool bale_is_disputed(const bale_labelled *array, const char *dim);
 
+/* Whether its bounds, which it must have, have its shape and one more axis. */
+bool bale_bounds_fit(const bale_coordinate *coordinate);
+
 /* Drops the coordinates whose dimensions the array lacks, or has in other lengths. */
 void bale_drop_misfits(bale_builder *in, bale_labelled *array);
 
@@ -147,6 +150,10 @@ void bale_spell_by_position(bale_labelled *array);
 /* `values` lacks `axes`. */
 bale_labelled bale_labelled_reduced(bale_builder *in, const bale_labelled *array,
                                     bale_array *values, bale_axes axes, const char *function);
+/* As NumPy gives it, perhaps with `keepdims`, and after the axes of the quantiles' `q`. */
+bale_labelled bale_labelled_reduced_by_position(bale_builder *in, const bale_labelled *array,
+                                                bale_array *values, bale_axes axes, bool keepdims,
+                                                const char *function);
 /* `values` has all axes, but others along `axis`, whose coordinates are dropped: groups, say. */
 bale_labelled bale_labelled_aggregated(bale_builder *in, const bale_labelled *array,
                                        bale_array *values, int axis, const char *function);
@@ -201,6 +208,10 @@ bale_labelled bale_broadcast_by_name(bale_builder *in, bale_labelled *operands, 
 /* The same as far as NumPy's rule needs it, for `bale_labelled_combined`, which checks the grids.
  */
 void bale_line_up_by_name(bale_builder *in, bale_labelled *operands, int count);
+
+/* An elementwise operation as NumPy does it. */
+bale_labelled bale_labelled_apply_by_position(bale_builder *in, bale_op op,
+                                              const bale_labelled *operands);
 
 /* An elementwise operation, by name if `bale_goes_by_name`, and else as NumPy does it. */
 bale_labelled bale_labelled_apply(bale_builder *in, bale_op op, const bale_labelled *operands);

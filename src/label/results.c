@@ -78,6 +78,10 @@ static const struct function {
     {"concatenate", SAME_QUANTITY},
     {"take", SOME_VALUES},
     {"take_along_axis", SOME_VALUES},
+    {"compress", SOME_VALUES},
+    {"repeat", SOME_VALUES},
+    {"tile", ALL_VALUES},
+    {"array", SAME_QUANTITY},
     {"sort", ALL_VALUES},
     {"positive", ALL_VALUES},
     {"copy", ALL_VALUES},
@@ -208,4 +212,20 @@ bale_labelled bale_labelled_reduced(bale_builder *in, const bale_labelled *array
 bale_labelled bale_labelled_aggregated(bale_builder *in, const bale_labelled *array,
                                        bale_array *values, int axis, const char *function) {
     return summarized(in, array, values, bale_axis_set(axis), false, function);
+}
+
+bale_labelled bale_labelled_reduced_by_position(bale_builder *in, const bale_labelled *array,
+                                                bale_array *values, bale_axes axes, bool keepdims,
+                                                const char *function) {
+    const int ndim = array->data.values->shape.ndim;
+    axes &= bale_all_axes(ndim);
+    const int kept = ndim - (keepdims ? 0 : __builtin_popcount(axes)),
+              added = values->shape.ndim - kept;
+    if (added < 0)
+        return bale_unlabelled(values);
+    bale_labelled result = summarized(in, array, values, axes, !keepdims, function);
+    memmove(result.data.dims + added, result.data.dims, (size_t)kept * sizeof(char *));
+    memset(result.data.dims, 0, (size_t)added * sizeof(char *));
+    bale_spell_by_position(&result);
+    return result;
 }

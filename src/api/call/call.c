@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "function/registry.h"
 #include "graph/lens.h"
+#include "label/handle.h"
 
 static const bale_entry *const lists[] = {
     bale_statistic_entries, bale_view_entries,   bale_join_entries,    bale_order_entries,
@@ -71,7 +72,8 @@ static bale_array *call_elementwise(bale_invocation *call) {
 }
 
 /* Anything but a view becomes a variable. That can be assigned to, unless it stands for a view. */
-static void hand_out(bale_results *results, bale_invocation *call, bale_array *only) {
+static void hand_out(bale_results *results, bale_invocation *call, bale_array *only,
+                     bale_state labelled) {
     bale_builder *in = call->in;
     bale_array **arrays = only ? &only : call->results;
     const int64_t count = only ? 1 : call->result_count;
@@ -82,13 +84,14 @@ static void hand_out(bale_results *results, bale_invocation *call, bale_array *o
     if (!BALE_STEP(in, BALE_NEW(results->arrays, in->context, count, in->error)))
         return;
     for (; bale_build_ok(in) && results->count < count; results->count++) {
-        bale_array *array = bale_retain(arrays[results->count]),
-                   **result = &results->arrays[results->count];
+        bale_array *array = arrays[results->count], **result = &results->arrays[results->count];
         if (flags & BALE_GIVES_VIEWS && bale_is_view(array))
-            *result = array;
+            *result = bale_retain(array);
         else
-            bale_build_note(in, bale_variable_new(result, (bale_state){array, NULL}, NULL,
-                                                  read_only, in->error));
+            bale_build_note(in, bale_variable_new(result,
+                                                  bale_state_retain((bale_state){
+                                                      array, labelled.attributes, labelled.labels}),
+                                                  NULL, read_only, in->error));
     }
 }
 
@@ -112,7 +115,8 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
     if (count)
         BALE_REQUIRE(arguments, error);
     bale_builder in = {context, .error = error};
-    bale_entry entry = {{name}, BALE_ALL_KINDS(MAP), call_elementwise};
+    bale_entry entry = {
+        {name}, BALE_ALL_KINDS(MAP), call_elementwise, .labels = BALE_LABELS_ELEMENTWISE};
     bale_invocation call = {&in, &entry};
     const bool listed = bale_find_function(&entry, name);
     bale_op op = BALE_OP_COUNT;
@@ -121,10 +125,16 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
     if (!listed && !udf)
         entry.routine.signature = signatures[bale_op_arity(op)];
-    if (udf)
-        hand_out(results, &call, bale_call_udf(&in, udf, arguments, count));
-    else if (bale_match_arguments(&call, arguments, count))
-        hand_out(results, &call, bale_call_entry(&call));
+    bale_state labelled = {0};
+    if (udf) {
+        const bale_labelled made = bale_call_udf(&in, udf, arguments, count);
+        labelled = bale_labelled_state(&in, &made);
+        hand_out(results, &call, made.data.values, labelled);
+    } else if (bale_match_arguments(&call, arguments, count)) {
+        bale_array *only = bale_call_with_labels(&call, &labelled);
+        hand_out(results, &call, only, labelled);
+    }
+    bale_state_release(labelled);
     /* A view needs no lineage, and several results would each repeat the work of all. */
     if (bale_build_ok(&in) && results->arrays && !udf && !results->several &&
         bale_is_variable(*results->arrays))

@@ -5,6 +5,7 @@
 #include "api/api.h"
 #include "graph/arrange.h"
 #include "kinds/composite.h"
+#include "label/labelled.h"
 
 enum { BALE_MAX_PARAMETERS = 12 };
 
@@ -37,6 +38,20 @@ typedef struct bale_treatments {
 #define BALE_ALL_KINDS(treatment)                                                                  \
     { BALE_TREAT_##treatment, BALE_TREAT_##treatment, BALE_TREAT_##treatment }
 
+/* Which dimensions and coordinates its one result has. They are those of its array, the parameter
+ * `a` or else the first, unless it has several. label/results.c tells which attributes it has. */
+typedef enum bale_label_rule {
+    BALE_LABELS_NONE,        /* but a view has those that its map leaves it */
+    BALE_LABELS_ELEMENTWISE, /* those that all its arrays share */
+    BALE_LABELS_SAME_AXES,   /* all, but the coordinates of an axis whose length changes */
+    BALE_LABELS_OTHER_AXES,  /* likewise, and but those along `axis` */
+    BALE_LABELS_REDUCED,     /* by `axis` and `keepdims` */
+    BALE_LABELS_TAKEN,       /* the coordinates are picked, rolled or joined as the values are */
+    BALE_LABELS_ROLLED,
+    BALE_LABELS_JOINED,
+    BALE_LABELS_STACKED
+} bale_label_rule;
+
 /* All that is known of a function. */
 typedef struct bale_entry {
     bale_routine routine;
@@ -45,6 +60,7 @@ typedef struct bale_entry {
     bale_array *(*call)(bale_invocation *call);
     int variant;
     unsigned flags;
+    bale_label_rule labels;
 } bale_entry;
 
 /* Each list ends with an entry that has no name. */
@@ -58,8 +74,8 @@ bale_entry bale_entry_of_reduction(const bale_reduction_row *row);
 /* Looks among the reductions and in the lists, but not among the elementwise operations. */
 bool bale_find_function(bale_entry *entry, const char *name);
 
-bale_array *bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
-                          int64_t count);
+bale_labelled bale_call_udf(bale_builder *in, bale_udf *udf, const bale_argument *arguments,
+                            int64_t count);
 
 struct bale_invocation {
     bale_builder *in;
@@ -78,6 +94,14 @@ bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments,
 
 /* Calls the entry, or does what composite arrays among its arguments do in its place. */
 bale_array *bale_call_entry(bale_invocation *call);
+
+/* The same, and it sets `state`, to be released, if the result may have labels. */
+bale_array *bale_call_with_labels(bale_invocation *call, bale_state *state);
+
+/* The labels of an elementwise function of these arguments, and whether it can have any. */
+bale_labelled bale_label_elementwise(bale_builder *in, const bale_argument *arguments, int count,
+                                     bale_array *values, const char *function);
+bool bale_arguments_may_have_labels(const bale_argument *arguments, int64_t count);
 
 /* Fails if an argument is ragged, for where BALE_TREAT_OWN has no way. Returns whether all is well.
  */
@@ -127,6 +151,10 @@ int bale_get_axis(bale_invocation *call, const char *name, int ndim);
 
 /* None stands for all. `list`, unless it is null, gets them in their order. */
 bale_axes bale_get_axes(int *list, bale_invocation *call, const char *name, int ndim);
+
+/* What the parameters "shift" and "axis" of `roll` come to on each axis. Tells whether all is well.
+ */
+bool bale_get_shifts(int64_t *totals, bale_invocation *call, const bale_extents *shape);
 
 /* The parameter "axis"; where that is None, `*array` is flattened. */
 int bale_get_axis_or_flatten(bale_invocation *call, bale_array **array);

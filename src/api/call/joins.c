@@ -96,26 +96,37 @@ static bale_array *append(bale_invocation *call) {
         call, (bale_array *[]){bale_get_array(call, NULL), bale_get_array(call, "values")}, 2);
 }
 
+bool bale_get_shifts(int64_t *totals, bale_invocation *call, const bale_extents *shape) {
+    bale_builder *in = call->in;
+    int64_t shifts, axes = 1;
+    const int64_t *shift = bale_get_integers(&shifts, call, "shift"),
+                  *axis = bale_is_given(call, "axis") ? bale_get_integers(&axes, call, "axis")
+                                                      : bale_origin;
+    memset(totals, 0, (size_t)shape->ndim * sizeof *totals);
+    if (!shift || !axis || (shifts != axes && shifts != 1 && axes != 1)) {
+        BALE_REFUSE(in, BALE_ERROR_VALUE, "give as many shifts as axes, or one of either");
+        return false;
+    }
+    for (int64_t i = 0; shifts && axes && i < bale_max(shifts, axes); i++) {
+        int own = (int)bale_clamp(axis[i % axes], -999, 999);
+        if (BALE_STEP(in, bale_axis_resolve(&own, shape->ndim, in->error)))
+            totals[own] = (totals[own] + shift[i % shifts] % bale_max(shape->length[own], 1)) %
+                          bale_max(shape->length[own], 1);
+    }
+    return bale_build_ok(in);
+}
+
 static bale_array *roll(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_get_array(call, NULL);
     const bale_extents shape = array->shape;
     const bool flat = !bale_is_given(call, "axis");
     array = flat ? bale_build_ravel(in, array) : array;
-    int64_t shifts, axes = 1, totals[BALE_MAX_DIMS] = {0};
-    const int64_t *shift = bale_get_integers(&shifts, call, "shift"),
-                  *axis = flat ? bale_origin : bale_get_integers(&axes, call, "axis");
-    if (!shift || !axis || (shifts != axes && shifts != 1 && axes != 1))
-        return BALE_REFUSE(in, BALE_ERROR_VALUE, "give as many shifts as axes, or one of either");
-    for (int64_t i = 0; shifts && axes && i < bale_max(shifts, axes); i++) {
-        int own = (int)bale_clamp(axis[i % axes], -999, 999);
-        if (BALE_STEP(in, bale_axis_resolve(&own, array->shape.ndim, in->error)))
-            totals[own] =
-                (totals[own] + shift[i % shifts] % bale_max(array->shape.length[own], 1)) %
-                bale_max(array->shape.length[own], 1);
-    }
+    int64_t shifts[BALE_MAX_DIMS];
+    if (!bale_get_shifts(shifts, call, &array->shape))
+        return bale_build_nothing(in);
     for (int own = 0; own < array->shape.ndim; own++)
-        array = bale_build_roll(in, array, own, totals[own]);
+        array = bale_build_roll(in, array, own, shifts[own]);
     return flat ? bale_build_reshape(in, array, &shape) : array;
 }
 
@@ -326,72 +337,97 @@ const bale_entry bale_join_entries[] = {
     {{"concatenate", "arrays, /, axis=0, out=None, *, dtype=None", "Joins arrays along an axis."},
      BALE_KINDS(OWN, OWN, DENSIFY),
      join,
-     CONCATENATE},
+     CONCATENATE,
+     .labels = BALE_LABELS_JOINED},
     {{"concat", "arrays, /, axis=0, out=None, *, dtype=None", "The same as `concatenate`."},
      BALE_KINDS(OWN, OWN, DENSIFY),
      join,
-     CONCATENATE},
+     CONCATENATE,
+     .labels = BALE_LABELS_JOINED},
     {{"stack", "arrays, axis=0, out=None, *, dtype=None", "Joins arrays along a new axis."},
      BALE_ALL_KINDS(DENSIFY),
      join,
-     STACK},
+     STACK,
+     .labels = BALE_LABELS_STACKED},
     {{"vstack", "tup, *, dtype=None", "Joins arrays as rows."},
      BALE_KINDS(OWN, OWN, DENSIFY),
      join,
-     VSTACK},
+     VSTACK,
+     .labels = BALE_LABELS_JOINED},
     {{"hstack", "tup, *, dtype=None", "Joins arrays side by side."},
      BALE_KINDS(OWN, OWN, DENSIFY),
      join,
-     HSTACK},
-    {{"dstack", "tup", "Joins arrays along axis 2."}, BALE_ALL_KINDS(DENSIFY), join, DSTACK},
+     HSTACK,
+     .labels = BALE_LABELS_JOINED},
+    {{"dstack", "tup", "Joins arrays along axis 2."},
+     BALE_ALL_KINDS(DENSIFY),
+     join,
+     DSTACK,
+     .labels = BALE_LABELS_JOINED},
     {{"column_stack", "tup", "Joins arrays as columns."},
      BALE_ALL_KINDS(DENSIFY),
      join,
-     COLUMN_STACK},
+     COLUMN_STACK,
+     .labels = BALE_LABELS_JOINED},
     {{"append", "arr, values, axis=None", "A new array with the values at the end."},
      BALE_ALL_KINDS(DENSIFY),
      append,
-     CONCATENATE},
+     CONCATENATE,
+     .labels = BALE_LABELS_JOINED},
     {{"roll", "a, shift, axis=None", "Shifts the elements, and those at the end to the start."},
      BALE_ALL_KINDS(DENSIFY),
-     roll},
+     roll,
+     .labels = BALE_LABELS_ROLLED},
     {{"sliding_window_view", "x, window_shape, axis=None",
       "The windows at each position, along new last axes. It is a read-only snapshot."},
      BALE_ALL_KINDS(DENSIFY),
      sliding_windows,
      0,
      BALE_READ_ONLY},
-    {{"tile", "A, reps", "Repeats the whole array."}, BALE_ALL_KINDS(DENSIFY), tile},
-    {{"repeat", "a, repeats, axis=None", "Repeats each element."}, BALE_ALL_KINDS(DENSIFY), repeat},
+    {{"tile", "A, reps", "Repeats the whole array."},
+     BALE_ALL_KINDS(DENSIFY),
+     tile,
+     .labels = BALE_LABELS_SAME_AXES},
+    {{"repeat", "a, repeats, axis=None", "Repeats each element."},
+     BALE_ALL_KINDS(DENSIFY),
+     repeat,
+     .labels = BALE_LABELS_OTHER_AXES},
     {{"pad", "array, pad_width, mode='constant', *, constant_values=None", "Adds margins."},
      BALE_ALL_KINDS(DENSIFY),
-     pad},
+     pad,
+     .labels = BALE_LABELS_SAME_AXES},
     {{"take", "a, indices, axis=None, out=None, mode='raise'", "Picks elements along an axis."},
      BALE_ALL_KINDS(DENSIFY),
-     take},
+     take,
+     .labels = BALE_LABELS_TAKEN},
     {{"take_along_axis", "arr, indices, axis=-1",
       "Picks elements from each 1-D slice by its own indices."},
      BALE_ALL_KINDS(DENSIFY),
-     take_along_axis},
+     take_along_axis,
+     .labels = BALE_LABELS_OTHER_AXES},
     {{"compress", "condition, a, axis=None, out=None",
       "Keeps the layers where the condition is true."},
      BALE_ALL_KINDS(DENSIFY),
-     compress},
+     compress,
+     .labels = BALE_LABELS_OTHER_AXES},
     {{"extract", "condition, arr", "Keeps the elements where the condition is true."},
      BALE_ALL_KINDS(DENSIFY),
      compress,
      true},
     {{"diff", "a, n=1, axis=-1, prepend=None, append=None", "The differences between neighbours."},
      BALE_ALL_KINDS(DENSIFY),
-     diff},
+     diff,
+     .labels = BALE_LABELS_SAME_AXES},
     {{"tril", "m, k=0", "Zeros above diagonal `k`."},
      BALE_ALL_KINDS(DENSIFY),
      triangle,
-     BALE_OP_less_equal},
+     BALE_OP_less_equal,
+     .labels = BALE_LABELS_SAME_AXES},
     {{"triu", "m, k=0", "Zeros below diagonal `k`."},
      BALE_ALL_KINDS(DENSIFY),
      triangle,
-     BALE_OP_greater_equal},
+     BALE_OP_greater_equal,
+     .labels = BALE_LABELS_SAME_AXES},
     {{"eye", "N, M=None, k=0, dtype=None", "Ones on diagonal `k`, and zeros elsewhere."},
      BALE_ALL_KINDS(DENSIFY),
      eye},

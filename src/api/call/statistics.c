@@ -52,7 +52,8 @@ static bale_array *reduce(bale_invocation *call) {
 }
 
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row) {
-    return (bale_entry){row->routine, BALE_ALL_KINDS(OWN), reduce, (int)row->family};
+    return (bale_entry){row->routine, BALE_ALL_KINDS(OWN), reduce, (int)row->family,
+                        .labels = BALE_LABELS_REDUCED};
 }
 
 /* Weights of another shape than the array's lie along the axes, in the order that those are given.
@@ -159,11 +160,13 @@ const bale_entry bale_statistic_entries[] = {
     {{"average", "a, axis=None, weights=None, returned=False, *, keepdims=False",
       "The weighted mean."},
      BALE_ALL_KINDS(DENSIFY),
-     average},
+     average,
+     .labels = BALE_LABELS_REDUCED},
     {{"groupby", "x, labels, reduction, axis=0, *, dtype=None, ddof=0, q=None, method=None",
       "Reduces the layers of each distinct label, in ascending order of the labels."},
      BALE_ALL_KINDS(DENSIFY),
-     groupby},
+     groupby,
+     .labels = BALE_LABELS_OTHER_AXES},
     {{"einsum", "subscripts, /, *operands, optimize=False",
       "Sums of products, in one fused pass. For large matrices `matmul` is much faster."},
      BALE_ALL_KINDS(DENSIFY),

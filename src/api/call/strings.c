@@ -57,13 +57,14 @@ static bale_array *decode(bale_invocation *call) {
 #define SEARCH(name, part, summary, how)                                                           \
     {                                                                                              \
         {"strings." name, "a, " part ", start=0, end=None", summary}, BALE_ALL_KINDS(DENSIFY),     \
-            search, BALE_SEARCH_##how                                                              \
+            search, BALE_SEARCH_##how, .labels = BALE_LABELS_ELEMENTWISE                           \
     }
 
 const bale_entry bale_string_entries[] = {
     {{"strings.str_len", "x, /", "The number of characters in each string."},
      BALE_ALL_KINDS(DENSIFY),
-     str_len},
+     str_len,
+     .labels = BALE_LABELS_SAME_AXES},
     SEARCH("find", "sub", "Where `sub` first is in each string, or -1.", FIRST),
     SEARCH("rfind", "sub", "Where `sub` last is in each string, or -1.", LAST),
     SEARCH("count", "sub", "How often `sub` is in each string, without overlaps.", COUNT),
@@ -72,8 +73,10 @@ const bale_entry bale_string_entries[] = {
     {{"strings.encode", "a, encoding=None",
       "Text as bytes in 'utf-8', 'ascii' or 'latin-1'. It measures the strings now."},
      BALE_ALL_KINDS(DENSIFY),
-     encode},
+     encode,
+     .labels = BALE_LABELS_SAME_AXES},
     {{"strings.decode", "a, encoding=None", "Bytes in 'utf-8', 'ascii' or 'latin-1' as text."},
      BALE_ALL_KINDS(DENSIFY),
-     decode},
+     decode,
+     .labels = BALE_LABELS_SAME_AXES},
     {{NULL}}};
