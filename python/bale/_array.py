@@ -17,6 +17,7 @@ from ._callers import calls_shuffle, stores_back
 from ._changes import Changes
 from ._facts import Facts
 from ._kinds import Kinds
+from ._labels import Labels
 from ._operands import (
     from_rows,
     goes_with,
@@ -38,7 +39,7 @@ from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 from ._transactions import pinned, turn
 
 
-class Array(Facts, Kinds, Operators, Changes, Protocols):
+class Array(Facts, Kinds, Labels, Operators, Changes, Protocols):
     """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
 
     Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`

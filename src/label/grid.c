@@ -1,12 +1,11 @@
 /* Whether two coordinates are the same.
  *
- * Most are the same array. Others are read once, and the context's cache keeps the answer under
- * their serial numbers. Two views that take the same part of their bases ask about those, so
+ * Most are the same array. Others are read once, and a small table keeps the answer under their
+ * serial numbers. Two views that take the same part of their bases ask about those, so
  * `u[i] + v[i]` in a loop reads nothing after its first turn. */
 #include "label/labelled.h"
 
 #include "array/lineage.h"
-#include "base/cache.h"
 #include "base/util.h"
 #include "graph/convert.h"
 #include "ops/barrier.h"
@@ -67,7 +66,7 @@ static bool compare(bale_builder *in, const bale_named *a, const bale_named *b) 
 }
 
 /* The array, and the attributes that give its numbers a meaning. */
-static int64_t identity_of(const bale_named *named) {
+static uint64_t identity_of(const bale_named *named) {
     uint64_t name = bale_array_serial(named->values);
     name = bale_name_mix(0, &name, sizeof name);
     for (int i = 0; i < 2; i++) {
@@ -75,19 +74,22 @@ static int64_t identity_of(const bale_named *named) {
             bale_attributes_find(named->attributes, i ? "calendar" : "units");
         name = item ? bale_name_mix(name, item->chunk, (size_t)item->size) : name;
     }
-    return (int64_t)name;
+    return name;
 }
 
 static bool remembered(bale_builder *in, const bale_named *a, const bale_named *b) {
-    static const char owner;
-    const bale_cache_key key = {&owner, identity_of(a), identity_of(b)};
-    if (key.chunk == key.block)
+    static _Atomic uint64_t answers[1024]; /* a hash of the pair, with the answer as its last bit */
+    const uint64_t pair[] = {identity_of(a), identity_of(b)},
+                   key = bale_name_mix(0, pair, sizeof pair) | 1;
+    if (pair[0] == pair[1])
         return true;
-    bale_cache_entry *entry = bale_cache_find(in->context, key);
-    const bool same = entry ? entry->form : compare(in, a, b);
-    if (!entry && bale_build_ok(in) && !a->values->borrowed && !b->values->borrowed)
-        bale_cache_put(in->context, key, same, &owner, 0);
-    bale_cache_let_go(in->context, entry);
+    _Atomic uint64_t *slot = &answers[key / 2 % BALE_COUNT(answers)];
+    const uint64_t answer = *slot;
+    if ((answer | 1) == key)
+        return answer & 1;
+    const bool same = compare(in, a, b);
+    if (bale_build_ok(in) && !a->values->borrowed && !b->values->borrowed)
+        *slot = key - !same;
     return same;
 }
 

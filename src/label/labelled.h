@@ -169,7 +169,7 @@ bale_attributes *bale_result_attributes(bale_builder *in, const bale_labelled *o
 /* ---- grid.c */
 
 /* Whether both have the same values: floats to within the rounding of float32, times exactly in
- * whatever units, and projections in whatever spelling. The context remembers the answer. */
+ * whatever units, and projections in whatever spelling. The answer is remembered. */
 bool bale_same_coordinate(bale_builder *in, const bale_named *a, const bale_named *b);
 
 /* Fails for two that are not the same, and names the way out. */

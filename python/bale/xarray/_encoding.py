@@ -7,6 +7,7 @@ import xarray as xr
 from xarray.conventions import CF_RELATED_DATA, cf_encoder, encode_dataset_coordinates
 from xarray.core.common import contains_cftime_datetimes
 
+from .. import _core
 from .._array import Array
 from .._creation import asarray, wrap
 from .._physical import PACKING_ATTRIBUTES, encode_values
@@ -45,7 +46,7 @@ def _values(variable: xr.Variable) -> Array:
         source = proxy(
             variable, chunks=None if variable.chunks else variable.encoding.get("chunks")
         )
-    return source.astype(source.dtype)
+    return Array(_core.without_labels(source._handle))
 
 
 def _packed(variable: xr.Variable) -> Array:
