@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-SERIES = {"bale": "#1f6feb", "Best compressed peer": "#afb8c1"}
+SERIES = {"bale from files": "#1f6feb", "Best peer from files": "#afb8c1"}
 LEFT, WIDTH, TOP, ROW, BAR = 250, 350, 58, 34, 13
 
 
@@ -25,7 +25,7 @@ def main() -> None:
     scale, height = WIDTH / max(map(max, speeds)), TOP + ROW * len(rows) + 18
     parts = [box(0, 0, 640, height, "white")]
     parts.append(text(12, 20, "Speed over NumPy on uncompressed memory", 'font-weight="bold"'))
-    labels = "bale, compressed", "the best of python-blosc2 and Zarr with Dask"
+    labels = "bale, from files", "the best of python-blosc2 and Zarr with Dask, from files"
     for x, label, colour in zip((12, 160), labels, SERIES.values(), strict=True):
         parts += [box(x, 31, 11, 11, colour), text(x + 16, 41, label)]
     parts.append(box(LEFT + scale, TOP - 4, 1, ROW * len(rows), "#57606a"))
