@@ -133,7 +133,7 @@ def test_a_prepared_expression_runs_on_other_operands(tmp_path):
         ("a +* 2", ValueError, r"found '\*' at column 4"),
         ("(a + 1", ValueError, r"expected '\)', but found the end at column 7"),
         ("a a", ValueError, "expected an operator, but found 'a' at column 3"),
-        ("a = 1", ValueError, "column 3"),
+        ("a + 1 = 1", ValueError, "column 7"),
         ("'é' + 1k", ValueError, "invalid number at column 7"),
         ("007", ValueError, "cannot start with 0"),
         (

@@ -7,7 +7,10 @@
 #include "kinds/composite.h"
 #include "label/labelled.h"
 
-enum { BALE_MAX_PARAMETERS = 12 };
+enum { BALE_MAX_PARAMETERS = 12, BALE_MAX_KEYWORDS = 1000 };
+
+/* The parameter, a dict, that a signature's last word `**name` stands for. */
+#define BALE_OTHER_KEYWORDS "**"
 
 typedef struct bale_invocation bale_invocation;
 

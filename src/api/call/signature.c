@@ -6,6 +6,7 @@ typedef struct matcher {
     bale_invocation *call;
     int positional, unnamed; /* how many parameters can be given by position, and only so */
     bool variadic;           /* the one after the positional ones takes the rest */
+    bool open;               /* the last takes the keywords that no other has */
     bool required[BALE_MAX_PARAMETERS], given[BALE_MAX_PARAMETERS];
 } matcher;
 
@@ -42,6 +43,8 @@ static void read_signature(matcher *self) {
     self->positional = -1;
     while (*rest) {
         char *word = rest, *equals = cut_word(&rest);
+        if ((self->open = strncmp(word, "**", 2) == 0))
+            break;
         if (*word == '/')
             self->unnamed = call->count;
         if (*word == '*') {
@@ -70,6 +73,18 @@ static void assign(matcher *self, int slot, bale_argument argument) {
     self->given[slot] = true;
 }
 
+/* `others` has room for all of the call's keywords, unless the builder has failed. */
+static void keep_keyword(bale_builder *in, bale_argument *others, int64_t *count,
+                         const bale_argument *argument) {
+    if (*count == BALE_MAX_KEYWORDS)
+        BALE_REFUSE(in, BALE_ERROR_VALUE, "the limit is %d keywords", BALE_MAX_KEYWORDS);
+    for (int64_t i = 0; bale_build_ok(in) && i < *count; i++)
+        if (strcmp(others[i].name, argument->name) == 0)
+            BALE_REFUSE(in, BALE_ERROR_TYPE, "it got '%.100s' twice", argument->name);
+    if (bale_build_ok(in))
+        others[(*count)++] = *argument;
+}
+
 bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments, int64_t count) {
     matcher self = {call, .variadic = false};
     read_signature(&self);
@@ -89,6 +104,9 @@ bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments,
         BALE_REFUSE(call->in, BALE_ERROR_TYPE, "it takes at most %d positional argument%s", single,
                     single == 1 ? "" : "s");
 
+    bale_argument *others =
+        self.open ? bale_build_memory(call->in, count - leading, sizeof *others) : NULL;
+    int64_t other_count = 0;
     for (const bale_argument *argument = arguments + leading; argument < arguments + count;
          argument++) {
         int slot = self.unnamed + self.variadic;
@@ -97,6 +115,8 @@ bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments,
             slot++;
         if (!argument->name)
             BALE_REFUSE(call->in, BALE_ERROR_TYPE, "a positional argument follows a keyword");
+        else if (slot == call->count && self.open)
+            keep_keyword(call->in, others, &other_count, argument);
         else if (slot == call->count)
             BALE_REFUSE(call->in, BALE_ERROR_TYPE, "it has no parameter '%.100s'", argument->name);
         else
@@ -106,6 +126,9 @@ bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments,
         if (self.required[slot] && !self.given[slot])
             BALE_REFUSE(call->in, BALE_ERROR_TYPE, "it needs the argument '%s'",
                         call->parameters[slot].name);
+    if (self.open)
+        call->parameters[call->count++] = (bale_argument){BALE_ARGUMENT_DICT, BALE_OTHER_KEYWORDS,
+                                                          .items = others, .count = other_count};
     if (bale_is_given(call, "out"))
         BALE_REFUSE(call->in, BALE_ERROR_TYPE,
                     "`out` must be None here; assign the result instead");

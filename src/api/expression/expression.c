@@ -1,161 +1,37 @@
-/* Preparing an expression, and binding it: turning its nodes into a lazy array. */
+/* Preparing an expression, and binding it: turning its nodes into lazy arrays. */
 #include "api/expression/value.h"
 #include "api/lineage/lineage.h"
-#include "array/constant.h"
 #include "base/context.h"
 #include "base/memory.h"
-#include "kinds/dispatch.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-/* The operands, sorted by name, each as one snapshot for the whole expression. */
-typedef struct scope {
-    bale_operand *operands;
-    size_t count;
-    bale_operand *given, *named; /* the handles; and those of them that the text has named so far */
-} scope;
-
-typedef struct name_key {
-    const char *text;
-    size_t length;
-} name_key;
-
-static int compare_operands(const void *a, const void *b) {
-    return strcmp(((const bale_operand *)a)->name, ((const bale_operand *)b)->name);
-}
-
-static int compare_to_key(const void *key, const void *operand) {
-    const name_key *name = key;
-    const char *other = ((const bale_operand *)operand)->name;
-    const int order = strncmp(name->text, other, name->length);
-    return order ? order : -(other[name->length] != '\0');
-}
-
-static bale_status open_scope(scope *out, bale_builder *in, const bale_operand *operands,
-                              size_t count) {
-    bale_context *context = in->context;
-    bale_error *error = in->error;
-    BALE_TRY(BALE_NEW(out->operands, context, bale_size_mul((int64_t)count, 3), error));
-    out->given = out->operands + count;
-    out->named = out->given + count;
-    for (size_t i = 0; i < count; i++) {
-        const bale_operand *operand = &operands[i];
-        BALE_REQUIRE(operand->name, error);
-        BALE_REQUIRE(operand->array, error);
-        if (operand->array->context != context)
-            return BALE_FAIL(error, BALE_ERROR_VALUE, "operand '%.100s' belongs to another context",
-                             operand->name);
-        out->given[i] = *operand;
-    }
-    qsort(out->given, count, sizeof *operands, compare_operands);
-    for (; out->count < count; out->count++) {
-        const bale_operand *operand = &out->given[out->count];
-        out->operands[out->count].name = operand->name;
-        BALE_TRY(bale_array_snapshot_at(&out->operands[out->count].array, operand->array,
-                                        &in->moment, error));
-    }
-    for (size_t i = 1; i < count; i++)
-        if (compare_operands(&out->operands[i - 1], &out->operands[i]) == 0)
-            return BALE_FAIL(error, BALE_ERROR_VALUE, "operand '%.100s' is given twice",
-                             out->operands[i].name);
-    return BALE_OK;
-}
-
-static bool bind_built_in(bale_bound *value, const char *name) {
-    static const struct {
-        const char *name;
-        double value;
-    } constants[] = {{"pi", M_PI}, {"e", M_E}, {"inf", INFINITY}, {"nan", NAN}};
-    for (int i = 0; i < BALE_COUNT(constants); i++)
-        if (strcmp(name, constants[i].name) == 0)
-            *value = bale_bound_literal((bale_literal){BALE_NUMBER_FLOAT, 0, constants[i].value});
-    const bale_dtype *dtype;
-    if (strlen(name) > 2 && bale_parse_dtype(&dtype, name, NULL) == BALE_OK)
-        value->argument = (bale_argument){BALE_ARGUMENT_TEXT, .text = dtype->name};
-    return value->argument.type != BALE_ARGUMENT_NONE || strcmp(name, "newaxis") == 0;
-}
-
-static bale_status bind_name(bale_bound *value, const bale_binding *binding, const scope *names,
-                             const bale_syntax *node) {
-    const char *text = binding->expression->text;
-    const name_key key = {text + node->token.at, (size_t)node->token.length};
-    const bale_operand *operand =
-        bsearch(&key, names->operands, names->count, sizeof *operand, compare_to_key);
-    if (operand && node->type == BALE_SYNTAX_NAME) {
-        const bale_number *weak = bale_weak_number(operand->array);
-        names->named[operand - names->operands] = names->given[operand - names->operands];
-        *value = weak && weak->type != BALE_NUMBER_HUGE
-                     ? bale_bound_literal(bale_literal_from_number(*weak))
-                     : bale_bound_array(operand->array);
-        return BALE_OK;
-    }
-    const bale_word name = bale_word_of(text, &node->token);
-    if (bind_built_in(value, name.text))
-        return BALE_OK;
-    char list[400] = "";
-    for (size_t i = 0; i < names->count && i < 20; i++)
-        bale_text_append(list, sizeof list, "%s%.40s", i ? ", " : "", names->operands[i].name);
-    return BALE_FAIL(binding->in->error, BALE_ERROR_VALUE, "unknown name '%s' at column %d; %s%s%s",
-                     name.text, bale_column(text, node->token.at),
-                     names->count ? "the operands are " : "there are no operands", list,
-                     names->count > 20 ? ", ..." : "");
-}
-
-static bool is_true(bale_literal literal) {
-    return literal.integer != 0 || literal.real != 0 || literal.imaginary != 0;
-}
-static bool is_literal(const bale_bound *value) {
-    return value->argument.type == BALE_ARGUMENT_NUMBER;
-}
-
-static bale_bound bind_operator(bale_binding *binding, const bale_syntax *node) {
-    bale_builder *in = binding->in;
-    const int count = bale_op_arity(node->op);
-    const bale_bound *first = &binding->values[node->child[0]];
-    const bale_bound *last = &binding->values[node->child[count - 1]];
-    if (is_literal(first) && node->type == BALE_SYNTAX_CHOICE)
-        return binding->values[node->child[is_true(first->literal) ? 1 : 2]];
-    if (is_literal(first) && is_literal(last)) {
-        bale_literal result = {BALE_NUMBER_BOOL, !is_true(first->literal), 0};
-        if (node->op != BALE_OP_logical_not)
-            bale_build_note(in, bale_literal_apply(&result, node->op, first->literal, last->literal,
-                                                   in->error));
-        return bale_bound_literal(result);
-    }
-    bale_array *operands[BALE_MAX_ARITY] = {NULL};
-    bool has_array = false;
-    for (int i = 0; i < count; i++) {
-        const bale_argument *operand = &binding->values[node->child[i]].argument;
-        has_array |= operand->type == BALE_ARGUMENT_ARRAY;
-        operands[i] = bale_as_operand(in, operand);
-    }
-    if (!has_array) /* Python would join or repeat lists, which is no arithmetic */
-        BALE_REFUSE(in, BALE_ERROR_TYPE, "expected an array or a number");
-    const bool began_well = bale_build_ok(in);
-    bale_array *result = bale_kinds_apply(in, node->op, operands);
-    if (began_well && !bale_build_ok(in))
-        bale_error_prefix(in->error, "%s", bale_op_name(node->op));
-    return bale_bound_array(result);
-}
-
-static bale_bound bind_node(bale_binding *binding, const bale_syntax *node) {
+bale_bound bale_bind_node(bale_binding *binding, const bale_syntax *node) {
     switch (node->type) {
     case BALE_SYNTAX_LITERAL:
         return bale_bound_literal(node->token.number);
+    case BALE_SYNTAX_NAME:
+    case BALE_SYNTAX_BUILT_IN:
+        return bale_bind_name(binding, node);
     case BALE_SYNTAX_STRING:
         return (bale_bound){{BALE_ARGUMENT_TEXT, .text = bale_bind_word(binding, &node->token)}};
+    case BALE_SYNTAX_ELLIPSIS:
+        return (bale_bound){{BALE_ARGUMENT_ELLIPSIS}};
     case BALE_SYNTAX_OPERATOR:
     case BALE_SYNTAX_CHOICE:
-        return bind_operator(binding, node);
+        return bale_bind_operator(binding, node);
     case BALE_SYNTAX_CALL:
         return bale_bind_call(binding, node);
+    case BALE_SYNTAX_METHOD:
+        return bale_bind_method(binding, node);
     case BALE_SYNTAX_ATTRIBUTE:
         return bale_bind_attribute(binding, node);
     case BALE_SYNTAX_TUPLE:
     case BALE_SYNTAX_LIST:
         return (bale_bound){bale_bind_list(binding, node->child[0]),
                             .bracketed = node->type == BALE_SYNTAX_LIST};
+    case BALE_SYNTAX_DICT:
+        return bale_bound_dict(binding->in, bale_bind_list(binding, node->child[0]));
+    case BALE_SYNTAX_RANGE:
+        return bale_bind_range(binding, node);
     case BALE_SYNTAX_SUBSCRIPT:
     case BALE_SYNTAX_SUBSCRIPTS:
         return bale_bind_subscript(binding, node);
@@ -164,52 +40,153 @@ static bale_bound bind_node(bale_binding *binding, const bale_syntax *node) {
     }
 }
 
-static bale_status bind_all(bale_array **values, bale_binding *binding, const scope *names) {
+static void bind_all(bale_binding *binding) {
     const bale_expression *expression = binding->expression;
     bale_builder *in = binding->in;
-    for (int32_t at = 0; at < expression->count; at++) {
+    binding->values = bale_build_memory(in, expression->count, sizeof *binding->values);
+    for (int32_t at = 0; bale_build_ok(in) && at < expression->count; at++) {
         const bale_syntax *node = &expression->nodes[at];
-        if (node->type == BALE_SYNTAX_NAME || node->type == BALE_SYNTAX_BUILT_IN)
-            BALE_TRY(bind_name(&binding->values[at], binding, names, node));
-        else
-            binding->values[at] = bind_node(binding, node);
-        BALE_TRY(bale_blame_column(in->status, expression->text, node->token.at, in->error));
+        binding->values[at] =
+            (binding->untraced ? bale_bind_mapped : bale_bind_node)(binding, node);
+        if (node->type != BALE_SYNTAX_NAME && node->type != BALE_SYNTAX_BUILT_IN)
+            bale_blame_column(in->status, expression->text, node->token.at, in->error);
     }
-    const bale_syntax *node = &expression->nodes[expression->root];
-    const bale_argument *value = &binding->values[expression->root].argument;
-    if (value->type == BALE_ARGUMENT_LIST && !binding->values[expression->root].bracketed &&
+}
+
+/* Lineages have arrays alone, so a result of a dataset travels as values. One of several results is
+ * recorded as the text with one more statement, which picks it. */
+static bale_lineage *record(bale_binding *binding, const char *name) {
+    bale_builder *in = binding->in;
+    bool traced = false;
+    for (size_t i = 0; !binding->untraced && i < binding->name_count; i++)
+        traced |= binding->names[i].used && bale_is_traced(binding->names[i].array);
+    bale_operand *used =
+        traced ? bale_build_memory(in, (int64_t)binding->name_count, sizeof *used) : NULL;
+    for (size_t i = 0; used && i < binding->name_count; i++)
+        if (binding->names[i].used)
+            used[i] = (bale_operand){binding->names[i].name, binding->names[i].array};
+    const char *text = binding->expression->text;
+    if (used && name)
+        text = bale_build_format(in, "%s\n%s.rename('%s')", text, name, name);
+    return used ? bale_record_evaluate(in, text, used, binding->name_count) : NULL;
+}
+
+/* A new variable for a value of the node `at`. `name` is null to leave it the name that it has. */
+static bale_array *result_of(bale_binding *binding, int32_t at, const bale_bound *value,
+                             const char *name) {
+    bale_builder *in = binding->in;
+    const bale_syntax *node = &binding->expression->nodes[at];
+    if (!bale_build_ok(in))
+        return bale_build_nothing(in);
+    const bale_argument argument = bale_argument_of(in, value);
+    if (argument.type == BALE_ARGUMENT_LIST && !value->bracketed &&
         node->type != BALE_SYNTAX_ATTRIBUTE)
         BALE_REFUSE(in, BALE_ERROR_TYPE,
                     "expected an array or a number, but this has %lld parts; pick one, as with [0]",
-                    (long long)value->count);
-    *values = bale_as_array(in, value, false);
-    return bale_blame_column(in->status, expression->text, node->token.at, in->error);
+                    (long long)argument.count);
+    bale_array *result = bale_as_array(in, &argument, false);
+    if (name || bale_any_is_labelled(&argument, 1)) {
+        bale_labelled labelled = bale_any_is_labelled(&argument, 1)
+                                     ? bale_as_labelled(in, &argument)
+                                     : bale_unlabelled(result);
+        labelled.data.name = name ? name : labelled.data.name;
+        result = bale_build_handle(in, &labelled);
+    } else {
+        result = BALE_MAKE(in, bale_variable_new(&in->next, (bale_state){bale_retain(result)}, NULL,
+                                                 false, in->error));
+    }
+    bale_blame_column(in->status, binding->expression->text, node->token.at, in->error);
+    bale_with_lineage(&result, in->status, record(binding, name));
+    return result;
+}
+
+/* One array so far, or else a group. */
+typedef struct results {
+    bale_array *only;
+    const char *name;
+    bale_group *group;
+} results;
+
+static void add_to_group(bale_builder *in, results *out, const char *name, bale_array *array) {
+    bool taken = false;
+    if (!out->group && bale_build_ok(in))
+        bale_build_note(in, bale_group_new(&out->group, in->context, in->error));
+    if (BALE_STEP(in, bale_group_contains(&taken, out->group, name, in->error)) && taken)
+        BALE_REFUSE(in, BALE_ERROR_VALUE, "two results would be called '%.100s'", name);
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_group_add(out->group, name, array, in->error));
+}
+
+static void add_result(bale_builder *in, results *out, const char *name, bale_array *array) {
+    if (out->only && !out->group)
+        add_to_group(in, out, out->name, out->only);
+    if (out->only)
+        add_to_group(in, out, name, array);
+    out->only = array;
+    out->name = name;
+}
+
+/* The variables of a dataset that has been given a name are called `name_variable`. */
+static void add_value(bale_binding *binding, results *out, int32_t at, const char *name) {
+    bale_builder *in = binding->in;
+    const bale_bound *value = &binding->values[at];
+    if (!value->variables)
+        add_result(in, out, name, result_of(binding, at, value, name));
+    for (int64_t i = 0; value->variables && i < value->variable_count; i++) {
+        const bale_bound *each = &value->variables[i];
+        const char *full =
+            name ? bale_build_format(in, "%s_%s", name, each->variable) : each->variable;
+        add_result(in, out, full, result_of(binding, at, each, full));
+    }
+}
+
+static void collect(bale_binding *binding, results *out) {
+    const bale_expression *expression = binding->expression;
+    if (expression->root != BALE_NO_NODE)
+        add_value(binding, out, expression->root, NULL);
+    for (int32_t i = 0; expression->root == BALE_NO_NODE && i < expression->assignment_count; i++) {
+        const bale_assignment *each = &expression->assignments[i];
+        if (expression->text[each->name.at] != '_')
+            add_value(binding, out, each->value, bale_bind_word(binding, &each->name));
+    }
+    if (!out->only)
+        BALE_REFUSE(binding->in, BALE_ERROR_VALUE,
+                    "there is no result, since every name starts with an underscore");
+}
+
+bale_status bale_bind_any(bale_array **array, bale_group **group, const bale_expression *expression,
+                          const bale_operands *operands, bale_error *error) {
+    if (group)
+        *group = NULL;
+    BALE_OUTPUT(array, error);
+    BALE_REQUIRE(expression, error);
+    BALE_REQUIRE(operands, error);
+    if (operands->array_count)
+        BALE_REQUIRE(operands->arrays, error);
+    if (operands->dataset_count)
+        BALE_REQUIRE(operands->datasets, error);
+    bale_builder in = {expression->context, .error = error};
+    bale_binding binding = {expression, NULL, &in};
+    results out = {0};
+    bale_open_scope(&binding, operands);
+    bind_all(&binding);
+    if (bale_build_ok(&in))
+        collect(&binding, &out);
+    if (out.group && !group)
+        BALE_REFUSE(&in, BALE_ERROR_VALUE,
+                    "there are several results where one array is wanted; start the other names "
+                    "with an underscore");
+    const bale_status status = bale_build_finish(out.group ? NULL : array, &in, out.only);
+    if (status == BALE_OK && group)
+        *group = out.group;
+    else
+        bale_group_release(out.group);
+    return BALE_EXPLAIN(status, error, "eval");
 }
 
 bale_status bale_bind(bale_array **result, const bale_expression *expression,
                       const bale_operand *operands, size_t count, bale_error *error) {
-    BALE_OUTPUT(result, error);
-    BALE_REQUIRE(expression, error);
-    if (count)
-        BALE_REQUIRE(operands, error);
-    scope names = {0};
-    bale_builder in = {expression->context, .error = error};
-    bale_binding binding = {expression, NULL, &in};
-    bale_status status = open_scope(&names, &in, operands, count);
-    if (status == BALE_OK)
-        status = BALE_NEW(binding.values, expression->context, expression->count, error);
-    bale_array *values = NULL;
-    if (status == BALE_OK)
-        status = bind_all(&values, &binding, &names);
-    bale_lineage *lineage = bale_build_note(&in, status) && !binding.foreign
-                                ? bale_record_evaluate(&in, expression->text, names.named, count)
-                                : NULL;
-    status = bale_with_lineage(result, bale_hand_out_built(result, &in, values, NULL), lineage);
-    for (size_t i = 0; i < names.count; i++)
-        bale_release(names.operands[i].array);
-    bale_free(binding.values);
-    bale_free(names.operands);
-    return BALE_EXPLAIN(status, error, "eval");
+    return bale_bind_any(result, NULL, expression, &(bale_operands){operands, count}, error);
 }
 
 bale_status bale_prepare(bale_expression **expression, bale_context *context, const char *text,
@@ -240,6 +217,7 @@ void bale_expression_release(bale_expression *expression) {
     bale_context *context = expression->context;
     bale_free(expression->text);
     bale_free(expression->nodes);
+    bale_free(expression->assignments);
     bale_free(expression);
     bale_context_release(context);
 }

@@ -117,7 +117,9 @@ static bale_status read_token(bale_token *token, const char *start, bale_error *
 }
 
 bale_status bale_next_token(bale_token *token, const char *text, int32_t from, bale_error *error) {
-    *token = (bale_token){.at = from + (int32_t)strspn(text + from, " \t\r\n\f")};
+    while (text[from += (int32_t)strspn(text + from, " \t\r\n\f")] == '#')
+        from += (int32_t)strcspn(text + from, "\n");
+    *token = (bale_token){.at = from};
     if (!text[token->at])
         return BALE_OK;
     return bale_blame_column(read_token(token, text + token->at, error), text, token->at, error);

@@ -1,4 +1,4 @@
-/* Python's expression grammar, by precedence climbing. */
+/* Python's grammar of expressions and assignments, by precedence climbing. */
 #include "api/expression/value.h"
 #include "base/memory.h"
 #include "function/registry.h"
@@ -144,10 +144,24 @@ static bool is_function(const parser *self, const bale_token *name) {
            (strchr(word.text, '.') && bale_registry_has(self->out->context, word.text));
 }
 
-/* A method's receiver is its first argument. */
+/* Takes `name =`, if that comes next. Otherwise the token is empty. */
+static bale_token accept_keyword(parser *self) {
+    bale_token keyword = {.at = self->token.at}, next;
+    if (self->token.type == BALE_TOKEN_NAME &&
+        bale_next_token(&next, self->out->text, self->token.at + self->token.length, NULL) ==
+            BALE_OK &&
+        is(self, &next, "=")) {
+        keyword = advance(self);
+        advance(self);
+    }
+    return keyword;
+}
+
+/* A method's receiver is its first argument. What methods that has is known only once it is bound.
+ */
 static int32_t parse_call(parser *self, bale_token name, int32_t receiver) {
     const char *text = self->out->text;
-    if (self->status == BALE_OK && !is_function(self, &name))
+    if (self->status == BALE_OK && receiver == BALE_NO_NODE && !is_function(self, &name))
         fail(self, BALE_FAIL(self->error, BALE_ERROR_VALUE, "unknown function '%s' at column %d",
                              bale_word_of(text, &name).text, bale_column(text, name.at)));
     list arguments = empty_list;
@@ -155,19 +169,14 @@ static int32_t parse_call(parser *self, bale_token name, int32_t receiver) {
         append(self, &arguments, (bale_token){.at = name.at}, receiver);
     expect(self, "(");
     while (!at(self, ")")) {
-        bale_token keyword = {.at = self->token.at}, next;
-        if (self->token.type == BALE_TOKEN_NAME &&
-            bale_next_token(&next, text, self->token.at + self->token.length, NULL) == BALE_OK &&
-            is(self, &next, "=")) {
-            keyword = advance(self);
-            advance(self);
-        }
+        const bale_token keyword = accept_keyword(self);
         append(self, &arguments, keyword, parse_level(self, CHOICE));
         if (!accept(self, ","))
             break;
     }
     expect(self, ")");
-    return add_node(self, BALE_SYNTAX_CALL, name, arguments.first, BALE_NO_NODE, BALE_NO_NODE);
+    return add_node(self, receiver == BALE_NO_NODE ? BALE_SYNTAX_CALL : BALE_SYNTAX_METHOD, name,
+                    arguments.first, BALE_NO_NODE, BALE_NO_NODE);
 }
 
 static int32_t parse_index(parser *self) {
@@ -195,14 +204,24 @@ static int32_t parse_subscript(parser *self, int32_t array) {
     return add_node(self, type, bracket, array, indices.first, BALE_NO_NODE);
 }
 
+static bale_token take_key(parser *self) {
+    if (self->token.type != BALE_TOKEN_STRING)
+        unexpected(self, "a key in quotes");
+    const bale_token key = advance(self);
+    expect(self, ":");
+    return key;
+}
+
 static int32_t parse_items(parser *self, bale_syntax_type type, const char *end) {
     const bale_token start = advance(self);
     list items = empty_list;
     while (!at(self, end)) {
+        const bale_token key =
+            type == BALE_SYNTAX_DICT ? take_key(self) : (bale_token){.at = start.at};
         const int32_t value = parse_level(self, CHOICE);
         if (type == BALE_SYNTAX_TUPLE && items.first == BALE_NO_NODE && accept(self, end))
             return value;
-        append(self, &items, (bale_token){.at = start.at}, value);
+        append(self, &items, key, value);
         if (!accept(self, ","))
             break;
     }
@@ -247,15 +266,30 @@ static void join_library(parser *self, bale_token *name) {
         !is(self, &next, "("))
         return;
     joined.length = member.at + member.length - name->at;
-    if (is_function(self, &joined) || !is_function(self, &member)) {
+    if (is_function(self, &joined) || (!is_function(self, &member) &&
+                                       !bale_find_method(NULL, bale_word_of(text, &member).text))) {
         advance(self);
         advance(self);
         *name = joined;
     }
 }
 
+static bale_assignment *find_assignment(const parser *self, const bale_token *name) {
+    const bale_expression *out = self->out;
+    for (int32_t i = 0; i < out->assignment_count; i++) {
+        const bale_token *other = &out->assignments[i].name;
+        if (other->length == name->length &&
+            memcmp(out->text + other->at, out->text + name->at, (size_t)name->length) == 0)
+            return &out->assignments[i];
+    }
+    return NULL;
+}
+
 static int32_t parse_name(parser *self) {
     bale_token name = advance(self);
+    const bale_assignment *assigned = find_assignment(self, &name);
+    if (assigned && !at(self, "("))
+        return assigned->value;
     if (is(self, &name, "None"))
         return add_leaf(self, BALE_SYNTAX_NONE, name);
     if (is(self, &name, "True") || is(self, &name, "False")) {
@@ -285,6 +319,8 @@ static int32_t parse_atom(parser *self) {
         return parse_items(self, BALE_SYNTAX_TUPLE, ")");
     if (at(self, "["))
         return parse_items(self, BALE_SYNTAX_LIST, "]");
+    if (at(self, "{"))
+        return parse_items(self, BALE_SYNTAX_DICT, "}");
     if (type == BALE_TOKEN_NAME && !find_operator(self, infixes) && !at(self, "not") &&
         !at(self, "else"))
         return parse_name(self);
@@ -366,11 +402,41 @@ static int32_t parse_level(parser *self, int level) {
     return value;
 }
 
+static void assign(parser *self, bale_token name, int32_t value) {
+    bale_expression *out = self->out;
+    bale_assignment *earlier = find_assignment(self, &name);
+    if (self->status == BALE_OK && out->assignment_count == BALE_MAX_EXPRESSION_NAMES && !earlier)
+        fail(self, BALE_FAIL(self->error, BALE_ERROR_VALUE, "the limit is %d names, at column %d",
+                             BALE_MAX_EXPRESSION_NAMES, bale_column(out->text, name.at)));
+    if (self->status == BALE_OK && !earlier)
+        fail(self,
+             BALE_RESERVE(out->assignments, out->context, out->assignment_count + 1, self->error));
+    if (self->status == BALE_OK)
+        *(earlier ? earlier : &out->assignments[out->assignment_count++]) =
+            (bale_assignment){name, value};
+}
+
+static bool starts_line(const parser *self) {
+    const char *text = self->out->text;
+    int32_t at = self->token.at;
+    while (at > 0 && strchr(" \t\r\f", text[at - 1]))
+        at--;
+    return at > 0 && text[at - 1] == '\n';
+}
+
+/* A line's end is a space wherever the statement can go on, so one may start with `.` or `+`. */
 bale_status bale_parse(bale_expression *expression, bale_error *error) {
     parser self = {.out = expression, .error = error};
     advance(&self);
-    expression->root = parse_level(&self, CHOICE);
-    if (self.token.type != BALE_TOKEN_END)
-        unexpected(&self, "an operator");
+    do {
+        const bale_token name = accept_keyword(&self);
+        const int32_t value = parse_level(&self, CHOICE);
+        expression->root = name.length ? BALE_NO_NODE : value;
+        if (name.length)
+            assign(&self, name, value);
+        const bool ends = name.length && (accept(&self, ";") || starts_line(&self));
+        if (!ends && self.token.type != BALE_TOKEN_END)
+            unexpected(&self, "an operator");
+    } while (self.token.type != BALE_TOKEN_END);
     return self.status;
 }

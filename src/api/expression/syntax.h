@@ -19,9 +19,11 @@ typedef enum bale_syntax_type {
     BALE_SYNTAX_OPERATOR,   /* `op` of its children */
     BALE_SYNTAX_CHOICE,     /* the second child where the first is true, and else the third */
     BALE_SYNTAX_CALL,       /* a list of arguments; the token is the function, or @ */
+    BALE_SYNTAX_METHOD,     /* a list of arguments, of which the first is its owner */
     BALE_SYNTAX_ATTRIBUTE,  /* its owner */
     BALE_SYNTAX_TUPLE,      /* a list of items */
     BALE_SYNTAX_LIST,       /* the same, in brackets */
+    BALE_SYNTAX_DICT,       /* a list of items, whose tokens are strings */
     BALE_SYNTAX_SUBSCRIPT,  /* an array, and a list of one index */
     BALE_SYNTAX_SUBSCRIPTS, /* the same with a comma, and any number of indices */
     BALE_SYNTAX_RANGE,      /* start, stop and step, each of which may be absent */
@@ -35,14 +37,22 @@ typedef struct bale_syntax {
     bale_token token;
 } bale_syntax;
 
+/* `name = value`. Where the name comes later, the parser puts the value's node. */
+typedef struct bale_assignment {
+    bale_token name;
+    int32_t value;
+} bale_assignment;
+
 struct bale_expression {
     bale_context *context;
     char *text;
     bale_syntax *nodes;
-    int32_t count, root;
+    int32_t count, root;          /* there is no root if the last statement is an assignment */
+    bale_assignment *assignments; /* the last of each name */
+    int32_t assignment_count;
 };
 
-/* Fills `nodes`, `count` and `root` from `text`. */
+/* Fills the rest from `text`. */
 bale_status bale_parse(bale_expression *expression, bale_error *error);
 
 /* A token's text, cut to a length that no function, keyword or dtype exceeds. */

@@ -84,15 +84,20 @@ static void take_argument(bale_argument *argument, replay *self, int nesting) {
     } else if (tag == BALE_TAG_TEXT) {
         argument->type = BALE_ARGUMENT_TEXT;
         argument->text = bale_scan_text(&argument->count, from);
-    } else if (tag == BALE_TAG_LIST) {
+    } else if (tag == BALE_TAG_LIST || tag == BALE_TAG_SLICE || tag == BALE_TAG_DICT) {
         const int64_t count = bale_scan_count(from);
         bale_expect_valid(&self->in, nesting < MAX_NESTING && (self->room -= count) >= 0);
         bale_argument *items = bale_build_memory(&self->in, count, sizeof *items);
         for (int64_t i = 0; items && i < count; i++)
             take_argument(&items[i], self, nesting + 1);
-        argument->type = BALE_ARGUMENT_LIST;
+        bale_expect_valid(&self->in, tag != BALE_TAG_SLICE || count == 3);
+        argument->type = tag == BALE_TAG_LIST    ? BALE_ARGUMENT_LIST
+                         : tag == BALE_TAG_SLICE ? BALE_ARGUMENT_SLICE
+                                                 : BALE_ARGUMENT_DICT;
         argument->items = items;
         argument->count = items ? count : 0;
+    } else if (tag == BALE_TAG_ELLIPSIS) {
+        argument->type = BALE_ARGUMENT_ELLIPSIS;
     } else if (tag != BALE_TAG_NONE) {
         argument->type = BALE_ARGUMENT_ARRAY;
         argument->array = take_array(self, tag, nesting);

@@ -23,6 +23,8 @@
 
 bale_lineage *bale_record_call(bale_builder *in, const char *name, const bale_argument *arguments,
                                int64_t count);
+bale_lineage *bale_record_method(bale_builder *in, bale_array *array, const char *name,
+                                 const bale_argument *arguments, int64_t count);
 bale_lineage *bale_record_apply(bale_builder *in, const char *name, bale_array *const *operands,
                                 int count);
 bale_lineage *bale_record_astype(bale_builder *in, bale_array *array, const bale_dtype *dtype);

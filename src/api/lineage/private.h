@@ -13,6 +13,11 @@ enum { BALE_MAX_STEP_ARGUMENTS = 7 };
 #define BALE_TEXT(x) ((bale_argument){BALE_ARGUMENT_TEXT, .text = (x)})
 #define BALE_LIST(x, n) ((bale_argument){BALE_ARGUMENT_LIST, .items = (x), .count = (n)})
 
+static inline bool bale_has_items(const bale_argument *argument) {
+    return argument->type == BALE_ARGUMENT_LIST || argument->type == BALE_ARGUMENT_SLICE ||
+           argument->type == BALE_ARGUMENT_DICT;
+}
+
 /* record.c */
 
 /* A step while it is written. */

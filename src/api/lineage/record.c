@@ -147,13 +147,16 @@ void bale_recorder_put(bale_recorder *self, const bale_argument *argument) {
     } else if (argument->type == BALE_ARGUMENT_TEXT && argument->text) {
         bale_wire_put_tag(call, BALE_TAG_TEXT);
         bale_wire_put_text(call, argument->text);
-    } else if (argument->type == BALE_ARGUMENT_LIST) {
-        bale_wire_put_tag(call, BALE_TAG_LIST);
+    } else if (bale_has_items(argument)) {
+        bale_wire_put_tag(call, argument->type == BALE_ARGUMENT_LIST    ? BALE_TAG_LIST
+                                : argument->type == BALE_ARGUMENT_SLICE ? BALE_TAG_SLICE
+                                                                        : BALE_TAG_DICT);
         bale_wire_put_word(call, argument->count);
         for (int64_t i = 0; i < argument->count; i++)
             bale_recorder_put(self, &argument->items[i]);
     } else {
-        bale_wire_put_tag(call, BALE_TAG_NONE);
+        bale_wire_put_tag(call, argument->type == BALE_ARGUMENT_ELLIPSIS ? BALE_TAG_ELLIPSIS
+                                                                         : BALE_TAG_NONE);
     }
 }
 

@@ -9,10 +9,10 @@
                 BALE_COUNT(((const bale_argument[]){__VA_ARGS__})))
 
 static bool has_type(const bale_argument *argument, char type) {
-    static const char letters[] = {[BALE_ARGUMENT_ARRAY] = 'a',
-                                   [BALE_ARGUMENT_NUMBER] = 'n',
-                                   [BALE_ARGUMENT_TEXT] = 't',
-                                   [BALE_ARGUMENT_LIST] = 'l'};
+    static const char letters[BALE_ARGUMENT_ELLIPSIS + 1] = {[BALE_ARGUMENT_ARRAY] = 'a',
+                                                             [BALE_ARGUMENT_NUMBER] = 'n',
+                                                             [BALE_ARGUMENT_TEXT] = 't',
+                                                             [BALE_ARGUMENT_LIST] = 'l'};
     return argument->type == BALE_ARGUMENT_NONE ? type < 'a'
                                                 : (type | ' ') == letters[argument->type];
 }
@@ -62,7 +62,7 @@ static bale_array **arrays_of(bale_builder *in, const bale_argument *list) {
 
 static bool has_traced(const bale_argument *arguments, int64_t count) {
     for (const bale_argument *each = arguments; count > 0; each++, count--)
-        if (each->type == BALE_ARGUMENT_LIST
+        if (bale_has_items(each)
                 ? has_traced(each->items, each->count)
                 : each->type == BALE_ARGUMENT_ARRAY && any_is_traced(&each->array, 1))
             return true;
@@ -84,6 +84,19 @@ static bale_status call(bale_builder *in, const bale_argument *given) {
         in->next = bale_retain(results.arrays[0]);
     bale_results_release(&results);
     return in->status;
+}
+
+bale_lineage *bale_record_method(bale_builder *in, bale_array *array, const char *name,
+                                 const bale_argument *arguments, int64_t count) {
+    return bale_build_ok(in) && (bale_is_traced(array) || has_traced(arguments, count))
+               ? RECORD(in, "method", BALE_ARRAY(array), BALE_TEXT(name),
+                        BALE_LIST(arguments, count))
+               : NULL;
+}
+
+static bale_status method(bale_builder *in, const bale_argument *given) {
+    return bale_call_method(&in->next, given[0].array, given[1].text, given[2].items,
+                            given[2].count, in->error);
 }
 
 bale_lineage *bale_record_apply(bale_builder *in, const char *name, bale_array *const *operands,
@@ -234,6 +247,7 @@ bale_array *bale_replay_step(bale_builder *in, const char *step, const bale_argu
         const char *name, *types;
         bale_status (*replay)(bale_builder *in, const bale_argument *given); /* sets `in->next` */
     } steps[] = {{"call", "tl", call},
+                 {"method", "atl", method},
                  {"apply", "tl", apply},
                  {"astype", "at", astype},
                  {"reduce", "taLnnT", reduce},

@@ -3,7 +3,8 @@
  *     document  = magic, 1 if it follows its file and otherwise 0, step...
  *     step      = count, that many numbers of earlier steps (its inputs), size, call
  *     call      = text (a name in steps.c), argument...
- *     argument  = [KEYWORD text], NONE | NUMBER number | TEXT text | LIST count argument... | array
+ *     argument  = [KEYWORD text], NONE | ELLIPSIS | NUMBER number | TEXT text | array
+ *               | (LIST | SLICE | DICT) count argument...
  *     array     = WEAK number | INPUT | COMMIT name | VIEW shape read_only map array
  *               | LENS shape type offset text (a dtype) array
  *     text      = size, bytes, NUL
@@ -29,7 +30,10 @@ typedef enum bale_tag {
     BALE_TAG_INPUT,
     BALE_TAG_COMMIT,
     BALE_TAG_VIEW,
-    BALE_TAG_LENS
+    BALE_TAG_LENS,
+    BALE_TAG_SLICE,
+    BALE_TAG_DICT,
+    BALE_TAG_ELLIPSIS
 } bale_tag;
 
 /* Bytes that grow. It fails through the builder, and allocates only once `first` is full. */

@@ -6,6 +6,7 @@
 #define BALE_API_METHOD_AGGREGATE_H
 
 #include "api/method/method.h"
+#include "label/missing.h"
 #include "ops/reduce/statistics.h"
 
 /* Rows for a class. `first` starts each signature: "dim=None, " or "". */
@@ -33,6 +34,9 @@ typedef struct bale_grouping {
     const void *state;
 } bale_grouping;
 
+/* The call's `skipna`, which by default holds for floats. */
+bool bale_skips_missing(bale_invocation *call, const bale_array *values);
+
 /* The reduction that the row is named for, with the call's `skipna`, `min_count`, `ddof`, `q` and
  * `method`, in xarray's dtype. It has the shape that `reduce` gives, so by default it keeps the
  * axes, after any of `q`. */
@@ -43,12 +47,7 @@ bale_array *bale_build_aggregate(bale_invocation *call, bale_array *values,
  * quantile or, along a first axis more, of several. This names that, and adds the coordinate. */
 bale_labelled bale_with_quantiles(bale_invocation *call, const bale_labelled *result);
 
-/* ---- missing.c */
-
-/* Where the values are NaN or NaT. */
-bale_array *bale_build_isnull(bale_builder *in, bale_array *values);
-
-/* `values` where `keep` is true, and else NaN or NaT, in the dtype that xarray promotes to. */
-bale_array *bale_build_masked(bale_builder *in, bale_array *values, bale_array *keep);
+/* ---- missing.c: the code of `xr.where`. */
+bale_term bale_xarray_where(bale_invocation *call, const bale_term *self);
 
 #endif

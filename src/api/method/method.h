@@ -31,11 +31,13 @@ typedef struct bale_term {
  * leaves out `self`, and may end in `**name`. The row's name and variant are in `call->entry`.
  *
  * Its caller makes the result BALE_BY_NAME, drops the attributes for `keep_attrs=False`, and puts
- * the method's name before an error. An array that is a receiver has a name for each axis. */
+ * the method's name before an error. It names the axes of a receiver that have no name as xarray
+ * does: dim_0, dim_1... */
 typedef struct bale_method_row {
     bale_routine routine;
     bale_term (*call)(bale_invocation *call, const bale_term *self);
     int variant;
+    bool nameless; /* it has no use for the names of dimensions, so none are made up for it */
 } bale_method_row;
 
 struct bale_class {
@@ -48,6 +50,9 @@ struct bale_class {
 
 /* ---- method.c, which has the lists of an array's methods. */
 
+/* What is called as `xr.name(...)`. These ignore their receiver. */
+extern const bale_class bale_xarray_module;
+
 /* Null if there is none. A null class is that of arrays. */
 const bale_method_row *bale_find_method(const bale_class *type, const char *name);
 
@@ -55,11 +60,19 @@ const bale_method_row *bale_find_method(const bale_class *type, const char *name
 bale_term bale_invoke(bale_builder *in, const bale_term *self, const char *name,
                       const bale_argument *arguments, int64_t count);
 
+/* ---- items.c */
+
 /* `array[name]`: a coordinate; the positions along a dimension that has none; or a part of a date,
  * as "time.month" is. */
 bale_labelled bale_labelled_item(bale_builder *in, const bale_labelled *array, const char *name);
 
+/* Whether it is one of the first two. */
+bool bale_has_item(const bale_labelled *array, const char *name);
+
 /* ---- arguments.c */
+
+/* Those that have no name get xarray's: dim_0, dim_1... */
+void bale_name_all_axes(bale_builder *in, bale_named *named);
 
 /* An array with its labels; or what `bale_as_operand` makes of a number, text or a list. */
 bale_labelled bale_as_labelled(bale_builder *in, const bale_argument *argument);
@@ -78,5 +91,8 @@ const char **bale_get_names(int64_t *count, bale_invocation *call, const char *n
 /* The axis of one dimension; and those of one or a list, or all for None and `...`. */
 int bale_get_dim(bale_invocation *call, const bale_labelled *array, const char *name);
 bale_axes bale_get_dims(bale_invocation *call, const bale_labelled *array, const char *name);
+
+/* `values` along `dim`, which is null for one value. It is called `name`, and has no attributes. */
+bale_coordinate bale_plain_coordinate(const char *name, bale_array *values, const char *dim);
 
 #endif
