@@ -37,6 +37,7 @@ from ._protocols import Protocols, check_device
 from ._spelling import in_place, is_utf16, to_dtype, to_numpy
 from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
 from ._transactions import pinned, turn
+from ._xarray_answers import is_packing
 
 
 class Array(Facts, Kinds, Labels, Operators, Changes, Protocols):
@@ -202,6 +203,9 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Protocols):
         if not (goes_with(self, operand) or hasattr(operand, "__array__")):
             raise TypeError(f"{name}: cannot change an array by a {type(operand).__name__}")
         handle = to_operand(operand)
+        if self.dtype.kind == "f" and is_packing(sys._getframe(2)):  # so that it stays lazy
+            result = Array(_core.apply(name, self._handle, handle))
+            return result.astype(self.dtype)  # type: ignore[return-value]
         try:
             _core.update(self._handle, name, handle)
         except ValueError:

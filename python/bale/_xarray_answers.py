@@ -27,6 +27,11 @@ def is_asking() -> bool:
     return module.startswith("xarray.") or module == "typing"
 
 
+def is_packing(frame: FrameType) -> bool:
+    """Whether that is xarray's encoder, which scales its own copy by `-=` and `/=`."""
+    return frame.f_code.co_qualname == "CFScaleOffsetCoder.encode"
+
+
 def _reads_outer(frame: FrameType | None) -> bool:
     """The other adapter reads rows times columns an axis at a time, which is many times faster."""
     if frame is None or frame.f_code.co_name != "__getitem__":
@@ -47,8 +52,10 @@ def except_for_indexing(method: F) -> F:
     return cast(F, Descriptor())
 
 
-def answer(shape: tuple[int, ...]) -> tuple[Any, ...]:
+def answer(shape: tuple[int, ...]) -> tuple[Any, ...] | None:
     asker = sys._getframe(2).f_back
     if asker and asker.f_code.co_qualname.startswith("contains_only_chunked_or_numpy"):
         raise AttributeError("chunks")  # or xarray would leave a group-by to flox, and so to NumPy
+    if asker and asker.f_code.co_qualname == "ZarrStore.set_variables":
+        return None  # boxes are written one at a time, so a region may cut through Zarr's chunks
     return _Undivided((length,) for length in shape)

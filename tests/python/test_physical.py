@@ -274,6 +274,7 @@ def test_xarrays_objects_are_saved_as_their_encoding_says(tmp_path):
             again = xr.open_dataset(tmp_path / path, decode_coords="all")
             xr.testing.assert_identical(again.compute(), dataset.compute())
             assert again.v.encoding["grid_mapping"] == "crs"
+    dataset.v.encoding["add_offset"] = 1.0
     with pytest.raises(ValueError, match="does not fit"):
         bale.save(tmp_path / "c.zarr", dataset.copy(data={"v": np.full(3, 1e4)}))
     assert not (tmp_path / "c.zarr").exists()

@@ -24,6 +24,7 @@ from .._transactions import pinned
 from ._closing import Closer
 from ._encoding import DIMENSIONS, LABELS
 from ._overwriting import protect
+from ._source import Source
 from ._variables import Variable, through_numpy
 
 
@@ -45,7 +46,9 @@ def _storage(info: dict[str, Any], dims: list[str]) -> dict[str, Any]:
     encoding = {"chunks": info["chunks"], "preferred_chunks": preferred}
     if is_netcdf(info["kind"]):
         encoding |= {"chunksizes": info["chunks"], "original_shape": info["shape"]}
-        encoding |= {"zlib": info["codec"] == "zlib", "complevel": info["level"] or 0}
+        codec = info["codec"]  # deflate stands in for those that not all readers have
+        encoding |= {"zlib": codec not in ("none", "zstd"), "zstd": codec == "zstd"}
+        encoding["complevel"] = 0 if codec == "none" else info["level"] or 4
         encoding["shuffle"] = "shuffle" in info["filters"]
     return encoding
 
@@ -76,7 +79,7 @@ def _as_stored(
             shared = lengths.setdefault(f"dim_{axis}", length) == length
             dims[axis] = f"dim_{axis}" if shared else f"{name}_dim_{axis}"
     encoding = {} if info["kind"] == "ragged" else _storage(info, dims)
-    return xr.Variable(dims, data, attrs, encoding)
+    return xr.Variable(dims, data, attrs, encoding | {"source": Source.of(info)})
 
 
 def _dataset(
@@ -105,6 +108,7 @@ def _dataset(
         values = values[boxes.get(str(key)) or ...]  # a view keeps its shape if the file grows
         if variable.dtype.kind in "bf":
             values = values.astype(variable.dtype, copy=False)
+        variable.encoding["source"].note_decoded(variable.encoding, values)
         if key in labelling or not variable.ndim:
             data[key] = variable._replace(data=through_numpy(values))
         else:

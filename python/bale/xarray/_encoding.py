@@ -12,6 +12,7 @@ from .._array import Array
 from .._creation import asarray, wrap
 from .._physical import PACKING_ATTRIBUTES, encode_values
 from .._proxy import proxy
+from ._source import drop_stale_packing
 
 DIMENSIONS = "_ARRAY_DIMENSIONS"
 LABELS = "_xarray"  # the name and the coordinates of an array that is alone in its file
@@ -77,9 +78,13 @@ def encoded(dataset: xr.Dataset, pack: bool) -> tuple[dict[str, Array], dict[str
     for name, variable in variables.items():
         if not all(isinstance(x, str) for x in (name, *variable.dims)):
             raise TypeError(f"the names of a variable and its dimensions must be text: {name!r}")
+        if pack:
+            drop_stale_packing(variable)
         arrays[name] = _packed(variable) if pack and name not in others else _values(variable)
         related = {k: variable.encoding[k] for k in CF_RELATED_DATA if k in variable.encoding}
         own = related | variable.attrs | {DIMENSIONS: list(variable.dims)}
+        if variable.dims == (name,) and arrays[name].dtype.kind == "f" and variable.isnull().any():
+            own = {"_FillValue": np.nan} | dict(arrays[name].attrs) | own
         if isinstance(own.get("_FillValue"), bytes):
             own["_FillValue"] = own["_FillValue"].decode("latin-1")
         arrays[name].attrs.update(own)

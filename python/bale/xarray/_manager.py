@@ -18,11 +18,12 @@ from .._proxy import proxy
 from .._spelling import unmasked
 from .._storage import slab
 from .._transactions import pinned
+from ._storing import store
 
 
-def _slab(shape: tuple[int, ...], itemsize: int, unit: Any = None) -> list[int]:
-    """A box of whole units that takes a small part of the budget."""
-    return slab(shape, unit or [1] * len(shape), min(config().memory // 8, 32 << 20) // itemsize)
+def _slab(shape: tuple[int, ...], itemsize: int) -> list[int]:
+    """A box that takes a small part of the budget."""
+    return slab(shape, [1] * len(shape), min(config().memory // 8, 32 << 20) // itemsize)
 
 
 def _is_lazy(x: Any) -> bool:
@@ -47,14 +48,6 @@ def _first_lengths(chunks: Any, shape: tuple[int, ...], dtype: Any) -> list[int]
         length = given[0] if isinstance(given, tuple) else given
         lengths.append(advised if length in (None, "auto") else whole if length == -1 else length)
     return [max(1, length) for length in lengths]
-
-
-def _starts(region: Any, whole: tuple[int, ...], shape: tuple[int, ...]) -> list[int]:
-    """Where a region of the target starts. Its bounds may count from the end."""
-    ranges = [range(length)[part] for part, length in zip(region, whole, strict=True)]
-    if tuple(map(len, ranges)) != shape or any(x.step != 1 for x in ranges):
-        raise ValueError(f"values of the shape {shape} do not fill the region {region} of {whole}")
-    return [x.start for x in ranges]
 
 
 class _Labels(indexing.NumpyIndexingAdapter):
@@ -200,18 +193,7 @@ class Manager(ChunkManagerEntrypoint[Any]):
         return results if len(outputs) > 1 else results[0]
 
     def store(self, sources: Any, targets: Any, **keywords: Any) -> None:
-        """Writes for `to_netcdf` and `to_zarr`, a slab at a time."""
+        """Writes for `to_netcdf` and `to_zarr`."""
         if not keywords.get("compute", True):
             raise ValueError("compute=False needs Dask's arrays; call chunk() first")
-        regions = keywords.get("regions") or [None] * len(sources)
-        for source, now, target, region in zip(
-            sources, pinned(*sources), targets, regions, strict=True
-        ):
-            unit = getattr(target, "shards", None) or getattr(target, "chunks", None)
-            starts = _starts(region, target.shape, now.shape) if region else [0] * now.ndim
-            step = _slab(source.shape, source.itemsize, unit)
-            # One pass: for each slab by itself, the reductions inside would be done again.
-            whole = now.compute() if _is_lazy(source) else now
-            for where, values in whole.iter_blocks(step):
-                pairs = zip(where, starts, strict=True)
-                target[tuple(slice(x.start + at, x.stop + at) for x, at in pairs) or ...] = values
+        store(sources, targets, keywords.get("regions") or [None] * len(sources))

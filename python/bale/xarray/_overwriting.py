@@ -3,7 +3,7 @@
 They empty their target first, and read the values afterwards. xarray's own engine is saved, for
 HDF5 alone, since one library knows of both uses. No hook runs before the target is opened, so the
 writers are wrapped. They act as ever unless the engine has opened that very path, or one of
-the arrays to write reads it.
+the arrays to write reads it. The wrappers also bring the encodings that the engine gave up to date.
 """
 
 import contextlib
@@ -18,6 +18,7 @@ from typing import Any
 import xarray as xr
 
 from .._base import Base, sources
+from ._source import Source, add_zarr_storage, drop_stale_packing
 
 _sources: set[str] = set()
 
@@ -80,6 +81,27 @@ def _in_memory(data: Any, path: str) -> Any:
     return data
 
 
+def _with_true_encodings(data: Any, given: dict[str, Any], is_netcdf: bool) -> Any:
+    if not any(isinstance(x.encoding.get("source"), Source) for x in _variables(data)):
+        return data
+    data = data.copy(deep=False)
+    version = None if is_netcdf else _zarr_version(given)
+    for variable in _variables(data):
+        drop_stale_packing(variable, check_dask=given["compute"])
+        if version:
+            add_zarr_storage(variable, version)
+    return data
+
+
+def _zarr_version(given: dict[str, Any]) -> int | None:
+    """None if it is that of a store which exists."""
+    import zarr
+
+    is_new = given["mode"] in (None, "w", "w-") and not (given["append_dim"] or given["region"])
+    version: int | None = given["zarr_format"]
+    return version or (zarr.config.get("default_zarr_format") if is_new else None)
+
+
 def _guarded(write: Callable[..., Any], is_netcdf: bool) -> Callable[..., Any]:
     signature = inspect.signature(write)
     data, target = list(signature.parameters)[:2]
@@ -89,12 +111,13 @@ def _guarded(write: Callable[..., Any], is_netcdf: bool) -> Callable[..., Any]:
         call = signature.bind(*arguments, **keywords)
         call.apply_defaults()
         given = call.arguments
+        given[data] = _with_true_encodings(given[data], given, is_netcdf)
         path = _real(given[target])
         arrays = [x._data for x in _variables(given[data]) if not x._in_memory]
         if not (path and arrays and os.access(path, os.W_OK)) or not (
             path in _sources or _reads(arrays, path, set())
         ):
-            return write(*arguments, **keywords)
+            return write(*call.args, **call.kwargs)
         if isinstance(given[target], str):  # by its URL, Zarr removes a folder and cannot make it
             given[target] = path
         if is_netcdf and given["compute"] and not given.get("multifile"):

@@ -22,6 +22,8 @@ typedef struct bale_hdf5_file {
 bale_status bale_hdf5_open_array(bale_array **array, bale_dataset *file, const char *name,
                                  bale_error *error);
 
+enum { BALE_HDF5_ZSTD = 32015 }; /* the number of its filter */
+
 /* filters.c: makes sure that HDF5 can undo the filter, which the file calls `name`. */
 bale_status bale_hdf5_require_filter(H5Z_filter_t id, const char *name, bale_error *error);
 

@@ -15,7 +15,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-enum { BZIP2 = 307, LZF = 32000, BLOSC = 32001, LZ4 = 32004, BITSHUFFLE = 32008, ZSTD = 32015 };
+enum { BZIP2 = 307, LZF = 32000, BLOSC = 32001, LZ4 = 32004, BITSHUFFLE = 32008 };
 
 static struct { BALE_SYMBOL_POINTER(lzf_decompress) } lzf;
 
@@ -198,7 +198,7 @@ bale_status bale_hdf5_require_filter(H5Z_filter_t id, const char *name, bale_err
         {H5Z_CLASS_T_VERS, BLOSC, 0, 1, "blosc", .filter = filter_blosc},
         {H5Z_CLASS_T_VERS, LZ4, 0, 1, "lz4", .filter = filter_lz4},
         {H5Z_CLASS_T_VERS, BITSHUFFLE, 0, 1, "bitshuffle", .filter = filter_bitshuffle},
-        {H5Z_CLASS_T_VERS, ZSTD, 1, 1, "zstd", .filter = filter_zstd}};
+        {H5Z_CLASS_T_VERS, BALE_HDF5_ZSTD, 1, 1, "zstd", .filter = filter_zstd}};
     if (bale_h5.H5Zget_filter_info(id, &(unsigned){0}) >= 0)
         return BALE_OK;
     if (id == LZF)

@@ -31,9 +31,12 @@ static bale_status read_filters(survey *self, hid_t settings) {
         if (id == H5Z_FILTER_SHUFFLE)
             storage->filters[0] = BALE_FILTER_SHUFFLE;
         else if (id != H5Z_FILTER_FLETCHER32)
-            storage->codec = id == H5Z_FILTER_DEFLATE ? BALE_CODEC_ZLIB : BALE_CODEC_OTHER;
+            storage->codec = id == H5Z_FILTER_DEFLATE ? BALE_CODEC_ZLIB
+                             : id == BALE_HDF5_ZSTD   ? BALE_CODEC_ZSTD
+                                                      : BALE_CODEC_OTHER;
         self->compressors += id != H5Z_FILTER_SHUFFLE && id != H5Z_FILTER_FLETCHER32;
-        storage->level = id == H5Z_FILTER_DEFLATE ? (int)level : storage->level;
+        if (id == H5Z_FILTER_DEFLATE || id == BALE_HDF5_ZSTD)
+            storage->level = (int)bale_clamp((int)level, 0, 9);
     }
     return BALE_OK;
 }

@@ -7,7 +7,6 @@
 #include "codec/encoding.h"
 
 enum {
-    ZSTD_FILTER = 32015,
     CHUNK_BYTES = 1 << 20,
     SMALL = 4096,   /* bytes: the index of its chunks would take more than compression saves */
     ROW_BYTES = 16, /* what a dataset has of a string or a ragged row */
@@ -138,7 +137,7 @@ hid_t bale_hdf5_dataset_settings(bale_hdf5_output *output, const bale_hdf5_membe
     if (storage->codec == BALE_CODEC_ZLIB)
         BALE_H5_CALL(output, H5Pset_deflate, settings, level);
     if (storage->codec == BALE_CODEC_ZSTD &&
-        BALE_STEP(output->in, bale_hdf5_require_filter(ZSTD_FILTER, "zstd", output->in->error)))
-        BALE_H5_CALL(output, H5Pset_filter, settings, ZSTD_FILTER, H5Z_FLAG_OPTIONAL, 1, &level);
+        BALE_STEP(output->in, bale_hdf5_require_filter(BALE_HDF5_ZSTD, "zstd", output->in->error)))
+        BALE_H5_CALL(output, H5Pset_filter, settings, BALE_HDF5_ZSTD, H5Z_FLAG_OPTIONAL, 1, &level);
     return settings;
 }
