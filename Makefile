@@ -71,6 +71,7 @@ bench: setup-bench all
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py
+	$(PYTHON) bench/netcdf_writing.py
 	$(PYTHON) bench/climatology.py
 	$(PYTHON) bench/clusters.py
 	$(PYTHON) bench/products.py

@@ -12,7 +12,8 @@ packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv 
           libproj-dev libffi-dev llvm-dev
           libdragonbox-dev libfast-float-dev"
 case $job in
-test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time" ;;
+test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time
+                libncarg-data netcdf-bin cdo nco" ;;
 aarch64) packages="$packages g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
 bench) [ -d ../shared/data ] && fields="libncarg-data mricron-data" || fields=ferret-datasets
        packages="$packages time $fields" ;;

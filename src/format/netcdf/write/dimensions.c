@@ -99,7 +99,7 @@ static void share_axes(bale_hdf5_writer *self, bale_hdf5_member *member) {
     bale_hdf5_blame(&self->saving->in, member);
 }
 
-static bool is_coordinate(const bale_hdf5_member *member) {
+bool bale_hdf5_is_coordinate(const bale_hdf5_member *member) {
     return member->shape.ndim == 1 && member->dims[0] && strcmp(member->dims[0], member->name) == 0;
 }
 
@@ -146,7 +146,8 @@ static void choose_unlimited(bale_hdf5_writer *self) {
                 each->unlimited |= bale_axis_set(axis);
 }
 
-/* Coordinates come first, and then the groups from the top down. */
+/* The groups go from the top down, each with its coordinates first. So the root's dimensions have
+ * the first numbers, as CDO expects. */
 void bale_hdf5_plan_dimensions(bale_hdf5_writer *self) {
     bale_builder *in = &self->saving->in;
     bale_hdf5_member *const end = self->members + self->count;
@@ -156,13 +157,15 @@ void bale_hdf5_plan_dimensions(bale_hdf5_writer *self) {
         deepest = bale_max(deepest, each->depth);
     }
     self->dimensions = bale_build_memory(in, axes + 1, sizeof *self->dimensions);
-    for (bale_hdf5_member *each = self->members; bale_build_ok(in) && each < end; each++)
-        if (is_coordinate(each) && (each->shared[0] = define(self, each, 0)))
-            each->shared[0]->coordinate = each;
-    for (int depth = 1; depth <= deepest; depth++)
+    for (int depth = 1; depth <= deepest; depth++) {
         for (bale_hdf5_member *each = self->members; bale_build_ok(in) && each < end; each++)
-            if (each->depth == depth && !is_coordinate(each))
+            if (each->depth == depth && bale_hdf5_is_coordinate(each) &&
+                (each->shared[0] = define(self, each, 0)))
+                each->shared[0]->coordinate = each;
+        for (bale_hdf5_member *each = self->members; bale_build_ok(in) && each < end; each++)
+            if (each->depth == depth && !bale_hdf5_is_coordinate(each))
                 share_axes(self, each);
+    }
     if (bale_build_ok(in))
         choose_unlimited(self);
 }

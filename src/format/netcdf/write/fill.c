@@ -59,6 +59,15 @@ static void take_default(bale_hdf5_member *self) {
     self->fill = facts.unwritten;
 }
 
+/* CF allows a dimension's coordinate no mark. So what is missing there stays as if never written,
+ * which is also how it came to be missing. */
+static void leave_unwritten(bale_builder *in, bale_hdf5_member *self) {
+    const bale_dtype *dtype = self->values->dtype;
+    bale_array *fill =
+        bale_build_full(in, dtype, &(bale_extents){0}, bale_number_load(dtype, &self->fill));
+    self->values = BALE_WHERE(in, BALE_UNARY(in, isnan, self->values), fill, self->values);
+}
+
 /* An attribute that is null asks for none. One that no element equals marks nothing, and is left
  * out. */
 static void plan_number(bale_builder *in, bale_hdf5_member *self, bool is_coordinate) {
@@ -67,14 +76,17 @@ static void plan_number(bale_builder *in, bale_hdf5_member *self, bool is_coordi
     bale_number number = bale_float(NAN);
     if (given && !bale_attribute_number(&number, only_value(given)))
         BALE_REFUSE(in, BALE_ERROR_VALUE, "its " FILL " is not one number; change or remove that");
-    self->marks_nan = !is_given && !is_coordinate && self->values->dtype->kind == 'f' &&
-                      !bale_json_get(self->attributes, "missing_value");
+    const bool unmarked = !is_given && self->values->dtype->kind == 'f' &&
+                          !bale_json_get(self->attributes, "missing_value");
+    self->marks_nan = unmarked && !is_coordinate;
     self->has_fill = (given || self->marks_nan) && to_element(&self->fill, self, number);
     if (self->has_fill) {
         put_element(in, self, FILL, &self->fill);
     } else {
         json_object_object_del(self->attributes, FILL);
         take_default(self);
+        if (unmarked && bale_hdf5_is_coordinate(self))
+            leave_unwritten(in, self);
     }
     retype_missing_value(in, self);
 }

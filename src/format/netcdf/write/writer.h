@@ -5,8 +5,10 @@
  *     times.c        dates as CF's numbers
  *     dimensions.c   which axes share a dimension, and which of those can grow
  *     storage.c      chunks and filters
- *     types.c, attributes.c, scales.c, values.c and rows.c write those parts; writer.c orders it
- * all
+ *     fill.c         fill values
+ *
+ * types.c, attributes.c, scales.c, values.c and rows.c write those parts, and writer.c orders it
+ * all.
  *
  * All functions leave their failures in the saving's builder, and then do nothing. Those that take
  * the output need its lock, and must not compute, since a source may be such a file too. */
@@ -92,7 +94,8 @@ void bale_hdf5_plan_fill(bale_hdf5_writer *writer, bale_hdf5_member *member, boo
 /* times.c */
 void bale_netcdf_plan_times(bale_hdf5_writer *writer);
 
-/* dimensions.c */
+/* dimensions.c. The first tells whether it has one axis, which has its name. */
+bool bale_hdf5_is_coordinate(const bale_hdf5_member *member);
 void bale_hdf5_plan_dimensions(bale_hdf5_writer *writer);
 
 /* storage.c */
