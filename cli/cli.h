@@ -69,6 +69,33 @@ void print_lengths(int ndim, const int64_t *lengths, bool json);
 /* With control characters as escapes; for JSON, as a string. */
 void print_text(FILE *to, const char *text, bool json);
 
+/* The one after it in a list of texts with their NULs. */
+const char *next_text(const char *text);
+
+typedef struct dims {
+    bale_bytes bytes; /* for the caller to release */
+    const char *names[BALE_MAX_DIMS];
+    bool any; /* axis has a name */
+} dims;
+bale_status get_dims(dims *out, bale_array *array, bale_error *error);
+void print_dims(const dims *self, int ndim, bool json);
+
+/* It is borrowed for the time of a visit. */
+typedef struct coordinate {
+    const char *name;
+    bale_array *values;
+    dims dims;
+    bale_quantity quantity;
+} coordinate;
+typedef bale_status coordinate_visitor(void *user, const coordinate *each, bale_error *error);
+bale_status each_coordinate(bale_array *array, coordinate_visitor *visit, void *user,
+                            bale_error *error);
+bool has_role(const bale_quantity *quantity, const char *role);
+
+/* Such as "90 to -90 degrees_north"; for JSON, further members of an object. */
+bale_status print_range(bale_array *values, const bale_quantity *quantity, bool json,
+                        bale_error *error);
+
 /* What `bale info` shows. The first leaves its last line open. */
 bale_status print_facts(bale_array *array, bool json, bale_error *error);
 bale_status print_tree(bale_group *group, bool json, bale_error *error);

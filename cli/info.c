@@ -109,7 +109,62 @@ static void put_storage(report *out, const bale_info *info) {
     put_truth(out, "checksums", info->flags & BALE_CHECKSUMS);
 }
 
-static void print_info(bale_array *array, const bale_bytes *attributes, bool json) {
+/* In text, a line for each. */
+static bale_status put_coordinate(void *user, const coordinate *each, bale_error *error) {
+    report *list = user;
+    if (has_role(&each->quantity, "projection"))
+        return BALE_OK;
+    if (list->json)
+        fputs(list->started ? ", " : ", \"coords\": {", stdout);
+    else
+        printf("\n%-11s", list->started ? "" : "coords");
+    list->started = true;
+    print_text(stdout, each->name, list->json);
+    const int ndim = bale_ndim(each->values);
+    if (list->json || ndim > 1 || (ndim && strcmp(each->dims.names[0], each->name) != 0)) {
+        fputs(list->json ? ": {\"dims\": " : " ", stdout);
+        print_dims(&each->dims, ndim, list->json);
+    }
+    fputs(list->json ? "" : ": ", stdout);
+    const bale_status status = print_range(each->values, &each->quantity, list->json, error);
+    fputs(list->json ? "}" : "", stdout);
+    return status;
+}
+
+static bale_status note_projection(void *user, const coordinate *each, bale_error *error) {
+    bale_quantity *first = user;
+    (void)error;
+    if (!first->role && has_role(&each->quantity, "projection"))
+        *first = each->quantity;
+    return BALE_OK;
+}
+
+static bale_status put_labels(report *out, bale_array *array, bale_error *error) {
+    dims names;
+    bale_quantity quantity = {0}, projection = {0};
+    report list = {.json = out->json};
+    bale_status status = get_dims(&names, array, error);
+    if (names.any) {
+        put_key(out, "dims");
+        print_dims(&names, bale_ndim(array), out->json);
+    }
+    if (status == BALE_OK)
+        status = each_coordinate(array, put_coordinate, &list, error);
+    fputs(list.started && list.json ? "}" : "", stdout);
+    if (status == BALE_OK)
+        status = each_coordinate(array, note_projection, &projection, error);
+    if (projection.role)
+        put_word(out, "projection", projection.title);
+    if (status == BALE_OK)
+        status = bale_quantity_of(&quantity, array, error);
+    if (*quantity.units)
+        put_word(out, "units", quantity.units);
+    bale_bytes_release(&names.bytes);
+    return status;
+}
+
+static bale_status print_info(bale_array *array, const bale_bytes *attributes, bool json,
+                              bale_error *error) {
     bale_info info;
     int64_t shape[BALE_MAX_DIMS];
     bale_describe(&info, array);
@@ -119,6 +174,9 @@ static void print_info(bale_array *array, const bale_bytes *attributes, bool jso
         put_word(&out, "kind", info.kind);
     put_word(&out, "format", info.form ? info.form : info.kind);
     put_lengths(&out, "shape", bale_ndim(array), shape);
+    const bale_status status = put_labels(&out, array, error);
+    if (status != BALE_OK)
+        return status;
     put_word(&out, "dtype", bale_dtype_name(bale_dtype_of(array)));
     if (info.stored_dtype)
         put_word(&out, json ? "stored_dtype" : "stored as", bale_dtype_name(info.stored_dtype));
@@ -143,6 +201,7 @@ static void print_info(bale_array *array, const bale_bytes *attributes, bool jso
            : attributes->size > 1000 ? "%.1000s ..."
                                      : "%s",
            (const char *)attributes->data);
+    return BALE_OK;
 }
 
 bale_status print_facts(bale_array *array, bool json, bale_error *error) {
@@ -152,7 +211,7 @@ bale_status print_facts(bale_array *array, bool json, bale_error *error) {
     if (status == BALE_OK)
         status = bale_attributes_json(&attributes, snapshot, error);
     if (status == BALE_OK)
-        print_info(snapshot, &attributes, json);
+        status = print_info(snapshot, &attributes, json, error);
     bale_bytes_release(&attributes);
     bale_release(snapshot);
     return status;

@@ -26,7 +26,7 @@ static const struct command {
      "Draw 1 or 2 dimensions, on the terminal or as a PNG", 1, INT_MAX,
      TAKES_WORK | TAKES_OUTPUT | TAKES_OPENING | TAKES_PICTURE | TAKES_FUNCTIONS, check_plot,
      run_plot},
-    {"info", "FILE", "Show an array's shape, dtype and storage, or a group's members", 1, 1,
+    {"info", "FILE", "Show an array's shape, labels and storage, or a group's members", 1, 1,
      TAKES_JSON | TAKES_OPENING, NULL, run_info},
     {"check", "FILE", "Verify every block, and list the damage", 1, 1, TAKES_JSON | TAKES_OPENING,
      NULL, run_check},

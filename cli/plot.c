@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { MAX_BAND = 1 << 23, MAX_SIDE = 4096 };
+enum { MAX_BAND = 1 << 23 };
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
@@ -146,7 +146,7 @@ static bale_status choose_scale(figure *self, const call *request, bale_error *e
     return BALE_OK;
 }
 
-/* Drops the axes of length 1, and gives a curve one as its first. */
+/* Drops the axes of length 1, gives a curve one as its first, and puts north up. */
 static bale_status as_matrix(bale_array **matrix, figure *self, bale_array *array,
                              bale_error *error) {
     int64_t shape[BALE_MAX_DIMS];
@@ -166,14 +166,19 @@ static bale_status as_matrix(bale_array **matrix, figure *self, bale_array *arra
     if (bale_dtype_kind(bale_dtype_of(array)) == 'c')
         return fail(error, BALE_ERROR_TYPE,
                     "plot: the array is complex; plot its abs, real or imag");
-    bale_array *view;
-    bale_status status = bale_slice(&view, array, key + kept, bale_ndim(array) + 2 - kept, error);
+    bale_array *view = NULL, *turned = NULL;
+    self->curve = kept < 2;
+    bale_status status = name_figure(self, array, error);
     if (status == BALE_OK)
-        status = bale_astype(matrix, view, BALE_FLOAT64, error);
+        status = bale_slice(&view, array, key + kept, bale_ndim(array) + 2 - kept, error);
+    if (status == BALE_OK)
+        status = label_figure(&turned, self, view, error);
+    if (status == BALE_OK)
+        status = bale_astype(matrix, turned, BALE_FLOAT64, error);
     bale_release(view);
+    bale_release(turned);
     if (status == BALE_OK)
         bale_shape(self->length, *matrix);
-    self->curve = kept < 2;
     return status;
 }
 
@@ -185,28 +190,38 @@ static void choose_size(int64_t *width, int64_t *height, const figure *self, con
     const bool png = request->storage.path, given = request->size.ndim;
     *width = given ? request->size.length[0] : png ? 800 : window.ws_col - (self->curve ? 14 : 0);
     *height = given ? request->size.length[1] : png ? (self->curve ? 400 : 600) : window.ws_row - 4;
+    if (!given && !png)
+        *height -=
+            !!*self->title + (!self->curve && (*self->axes[0].title || *self->axes[1].title));
     *height *= png || self->curve ? 1 : 2;
     if (!self->curve && !given)
         fit(width, height, self->length);
+}
+
+static bale_status draw_matrix(figure *self, const call *request, bale_array *matrix,
+                               bale_error *error) {
+    int64_t width, height;
+    choose_size(&width, &height, self, request);
+    self->rows = least(self->length[0], height);
+    self->columns = least(self->length[1], width);
+    bale_status status = fill_bins(self, matrix, error);
+    if (status == BALE_OK && self->bins)
+        status = choose_scale(self, request, error);
+    if (status == BALE_OK && request->storage.path)
+        status = save_figure(self, width, height, &request->storage, error);
+    else if (status == BALE_OK)
+        print_figure(self, width, height);
+    return status;
 }
 
 static bale_status draw(const call *request, bale_array *array, bale_error *error) {
     figure self = {0};
     bale_array *matrix = NULL;
     bale_status status = as_matrix(&matrix, &self, array, error);
-    if (status != BALE_OK)
-        return status;
-    int64_t width, height;
-    choose_size(&width, &height, &self, request);
-    self.rows = least(self.length[0], height);
-    self.columns = least(self.length[1], width);
-    status = fill_bins(&self, matrix, error);
-    if (status == BALE_OK && self.bins)
-        status = choose_scale(&self, request, error);
-    if (status == BALE_OK && request->storage.path)
-        status = save_figure(&self, width, height, &request->storage, error);
-    else if (status == BALE_OK)
-        print_figure(&self, width, height);
+    if (status == BALE_OK)
+        status = draw_matrix(&self, request, matrix, error);
+    release_axis(&self.axes[0]);
+    release_axis(&self.axes[1]);
     free(self.bins);
     bale_release(matrix);
     return status;

@@ -1,5 +1,7 @@
-/* A figure as a PNG file: its picture in a frame, with indices on the axes, and its scale. */
+/* A figure as a PNG file: its picture in a frame, with ticks, titles and its scale. */
 #include "plot.h"
+
+#include "font.h"
 
 #include <errno.h>
 #include <math.h>
@@ -8,19 +10,12 @@
 #include <string.h>
 
 enum { ZOOM = 2, LETTER = 6 * ZOOM, TALL = 7 * ZOOM, TICK = 5, GAP = 9, MARGIN = 20, BAR = 20 };
-enum { MAX_TICKS = 12 };
+enum { LINE = TALL + GAP + ZOOM }; /* the room for a title */
 
 typedef struct canvas {
     colour *pixels;
     int64_t width, height;
 } canvas;
-
-typedef struct ticks {
-    int count;
-    double values[MAX_TICKS];
-    char labels[MAX_TICKS][32];
-    int64_t room; /* for the longest label, in pixels */
-} ticks;
 
 static const colour ink = {40, 40, 40};
 
@@ -31,42 +26,32 @@ static void fill(const canvas *self, int64_t x, int64_t y, int64_t width, int64_
             self->pixels[row * self->width + column] = paint;
 }
 
-/* Each character is seven rows of five bits. */
-static void write_label(const canvas *self, int64_t x, int64_t y, const char *text) {
-    static const char known[] = "0123456789.-+e";
-    static const uint8_t shapes[][7] = {
-        {14, 17, 17, 17, 17, 17, 14}, {4, 12, 4, 4, 4, 4, 14},   {14, 17, 1, 2, 4, 8, 31},
-        {14, 17, 1, 6, 1, 17, 14},    {2, 6, 10, 18, 31, 2, 2},  {31, 16, 30, 1, 1, 17, 14},
-        {6, 8, 16, 30, 17, 17, 14},   {31, 1, 2, 4, 8, 8, 8},    {14, 17, 17, 14, 17, 17, 14},
-        {14, 17, 17, 15, 1, 2, 12},   {0, 0, 0, 0, 0, 0, 4},     {0, 0, 0, 14, 0, 0, 0},
-        {0, 4, 4, 31, 4, 4, 0},       {0, 0, 14, 17, 31, 16, 14}};
-    for (; *text; text++, x += LETTER)
-        for (int dot = 0; strchr(known, *text) && dot < 35; dot++)
-            if (shapes[strchr(known, *text) - known][dot / 5] >> (4 - dot % 5) & 1)
-                fill(self, x + dot % 5 * ZOOM, y + dot / 5 * ZOOM, ZOOM, ZOOM, ink);
+static int64_t width_of(const char *text) {
+    int64_t width = 0;
+    for (; *text; width += LETTER)
+        take_glyph(&text);
+    return width;
 }
 
-/* At most `most` multiples of 1, 2 or 5 times a power of ten. */
-static ticks choose_ticks(double low, double high, int64_t most, double least_step) {
-    const double rough =
-        fmax((high / 2 - low / 2) / fmin(fmax((double)most, 2), 8) * 2, least_step);
-    const double power = pow(10, floor(log10(rough)));
-    const double step = power * (rough > 5 * power   ? 10
-                                 : rough > 2 * power ? 5
-                                 : rough > power     ? 2
-                                                     : 1);
-    const int digits = (int)fmin(fmax(log10(fmax(fabs(low), fabs(high)) / power) + 1, 6), 17);
-    ticks found = {0};
-    for (; found.count < MAX_TICKS; found.count++) {
-        const double value = (ceil(low / step) + found.count) * step;
-        if (!(value <= high))
-            break;
-        found.values[found.count] = value;
-        const int64_t length =
-            snprintf(found.labels[found.count], sizeof *found.labels, "%.*g", digits, value + 0.0);
-        found.room = length * LETTER > found.room ? length * LETTER : found.room;
+static int64_t widest(const ticks *marks) {
+    int64_t most = 0;
+    for (int i = 0; i < marks->count; i++)
+        most = width_of(marks->labels[i]) > most ? width_of(marks->labels[i]) : most;
+    return most;
+}
+
+/* From the top left corner of its first letter. Text that is `turned` reads upwards. */
+static void write_text(const canvas *self, int64_t x, int64_t y, const char *text, bool turned) {
+    for (int64_t start = 0; *text; start += LETTER) {
+        const uint8_t *rows = take_glyph(&text);
+        for (int64_t dot = 0; dot < (int64_t)GLYPH_ROWS * GLYPH_COLUMNS; dot++) {
+            const int64_t row = dot / GLYPH_COLUMNS, column = dot % GLYPH_COLUMNS,
+                          along = start + column * ZOOM, down = row * ZOOM;
+            if (rows[row] >> (GLYPH_COLUMNS - 1 - column) & 1)
+                fill(self, x + (turned ? down : along), y + (turned ? -along : down), ZOOM, ZOOM,
+                     ink);
+        }
     }
-    return found;
 }
 
 typedef struct frame {
@@ -82,9 +67,31 @@ static void outline(const canvas *self, frame box) {
 static void mark_side(const canvas *self, frame box, bool right, double place, const char *label) {
     const int64_t y = box.top + lround(place * (double)(box.height - 1));
     fill(self, right ? box.left + box.width : box.left - TICK, y, TICK, 1, ink);
-    write_label(
-        self, right ? box.left + box.width + GAP : box.left - GAP - LETTER * (int64_t)strlen(label),
-        y - TALL / 2, label);
+    write_text(self, right ? box.left + box.width + GAP : box.left - GAP - width_of(label),
+               y - TALL / 2, label, false);
+}
+
+/* A curve has its first and last point on the frame, where an image has the edges of cells. */
+static double place_along(const figure *data, int side, double index) {
+    const double length = (double)data->length[side];
+    return data->curve ? index / fmax(length - 1, 1) : (index + 0.5) / length;
+}
+
+/* Leaves out those that would run into the one before, as on an uneven coordinate. */
+static ticks spaced_ticks(const figure *data, int side, int64_t pixels) {
+    const ticks most = ticks_of(&data->axes[side], 8);
+    const ticks all =
+        ticks_of(&data->axes[side], pixels / (side ? widest(&most) + 3L * LETTER : 3L * TALL));
+    const double least = (double)(side ? widest(&all) + LETTER : TALL + ZOOM) / (double)pixels;
+    ticks kept = {0};
+    for (int i = 0; i < all.count; i++) {
+        if (kept.count && fabs(place_along(data, side, all.at[i]) -
+                               place_along(data, side, kept.at[kept.count - 1])) < least)
+            continue;
+        kept.at[kept.count] = all.at[i];
+        memcpy(kept.labels[kept.count++], all.labels[i], MAX_LABEL);
+    }
+    return kept;
 }
 
 static void draw_curve(const canvas *self, frame box, const figure *data, const ticks *scale) {
@@ -97,7 +104,7 @@ static void draw_curve(const canvas *self, frame box, const figure *data, const 
         fill(self, box.left + x, box.top + top, 1, bottom - top + 2, colour_at(0.3));
     }
     for (int i = 0; i < scale->count; i++)
-        mark_side(self, box, false, 1 - place_of(data, scale->values[i]), scale->labels[i]);
+        mark_side(self, box, false, 1 - place_of(data, scale->at[i]), scale->labels[i]);
 }
 
 static void draw_image(const canvas *self, frame box, const figure *data, const ticks *scale,
@@ -107,27 +114,35 @@ static void draw_image(const canvas *self, frame box, const figure *data, const 
             fill(self, box.left + x, box.top + y, 1, 1,
                  colour_at(shade_at(data, x, y, box.width, box.height)));
     for (int i = 0; i < rows->count; i++)
-        mark_side(self, box, false, (rows->values[i] + 0.5) / (double)data->length[0],
-                  rows->labels[i]);
+        mark_side(self, box, false, place_along(data, 0, rows->at[i]), rows->labels[i]);
     const frame bar = {box.left + box.width + MARGIN, box.top, BAR, box.height};
     outline(self, bar);
     for (int64_t y = 0; y < bar.height; y++)
         fill(self, bar.left, bar.top + y, BAR, 1,
              colour_at(1 - (double)y / (double)(bar.height - 1)));
     for (int i = 0; i < scale->count; i++)
-        mark_side(self, bar, true, 1 - place_of(data, scale->values[i]), scale->labels[i]);
+        mark_side(self, bar, true, 1 - place_of(data, scale->at[i]), scale->labels[i]);
 }
 
 static void draw_columns(const canvas *self, frame box, const figure *data, const ticks *columns) {
-    const double length = (double)data->length[1];
     for (int i = 0; i < columns->count; i++) {
-        const double place = data->curve ? columns->values[i] / fmax(length - 1, 1)
-                                         : (columns->values[i] + 0.5) / length;
-        const int64_t x = box.left + lround(place * (double)(box.width - 1));
+        const int64_t x =
+            box.left + lround(place_along(data, 1, columns->at[i]) * (double)(box.width - 1));
         fill(self, x, box.top + box.height, 1, TICK, ink);
-        write_label(self, x - LETTER * (int64_t)strlen(columns->labels[i]) / 2,
-                    box.top + box.height + GAP, columns->labels[i]);
+        write_text(self, x - width_of(columns->labels[i]) / 2, box.top + box.height + GAP,
+                   columns->labels[i], false);
     }
+}
+
+static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+
+static void draw_titles(const canvas *self, frame box, const figure *data) {
+    const char *side = data->axes[0].title, *foot = data->axes[1].title;
+    write_text(self, box.left, box.top - LINE, data->title, false);
+    write_text(self, box.left + larger(box.width - width_of(foot), 0) / 2,
+               box.top + box.height + GAP + LINE, foot, false);
+    const int64_t start = box.top + (box.height + width_of(side)) / 2;
+    write_text(self, MARGIN, start < self->height - GAP ? start : self->height - GAP, side, true);
 }
 
 /* The file appears whole or not at all. Returns an errno. */
@@ -166,17 +181,17 @@ static bale_status write_png(const canvas *self, const bale_storage *storage, ba
 
 bale_status save_figure(const figure *data, int64_t width, int64_t height,
                         const bale_storage *storage, bale_error *error) {
-    const ticks scale = choose_ticks(data->low, data->high, height / (3L * TALL), 0);
-    const ticks rows = choose_ticks(0, (double)(data->length[0] - 1), height / (3L * TALL), 1);
-    const double last = (double)(data->length[1] - 1);
-    const ticks columns =
-        choose_ticks(0, last, width / (choose_ticks(0, last, 8, 1).room + 3L * LETTER), 1);
-    const frame box = {MARGIN + GAP + (data->curve ? scale.room : rows.room), MARGIN, width,
-                       height};
-    canvas self = {NULL,
-                   box.left + width + MARGIN +
-                       (data->curve ? columns.room / 2 : MARGIN + BAR + GAP + scale.room),
-                   height + 2L * MARGIN + GAP + TALL};
+    const ticks scale = round_ticks(data->low, data->high, height / (3L * TALL), 0),
+                rows = spaced_ticks(data, 0, height), columns = spaced_ticks(data, 1, width);
+    const int64_t left = (*data->axes[0].title ? LINE : 0) + widest(data->curve ? &scale : &rows),
+                  overhang = widest(&columns) / 2;
+    const frame box = {MARGIN + larger(GAP + left, overhang), MARGIN + (*data->title ? LINE : 0),
+                       width, height};
+    const int64_t right = larger(overhang, data->curve ? 0 : MARGIN + BAR + GAP + widest(&scale)),
+                  across = larger(width + right,
+                                  larger(width_of(data->title), width_of(data->axes[1].title)));
+    canvas self = {NULL, box.left + across + MARGIN,
+                   box.top + height + GAP + TALL + MARGIN + (*data->axes[1].title ? LINE : 0)};
     if (!(self.pixels = malloc((size_t)(self.width * self.height) * sizeof(colour))))
         return fail(error, BALE_ERROR_MEMORY, "out of memory");
     fill(&self, 0, 0, self.width, self.height, (colour){255, 255, 255});
@@ -186,6 +201,7 @@ bale_status save_figure(const figure *data, int64_t width, int64_t height,
     else
         draw_image(&self, box, data, &scale, &rows);
     draw_columns(&self, box, data, &columns);
+    draw_titles(&self, box, data);
     const bale_status status = write_png(&self, storage, error);
     free(self.pixels);
     return status;

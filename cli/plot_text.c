@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A character is two pixels, one above the other. */
@@ -16,6 +17,17 @@ static void print_cell(double upper, double lower, bool coloured) {
                bottom.green, bottom.blue);
     else
         putchar(isnan(mean) ? ' ' : ramp[lround(mean * (sizeof ramp - 2))]);
+}
+
+/* Such as "lat [degrees_north] 90 to -90". */
+static void print_axis(const char *lead, const figure_axis *self) {
+    char room[MAX_LABEL];
+    fputs(lead, stdout);
+    print_text(stdout, self->title, false);
+    for (int last = 0; last < 2; last++) {
+        fputs(last ? " to " : *self->title ? " " : "", stdout);
+        print_text(stdout, end_of(room, self, last), false);
+    }
 }
 
 static void print_image(const figure *self, int64_t width, int64_t height) {
@@ -35,6 +47,26 @@ static void print_image(const figure *self, int64_t width, int64_t height) {
     printf("%s %.6g   ", coloured ? "\033[0m" : "", self->high);
     print_lengths(2, self->length, false);
     putchar('\n');
+    if (*self->axes[0].title || *self->axes[1].title) {
+        print_axis("down: ", &self->axes[0]);
+        print_axis("; across: ", &self->axes[1]);
+        putchar('\n');
+    }
+}
+
+/* The two ends, and between them the title. */
+static void print_columns(const figure_axis *self, int64_t width) {
+    char rooms[2][MAX_LABEL];
+    const char *texts[] = {end_of(rooms[0], self, false), self->title,
+                           end_of(rooms[1], self, true)};
+    const int64_t spare = width - (int64_t)(strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2])),
+                  gaps[] = {14, *self->title ? spare / 2 : 0,
+                            spare - (*self->title ? spare / 2 : 0)};
+    for (int i = 0; i < 3; i++) {
+        printf("%*s", gaps[i] > 0 ? (int)gaps[i] : !!*texts[i], "");
+        print_text(stdout, texts[i], false);
+    }
+    putchar('\n');
 }
 
 static void print_curve(const figure *self, int64_t width, int64_t height) {
@@ -52,9 +84,11 @@ static void print_curve(const figure *self, int64_t width, int64_t height) {
         }
         putchar('\n');
     }
-    printf("%15s%*lld\n", "0", (int)width - 1, (long long)self->length[1] - 1);
+    print_columns(&self->axes[1], width);
 }
 
 void print_figure(const figure *self, int64_t width, int64_t height) {
+    print_text(stdout, self->title, false);
+    fputs(*self->title ? "\n" : "", stdout);
     (self->curve ? print_curve : print_image)(self, width, height);
 }

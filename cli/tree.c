@@ -36,6 +36,26 @@ static void print_branch(const char *const *names, int64_t count, int64_t at) {
     print_text(stdout, name + own, false);
 }
 
+/* A dimension's own coordinate shows its range, a projection its name, and all else its units. */
+static bale_status print_meaning(bale_array *array, const char *name, bale_error *error) {
+    dims names;
+    bale_quantity quantity;
+    bale_status status = get_dims(&names, array, error);
+    if (status == BALE_OK)
+        status = bale_quantity_of(&quantity, array, error);
+    if (status == BALE_OK && bale_ndim(array) == 1 &&
+        strcmp(names.names[0], name + parent_length(name, strlen(name))) == 0) {
+        fputs("  ", stdout);
+        status = print_range(array, &quantity, false, error);
+    } else if (status == BALE_OK) {
+        const char *text = has_role(&quantity, "projection") ? quantity.title : quantity.units;
+        fputs(*text ? "  " : "", stdout);
+        print_text(stdout, text, false);
+    }
+    bale_bytes_release(&names.bytes);
+    return status;
+}
+
 static void print_summary(bale_array *array) {
     int64_t shape[BALE_MAX_DIMS];
     bale_bytes names;
@@ -63,6 +83,10 @@ static bale_status print_group_facts(bale_group *group, bool json, bale_error *e
     return status;
 }
 
+static bool ends_listing(bale_status status) {
+    return status == BALE_ERROR_IO || status == BALE_ERROR_MEMORY || status == BALE_ERROR_CANCELLED;
+}
+
 /* A member that bale cannot read is shown with the reason. Any other failure ends the listing. */
 static bale_status print_member(bale_group *group, const char *name, bool json, bale_error *error) {
     bale_array *array = NULL;
@@ -72,8 +96,11 @@ static bale_status print_member(bale_group *group, const char *name, bool json, 
         return BALE_OK;
     bale_status status =
         bale_group_get(is_group ? NULL : &array, is_group ? &subgroup : NULL, group, name, error);
-    if (status != BALE_OK && status != BALE_ERROR_IO && status != BALE_ERROR_MEMORY &&
-        status != BALE_ERROR_CANCELLED) {
+    if (array && !json) {
+        print_summary(array);
+        status = print_meaning(array, name, error);
+    }
+    if (status != BALE_OK && !ends_listing(status)) {
         const char *own = strstr(error->message, "::"), *cause = own ? strstr(own, ": ") : NULL;
         fputs(json ? "{\"error\": " : "  cannot be read: ", stdout);
         print_text(stdout, cause ? cause + 2 : error->message, json);
@@ -84,8 +111,6 @@ static bale_status print_member(bale_group *group, const char *name, bool json, 
         putchar('}');
     } else if (array && json) {
         status = print_facts(array, true, error);
-    } else if (array) {
-        print_summary(array);
     }
     bale_release(array);
     bale_group_release(subgroup);

@@ -4,8 +4,8 @@
  * those that are still true of them. Operands on different grids are refused.
  *
  *     bale_open(&t, context, "era.nc::t", NULL, &error);
- *     bale_reduce(&mean, "mean", t, &(bale_reduce_options){.axes = &zero, .axis_count = 1},
- * &error); bale_coordinate_get(&lat, mean, "lat", BALE_COORDINATE_VALUES, &error);
+ *     bale_reduce(&mean, "mean", t, &over_time, &error);
+ *     bale_coordinate_get(&lat, mean, "lat", BALE_COORDINATE_VALUES, &error);
  *
  * No call here changes its array. Those that give another leave the values lazy, as they are now.
  */
@@ -53,6 +53,32 @@ BALE_API BALE_MUST_CHECK bale_status bale_with_coordinate(bale_array **result, b
 /* The values alone, without attributes. They go with any operand that NumPy's rules allow. */
 BALE_API BALE_MUST_CHECK bale_status bale_without_labels(bale_array **result, bale_array *array,
                                                          bale_error *error);
+
+/* What an array or a coordinate measures, by its attributes and its name. */
+typedef struct bale_quantity {
+    /* "time", "latitude", "longitude", "y", "x", "vertical" or "projection"; or else empty. */
+    const char *role;
+    const char *calendar; /* CF's name, if it holds dates; otherwise null */
+    bool downward;        /* greater values lie lower, as depths and pressures do */
+    /* These two may be empty, and are cut to fit. Dates have no units here. */
+    char title[128]; /* its `long_name` or `standard_name`, or the name of a projection */
+    char units[64];
+    uint64_t reserved[2];
+} bale_quantity;
+
+BALE_API BALE_MUST_CHECK bale_status bale_quantity_of(bale_quantity *quantity, bale_array *array,
+                                                      bale_error *error);
+
+/* Each element as text with its NUL, in C order. Dates are ISO 8601 in their own calendar, without
+ * the parts at the end that are zero: "2001-02-30", "2001-02-30T06:00". */
+BALE_API BALE_MUST_CHECK bale_status bale_label_texts(bale_bytes *texts, bale_array *array,
+                                                      bale_error *error);
+
+/* Two such texts: the least and the greatest element, but the greatest first if the array has one
+ * axis and ends lower than it starts. Of text, they are the first and the last. An empty array
+ * gives none. */
+BALE_API BALE_MUST_CHECK bale_status bale_label_range(bale_bytes *texts, bale_array *array,
+                                                      bale_error *error);
 
 BALE_END_DECLS
 

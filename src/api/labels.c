@@ -2,16 +2,17 @@
 #include "api/api.h"
 
 #include "label/handle.h"
+#include "label/summary.h"
 
 /* Each name with its NUL; a null one is empty. */
 static bale_status hand_out_names(bale_bytes *bytes, bale_builder *in, const char *const *names,
-                                  int count) {
+                                  int64_t count) {
     size_t size = 0;
-    for (int i = 0; bale_build_ok(in) && i < count; i++)
+    for (int64_t i = 0; bale_build_ok(in) && i < count; i++)
         size += (names[i] ? strlen(names[i]) : 0) + 1;
     if (BALE_STEP(in, bale_bytes_new(bytes, in->context, (int64_t)size, in->error))) {
         char *next = bytes->data;
-        for (int i = 0; i < count; i++)
+        for (int64_t i = 0; i < count; i++)
             next = stpcpy(next, names[i] ? names[i] : "") + 1;
     }
     return bale_build_finish(NULL, in, NULL);
@@ -76,6 +77,8 @@ bale_status bale_coordinate_get(bale_array **coordinate, bale_array *array, cons
             form == BALE_COORDINATE_BOUNDS ? bounds_of(&in, found) : found->named;
         labelled = bale_coordinate_as_array(&in, &labelled, &(bale_coordinate){named});
         labelled.spelling = BALE_AS_OPENED;
+        if (form != BALE_COORDINATE_NUMBERS)
+            labelled.data = bale_decoded_times(&in, &labelled.data);
     }
     return bale_hand_out_labelled(coordinate, &in, &labelled, true, NULL);
 }
@@ -187,4 +190,35 @@ bale_status bale_without_labels(bale_array **result, bale_array *array, bale_err
     BALE_REQUIRE(array, error);
     bale_builder in = {array->context, .error = error};
     return bale_hand_out_built(result, &in, bale_build_snapshot(&in, array), NULL);
+}
+
+bale_status bale_quantity_of(bale_quantity *quantity, bale_array *array, bale_error *error) {
+    BALE_REQUIRE(quantity, error);
+    *quantity = (bale_quantity){.role = ""};
+    BALE_REQUIRE(array, error);
+    bale_builder in = {array->context, .error = error};
+    const bale_labelled labelled = bale_labelled_of(&in, array);
+    if (bale_build_ok(&in))
+        *quantity = bale_describe_quantity(&in, &labelled.data);
+    return bale_build_finish(NULL, &in, NULL);
+}
+
+static bale_status hand_out_texts(bale_bytes *texts, bale_array *array,
+                                  bale_texts (*make)(bale_builder *, const bale_named *),
+                                  bale_error *error) {
+    BALE_REQUIRE(texts, error);
+    *texts = (bale_bytes){0};
+    BALE_REQUIRE(array, error);
+    bale_builder in = {array->context, .error = error};
+    const bale_labelled labelled = bale_labelled_of(&in, array);
+    const bale_texts made = make(&in, &labelled.data);
+    return hand_out_names(texts, &in, made.items, made.count);
+}
+
+bale_status bale_label_texts(bale_bytes *texts, bale_array *array, bale_error *error) {
+    return hand_out_texts(texts, array, bale_texts_of, error);
+}
+
+bale_status bale_label_range(bale_bytes *texts, bale_array *array, bale_error *error) {
+    return hand_out_texts(texts, array, bale_range_of, error);
 }

@@ -3,7 +3,7 @@
  * Most are the same array. Others are read once, and a small table keeps the answer under their
  * serial numbers. Two views that take the same part of their bases ask about those, so
  * `u[i] + v[i]` in a loop reads nothing after its first turn. */
-#include "label/labelled.h"
+#include "label/summary.h"
 
 #include "array/lineage.h"
 #include "base/util.h"
@@ -60,9 +60,12 @@ static bool hold_the_same(bale_builder *in, bale_array *a, bale_array *b, bool e
 static bool compare(bale_builder *in, const bale_named *a, const bale_named *b) {
     if (bale_role_of(in, a) != BALE_ROLE_TIME && bale_role_of(in, b) != BALE_ROLE_TIME)
         return hold_the_same(in, a->values, b->values, false);
-    return bale_same_attribute(in, a->attributes, b->attributes, "units") &&
-           bale_same_attribute(in, a->attributes, b->attributes, "calendar") &&
-           hold_the_same(in, a->values, b->values, true);
+    if (bale_same_time_units(in, a, b))
+        return hold_the_same(in, a->values, b->values, true);
+    bale_times one, other;
+    return bale_read_dates(&one, in, a) && bale_read_dates(&other, in, b) &&
+           bale_calendars_agree(one.calendar, other.calendar) && !one.rounded && !other.rounded &&
+           !memcmp(one.instants, other.instants, (size_t)one.count * sizeof *one.instants);
 }
 
 /* The array, and the attributes that give its numbers a meaning. */
@@ -137,19 +140,12 @@ bool bale_same_coordinate(bale_builder *in, const bale_named *a, const bale_name
 
 /* Such as "3 values from 10 to -10". */
 static const char *outline(bale_builder *in, const bale_named *named) {
-    bale_array *values = named->values;
-    const long long size = bale_array_size(values);
-    if (values->shape.ndim != 1 || !size || !bale_is_real(values->dtype) ||
-        bale_role_of(in, named) == BALE_ROLE_TIME)
-        return bale_build_format(in, "%lld value%s", size, size == 1 ? "" : "s");
-    const double *first =
-                     bale_build_values(in, bale_build_range(in, values, 0, 0, 1), BALE_FLOAT64),
-                 *last = bale_build_values(in, bale_build_range(in, values, 0, size - 1, size),
-                                           BALE_FLOAT64);
-    return !first || !last ? ""
-           : size == 1
-               ? bale_build_format(in, "%.9g", *first)
-               : bale_build_format(in, "%lld values from %.9g to %.9g", size, *first, *last);
+    const long long size = bale_array_size(named->values);
+    const bale_texts ends = bale_range_of(in, named);
+    return !ends.count ? "no values"
+           : size == 1 ? bale_build_format(in, "%.60s", ends.items[0])
+                       : bale_build_format(in, "%lld values from %.60s to %.60s", size,
+                                           ends.items[0], ends.items[1]);
 }
 
 void bale_refuse_grids(bale_builder *in, const bale_named *a, const bale_named *b) {

@@ -173,6 +173,32 @@ TEST(bounds_follow_their_coordinate_under_a_new_name) {
     HOLDS(kept(result), 2, 3, 4, 5);
 }
 
+TEST(the_same_times_in_other_units_stay) {
+    bale_array *t = field();
+    bale_array *hours = with_text(LIST(24, 48, 72, 96), "units", "\"hours since 1999-12-31\"");
+    check_labels(applied("add", t, with(t, "time", hours)), "time,lat,lon,", "time,lat,lon,");
+    with_text(hours, "calendar", "\"noleap\"");
+    check_labels(applied("add", t, with(t, "time", hours)), "time,lat,lon,", "lat,lon,");
+}
+
+TEST(coordinates_are_described_with_dates_as_dates) {
+    bale_array *time = with_text(LIST(59.5, 0, 1), "units", "\"days since 2001-01-01\"");
+    bale_quantity quantity;
+    bale_bytes texts;
+    OK(bale_quantity_of(&quantity, with_text(time, "calendar", "\"360_day\""), &error));
+    assert_string_equal(quantity.role, "time");
+    assert_string_equal(quantity.calendar, "360_day");
+    OK(bale_label_texts(&texts, time, &error));
+    check_names(&texts, "2001-02-30T12:00,2001-01-01,2001-01-02,");
+    OK(bale_label_range(&texts, time, &error));
+    check_names(&texts, "2001-02-30T12:00,2001-01-01,");
+    OK(bale_quantity_of(&quantity, field(), &error));
+    assert_string_equal(quantity.title, "warmth");
+    assert_string_equal(quantity.units, "K");
+    OK(bale_quantity_of(&quantity, with_text(LIST(850), "units", "\"hPa\""), &error));
+    assert_true(quantity.downward && !quantity.calendar);
+}
+
 TEST(any_allocation_may_fail) {
     bale_array *t = field(), *other = with(t, "lon", LIST(0.1, 0.2)), *index;
     OK(bale_astype(&index, LIST(2, 0, 1), BALE_INT64, &error));
@@ -203,4 +229,6 @@ TEST(any_allocation_may_fail) {
 RUN_TESTS(CASE(views_take_their_part_of_each_coordinate), CASE(results_keep_only_true_attributes),
           CASE(other_grids_are_refused), CASE(a_stencil_loses_its_coordinate_for_good),
           CASE(a_change_of_shape_drops_that_coordinate_in_its_commit), CASE(bad_labels_are_refused),
-          CASE(bounds_follow_their_coordinate_under_a_new_name), CASE(any_allocation_may_fail))
+          CASE(bounds_follow_their_coordinate_under_a_new_name),
+          CASE(the_same_times_in_other_units_stay),
+          CASE(coordinates_are_described_with_dates_as_dates), CASE(any_allocation_may_fail))
