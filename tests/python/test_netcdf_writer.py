@@ -339,6 +339,7 @@ def test_hdf5_keeps_types_attributes_and_scales(rng):
     members = {np.dtype(x).name: random_values(rng, (40, 300), x) for x in DTYPES}
     members |= {"words": np.array(["é", ""]), "bytes": np.array([b"ab", b"c"])}
     bale.save("a.h5", bale.Group({"plain": members} | climate(), {"title": "Ünï"}))
+    bale.save("a.h5", bale.open_group("a.h5"), overwrite=True)
     with h5py.File("a.h5") as file:
         for name in members.keys() - {"words"}:
             assert_same(file["plain"][name][...], members[name])

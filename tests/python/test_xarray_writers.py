@@ -187,6 +187,20 @@ def test_integers_without_a_mark_cannot_hold_nan_or_more_bits():
         data.close()
 
 
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize(
+    ("attrs", "expected"),
+    [({"_Unsigned": "true"}, [255, 1]), ({"missing_value": "1"}, [-1, np.nan])],
+)
+def test_odd_attributes_lose_no_value(attrs, expected, writer):
+    with netCDF4.Dataset("in.nc", "w") as file:
+        file.createDimension("x", 2)
+        file.createVariable("t", "i1", "x")[:] = [1, -1]
+        file["t"].setncatts(attrs)
+    data = xr.open_dataset("in.nc", engine="bale").isel(x=[1, 0])
+    np.testing.assert_array_equal(written(data, writer), expected)
+
+
 def test_a_range_of_stored_numbers_goes_with_the_packing():
     data = kelvin()
     data.t.attrs = {"valid_range": np.int16([-3000, 3000]), "units": "K"}

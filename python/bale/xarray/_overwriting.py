@@ -87,7 +87,7 @@ def _with_true_encodings(data: Any, given: dict[str, Any], is_netcdf: bool) -> A
     data = data.copy(deep=False)
     version = None if is_netcdf else _zarr_version(given)
     for variable in _variables(data):
-        drop_stale_packing(variable, check_dask=given["compute"])
+        drop_stale_packing(variable, for_xarray=True, check_dask=given["compute"])
         if version:
             add_zarr_storage(variable, version)
     return data

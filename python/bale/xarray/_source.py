@@ -5,6 +5,7 @@ values by the old scale: they are rounded, and wrap around. So a packing that ca
 stays only if it holds the values. One that the user has set or changed is an order, and stays.
 """
 
+import contextlib
 import weakref
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from .._physical import PACKING_ATTRIBUTES
 from .._proxy import proxy
 
 _PACKING = ("dtype", *PACKING_ATTRIBUTES)
+_MARKS = ("_FillValue", "missing_value")
 _STORAGE = ("kind", "codec", "level", "filters", "chunks", "shards")
 _IN_STORED_UNITS = ("valid_range", "valid_min", "valid_max")
 
@@ -48,17 +50,27 @@ def _packing(encoding: dict[Any, Any]) -> dict[str, Any]:
     return {key: encoding[key] for key in _PACKING if encoding.get(key) is not None}
 
 
+def _numbers(packing: dict[str, Any], *keys: str) -> list[Any]:
+    """One that was typed as text counts."""
+    numbers = []
+    for x in (x for key in keys for x in np.ravel(packing.get(key, []))):
+        with contextlib.suppress(ValueError):
+            numbers.append(x if x.dtype.kind in "iuf" else np.float64(x))
+    return numbers
+
+
 def _holds(packing: dict[str, Any], values: Any) -> bool:
     """Whether each value would be read back, but for the rounding of the floats that unpack it."""
     dtype = np.dtype(packing.get("dtype", values.dtype))
-    marks = [x for key in ("_FillValue", "missing_value") for x in np.ravel(packing.get(key, []))]
+    marks = _numbers(packing, *_MARKS)
     if dtype.kind in "iu" and "_Unsigned" in packing:
         dtype = np.dtype(f"{'u' if packing['_Unsigned'] == 'true' else 'i'}{dtype.itemsize}")
-        marks = [np.array(int(x)).astype(dtype) for x in marks]
-    factors = [np.asarray(packing[key]) for key in ("scale_factor", "add_offset") if key in packing]
+        marks = [np.array(int(x)).astype(dtype) for x in marks if np.isfinite(x)]
+    factors = _numbers(packing, "scale_factor", "add_offset")
     if not factors and not marks and np.can_cast(values.dtype, dtype):
         return True
-    scale, offset = (np.ravel(packing.get(*x))[0] for x in (("scale_factor", 1), ("add_offset", 0)))
+    scale = (*_numbers(packing, "scale_factor"), 1)[0]
+    offset = (*_numbers(packing, "add_offset"), 0)[0]
     stored = (values.astype("float64") - offset) / scale if factors else values
     if dtype.kind == "f":
         stored = stored.astype(dtype)
@@ -77,11 +89,13 @@ def _holds(packing: dict[str, Any], values: Any) -> bool:
     return bool((fits | (values != values) if marks or dtype.kind == "f" else fits).all())
 
 
-def _is_stale(variable: xr.Variable, check_dask: bool) -> bool:
+def _is_stale(variable: xr.Variable, for_xarray: bool, check_dask: bool) -> bool:
     source, data = variable.encoding.get("source"), variable._data
     packing = _packing(variable.encoding)
     if not isinstance(source, Source) or repr(source.packing) != repr(packing):  # it may have NaN
         return False
+    if for_xarray and "_Unsigned" in packing and not _numbers(packing, *_MARKS):
+        return True  # its writers then leave the attribute out
     if (source.values and source.values() is data) or variable.dtype.kind == "b":
         return False
     if variable.dtype.kind not in "iuf":
@@ -93,9 +107,11 @@ def _is_stale(variable: xr.Variable, check_dask: bool) -> bool:
     return not _holds(packing, data)
 
 
-def drop_stale_packing(variable: xr.Variable, check_dask: bool = True) -> None:
+def drop_stale_packing(
+    variable: xr.Variable, *, for_xarray: bool = False, check_dask: bool = True
+) -> None:
     """Reads the values, unless they are those that were opened."""
-    if not _is_stale(variable, check_dask):
+    if not _is_stale(variable, for_xarray, check_dask):
         return
     if variable.encoding.keys() & {"scale_factor", "add_offset", "_Unsigned"}:
         variable.attrs = {k: x for k, x in variable.attrs.items() if k not in _IN_STORED_UNITS}
