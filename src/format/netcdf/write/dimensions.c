@@ -156,7 +156,8 @@ void bale_hdf5_plan_dimensions(bale_hdf5_writer *self) {
         axes += each->shape.ndim;
         deepest = bale_max(deepest, each->depth);
     }
-    self->dimensions = bale_build_memory(in, axes + 1, sizeof *self->dimensions);
+    if (!(self->dimensions = bale_build_memory(in, axes + 1, sizeof *self->dimensions)))
+        return;
     for (int depth = 1; depth <= deepest; depth++) {
         for (bale_hdf5_member *each = self->members; bale_build_ok(in) && each < end; each++)
             if (each->depth == depth && bale_hdf5_is_coordinate(each) &&
