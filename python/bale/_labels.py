@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from . import _core
 from ._base import Base
+from ._selection import to_label
 
 Owner = TypeVar("Owner", bound=Base)
 
@@ -60,3 +61,27 @@ class Labels(Base):
     def coords(self) -> Coordinates[Self]:
         """The coordinates by name. Times are datetime64 if they are dates of the usual calendar."""
         return Coordinates(self)
+
+    def sel(
+        self,
+        indexers: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        tolerance: Any = None,
+        drop: bool = False,
+        **labels: Any,
+    ) -> Self:
+        """A lazy part of the array by the values of its coordinates, as xarray's `sel`.
+
+        A label is a value, a partial date such as "2001-03", a slice that includes both ends, a
+        list or a mask. `method` is "nearest", "ffill" or "bfill", within `tolerance`. A label that
+        is absent, or a slice that has nothing, is a KeyError.
+        """
+        if indexers is not None and labels:
+            raise ValueError("sel: give a dict or keywords, not both")
+        keywords = {
+            "indexers": {name: to_label(x) for name, x in (indexers or labels).items()},
+            "method": method,
+            "tolerance": to_label(tolerance),
+            "drop": bool(drop),
+        }
+        return type(self)(_core.call_method(self._handle, "sel", keywords))

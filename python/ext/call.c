@@ -7,6 +7,31 @@ static void free_items(const bale_argument *list) {
     PyMem_Free((void *)list->items);
 }
 
+static bool to_argument(bale_argument *argument, PyObject *object);
+
+/* The slice keeps its members alive. */
+static bool to_slice(bale_argument *argument, PyObject *slice) {
+    PyObject *members =
+        Py_BuildValue("NNN", PyObject_GetAttrString(slice, "start"),
+                      PyObject_GetAttrString(slice, "stop"), PyObject_GetAttrString(slice, "step"));
+    const bool valid = members && to_argument(argument, members);
+    argument->type = BALE_ARGUMENT_SLICE;
+    Py_XDECREF(members);
+    return valid;
+}
+
+static bool to_dict(bale_argument *argument, PyObject *dict) {
+    PyObject *list = PyDict_Values(dict), *values = list ? PyList_AsTuple(list) : NULL, *key;
+    bool valid = values && to_argument(argument, values);
+    argument->type = BALE_ARGUMENT_DICT;
+    bale_argument *item = (bale_argument *)argument->items;
+    for (Py_ssize_t at = 0; valid && PyDict_Next(dict, &at, &key, NULL); item++)
+        valid = PyArg_Parse(key, "s", &item->name);
+    Py_XDECREF(values);
+    Py_XDECREF(list);
+    return valid;
+}
+
 /* What it gives is borrowed from the object, but for the lists. Free those even if it fails. */
 static bool to_argument(bale_argument *argument, PyObject *object) {
     if (object == Py_None)
@@ -15,6 +40,10 @@ static bool to_argument(bale_argument *argument, PyObject *object) {
         argument->type = BALE_ARGUMENT_TEXT;
         return PyArg_Parse(object, "s", &argument->text);
     }
+    if (PySlice_Check(object))
+        return to_slice(argument, object);
+    if (PyDict_Check(object))
+        return to_dict(argument, object);
     if (!PyTuple_Check(object)) {
         const bool number =
             PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object);
@@ -66,6 +95,25 @@ static PyObject *call(PyObject *module, PyObject *arguments) {
                          ? to_handles(results.arrays, results.count)
                          : handle_or_raise(BALE_OK, bale_retain(results.arrays[0]), NULL);
         bale_results_release(&results);
+    }
+    free_items(&list);
+    return result;
+}
+
+static PyObject *call_method(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    bale_array *array;
+    PyObject *keywords, *result = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&sO!", to_array, &array, &name, &PyDict_Type, &keywords))
+        return NULL;
+    bale_argument list = {0};
+    if (to_argument(&list, keywords)) {
+        bale_error error;
+        bale_status status;
+        bale_array *made = NULL;
+        WITHOUT_GIL(status = bale_call_method(&made, array, name, list.items, list.count, &error));
+        result = handle_or_raise(status, made, &error);
     }
     free_items(&list);
     return result;
@@ -155,7 +203,10 @@ static PyObject *explain(PyObject *module, PyObject *pairs) {
     return with_pairs(pairs, true);
 }
 
-PyMethodDef call_functions[] = {
-    {"call", call, METH_VARARGS},        {"pin", pin, METH_O},
-    {"routines", routines, METH_NOARGS}, {"compute_all", compute_all, METH_O},
-    {"explain", explain, METH_O},        {NULL}};
+PyMethodDef call_functions[] = {{"call", call, METH_VARARGS},
+                                {"call_method", call_method, METH_VARARGS},
+                                {"pin", pin, METH_O},
+                                {"routines", routines, METH_NOARGS},
+                                {"compute_all", compute_all, METH_O},
+                                {"explain", explain, METH_O},
+                                {NULL}};

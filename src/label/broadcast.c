@@ -4,6 +4,7 @@
 
 #include "graph/convert.h"
 #include "kinds/dispatch.h"
+#include "label/times.h"
 
 static bool is_named(const bale_labelled *operand) {
     return operand->data.values && bale_has_all_dims(&operand->data);
@@ -160,6 +161,8 @@ bale_labelled bale_labelled_apply_by_position(bale_builder *in, bale_op op,
 }
 
 bale_labelled bale_labelled_apply(bale_builder *in, bale_op op, const bale_labelled *operands) {
+    if (bale_operates_on_dates(in, op, operands))
+        return bale_apply_to_dates(in, op, operands);
     const int count = bale_op_arity(op);
     bale_labelled lined_up[BALE_MAX_ARITY];
     memcpy(lined_up, operands, (size_t)count * sizeof *operands);

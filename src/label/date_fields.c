@@ -207,13 +207,19 @@ static bool append_part(char *text, size_t room, char code, bale_calendar calend
     else if (code == 'a' || code == 'A')
         bale_text_append(text, room, code == 'a' ? "%.3s" : "%s",
                          days[field_of(WEEKDAY, calendar, time)]);
+    else if (code == 'y')
+        bale_text_append(text, room, "%02d", (int)(bale_abs(field_of(YEAR, calendar, time)) % 100));
     else if (code == '%')
         bale_text_append(text, room, "%%");
-    return code && strchr("aAbB%", code);
+    else if (code == 'F' || code == 'T')
+        for (const char *part = code == 'F' ? "Y-m-d" : "H:M:S"; *part; part++)
+            if (!append_part(text, room, *part, calendar, instant))
+                bale_text_append(text, room, "%c", *part);
+    return code && strchr("aAbByFT%", code);
 }
 
 bale_named bale_formatted_times(bale_builder *in, const bale_named *named, const char *format) {
-    enum { LONGEST_PART = 9 };
+    enum { LONGEST_PART = sizeof "-290000-12-31" - 1 };
     const bale_times times = bale_read_times(in, named);
     size_t room = strlen(format) + sizeof "nan";
     for (const char *at = format; (at = strchr(at, '%')); at++)
@@ -227,8 +233,8 @@ bale_named bale_formatted_times(bale_builder *in, const bale_named *named, const
                 text[strlen(text)] = *at;
             else if (!append_part(text, room, *++at, times.calendar, times.instants[i])) {
                 BALE_REFUSE(in, BALE_ERROR_VALUE,
-                            "'%%%.1s' is not supported; the codes are %%Y %%m %%d %%j %%H %%M %%S "
-                            "%%f %%a %%A %%b and %%B",
+                            "'%%%.1s' is not supported; the codes are %%Y %%y %%m %%d %%j %%H %%M "
+                            "%%S %%f %%a %%A %%b %%B %%F and %%T",
                             at);
                 break;
             }

@@ -213,7 +213,8 @@ void bale_line_up_by_name(bale_builder *in, bale_labelled *operands, int count);
 bale_labelled bale_labelled_apply_by_position(bale_builder *in, bale_op op,
                                               const bale_labelled *operands);
 
-/* An elementwise operation, by name if `bale_goes_by_name`, and else as NumPy does it. */
+/* An elementwise operation, by name if `bale_goes_by_name`, and else as NumPy does it. Dates go
+ * by their calendar (label/times.h). */
 bale_labelled bale_labelled_apply(bale_builder *in, bale_op op, const bale_labelled *operands);
 
 /* ---- attributes.c: the results are borrowed from the builder. */

@@ -1,42 +1,12 @@
 /* Binding operators: among numbers, bare arrays, labelled arrays and groups. */
 #include "api/expression/value.h"
 #include "kinds/dispatch.h"
-#include "label/times.h"
-#include "ops/barrier.h"
-#include "ops/reshape/shapes.h"
 
 static bool is_true(bale_literal literal) {
     return literal.integer != 0 || literal.real != 0 || literal.imaginary != 0;
 }
 static bool is_literal(const bale_bound *value) {
     return value->argument.type == BALE_ARGUMENT_NUMBER;
-}
-
-static bool is_comparison(bale_op op) {
-    return op == BALE_OP_less || op == BALE_OP_less_equal || op == BALE_OP_greater ||
-           op == BALE_OP_greater_equal || op == BALE_OP_equal || op == BALE_OP_not_equal;
-}
-
-/* `t.time >= "2001-03"` compares with the start of that month, in the calendar of the times. */
-static void read_date(bale_builder *in, bale_labelled *times, bale_labelled *date,
-                      const char *text) {
-    const bale_extents shape = times->data.values->shape;
-    bale_times read = {BALE_CALENDAR_PROLEPTIC_GREGORIAN};
-    const bool dated = times->data.values->dtype->kind == 'M';
-    if (!dated) {
-        read = bale_read_times(in, &times->data);
-        bale_array *list = bale_build_list(in, BALE_INT64, read.instants, read.count);
-        times->data.values = bale_build_reshape(in, list, &shape);
-    }
-    bale_period period = {0};
-    const bale_dtype *dtype = BALE_INT64;
-    if (!BALE_STEP(in, bale_parse_period(&period, read.calendar, text, in->error)) ||
-        !BALE_STEP(in, bale_parse_dtype(&dtype, "datetime64[us]", in->error)))
-        return;
-    if (!dated)
-        times->data.values = bale_build_cast(in, times->data.values, dtype);
-    date->data.values = bale_build_cast(
-        in, bale_build_full(in, BALE_INT64, &(bale_extents){0}, bale_int(period.start)), dtype);
 }
 
 bale_bound bale_bind_elementwise(bale_builder *in, bale_op op, const bale_argument *arguments) {
@@ -48,9 +18,6 @@ bale_bound bale_bind_elementwise(bale_builder *in, bale_op op, const bale_argume
     bale_labelled operands[BALE_MAX_ARITY];
     for (int i = 0; labelled && i < count; i++)
         operands[i] = bale_as_labelled(in, &arguments[i]);
-    for (int i = 0; labelled && is_comparison(op) && i < count; i++)
-        if (arguments[i].type == BALE_ARGUMENT_TEXT && bale_holds_times(in, &operands[1 - i].data))
-            read_date(in, &operands[1 - i], &operands[i], arguments[i].text);
     if (!bale_build_ok(in))
         return (bale_bound){0};
     const bale_bound result =

@@ -5,13 +5,11 @@
 #include "kinds/dispatch.h"
 
 extern const bale_method_row bale_reduction_methods[], bale_missing_methods[],
-    bale_naming_methods[], bale_axis_methods[];
+    bale_naming_methods[], bale_axis_methods[], bale_selection_methods[], bale_date_methods[];
 
 static const bale_method_row *const lists[] = {
-    bale_reduction_methods,
-    bale_missing_methods,
-    bale_naming_methods,
-    bale_axis_methods,
+    bale_selection_methods, bale_date_methods,   bale_reduction_methods,
+    bale_missing_methods,   bale_naming_methods, bale_axis_methods,
 };
 
 static const bale_method_row *find_in(const bale_method_row *row, const char *name) {
