@@ -28,6 +28,7 @@ struct call {
     int count;
     bool json, help, skip_unsupported, untag;
     bale_storage storage;
+    const char *append_dim;
     const char *storage_option; /* the last one given, if any */
     bale_open_options open;     /* without raw, table and remote */
     bale_raw_options raw;
@@ -103,6 +104,10 @@ bale_status print_tree(bale_group *group, bool json, bale_error *error);
 /* Opens a file or a pattern as the call's options say. Without `group` it must be an array, and
  * without `array` a group. */
 bale_status open_source(bale_array **array, bale_group **group, const call *self, const char *path,
+                        bale_error *error);
+
+/* Saves or appends, as the call's options say. One of `array` and `group` is null. */
+bale_status save_target(const call *self, bale_array *array, bale_group *group, const char *path,
                         bale_error *error);
 
 /* `check_` functions find what is wrong with a call before any work is done. */

@@ -1,4 +1,4 @@
-/* `bale convert`, and how every command opens its files. */
+/* `bale convert`, and how every command opens and saves its files. */
 #include "cli.h"
 
 #include <stdio.h>
@@ -29,16 +29,24 @@ static void note_skipped(void *user, const char *name, const char *cause) {
     fputc('\n', stderr);
 }
 
+bale_status save_target(const call *self, bale_array *array, bale_group *group, const char *path,
+                        bale_error *error) {
+    const bale_storage *storage = &self->storage;
+    if (self->append_dim)
+        return array ? bale_save_appending(array, path, self->append_dim, storage, error)
+                     : bale_group_save_appending(group, path, self->append_dim, storage, error);
+    const bale_group_save_options options = {.skipped =
+                                                 self->skip_unsupported ? note_skipped : NULL};
+    return array ? bale_save(array, path, storage, error)
+                 : bale_group_save(group, path, storage, &options, error);
+}
+
 bale_status run_convert(const call *self, bale_error *error) {
     bale_array *array;
     bale_group *group;
-    const bale_group_save_options options = {.skipped =
-                                                 self->skip_unsupported ? note_skipped : NULL};
     bale_status status = open_source(&array, &group, self, self->arguments[0], error);
     if (status == BALE_OK)
-        status = array
-                     ? bale_save(array, self->arguments[1], &self->storage, error)
-                     : bale_group_save(group, self->arguments[1], &self->storage, &options, error);
+        status = save_target(self, array, group, self->arguments[1], error);
     bale_release(array);
     bale_group_release(group);
     return status;

@@ -10,7 +10,7 @@ static bale_status deliver(const call *self, bale_array *array, const char *path
     const bale_dtype *dtype = self->storage.dtype ? self->storage.dtype : bale_dtype_of(array);
     bale_array *result = NULL;
     bale_status status = self->show ? self->show(self, array, error)
-                         : path     ? bale_save(array, path, &self->storage, error)
+                         : path     ? save_target(self, array, NULL, path, error)
                                     : bale_astype(&result, array, dtype, error);
     if (result)
         status = print_array(result, self->json, error);

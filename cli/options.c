@@ -25,6 +25,7 @@ typedef enum option_id {
     FOLDER,
     NO_SYNC,
     FORCE,
+    APPEND_DIM,
     SKIP_UNSUPPORTED,
     SIZE,
     RANGE,
@@ -85,6 +86,8 @@ static const struct {
     [NO_SYNC] = {"--no-sync", NULL, NULL, TAKES_STORAGE, "do not wait for the disk"},
     [FORCE] = {"--force", NULL, NULL, TAKES_STORAGE | TAKES_PICTURE,
                "replace the file if it exists"},
+    [APPEND_DIM] = {"--append-dim", NULL, "NAME", TAKES_STORAGE,
+                    "append to the file along this dimension, if it exists"},
     [SKIP_UNSUPPORTED] = {"--skip-unsupported", NULL, NULL, TAKES_GROUP,
                           "leave out a group's arrays that bale cannot read"},
     [SIZE] = {"--size", NULL, "W,H", TAKES_PICTURE, "in pixels, or in characters"},
@@ -311,6 +314,9 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         return parse_count(&out->settings.threads, value, BALE_MAX_THREADS, error);
     case MEMORY:
         return bale_parse_size(&out->settings.memory, value, error);
+    case APPEND_DIM:
+        out->append_dim = value;
+        return BALE_OK;
     case OUTPUT:
         out->storage.path = value;
         return BALE_OK;

@@ -43,6 +43,8 @@ typedef struct bale_open_options {
         *name; /* of an array in a group, such as "model/wind"; or end the path in "::name" */
     /* The numbers as they are stored, with all attributes, in place of the physical values. */
     bool as_stored;
+    /* Arrays get neither coordinates nor names of dimensions, for a caller that keeps its own. */
+    bool unlabelled;
     const bale_raw_options *raw; /* if set, the content does not decide the format */
     const bale_table_options *table;
     const bale_remote_options *remote;
@@ -52,7 +54,7 @@ typedef struct bale_open_options {
 
 /* Opens a file, a folder or a URL (http, https or s3), whose format is known by its content. Data
  * is read when it is needed, and each operation on a local .bale, .b2nd or Zarr array sees its
- * latest state. A group that has one array needs no name. */
+ * latest state. A group that has one array, apart from coordinates, needs no name. */
 BALE_API BALE_MUST_CHECK bale_status bale_open(bale_array **array, bale_context *context,
                                                const char *path, const bale_open_options *options,
                                                bale_error *error);
@@ -93,9 +95,20 @@ BALE_API BALE_MUST_CHECK bale_status bale_load(bale_array **array, bale_context 
 
 /* Streams any array into a new file, in the format that the extension names; `storage->path` is
  * not used. The file appears whole and durable, or not at all. It may replace a file that `array`
- * reads. "group.bale::name", "group.zarr::name" and "group.zarr/name" add an array to a group. */
+ * reads. "group.bale::name", "group.zarr::name" and "group.zarr/name" add an array to a group.
+ * Its coordinates go with it where the format can hold them, and the storage is not for those. */
 BALE_API BALE_MUST_CHECK bale_status bale_save(bale_array *array, const char *path,
                                                const bale_storage *storage, bale_error *error);
+
+/* Appends an array and its coordinates to those at `path`, along the dimension `dim`. Times take
+ * the file's units, and values its packing. It refuses other grids or units, times that are not
+ * later, and a file that has further arrays along `dim`. In .bale and .b2nd it is one commit; in
+ * Zarr it is one for each array, the coordinate's last. If the path has nothing yet, it is
+ * `bale_save`; otherwise only `no_sync` of the storage applies. */
+BALE_API BALE_MUST_CHECK bale_status bale_save_appending(bale_array *array, const char *path,
+                                                         const char *dim,
+                                                         const bale_storage *storage,
+                                                         bale_error *error);
 
 /* What a format can hold and do. */
 enum {

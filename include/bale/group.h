@@ -92,16 +92,26 @@ typedef struct bale_group_save_options {
     uint64_t reserved[2]; /* zero */
 } bale_group_save_options;
 
-/* Copies all of a group to a .bale file or a Zarr store, which appears whole or not at all. The
- * storage's chunks, blocks and shards apply to the arrays that have as many dimensions. It cannot
- * have a dtype or be lossy, since that would change coordinates too. A group of one array can be
- * saved in any format.
- *
- * A .npz or .safetensors file takes a group too. There a dtype converts the arrays of floats. */
+/* Copies all of a group to a file or a Zarr store, which appears whole or not at all. The arrays of
+ * a group in memory bring their coordinates, which must be equal where they have one name. The
+ * storage's chunks, blocks and shards apply to the arrays that have as many dimensions, and its
+ * dtype and lossy settings to those of floats that are no coordinates. A group of one array, apart
+ * from coordinates, can be saved in any format. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_save(bale_group *group, const char *path,
                                                      const bale_storage *storage,
                                                      const bale_group_save_options *options,
                                                      bale_error *error);
+
+/* As `bale_save_appending`, for all of its arrays. Those that lack `dim` must equal the file's. */
+BALE_API BALE_MUST_CHECK bale_status bale_group_save_appending(bale_group *group, const char *path,
+                                                               const char *dim,
+                                                               const bale_storage *storage,
+                                                               bale_error *error);
+
+/* What a .b2nd keeps beside its array, as a group in memory: the coordinates and their bounds, with
+ * all their attributes, and the global attributes. It is empty for any other array. */
+BALE_API BALE_MUST_CHECK bale_status bale_embedded_group(bale_group **group, bale_array *array,
+                                                         bool as_stored, bale_error *error);
 
 /* `bale_check` of each member. For the root of a .bale file, that is also done at each tag. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_check(bool *covered, bale_group *group,
@@ -118,7 +128,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_check(bool *covered, bale_group 
 
 /* These two store a copy in place of whatever has the name, which may be an operand. They make the
  * groups on the way to it. The storage is as for saving, but its path is not used. Without
- * one, putting a member under its own name does nothing, as after `group[name] += 1` in Python. */
+ * one, putting a member under its own name does nothing, as after `group[name] += 1` in Python.
+ * An array brings the coordinates that the group lacks, and those that it has must be equal. */
 BALE_API BALE_MUST_CHECK bale_status bale_group_put(bale_group *group, const char *name,
                                                     bale_array *array, const bale_storage *storage,
                                                     bale_error *error);

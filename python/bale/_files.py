@@ -62,21 +62,26 @@ def load(
     return open(path, name=name, tag=tag, mask_and_scale=mask_and_scale).compute(**storage)
 
 
-def save(path: Path, x: Any, **storage: Unpack[Encoding]) -> None:
+def save(path: Path, x: Any, *, append_dim: str | None = None, **storage: Unpack[Encoding]) -> None:
     """Streams `x` into a new file, in the format that the extension names.
 
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
     A group, an xarray Dataset, or a mapping of names to arrays, makes a .bale file or a Zarr group;
     the first and the last also a .npz or a .safetensors file. "era.bale::t" adds a member.
+    An array's coordinates go with it. With `append_dim`, `x` is appended along that dimension to
+    what the path has, if anything.
 
     >>> bale.save("squares.bale", bale.arange(4) ** 2)
     >>> bale.load("squares.bale").tolist()
     [0, 1, 4, 9]
     """
     if is_labelled(x):
-        from .xarray._saving import save_labelled
+        from .xarray._saving import to_save
 
-        save_labelled(path, x, storage)
+        x = to_save(path, x, storage, append_dim is not None)
+    if append_dim is not None:
+        source = as_group(x)._handle if isinstance(x, Mapping) else to_handle(x)
+        _core.save_appending(source, to_storage(path=path, **storage), append_dim)
     elif isinstance(x, Mapping):
         as_group(x).save(path, **storage)
     else:

@@ -147,10 +147,9 @@ class Group(MutableMapping[str, "Array | Group"]):
     def put(self, name: str, x: Any, **storage: Unpack[Encoding]) -> None:
         """`group[name] = x`, with a storage. It takes all that `bale.save` does."""
         if is_labelled(x):
-            from .xarray._saving import put_labelled
+            from .xarray._saving import to_put
 
-            put_labelled(self, name, x, storage)
-            return
+            x = to_put(x, storage)
         member = as_group(x)._handle if isinstance(x, Mapping) else to_handle(x)
         _core.group_put(self._handle, name, member, to_storage(**storage) if storage else None)
 

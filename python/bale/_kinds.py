@@ -47,12 +47,6 @@ class Kinds(Methods):
         """How many values a sparse array stores. Some may be zeros."""
         return int(self._composite("entries", "sparse"))
 
-    @property
-    def coords(self) -> tuple[Self, ...]:
-        """For each axis, the indices of a sparse array's `part("data")`."""
-        self._composite("format", "sparse")
-        return tuple(self._call("sparse_coords"))
-
     def asformat(self, format: str, **storage: Any) -> Self:
         """A sparse copy in "coo", "csr" or "csc"."""
         sparse: Self = self._call("sparse_array", format).copy(**storage)
@@ -64,7 +58,7 @@ class Kinds(Methods):
         name = now._composite("format", "sparse")
         make = getattr(importlib.import_module("scipy.sparse"), f"{name}_array")
         if name == "coo":
-            coords = tuple(map(np.asarray, now.coords))
+            coords = tuple(map(np.asarray, now._call("sparse_coords")))
             return make((np.asarray(now.part("data")), coords), shape=now._handle.shape)
         data, indices, indptr = map(np.asarray, now.parts.values())
         if data.size <= np.iinfo(np.int32).max:

@@ -58,8 +58,13 @@ class Labels(Base):
         return tuple(name or None for name in names)
 
     @property
-    def coords(self) -> Coordinates[Self]:
-        """The coordinates by name. Times are datetime64 if they are dates of the usual calendar."""
+    def coords(self) -> Any:
+        """The coordinates by name. Times are datetime64 if they are dates of the usual calendar.
+
+        A sparse array has SciPy's meaning of it: for each axis, the indices of `part("data")`.
+        """
+        if self._handle.describe()["kind"] == "sparse":
+            return tuple(self._call("sparse_coords"))
         return Coordinates(self)
 
     def sel(

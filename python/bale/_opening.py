@@ -17,6 +17,7 @@ class OpenKeywords(TypedDict, total=False):
     sync: bool
     dtype: DTypeLike | None
     mask_and_scale: bool
+    labels: bool
     shape: ShapeLike | None
     offset: int
     order: Literal["C", "F"]
@@ -50,6 +51,7 @@ class Opening(NamedTuple):
     attempts: int
     anonymous: bool
     tag: str | None
+    labels: bool
 
 
 def _character(name: str, text: str | None) -> bytes:
@@ -97,4 +99,5 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
         attempts=0 if attempts is None else attempts or -1,
         anonymous=given.get("anonymous", False),
         tag=given.get("tag"),
+        labels=given.get("labels", True),
     )

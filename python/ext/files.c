@@ -19,18 +19,19 @@ int to_shards(PyObject *object, void *shards) {
 int to_opening(PyObject *object, void *out) {
     opening *self = out;
     *self = (opening){{.table = &self->table, .remote = &self->remote}};
-    int writable, sync, physical, raw, big_endian, fortran, header, anonymous;
+    int writable, sync, physical, raw, big_endian, fortran, header, anonymous, labels;
     long long offset;
     const char *cache;
-    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciydipz", &writable, &sync, to_dtype,
+    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciydipzp", &writable, &sync, to_dtype,
                           &self->options.dtype, &self->options.name, &physical, &raw, to_extents,
                           &self->raw.shape, &offset, &big_endian, &fortran, &self->table.delimiter,
                           &self->table.decimal, &header, &cache, &self->remote.timeout,
-                          &self->remote.attempts, &anonymous, &self->options.tag))
+                          &self->remote.attempts, &anonymous, &self->options.tag, &labels))
         return 0;
     self->options.writable = writable;
     self->options.no_sync = !sync;
     self->options.as_stored = !physical;
+    self->options.unlabelled = !labels;
     self->options.raw = raw ? &self->raw : NULL;
     self->raw.offset = offset;
     self->raw.big_endian = big_endian;

@@ -199,6 +199,38 @@ static PyObject *save(PyObject *module, PyObject *arguments) {
     return causes ? none_or_raise(status, &error) : NULL;
 }
 
+/* The source is an array or a group. */
+static PyObject *save_appending(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array = NULL;
+    bale_group *group = NULL;
+    bale_storage storage;
+    PyObject *source;
+    const char *dim;
+    if (!PyArg_ParseTuple(arguments, "OO&s", &source, to_storage, &storage, &dim) ||
+        !(is_handle(source) ? to_array(source, &array) : to_group(source, &group)))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status =
+                    array ? bale_save_appending(array, storage.path, dim, &storage, &error)
+                          : bale_group_save_appending(group, storage.path, dim, &storage, &error));
+    return none_or_raise(status, &error);
+}
+
+static PyObject *embedded_group(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    int physical;
+    if (!PyArg_ParseTuple(arguments, "O&p", to_array, &array, &physical))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    bale_group *group;
+    WITHOUT_GIL(status = bale_embedded_group(&group, array, !physical, &error));
+    return member_or_raise(status, NULL, group, &error);
+}
+
 PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"new_group", new_group, METH_NOARGS},
                                  {"group_add", add, METH_VARARGS},
@@ -213,4 +245,6 @@ PyMethodDef group_functions[] = {{"open_group", open_group, METH_VARARGS},
                                  {"group_serialize", serialize, METH_O},
                                  {"group_deserialize", deserialize, METH_VARARGS},
                                  {"group_save", save, METH_VARARGS},
+                                 {"save_appending", save_appending, METH_VARARGS},
+                                 {"embedded_group", embedded_group, METH_VARARGS},
                                  {NULL}};

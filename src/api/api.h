@@ -28,11 +28,6 @@
 bale_status bale_save_state(bale_array **result, bale_state source, const bale_storage *storage,
                             bale_error *error);
 
-/* The same for several, in as few passes as can be. `storages` may be null too. The results are set
- * only if all succeed. */
-bale_status bale_save_states(bale_array **results, const bale_state *sources,
-                             const bale_storage *storages, int count, bale_error *error);
-
 /* The state that a copy of `array` to `storage`, or to a frame, is made of. With `*stored` those
  * are stored numbers, and the copy is to show them as physical values. `storage` and `moment` may
  * be null. */

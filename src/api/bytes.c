@@ -1,5 +1,5 @@
 /* Arrays as frames in memory. */
-#include "api/api.h"
+#include "api/outputs.h"
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "format/saving.h"
@@ -36,10 +36,17 @@ bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_stora
     bale_state state;
     bale_file *buffer = NULL;
     bale_array *stored = NULL;
-    BALE_TRY(bale_state_to_copy(&state, &(bool){false}, array, storage, true, NULL, error));
-    bale_status status = bale_buffer_create(&buffer, array->context, error);
-    if (status == BALE_OK)
-        status = write_frame(&stored, buffer, state, storage, error);
+    bale_builder in = {array->context, .error = error};
+    if (!BALE_STEP(&in, bale_state_to_copy(&state, &(bool){false}, array, storage, true, &in.moment,
+                                           error)))
+        return bale_build_finish(NULL, &in, NULL);
+    const bale_labelled *labels = bale_labels_to_save(&in, array);
+    const bale_state source = {state.version,
+                               labels ? bale_lone_attributes(&in, state.attributes, labels)
+                                      : state.attributes};
+    if (BALE_STEP(&in, bale_buffer_create(&buffer, array->context, error)))
+        bale_build_note(&in, write_frame(&stored, buffer, source, storage, error));
+    const bale_status status = bale_build_finish(NULL, &in, NULL);
     if (status == BALE_OK) {
         int64_t size;
         char *data = bale_buffer_take(&size, buffer);
@@ -73,6 +80,8 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
         status = read_frame(array, buffer, error);
     if (status == BALE_OK && !(options && options->as_stored))
         status = bale_show_physical(array, error);
+    if (status == BALE_OK)
+        status = bale_label_lone(array, NULL, NULL, error);
     if (status == BALE_OK)
         bale_buffer_adopt(buffer, shared ? options->release : bale_free,
                           shared ? options->user : copy);

@@ -1,7 +1,7 @@
 /* Each change checks its arguments against the latest commit, inside a transaction of its own. */
 #include "mutate/change.h"
 
-#include "api/api.h"
+#include "api/group_labels.h"
 #include "array/strided.h"
 #include "convention/convention.h"
 #include "graph/lens.h"
@@ -29,7 +29,10 @@ bale_status bale_begin(bale_array *array, bale_error *error) {
 bale_status bale_commit(bale_array *array, bale_error *error) {
     BALE_REQUIRE(array, error);
     BALE_TRY(require_variable(bale_root_of(array), error));
-    return bale_variable_end(bale_root_of(array), BALE_OK, error);
+    array = bale_root_of(array);
+    const bale_home *home = bale_variable_pending(array) ? bale_variable_home(array) : NULL;
+    return bale_variable_end(
+        array, home ? bale_check_resized(home->repository, array->context, error) : BALE_OK, error);
 }
 
 void bale_rollback(bale_array *array) {

@@ -1,6 +1,7 @@
 /* A group is a dataset, and a place in it. */
 #include "api/group.h"
 
+#include "api/group_labels.h"
 #include "api/lineage/lineage.h"
 #include "array/attribute_types.h"
 #include "array/json.h"
@@ -265,24 +266,38 @@ static bale_status trace_member(bale_array **array, const bale_group *group, con
     return bale_with_lineage(array, status, origin);
 }
 
-bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group *group,
-                           const char *name, bale_error *error) {
+/* What the options of its opening ask for. Sets the array to null if this fails. */
+static bale_status dress_member(bale_array **array, const bale_group *group, const char *full,
+                                bale_error *error) {
+    bale_dataset *dataset = group->dataset;
+    BALE_TRY(bale_make_closable(array, group->path, error));
+    if (dataset->physical)
+        BALE_TRY(bale_show_physical(array, error));
+    if (!dataset->unlabelled)
+        return bale_label_member(array, dataset, full, error);
+    bale_variable_ignore_labels(*array);
+    return BALE_OK;
+}
+
+static bale_status get(bale_array **array, bale_group **subgroup, bale_group *group,
+                       const char *name, bool as_given, bale_error *error) {
     if (array)
         *array = NULL;
     if (subgroup)
         *subgroup = NULL;
-    BALE_REQUIRE(group, error);
-    BALE_REQUIRE(name, error);
+    if (!group || !name)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "bale_group_get: `%s` is null",
+                         group ? "name" : "group");
     BALE_TRY(bale_group_enter(group, error));
     bale_dataset *dataset = group->dataset;
     const bale_path full = bale_group_full_name(group, name);
     const bool itself = !name[*name == '/'];
     bale_status status =
         array && !itself ? dataset->type->open(array, dataset, full.text, error) : BALE_ERROR_KEY;
-    if (status == BALE_OK && !dataset->borrowed)
-        status = bale_make_closable(array, group->path, error);
-    if (status == BALE_OK && dataset->physical) {
-        status = bale_show_physical(array, error);
+    if (status == BALE_OK && !dataset->borrowed) {
+        status = dress_member(array, group, full.text, error);
+    } else if (status == BALE_OK && !as_given && !dataset->unlabelled) {
+        status = bale_label_borrowed(array, dataset, full.text, error);
     } else if (status == BALE_ERROR_KEY) {
         status =
             itself && subgroup ? BALE_OK : find_group(group, itself ? "." : name, subgroup, error);
@@ -299,6 +314,16 @@ bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group
                             BALE_EXPLAIN(status, error, "open %s::%s", group->path, full.text));
 }
 
+bale_status bale_group_get(bale_array **array, bale_group **subgroup, bale_group *group,
+                           const char *name, bale_error *error) {
+    return get(array, subgroup, group, name, false, error);
+}
+
+bale_status bale_group_array(bale_array **array, bale_group *group, const char *name,
+                             bale_error *error) {
+    return get(array, NULL, group, name, true, error);
+}
+
 static bale_status pin_dataset(bale_dataset **pinned, bale_dataset *dataset, bale_error *error) {
     bale_repository *repository;
     if (!dataset->repository) {
@@ -308,9 +333,10 @@ static bale_status pin_dataset(bale_dataset **pinned, bale_dataset *dataset, bal
     BALE_TRY(bale_repository_pin(&repository, dataset->repository, error));
     const bale_status status = bale_dataset_of(pinned, repository, error);
     bale_repository_release(repository);
-    if (status == BALE_OK)
-        (*pinned)->physical = dataset->physical;
-    return status;
+    BALE_TRY(status);
+    (*pinned)->physical = dataset->physical;
+    (*pinned)->unlabelled = dataset->unlabelled;
+    return BALE_OK;
 }
 
 bale_status bale_group_pin(bale_group **pinned, bale_group *group, bale_error *error) {
@@ -327,18 +353,16 @@ bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_er
     bale_names names = {0};
     bale_status status = bale_group_members(&names, group, error);
     const char *only = NULL;
-    int64_t count = 0;
-    for (int64_t i = 0; i < names.count; i++)
-        if (is_array_name(names.items[i]) && count++ == 0)
-            only = names.items[i];
+    if (status == BALE_OK)
+        status = bale_group_data_variable(&only, &names, group, error);
     char list[400] = "";
     list_arrays(list, sizeof list, &names);
     if (status == BALE_OK)
-        status = count == 1 ? bale_group_get(array, NULL, group, only, error)
-                            : BALE_FAIL(error, BALE_ERROR_VALUE,
-                                        "open %.400s: it is a group, so name one of its arrays "
-                                        "(name=, or FILE::NAME); they are %s",
-                                        group->path, list);
+        status = only ? bale_group_get(array, NULL, group, only, error)
+                      : BALE_FAIL(error, BALE_ERROR_VALUE,
+                                  "open %.400s: it is a group, so name one of its arrays "
+                                  "(name=, or FILE::NAME); they are %s",
+                                  group->path, list);
     bale_names_free(&names);
     return status;
 }

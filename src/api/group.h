@@ -44,7 +44,15 @@ bale_status bale_group_attributes(bale_attributes **attributes, bale_group *grou
 /* Another handle to it, which shows one commit throughout if its format has such. */
 bale_status bale_group_pin(bale_group **pinned, bale_group *group, bale_error *error);
 
-/* Its only array. If it has several, the error lists them. */
+/* `bale_group_get` for an array, but one that a group in memory was given is that very handle. */
+bale_status bale_group_array(bale_array **array, bale_group *group, const char *name,
+                             bale_error *error);
+
+/* As `bale_group_set_attributes`. It retains them. */
+bale_status bale_group_describe(bale_group *group, const char *name, bale_attributes *attributes,
+                                bale_error *error);
+
+/* Its only array, apart from coordinates. If it has several, the error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);
 
 /* `bale_open`, for one of many files that share `spool` and `holdings`. It has no origin, but

@@ -1,5 +1,5 @@
 /* Changing an open group: its members, its attributes and its tags. */
-#include "api/group.h"
+#include "api/group_labels.h"
 
 #include "array/attribute_types.h"
 #include "array/json.h"
@@ -37,8 +37,10 @@ bale_status bale_group_begin(bale_group *group, bale_error *error) {
 
 bale_status bale_group_commit(bale_group *group, bale_error *error) {
     BALE_REQUIRE(group, error);
-    return group->repository ? bale_repository_end(group->repository, group, BALE_OK, error)
-                             : BALE_FAIL(error, BALE_ERROR_VALUE, "the group has no transaction");
+    if (!group->repository)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the group has no transaction");
+    return bale_repository_end(group->repository, group,
+                               bale_check_resized(group->repository, group->context, error), error);
 }
 
 void bale_group_rollback(bale_group *group) {

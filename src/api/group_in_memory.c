@@ -128,22 +128,30 @@ bale_status bale_group_add(bale_group *group, const char *name, bale_array *arra
     return BALE_OK;
 }
 
+bale_status bale_group_describe(bale_group *group, const char *name, bale_attributes *attributes,
+                                bale_error *error) {
+    member *found = NULL;
+    BALE_TRY(place_with_parents(&found, group, name, false, error));
+    bale_attributes_release(found->attributes);
+    found->attributes = bale_attributes_retain(attributes);
+    return BALE_OK;
+}
+
 bale_status bale_group_set_attributes(bale_group *group, const char *name, const char *json,
                                       bale_error *error) {
+    BALE_REQUIRE(group, error);
     BALE_REQUIRE(json, error);
-    member *found = NULL;
     json_object *object;
-    bale_attributes *attributes;
-    BALE_TRY(place_with_parents(&found, group, name, false, error));
+    bale_attributes *attributes = NULL;
     BALE_TRY(bale_json_parse(&object, json, strlen(json), BALE_MAX_ATTRIBUTE_DEPTH,
                              BALE_ERROR_VALUE, error));
-    const bale_status status =
+    bale_status status =
         json_object_is_type(object, json_type_object)
             ? bale_attributes_of_object(&attributes, group->context, object, error)
             : BALE_FAIL(error, BALE_ERROR_VALUE, "a group's attributes must be a JSON object");
     json_object_put(object);
-    BALE_TRY(status);
-    bale_attributes_release(found->attributes);
-    found->attributes = attributes;
-    return BALE_OK;
+    if (status == BALE_OK)
+        status = bale_group_describe(group, name, attributes, error);
+    bale_attributes_release(attributes);
+    return status;
 }

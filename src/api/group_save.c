@@ -1,15 +1,16 @@
 /* Saving a group, and saving into one: its members at one moment, each with the storage that suits
  * it. */
-#include "api/group.h"
+#include "api/group_labels.h"
 
+#include "api/outputs.h"
 #include "array/attribute_types.h"
 #include "array/chunked.h"
 #include "base/memory.h"
 #include "convention/coordinates.h"
 #include "format/members.h"
 
-/* Chunks, blocks and shards apply to the arrays that have as many dimensions, a dtype to floats,
- * and a tolerance to those that take one and are no coordinates. */
+/* Chunks, blocks and shards apply to the arrays that have as many dimensions. What changes values
+ * applies to floats that are no coordinates. */
 static bale_storage storage_for(const bale_array *array, bale_storage storage, bool is_coordinate) {
     const int ndim = array->shape.ndim;
     if (storage.chunks.ndim != ndim)
@@ -18,10 +19,16 @@ static bale_storage storage_for(const bale_array *array, bale_storage storage, b
         storage.blocks.ndim = 0;
     if (!ndim || !storage.shards[ndim - 1] || (ndim < BALE_MAX_DIMS && storage.shards[ndim]))
         storage.shards[0] = 0;
-    if (array->dtype->kind != 'f')
+    const bool keeps_values = is_coordinate || array->dtype->kind != 'f';
+    if (keeps_values) {
         storage.dtype = NULL;
-    if (storage.codec != BALE_CODEC_ZFP &&
-        (is_coordinate || array->dtype->kind != 'f' || bale_is_half(array->dtype)))
+        storage.keep_bits = 0;
+    }
+    if (is_coordinate && storage.codec == BALE_CODEC_ZFP) {
+        storage.codec = BALE_CODEC_AUTO;
+        storage.rate = storage.precision = 0;
+    }
+    if (storage.codec != BALE_CODEC_ZFP && (keeps_values || bale_is_half(array->dtype)))
         storage.tolerance = 0;
     return storage;
 }
@@ -32,110 +39,96 @@ static bool keeps_attributes(const bale_saving *saving) {
 
 /* A member that is put back from another commit of its file is stored as it was there, unless the
  * caller says how. zfp would move its values again, so those are kept exactly instead. */
-static bale_storage storage_to_restore(const bale_saving *saving, const char *name,
+static bale_storage storage_to_restore(const bale_repository *repository, const char *member,
                                        bale_array *array, const bale_array *version,
                                        bale_storage storage) {
     const bale_home *home = bale_is_variable(array) ? bale_variable_home(array) : NULL;
     const bale_chunked *stored = bale_as_chunked(version);
-    if (!saving->repository || !stored || !home || !home->member ||
-        strcmp(home->path, saving->storage.path) != 0 ||
-        strcmp(home->member, name ? bale_path_join(saving->member, name).text : saving->member) !=
-            0 ||
-        storage.codec || storage.dtype || storage.chunks.ndim || storage.blocks.ndim ||
-        bale_storage_has_encoding(&storage) || stored->encoding.codec == BALE_CODEC_ZFP)
+    if (!repository || !stored || !home || !home->member ||
+        strcmp(home->path, bale_repository_site(repository)->path) != 0 ||
+        strcmp(home->member, member) != 0 || storage.codec || storage.dtype ||
+        storage.chunks.ndim || storage.blocks.ndim || bale_storage_has_encoding(&storage) ||
+        stored->encoding.codec == BALE_CODEC_ZFP)
         return storage;
     bale_layout_export(&storage, &stored->layout);
     bale_encoding_export(&storage, &stored->encoding, version->dtype, version->shape.ndim);
     return storage;
 }
 
+/* `placed` is null if its attributes have all that it needs. */
 static void add_array(bale_saving *saving, bale_group *group, const char *name,
-                      bool is_coordinate) {
+                      const bale_placed *placed, bool is_coordinate) {
     bale_builder *in = &saving->in;
     bale_array *array;
     bale_error cause;
-    if (bale_group_get(&array, NULL, group, name, &cause) != BALE_OK) {
+    if (bale_group_array(&array, group, name, &cause) != BALE_OK) {
         bale_saving_refuse(saving, name, &cause);
         return;
     }
-    bale_storage storage = storage_for(array, saving->storage, is_coordinate);
+    bale_storage storage =
+        storage_for(array, saving->storage, is_coordinate || (placed && placed->is_coordinate));
     bale_state state;
     const bale_status status = bale_state_to_copy(&state, &(bool){false}, array, &storage,
                                                   keeps_attributes(saving), &in->moment, in->error);
     if (bale_build_note(in, BALE_EXPLAIN(status, in->error, "%s", name))) {
-        storage = storage_to_restore(saving, name, array, state.version, storage);
-        bale_saving_add(saving, name, state, &storage);
+        storage = storage_to_restore(saving->repository, bale_path_join(saving->member, name).text,
+                                     array, state.version, storage);
+        bale_attributes *attributes =
+            placed ? bale_with_links(in, state.attributes, placed) : state.attributes;
+        bale_saving_add(saving, name, (bale_state){state.version, attributes}, &storage);
         bale_state_release(state);
     }
     bale_release(array);
 }
 
-static void add_group(bale_saving *saving, bale_group *group, const char *name) {
-    bale_state state = {0};
-    if (BALE_STEP(&saving->in,
-                  bale_group_attributes(&state.attributes, group, name, saving->in.error)))
-        bale_saving_add(saving, name, state, &saving->storage);
-    bale_state_release(state);
+static void add_group(bale_saving *saving, bale_group *group, const char *name,
+                      bale_attributes *otherwise) {
+    bale_attributes *own = NULL;
+    if (BALE_STEP(&saving->in, bale_group_attributes(&own, group, name, saving->in.error)))
+        bale_saving_add(saving, name, (bale_state){NULL, own ? own : otherwise}, &saving->storage);
+    bale_attributes_release(own);
 }
 
-/* An array that does not open is reported when its turn comes to be saved. */
-static bale_status note_member(json_object *coordinates, bale_group *group, const char *name,
-                               bool is_group, bale_error *error) {
-    bale_state state = {0};
-    bale_array *array = NULL;
-    bale_status status = is_group ? bale_group_attributes(&state.attributes, group, name, error)
-                                  : bale_group_get(&array, NULL, group, name, error);
-    if (!is_group && (status == BALE_ERROR_TYPE || status == BALE_ERROR_UNSUPPORTED))
-        return BALE_OK;
-    if (array)
-        status = bale_array_state(&state, array, error);
-    if (status == BALE_OK)
-        status = bale_note_coordinates(coordinates, group->context, state.attributes, error);
-    bale_state_release(state);
-    bale_release(array);
-    return status;
-}
-
-static bale_status find_coordinates(json_object **coordinates, const bale_names *names,
-                                    bale_group *group, bale_error *error) {
-    *coordinates = json_object_new_object();
-    BALE_TRY(bale_allocated(*coordinates, error));
-    BALE_TRY(note_member(*coordinates, group, "", true, error));
-    for (int64_t i = 0; i < names->count; i++) {
-        char *name = names->items[i], *last = name + strlen(name) - 1;
-        const char end = *last;
-        *last = (char)(end == '/' ? '\0' : end);
-        BALE_TRY(note_member(*coordinates, group, name, end == '/', error));
-        *last = end;
-    }
-    return BALE_OK;
+/* All of a file has its coordinates already. A part of one may have them in the groups above. */
+static bool brings_coordinates(const bale_saving *saving, const bale_group *group) {
+    return keeps_attributes(saving) &&
+           (group->dataset->borrowed || (*group->prefix && group->dataset->physical));
 }
 
 static void add_members(bale_saving *saving, bale_names *names, bale_group *group) {
     bale_builder *in = &saving->in;
-    /* Where attributes are kept, some arrays are the coordinates of others. */
-    if (keeps_attributes(saving) && (saving->storage.dtype || saving->storage.keep_bits))
-        BALE_REFUSE(in, BALE_ERROR_VALUE,
-                    "a dtype or keep_bits would change all arrays of the group, coordinates "
-                    "too; name one array");
-    if (BALE_STEP(in, saving->driver->catalog ? bale_group_members_as_added(names, group, in->error)
-                                              : bale_group_members(names, group, in->error)))
-        add_group(saving, group, "");
+    const bale_storage *storage = &saving->storage;
+    const bool ordered = saving->driver->can & (BALE_FORMAT_COMMITS | BALE_FORMAT_NETCDF);
+    if (!BALE_STEP(in, ordered ? bale_group_members_as_added(names, group, in->error)
+                               : bale_group_members(names, group, in->error)))
+        return;
+    const bale_group_layout layout = brings_coordinates(saving, group)
+                                         ? bale_lay_out_group(in, group, names)
+                                         : (bale_group_layout){0};
+    add_group(saving, group, "", layout.global);
     json_object *coordinates = NULL;
-    if (bale_build_ok(in) && saving->storage.tolerance != 0)
-        bale_build_note(in, find_coordinates(&coordinates, names, group, in->error));
-    for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {
+    if (bale_build_ok(in) && keeps_attributes(saving) &&
+        (storage->tolerance != 0 || storage->dtype || storage->keep_bits ||
+         storage->codec == BALE_CODEC_ZFP))
+        bale_build_note(in, bale_group_coordinate_names(&coordinates, names, group, in->error));
+    for (int64_t i = 0, next = 0; bale_build_ok(in) && i < names->count; i++) {
         char *name = names->items[i], *last = name + strlen(name) - 1;
+        const bool is_placed =
+            layout.labelled && next < layout.count && layout.arrays[next].path == name;
         if (bale_has_member_paths(saving->driver) &&
             !BALE_STEP(in, bale_key_check(name, in->error)))
             break;
         if (*last != '/') {
-            add_array(saving, group, name, bale_is_coordinate(coordinates, name));
+            add_array(saving, group, name, is_placed ? &layout.arrays[next++] : NULL,
+                      bale_is_coordinate(coordinates, name));
         } else {
             *last = '\0';
-            add_group(saving, group, name);
+            add_group(saving, group, name, NULL);
         }
     }
+    const bale_storage plain = bale_storage_of_coordinates(storage);
+    for (int64_t i = 0; i < layout.added_count; i++)
+        bale_saving_add(saving, layout.added[i].name, layout.added[i].state, &plain);
     json_object_put(coordinates);
 }
 
@@ -154,18 +147,60 @@ static bale_status save_members(bale_saving *saving, bale_group *group,
     return status;
 }
 
-static bale_status save_only_array(bale_group *group, const char *path, const bale_storage *storage,
-                                   bale_error *error) {
-    bale_array *array = NULL;
-    bale_status status = bale_group_only_array(&array, group, error);
-    if (status == BALE_ERROR_VALUE && error)
-        bale_text_append(error->message, sizeof error->message,
-                         "; only a local %s takes a whole group",
-                         bale_extensions_with(BALE_FORMAT_GROUPS, 0).text);
-    if (status == BALE_OK)
-        status = bale_save(array, path, storage, error);
-    bale_release(array);
-    return status;
+static bale_state state_to_copy(bale_builder *in, bale_array *array, const bale_storage *storage) {
+    bale_state state = {0};
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_state_to_copy(&state, &(bool){false}, array, storage, true,
+                                               &in->moment, in->error));
+    return bale_build_state(in, state);
+}
+
+/* All the rest goes into an attribute of the data, as it is. False if there is no need for that. */
+static bool save_embedding(bale_builder *in, bale_group *group, const bale_names *names,
+                           const char *name, const bale_storage *storage) {
+    bale_array *array = BALE_MAKE(in, bale_group_array(&in->next, group, name, in->error));
+    bale_state data = state_to_copy(in, array, storage);
+    if (!bale_build_ok(in) || !bale_attributes_find(data.attributes, BALE_DIMENSION_NAMES) ||
+        ((group->dataset->borrowed || *group->prefix) && bale_labelled_of(in, array).count))
+        return false;
+    bale_embedded rest = {name, NULL, bale_build_memory(in, names->count, sizeof *rest.others)};
+    if (BALE_STEP(in, bale_group_attributes(&rest.global, group, "", in->error)))
+        rest.global = bale_build_attributes(in, rest.global);
+    for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {
+        const char *other = names->items[i];
+        if (strchr(other, '/'))
+            return false;
+        if (other == name)
+            continue;
+        array = BALE_MAKE(in, bale_group_array(&in->next, group, other, in->error));
+        rest.others[rest.count++] = (bale_cf_variable){other, state_to_copy(in, array, NULL)};
+    }
+    data.attributes = bale_with_embedded(in, data.attributes, &rest);
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_save_state(NULL, data, storage, in->error));
+    return true;
+}
+
+static bale_status save_only_array(bale_group *group, const bale_driver *driver,
+                                   const bale_storage *storage, bale_error *error) {
+    bale_builder in = {group->context, .error = error};
+    bale_names names = {0};
+    const char *name = NULL;
+    if (driver && driver->can & BALE_FORMAT_BLOCKS &&
+        BALE_STEP(&in, bale_group_members_as_added(&names, group, error)))
+        bale_build_note(&in, bale_group_data_variable(&name, &names, group, error));
+    if (bale_build_ok(&in) && !(name && save_embedding(&in, group, &names, name, storage)) &&
+        bale_build_ok(&in)) {
+        bale_array *array = BALE_MAKE(&in, bale_group_only_array(&in.next, group, error));
+        if (in.status == BALE_ERROR_VALUE && error)
+            bale_text_append(error->message, sizeof error->message,
+                             "; the target holds one data variable, and only a local %s takes a whole group",
+                             bale_extensions_with(BALE_FORMAT_GROUPS, 0).text);
+        if (bale_build_ok(&in))
+            bale_build_note(&in, bale_save(array, storage->path, storage, error));
+    }
+    bale_names_free(&names);
+    return bale_build_finish(NULL, &in, NULL);
 }
 
 bale_status bale_group_save(bale_group *group, const char *path, const bale_storage *given,
@@ -173,27 +208,31 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
     BALE_REQUIRE(group, error);
     BALE_REQUIRE(path, error);
     const bale_driver *driver = bale_driver_of_path(&(size_t){0}, path);
-    if (!driver || !(driver->can & BALE_FORMAT_GROUPS))
-        return save_only_array(group, path, given, error);
     bale_storage storage = given ? *given : (bale_storage){0};
-    bale_saving saving;
     storage.path = path;
+    if (!driver || !(driver->can & BALE_FORMAT_GROUPS))
+        return save_only_array(group, driver, &storage, error);
+    bale_saving saving;
     bale_saving_start(&saving, group->context, &storage, error);
     return save_members(&saving, group, options);
 }
 
-static bale_status save_array(bale_saving *saving, bale_array *array) {
-    bale_builder *in = &saving->in;
-    bale_state state;
-    if (BALE_STEP(in, bale_state_to_copy(&state, &(bool){false}, array, &saving->storage,
-                                         keeps_attributes(saving), NULL, in->error))) {
-        const bale_storage storage =
-            storage_to_restore(saving, NULL, array, state.version, saving->storage);
-        bale_saving_add(saving, NULL, state, &storage);
-        bale_state_release(state);
+/* The transaction keeps the coordinates as they were when they were compared. */
+static bale_status put_array(bale_dataset *dataset, const char *member, bale_array *array,
+                             const bale_storage *given, bale_error *error) {
+    bale_builder in = {dataset->context, .error = error};
+    bale_repository *repository = dataset->repository;
+    bale_storage storage = given ? *given : (bale_storage){0};
+    const bale_state state = state_to_copy(&in, array, &storage);
+    const bale_output output = {state, &storage, bale_labels_to_save(&in, array), dataset, member};
+    if (bale_build_ok(&in) &&
+        (!repository || BALE_STEP(&in, bale_repository_begin(repository, &in, error)))) {
+        storage = storage_to_restore(repository, member, array, state.version, storage);
+        const bale_status status = bale_save_outputs(NULL, &output, 1, error);
+        bale_build_note(&in,
+                        repository ? bale_repository_end(repository, &in, status, error) : status);
     }
-    bale_saving_run(saving, 1);
-    return bale_saving_finish(NULL, saving);
+    return bale_build_finish(NULL, &in, NULL);
 }
 
 /* Whether the array is a handle to that very member. */
@@ -225,8 +264,10 @@ static bale_status put(bale_group *group, const char *name, bale_array *array, b
     if (status == BALE_OK && (array ? array->context : source->context) != group->context)
         status = BALE_FAIL(error, BALE_ERROR_VALUE, "the member belongs to another context");
     if (status == BALE_OK && (storage || !array || !is_member(array, group->dataset, full.text))) {
-        bale_saving_start_within(&saving, group->dataset, full.text, storage, error);
-        status = array ? save_array(&saving, array) : save_members(&saving, source, options);
+        if (source)
+            bale_saving_start_within(&saving, group->dataset, full.text, storage, error);
+        status = source ? save_members(&saving, source, options)
+                        : put_array(group->dataset, full.text, array, storage, error);
     }
     return bale_group_leave(group, BALE_EXPLAIN(status, error, "put '%.200s'", name));
 }

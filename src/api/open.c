@@ -4,6 +4,7 @@
 #include "api/lineage/lineage.h"
 #include "convention/convention.h"
 #include "format/driver.h"
+#include "label/dataset.h"
 
 #include <errno.h>
 
@@ -64,6 +65,23 @@ static bale_status pick(bale_array **array, bale_group **group, const bale_opene
     return status;
 }
 
+/* What the options ask for is no concern of the format. */
+static bale_status dress(bale_opened *opened, const char *location,
+                         const bale_open_options *options, bale_error *error) {
+    if (opened->dataset) {
+        opened->dataset->physical = !options->as_stored;
+        opened->dataset->unlabelled = options->unlabelled;
+        return BALE_OK;
+    }
+    BALE_TRY(bale_make_closable(&opened->array, bale_path_shown(location).text, error));
+    if (!options->as_stored)
+        BALE_TRY(bale_show_physical(&opened->array, error));
+    if (!options->unlabelled)
+        return bale_label_lone(&opened->array, location, options, error);
+    bale_variable_ignore_labels(opened->array);
+    return BALE_OK;
+}
+
 static bale_status open_path(bale_array **array, bale_group **group, uint64_t *stamp,
                              bale_context *context, const char *given, bale_opening opening,
                              bale_error *error) {
@@ -83,12 +101,8 @@ static bale_status open_path(bale_array **array, bale_group **group, uint64_t *s
     if (status == BALE_OK && options->tag && !(opened.dataset && opened.dataset->repository))
         status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "open %.800s: only a %s file has tags",
                            shown.text, bale_extensions_with(BALE_FORMAT_COMMITS, 0).text);
-    if (status == BALE_OK && opened.dataset)
-        opened.dataset->physical = !options->as_stored;
-    if (status == BALE_OK && opened.array)
-        status = bale_make_closable(&opened.array, shown.text, error);
-    if (status == BALE_OK && opened.array && !options->as_stored) {
-        status = bale_show_physical(&opened.array, error);
+    if (status == BALE_OK) {
+        status = dress(&opened, path.text, options, error);
         status = BALE_EXPLAIN(status, error, "open %s", shown.text);
     }
     if (status == BALE_OK)

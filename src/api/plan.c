@@ -1,22 +1,21 @@
 /* Computing several arrays together, and asking what that would take. */
-#include "api/api.h"
+#include "api/outputs.h"
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "format/saving.h"
-#include "label/handle.h"
 #include "plan/explain.h"
 
-static bale_status explain_states(bale_plan *plan, const bale_state *sources,
-                                  const bale_storage *storages, int count, bale_error *error) {
-    bale_context *context = sources->version->context;
+static bale_status explain_outputs(bale_plan *plan, const bale_output *outputs, int count,
+                                   bale_error *error) {
+    bale_context *context = outputs->state.version->context;
     bale_saving *savings;
     BALE_TRY(BALE_NEW(savings, context, count, error));
     bale_status status = BALE_OK;
     int started = 0;
     for (; status == BALE_OK && started < count; status = savings[started++].in.status) {
         bale_saving *saving = &savings[started];
-        bale_saving_start(saving, context, storages ? &storages[started] : NULL, error);
-        bale_saving_add(saving, NULL, sources[started], &saving->storage);
+        bale_saving_start(saving, context, outputs[started].storage, error);
+        bale_saving_add(saving, NULL, outputs[started].state, &saving->storage);
     }
     bale_explanation explanation = {plan};
     if (status == BALE_OK)
@@ -37,21 +36,24 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
         if (arrays[i]->context != arrays[0]->context)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "the arrays belong to different contexts");
     }
-    /* For each: its state, its result, and whether those lie beneath physical values. */
-    bale_state *sources;
-    BALE_TRY(BALE_NEW(sources, arrays[0]->context, 2L * count, error));
-    bale_array **made = (bale_array **)(sources + count);
+    /* For each: its output, its result, and whether those lie beneath physical values. */
+    bale_output *outputs;
+    BALE_TRY(BALE_NEW(outputs, arrays[0]->context, 2L * count, error));
+    bale_array **made = (bale_array **)(outputs + count);
     bool *stored = (bool *)(made + count);
     bale_builder in = {arrays[0]->context, .error = error};
-    bale_status status = BALE_OK;
-    for (int i = 0; status == BALE_OK && i < count; i++) {
+    for (int i = 0; bale_build_ok(&in) && i < count; i++) {
         bale_moment *moment = count > 1 || bale_may_have_labels(arrays[i]) ? &in.moment : NULL;
-        status = bale_state_to_copy(&sources[i], &stored[i], arrays[i],
-                                    storages ? &storages[i] : NULL, false, moment, error);
+        outputs[i].storage = storages ? &storages[i] : NULL;
+        if (bale_build_note(&in, bale_state_to_copy(&outputs[i].state, &stored[i], arrays[i],
+                                                    outputs[i].storage, false, moment, error)) &&
+            storages && storages[i].path)
+            outputs[i].labels = bale_labels_to_save(&in, arrays[i]);
     }
+    bale_status status = in.status;
     if (status == BALE_OK)
-        status = plan ? explain_states(plan, sources, storages, count, error)
-                      : bale_save_states(made, sources, storages, count, error);
+        status = plan ? explain_outputs(plan, outputs, count, error)
+                      : bale_save_outputs(made, outputs, count, error);
     for (int i = 0; status == BALE_OK && i < count; i++)
         status = stored[i] && made[i] ? bale_show_physical(&made[i], error) : BALE_OK;
     bale_build_note(&in, status);
@@ -63,9 +65,9 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
         if (results && status == BALE_OK)
             results[i] = bale_retain(made[i]);
         bale_release(made[i]);
-        bale_state_release(sources[i]);
+        bale_state_release(outputs[i].state);
     }
-    bale_free(sources);
+    bale_free(outputs);
     return status;
 }
 

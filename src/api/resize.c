@@ -1,8 +1,7 @@
 /* The changes of an array's shape. */
-#include "api/api.h"
+#include "api/group_labels.h"
 #include "convention/convention.h"
 #include "kinds/dispatch.h"
-#include "label/handle.h"
 #include "mutate/change.h"
 
 static bale_extents pending_shape(bale_array *array) {
@@ -28,7 +27,7 @@ static bale_status place(int64_t *position, int64_t count, int axis, bale_array 
 /* Adds `delta` layers of zeros, or removes that many if it is negative. */
 static bale_status change_length(bale_array *array, int axis, int64_t position, int64_t delta,
                                  bale_error *error) {
-    BALE_TRY(bale_unlabel_axis(bale_variable_pending(array), axis, error));
+    BALE_TRY(bale_resize_coordinates(array, axis, position, delta, NULL, error));
     if (bale_composite_type_of(array))
         return bale_kinds_splice(
             array, (bale_splice){axis, position, bale_max(-delta, 0), bale_max(delta, 0)}, error);
@@ -87,14 +86,16 @@ static bale_status as_rows(bale_array **rows, bale_array *values, const bale_ext
     return bale_graph_slice(rows, values, key, single ? axis + 1 : 0, error);
 }
 
-/* With no `position`, at the end. */
+/* With no `position`, at the end. `source` has the values of what the caller has `given`. */
 static bale_status insert_rows(bale_array *array, const int64_t *position, bale_array *source,
-                               int axis, bale_error *error) {
+                               bale_array *given, int axis, bale_error *error) {
     const bale_extents shape = pending_shape(array);
     BALE_TRY(bale_axis_resolve(&axis, shape.ndim, error));
     int64_t at = position ? *position : shape.length[axis];
     BALE_TRY(place(&at, 0, axis, array, error));
-    BALE_TRY(bale_unlabel_axis(bale_variable_pending(array), axis, error));
+    const bale_extents more = bale_array_shape(source);
+    const int64_t count = more.ndim == shape.ndim ? more.length[axis] : 1;
+    BALE_TRY(bale_resize_coordinates(array, axis, at, count, given, error));
     if (bale_composite_type_of(array))
         return bale_kinds_splice(array, (bale_splice){axis, at, .rows = source}, error);
     bale_array *values, *rows = NULL;
@@ -113,9 +114,9 @@ static bale_status insert(bale_array *array, const int64_t *position, bale_array
     if (source->context != array->context)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the arrays belong to different contexts");
     bale_builder in = {array->context, .error = error};
-    source = bale_build_in_units(&in, array, source);
+    bale_array *values = bale_build_in_units(&in, array, source);
     if (bale_build_ok(&in))
-        bale_build_note(&in, insert_rows(array, position, source, axis, error));
+        bale_build_note(&in, insert_rows(array, position, values, source, axis, error));
     return bale_build_finish(NULL, &in, NULL);
 }
 

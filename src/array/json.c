@@ -41,8 +41,7 @@ static bool items_are_present(const uint8_t *data, size_t size) {
     return at == size;
 }
 
-/* Destroy `unpacked` even if this fails. */
-static bool unpack(msgpack_unpacked *unpacked, const void *data, size_t size) {
+bool bale_value_unpack(msgpack_unpacked *unpacked, const void *data, size_t size) {
     size_t used = 0;
     msgpack_unpacked_init(unpacked);
     return items_are_present(data, size) &&
@@ -100,7 +99,7 @@ bale_status bale_value_encode(bale_bytes *packed, bale_context *context, bale_va
                          "an array's attributes are limited to 1 GiB in all");
     if (format == BALE_AS_MSGPACK) {
         msgpack_unpacked unpacked;
-        const bool valid = unpack(&unpacked, value, size);
+        const bool valid = bale_value_unpack(&unpacked, value, size);
         msgpack_unpacked_destroy(&unpacked);
         if (!valid)
             return BALE_FAIL(error, BALE_ERROR_VALUE,
@@ -206,7 +205,7 @@ bale_status bale_value_decode(bale_bytes *value, bale_context *context, bale_val
         return bale_json_print(value, context, json, error);
     }
     msgpack_unpacked unpacked;
-    const bool valid = unpack(&unpacked, packed->data, packed->size);
+    const bool valid = bale_value_unpack(&unpacked, packed->data, packed->size);
     const msgpack_object *object = &unpacked.data;
     bale_status status;
     if (!valid) {
@@ -224,7 +223,7 @@ bale_status bale_value_to_object(json_object **object, const bale_bytes *packed,
                                  bale_error *error) {
     msgpack_unpacked unpacked;
     bool failed = false;
-    if (unpack(&unpacked, packed->data, packed->size))
+    if (bale_value_unpack(&unpacked, packed->data, packed->size))
         *object = to_json(&unpacked.data, &failed);
     else /* C programs can store bare bytes through C-Blosc2 */
         failed = !(*object = hexadecimal(packed->data, packed->size));
@@ -272,7 +271,8 @@ static bool is_json(const msgpack_object *value) {
 
 bool bale_value_is_json(const bale_bytes *packed) {
     msgpack_unpacked unpacked;
-    const bool is = unpack(&unpacked, packed->data, packed->size) && is_json(&unpacked.data);
+    const bool is =
+        bale_value_unpack(&unpacked, packed->data, packed->size) && is_json(&unpacked.data);
     msgpack_unpacked_destroy(&unpacked);
     return is;
 }

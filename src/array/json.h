@@ -6,6 +6,7 @@
 #include "array/attributes.h"
 
 struct json_object;
+struct msgpack_unpacked;
 
 /* Gives MessagePack, after checking `value`. */
 bale_status bale_value_encode(bale_bytes *packed, bale_context *context, bale_value_format format,
@@ -13,6 +14,9 @@ bale_status bale_value_encode(bale_bytes *packed, bale_context *context, bale_va
 
 bale_status bale_value_decode(bale_bytes *value, bale_context *context, bale_value_format format,
                               const bale_bytes *packed, bale_error *error);
+
+/* False unless it is one whole value. Destroy `unpacked` even then. */
+bool bale_value_unpack(struct msgpack_unpacked *unpacked, const void *data, size_t size);
 
 /* The caller puts the object, which is null for JSON's null. */
 bale_status bale_value_to_object(struct json_object **object, const bale_bytes *packed,

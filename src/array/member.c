@@ -36,6 +36,23 @@ bale_status bale_member_open(bale_array **array, bale_repository *self, const ch
     return status;
 }
 
+bale_status bale_repository_find_before(bale_state *state, bale_repository *self, const char *name,
+                                        bale_error *error) {
+    return self->type->find(state, self->pending.journal.base, name, error);
+}
+
+bale_status bale_repository_list_resized(bale_names *names, bale_repository *self,
+                                         bale_error *error) {
+    const bale_journal *journal = &self->pending.journal;
+    for (int64_t i = 0; i < journal->slot_count; i++) {
+        const bale_slot *slot = journal->slots[i];
+        const bale_array *first = slot->first.state.version, *now = slot->now.state.version;
+        if (first && now && !bale_shape_equal(&first->shape, &now->shape))
+            BALE_TRY(bale_names_add(names, self->site.context, error, "%s", slot->name));
+    }
+    return BALE_OK;
+}
+
 bale_file *bale_member_file(bale_repository *self) { return self->pending.journal.base->file; }
 
 bale_state *bale_member_pending(bale_repository *self, const char *name) {

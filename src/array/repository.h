@@ -53,6 +53,9 @@ bale_status bale_repository_sort(bale_names *names, bale_repository *repository,
 
 bool bale_repository_in_transaction(bale_repository *repository);
 
+/* How many this thread has begun, one within another. */
+int64_t bale_repository_depth(bale_repository *repository);
+
 /* Begins a transaction, or one nested in this thread's. `opener` tells whose it is. */
 bale_status bale_repository_begin(bale_repository *repository, const void *opener,
                                   bale_error *error);
@@ -82,6 +85,14 @@ bale_status bale_repository_tag(bale_repository *repository, const char *tag, bo
 /* A variable that follows the name. Fails with BALE_ERROR_KEY unless that is an array. */
 bale_status bale_member_open(bale_array **array, bale_repository *repository, const char *name,
                              bale_error *error);
+
+/* As `bale_repository_find`, in the commit that the transaction started from. */
+bale_status bale_repository_find_before(bale_state *state, bale_repository *repository,
+                                        const char *name, bale_error *error);
+
+/* Adds the arrays that have another shape than they have there. */
+bale_status bale_repository_list_resized(bale_names *names, bale_repository *repository,
+                                         bale_error *error);
 
 /* The file for new versions, borrowed. */
 bale_file *bale_member_file(bale_repository *repository);

@@ -15,6 +15,10 @@ bool bale_repository_in_transaction(bale_repository *self) {
     return mine;
 }
 
+int64_t bale_repository_depth(bale_repository *self) {
+    return bale_repository_in_transaction(self) ? self->pending.depth : 0;
+}
+
 void bale_repository_drop_pending(bale_repository *self) {
     transaction *pending = &self->pending;
     bale_journal_free(&pending->journal);

@@ -32,8 +32,9 @@ struct bale_dataset {
     atomic_long references;
     bale_context *context;
     const bale_dataset_type *type;
-    bool physical; /* it was opened for physical values, which is no concern of the format */
-    bool borrowed; /* its arrays are the caller's own, and are handed back as they are */
+    bool physical;   /* it was opened for physical values, which is no concern of the format */
+    bool unlabelled; /* likewise, for arrays without labels */
+    bool borrowed;   /* its arrays are the caller's own, and are handed back as they are */
     bale_repository *repository; /* if one commit covers all of it */
     const char *root;            /* its resolved path, if members can be saved to it and removed */
     bool no_sync;

@@ -202,6 +202,7 @@ static int compare_places(const void *first, const void *second) {
     const bale_saving *a = *(bale_saving *const *)first, *b = *(bale_saving *const *)second;
     int order =
         strcmp(a->storage.path ? a->storage.path : "", b->storage.path ? b->storage.path : "");
+    order = order ? order : b->leads - a->leads;
     order = order ? order : strcmp(a->member, b->member);
     return order ? order : (a > b) - (a < b);
 }

@@ -19,6 +19,7 @@ struct bale_saving {
     const char *member;          /* what the path names within that tree; may be empty */
     bale_file *buffer;           /* takes the place of the path, for `bale_to_bytes` */
     bale_repository *repository; /* the file at the path, if it is open already */
+    bool leads; /* it is put in place before the other members of its file, as a coordinate is */
 
     /* One array; or a group, named "", and then all below it, each group before its members. */
     bale_content *items;

@@ -52,6 +52,11 @@ static void *held(bale_builder *in, bale_array *array) {
     return bale_build_ok(in) ? array : NULL;
 }
 
+bale_labeller *bale_labeller_of(bale_builder *in, bale_array *variable) {
+    const labeller_holder *holder = held(in, bale_variable_slot(variable, BALE_SLOT_LABELLER));
+    return holder ? holder->labeller : NULL;
+}
+
 bool bale_read_dims(bale_builder *in, bale_named *named) {
     json_object *list = bale_attribute_value(in, named->attributes, BALE_DIMENSION_NAMES);
     const int ndim = named->values->shape.ndim;

@@ -30,6 +30,9 @@ struct bale_labeller {
  * `bale_variable_ignore_labels` is for a variable that is to have none, whatever its attributes. */
 bale_status bale_set_labeller(bale_array *variable, bale_labeller *labeller, bale_error *error);
 
+/* Borrowed until the builder is finished; null if the variable has none. */
+bale_labeller *bale_labeller_of(bale_builder *in, bale_array *variable);
+
 /* False if the handle surely has no labels. It takes no lock, and knows only of the commits that
  * have been looked at, so ask after taking the snapshot. */
 bool bale_may_have_labels(bale_array *handle);

@@ -13,9 +13,6 @@ from xarray.conventions import decode_cf_variables
 
 from .. import _core
 from .._array import Array
-from .._attributes import with_dtype
-from .._creation import wrap
-from .._files import from_bytes, to_bytes
 from .._formats import is_netcdf, is_own
 from .._groups import Group, open_any
 from .._opening import OpenKeywords
@@ -121,18 +118,12 @@ def _with_labels(
     name: str, array: Array, physical: bool
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """A lone array, and the coordinates that were saved with it."""
-    labels = array.attrs.get(LABELS, {})
-    arrays = {labels.get("name", name): array}
-    for key, saved in labels.get("coordinates", {}).items():
-        values = np.frombuffer(saved["data"], saved["dtype"]).reshape(saved["shape"])
-        stored = wrap(values).compute()
-        types = saved.get("types", {})
-        stored.attrs.update({k: with_dtype(x, types.get(k)) for k, x in saved["attrs"].items()})
-        arrays[key] = from_bytes(to_bytes(stored), mask_and_scale=physical)
-    return arrays, labels.get("attrs", {})
+    rest = Group._of(_core.embedded_group(array._handle, physical))
+    arrays: dict[str, Any] = {array.attrs.get(LABELS, {}).get("name", name): array}
+    return arrays | rest._as_added(), dict(rest.attrs)
 
 
-def dataset_of(group: Group, dropped: set[str], decoders: dict[str, Any]) -> xr.Dataset:
+def _dataset_of(group: Group, dropped: set[str], decoders: dict[str, Any]) -> xr.Dataset:
     """Where one commit covers all arrays, they get the shapes of one, though a writer appends."""
     arrays: dict[str, Any] = {}
     for name in (x for x in group._paths(as_added=True) if "/" not in x and x not in dropped):
@@ -158,14 +149,14 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     decoders["drop_variables"] = dropped
     physical = options.get("mask_and_scale", True)
     physical = isinstance(physical, Mapping) or bool(physical)
-    opened = open_any(path, group, **(opening | {"mask_and_scale": physical}))
+    opened = open_any(path, group, **(opening | {"mask_and_scale": physical, "labels": False}))
     protect(path)
     if isinstance(opened, Array):
         stem = PurePath(group or os.fsdecode(path).split("?")[0].rpartition("::")[2]).stem
         dataset = _dataset(*_with_labels(stem, opened, physical), decoders, {})
         dataset.set_close(Closer(opened))
         return dataset, []
-    dataset = dataset_of(opened, dropped, decoders)
+    dataset = _dataset_of(opened, dropped, decoders)
     dataset.set_close(Closer(opened))
     return dataset, [x[:-1] for x in opened._paths(as_added=True) if x.endswith("/")]
 

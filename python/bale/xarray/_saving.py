@@ -1,44 +1,35 @@
 """`bale.save` of xarray's objects, and putting them into a group."""
 
+import os
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from .._array import Array
-from .._attributes import dtype_of
-from .._creation import asarray
 from .._formats import target_of
 from .._groups import Group
 from .._physical import keeps_stored_values
 from .._storage import Encoding, Path
 from .._transactions import pinned
 from ._encoding import LABELS, NAMELESS, encoded
-from ._members import put_member, save_member
+
+
+class _Node(dict[str, Any]):
+    def __init__(self, tree: xr.DataTree | xr.Dataset, pack: bool) -> None:
+        is_tree = isinstance(tree, xr.DataTree)
+        arrays, self.attrs = encoded(tree.to_dataset(inherit=False) if is_tree else tree, pack)
+        below = tree.children if is_tree else {}
+        super().__init__(arrays | {name: _Node(x, pack) for name, x in below.items()})
 
 
 def _group(tree: xr.DataTree | xr.Dataset, pack: bool) -> Group:
-    if isinstance(tree, xr.Dataset):
-        return Group(*encoded(tree, pack))
-    arrays, attrs = encoded(tree.to_dataset(inherit=False), pack)
-    return Group(arrays | {name: _group(x, pack) for name, x in tree.children.items()}, attrs)
+    node = _Node(_in_one_commit(tree), pack)
+    return Group(node, node.attrs)
 
 
-def _alone(dataset: xr.Dataset, pack: bool) -> Array:
-    """The one data variable, with all else as an attribute."""
-    (name,) = dataset.data_vars
-    arrays, attrs = encoded(dataset, pack)
-    array = arrays.pop(str(name))
-    coordinates = {}
-    for key, other in arrays.items():
-        values = np.asarray(other)
-        values = np.array(values.tolist(), str) if values.dtype.kind == "T" else values
-        layout = {"dtype": values.dtype.str, "shape": values.shape, "data": values.tobytes()}
-        own = dict(other.attrs)
-        types = {k: dtype.name for k, x in own.items() if (dtype := dtype_of(x)) is not None}
-        coordinates[key] = layout | {"attrs": own, "types": types}
-    array.attrs[LABELS] = {"name": name, "attrs": attrs, "coordinates": coordinates}
-    return array
+def _labelled(x: xr.DataArray, pack: bool) -> Any:
+    """The array, which gets its coordinates as the member of a group."""
+    return _group(x.to_dataset(name=NAMELESS), pack)[NAMELESS]
 
 
 def _looks_alone(x: xr.DataTree | xr.Dataset) -> bool:
@@ -58,33 +49,19 @@ def _in_one_commit(x: xr.DataTree | xr.Dataset) -> Any:
     return x
 
 
-def save_labelled(path: Path, x: Any, storage: Encoding) -> None:
+def to_save(path: Path, x: Any, storage: Encoding, appending: bool) -> Array | Group:
     target = target_of(path)
-    pack = keeps_stored_values(path, **storage)
+    pack = keeps_stored_values(path, **storage) and not (appending and os.path.exists(target.root))
     if isinstance(x, xr.DataArray):
-        if target.member:
-            save_member(target, x, pack, storage)
-            return
-        if not target.has_attributes:
-            arrays = encoded(xr.Dataset({NAMELESS: x.variable}), pack)[0]
-            asarray(arrays[NAMELESS], path=path, **storage)
-            return
+        if target.member or not target.has_attributes or (appending and x.name is None):
+            return _labelled(x, pack)
         x = x.to_dataset(name=NAMELESS if x.name is None or x.name in x.coords else x.name)
+    group = _group(x, pack)
     if target.extension == ".bale" and not target.member and _looks_alone(x):
-        asarray(_alone(x, pack), path=path, **storage)
-    elif target.has_groups or not target.has_attributes:
-        _group(_in_one_commit(x), pack).save(path, **storage)
-    elif isinstance(x, xr.Dataset) and len(x.data_vars) == 1:
-        asarray(_alone(x, pack), path=path, **storage)
-    else:
-        raise ValueError(
-            f"a {target.extension} file holds one data variable; save more as .bale or .zarr"
-        )
+        group["array"].attrs[LABELS] = {"name": "array"}
+    return group
 
 
-def put_labelled(group: Group, name: str, x: Any, storage: Encoding) -> None:
+def to_put(x: Any, storage: Encoding) -> Array | Group:
     pack = keeps_stored_values("any.bale", **storage)  # a group that can change keeps attributes
-    if isinstance(x, xr.DataArray):
-        put_member(group, name.strip("/"), x, pack, storage)
-    else:
-        group.put(name, _group(_in_one_commit(x), pack), **storage)
+    return _labelled(x, pack) if isinstance(x, xr.DataArray) else _group(x, pack)

@@ -25,6 +25,7 @@ enum {
     TIMEOUT,
     ATTEMPTS,
     ANONYMOUS,
+    UNLABELLED,
     LENGTHS
 };
 
@@ -79,7 +80,8 @@ static void put_numbers(bale_recorder *recorder, const bale_open_call *call) {
                                                 [HEADER] = table.header,
                                                 [TIMEOUT] = bale_float(remote.timeout).i,
                                                 [ATTEMPTS] = remote.attempts,
-                                                [ANONYMOUS] = remote.anonymous};
+                                                [ANONYMOUS] = remote.anonymous,
+                                                [UNLABELLED] = options->unlabelled};
     const int64_t ndim = bale_clamp(raw.shape.ndim, 0, BALE_MAX_DIMS);
     memcpy(numbers + LENGTHS, raw.shape.length, (size_t)ndim * sizeof *numbers);
     bale_wire_put_tag(&recorder->call, BALE_TAG_TEXT);
@@ -207,6 +209,7 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
                                        .dtype = bale_replay_dtype(in, arguments[DTYPE].text),
                                        .name = arguments[NAME].text,
                                        .as_stored = numbers[AS_STORED],
+                                       .unlabelled = numbers[UNLABELLED],
                                        .raw = numbers[RAW] ? &raw : NULL,
                                        .table = &table,
                                        .remote = &remote,
