@@ -93,6 +93,11 @@ bale_status each_coordinate(bale_array *array, coordinate_visitor *visit, void *
                             bale_error *error);
 bool has_role(const bale_quantity *quantity, const char *role);
 
+/* With any other failure, `bale info` shows the reason in place of that part, and goes on. */
+static inline bool ends_listing(bale_status status) {
+    return status == BALE_ERROR_IO || status == BALE_ERROR_MEMORY || status == BALE_ERROR_CANCELLED;
+}
+
 /* Such as "90 to -90 degrees_north"; for JSON, further members of an object. */
 bale_status print_range(bale_array *values, const bale_quantity *quantity, bool json,
                         bale_error *error);

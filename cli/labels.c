@@ -69,8 +69,13 @@ bale_status print_range(bale_array *values, const bale_quantity *quantity, bool 
                         bale_error *error) {
     bale_bytes ends;
     const bale_status status = bale_label_range(&ends, values, error);
-    if (status != BALE_OK)
+    if (ends_listing(status))
         return status;
+    if (status != BALE_OK) {
+        fputs(json ? ", \"error\": " : "cannot be read: ", stdout);
+        print_text(stdout, error->message, json);
+        return BALE_OK;
+    }
     const int count = !ends.size ? 0 : json || bale_size(values) > 1 ? 2 : 1;
     fputs(json ? ", \"range\": [" : count ? "" : "empty", stdout);
     for (int i = 0; i < count; i++) {

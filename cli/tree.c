@@ -83,10 +83,6 @@ static bale_status print_group_facts(bale_group *group, bool json, bale_error *e
     return status;
 }
 
-static bool ends_listing(bale_status status) {
-    return status == BALE_ERROR_IO || status == BALE_ERROR_MEMORY || status == BALE_ERROR_CANCELLED;
-}
-
 /* A member that bale cannot read is shown with the reason. Any other failure ends the listing. */
 static bale_status print_member(bale_group *group, const char *name, bool json, bale_error *error) {
     bale_array *array = NULL;

@@ -138,6 +138,14 @@ static bool reconcile(sharing *self, bale_coordinate *kept, const bale_coordinat
     return false;
 }
 
+/* One value of it is not true of a result that spans that dimension, with or without its name. */
+static bool is_dim_of_any(const sharing *self, const char *name) {
+    for (int64_t i = 0; i < self->count; i++)
+        if (bale_find_dim(&self->operands[i].data, name) >= 0)
+            return true;
+    return false;
+}
+
 static void add_coordinate(sharing *self, const bale_labelled *operand,
                            const bale_coordinate *coordinate) {
     const bale_named *named = &coordinate->named;
@@ -147,7 +155,8 @@ static void add_coordinate(sharing *self, const bale_labelled *operand,
         return;
     const bale_coordinate *found = bale_find_coordinate(&self->result, named->name);
     if (!found) {
-        self->list[self->result.count++] = *coordinate;
+        if (axes || !is_dim_of_any(self, named->name))
+            self->list[self->result.count++] = *coordinate;
         return;
     }
     const int64_t at = found - self->list;
