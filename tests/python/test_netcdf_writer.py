@@ -70,6 +70,7 @@ def test_a_dataset_has_dimensions_fill_values_and_filters():
     bale.save("a.nc", bale.Group(climate(), {"title": "Ünï"}))
     with netCDF4.Dataset("a.nc") as file:
         assert (file.data_model, file.title) == ("NETCDF4", "Ünï")
+        assert list(file.variables) == ["t", "time", "lat", "lon"]
         assert [x.isunlimited() for x in file["t"].get_dims()] == [True, False, False]
         assert file["t"].dimensions == ("time", "lat", "lon")
         assert file["t"].filters()["zlib"]
@@ -367,6 +368,30 @@ def test_the_usual_tools_read_it(command, expected):
     bale.save("a.nc", climate())
     done = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
     assert expected in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "packed"),
+    [
+        ("t", True),
+        ("t + 1000", False),
+        ("t / 7", False),
+        ("t[1:]", False),
+        ("mean(t, axis=0)", False),
+    ],
+)
+def test_a_result_has_its_labels_and_no_packing_but_a_true_one(text, packed, rng):
+    coords = {"time": xr.date_range("2000", periods=3, calendar="noleap"), "lat": [10.0, 0.0]}
+    t = xr.DataArray(rng.uniform(250, 300, (3, 2)), coords, name="t", attrs={"units": "K"})
+    t[0, 0] = np.nan
+    packing = {"dtype": "i2", "scale_factor": 0.01, "add_offset": 270.0, "_FillValue": -32767}
+    t.to_netcdf("in.nc", encoding={"t": packing})
+    done = run("eval", text, "t=in.nc::t", "-o", "a.nc")
+    assert done.returncode == 0, done.stderr
+    names = {"t": xr.load_dataarray("in.nc"), "mean": lambda x, axis: x.mean("time", skipna=False)}
+    back = xr.load_dataarray("a.nc")
+    xr.testing.assert_allclose(back, eval(text, names), rtol=1e-14)
+    assert ("scale_factor" in back.encoding) == packed
 
 
 def real_files():
