@@ -15,7 +15,8 @@ def to_label(x: Any) -> Any:
         return slice(to_label(x.start), to_label(x.stop), to_label(x.step))
     if x is None or isinstance(x, Base | str):
         return to_argument(x)
-    values, attrs = getattr(x, "values", x), {}
+    values = getattr(x, "values", x)
+    attrs: dict[str, Any] = {}
     if dims := getattr(x, "dims", None):  # xarray's, which say what points to pick
         attrs["_ARRAY_DIMENSIONS"] = list(dims)
     values = to_times(values) if has_times(values) else np.asarray(values)
