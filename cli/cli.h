@@ -64,7 +64,10 @@ void end_watch(void);
 
 /* Prints like NumPy, which leaves out the middle of a large array; or everything, as JSON. */
 bale_status print_array(bale_array *array, bool json, bale_error *error);
-/* The same for the elements of a dense array alone, with the line left open. */
+/* With the coordinates of its dimensions; and those alone, as further members of a JSON object. */
+bale_status print_labelled(bale_array *array, bale_error *error);
+bale_status print_json_labels(bale_array *array, bale_error *error);
+/* `print_array` for the elements of a dense array alone, with the line left open. */
 bale_status print_values(bale_array *array, bool json, bale_error *error);
 void print_lengths(int ndim, const int64_t *lengths, bool json);
 /* With control characters as escapes; for JSON, as a string. */

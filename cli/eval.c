@@ -4,19 +4,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Releases `array`. */
-static bale_status deliver(const call *self, bale_array *array, const char *path,
-                           bale_error *error) {
+static bale_status print_result(const call *self, bale_array *array, bale_error *error) {
     const bale_dtype *dtype = self->storage.dtype ? self->storage.dtype : bale_dtype_of(array);
-    bale_array *result = NULL;
-    bale_status status = self->show ? self->show(self, array, error)
-                         : path     ? save_target(self, array, NULL, path, error)
-                                    : bale_astype(&result, array, dtype, error);
-    if (result)
-        status = print_array(result, self->json, error);
+    bale_array *result;
+    bale_status status = bale_astype(&result, array, dtype, error);
+    if (status == BALE_OK)
+        status = self->json ? print_array(result, true, error) : print_labelled(result, error);
     bale_release(result);
-    bale_release(array);
     return status;
+}
+
+/* Each under its name; for JSON, as the members of one object. */
+static bale_status print_results(const call *self, bale_group *group, bale_error *error) {
+    int64_t count;
+    bale_bytes names;
+    bale_status status = bale_group_list_as_added(&count, &names, group, error);
+    const char *name = names.data;
+    for (int64_t i = 0; status == BALE_OK && i < count; i++, name = next_text(name)) {
+        bale_array *array;
+        if ((status = bale_group_get(&array, NULL, group, name, error)) != BALE_OK)
+            break;
+        fputs(self->json ? (i ? "," : "{") : (i && bale_ndim(array) ? "\n" : ""), stdout);
+        print_text(stdout, name, self->json);
+        fputs(self->json ? ": " : bale_ndim(array) ? " =\n" : " = ", stdout);
+        status = print_result(self, array, error);
+        bale_release(array);
+    }
+    fputs(self->json && status == BALE_OK ? "}\n" : "", stdout);
+    bale_bytes_release(&names);
+    return status;
+}
+
+/* One of `array` and `group` is null. */
+static bale_status deliver(const call *self, bale_array *array, bale_group *group,
+                           bale_error *error) {
+    if (self->show)
+        return self->show(self, array, error);
+    if (self->storage.path)
+        return save_target(self, array, group, self->storage.path, error);
+    return array ? print_result(self, array, error) : print_results(self, group, error);
 }
 
 bale_status check_eval(const call *self, bale_error *error) {
@@ -40,32 +66,61 @@ static bool parse_number(bale_number *number, const char *text) {
     return *text && !*bale_read_number(number, text, true);
 }
 
-static bale_status make_operand(bale_operand *operand, const call *self, char *argument,
-                                bale_error *error) {
+/* Each list has room for all the arguments. */
+typedef struct operands {
+    bale_operand *arrays;
+    bale_dataset_operand *datasets;
+    size_t array_count, dataset_count;
+} operands;
+
+static bale_status add_operand(operands *to, const call *self, char *argument, bale_error *error) {
     char *value = strchr(argument, '=');
     *value++ = '\0';
-    operand->name = argument;
     bale_number number;
-    if (parse_number(&number, value))
-        return bale_scalar(&operand->array, self->context, NULL, number, error);
-    return open_source(&operand->array, NULL, self, value, error);
+    bale_array *array = NULL;
+    bale_group *group = NULL;
+    const bale_status status = parse_number(&number, value)
+                                   ? bale_scalar(&array, self->context, NULL, number, error)
+                                   : open_source(&array, &group, self, value, error);
+    if (array)
+        to->arrays[to->array_count++] = (bale_operand){argument, array};
+    if (group)
+        to->datasets[to->dataset_count++] = (bale_dataset_operand){argument, group};
+    return status;
+}
+
+static bale_status evaluate(const call *self, const operands *given, bale_error *error) {
+    const bale_operands all = {given->arrays, given->array_count, given->datasets,
+                               given->dataset_count};
+    bale_expression *expression;
+    bale_array *array = NULL;
+    bale_group *group = NULL;
+    bale_status status = bale_prepare(&expression, self->context, self->arguments[0], error);
+    if (status == BALE_OK)
+        status = bale_bind_any(&array, self->show ? NULL : &group, expression, &all, error);
+    if (status == BALE_OK)
+        status = deliver(self, array, group, error);
+    bale_release(array);
+    bale_group_release(group);
+    bale_expression_release(expression);
+    return status;
 }
 
 bale_status run_eval(const call *self, bale_error *error) {
-    const size_t count = (size_t)self->count - 1;
-    bale_operand *operands = calloc(count + 1, sizeof *operands);
-    if (!operands)
-        return fail(error, BALE_ERROR_MEMORY, "out of memory");
-    bale_status status = load_libraries(self, error);
-    for (size_t i = 0; status == BALE_OK && i < count; i++)
-        status = make_operand(&operands[i], self, self->arguments[i + 1], error);
-    bale_array *result;
+    operands given = {calloc((size_t)self->count, sizeof *given.arrays),
+                      calloc((size_t)self->count, sizeof *given.datasets)};
+    bale_status status = given.arrays && given.datasets
+                             ? load_libraries(self, error)
+                             : fail(error, BALE_ERROR_MEMORY, "out of memory");
+    for (int i = 1; status == BALE_OK && given.arrays && given.datasets && i < self->count; i++)
+        status = add_operand(&given, self, self->arguments[i], error);
     if (status == BALE_OK)
-        status = bale_evaluate(&result, self->context, self->arguments[0], operands, count, error);
-    if (status == BALE_OK)
-        status = deliver(self, result, self->storage.path, error);
-    for (size_t i = 0; i < count; i++)
-        bale_release(operands[i].array);
-    free(operands);
+        status = evaluate(self, &given, error);
+    for (size_t i = 0; i < given.array_count; i++)
+        bale_release(given.arrays[i].array);
+    for (size_t i = 0; i < given.dataset_count; i++)
+        bale_group_release(given.datasets[i].group);
+    free(given.arrays);
+    free(given.datasets);
     return status;
 }

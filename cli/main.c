@@ -18,7 +18,7 @@ static const struct command {
     {"convert", "SOURCE TARGET", "Copy an array or a group to another format or storage", 2, 2,
      TAKES_WORK | TAKES_DTYPE | TAKES_STORAGE | TAKES_OPENING | TAKES_GROUP, NULL, run_convert},
     {"eval", "EXPRESSION [NAME=FILE | NAME=NUMBER]...",
-     "Compute an expression; print it or save it", 1, INT_MAX,
+     "Compute an expression in NumPy's or xarray's spelling; print it or save it", 1, INT_MAX,
      TAKES_WORK | TAKES_DTYPE | TAKES_STORAGE | TAKES_OUTPUT | TAKES_JSON | TAKES_OPENING |
          TAKES_FUNCTIONS,
      check_eval, run_eval},
@@ -59,6 +59,7 @@ static void print_overview(FILE *to) {
         fprintf(to, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\n  bale convert winds.nc winds.bale\n"
           "  bale eval 'mean(sqrt(u*u + v*v), axis=0)' u=u.bale v=v.bale -o speed.npy\n"
+          "  bale eval 'lo = t.min(\"time\"); hi = t.max(\"time\")' 't=era/*.nc::t2m' -o range.nc\n"
           "  bale plot 'u[0]' u=winds.nc::UWND -o u.png\n\n"
           "`bale COMMAND --help` lists a command's options.\n",
           to);

@@ -102,11 +102,12 @@ bale_status print_array(bale_array *array, bool json, bale_error *error) {
         print_lengths(bale_ndim(array), shape, true);
         fputs(listed ? "" : ", \"values\": ", stdout);
     }
-    const bale_status status =
-        (listed                             ? print_entries
-         : strcmp(info.kind, "ragged") == 0 ? print_rows
-         : strcmp(info.kind, "text") == 0   ? print_strings
-                                            : print_values)(array, json, error);
+    bale_status status = (listed                             ? print_entries
+                          : strcmp(info.kind, "ragged") == 0 ? print_rows
+                          : strcmp(info.kind, "text") == 0   ? print_strings
+                                                             : print_values)(array, json, error);
+    if (status == BALE_OK && json && !listed)
+        status = print_json_labels(array, error);
     if (status == BALE_OK)
         puts(json ? "}" : "");
     return status;

@@ -87,6 +87,8 @@ EXPRESSIONS = [
     b"sqrt(a * a + 1) - b.mean(axis=0, keepdims=True) ** -2",
     b"where(a > 0x1F, a[::-1, None, ...] // 2, clip(b, None, 1e3)).astype('int8')",
     b"(not a and b) if 1 < a <= 2 else ~a << 3 | np.var(a, axis=(0, 1), ddof=1).round(2)",
+    b"_t = xr.DataArray(a, {'x': [1, 2], 'y': b}); _t.where(_t.y > 0, drop=True).mean(['x'])",
+    b"xr.concat([b.rename(dim_0='y'), b.expand_dims(z=1)], 'z').transpose(..., 'z').idxmax('y')",
 ]
 
 

@@ -5,27 +5,50 @@
  * `ds.isel(time=0, lat=0)` is `height.isel(lat=0)` for the second, and `ds.mean("time")` leaves it
  * as it is. So does `ds.resample(time="MS").mean()`, through both calls. */
 #include "api/expression/value.h"
+#include "api/group_labels.h"
+#include "convention/coordinates.h"
+
+#include <json-c/json.h>
 
 static bale_bound dataset_of(const bale_bound *variables, int64_t count) {
     return (bale_bound){.variables = variables, .variable_count = variables ? count : 0};
 }
 
+/* Moves the data variables to the front, and gives their number. Groups within it are no part of
+ * the dataset, unless they hold the file's only array. */
+static int64_t find_data(bale_builder *in, bale_names *names, bale_group *group) {
+    const char *only = NULL;
+    json_object *coordinates = NULL;
+    if (BALE_STEP(in, bale_group_members_as_added(names, group, in->error)) &&
+        BALE_STEP(in, bale_group_data_variable(&only, names, group, in->error)) && !only)
+        bale_build_note(in, bale_group_coordinate_names(&coordinates, names, group, in->error));
+    int64_t count = 0;
+    for (int64_t i = 0; bale_build_ok(in) && i < names->count; i++) {
+        char *name = names->items[i];
+        if (only ? name != only : strchr(name, '/') || bale_is_coordinate(coordinates, name))
+            continue;
+        names->items[i] = names->items[count];
+        names->items[count++] = name;
+    }
+    json_object_put(coordinates);
+    return count;
+}
+
 bale_bound bale_bind_dataset(bale_builder *in, bale_group *group) {
     bale_names names = {0};
-    if (bale_build_ok(in))
-        bale_build_note(in, bale_group_members(&names, group, in->error));
-    if (!names.count)
-        BALE_REFUSE(in, BALE_ERROR_VALUE, "%.200s has no data variables; name an array in it",
+    const int64_t count = find_data(in, &names, group);
+    if (!count)
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "%.200s has no data variables; name one of its arrays, as in FILE::NAME",
                     group->path);
-    bale_bound *variables = bale_build_memory(in, names.count, sizeof *variables);
-    for (int64_t i = 0; variables && i < names.count; i++) {
+    bale_bound *variables = bale_build_memory(in, count, sizeof *variables);
+    for (int64_t i = 0; variables && i < count; i++) {
         variables[i] = bale_bound_handle(
             in, BALE_MAKE(in, bale_group_get(&in->next, NULL, group, names.items[i], in->error)));
         variables[i].variable = bale_build_format(in, "%s", names.items[i]);
     }
-    const bale_bound all = dataset_of(variables, names.count);
     bale_names_free(&names);
-    return all.variable_count == 1 ? *variables : all;
+    return variables && count == 1 ? *variables : dataset_of(variables, count);
 }
 
 static const bale_bound *find_variable(const bale_bound *dataset, const char *name) {

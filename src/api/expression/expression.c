@@ -174,8 +174,8 @@ bale_status bale_bind_any(bale_array **array, bale_group **group, const bale_exp
         collect(&binding, &out);
     if (out.group && !group)
         BALE_REFUSE(&in, BALE_ERROR_VALUE,
-                    "there are several results where one array is wanted; start the other names "
-                    "with an underscore");
+                    "there are several results where one array is wanted; pick one variable of a "
+                    "dataset, or start the other names with an underscore");
     const bale_status status = bale_build_finish(out.group ? NULL : array, &in, out.only);
     if (status == BALE_OK && group)
         *group = out.group;

@@ -1,59 +1,8 @@
-/* Binding methods and attributes.
- *
- * `a.name(...)` may be one of xarray's methods, or NumPy's function with `a` as its first argument.
- * Where both have the name, the call decides:
- *
- *     t.mean("time"), t.mean(skipna=False)   xarray's
- *     t.mean(axis=0), t.mean(0)              NumPy's
- *     t.mean()                               xarray's if the dimensions of `t` have names
- *
- * The last could be either, so it leaves the operators to line its result up as they would `t`. */
+/* Binding methods and attributes. */
 #include "api/expression/value.h"
+#include "api/method/naming.h"
 
 #include <json-c/json.h>
-
-static bool fits(bale_invocation *call, bale_context *context, const bale_entry *entry,
-                 const bale_argument *arguments, int64_t count, bale_builder *trial) {
-    *trial = (bale_builder){context};
-    *call = (bale_invocation){trial, entry};
-    return bale_match_arguments(call, arguments, count);
-}
-
-static bool names_dims(const bale_argument *argument) {
-    return argument->type == BALE_ARGUMENT_LIST
-               ? argument->count && names_dims(argument->items)
-               : argument->type == BALE_ARGUMENT_TEXT || argument->type >= BALE_ARGUMENT_DICT;
-}
-
-typedef enum reading { NUMPY, XARRAY, EITHER } reading;
-
-/* The list starts with the receiver. */
-static reading read_call(bale_builder *in, const bale_method_row *row, const bale_argument *list,
-                         const bale_labelled *receiver) {
-    bale_entry function, method = {row->routine};
-    if (!bale_find_function(&function, row->routine.name))
-        return XARRAY;
-    bale_builder trial;
-    bale_invocation call;
-    const bool numpy = fits(&call, in->context, &function, list->items, list->count, &trial);
-    bale_build_finish(NULL, &trial, NULL);
-    const bool xarray = fits(&call, in->context, &method, list->items + 1, list->count - 1, &trial);
-    const char *name = bale_parameter(&call, "coords")->name ? "coords" : "dim";
-    const bool named = names_dims(bale_parameter(&call, name)),
-               numbered = !named && (bale_is_given(&call, name) || bale_is_given(&call, "axis"));
-    bale_build_finish(NULL, &trial, NULL);
-    /* `mask.where(x, y)` of a bare mask is NumPy's. */
-    if (strcmp(row->routine.name, "where") == 0)
-        return !bale_has_dims(receiver) && receiver->data.values->dtype == BALE_BOOL && numpy &&
-                       list->count == 3
-                   ? NUMPY
-                   : XARRAY;
-    if (named || (xarray && !numpy && !numbered))
-        return XARRAY;
-    if (xarray && !numbered && bale_has_dims(receiver))
-        return EITHER;
-    return numpy || numbered || !bale_has_dims(receiver) ? NUMPY : XARRAY;
-}
 
 static const bale_method_row *find_member(bale_builder *in, const bale_class *type,
                                           const char *name, bool called) {
@@ -73,7 +22,7 @@ bale_bound bale_bind_method(bale_binding *binding, const bale_syntax *node) {
     const char *name = bale_bind_word(binding, &node->token);
     const bale_method_row *row = find_member(in, term ? term->type : NULL, name, true);
     if (!term && !row && !bale_is_callable(name))
-        BALE_REFUSE(in, BALE_ERROR_VALUE, "unknown function '%.60s'", name);
+        bale_refuse_method(in, NULL, name);
     if (!term && !row)
         return bale_bind_call(binding, node);
     const bale_argument list = bale_bind_list(binding, term ? first->child[1] : node->child[0]);
@@ -85,11 +34,12 @@ bale_bound bale_bind_method(bale_binding *binding, const bale_syntax *node) {
     const bale_term self = {bale_any_is_labelled(list.items, 1)
                                 ? bale_as_labelled(in, list.items)
                                 : bale_unlabelled(bale_as_array(in, list.items, false))};
-    const reading which = read_call(in, row, &list, &self.array);
-    if (which == NUMPY)
+    const bale_overload which = bale_resolve_overload(in, row, &list, &self.array);
+    if (which == BALE_MEANS_NUMPY)
         return bale_bind_function(in, name, list.items, list.count);
     bale_term result = bale_invoke(in, &self, name, list.items + 1, list.count - 1);
-    result.array.spelling = which == EITHER ? self.array.spelling : result.array.spelling;
+    if (which == BALE_MEANS_EITHER && self.array.spelling != BALE_BY_NAME)
+        result.array.spelling = BALE_BY_POSITION;
     return bale_bound_term(in, result);
 }
 
@@ -115,27 +65,34 @@ static bale_argument from_json(bale_builder *in, json_object *value) {
     return (bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = items ? (int64_t)count : 0};
 }
 
-enum { SHAPE, DIMS, SIZES, COORDS, ATTRS, LISTING_COUNT };
+static bale_bound attributes_of(bale_builder *in, const bale_attributes *attributes) {
+    const int64_t all = attributes ? attributes->count : 0;
+    bale_argument *items = bale_build_memory(in, all, sizeof *items);
+    int64_t count = 0;
+    for (int64_t i = 0; items && i < all; i++) {
+        const char *name = attributes->items[i]->name;
+        if (bale_is_encoding(name))
+            continue;
+        items[count] = from_json(in, bale_attribute_value(in, attributes, name));
+        items[count++].name = name;
+    }
+    return (bale_bound){{BALE_ARGUMENT_DICT, .items = items, .count = count}};
+}
+
+enum { SHAPE, DIMS, SIZES, COORDS, LISTING_COUNT };
 
 static bale_bound listing(bale_builder *in, const bale_labelled *array, int which) {
     const bale_extents *shape = &array->data.values->shape;
-    const bale_attributes *attributes = array->data.attributes;
-    const int64_t count = which == COORDS  ? array->count
-                          : which != ATTRS ? shape->ndim
-                          : attributes     ? attributes->count
-                                           : 0;
+    const int64_t count = which == COORDS ? array->count : shape->ndim;
     bale_named data = array->data;
     if (which == DIMS || which == SIZES)
         bale_name_all_axes(in, &data);
     bale_argument *items = bale_build_memory(in, count, sizeof *items);
     for (int64_t i = 0; items && i < count; i++) {
-        const char *name = which == COORDS  ? array->coordinates[i].named.name
-                           : which == ATTRS ? attributes->items[i]->name
-                                            : data.dims[i];
-        items[i] = which == COORDS  ? bale_bound_member(in, array, name).argument
-                   : which == ATTRS ? from_json(in, bale_attribute_value(in, attributes, name))
-                   : which == DIMS  ? (bale_argument){BALE_ARGUMENT_TEXT, .text = name}
-                                    : integer(NULL, shape->length[i]);
+        const char *name = which == COORDS ? array->coordinates[i].named.name : data.dims[i];
+        items[i] = which == COORDS ? bale_bound_member(in, array, name).argument
+                   : which == DIMS ? (bale_argument){BALE_ARGUMENT_TEXT, .text = name}
+                                   : integer(NULL, shape->length[i]);
         items[i].name = which >= SIZES ? name : NULL;
     }
     return (bale_bound){{which >= SIZES ? BALE_ARGUMENT_DICT : BALE_ARGUMENT_LIST, .items = items,
@@ -171,8 +128,7 @@ static bale_bound label_named(bale_builder *in, const bale_labelled *array, cons
 }
 
 bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
-    static const char *const listings[LISTING_COUNT] = {"shape", "dims", "sizes", "coords",
-                                                        "attrs"};
+    static const char *const listings[LISTING_COUNT] = {"shape", "dims", "sizes", "coords"};
     bale_builder *in = binding->in;
     const char *name = bale_bind_word(binding, &node->token);
     const bale_term *term = binding->values[node->child[0]].term;
@@ -201,6 +157,8 @@ bale_bound bale_bind_attribute(bale_binding *binding, const bale_syntax *node) {
     if (strcmp(name, "name") == 0)
         return (bale_bound){
             {array.data.name ? BALE_ARGUMENT_TEXT : BALE_ARGUMENT_NONE, .text = array.data.name}};
+    if (strcmp(name, "attrs") == 0)
+        return attributes_of(in, array.data.attributes);
     for (int i = 0; i < LISTING_COUNT; i++)
         if (strcmp(name, listings[i]) == 0)
             return listing(in, &array, i);

@@ -134,6 +134,9 @@ bale_bound bale_bind_call(bale_binding *binding, const bale_syntax *node) {
         return slice_of(in, &list);
     if (strcmp(name, "dict") == 0)
         return bale_bound_dict(in, list);
+    if (*name == '@' && list.items && bale_contracts_by_name(in, list.items))
+        return bale_bound_term(in, bale_invoke(in, &(bale_term){bale_as_labelled(in, list.items)},
+                                               "dot", list.items + 1, 1));
     if (*name == '@' || !is_conversion(name) || !list.items)
         return bale_bind_function(in, *name == '@' ? "matmul" : name, list.items, list.count);
     ((bale_argument *)list.items)[list.count] = (bale_argument){BALE_ARGUMENT_TEXT, .text = name};

@@ -83,6 +83,17 @@ bale_bound bale_bind_elementwise(bale_builder *in, bale_op op, const bale_argume
 bale_bound bale_bind_range(bale_binding *binding, const bale_syntax *node);
 bale_bound bale_bind_subscript(bale_binding *binding, const bale_syntax *node);
 
+/* ---- overload.c */
+
+typedef enum bale_overload { BALE_MEANS_NUMPY, BALE_MEANS_XARRAY, BALE_MEANS_EITHER } bale_overload;
+
+/* The list starts with the receiver. */
+bale_overload bale_resolve_overload(bale_builder *in, const bale_method_row *row,
+                                    const bale_argument *list, const bale_labelled *receiver);
+
+/* Whether `a @ b` and `a.dot(b)` are xarray's, by the rule that `bale_goes_by_name` has for `+`. */
+bool bale_contracts_by_name(bale_builder *in, const bale_argument *pair);
+
 /* ---- member.c */
 
 bale_bound bale_bind_method(bale_binding *binding, const bale_syntax *node);

@@ -66,7 +66,12 @@ bale_array *bale_build_aggregate(bale_invocation *call, bale_array *values,
         request.q = quantiles_of(call);
         request.method = bale_get_text(call, "method");
     }
-    bale_array *result = reduce(in, grouping, name, values, request);
+    const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    if (dtype && !bale_is_inexact(dtype) && bale_is_inexact(values->dtype))
+        BALE_REFUSE(in, BALE_ERROR_TYPE, "the 'dtype' for floats must be a float's; see astype");
+    bale_array *result =
+        reduce(in, grouping, name, dtype ? bale_build_cast(in, values, dtype) : values, request);
+    result = dtype ? bale_build_cast(in, result, dtype) : result;
     if (!skips || !bale_is_given(call, "min_count"))
         return result;
     return bale_build_masked(in, result,

@@ -13,14 +13,14 @@
 #define BALE_AGGREGATION(name, first, more, function)                                              \
     { {name, first "*, " more "keep_attrs=None"}, function }
 #define BALE_AGGREGATIONS(first, function)                                                         \
-    BALE_AGGREGATION("sum", first, "skipna=None, min_count=None, ", function),                     \
-        BALE_AGGREGATION("prod", first, "skipna=None, min_count=None, ", function),                \
-        BALE_AGGREGATION("mean", first, "skipna=None, ", function),                                \
+    BALE_AGGREGATION("sum", first, "skipna=None, dtype=None, min_count=None, ", function),         \
+        BALE_AGGREGATION("prod", first, "skipna=None, dtype=None, min_count=None, ", function),    \
+        BALE_AGGREGATION("mean", first, "skipna=None, dtype=None, ", function),                    \
         BALE_AGGREGATION("median", first, "skipna=None, ", function),                              \
         BALE_AGGREGATION("min", first, "skipna=None, ", function),                                 \
         BALE_AGGREGATION("max", first, "skipna=None, ", function),                                 \
-        BALE_AGGREGATION("std", first, "skipna=None, ddof=0, ", function),                         \
-        BALE_AGGREGATION("var", first, "skipna=None, ddof=0, ", function),                         \
+        BALE_AGGREGATION("std", first, "skipna=None, dtype=None, ddof=0, ", function),             \
+        BALE_AGGREGATION("var", first, "skipna=None, dtype=None, ddof=0, ", function),             \
         BALE_AGGREGATION("count", first, "", function),                                            \
         BALE_AGGREGATION("any", first, "", function), BALE_AGGREGATION("all", first, "", function)
 #define BALE_QUANTILE_SIGNATURE "q, dim=None, *, method='linear', keep_attrs=None, skipna=None"
@@ -37,9 +37,9 @@ typedef struct bale_grouping {
 /* The call's `skipna`, which by default holds for floats. */
 bool bale_skips_missing(bale_invocation *call, const bale_array *values);
 
-/* The reduction that the row is named for, with the call's `skipna`, `min_count`, `ddof`, `q` and
- * `method`, in xarray's dtype. It has the shape that `reduce` gives, so by default it keeps the
- * axes, after any of `q`. */
+/* The reduction that the row is named for, with the call's `skipna`, `dtype`, `min_count`, `ddof`,
+ * `q` and `method`, in xarray's dtype. It has the shape that `reduce` gives, so by default it keeps
+ * the axes, after any of `q`. */
 bale_array *bale_build_aggregate(bale_invocation *call, bale_array *values,
                                  const bale_grouping *grouping);
 
@@ -47,7 +47,8 @@ bale_array *bale_build_aggregate(bale_invocation *call, bale_array *values,
  * quantile or, along a first axis more, of several. This names that, and adds the coordinate. */
 bale_labelled bale_with_quantiles(bale_invocation *call, const bale_labelled *result);
 
-/* ---- missing.c: the code of `xr.where`. */
+/* ---- dot.c and missing.c: the code of `dot` and `xr.dot`, and of `xr.where`. */
+bale_term bale_xarray_dot(bale_invocation *call, const bale_term *self);
 bale_term bale_xarray_where(bale_invocation *call, const bale_term *self);
 
 #endif

@@ -25,21 +25,36 @@ const bale_method_row *bale_find_method(const bale_class *type, const char *name
     return row;
 }
 
-static void refuse_unknown(bale_builder *in, const bale_class *type, const char *name) {
-    char known[320] = "";
+/* Whether a letter more, less or changed, or two swapped, are all that they differ by. */
+static bool is_misspelling(const char *a, const char *b) {
+    while (*a && *a == *b)
+        a++, b++;
+    if ((*a && strcmp(a + 1, b) == 0) || (*b && strcmp(a, b + 1) == 0))
+        return true;
+    return *a && *b &&
+           (strcmp(a + 1, b + 1) == 0 ||
+            (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0));
+}
+
+void bale_refuse_method(bale_builder *in, const bale_class *type, const char *name) {
+    char known[640] = "";
     for (const bale_method_row *row = type ? type->methods : NULL; row && row->routine.name; row++)
         bale_text_append(known, sizeof known, "%s%s", *known ? ", " : "", row->routine.name);
     if (type)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "%s has no '%.60s'; it has %s", type->name, name, known);
-    else
-        BALE_REFUSE(in, BALE_ERROR_VALUE, "unknown function '%.60s'", name);
+    for (int i = 0; i < BALE_COUNT(lists); i++)
+        for (const bale_method_row *row = lists[i]; row->routine.name; row++)
+            if (is_misspelling(name, row->routine.name))
+                BALE_REFUSE(in, BALE_ERROR_VALUE, "an array has no method '%.60s'; try '%s'", name,
+                            row->routine.name);
+    BALE_REFUSE(in, BALE_ERROR_VALUE, "an array has no method '%.60s'", name);
 }
 
 bale_term bale_invoke(bale_builder *in, const bale_term *self, const char *name,
                       const bale_argument *arguments, int64_t count) {
     const bale_method_row *row = bale_find_method(self->type, name);
     if (!row)
-        refuse_unknown(in, self->type, name);
+        bale_refuse_method(in, self->type, name);
     if (!row || !bale_build_ok(in))
         return (bale_term){bale_unlabelled(bale_build_nothing(in))};
 

@@ -56,6 +56,9 @@ extern const bale_class bale_xarray_module;
 /* Null if there is none. A null class is that of arrays. */
 const bale_method_row *bale_find_method(const bale_class *type, const char *name);
 
+/* Fails for a name that it lacks, and tells what may have been meant. */
+void bale_refuse_method(bale_builder *in, const bale_class *type, const char *name);
+
 /* Calls a method, or gets an attribute. It fails if there is none of that name. */
 bale_term bale_invoke(bale_builder *in, const bale_term *self, const char *name,
                       const bale_argument *arguments, int64_t count);

@@ -25,7 +25,7 @@ static bale_term is_null(bale_invocation *call, const bale_term *self) {
 
 static bale_term fillna(bale_invocation *call, const bale_term *self) {
     bale_builder *in = call->in;
-    bale_labelled operands[] = {self->array, bale_get_labelled(call, "value")};
+    bale_labelled operands[] = {self->array, bale_get_labelled(call, NULL)};
     bale_labelled result = line_up(in, operands, 2);
     bale_array *values = operands[0].data.values;
     result.data.values =
@@ -104,6 +104,7 @@ const bale_method_row bale_missing_methods[] = {
     {{"isnull", "keep_attrs=None"}, is_null, true, .nameless = true},
     {{"notnull", "keep_attrs=None"}, is_null, false, .nameless = true},
     {{"fillna", "value"}, fillna, .nameless = true},
+    {{"combine_first", "other"}, fillna, .nameless = true},
     {{"where", "cond, other=None, drop=False"}, where, .nameless = true},
     {{"dropna", "dim, *, how='any', thresh=None"}, dropna},
     {{NULL}}};

@@ -43,6 +43,7 @@ static bale_term filled(bale_invocation *call, const bale_term *self) {
 static const bale_method_row functions[] = {
     {{"DataArray", "data, coords=None, dims=None, name=None, attrs=None"}, data_array},
     {{"concat", "objs, dim"}, bale_xarray_concat},
+    {{"dot", "a, other, /, *, dim=None"}, bale_xarray_dot},
     {{"where", "cond, x, y, keep_attrs=None"}, bale_xarray_where, .nameless = true},
     {{"zeros_like", "other, dtype=None"}, filled, ZEROS, .nameless = true},
     {{"ones_like", "other, dtype=None"}, filled, ONES, .nameless = true},

@@ -30,7 +30,11 @@ static bale_labelled with_names(bale_builder *in, const bale_labelled *array,
     for (const bale_argument *item = names->items; item < names->items + names->count; item++) {
         if (item->type != BALE_ARGUMENT_TEXT || !item->text || !*item->text)
             BALE_REFUSE(in, BALE_ERROR_TYPE, "'%.100s' needs a name", item->name);
-        if (!coordinates_too || !bale_find_coordinate(array, item->name))
+        /* A file of one variable stands for that, so `ds.rename(t="tas")` comes here. */
+        if (coordinates_too && !bale_has_item(array, item->name) && array->data.name &&
+            strcmp(array->data.name, item->name) == 0)
+            result.data.name = item->text;
+        else if (!coordinates_too || !bale_find_coordinate(array, item->name))
             bale_require_dim(in, array, item->name);
     }
     if (!bale_build_ok(in))
@@ -112,11 +116,10 @@ static json_object *as_json(bale_builder *in, const bale_argument *value, int de
     return NULL;
 }
 
-/* These would change what the values that are saved mean, or what they belong to. */
-static bool is_encoding(const char *name) {
-    static const char *const names[] = {"scale_factor",  "add_offset",   "_FillValue",
-                                        "missing_value", "_Unsigned",    "coordinates",
-                                        "bounds",        "grid_mapping", BALE_DIMENSION_NAMES};
+bool bale_is_encoding(const char *name) {
+    static const char *const names[] = {
+        "scale_factor", "add_offset", "_FillValue",   "missing_value",      "_Unsigned",
+        "coordinates",  "bounds",     "grid_mapping", BALE_DIMENSION_NAMES, BALE_ATTRIBUTE_TYPES};
     for (int i = 0; i < BALE_COUNT(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -127,7 +130,7 @@ bale_attributes *bale_with_attributes(bale_builder *in, bale_attributes *attribu
                                       const bale_argument *dict) {
     for (int64_t i = 0; bale_build_ok(in) && i < dict->count; i++) {
         const bale_argument *item = &dict->items[i];
-        if (is_encoding(item->name))
+        if (bale_is_encoding(item->name))
             BALE_REFUSE(in, BALE_ERROR_VALUE,
                         "'%s' says how values are stored, so it is set when they are saved",
                         item->name);
@@ -246,6 +249,30 @@ static bale_term drop_vars(bale_invocation *call, const bale_term *self) {
     return result;
 }
 
+static bale_term reset_coords(bale_invocation *call, const bale_term *self) {
+    if (!bale_get_flag(call, "drop"))
+        BALE_REFUSE(call->in, BALE_ERROR_UNSUPPORTED, "it needs drop=True");
+    int64_t count = self->array.count;
+    const char **names =
+        bale_is_given(call, "names") ? bale_get_names(&count, call, "names") : NULL;
+    bale_term result = *self;
+    for (int64_t i = 0; bale_build_ok(call->in) && i < count; i++) {
+        const char *name = names ? names[i] : self->array.coordinates[i].named.name;
+        if (bale_find_dim(&self->array.data, name) < 0 &&
+            bale_require_coordinate(call->in, &self->array, name))
+            bale_drop_coordinate(call->in, &result.array, name);
+        else if (names)
+            BALE_REFUSE(call->in, BALE_ERROR_VALUE, "'%.100s' is a dimension; see drop_vars", name);
+    }
+    return result;
+}
+
+/* Lines from a notebook have these, and the plan decides what is kept in memory. */
+static bale_term unchanged(bale_invocation *call, const bale_term *self) {
+    (void)call;
+    return *self;
+}
+
 const bale_method_row bale_naming_methods[] = {
     {{"rename", "new_name_or_name_dict=None, **names"}, rename_any, .nameless = true},
     {{"swap_dims", "dims_dict=None, **dims"}, swap_dims},
@@ -253,4 +280,8 @@ const bale_method_row bale_naming_methods[] = {
     {{"drop_attrs", "*, deep=True"}, drop_attrs, .nameless = true},
     {{"assign_coords", "coords=None, **kwargs"}, assign_coords},
     {{"drop_vars", "names, *, errors='raise'"}, drop_vars},
+    {{"reset_coords", "names=None, drop=False"}, reset_coords},
+    {{"copy", "deep=True"}, unchanged, .nameless = true},
+    {{"load", ""}, unchanged, .nameless = true},
+    {{"compute", ""}, unchanged, .nameless = true},
     {{NULL}}};

@@ -10,6 +10,9 @@ void bale_set_dims(bale_builder *in, bale_named *named, const bale_argument *dim
 /* `item` has the coordinate's name, and its values or `(dims, values[, attrs])`. */
 void bale_assign_coordinate(bale_builder *in, bale_labelled *array, const bale_argument *item);
 
+/* Whether an attribute says what the values that are saved mean, or what they belong to. xarray
+ * keeps those apart from `attrs`, and the second refuses them. */
+bool bale_is_encoding(const char *name);
 bale_attributes *bale_with_attributes(bale_builder *in, bale_attributes *attributes,
                                       const bale_argument *dict);
 

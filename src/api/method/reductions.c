@@ -102,4 +102,5 @@ const bale_method_row bale_reduction_methods[] = {BALE_AGGREGATIONS("dim=None, "
                                                   {{"idxmax", LABEL}, label_of_extreme, true},
                                                   {{"cumsum", ALONG}, scan},
                                                   {{"cumprod", ALONG}, scan},
+                                                  {{"dot", "other, dim=None"}, bale_xarray_dot},
                                                   {{NULL}}};
