@@ -41,6 +41,8 @@ typedef enum option_id {
     DELIMITER,
     DECIMAL,
     HEADER,
+    INDEX_COL,
+    DATE_ORDER,
     TABLE_DTYPE,
     CACHE,
     TIMEOUT,
@@ -96,7 +98,7 @@ static const struct {
     [DELETE] = {"--delete", NULL, NULL, TAKES_DELETE, "remove the tag"},
     [TAG] = {"--tag", NULL, "NAME", TAKES_OPENING, "read a .bale file as it was at this tag"},
     [AXIS] = {"--axis", NULL, "N", TAKES_OPENING,
-              "along which the files of a pattern are joined; default: 0"},
+              "along which the files of a pattern are joined; default: their time, or 0"},
     [STACK] = {"--stack", NULL, NULL, TAKES_OPENING, "join them along a new axis"},
     [AS_STORED] = {"--no-mask-and-scale", NULL, NULL, TAKES_OPENING,
                    "NetCDF, HDF5: the values as they are stored"},
@@ -110,6 +112,10 @@ static const struct {
     [DECIMAL] = {"--decimal", NULL, "CHAR", TAKES_OPENING, "a table's decimal mark: . or ,"},
     [HEADER] = {"--header", NULL, "yes|no", TAKES_OPENING,
                 "whether a table has names for its columns"},
+    [INDEX_COL] = {"--index-col", NULL, "NAMES", TAKES_OPENING,
+                   "a table's columns that are coordinates, even of numbers"},
+    [DATE_ORDER] = {"--date-order", NULL, "ORDER", TAKES_OPENING,
+                    "of a table's dates: dmy, mdy or ymd"},
     [TABLE_DTYPE] = {"--table-dtype", NULL, "DTYPE", TAKES_OPENING,
                      "what a table's numbers are read as"},
     [CACHE] = {"--cache", NULL, "FOLDER", TAKES_OPENING,
@@ -229,6 +235,15 @@ static bale_status parse_character(char *character, const char *text, bale_error
                : fail(error, BALE_ERROR_VALUE, "'%s' is not one character", text);
 }
 
+static bale_status parse_date_order(bale_date_order *order, const char *text, bale_error *error) {
+    static const char *const names[] = {
+        [BALE_DATE_YMD] = "ymd", [BALE_DATE_DMY] = "dmy", [BALE_DATE_MDY] = "mdy"};
+    for (*order = BALE_DATE_YMD; *order <= BALE_DATE_MDY; ++*order)
+        if (strcasecmp(text, names[*order]) == 0)
+            return BALE_OK;
+    return fail(error, BALE_ERROR_VALUE, "'%s' is not dmy, mdy or ymd", text);
+}
+
 /* The options that say how files are opened. */
 static bale_status apply_opening(call *out, option_id id, const char *value, bale_error *error) {
     switch (id) {
@@ -253,6 +268,11 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
         return strcasecmp(value, "yes") == 0 || strcasecmp(value, "no") == 0
                    ? BALE_OK
                    : fail(error, BALE_ERROR_VALUE, "'%s' is not yes or no", value);
+    case INDEX_COL:
+        out->table.index_col = value;
+        return BALE_OK;
+    case DATE_ORDER:
+        return parse_date_order(&out->table.date_order, value, error);
     case TAG:
         out->open.tag = value;
         return BALE_OK;

@@ -18,12 +18,23 @@ typedef struct bale_raw_options {
 
 typedef enum bale_header { BALE_HEADER_AUTO = 0, BALE_HEADER_YES, BALE_HEADER_NO } bale_header;
 
+typedef enum bale_date_order {
+    BALE_DATE_AUTO = 0,
+    BALE_DATE_YMD, /* which also takes digits alone, such as 20010304, for a date */
+    BALE_DATE_DMY,
+    BALE_DATE_MDY
+} bale_date_order;
+
 /* For a table in text that could be read in two ways. A zero lets the content decide. */
 typedef struct bale_table_options {
     char delimiter; /* a space stands for any run of spaces and tabs */
     char decimal;   /* '.' or ',' */
     bale_header header;
-    uint64_t reserved[4]; /* zero */
+    /* Columns that are coordinates whatever they hold, by name or by number from 0, with commas
+     * between them. The first is the index of the rows. */
+    const char *index_col;
+    bale_date_order date_order;
+    uint32_t reserved[5]; /* zero */
 } bale_table_options;
 
 typedef struct bale_remote_options {
@@ -54,7 +65,8 @@ typedef struct bale_open_options {
 
 /* Opens a file, a folder or a URL (http, https or s3), whose format is known by its content. Data
  * is read when it is needed, and each operation on a local .bale, .b2nd or Zarr array sees its
- * latest state. A group that has one array, apart from coordinates, needs no name. */
+ * latest state. A group that has one array, apart from coordinates, needs no name. A pattern is
+ * opened as by `bale_open_many`. */
 BALE_API BALE_MUST_CHECK bale_status bale_open(bale_array **array, bale_context *context,
                                                const char *path, const bale_open_options *options,
                                                bale_error *error);
@@ -77,8 +89,10 @@ typedef struct bale_many_options {
 } bale_many_options;
 
 /* Joins files into one lazy, read-only array, in the order of `paths`. Each may be a pattern, whose
- * matches come in natural order: "day2" before "day10". The array has the attributes that all files
- * agree on. A file holds no descriptor while it is not read, so there may be thousands. */
+ * matches come in the order of their times, or else in natural order: "day2" before "day10". Axis 0
+ * gives way to the time if the files differ in that alone. Other grids are refused, and so are
+ * matches that overlap in time. The array has the attributes that all files agree on. A file holds
+ * no descriptor while it is not read, so there may be thousands. */
 BALE_API BALE_MUST_CHECK bale_status bale_open_many(bale_array **array, bale_context *context,
                                                     const char *const *paths, int64_t count,
                                                     const bale_many_options *how,

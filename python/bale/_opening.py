@@ -1,6 +1,7 @@
 """The keywords that say how a file is opened."""
 
 import sys
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -24,6 +25,8 @@ class OpenKeywords(TypedDict, total=False):
     delimiter: str | None
     decimal: str | None
     header: bool | None
+    index_col: str | int | Sequence[str | int] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
     cache: Path | None
     timeout: float | None
     attempts: int | None
@@ -46,12 +49,22 @@ class Opening(NamedTuple):
     delimiter: bytes
     decimal: bytes
     header: int
+    index_col: str | None
+    date_order: int
     cache: bytes
     timeout: float
     attempts: int
     anonymous: bool
     tag: str | None
     labels: bool
+
+
+_DATE_ORDERS = (None, "ymd", "dmy", "mdy")
+
+
+def _columns(given: str | int | Sequence[str | int] | None) -> str | None:
+    listed = [given] if isinstance(given, str | int) else given or ()
+    return ",".join(map(str, listed)) or None
 
 
 def _character(name: str, text: str | None) -> bytes:
@@ -74,6 +87,8 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
             raise TypeError(f"the {keyword} must be a str, not {text!r}")
     if given.get("order", "C") not in ("C", "F"):
         raise ValueError("the order must be 'C' or 'F'")
+    if given.get("date_order") not in _DATE_ORDERS:
+        raise ValueError("the date_order must be 'dmy', 'mdy' or 'ymd'")
     if "xarray" in sys.modules:  # what is opened may go into one of its variables
         from .xarray._overwriting import guard_writers
 
@@ -94,6 +109,8 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
         delimiter=_character("delimiter", given.get("delimiter")),
         decimal=_character("decimal mark", given.get("decimal")),
         header=0 if header is None else 1 if header else 2,
+        index_col=_columns(given.get("index_col")),
+        date_order=_DATE_ORDERS.index(given.get("date_order")),
         cache=b"" if cache is None else to_path(cache),
         timeout=0 if timeout is None else timeout or -1,
         attempts=0 if attempts is None else attempts or -1,

@@ -19,14 +19,15 @@ int to_shards(PyObject *object, void *shards) {
 int to_opening(PyObject *object, void *out) {
     opening *self = out;
     *self = (opening){{.table = &self->table, .remote = &self->remote}};
-    int writable, sync, physical, raw, big_endian, fortran, header, anonymous, labels;
+    int writable, sync, physical, raw, big_endian, fortran, header, date_order, anonymous, labels;
     long long offset;
     const char *cache;
-    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciydipzp", &writable, &sync, to_dtype,
+    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciziydipzp", &writable, &sync, to_dtype,
                           &self->options.dtype, &self->options.name, &physical, &raw, to_extents,
                           &self->raw.shape, &offset, &big_endian, &fortran, &self->table.delimiter,
-                          &self->table.decimal, &header, &cache, &self->remote.timeout,
-                          &self->remote.attempts, &anonymous, &self->options.tag, &labels))
+                          &self->table.decimal, &header, &self->table.index_col, &date_order,
+                          &cache, &self->remote.timeout, &self->remote.attempts, &anonymous,
+                          &self->options.tag, &labels))
         return 0;
     self->options.writable = writable;
     self->options.no_sync = !sync;
@@ -37,6 +38,7 @@ int to_opening(PyObject *object, void *out) {
     self->raw.big_endian = big_endian;
     self->raw.fortran = fortran;
     self->table.header = (bale_header)header;
+    self->table.date_order = (bale_date_order)date_order;
     self->remote.cache = *cache ? cache : NULL;
     self->remote.anonymous = anonymous;
     return 1;

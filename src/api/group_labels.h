@@ -30,6 +30,12 @@ bale_group_layout bale_lay_out_group(bale_builder *in, bale_group *group, const 
 bale_status bale_label_borrowed(bale_array **array, bale_dataset *dataset, const char *path,
                                 bale_error *error);
 
+/* ---- group_table.c */
+
+/* A column for each of its data variables, borrowed from the builder. Null unless there are
+ * several, and all have numbers along the same one dimension. */
+bale_array *bale_group_as_table(bale_builder *in, bale_group *group);
+
 /* ---- append.c */
 
 /* What `rows` and its coordinates are as members of a dataset, if it is to be at `path`. `finder`

@@ -191,8 +191,11 @@ static bale_status save_only_array(bale_group *group, const bale_driver *driver,
         bale_build_note(&in, bale_group_data_variable(&name, &names, group, error));
     if (bale_build_ok(&in) && !(name && save_embedding(&in, group, &names, name, storage)) &&
         bale_build_ok(&in)) {
-        bale_array *array = BALE_MAKE(&in, bale_group_only_array(&in.next, group, error));
-        if (in.status == BALE_ERROR_VALUE && error)
+        bale_array *array = driver && driver->has_margins ? bale_group_as_table(&in, group) : NULL;
+        const bool takes_one = !array && bale_build_ok(&in);
+        if (takes_one)
+            array = BALE_MAKE(&in, bale_group_only_array(&in.next, group, error));
+        if (takes_one && in.status == BALE_ERROR_VALUE && error)
             bale_text_append(error->message, sizeof error->message,
                              "; the target holds one data variable, and only a local %s takes a whole group",
                              bale_extensions_with(BALE_FORMAT_GROUPS, 0).text);

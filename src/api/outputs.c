@@ -3,6 +3,7 @@
  *     a.bale, a.zarr, a.nc      a dataset of the array and its coordinates
  *     a.bale::t, a.zarr/t       a member, and one more output for each coordinate that is lacking
  *     a.b2nd                    an array that has its coordinates in an attribute
+ *     a.csv                     a table that has them in its first columns and its header
  *     a.npy                     its values */
 #include "api/outputs.h"
 
@@ -11,6 +12,7 @@
 #include "array/repository.h"
 #include "base/memory.h"
 #include "format/saving.h"
+#include "label/table.h"
 
 #include <errno.h>
 
@@ -90,6 +92,8 @@ static void add_output(bale_builder *in, bale_saving *saving, const bale_output 
         add_dataset(in, saving, output);
         return;
     }
+    if (output->labels && saving->driver->has_margins)
+        saving->margins = bale_margins_of(in, output->labels);
     if (can & BALE_FORMAT_ATTRIBUTES)
         state.attributes = bale_lone_attributes(in, state.attributes, output->labels);
     if (bale_build_ok(in))

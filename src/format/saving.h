@@ -3,6 +3,7 @@
 #define BALE_FORMAT_SAVING_H
 
 #include "format/driver.h"
+#include "format/table.h"
 #include "mutate/fill.h"
 
 /* An array or a group to write. Its driver can hold it. */
@@ -25,6 +26,7 @@ struct bale_saving {
     bale_content *items;
     int64_t count;
     const bale_group_save_options *options; /* may be null */
+    const bale_margins *margins;            /* of one array that becomes a table; may be null */
 
     /* For the driver. */
     void *own;                  /* from `bale_build_memory` */

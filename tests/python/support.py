@@ -43,6 +43,11 @@ def run(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
+def succeed(*arguments):
+    finished = run(*arguments)
+    assert finished.returncode == 0, finished.stderr
+
+
 def next_tick(folder):
     """Waits until a file that is written gets a later time than all that has happened so far."""
     start = time.time_ns()

@@ -103,7 +103,6 @@ def test_tables(tmp_path, text, keywords, expected):
         ("x\n\uff11\n2\n", "line 2, column 1"),
         ("a,b\n(1),2%\n3,4\n", "line 2, column 1"),
         ("#DIV/0!,#REF!\n3,4\n", "line 1, column 1"),
-        ("day,rain\n2024-01-01,3\n", "line 2, column 1: '2024-01-01' is not a number"),
         ('1,2\n3,"4\n', "line 2, column 2"),
         ("Dear reader,\nthis is a letter.\n", "neither .* nor a table of numbers"),
     ],

@@ -5,7 +5,7 @@
 #include "graph/lens.h"
 
 /* The arguments of the step "open". The last is there only for a member of a group. */
-enum { PATHS, NUMBERS, DTYPE, NAME, CACHE, TAG, MEMBER };
+enum { PATHS, NUMBERS, DTYPE, NAME, CACHE, TAG, INDEX_COL, MEMBER };
 
 /* The items of NUMBERS. The lengths of a raw file's shape follow them. */
 enum {
@@ -22,6 +22,7 @@ enum {
     DELIMITER,
     DECIMAL,
     HEADER,
+    DATE_ORDER,
     TIMEOUT,
     ATTEMPTS,
     ANONYMOUS,
@@ -78,6 +79,7 @@ static void put_numbers(bale_recorder *recorder, const bale_open_call *call) {
                                                 [DELIMITER] = (uint8_t)table.delimiter,
                                                 [DECIMAL] = (uint8_t)table.decimal,
                                                 [HEADER] = table.header,
+                                                [DATE_ORDER] = table.date_order,
                                                 [TIMEOUT] = bale_float(remote.timeout).i,
                                                 [ATTEMPTS] = remote.attempts,
                                                 [ANONYMOUS] = remote.anonymous,
@@ -118,6 +120,7 @@ bale_status bale_origin_new(bale_lineage **origin, bale_context *context,
     bale_recorder_put(&recorder, &BALE_TEXT(options->name));
     put_local_path(&recorder, options->remote ? options->remote->cache : NULL);
     bale_recorder_put(&recorder, &BALE_TEXT(options->tag));
+    bale_recorder_put(&recorder, &BALE_TEXT(options->table ? options->table->index_col : NULL));
     return finish(origin, &recorder, stamp, secret);
 }
 
@@ -192,7 +195,7 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
     int64_t numbers[LENGTHS + BALE_MAX_DIMS] = {0};
     const int64_t size = arguments[NUMBERS].count, count = arguments[PATHS].count;
     const int64_t ndim = size / (int64_t)sizeof *numbers - LENGTHS;
-    if (!bale_expect_types(in, arguments, "ltTTTTT") ||
+    if (!bale_expect_types(in, arguments, "ltTTTTTT") ||
         !bale_expect_items(in, &arguments[PATHS], 't') ||
         !bale_expect_valid(in, count > 0 && ndim >= 0 && size <= (int64_t)sizeof numbers))
         return NULL;
@@ -200,7 +203,8 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
     bale_raw_options raw = {{(int)ndim}, numbers[OFFSET], numbers[SWAPPED], numbers[FORTRAN]};
     memcpy(raw.shape.length, numbers + LENGTHS, (size_t)ndim * sizeof *numbers);
     const bale_table_options table = {(char)numbers[DELIMITER], (char)numbers[DECIMAL],
-                                      (bale_header)numbers[HEADER]};
+                                      (bale_header)numbers[HEADER], arguments[INDEX_COL].text,
+                                      (bale_date_order)numbers[DATE_ORDER]};
     const bale_remote_options remote = {arguments[CACHE].text,
                                         (bale_number){.i = numbers[TIMEOUT]}.f,
                                         (int)numbers[ATTEMPTS], numbers[ANONYMOUS]};

@@ -17,9 +17,11 @@ static void begin(bale_saving *saving) {
 static void end(bale_saving *saving, char delimiter) {
     bale_builder *in = &saving->in;
     const table *self = saving->own;
-    if (BALE_STEP(in, bale_csv_write(saving->file, self->elements,
-                                     (bale_state){self->values, saving->items->source.attributes},
-                                     delimiter, in->error)))
+    if (bale_build_ok(in))
+        bale_csv_write(in, saving->file, self->elements,
+                       (bale_state){self->values, saving->items->source.attributes},
+                       saving->margins, delimiter);
+    if (bale_build_ok(in))
         saving->result = bale_retain(self->values);
 }
 
@@ -30,6 +32,7 @@ const bale_driver bale_csv_driver = {.name = "CSV",
                                      .extension = ".csv",
                                      .dtypes = BALE_DTYPES_REAL | BALE_DTYPES_BFLOAT16,
                                      .most_ndim = 2,
+                                     .has_margins = true,
                                      .matches = bale_is_text_file,
                                      .unmarked = true,
                                      .open = bale_csv_open,
@@ -41,5 +44,6 @@ const bale_driver bale_tsv_driver = {.name = "TSV",
                                      .extension = ".tsv",
                                      .dtypes = BALE_DTYPES_REAL | BALE_DTYPES_BFLOAT16,
                                      .most_ndim = 2,
+                                     .has_margins = true,
                                      .begin = begin,
                                      .end = end_with_tabs};

@@ -1,7 +1,7 @@
 #include "format/csv/preamble.h"
 
 #include "base/memory.h"
-#include "format/csv/numbers.h"
+#include "format/csv/labels.h"
 #include "format/dataset.h"
 
 #include <ctype.h>
@@ -11,34 +11,51 @@ enum { MAX_PREAMBLE = 1000, SAMPLE = 100 };
 
 #define MAX_TITLE BALE_MIB
 
+/* The columns that the first rows have names or dates in. It is only a guess, to find where those
+ * rows start: the survey checks each cell. */
+typedef struct outline {
+    uint8_t *roles; /* a bale_csv_role for each column */
+    int count;
+    bool has_dates;
+} outline;
+
 typedef struct makeup {
-    int numbers, missing, texts;
-    int first_text; /* its column */
+    int numbers, missing, empty, dates;
+    int labels, texts; /* in the columns that have such, and elsewhere */
+    int first_text;    /* its column */
 } makeup;
 
-static makeup makeup_of(const bale_csv_records *records) {
+static makeup makeup_of(const bale_csv_records *records, const outline *columns) {
     makeup found = {0};
     for (int i = 0; i < records->count; i++) {
-        bale_number number;
-        bale_csv_sort sort = bale_csv_number(&number, records->cells[i], '.', false);
-        if (sort == BALE_CSV_TEXT)
-            sort = bale_csv_number(&number, records->cells[i], ',', false);
-        found.numbers += sort >= BALE_CSV_WHOLE;
-        found.missing += sort == BALE_CSV_MISSING;
-        if (sort != BALE_CSV_TEXT)
-            continue;
-        found.first_text = found.texts++ ? found.first_text : i;
+        const bale_csv_role role = bale_csv_role_of(&(bale_csv_date){0}, records->cells[i], false),
+                            usual = columns && i < columns->count ? columns->roles[i]
+                                                                  : BALE_CSV_NUMBERS;
+        found.numbers += role == BALE_CSV_NUMBERS;
+        found.missing += role == BALE_CSV_UNKNOWN && records->cells[i].size;
+        found.empty += !records->cells[i].size;
+        found.dates += role == BALE_CSV_DATES;
+        if (role >= BALE_CSV_NAMES && (role == usual || usual == BALE_CSV_NAMES))
+            found.labels++;
+        else if (role >= BALE_CSV_NAMES)
+            found.first_text = found.texts++ ? found.first_text : i;
     }
     return found;
 }
 
 bale_status bale_csv_not_a_number(const bale_csv_records *records, int column, bale_error *error) {
-    const bale_csv_cell *cell = &records->cells[column];
-    char shown[44] = "";
-    for (int i = 0; i < cell->size && i < 40; i++)
-        shown[i] = (char)((unsigned char)cell->text[i] < ' ' ? '?' : cell->text[i]);
-    return BALE_FAIL(error, BALE_ERROR_VALUE, "line %lld, column %d: '%s' is not a number",
-                     (long long)records->line, column + 1, shown);
+    bale_csv_place place = {""};
+    bale_csv_note(&place, records, column);
+    return BALE_FAIL(error, BALE_ERROR_VALUE, "%s is not a number", place.text);
+}
+
+static bale_status stray_text(const bale_csv_records *records, const outline *columns, int column,
+                              bale_error *error) {
+    bale_csv_place place = {""};
+    bale_csv_note(&place, records, column);
+    return BALE_FAIL(
+        error, BALE_ERROR_VALUE, "%s is not a %s", place.text,
+        column < columns->count && columns->roles[column] == BALE_CSV_DATES ? "date" : "number");
 }
 
 static void rewind_to(bale_csv_records *records, int64_t offset, int64_t line) {
@@ -68,9 +85,9 @@ static bale_status score_of(int64_t *score, bale_csv_records *records, int64_t s
         if (one && decimal != ',' && !records->cells->quoted &&
             memchr(records->whole.text, ',', (size_t)records->whole.size))
             continue;
-        const makeup found = makeup_of(records);
+        const makeup found = makeup_of(records, NULL);
         rows += !found.texts;
-        *score += !found.texts ? 4 * MAX_PREAMBLE : found.numbers > 0;
+        *score += !found.texts ? 4 * MAX_PREAMBLE : found.numbers + found.missing + found.dates > 0;
     }
     return BALE_OK;
 }
@@ -142,7 +159,7 @@ static bale_status take_names(bale_csv_preamble *self, const bale_csv_records *r
 static bale_status take_title(bale_csv_preamble *self, const bale_csv_records *records,
                               bale_error *error) {
     bale_csv_cell line = records->whole;
-    const makeup found = makeup_of(records);
+    const makeup found = makeup_of(records, NULL);
     while (line.size && line.text[line.size - 1] == records->delimiter)
         line.size--;
     if (found.texts == 1 && !found.numbers && !found.missing && !bale_csv_is_comment(records))
@@ -154,29 +171,74 @@ static bale_status take_title(bale_csv_preamble *self, const bale_csv_records *r
     return bale_allocated(valid, error);
 }
 
+/* Titles may have any cells, so the last row of the sample that has something in a column counts.
+ * One stray word does not hide dates. */
+static bale_status find_outline(outline *self, bale_csv_records *records, bale_error *error) {
+    const int64_t start = records->text.start - records->size + records->at;
+    for (int i = 0, plain = 0; i < MAX_PREAMBLE + SAMPLE && plain < SAMPLE; i++) {
+        BALE_TRY(bale_csv_next(records, error));
+        if (!records->count || (self->count && records->offset - start > 2 * MAX_TITLE))
+            break;
+        const makeup found = makeup_of(records, NULL);
+        if (!(found.numbers + found.missing) || bale_csv_is_blank(records))
+            continue;
+        plain += !found.texts;
+        BALE_TRY(BALE_RESERVE(self->roles, records->text.file->context, records->count, error));
+        for (int column = 0; column < records->count; column++) {
+            const bale_csv_role role =
+                bale_csv_role_of(&(bale_csv_date){0}, records->cells[column], false);
+            if (column >= self->count ||
+                (role && !(role == BALE_CSV_NAMES && self->roles[column] == BALE_CSV_DATES)))
+                self->roles[column] = (uint8_t)role;
+        }
+        self->count = records->count;
+    }
+    for (int column = 0; column < self->count; column++)
+        self->has_dates |= self->roles[column] == BALE_CSV_DATES;
+    return BALE_OK;
+}
+
+/* As a line of a title, one with labels needs more than to lack stray text. */
+static bool is_row(const bale_csv_records *records, const outline *columns, makeup found) {
+    return !found.texts &&
+           (columns->has_dates ? found.dates && found.numbers + found.missing
+            : found.labels     ? found.numbers + found.missing && records->count >= columns->count
+                               : true);
+}
+
+/* One that has only labels is a row all the same below the header, or if it has a date. */
+static bool is_bare_row(const bale_csv_records *records, const outline *columns, int width,
+                        bool below_header) {
+    const makeup found = makeup_of(records, columns);
+    return !found.texts && (below_header || found.dates) && records->count >= width &&
+           !bale_csv_is_blank(records);
+}
+
 typedef struct first_row {
     int64_t line;
     int width; /* up to its last cell with anything in it */
     int filled;
 } first_row;
 
-static bale_status find_first_row(first_row *row, bale_csv_records *records, bale_error *error) {
+static bale_status find_first_row(first_row *row, bale_csv_records *records, const outline *columns,
+                                  bale_error *error) {
     bale_error mixed = {0};
     int64_t text = 0, longest = 0; /* the header is not part of the title */
     for (int i = 0; i <= MAX_PREAMBLE; i++) {
         BALE_TRY(bale_csv_next(records, error));
         if (!records->count)
             break;
-        const makeup found = makeup_of(records);
+        const makeup found = makeup_of(records, columns);
         if (bale_csv_is_blank(records))
             continue;
-        *row = (first_row){records->line, records->count, found.numbers + found.missing};
+        *row = (first_row){records->line, records->count,
+                           found.numbers + found.missing + found.labels};
         while (row->width > 1 && !records->cells[row->width - 1].size)
             row->width--;
-        if (!found.texts)
+        if (is_row(records, columns, found))
             return BALE_OK;
-        if (found.numbers && !mixed.code)
-            bale_csv_not_a_number(records, found.first_text, &mixed);
+        if (found.numbers && found.texts && !mixed.code)
+            stray_text(records, columns, found.first_text, &mixed);
         text += records->whole.size - records->count;
         longest = bale_max(longest, records->whole.size);
         if (text - longest > MAX_TITLE) {
@@ -214,30 +276,56 @@ static bool is_spoiled_row(const bale_csv_records *records, bool below_header) {
     return true;
 }
 
+/* Above the dates or names, a line of units has nothing, or the likes of "UTC" and "yyyy-mm-dd". */
+static bool has_units(const bale_csv_records *records, const outline *columns) {
+    for (int i = 0; i < bale_min(records->count, columns->count); i++) {
+        const bale_csv_cell cell = records->cells[i];
+        if (columns->roles[i] < BALE_CSV_NAMES)
+            continue;
+        const size_t size = (size_t)cell.size;
+        return !is_spoiled_row(records, true) &&
+               (!size || strchr("-[(", *cell.text) ||
+                memmem(cell.text, size, "UTC", 3) == cell.text ||
+                memmem(cell.text, size, "yy", 2) || memmem(cell.text, size, "YY", 2));
+    }
+    return false;
+}
+
 /* The header is the last line of text that has names for most of the columns. A line with numbers
  * that follows it, or that has a row's cells, is a row with a mistake: unless it is the first, and
  * the caller says that there is a header. */
 static bale_status find_header(int64_t *header, bale_csv_records *records, first_row row,
-                               bale_header wanted, bale_error *error) {
+                               const outline *columns, bale_header wanted, bale_error *error) {
     bale_error mistake = {0};
+    bool full = false;
     *header = 0;
     for (;;) {
         BALE_TRY(bale_csv_next(records, error));
         if (!records->count || records->line == row.line)
             break;
-        const makeup found = makeup_of(records);
-        const int filled = found.texts + found.numbers + found.missing;
+        const makeup found = makeup_of(records, columns);
+        const int filled = records->count - found.empty;
+        if (*header && is_bare_row(records, columns, row.width, true))
+            break;
         const bool wide =
             records->count >= row.width && 2 * filled > row.filled - (wanted == BALE_HEADER_YES);
         if (bale_csv_is_blank(records) || (!wide && !(found.numbers && *header)))
             continue;
-        const bool spoiled =
-            !found.numbers && wanted == BALE_HEADER_AUTO && is_spoiled_row(records, *header);
-        if (found.numbers ? !*header && wanted == BALE_HEADER_YES : !spoiled) {
+        if (full && *header + 1 == records->line && !found.numbers && has_units(records, columns))
+            continue;
+        /* Below a full header, a line that starts with a name is more likely a row than a second.
+         */
+        const bool numbered = found.numbers || (found.dates && columns->has_dates),
+                   spoiled =
+                       !numbered && wanted == BALE_HEADER_AUTO &&
+                       (is_spoiled_row(records, *header) || (full && *header + 1 == records->line &&
+                                                             found.labels && !columns->has_dates));
+        if (numbered ? !*header && wanted == BALE_HEADER_YES : !spoiled) {
+            full = filled >= row.width;
             *header = records->line;
             mistake.code = BALE_OK;
         } else if (!mistake.code) {
-            bale_csv_not_a_number(records, found.first_text, &mistake);
+            stray_text(records, columns, found.first_text, &mistake);
             if (spoiled || (!*header && wanted == BALE_HEADER_AUTO))
                 bale_text_append(
                     mistake.message, sizeof mistake.message,
@@ -252,20 +340,22 @@ static bale_status find_header(int64_t *header, bale_csv_records *records, first
     return mistake.code;
 }
 
-bale_status bale_csv_read_preamble(bale_csv_preamble *self, bale_csv_records *records,
-                                   const bale_table_options *options, bale_error *error) {
-    BALE_TRY(find_delimiter(records, options, error));
+static bale_status read_lines(bale_csv_preamble *self, bale_csv_records *records, outline *columns,
+                              bale_header wanted, bale_error *error) {
     const int64_t start = records->text.start - records->size + records->at,
                   line = records->next_line;
     first_row row = {0};
     int64_t header;
-    BALE_TRY(find_first_row(&row, records, error));
+    BALE_TRY(find_outline(columns, records, error));
     rewind_to(records, start, line);
-    BALE_TRY(find_header(&header, records, row, options->header, error));
+    BALE_TRY(find_first_row(&row, records, columns, error));
+    rewind_to(records, start, line);
+    BALE_TRY(find_header(&header, records, row, columns, wanted, error));
     rewind_to(records, start, line);
     for (;;) {
         BALE_TRY(bale_csv_next(records, error));
-        if (!records->count || (records->line >= row.line && records->line != header))
+        if (!records->count || (records->line >= row.line && records->line != header) ||
+            (records->line > header && is_bare_row(records, columns, row.width, header)))
             return BALE_OK;
         const bool blank = bale_csv_is_blank(records);
         if (records->line == header)
@@ -274,4 +364,13 @@ bale_status bale_csv_read_preamble(bale_csv_preamble *self, bale_csv_records *re
             BALE_TRY(take_title(self, records, error));
         self->ends_in_one_cell = blank ? self->ends_in_one_cell : records->count == 1;
     }
+}
+
+bale_status bale_csv_read_preamble(bale_csv_preamble *self, bale_csv_records *records,
+                                   const bale_table_options *options, bale_error *error) {
+    outline columns = {0};
+    BALE_TRY(find_delimiter(records, options, error));
+    const bale_status status = read_lines(self, records, &columns, options->header, error);
+    bale_free(columns.roles);
+    return status;
 }

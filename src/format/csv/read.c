@@ -3,20 +3,21 @@
 #include "array/chunked.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "format/csv/members.h"
 #include "format/csv/numbers.h"
-#include "format/csv/survey.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <math.h>
 
-/* A block is a band of rows. */
+/* The numbers, or one column of labels. A block is a band of rows. */
 typedef struct table {
     bale_chunked chunked;
     bale_file *file;
     bale_spool *spool;
-    bale_csv_text text; /* in the file, or in the spool */
-    bale_csv_survey survey;
+    bale_csv_text text;     /* in the file, or in the spool */
+    bale_csv_survey survey; /* with only `offsets` and `places` of its own */
+    bale_csv_label label;   /* without a dtype for the numbers */
 } table;
 
 typedef struct reader {
@@ -41,10 +42,14 @@ static bale_status convert_row(uint8_t *values, const table *self, const bale_cs
                                bale_error *error) {
     const bale_csv_survey *survey = &self->survey;
     const bale_dtype *dtype = self->chunked.array.dtype;
-    if (records->count < survey->first_column + survey->columns)
+    if (self->label.dtype)
+        return bale_csv_read_label(values, &self->label, records)
+                   ? BALE_OK
+                   : bale_file_was_changed(self->file->path, error);
+    if (records->count <= survey->places[survey->columns - 1])
         return bale_file_was_changed(self->file->path, error);
     for (int column = 0; column < survey->columns; column++) {
-        const bale_csv_cell cell = records->cells[survey->first_column + column];
+        const bale_csv_cell cell = records->cells[survey->places[column]];
         bale_number number;
         bale_value value;
         const bale_csv_sort sort = bale_csv_number(&number, cell, survey->decimal, true);
@@ -71,7 +76,8 @@ static bale_status fetch(bale_block_reader *blocks, int64_t chunk, int64_t block
     const table *self = (const table *)blocks->array;
     const bale_csv_survey *survey = &self->survey;
     const int64_t rows = bale_min(survey->band, survey->rows - chunk * survey->band);
-    const int64_t row_bytes = (int64_t)survey->columns * self->chunked.array.dtype->size;
+    const int64_t row_bytes =
+        (self->label.dtype ? 1 : (int64_t)survey->columns) * self->chunked.array.dtype->size;
     BALE_TRY(bale_grow(&state->values, self->file->context, rows * row_bytes, error));
     bale_csv_seek(&state->records, survey->offsets[chunk]);
     for (int64_t row = 0; row < rows;) {
@@ -127,6 +133,7 @@ static void destroy(bale_array *array) {
     table *self = (table *)array;
     bale_chunked_forget(&self->chunked);
     bale_free(self->survey.offsets);
+    bale_free(self->survey.places);
     bale_spool_release(self->spool);
     bale_file_release(self->file);
 }
@@ -177,27 +184,60 @@ static bale_status find_text(bale_csv_text *text, const bale_opening *opening, b
     return status;
 }
 
-/* Takes over the survey's offsets if it succeeds. */
+static bale_status copy_survey(bale_csv_survey *copy, const bale_csv_survey *survey,
+                               bale_context *context, bale_error *error) {
+    const int64_t bands = bale_ceil_div(survey->rows, survey->band);
+    *copy = *survey;
+    copy->places = NULL;
+    BALE_TRY(BALE_NEW(copy->offsets, context, bands, error));
+    BALE_TRY(BALE_NEW(copy->places, context, survey->columns, error));
+    if (bands)
+        memcpy(copy->offsets, survey->offsets, (size_t)bands * sizeof *copy->offsets);
+    memcpy(copy->places, survey->places, (size_t)survey->columns * sizeof *copy->places);
+    return BALE_OK;
+}
+
+/* Of the numbers if `label` is null. The caller releases the array even after a failure. */
 static bale_status make_table(bale_array **array, const bale_opening *opening, bale_csv_text text,
-                              bale_csv_survey *survey, bale_error *error) {
-    const bale_dtype *dtype = survey->dtype;
-    const bale_extents shape = {2, {survey->rows, survey->columns}};
+                              const bale_csv_survey *survey, const bale_csv_label *label,
+                              bale_error *error) {
+    const bale_dtype *dtype = label ? label->dtype : survey->dtype;
+    const bale_extents shape = {label ? 1 : 2, {survey->rows, label ? 0 : survey->columns}};
     const int64_t band[] = {bale_clamp(survey->rows, 1, survey->band), survey->columns};
     bale_layout layout;
     bale_layout_foreign(&layout, &shape, band, band);
-    if (layout.block_items > INT32_MAX / 8)
+    if (layout.block_items > INT32_MAX / bale_max(dtype->size, 8))
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "its rows are too unlike in length");
     table *self = bale_chunked_new(opening->file->context, &table_kind, sizeof *self, dtype, &shape,
                                    &layout, &(bale_encoding){BALE_CODEC_NONE}, error);
     if (!self)
         return BALE_ERROR_MEMORY;
+    *array = &self->chunked.array;
     self->file = bale_file_retain(opening->file);
     self->spool = bale_spool_retain(opening->spool);
     self->text = text;
-    self->survey = *survey;
-    self->survey.attributes = NULL;
-    survey->offsets = NULL;
-    return bale_dress(array, &self->chunked.array, survey->attributes, opening->file->path, error);
+    self->label = label ? *label : (bale_csv_label){0};
+    return copy_survey(&self->survey, survey, opening->file->context, error);
+}
+
+static bale_status make_tables(bale_opened *opened, const bale_opening *opening, bale_csv_text text,
+                               const bale_csv_survey *survey, bale_error *error) {
+    const char *path = opening->file->path;
+    bale_array **arrays;
+    BALE_TRY(BALE_NEW(arrays, opening->file->context, survey->label_count + 1, error));
+    bale_status status = BALE_OK;
+    for (int i = 0; status == BALE_OK && i <= survey->label_count; i++)
+        status =
+            make_table(&arrays[i], opening, text, survey, i ? &survey->labels[i - 1] : NULL, error);
+    if (status == BALE_OK)
+        status =
+            survey->label_count
+                ? bale_csv_dataset(&opened->dataset, survey, arrays, path, error)
+                : bale_dress(&opened->array, bale_retain(*arrays), survey->attributes, path, error);
+    for (int i = 0; i <= survey->label_count; i++)
+        bale_release(arrays[i]);
+    bale_free(arrays);
+    return status;
 }
 
 bale_status bale_csv_open(bale_opened *opened, const bale_opening *opening, bale_error *error) {
@@ -209,8 +249,7 @@ bale_status bale_csv_open(bale_opened *opened, const bale_opening *opening, bale
         bale_csv_survey_text(&survey, text, options ? options : &(bale_table_options){0},
                              opening->options->dtype, error);
     if (status == BALE_OK)
-        status = make_table(&opened->array, opening, text, &survey, error);
-    bale_free(survey.offsets);
-    json_object_put(survey.attributes);
+        status = make_tables(opened, opening, text, &survey, error);
+    bale_csv_survey_free(&survey);
     return status;
 }
