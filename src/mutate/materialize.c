@@ -34,6 +34,20 @@ static bool is_made_of_blocks(const bale_layout *layout, const bale_array *value
     return axis >= 0;
 }
 
+/* Whether the values join files of other formats whose chunks are long on the joined axis, such as
+ * years of NetCDF. No one grid of tasks fits those once a leap year has shifted them. One by one,
+ * each chunk is decoded once, and at most one file is rearranged at a time. The blocks at the seams
+ * are then written twice, so they must be few, and exact. */
+static bool has_long_chunks(const bale_chunked *target, const bale_array *values) {
+    enum { LEAST_LAYERS = 8, LONG = 8 };
+    const int axis = bale_joined_axis(values);
+    const bale_layout *model = values->layout;
+    return model && model->foreign && model->block[axis] >= LONG &&
+           target->encoding.codec != BALE_CODEC_ZFP && target->encoding.tolerance == 0 &&
+           values->shape.length[axis] / values->input_count >=
+               LEAST_LAYERS * target->layout.block[axis];
+}
+
 /* One job of a fill. */
 typedef bale_status piece_visitor(void *user, bale_array *variable, const int64_t *start,
                                   bale_array *values, bale_error *error);
@@ -52,11 +66,13 @@ static bale_status visit_parts(piece_visitor *visit, void *user, bale_array *var
 
 static bale_status visit_pieces(piece_visitor *visit, void *user, bale_array *variable,
                                 bale_array *values, bale_error *error) {
-    const bale_layout *layout = bale_variable_pending(variable)->version->layout;
+    const bale_chunked *target = bale_as_chunked(bale_variable_pending(variable)->version);
     bale_builder in = {values->context, .error = error};
     values = bale_push_down_transpose(&in, values);
     if (bale_build_ok(&in))
-        bale_build_note(&in, bale_joined_axis(values) >= 0 && is_made_of_blocks(layout, values, 0)
+        bale_build_note(&in, bale_joined_axis(values) >= 0 &&
+                                     (is_made_of_blocks(&target->layout, values, 0) ||
+                                      has_long_chunks(target, values))
                                  ? visit_parts(visit, user, variable, bale_origin, values, error)
                                  : visit(user, variable, NULL, values, error));
     return bale_build_finish(NULL, &in, NULL);

@@ -11,6 +11,7 @@
  * What no task can mend is left to plan/relayout.c. */
 #include "plan/tasks.h"
 
+#include "array/chunked.h"
 #include "base/util.h"
 #include "plan/cost.h"
 
@@ -40,6 +41,14 @@ double bale_waste(const bale_tiling *tiling, const bale_source *source, const in
     return waste;
 }
 
+/* A library such as HDF5 decodes a chunk anew for each read, which is then most of a pass's work.
+ * So larger tasks repay sooner. */
+static double tolerated_waste(const bale_source *source, bool stable) {
+    const bale_array *array = source->array;
+    const bool by_library = array->layout && array->layout->foreign && !bale_as_chunked(array);
+    return by_library && !stable ? 1.2 : BALE_TOLERATED_WASTE;
+}
+
 static double excess_waste(const bale_tiling *tiling, const bale_program *program, bool stable) {
     int64_t extents[BALE_MAX_DIMS];
     bale_window_extents(extents, tiling);
@@ -48,7 +57,7 @@ static double excess_waste(const bale_tiling *tiling, const bale_program *progra
          source && source < program->sources + program->source_count; source++) {
         double found =
             stable && !source->traits.chunked ? 1 : bale_waste(tiling, source, extents, stable);
-        excess += found > BALE_TOLERATED_WASTE ? found - 1 : 0;
+        excess += found > tolerated_waste(source, stable) ? found - 1 : 0;
     }
     return excess;
 }
