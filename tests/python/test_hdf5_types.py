@@ -289,3 +289,21 @@ def test_what_a_target_cannot_hold_is_named_or_skipped(path, tmp_path, target, k
         group.save(tmp_path / target, skip_unsupported=True)
     assert list(bale.open_group(tmp_path / target)) == kept
     assert {str(warning.message).split(": ")[1] for warning in caught} == set(group) - set(kept)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", ">i2", "f4", "f8"])
+def test_deflated_chunks_of_any_shape(tmp_path, rng, dtype):
+    values = rng.integers(0, 100, (9, 40, 50)).astype(dtype)
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        for number in range(12):
+            chunks = tuple(rng.integers((1, 8, 8), (12, 50, 60)))
+            options = {"chunks": chunks, "compression": 1, "shuffle": number % 2, "fillvalue": 7}
+            most = [(None, 50, 60), (12, None, 60), (None, None, None)][number % 3]
+            data = file.create_dataset(str(number), values.shape, dtype, maxshape=most, **options)
+            data[: 9 if number % 4 else 4] = values[: 9 if number % 4 else 4]
+        data.id.write_direct_chunk((0, 0, 0), np.ones(chunks, dtype).tobytes(), filter_mask=3)
+    with h5py.File(tmp_path / "a.h5") as file:
+        expected = {name: data[:].astype(dtype.strip(">")) for name, data in file.items()}
+    for name, stored in expected.items():
+        for key in np.s_[...], np.s_[3:7, 11:, 5:44:3]:
+            assert_same(bale.open(tmp_path / "a.h5", name=name)[key], stored[key])

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "format/netcdf/hdf5/attributes.h"
 #include "format/netcdf/hdf5/dimensions.h"
+#include "format/netcdf/hdf5/inflate.h"
 #include "format/netcdf/hdf5/links.h"
 #include "format/netcdf/hdf5/read.h"
 #include "format/netcdf/hdf5/storage.h"
@@ -11,7 +12,8 @@ typedef struct details {
     bale_hdf5_source source;
     bool has_gaps;            /* HDF5 may leave parts of a buffer as they are */
     json_object *string_fill; /* or null; it lasts only while the array is opened */
-    uint8_t fill[];           /* the element for those */
+    bale_hdf5_deflated deflated;
+    uint8_t fill[]; /* the element for gaps */
 } details;
 
 static void fill_items(uint8_t *buffer, const details *self, int64_t count) {
@@ -29,6 +31,11 @@ static bale_status read_box(const bale_variable_facts *facts, const bale_handle 
     const int ndim = facts->shape.ndim, size = facts->dtype->size;
     bale_hdf5_source source = self->source;
     source.name = name;
+    bool done = false;
+    if (self->deflated.chunks.ndim)
+        BALE_TRY(bale_hdf5_inflate(&done, buffer, &source, &self->deflated, box, error));
+    if (done)
+        return BALE_OK;
     bale_box whole = *box;
     int64_t skipped[BALE_MAX_DIMS] = {0};
     for (int axis = source.shape.ndim; axis < ndim; axis++) {
@@ -155,6 +162,8 @@ static bale_status read_facts(bale_variable_facts *facts, bale_ids *opened, bale
         source.shape.length[axis] = facts->shape.length[axis];
     }
     self->source = source;
+    if (!self->has_gaps)
+        self->deflated = bale_hdf5_find_deflated(data, &source.type);
     return read_fill(self, facts, opened, data, stored, error);
 }
 

@@ -37,7 +37,7 @@
     X(H5Tget_nmembers) X(H5Tget_precision) X(H5Tget_sign) X(H5Tget_size) X(H5Tget_strpad)          \
     X(H5Tget_super) X(H5Tget_tag) X(H5Tinsert) X(H5Tis_variable_str) X(H5Tset_ebias)               \
     X(H5Tset_fields) X(H5Tset_size) X(H5Tset_strpad) X(H5Tvlen_create) X(H5Zfilter_avail)          \
-    X(H5Zregister)  X(H5P_CLS_DATASET_XFER_ID_g) X(H5T_STD_I64LE_g)  \
+    X(H5Zregister) X(H5Dread_chunk) X(H5P_CLS_DATASET_XFER_ID_g) X(H5T_STD_I64LE_g)                \
     X(H5T_STD_U64LE_g) X(H5T_STD_B64LE_g) X(H5T_IEEE_F32LE_g) X(H5T_IEEE_F64LE_g)                  \
     X(H5T_STD_REF_OBJ_g) X(H5T_STD_REF_DSETREG_g) X(H5Dget_chunk_storage_size) X(H5Pget_fill_value)
 /* clang-format on */
