@@ -77,8 +77,11 @@ static int run(const struct command *command, char **words, int count) {
         return EXIT_SUCCESS;
     }
     if (status == BALE_OK && (self.count < command->fewest || self.count > command->most))
-        status = fail(&error, BALE_ERROR_VALUE, "too %s arguments",
-                      self.count < command->fewest ? "few" : "many");
+        status = fail(&error, BALE_ERROR_VALUE, "too %s arguments%s",
+                      self.count < command->fewest ? "few" : "many",
+                      self.count > command->most && options & TAKES_OPENING
+                          ? "; put a pattern of files in quotes"
+                          : "");
     if (status == BALE_OK && command->check)
         status = command->check(&self, &error);
     if (status != BALE_OK) {

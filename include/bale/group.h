@@ -21,7 +21,11 @@ BALE_BEGIN_DECLS
 typedef struct bale_group bale_group;
 
 /* Like `bale_open`, but sets whichever of the two the path names, and the other to null. Without
- * `array` that must be a group. With it, a file of BALE_LONE_ARRAY alone gives that. */
+ * `array` that must be a group. With it, a file of BALE_LONE_ARRAY alone gives that.
+ *
+ * The files of a pattern are one read-only group, joined along their time. What has no time is
+ * taken once, and must agree. Files that have no times, or are no groups, are as for
+ * `bale_open_many`. */
 BALE_API BALE_MUST_CHECK bale_status bale_open_any(bale_array **array, bale_group **group,
                                                    bale_context *context, const char *path,
                                                    const bale_open_options *options,
@@ -47,7 +51,7 @@ BALE_API void bale_group_close(bale_group *group);
 /* Its arrays stay usable. Null is allowed. */
 BALE_API void bale_group_release(bale_group *group);
 
-/* "bale", "zarr", "netcdf", "hdf5", "npz", "safetensors", "tiff" or "memory". */
+/* "bale", "zarr", "netcdf", "hdf5", "npz", "safetensors", "tiff", "csv" or "memory". */
 BALE_API const char *bale_group_format(const bale_group *group);
 
 /* Gives how many members lie below it at any depth, and their names in natural order, each with its

@@ -19,7 +19,8 @@ def open(
     """Opens a path or a URL to read ("r") or also to change ("r+"). Data is read when it is needed.
 
     Its format is known by its content. `name` picks an array in a group, and `tag` an earlier
-    commit of a .bale file. A file of bare elements needs `dtype` and `shape`.
+    commit of a .bale file. A file of bare elements needs `dtype` and `shape`. A pattern is opened
+    as by `open_many`.
 
     >>> np.save("plain.npy", np.arange(6))
     >>> bale.open("plain.npy")[-2:].tolist()
@@ -38,7 +39,8 @@ def open_many(
 ) -> Array:
     """Joins files along `axis` into one lazy array; with `stack`, along a new axis there.
 
-    A list keeps its order. The matches of a pattern such as "day*.nc" come in natural order.
+    A list keeps its order. The matches of a pattern such as "day*.nc" come in the order of their
+    times, or else in natural order. Axis 0 gives way to the time if the files differ in that alone.
 
     >>> for day in (10, 2):
     ...     bale.save(f"day{day}.bale", [day, day])

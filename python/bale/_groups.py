@@ -284,6 +284,7 @@ def open_group(
 ) -> Group:
     """Opens a .bale file, a Zarr group, or a NetCDF, HDF5, .npz or safetensors file.
 
+    The files of a pattern, such as "era/*.nc", are one group that is joined along time.
     `name` is a group in it. The first two can be opened with mode "r+".
 
     >>> bale.save("model.bale", {"u": [1, 2], "deep": {"v": [3]}})

@@ -55,11 +55,17 @@ bale_status bale_group_describe(bale_group *group, const char *name, bale_attrib
 /* Its only array, apart from coordinates. If it has several, the error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);
 
-/* `bale_open`, for one of many files that share `spool` and `holdings`. It has no origin, but
- * gives the stamp for one. */
-bale_status bale_open_one_of_many(bale_array **array, uint64_t *stamp, bale_context *context,
-                                  const char *path, const bale_open_options *options,
-                                  bale_spool *spool, bale_holdings **holdings, bale_error *error);
+/* `bale_open` or `bale_open_any`, for one of many files that share `spool` and `holdings`. It has
+ * no origin, but gives the stamp for one. */
+bale_status bale_open_one_of_many(bale_array **array, bale_group **group, uint64_t *stamp,
+                                  bale_context *context, const char *path,
+                                  const bale_open_options *options, bale_spool *spool,
+                                  bale_holdings **holdings, bale_error *error);
+
+/* `bale_open_any` of a pattern. */
+bale_status bale_open_pattern(bale_array **array, bale_group **group, bale_context *context,
+                              const char *pattern, const bale_open_options *options,
+                              bale_error *error);
 
 /* Cuts "::name" off the path, unless a local file has all of that as its name. Gives the name. */
 const char *bale_split_name_off(bale_path *path, bale_context *context, const char *given);

@@ -152,6 +152,8 @@ static bale_status open_alone(bale_array **array, bale_group **group, bale_conte
 bale_status bale_open(bale_array **array, bale_context *context, const char *path,
                       const bale_open_options *options, bale_error *error) {
     BALE_OUTPUT(array, error);
+    if (context && path && bale_is_pattern(context, path))
+        return bale_open_many(array, context, &path, 1, NULL, options, error);
     return open_alone(array, NULL, context, path, options, error);
 }
 
@@ -160,14 +162,17 @@ bale_status bale_open_any(bale_array **array, bale_group **group, bale_context *
     BALE_OUTPUT(group, error);
     if (array)
         *array = NULL;
+    if (context && path && bale_is_pattern(context, path))
+        return bale_open_pattern(array, group, context, path, options, error);
     return open_alone(array, group, context, path, options, error);
 }
 
-bale_status bale_open_one_of_many(bale_array **array, uint64_t *stamp, bale_context *context,
-                                  const char *path, const bale_open_options *options,
-                                  bale_spool *spool, bale_holdings **holdings, bale_error *error) {
+bale_status bale_open_one_of_many(bale_array **array, bale_group **group, uint64_t *stamp,
+                                  bale_context *context, const char *path,
+                                  const bale_open_options *options, bale_spool *spool,
+                                  bale_holdings **holdings, bale_error *error) {
     return open_path(
-        array, NULL, stamp, context, path,
+        array, group, stamp, context, path,
         (bale_opening){
             .one_of_many = true, .spool = spool, .holdings = holdings, .options = options},
         error);

@@ -16,10 +16,10 @@ static bale_margin margin_of(bale_builder *in, const bale_named *coordinate) {
         return margin;
     }
     if (own->kind == 'M')
-        bale_build_note(
-            in, bale_time_dtype(&dtype, 'M',
-                                bale_clamp(own->unit, BALE_UNIT_SECOND, BALE_UNIT_SECOND + 3), 1,
-                                in->error));
+        bale_build_note(in, bale_time_dtype(&dtype, 'M',
+                                            (bale_time_unit)bale_clamp(own->unit, BALE_UNIT_SECOND,
+                                                                       BALE_UNIT_SECOND + 3),
+                                            1, in->error));
     else if (bale_is_text(own))
         margin.values = bale_build_unpacked(in, margin.values),
         bale_build_note(in, bale_recoded_dtype(&dtype, 'U', margin.values->dtype, in->error));

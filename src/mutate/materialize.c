@@ -66,7 +66,7 @@ static bale_status visit_parts(piece_visitor *visit, void *user, bale_array *var
 
 static bale_status visit_pieces(piece_visitor *visit, void *user, bale_array *variable,
                                 bale_array *values, bale_error *error) {
-    const bale_chunked *target = bale_as_chunked(bale_variable_pending(variable)->version);
+    const bale_chunked *target = (bale_chunked *)bale_variable_pending(variable)->version;
     bale_builder in = {values->context, .error = error};
     values = bale_push_down_transpose(&in, values);
     if (bale_build_ok(&in))

@@ -153,6 +153,7 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     protect(path)
     if isinstance(opened, Array):
         stem = PurePath(group or os.fsdecode(path).split("?")[0].rpartition("::")[2]).stem
+        stem = stem.partition("*")[0] or "data"
         dataset = _dataset(*_with_labels(stem, opened, physical), decoders, {})
         dataset.set_close(Closer(opened))
         return dataset, []

@@ -194,8 +194,9 @@ static bale_status settle_dates(bale_csv_evidence *self, const bale_csv_evidence
                          self->label.column + 1);
     if (joined && *next->gap.text && !*self->gap.text)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "%s is not a time of day", next->gap.text);
-    return bale_time_dtype(&self->label.dtype, 'M', BALE_UNIT_SECOND + (clock->precision + 2) / 3,
-                           1, error);
+    return bale_time_dtype(&self->label.dtype, 'M',
+                           (bale_time_unit)(BALE_UNIT_SECOND + (clock->precision + 2) / 3), 1,
+                           error);
 }
 
 bale_status bale_csv_settle(bale_csv_evidence *self, const bale_csv_evidence *next, char decimal,

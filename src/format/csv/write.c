@@ -209,7 +209,7 @@ static void put_rows(writer *self, bale_file *elements, const bale_array *values
             !BALE_STEP(in, bale_file_read(elements, batch, bale_min(count - at, BATCH) * size,
                                           at * size, in->error)))
             return;
-        for (int i = 0; i < margins->count && at % columns == 0; i++) {
+        for (int i = 0; left && i < margins->count && at % columns == 0; i++) {
             put_label(self, &left[i], at / columns, false);
             put(self, self->delimiter);
         }

@@ -55,7 +55,7 @@ static void start(bale_pieces *pieces, const batch *self) {
 
 static const hsize_t *corner_of(hsize_t *corner, const bale_pieces *pieces) {
     for (int axis = 0; axis < pieces->ndim; axis++)
-        corner[axis] = (hsize_t)(pieces->cell[axis] * pieces->unit[axis]);
+        corner[axis] = (hsize_t)pieces->cell[axis] * (hsize_t)pieces->unit[axis];
     return corner;
 }
 

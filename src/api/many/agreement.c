@@ -1,4 +1,4 @@
-#include "api/agreement.h"
+#include "api/many/agreement.h"
 
 #include "array/json.h"
 #include "base/memory.h"
@@ -78,15 +78,16 @@ static bale_status check_convention(bale_agreement *self, bale_state state, bale
                             state.version->dtype->name, self->convention.stored->name);
 }
 
-/* Whatever the others call the same convention, the first one's attributes say it. */
+/* Whatever the others call the same convention, the first one's attributes say it, and name
+ * the coordinates. */
 static bool stays(const bale_agreement *self, const char *name) {
-    return strcmp(name, BALE_ATTRIBUTE_TYPES) == 0 ||
+    return strcmp(name, BALE_ATTRIBUTE_TYPES) == 0 || strcmp(name, "coordinates") == 0 ||
            (strcmp(name, "calendar") == 0 && bale_json_get(self->binding, name)) ||
            (strncmp(name, "valid_", 6) != 0 && bale_convention_applies(&self->convention, name));
 }
 
-static bale_status keep_common(bale_agreement *self, bale_context *context,
-                               const bale_attributes *other, bale_error *error) {
+bale_status bale_agreement_narrow(bale_agreement *self, bale_context *context,
+                                  const bale_attributes *other, bale_error *error) {
     for (int64_t i = self->common ? self->common->count : 0; i-- > 0;) {
         const char *name = self->common->items[i]->name;
         bool same;
@@ -109,7 +110,8 @@ bale_status bale_agreement_add(bale_agreement *self, bale_state state, bale_erro
     BALE_TRY(bale_attributes_select(&theirs, context, state.attributes, binding, error));
     const bale_status status = check_binding(self, theirs, error);
     json_object_put(theirs);
-    return status == BALE_OK ? keep_common(self, context, state.attributes, error) : status;
+    return status == BALE_OK ? bale_agreement_narrow(self, context, state.attributes, error)
+                             : status;
 }
 
 void bale_agreement_free(bale_agreement *self) {
