@@ -112,8 +112,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_group_save_appending(bale_group *group
                                                                const bale_storage *storage,
                                                                bale_error *error);
 
-/* What a .b2nd keeps beside its array, as a group in memory: the coordinates and their bounds, with
- * all their attributes, and the global attributes. It is empty for any other array. */
+/* What a .b2nd or a TIFF keeps beside its array, as a group in memory: the coordinates and their
+ * bounds, with all their attributes, and the global attributes. It is empty for any other array. */
 BALE_API BALE_MUST_CHECK bale_status bale_embedded_group(bale_group **group, bale_array *array,
                                                          bool as_stored, bale_error *error);
 

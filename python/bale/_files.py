@@ -70,6 +70,7 @@ def save(path: Path, x: Any, *, append_dim: str | None = None, **storage: Unpack
     The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
     A group, an xarray Dataset, or a mapping of names to arrays, makes a .bale file or a Zarr group;
     the first and the last also a .npz or a .safetensors file. "era.bale::t" adds a member.
+    A .tif is a cloud-optimized GeoTIFF if the array is a map, and otherwise a stack for ImageJ.
     An array's coordinates go with it. With `append_dim`, `x` is appended along that dimension to
     what the path has, if anything.
 

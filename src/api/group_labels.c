@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "convention/coordinates.h"
+#include "label/projection.h"
 
 /* An array that does not open is reported when it is used. */
 static bale_status note_member(json_object *coordinates, bale_group *group, const char *name,
@@ -134,6 +135,19 @@ bale_status bale_label_borrowed(bale_array **array, bale_dataset *dataset, const
     return status;
 }
 
+/* The coordinates that an image has in its attributes, as members. */
+static bale_embedded rest_of_image(bale_builder *in, bale_state state) {
+    bale_placed placed = {BALE_LONE_ARRAY,
+                          {{.values = state.version, .attributes = state.attributes}}};
+    bale_embedded rest = {0};
+    if (!bale_read_dims(in, &placed.array.data))
+        return rest;
+    placed.array = bale_labelled_from_image(in, &placed.array);
+    rest.others = bale_lay_out(&rest.count, in, &placed, 1, NULL, false);
+    rest.global = bale_with_text(in, NULL, "coordinates", placed.links.coordinates);
+    return rest;
+}
+
 bale_status bale_embedded_group(bale_group **group, bale_array *array, bool as_stored,
                                 bale_error *error) {
     BALE_OUTPUT(group, error);
@@ -141,7 +155,9 @@ bale_status bale_embedded_group(bale_group **group, bale_array *array, bool as_s
     bale_state state;
     BALE_TRY(bale_array_state(&state, array, error));
     bale_builder in = {array->context, .error = error};
-    const bale_embedded rest = bale_read_embedded(&in, state.attributes);
+    const bale_embedded rest = bale_attributes_find(state.attributes, BALE_EMBEDDED)
+                                   ? bale_read_embedded(&in, state.attributes)
+                                   : rest_of_image(&in, state);
     if (BALE_STEP(&in, bale_group_new(group, in.context, error))) {
         (*group)->dataset->unlabelled = true;
         bale_build_note(&in, bale_group_describe(*group, "", rest.global, error));

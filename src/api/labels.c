@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "label/handle.h"
+#include "label/projection.h"
 #include "label/summary.h"
 
 /* Each name with its NUL; a null one is empty. */
@@ -72,6 +73,10 @@ bale_status bale_coordinate_get(bale_array **coordinate, bale_array *array, cons
     bale_builder in = {array->context, .error = error};
     bale_labelled labelled = bale_labelled_of(&in, array);
     const bale_coordinate *found = bale_require_coordinate(&in, &labelled, name);
+    if (found && bale_is_projection_coordinate(&in, &found->named)) {
+        labelled = bale_labelled_spelled_out(&in, &labelled);
+        found = bale_require_coordinate(&in, &labelled, name);
+    }
     if (found) {
         const bale_named named =
             form == BALE_COORDINATE_BOUNDS ? bounds_of(&in, found) : found->named;

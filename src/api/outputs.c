@@ -4,6 +4,7 @@
  *     a.bale::t, a.zarr/t       a member, and one more output for each coordinate that is lacking
  *     a.b2nd                    an array that has its coordinates in an attribute
  *     a.csv                     a table that has them in its first columns and its header
+ *     a.tif                     a map or a stack, with its place or the size of its pixels
  *     a.npy                     its values */
 #include "api/outputs.h"
 
@@ -13,6 +14,7 @@
 #include "base/memory.h"
 #include "format/saving.h"
 #include "label/table.h"
+#include "label/projection.h"
 
 #include <errno.h>
 
@@ -85,6 +87,19 @@ static void add_dataset(bale_builder *in, bale_saving *saving, const bale_output
         bale_saving_add(saving, added[i].name, added[i].state, &plain);
 }
 
+bale_state bale_output_as_image(bale_builder *in, const bale_saving *saving,
+                                const bale_output *output) {
+    const bale_array *values = output->state.version;
+    const bale_dtype *dtype = saving->storage.dtype ? saving->storage.dtype : values->dtype;
+    if (bale_require_array(saving->driver, values, dtype, NULL) != BALE_OK)
+        return output->state; /* adding it says why */
+    bale_labelled array = output->labels ? *output->labels : (bale_labelled){0};
+    array.data.values = output->state.version;
+    array.data.attributes = output->state.attributes;
+    const bale_named image = bale_labelled_as_image(in, &array);
+    return (bale_state){image.values, image.attributes};
+}
+
 static void add_output(bale_builder *in, bale_saving *saving, const bale_output *output) {
     const unsigned can = output->labels ? saving->driver->can : 0;
     bale_state state = output->state;
@@ -94,7 +109,9 @@ static void add_output(bale_builder *in, bale_saving *saving, const bale_output 
     }
     if (output->labels && saving->driver->has_margins)
         saving->margins = bale_margins_of(in, output->labels);
-    if (can & BALE_FORMAT_ATTRIBUTES)
+    if (saving->driver->images)
+        state = bale_output_as_image(in, saving, output);
+    else if (can & BALE_FORMAT_ATTRIBUTES)
         state.attributes = bale_lone_attributes(in, state.attributes, output->labels);
     if (bale_build_ok(in))
         bale_saving_add(saving, NULL, state, &saving->storage);

@@ -3,6 +3,7 @@
 #define BALE_API_OUTPUTS_H
 
 #include "api/api.h"
+#include "format/driver.h"
 #include "label/dataset.h"
 
 typedef struct bale_output {
@@ -19,6 +20,10 @@ const bale_labelled *bale_labels_to_save(bale_builder *in, bale_array *array);
 /* The attributes for a format that holds one array, and the rest in its attributes. */
 bale_attributes *bale_lone_attributes(bale_builder *in, bale_attributes *attributes,
                                       const bale_labelled *labels);
+
+/* The state for a driver of images, borrowed from the builder. */
+bale_state bale_output_as_image(bale_builder *in, const bale_saving *saving,
+                                const bale_output *output);
 
 /* How the data is stored is not meant for its coordinates. */
 bale_storage bale_storage_of_coordinates(const bale_storage *storage);

@@ -15,7 +15,10 @@ static bale_status explain_outputs(bale_plan *plan, const bale_output *outputs, 
     for (; status == BALE_OK && started < count; status = savings[started++].in.status) {
         bale_saving *saving = &savings[started];
         bale_saving_start(saving, context, outputs[started].storage, error);
-        bale_saving_add(saving, NULL, outputs[started].state, &saving->storage);
+        const bale_state state = bale_build_ok(&saving->in) && saving->driver->images
+                                     ? bale_output_as_image(&saving->in, saving, &outputs[started])
+                                     : outputs[started].state;
+        bale_saving_add(saving, NULL, state, &saving->storage);
     }
     bale_explanation explanation = {plan};
     if (status == BALE_OK)

@@ -37,6 +37,7 @@ typedef struct bale_driver {
     unsigned dtypes;           /* BALE_DTYPES_... */
     int least_ndim, most_ndim; /* 0 for no limit */
     bool has_margins;          /* it shows coordinates around a table (table.h) */
+    bool images; /* it takes an array as a map or a stack, as convention/image.h has them */
 
     /* For one file. `start` has its first BALE_START_SIZE bytes, and zeros beyond its end. */
     bool (*matches)(const uint8_t *start, bale_file *file);

@@ -8,6 +8,7 @@
 #include "array/lineage.h"
 #include "base/util.h"
 #include "graph/convert.h"
+#include "label/projection.h"
 #include "ops/barrier.h"
 #include "ops/reduce/statistics.h"
 
@@ -111,19 +112,12 @@ static bool same_values(bale_builder *in, const bale_named *a, const bale_named 
     return a->values->shape.ndim ? remembered(in, a, b) : compare(in, a, b);
 }
 
-static bool same_projection(bale_builder *in, const bale_named *a, const bale_named *b) {
-    static const char *const place[] = {"GeoTransform", NULL};
-    bale_attributes *one = bale_without_attributes(in, a->attributes, place),
-                    *other = bale_without_attributes(in, b->attributes, place);
-    return bale_common_attributes(in, one, other) == one &&
-           bale_common_attributes(in, other, one) == other;
-}
-
 bool bale_same_coordinate(bale_builder *in, const bale_named *a, const bale_named *b) {
     if (!bale_build_ok(in) || (a->values == b->values && a->attributes == b->attributes))
         return true;
     if (bale_is_projection_coordinate(in, a) || bale_is_projection_coordinate(in, b))
-        return same_projection(in, a, b);
+        return bale_is_projection_coordinate(in, a) && bale_is_projection_coordinate(in, b) &&
+               bale_same_projection(in, a, b);
     /* Axes go by their names if both have the same ones, and otherwise by their order. */
     const int ndim = a->values->shape.ndim;
     int order[BALE_MAX_DIMS];
@@ -150,11 +144,10 @@ static const char *outline(bale_builder *in, const bale_named *named) {
 
 void bale_refuse_grids(bale_builder *in, const bale_named *a, const bale_named *b) {
     if (bale_is_projection_coordinate(in, a)) {
-        BALE_REFUSE(
-            in, BALE_ERROR_VALUE,
-            "the operands have different projections ('%.100s' and '%.100s'); reproject one "
-            "first, as gdalwarp does",
-            a->name, b->name);
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "the operands have different projections (%s, and %s); reproject one "
+                    "first, as gdalwarp does",
+                    bale_projection_title(in, a), bale_projection_title(in, b));
         return;
     }
     const char *one = outline(in, a), *other = outline(in, b), *way;

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "graph/lens.h"
 #include "kinds/composite.h"
+#include "label/projection.h"
 #include "label/record.h"
 
 #include <bale/group.h>
@@ -138,8 +139,10 @@ static bale_labelled resolved(bale_builder *in, bale_array *variable, bale_state
     const bool named = bale_build_ok(in) && bale_read_dims(in, &array.data);
     if (labeller && bale_build_ok(in))
         labeller->resolve(&array, in, labeller);
-    if (named || bale_has_dims(&array) || array.count)
+    if (named || bale_has_dims(&array) || array.count) {
         tidy(in, &array);
+        array = bale_labelled_from_image(in, &array);
+    }
     bale_label_record *record = commit ? bale_build_record(in, &array) : NULL;
     if (record) {
         record->basis = bale_state_retain((bale_state){NULL, stored.attributes, stored.labels});

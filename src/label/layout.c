@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "label/projection.h"
 
 #define WAY_OUT "; rename it, or save the array in a group of its own"
 
@@ -381,6 +382,7 @@ bale_cf_variable *bale_lay_out(int64_t *added, bale_builder *in, bale_placed *ar
     for (bale_placed *each = arrays; bale_build_ok(in) && each < arrays + count; each++) {
         if (bale_has_dims(&each->array) || each->array.count)
             name_axes(&self, each);
+        each->array = bale_labelled_spelled_out(in, &each->array);
         add_entry(&self, (entry){each->path, each->array.data, each, -1});
     }
     for (bale_placed *each = arrays; bale_build_ok(in) && each < arrays + count; each++)

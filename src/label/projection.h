@@ -24,13 +24,15 @@ const char *bale_projection_title(bale_builder *in, const bale_named *projection
  * of the present coordinates, as rioxarray has them. An array without one stays as it is. */
 bale_labelled bale_labelled_spelled_out(bale_builder *in, const bale_labelled *array);
 
-/* ---- raster.c: an image has its place in attributes, as the TIFF driver reads and writes them. */
+/* ---- from_image.c and to_image.c: an image has its place, the names of its bands and the size of
+ * its pixels in attributes, as the TIFF driver reads and writes them (convention/image.h). */
 
-/* Turns those into the coordinates y, x, band and spatial_ref. Others stay as they are. */
+/* For an array as it is opened: turns those into coordinates, such as y, x and spatial_ref. */
 bale_labelled bale_labelled_from_image(bale_builder *in, const bale_labelled *array);
 
-/* The reverse, which leaves no coordinates. A map becomes (y, x) or (band, y, x) with north up.
- * The values are only rearranged, so they may be stored numbers, with their attributes. */
+/* The reverse, which leaves no coordinates. A map gets north up, and a stack ImageJ's order.
+ * The values are only rearranged, so they may be stored numbers, with their attributes. They are
+ * numbers, and have at least two axes. */
 bale_named bale_labelled_as_image(bale_builder *in, const bale_labelled *array);
 
 #endif

@@ -2,6 +2,7 @@
 #include "label/labelled.h"
 
 #include "base/util.h"
+#include "label/projection.h"
 
 #include <strings.h>
 
@@ -30,12 +31,7 @@ static bool is_among(const char *word, const char *list) {
 }
 
 bool bale_is_projection_coordinate(bale_builder *in, const bale_named *named) {
-    (void)in;
-    static const char *const marks[] = {"grid_mapping_name", "crs_wkt", "spatial_ref"};
-    for (int i = 0; named->values->shape.ndim == 0 && i < BALE_COUNT(marks); i++)
-        if (bale_attributes_find(named->attributes, marks[i]))
-            return true;
-    return false;
+    return named->values->shape.ndim == 0 && bale_is_projection(in, named->attributes);
 }
 
 bale_axis_role bale_role_of(bale_builder *in, const bale_named *coordinate) {

@@ -1,5 +1,6 @@
 #include "label/summary.h"
 
+#include "label/projection.h"
 #include "ops/barrier.h"
 #include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
@@ -76,7 +77,7 @@ bale_quantity bale_describe_quantity(bale_builder *in, const bale_named *named) 
     const bale_axis_role role = bale_role_of(in, named);
     const char *units = bale_text_attribute(in, named->attributes, "units"),
                *title = role == BALE_ROLE_PROJECTION
-                            ? bale_text_attribute(in, named->attributes, "grid_mapping_name")
+                            ? bale_projection_title(in, named)
                             : bale_text_attribute(in, named->attributes, "long_name");
     bale_quantity quantity = {roles[role], calendar_of(in, named),
                               role == BALE_ROLE_VERTICAL && is_downward(in, named, units)};

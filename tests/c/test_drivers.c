@@ -12,6 +12,11 @@ static const bale_storage replacing = {.overwrite = true};
 
 static bool can(unsigned flag) { return driver->can & flag; }
 
+/* An image has 32 bits unless more are asked for. */
+static const bale_dtype *in_full(const char *path) {
+    return bale_driver_of_path(&(size_t){0}, path)->images ? BALE_FLOAT64 : NULL;
+}
+
 /* Good for a few more calls. */
 static const char *path_of(const char *stem) {
     static char paths[8][64];
@@ -47,6 +52,8 @@ static bool saves(bale_array *array, const bale_storage *storage, bool expected,
     const int before = files_in_folder();
     bale_storage own = storage ? *storage : (bale_storage){0};
     own.overwrite = true;
+    if (bale_dtype_of(array) == BALE_FLOAT64)
+        own.dtype = in_full(path_of("a"));
     const bale_status status = bale_save(array, path_of("a"), &own, &error);
     char words[64];
     snprintf(words, sizeof words, ": %s has ", driver->extension);
@@ -65,7 +72,8 @@ TEST(it_is_found_by_its_extension) {
 
 TEST(what_is_saved_opens_under_any_name) {
     bale_array *values = evaluated("a / 7", twelve(), NULL), *result;
-    OK(bale_compute(&result, values, &(bale_storage){.path = path_of("a")}, &error));
+    const bale_storage storage = {.path = path_of("a"), .dtype = in_full(path_of("a"))};
+    OK(bale_compute(&result, values, &storage, &error));
     assert_equal(result, values);
     bale_release(result);
     assert_int_equal(rename(path_of("a"), "nameless"), 0);
@@ -139,7 +147,8 @@ TEST(it_keeps_the_kinds_that_it_claims) {
 
 TEST(it_takes_the_storage_that_it_claims) {
     bale_info info;
-    if (saves(twelve(), &(bale_storage){.chunks = {2, {2, 2}}}, can(BALE_FORMAT_CHUNKS),
+    if (!driver->images && /* only a map has tiles */
+        saves(twelve(), &(bale_storage){.chunks = {2, {2, 2}}}, can(BALE_FORMAT_CHUNKS),
               BALE_ERROR_VALUE)) {
         bale_describe(&info, opened(path_of("a")));
         assert_int_equal(info.storage.chunks.length[1], 2);
@@ -221,8 +230,9 @@ TEST(it_is_removed_only_if_its_content_tells) {
 
 static bale_status save_two(bale_array *const *arrays, const char *first, const char *second) {
     bale_array *results[2];
-    const bale_storage storages[] = {{.path = first, .overwrite = true, .no_sync = true},
-                                     {.path = second, .overwrite = true, .no_sync = true}};
+    const bale_storage storages[] = {
+        {.path = first, .dtype = in_full(first), .overwrite = true, .no_sync = true},
+        {.path = second, .dtype = in_full(second), .overwrite = true, .no_sync = true}};
     BALE_TRY(bale_compute_all(results, arrays, storages, 2, &error));
     bale_release(results[0]);
     bale_release(results[1]);

@@ -34,12 +34,20 @@ for name in ("a.nc", "a.h5", "a.tif", "a.npz"):
 assert bale.open_group("a.nc").walk()
 assert bale.open_group("a.npz").walk()
 assert bale.open("a.tif").size
+# PROJ and its database spell a projection out.
+place = {"GeoTransform": [6e5, 30, 0, 72e5, 0, -30], "crs_wkt": "EPSG:32621"}
+image = bale.asarray(u[0])
+image.attrs.update(place, _ARRAY_DIMENSIONS=["y", "x"])
+bale.save("map.tif", image, overwrite=True)
+assert "UTM zone 21N" in bale.open("map.tif").coords["spatial_ref"].attrs["crs_wkt"]
 server = ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 np.testing.assert_array_equal(bale.open(f"http://127.0.0.1:{server.server_port}/u.b2nd"), u)
 
 if "--vendored" in sys.argv:
+    assert (package / "proj.db").exists()
     mapped = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
     ours = ("curl", "hdf5", "netcdf", "tiff", "blosc", "zip", "sleef", "snappy", "json-c", "LLVM")
+    ours += ("proj",)
     for path in (x for x in mapped if Path(x).name.removeprefix("lib").startswith(ours)):
         assert Path(path).is_relative_to(sys.prefix), path

@@ -21,6 +21,7 @@ import blosc2
 import h5py
 import numpy as np
 import pytest
+import rasterio
 import tifffile
 import zarr
 from support import PROGRAM, ROOT, field
@@ -57,12 +58,22 @@ def hdf5(path, name):
         file[name] = np.arange(6.0).reshape(2, 3)
 
 
+def scenes(path):
+    place = {"crs": 32621, "transform": rasterio.Affine(20, 0, 6e5, 0, -20, 72e5), "nodata": 0}
+    for day, name in np.ndindex(3, 3):
+        (path / str(day)).mkdir(parents=True, exist_ok=True)
+        band = path / str(day) / f"{('B04', 'B8A', 'SCL')[name]}.tif"
+        with rasterio.open(band, "w", "GTiff", 120, 120, 1, dtype="uint16", **place) as file:
+            file.write(np.full((120, 120), day + name + 1), 1)
+
+
 # The files that examples take for granted. Each is made for the pages that name it.
 SAMPLES = {
     "winds.nc": navy_winds,
     "scene.tif": lambda path: tifffile.imwrite(
         path, field("landsat8_u16"), photometric="rgb", planarconfig="separate", tile=(256, 256)
     ),
+    "scenes/": scenes,
     "red.tif": lambda path: tifffile.imwrite(path, np.eye(4, dtype="uint8")),
     "green.tif": lambda path: tifffile.imwrite(path, np.eye(4, dtype="uint8")),
     "scan.bin": lambda path: path.write_bytes(bytes(1024 + 2 * 512 * 512)),

@@ -19,7 +19,7 @@ from .._opening import OpenKeywords
 from .._physical import stored_values
 from .._transactions import pinned
 from ._closing import Closer
-from ._encoding import DIMENSIONS, LABELS
+from ._encoding import DIMENSIONS, LABELS, drop_place
 from ._overwriting import protect
 from ._source import Source
 from ._variables import Variable, through_numpy
@@ -90,6 +90,9 @@ def _dataset(
     stored = {
         name: _as_stored(name, array, boxes.get(name), lengths) for name, array in arrays.items()
     }
+    for variable in stored.values():
+        if variable.ndim:
+            drop_place(variable.attrs, stored)
     variables, attrs, coordinates = decode_cf_variables(stored, attrs, **decoders)  # type: ignore[assignment]
     labelling = coordinates | {dim for variable in variables.values() for dim in variable.dims}
     physical = decoders.get("mask_and_scale", True)

@@ -1,5 +1,6 @@
 """xarray's variables as arrays to save: encoded by the CF conventions, as `encoding` says."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,16 @@ LABELS = "_xarray"  # the name and the coordinates of an array that is alone in 
 
 # A variable without a name is saved under this one, which xarray takes away again.
 NAMELESS = "__xarray_dataarray_variable__"
+
+# These place an image as a whole. xarray keeps them on a part of it, so coordinates go before them.
+_PLACE = ("GeoTransform", "ModelPixelScale", "ModelTiepoint", "ModelTransformation")
+
+
+def drop_place(attrs: dict[Any, Any], names: Iterable[Any]) -> None:
+    """`names` are those of the variables beside it."""
+    if {"x", "y", "xc"}.intersection(names):
+        for key in _PLACE:
+            attrs.pop(key, None)
 
 
 def _in_memory(variable: xr.Variable) -> Array:
@@ -85,6 +96,8 @@ def encoded(dataset: xr.Dataset, pack: bool) -> tuple[dict[str, Array], dict[str
         own = related | variable.attrs | {DIMENSIONS: list(variable.dims)}
         if variable.dims == (name,) and arrays[name].dtype.kind == "f" and variable.isnull().any():
             own = {"_FillValue": np.nan} | dict(arrays[name].attrs) | own
+        if variable.ndim:
+            drop_place(own, variables)
         if isinstance(own.get("_FillValue"), bytes):
             own["_FillValue"] = own["_FillValue"].decode("latin-1")
         arrays[name].attrs.update(own)

@@ -233,7 +233,7 @@ static bool has_usual_axes(bale_proj_session *session, PJ *system) {
         if (!axes || !bale_proj.proj_cs_get_axis_info(session->context, axes, i, NULL, NULL,
                                                       &directions[i], &unit, NULL, NULL, NULL))
             return false;
-    const int first = *directions[0], second = *directions[1];
+    const int first = (uint8_t)*directions[0], second = (uint8_t)*directions[1];
     return (first == second || first + second == 'e' + 'n') &&
            (bale_proj.proj_get_type(system) == PJ_TYPE_PROJECTED_CRS || in_degrees(1, unit) == 1);
 }

@@ -182,6 +182,8 @@ bale_status bale_tiff_find_axes(bale_tiff_stack *stack, bale_tiff_directory *dir
         BALE_TRY(bale_tiff_read_microscope(axes, attributes, directory, &stack->page, error));
     if (!axes->described)
         *axes = described_axes(description_in(attributes), stack);
+    if (strncmp(description_in(attributes), "ImageJ=", 7) == 0)
+        BALE_TRY(bale_tiff_read_imagej_steps(attributes, description_in(attributes), error));
     if (stack->count == 1 && planes_of(axes) > 1)
         BALE_TRY(find_further_planes(stack, directory, description_in(attributes), error));
     if (!stack->run && (!axes->described || planes_of(axes) != stack->count))

@@ -11,9 +11,16 @@ static bool matches(const uint8_t *start, bale_file *file) {
 
 const bale_driver bale_tiff_driver = {
     .name = "TIFF",
-    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_GROUPS | BALE_FORMAT_CHUNKS,
+    .can = BALE_FORMAT_ATTRIBUTES | BALE_FORMAT_CHUNKS,
+    .dtypes = BALE_DTYPES_REAL,
+    .least_ndim = 2,
+    .images = true,
     .matches = matches,
 #ifdef BALE_HAVE_TIFF
+    .extension = ".tif",
+    .alias = ".tiff",
     .open = bale_tiff_open,
+    .begin = bale_tiff_begin,
+    .end = bale_tiff_end,
 #endif
 };

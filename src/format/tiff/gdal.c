@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "convention/convention.h"
+#include "convention/image.h"
 #include "format/tiff/tags.h"
 #include "format/tiff/xml.h"
 
@@ -19,7 +21,8 @@ typedef struct parser {
     char role[16]; /* of the present element */
     bool foreign;  /* the element of depth 2 is of a domain other than the default */
     char exact[17];
-    bool scaled; /* the present band of a sidecar has had a scale or an offset */
+    char item[256]; /* the name of the present item, if it is about the whole image */
+    bool scaled;    /* the present band of a sidecar has had a scale or an offset */
 } parser;
 
 static bale_status start(void *user, const bale_xml_element *element, bale_error *error) {
@@ -33,7 +36,9 @@ static bale_status start(void *user, const bale_xml_element *element, bale_error
         self->foreign = *bale_xml_get(element, "domain") || !strcmp(element->name, "Subdataset");
     }
     const char *key = bale_xml_get(element, item ? "name" : "key");
-    *self->role = *self->exact = '\0';
+    *self->role = *self->exact = *self->item = '\0';
+    if (item && !*bale_xml_get(element, "sample") && strlen(key) < sizeof self->item)
+        bale_text_append(self->item, sizeof self->item, "%s", key);
     bale_text_append(self->role, sizeof self->role, "%s",
                      strcmp(key, "NODATA_VALUES") == 0 ? key
                      : item                            ? bale_xml_get(element, "role")
@@ -112,6 +117,44 @@ static bale_status take_fact(parser *self, const char *text, bale_error *error) 
     return bale_allocated(valid, error);
 }
 
+bool bale_tiff_is_item(const char *name) {
+    static const char *const own[] = {
+        BALE_TRANSFORM,  "epsg",          "crs_wkt",          "pages",  "PAMDataset",
+        "band_names",    "band_units",    "coordinates",      "bounds", "grid_mapping",
+        "AREA_OR_POINT", "NODATA_VALUES", "ImageDescription1"};
+    bool found = *name == '_' || !name[strspn(name, "0123456789_")] || bale_tiff_tag_named(name) ||
+                 strncmp(name, "PhysicalSize", 12) == 0 || strncmp(name, "TimeIncrement", 13) == 0;
+    for (int i = 0; i < BALE_COUNT(own); i++)
+        found |= strcmp(name, own[i]) == 0;
+    for (const char *const *other = bale_convention_names; *other; other++)
+        found |= strcmp(name, *other) == 0;
+    return !found;
+}
+
+/* "007" and "1.10" are no numbers, since those would be printed otherwise. */
+json_object *bale_tiff_item_value(const char *text) {
+    json_object *value = NULL;
+    bale_number number;
+    if (*text && strchr("[{\"tf", *text))
+        bale_json_parse(&value, text, strlen(text), 32, BALE_ERROR_VALUE, NULL);
+    else if (bale_parse_lone_number(&number, text) && (value = bale_json_number(number)) &&
+             strcmp(json_object_to_json_string(value), text) != 0 && json_object_put(value))
+        value = NULL;
+    return value ? value : json_object_new_string(text);
+}
+
+static bale_status take_item(parser *self, char *text, bale_error *error) {
+    json_object *facts = self->notes->facts, *items = bale_json_get(facts, "items");
+    bool valid = true;
+    if (!facts || !bale_tiff_is_item(self->item))
+        return BALE_OK;
+    unescape(text);
+    if (!items)
+        items = bale_json_set(facts, "items", json_object_new_object(), &valid);
+    bale_json_set(items, self->item, bale_tiff_item_value(text), &valid);
+    return bale_allocated(valid, error);
+}
+
 /* A number for each band, which only together mark a pixel. They override any other. */
 static void take_joint(bale_tiff_notes *notes, const char *text) {
     const char *at = text;
@@ -137,7 +180,9 @@ static bale_status end(void *user, const bale_xml_element *element, bale_error *
         take_joint(self->notes, element->text);
     else if (element->depth == 2 && (!strcmp(role, "SRS") || !strcmp(role, "GeoTransform")))
         status = take_fact(self, element->text, error);
-    *self->role = '\0';
+    else if (element->depth == 2 && *self->item)
+        status = take_item(self, element->text, error);
+    *self->role = *self->item = '\0';
     return status;
 }
 
@@ -151,8 +196,11 @@ bale_status bale_tiff_read_notes(bale_tiff_notes *notes, bale_context *context, 
     const char *text =
         json_object_is_type(metadata, json_type_string) ? json_object_get_string(metadata) : "";
     bale_status status = BALE_OK;
-    if (strstr(text, "role=") || strstr(text, "NODATA_VALUES"))
+    const bool about_values = strstr(text, "role=") || strstr(text, "NODATA_VALUES");
+    if (about_values || (notes->facts && strstr(text, "<Item ")))
         status = bale_xml_parse(context, text, start, end, &(parser){notes}, error);
+    if (status == BALE_ERROR_CORRUPT && !about_values)
+        status = BALE_OK;
     BALE_TRY(BALE_EXPLAIN(status, error, "GDAL_METADATA"));
     if (auxiliary)
         status = bale_xml_parse(context, auxiliary, start, end, &(parser){notes}, error);

@@ -141,6 +141,19 @@ static bale_status put_labels(builder *self, const char *fact, const char *name,
     return bale_allocated(valid, self->error);
 }
 
+static bale_status put_items(builder *self) {
+    json_object *items = bale_json_get(self->facts, "items");
+    json_object_iter item;
+    bool valid = true;
+    if (!items)
+        return BALE_OK;
+    json_object_object_foreachC(items, item) {
+        if (!bale_json_get(self->attributes, item.key))
+            bale_json_set(self->attributes, item.key, json_object_get(item.val), &valid);
+    }
+    return bale_allocated(valid, self->error);
+}
+
 static bool takes_cf_attributes(const builder *self) {
     return self->dtype->kind != 'c' && self->dtype->kind != 'b';
 }
@@ -281,6 +294,8 @@ static bale_status build(bale_array **array, builder *self, bale_file *file) {
     BALE_TRY(read_bands(self));
     BALE_TRY(
         bale_tiff_add_place(self->attributes, self->facts, self->sidecars->world, self->error));
+    BALE_TRY(bale_tiff_name_map_axes(self->attributes, &self->stack, self->error));
+    BALE_TRY(put_items(self));
     BALE_TRY(put_labels(self, "descriptions", "long_name", "band_names"));
     BALE_TRY(put_labels(self, "units", "units", "band_units"));
     BALE_TRY(report_scales(self));

@@ -2,7 +2,12 @@
 #include "format/tiff/microscopes.h"
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "convention/image.h"
 #include "format/tiff/axes.h"
+
+#include <math.h>
 
 /* The sort of scan tells which axes run from page to page, and which lie within one. */
 static bale_status read_lsm(bale_tiff_axes *axes, json_object *attributes,
@@ -53,6 +58,58 @@ static bale_status read_calibration(json_object *attributes, bale_tiff_directory
             id == UNITS ? bale_json_string(bytes + 4, (size_t)bale_min(first, sizeof bytes - 4))
                         : bale_json_number(bale_float(second ? (double)first / (double)second : 0)),
             &valid);
+    }
+    return bale_allocated(valid, error);
+}
+
+/* ImageJ spells other characters than ASCII as "\u00B5". */
+static json_object *imagej_unit(const char *text) {
+    char unit[128] = "";
+    for (size_t size = 0; *text && *text != '\n' && size + 5 < sizeof unit;) {
+        uint32_t code = (uint8_t)*text++, bytes = code;
+        bale_int128 escaped;
+        size_t length = 1;
+        if (code == '\\' && *text == 'u' &&
+            bale_parse_digits(&escaped, text + 1, text + strnlen(text, 5), 16) == text + 5) {
+            length = bale_spell_character(&bytes, (uint32_t)escaped, BALE_UTF8);
+            text += 5;
+        }
+        memcpy(unit + size, &bytes, length);
+        size += length;
+    }
+    const char *usual = !strcmp(unit, "micron") || !strcmp(unit, "um") ? "µm"
+                        : !strcmp(unit, "sec")                         ? "s"
+                                                                       : unit;
+    return bale_json_string(usual, strlen(usual));
+}
+
+static const char *imagej_value(const char *description, const char *key) {
+    const char *found = strstr(description, key);
+    return found ? found + strlen(key) : NULL;
+}
+
+bale_status bale_tiff_read_imagej_steps(json_object *attributes, const char *description,
+                                        bale_error *error) {
+    static const char *const steps[] = {"XResolution", "YResolution", "\nspacing=", "\nfinterval="},
+                             *const units[] = {"\nunit=", "\nyunit=", "\nzunit=", "\ntunit="};
+    bool valid = true;
+    for (int i = 0; i < 4; i++) {
+        const char *unit = imagej_value(description, units[i]),
+                   *given = imagej_value(description, steps[i]);
+        const double step = i < 2 ? 1 / json_object_get_double(bale_json_get(attributes, steps[i]))
+                            : given ? bale_parse_double(given, &given)
+                                    : 0;
+        unit = unit ? unit : i == 3 ? "s" : imagej_value(description, *units);
+        if (!unit || strncmp(unit, "pixel", 5) == 0 || !isnormal(step) || step < 0)
+            continue;
+        char name[32] = "";
+        bale_text_append(name, sizeof name, "%s", bale_step_attribute("XYZT"[i]));
+        const double power = pow(10, 12 - ceil(log10(step))); /* undoes the rounding of 1 / x */
+        bale_json_set(attributes, name,
+                      bale_json_number(bale_float(i < 2 ? round(step * power) / power : step)),
+                      &valid);
+        bale_text_append(name, sizeof name, "Unit");
+        bale_json_set(attributes, name, imagej_unit(unit), &valid);
     }
     return bale_allocated(valid, error);
 }

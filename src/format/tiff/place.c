@@ -6,25 +6,18 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "convention/geokeys.h"
+#include "convention/image.h"
+#include "format/tiff/tags.h"
 
-enum { MODEL_KEY = 1024, RASTER_KEY = 1025, GEOGRAPHIC_KEY = 2048, PROJECTED_KEY = 3072 };
-enum { GEOGRAPHIC_MODEL = 2, PIXEL_IS_POINT = 2, USER_DEFINED = 32767 };
-
-static size_t length_of(json_object *list) {
-    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
-}
+#include <bale/group.h>
 
 static double item_of(json_object *list, size_t index) {
     return json_object_get_double(json_object_array_get_idx(list, index));
 }
 
-/* After a header, each key is four numbers: its id, where its value is, a count, and the value. */
-static int geo_key(json_object *attributes, int key) {
-    json_object *keys = bale_json_get(attributes, "GeoKeyDirectory");
-    for (size_t at = 4; at + 4 <= length_of(keys); at += 4)
-        if (item_of(keys, at) == key && item_of(keys, at + 1) == 0)
-            return json_object_get_int(json_object_array_get_idx(keys, at + 3));
-    return 0;
+static bool is_point(json_object *attributes) {
+    return bale_geo_key(attributes, BALE_GEO_RASTER) == BALE_GEO_IS_POINT;
 }
 
 static void from_centre_to_corner(double t[6]) {
@@ -36,19 +29,19 @@ static bool from_tags(double t[6], json_object *attributes) {
     json_object *scale = bale_json_get(attributes, "ModelPixelScale"),
                 *tie = bale_json_get(attributes, "ModelTiepoint"),
                 *matrix = bale_json_get(attributes, "ModelTransformation");
-    if (length_of(scale) >= 2 && length_of(tie) >= 6 && item_of(scale, 0) != 0) {
+    if (bale_json_length(scale) >= 2 && bale_json_length(tie) >= 6 && item_of(scale, 0) != 0) {
         t[1] = item_of(scale, 0);
         t[5] = -item_of(scale, 1);
         t[2] = t[4] = 0;
         t[0] = item_of(tie, 3) - item_of(tie, 0) * t[1];
         t[3] = item_of(tie, 4) - item_of(tie, 1) * t[5];
-    } else if (length_of(matrix) == 16) {
+    } else if (bale_json_length(matrix) == 16) {
         for (int i = 0; i < 6; i++)
             t[i] = item_of(matrix, (size_t[]){3, 0, 1, 7, 4, 5}[i]);
     } else {
         return false;
     }
-    if (geo_key(attributes, RASTER_KEY) == PIXEL_IS_POINT)
+    if (is_point(attributes))
         from_centre_to_corner(t);
     return true;
 }
@@ -89,22 +82,51 @@ bale_status bale_tiff_add_place(json_object *attributes, json_object *facts, con
         from_text(t, bale_json_text(facts, "GeoTransform"), (int[]){0, 1, 2, 3, 4, 5});
     if (overridden)
         drop(attributes, "ModelPixelScale\0ModelTiepoint\0ModelTransformation\0");
-    if (overridden || from_tags(t, attributes) || from_world(t, world)) {
-        json_object *list =
-            bale_json_set(attributes, "GeoTransform", json_object_new_array(), &valid);
-        for (int i = 0; i < 6; i++)
-            bale_json_append(list, bale_json_number(bale_float(t[i])), &valid);
-    }
+    if (overridden || from_tags(t, attributes) || from_world(t, world))
+        bale_json_set(attributes, BALE_TRANSFORM, bale_json_list_of_doubles(t, 6), &valid);
+    if (is_point(attributes))
+        bale_json_set(attributes, "AREA_OR_POINT", json_object_new_string("Point"), &valid);
     json_object *system = bale_json_get(facts, "SRS");
     if (system) {
         drop(attributes, "GeoKeyDirectory\0GeoDoubleParams\0GeoAsciiParams\0");
         bale_json_set(attributes, "crs_wkt", json_object_get(system), &valid);
     }
-    /* A projected system also names the geographic one that it starts from. */
-    const int epsg =
-        geo_key(attributes, geo_key(attributes, MODEL_KEY) == GEOGRAPHIC_MODEL ? GEOGRAPHIC_KEY
-                                                                               : PROJECTED_KEY);
-    if (epsg && epsg < USER_DEFINED)
-        bale_json_set(attributes, "epsg", json_object_new_int(epsg), &valid);
+    if (bale_geo_epsg(attributes))
+        bale_json_set(attributes, "epsg", json_object_new_int(bale_geo_epsg(attributes)), &valid);
+    return bale_allocated(valid, error);
+}
+
+static bool lie_in_one_place(json_object *attributes, const bale_tiff_stack *stack) {
+    static const char *const tags[] = {"ModelPixelScale", "ModelTiepoint", "ModelTransformation",
+                                       BALE_GEO_KEYS, BALE_GEO_DOUBLES};
+    for (int64_t page = 1; page < stack->count; page++)
+        for (int i = 0; i < BALE_COUNT(tags); i++) {
+            json_object *own = bale_tiff_page_tag(attributes, page, tags[i]);
+            if (own && !json_object_equal(own, bale_json_get(attributes, tags[i])))
+                return false;
+        }
+    return true;
+}
+
+bale_status bale_tiff_name_map_axes(json_object *attributes, const bale_tiff_stack *stack,
+                                    bale_error *error) {
+    if (!bale_json_get(attributes, BALE_TRANSFORM) ||
+        bale_json_get(attributes, BALE_DIMENSION_NAMES) || stack->axes.lengths.ndim > 1 ||
+        !lie_in_one_place(attributes, stack))
+        return BALE_OK;
+    const bale_tiff_page *page = &stack->page;
+    const bool bands = page->samples > 1, planes = page->planar == PLANARCONFIG_SEPARATE;
+    const char *const names[] = {stack->axes.lengths.ndim ? "page" : NULL,
+                                 bands && planes ? "band" : NULL,
+                                 page->depth > 1 ? "z" : NULL,
+                                 "y",
+                                 "x",
+                                 bands && !planes ? "band" : NULL};
+    bool valid = true;
+    json_object *list =
+        bale_json_set(attributes, BALE_DIMENSION_NAMES, json_object_new_array(), &valid);
+    for (int i = 0; i < BALE_COUNT(names); i++)
+        if (names[i])
+            bale_json_append(list, json_object_new_string(names[i]), &valid);
     return bale_allocated(valid, error);
 }

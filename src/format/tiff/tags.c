@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "convention/geokeys.h"
 
 #define XXH_INLINE_ALL
 #include <stdlib.h>
@@ -35,8 +36,9 @@ static const tag tags[] = {
     {700, "XMP", TEXT}, {33432, "Copyright"}, {BALE_TIFF_PIXEL_SCALE, "ModelPixelScale"},
     {BALE_TIFF_UIC2, "UIC2tag"}, {BALE_TIFF_TIEPOINT, "ModelTiepoint"},
     {BALE_TIFF_TRANSFORMATION, "ModelTransformation"}, {BALE_TIFF_LSM_INFO, "CZ_LSMINFO"},
-    {34665, "ExifTag", DIRECTORY}, {34675, "InterColorProfile"}, {34735, "GeoKeyDirectory"},
-    {34736, "GeoDoubleParams", LIST}, {34737, "GeoAsciiParams"}, {34853, "GPSTag", DIRECTORY},
+    {34665, "ExifTag", DIRECTORY}, {34675, "InterColorProfile"},
+    {BALE_TIFF_GEO_KEYS, BALE_GEO_KEYS}, {BALE_TIFF_GEO_DOUBLES, BALE_GEO_DOUBLES, LIST},
+    {BALE_TIFF_GEO_TEXTS, BALE_GEO_TEXTS}, {34853, "GPSTag", DIRECTORY},
     {BALE_TIFF_GDAL_METADATA, "GDAL_METADATA"}, {BALE_TIFF_GDAL_NODATA, "nodata", NUMBER},
     {50838, "IJMetadataByteCounts", LIST}, {50839, "IJMetadata"}, {50844, "RPCCoefficient"},
     {51123, "MicroManagerMetadata"}};
@@ -64,6 +66,13 @@ static tag tag_of(const bale_tiff_entry *entry) {
         if (tags[i].code == entry->tag)
             return tags[i];
     return (tag){entry->tag};
+}
+
+int bale_tiff_tag_named(const char *text) {
+    for (int i = 0; i < BALE_COUNT(tags); i++)
+        if (strcmp(tags[i].name, text) == 0)
+            return tags[i].code;
+    return 0;
 }
 
 /* A second tag of one sort has a 1 after its name. Only its neighbour is looked at, as the tags of

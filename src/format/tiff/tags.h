@@ -15,6 +15,9 @@ bale_status bale_tiff_read_tags(json_object **attributes, bale_tiff_directory *d
 bale_status bale_tiff_add_page_tags(json_object *attributes, bale_tiff_directory *directory,
                                     const bale_tiff_stack *stack, bale_error *error);
 
+/* 0 if no tag has that name. */
+int bale_tiff_tag_named(const char *name);
+
 /* A tag of one page, from those attributes. Null if it has none. */
 json_object *bale_tiff_page_tag(json_object *attributes, int64_t page, const char *name);
 

@@ -3,8 +3,12 @@
 #ifndef BALE_FORMAT_TIFF_TIFF_H
 #define BALE_FORMAT_TIFF_TIFF_H
 
-#include "format/dataset.h"
+#include "format/saving.h"
 
 bale_status bale_tiff_open(bale_opened *opened, const bale_opening *opening, bale_error *error);
+
+/* writer.c */
+void bale_tiff_begin(bale_saving *saving);
+void bale_tiff_end(bale_saving *saving);
 
 #endif
