@@ -1,6 +1,8 @@
-/* Running sums and products. A task goes along the whole axis, in the order that NumPy does. */
+/* Running sums, products and last values. A task goes along the whole axis, in the order that NumPy
+ * does. */
 #include "base/util.h"
 #include "graph/convert.h"
+#include "kernel/windows.h"
 #include "ops/sort/order.h"
 #include "plan/blocking.h"
 #include "plan/planner.h"
@@ -9,6 +11,7 @@ typedef struct scan {
     bale_array array;
     int axis;
     bale_statistic statistic;
+    bool fills; /* in place of a statistic, it keeps the last element that is not NaN */
 } scan;
 
 typedef struct scanner {
@@ -27,8 +30,10 @@ static bale_status scan_task(bale_blocking *blocking, bale_worker_state *local,
     const int axis = self->node->axis, ndim = node->shape.ndim;
     const int64_t outer = bale_volume(axis, task->count),
                   inner = bale_volume(ndim - axis - 1, task->count + axis + 1);
-    bale_scan *const kernel =
-        blocking->pass.job->kernels->scan[self->node->statistic][node->dtype->type];
+    const bale_kernels *kernels = blocking->pass.job->kernels;
+    bale_scan *const kernel = self->node->fills
+                                  ? kernels->windows[node->dtype->type]->fill
+                                  : kernels->scan[self->node->statistic][node->dtype->type];
     uint8_t *data = local->scratch;
     uint8_t *carry = bale_carve(&data, outer * inner * carry_size(node));
     bale_box box = *task;
@@ -83,14 +88,8 @@ static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
 
 static const bale_kind scan_kind = {"lazy", .operation = &(const bale_operation){needs, plan}};
 
-bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
-                                  int axis) {
-    const bale_dtype *dtype = array->dtype;
-    if (bale_working_dtype(dtype) != dtype)
-        return bale_build_cast(
-            in, bale_build_cumulative(in, statistic, bale_build_working(in, array), axis), dtype);
-    if (!bale_kernels_for(BALE_ISA_SCALAR)->scan[statistic][dtype->type] || dtype->kind == 'M')
-        return bale_build_unsupported(in, dtype);
+static bale_array *new_scan(bale_builder *in, bale_array *array, int axis, bale_statistic statistic,
+                            bool fills) {
     if (bale_array_size(array) == 0)
         return array;
     scan *self =
@@ -99,6 +98,22 @@ bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, ba
         return bale_build_nothing(in);
     self->axis = axis;
     self->statistic = statistic;
+    self->fills = fills;
     self->array.layout = array->layout;
     return &self->array;
+}
+
+bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
+                                  int axis) {
+    const bale_dtype *dtype = array->dtype;
+    if (bale_working_dtype(dtype) != dtype)
+        return bale_build_cast(
+            in, bale_build_cumulative(in, statistic, bale_build_working(in, array), axis), dtype);
+    if (!bale_kernels_for(BALE_ISA_SCALAR)->scan[statistic][dtype->type] || dtype->kind == 'M')
+        return bale_build_unsupported(in, dtype);
+    return new_scan(in, array, axis, statistic, false);
+}
+
+bale_array *bale_build_running_last(bale_builder *in, bale_array *array, int axis) {
+    return new_scan(in, array, axis, BALE_STATISTIC_SUM, true);
 }

@@ -8,6 +8,9 @@
 bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
                                   int axis);
 
+/* The last element so far that is not NaN, of float32 or float64. */
+bale_array *bale_build_running_last(bale_builder *in, bale_array *array, int axis);
+
 /* These are stable. */
 bale_array *bale_build_sort(bale_builder *in, bale_array *array, int axis, bool descending);
 bale_array *bale_build_argsort(bale_builder *in, bale_array *array, int axis, bool descending);
