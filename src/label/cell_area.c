@@ -16,43 +16,10 @@
 
 typedef enum measure { LATITUDE, LONGITUDE, LENGTH } measure;
 
-/* The weight of a node of Gauss-Legendre quadrature of order `n`; or 0 if no node is near. */
-static double gaussian_weight(double latitude, int64_t n) {
-    double x = sin(latitude * DEGREE), slope = 0;
-    for (int newton = 0; newton < 3; newton++) {
-        double former = 1, value = x;
-        for (int64_t k = 1; k < n; k++) {
-            const double next =
-                ((double)(2 * k + 1) * x * value - (double)k * former) / (double)(k + 1);
-            former = value;
-            value = next;
-        }
-        slope = (double)n * (former - x * value) / (1 - x * x);
-        x -= value / slope;
-    }
-    return fabs(asin(x) / DEGREE - latitude) < 180 / (double)n / 500
-               ? 2 / ((1 - x * x) * slope * slope)
-               : 0;
-}
-
-/* The zones of a Gaussian grid have the areas of its weights. Other grids keep their edges, which
- * go on to a pole that they only just miss. Overwrites `at`. */
-static void fit_latitudes(double *edges, double *at, int64_t count) {
-    const double pole = at[0] > at[1] ? 1 : -1;
-    int64_t nodes = 0;
-    while (nodes < count && (at[nodes] = gaussian_weight(at[nodes], count)) > 0)
-        nodes++;
-    double sine = pole;
-    for (int64_t i = 0; nodes == count && i < count - 1; i++) {
-        sine -= pole * at[i];
-        edges[2 * i + 1] = edges[2 * i + 2] = asin(sine) / DEGREE;
-    }
-    for (int end = 0; end < 2; end++) {
-        const int64_t i = end ? 2 * count - 1 : 0;
-        const double own = end ? -90 * pole : 90 * pole;
-        if (nodes == count || fabs(own - edges[i]) < fmin(2, fabs(edges[i] - edges[i ^ 1]) / 2))
-            edges[i] = own;
-    }
+/* A Gaussian grid's last cells end a little short of the poles, and are meant to reach them. */
+static void reach_pole(double *outer, double inner) {
+    if (fabs(*outer) > fabs(inner) && 90 - fabs(*outer) < fmin(2, fabs(*outer - inner) / 2))
+        *outer = copysign(90, *outer);
 }
 
 /* Two for each cell. Those of longitudes run on across the date line. Null after a failure. */
@@ -81,8 +48,9 @@ static double *edges_of(bale_builder *in, const bale_coordinate *line, measure w
     }
     edges[0] = 2 * at[0] - edges[1];
     edges[2 * count - 1] = 2 * at[count - 1] - edges[2 * count - 2];
-    if (what == LATITUDE)
-        fit_latitudes(edges, at, count);
+    if (what == LATITUDE) {
+ reach_pole(edges, edges[1]); reach_pole(edges + 2 * count - 1, edges[2 * count - 2]);
+}
     return bale_build_ok(in) ? edges : NULL;
 }
 

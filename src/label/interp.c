@@ -292,13 +292,12 @@ static bool interpolate(bale_builder *in, bale_named *named, const bale_target *
     return true;
 }
 
-/* A target's coordinates come along, where the result has none of their names. */
-static void add_places(bale_builder *in, bale_labelled *result, const bale_labelled *places) {
+/* A target's coordinates come along, where the result has none of their names. In xarray, one with
+ * the target's own name even takes its place: `t.interp(lat=t.lat + 1)` keeps the old labels. */
+static void add_places(bale_builder *in, bale_labelled *result, const bale_labelled *places, bool regrids) {
     const bale_coordinate *own = bale_find_coordinate(places, places->data.name);
-    bale_coordinate coordinate = {places->data};
-    if (own && own->named.values == places->data.values)
-        coordinate.bounds = own->bounds;
-    bale_put_coordinate(in, result, &coordinate);
+    const bool stands = own && (!regrids || own->named.values == places->data.values);
+    bale_put_coordinate(in, result, &(bale_coordinate){stands ? own->named : places->data, stands ? own->bounds : (bale_named){NULL}});
     for (int i = 0; i < places->count; i++)
         if (!bale_find_coordinate(result, places->coordinates[i].named.name) &&
             (bale_find_dim(&result->data, places->coordinates[i].named.name) < 0 ||
@@ -320,6 +319,6 @@ bale_labelled bale_labelled_interp(bale_builder *in, const bale_labelled *array,
             bale_put_coordinate(in, &result, &moved);
     }
     for (int i = 0; i < count && bale_build_ok(in); i++)
-        add_places(in, &result, &targets[i].places);
+        add_places(in, &result, &targets[i].places, options->regrids);
     return bale_build_ok(in) ? result : *array;
 }
