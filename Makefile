@@ -73,6 +73,7 @@ bench: setup-bench all
 	$(PYTHON) bench/zarr_stores.py
 	$(PYTHON) bench/netcdf_writing.py
 	$(PYTHON) bench/climatology.py
+	$(PYTHON) bench/archive.py
 	$(PYTHON) bench/clusters.py
 	$(PYTHON) bench/products.py
 	$(PYTHON) bench/sweep.py

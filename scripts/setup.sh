@@ -16,7 +16,7 @@ test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-r
                 libncarg-data netcdf-bin cdo nco" ;;
 aarch64) packages="$packages g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
 bench) [ -d ../shared/data ] && fields="libncarg-data mricron-data" || fields=ferret-datasets
-       packages="$packages time $fields" ;;
+       packages="$packages time cdo $fields" ;;
 esac
 
 if command -v dpkg-query >/dev/null; then

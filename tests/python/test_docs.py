@@ -24,6 +24,7 @@ import pytest
 import rasterio
 import tifffile
 import zarr
+from labelled import daily_archive
 from support import PROGRAM, ROOT, field
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -79,6 +80,7 @@ SAMPLES = {
     "scan.bin": lambda path: path.write_bytes(bytes(1024 + 2 * 512 * 512)),
     "run.h5": lambda path: hdf5(path, "pressure"),
     "era/": lambda path: hdf5(path / "2000" / "day1.nc", "t2m"),
+    "daily/": daily_archive,
 }
 
 

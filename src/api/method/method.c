@@ -6,11 +6,12 @@
 
 extern const bale_method_row bale_reduction_methods[], bale_missing_methods[],
     bale_naming_methods[], bale_axis_methods[], bale_window_methods[], bale_grid_methods[],
-    bale_selection_methods[], bale_date_methods[];
+    bale_selection_methods[], bale_date_methods[], bale_group_methods[];
 
 static const bale_method_row *const lists[] = {
-    bale_selection_methods, bale_date_methods, bale_reduction_methods, bale_missing_methods,
-    bale_naming_methods,    bale_axis_methods, bale_window_methods,    bale_grid_methods,
+    bale_selection_methods, bale_date_methods,   bale_reduction_methods,
+    bale_missing_methods,   bale_naming_methods, bale_axis_methods,
+    bale_window_methods,    bale_grid_methods,   bale_group_methods,
 };
 
 static const bale_method_row *find_in(const bale_method_row *row, const char *name) {

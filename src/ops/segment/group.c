@@ -59,16 +59,17 @@ static bool classify(bale_builder *in, classes *out, bale_array *labels) {
 /* `members` has `count` groups of `size` along the axis. */
 static bale_array *reduce_class(bale_builder *in, const char *name, bale_array *members, int axis,
                                 int64_t count, int64_t size, bool in_turns,
-                                bale_reduce_request *request) {
+                                bale_reduce_request request) {
     bale_extents shape = bale_build_expand(in, members, bale_axis_set(axis))->shape;
     if (!bale_build_ok(in))
         return bale_build_nothing(in);
     shape.length[axis + in_turns] = count;
     shape.length[axis + !in_turns] = size;
-    request->axes = bale_axis_set(axis + !in_turns);
+    const bale_axes within = bale_axis_set(axis + !in_turns);
+    request.axes = within | (request.axes & bale_all_axes(axis)) |
+                   (request.axes & ~bale_all_axes(axis + 1)) << 1;
     return bale_build_squeeze(
-        in, bale_build_reduce(in, name, bale_build_reshape(in, members, &shape), request),
-        request->axes);
+        in, bale_build_reduce(in, name, bale_build_reshape(in, members, &shape), &request), within);
 }
 
 bale_array *bale_build_groupby(bale_builder *in, const char *name, bale_array *array,
@@ -81,8 +82,8 @@ bale_array *bale_build_groupby(bale_builder *in, const char *name, bale_array *a
     if (request.q && request.q->shape.ndim)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "q must be a single number");
     /* This finds what is wrong with the request, too, before the labels are sorted. */
-    bale_array *of_nothing = reduce_class(in, name, bale_build_range(in, array, axis, 0, 0), axis,
-                                          0, 1, false, &request);
+    bale_array *of_nothing =
+        reduce_class(in, name, bale_build_range(in, array, axis, 0, 0), axis, 0, 1, false, request);
     classes all;
     if (length == 0 || !classify(in, &all, labels))
         return of_nothing;
@@ -93,7 +94,7 @@ bale_array *bale_build_groupby(bale_builder *in, const char *name, bale_array *a
     for (int64_t i = 0, start = 0, end; results && i < all.count; i++, start = end) {
         end = start + all.groups[i] * all.sizes[i];
         results[i] = reduce_class(in, name, bale_build_range(in, array, axis, start, end), axis,
-                                  all.groups[i], all.sizes[i], all.in_turns, &request);
+                                  all.groups[i], all.sizes[i], all.in_turns, request);
     }
     array = bale_build_concatenate(in, results, all.count, axis);
     return all.slots ? bale_build_take(in, array, all.slots, axis, false) : array;
