@@ -5,7 +5,7 @@
 #include "label/resampling.h"
 #include "ops/reduce/statistics.h"
 
-enum { BALE_MAX_KEYS = 4 };
+enum { BALE_MAX_GROUP_KEYS = 4 };
 
 /* There is a group for each combination of the keys' labels, in C order. Some may be empty. */
 typedef struct bale_grouper {
@@ -13,7 +13,7 @@ typedef struct bale_grouper {
     bale_array *codes; /* along those: each element's group, or `count` if it is in none */
     int64_t count;
     int key_count;
-    bale_coordinate labels[BALE_MAX_KEYS]; /* the index of each new dimension */
+    bale_coordinate labels[BALE_MAX_GROUP_KEYS]; /* the index of each new dimension */
 
     const int64_t *present; /* the codes that occur, in ascending order */
     int64_t present_count;

@@ -5,7 +5,7 @@
  * A frequency of a fixed length, such as "6h", has its anchors at that distance from an origin. */
 #include "label/resampling.h"
 
-#include "base/number.h"
+#include "base/text.h"
 
 #include <strings.h>
 
@@ -77,8 +77,7 @@ static series parse_frequency(bale_builder *in, bale_calendar calendar, const ch
     if (parse_anchors(&self, unit)) {
         bale_number multiple = bale_int(1);
         if (unit > text)
-            bale_read_number(&multiple, bale_build_format(in, "%.*s", (int)(unit - text), text),
-                             false);
+            bale_parse_number(&multiple, text, unit, '.');
         self.multiple = multiple.i;
         if (multiple.type == BALE_NUMBER_INT && multiple.i > 0 && multiple.i <= MOST_MULTIPLE)
             return self;
@@ -119,8 +118,8 @@ static void set_origin(bale_builder *in, series *self, const bale_resampling *ru
         BALE_REFUSE(in, BALE_ERROR_VALUE,
                     "origin must be 'start_day', 'start', 'epoch' or a date, not '%.100s'",
                     rule->origin);
-    if (rule->offset)
-        BALE_STEP(in, bale_parse_duration(&offset, rule->offset, in->error));
+    if (rule->offset && bale_build_ok(in))
+        bale_build_note(in, bale_parse_duration(&offset, rule->offset, in->error));
     self->origin = origin.start % self->length + offset % self->length;
 }
 

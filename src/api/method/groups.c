@@ -25,9 +25,9 @@ static bale_term groupby(bale_invocation *call, const bale_term *self) {
     const bale_argument *given = bale_parameter(call, "group");
     const bool several = given->type == BALE_ARGUMENT_LIST;
     const int64_t count = several ? given->count : 1;
-    if (count < 1 || count > BALE_MAX_KEYS)
-        BALE_REFUSE(in, BALE_ERROR_VALUE, "it takes 1 to %d keys", BALE_MAX_KEYS);
-    bale_labelled keys[BALE_MAX_KEYS];
+    if (count < 1 || count > BALE_MAX_GROUP_KEYS)
+        BALE_REFUSE(in, BALE_ERROR_VALUE, "it takes 1 to %d keys", BALE_MAX_GROUP_KEYS);
+    bale_labelled keys[BALE_MAX_GROUP_KEYS];
     for (int64_t i = 0; bale_build_ok(in) && i < count; i++)
         keys[i] = key_of(in, &self->array, several ? &given->items[i] : given);
     bale_grouper *grouper = bale_build_memory(in, 1, sizeof *grouper);
