@@ -55,7 +55,9 @@ def jobs(years: int) -> list[Job]:
             "-fldmean {}",
             'u.weighted(np.cos(np.deg2rad(u.lat))).mean(["lat", "lon"])',
         ),
-        Job("A bilinear regridding", "u.regrid(grid)", "-remapbil,grid.nc {}", "u.interp_like(grid)"),
+        Job(
+            "A bilinear regridding", "u.regrid(grid)", "-remapbil,grid.nc {}", "u.interp_like(grid)"
+        ),
     ]
 
 
@@ -152,7 +154,10 @@ def main() -> None:
         figures = {job.name: compare(job) for job in jobs(years)}
     measure.print_table(
         ["job", ".bale s", "NetCDF s", "CDO s", "xarray s", "bale's peak MB"],
-        ([name, *(f"{x:.2f}" for x in row[:-1]), f"{row[-1]:.0f}"] for name, row in figures.items()),
+        (
+            [name, *(f"{x:.2f}" for x in row[:-1]), f"{row[-1]:.0f}"]
+            for name, row in figures.items()
+        ),
     )
     for peer, column, target in ("CDO", 2, 10), ("xarray", 3, 5):
         ours, netcdf = (

@@ -1,6 +1,7 @@
 /* Checking an array: its chunks, those of its parts, and its attributes. */
 #include "api/api.h"
 
+#include "array/overlay.h"
 #include "base/memory.h"
 #include "ops/check.h"
 
@@ -46,7 +47,7 @@ static bale_status check_array(checker *self, bale_array *array) {
 }
 
 static bale_status check_state(checker *self, bale_state state) {
-    bale_array *array = state.version;
+    bale_array *array = bale_beneath_overlay(state.version);
     BALE_TRY(check_array(self, array));
     for (int64_t i = 0; state.attributes && i < state.attributes->count; i++) {
         const bale_attribute *item = state.attributes->items[i];

@@ -2,6 +2,7 @@
  * blocks that line up are copied as they are. */
 #include "api/api.h"
 #include "array/chunked.h"
+#include "array/overlay.h"
 #include "base/memory.h"
 #include "mutate/change.h"
 #include "mutate/materialize.h"
@@ -11,7 +12,7 @@ static bale_status begin_like(bale_array **array, const bale_array *model, const
                               const bale_extents *shape, const bale_storage *given,
                               bale_error *error) {
     bale_storage storage = given ? *given : (bale_storage){0};
-    const bale_chunked *chunked = bale_as_chunked(model);
+    const bale_chunked *chunked = bale_as_chunked(bale_beneath_overlay(model));
     if (!storage.codec)
         storage.codec = BALE_CODEC_SAME;
     if (chunked && !storage.chunks.ndim && !storage.blocks.ndim)
@@ -97,7 +98,7 @@ static bale_status gather_from(bale_array **array, bale_array *source, const int
                                const bale_storage *storage, bale_error *error) {
     bale_state stored;
     BALE_TRY(bale_stored_state(&stored, source, NULL, error));
-    const bool chunked = bale_as_chunked(stored.version);
+    const bool chunked = bale_as_chunked(bale_beneath_overlay(stored.version));
     bale_state_release(stored);
     if (!chunked)
         return BALE_FAIL(error, BALE_ERROR_TYPE,

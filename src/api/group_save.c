@@ -5,6 +5,7 @@
 #include "api/outputs.h"
 #include "array/attribute_types.h"
 #include "array/chunked.h"
+#include "array/overlay.h"
 #include "base/memory.h"
 #include "convention/coordinates.h"
 #include "format/members.h"
@@ -43,7 +44,7 @@ static bale_storage storage_to_restore(const bale_repository *repository, const 
                                        bale_array *array, const bale_array *version,
                                        bale_storage storage) {
     const bale_home *home = bale_is_variable(array) ? bale_variable_home(array) : NULL;
-    const bale_chunked *stored = bale_as_chunked(version);
+    const bale_chunked *stored = bale_as_chunked(bale_beneath_overlay(version));
     if (!repository || !stored || !home || !home->member ||
         strcmp(home->path, bale_repository_site(repository)->path) != 0 ||
         strcmp(home->member, member) != 0 || storage.codec || storage.dtype ||
@@ -196,9 +197,10 @@ static bale_status save_only_array(bale_group *group, const bale_driver *driver,
         if (takes_one)
             array = BALE_MAKE(&in, bale_group_only_array(&in.next, group, error));
         if (takes_one && in.status == BALE_ERROR_VALUE && error)
-            bale_text_append(error->message, sizeof error->message,
-                             "; the target holds one data variable, and only a local %s takes a whole group",
-                             bale_extensions_with(BALE_FORMAT_GROUPS, 0).text);
+            bale_text_append(
+                error->message, sizeof error->message,
+                "; the target holds one data variable, and only a local %s takes a whole group",
+                bale_extensions_with(BALE_FORMAT_GROUPS, 0).text);
         if (bale_build_ok(&in))
             bale_build_note(&in, bale_save(array, storage->path, storage, error));
     }

@@ -150,8 +150,15 @@ static bale_status load_block(bale_block_reader *self, int64_t chunk, int64_t bl
 }
 
 /* A few elements can touch any number of blocks. Past this many, it is a scan after all. Fresh
- * memory costs more than reading does, so an array that may be read only once gets fewer. */
-enum { MAX_CACHE_PUTS = 64, FIRST_CACHE_PUTS = 4 };
+ * memory costs more than reading does, so an array that may be read only once gets fewer. Hits
+ * earn more, so that a loop over rows that each cross thousands of blocks soon has them all. */
+enum { MAX_CACHE_PUTS = 64, FIRST_CACHE_PUTS = 4, PUTS_PER_HIT = 8 };
+
+bool bale_may_cache_block(bale_block_reader *self, bool has_cached) {
+    const int64_t hits = bale_max(self->cache_hits, self->array->cache_hits);
+    return self->cache_puts++ <
+           (has_cached ? MAX_CACHE_PUTS : FIRST_CACHE_PUTS) + PUTS_PER_HIT * hits;
+}
 
 static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t block,
                               bale_error *error) {
@@ -165,16 +172,15 @@ static bale_status seek_block(bale_block_reader *self, int64_t chunk, int64_t bl
     self->cached = self->reader.small && (array->cached || self->cache_puts)
                        ? bale_cache_find(context, key)
                        : NULL;
+    self->cache_hits += self->cached != NULL;
     bool costly = false;
     if (self->cached)
         self->block = (bale_block){self->cached->bytes, (int32_t)self->cached->size,
                                    (bale_block_form)self->cached->form};
     else
         BALE_TRY(load_block(self, chunk, block, &costly, error));
-    if (costly && self->reader.small &&
-        self->cache_puts++ < (array->cached ? MAX_CACHE_PUTS : FIRST_CACHE_PUTS)) {
+    if (costly && self->reader.small && bale_may_cache_block(self, array->cached))
         bale_cache_put(context, key, (int)self->block.form, self->block.data, self->block.size);
-    }
     self->chunk_index = chunk;
     self->block_index = block;
     return BALE_OK;
@@ -377,8 +383,11 @@ void bale_block_reader_init(bale_block_reader *reader, const bale_chunked *array
 }
 
 void bale_block_reader_free(bale_block_reader *reader) {
+    bale_chunked *array = (bale_chunked *)reader->array;
     if (reader->cache_puts)
-        ((bale_chunked *)reader->array)->cached = true;
+        array->cached = true;
+    if (reader->cache_puts || reader->cache_hits)
+        array->cache_hits = reader->cache_hits;
     bale_blosc_decoder_free(&reader->blosc);
     bale_cache_let_go(reader->array->array.context, reader->cached);
     bale_free(reader->whole);

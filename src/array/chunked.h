@@ -13,11 +13,12 @@ typedef struct bale_chunked {
     bale_array array;
     bale_layout layout;
     bale_encoding encoding;
-    bool swapped;       /* decoded elements are big-endian */
-    bool summarized;    /* its readers have `summaries` */
-    bale_value fill;    /* see `bale_fill_of` */
-    const void *gap;    /* the value of the elements that growth adds */
-    atomic_bool cached; /* the context's cache may have blocks of it */
+    bool swapped;          /* decoded elements are big-endian */
+    bool summarized;       /* its readers have `summaries` */
+    bale_value fill;       /* see `bale_fill_of` */
+    const void *gap;       /* the value of the elements that growth adds */
+    atomic_bool cached;    /* the context's cache may have blocks of it */
+    atomic_int cache_hits; /* of the last reader that went by the cache */
 } bale_chunked;
 
 /* The first member of such a kind's reader. The kind only has to find encoded blocks. */
@@ -44,7 +45,7 @@ struct bale_block_reader {
     int64_t chunk_index, block_index; /* of `block`; -1 if there is none */
     bale_block block;
     bale_cache_entry *cached; /* that `block` lies in */
-    int cache_puts;
+    int cache_puts, cache_hits;
     uint8_t *whole; /* a chunk that decodes only whole */
     int64_t whole_index;
     bool met_unchecked; /* a chunk of a file that had no checksums */
@@ -84,6 +85,9 @@ void bale_block_reader_free(bale_block_reader *reader);
  * more than the whole budget. A pass finds that out by itself, but one element is read without. */
 bale_status bale_require_budget(bale_context *context, int64_t bytes, const char *path,
                                 bale_error *error);
+
+/* Whether a small read may put one more block in the cache. It counts that block. */
+bool bale_may_cache_block(bale_block_reader *reader, bool has_cached);
 
 /* If `status` is a failure, says in its message which block it was. Returns `status`. */
 bale_status bale_blame_block(bale_status status, const bale_block_reader *reader, int64_t chunk,

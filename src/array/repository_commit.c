@@ -1,5 +1,6 @@
 /* The transactions of a repository. The outermost takes the turn and the file's lock, and each
  * nested one is a savepoint of the journal. */
+#include "array/overlay.h"
 #include "array/repository_private.h"
 #include "base/memory.h"
 #include "base/unicode.h"
@@ -128,6 +129,8 @@ static bale_status commit_outermost(bale_repository *self, bale_error *error) {
     bale_change *changes;
     bale_catalog *next = NULL;
     int64_t count;
+    for (int64_t i = 0; i < journal->slot_count; i++)
+        BALE_TRY(bale_overlay_settle(&journal->slots[i]->now.state.version, error));
     BALE_TRY(bale_journal_changes(&changes, &count, journal, error));
     bale_site site = self->site;
     site.syncs &= !self->unborn; /* publishing does that */

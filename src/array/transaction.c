@@ -1,5 +1,6 @@
 /* The transactions of a variable: a stack of pending states, of which only its thread sees the top.
  * A member of a repository has none of its own, and takes part in the repository's. */
+#include "array/overlay.h"
 #include "array/repository.h"
 #include "array/variable_private.h"
 #include "base/memory.h"
@@ -36,6 +37,13 @@ bale_state *bale_variable_pending(bale_array *array) {
     pthread_mutex_unlock(&array->context->lock);
     return mine ? &self->levels[self->depth] : NULL;
 }
+
+int64_t bale_variable_depth(bale_array *array) {
+    const variable *self = (variable *)array;
+    return repository_of(self) ? bale_repository_depth(repository_of(self)) : self->depth;
+}
+
+bale_box *bale_variable_last_write(bale_array *array) { return &((variable *)array)->last_write; }
 
 bool bale_variable_is_uncommitted(bale_array *array) {
     bale_repository *repository = repository_of((variable *)array);
@@ -139,8 +147,10 @@ static bale_status commit_outermost(variable *self, bool changed, bale_error *er
     bale_state *state = &self->levels[0];
     bale_home *home = self->home;
     bale_array *version = NULL;
-    if (changed && home)
+    if (changed && home) {
+        BALE_TRY(bale_overlay_settle(&state->version, error));
         BALE_TRY(home->commit(&version, home, *state, error));
+    }
     if (changed)
         adopt(self, state, version);
     if (!home || (!changed && !self->force_tidy))

@@ -122,6 +122,11 @@ bale_status bale_variable_end(bale_array *array, bale_status status, bale_error 
  * replaced. */
 bale_state *bale_variable_pending(bale_array *array);
 
+/* These two are for the thread that has a transaction on it. The first counts the nested ones too,
+ * and those on its whole file. The second is the caller's to keep; at first it is empty. */
+int64_t bale_variable_depth(bale_array *array);
+bale_box *bale_variable_last_write(bale_array *array);
+
 /* Whether this thread may see changes to it that are not committed: those of its own transaction,
  * or of any that its repository has. */
 bool bale_variable_is_uncommitted(bale_array *array);

@@ -30,6 +30,7 @@ typedef struct variable {
     bale_state *levels; /* what it started from, and then one for each nested transaction */
     int64_t depth;
     bool force_tidy;
+    bale_box last_write;
 } variable;
 
 /* Null unless it is a member of one. */

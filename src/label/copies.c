@@ -4,6 +4,7 @@
 
 #include "array/compressed.h"
 #include "array/constant.h"
+#include "array/overlay.h"
 #include "array/strided.h"
 #include "base/util.h"
 #include "graph/lens.h"
@@ -18,8 +19,8 @@ static bool stands_alone(const bale_array *array, int *nodes) {
     if (--*nodes < 0 || array->borrowed)
         return false;
     if (bale_is_stored(array))
-        return array->kind == &bale_compressed_kind || bale_is_strided(array) ||
-               bale_is_described(array);
+        return bale_beneath_overlay(array)->kind == &bale_compressed_kind ||
+               bale_is_strided(array) || bale_is_described(array);
     for (int i = 0; i < array->input_count; i++)
         if (!stands_alone(array->inputs[i], nodes))
             return false;

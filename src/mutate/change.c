@@ -2,6 +2,7 @@
 
 #include "array/compressed.h"
 #include "array/constant.h"
+#include "array/overlay.h"
 #include "array/strided.h"
 #include "base/memory.h"
 #include "convention/convention.h"
@@ -29,6 +30,7 @@ static void replace_version(bale_array *variable, bale_array *version) {
 }
 
 bale_status bale_editable(const bale_chunked **version, bale_array *variable, bale_error *error) {
+    BALE_TRY(bale_overlay_settle(&bale_variable_pending(variable)->version, error));
     bale_array *present = bale_variable_pending(variable)->version;
     if (present->kind->composite)
         return BALE_FAIL(error, BALE_ERROR_TYPE, "a %s array cannot be changed in this way",
@@ -66,17 +68,30 @@ static void drop_edit(const bale_output *output) {
     bale_release(output->source);
 }
 
+static bale_status finish_edit(bale_array **next, const bale_output *output, bale_status status,
+                               bale_error *error) {
+    bale_chunk_writer *writer = output->writer;
+    bale_array *tidied = NULL;
+    *next = NULL;
+    if (status == BALE_OK) {
+        writer->next->cache_hits = writer->old->cache_hits;
+        status = writer->type->finish(next, writer, error);
+    }
+    drop_edit(output);
+    if (*next && (*next)->kind == &bale_compressed_kind) /* the change stands even if this fails */
+        bale_compressed_tidy(&tidied, *next, false, NULL);
+    if (tidied) {
+        bale_release(*next);
+        *next = tidied;
+    }
+    return status;
+}
+
 static bale_status end_edit(const bale_output *output, bale_array *variable, bale_status status,
                             bale_error *error) {
-    bale_chunk_writer *writer = output->writer;
-    bale_array *next = NULL, *tidied = NULL;
-    if (status == BALE_OK)
-        status = writer->type->finish(&next, writer, error);
-    drop_edit(output);
-    if (next && next->kind == &bale_compressed_kind) /* the change stands even if this fails */
-        bale_compressed_tidy(&tidied, next, false, NULL);
+    bale_array *next;
+    status = finish_edit(&next, output, status, error);
     replace_version(variable, next);
-    replace_version(variable, tidied);
     return status;
 }
 
@@ -115,6 +130,17 @@ static bale_region region_at(const int64_t *start, const bale_extents *shape) {
     return bale_box_region(shape->ndim, &box);
 }
 
+bale_status bale_version_with(bale_array **next, const bale_array *old, const int64_t *start,
+                              bale_array *values, bale_error *error) {
+    const bale_region region = region_at(start, &values->shape);
+    bale_output output = {.region = &region, .source = bale_retain(values)};
+    bale_status status = old->kind->edit(&output.writer, old, &old->shape,
+                                         &(bale_remap){old->layout, old->layout}, error);
+    if (status == BALE_OK)
+        status = bale_exec_outputs(&output, 1, error);
+    return finish_edit(next, &output, status, error);
+}
+
 /* For a target that is no variable. End it even if this fails. */
 static bale_status begin_once(bale_output *output, const bale_region *whole, const bale_fill *fill,
                               bale_error *error) {
@@ -145,7 +171,10 @@ static bale_status write_each(const bale_fill *fills, int count, const int64_t *
             status = begin_once(&outputs[begun], &regions[begun], fill, error);
             continue;
         }
-        const bale_array *old = bale_variable_pending(fill->target)->version;
+        bale_state *pending = bale_variable_pending(fill->target);
+        if ((status = bale_overlay_settle(&pending->version, error)) != BALE_OK)
+            break;
+        const bale_array *old = pending->version;
         outputs[begun] =
             (bale_output){.region = &regions[begun], .source = fill->values, .near = fill->near};
         status = begin_edit(&outputs[begun], fill->target, &old->shape,
@@ -303,6 +332,7 @@ bale_status bale_close_gap(bale_array *variable, int axis, int64_t position, int
 }
 
 bale_status bale_reclaim(bale_array *variable, bale_error *error) {
+    BALE_TRY(bale_overlay_settle(&bale_variable_pending(variable)->version, error));
     const bale_array *version = bale_variable_pending(variable)->version;
     bale_array *tidied = NULL;
     bale_variable_force_tidy(variable);

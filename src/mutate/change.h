@@ -24,6 +24,11 @@ bale_status bale_write_region(bale_array *variable, const bale_region *region, b
 bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
                            bale_error *error);
 
+/* What follows `old`, a chunked version in such a transaction, if it gets stored elements from
+ * `start` on. No variable changes. */
+bale_status bale_version_with(bale_array **next, const bale_array *old, const int64_t *start,
+                              bale_array *values, bale_error *error);
+
 /* For a variable that `bale_editable` has readied. */
 bale_status bale_write_patches(bale_array *variable, const bale_patches *patches,
                                bale_error *error);

@@ -1,6 +1,7 @@
 #include "mutate/lossy.h"
 
 #include "array/chunked.h"
+#include "array/overlay.h"
 #include "base/number.h"
 #include "convention/convention.h"
 
@@ -27,7 +28,8 @@ static bale_array *spare_marks(bale_builder *in, const bale_state *state, bale_a
 }
 
 bale_array *bale_build_lossy(bale_builder *in, const bale_state *target, bale_array *values) {
-    const bale_encoding *encoding = &bale_as_chunked(target->version)->encoding;
+    const bale_encoding *encoding =
+        &bale_as_chunked(bale_beneath_overlay(target->version))->encoding;
     const bale_dtype *dtype = target->version->dtype;
     const double step = bale_encoding_step(encoding, dtype);
     if (step == 0)

@@ -2,6 +2,7 @@
 
 #include "array/balanced.h"
 #include "array/compressed.h"
+#include "array/overlay.h"
 #include "base/error.h"
 #include "graph/arrange.h"
 #include "mutate/change.h"
@@ -11,7 +12,7 @@
 static const bale_encoding *encoding_of(const bale_array *array) {
     while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0)
         array = array->inputs[0];
-    const bale_chunked *chunked = bale_as_chunked(array);
+    const bale_chunked *chunked = bale_as_chunked(bale_beneath_overlay(array));
     return chunked ? &chunked->encoding : NULL;
 }
 

@@ -95,11 +95,20 @@ static bale_status emit_constant(int64_t *value, compiler *self, uint8_t *room, 
     return size <= 8 ? remember(self, (uint64_t)size, bits, *value) : BALE_OK;
 }
 
+/* Whether the source gives few elements, or one layer of thicker blocks, as a loop over rows takes.
+ */
+static bool is_small_read(const bale_source *source, int64_t elements) {
+    bool thin = false;
+    for (int axis = 0; source->traits.chunked && axis < source->map.ndim; axis++)
+        thin |= source->map.of[axis].axis == BALE_FIXED && source->traits.unit[axis] > 1;
+    return thin || elements <= BALE_SMALL_READ;
+}
+
 static bale_status emit_stored(int64_t *value, compiler *self, frame at) {
     bale_program *program = self->program;
     bale_source source;
     bale_source_init(&source, at.node, &self->maps[at.map]);
-    source.small = bale_volume(program->shape.ndim, program->shape.length) <= BALE_SMALL_READ;
+    source.small = is_small_read(&source, bale_volume(program->shape.ndim, program->shape.length));
     source.thorough = bale_volume_on(program->shape.ndim, program->shape.length,
                                      bale_map_axes(&source.map)) > bale_array_size(at.node) / 2;
     const int size = at.node->dtype->size;
@@ -290,6 +299,6 @@ bale_status bale_program_compile_part(bale_program *program, const bale_job *job
     program->part = *part;
     program->elements = bale_volume(node->shape.ndim, part->count);
     for (int i = 0; i < program->source_count; i++)
-        program->sources[i].small = program->elements <= BALE_SMALL_READ;
+        program->sources[i].small = is_small_read(&program->sources[i], program->elements);
     return BALE_OK;
 }

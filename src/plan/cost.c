@@ -1,6 +1,7 @@
 #include "plan/cost.h"
 
 #include "array/compressed.h"
+#include "array/overlay.h"
 #include "exec/intermediate.h"
 #include "plan/planner.h"
 
@@ -35,6 +36,7 @@ double bale_reading_cost(const bale_array *array) {
     const bale_pipelined *pipelined = bale_as_pipelined(array);
     if (pipelined)
         return pipelined->cost;
+    array = bale_beneath_overlay(array);
     const bale_chunked *chunked = bale_as_chunked(array);
     bale_traits traits;
     bale_array_traits(&traits, array);

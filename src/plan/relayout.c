@@ -16,6 +16,7 @@
 #include "plan/relayout.h"
 
 #include "array/chunked.h"
+#include "array/overlay.h"
 #include "exec/intermediate.h"
 #include "plan/blocking.h"
 #include "plan/tasks.h"
@@ -228,7 +229,7 @@ bale_status bale_store_source(bale_job *job, bale_program *program, int owner, i
 /* A reader keeps the block that it decoded last, unless that is pack. So if the tiles of a chunk,
  * which follow each other, lie within one block, they need no window to decode that only once. */
 static bool shares_a_block(int64_t *extents, const bale_tiling *tiling, const bale_source *source) {
-    const bale_chunked *stored = bale_as_chunked(source->array);
+    const bale_chunked *stored = bale_as_chunked(bale_beneath_overlay(source->array));
     if (!stored || stored->encoding.codec == BALE_CODEC_PACK || source->traits.grain)
         return false;
     bale_window_extents(extents, tiling);

@@ -30,6 +30,30 @@ TEST(assignment_broadcasts_converts_and_may_overlap) {
     }
 }
 
+/* Each row crosses 100 blocks, which is more than one read puts in the cache at first. */
+TEST(a_loop_over_rows_reads_and_writes_each_block_a_few_times) {
+    enum { ROWS = 128, COLUMNS = 1600 };
+    bale_array *a = counting(BALE_INT32, SHAPE(ROWS, COLUMNS),
+                             &(bale_storage){.chunks = {2, {64, COLUMNS}},
+                                             .blocks = {2, {64, 16}},
+                                             .path = own_file}),
+               *one = evaluated("a[0, 1]", a, NULL);
+    const long size = meter.bytes_written, read = meter.bytes_read;
+    OK(bale_begin(a, &error));
+    for (int i = 0; i < ROWS; i++) {
+        bale_array *row;
+        OK(bale_slice(&row, a, &AT(i), 1, &error));
+        OK(bale_update(row, "add", one, &error));
+        bale_release(row);
+    }
+    OK(bale_commit(a, &error));
+    assert_in_range(meter.bytes_written - size, 1, 3 * size);
+    /* Each read of a .b2nd also looks whether the file has changed. */
+    assert_in_range(meter.bytes_read - read, 1, 10 * size + ROWS * 9000L);
+    assert_true(value_of("sum(a - b == 1)", a, counting(BALE_INT32, SHAPE(ROWS, COLUMNS), NULL)) ==
+                ROWS * COLUMNS);
+}
+
 TEST(shapes_change_anywhere_and_new_cells_are_zero) {
     FOR_EACH_PLACE() {
         bale_array *a = counting(BALE_INT16, SHAPE(2, 3), place),
@@ -119,6 +143,7 @@ TEST(attributes_are_set_listed_converted_and_deleted) {
 }
 
 RUN_TESTS(CASE(assignment_broadcasts_converts_and_may_overlap),
+          IN_BOTH_FORMATS(a_loop_over_rows_reads_and_writes_each_block_a_few_times),
           CASE(shapes_change_anywhere_and_new_cells_are_zero),
           IN_BOTH_FORMATS(a_transaction_is_one_commit_or_none),
           CASE(a_change_writes_one_chunk_and_dead_space_comes_back),

@@ -85,7 +85,9 @@ def test_info_of_odd_coordinates(tmp_path, values, units, shown):
 
 
 def test_info_goes_on_after_a_damaged_coordinate(tmp_path):
-    xr.DataArray([1.0, 2, 3], {"x": [1, 2, 3]}, name="t").to_zarr(tmp_path / "a.zarr", zarr_format=2)
+    xr.DataArray([1.0, 2, 3], {"x": [1, 2, 3]}, name="t").to_zarr(
+        tmp_path / "a.zarr", zarr_format=2
+    )
     (tmp_path / "a.zarr" / "x" / "0").write_bytes(b"damage")
     assert "coords     x: cannot be read" in "".join(lines("info", f"{tmp_path}/a.zarr::t"))
     members = json.loads(*lines("info", tmp_path / "a.zarr", "--json"))["members"]

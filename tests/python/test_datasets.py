@@ -263,7 +263,9 @@ def test_a_transaction_must_leave_an_array_as_long_as_its_coordinate():
     with group.transaction():
         group["v"].append([3.0])
         group["x"].append([30])
-    xr.testing.assert_equal(read("a.bale"), xr.Dataset({"v": ("x", [1, 2, 3])}, {"x": [10, 20, 30]}))
+    xr.testing.assert_equal(
+        read("a.bale"), xr.Dataset({"v": ("x", [1, 2, 3])}, {"x": [10, 20, 30]})
+    )
 
 
 def test_xarray_appends_bales_arrays_to_zarr():

@@ -373,7 +373,9 @@ def test_regridding_goes_across_the_seam(tmp_path, rng, west, method):
     expected = expected.assign_coords(lat=like.lat).astype("f4")
     ours = {"t": opened(tmp_path / "t.nc", t), "g": opened(tmp_path / "g.nc", like)}
     assert_like(bale.evaluate(f"t.regrid(g, method='{method}')", **ours), expected)
-    assert_like(bale.evaluate(f"t.regrid(lat=g.lat, lon=g.lon, method='{method}')", **ours), expected)
+    assert_like(
+        bale.evaluate(f"t.regrid(lat=g.lat, lon=g.lon, method='{method}')", **ours), expected
+    )
     stepped = bale.evaluate("t.regrid(30)", **ours)
     np.testing.assert_array_equal(stepped.coords["lat"], np.arange(90, -91, -30))
     assert sorted(np.asarray(stepped.coords["lon"]) % 360) == list(range(0, 360, 30))

@@ -114,6 +114,7 @@ static bale_status fetch_plain(reader *self, int64_t chunk, int64_t block, const
     bale_cache_let_go(context, self->cached);
     self->cached = self->small && metadata->cached ? bale_cache_find(context, place) : NULL;
     if (self->cached) {
+        self->blocks.cache_hits++;
         BALE_TRY(bale_zarr_get(&self->object, version, &(bale_request){key}, error));
         *found = (bale_block){self->cached->bytes, (int32_t)self->cached->size, BALE_BLOCK_RAW};
         if (self->object.found && form_of(&self->object) == self->cached->form)
@@ -130,7 +131,7 @@ static bale_status fetch_plain(reader *self, int64_t chunk, int64_t block, const
     bale_zarr_bytes bytes = {self->object.data, self->object.size};
     BALE_TRY(bale_zarr_decode(&bytes, &metadata->chain, &self->tools, error));
     *found = (bale_block){bytes.data, (int32_t)bytes.size, BALE_BLOCK_RAW};
-    if (self->small && may_cache(&self->object) && self->blocks.cache_puts++ < 64) {
+    if (self->small && may_cache(&self->object) && bale_may_cache_block(&self->blocks, true)) {
         metadata->cached = true;
         bale_cache_put(context, place, form_of(&self->object), bytes.data, bytes.size);
     }

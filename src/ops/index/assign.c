@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "graph/convert.h"
 #include "mutate/change.h"
+#include "mutate/write_back.h"
 #include "ops/reshape/shapes.h"
 
 static void assign_points(bale_builder *in, bale_array *target, bale_array *const *indices,
@@ -153,7 +154,7 @@ static void assign_view(bale_builder *in, bale_array *target, bale_array *values
         write_strided(in, base, &region, inverted);
     } else if (base->kind != &bale_lens_kind) {
         if (bale_build_ok(in))
-            bale_build_note(in, bale_write_region(base, &region, inverted, in->error));
+            bale_build_note(in, bale_write_back(base, &region, inverted, in->error));
     } else if (((bale_lens *)base)->type == BALE_LENS_PART) {
         bale_array *whole = bale_build_view(in, base->inputs[0], &target->shape, &view->map);
         assign_view(in, whole,

@@ -1,13 +1,14 @@
 #include "plan/rewrite/unroll.h"
 
 #include "array/chunked.h"
+#include "array/overlay.h"
 #include "graph/arrange.h"
 
 enum { LONGEST = 4, FEWEST_RESULTS = 128 * 1024 };
 
 /* Of a stored array, since slices of a formula would each repeat its nodes. -1 if there is none. */
 static int short_axis(const bale_array *array, bale_axes axes) {
-    const bale_chunked *stored = bale_as_chunked(array);
+    const bale_chunked *stored = bale_as_chunked(bale_beneath_overlay(array));
     if (!stored || array->uniform || __builtin_popcount(axes) != 1 ||
         bale_encoding_ties_blocks(&stored->encoding))
         return -1;
