@@ -44,7 +44,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Compiler.cmake)
-include(cmake/Decimal.cmake)
+include(cmake/Cxx.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/(kernel/typed|jit)/")
@@ -66,7 +66,7 @@ set_target_properties(bale_static PROPERTIES OUTPUT_NAME bale)
 # It stays loaded, since a thread that closes a large file can outlive every context.
 target_link_options(bale PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete,-z,now)
 foreach(library bale bale_static)
-  target_sources(${library} PRIVATE $<TARGET_OBJECTS:bale_objects> $<TARGET_OBJECTS:bale_decimal>
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:bale_objects> ${BALE_CXX_OBJECTS}
                                     ${BALE_KERNEL_OBJECTS})
   target_include_directories(${library} PUBLIC include)
   target_link_libraries(${library} PRIVATE ${BALE_LIBRARIES})

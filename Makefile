@@ -64,6 +64,7 @@ bench: setup-bench all
 	$(PYTHON) bench/access.py
 	$(PYTHON) bench/scaling.py
 	$(PYTHON) bench/order.py
+	$(PYTHON) bench/spectra.py
 	$(PYTHON) bench/large.py
 	$(PYTHON) bench/engines.py
 	$(PYTHON) bench/element_types.py

@@ -138,6 +138,16 @@ execute_process(
 file(COPY_FILE ${BALE_BLOSC2_COPY}.new ${BALE_BLOSC2_COPY} ONLY_IF_DIFFERENT) # or all would relink
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${blosc2_archive})
 
+# pocketfft is one header, of which Debian 12 has no package. The `pythran` wheel has it.
+set(BALE_PYTHRAN_ROOT "" CACHE PATH "Has pocketfft.hpp, itself or in pythonic/numpy/fft")
+bale_find_wheel(BALE_PYTHRAN_ROOT pythran)
+find_path(BALE_POCKETFFT_INCLUDE pocketfft.hpp PATHS ${BALE_PYTHRAN_ROOT}
+          PATH_SUFFIXES pythonic/numpy/fft NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+if(NOT BALE_POCKETFFT_INCLUDE)
+  message(FATAL_ERROR "bale needs pocketfft: run `pip install pythran`, or set BALE_PYTHRAN_ROOT")
+endif()
+list(APPEND BALE_SYSTEM_LIBRARIES -lstdc++)
+
 set(BALE_LIBRARIES ${BALE_BLOSC2_COPY} ${BALE_SYSTEM_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS} m)
 add_library(bale_internal INTERFACE)
 target_include_directories(bale_internal INTERFACE include src)

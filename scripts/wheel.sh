@@ -25,6 +25,8 @@ for package in blosc2 scipy_openblas32; do
     find "$root"/.venv/lib/python3*/site-packages/$package-*.dist-info -type f -ipath '*licen[sc]e*' \
         -exec cat {} + >"$licences/$package"
 done
+sed '/^\*\//q' "$root"/.venv/lib/python3*/site-packages/pythran/pythonic/numpy/fft/pocketfft.hpp \
+    >"$licences/pocketfft"
 mkdir -p "$root/dist" "$work/try"
 wheel pack --dest-dir "$root/dist" .
 

@@ -31,6 +31,7 @@ cmake -S . -B "$work/build" -G Ninja --log-level=WARNING -DBALE_TESTS=ON -DBALE_
     -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_SYSROOT="$system" \
     -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_FIND_ROOT_PATH="$system" \
     -DBALE_BLOSC2_ROOT="$system/python/blosc2" -DBALE_OPENBLAS_ROOT="$system/python/scipy_openblas32" \
+    -DBALE_PYTHRAN_ROOT="$system/python/pythran" \
     -DBALE_REMOTE=OFF -DBALE_NETCDF=OFF -DBALE_TIFF=OFF -DBALE_COMPILER=OFF >/dev/null
 tests="test_kernels test_pack test_codecs test_compute test_file test_functions test_random"
 # shellcheck disable=SC2086

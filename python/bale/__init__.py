@@ -34,7 +34,7 @@ from numpy import (
 )
 
 from . import _loading  # isort: skip
-from . import _functions, _protocols, _spelling, lib, linalg, ragged, random, sparse, strings
+from . import _functions, _protocols, _spelling, fft, lib, linalg, ragged, random, sparse, strings
 from ._array import Array
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage
@@ -82,6 +82,7 @@ _protocols.FUNCTIONS.update(
     {name: globals()[name] for name in __all__ if name not in ("load", "save")}
 )
 _protocols.FUNCTIONS.update({f"linalg.{name}": getattr(linalg, name) for name in linalg.__all__})
+_protocols.FUNCTIONS.update({f"fft.{name}": getattr(fft, name) for name in fft.__all__})
 __all__ += ["bfloat16"]
 
 

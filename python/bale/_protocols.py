@@ -103,7 +103,10 @@ class Protocols:
         if not _are_known(types):
             return NotImplemented
         if all(getattr(home, name, None) is not function for home in (np, np.lib.stride_tricks)):
-            name = f"linalg.{name}" if getattr(np.linalg, name, None) is function else ""
+            module = "fft" if getattr(np.fft, name, None) is function else "linalg"
+            name = (
+                f"{module}.{name}" if getattr(getattr(np, module), name, None) is function else ""
+            )
         if name not in FUNCTIONS:
             raise TypeError(
                 f"bale has no {function.__module__}.{function.__name__}, and will not decompress "

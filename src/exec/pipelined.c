@@ -46,6 +46,8 @@ static bale_status read_region(bale_reader *reader, const bale_region *region,
 
 static void close_reader(bale_reader *reader) {
     bale_pipelined_reader *self = (bale_pipelined_reader *)reader;
+    if (self->own)
+        self->pipelined->close(self);
     for (int i = 0; self->cursors && i < self->pipelined->cursor_count; i++)
         bale_cursor_free(&self->cursors[i]);
     bale_free(self->cursors);

@@ -20,7 +20,8 @@ typedef struct bale_pipelined {
     bale_traits traits;
     int cursor_count; /* input `i` goes through cursor `i % cursor_count` */
     bale_pipelined_reading *read;
-    void (*open)(struct bale_pipelined *self); /* optional: the inputs now have their memory */
+    void (*open)(struct bale_pipelined *self);    /* optional: the inputs now have their memory */
+    void (*close)(bale_pipelined_reader *reader); /* optional: frees its `own` */
     int64_t piece[BALE_MAX_DIMS]; /* optional: `read` gets regions cut along a grid of these */
     bale_layout layout;           /* optional: the grid of its units, if they do not run evenly */
     double cost;  /* optional: of its own work on an element. The planner adds its inputs'. */
@@ -36,6 +37,7 @@ struct bale_pipelined_reader {
     bale_cursor *cursors;
     uint8_t *scratch;
     int64_t state[4]; /* the operation's own; it starts as zeros */
+    void *own;        /* likewise */
 };
 
 extern const bale_kind bale_pipelined_kind;

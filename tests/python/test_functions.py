@@ -126,7 +126,8 @@ def test_eye_is_lazy_unless_it_is_given_storage():
 
 def test_every_routine_has_a_signature_and_names_a_wrong_argument():
     for name, signature, _ in bale._core.routines():
-        owner = bale.random.default_rng() if name.startswith("random.") else bale
+        owners = {"random": bale.random.default_rng(), "fft": bale.fft}
+        owner = owners.get(name.partition(".")[0], bale)
         function = getattr(owner, name.rpartition(".")[2], None) or attrgetter(name)(bale)
         assert list(inspect.signature(function).parameters), name
         with pytest.raises(TypeError, match=f"{name}: it has no parameter 'colour'"):

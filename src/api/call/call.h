@@ -69,7 +69,8 @@ typedef struct bale_entry {
 /* Each list ends with an entry that has no name. */
 extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic_entries[],
     bale_order_entries[], bale_value_entries[], bale_random_entries[], bale_product_entries[],
-    bale_linalg_entries[], bale_kind_entries[], bale_part_entries[], bale_string_entries[];
+    bale_linalg_entries[], bale_fft_entries[], bale_kind_entries[], bale_part_entries[],
+    bale_string_entries[];
 
 /* The entry of a row of `bale_reductions`. */
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row);

@@ -2,6 +2,8 @@
 #include "api/call/call.h"
 #include "base/text.h"
 
+#include <stdlib.h>
+
 typedef struct matcher {
     bale_invocation *call;
     int positional, unnamed; /* how many parameters can be given by position, and only so */
@@ -10,7 +12,19 @@ typedef struct matcher {
     bool required[BALE_MAX_PARAMETERS], given[BALE_MAX_PARAMETERS];
 } matcher;
 
-static bale_argument read_default(char *text) {
+/* Such as "(-2, -1)": integers, each after one mark. */
+static bale_argument read_tuple(bale_builder *in, char *text) {
+    bale_argument *items = bale_build_memory(in, (int64_t)strlen(text), sizeof *items);
+    int64_t count = 0;
+    while (items && *text != ')')
+        items[count++] =
+            (bale_argument){BALE_ARGUMENT_NUMBER, .number = bale_int(strtoll(text + 1, &text, 10))};
+    return (bale_argument){BALE_ARGUMENT_LIST, .items = items, .count = count};
+}
+
+static bale_argument read_default(bale_builder *in, char *text) {
+    if (*text == '(')
+        return read_tuple(in, text);
     if (*text == '\'') {
         text[strlen(text) - 1] = '\0';
         return (bale_argument){BALE_ARGUMENT_TEXT, .text = text + 1};
@@ -29,7 +43,7 @@ static bale_argument read_default(char *text) {
 /* Ends the word at `*text`, and moves on to the next. Gives its equals sign, or null. */
 static char *cut_word(char **text) {
     char *at = *text, *equals = NULL;
-    for (; *at && *at != ','; at++)
+    for (; *at && *at != ','; at = *at == '(' ? strchr(at, ')') : at + 1)
         equals = *at == '=' ? at : equals;
     *text = *at ? at + sizeof ", " - 1 : at;
     *at = '\0';
@@ -56,7 +70,7 @@ static void read_signature(matcher *self) {
 
         if (equals) {
             *equals = '\0';
-            call->parameters[call->count] = read_default(equals + 1);
+            call->parameters[call->count] = read_default(call->in, equals + 1);
         }
         self->required[call->count] = !equals;
         call->parameters[call->count++].name = word;
