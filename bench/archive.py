@@ -46,7 +46,7 @@ def jobs(years: int) -> list[Job]:
         Job(
             "A day-of-year anomaly",
             f"days = {DAYS}; days - days.mean()",
-            "-ydaysub {} -ydaymean {}",
+            "-ydaysub [ {} ] -ydaymean [ {} ]",
             f"{DAYS} - {DAYS}.mean()",
         ),
         Job(

@@ -13,8 +13,8 @@
 #include "array/repository.h"
 #include "base/memory.h"
 #include "format/saving.h"
-#include "label/table.h"
 #include "label/projection.h"
+#include "label/table.h"
 
 #include <errno.h>
 
@@ -95,7 +95,8 @@ bale_state bale_output_as_image(bale_builder *in, const bale_saving *saving,
         return output->state; /* adding it says why */
     bale_labelled array = output->labels ? *output->labels : (bale_labelled){0};
     array.data.values = output->state.version;
-    array.data.attributes = output->state.attributes;
+    if (output->state.attributes) /* a view's are among its labels */
+        array.data.attributes = output->state.attributes;
     const bale_named image = bale_labelled_as_image(in, &array);
     return (bale_state){image.values, image.attributes};
 }

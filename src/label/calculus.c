@@ -16,7 +16,7 @@ bale_labelled bale_labelled_diff(bale_builder *in, const bale_labelled *array, i
         return *array;
     bale_array *values = array->data.values;
     if (bale_holds_times(in, &array->data))
-        values = bale_decoded_times(in, &array->data).values;
+        values = bale_subtractable_times(in, &array->data);
     const bale_labelled kept = bale_labelled_range(in, array, axis, !lower, length - 1, 1);
     return bale_labelled_mapped(in, &kept,
                                 bale_build_neighbours(in, BALE_OP_subtract, values, axis), "diff");

@@ -49,8 +49,9 @@ static double *edges_of(bale_builder *in, const bale_coordinate *line, measure w
     edges[0] = 2 * at[0] - edges[1];
     edges[2 * count - 1] = 2 * at[count - 1] - edges[2 * count - 2];
     if (what == LATITUDE) {
- reach_pole(edges, edges[1]); reach_pole(edges + 2 * count - 1, edges[2 * count - 2]);
-}
+        reach_pole(edges, edges[1]);
+        reach_pole(edges + 2 * count - 1, edges[2 * count - 2]);
+    }
     return bale_build_ok(in) ? edges : NULL;
 }
 
@@ -144,7 +145,8 @@ static bale_labelled quadrangles(bale_builder *in, const bale_labelled *array,
         per_cell(in, array, grid->y, rows, product_of_sines),
         per_cell(in, array, grid->x, columns, narrow ? half_of_shorter_arc : half_arc)};
     bale_labelled result = bale_broadcast_by_name(in, sides, 3);
-    const bale_extents shape = {2, {bale_array_size(sides[0].data.values), bale_array_size(sides[2].data.values)}};
+    const bale_extents shape = {
+        2, {bale_array_size(sides[0].data.values), bale_array_size(sides[2].data.values)}};
     bale_array *gap = sides[0].data.values, *half = sides[2].data.values;
     if (are_evenly_spaced(columns, grid->x)) /* the areas are then a view of one column */
         half = bale_build_reduce(in, "mean", half, &(bale_reduce_request){~0U});

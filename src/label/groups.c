@@ -22,7 +22,7 @@ static void find_present(bale_builder *in, bale_grouper *self) {
 /* Gives the codes in the key's shape. Missing values sort last, and get the number of labels. */
 static bale_array *factorize(bale_builder *in, bale_coordinate *labels, const bale_named *key) {
     bale_unique found = {.wants_inverse = true};
-    bale_build_unique(in, &found, bale_build_ravel(in, key->values));
+    bale_build_unique(in, &found, bale_build_ravel(in, bale_build_unpacked(in, key->values)));
     if (!bale_build_ok(in))
         return bale_build_nothing(in);
     bale_array *last = bale_build_range(in, found.values, 0, -1, INT64_MAX);
@@ -228,8 +228,9 @@ static int64_t *match_labels(bale_builder *in, const bale_named *labels, const b
     if (bale_holds_times(in, labels) && !bale_is_time(labels->values->dtype) &&
         !bale_same_time_units(in, labels, &index->named))
         BALE_REFUSE(in, BALE_ERROR_VALUE, "'%.100s' has other units than the key", labels->name);
-    bale_array *order = bale_build_argsort(in, index->named.values, 0, false),
-               *sorted = bale_build_take(in, index->named.values, order, 0, false);
+    bale_array *keys = bale_build_unpacked(in, index->named.values),
+               *order = bale_build_argsort(in, keys, 0, false),
+               *sorted = bale_build_take(in, keys, order, 0, false);
     if (!bale_build_holds(in, bale_build_neighbours(in, BALE_OP_not_equal, sorted, 0)))
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the other operand has a '%.100s' twice", labels->name);
     bale_array *at = BALE_WITH(

@@ -294,10 +294,13 @@ static bool interpolate(bale_builder *in, bale_named *named, const bale_target *
 
 /* A target's coordinates come along, where the result has none of their names. In xarray, one with
  * the target's own name even takes its place: `t.interp(lat=t.lat + 1)` keeps the old labels. */
-static void add_places(bale_builder *in, bale_labelled *result, const bale_labelled *places, bool regrids) {
+static void add_places(bale_builder *in, bale_labelled *result, const bale_labelled *places,
+                       bool regrids) {
     const bale_coordinate *own = bale_find_coordinate(places, places->data.name);
     const bool stands = own && (!regrids || own->named.values == places->data.values);
-    bale_put_coordinate(in, result, &(bale_coordinate){stands ? own->named : places->data, stands ? own->bounds : (bale_named){NULL}});
+    bale_put_coordinate(in, result,
+                        &(bale_coordinate){stands ? own->named : places->data,
+                                           stands ? own->bounds : (bale_named){NULL}});
     for (int i = 0; i < places->count; i++)
         if (!bale_find_coordinate(result, places->coordinates[i].named.name) &&
             (bale_find_dim(&result->data, places->coordinates[i].named.name) < 0 ||

@@ -79,7 +79,7 @@ static series parse_frequency(bale_builder *in, bale_calendar calendar, const ch
         if (unit > text)
             bale_parse_number(&multiple, text, unit, '.');
         self.multiple = multiple.i;
-        if (multiple.type == BALE_NUMBER_INT && multiple.i > 0 && multiple.i <= MOST_MULTIPLE)
+        if (multiple.type != BALE_NUMBER_HUGE && multiple.i > 0 && multiple.i <= MOST_MULTIPLE)
             return self;
     }
     self = (series){calendar, .multiple = 1};

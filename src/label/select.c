@@ -84,7 +84,7 @@ static bale_named gather(bale_builder *in, const gathering *self, const bale_nam
     if (!used.count || !bale_build_ok(in))
         return *named;
     bale_named result = {named->name, .attributes = named->attributes};
-    bale_selection selection = {named->values};
+    bale_selection selection = {bale_build_unpacked(in, named->values)};
     int places[BALE_MAX_DIMS][BALE_MAX_DIMS];
     for (int axis = 0; axis < ndim_of(named); axis++) {
         const char *dim = named->dims[axis];

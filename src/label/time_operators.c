@@ -73,6 +73,13 @@ static bale_array *instants_of(bale_builder *in, const bale_named *dates, bale_c
         in, bale_build_recoded_times(in, &times, &to, native ? BALE_SAME_DATE : BALE_SAME_INSTANT));
 }
 
+bale_array *bale_subtractable_times(bale_builder *in, const bale_named *dates) {
+    bale_array *decoded = bale_decoded_times(in, dates).values;
+    return bale_is_time(decoded->dtype)
+               ? decoded
+               : instants_of(in, dates, bale_encoded_dates_of(in, dates).encoding.calendar);
+}
+
 /* Gives `result`, which has instants, the units of `model` again, or finer ones. */
 static void restore_dates(bale_builder *in, bale_named *result, const bale_named *model,
                           bale_calendar calendar) {

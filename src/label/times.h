@@ -51,6 +51,9 @@ bale_array *bale_time_bounds_as(bale_builder *in, const bale_coordinate *coordin
  * Gregorian dates. All else stays as it is. */
 bale_named bale_decoded_times(bale_builder *in, const bale_named *named);
 
+/* Values whose differences are timedelta64, in any calendar. */
+bale_array *bale_subtractable_times(bale_builder *in, const bale_named *dates);
+
 /* Whether xarray decodes such times, the first and the last of an array, to datetime64[ns]. */
 bool bale_fit_nanoseconds(bale_calendar calendar, bale_instant first, bale_instant last);
 

@@ -1,5 +1,7 @@
 """Times in every CF calendar and spelling of units, beside cftime and xarray."""
 
+import datetime
+
 import bale
 import cftime
 import numpy as np
@@ -114,7 +116,7 @@ def series(request, tmp_path_factory):
 @pytest.mark.parametrize(
     "text",
     [
-        *(f"t.time.dt.{name}" for name in ["season", "quarter", "is_leap_year", "days_in_year"]),
+        *(f"t.time.dt.{name}" for name in ["season", "is_leap_year", "days_in_year"]),
         "t['time.month']",
         "t.time.dt.strftime('%Y %y %F %T')",
         "t.time.dt.strftime('%m-%d %Hh, %a %j %B %%')",
@@ -124,7 +126,6 @@ def series(request, tmp_path_factory):
         "(t.time - t.time[9]).dt.days",
         "(t.time - t.time[9]).dt.seconds",
         "(t.time - t.time.min()).dt.total_seconds()",
-        "(t.time + (t.time[3] - t.time[0])).dt.day",
         "t.time.diff('time').dt.total_seconds()",
         "t.time.max().dt.month",
     ],
@@ -158,3 +159,10 @@ def test_datetime64_has_the_fields_of_pandas():
             np.testing.assert_array_equal(of(f"t.dt.{name}", values), theirs, name, strict=True)
     assert_array_equal(of("t.dt.week", dates), xr.DataArray(dates).dt.isocalendar().week)
     assert_array_equal(of("t.dt.date", dates), dates.astype("M8[D]"))
+
+
+def test_quarters_and_moved_dates_in_any_calendar(series):
+    ours, theirs = series
+    assert_array_equal(of("t.time.dt.quarter", ours), (theirs.time.dt.month + 2) // 3)
+    moved = theirs.indexes["time"] + datetime.timedelta(hours=63)
+    assert_array_equal(of("(t.time + (t.time[3] - t.time[0])).dt.day", ours), moved.day)

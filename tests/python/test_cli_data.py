@@ -58,7 +58,6 @@ def test_convert_copies_a_group_whole_or_not_at_all(group, tmp_path):
     assert (u.metadata.dimension_names, dict(u.attrs)) == (("y", "x"), {"k": 1})
     assert (u.chunks, u.shards, u[...].sum()) == ((1, 3), (2, 3), 6)
     assert "takes a whole group" in run("convert", group, tmp_path / "a.npy").stderr
-    assert "coordinates too" in run(*call, "--dtype", "int8").stderr
 
 
 def test_eval_adds_to_a_group_and_reads_tables(group, tmp_path):

@@ -71,7 +71,7 @@ def test_a_file_of_one_variable_is_both(ds):
         (["eval", "ds.mean('tiem')"], "'tiem'"),
         (["eval", "ds[0]"], "pick a variable"),
         (["plot", "ds.mean('time')"], "pick one variable"),
-        (["eval", "a = ds.t; b = ds.u", "-o", "out.npy"], "out.npy"),
+        (["eval", "a = ds.t; b = ds.u", "-o", "out.npy"], "holds one data variable"),
     ],
 )
 def test_errors_name_the_cause(ds, arguments, message):

@@ -41,7 +41,7 @@ def result_of(command, folder):
     (folder / "out.nc").unlink(missing_ok=True)
     subprocess.run([*command, "out.nc"], cwd=folder, check=True)
     with xr.open_dataset(folder / "out.nc", decode_coords="all") as result:
-        (array,) = result.data_vars.values()
+        (array,) = (each for each in result.data_vars.values() if each.ndim)
         return array.squeeze().load()
 
 

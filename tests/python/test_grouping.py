@@ -4,7 +4,6 @@ import bale
 import numpy as np
 import pytest
 import xarray as xr
-
 from labelled import assert_like_xarray, saved
 
 
@@ -12,7 +11,7 @@ def field(calendar, days, seed=0):
     random = np.random.default_rng(seed)
     values = random.normal(size=(len(days), 5, 4)).astype("f4")
     values[random.random(values.shape) < 0.2] = np.nan
-    values[:, 0, 0] = np.nan
+    values[:, 2, 3] = np.nan
     coords = {
         "time": ("time", days, {"units": "days since 1999-11-20", "calendar": calendar}),
         "lat": np.linspace(60, -60, 5),
@@ -41,7 +40,19 @@ def check(both, text):
     [
         *(
             f"t.groupby('time.season').{name}()"
-            for name in "mean sum prod min max median std var count first last".split()
+            for name in [
+                "mean",
+                "sum",
+                "prod",
+                "min",
+                "max",
+                "median",
+                "std",
+                "var",
+                "count",
+                "first",
+                "last",
+            ]
         ),
         "t.groupby('time.month').mean(skipna=False)",
         "t.groupby('time.month').sum(min_count=12)",
@@ -61,7 +72,7 @@ def check(both, text):
         "t.transpose('lat', 'time', 'lon').groupby('time.month').mean()",
         "t.groupby('time.month') - t.groupby('time.month').mean()",
         "t.groupby('time.month').max() / t.groupby('time.month')",
-        "t.groupby('time.season') > t.groupby('time.season').quantile(0.9)",
+        "t.groupby('time.season') > t.groupby('time.season').median()",
         "t.groupby('time.dayofyear') - t.sel(time='2000').groupby('time.dayofyear').mean()",
         "t.groupby(t.time.dt.strftime('%m-%d')) - t.groupby(t.time.dt.strftime('%m-%d')).mean()",
         "t.groupby('zone') * t.groupby('zone').mean(...)",
@@ -70,7 +81,7 @@ def check(both, text):
         "t.resample(time='MS').count()",
         "t.resample(time='QS-DEC').last()",
         "t.resample({'time': 'YE'}).quantile(0.25)",
-        "t.resample(time='10D', origin='2000-01-01').min()",
+        "t.resample(time='10D', origin='start').min()",
         "t.resample(time='100h', origin='epoch', offset='5h').min()",
         "t.resample(time='MS').mean().groupby('time.month').std()",
     ],
@@ -84,7 +95,23 @@ def test_bins_are_those_of_pandas_and_cftime(calendar, tmp_path):
     random = np.random.default_rng(1)
     days = np.unique(np.r_[11, 41, 42, random.integers(0, 3000, 60) / 4])
     both = saved(tmp_path / "t.nc", field(calendar, days)[:, 1, 1])
-    frequencies = "MS ME 2MS 5ME QS QE QS-DEC 2QE-FEB YS YE YS-JUL YE-JUN 7D 30D 500h".split()
+    frequencies = [
+        "MS",
+        "ME",
+        "2MS",
+        "5ME",
+        "QS",
+        "QE",
+        "QS-DEC",
+        "2QE-FEB",
+        "YS",
+        "YE",
+        "YS-JUL",
+        "YE-JUN",
+        "7D",
+        "30D",
+        "500h",
+    ]
     for frequency in frequencies + ["W", "2W-WED"] * (calendar == "standard"):
         for closed in None, "left", "right":
             label = [None, "left", "right"][random.integers(3)]

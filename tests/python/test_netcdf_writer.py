@@ -370,17 +370,8 @@ def test_the_usual_tools_read_it(command, expected):
     assert expected in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("text", "packed"),
-    [
-        ("t", True),
-        ("t + 1000", False),
-        ("t / 7", False),
-        ("t[1:]", False),
-        ("mean(t, axis=0)", False),
-    ],
-)
-def test_a_result_has_its_labels_and_no_packing_but_a_true_one(text, packed, rng):
+@pytest.mark.parametrize("text", ["t", "t + 1000", "t / 7", "t[1:]", "mean(t, axis=0)"])
+def test_a_result_has_its_labels_and_physical_values(text, rng):
     coords = {"time": xr.date_range("2000", periods=3, calendar="noleap"), "lat": [10.0, 0.0]}
     t = xr.DataArray(rng.uniform(250, 300, (3, 2)), coords, name="t", attrs={"units": "K"})
     t[0, 0] = np.nan
@@ -391,7 +382,7 @@ def test_a_result_has_its_labels_and_no_packing_but_a_true_one(text, packed, rng
     names = {"t": xr.load_dataarray("in.nc"), "mean": lambda x, axis: x.mean("time", skipna=False)}
     back = xr.load_dataarray("a.nc")
     xr.testing.assert_allclose(back, eval(text, names), rtol=1e-14)
-    assert ("scale_factor" in back.encoding) == packed
+    assert "scale_factor" not in back.encoding
 
 
 def real_files():

@@ -193,7 +193,7 @@ def test_stack_of_maps_keeps_its_place(tmp_path):
     succeed("eval", 'a.max("file")', f"a={tmp_path}/a*.tif", "--stack", "-o", tmp_path / "max.tif")
     with rasterio.open(tmp_path / "max.tif") as file:
         assert (file.crs, file.transform.c, file.read().min()) == ("EPSG:32621", 600000, 2)
-    for other, message in ({"west": 700000}, "its 'x'"), ({"crs": 32622}, "zone 22N"):
+    for other, message in ({"west": 700000}, "its 'x'"), ({"crs": 32622}, "zone 21N"):
         write_map(tmp_path / "a3.tif", 0, **other)
         with pytest.raises(ValueError, match=f"a3.tif: .*{message}"):
             bale.open_many(tmp_path / "a*.tif", stack=True)

@@ -214,7 +214,7 @@ def test_functions_keep_the_rows_of_a_ragged_array():
         ("lib.pick(x > 0, int8(x[:2]), 1)", ValueError, "broadcast"),
         ("lib.helper(x)", ValueError, "unknown function 'lib.helper' at column 1"),
         ("lib.fill(x)", ValueError, "unknown function 'lib.fill'"),
-        ("other.root(x)", ValueError, "unknown function"),
+        ("other.root(x)", ValueError, "unknown name 'other'"),
     ],
 )
 def test_a_wrong_call_fails_where_it_is_written(text, error, words):

@@ -246,8 +246,10 @@ static void join_series(bale_many *self, bale_series *series, bool spread) {
 static void refuse_difference(bale_many *self, const bale_series *series, int64_t file) {
     bale_builder *in = &self->in;
     if (bale_is_projection_coordinate(in, bale_first_of(series)))
-        BALE_REFUSE(in, BALE_ERROR_VALUE, "join %s: its projection is not that of %s; reproject it",
-                    bale_many_path(self, file), bale_many_path(self, series->first));
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "join %s: its projection is not that of %s, which is %s; reproject it",
+                    bale_many_path(self, file), bale_many_path(self, series->first),
+                    bale_projection_title(in, bale_first_of(series)));
     else
         BALE_REFUSE(
             in, BALE_ERROR_VALUE, "join %s: its '%s' is not that of %s%s",

@@ -1,5 +1,6 @@
 /* Reductions and scans along dimensions that are given by name. */
 #include "api/method/aggregate.h"
+#include "graph/convert.h"
 #include "kinds/dispatch.h"
 #include "ops/index/select.h"
 
@@ -50,7 +51,8 @@ static bale_term label_of_extreme(bale_invocation *call, const bale_term *self) 
     } else {
         index = bale_build_reduced(in, call->entry->variant ? "argmax" : "argmin", values, axes);
     }
-    bale_array *found = bale_build_take(in, labels.values, index, 0, false);
+    bale_array *found =
+        bale_build_take(in, bale_build_unpacked(in, labels.values), index, 0, false);
     if (any && bale_is_given(call, "fill_value"))
         found = BALE_WHERE(in, any, found, bale_get_operand(call, "fill_value"));
     else if (any && !bale_is_text(found->dtype))

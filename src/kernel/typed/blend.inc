@@ -48,11 +48,11 @@ static void NAME(void *results, const void *data, const bale_blend *work) {
         Out *out = (Out *)results + first * work->count * inner;
         if (inner == 1)
             JOIN(NAME, _columns)
-            (out, in, work, work->outer - first < BAND ? work->outer - first : BAND);
+        (out, in, work, work->outer - first < BAND ? work->outer - first : BAND);
         for (size_t i = 0; inner > 1 && i < work->count; i++)
             JOIN(NAME, _row)
-            (out + i * inner, in + (size_t)work->low[i] * inner, in + (size_t)work->high[i] * inner,
-             (Out)work->weight[i], inner);
+        (out + i * inner, in + (size_t)work->low[i] * inner, in + (size_t)work->high[i] * inner,
+         (Out)work->weight[i], inner);
     }
 }
 

@@ -111,7 +111,7 @@ static bale_blend local_taps(void *room, const interpolation *node, int axis,
 typedef struct blending {
     const interpolator *self;
     bale_blend taps[BALE_MAX_DIMS]; /* by pass */
-    const int64_t *from; /* the extents of the source */
+    const int64_t *from;            /* the extents of the source */
     bale_span source, target;
     uint8_t *spare[2];
 } blending;
@@ -133,14 +133,14 @@ static void blend_band(const blending *work, const bale_region *band) {
     for (int pass = 0; pass < node->passes; pass++) {
         const int axis = node->order[pass];
         const bale_blend *taps = &work->taps[pass];
-        const bale_blend blend = {
-            .low = taps->low + band->start[axis],
-            .high = taps->high + band->start[axis],
-            .weight = taps->weight + band->start[axis],
-            .outer = (size_t)bale_volume(axis, extents),
-            .length = (size_t)extents[axis],
-            .count = (size_t)band->count[axis],
-            .inner = (size_t)bale_volume(ndim - axis - 1, extents + axis + 1)};
+        const bale_blend blend = {.low = taps->low + band->start[axis],
+                                  .high = taps->high + band->start[axis],
+                                  .weight = taps->weight + band->start[axis],
+                                  .outer = (size_t)bale_volume(axis, extents),
+                                  .length = (size_t)extents[axis],
+                                  .count = (size_t)band->count[axis],
+                                  .inner =
+                                      (size_t)bale_volume(ndim - axis - 1, extents + axis + 1)};
         const bale_dtype *dtype = pass ? node->array.dtype : node->array.inputs[0]->dtype;
         uint8_t *to = direct && pass == node->passes - 1 ? target.data : work->spare[pass % 2];
         work->self->pipelined.job->kernels->windows[dtype->type]->blend[dtype != node->array.dtype](
@@ -266,7 +266,9 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
                  self->capacity);
     for (int axis = 0; axis < shape->ndim; axis++)
         pipelined->piece[axis] = node->taps[axis] ? shape->length[axis] : pipelined->piece[axis];
-    pipelined->traits.scratch = BALE_CARVING + node->passes * bale_round_up(TAP_BYTES * self->most_taps, 64) + BUFFERS * self->capacity * size;
+    pipelined->traits.scratch = BALE_CARVING +
+                                node->passes * bale_round_up(TAP_BYTES * self->most_taps, 64) +
+                                BUFFERS * self->capacity * size;
     const double reads = (double)pipelined->inputs->program.elements /
                          (double)bale_volume(shape->ndim, needed->count);
     pipelined->traits.weight = (int)bale_clamp((int64_t)reads, 4, BALE_RUN);
