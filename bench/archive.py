@@ -110,7 +110,7 @@ def sample(path: str) -> np.ndarray:
     with xr.open_dataset(path) as result:
         values = result.u[:: max(1, result.sizes["time"] // 50) | 1].values.squeeze()
     os.remove(path)
-    return values
+    return np.asarray(values)
 
 
 def compare(job: Job) -> list[float]:

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import Any, Generic, Self, TypeVar
 
 from . import _core
-from ._base import Base
+from ._methods import Methods
 from ._selection import to_label
 
 Owner = TypeVar("Owner", bound=Base)
@@ -37,13 +37,13 @@ class Coordinates(Mapping[str, Owner], Generic[Owner]):
         return sum(1 for _ in self)
 
     def __contains__(self, name: object) -> bool:
-        return name in iter(self)
+        return name in list(self)
 
     def __repr__(self) -> str:
         return f"<coordinates {', '.join(self) or '(none)'}>"
 
 
-class Labels(Base):
+class Labels(Methods):
     __slots__ = ()
 
     @property

@@ -123,7 +123,8 @@ def _with_labels(
     """A lone array, and the coordinates that were saved with it."""
     rest = Group._of(_core.embedded_group(array._handle, physical))
     arrays: dict[str, Any] = {array.attrs.get(LABELS, {}).get("name", name): array}
-    return arrays | rest._as_added(), dict(rest.attrs)
+    arrays.update(rest._as_added())
+    return arrays, dict(rest.attrs)
 
 
 def _dataset_of(group: Group, dropped: set[str], decoders: dict[str, Any]) -> xr.Dataset:

@@ -16,9 +16,9 @@ from ._encoding import LABELS, NAMELESS, encoded
 
 class _Node(dict[str, Any]):
     def __init__(self, tree: xr.DataTree | xr.Dataset, pack: bool) -> None:
-        is_tree = isinstance(tree, xr.DataTree)
-        arrays, self.attrs = encoded(tree.to_dataset(inherit=False) if is_tree else tree, pack)
-        below = tree.children if is_tree else {}
+        own = tree.to_dataset(inherit=False) if isinstance(tree, xr.DataTree) else tree
+        arrays, self.attrs = encoded(own, pack)
+        below = tree.children if isinstance(tree, xr.DataTree) else {}
         super().__init__(arrays | {name: _Node(x, pack) for name, x in below.items()})
 
 
@@ -27,7 +27,7 @@ def _group(tree: xr.DataTree | xr.Dataset, pack: bool) -> Group:
     return Group(node, node.attrs)
 
 
-def _labelled(x: xr.DataArray, pack: bool) -> Any:
+def _labelled(x: xr.DataArray, pack: bool) -> Array | Group:
     """The array, which gets its coordinates as the member of a group."""
     return _group(x.to_dataset(name=NAMELESS), pack)[NAMELESS]
 
