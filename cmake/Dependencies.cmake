@@ -166,7 +166,8 @@ include(GNUInstallDirs)
 set(BALE_OPENBLAS_COPY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bale/libbale_openblas.so)
 configure_file(${BALE_OPENBLAS_ROOT}/lib/libscipy_openblas.so ${BALE_OPENBLAS_COPY} COPYONLY)
 set_source_files_properties(
-  src/ops/linalg/matrices.c src/ops/linalg/lapack.c
+  src/ops/linalg/matrices.c src/ops/linalg/lapack.c src/ops/linalg/blocked.c
+  src/ops/linalg/cancellation.c
   PROPERTIES COMPILE_OPTIONS "-isystem${BALE_OPENBLAS_ROOT}/include"
              COMPILE_DEFINITIONS BALE_OPENBLAS_LIBRARY="libbale_openblas.so")
 set_source_files_properties(

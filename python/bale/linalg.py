@@ -44,6 +44,7 @@ _RESULTS: dict[str, Callable[[Any], Any]] = {
     "qr": QRResult._make,
     "slogdet": SlogdetResult._make,
     "svd": SVDResult._make,
+    "svd_compressed": SVDResult._make,
 }
 
 

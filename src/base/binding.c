@@ -240,3 +240,18 @@ void bale_bind_locally(void *handle, bool apart) {
         rebind(&instances[i].second, &in, true);
     dlerror(); /* forgets the searches that found nothing */
 }
+
+__attribute__((no_sanitize("address"))) void bale_redirect_calls(const void *function,
+                                                                 const void *replacement) {
+    module self = {0};
+    if (!dladdr1(function, &(Dl_info){0}, (void **)&self.map, RTLD_DL_LINKMAP) ||
+        !dl_iterate_phdr(measure, &self) || !protect(self.sealed, PROT_READ | PROT_WRITE))
+        return;
+    const Elf64_Rela *table = dynamic_table(&self, DT_JMPREL);
+    for (size_t i = 0; i < dynamic_value(&self, DT_PLTRELSZ) / sizeof *table; i++) {
+        const void **slot = (const void **)(self.map->l_addr + table[i].r_offset);
+        if (*slot == function)
+            *slot = replacement;
+    }
+    protect(self.sealed, PROT_READ);
+}

@@ -18,10 +18,14 @@
  * nothing with those that h5py, netCDF4 or the program use. Where the system forbids code in a file
  * without a name, the first instance has to serve.
  *
- * Only one thread at a time may call these two. */
+ * Only one thread at a time may call these. */
 void bale_bind_locally(void *handle, bool apart);
 
 /* `dlsym`, but from the second instance where there is one. */
 void *bale_bound_symbol(void *handle, const char *name);
+
+/* Makes the library that defines `function` call `replacement` in its place. It is for a library
+ * that only bale uses, and that was loaded with RTLD_NOW. Binding it again undoes this. */
+void bale_redirect_calls(const void *function, const void *replacement);
 
 #endif

@@ -60,6 +60,53 @@ TEST(a_line_is_fitted_to_more_points_than_fit_the_budget) {
     HOLDS(evaluated("round(square(linalg.qr(a)[0]).sum(0), 9)", a, x), 1, 1);
 }
 
+TEST(einsum_contracts_pairs_and_takes_diagonals) {
+    bale_array *a = counting(BALE_INT32, SHAPE(4, 4), NULL);
+    HOLDS(evaluated("einsum('ii->i', a)", a, NULL), 0, 5, 10, 15);
+    HOLDS(evaluated("einsum('ij,jk,kl->il', a, a, a)[0]", a, NULL), 1680, 1940, 2200, 2460);
+}
+
+/* The outer product of two vectors has one singular value, the product of their norms. */
+TEST(a_truncated_svd_finds_a_matrix_of_low_rank) {
+    bale_array *a =
+        evaluated("outer(a % 2, a[:900] * 0 + 3.0)", counting(BALE_INT32, SHAPE(1800), NULL), NULL);
+    use_settings((bale_settings){2, .memory = 8000000});
+    HOLDS(evaluated("round(linalg.svd_compressed(a, 2)[1], 6)", a, NULL), 2700, 0);
+    HOLDS(evaluated("round(linalg.svd_compressed(a, 1)[2][0, :2] * 30, 6)", a, NULL), 1, 1);
+}
+
+static bool counts_down(void *left) { return --*(long *)left == 0; }
+
+/* Decomposes a positive definite matrix, and cancels at check number `last` unless that is 0. Gives
+ * how many checks there were. */
+static long checks_of(const char *text, int64_t order, long last) {
+    bale_array *k = counting(BALE_FLOAT64, SHAPE(order), NULL), *result = NULL;
+    const bale_operand a = {"a", evaluated("1 / (1 + abs(a - a[:, None]))", k, NULL)};
+    long left = last;
+    use_settings((bale_settings){1, .cancel = counts_down, .user = &left});
+    FAILS(bale_evaluate(&result, context, text, &a, 1, &error),
+          last ? BALE_ERROR_CANCELLED : BALE_OK, last ? "cancelled" : "");
+    use_settings((bale_settings){1});
+    bale_release(result);
+    return last - left;
+}
+
+/* The lesser order is done in one go, so the further checks are within the decomposition. */
+TEST(a_decomposition_can_be_cancelled_midway) {
+    const struct {
+        const char *text;
+        int64_t order;
+    } cases[] = {{"linalg.svdvals(a)", 128}, {"linalg.eigh(a)[0]", 128},
+                 {"linalg.eigvals(a)", 128}, {"linalg.qr(a, 'r')", 128},
+                 {"linalg.det(a)", 1025},    {"linalg.cholesky(a)", 1025}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const long outside = checks_of(cases[i].text, cases[i].order - 1, 0);
+        const long all = checks_of(cases[i].text, cases[i].order, 0);
+        assert_true(all >= outside + 4);
+        assert_int_equal(checks_of(cases[i].text, cases[i].order, all / 2), all / 2);
+    }
+}
+
 TEST(each_failed_allocation_is_reported_and_leaks_nothing) {
     const char *const texts[] = {"(a.T @ a).sum() + (a @ a[0]).sum()", "linalg.svd(a)[0][0, 0]"};
     bale_array *a = counting(BALE_FLOAT32, SHAPE(5, 4), NULL);
@@ -85,4 +132,7 @@ RUN_TESTS(CASE(products_of_vectors_matrices_and_stacks),
           CASE(tiles_on_several_threads_equal_the_fused_sums),
           CASE(decompositions_of_a_known_matrix),
           CASE(a_line_is_fitted_to_more_points_than_fit_the_budget),
+          CASE(einsum_contracts_pairs_and_takes_diagonals),
+          CASE(a_truncated_svd_finds_a_matrix_of_low_rank),
+          CASE(a_decomposition_can_be_cancelled_midway),
           CASE(each_failed_allocation_is_reported_and_leaks_nothing))

@@ -175,3 +175,107 @@ def test_failures_are_named_where_they_are_written(capfd, text, error, words):
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
 def test_both_forms_of_householders_method(rng, shape, dtype):
     compare("*qr(a), *qr(a, 'complete'), qr(a, 'r')", a=bale.asarray(normal(rng, shape, dtype)))
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_matrices_of_several_blocks(rng, dtype):
+    a, b = normal(rng, (1030, 1030), dtype), normal(rng, (1030, 3), dtype)
+    compare("[solve(a, b), *slogdet(a)]", a=bale.wrap(a), b=bale.wrap(b))
+    positive = a + a.conj().T + 300 * np.eye(1030)
+    lower = np.linalg.cholesky(positive)
+    unread = np.where(np.tri(1030, dtype=bool), positive, np.nan)
+    assert_near(linalg.cholesky(bale.wrap(unread)), lower)
+    assert_near(linalg.cholesky(bale.wrap(unread.conj().T), upper=True), lower.conj().T)
+    positive[700, 700] = a[:, 700] = 0
+    with pytest.raises(linalg.LinAlgError, match="positive definite"):
+        linalg.cholesky(bale.wrap(positive))
+    with pytest.raises(linalg.LinAlgError, match="singular"):
+        linalg.solve(bale.wrap(a), b)
+
+
+def test_a_right_side_of_several_strips(rng):
+    a = normal(rng, (800, 800), "complex128")
+    assert_near(linalg.inv(bale.wrap(a)) @ a[:, -2:], np.eye(800, 2, -798, complex))
+
+
+def with_spectrum(rng, shape, dtype):
+    """Each singular value is 0.7 times the one before."""
+    u, v = (
+        np.linalg.qr(normal(rng, (side, 40), "complex128" if dtype[0] == "c" else "float64"))[0]
+        for side in shape
+    )
+    return (u * 0.7 ** np.arange(40) @ v.conj().T).astype(dtype)
+
+
+@pytest.mark.parametrize("shape", [(300, 50), (45, 400)])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
+def test_svd_compressed_gives_the_first_triplets(rng, shape, dtype):
+    a = with_spectrum(rng, shape, dtype)
+    exact_u, exact_s, exact_vh = np.linalg.svd(a, full_matrices=False)
+    u, s, vh = linalg.svd_compressed(bale.asarray(a), 5, n_power_iter=2, seed=1)
+    assert_near(s, exact_s[:5])
+    assert_near(u * s @ vh, exact_u[:, :5] * exact_s[:5] @ exact_vh[:5])
+    assert_near(u.conj().T @ u, np.eye(5, dtype=dtype))
+    assert (np.asarray(vh).real.sum(axis=1) >= 0).all()
+    again = linalg.svd_compressed(bale.asarray(a), 5, "QR", 2, seed=1)
+    assert np.array_equal(again.U, u)
+
+
+def test_svd_compressed_of_a_matrix_beyond_the_budget(rng, tmp_path):
+    a = with_spectrum(rng, (1500, 2000), "float64")
+    np.save(tmp_path / "a.npy", a)
+    with bale.config(memory="8MB"):
+        before = bale.memory_usage(restart=True).now
+        s = linalg.svd_compressed(bale.open(tmp_path / "a.npy"), 3, seed=0).S
+        assert bale.memory_usage().peak - before < 8_000_000
+    assert_near(s, 0.7 ** np.arange(3), 1e-5)
+
+
+def test_svd_compressed_of_odd_matrices():
+    u, s, vh = linalg.svd_compressed([[3, 0], [0, 4], [0, 0]], 7)
+    assert_near(s, [4.0, 3.0])
+    assert (u.shape, vh.shape) == ((3, 2), (2, 2))
+    for a, k, words in (([1], 1, "one matrix"), ([[1]], 0, "positive"), ([[np.nan]], 1, "NaN")):
+        with pytest.raises(ValueError, match=words):
+            linalg.svd_compressed(a, k)
+
+
+def test_einsum_of_any_network_is_numpys():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        lengths = dict(
+            zip("abcde", rng.choice([0, 1, 2, 4, 5], 5, p=[0.02, 0.08, 0.1, 0.4, 0.4]), strict=True)
+        )
+        terms = [
+            "".join(rng.choice(list(lengths), rng.integers(4))) for _ in range(rng.integers(1, 6))
+        ]
+        result = "".join(
+            x for x in rng.permutation(list(lengths)) if x in "".join(terms) and rng.random() < 0.5
+        )
+        dtype = rng.choice(["bool", "int8", "int64", "float64", "complex128"])
+        shapes = [
+            [1 if term.count(x) == 1 and rng.random() < 0.05 else lengths[x] for x in term]
+            for term in terms
+        ]
+        operands = [rng.integers(0, 5, shape).astype(dtype) for shape in shapes]
+        subscripts = f"{','.join(terms)}->{result}"
+        found = np.asarray(np.einsum(subscripts, *map(bale.asarray, operands)))
+        np.testing.assert_array_equal(
+            found, np.einsum(subscripts, *operands), subscripts, strict=True
+        )
+
+
+def test_einsum_takes_the_cheap_order():
+    a = bale.asarray(np.ones((300, 300)))
+    for subscripts, operands, product in (
+        ("ij,jk,kl->il", (a, a, a), a @ a @ a),
+        ("ij,jk,kl->il", (a, a, a[:, :5]), a @ (a @ a[:, :5])),
+        ("ij,kl,jk->il", (a[:5], a, a), a[:5] @ a @ a),
+    ):
+        assert str(np.einsum(subscripts, *operands).explain()) == str(product.explain())
+
+
+def test_einsum_of_more_labels_than_an_array_has_axes():
+    step = np.array([[1, 1], [1, 0]])
+    subscripts = ",".join(chr(97 + i) + chr(98 + i) for i in range(25))
+    assert_near(bale.einsum(subscripts, *[step] * 25), np.linalg.matrix_power(step, 25))

@@ -160,6 +160,9 @@ bale_axes bale_get_axes(int *list, bale_invocation *call, const char *name, int 
  */
 bool bale_get_shifts(int64_t *totals, bale_invocation *call, const bale_extents *shape);
 
+/* The parameter "seed"; where that is None, one from the system. */
+uint64_t bale_get_seed(bale_invocation *call);
+
 /* The parameter "axis"; where that is None, `*array` is flattened. */
 int bale_get_axis_or_flatten(bale_invocation *call, bale_array **array);
 

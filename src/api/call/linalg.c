@@ -65,6 +65,28 @@ static bale_array *svd(bale_invocation *call) {
     return give_all(call, results, 3);
 }
 
+/* Both of Dask's iterators are its "QR" here, which is the stable one and costs little more. */
+static bale_array *svd_compressed(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *a = bale_get_array(call, NULL), *results[3];
+    bale_sketch sketch = {bale_get_integer(call, "k"), bale_get_integer(call, "n_oversamples"),
+                          bale_get_integer(call, "n_power_iter"),
+                          .coerces_signs = bale_get_flag(call, "coerce_signs")};
+    bale_get_choice(call, "iterator", (const char *const[]){"power", "QR"}, 2);
+    bale_stream_from_seed(&sketch.stream, BALE_ENGINE_PHILOX, bale_get_seed(call), BALE_MAX_DRAW);
+    if (a->shape.ndim != 2 || bale_array_size(a) == 0)
+        BALE_REFUSE(in, BALE_ERROR_LINALG,
+                    "it takes one matrix that is not empty, not the shape %s",
+                    bale_format_shape(&a->shape).text);
+    if (sketch.rank < 1 || sketch.oversamples < 0 || sketch.iterations < 0)
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "k must be positive, and n_oversamples and n_power_iter not negative");
+    if (!bale_build_ok(in))
+        return bale_build_nothing(in);
+    bale_build_truncated_svd(in, results, a, &sketch);
+    return give_all(call, results, 3);
+}
+
 static bale_array *get_tolerance(bale_invocation *call, const char *other) {
     if (bale_is_given(call, "rtol") && bale_is_given(call, other))
         BALE_REFUSE(call->in, BALE_ERROR_VALUE, "give %s or rtol, not both", other);
@@ -191,6 +213,12 @@ const bale_entry bale_linalg_entries[] = {
       "U, the singular values and Vh. Without full matrices, a can have any height or width."},
      BALE_ALL_KINDS(DENSIFY),
      svd},
+    {{"linalg.svd_compressed",
+      "a, k, iterator='power', n_power_iter=0, n_oversamples=10, seed=None, compute=False, "
+      "coerce_signs=True",
+      "About the first k of U, the singular values and Vh, for a matrix of any size."},
+     BALE_ALL_KINDS(DENSIFY),
+     svd_compressed},
     {{"linalg.svdvals", "x, /", "The singular values, in descending order."},
      BALE_ALL_KINDS(DENSIFY),
      svd,

@@ -12,7 +12,7 @@
 /* NumPy's limit, which keeps a count within int64. */
 #define MOST_LAM 9.223372006484771e18
 
-static uint64_t get_seed(bale_invocation *call) {
+uint64_t bale_get_seed(bale_invocation *call) {
     uint64_t seed = 0;
     if (!bale_is_given(call, "seed")) {
         if (getentropy(&seed, sizeof seed) != 0)
@@ -37,7 +37,7 @@ static bale_random_stream get_stream(bale_invocation *call) {
     if (draw < 0 || draw > BALE_MAX_DRAW) {
         BALE_REFUSE(in, BALE_ERROR_VALUE, "'draw' must be from 0 to 2**48 - 1");
     } else if (bale_parameter(call, "seed")->type != BALE_ARGUMENT_LIST) {
-        bale_stream_from_seed(&stream, engine, get_seed(call), (uint64_t)draw);
+        bale_stream_from_seed(&stream, engine, bale_get_seed(call), (uint64_t)draw);
     } else {
         int64_t count;
         const int64_t *state = bale_get_integers(&count, call, "seed");

@@ -168,7 +168,7 @@ const bale_entry bale_statistic_entries[] = {
      groupby,
      .labels = BALE_LABELS_OTHER_AXES},
     {{"einsum", "subscripts, /, *operands, optimize=False",
-      "Sums of products, in one fused pass. For large matrices `matmul` is much faster."},
+      "Sums of products, two operands at a time in a good order, whatever `optimize` is."},
      BALE_ALL_KINDS(DENSIFY),
      einsum},
     {{"bincount", "x, /, weights=None, minlength=0", "How often each number from 0 on occurs."},

@@ -1,15 +1,10 @@
-/* Each label gets an axis of one large product, those of the result first. */
+/* Reads the subscripts. A letter is its own label, and the axes of an ellipsis have 1, 2, ... from
+ * the right. */
 #include "ops/linalg/einsum.h"
 
-#include "ops/reduce/statistics.h"
-
-/* A letter is its own label. The axes of an ellipsis have 1, 2, ... from the right. */
-enum { LABELS = 128 };
-
-typedef struct term {
-    int ndim;
-    uint8_t labels[BALE_MAX_DIMS];
-} term;
+#include "graph/convert.h"
+#include "ops/linalg/contraction.h"
+#include "ops/linalg/products.h"
 
 static bool is_letter(char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; }
 
@@ -20,16 +15,14 @@ static int letters_in(const char *text) {
     return count;
 }
 
-static void add_label(bale_builder *in, term *self, int label) {
-    if (memchr(self->labels, label, (size_t)self->ndim))
-        BALE_REFUSE(in, BALE_ERROR_VALUE, "a term repeats '%c'; take the diagonal first", label);
-    else if (bale_build_allows(in, self->ndim + 1))
+static void add_label(bale_builder *in, bale_subscripts *self, int label) {
+    if (bale_build_allows(in, self->ndim + 1))
         self->labels[self->ndim++] = (uint8_t)label;
 }
 
 /* Reads up to a comma, an arrow or the end. An ellipsis stands for `hidden` axes. */
-static term read_term(bale_builder *in, const char **text, int hidden) {
-    term self = {0};
+static bale_subscripts read_term(bale_builder *in, const char **text, int hidden) {
+    bale_subscripts self = {0};
     bool seen = false;
     for (; **text && **text != ',' && strncmp(*text, "->", 2) != 0; ++*text) {
         if (is_letter(**text)) {
@@ -46,11 +39,11 @@ static term read_term(bale_builder *in, const char **text, int hidden) {
     return self;
 }
 
-static term read_result(bale_builder *in, const char *text, const int *uses) {
+static bale_subscripts read_result(bale_builder *in, const char *text, const int *uses) {
     int hidden = 0;
     while (hidden < BALE_MAX_DIMS && uses[hidden + 1])
         hidden++;
-    term self = {0};
+    bale_subscripts self = {0};
     if (*text) {
         text += 2;
         self = read_term(in, &text, hidden);
@@ -60,65 +53,86 @@ static term read_result(bale_builder *in, const char *text, const int *uses) {
             if (uses[label] == 1)
                 add_label(in, &self, label);
     }
-    bool valid = !*text && (!hidden || memchr(self.labels, 1, (size_t)self.ndim));
+    bool valid = !*text && (!hidden || bale_axis_with(&self, 1) >= 0);
     for (int axis = 0; axis < self.ndim; axis++)
-        valid &= uses[self.labels[axis]] > 0;
+        valid &= uses[self.labels[axis]] > 0 && bale_axis_with(&self, self.labels[axis]) == axis;
     if (!valid)
         BALE_REFUSE(in, BALE_ERROR_VALUE,
-                    "the result needs one term, with the operands' ellipsis and no new subscript");
+                    "the result needs one term, with the operands' ellipsis and no new or repeated "
+                    "subscript");
     return self;
 }
 
-/* Gives the operand the axes of `all`. */
-static bale_array *spread(bale_builder *in, bale_array *operand, const term *own, const term *all) {
-    int order[BALE_MAX_DIMS], count = 0;
-    bale_axes lacking = 0;
-    for (int axis = 0; axis < all->ndim; axis++) {
-        const uint8_t *found = memchr(own->labels, all->labels[axis], (size_t)own->ndim);
-        if (found)
-            order[count++] = (int)(found - own->labels);
-        else
-            lacking |= bale_axis_set(axis);
+/* Where a term has a label twice, takes the diagonal. That becomes the last axis. */
+static void take_diagonals(bale_builder *in, bale_tensor *tensor) {
+    for (int axis = 0; axis < tensor->axes.ndim && bale_build_ok(in); axis++) {
+        const bale_subscripts given = tensor->axes;
+        const int first = bale_axis_with(&given, given.labels[axis]);
+        const int64_t *lengths = tensor->array->shape.length;
+        if (first == axis)
+            continue;
+        if (lengths[first] != lengths[axis])
+            BALE_REFUSE(in, BALE_ERROR_VALUE, "the diagonal '%c' has the lengths %lld and %lld",
+                        given.labels[axis], (long long)lengths[first], (long long)lengths[axis]);
+        tensor->array = bale_build_diagonal(in, tensor->array, 0, first, axis);
+        tensor->axes.ndim = 0;
+        for (int i = 0; i < given.ndim; i++)
+            if (i != first && i != axis)
+                add_label(in, &tensor->axes, given.labels[i]);
+        add_label(in, &tensor->axes, given.labels[axis]);
+        axis = 0;
     }
-    return bale_build_expand(in, bale_build_permute(in, operand, order), lacking);
+}
+
+/* `lengths` has those of the labels so far, and 1 for the others. */
+static void match_lengths(bale_builder *in, int64_t *lengths, const bale_tensor *tensor) {
+    for (int axis = 0; axis < tensor->axes.ndim && bale_build_ok(in); axis++) {
+        const int label = tensor->axes.labels[axis];
+        const int64_t length = tensor->array->shape.length[axis];
+        if (length != 1 && lengths[label] != 1 && length != lengths[label])
+            BALE_REFUSE(in, BALE_ERROR_VALUE,
+                        "the axes '%s' have the lengths %lld and %lld, which do not broadcast",
+                        is_letter((char)label) ? (const char[]){(char)label, 0} : "...",
+                        (long long)lengths[label], (long long)length);
+        lengths[label] = length == 1 ? lengths[label] : length;
+    }
 }
 
 bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_array *const *operands,
                               int64_t count) {
-    term *terms = bale_build_memory(in, count + 1, sizeof *terms);
-    int uses[LABELS] = {0};
+    bale_tensor *tensors = bale_build_memory(in, count + 1, sizeof *tensors);
+    int uses[BALE_LABELS] = {0};
     int64_t read = 0;
-    for (bool more = true; terms && more && read < count; read++) {
+    for (bool more = true; tensors && more && read < count; read++) {
         const int ndim = operands[read]->shape.ndim;
-        terms[read] = read_term(in, &subscripts, ndim - letters_in(subscripts));
-        if (terms[read].ndim != ndim)
+        const bale_subscripts term = read_term(in, &subscripts, ndim - letters_in(subscripts));
+        if (term.ndim != ndim)
             BALE_REFUSE(in, BALE_ERROR_VALUE, "operand %lld has %d dimensions, but %d subscripts",
-                        (long long)read, ndim, terms[read].ndim);
-        for (int axis = 0; axis < terms[read].ndim; axis++)
-            uses[terms[read].labels[axis]]++;
+                        (long long)read, ndim, term.ndim);
+        for (int axis = 0; axis < term.ndim; axis++)
+            uses[term.labels[axis]]++;
+        tensors[read] = (bale_tensor){operands[read], term};
         more = *subscripts == ',';
         subscripts += more && read + 1 < count;
     }
-    if (!terms || !count || read < count || *subscripts == ',')
+    if (!tensors || !count || read < count || *subscripts == ',')
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "it needs one operand for each term");
-    term all = read_result(in, subscripts, uses);
-    const int kept = all.ndim;
-    for (int label = 1; label < LABELS; label++)
-        if (uses[label] && !memchr(all.labels, label, (size_t)all.ndim))
-            add_label(in, &all, label);
-    if (!bale_build_ok(in))
-        return bale_build_nothing(in);
+    const bale_subscripts result = read_result(in, subscripts, uses);
     const bale_dtype *dtype = operands[0]->dtype;
-    for (int64_t i = 0; i < count; i++)
-        if (!strchr("biufc", operands[i]->dtype->kind))
+    for (int64_t i = 0; i < count; i++) {
+        if (!bale_is_number(operands[i]->dtype))
             return BALE_REFUSE(in, BALE_ERROR_TYPE, "it takes numbers, not %s",
                                operands[i]->dtype->name);
-    for (int64_t i = 1; i < count; i++)
-        dtype = bale_promote(dtype, operands[i]->dtype);
-    bale_array *product = NULL;
-    for (int64_t i = 0; i < count; i++) {
-        bale_array *factor = bale_build_cast(in, spread(in, operands[i], &terms[i], &all), dtype);
-        product = product ? BALE_BINARY(in, multiply, product, factor) : factor;
+        dtype = bale_build_promote(in, dtype, operands[i]->dtype);
     }
-    return bale_build_cast(in, bale_build_reduced(in, "sum", product, ~bale_all_axes(kept)), dtype);
+    int64_t lengths[BALE_LABELS];
+    for (int label = 0; label < BALE_LABELS; label++)
+        lengths[label] = 1;
+    for (bale_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
+        take_diagonals(in, tensor);
+        match_lengths(in, lengths, tensor);
+        tensor->array = bale_build_cast(in, tensor->array,
+                                        count > 1 && bale_is_half(dtype) ? BALE_FLOAT32 : dtype);
+    }
+    return bale_build_cast(in, bale_build_contraction(in, tensors, count, &result), dtype);
 }

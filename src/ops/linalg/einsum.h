@@ -1,4 +1,4 @@
-/* Einstein's notation, as one fused sum of elementwise products. */
+/* Einstein's notation for sums of products. */
 #ifndef BALE_OPS_LINALG_EINSUM_H
 #define BALE_OPS_LINALG_EINSUM_H
 

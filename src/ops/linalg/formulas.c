@@ -29,10 +29,6 @@ static bale_array *greatest(bale_builder *in, bale_array *array, bale_axes axes)
                              &(bale_reduce_request){axes, .initial = real(in, 0)});
 }
 
-static bale_array *adjoint(bale_builder *in, bale_array *matrices) {
-    return bale_build_transpose(in, bale_build_conjugate(in, matrices));
-}
-
 /* A number for each matrix, beside that matrix's singular values. */
 static bale_array *beside_values(bale_builder *in, bale_array *each) {
     return bale_build_expand(in, bale_build_cast(in, each, BALE_FLOAT64),
@@ -55,7 +51,7 @@ static bale_array *significant(bale_builder *in, bale_array *values, bale_array 
 /* V / S, with zeros for the values that are not `kept`. */
 static bale_array *undoing(bale_builder *in, bale_array *const *svd, bale_array *kept) {
     bale_array *inverses = BALE_WHERE(in, kept, BALE_UNARY(in, reciprocal, svd[1]), real(in, 0));
-    return BALE_BINARY(in, multiply, adjoint(in, svd[2]),
+    return BALE_BINARY(in, multiply, bale_build_adjoint(in, svd[2]),
                        bale_build_expand(in, inverses, last_axis(inverses)));
 }
 
@@ -64,8 +60,8 @@ bale_array *bale_build_pinv(bale_builder *in, bale_array *a, bale_array *relativ
     bale_array *svd[3];
     bale_build_svd(in, svd, bale_build_doubled(in, a, dtype), BALE_REDUCED);
     bale_array *kept = significant(in, svd[1], relative ? relative : usual_tolerance(in, a, dtype));
-    return bale_build_cast(in, bale_build_matmul(in, undoing(in, svd, kept), adjoint(in, svd[0])),
-                           dtype);
+    return bale_build_cast(
+        in, bale_build_matmul(in, undoing(in, svd, kept), bale_build_adjoint(in, svd[0])), dtype);
 }
 
 bale_array *bale_build_rank(bale_builder *in, bale_array *a, bale_array *relative,
@@ -124,8 +120,9 @@ void bale_build_lstsq(bale_builder *in, bale_array **results, bale_array *a, bal
     bale_array *svd[3];
     bale_build_svd(in, svd, a, BALE_REDUCED);
     bale_array *kept = significant(in, svd[1], relative);
-    bale_array *x = settled(in, bale_build_matmul(in, undoing(in, svd, kept),
-                                                  bale_build_matmul(in, adjoint(in, svd[0]), b)));
+    bale_array *x =
+        settled(in, bale_build_matmul(in, undoing(in, svd, kept),
+                                      bale_build_matmul(in, bale_build_adjoint(in, svd[0]), b)));
     int64_t rank = 0;
     bale_build_read(in, &rank, bale_build_reduced(in, "count_nonzero", kept, 1));
     bale_array *errors = BALE_BINARY(in, subtract, b, bale_build_matmul(in, a, x));

@@ -1,6 +1,8 @@
 #include "ops/linalg/lapack.h"
 
 #include "base/util.h"
+#include "ops/linalg/blocked.h"
+#include "ops/linalg/cancellation.h"
 #include "ops/linalg/matrices.h"
 #include "ops/linalg/openblas.h"
 
@@ -9,28 +11,18 @@
 #include <limits.h>
 #include <math.h>
 
-#define BOTH(X, name) X(scipy_LAPACKE_d##name##_work) X(scipy_LAPACKE_z##name##_work)
 #define SYMBOLS(X)                                                                                 \
-    BOTH(X, potrf)                                                                                 \
-    BOTH(X, gesv)                                                                                  \
-    BOTH(X, getrf)                                                                                 \
-    BOTH(X, geev)                                                                                  \
-    BOTH(X, geqrf)                                                                                 \
-    BOTH(X, geqrt)                                                                                 \
-    BOTH(X, gemqrt)                                                                                \
-    BOTH(X, gesdd)                                                                                 \
+    BALE_LAPACK_BOTH(X, geev)                                                                      \
+    BALE_LAPACK_BOTH(X, geqrf)                                                                     \
+    BALE_LAPACK_BOTH(X, geqrt)                                                                     \
+    BALE_LAPACK_BOTH(X, gemqrt)                                                                    \
+    BALE_LAPACK_BOTH(X, gesdd)                                                                     \
     X(scipy_LAPACKE_dorgqr_work)                                                                   \
     X(scipy_LAPACKE_zungqr_work)                                                                   \
     X(scipy_LAPACKE_dsyevd_work)                                                                   \
     X(scipy_LAPACKE_zheevd_work)
 
 static struct { SYMBOLS(BALE_SYMBOL_POINTER) } lapack;
-
-#define LAPACK(name, ...) lapack.scipy_LAPACKE_##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)
-
-/* For a routine that has the same arguments in both types. */
-#define EITHER(p, name, ...)                                                                       \
-    ((p)->is_complex ? LAPACK(z##name, __VA_ARGS__) : LAPACK(d##name, __VA_ARGS__))
 
 /* Beyond this order, the work space of the decompositions is more than an int can count. */
 enum { MOST_ORDER = 23000, QR_BLOCK = 32 };
@@ -45,6 +37,8 @@ bale_status bale_problem_measure(bale_problem *problem, bale_method *method, bal
     static bale_library library = {BALE_OPENBLAS_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &lapack};
     BALE_TRY(bale_matrices_prepare(BALE_FLOAT64, error));
     BALE_TRY(bale_openblas_load(&library, error));
+    BALE_TRY(bale_blocked_prepare(error));
+    BALE_TRY(bale_cancellation_prepare(error));
     method(problem);
     problem->room_size = problem->taken;
     problem->taken = 0;
@@ -102,7 +96,7 @@ const char *bale_cholesky_method(bale_problem *p) {
     p->contends = is_tiny(p);
     if (!p->room)
         return NULL;
-    if (EITHER(p, potrf, p->option, p->n, p->a, p->n))
+    if (!bale_blocked_cholesky(p))
         return "the matrix is not positive definite";
     bale_complete_square((bale_matrix){p->a, p->n, p->option == 'U'}, p->n, item_size(p), true);
     return NULL;
@@ -111,9 +105,7 @@ const char *bale_cholesky_method(bale_problem *p) {
 const char *bale_solve_method(bale_problem *p) {
     p->contends = is_tiny(p);
     int *pivots = take(p, p->n, sizeof *pivots);
-    return p->room && EITHER(p, gesv, p->n, p->k, p->a, p->n, pivots, p->b, p->n)
-               ? "the matrix is singular"
-               : NULL;
+    return p->room && !bale_blocked_solve(p, pivots) ? "the matrix is singular" : NULL;
 }
 
 static void store(const bale_problem *p, void *place, double complex value) {
@@ -126,7 +118,7 @@ const char *bale_determinant_method(bale_problem *p) {
     int *pivots = take(p, p->n, sizeof *pivots);
     if (!p->room)
         return NULL;
-    const bool singular = EITHER(p, getrf, p->n, p->n, p->a, p->n, pivots) != 0;
+    const bool singular = !bale_blocked_lu(p, pivots);
     double complex sign = !singular;
     double fraction = !singular;
     int64_t power = 0;
@@ -164,11 +156,12 @@ const char *bale_hermitian_method(bale_problem *p) {
     space rest;
     open_space(&rest, p);
     integers = p->room ? integers : &integer_answer;
-    const int info = p->is_complex ? LAPACK(zheevd, job, p->option, p->n, p->a, p->n, p->out[0],
-                                            rest.work, rest.count, p->room ? reals : &real_answer,
-                                            real_count, integers, integer_count)
-                                   : LAPACK(dsyevd, job, p->option, p->n, p->a, p->n, p->out[0],
-                                            rest.work, rest.count, integers, integer_count);
+    const int info = p->is_complex
+                         ? BALE_LAPACK(zheevd, job, p->option, p->n, p->a, p->n, p->out[0],
+                                       rest.work, rest.count, p->room ? reals : &real_answer,
+                                       real_count, integers, integer_count)
+                         : BALE_LAPACK(dsyevd, job, p->option, p->n, p->a, p->n, p->out[0],
+                                       rest.work, rest.count, integers, integer_count);
     return close_space(&rest, p, info, "the eigenvalues did not converge");
 }
 
@@ -198,10 +191,10 @@ const char *bale_eigen_method(bale_problem *p) {
     open_space(&rest, p);
     const int info =
         p->is_complex
-            ? LAPACK(zgeev, 'N', job, p->n, p->a, p->n, p->out[0], NULL, 1, p->out[1], p->n,
-                     rest.work, rest.count, p->room ? reals : answer)
-            : LAPACK(dgeev, 'N', job, p->n, p->a, p->n, reals, p->room ? reals + p->n : NULL, NULL,
-                     1, vectors, p->n, rest.work, rest.count);
+            ? BALE_LAPACK(zgeev, 'N', job, p->n, p->a, p->n, p->out[0], NULL, 1, p->out[1], p->n,
+                          rest.work, rest.count, p->room ? reals : answer)
+            : BALE_LAPACK(dgeev, 'N', job, p->n, p->a, p->n, reals, p->room ? reals + p->n : NULL,
+                          NULL, 1, vectors, p->n, rest.work, rest.count);
     if (p->room && !p->is_complex && info == 0)
         join_pairs(p, reals, vectors);
     return close_space(&rest, p, info, "the eigenvalues did not converge");
@@ -219,9 +212,9 @@ static uint8_t *put_column(const bale_problem *p, void *matrix, int64_t column, 
 static void expand_reflections(const bale_problem *p, void *scales, void *work) {
     memcpy(p->out[0], p->a, (size_t)p->m * (size_t)(least_side(p) * item_size(p)));
     if (p->is_complex)
-        LAPACK(zungqr, p->m, p->k, least_side(p), p->out[0], p->m, scales, work, p->k);
+        BALE_LAPACK(zungqr, p->m, p->k, least_side(p), p->out[0], p->m, scales, work, p->k);
     else
-        LAPACK(dorgqr, p->m, p->k, least_side(p), p->out[0], p->m, scales, work, p->k);
+        BALE_LAPACK(dorgqr, p->m, p->k, least_side(p), p->out[0], p->m, scales, work, p->k);
 }
 
 /* Householder's method: plain for small matrices, and otherwise in the recursive form, which is
@@ -235,9 +228,9 @@ const char *bale_qr_method(bale_problem *p) {
         return NULL;
     const bool plain = !p->b && p->m * bale_max(p->n, p->k) <= SMALL_MATRIX;
     if (plain)
-        EITHER(p, geqrf, p->m, p->n, p->a, p->m, triangles, work, p->n);
+        BALE_LAPACK_EITHER(p, geqrf, p->m, p->n, p->a, p->m, triangles, work, p->n);
     else
-        EITHER(p, geqrt, p->m, p->n, block, p->a, p->m, triangles, block, work);
+        BALE_LAPACK_EITHER(p, geqrt, p->m, p->n, block, p->a, p->m, triangles, block, work);
     for (int64_t j = 0; p->out[1] && j < p->n; j++)
         put_column(p, p->out[1], j, rows, (uint8_t *)p->a + j * p->m * size,
                    bale_min(j + 1, least));
@@ -251,8 +244,8 @@ const char *bale_qr_method(bale_problem *p) {
         else
             store(p, put_column(p, p->out[0], j, p->m, p->a, 0) + j * size, 1);
     }
-    EITHER(p, gemqrt, 'L', 'N', p->m, p->k, least, block, p->a, p->m, triangles, block, p->out[0],
-           p->m, work);
+    BALE_LAPACK_EITHER(p, gemqrt, 'L', 'N', p->m, p->k, least, block, p->a, p->m, triangles, block,
+                       p->out[0], p->m, work);
     return NULL;
 }
 
@@ -267,10 +260,11 @@ const char *bale_svd_method(bale_problem *p) {
     double *reals = take(p, p->is_complex ? real_count : 0, sizeof *reals);
     space rest;
     open_space(&rest, p);
-    const int info = p->is_complex
-                         ? LAPACK(zgesdd, p->option, p->m, p->n, p->a, p->m, p->out[1], p->out[0],
-                                  p->m, p->out[2], vh_rows, rest.work, rest.count, reals, integers)
-                         : LAPACK(dgesdd, p->option, p->m, p->n, p->a, p->m, p->out[1], p->out[0],
-                                  p->m, p->out[2], vh_rows, rest.work, rest.count, integers);
+    const int info =
+        p->is_complex
+            ? BALE_LAPACK(zgesdd, p->option, p->m, p->n, p->a, p->m, p->out[1], p->out[0], p->m,
+                          p->out[2], vh_rows, rest.work, rest.count, reals, integers)
+            : BALE_LAPACK(dgesdd, p->option, p->m, p->n, p->a, p->m, p->out[1], p->out[0], p->m,
+                          p->out[2], vh_rows, rest.work, rest.count, integers);
     return close_space(&rest, p, info, "the singular values did not converge");
 }

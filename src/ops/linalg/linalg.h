@@ -5,6 +5,7 @@
 #define BALE_OPS_LINALG_LINALG_H
 
 #include "graph/arrange.h"
+#include "ops/random/engine.h"
 
 /* The dtype of results: NumPy's, and float32 for the 16-bit floats. */
 const bale_dtype *bale_linalg_dtype(bale_builder *in, const bale_dtype *dtype);
@@ -39,6 +40,16 @@ void bale_build_qr(bale_builder *in, bale_array **results, bale_array *a,
                    bale_extent_of_factors extent);
 void bale_build_svd(bale_builder *in, bale_array **results, bale_array *a,
                     bale_extent_of_factors extent);
+
+typedef struct bale_sketch {
+    int64_t rank, oversamples, iterations;
+    bale_random_stream stream;
+    bool coerces_signs; /* so that the sum of each row of Vh is not negative */
+} bale_sketch;
+
+/* About the first `rank` of U, the values and Vh, for one matrix of any size that is not empty. */
+void bale_build_truncated_svd(bale_builder *in, bale_array **results, bale_array *a,
+                              const bale_sketch *sketch);
 
 /* `relative` and `absolute` are tolerances for each matrix, of which at most one is not null. */
 bale_array *bale_build_pinv(bale_builder *in, bale_array *a, bale_array *relative);

@@ -7,6 +7,13 @@
 #include "base/library.h"
 #include "plan/blocking.h"
 
+/* For a file whose `lapack` has the symbols: those of a routine in both types; a call; and a call
+ * in the type of a problem, for a routine that has the same arguments in both. */
+#define BALE_LAPACK_BOTH(X, name) X(scipy_LAPACKE_d##name##_work) X(scipy_LAPACKE_z##name##_work)
+#define BALE_LAPACK(name, ...) lapack.scipy_LAPACKE_##name##_work(LAPACK_COL_MAJOR, __VA_ARGS__)
+#define BALE_LAPACK_EITHER(p, name, ...)                                                           \
+    ((p)->is_complex ? BALE_LAPACK(z##name, __VA_ARGS__) : BALE_LAPACK(d##name, __VA_ARGS__))
+
 bale_status bale_openblas_load(bale_library *library, bale_error *error);
 
 /* `bale_plan_blocking`, on no more workers than OpenBLAS has buffers for. */

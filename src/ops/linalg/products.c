@@ -16,6 +16,10 @@ bale_array *bale_build_conjugate(bale_builder *in, bale_array *array) {
     return array->dtype->kind == 'c' ? BALE_UNARY(in, conjugate, array) : array;
 }
 
+bale_array *bale_build_adjoint(bale_builder *in, bale_array *matrices) {
+    return bale_build_transpose(in, bale_build_conjugate(in, matrices));
+}
+
 static bool lengths_match(bale_builder *in, int64_t left, int64_t right) {
     if (left != right)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the axes to sum over have the lengths %lld and %lld",

@@ -19,6 +19,9 @@ bale_array *bale_build_transpose(bale_builder *in, bale_array *matrices);
 /* The complex conjugate; any other array as it is. */
 bale_array *bale_build_conjugate(bale_builder *in, bale_array *array);
 
+/* The conjugate transpose. */
+bale_array *bale_build_adjoint(bale_builder *in, bale_array *matrices);
+
 /* A fused sum over the last `count` axes, which must match. The others broadcast. */
 bale_array *bale_build_dot(bale_builder *in, bale_array *a, bale_array *b, int count);
 

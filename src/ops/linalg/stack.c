@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "ops/barrier.h"
+#include "ops/linalg/cancellation.h"
 #include "ops/linalg/openblas.h"
 #include "ops/reshape/shapes.h"
 #include "plan/planner.h"
@@ -102,7 +103,9 @@ static bale_status solve_task(bale_blocking *blocking, bale_worker_state *local,
         for (int i = 0; i < BUFFERS; i++)
             *places[i] = bytes[i] ? buffers[i] + layer * bytes[i] : NULL;
         problem.room = scratch;
-        const char *failure = self->plan->work->method(&problem);
+        const char *failure;
+        BALE_TRY(bale_run_method(&failure, self->plan->work->method, &problem, blocking->pass.job,
+                                 local->error));
         if (failure)
             return blame(self, box, layer, failure, local->error);
     }

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "ops/barrier.h"
+#include "ops/linalg/cancellation.h"
 #include "ops/linalg/openblas.h"
 #include "ops/linalg/plan.h"
 #include "ops/linalg/product.h"
@@ -97,7 +98,8 @@ static bale_status factor_panel(bale_blocking *blocking, bale_worker_state *loca
     BALE_TRY(read_columns(self, local, 0, panel, problem.a));
     if (problem.k)
         BALE_TRY(read_columns(self, local, 1, &lower, problem.b));
-    bale_qr_method(&problem);
+    BALE_TRY(bale_run_method(&(const char *){0}, bale_qr_method, &problem, blocking->pass.job,
+                             local->error));
     return put(self, problem.k ? out : lower, scratch, local->error);
 }
 
