@@ -8,7 +8,7 @@ from . import _core
 from ._methods import Methods
 from ._selection import to_label
 
-Owner = TypeVar("Owner", bound=Base)
+Owner = TypeVar("Owner", bound=Methods)
 
 
 def _split(names: bytes) -> list[str]:
