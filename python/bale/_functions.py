@@ -14,6 +14,7 @@ from ._operands import to_operand
 from ._plan import Plan, with_storage
 from ._storage import ShapeLike, StorageKeywords
 from ._transactions import pinned
+from ._xarray_answers import plain_if_asked
 
 
 def _named(name: str, fields: str) -> Callable[[Any], Any]:
@@ -30,6 +31,7 @@ _RESULTS: dict[str, Callable[[Any], Any]] = {
     "unique_counts": _named("UniqueCountsResult", "values counts"),
     "unique_inverse": _named("UniqueInverseResult", "values inverse_indices"),
     "unique_all": _named("UniqueAllResult", "values indices inverse_indices counts"),
+    **dict.fromkeys(("argmin", "argmax", "nanargmin", "nanargmax"), plain_if_asked),
 }
 
 

@@ -27,6 +27,17 @@ def is_asking() -> bool:
     return module.startswith("xarray.") or module == "typing"
 
 
+def plain_if_asked(position: Any) -> Any:
+    """One position is computed at once for xarray, which indexes by no 0-d array but Dask's."""
+    if position.ndim:
+        return position
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("bale."):
+        frame = frame.f_back
+    is_xarray = frame and frame.f_globals.get("__name__", "").startswith("xarray.")
+    return position.__array__() if is_xarray else position
+
+
 def is_packing(frame: FrameType) -> bool:
     """Whether that is xarray's encoder, which scales its own copy by `-=` and `/=`."""
     return frame.f_code.co_qualname == "CFScaleOffsetCoder.encode"

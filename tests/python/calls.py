@@ -25,6 +25,7 @@ EXACT = [
     "np.pad(a, (abs(n), 1), constant_values=(1, 0))",
     *(f"np.pad(a, (abs(n), 2), '{mode}')" for mode in ("edge", "wrap", "reflect", "symmetric")),
     "np.pad(a, 1, 'maximum') + 0",
+    "np.pad(a, 2, 'minimum', stat_length=(1, abs(n) + 1)) + 0",
     "np.take(a, i, axis), np.take(a, i)",
     "np.take(a, i * 3, axis, mode='wrap'), np.take(a, i * 3, axis, mode='clip')",
     "np.take_along_axis(a, np.argsort(a, axis, stable=True), axis)",

@@ -213,3 +213,23 @@ def test_the_last_bin_has_its_edge_even_at_the_end_of_the_type(dtype):
     values = np.array([0, 1, 5, 9, 9, 10, top - 1, top], dtype)
     for edges in np.array([[0, 5, 9], [0, 5, top], [1, top, top], [9, 9, 9]], dtype):
         assert_same(bale.histogram(bale.asarray(values), edges)[0], np.histogram(values, edges)[0])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int16", "complex128"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"mode": "linear_ramp"},
+        {"mode": "linear_ramp", "end_values": (7, 2)},
+        {"mode": "mean", "stat_length": (2, 9)},
+        {"mode": "reflect", "reflect_type": "odd"},
+        {"mode": "symmetric", "reflect_type": "odd"},
+    ],
+    ids=str,
+)
+def test_pad_takes_numpys_options(dtype, options):
+    x = np.random.default_rng(0).uniform(0, 99, (4, 5)).astype(dtype)
+    for widths in 1, (3, 0), (9, 14):
+        actual, expected = (np.pad(a, widths, **options) for a in (bale.asarray(x), x))
+        assert actual.dtype == expected.dtype
+        np.testing.assert_allclose(np.asarray(actual), expected, atol=1e-3)

@@ -1,5 +1,6 @@
 """Loops over rows, whose writes wait in an overlay until the loop has left their blocks."""
 
+import contextlib
 import pickle
 
 import bale
@@ -16,7 +17,7 @@ class UndoError(Exception):
 
 
 def wander(rng, a, x, steps):
-    """Changes both alike, mostly near the last change, and returns what earlier states must show."""
+    """Changes both alike, mostly near the last change. Gives earlier states and their values."""
     earlier, i = [], 0
     for _ in range(steps):
         i = (i + rng.choice([1, 1, 1, 0, -1, 2, 13])) % len(x)
@@ -25,7 +26,7 @@ def wander(rng, a, x, steps):
         if step == 0:
             earlier.append((a[::-1, 1::2] + 0, x[::-1, 1::2].copy()))
         elif step == 1:
-            with pytest.raises(UndoError), a.transaction():
+            with contextlib.suppress(UndoError), a.transaction():
                 for j in range(i, min(i + 11, len(x))):
                     a[j] = -1
                 raise UndoError

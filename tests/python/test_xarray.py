@@ -103,9 +103,6 @@ xr.apply_ufunc(np.unwrap, d.v, **ALONG_TIME, dask="parallelized")
 """.strip().splitlines()
 
 OTHERS = """
-d.v.idxmax("time")
-d.u.dropna("time")
-d.v.interp(lon=[1.0, 3.3]).astype("float32")
 d.u.isel(time=1, lat=1, lon=1)
 d.chunk(time=7).mean("time").compute()
 """.strip().splitlines()

@@ -1,7 +1,6 @@
 """What xarray asks of the library behind a lazy array: to compute it, to store it, and so on."""
 
 import itertools
-import math
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -11,30 +10,16 @@ from xarray.core import indexing
 from xarray.namedarray.parallelcompat import ChunkManagerEntrypoint
 
 from .._array import Array, call
-from .._config import config
 from .._creation import advise, asarray, full
 from .._functions import compute
 from .._proxy import proxy
-from .._spelling import unmasked
-from .._storage import slab
 from .._transactions import pinned
+from ._gufunc import apply_gufunc
 from ._storing import store
-
-
-def _slab(shape: tuple[int, ...], itemsize: int) -> list[int]:
-    """A box that takes a small part of the budget."""
-    return slab(shape, [1] * len(shape), min(config().memory // 8, 32 << 20) // itemsize)
 
 
 def _is_lazy(x: Any) -> bool:
     return isinstance(x, Array) and x.kind == "lazy"
-
-
-def _by_boxes(
-    read: Callable[[tuple[slice, ...]], Any], shape: tuple[int, ...], dtype: Any, chunks: Any
-) -> Array:
-    source = type("Source", (), {"shape": shape, "dtype": dtype, "__getitem__": staticmethod(read)})
-    return proxy(source(), chunks=[max(1, x) for x in chunks])
 
 
 def _first_lengths(chunks: Any, shape: tuple[int, ...], dtype: Any) -> list[int]:
@@ -53,8 +38,13 @@ def _first_lengths(chunks: Any, shape: tuple[int, ...], dtype: Any) -> list[int]
 class _Labels(indexing.NumpyIndexingAdapter):
     """The coordinate that `idxmax` picks from. xarray would refuse the index, which is lazy."""
 
-    def _vindex_get(self, indexer: indexing.VectorizedIndexer) -> np.ndarray:
-        return np.asarray(self.array[np.asarray(indexer.tuple[0])])
+    def _vindex_get(self, indexer: indexing.ExplicitIndexer) -> Any:
+        (index,) = indexer.tuple
+        if self.array.dtype.kind == "O":  # such as cftime's dates
+            return self.array[np.asarray(index)]
+        return call("take", self.array, index)
+
+    _oindex_get = _vindex_get
 
 
 class Manager(ChunkManagerEntrypoint[Any]):
@@ -158,39 +148,9 @@ class Manager(ChunkManagerEntrypoint[Any]):
         **keywords: Any,
     ) -> Any:
         """Calls a function of NumPy arrays on slabs that have all of each core dimension."""
-        inputs, outputs = (
-            [[name for name in part.strip("()").split(",") if name] for part in side.split("),(")]
-            for side in signature.replace(" ", "").split("->")
-        )
         if vectorize:
             func = np.vectorize(func, signature=signature, otypes=output_dtypes)
-        arrays: list[Any] = [x if isinstance(x, Array) else np.array(x) for x in pinned(*args)]
-        loops = [x.shape[: x.ndim - len(core)] for x, core in zip(arrays, inputs, strict=True)]
-        loop = np.broadcast_shapes(*loops)
-        cores = (math.prod(x.shape[len(own) :]) for x, own in zip(arrays, loops, strict=True))
-        step = _slab(loop, 8 * max(1, sum(cores)))
-
-        def on_box(box: tuple[slice, ...]) -> Any:
-            parts = []
-            for x, own in zip(arrays, loops, strict=True):
-                keys = zip(box[len(box) - len(own) :], own, strict=True)
-                parts.append(np.asarray(x[(*(k if n > 1 else slice(None) for k, n in keys), ...)]))
-            results = func(*parts)
-            return results if len(outputs) > 1 else (results,)
-
-        def lazily(index: int, sample: np.ndarray) -> Array:
-            dtype = output_dtypes[index] if output_dtypes else sample.dtype
-            core = sample.shape[len(loop) :]
-
-            def read(box: tuple[slice, ...]) -> np.ndarray:
-                values: Any = unmasked(on_box(box[: len(loop)])[index], dtype)
-                return np.asarray(values[(..., *box[len(loop) :])])
-
-            return _by_boxes(read, loop + core, dtype, (*step, *core))
-
-        samples = on_box((slice(1),) * len(loop))
-        results = tuple(lazily(index, np.asarray(x)) for index, x in enumerate(samples))
-        return results if len(outputs) > 1 else results[0]
+        return apply_gufunc(func, signature, args, output_dtypes)
 
     def store(self, sources: Any, targets: Any, **keywords: Any) -> None:
         """Writes for `to_netcdf` and `to_zarr`."""

@@ -64,6 +64,19 @@ class Variable(xr.Variable):
         if not (wrapped and isinstance(self._data, Array)):
             xr.Variable.data.fset(self, data)  # type: ignore[attr-defined]
 
+    def _detach(self) -> None:
+        """As with xarray's own engines, a change is to the variable and not to its file."""
+        if isinstance(self._data, Array) and not self._data.flags.writeable:
+            self._data = self._data.astype(self._data.dtype)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._detach()
+        super().__setitem__(key, value)
+
+    def _inplace_binary_op(self, other: Any, f: Any) -> Any:
+        self._detach()
+        return super()._inplace_binary_op(other, f)  # type: ignore[no-untyped-call]
+
     def __reduce__(self) -> tuple[Any, ...]:
         data = _Formula(self._data) if isinstance(self._data, Array) else self._data
         return _remake_variable, (self.dims, data, self._attrs, self._encoding)

@@ -146,23 +146,38 @@ static bale_array *repeat(bale_invocation *call) {
     return bale_build_repeat(call->in, array, axis, bale_get_array(call, "repeats"));
 }
 
+/* Whether an option of pad is given. It goes only with the listed modes. */
+static bool has_option(bale_invocation *call, const char *name, const char *modes) {
+    const bool given = bale_is_given(call, name);
+    if (given && !strstr(modes, bale_get_text(call, "mode")))
+        BALE_REFUSE(call->in, BALE_ERROR_VALUE, "`%s` goes only with the mode %s", name, modes);
+    return given;
+}
+
+static const int64_t *integer_pairs(bale_invocation *call, const char *name,
+                                    const bale_extents *pairs) {
+    bale_array *given = bale_get_array(call, name);
+    if (!bale_is_integer(given->dtype))
+        BALE_REFUSE(call->in, BALE_ERROR_TYPE, "`%s` must be integers", name);
+    return bale_build_values(call->in, bale_build_broadcast(call->in, given, pairs), BALE_INT64);
+}
+
 static bale_array *pad(bale_invocation *call) {
     bale_builder *in = call->in;
-    bale_array *array = bale_get_array(call, NULL), *widths = bale_get_array(call, "pad_width");
+    bale_array *array = bale_get_array(call, NULL);
     const bale_extents pairs = {2, {array->shape.ndim, 2}};
-    const char *mode = bale_get_text(call, "mode");
-    if (!bale_is_integer(widths->dtype))
-        return BALE_REFUSE(in, BALE_ERROR_TYPE, "the widths must be integers");
-    bale_array *constants = bale_is_given(call, "constant_values")
-                                ? bale_get_operand(call, "constant_values")
-                                : bale_build_number(in, bale_int(0));
-    if (bale_is_given(call, "constant_values") && strcmp(mode, "constant") != 0)
-        return BALE_REFUSE(in, BALE_ERROR_VALUE,
-                           "`constant_values` goes only with the mode 'constant'");
-    constants = bale_build_broadcast(in, bale_build_cast(in, constants, array->dtype), &pairs);
-    const int64_t *each =
-        bale_build_values(in, bale_build_broadcast(in, widths, &pairs), BALE_INT64);
-    return each ? bale_build_pad(in, array, each, mode, constants) : array;
+    bale_padding how = {bale_get_text(call, "mode"), integer_pairs(call, "pad_width", &pairs),
+                        bale_build_cast(in, bale_build_number(in, bale_int(0)), array->dtype)};
+    if (has_option(call, "constant_values", "'constant'"))
+        how.values = bale_build_cast(in, bale_get_operand(call, "constant_values"), array->dtype);
+    if (has_option(call, "end_values", "'linear_ramp'"))
+        how.values = bale_get_array(call, "end_values");
+    if (has_option(call, "stat_length", "'maximum', 'minimum', 'mean' or 'median'"))
+        how.stat_lengths = integer_pairs(call, "stat_length", &pairs);
+    if (has_option(call, "reflect_type", "'reflect' or 'symmetric'"))
+        how.odd = bale_get_choice(call, "reflect_type", (const char *[]){"even", "odd"}, 2);
+    how.values = bale_build_broadcast(in, how.values, &pairs);
+    return bale_build_ok(in) ? bale_build_pad(in, array, &how) : array;
 }
 
 static bale_array *take(bale_invocation *call) {
@@ -392,7 +407,10 @@ const bale_entry bale_join_entries[] = {
      BALE_ALL_KINDS(DENSIFY),
      repeat,
      .labels = BALE_LABELS_OTHER_AXES},
-    {{"pad", "array, pad_width, mode='constant', *, constant_values=None", "Adds margins."},
+    {{"pad",
+      "array, pad_width, mode='constant', *, constant_values=None, stat_length=None, "
+      "end_values=None, reflect_type=None",
+      "Adds margins."},
      BALE_ALL_KINDS(DENSIFY),
      pad,
      .labels = BALE_LABELS_SAME_AXES},

@@ -1,5 +1,9 @@
 /* Counting by bin, and histograms. Weights are added in C order within tasks of a fixed size, and
- * tasks in their order, so the sums do not depend on threads or the budget. */
+ * tasks in their order, so the sums do not depend on threads or the budget.
+ *
+ * Bins that do not fit one table take a pass for each range of them. Where that would be many, the
+ * elements are sorted by bin instead, so that the time does not grow with the square of the size.
+ */
 #include "array/pieces.h"
 #include "graph/convert.h"
 #include "ops/barrier.h"
@@ -7,7 +11,9 @@
 #include "ops/reshape/shapes.h"
 #include "ops/sort/order.h"
 #include "plan/blocking.h"
+#include "plan/pipelined.h"
 #include "plan/planner.h"
+#include "plan/stage.h"
 
 #include <math.h>
 
@@ -84,6 +90,73 @@ static bale_status run(bale_blocking *blocking) {
     return BALE_OK;
 }
 
+static int64_t task_items(const bale_array *node) {
+    return bale_max(BALE_MIB, 4 * bale_array_size(node));
+}
+
+static int64_t task_count(const bale_array *node) {
+    return bale_ceil_div(bale_array_size(node->inputs[0]), task_items(node));
+}
+
+static int64_t most_bins(const bale_job *job) { return bale_job_room(job) / 32; }
+
+/* Its inputs are the weights, in the order of their bins and then their tasks, and where those of
+ * each bin and task start. So it adds just as the tables would. */
+static bale_status read_sums(bale_pipelined_reader *reader, const bale_region *region,
+                             const bale_span *target, bale_error *error) {
+    bale_buffered *weights = bale_pipelined_buffers(reader), *offsets = weights + 1;
+    const int64_t tasks = (offsets->length - 1) / bale_array_size(reader->pipelined->node);
+    const int64_t end = (region->start[0] + (region->count[0] - 1) * region->step[0] + 1) * tasks;
+    for (int64_t i = 0; i < region->count[0]; i++) {
+        const int64_t first = (region->start[0] + i * region->step[0]) * tasks;
+        double total = 0;
+        for (int64_t row = first, bounds[2]; row < first + tasks; row++) {
+            BALE_TRY(bale_buffered_bounds(bounds, offsets, row, end, weights->length, error));
+            double sum = 0;
+            for (int64_t at = bounds[0]; at < bounds[1]; at++) {
+                BALE_TRY(bale_buffered_cover(weights, at, 1, INT64_MAX, error));
+                sum += *(const double *)bale_buffered_at(weights, at);
+            }
+            total += sum;
+        }
+        memcpy(target->data + i * target->strides[0], &total, sizeof total);
+    }
+    return BALE_OK;
+}
+
+static bale_status plan_sums(bale_array **result, bale_job *job, bale_array *node,
+                             const bale_box *needed) {
+    return bale_plan_buffered(result, job, node, needed, read_sums);
+}
+
+static const bale_kind sums_kind = {"lazy", .operation = &(const bale_operation){NULL, plan_sums}};
+
+static bale_status count_by_sorting(bale_array **result, bale_job *job, bale_array *node,
+                                    const bale_box *needed) {
+    bale_builder builder = {job->context, .error = job->error}, *in = &builder;
+    const bool weighted = node->input_count > 1;
+    const int64_t bins = bale_array_size(node), tasks = weighted ? task_count(node) : 1;
+    bale_array *keys = bale_build_ravel(in, node->inputs[0]);
+    if (tasks > 1) {
+        bale_array *bin = BALE_WITH(in, minimum, BALE_WITH(in, maximum, keys, -1), bins);
+        bale_array *task =
+            BALE_WITH(in, floor_divide, bale_build_counter(in, bale_array_size(keys), 0, 1),
+                      task_items(node));
+        keys = BALE_BINARY(in, add, BALE_WITH(in, multiply, bin, tasks), task);
+    }
+    bale_array *offsets =
+        bale_build_search(in, bale_build_sort(in, keys, 0, false),
+                          bale_build_counter(in, bins * tasks + 1, 0, 1), false, true);
+    bale_array *counts =
+        weighted ? bale_build_node(
+                       in, &sums_kind, sizeof *counts, node->dtype, &node->shape,
+                       (bale_array *[]){bale_build_sort_by(in, keys, node->inputs[1]), offsets}, 2)
+                 : bale_build_neighbours(in, BALE_OP_subtract, offsets, 0);
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_stage_graph(result, job, counts, needed));
+    return bale_build_finish(NULL, in, NULL);
+}
+
 static bale_status count_all(bale_array **result, counter *self, const bale_array *node,
                              const bale_box *needed) {
     bale_job *job = self->blocking.pass.job;
@@ -95,13 +168,13 @@ static bale_status count_all(bale_array **result, counter *self, const bale_arra
     BALE_TRY(
         bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, needed, NULL));
     self->target = *result;
-    int64_t task[BALE_MAX_DIMS] = {bale_max(BALE_MIB, 4 * bale_array_size(node))};
+    int64_t task[BALE_MAX_DIMS] = {task_items(node)};
     if (!self->weighted)
         bale_fit_box(task, self->ndim, whole.count, self->step, task[0], INT64_MAX);
     self->blocking.scratch_bytes = 8 * bale_volume(self->ndim, self->step) * node->input_count;
     self->first = needed->start[0];
     self->end = self->first + needed->count[0];
-    self->bins = bale_min(needed->count[0], bale_job_room(job) / 32);
+    self->bins = bale_min(needed->count[0], most_bins(job));
     self->blocking.pass.rounds = bale_ceil_div(needed->count[0], self->bins);
     self->blocking.shared_bytes = self->blocking.slot_bytes =
         bale_round_up(8 * (self->bins + 1), 64);
@@ -110,6 +183,10 @@ static bale_status count_all(bale_array **result, counter *self, const bale_arra
 
 static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
                         const bale_box *needed) {
+    enum { PASSES_PER_SORT = 32 }; /* that take as long, with the search that follows */
+    if (needed->count[0] / most_bins(job) > PASSES_PER_SORT &&
+        bale_job_room(job) >= BALE_MIB) /* which a sort needs */
+        return count_by_sorting(result, job, node, needed);
     counter self = {{{.job = job, .name = "count", .weight = 4},
                      .visit = count_task,
                      add_table,

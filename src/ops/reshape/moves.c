@@ -1,5 +1,4 @@
 /* The ways of moving elements that are made of views, concatenation and gathering. */
-#include "base/text.h"
 #include "base/util.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
@@ -60,73 +59,6 @@ bale_array *bale_build_repeat(bale_builder *in, bale_array *array, int axis, bal
     bale_array *index =
         bale_build_search(in, ends, bale_build_counter(in, total, 0, 1), true, true);
     return bale_build_take(in, array, index, axis, true);
-}
-
-/* The modes from MAXIMUM on are the reductions of `statistics`. */
-typedef enum pad_mode { CONSTANT, EMPTY, EDGE, WRAP, REFLECT, SYMMETRIC, MAXIMUM } pad_mode;
-
-/* The elements from `start` on of the array's endless periodic extension. */
-static bale_array *periodic(bale_builder *in, bale_array *array, int axis, pad_mode mode,
-                            int64_t start, int64_t count) {
-    const int64_t length = array->shape.length[axis];
-    const int64_t period = mode == WRAP ? length : mode == SYMMETRIC ? 2 * length : 2 * length - 2;
-    bale_array *at = BALE_WITH(
-        in, remainder, BALE_WITH(in, add, bale_build_counter(in, count, 0, 1), start), period);
-    if (mode != WRAP)
-        at = BALE_BINARY(
-            in, minimum, at,
-            BALE_WITH(in, add, BALE_UNARY(in, negative, at), period - (mode == SYMMETRIC)));
-    return bale_build_take(in, array, at, axis, count <= length);
-}
-
-static bale_array *margin(bale_builder *in, bale_array *array, int axis, int side, int64_t width,
-                          int mode, bale_array *constants) {
-    static const char *const statistics[] = {"max", "min", "mean", "median"};
-    const int64_t length = array->shape.length[axis];
-    bale_extents shape = array->shape;
-    shape.length[axis] = width;
-    bale_array *layer;
-    if (width == 0 || mode == EMPTY)
-        return bale_build_full(in, array->dtype, &shape, bale_int(0));
-    if (mode == CONSTANT)
-        return bale_build_spread(
-            in, bale_build_box(in, constants, &(bale_box){{axis, side}, {1, 1}}), &shape);
-    if (length == 0)
-        return BALE_REFUSE(in, BALE_ERROR_VALUE, "axis %d is empty, so only a constant can pad it",
-                           axis);
-    if (mode >= MAXIMUM) {
-        layer = bale_build_reduce(in, statistics[mode - MAXIMUM], array,
-                                  &(bale_reduce_request){bale_axis_set(axis)});
-        layer = bale_build_cast(
-            in, layer->dtype == array->dtype ? layer : BALE_UNARY(in, rint, layer), array->dtype);
-    } else if (mode == EDGE || length == 1) {
-        layer = bale_build_range(in, array, axis, side ? length - 1 : 0, side ? length : 1);
-    } else {
-        return periodic(in, array, axis, (pad_mode)mode, side ? length : -width, width);
-    }
-    return bale_build_broadcast(in, layer, &shape);
-}
-
-bale_array *bale_build_pad(bale_builder *in, bale_array *array, const int64_t *widths,
-                           const char *name, bale_array *constants) {
-    static const char *const modes[] = {"constant",  "empty",   "edge",    "wrap", "reflect",
-                                        "symmetric", "maximum", "minimum", "mean", "median"};
-    int mode = 0;
-    if (!BALE_STEP(in, bale_parse_choice(&mode, name, modes, BALE_COUNT(modes), "mode", in->error)))
-        return bale_build_nothing(in);
-    /* A margin on an inner axis is thin, but it takes whole blocks, and the next axis copies it. */
-    int64_t times = 1;
-    for (int axis = 1; mode > EMPTY && axis < array->shape.ndim; axis++)
-        times *= 1 + (widths[2L * axis] > 0) + (widths[2L * axis + 1] > 0);
-    array = bale_build_reused(in, array, times);
-    for (int axis = 0; axis < array->shape.ndim; axis++, widths += 2) {
-        if (widths[0] < 0 || widths[1] < 0)
-            return BALE_REFUSE(in, BALE_ERROR_VALUE, "a width cannot be negative");
-        bale_array *parts[] = {margin(in, array, axis, 0, widths[0], mode, constants), array,
-                               margin(in, array, axis, 1, widths[1], mode, constants)};
-        array = bale_build_concatenate(in, parts, 3, axis);
-    }
-    return array;
 }
 
 bale_array *bale_build_diagonals(bale_builder *in, int64_t rows, int64_t columns) {

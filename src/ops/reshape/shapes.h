@@ -49,9 +49,16 @@ bale_array *bale_build_copies(bale_builder *in, bale_array *array, int axis, int
 /* `counts` says for each element how many times. It is read now. */
 bale_array *bale_build_repeat(bale_builder *in, bale_array *array, int axis, bale_array *counts);
 
-/* `widths` and `constants` have a row for each axis, with what goes before and what after. */
-bale_array *bale_build_pad(bale_builder *in, bale_array *array, const int64_t *widths,
-                           const char *mode, bale_array *constants);
+/* All but the mode have a row for each axis, with what goes before and what after. */
+typedef struct bale_padding {
+    const char *mode;
+    const int64_t *widths;
+    bale_array *values;          /* of constant margins, or at the ends of ramps */
+    const int64_t *stat_lengths; /* null for whole axes */
+    bool odd;                    /* for a reflection */
+} bale_padding;
+
+bale_array *bale_build_pad(bale_builder *in, bale_array *array, const bale_padding *how);
 
 /* Each element's column less its row. */
 bale_array *bale_build_diagonals(bale_builder *in, int64_t rows, int64_t columns);

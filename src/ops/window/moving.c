@@ -202,9 +202,9 @@ bale_array *bale_build_moving_median(bale_builder *in, bale_array *array, const 
         widths[2L * axis] = cut.before[axis];
         widths[2L * axis + 1] = cut.after[axis];
     }
-    array = bale_build_pad(
-        in, array, widths, "constant",
-        bale_build_full(in, array->dtype, &(bale_extents){2, {shape.ndim, 2}}, bale_float(NAN)));
+    bale_array *nans =
+        bale_build_full(in, array->dtype, &(bale_extents){2, {shape.ndim, 2}}, bale_float(NAN));
+    array = bale_build_pad(in, array, &(bale_padding){"constant", widths, nans});
     bale_axes windows = 0;
     for (int axis = shape.ndim - 1; axis >= 0 && bale_build_ok(in); axis--) {
         const int64_t window = cut.before[axis] + cut.after[axis] + 1;
