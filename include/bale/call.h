@@ -19,11 +19,11 @@ typedef enum bale_argument_type {
     BALE_ARGUMENT_NONE = 0,
     BALE_ARGUMENT_ARRAY,
     BALE_ARGUMENT_NUMBER,
-    BALE_ARGUMENT_TEXT, /* also for a dtype */
-    BALE_ARGUMENT_LIST, /* of axes, lengths, arrays or the elements of an array */
-    /* Only methods take the rest. */
+    BALE_ARGUMENT_TEXT,  /* also for a dtype */
+    BALE_ARGUMENT_LIST,  /* of axes, lengths, arrays or the elements of an array */
     BALE_ARGUMENT_SLICE, /* three items: start, stop and step, each of which may be None */
-    BALE_ARGUMENT_DICT,  /* items that have names */
+    /* Only methods take the rest. */
+    BALE_ARGUMENT_DICT, /* items that have names */
     BALE_ARGUMENT_ELLIPSIS
 } bale_argument_type;
 

@@ -80,6 +80,10 @@ BALE_API BALE_MUST_CHECK bale_status bale_explain(bale_plan *plan, bale_array *c
                                                   const bale_storage *storages, int count,
                                                   bale_error *error);
 
+/* How many elements all passes that compute the array would go through. It reads none. */
+BALE_API BALE_MUST_CHECK bale_status bale_count_work(int64_t *elements, bale_array *array,
+                                                     bale_error *error);
+
 BALE_END_DECLS
 
 #endif

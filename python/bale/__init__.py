@@ -34,8 +34,22 @@ from numpy import (
 )
 
 from . import _loading  # isort: skip
-from . import _functions, _protocols, _spelling, fft, lib, linalg, ragged, random, sparse, strings
+from . import (
+    _functions,
+    _protocols,
+    _spelling,
+    _ufuncs,
+    _writing,
+    fft,
+    lib,
+    linalg,
+    ragged,
+    random,
+    sparse,
+    strings,
+)
 from ._array import Array
+from ._callables import apply_along_axis, apply_over_axes, fromfunction, piecewise
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage
 from ._core import CorruptError
@@ -61,12 +75,28 @@ from ._dask import from_dask, to_dask
 from ._dtypes import __array_namespace_info__, can_cast, finfo, iinfo, result_type
 from ._expression import Expression, evaluate, prepare
 from ._files import from_bytes, load, open, open_many, remove, save, to_bytes
-from ._functions import astype, compute, copy, divmod, explain, ndim, rechunk, shape, size
+from ._functions import (
+    astype,
+    compute,
+    copy,
+    divmod,
+    explain,
+    iscomplexobj,
+    isrealobj,
+    may_share_memory,
+    ndim,
+    rechunk,
+    shape,
+    size,
+)
 from ._groups import Group, open_group
 from ._map_blocks import map_blocks
 from ._plan import Plan
 from ._proxy import proxy
 from ._udf import Udf, lookup, register, registered, udf, unregister
+from ._writing import copyto, fill_diagonal, put
+
+asanyarray = asarray
 
 if _find_spec("threadpoolctl"):
     from . import _threadpoolctl
@@ -83,6 +113,12 @@ _protocols.FUNCTIONS.update(
 )
 _protocols.FUNCTIONS.update({f"linalg.{name}": getattr(linalg, name) for name in linalg.__all__})
 _protocols.FUNCTIONS.update({f"fft.{name}": getattr(fft, name) for name in fft.__all__})
+_protocols.FUNCTIONS.update(
+    save=_writing.numpy_save,
+    savez=_writing.numpy_savez,
+    savez_compressed=_writing.numpy_savez,
+    ufunc=_ufuncs.foreign,
+)
 __all__ += ["bfloat16"]
 
 

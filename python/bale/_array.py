@@ -1,6 +1,7 @@
 """The array class, and calling the library's functions on it."""
 
 import itertools
+import math
 import operator
 import sys
 import uuid
@@ -18,6 +19,7 @@ from ._changes import Changes
 from ._facts import Facts
 from ._kinds import Kinds
 from ._labels import Labels
+from ._memmap import Memmap
 from ._operands import (
     from_rows,
     goes_with,
@@ -40,7 +42,7 @@ from ._transactions import pinned, turn
 from ._xarray_answers import is_packing
 
 
-class Array(Facts, Kinds, Labels, Operators, Changes, Protocols):
+class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
     """An N-dimensional array: compressed, in a file, in plain memory, or not yet computed.
 
     Operators, functions, reductions and slices are lazy. `compute`, `bale.save`, `np.asarray`
@@ -108,6 +110,10 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Protocols):
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
         """Sorts the array itself, in one commit."""
         call("sort", self, operator.index(axis), kind, out=self)
+
+    def partition(self, kth: Any, axis: int = -1, kind: str = "introselect") -> None:
+        """Partitions the array itself, in one commit."""
+        call("partition", self, kth, operator.index(axis), kind, out=self)
 
     def item(self, *index: Any) -> Any:
         """One element as a Python object: the only one, by position, or by an index per axis."""
@@ -253,6 +259,31 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Protocols):
         if self.dtype.kind not in "iu":
             raise TypeError("only an integer can be an index")
         return int(self)
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        """Gives what NumPy's scalars do: an int, or with digits one of those scalars."""
+        if ndigits is None or self.shape:
+            return round(self._scalar())
+        return np.asarray(self.round(ndigits))[()]
+
+    def __trunc__(self) -> int:
+        return int(self)
+
+    def __floor__(self) -> Any:
+        return math.floor(self._scalar())
+
+    def __ceil__(self) -> Any:
+        return math.ceil(self._scalar())
+
+    def is_integer(self) -> bool:
+        return float(self).is_integer()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        """That of the value of a 0-d result, which is immutable as NumPy's scalars are."""
+        if not self._is_scalar():
+            raise TypeError("unhashable type: 'bale.Array', unless it is a 0-d result")
+        value = np.asarray(self)[()]
+        return hash(value) if value == value else id(self)
 
     def __format__(self, spec: str) -> str:
         return format(self._scalar(), spec) if spec else str(self)

@@ -76,12 +76,26 @@ def wrap(x: Any) -> Array:
     return array
 
 
+class _Exporter:
+    """Hands over what another does, but bfloat16 as uint16, since NumPy would refuse it."""
+
+    def __init__(self, source: Any) -> None:
+        self._source, self.renamed = source, False
+
+    def __dlpack__(self, **keywords: Any) -> Any:
+        capsule = self._source.__dlpack__(**keywords)
+        self.renamed = _core.rename_dlpack(capsule, False)
+        return capsule
+
+
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
     """A compressed copy of what `x` hands over; with `copy=False`, that memory wrapped."""
     if isinstance(x, Array):
         return asarray(x, device=device, copy=copy)
-    memory = unmasked(x) if isinstance(x, np.ndarray) else x
-    return asarray(np.from_dlpack(memory), device=device, copy=copy)
+    exporter = _Exporter(unmasked(x) if isinstance(x, np.ndarray) else x)
+    memory = np.from_dlpack(exporter)
+    memory = memory.view(known("bfloat16")) if exporter.renamed else memory
+    return asarray(memory, device=device, copy=copy)
 
 
 def full(

@@ -9,7 +9,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from dask.array.chunk_types import register_chunk_type
-from dask.array.dispatch import numel_lookup
+from dask.array.dispatch import numel_lookup, percentile_lookup
 from dask.layers import ArraySliceDep
 from dask.sizeof import sizeof
 
@@ -76,6 +76,8 @@ class Block(Array):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         if any(isinstance(x, da.Array) for x in inputs):
             return NotImplemented
+        if getattr(np, ufunc.__name__, None) is not ufunc:
+            return _in_numpy(getattr(ufunc, method), inputs, keywords)
         result = super().__array_ufunc__(ufunc, method, *inputs, **keywords)
         if result is NotImplemented:
             return _in_numpy(getattr(ufunc, method), inputs, keywords)
@@ -151,6 +153,11 @@ def _count(block: Block, **keywords: Any) -> Any:
     return numel_lookup(np.broadcast_to(0, block.shape), **keywords)
 
 
+def _percentile(block: Block, *arguments: Any, **keywords: Any) -> Any:
+    return percentile_lookup(np.asarray(block), *arguments, **keywords)
+
+
 register_chunk_type(Block)
+percentile_lookup.register(Block, _percentile)
 numel_lookup.register(Block, _count)
 sizeof.register(Block, lambda block: block.cbytes or block.nbytes)

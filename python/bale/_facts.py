@@ -1,4 +1,4 @@
-"""What an array says about itself. None of this reads its elements."""
+"""What an array says about itself. Only `repr` reads elements, and few."""
 
 import html
 import os
@@ -9,6 +9,7 @@ import numpy as np
 from . import _xarray_answers
 from ._base import Base
 from ._flags import Flags, Truths
+from ._printing import values_as_text
 from ._spelling import from_dtype
 
 
@@ -140,10 +141,14 @@ class Facts(Base):
             self.flags.writeable = write
 
     def __repr__(self) -> str:
-        return _as_text(self.info)
+        values = values_as_text(self)
+        if values is not None and not self.shape:
+            return f"<bale.Array {values} dtype={self.dtype}>"
+        return _as_text(self.info) + ("" if values is None else f"\n{values}")
 
     def _repr_html_(self) -> str:
-        return _as_html(self.info)
+        values = values_as_text(self)
+        return _as_html(self.info) + ("" if values is None else f"<pre>{html.escape(values)}</pre>")
 
     def _repr_inline_(self, width: int) -> str:
         """In the listing of an xarray Dataset."""

@@ -10,10 +10,11 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array, call, deliver
 from ._methods import ROUTINES, described
-from ._operands import to_operand
+from ._operands import to_handle, to_operand
 from ._plan import Plan, with_storage
 from ._storage import ShapeLike, StorageKeywords
 from ._transactions import pinned
+from ._ufuncs import add_methods
 from ._xarray_answers import plain_if_asked
 
 
@@ -25,6 +26,10 @@ def _named(name: str, fields: str) -> Callable[[Any], Any]:
 _RESULTS: dict[str, Callable[[Any], Any]] = {
     "split": list,
     "array_split": list,
+    "hsplit": list,
+    "vsplit": list,
+    "dsplit": list,
+    "histogramdd": lambda results: (results[0], list(results[1:])),
     "allclose": bool,
     "array_equal": bool,
     "reshape_copies": bool,
@@ -67,6 +72,8 @@ def routine(name: str) -> Callable[..., Any]:
 
 
 TABLES = {name: _elementwise(name, arity) for name, arity in _core.functions()}
+for _function in TABLES.values():
+    add_methods(_function)
 TABLES |= {name: routine(name) for name in ROUTINES if "." not in name}
 
 
@@ -92,6 +99,21 @@ def rechunk(a: Any, chunks: ShapeLike, **storage: Any) -> Array:
 def divmod(x1: Any, x2: Any, /) -> tuple[Array, Array]:
     """The floored quotient and the remainder."""
     return Array._divmod(x1, x2)
+
+
+def may_share_memory(a: Any, b: Any, /, max_work: int | None = None) -> bool:
+    """False only if no change to one can show in the other."""
+    if not all(isinstance(x, Array | np.ndarray) for x in (a, b)):
+        return False
+    return bool(call("may_share_memory", Array(to_handle(a)), Array(to_handle(b))))
+
+
+def iscomplexobj(x: Any) -> bool:
+    return _array(x).dtype.kind == "c"
+
+
+def isrealobj(x: Any) -> bool:
+    return not iscomplexobj(x)
 
 
 def shape(a: Any) -> tuple[int, ...]:

@@ -50,6 +50,7 @@ class Methods(Base):
     view, view_as = _method("view"), _method("view_as")
     take, repeat = _method("take"), _method("repeat")
     dot, diagonal, trace = _method("dot"), _method("diagonal"), _method("trace")
+    argpartition, choose = _method("argpartition"), _method("choose")
     argsort, searchsorted = _method("argsort"), _method("searchsorted")
 
     @property
@@ -94,6 +95,11 @@ class Methods(Base):
         return result
 
     conj = conjugate
+
+    def compress(self, condition: Any, *arguments: Any, **keywords: Any) -> Self:
+        """The layers where the condition is true."""
+        result: Self = self._invoke("compress", (condition, self, *arguments), keywords)
+        return result
 
     def nonzero(self) -> tuple[Self, ...]:
         """For each axis, the indices of the elements that are not zero."""

@@ -133,6 +133,8 @@ def to_argument(x: Any) -> Any:
         return to_operand(x) if "\0" in x else x
     if type(x) in _PLAIN_ARGUMENTS:
         return x
+    if isinstance(x, slice):
+        return slice(*map(to_argument, (x.start, x.stop, x.step)))
     if isinstance(x, type | np.dtype):
         return to_dtype(x)
     if isinstance(x, list | tuple):

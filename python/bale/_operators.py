@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 from . import _core
 from ._methods import Methods
 from ._operands import goes_with, to_operand
+from ._spelling import from_dtype
 
 T = TypeVar("T", bound="Operators")
 
@@ -32,8 +33,22 @@ def _reflected(name: str) -> Callable[[T, Any], T]:
     return operate
 
 
+def _unless_repeating(multiply: Callable[[T, Any], T]) -> Callable[[T, Any], T]:
+    """`[0] * a.max()` is left to the list."""
+
+    def operate(self: T, x: Any) -> Any:
+        counts = isinstance(x, list | tuple) and from_dtype(self._handle.dtype).kind in "iu"
+        return NotImplemented if counts and self._is_scalar() else multiply(self, x)
+
+    return operate
+
+
 class Operators(Methods):
     __slots__ = ()
+
+    def _is_scalar(self) -> bool:
+        """Whether NumPy would have one of its scalars here, and not a 0-d array."""
+        return not self._handle.shape and self._handle.describe()["kind"] == "lazy"
 
     __neg__ = _unary("negative")
     __pos__ = _unary("positive")
@@ -42,7 +57,8 @@ class Operators(Methods):
 
     __add__, __radd__ = _binary("add"), _reflected("add")
     __sub__, __rsub__ = _binary("subtract"), _reflected("subtract")
-    __mul__, __rmul__ = _binary("multiply"), _reflected("multiply")
+    __mul__ = _unless_repeating(_binary("multiply"))
+    __rmul__ = _unless_repeating(_reflected("multiply"))
     __truediv__, __rtruediv__ = _binary("divide"), _reflected("divide")
     __floordiv__, __rfloordiv__ = _binary("floor_divide"), _reflected("floor_divide")
     __mod__, __rmod__ = _binary("remainder"), _reflected("remainder")

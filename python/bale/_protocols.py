@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, Self
 
 import numpy as np
@@ -13,21 +13,9 @@ from ._spelling import from_dtype
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
-# What stands in for NumPy's functions, by their names. The package fills it.
+# What stands in for NumPy's functions, by their names; and under "ufunc", for any other ufunc.
+# The package fills it.
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
-
-_UFUNC_METHODS = {
-    ("add", "reduce"): "sum",
-    ("multiply", "reduce"): "prod",
-    ("minimum", "reduce"): "min",
-    ("maximum", "reduce"): "max",
-    ("fmin", "reduce"): "nanmin",
-    ("fmax", "reduce"): "nanmax",
-    ("logical_and", "reduce"): "all",
-    ("logical_or", "reduce"): "any",
-    ("add", "accumulate"): "cumsum",
-    ("multiply", "accumulate"): "cumprod",
-}
 
 
 def check_device(device: object) -> None:
@@ -85,16 +73,24 @@ class Protocols:
         others = [
             type(x) for x in (*inputs, *keywords.get("out", ())) if hasattr(x, "__array_ufunc__")
         ]
-        if getattr(np, name, None) is not ufunc or not _are_known(others):
+        if not _are_known(others):
             return NotImplemented
         if "out" in keywords and ufunc.nout == 1:
             (keywords["out"],) = keywords["out"]
-        if method != "__call__":
-            name = _UFUNC_METHODS.get((name, method), "")
-            keywords = {"axis": 0} | {
-                key: x for key, x in keywords.items() if x is not None or key == "axis"
-            }
-        return FUNCTIONS[name](*inputs, **keywords) if name in FUNCTIONS else NotImplemented
+        if getattr(np, name, None) is not ufunc or name not in FUNCTIONS:
+            return FUNCTIONS["ufunc"](ufunc, method, *inputs, **keywords)
+        function = getattr(FUNCTIONS[name], method, None)
+        return function(*inputs, **keywords) if function else NotImplemented
+
+    @property
+    def _typ(self) -> str:
+        """pandas takes only its own arrays and NumPy's for masks, and knows its own by this."""
+        asker: FrameType | None = sys._getframe(1)
+        while asker and asker.f_globals.get("__name__") == "pandas.core.dtypes.generic":
+            asker = asker.f_back
+        if not asker or asker.f_code.co_name != "is_bool_indexer":
+            raise AttributeError("_typ")
+        return "npy_extension"
 
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, keywords: Any
@@ -130,7 +126,12 @@ class Protocols:
             raise BufferError("only wrapped memory can be handed over without a copy")
         else:  # before version 1, it cannot be marked as read-only
             values = self.__array__(copy=copy or (max_version or (0,))[0] < 1 or None)
-        return values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
+        is_bfloat16 = self._handle.dtype == "bfloat16"
+        values = values.view(np.uint16) if is_bfloat16 else values
+        capsule = values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
+        if is_bfloat16:
+            _core.rename_dlpack(capsule, True)
+        return capsule
 
     def __dlpack_device__(self, /) -> tuple[int, int]:
         return 1, 0  # the CPU

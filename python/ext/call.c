@@ -203,10 +203,23 @@ static PyObject *explain(PyObject *module, PyObject *pairs) {
     return with_pairs(pairs, true);
 }
 
+static PyObject *count_work(PyObject *module, PyObject *handle) {
+    (void)module;
+    bale_array *array;
+    if (!to_array(handle, &array))
+        return NULL;
+    bale_error error;
+    bale_status status;
+    int64_t elements;
+    WITHOUT_GIL(status = bale_count_work(&elements, array, &error));
+    return succeeded(status, &error) ? PyLong_FromLongLong(elements) : NULL;
+}
+
 PyMethodDef call_functions[] = {{"call", call, METH_VARARGS},
                                 {"call_method", call_method, METH_VARARGS},
                                 {"pin", pin, METH_O},
                                 {"routines", routines, METH_NOARGS},
                                 {"compute_all", compute_all, METH_O},
                                 {"explain", explain, METH_O},
+                                {"count_work", count_work, METH_O},
                                 {NULL}};

@@ -5,8 +5,8 @@
 #include "format/saving.h"
 #include "plan/explain.h"
 
-static bale_status explain_outputs(bale_plan *plan, const bale_output *outputs, int count,
-                                   bale_error *error) {
+static bale_status explain_outputs(bale_explanation *explanation, const bale_output *outputs,
+                                   int count, bale_error *error) {
     bale_context *context = outputs->state.version->context;
     bale_saving *savings;
     BALE_TRY(BALE_NEW(savings, context, count, error));
@@ -20,20 +20,20 @@ static bale_status explain_outputs(bale_plan *plan, const bale_output *outputs, 
                                      : outputs[started].state;
         bale_saving_add(saving, NULL, state, &saving->storage);
     }
-    bale_explanation explanation = {plan};
     if (status == BALE_OK)
-        status = bale_saving_explain(&explanation, savings, count);
+        status = bale_saving_explain(explanation, savings, count);
     bale_settings settings;
     bale_context_settings(&settings, context);
-    bale_explanation_end(&explanation, settings.memory);
+    bale_explanation_end(explanation, settings.memory);
     while (started > 0)
         (void)bale_saving_finish(NULL, &savings[--started]);
     bale_free(savings);
     return status;
 }
 
-static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array *const *arrays,
-                               const bale_storage *storages, int count, bale_error *error) {
+static bale_status compute_all(bale_array **results, bale_explanation *explanation,
+                               bale_array *const *arrays, const bale_storage *storages, int count,
+                               bale_error *error) {
     for (int i = 0; i < count; i++) {
         BALE_REQUIRE(arrays[i], error);
         if (arrays[i]->context != arrays[0]->context)
@@ -55,8 +55,8 @@ static bale_status compute_all(bale_array **results, bale_plan *plan, bale_array
     }
     bale_status status = in.status;
     if (status == BALE_OK)
-        status = plan ? explain_outputs(plan, outputs, count, error)
-                      : bale_save_outputs(made, outputs, count, error);
+        status = explanation ? explain_outputs(explanation, outputs, count, error)
+                             : bale_save_outputs(made, outputs, count, error);
     for (int i = 0; status == BALE_OK && i < count; i++)
         status = stored[i] && made[i] ? bale_show_physical(&made[i], error) : BALE_OK;
     bale_build_note(&in, status);
@@ -91,5 +91,13 @@ bale_status bale_explain(bale_plan *plan, bale_array *const *arrays, const bale_
     *plan = (bale_plan){0};
     if (count < 1)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "explain: it needs at least one array");
-    return compute_all(NULL, plan, arrays, storages, count, error);
+    return compute_all(NULL, &(bale_explanation){plan}, arrays, storages, count, error);
+}
+
+bale_status bale_count_work(int64_t *elements, bale_array *array, bale_error *error) {
+    BALE_REQUIRE(elements, error);
+    bale_explanation explanation = {&(bale_plan){0}};
+    const bale_status status = compute_all(NULL, &explanation, &array, NULL, 1, error);
+    *elements = explanation.elements;
+    return status;
 }

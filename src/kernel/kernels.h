@@ -86,7 +86,7 @@ typedef struct bale_kernels {
     bale_loop *require; /* passes bools on, and fails at a false one */
     const bale_vector_maths *maths[BALE_OP_COUNT][BALE_TYPE_COUNT]; /* null where there is none */
     bale_key_kernels keys[BALE_TYPE_COUNT];
-    bale_scan *scan[2][BALE_TYPE_COUNT]; /* for SUM and PROD */
+    bale_scan *scan[4][BALE_TYPE_COUNT]; /* for SUM and PROD; of reals also for MIN and MAX */
     bale_reducer reducer[BALE_STATISTIC_COUNT][BALE_TYPE_COUNT];
     bale_summarizer *summarize[BALE_TYPE_COUNT];
     bale_pack_kernels pack[BALE_TYPE_COUNT];

@@ -266,6 +266,9 @@ static void explain_pass(bale_explanation *self, const bale_pass *pass, int64_t 
         self->first = plan->passes + 1;
     }
     plan->passes += rounds;
+    self->elements = bale_size_add(
+        self->elements,
+        bale_size_mul(bale_size_mul(bale_volume(whole.ndim, whole.length), rounds), repeats));
 }
 
 void bale_explain_plan(bale_explanation *self, const bale_job *job) {

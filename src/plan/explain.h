@@ -7,9 +7,10 @@
 /* It starts as zeros, but for `plan`. */
 typedef struct bale_explanation {
     bale_plan *plan;
-    int64_t largest; /* the elements of the largest pass */
-    double cached;   /* the bytes that may have gone into the cache of blocks */
-    char last[1024]; /* the text of the passes from `first` on, which are all alike */
+    int64_t largest;  /* the elements of the largest pass */
+    int64_t elements; /* and those of all passes */
+    double cached;    /* the bytes that may have gone into the cache of blocks */
+    char last[1024];  /* the text of the passes from `first` on, which are all alike */
     int64_t first;
     bool cut;
     bale_tally done, calls[64]; /* at barriers: by all calls, and by the latest ones */

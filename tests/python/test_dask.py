@@ -265,3 +265,7 @@ def test_a_worker_that_is_killed_during_a_write_does_no_harm(client, tmp_path):
     saved.check()
     assert sorted(os.listdir(tmp_path)) == ["a.b2nd", "b.b2nd", "died"]
     client.wait_for_workers(2, timeout=120)  # a cluster does not close cleanly during a restart
+
+
+def test_dask_takes_a_percentile():
+    assert da.percentile(bale.to_dask(bale.arange(9.0), 9), [50]).compute().tolist() == [4]

@@ -122,5 +122,5 @@ def test_what_numpy_asks_of_a_scalar():
         bool(bale.arange(2))
 
 
-def test_repr_computes_nothing():
+def test_repr_starts_no_long_work():
     assert repr(endless().sum()) == "<bale.Array lazy shape=() dtype=float64>"

@@ -128,7 +128,7 @@ def test_threadpoolctl_lists_and_limits_the_threads():
             assert bale.config().threads == 3
 
 
-def test_a_repr_shows_the_storage_and_reads_nothing(tmp_path):
+def test_a_repr_shows_the_storage_even_if_nothing_can_be_read(tmp_path):
     a = bale.asarray(IMAGES, codec="zstd", chunks=(2, 64, 64), path=tmp_path / "<a>.b2nd")
     ratio = f"{IMAGES.nbytes / a.cbytes:.3g}"
     for text in (repr(a), a._repr_html_()):

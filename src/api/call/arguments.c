@@ -113,6 +113,15 @@ int64_t bale_as_integer(bale_builder *in, const bale_argument *argument) {
     return !bale_build_ok(in) ? 0 : outside ? outside * INT64_MAX : bale_max(number.i, -INT64_MAX);
 }
 
+bale_index bale_as_range(bale_builder *in, const bale_argument *slice) {
+    int64_t parts[3];
+    for (int i = 0; i < 3; i++)
+        parts[i] = i >= slice->count || slice->items[i].type == BALE_ARGUMENT_NONE
+                       ? BALE_OMITTED
+                       : bale_as_integer(in, &slice->items[i]);
+    return (bale_index){BALE_INDEX_RANGE, parts[0], parts[1], parts[2]};
+}
+
 bale_number bale_get_number(bale_invocation *call, const char *name) {
     return as_number(call->in, bale_parameter(call, name));
 }

@@ -71,6 +71,8 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
     bale_order_entries[], bale_value_entries[], bale_random_entries[], bale_product_entries[],
     bale_linalg_entries[], bale_fft_entries[], bale_kind_entries[], bale_part_entries[],
     bale_string_entries[];
+extern const bale_entry bale_calculus_entries[], bale_edit_entries[], bale_position_entries[],
+    bale_choice_entries[], bale_special_entries[], bale_joint_entries[], bale_ufunc_entries[];
 
 /* The entry of a row of `bale_reductions`. */
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row);
@@ -131,6 +133,9 @@ bale_array *bale_as_array(bale_builder *in, const bale_argument *argument, bool 
 /* Of a number or a 0-d array. What is beyond int64 comes as the nearest that is not. */
 int64_t bale_as_integer(bale_builder *in, const bale_argument *argument);
 
+/* A slice as an item of a key. */
+bale_index bale_as_range(bale_builder *in, const bale_argument *slice);
+
 /* The rest fail through the builder if the argument is of another kind, and then give something
  * harmless. An array is live if the function gives views; an optional one is null for None. */
 bale_array *bale_get_array(bale_invocation *call, const char *name);
@@ -162,6 +167,10 @@ bool bale_get_shifts(int64_t *totals, bale_invocation *call, const bale_extents 
 
 /* The parameter "seed"; where that is None, one from the system. */
 uint64_t bale_get_seed(bale_invocation *call);
+
+/* An int64 index within `length`, by NumPy's mode "wrap" or "clip"; with "raise", a ValueError. */
+bale_array *bale_build_in_mode(bale_builder *in, bale_array *index, int64_t length,
+                               const bale_argument *mode);
 
 /* The parameter "axis"; where that is None, `*array` is flattened. */
 int bale_get_axis_or_flatten(bale_invocation *call, bale_array **array);

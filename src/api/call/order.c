@@ -2,6 +2,7 @@
 #include "ops/sort/order.h"
 
 #include "api/call/call.h"
+#include "graph/convert.h"
 #include "graph/orient.h"
 #include "kinds/dispatch.h"
 #include "kinds/sparse/sparse.h"
@@ -47,6 +48,49 @@ static bale_array *sort(bale_invocation *call) {
                         (const char *[]){"quicksort", "mergesort", "heapsort", "stable"}, 4);
     return (call->entry->variant ? bale_build_argsort : bale_build_sort)(
         call->in, array, axis, bale_get_flag(call, "descending"));
+}
+
+/* A sorted slice is partitioned at every place. */
+static bale_array *partition(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    if (!call->entry->variant && bale_is_given(call, "axis"))
+        bale_get_axis(call, "axis", array->shape.ndim);
+    const int axis = bale_get_axis_or_flatten(call, &array);
+    const int64_t length = array->shape.length[axis];
+    int64_t count;
+    const int64_t *places = bale_get_integers(&count, call, "kth");
+    bale_get_choice(call, "kind", (const char *[]){"introselect"}, 1);
+    for (int64_t i = 0; places && bale_array_size(array) && i < count; i++)
+        if (places[i] < -length || places[i] >= length)
+            return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "kth %lld is beyond a length of %lld",
+                               (long long)places[i], (long long)length);
+    return (call->entry->variant ? bale_build_argsort : bale_build_sort)(call->in, array, axis,
+                                                                         false);
+}
+
+static bale_array *distinct(bale_builder *in, bale_array *array) {
+    bale_unique found = {false};
+    bale_build_unique(in, &found, array);
+    return bale_build_ok(in) ? found.values : bale_build_nothing(in);
+}
+
+enum { UNION, INTERSECTION, DIFFERENCE };
+
+static bale_array *of_sets(bale_invocation *call) {
+    bale_builder *in = call->in;
+    const int variant = call->entry->variant;
+    bale_array *sets[] = {bale_build_ravel(in, bale_get_array(call, "ar1")),
+                          bale_build_ravel(in, bale_get_array(call, "ar2"))};
+    if (variant == UNION)
+        return distinct(in, bale_build_concatenate(in, sets, 2, 0));
+    if (variant == INTERSECTION)
+        sets[0] =
+            bale_build_cast(in, sets[0], bale_build_promote(in, sets[0]->dtype, sets[1]->dtype));
+    if (variant == INTERSECTION || !bale_get_flag(call, "assume_unique"))
+        sets[0] = distinct(in, sets[0]);
+    bale_array *found = bale_build_isin(in, sets[0], sets[1]);
+    return bale_build_choose(in, sets[0],
+                             variant == DIFFERENCE ? BALE_UNARY(in, logical_not, found) : found);
 }
 
 enum { INDICES = 1, INVERSE = 2, COUNTS = 4, DISTINCT_NANS = 8 };
@@ -200,6 +244,30 @@ const bale_entry bale_order_entries[] = {
      sort,
      true,
      .labels = BALE_LABELS_OTHER_AXES},
+    {{"partition", "a, kth, axis=-1, kind='introselect'",
+      "The same as `sort`, which puts element `kth` in its place."},
+     BALE_ALL_KINDS(DENSIFY),
+     partition,
+     .labels = BALE_LABELS_OTHER_AXES},
+    {{"argpartition", "a, kth, axis=-1, kind='introselect'", "The same as `argsort`."},
+     BALE_ALL_KINDS(DENSIFY),
+     partition,
+     true,
+     .labels = BALE_LABELS_OTHER_AXES},
+    {{"union1d", "ar1, ar2", "The distinct elements of both, in order."},
+     BALE_ALL_KINDS(DENSIFY),
+     of_sets,
+     UNION},
+    {{"intersect1d", "ar1, ar2, assume_unique=False",
+      "The distinct elements that both have, in order."},
+     BALE_ALL_KINDS(DENSIFY),
+     of_sets,
+     INTERSECTION},
+    {{"setdiff1d", "ar1, ar2, assume_unique=False",
+      "The distinct elements that only the first has."},
+     BALE_ALL_KINDS(DENSIFY),
+     of_sets,
+     DIFFERENCE},
     {{"unique",
       "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
       "equal_nan=True, sorted=True",

@@ -1,5 +1,6 @@
 /* The functions that give views. */
 #include "api/call/call.h"
+#include "array/strided.h"
 #include "kinds/ragged.h"
 #include "ops/reshape/shapes.h"
 
@@ -66,6 +67,27 @@ static bale_array *moveaxis(bale_invocation *call) {
     return bale_build_permute(call->in, array, order);
 }
 
+static bale_array *rollaxis(bale_invocation *call) {
+    bale_array *array = bale_get_array(call, NULL);
+    const int ndim = array->shape.ndim, axis = bale_get_axis(call, "axis", ndim);
+    const int before =
+        bale_get_integer(call, "start") == ndim ? ndim : bale_get_axis(call, "start", ndim);
+    return bale_build_move(call->in, array, bale_axis_set(axis), before - (axis < before));
+}
+
+static bale_array *rot90(bale_invocation *call) {
+    bale_array *array = with_axes(call, 2);
+    int axes[BALE_MAX_DIMS] = {0, 1};
+    if (bale_is_given(call, "axes") &&
+        __builtin_popcount(bale_get_axes(axes, call, "axes", array->shape.ndim)) != 2)
+        return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "it takes two axes");
+    const int turns = (int)(bale_get_integer(call, "k") & 3);
+    array = bale_build_flip(call->in, array,
+                            (turns >= 2 ? bale_axis_set(axes[0]) : 0) |
+                                (turns == 1 || turns == 2 ? bale_axis_set(axes[1]) : 0));
+    return turns % 2 ? swapped(call->in, array, axes[0], axes[1]) : array;
+}
+
 static bale_array *squeeze(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     const bool lenient =
@@ -91,9 +113,20 @@ static bale_array *expand_dims(bale_invocation *call) {
 }
 
 static bale_array *at_least(bale_invocation *call) {
-    bale_array *array = bale_get_array(call, NULL);
-    const int ndim = (int)bale_max(array->shape.ndim, call->entry->variant);
-    return bale_build_align(call->in, array, ndim - array->shape.ndim, ndim);
+    const int least = call->entry->variant;
+    int64_t count;
+    bale_array **arrays = bale_get_arrays(&count, call, NULL);
+    for (int64_t i = 0; arrays && i < count; i++) {
+        const int ndim = arrays[i]->shape.ndim;
+        if (ndim < least)
+            arrays[i] = bale_build_align(call->in, arrays[i], ndim == 1, least);
+    }
+    if (arrays && count == 1)
+        return *arrays;
+    bale_expect(call, count);
+    for (int64_t i = 0; arrays && i < count; i++)
+        bale_give(call, arrays[i]);
+    return NULL;
 }
 
 /* The variant is the one axis to flip, plus 1; or 0. */
@@ -193,10 +226,15 @@ static bale_array *retype(bale_invocation *call) {
                  : array;
 }
 
+enum { UNEQUAL, EQUAL, ROWS, COLUMNS, DEPTH };
+
 static bale_array *split(bale_invocation *call) {
     bale_builder *in = call->in;
-    bale_array *array = bale_get_array(call, NULL);
-    const int axis = bale_get_axis(call, "axis", array->shape.ndim);
+    const int variant = call->entry->variant;
+    bale_array *array =
+        with_axes(call, (const int[]){[ROWS] = 2, [COLUMNS] = 1, [DEPTH] = 3}[variant]);
+    const int axis = variant < ROWS ? bale_get_axis(call, "axis", array->shape.ndim)
+                                    : (int)bale_clamp(array->shape.ndim - 1, 0, variant - ROWS);
     const bale_argument *where = bale_parameter(call, "indices_or_sections");
     const bool equal =
         where->type != BALE_ARGUMENT_LIST && !(where->array && where->array->shape.ndim);
@@ -206,7 +244,7 @@ static bale_array *split(bale_invocation *call) {
     if (!cuts)
         return array;
     count = equal ? cuts[0] : count + 1;
-    if (count < 1 || (equal && call->entry->variant && length % count))
+    if (count < 1 || (equal && variant != UNEQUAL && length % count))
         return BALE_REFUSE(in, BALE_ERROR_VALUE,
                            "a length of %lld cannot be split into %lld equal parts",
                            (long long)length, (long long)count);
@@ -231,6 +269,42 @@ static bale_array *unstack(bale_invocation *call) {
     return NULL;
 }
 
+/* The least box of the root that holds the array; all of it, for a view through a lens. */
+static bale_box bounds_in(bale_array *root, bale_array *array) {
+    const bale_extents shape = bale_array_shape(root);
+    const bale_view *view = array->kind == &bale_view_kind ? (bale_view *)array : NULL;
+    bale_box box = bale_whole_box(&shape);
+    for (int axis = 0; view && view->base == root && axis < shape.ndim; axis++) {
+        const struct bale_map_axis of = view->map.of[axis];
+        const int64_t reach =
+            of.axis == BALE_FIXED ? 0 : (array->shape.length[of.axis] - 1) * of.step;
+        box.start[axis] = of.start + bale_min(reach, 0);
+        box.count[axis] = bale_abs(reach) + 1;
+    }
+    return box;
+}
+
+static bool may_overlap(bale_array *a, bale_array *b) {
+    bale_array *root = bale_root_of(a), *other = bale_root_of(b);
+    if (!bale_size(a) || !bale_size(b))
+        return false;
+    if (root != other)
+        return bale_is_strided(root) && bale_is_strided(other) && bale_strided_overlap(root, other);
+    const bale_box first = bounds_in(root, a), second = bounds_in(root, b);
+    bool meet = true;
+    for (int axis = 0; axis < root->shape.ndim; axis++)
+        meet &= first.start[axis] < second.start[axis] + second.count[axis] &&
+                second.start[axis] < first.start[axis] + first.count[axis];
+    return meet || (bale_is_strided(root) && bale_strided_may_repeat(root));
+}
+
+static bale_array *may_share(bale_invocation *call) {
+    const bale_argument *a = &call->parameters[0], *b = &call->parameters[1];
+    const bool shares = a->type == BALE_ARGUMENT_ARRAY && b->type == BALE_ARGUMENT_ARRAY &&
+                        a->array && b->array && may_overlap(a->array, b->array);
+    return bale_build_full(call->in, BALE_BOOL, &(bale_extents){0}, bale_bool(shares));
+}
+
 #define VIEW_ENTRY(name, signature, summary, call, variant)                                        \
     {                                                                                              \
         {name, signature, summary}, BALE_KINDS(VIEW, DENSIFY, DENSIFY), call, variant,             \
@@ -251,8 +325,14 @@ const bale_entry bale_view_entries[] = {
     VIEW_ENTRY("squeeze", "a, axis=None", "A view without these axes of length 1; by default all.",
                squeeze, 0),
     VIEW_ENTRY("expand_dims", "a, axis=0", "A view with new axes of length 1.", expand_dims, 0),
-    VIEW_ENTRY("atleast_1d", "a, /", "A view with at least one axis.", at_least, 1),
-    VIEW_ENTRY("atleast_2d", "a, /", "A view with at least two axes.", at_least, 2),
+    VIEW_ENTRY("atleast_1d", "*arys", "A view with at least one axis.", at_least, 1),
+    VIEW_ENTRY("atleast_2d", "*arys", "A view with at least two axes.", at_least, 2),
+    VIEW_ENTRY("atleast_3d", "*arys", "A view with at least three axes.", at_least, 3),
+    VIEW_ENTRY("rollaxis", "a, axis, start=0", "A view with an axis moved before another.",
+               rollaxis, 0),
+    VIEW_ENTRY("rot90", "m, k=1, axes=None",
+               "A view that is turned `k` times, from the first axis towards the second.", rot90,
+               0),
     VIEW_ENTRY("flip", "m, axis=None", "A view that is reversed along these axes; by default all.",
                flip, 0),
     VIEW_ENTRY("flipud", "m", "A view that is reversed along axis 0.", flip, 1),
@@ -287,8 +367,17 @@ const bale_entry bale_view_entries[] = {
                "A view that converts what is read to `dtype`, and what is written back.", retype,
                BALE_LENS_CONVERT),
     VIEW_ENTRY("split", "ary, indices_or_sections, axis=0",
-               "Views of equal parts, or of those between the indices.", split, true),
+               "Views of equal parts, or of those between the indices.", split, EQUAL),
     VIEW_ENTRY("array_split", "ary, indices_or_sections, axis=0",
-               "The same as `split`, but the parts may differ by one.", split, false),
+               "The same as `split`, but the parts may differ by one.", split, UNEQUAL),
+    VIEW_ENTRY("vsplit", "ary, indices_or_sections", "`split` along axis 0.", split, ROWS),
+    VIEW_ENTRY("hsplit", "ary, indices_or_sections", "`split` along axis 1, or along the only one.",
+               split, COLUMNS),
+    VIEW_ENTRY("dsplit", "ary, indices_or_sections", "`split` along axis 2.", split, DEPTH),
+    {{"may_share_memory", "a, b, /", "False only if no change to one can show in the other."},
+     BALE_ALL_KINDS(OWN),
+     may_share,
+     0,
+     BALE_PACKED_TEXT},
     VIEW_ENTRY("unstack", "x, /, *, axis=0", "A view of each layer along an axis.", unstack, 0),
     {{NULL}}};

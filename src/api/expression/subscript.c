@@ -10,18 +10,13 @@ bale_bound bale_bind_range(bale_binding *binding, const bale_syntax *node) {
     return (bale_bound){{BALE_ARGUMENT_SLICE, .items = parts, .count = 3}};
 }
 
-static int64_t end_of(bale_builder *in, const bale_argument *part) {
-    return part->type == BALE_ARGUMENT_NONE ? BALE_OMITTED : bale_as_integer(in, part);
-}
-
 static bale_index index_of(bale_builder *in, const bale_argument *argument) {
     if (argument->type == BALE_ARGUMENT_NONE)
         return (bale_index){BALE_INDEX_NEW_AXIS};
     if (argument->type == BALE_ARGUMENT_ELLIPSIS)
         return (bale_index){BALE_INDEX_ELLIPSIS};
     if (argument->type == BALE_ARGUMENT_SLICE)
-        return (bale_index){BALE_INDEX_RANGE, end_of(in, &argument->items[0]),
-                            end_of(in, &argument->items[1]), end_of(in, &argument->items[2])};
+        return bale_as_range(in, argument);
     if (argument->type == BALE_ARGUMENT_NUMBER &&
         bale_is_integer(bale_number_dtype(argument->number)))
         return (bale_index){BALE_INDEX_AT, bale_as_integer(in, argument)};

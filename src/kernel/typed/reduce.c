@@ -107,7 +107,20 @@ static void scan_prod(void *data, void *carry, size_t rows, size_t width, bool f
     scan(data, carry, rows, width, first, times);
 }
 
+BALE_INLINE Wide least(Wide a, Wide b) { return (Wide)smaller((T)a, (T)b); }
+BALE_INLINE Wide greatest(Wide a, Wide b) { return (Wide)larger((T)a, (T)b); }
+
+static void scan_min(void *data, void *carry, size_t rows, size_t width, bool first) {
+    scan(data, carry, rows, width, first, least);
+}
+
+static void scan_max(void *data, void *carry, size_t rows, size_t width, bool first) {
+    scan(data, carry, rows, width, first, greatest);
+}
+
 INSTALLER(reduce) {
+    kernels->scan[BALE_STATISTIC_MIN][THIS_TYPE] = scan_min;
+    kernels->scan[BALE_STATISTIC_MAX][THIS_TYPE] = scan_max;
     kernels->scan[BALE_STATISTIC_SUM][THIS_TYPE] = scan_sum;
     kernels->scan[BALE_STATISTIC_PROD][THIS_TYPE] = scan_prod;
     kernels->reducer[BALE_STATISTIC_SUM][THIS_TYPE] = REDUCER(sum, WIDE_TYPE, NULL);

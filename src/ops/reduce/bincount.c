@@ -257,7 +257,13 @@ bale_array *bale_build_edges(bale_builder *in, bale_array *array, int64_t bins, 
 }
 
 /* The last bin has its upper edge too, so it ends at the next key, if there is one. */
-static bale_array *bins_of(bale_builder *in, bale_array *array, bale_array *edges, int64_t bins) {
+bale_array *bale_build_bins(bale_builder *in, bale_array *array, bale_array *edges) {
+    const int64_t bins = bale_array_size(edges) - 1;
+    if (edges->shape.ndim != 1 || bins < 0 ||
+        !bale_build_holds(
+            in, BALE_UNARY(in, logical_not, bale_build_neighbours(in, BALE_OP_less, edges, 0))))
+        return BALE_REFUSE(in, BALE_ERROR_VALUE,
+                           "the edges must be a 1-D array that does not decrease");
     const bale_dtype *dtype = bale_build_promote(in, edges->dtype, array->dtype);
     bale_array *keys = bale_build_keys(in, BALE_OP_RANK, bale_build_cast(in, edges, dtype));
     bale_array *last = bale_build_range(in, keys, 0, bins, bins + 1),
@@ -271,14 +277,10 @@ static bale_array *bins_of(bale_builder *in, bale_array *array, bale_array *edge
 
 bale_array *bale_build_histogram(bale_builder *in, bale_array *array, bale_array *edges,
                                  bale_array *weights, bool density) {
-    const int64_t bins = bale_array_size(edges) - 1;
-    if (edges->shape.ndim != 1 || bins < 0 ||
-        !bale_build_holds(
-            in, BALE_UNARY(in, logical_not, bale_build_neighbours(in, BALE_OP_less, edges, 0))))
-        return BALE_REFUSE(in, BALE_ERROR_VALUE,
-                           "the edges must be a 1-D array that does not decrease");
-    bale_array *bin = bins_of(in, array, edges, bins);
-    bale_array *counts = bale_build_bincount(in, bin, weights, bins);
+    bale_array *bin = bale_build_bins(in, array, edges);
+    if (!bale_build_ok(in))
+        return bin;
+    bale_array *counts = bale_build_bincount(in, bin, weights, bale_array_size(edges) - 1);
     counts = weights ? bale_build_cast(in, counts, weights->dtype) : counts;
     if (!density)
         return counts;

@@ -8,6 +8,12 @@
 bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
                                   int axis);
 
+/* The running results of a binary operation that gives the array's own dtype. With `ends`, which
+ * has a bool for each layer, it starts anew after each true one, and gives only the results there:
+ * `count` layers. The last layer must be such an end. */
+bale_array *bale_build_accumulate(bale_builder *in, bale_op op, bale_array *array, int axis,
+                                  bale_array *ends, int64_t count);
+
 /* The last element so far that is not NaN, of float32 or float64. */
 bale_array *bale_build_running_last(bale_builder *in, bale_array *array, int axis);
 
