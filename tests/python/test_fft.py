@@ -149,3 +149,9 @@ def test_the_command_line_has_it(tmp_path):
     np.save(tmp_path / "x.npy", values)
     succeed("eval", "np.fft.rfft2(x)", f"x={tmp_path}/x.npy", "-o", tmp_path / "y.npy")
     assert_close(bale.open(tmp_path / "y.npy"), np.fft.rfft2(values))
+
+
+def test_a_long_formula_is_computed_once():
+    signal = bale.sin(bale.wrap(np.zeros(2**20)))
+    first = str(bale.fft.fft(signal).explain()).partition("pass 2")[0]
+    assert "rearrange (1024, 1024)" in first  # the signal, and not yet half of its spectrum

@@ -9,6 +9,7 @@
 #include "kernel/copy.h"
 #include "plan/pipelined.h"
 #include "plan/planner.h"
+#include "plan/relayout.h"
 
 #include <math.h>
 
@@ -136,6 +137,20 @@ static void choose_piece(transformer *self, const bale_box *needed, int64_t most
     self->pipelined.piece[node->axis] = node->transform.given;
 }
 
+/* The matrix of a transform with twiddle factors is one axis that was folded. Unless that is in
+ * memory, a few of its columns cost about as much as all. */
+static bale_status declare_input(bale_pipelined *pipelined) {
+    const fft_node *node = (const fft_node *)pipelined->node;
+    bale_op_input *input = pipelined->inputs;
+    bale_access access = bale_op_input_in_boxes(input, pipelined->piece);
+    if (node->transform.period && !bale_op_input_memory(input).data) {
+        const int64_t pieces =
+            bale_ceil_div(node->array.shape.length[node->turning], pipelined->piece[node->turning]);
+        access.made = fmax(access.made, access.least * (double)pieces);
+    }
+    return bale_op_input_declare(input, &access, BALE_CROSSES_BLOCKS, pipelined->piece);
+}
+
 static const bale_fft_kernels *kernels_for(const bale_job *job) {
 #ifdef BALE_HAVE_X86
     if (job->settings.isa >= BALE_ISA_AVX2)
@@ -160,7 +175,7 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
 
     const int64_t most = bale_max((room - self->room) / bytes, 1);
     choose_piece(self, needed, most);
-    BALE_TRY(bale_op_input_arrange(pipelined->inputs, pipelined->piece));
+    BALE_TRY(declare_input(pipelined));
     if (bale_op_input_memory(pipelined->inputs).data)
         choose_piece(self, needed, most);
     pipelined->piece[node->axis] = work->wanted;
