@@ -77,6 +77,7 @@ bench: setup-bench all
 	$(PYTHON) bench/archive.py
 	$(PYTHON) bench/clusters.py
 	$(PYTHON) bench/products.py
+	$(PYTHON) bench/scripts.py
 	$(PYTHON) bench/sweep.py
 
 bench-sweep: setup-bench all

@@ -1,7 +1,9 @@
 /* Asking any array about itself, and reading from it. */
 #include "api/api.h"
 
+#include "array/kept.h"
 #include "array/strided.h"
+#include "graph/lens.h"
 #include "kinds/dispatch.h"
 #include "label/handle.h"
 #include "plan/execute.h"
@@ -28,6 +30,14 @@ int64_t bale_size(bale_array *array) {
 int64_t bale_nbytes(bale_array *array) { return bale_size(array) * array->dtype->size; }
 int64_t bale_length(bale_array *array) {
     return array->shape.ndim ? bale_array_shape(array).length[0] : -1;
+}
+
+void bale_bound_formula(bale_builder *in, bale_array *operand) {
+    bale_array *root = operand ? bale_root_of(operand) : NULL;
+    bale_array *node = root && bale_is_variable(root) ? bale_variable_held(root) : NULL;
+    if (node && bale_build_ok(in))
+        bale_build_note(in, bale_exec_collapse(node, in->error));
+    bale_release(node);
 }
 
 bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,

@@ -2,6 +2,7 @@
 #include "mutate/change.h"
 
 #include "api/group_labels.h"
+#include "array/kept.h"
 #include "array/strided.h"
 #include "convention/convention.h"
 #include "graph/lens.h"
@@ -95,6 +96,15 @@ bale_status bale_assign_orthogonal(bale_array *target, const bale_index *key, in
     return assign_in_turn(target, key, count, true, source, error);
 }
 
+/* Values that can still change are taken now, as NumPy would. */
+static bool stays_lazy(bale_array *target, bale_array *result, bool live) {
+    if (!bale_is_variable(target) || bale_variable_is_open(target) || bale_decoder_of(target) ||
+        bale_composite_type_of(target) || bale_composite_type_of(result))
+        return false;
+    const bale_array *version = bale_variable_pending(target)->version;
+    return (!bale_is_stored(version) || bale_as_kept(version)) && !live;
+}
+
 static bale_status update(bale_array *target, const char *name, bale_array *operand,
                           bale_error *error) {
     bale_array *result;
@@ -102,6 +112,7 @@ static bale_status update(bale_array *target, const char *name, bale_array *oper
     const bale_argument right = {BALE_ARGUMENT_ARRAY, .array = operand};
     BALE_TRY(product ? bale_call_for_one(&result, name, target, &right, 1, error)
                      : bale_apply(&result, name, (bale_array *[]){target, operand}, 2, error));
+    const bool live = bale_variable_known(result).version->live;
     const bale_extents shapes[] = {bale_array_shape(result), bale_array_shape(target)};
     bale_status status;
     if (!bale_is_same_kind(result->dtype, target->dtype))
@@ -114,6 +125,8 @@ static bale_status update(bale_array *target, const char *name, bale_array *oper
     else if (product && !bale_shape_equal(&shapes[0], &shapes[1]))
         status = BALE_FAIL(error, BALE_ERROR_VALUE,
                            "matmul: the result has another shape than the array");
+    else if (bale_shape_equal(&shapes[0], &shapes[1]) && stays_lazy(target, result, live))
+        status = bale_write_formula(target, result, error);
     else
         status = assign(target, NULL, 0, false, result, error);
     bale_release(result);
@@ -123,6 +136,9 @@ static bale_status update(bale_array *target, const char *name, bale_array *oper
 bale_status bale_update(bale_array *target, const char *name, bale_array *operand,
                         bale_error *error) {
     BALE_REQUIRE(target, error);
+    bale_builder in = {target->context, .error = error};
+    bale_bound_formula(&in, target); /* before the transaction takes its version */
+    BALE_TRY(bale_build_finish(NULL, &in, NULL));
     BALE_TRY(begin_writing(target, error));
     return end_writing(target, update(target, name, operand, error), error);
 }

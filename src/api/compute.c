@@ -54,6 +54,8 @@ bale_status bale_apply(bale_array **result, const char *name, bale_array *const 
             return BALE_FAIL(error, BALE_ERROR_TYPE, "%s: operand %d is missing", name, i + 1);
     bale_builder in = {operands[0]->context, .error = error};
     bale_array *snapshots[BALE_MAX_ARITY] = {NULL};
+    for (int i = 0; i < count; i++)
+        bale_bound_formula(&in, operands[i]);
     const bool known = any_labelled(operands, count);
     for (int i = 0; !known && i < count; i++)
         snapshots[i] = operands[i] ? bale_build_snapshot(&in, operands[i]) : NULL;

@@ -53,6 +53,7 @@ bale_status bale_proxy(bale_array **array, bale_context *context, const bale_dty
     proxy *self = bale_array_new(context, &proxy_kind, sizeof *self, dtype, &shape, error);
     if (!self)
         return BALE_ERROR_MEMORY;
+    self->boxes.array.live = true;
     self->read = read;
     self->options = options;
     pthread_mutex_init(&self->lock, NULL);

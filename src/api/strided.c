@@ -28,7 +28,7 @@ bale_status bale_wrap(bale_array **array, bale_context *context, void *data,
         BALE_REQUIRE(data, error);
     BALE_TRY(bale_strided_wrap(array, context, data, dtype, &checked,
                                options ? options : &(bale_wrap_options){0}, error));
-    (*array)->borrowed = true;
+    (*array)->borrowed = (*array)->live = true;
     return BALE_OK;
 }
 

@@ -22,6 +22,9 @@ void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count) {
     for (int i = 0; i < count; i++) {
         array->depth = bale_max(array->depth, bale_retain(inputs[i])->depth + 1);
         array->borrowed |= inputs[i]->borrowed;
+        array->live |= inputs[i]->live;
+        if (inputs[i]->history.weighed > array->history.weighed)
+            array->history.weighed = inputs[i]->history.weighed;
     }
 }
 
@@ -47,6 +50,7 @@ void bale_release(bale_array *array) {
             array->kind->destroy(array);
         for (int i = 0; i < array->input_count; i++)
             drop(array->inputs[i], &dead);
+        drop(array->history.result, &dead);
         bale_context *context = array->context;
         bale_free(array);
         bale_context_release(context);
@@ -55,7 +59,7 @@ void bale_release(bale_array *array) {
 
 /* Whoever marks an array first has its link to itself, since the caller keeps it from dying. */
 static void enlist(bale_array *array, bale_array **list) {
-    if (array && !atomic_exchange(&array->kept, true)) {
+    if (array && !atomic_exchange(&array->noted, true)) {
         array->next_listed = *list;
         *list = array;
     }

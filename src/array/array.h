@@ -17,6 +17,16 @@ typedef struct bale_tally {
     int64_t elements; /* of all those */
 } bale_tally;
 
+/* What calls have learnt of a lazy node: see plan/keep.h. It is all of a node that changes. */
+typedef struct bale_history {
+    bale_array *_Atomic result;       /* held, and set only once: see array/kept.h */
+    struct variable *_Atomic holders; /* a list, which the context's lock guards */
+    atomic_bool computed;             /* some part of it has been */
+    _Atomic float rent;               /* negative if keeping it has failed */
+    _Atomic float cost;               /* of one element of an operation */
+    _Atomic int64_t weighed;          /* the depth at which its formula's memory was last summed */
+} bale_history;
+
 /* The first member of each kind's own struct. */
 struct bale_array {
     atomic_long references;
@@ -26,8 +36,9 @@ struct bale_array {
     bale_extents shape;
     bool uniform;       /* all elements are the same, for good */
     bool borrowed;      /* its values depend on memory that the caller has wrapped */
+    bool live;          /* the same, or on a proxy; so they can change at any time */
     atomic_bool frozen; /* its user has made it read-only */
-    atomic_bool kept;   /* `bale_array_keep` has seen it */
+    atomic_bool noted;  /* `bale_array_keep` has seen it */
     /* Its own chunks and blocks, or those of an operand of the same shape; null if neither. */
     const bale_layout *layout;
     /* The arrays that it holds a reference to: a lazy array's operands, say. */
@@ -37,10 +48,16 @@ struct bale_array {
     bale_array *next_listed;
     bale_tally tally;        /* of the call that made it, up to then */
     _Atomic uint64_t serial; /* by which a lineage knows it; 0 until one does */
+    bale_history history;
 };
 
 /* The weight of a function of the caller's, whose true cost is unknown. */
 #define BALE_FOREIGN_WEIGHT 64
+
+/* The chunks of the source that a formula's tiles follow, and where the formula starts in them. */
+typedef struct bale_grid {
+    int64_t chunk[BALE_MAX_DIMS], block[BALE_MAX_DIMS], origin[BALE_MAX_DIMS];
+} bale_grid;
 
 /* What a plan needs to know about a stored array. */
 typedef struct bale_traits {
@@ -51,6 +68,7 @@ typedef struct bale_traits {
     bool looks_ahead;            /* its readers have `expect` */
     bool chunked;                /* `unit` is the same on any machine and under any budget */
     int64_t unit[BALE_MAX_DIMS]; /* reading any part of a unit costs as much as all of it */
+    const bale_grid *grid;       /* for a chunked array whose layout does not tell that */
     int64_t grain;   /* unless 0: except that stretches of this many elements are cheap */
     int64_t scratch; /* what one reader allocates */
     int weight;      /* the work of making an element, in instructions, where that is much */
@@ -129,6 +147,7 @@ typedef struct bale_kind {
     /* For lazy kinds with an algorithm of their own. */
     const struct bale_operation *operation;
     bool composite; /* the kind is the first member of a type of kinds/composite.h */
+    bool view;      /* its one input under a map: see graph/graph.h */
     bool variable;  /* the kind is that of array/variable.h */
 } bale_kind;
 

@@ -1,6 +1,7 @@
 /* Closing a variable. Its versions live on in lazy results and running passes, so nothing is taken
  * from under those: their files are suspended, and the variable only drops its own reference. */
 #include "array/variable_private.h"
+#include "base/machine.h"
 
 #include <bale/file.h>
 
@@ -56,6 +57,13 @@ void bale_variable_let_go(variable *self, bool for_good) {
     bale_holdings_suspend(holdings);
     bale_holdings_release(holdings);
     bale_state_release(state);
+}
+
+void bale_variable_spare_descriptors(variable *self) {
+    const bale_array *version = self->committed.version;
+    if (self->opened && version && !bale_holdings_are_shared(self->holdings) &&
+        bale_descriptors_are_scarce())
+        bale_variable_let_go(self, false);
 }
 
 bool bale_variable_is_open(const bale_array *array) {

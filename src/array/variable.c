@@ -38,6 +38,7 @@ void bale_variable_install(variable *self, bale_state state, const bale_array *e
         if (self->lineage && !self->lineage->opens &&
             (former.version != state.version || dimension_names(former) != dimension_names(state)))
             outdated = atomic_exchange(&self->lineage, NULL);
+        bale_variable_delist(self);
         self->committed = state;
         state = former;
     }
@@ -86,6 +87,7 @@ static bale_status look(bale_state *state, variable *self, bale_moment *moment, 
     pthread_mutex_lock(&self->array.context->lock);
     const bool closed = self->closed && !pending;
     *state = closed ? (bale_state){0} : bale_state_retain(self->committed);
+    bale_variable_enlist(self);
     pthread_mutex_unlock(&self->array.context->lock);
     if (closed)
         return bale_variable_closed(self, error);
@@ -215,7 +217,11 @@ static void describe(bale_info *info, bale_array *array) {
 
 static void destroy(bale_array *array) {
     variable *self = (variable *)array;
+    pthread_mutex_lock(&array->context->lock);
+    bale_variable_delist(self);
+    pthread_mutex_unlock(&array->context->lock);
     bale_variable_abandon(self);
+    bale_variable_spare_descriptors(self);
     bale_state_release(self->committed);
     bale_holdings_release(self->holdings);
     bale_lineage_release(self->lineage);
@@ -271,9 +277,11 @@ bool bale_variable_is_labelled(const bale_array *array) {
 
 void bale_variable_set_labels(bale_array *array, bale_array *labels, bale_attributes *attributes) {
     variable *self = (variable *)array;
+    pthread_mutex_lock(&array->context->lock);
     const bale_state former = self->committed;
     self->committed = bale_state_retain(
         (bale_state){former.version, attributes ? attributes : former.attributes, labels});
+    pthread_mutex_unlock(&array->context->lock);
     bale_state_release(former);
     bale_array_keep(labels);
     self->labelled = true;

@@ -5,8 +5,8 @@
 #include "array/turn.h"
 #include "array/variable.h"
 
-/* The context's lock guards `committed`, `lineage`, `slots`, `closed`, `holdings` and `turn`. The
- * rest of a transaction belongs to its owner. */
+/* The context's lock guards `committed`, `lineage`, `slots`, `closed`, `holdings`, `turn` and the
+ * list of holders. The rest of a transaction belongs to its owner. */
 typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
     bale_home *home;
@@ -19,6 +19,9 @@ typedef struct variable {
     bale_array *slots[BALE_SLOT_RESOLVED + 1];
     atomic_bool labelled;
     bool ignores_labels;
+
+    bale_array *held; /* the lazy node among whose holders it is listed, or null */
+    struct variable *next_holder, *previous_holder;
 
     bool opened; /* from files, even if it has no home */
     atomic_bool closed;
@@ -46,6 +49,11 @@ static inline bale_status check_decoder(const variable *self, bale_state stored,
 /* Takes over `state`. With `expected`, only replaces that version. */
 void bale_variable_install(variable *self, bale_state state, const bale_array *expected);
 
+/* The context's lock is held for these. A variable is listed from the first look at its version, so
+ * until then no other thread can reach it. */
+void bale_variable_enlist(variable *self);
+void bale_variable_delist(variable *self);
+
 /* The failure of a variable that is closed. */
 bale_status bale_variable_closed(const variable *self, bale_error *error);
 
@@ -55,6 +63,10 @@ bale_status bale_variable_check_form(const variable *self, const bale_array *ver
 
 /* Rolls back what a variable that is being destroyed has left open. */
 void bale_variable_abandon(variable *self);
+
+/* For a variable that is being destroyed: suspends the files that it leaves to lazy results, if the
+ * process is short of descriptors. */
+void bale_variable_spare_descriptors(variable *self);
 
 /* Suspends its files. `for_good`, it also drops its version; no transaction may be under way. */
 void bale_variable_let_go(variable *self, bool for_good);

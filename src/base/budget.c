@@ -7,8 +7,18 @@
 _Thread_local int bale_within_pass;
 
 void bale_budget_init(bale_budget *budget) {
-    *budget = (bale_budget){0};
+    *budget = (bale_budget){.kept = budget->kept}; /* which the child of a fork has too */
     pthread_cond_init(&budget->freed, NULL);
+}
+
+/* What was kept under a larger budget counts no more than its share of the present one. */
+static int64_t kept(const bale_context *context) {
+    return bale_min(context->budget.kept,
+                    bale_budget_share(context->settings.memory, BALE_SHARE_KEPT));
+}
+
+static int64_t room_to_keep(const bale_context *context) {
+    return bale_budget_share(context->settings.memory, BALE_SHARE_KEPT) - kept(context);
 }
 
 static int64_t unreserved(const bale_context *context) {
@@ -35,7 +45,8 @@ bale_status bale_budget_start_pass(bale_context *context, bale_reservation *pass
         pthread_cond_wait(&budget->freed, &context->lock);
     const int64_t left = unreserved(context) + pass->credit;
     if (least <= left) {
-        pass->workers = (int)bale_min(pass->workers, (left - pass->shared) / pass->each);
+        pass->workers = (int)bale_min(
+            pass->workers, bale_max((left - kept(context) - pass->shared) / pass->each, 1));
         pass->taken = bale_max(pass->shared + pass->workers * pass->each - pass->credit, 0);
         budget->passes += pass->taken;
     } else {
@@ -56,7 +67,8 @@ bool bale_budget_hold(bale_context *context, int64_t bytes) {
     bale_budget *budget = &context->budget;
     pthread_mutex_lock(&context->lock);
     int64_t share = bale_budget_share(context->settings.memory, BALE_SHARE_INTERMEDIATES);
-    bool fits = bytes <= bale_min(share - budget->intermediates, unreserved(context));
+    bool fits =
+        bytes <= bale_min(share - budget->intermediates, unreserved(context)) - kept(context);
     if (fits)
         budget->intermediates += bytes;
     pthread_mutex_unlock(&context->lock);
@@ -68,6 +80,31 @@ void bale_budget_drop(bale_context *context, int64_t bytes) {
     context->budget.intermediates -= bytes;
     pthread_cond_broadcast(&context->budget.freed);
     pthread_mutex_unlock(&context->lock);
+}
+
+bool bale_budget_keep(bale_context *context, int64_t bytes) {
+    pthread_mutex_lock(&context->lock);
+    const bool fits = bytes <= room_to_keep(context);
+    if (fits) {
+        context->budget.intermediates -= bytes;
+        context->budget.kept += bytes;
+        pthread_cond_broadcast(&context->budget.freed);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return fits;
+}
+
+void bale_budget_forget(bale_context *context, int64_t bytes) {
+    pthread_mutex_lock(&context->lock);
+    context->budget.kept -= bytes;
+    pthread_mutex_unlock(&context->lock);
+}
+
+int64_t bale_budget_room_to_keep(bale_context *context) {
+    pthread_mutex_lock(&context->lock);
+    const int64_t bytes = room_to_keep(context);
+    pthread_mutex_unlock(&context->lock);
+    return bytes;
 }
 
 int64_t bale_budget_unheld(bale_context *context) {

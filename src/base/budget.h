@@ -1,7 +1,9 @@
 /* The memory budget, which all calls on a context share.
  *
  * A pass reserves its peak before it starts, and may wait for other passes, which never ask for
- * more. Intermediates are held across passes, so they never wait: what does not fit spills. */
+ * more. Intermediates are held across passes, so they never wait: what does not fit spills.
+ * Kept results outlive their calls, in a part of the intermediates' share. They can cost a pass
+ * threads, but never make it wait or fail. */
 #ifndef BALE_BASE_BUDGET_H
 #define BALE_BASE_BUDGET_H
 
@@ -12,6 +14,7 @@ typedef struct bale_budget {
     pthread_cond_t freed;
     int64_t passes;
     int64_t intermediates;
+    int64_t kept;
 } bale_budget;
 
 /* Sixteenths of the budget. Passes may also use what intermediates leave free. */
@@ -19,6 +22,7 @@ typedef enum bale_share {
     BALE_SHARE_PAGES = 1,
     BALE_SHARE_CACHE = 1,
     BALE_SHARE_INTERMEDIATES = 6,
+    BALE_SHARE_KEPT = 4, /* of those */
     BALE_SHARE_PASSES = 8
 } bale_share;
 
@@ -46,6 +50,11 @@ void bale_budget_end_pass(bale_context *context, int64_t bytes);
 
 bool bale_budget_hold(bale_context *context, int64_t bytes);
 void bale_budget_drop(bale_context *context, int64_t bytes);
+
+/* The first turns bytes that are held into kept ones, if their share has room. */
+bool bale_budget_keep(bale_context *context, int64_t bytes);
+void bale_budget_forget(bale_context *context, int64_t bytes);
+int64_t bale_budget_room_to_keep(bale_context *context);
 
 /* What a pass could take once all others have ended. */
 int64_t bale_budget_unheld(bale_context *context);

@@ -2,10 +2,12 @@
 
 #include "base/util.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Word `index` of a control file as a number; 0 if it is missing, "max" or negative. */
@@ -98,4 +100,14 @@ bale_isa bale_machine_isa(void) {
 #else
     return BALE_ISA_SCALAR;
 #endif
+}
+
+/* The system gives out the lowest descriptor that is free. */
+bool bale_descriptors_are_scarce(void) {
+    struct rlimit limit;
+    const int lowest = open("/", O_PATH | O_CLOEXEC);
+    if (lowest < 0)
+        return true;
+    close(lowest);
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)lowest > limit.rlim_cur / 2;
 }

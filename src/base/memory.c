@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -14,10 +15,30 @@ static size_t mapped_length(size_t size) {
     return whole - size <= size / 16 ? whole : (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB);
 }
 
+/* malloc gives the system only the end of its heap, which one live block can pin. So it is asked to
+ * give back the rest whenever this much of what it gave has been freed, and not asked for again. */
+#define MOST_IDLE (32 * BALE_MIB)
+#define LEAST_COUNTED ((size_t)BALE_KIB)
+static atomic_llong idle;
+
+static void *heap_allocate(size_t size) {
+    if (size >= LEAST_COUNTED && idle > 0)
+        idle -= (long long)size;
+    return malloc(size);
+}
+
+static void heap_release(void *memory, size_t size) {
+    free(memory);
+    if (size >= LEAST_COUNTED && (idle += (long long)size) > MOST_IDLE) {
+        idle = 0;
+        malloc_trim(0);
+    }
+}
+
 static void *system_allocate(void *user, size_t size) {
     (void)user;
     if (size < HUGE_PAGE)
-        return malloc(size);
+        return heap_allocate(size);
     if (size > INT64_MAX / 2)
         return NULL;
     /* Only aligned ranges become huge pages: map one page more, and cut both ends. */
@@ -37,7 +58,7 @@ static void *system_allocate(void *user, size_t size) {
 static void system_release(void *user, void *memory, size_t size) {
     (void)user;
     if (size < HUGE_PAGE)
-        free(memory);
+        heap_release(memory, size);
     else
         munmap(memory, mapped_length(size));
 }

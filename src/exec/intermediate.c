@@ -27,12 +27,15 @@ static void traits(bale_traits *out, const bale_array *array) {
     const bale_intermediate *self = (const bale_intermediate *)array;
     const int ndim = array->shape.ndim, size = array->dtype->size;
     out->memory = self->memory;
-    if (!self->spills) {
+    out->scratch = self->spills ? BALE_SPILL_SCRATCH : 0;
+    out->chunked = self->tiled;
+    out->grid = self->tiled ? &self->tiles : NULL;
+    if (self->tiled)
+        memcpy(out->unit, self->tiles.block, (size_t)ndim * sizeof *out->unit);
+    else if (self->spills)
+        bale_slab(out->unit, ndim, self->cell, DISK_STRETCH / size);
+    else
         bale_slab(out->unit, ndim, self->part.count, 64 / size);
-        return;
-    }
-    bale_slab(out->unit, ndim, self->cell, DISK_STRETCH / size);
-    out->scratch = BALE_SPILL_SCRATCH;
 }
 
 /* Where a piece of a cell lies in the file. */

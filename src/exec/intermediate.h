@@ -26,6 +26,11 @@ typedef struct bale_intermediate {
     bale_array *cells;
     int64_t cell[BALE_MAX_DIMS], first_cell[BALE_MAX_DIMS], grid[BALE_MAX_DIMS];
 
+    /* Where it holds a formula, it has the tiles of that, and so gives a reduction the same bits.
+     */
+    bool tiled;
+    bale_grid tiles;
+
     const bale_job *job; /* whose plan holds it, if any does */
     int64_t writer;      /* for `explain`: the number of its pass */
 } bale_intermediate;

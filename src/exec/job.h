@@ -13,6 +13,7 @@ typedef struct bale_job {
     const char *near;             /* spill files go beside this path, if it is not null */
     struct bale_planner *planner; /* for plan/ alone */
     int64_t spare; /* what it holds of the budget for intermediates that do not exist at present */
+    int64_t owed;  /* the KEEP operators that have still to run */
     struct bale_posting *posting; /* of the pass that is running, if it may have helpers */
     pthread_t caller;
     atomic_bool stop; /* some worker has failed */

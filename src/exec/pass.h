@@ -42,7 +42,8 @@ typedef struct bale_sink_type {
 /* Why a pass stores what could have been fused into the passes that read it. */
 typedef struct bale_reason {
     const char *text;
-    double times; /* unless 0: how often the work would have been done otherwise */
+    double times;   /* unless 0: how often the work would have been done otherwise */
+    bool stands_in; /* for a formula that other plans may fuse, so it must give the same bits */
 } bale_reason;
 
 struct bale_pass {

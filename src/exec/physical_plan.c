@@ -1,6 +1,7 @@
 #include "exec/physical_plan.h"
 
 #include "exec/intermediate.h"
+#include "exec/keep.h"
 #include "exec/pipelined.h"
 
 static bale_status run_passes(bale_pass *first) {
@@ -24,6 +25,11 @@ static bale_status run(bale_operator next, bale_job *job) {
         return bale_pipelined_open(bale_as_pipelined(next.array));
     case BALE_PASS:
         return run_passes(next.pass);
+    case BALE_KEEP:
+        job->owed--;
+        if (next.kept)
+            bale_keep(next.array, bale_as_intermediate(next.kept));
+        return BALE_OK;
     default:
         return BALE_OK;
     }
@@ -47,6 +53,10 @@ static void discard(bale_operator done, bale_job *job) {
         bale_pass_free(done.pass);
     else if (done.action == BALE_RELEASE)
         release(done.array, job);
+    else if (done.action == BALE_KEEP) {
+        bale_release(done.kept);
+        bale_release(done.array);
+    }
 }
 
 bale_status bale_physical_plan_run(bale_physical_plan *plan, bale_job *job) {

@@ -48,10 +48,11 @@ static bool follow_source(bale_tiling *tiling, const bale_source *source, const 
         tiling->of[axis] = make_grid(1, 1, 1, 0, 1);
     for (int axis = 0; axis < source->map.ndim; axis++) {
         const struct bale_map_axis of = source->map.of[axis];
+        const bale_grid *grid = source->traits.grid;
         if (of.step == 1)
-            tiling->of[of.axis] =
-                make_grid(shape->length[of.axis], source->array->layout->chunk[axis],
-                          source->traits.unit[axis], of.start, 1);
+            tiling->of[of.axis] = make_grid(
+                shape->length[of.axis], (grid ? grid->chunk : source->array->layout->chunk)[axis],
+                source->traits.unit[axis], of.start + (grid ? grid->origin[axis] : 0), 1);
     }
     int64_t items = 1, size = 1, stretch = 1;
     for (int axis = shape->ndim - 1; axis >= 0; axis--) {

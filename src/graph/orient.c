@@ -1,5 +1,6 @@
 #include "graph/orient.h"
 
+#include "array/kept.h"
 #include "base/util.h"
 #include "graph/lens.h"
 
@@ -19,11 +20,19 @@ bale_array *bale_main_operand(bale_array *node) {
     return node;
 }
 
+void bale_formula_strides(int64_t *strides, bale_array *array) {
+    const bale_kept *kept = bale_as_kept(array = bale_main_operand(array));
+    if (kept)
+        memcpy(strides, kept->strides, sizeof kept->strides);
+    else
+        bale_view_strides(strides, array);
+}
+
 bool bale_find_orientation(bale_orientation *found, bale_array *array) {
     if (array->uniform || bale_array_size(array) < LEAST_SIZE)
         return false;
     int64_t strides[BALE_MAX_DIMS];
-    bale_view_strides(strides, bale_main_operand(array));
+    bale_formula_strides(strides, array);
     *found = (bale_orientation){{0}};
     int moving[BALE_MAX_DIMS], count = 0; /* an axis of one element, or a broadcast one, stays */
     bool moved = false;

@@ -13,6 +13,9 @@ typedef struct bale_orientation {
 /* What lies beneath elementwise nodes, by way of each one's first operand that is not broadcast. */
 bale_array *bale_main_operand(bale_array *node);
 
+/* The strides of that; or those that it had before it was kept. */
+void bale_formula_strides(int64_t *strides, bale_array *array);
+
 /* False if that order is C order, or if the array is too small for it to matter. */
 bool bale_find_orientation(bale_orientation *found, bale_array *array);
 

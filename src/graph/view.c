@@ -42,8 +42,11 @@ static bale_status snapshot(bale_array **result, bale_array *array, bale_moment 
     return status;
 }
 
-const bale_kind bale_view_kind = {
-    .name = "view", .describe = bale_describe_view, .snapshot = snapshot, .repeats = have_same_map};
+const bale_kind bale_view_kind = {.name = "view",
+                                  .describe = bale_describe_view,
+                                  .snapshot = snapshot,
+                                  .repeats = have_same_map,
+                                  .view = true};
 
 bale_status bale_graph_view(bale_array **result, bale_array *base, const bale_extents *shape,
                             const bale_map *map, bale_error *error) {

@@ -44,6 +44,8 @@ void bale_holdings_suspend(bale_holdings *self) {
         self->items[i].suspend(self->items[i].object);
 }
 
+bool bale_holdings_are_shared(const bale_holdings *self) { return self && self->references > 1; }
+
 bale_holdings *bale_holdings_retain(bale_holdings *self) {
     if (self)
         atomic_fetch_add_explicit(&self->references, 1, memory_order_relaxed);

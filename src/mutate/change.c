@@ -232,6 +232,13 @@ bale_status bale_write_region(bale_array *variable, const bale_region *region, b
     return bale_build_finish(NULL, &in, NULL);
 }
 
+bale_status bale_write_formula(bale_array *variable, bale_array *values, bale_error *error) {
+    bale_array *version;
+    BALE_TRY(bale_values_of(&version, values, variable->dtype, error));
+    replace_version(variable, version);
+    return BALE_OK;
+}
+
 bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
                            bale_error *error) {
     const bale_region region = region_at(start, &values->shape);

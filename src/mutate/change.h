@@ -20,7 +20,11 @@ bale_status bale_editable(const bale_chunked **version, bale_array *variable, ba
 bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
                               bale_error *error);
 
-/* The same with a step of 1, from `start` on; null is the origin. */
+/* For a lazy variable: makes it a formula of `values`, which has its shape, and computes nothing.
+ */
+bale_status bale_write_formula(bale_array *variable, bale_array *values, bale_error *error);
+
+/* `bale_write_region` with a step of 1, from `start` on; null is the origin. */
 bale_status bale_write_box(bale_array *variable, const int64_t *start, bale_array *values,
                            bale_error *error);
 

@@ -1,5 +1,6 @@
 /* The cost model. It answers one question: is it faster to store an input first, or to read it
- * where it is? Operators only describe how they will read, in a `bale_access`.
+ * where it is? Operators only describe how they will read, in a `bale_access`. keep.h asks the same
+ * across calls.
  *
  * All costs are nanoseconds of one core, and are constants, so a plan never depends on a clock.
  *
@@ -26,6 +27,10 @@
 #define BALE_NS_TOUCH 0.1
 #define BALE_NS_SPILL 0.4
 #define BALE_NS_OPERATION 0.033
+
+/* For each byte that an operation with passes of its own gives; and for planning one node. */
+#define BALE_NS_ALGORITHM 1.0
+#define BALE_NS_NODE 500.0
 
 /* For starting a pass; and for an element from a function of the caller's, assuming the worst. */
 #define BALE_NS_PASS 30000.0

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "exec/intermediate.h"
 #include "plan/explain.h"
+#include "plan/keep.h"
 #include "plan/pipelined.h"
 #include "plan/planner.h"
 #include "plan/relayout.h"
@@ -13,7 +14,7 @@
 
 #include <fenv.h>
 
-/* One of `target`, `outputs` and `result` is set. */
+/* One of `target`, `outputs`, `result` and `due` is set. */
 typedef struct goal {
     bale_array **roots;
     int count;
@@ -22,6 +23,7 @@ typedef struct goal {
     const bale_output *outputs;
     bale_array **result;
     bool lasting;
+    bool due;                      /* the root is only to be kept */
     bale_explanation *explanation; /* takes the plan, unless it is to run */
     bale_tally *tally;
 } goal;
@@ -49,8 +51,8 @@ static bale_array *final_reduction(bale_array *node) {
                                                                                          : NULL;
 }
 
-static bale_status plan_write(bale_job *job, bale_array *target, bale_array *node) {
-    const bale_reduction *reduction = (const bale_reduction *)final_reduction(node);
+static bale_status plan_write(bale_job *job, bale_array *target, bale_array *node,
+                              const bale_reduction *reduction) {
     const bale_box all = bale_whole_box(reduction ? &reduction->array.shape : &node->shape);
     bale_pass *pass = NULL;
     bale_status status = reduction ? bale_sink_reduce(&pass, job, reduction, &all)
@@ -68,7 +70,7 @@ static bale_status plan_write(bale_job *job, bale_array *target, bale_array *nod
                        : bale_relayout(&staged, job, node, &whole, NULL,
                                        (bale_reason){"the target overlaps it"});
     if (status == BALE_OK)
-        status = plan_write(job, target, staged);
+        status = plan_write(job, target, staged, NULL);
     bale_release(staged);
     return status;
 }
@@ -83,31 +85,41 @@ static bale_status plan_result(bale_job *job, const goal *aim) {
     return BALE_OK;
 }
 
-static bale_status plan_goal(bale_job *job, const goal *aim) {
+static bale_status plan_goal(bale_job *job, const goal *aim, bool keeps) {
     if (aim->outputs && aim->outputs->patches) {
         bale_pass *pass = NULL;
         const bale_status status = bale_sink_encode(&pass, job, NULL, aim->outputs, NULL);
         return bale_plan_pass(pass, status);
     }
     bale_array *reduction = aim->target ? final_reduction(*aim->roots) : NULL;
+    if (reduction && bale_may_keep_reduction(job, reduction))
+        reduction = NULL;
     bale_schedule *schedule = job->planner->schedule;
-    BALE_TRY(bale_schedule_make(schedule, NULL, reduction ? reduction->inputs : aim->roots,
-                                aim->count, job->settings.memory, job->error));
+    BALE_TRY(bale_schedule_list(schedule, NULL, reduction ? reduction->inputs : aim->roots,
+                                aim->count, job->error));
+    if (keeps)
+        BALE_TRY(bale_choose_kept(job, schedule, aim->due ? *aim->roots : NULL));
+    if (aim->due && !job->owed)
+        return BALE_OK;
+    BALE_TRY(bale_schedule_fuse(schedule, job->settings.memory, job->error));
     if (aim->explanation)
         bale_explain_barriers(aim->explanation, schedule);
     BALE_TRY(bale_plan_steps(job, aim->outputs, aim->outputs ? aim->count : 0));
     if (aim->target && bale_array_size(aim->target))
-        BALE_TRY(plan_write(job, aim->target, *aim->roots));
+        BALE_TRY(plan_write(job, aim->target, *aim->roots, (const bale_reduction *)reduction));
     return aim->result ? plan_result(job, aim) : BALE_OK;
 }
 
-/* If intermediates in memory leave a pass too little room, it plans again with all in files. */
-static bale_status plan_and_run(bale_job *job, const goal *aim, bool spills) {
+/* If intermediates in memory leave a pass too little room, it plans again with all in files.
+ * Keeping must not fail a call, as it could by a full disk or an error in a part that was not asked
+ * for; so then it plans again without that. */
+static bale_status plan_and_run(bale_job *job, const goal *aim, bool keeps, bool spills) {
     bale_schedule schedule = {0};
     bale_planner planner = {
         .schedule = &schedule, .explanation = aim->explanation, .spills = spills};
     job->planner = &planner;
-    bale_status status = plan_goal(job, aim);
+    job->owed = 0;
+    bale_status status = plan_goal(job, aim, keeps);
     bale_schedule_forget(&schedule);
     if (status == BALE_OK)
         status = bale_plan_hand_over(job, 1);
@@ -119,11 +131,18 @@ static bale_status plan_and_run(bale_job *job, const goal *aim, bool spills) {
         aim->tally->passes += planner.passes;
         aim->tally->elements = bale_size_add(aim->tally->elements, planner.effort);
     }
+    const bool unkept = status != BALE_OK && status != BALE_ERROR_CANCELLED && job->owed;
+    if (unkept && !aim->explanation)
+        bale_give_up_keeping(&schedule);
     bale_planner_end(job);
     bale_schedule_free(&schedule);
     job->planner = NULL;
+    if (unkept) {
+        job->stop = false;
+        return plan_and_run(job, aim, false, false);
+    }
     const bool again = planner.refused && planner.reserved && !planner.handed_over && !spills;
-    return again ? plan_and_run(job, aim, true) : status;
+    return again ? plan_and_run(job, aim, false, true) : status;
 }
 
 /* Results must not depend on the caller's rounding mode, nor raise its floating-point traps. */
@@ -136,7 +155,7 @@ static bale_status run(bale_context *context, const goal *aim, bale_error *error
     job.kernels = bale_kernels_for(job.settings.isa);
     bale_status status = BALE_OK;
     if (aim->count > 1 || !*aim->roots || bale_array_size(*aim->roots))
-        status = plan_and_run(&job, aim, false);
+        status = plan_and_run(&job, aim, true, false);
     fesetenv(&caller);
     if (status == BALE_OK && job.settings.progress && !aim->explanation)
         job.settings.progress(job.settings.user, 1);
@@ -176,6 +195,11 @@ bale_status bale_exec_explain(bale_explanation *explanation, const bale_output *
         return run_outputs(outputs, count, explanation, error);
     return run(source->context,
                &(goal){&source, 1, .target = outputs->target, .explanation = explanation}, error);
+}
+
+bale_status bale_exec_collapse(bale_array *node, bale_error *error) {
+    return bale_is_overgrown(node) ? run(node->context, &(goal){&node, 1, .due = true}, error)
+                                   : BALE_OK;
 }
 
 bale_status bale_exec_barrier(bale_array **result, bale_array *source, bool lasting,

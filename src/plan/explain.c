@@ -1,5 +1,6 @@
 #include "plan/explain.h"
 
+#include "array/kept.h"
 #include "base/util.h"
 #include "exec/intermediate.h"
 #include "exec/sinks.h"
@@ -103,6 +104,8 @@ static void say_read(paragraph *out, const bale_array *array, double bytes) {
         SAY(out->text, "%s of ", size_of((int64_t)bytes).text);
     if (stored && stored->writer)
         SAY(out->text, "the result of pass %lld", (long long)stored->writer);
+    else if (bale_as_kept(array))
+        SAY(out->text, "a kept result");
     else if (path)
         SAY(out->text, "%.80s", file_name(path));
     else

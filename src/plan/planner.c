@@ -180,6 +180,13 @@ bale_status bale_plan_add_pass(bale_pass *first) {
     return BALE_OK;
 }
 
+bale_status bale_plan_add_keep(bale_job *job, bale_array *node, bale_array *result) {
+    BALE_TRY(make_room(job));
+    append(job->planner, (bale_operator){BALE_KEEP, .array = bale_retain(node),
+                                         .kept = result ? bale_retain(result) : NULL});
+    return BALE_OK;
+}
+
 bale_status bale_plan_keep(bale_job *job, bale_array *array) {
     BALE_TRY(make_room(job));
     append(job->planner, (bale_operator){BALE_RELEASE, .array = bale_retain(array)});

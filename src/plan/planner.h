@@ -37,6 +37,9 @@ int64_t bale_plan_room(bale_job *job);
 bale_status bale_plan_add_pass(bale_pass *pass);
 bale_status bale_plan_add_pipelined(bale_pipelined *pipelined);
 
+/* Adds the KEEP that the job owes a node. Without a `result`, nothing is kept after all. */
+bale_status bale_plan_add_keep(bale_job *job, bale_array *node, bale_array *result);
+
 /* Keeps an array alive for the operators so far. */
 bale_status bale_plan_keep(bale_job *job, bale_array *array);
 

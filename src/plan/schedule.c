@@ -34,11 +34,13 @@ bale_step *bale_step_of(const bale_schedule *schedule, const bale_array *node) {
 typedef struct frame {
     bale_array *node;
     int operand_count, listed;
+    bale_array *kept;
 } frame;
 
 static frame frame_of(const bale_schedule *schedule, bale_array *node) {
     const bool given = bale_is_stored(bale_schedule_resolve(schedule->outer, node));
-    return (frame){node, given ? 0 : node->input_count, 0};
+    bale_array *kept = given ? NULL : node->history.result;
+    return (frame){node, given || kept ? 0 : node->input_count, 0, kept};
 }
 
 /* An input that is not listed yet: the deepest of the next few, which keeps few results alive. */
@@ -87,8 +89,9 @@ static bale_status add_step(bale_schedule *schedule, recent *seen, frame top, ba
     if (kind->repeats)
         seen->steps[seen->count++ % BALE_COUNT(seen->steps)] = schedule->count;
     BALE_TRY(BALE_RESERVE(schedule->steps, context, bale_max(schedule->count + 1, 4), error));
-    schedule->steps[schedule->count] = (bale_step){top.node, .operand_count = top.operand_count,
-                                                   .first_done = -1, .last_staged = -1};
+    schedule->steps[schedule->count] =
+        (bale_step){top.node, top.kept ? bale_retain(top.kept) : NULL,
+                    .operand_count = top.operand_count, .first_done = -1, .last_staged = -1};
     return bale_table_put(&schedule->index, context, (uintptr_t)top.node, 0, schedule->count++,
                           error);
 }
@@ -226,10 +229,13 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
 
 /* Goes from the roots down, so that a slice computes only what it needs. */
 static bale_status find_needs(bale_schedule *schedule, bale_error *error) {
-    BALE_TRY(BALE_NEW(schedule->needs, schedule->top.context, schedule->count, error));
+    if (!schedule->needs)
+        BALE_TRY(BALE_NEW(schedule->needs, schedule->top.context, schedule->count, error));
     for (int64_t at = schedule->count - 1; at >= 0; at--) {
         const bale_step *user = &schedule->steps[at];
         bale_box box, part;
+        if (user->keeping && user->node->shape.ndim)
+            schedule->needs[at] = bale_whole_box(&user->node->shape);
         const bool needed = bale_step_needs(&box, schedule, at);
         for (int i = 0; needed && i < user->operand_count; i++) {
             const bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
@@ -252,6 +258,18 @@ bool bale_step_needs(bale_box *box, const bale_schedule *schedule, int64_t step)
     return all ? bale_array_size(node) > 0 : box->count[0] > 0;
 }
 
+static bool takes_part(const bale_array *node) {
+    return bale_array_size(node) == 0 ||
+           (node->kind->view && bale_array_size(node) != bale_array_size(node->inputs[0]));
+}
+
+bale_status bale_schedule_narrow(bale_schedule *schedule, bale_error *error) {
+    for (int64_t at = 0; at < schedule->count; at++)
+        if (takes_part(schedule->steps[at].node))
+            return find_needs(schedule, error);
+    return BALE_OK;
+}
+
 /* Fills in what a step has from those beneath it. Returns whether it may need only part of one. */
 static bool survey(bale_schedule *schedule, int64_t at) {
     bale_step *step = &schedule->steps[at];
@@ -268,25 +286,26 @@ static bool survey(bale_schedule *schedule, int64_t at) {
         step->next_done = schedule->steps[step->pass].first_done;
         schedule->steps[step->pass].first_done = at;
     }
-    return step->last_staged >= 0 && (bale_array_size(node) == 0 ||
-                                      (node->kind == &bale_view_kind &&
-                                       bale_array_size(node) != bale_array_size(node->inputs[0])) ||
-                                      schedule->outer);
+    return step->last_staged >= 0 && (takes_part(node) || schedule->outer);
 }
 
-bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *outer,
-                               bale_array **roots, int count, int64_t budget, bale_error *error) {
+bale_status bale_schedule_list(bale_schedule *schedule, const bale_schedule *outer,
+                               bale_array **roots, int count, bale_error *error) {
     *schedule = (bale_schedule){.outer = outer,
+                                .last_kept = -1,
                                 .top = {.context = roots[0]->context,
                                         .kind = &top_kind,
                                         .inputs = roots,
                                         .input_count = count}};
     for (int i = 0; i < count; i++)
         schedule->top.depth = bale_max(schedule->top.depth, roots[i]->depth + 1);
-    BALE_TRY(list_steps(schedule, error));
+    return list_steps(schedule, error);
+}
+
+bale_status bale_schedule_fuse(bale_schedule *schedule, int64_t budget, bale_error *error) {
     bool costly = false;
-    for (const bale_step *user = schedule->steps; user < schedule->steps + schedule->count;
-         user++) {
+    for (bale_step *user = schedule->steps; user < schedule->steps + schedule->count; user++) {
+        user->staged |= user->keeping != BALE_KEEP_NOT;
         for (int i = 0; i < user->operand_count; i++) {
             bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
             if (input->operand_count && must_stage(input->node, user->node)) {
@@ -304,7 +323,17 @@ bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *out
     bool narrows = false;
     for (int64_t at = 0; at < schedule->count; at++)
         narrows |= survey(schedule, at);
-    return narrows ? find_needs(schedule, error) : BALE_OK;
+    if (narrows)
+        return schedule->needs && schedule->last_kept < 0 ? BALE_OK : find_needs(schedule, error);
+    bale_free(schedule->needs);
+    schedule->needs = NULL;
+    return BALE_OK;
+}
+
+bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *outer,
+                               bale_array **roots, int count, int64_t budget, bale_error *error) {
+    BALE_TRY(bale_schedule_list(schedule, outer, roots, count, error));
+    return bale_schedule_fuse(schedule, budget, error);
 }
 
 bale_array *bale_schedule_resolve(const bale_schedule *schedule, bale_array *node) {

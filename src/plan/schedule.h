@@ -6,15 +6,18 @@
 #include "base/table.h"
 #include "graph/graph.h"
 
+typedef enum bale_keeping { BALE_KEEP_NOT, BALE_KEEP_IN_MEMORY, BALE_KEEP_IN_FILE } bale_keeping;
+
 typedef struct bale_step {
     bale_array *node;
-    bale_array *result; /* of a staged node, from its pass until its last use */
+    bale_array *result; /* of a staged node, from its pass until its last use; or a kept one */
     bool staged;
-    const char *reason; /* why, if it could have been fused */
-    bool shared;        /* it is costly, and several passes use it */
-    int operand_count;  /* 0 if the node is stored, or an outer schedule has its result */
-    int64_t pass;       /* the step whose pass uses it; in the end, the last such step */
-    int64_t first_done; /* a list of the steps whose results this one is the last to use */
+    bale_keeping keeping; /* all of it is computed, for later calls too: see keep.h */
+    const char *reason;   /* why, if it could have been fused */
+    bool shared;          /* it is costly, and several passes use it */
+    int operand_count;    /* 0 if the node is stored or kept, or an outer schedule has its result */
+    int64_t pass;         /* the step whose pass uses it; in the end, the last such step */
+    int64_t first_done;   /* a list of the steps whose results this one is the last to use */
     int64_t next_done;
     int64_t weight, length; /* the operations that fusing it brings in, and their longest chain */
     uint64_t operands[8];   /* the stored operands that it brings in, hashed to bits */
@@ -25,7 +28,8 @@ typedef struct bale_step {
 typedef struct bale_schedule {
     bale_step *steps; /* inputs first; the last is `top` */
     int64_t count;
-    bale_box *needs; /* of each step; null if all of each is needed */
+    bale_box *needs;   /* of each step; null if all of each is needed */
+    int64_t last_kept; /* the last step that is to be kept, or -1 */
     bale_table index;
     bale_array top; /* its inputs are the roots */
     const struct bale_schedule *outer;
@@ -34,6 +38,14 @@ typedef struct bale_schedule {
 /* `outer` may be null. Free the schedule even if this fails. */
 bale_status bale_schedule_make(bale_schedule *schedule, const bale_schedule *outer,
                                bale_array **roots, int count, int64_t budget, bale_error *error);
+
+/* The two halves of that. Between them, `bale_schedule_narrow` finds what is needed of each step.
+ */
+bale_status bale_schedule_list(bale_schedule *schedule, const bale_schedule *outer,
+                               bale_array **roots, int count, bale_error *error);
+bale_status bale_schedule_narrow(bale_schedule *schedule, bale_error *error);
+bale_status bale_schedule_fuse(bale_schedule *schedule, int64_t budget, bale_error *error);
+
 void bale_schedule_free(bale_schedule *schedule);
 
 /* Null if the node is not in this schedule. */

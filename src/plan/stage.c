@@ -3,6 +3,7 @@
 #include "array/constant.h"
 #include "base/memory.h"
 #include "plan/compile.h"
+#include "plan/keep.h"
 #include "plan/planner.h"
 #include "plan/relayout.h"
 #include "plan/sampling.h"
@@ -123,7 +124,10 @@ static bool is_whole(const bale_output *output) {
            bale_shape_equal(&output->source->shape, &output->writer->next->array.shape);
 }
 
+/* No output is begun before all is kept, so that the job can start again should that fail. */
 static bale_status add_following_outputs(group *self, int64_t at) {
+    if (at <= self->job->planner->schedule->last_kept)
+        return BALE_OK;
     for (int i = 0; i < self->output_count; i++)
         if (!self->written[i] && is_whole(&self->outputs[i]) &&
             goes_with(self, self->outputs[i].source, at))
@@ -153,7 +157,10 @@ static bale_status stage(bale_array **result, bale_job *job, bale_array *node,
     if (node->kind->operation)
         return node->kind->operation->plan(result, job, node, needed);
     const bale_step *step = bale_step_of(job->planner->schedule, node);
-    return bale_relayout(result, job, node, needed, NULL, (bale_reason){step->reason});
+    if (step->keeping)
+        return bale_plan_copy_to_keep(result, job, step, node, needed);
+    return bale_relayout(result, job, node, needed, NULL,
+                         (bale_reason){step->reason, .stands_in = true});
 }
 
 /* True if a uniform node needs no pass. */
@@ -202,6 +209,8 @@ static bale_status plan_all(group *self) {
             BALE_TRY(bale_as_reduction(step->node) && !step->node->uniform
                          ? plan_group(self, add_reductions(self, at))
                          : stage(&step->result, self->job, step->node, &needed));
+        if (step->result)
+            BALE_TRY(bale_plan_keeping(self->job, step));
         bale_schedule_finish_step(schedule, at);
         if (!schedule->outer && bale_plan_is_long(self->job))
             BALE_TRY(bale_plan_hand_over(self->job, (double)(at + 1) / (double)schedule->count));

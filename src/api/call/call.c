@@ -127,6 +127,9 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
     if (!listed && !udf)
         entry.routine.signature = signatures[bale_op_arity(op)];
+    for (int64_t i = 0; i < count; i++)
+        bale_bound_formula(&in,
+                           arguments[i].type == BALE_ARGUMENT_ARRAY ? arguments[i].array : NULL);
     bale_state labelled = {0};
     if (udf) {
         const bale_labelled made = bale_call_udf(&in, udf, arguments, count);

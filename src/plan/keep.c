@@ -1,0 +1,275 @@
+#include "plan/keep.h"
+
+#include "array/compressed.h"
+#include "array/kept.h"
+#include "base/context.h"
+#include "base/machine.h"
+#include "base/memory.h"
+#include "exec/keep.h"
+#include "plan/cost.h"
+#include "plan/planner.h"
+#include "plan/relayout.h"
+
+#include <math.h>
+
+/* A small result is that many times smaller than what it reads, and than the budget. */
+enum { SMALL = 32 };
+
+/* Bytes: sources below this are not worth a pass to be rid of. */
+#define TRIFLING (64 * BALE_KIB)
+
+/* What a step takes with all beneath it, in nanoseconds. */
+typedef struct effort {
+    double needed, whole; /* for the part that the job needs, and for all of it */
+    double again;         /* the part of `needed` that earlier calls have done too */
+    double read;          /* the bytes of stored arrays that `needed` reads */
+    double dearest;       /* for a byte of the stored array that costs most to read */
+} effort;
+
+static double bytes_of(const bale_array *array) {
+    return (double)bale_array_size(array) * array->dtype->size;
+}
+
+static bool is_keepable(const bale_array *node) {
+    return !node->live && !node->uniform && !bale_is_stored(node) && !node->kind->view &&
+           node->history.rent >= 0;
+}
+
+static bool is_small(const bale_job *job, const bale_array *node, double read) {
+    return bytes_of(node) * SMALL <= fmin(read, (double)job->settings.memory / 4);
+}
+
+/* Reading any part of a unit costs as much as all of it. */
+static effort reading(const bale_array *array, const bale_box *box) {
+    bale_traits traits;
+    bale_array_traits(&traits, array);
+    if (traits.constant)
+        return (effort){0};
+    double items = 1;
+    for (int axis = 0; axis < array->shape.ndim; axis++)
+        items *= (double)bale_min(bale_round_up(box->count[axis], traits.unit[axis]),
+                                  array->shape.length[axis]);
+    const double cost = bale_reading_cost(array);
+    return (effort){items * cost, (double)bale_array_size(array) * cost,
+                    .read = (double)bale_volume(array->shape.ndim, box->count) * array->dtype->size,
+                    .dearest = cost / array->dtype->size};
+}
+
+/* The node's own work, for `items` of its elements. That of an operation is known once it has been
+ * planned. */
+static double work_of(const bale_array *node, double items) {
+    if (node->kind->view)
+        return BALE_NS_NODE;
+    if (node->kind == &bale_reduction_kind)
+        return BALE_NS_PASS + BALE_NS_OPERATION * bytes_of(node->inputs[0]) * items /
+                                  (double)bale_array_size(node);
+    if (node->kind != &bale_elementwise_kind)
+        return BALE_NS_PASS + items * node->history.cost;
+    return BALE_NS_NODE + items * (((const bale_elementwise *)node)->udf
+                                       ? BALE_NS_FOREIGN
+                                       : BALE_NS_OPERATION * node->dtype->size);
+}
+
+/* A sum over inputs counts shared ones twice, but never more than the `total` so far. */
+static effort weigh(effort *total, const effort *efforts, const bale_schedule *schedule,
+                    const bale_step *step, const bale_box *box) {
+    const bale_array *node = step->node;
+    effort own = {0};
+    if (!step->operand_count)
+        own = reading(step->result ? step->result : node, box);
+    else if (!node->uniform)
+        own = (effort){work_of(node, (double)bale_volume(node->shape.ndim, box->count)),
+                       work_of(node, (double)bale_array_size(node))};
+    total->needed += own.needed;
+    total->whole += own.whole;
+    total->read += own.read;
+    for (int i = 0; i < step->operand_count; i++) {
+        const effort *input = &efforts[bale_step_of(schedule, node->inputs[i]) - schedule->steps];
+        own.needed = fmin(own.needed + input->needed, total->needed);
+        own.whole = fmin(own.whole + input->whole, total->whole);
+        own.read = fmin(own.read + input->read, total->read);
+        own.again += input->again;
+        own.dearest = fmax(own.dearest, input->dearest);
+    }
+    own.again = node->history.computed ? own.needed : fmin(own.again, own.needed);
+    return own;
+}
+
+/* Adds this call's rent, and tells whether it now pays for keeping the node. A file must spare much
+ * more than reading it costs, and is never a mere copy of a source. */
+static bool pays(const bale_job *job, bale_array *node, const effort *own, double share,
+                 bool fits) {
+    const double bytes = bytes_of(node);
+    const double rereading = fits
+                                 ? bale_rereading_cost(true)
+                                 : BALE_TOLERATED_WASTE * bale_rereading_cost(false) + own->dearest;
+    const double rent = node->history.rent + fmax(own->again - bytes * share * rereading, 0);
+    if (!job->planner->explanation)
+        node->history.rent = (float)rent;
+    const double rest = fmin(own->whole - own->needed, own->needed * (1 / share - 1));
+    return rent >= rest + bytes * bale_storing_cost(fits) + BALE_NS_PASS * (fits ? 0.5 : 10);
+}
+
+static bale_keeping choose(const bale_job *job, bale_array *node, const effort *own,
+                           const bale_box *box, int64_t room, bool due) {
+    const bool held = node->history.holders, fits = bytes_of(node) <= (double)room;
+    const bool small = fits && is_small(job, node, own->read);
+    const double share =
+        (double)bale_volume(node->shape.ndim, box->count) / (double)bale_array_size(node);
+    if (small && held && share == 1 && own->read >= TRIFLING)
+        return BALE_KEEP_IN_MEMORY;
+    if (!due && !((held || (small && node->history.computed)) && pays(job, node, own, share, fits)))
+        return BALE_KEEP_NOT;
+    return fits                            ? BALE_KEEP_IN_MEMORY
+           : bale_descriptors_are_scarce() ? BALE_KEEP_NOT
+                                           : BALE_KEEP_IN_FILE;
+}
+
+static void choose_all(bale_job *job, bale_schedule *schedule, effort *efforts,
+                       const bale_array *due) {
+    int64_t room = bale_budget_room_to_keep(job->context);
+    effort total = {0};
+    for (int64_t at = 0; at < schedule->count - 1; at++) {
+        bale_step *step = &schedule->steps[at];
+        bale_array *node = step->node;
+        bale_box box;
+        if (!bale_step_needs(&box, schedule, at))
+            continue;
+        efforts[at] = weigh(&total, efforts, schedule, step, &box);
+        if (!step->operand_count || !is_keepable(node))
+            continue;
+        step->keeping = choose(job, node, &efforts[at], &box, room, node == due);
+        if (!job->planner->explanation)
+            node->history.computed = true;
+        if (!step->keeping)
+            continue;
+        schedule->last_kept = at;
+        job->owed++;
+        room -= step->keeping == BALE_KEEP_IN_MEMORY ? (int64_t)bytes_of(node) : 0;
+        /* What holds a large result goes on paying, so that it lets go of that too. */
+        if (is_small(job, node, efforts[at].read))
+            efforts[at] = (effort){.read = efforts[at].read};
+    }
+}
+
+bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_array *due) {
+    bool any = false;
+    for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count - 1; step++) {
+        if (step->result)
+            bale_relieve_holders(step->node);
+        any |= step->operand_count && is_keepable(step->node);
+    }
+    if (!any)
+        return BALE_OK;
+    effort *efforts;
+    BALE_TRY(bale_schedule_narrow(schedule, job->error));
+    BALE_TRY(BALE_NEW(efforts, job->context, schedule->count, job->error));
+    choose_all(job, schedule, efforts, due);
+    bale_free(efforts);
+    return BALE_OK;
+}
+
+bool bale_may_keep_reduction(const bale_job *job, bale_array *reduction) {
+    const double read = bytes_of(reduction->inputs[0]);
+    if (reduction->history.result)
+        return true;
+    if (!is_keepable(reduction))
+        return false;
+    if (reduction->history.computed || (read >= TRIFLING && is_small(job, reduction, read)))
+        return true;
+    if (!job->planner->explanation)
+        reduction->history.computed = true;
+    return false;
+}
+
+/* An operation that stores its result is taken to have worked as hard as a sort does. */
+static void note_cost(bale_array *node, const bale_array *result) {
+    const bale_intermediate *stored = bale_as_intermediate(result);
+    double cost = BALE_NS_MOVE;
+    if (stored)
+        cost = BALE_NS_ALGORITHM + bale_storing_cost(!stored->spills) +
+               bale_rereading_cost(!stored->spills);
+    node->history.cost = (float)(cost * node->dtype->size);
+}
+
+bale_status bale_plan_keeping(bale_job *job, bale_step *step) {
+    bale_array *node = step->node;
+    if (node->kind->operation && !job->planner->explanation)
+        note_cost(node, step->result);
+    if (!step->keeping)
+        return BALE_OK;
+    const bale_intermediate *stored = bale_as_intermediate(step->result);
+    const bool to_file = step->keeping == BALE_KEEP_IN_FILE;
+    if (!stored || stored->job != job || (to_file && !stored->spills)) {
+        const bale_box whole = bale_whole_box(&node->shape);
+        bale_array *copy;
+        BALE_TRY(bale_plan_copy_to_keep(&copy, job, step, step->result, &whole));
+        bale_release(step->result);
+        step->result = copy;
+        stored = bale_as_intermediate(copy);
+    }
+    return bale_plan_add_keep(job, node, stored->spills && !to_file ? NULL : step->result);
+}
+
+bale_status bale_plan_copy_to_keep(bale_array **copy, bale_job *job, const bale_step *step,
+                                   bale_array *source, const bale_box *whole) {
+    const bool spills = job->planner->spills;
+    job->planner->spills |= step->keeping == BALE_KEEP_IN_FILE;
+    const bale_status status =
+        bale_relayout(copy, job, source, whole, NULL,
+                      (bale_reason){"it is kept for later calls", .stands_in = true});
+    job->planner->spills = spills;
+    return status;
+}
+
+void bale_give_up_keeping(const bale_schedule *schedule) {
+    for (const bale_step *step = schedule->steps; step < schedule->steps + schedule->count; step++)
+        if (step->keeping)
+            step->node->history.rent = -1;
+}
+
+static int64_t memory_of(bale_array *array) {
+    enum { NODE_BYTES = 1024 };
+    const bale_array *result = array->history.result;
+    const bale_kept *kept = bale_as_kept(result ? result : array);
+    bale_info info = {0};
+    if (array->kind == &bale_compressed_kind)
+        bale_describe(&info, array);
+    return NODE_BYTES + (kept ? (int64_t)bytes_of(&kept->array) : info.stored_bytes);
+}
+
+/* An input would go with the node once all of its references have been met. */
+static bale_status memory_beneath(int64_t *bytes, bale_array ***stack, bale_table *met,
+                                  bale_array *node) {
+    bale_context *context = node->context;
+    for (int64_t height = 0; node; node = height ? (*stack)[--height] : NULL) {
+        *bytes += memory_of(node);
+        for (int i = 0; i < node->input_count && !bale_is_stored(node); i++) {
+            bale_array *input = node->inputs[i];
+            const int64_t times = bale_max(bale_table_get(met, (uintptr_t)input, 0), 0) + 1;
+            BALE_TRY(bale_table_put(met, context, (uintptr_t)input, 0, times, NULL));
+            BALE_TRY(BALE_RESERVE(*stack, context, height + 1, NULL));
+            if (times == input->references)
+                (*stack)[height++] = input;
+        }
+    }
+    return BALE_OK;
+}
+
+bool bale_is_overgrown(bale_array *node) {
+    enum { LEAST_DEPTH = 8 };
+    if (node->depth < bale_max(2 * node->history.weighed, LEAST_DEPTH) || !is_keepable(node) ||
+        node->kind->composite || node->history.result || !node->history.holders)
+        return false;
+    node->history.weighed = node->depth;
+    bale_array **stack = NULL;
+    bale_table met = {0};
+    int64_t bytes = 0;
+    (void)memory_beneath(&bytes, &stack, &met, node);
+    bale_free(stack);
+    bale_table_free(&met);
+    bale_settings settings;
+    bale_context_settings(&settings, node->context);
+    return (double)bytes >
+           2 * bytes_of(node) + (double)bale_min(settings.memory / 16, 16 * BALE_MIB);
+}

@@ -1,0 +1,43 @@
+/* Decides which results to keep for later calls (array/kept.h), by the rent-or-buy rule.
+ *
+ * Each call adds to a node's rent what it would have saved had the node been kept. Once the rent is
+ * as much as keeping costs, the node is stored. So laziness costs at most about twice what eager
+ * work would. In `for ...: x = x * 0.5 + 1; float(x.sum())`:
+ *
+ *     the call for    computes again    and so
+ *     x1              nothing           sums x0 * 0.5 + 1
+ *     x2              x1                stores x2 and sums that; x0 and x1 go
+ *     x3              nothing           sums x2 * 0.5 + 1
+ *
+ * Only a node that a variable holds is kept in that way, since only that can let go of its inputs.
+ * A result that is small beside what it reads, such as a mean, is kept at once if it is held, and
+ * otherwise the second time. Nothing is kept that reads wrapped memory or a proxy. */
+#ifndef BALE_PLAN_KEEP_H
+#define BALE_PLAN_KEEP_H
+
+#include "exec/job.h"
+#include "plan/schedule.h"
+
+/* Sets `keeping` on steps of a schedule that is listed, and not yet fused. `due` is a node to keep
+ * whatever its rent is, or null. */
+bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_array *due);
+
+/* Whether a reduction that gives the job's result had better be a step, so that it can be kept. */
+bool bale_may_keep_reduction(const bale_job *job, bale_array *reduction);
+
+/* For a step that has just got its result: notes what that took, and keeps it if that was chosen.
+ */
+bale_status bale_plan_keeping(bale_job *job, bale_step *step);
+
+/* Stores all of `source`, which has the values of a step that is to be kept, where that belongs. */
+bale_status bale_plan_copy_to_keep(bale_array **copy, bale_job *job, const bale_step *step,
+                                   bale_array *source, const bale_box *whole);
+
+/* After a failure: the nodes that were to be kept are not tried again. */
+void bale_give_up_keeping(const bale_schedule *schedule);
+
+/* Whether what only this formula still holds takes much more memory than its values would, as after
+ * many steps of a loop that never looks at them. It looks each time that the depth has doubled. */
+bool bale_is_overgrown(bale_array *node);
+
+#endif
