@@ -25,6 +25,8 @@ void bale_keep(bale_array *node, bale_intermediate *values) {
     if (!kept)
         return;
     bale_formula_strides(kept->strides, node);
+    if (bale_shown_encoding(node))
+        kept->encoding = *bale_shown_encoding(node);
     bale_array *none = NULL;
     const bool fits = !values->held || bale_budget_keep(node->context, values->held);
     if (fits) {

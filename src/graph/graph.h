@@ -82,6 +82,9 @@ static inline const bale_reduction *bale_as_reduction(const bale_array *node) {
 int bale_joined_axis(const bale_array *node);
 bale_array *bale_longest_part(const bale_array *node);
 
+/* Of the array that a view or a concatenation shows first; null if that has none. */
+const struct bale_encoding *bale_shown_encoding(const bale_array *array);
+
 /* The axis along which the node takes layers by a 1-D index; -1 if it is anything else. */
 int bale_taken_axis(const bale_array *node);
 

@@ -1,4 +1,6 @@
 /* How a node uses its inputs: which part of each it needs, and along which axis it moves them. */
+#include "array/kept.h"
+#include "array/overlay.h"
 #include "base/util.h"
 #include "graph/graph.h"
 
@@ -54,6 +56,14 @@ bale_array *bale_longest_part(const bale_array *node) {
         if (bale_array_size(node->inputs[i]) > bale_array_size(longest))
             longest = node->inputs[i];
     return longest;
+}
+
+const bale_encoding *bale_shown_encoding(const bale_array *array) {
+    while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0)
+        array = array->inputs[0];
+    const bale_chunked *chunked = bale_as_chunked(bale_beneath_overlay(array));
+    const bale_kept *kept = bale_as_kept(array);
+    return chunked ? &chunked->encoding : kept && kept->encoding.codec ? &kept->encoding : NULL;
 }
 
 int bale_taken_axis(const bale_array *node) {

@@ -8,14 +8,6 @@
 #include "mutate/change.h"
 #include "plan/rewrite/transpose.h"
 
-/* Of the array that a view or a concatenation shows first. */
-static const bale_encoding *encoding_of(const bale_array *array) {
-    while (array->kind == &bale_view_kind || bale_joined_axis(array) >= 0)
-        array = array->inputs[0];
-    const bale_chunked *chunked = bale_as_chunked(bale_beneath_overlay(array));
-    return chunked ? &chunked->encoding : NULL;
-}
-
 /* Whether the values are a concatenation of arrays whose blocks line up with the variable's, and
  * that fill its chunks well enough to be written one by one, or of such concatenations. Their
  * blocks are then copied. */
@@ -106,7 +98,7 @@ bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,
     const bale_extents *shape = &plan->array.shape;
     bale_settings settings;
     bale_context_settings(&settings, model->context);
-    BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, encoding_of(model), dtype, shape->ndim,
+    BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, bale_shown_encoding(model), dtype, shape->ndim,
                                    destination == BALE_TO_FRAME, error));
     if (destination == BALE_TO_BALE)
         return bale_layout_balanced(&plan->layout, &settings, shape, dtype->size, storage,

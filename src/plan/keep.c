@@ -24,6 +24,7 @@ typedef struct effort {
     double again;         /* the part of `needed` that earlier calls have done too */
     double read;          /* the bytes of stored arrays that `needed` reads */
     double dearest;       /* for a byte of the stored array that costs most to read */
+    double density;       /* the part of its needed box that is computed, for this step alone */
 } effort;
 
 static double bytes_of(const bale_array *array) {
@@ -39,19 +40,53 @@ static bool is_small(const bale_job *job, const bale_array *node, double read) {
     return bytes_of(node) * SMALL <= fmin(read, (double)job->settings.memory / 4);
 }
 
+static bool has_own_passes(const bale_array *node) {
+    return node->kind == &bale_reduction_kind ||
+           (node->kind->operation && node->history.cost >= BALE_NS_ALGORITHM * node->dtype->size);
+}
+
+static bool selects(const bale_array *node) {
+    return node->kind->operation && node->kind->operation->taken_axis;
+}
+
+/* A slice with steps, or a selection of points, needs a large box and computes little of it. Each
+ * point is taken to cost a run. It goes from the roots down. */
+static void find_densities(effort *efforts, const bale_schedule *schedule) {
+    efforts[schedule->count - 1].density = 1;
+    for (int64_t at = schedule->count - 1; at >= 0; at--) {
+        const bale_array *node = schedule->steps[at].node;
+        bale_box box, part;
+        if (has_own_passes(node))
+            efforts[at].density = 1;
+        for (int i = 0; i < schedule->steps[at].operand_count; i++) {
+            const bale_array *input = node->inputs[i];
+            double density = efforts[at].density;
+            if ((selects(node) || node->kind->view) && bale_step_needs(&box, schedule, at) &&
+                bale_input_needs(&part, node, i, &box))
+                density *= fmin((double)bale_volume(node->shape.ndim, box.count) *
+                                    (selects(node) ? BALE_RUN : 1) /
+                                    (double)bale_volume(input->shape.ndim, part.count),
+                                1);
+            effort *below = &efforts[bale_step_of(schedule, input) - schedule->steps];
+            below->density = fmax(below->density, density);
+        }
+    }
+}
+
 /* Reading any part of a unit costs as much as all of it. */
-static effort reading(const bale_array *array, const bale_box *box) {
+static effort reading(const bale_array *array, const bale_box *box, double density) {
     bale_traits traits;
     bale_array_traits(&traits, array);
     if (traits.constant)
         return (effort){0};
-    double items = 1;
+    double items = density;
     for (int axis = 0; axis < array->shape.ndim; axis++)
         items *= (double)bale_min(bale_round_up(box->count[axis], traits.unit[axis]),
                                   array->shape.length[axis]);
     const double cost = bale_reading_cost(array);
     return (effort){items * cost, (double)bale_array_size(array) * cost,
-                    .read = (double)bale_volume(array->shape.ndim, box->count) * array->dtype->size,
+                    .read = density * (double)bale_volume(array->shape.ndim, box->count) *
+                            array->dtype->size,
                     .dearest = cost / array->dtype->size};
 }
 
@@ -74,11 +109,12 @@ static double work_of(const bale_array *node, double items) {
 static effort weigh(effort *total, const effort *efforts, const bale_schedule *schedule,
                     const bale_step *step, const bale_box *box) {
     const bale_array *node = step->node;
+    const double density = efforts[step - schedule->steps].density;
     effort own = {0};
     if (!step->operand_count)
-        own = reading(step->result ? step->result : node, box);
+        own = reading(step->result ? step->result : node, box, density);
     else if (!node->uniform)
-        own = (effort){work_of(node, (double)bale_volume(node->shape.ndim, box->count)),
+        own = (effort){work_of(node, density * (double)bale_volume(node->shape.ndim, box->count)),
                        work_of(node, (double)bale_array_size(node))};
     total->needed += own.needed;
     total->whole += own.whole;
@@ -92,6 +128,8 @@ static effort weigh(effort *total, const effort *efforts, const bale_schedule *s
         own.dearest = fmax(own.dearest, input->dearest);
     }
     own.again = node->history.computed ? own.needed : fmin(own.again, own.needed);
+    own.read = selects(node) ? fmin(own.read, bytes_of(node)) : own.read;
+    own.density = density;
     return own;
 }
 
@@ -114,8 +152,8 @@ static bale_keeping choose(const bale_job *job, bale_array *node, const effort *
                            const bale_box *box, int64_t room, bool due) {
     const bool held = node->history.holders, fits = bytes_of(node) <= (double)room;
     const bool small = fits && is_small(job, node, own->read);
-    const double share =
-        (double)bale_volume(node->shape.ndim, box->count) / (double)bale_array_size(node);
+    const double share = own->density * (double)bale_volume(node->shape.ndim, box->count) /
+                         (double)bale_array_size(node);
     if (small && held && share == 1 && own->read >= TRIFLING)
         return BALE_KEEP_IN_MEMORY;
     if (!due && !((held || (small && node->history.computed)) && pays(job, node, own, share, fits)))
@@ -129,6 +167,7 @@ static void choose_all(bale_job *job, bale_schedule *schedule, effort *efforts,
                        const bale_array *due) {
     int64_t room = bale_budget_room_to_keep(job->context);
     effort total = {0};
+    find_densities(efforts, schedule);
     for (int64_t at = 0; at < schedule->count - 1; at++) {
         bale_step *step = &schedule->steps[at];
         bale_array *node = step->node;

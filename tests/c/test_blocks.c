@@ -58,8 +58,8 @@ TEST(a_halo_follows_its_boundary_rule) {
     released = 0;
     for (int rule = BALE_BOUNDARY_REFLECT; rule <= BALE_BOUNDARY_CONSTANT; rule++) {
         OK(make_stencil(&y, x, (bale_boundary)rule));
-        HOLDS(y, ends[rule][0], 19, 129, ends[rule][1]);
         assert_int_equal(released, rule);
+        HOLDS(y, ends[rule][0], 19, 129, ends[rule][1]);
         bale_release(y);
     }
     OK(make_stencil(&y, counting(BALE_INT32, SHAPE(0), NULL), BALE_BOUNDARY_WRAP));

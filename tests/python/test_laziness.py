@@ -61,8 +61,8 @@ def test_many_arrays_and_scalars(count, one_pass, rng):
     raw = {f"a{i}": rng.integers(0, 9, 100) for i in range(count)}
     raw |= {f"k{i}": i + 2 for i in range(count)}
     result = bale.evaluate(" + ".join(f"a{i} * k{i}" for i in range(count)), **raw)
-    assert_same(result, sum(raw[f"a{i}"] * raw[f"k{i}"] for i in range(count)))
     assert (result.explain().passes == 1) == one_pass
+    assert_same(result, sum(raw[f"a{i}"] * raw[f"k{i}"] for i in range(count)))
 
 
 def test_a_reduction_fuses_with_what_is_beneath_it():
