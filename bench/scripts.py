@@ -195,7 +195,9 @@ def main(names: list[str]) -> None:
         with scratch_folder() as folder:
             save_operands(folder, side)
             rows = [compare(script, folder, target) for script in chosen]
-        print_table([f"operands of {size}", "NumPy ms", "bale ms", "ratio", "target", "growth"], rows)
+        print_table(
+            [f"operands of {size}", "NumPy ms", "bale ms", "ratio", "target", "growth"], rows
+        )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
  *
  * Each call is one commit: it happens whole or not at all, and in a file it is durable when the
  * call returns. Writers take turns, across threads and processes. Readers never wait, and lazy
- * results keep the values from before. Changing a lazy result computes it first. */
+ * results keep the values from before. Changing a lazy result computes it first, except that
+ * `bale_update` of a whole one stays lazy. */
 #ifndef BALE_CHANGE_H
 #define BALE_CHANGE_H
 

@@ -54,9 +54,9 @@ struct bale_array {
 /* The weight of a function of the caller's, whose true cost is unknown. */
 #define BALE_FOREIGN_WEIGHT 64
 
-/* The chunks of the source that a formula's tiles follow, and where the formula starts in them. */
+/* The chunks of the source that a formula's tiles follow, and how it goes through them. */
 typedef struct bale_grid {
-    int64_t chunk[BALE_MAX_DIMS], block[BALE_MAX_DIMS], origin[BALE_MAX_DIMS];
+    int64_t chunk[BALE_MAX_DIMS], block[BALE_MAX_DIMS], origin[BALE_MAX_DIMS], step[BALE_MAX_DIMS];
 } bale_grid;
 
 /* What a plan needs to know about a stored array. */

@@ -9,14 +9,14 @@
 
 #include "array/chunked.h"
 
-/* To its user it is as lazy as the node was. It also has the node's layout, codec and order of axes, so
- * that what is made of it is the same. */
+/* To its user it is as lazy as the node was. It also has the node's layout, codec and order of
+ * axes, so that what is made of it is the same. */
 typedef struct bale_kept {
     bale_array array;
     bale_array *values; /* stored; its one input */
     int64_t held;       /* of the budget's share for kept results */
     bale_layout layout;
-    bale_encoding encoding; /* that a copy would take over; or zeros */
+    bale_encoding encoding;         /* that a copy would take over; or zeros */
     int64_t strides[BALE_MAX_DIMS]; /* for graph/orient.h */
 } bale_kept;
 

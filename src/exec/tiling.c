@@ -38,6 +38,18 @@ void bale_tiling_of_layout(bale_tiling *tiling, const bale_region *region,
     }
 }
 
+struct bale_map_axis bale_source_axis(const bale_source *source, int axis) {
+    const struct bale_map_axis of = source->map.of[axis];
+    const bale_grid *grid = source->traits.grid;
+    return grid ? (struct bale_map_axis){of.axis, grid->origin[axis] + of.start * grid->step[axis],
+                                         of.step * grid->step[axis]}
+                : of;
+}
+
+static const int64_t *chunks_of(const bale_source *source) {
+    return source->traits.grid ? source->traits.grid->chunk : source->array->layout->chunk;
+}
+
 /* False if the source does not cover the pass, or its blocks would make poor tiles. On a server
  * none do, since each is a request that can wait beside the others. */
 static bool follow_source(bale_tiling *tiling, const bale_source *source, const bale_extents *shape,
@@ -47,12 +59,10 @@ static bool follow_source(bale_tiling *tiling, const bale_source *source, const 
     for (int axis = 0; axis < shape->ndim; axis++)
         tiling->of[axis] = make_grid(1, 1, 1, 0, 1);
     for (int axis = 0; axis < source->map.ndim; axis++) {
-        const struct bale_map_axis of = source->map.of[axis];
-        const bale_grid *grid = source->traits.grid;
+        const struct bale_map_axis of = bale_source_axis(source, axis);
         if (of.step == 1)
-            tiling->of[of.axis] = make_grid(
-                shape->length[of.axis], (grid ? grid->chunk : source->array->layout->chunk)[axis],
-                source->traits.unit[axis], of.start + (grid ? grid->origin[axis] : 0), 1);
+            tiling->of[of.axis] = make_grid(shape->length[of.axis], chunks_of(source)[axis],
+                                            source->traits.unit[axis], of.start, 1);
     }
     int64_t items = 1, size = 1, stretch = 1;
     for (int axis = shape->ndim - 1; axis >= 0; axis--) {
@@ -78,6 +88,32 @@ static const bale_source *follow(bale_tiling *tiling, const bale_program *progra
 
 bool bale_tiling_follow(bale_tiling *tiling, const bale_program *program, bool slabs) {
     return follow(tiling, program, slabs) != NULL;
+}
+
+/* One that cannot be followed as it is may be once it is flipped. */
+bool bale_program_grid(bale_grid *grid, const bale_program *program) {
+    const int ndim = program->shape.ndim;
+    bale_tiling tiling;
+    const bale_source *source = follow(&tiling, program, false);
+    for (int i = 0; !source && i < program->source_count; i++)
+        if (program->sources[i].traits.chunked &&
+            bale_volume_on(ndim, program->shape.length, ~bale_map_axes(&program->sources[i].map)) ==
+                1)
+            source = &program->sources[i];
+    for (int axis = 0; axis < ndim; axis++) {
+        grid->chunk[axis] = grid->block[axis] = grid->step[axis] = 1;
+        grid->origin[axis] = 0;
+    }
+    for (int axis = 0; source && axis < source->map.ndim; axis++) {
+        const struct bale_map_axis of = bale_source_axis(source, axis);
+        if (of.axis == BALE_FIXED)
+            continue;
+        grid->chunk[of.axis] = chunks_of(source)[axis];
+        grid->block[of.axis] = source->traits.unit[axis];
+        grid->origin[of.axis] = of.start;
+        grid->step[of.axis] = of.step;
+    }
+    return source;
 }
 
 void bale_tiling_of_grid(bale_tiling *tiling, const bale_extents *shape, const int64_t *chunk,

@@ -82,4 +82,10 @@ void bale_window_tiles(bale_tiles *tiles, const bale_tiling *tiling, const bale_
 void bale_tiles_box(bale_box *box, const bale_tiling *tiling, const int64_t *first,
                     const int64_t *end);
 
+/* How a pass goes along an axis of the grid that a source's tiles come from. */
+struct bale_map_axis bale_source_axis(const bale_source *source, int axis);
+
+/* The grid for a copy of the program's values that is to have its tiles. False if there is none. */
+bool bale_program_grid(bale_grid *grid, const bale_program *program);
+
 #endif

@@ -98,8 +98,8 @@ bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,
     const bale_extents *shape = &plan->array.shape;
     bale_settings settings;
     bale_context_settings(&settings, model->context);
-    BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, bale_shown_encoding(model), dtype, shape->ndim,
-                                   destination == BALE_TO_FRAME, error));
+    BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, bale_shown_encoding(model), dtype,
+                                   shape->ndim, destination == BALE_TO_FRAME, error));
     if (destination == BALE_TO_BALE)
         return bale_layout_balanced(&plan->layout, &settings, shape, dtype->size, storage,
                                     model->layout, error);

@@ -18,11 +18,14 @@ enum { SMALL = 32 };
 /* Bytes: sources below this are not worth a pass to be rid of. */
 #define TRIFLING (64 * BALE_KIB)
 
+/* For each byte that a function of the caller's gives. */
+#define FOREIGN_COST (BALE_FOREIGN_WEIGHT * BALE_NS_OPERATION)
+
 /* What a step takes with all beneath it, in nanoseconds. */
 typedef struct effort {
     double needed, whole; /* for the part that the job needs, and for all of it */
     double again;         /* the part of `needed` that earlier calls have done too */
-    double read;          /* the bytes of stored arrays that `needed` reads */
+    double read;          /* the most bytes that `needed` reads of one stored array */
     double dearest;       /* for a byte of the stored array that costs most to read */
     double density;       /* the part of its needed box that is computed, for this step alone */
 } effort;
@@ -100,9 +103,8 @@ static double work_of(const bale_array *node, double items) {
                                   (double)bale_array_size(node);
     if (node->kind != &bale_elementwise_kind)
         return BALE_NS_PASS + items * node->history.cost;
-    return BALE_NS_NODE + items * (((const bale_elementwise *)node)->udf
-                                       ? BALE_NS_FOREIGN
-                                       : BALE_NS_OPERATION * node->dtype->size);
+    const bool foreign = ((const bale_elementwise *)node)->udf;
+    return BALE_NS_NODE + items * node->dtype->size * (foreign ? FOREIGN_COST : BALE_NS_OPERATION);
 }
 
 /* A sum over inputs counts shared ones twice, but never more than the `total` so far. */
@@ -118,12 +120,11 @@ static effort weigh(effort *total, const effort *efforts, const bale_schedule *s
                        work_of(node, (double)bale_array_size(node))};
     total->needed += own.needed;
     total->whole += own.whole;
-    total->read += own.read;
     for (int i = 0; i < step->operand_count; i++) {
         const effort *input = &efforts[bale_step_of(schedule, node->inputs[i]) - schedule->steps];
         own.needed = fmin(own.needed + input->needed, total->needed);
         own.whole = fmin(own.whole + input->whole, total->whole);
-        own.read = fmin(own.read + input->read, total->read);
+        own.read = fmax(own.read, input->read);
         own.again += input->again;
         own.dearest = fmax(own.dearest, input->dearest);
     }
@@ -224,10 +225,10 @@ bool bale_may_keep_reduction(const bale_job *job, bale_array *reduction) {
 /* An operation that stores its result is taken to have worked as hard as a sort does. */
 static void note_cost(bale_array *node, const bale_array *result) {
     const bale_intermediate *stored = bale_as_intermediate(result);
-    double cost = BALE_NS_MOVE;
+    double cost = node->kind->operation->costly ? FOREIGN_COST : BALE_NS_MOVE;
     if (stored)
-        cost = BALE_NS_ALGORITHM + bale_storing_cost(!stored->spills) +
-               bale_rereading_cost(!stored->spills);
+        cost += BALE_NS_ALGORITHM + bale_storing_cost(!stored->spills) +
+                bale_rereading_cost(!stored->spills);
     node->history.cost = (float)(cost * node->dtype->size);
 }
 

@@ -91,16 +91,6 @@ static void plan_cells(int64_t *cell, int64_t *task, const bale_array *node, con
     }
 }
 
-static void inherit_tiles(bale_intermediate *copy, const bale_program *program) {
-    bale_tiling tiling;
-    copy->tiled = bale_tiling_follow(&tiling, program, false);
-    for (int axis = 0; copy->tiled && axis < tiling.ndim; axis++) {
-        copy->tiles.chunk[axis] = tiling.of[axis].chunk;
-        copy->tiles.block[axis] = tiling.of[axis].block;
-        copy->tiles.origin[axis] = tiling.of[axis].origin;
-    }
-}
-
 static bale_status copy_once(bale_array **copy, copier *self, const bale_array *node,
                              const bale_box *part, const int64_t *box) {
     bale_job *job = self->blocking.pass.job;
@@ -130,9 +120,10 @@ static bale_status copy_once(bale_array **copy, copier *self, const bale_array *
 
     BALE_TRY(bale_plan_result(copy, &self->blocking.pass, node->dtype, &node->shape, part, cell));
     self->target = *copy;
-    if (self->blocking.pass.reason.stands_in)
-        inherit_tiles(bale_as_intermediate(*copy), &self->blocking.inputs->program);
-    self->blocking.scratch_bytes = bale_as_intermediate(*copy)->spills ? task_bytes : 0;
+    bale_intermediate *stored = bale_as_intermediate(*copy);
+    stored->tiled = self->blocking.pass.reason.stands_in &&
+                    bale_program_grid(&stored->tiles, &self->blocking.inputs->program);
+    self->blocking.scratch_bytes = stored->spills ? task_bytes : 0;
     self->blocking.pass.name = box ? "rearrange" : "compute";
     self->blocking.pass.weight = bale_program_weight(&self->blocking.inputs->program);
     return bale_plan_blocking(&self->blocking, sizeof *self, ndim, part, task);

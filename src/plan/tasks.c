@@ -25,7 +25,7 @@ double bale_waste(const bale_tiling *tiling, const bale_source *source, const in
     int64_t units[BALE_MAX_DIMS];
     bale_source_unit(units, source, !stable);
     for (int axis = 0; axis < source->map.ndim; axis++) {
-        const struct bale_map_axis of = source->map.of[axis];
+        const struct bale_map_axis of = bale_source_axis(source, axis);
         if (of.axis == BALE_FIXED)
             continue;
         const axis_grid *grid = &tiling->of[of.axis];
@@ -33,9 +33,7 @@ double bale_waste(const bale_tiling *tiling, const bale_source *source, const in
             continue;
         const int64_t unit = units[axis], extent = extents[of.axis];
         const int64_t step = bale_min(bale_abs(of.step), unit);
-        const int64_t start =
-            of.start + (source->traits.grid ? source->traits.grid->origin[axis] : 0);
-        const bool in_phase = of.step == 1 && (start - grid->origin) % unit == 0;
+        const bool in_phase = of.step == 1 && (of.start - grid->origin) % unit == 0;
         const int64_t shared = in_phase ? common_divisor(extent, unit) : step;
         const int64_t span = bale_min(unit, (grid->length - grid->low) * step);
         waste *= 1 + (double)bale_max(span - shared, 0) / (double)(extent * step);
