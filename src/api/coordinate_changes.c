@@ -79,7 +79,7 @@ static void change_embedded(const change *self, const char *coordinate) {
         if (!members[i].values)
             members[i] = (bale_named){rest.others[i].name, rest.others[i].state.version};
     }
-    if (!bale_build_ok(in))
+    if (!members || !bale_build_ok(in))
         return;
     members[rest.count] = self->own.data;
     members[rest.count].name = BALE_LONE_ARRAY;

@@ -8,7 +8,7 @@ static bale_labelled with_labels(bale_builder *in, bale_array *const *parts, int
     for (int64_t i = 0; i < count; i++)
         any |= bale_may_have_labels(parts[i]);
     bale_labelled *labelled = any ? bale_build_memory(in, count, sizeof *labelled) : NULL;
-    if (!labelled)
+    if (!labelled || !joined)
         return bale_unlabelled(joined);
     for (int64_t i = 0; i < count; i++)
         labelled[i] = bale_labelled_operand(in, parts[i]);

@@ -28,7 +28,9 @@ bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *arra
     if (keeps_stored_form(storage, in_frame))
         return bale_portable_state(state, stored, array, moment, error);
     BALE_TRY(bale_array_state_at(state, array, moment, error));
-    const bale_status status = bale_guard_missing(&state->version, array, storage->dtype, error);
+    const bale_status status = storage->path || bale_convention_of(array)
+                                   ? bale_guard_missing(&state->version, storage->dtype, error)
+                                   : BALE_OK;
     if (status != BALE_OK) {
         bale_state_release(*state);
         *state = (bale_state){0};

@@ -100,10 +100,8 @@ const bale_convention *bale_convention_of(const bale_array *array);
 bale_status bale_check_attribute_change(const bale_array *array, const char *name,
                                         bale_error *error);
 
-/* Makes the physical values of `array`, which are to become `dtype`, fail at a missing one that
- * this has no NaN for. */
-bale_status bale_guard_missing(bale_array **values, const bale_array *array,
-                               const bale_dtype *dtype, bale_error *error);
+/* Makes values that are to become `dtype` fail at a missing one that this has no NaN for. */
+bale_status bale_guard_missing(bale_array **values, const bale_dtype *dtype, bale_error *error);
 
 /* What a write of `values` to a variable stores. */
 bale_array *bale_build_encoded_for(bale_builder *in, const bale_array *variable,

@@ -81,15 +81,14 @@ bale_status bale_check_attribute_change(const bale_array *array, const char *nam
     return BALE_OK;
 }
 
-bale_status bale_guard_missing(bale_array **values, const bale_array *array,
-                               const bale_dtype *dtype, bale_error *error) {
+bale_status bale_guard_missing(bale_array **values, const bale_dtype *dtype, bale_error *error) {
     static const bale_refusal no_nan = {
-        BALE_ERROR_VALUE, "a value is missing, and the dtype has no NaN; save it without a dtype, "
-                          "or replace the missing values first"};
-    if (!bale_convention_of(array) || array->dtype->kind != 'f' || !dtype ||
-        !(bale_is_integer(dtype) || dtype->kind == 'b'))
+        BALE_ERROR_VALUE,
+        "a value is missing, and the dtype has no NaN; save it without a dtype, "
+        "or give it a mark, as fillna(-999).astype('int16').assign_attrs(_FillValue=-999) does"};
+    if ((*values)->dtype->kind != 'f' || !dtype || !(bale_is_integer(dtype) || dtype->kind == 'b'))
         return BALE_OK;
-    bale_builder in = {array->context, .error = error};
+    bale_builder in = {(*values)->context, .error = error};
     bale_array *given = *values, *guarded;
     BALE_TRY(bale_build_finish(
         &guarded, &in,

@@ -6,6 +6,7 @@
 #include "label/select.h"
 
 #include "graph/convert.h"
+#include "label/horizontal.h"
 #include "label/times.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
@@ -146,8 +147,10 @@ static bale_array *within(bale_builder *in, const bale_named *coordinate, const 
     const double slack = slack_of(coordinate),
                  low = (longitudes ? edges[0] : fmin(edges[0], edges[1])) - slack,
                  width = (longitudes ? width_of(edges) : fabs(edges[1] - edges[0])) + 2 * slack;
-    bale_array *beyond = BALE_BINARY(
-        in, subtract, bale_build_cast(in, coordinate->values, BALE_FLOAT64), real(in, low));
+    bale_array *degrees = bale_build_cast(in, coordinate->values, BALE_FLOAT64);
+    if (bale_in_radians(in, coordinate))
+        degrees = BALE_BINARY(in, multiply, degrees, real(in, 180 / M_PI));
+    bale_array *beyond = BALE_BINARY(in, subtract, degrees, real(in, low));
     if (longitudes)
         beyond = BALE_BINARY(in, remainder, beyond, real(in, 360));
     return BALE_BINARY(in, logical_and, BALE_WITH(in, greater_equal, beyond, 0),
@@ -198,7 +201,8 @@ bale_labelled bale_labelled_box(bale_builder *in, const bale_labelled *array,
     if (!lon)
         return result;
     const bale_coordinate *other = bale_coordinate_with_role(in, &result, BALE_ROLE_LATITUDE);
-    if (lon->named.values->shape.ndim == 1 && !(other && same_dims(&lon->named, &other->named)))
+    if (lon->named.values->shape.ndim == 1 && !bale_in_radians(in, &lon->named) &&
+        !(other && same_dims(&lon->named, &other->named)))
         return cut_longitudes(in, &result, &lon->named, longitudes);
     return cut_to_mask(in, &result, &lon->named, within(in, &lon->named, longitudes, true));
 }

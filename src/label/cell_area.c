@@ -169,13 +169,12 @@ typedef struct vector {
 static bale_array *corner_of(bale_builder *in, const bale_coordinate *coordinate, int corner) {
     bale_array *bounds = coordinate->bounds.values;
     const int last = bounds->shape.ndim - 1;
-    const char *units = bale_text_attribute(in, coordinate->named.attributes, "units");
     bale_array *angle = bale_build_cast(
         in,
         bale_build_squeeze(in, bale_build_range(in, bounds, last, corner, corner + 1),
                            bale_axis_set(last)),
         BALE_FLOAT64);
-    return units && strncasecmp(units, "rad", 3) == 0 ? angle : BALE_UNARY(in, deg2rad, angle);
+    return bale_in_radians(in, &coordinate->named) ? angle : BALE_UNARY(in, deg2rad, angle);
 }
 
 static vector unit_vector(bale_builder *in, const bale_horizontal *grid, int corner) {

@@ -160,8 +160,10 @@ void bale_refuse_grids(bale_builder *in, const bale_named *a, const bale_named *
                                 b->name);
     else if (bale_role_of(in, a) == BALE_ROLE_TIME)
         way = "select the same period of both with sel()";
+    else if (bale_is_horizontal(bale_role_of(in, a)))
+        way = "regrid one with b.regrid(a), or select the same part of both with sel()";
     else
-        way = "regrid one with b.interp_like(a), or select the same part of both with sel()";
+        way = "move one with b.interp_like(a), or select the same part of both with sel()";
     BALE_REFUSE(in, BALE_ERROR_VALUE, "the operands differ in '%.100s': %s, and %s%s; %.300s",
                 a->name, one, strcmp(one, other) ? "" : "other ", other, way);
 }

@@ -54,7 +54,7 @@ bale_grouper bale_group_by_keys(bale_builder *in, const bale_labelled *array,
     for (int i = 0; bale_build_ok(in) && i < count; i++) {
         bale_array *codes = factorize(in, &self.labels[i], &keys[i].data);
         codes = lay_along(in, &self.axes, array, &keys[i], codes);
-        if (!bale_build_ok(in))
+        if (!self.labels[i].named.values || !bale_build_ok(in))
             break;
         const int64_t labels = bale_array_size(self.labels[i].named.values);
         if (__builtin_mul_overflow(self.count, labels, &self.count))
@@ -71,8 +71,25 @@ bale_grouper bale_group_by_keys(bale_builder *in, const bale_labelled *array,
     return self;
 }
 
+/* From the start of a bin's first time to the end of its last. Null if those have no bounds. */
+static const bale_instant *bounds_of_bins(bale_builder *in, const bale_coordinate *index,
+                                          const bale_bins *bins) {
+    const bale_times own = bale_read_time_bounds(in, index);
+    bale_instant *bounds =
+        own.count ? bale_build_memory(in, 2 * bins->labels.count, sizeof *bounds) : NULL;
+    for (int64_t i = 0; bounds && i < 2 * bins->labels.count; i++)
+        bounds[i] = bins->labels.instants[i / 2];
+    for (int64_t i = 0; bounds && i < own.count / 2; i++) {
+        if (!i || bins->codes[i] != bins->codes[i - 1])
+            bounds[2 * bins->codes[i]] = own.instants[2 * i];
+        bounds[2 * bins->codes[i] + 1] = own.instants[2 * i + 1];
+    }
+    return bounds;
+}
+
 bale_grouper bale_group_by_time(bale_builder *in, const bale_labelled *array, int axis,
                                 const bale_bins *bins) {
+    const bale_coordinate *index = bale_index_of(array, axis);
     if (!bale_build_ok(in))
         return (bale_grouper){0};
     bale_grouper self = {
@@ -80,7 +97,7 @@ bale_grouper bale_group_by_time(bale_builder *in, const bale_labelled *array, in
         bale_build_list(in, BALE_INT64, bins->codes, array->data.values->shape.length[axis]),
         bins->labels.count,
         1,
-        {bale_time_coordinate(in, bale_index_of(array, axis), &bins->labels, NULL)}};
+        {bale_time_coordinate(in, index, &bins->labels, bounds_of_bins(in, index, bins))}};
     find_present(in, &self);
     return self;
 }

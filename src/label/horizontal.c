@@ -27,6 +27,11 @@ bale_horizontal bale_find_horizontal(bale_builder *in, const bale_labelled *arra
     return globe.y ? globe : pair(in, array, BALE_ROLE_Y, BALE_ROLE_X);
 }
 
+bool bale_in_radians(bale_builder *in, const bale_named *angle) {
+    const char *units = bale_text_attribute(in, angle->attributes, "units");
+    return units && strncasecmp(units, "rad", 3) == 0;
+}
+
 void bale_check_projections(bale_builder *in, const bale_labelled *a, const bale_labelled *b) {
     const bale_coordinate *ours = bale_coordinate_with_role(in, a, BALE_ROLE_PROJECTION),
                           *theirs = bale_coordinate_with_role(in, b, BALE_ROLE_PROJECTION);

@@ -110,6 +110,9 @@ typedef enum bale_axis_role {
     BALE_ROLE_VERTICAL,
     BALE_ROLE_PROJECTION
 } bale_axis_role;
+static inline bool bale_is_horizontal(bale_axis_role role) {
+    return role >= BALE_ROLE_LATITUDE && role <= BALE_ROLE_X;
+}
 bale_axis_role bale_role_of(bale_builder *in, const bale_named *coordinate);
 bool bale_is_projection_coordinate(bale_builder *in, const bale_named *coordinate); /* quicker */
 const bale_coordinate *bale_coordinate_with_role(bale_builder *in, const bale_labelled *array,

@@ -30,9 +30,10 @@ static bool unroll(bale_builder *in, bale_nodes *nodes) {
     }
     const bool around = nodes->count > 2 && gap_before(nodes, widest) < 1.5 * second;
     const int64_t first = around ? 0 : widest;
-    bale_node *all = bale_build_memory(in, nodes->count + 1, sizeof *all);
+    bale_node *all = bale_build_memory(in, nodes->count + 2, sizeof *all);
     if (!all)
         return false;
+    all++; /* there is room for one more at each end */
     for (int64_t i = 0; i < nodes->count + around; i++) {
         all[i] = nodes->all[(first + i) % nodes->count];
         all[i].at += first + i >= nodes->count ? 360 : 0;
@@ -49,6 +50,20 @@ static void reach_poles(bale_nodes *nodes) {
         nodes->all[nodes->count++] = (bale_node){90, north.layer};
     if (south.at > -90 && south.at + 90 < nodes->all[1].at - south.at) {
         *--nodes->all = (bale_node){-90, south.layer};
+        nodes->count++;
+    }
+}
+
+/* The nearest node holds up to the edge of its cell. One that `reach_poles` added has none. */
+static void reach_edges(bale_nodes *nodes) {
+    if (nodes->count < 2)
+        return;
+    const bale_node *end = nodes->all + nodes->count;
+    if (end[-1].layer != end[-2].layer)
+        nodes->all[nodes->count++] = (bale_node){1.5 * end[-1].at - end[-2].at / 2, end[-1].layer};
+    const bale_node first = nodes->all[0], second = nodes->all[1];
+    if (first.layer != second.layer) {
+        *--nodes->all = (bale_node){1.5 * first.at - second.at / 2, first.layer};
         nodes->count++;
     }
 }
@@ -83,12 +98,16 @@ static bale_target target_of(bale_builder *in, const bale_coordinate *line, bale
     bale_named *places = &target.places.data;
     if (places->values->shape.ndim != 1)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the new '%s' must have one dimension", line->named.name);
-    if (!places->name || !places->dims[0]) {
-        bale_array *values = places->values;
-        target.places = (bale_labelled){line->named};
-        places->values = values;
-        places->attributes = bale_with_attribute(in, places->attributes, "actual_range", NULL);
+    if (!places->name || !places->dims[0] ||
+        (bale_find_dim(places, places->name) < 0 &&
+         bale_role_of(in, places) != bale_role_of(in, &line->named))) {
+        places->name = line->named.name;
+        places->dims[0] = places->dims[0] ? places->dims[0] : line->named.dims[0];
+        places->attributes = bale_with_attribute(in, line->named.attributes, "actual_range", NULL);
     }
+    for (int i = 0; i < given->count; i++)
+        if (!given->coordinates[i].named.values->shape.ndim)
+            bale_drop_coordinate(in, &target.places, given->coordinates[i].named.name);
     target.at = bale_read_positions(in, places, &line->named);
     return target;
 }
@@ -128,6 +147,12 @@ bale_labelled bale_labelled_regrid(bale_builder *in, const bale_labelled *array,
                     "it needs latitude and longitude, or x and y, each along a dimension");
         return *array;
     }
+    if (grid->y && !(own.degrees && bale_role_of(in, &own.y->named) == BALE_ROLE_LATITUDE))
+        BALE_REFUSE(
+            in, BALE_ERROR_VALUE,
+            "lat= and lon= need a grid of latitudes and longitudes in degrees, and this has "
+            "'%s' and '%s'; use interp on those, or reproject first, as gdalwarp does",
+            own.y->named.name, own.x->named.name);
     bale_nodes rows = nodes_of(in, own.y), columns = nodes_of(in, own.x);
     if (!rows.all || !columns.all)
         return *array;
@@ -143,12 +168,18 @@ bale_labelled bale_labelled_regrid(bale_builder *in, const bale_labelled *array,
     }
     if (!bale_build_ok(in))
         return *array;
+    if (nearest)
+        reach_edges(&rows);
+    if (nearest && !around)
+        reach_edges(&columns);
     const bale_target targets[] = {target_of(in, own.y, rows, &lines[0]),
                                    target_of(in, own.x, columns, &lines[1])};
     const double west = columns.all->at - (around ? 0 : 1e-3);
     for (int64_t i = 0; own.degrees && i < targets[1].at.count; i++)
         targets[1].at.at[i] -= 360 * floor((targets[1].at.at[i] - west) / 360);
+    static const char *const of_grid[] = {"grid_type", "CDI_grid_type", "CDI_grid_num_LPE", NULL};
     bale_labelled source = *array;
+    source.data.attributes = bale_without_attributes(in, source.data.attributes, of_grid);
     bale_drop_coordinate(in, &source, own.y->named.name);
     bale_drop_coordinate(in, &source, own.x->named.name);
     return bale_labelled_interp(in, &source, targets, 2,

@@ -85,7 +85,7 @@ static bale_named gather(bale_builder *in, const gathering *self, const bale_nam
         return *named;
     bale_named result = {named->name, .attributes = named->attributes};
     bale_selection selection = {bale_build_unpacked(in, named->values)};
-    int places[BALE_MAX_DIMS][BALE_MAX_DIMS];
+    int places[BALE_MAX_DIMS][BALE_MAX_DIMS] = {{0}};
     for (int axis = 0; axis < ndim_of(named); axis++) {
         const char *dim = named->dims[axis];
         const int found = find_index(self, dim);

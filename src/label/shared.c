@@ -35,11 +35,6 @@ static int own_axis(const sharing *self, const bale_labelled *operand, int axis)
                : -1;
 }
 
-static bool is_horizontal(bale_axis_role role) {
-    return role == BALE_ROLE_LATITUDE || role == BALE_ROLE_LONGITUDE || role == BALE_ROLE_Y ||
-           role == BALE_ROLE_X;
-}
-
 /* `lat` of one file and `latitude` of another, both as they were opened, are one dimension. */
 static bool are_one_dim(sharing *self, const bale_coordinate *a, const bale_coordinate *b) {
     if (!a || !b || a->by_position || b->by_position || bale_array_size(a->named.values) < 2)
@@ -129,7 +124,7 @@ static bool reconcile(sharing *self, bale_coordinate *kept, const bale_coordinat
         (bale_array_size(kept->named.values) > 1 ||
          (is_index && self->result.spelling == BALE_BY_NAME))) {
         const bale_axis_role role = bale_role_of(in, &kept->named);
-        if (is_index ? role != BALE_ROLE_TIME : is_horizontal(role))
+        if (is_index ? role != BALE_ROLE_TIME : bale_is_horizontal(role))
             bale_refuse_grids(in, &kept->named, &other->named);
     }
     for (int axis = 0; axis < self->shape->ndim; axis++)

@@ -214,14 +214,13 @@ static bale_attributes *global_attributes(bale_builder *in, bale_dataset *datase
 
 static void resolve(bale_labelled *array, bale_builder *in, bale_labeller *labeller) {
     siblings *self = (siblings *)labeller;
-    const bale_dataset *dataset;
     if (bale_attributes_find(array->data.attributes, BALE_EMBEDDED)) {
         bale_embedded embedded = bale_read_embedded(in, array->data.attributes);
         const bale_finder finder = bale_finder_in(&embedded);
         array->data.name = embedded.name;
         array->global = embedded.global;
         bale_follow_links(in, array, &finder, "");
-    } else if ((dataset = dataset_of(in, self))) {
+    } else if (dataset_of(in, self)) {
         const bale_finder finder =
             self->live ? (bale_finder){find_kept, self} : bale_finder_of(self->dataset);
         array->data.name = bale_build_format(in, "%s", bale_member_name(self->path));

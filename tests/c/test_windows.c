@@ -43,7 +43,8 @@ TEST(long_windows_and_regridding_keep_to_the_budget) {
     bale_array *series = evaluated("a.rename(dim_0='time', dim_1='x')",
                                    counting(BALE_FLOAT64, SHAPE(1000, 1500), NULL), NULL);
     use_settings((bale_settings){.memory = BUDGET});
-    const long before = meter.peak_bytes = meter.bytes;
+    const long before = meter.bytes;
+    meter.peak_bytes = before;
     assert_true(value_of("(a - a.rolling(time=365).mean()).min()", series, NULL) == 182 * 1500);
     assert_true(value_of("a.interp(time=arange(0.5, 999), x=arange(0.5, 1499)).max()", series,
                          NULL) == 998.5 * 1500 + 1498.5);

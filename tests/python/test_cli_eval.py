@@ -105,3 +105,52 @@ def test_results_are_printed_with_their_coordinates(tmp_path, calendar):
 def test_a_long_series_is_printed_without_its_middle():
     lines = printed("xr.DataArray(arange(1001) * 2, {'k': arange(1001)})").splitlines()
     assert [line.split() for line in lines[3:6]] == [["2", "4"], ["..."], ["998", "1996"]]
+
+
+@pytest.mark.parametrize("method", ["regrid", "interp_like"])
+def test_a_dataset_as_the_new_grid_gives_only_its_coordinates(tmp_path, monkeypatch, method):
+    monkeypatch.chdir(tmp_path)
+    plane = xr.DataArray([[0.0, 1], [2, 3]], {"lat": [0.0, 10], "lon": [0.0, 10]})
+    source = xr.Dataset({"a": plane, "b": -plane})
+    grid = (
+        source.interp(lat=[2, 4, 6], lon=[5, 7])
+        .rename(b="c")
+        .assign(d=lambda x: x.a[:, 0].drop_vars("lon"))
+    )
+    source.to_netcdf("s.nc")
+    grid.to_netcdf("g.nc")
+    for text, names in ("s", ["a", "b"]), ("s.b", ["b"]):
+        result = saved(f"{text}.{method}(g)", "s=s.nc", "g=g.nc", "--force")
+        xr.testing.assert_allclose(result, source[names].interp_like(grid))
+    grid.assign(e=("level", [1.0]), level=[5]).to_netcdf("two.nc")
+    assert "different grids" in run("eval", f"s.{method}(g)", "s=s.nc", "g=two.nc").stderr
+
+
+def test_a_table_of_stations_gives_the_points(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lat, lon = (
+        xr.DataArray([0.0, 50, 60], dims="lat"),
+        xr.DataArray(np.arange(0.0, 360, 90), dims="lon"),
+    )
+    (lat + lon).assign_coords(lat=lat, lon=lon).to_dataset(name="t").to_netcdf("t.nc")
+    (tmp_path / "s.csv").write_text("station,lat,lon\nNew York,40.5,-100\nOslo,59,11\n")
+    result = saved('t.regrid(lat=s.lat, lon=s["lon"])', "t=t.nc", "s=s.csv")
+    np.testing.assert_allclose(result.t, [300.5, 70])
+    assert {name: x.values.tolist() for name, x in result.coords.items()} == {
+        "station": ["New York", "Oslo"],
+        "lat": [40.5, 59],
+        "lon": [-100, 11],
+    }
+    assert "'height'" in run("eval", "s.height", "s=s.csv").stderr
+
+
+def test_missing_values_never_become_plain_integers(ds):
+    assert ds.t.isnull().any()
+    done = run("eval", "ds.t * 2", "ds=ds.nc", "--dtype", "int16", "-o", "out.nc")
+    assert "a value is missing" in done.stderr
+    result = saved(
+        '(ds.t * 100).round().fillna(-32768).astype("int16")'
+        ".assign_attrs(scale_factor=0.01, _FillValue=-32768)"
+    )
+    assert result.t.encoding["dtype"] == "int16"
+    xr.testing.assert_allclose(result.t, ds.t, atol=0.0051)

@@ -134,3 +134,14 @@ def test_bins_are_those_of_pandas_and_cftime(calendar, tmp_path):
 def test_what_cannot_be_grouped_names_the_cause(both, text, cause):
     with pytest.raises((ValueError, TypeError, KeyError), match=cause):
         bale.evaluate(text, t=both[0])
+
+
+def test_bins_have_bounds_if_their_times_do(tmp_path):
+    days = np.arange(10.0, 70)
+    time = ("time", days + 0.5, {"units": "days since 2001-01-01", "bounds": "bounds"})
+    variables = {"t": ("time", days), "bounds": (("time", "nv"), np.c_[days, days + 1])}
+    xr.Dataset(variables, {"time": time}).to_netcdf(tmp_path / "a.nc")
+    monthly = bale.evaluate("t.resample(time='MS').mean()", t=bale.open(tmp_path / "a.nc"))
+    bale.save(tmp_path / "b.nc", monthly)
+    bounds = xr.load_dataset(tmp_path / "b.nc", decode_times=False).bounds
+    assert bounds.values.tolist() == [[10, 31], [31, 59], [59, 70]]

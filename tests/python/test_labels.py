@@ -138,7 +138,7 @@ COMBINATIONS = [
     ("lat", "message"),
     [
         (LAT[::-1], r"'lat': 4 values from 20.1 to -9.9, and 4 .* -9.9 to 20.1; .*sortby\('lat'\)"),
-        (LAT + 0.01, r"'lat'.*interp_like"),
+        (LAT + 0.01, r"'lat'.*regrid"),
     ],
 )
 def test_other_grids_are_refused_with_the_way_out(pair, tmp_path, lat, message):

@@ -340,3 +340,10 @@ def test_a_cloud_masked_median_ndvi_is_one_command(rng):
 def test_explain_plans_the_map():
     plan = bale.explain(write("a.tif") / 3, path="b.tif", chunks=(16, 16))
     assert "in tiles of (16, 16)" in str(plan)
+
+
+def test_a_result_of_integers_takes_a_nodata_value():
+    write("a.tif", np.uint8(VALUES[:1]))
+    evaluate("int16(a).assign_attrs(nodata=-9999)", "a=a.tif", "-o", "b.tif")
+    with rasterio.open("b.tif") as file:
+        assert (file.nodata, file.dtypes) == (-9999, ("int16",))

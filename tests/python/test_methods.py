@@ -261,7 +261,7 @@ def test_a_result_travels_as_its_calls(operands):
         ("t.rename(lat='lon')", "two dimensions would be called 'lon'"),
         ("t.transpose('lat')", "name all dimensions"),
         ("t.assign_coords(lat=[1, 2])", "has 2 values along 'lat'"),
-        ("t.assign_attrs(scale_factor=2)", "how values are stored"),
+        ("t.assign_attrs(bounds='b')", "follows from the labels"),
         ("t.assign_attrs(a=1, a=2)", "'a' twice"),
         ("t.fillna(t.assign_coords(lat=-t.lat))", "differ in 'lat'"),
         ("xr.concat([t, w], 'time')", "differ in their dimensions"),

@@ -63,7 +63,7 @@ def both(request, tmp_path_factory):
         "t.isel(time=t.zone, lon=slice(5, 2))",
         "t.isel(time=t.zone, lon=t.zone + 1)",
         "t.isel(time=3, lat=2, drop=True)",
-        "t.isel(lat=2, drop=True).isel(time=t.zone * t.lon.astype('int64') // 30, lon=1)",
+        "t.isel(lat=2, lon=1, drop=True).isel(time=t.zone * t.lon.astype('int64') // 30)",
         "t.drop_sel(lat=[0.5], lon=30)",
         "t.drop_sel(lon=[30, 31], errors='ignore')",
         "t.drop_isel(time=[0, -1], lon=3)",
@@ -226,3 +226,13 @@ def test_a_box_of_a_curved_grid_and_of_stations(tmp_path):
     assert_like_xarray(bale.evaluate(text, t=ours), theirs[2:4, 2:5])
     ours, theirs = saved(tmp_path / "b.nc", grid.stack(n=("y", "x")).drop_vars(["n", "y", "x"]))
     assert_like_xarray(bale.evaluate(text, t=ours), theirs[[18, 19, 20, 26, 27, 28]])
+
+
+def test_a_box_is_in_degrees_also_on_a_grid_in_radians(tmp_path):
+    lat, lon = np.array([0, 40, 50, 50, 80]), np.array([0, 350, 20, 100, 10])
+    coords = {
+        name: ("cell", np.radians(x), {"units": "radian", "standard_name": name})
+        for name, x in {"latitude": lat, "longitude": lon}.items()
+    }
+    t, _ = saved(tmp_path / "a.nc", xr.DataArray(np.arange(5), coords, ["cell"]))
+    assert bale.evaluate("t.box(lon=(-25, 45), lat=(30, 70))", t=t).tolist() == [1, 2]

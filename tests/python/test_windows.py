@@ -388,3 +388,18 @@ def test_a_region_is_not_regridded_around_the_earth(tmp_path):
     result = np.asarray(bale.evaluate(text, t=opened(tmp_path / "t.nc", t)))
     np.testing.assert_array_equal(result[0], [np.nan, 0, 1.5, 2.5, 3, np.nan, np.nan])
     assert np.isnan(result[1]).all()
+
+
+def test_the_nearest_cell_reaches_to_its_edge(tmp_path):
+    values = np.arange(6.0).reshape(2, 3)
+    t = opened(tmp_path / "a.nc", globe(values, [20.0, 10], [0.0, 10, 20]))
+    text = "t.regrid(lat=arange(27.5, 0, -5), lon=arange(-7.5, 30, 5), method='nearest')"
+    expected = np.pad(np.kron(values, np.ones((2, 2))), 1, constant_values=np.nan)
+    np.testing.assert_array_equal(bale.evaluate(text, t=t), expected)
+
+
+def test_latitudes_are_not_taken_for_those_of_a_rotated_pole(tmp_path):
+    t = xr.DataArray(np.ones((2, 2)), {"rlat": [0.0, 20], "rlon": [0.0, 20]})
+    t.rlat.attrs["units"] = t.rlon.attrs["units"] = "degrees"
+    with pytest.raises(ValueError, match="'rlat' and 'rlon'"):
+        bale.evaluate("t.regrid(lat=[10], lon=[10])", t=saved(tmp_path / "a.nc", t)[0])

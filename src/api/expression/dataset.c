@@ -212,14 +212,17 @@ static int64_t find_uses(use *uses, bale_binding *binding, const bale_syntax *no
     return count;
 }
 
+static bool is_receiver(const bale_binding *binding, const bale_syntax *node, const use *one) {
+    return node->type == BALE_SYNTAX_METHOD &&
+           one->slot == &binding->values[binding->expression->nodes[node->child[0]].child[0]];
+}
+
 /* As in xarray, the result has the variables that all the datasets have. */
 static bale_bound map(bale_binding *binding, const bale_syntax *node, const use *uses,
                       int64_t count) {
     bale_builder *in = binding->in;
     const bale_bound *first = &uses->dataset;
-    const bool receives =
-        node->type == BALE_SYNTAX_METHOD &&
-        uses->slot == &binding->values[binding->expression->nodes[node->child[0]].child[0]];
+    const bool receives = is_receiver(binding, node, uses);
     bale_bound *results = bale_build_memory(in, first->variable_count, sizeof *results);
     int64_t made = 0;
     bool unfinished = false;
@@ -248,6 +251,34 @@ static bale_bound map(bale_binding *binding, const bale_syntax *node, const use 
     return dataset_of(results, made);
 }
 
+/* The variable that has the dimensions of all others. */
+static bale_bound grid_of(bale_builder *in, const bale_bound *dataset) {
+    const bale_bound *widest = dataset->variables, *end = widest + dataset->variable_count;
+    for (const bale_bound *each = widest; each < end; each++)
+        if (labels_of(in, each).data.values->shape.ndim >
+            labels_of(in, widest).data.values->shape.ndim)
+            widest = each;
+    const bale_named all = labels_of(in, widest).data;
+    for (const bale_bound *each = dataset->variables; each < end; each++) {
+        const bale_labelled other = labels_of(in, each);
+        for (int axis = 0; axis < other.data.values->shape.ndim; axis++)
+            if (bale_index_of(&other, axis) && bale_find_dim(&all, other.data.dims[axis]) < 0)
+                BALE_REFUSE(in, BALE_ERROR_VALUE,
+                            "'%.60s' and '%.60s' lie on different grids; pick one as the new grid",
+                            widest->variable, each->variable);
+    }
+    return *widest;
+}
+
+/* The argument of `regrid` and `interp_like` gives only its coordinates, so it is not mapped. */
+static use *find_template(bale_binding *binding, const bale_syntax *node, use *uses,
+                          int64_t count) {
+    if (node->type != BALE_SYNTAX_METHOD || is_receiver(binding, node, &uses[count - 1]))
+        return NULL;
+    const char *method = bale_bind_word(binding, &node->token);
+    return !strcmp(method, "regrid") || !strcmp(method, "interp_like") ? &uses[count - 1] : NULL;
+}
+
 bale_bound bale_bind_mapped(bale_binding *binding, const bale_syntax *node) {
     bale_builder *in = binding->in;
     const int64_t count = find_uses(NULL, binding, node);
@@ -255,6 +286,14 @@ bale_bound bale_bind_mapped(bale_binding *binding, const bale_syntax *node) {
     if (!uses)
         return bale_bind_node(binding, node);
     find_uses(uses, binding, node);
+    const use *template = find_template(binding, node, uses, count);
+    if (template) {
+        *template->slot = grid_of(in, &template->dataset);
+        const bale_bound result =
+            count > 1 ? map(binding, node, uses, count - 1) : bale_bind_node(binding, node);
+        *template->slot = template->dataset;
+        return result;
+    }
     const bale_bound *dataset = &uses->dataset;
     if (node->type == BALE_SYNTAX_ATTRIBUTE)
         return pick_one(in, dataset, bale_bind_word(binding, &node->token));

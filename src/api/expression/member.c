@@ -103,7 +103,24 @@ static bool is_own_name(const bale_labelled *array, const char *name) {
     return array->data.name && strcmp(array->data.name, name) == 0 && !bale_has_item(array, name);
 }
 
+static bool has_columns(const bale_labelled *array) {
+    const bale_coordinate *header = bale_find_coordinate(array, "column");
+    return header && header->named.values->shape.ndim == 1 &&
+           bale_is_text(header->named.values->dtype);
+}
+
+/* A table's column goes by its name, as in pandas. */
+static bale_bound column_named(bale_builder *in, const bale_labelled *array, const char *name) {
+    const bale_argument arguments[] = {{BALE_ARGUMENT_TEXT, "column", .text = name},
+                                       {BALE_ARGUMENT_NUMBER, "drop", .number = bale_bool(true)}};
+    bale_term column = bale_invoke(in, &(bale_term){*array}, "sel", arguments, 2);
+    column.array.data.name = bale_build_format(in, "%s", name);
+    return bale_bound_term(in, column);
+}
+
 bale_bound bale_bound_member(bale_builder *in, const bale_labelled *array, const char *name) {
+    if (has_columns(array) && !bale_has_item(array, name) && !is_own_name(array, name))
+        return column_named(in, array, name);
     return bale_bound_term(
         in, (bale_term){is_own_name(array, name) ? *array : bale_labelled_item(in, array, name)});
 }
@@ -117,6 +134,8 @@ static bale_bound label_named(bale_builder *in, const bale_labelled *array, cons
     json_object *value = bale_attribute_value(in, array->data.attributes, name);
     if (value)
         return bale_bound_item(from_json(in, value), true);
+    if (has_columns(array))
+        return column_named(in, array, name);
     char known[160] = "";
     for (int i = 0; i < array->count; i++)
         bale_text_append(known, sizeof known, "%s, ", array->coordinates[i].named.name);

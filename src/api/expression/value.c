@@ -35,9 +35,11 @@ bale_bound bale_bound_dict(bale_builder *in, bale_argument list) {
     if (list.count > BALE_MAX_KEYWORDS)
         BALE_REFUSE(in, BALE_ERROR_VALUE, "the limit of a dict is %d items", BALE_MAX_KEYWORDS);
     for (int64_t i = 0; bale_build_ok(in) && i < list.count; i++) {
-        if (!list.items[i].name)
+        if (!list.items[i].name) {
             BALE_REFUSE(in, BALE_ERROR_TYPE, "dict: it takes only keywords");
-        for (int64_t k = 0; bale_build_ok(in) && k < i; k++)
+            break;
+        }
+        for (int64_t k = 0; k < i; k++)
             if (strcmp(list.items[k].name, list.items[i].name) == 0)
                 BALE_REFUSE(in, BALE_ERROR_VALUE, "a dict has '%.100s' twice", list.items[i].name);
     }

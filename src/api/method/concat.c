@@ -90,8 +90,10 @@ bale_term bale_xarray_concat(bale_invocation *call, const bale_term *self) {
     if (list->type != BALE_ARGUMENT_LIST || !list->count)
         BALE_REFUSE(in, BALE_ERROR_TYPE, "'objs' must be a list of arrays");
     bale_labelled *parts = bale_build_memory(in, list->count, sizeof *parts);
+    if (!parts || list->count < 1)
+        return *self;
     const bale_labelled *model = NULL; /* the first that has the dimension */
-    for (int64_t i = 0; parts && i < list->count; i++) {
+    for (int64_t i = 0; i < list->count; i++) {
         parts[i] = list->items[i].type == BALE_ARGUMENT_ARRAY
                        ? bale_as_labelled(in, &list->items[i])
                        : bale_unlabelled(bale_as_array(in, &list->items[i], false));

@@ -117,9 +117,8 @@ static json_object *as_json(bale_builder *in, const bale_argument *value, int de
 }
 
 bool bale_is_encoding(const char *name) {
-    static const char *const names[] = {
-        "scale_factor", "add_offset", "_FillValue",   "missing_value",      "_Unsigned",
-        "coordinates",  "bounds",     "grid_mapping", BALE_DIMENSION_NAMES, BALE_ATTRIBUTE_TYPES};
+    static const char *const names[] = {"coordinates", "bounds", "grid_mapping",
+                                        BALE_DIMENSION_NAMES, BALE_ATTRIBUTE_TYPES};
     for (int i = 0; i < BALE_COUNT(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -132,8 +131,7 @@ bale_attributes *bale_with_attributes(bale_builder *in, bale_attributes *attribu
         const bale_argument *item = &dict->items[i];
         if (bale_is_encoding(item->name))
             BALE_REFUSE(in, BALE_ERROR_VALUE,
-                        "'%s' says how values are stored, so it is set when they are saved",
-                        item->name);
+                        "'%s' follows from the labels, and is set when they are saved", item->name);
         attributes = bale_with_attribute(in, attributes, item->name, as_json(in, item, 0));
     }
     return attributes;

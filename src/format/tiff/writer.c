@@ -40,8 +40,10 @@ static void take_convention(bale_tiff_writer *self, bale_attributes *attributes)
         } else {
             self->scale = convention.scaled ? convention.scale : 1;
             self->offset = convention.shifted ? convention.offset : 0;
-            self->has_nodata = convention.mark_count;
             self->nodata = convention.marks[0];
+            self->has_nodata =
+                convention.mark_count ||
+                bale_json_to_number(&self->nodata, bale_json_get(self->attributes, "nodata"));
         }
     }
     bale_convention_free(&convention);
