@@ -114,6 +114,7 @@ _protocols.FUNCTIONS.update(
 _protocols.FUNCTIONS.update({f"linalg.{name}": getattr(linalg, name) for name in linalg.__all__})
 _protocols.FUNCTIONS.update({f"fft.{name}": getattr(fft, name) for name in fft.__all__})
 _protocols.FUNCTIONS.update(
+    broadcast_arrays=_functions.numpy_broadcast_arrays,
     save=_writing.numpy_save,
     savez=_writing.numpy_savez,
     savez_compressed=_writing.numpy_savez,

@@ -108,6 +108,17 @@ def may_share_memory(a: Any, b: Any, /, max_work: int | None = None) -> bool:
     return bool(call("may_share_memory", Array(to_handle(a)), Array(to_handle(b))))
 
 
+def numpy_broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Any, ...]:
+    """What bale cannot hold stays NumPy's: matplotlib passes None and other objects along."""
+    common = np.broadcast_shapes(*map(shape, args))
+    return tuple(
+        np.broadcast_to(x, common, subok)
+        if not isinstance(x, Array) and np.asarray(x).dtype == object
+        else call("broadcast_arrays", x, call("broadcast_to", 0, common))[0]
+        for x in args
+    )
+
+
 def iscomplexobj(x: Any) -> bool:
     return _array(x).dtype.kind == "c"
 

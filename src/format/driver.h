@@ -36,6 +36,7 @@ typedef struct bale_driver {
     unsigned can;              /* BALE_FORMAT_... */
     unsigned dtypes;           /* BALE_DTYPES_... */
     int least_ndim, most_ndim; /* 0 for no limit */
+    bool assignable;           /* without BALE_FORMAT_CHANGES, its elements can still be written */
     bool has_margins;          /* it shows coordinates around a table (table.h) */
     bool images; /* it takes an array as a map or a stack, as convention/image.h has them */
 

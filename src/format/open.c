@@ -45,7 +45,8 @@ static bale_status open_file(bale_opened *opened, const bale_opening *opening, b
     const bale_driver *driver = &bale_raw_driver;
     if (!opening->options->raw)
         BALE_TRY(bale_driver_of_file(&driver, opening->file, error));
-    if (opening->options->writable && !(driver && driver->can & BALE_FORMAT_CHANGES))
+    if (opening->options->writable &&
+        !(driver && (driver->can & BALE_FORMAT_CHANGES || driver->assignable)))
         return read_only(error);
     if (!driver)
         return open_zip(opened, *opening, error);

@@ -203,6 +203,13 @@ TEST(it_changes_in_place_if_it_claims_to) {
     OK(bale_save(twelve(), path_of("a"), NULL, &error));
     const bale_status status =
         bale_open(&array, context, path_of("a"), &(bale_open_options){true}, &error);
+    if (driver->assignable) {
+        OK(status);
+        OK(bale_update(kept(array), "add", twelve(), &error));
+        assert_true(value_of("a.sum()", opened(path_of("a")), NULL) == 132);
+        FAILS(bale_append(array, twelve(), 0, &error), BALE_ERROR_UNSUPPORTED, "keeps its shape");
+        return;
+    }
     if (!can(BALE_FORMAT_CHANGES)) {
         FAILS(status, BALE_ERROR_UNSUPPORTED, "can be changed");
         return;

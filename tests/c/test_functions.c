@@ -210,6 +210,53 @@ static void fail_calls(atomic_long *left, bale_status code, bale_array *a, bale_
     }
 }
 
+/* Of the matrix [[0, 1, 2], [3, 4, 5]], with NumPy's results. */
+static const char *const composed[] = {
+    "allclose(gradient(a * a, [0, 1, 2.5], axis=1, edge_order=2)[0, 0], 0.6)",
+    "allclose(trapezoid(a, [0, 1, 3]), [3.5, 12.5])",
+    "allclose(interp(a[0], [0, 4], [1, 3], period=8), [1.0, 1.5, 2.0])",
+    "allclose(cov(a, aweights=[1, 0, 1]), [[2.0, 2.0], [2.0, 2.0]])",
+    "allclose(corrcoef(a)[0], [1.0, 1.0])",
+    "allclose(block([[a, a]])[1], [3, 4, 5, 3, 4, 5])",
+    "allclose(delete(a, [0, 2], 1), [[1], [4]])",
+    "allclose(insert(a[0], [2, 0], 7), [7, 0, 1, 7, 2])",
+    "allclose(diag(a[0], 1)[1], [0, 0, 1, 0])",
+    "allclose(resize(a, 7)[5:], [5, 0])",
+    "allclose(choose(a[0], [7, a[1], 9]), [7, 4, 9])",
+    "allclose(select([a[0] > 1], [a[1]], -1), [-1, -1, 5])",
+    "allclose(unravel_index(a[1], (2, 3))[1], [0, 1, 2])",
+    "allclose(ravel_multi_index(a, (3, 6)), [3, 10, 17])",
+    "allclose(triu_indices(3, 1)[1], [1, 2, 2])",
+    "allclose(histogram2d(a[0], a[1], 2)[0], [[1.0, 0.0], [0.0, 2.0]])",
+    "allclose(union1d(a[0], [9]), [0, 1, 2, 9])",
+    "allclose(rot90(a)[0], [2, 5])",
+    "allclose(frexp(a[1])[0], [0.75, 0.5, 0.625])",
+    "allclose(ufunc.reduce(a, 'bitwise_or', None), 7)",
+    "allclose(ufunc.accumulate(a[1], 'subtract'), [3, -1, -6])",
+    "allclose(ufunc.reduceat(a[1], 'add', [1, 0]), [4, 12])",
+    "allclose(ufunc.at(a, 'multiply', [5, 2, 5], 2)[1], [4, 20])",
+    "may_share_memory(a, a.T)",
+};
+
+TEST(composed_functions_have_numpys_results_or_report_a_failed_allocation) {
+    bale_array *a = counting(BALE_INT32, SHAPE(2, 3), NULL);
+    for (size_t i = 0; i < COUNT(composed); i++) {
+        bool failed = true;
+        for (long call = 0; failed; call += 1 + call / 16) {
+            bale_number value;
+            meter.allocations_left = call;
+            const bale_status status = attempt(&value, composed[i], a, a);
+            failed = atomic_exchange(&meter.allocations_left, -1) < 0;
+            if (status == BALE_OK ? !value.i : !failed || status != BALE_ERROR_MEMORY)
+                fail_msg("%s, at call %ld: %s", composed[i], call, error.message);
+        }
+    }
+    int64_t elements;
+    OK(bale_count_work(
+        &elements, evaluated("a.sum()", counting(BALE_INT32, SHAPE(500, 3), NULL), NULL), &error));
+    assert_true(elements >= 1500 && elements < 1600);
+}
+
 TEST(each_failed_allocation_is_reported_and_leaks_nothing) {
     bale_array *a, *b;
     make_operands(&a, &b, 20, 70);
@@ -225,6 +272,7 @@ TEST(so_is_a_failure_of_the_temporary_files) {
 
 RUN_TESTS(CASE(index_arrays_and_masks_select), CASE(index_arrays_and_masks_assign),
           CASE(views_compose_and_write_through), CASE(arrays_join),
+          CASE(composed_functions_have_numpys_results_or_report_a_failed_allocation),
           CASE(sums_of_products_and_windows), CASE(functions_are_called_by_name),
           CASE(groups_are_reduced_in_the_order_of_their_labels),
           CASE(a_search_stops_reading_at_its_first_hit),

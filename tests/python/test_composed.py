@@ -28,6 +28,7 @@ np.delete(a, i, axis), np.delete(a, n), np.delete(a, w > 3, axis), np.delete(a, 
 np.delete(a, slice(n, None, 2), axis), np.delete(a, slice(1, 3), axis)
 np.delete(a, 10**6, axis)
 np.insert(a, i, 1, axis), np.insert(a, n, r), np.insert(r, [7, 0, -1, 0], r[:4])
+np.insert(r, np.arange(20) * 3 % 8, np.arange(20)), np.insert(a, [1, 0] * 9, 5, axis)
 np.insert(a, 1, np.take(a, 0, axis), axis), np.insert(a, [1], a, axis)
 np.insert(a, slice(None, None, 2), 0, axis), np.insert(a, w > 3, 1, axis)
 np.resize(a, (3, 50)), np.resize(a, 2), np.resize(a[:0], 3)

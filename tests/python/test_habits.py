@@ -108,6 +108,11 @@ def test_pandas_takes_a_mask():
     assert frame.iloc[a > 2].x.tolist() == [3, 0]
 
 
+def test_objects_are_broadcast_beside_an_array_as_matplotlib_has_them():
+    line, number, nothing = np.broadcast_arrays(bale.arange(2), 5, None)
+    assert (line.tolist(), number.tolist(), nothing.tolist()) == ([0, 1], [5, 5], [None, None])
+
+
 def test_another_librarys_ufunc_runs_lazily(rng):
     x = rng.random((4, 5), "float32")
     a, out = bale.asarray(x), bale.zeros((4, 5))

@@ -6,6 +6,8 @@
 #include "ops/reshape/shapes.h"
 #include "ops/sort/order.h"
 
+enum { FEW = 16 };
+
 /* How deep the lists are nested, and the most axes that an array in them has. */
 static int depth_of(int *ndim, bale_builder *in, const bale_argument *item, int outer) {
     if (item->type != BALE_ARGUMENT_LIST) {
@@ -105,16 +107,32 @@ static bale_array *delete_layers(bale_invocation *call) {
                : bale_build_take(in, array, bale_build_flatnonzero(in, kept), axis, true);
 }
 
+/* A few layers, in the order of their places, go between slices of the array. */
+static bale_array *joined_in(bale_builder *in, bale_array *array, int axis, bale_array *places,
+                             bale_array *layers) {
+    const int64_t count = bale_array_size(places), *at = bale_build_values(in, places, BALE_INT64);
+    bale_array *parts[2 * FEW + 1];
+    if (!at)
+        return array;
+    for (int64_t i = 0; i <= count; i++) {
+        parts[2 * i] =
+            bale_build_range(in, array, axis, i ? at[i - 1] : 0, i < count ? at[i] : INT64_MAX);
+        if (i < count)
+            parts[2 * i + 1] = bale_build_range(in, layers, axis, i, i + 1);
+    }
+    return bale_build_concatenate(in, parts, 2 * count + 1, axis);
+}
+
 /* Each of `layers` goes before its place. A layer of the result finds its source from how many new
  * ones there are up to it. */
 static bale_array *interleaved(bale_builder *in, bale_array *array, int axis, bale_array *places,
                                bale_array *layers) {
     const int64_t length = array->shape.length[axis], count = bale_array_size(places);
     layers = bale_build_take(in, layers, bale_build_argsort(in, places, 0, false), axis, false);
-    if (length == 0)
-        return layers;
-    places = BALE_BINARY(in, add, bale_build_sort(in, places, 0, false),
-                         bale_build_counter(in, count, 0, 1));
+    places = bale_build_sort(in, places, 0, false);
+    if (length == 0 || count <= FEW)
+        return length ? joined_in(in, array, axis, places, layers) : layers;
+    places = BALE_BINARY(in, add, places, bale_build_counter(in, count, 0, 1));
     bale_array *all = bale_build_counter(in, length + count, 0, 1),
                *added = bale_build_search(in, places, all, true, true);
     bale_array *latest = BALE_WITH(in, maximum, BALE_WITH(in, subtract, added, 1), 0);

@@ -9,33 +9,13 @@
 
 #include <math.h>
 
-/* The operations whose operands can come in any order. All others are only applied in sequence. */
-static const struct commutative {
-    bale_op op;
-    const char *reduction; /* or else it has the identity */
-    double identity;
-} commutatives[] = {{BALE_OP_add, "sum"},
-                    {BALE_OP_multiply, "prod"},
-                    {BALE_OP_minimum, "min"},
-                    {BALE_OP_maximum, "max"},
-                    {BALE_OP_fmin, "nanmin"},
-                    {BALE_OP_fmax, "nanmax"},
-                    {BALE_OP_logical_and, "all"},
-                    {BALE_OP_logical_or, "any"},
-                    {BALE_OP_logical_xor},
-                    {BALE_OP_bitwise_and, NULL, -1},
-                    {BALE_OP_bitwise_or},
-                    {BALE_OP_bitwise_xor},
-                    {BALE_OP_gcd},
-                    {BALE_OP_hypot},
-                    {BALE_OP_logaddexp, NULL, -INFINITY},
-                    {BALE_OP_logaddexp2, NULL, -INFINITY}};
-
-static const struct commutative *as_commutative(bale_op op) {
-    for (int i = 0; i < BALE_COUNT(commutatives); i++)
-        if (commutatives[i].op == op)
-            return &commutatives[i];
-    return NULL;
+/* Null if the operation has no reduction of its own. */
+static const bale_reduction_row *reduction_of(bale_op op) {
+    static const char *const names[BALE_OP_COUNT] = {
+        [BALE_OP_add] = "sum",         [BALE_OP_multiply] = "prod", [BALE_OP_minimum] = "min",
+        [BALE_OP_maximum] = "max",     [BALE_OP_fmin] = "nanmin",   [BALE_OP_fmax] = "nanmax",
+        [BALE_OP_logical_and] = "all", [BALE_OP_logical_or] = "any"};
+    return names[op] ? bale_find_reduction(names[op]) : NULL;
 }
 
 static bale_op get_op(bale_invocation *call, int arity) {
@@ -65,13 +45,15 @@ static bale_array *get_closed(bale_invocation *call, bale_op op) {
 }
 
 static bale_array *identity_of(bale_builder *in, bale_op op, const bale_dtype *dtype) {
-    const struct commutative *found = as_commutative(op);
-    if (!found)
+    if (!bale_op_commutes(op))
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "%s has no identity, so it needs `initial` here",
                            bale_op_name(op));
-    const bale_dtype *own = isinf(found->identity) ? BALE_FLOAT64 : BALE_INT64;
+    if (op == BALE_OP_logaddexp || op == BALE_OP_logaddexp2)
+        return bale_build_full(in, dtype, &(bale_extents){0}, bale_float(-INFINITY));
     return bale_build_cast(
-        in, bale_build_full(in, own, &(bale_extents){0}, bale_float(found->identity)), dtype);
+        in,
+        bale_build_full(in, BALE_INT64, &(bale_extents){0}, bale_int(-(op == BALE_OP_bitwise_and))),
+        dtype);
 }
 
 /* It keeps the axis. `initial` may be null. */
@@ -80,6 +62,8 @@ static bale_array *fold(bale_builder *in, bale_op op, bale_array *array, int axi
     const bale_extents layer = bale_shape_reduced(&array->shape, bale_axis_set(axis));
     if (!initial && array->shape.length[axis] == 0)
         initial = identity_of(in, op, array->dtype);
+    if (initial && bale_op_commutes(op) && array->shape.length[axis])
+        return bale_build(in, op, initial, fold(in, op, array, axis, NULL), NULL);
     if (initial)
         array = bale_build_concatenate(
             in, (bale_array *[]){bale_build_broadcast(in, initial, &layer), array}, 2, axis);
@@ -92,10 +76,9 @@ static bale_array *fold(bale_builder *in, bale_op op, bale_array *array, int axi
 static bale_array *reduce(bale_invocation *call) {
     bale_builder *in = call->in;
     const bale_op op = get_op(call, 2);
-    const struct commutative *commutative = as_commutative(op);
-    if (commutative && commutative->reduction) {
-        const bale_entry entry =
-            bale_entry_of_reduction(bale_find_reduction(commutative->reduction));
+    const bool commutative = bale_op_commutes(op);
+    if (reduction_of(op)) {
+        const bale_entry entry = bale_entry_of_reduction(reduction_of(op));
         bale_invocation inner = *call;
         inner.entry = &entry;
         return entry.call(&inner);

@@ -31,9 +31,10 @@ enum {
 };
 
 uint64_t bale_commit_name(uint64_t stamp, const bale_array *version) {
-    uint64_t name = bale_name_mix(stamp, version->shape.length,
+    uint64_t name = bale_name_mix(0, version->shape.length,
                                   (size_t)version->shape.ndim * sizeof *version->shape.length);
     name = bale_name_mix(name, version->dtype->name, strlen(version->dtype->name));
+    name = stamp ? bale_name_mix(name, &stamp, sizeof stamp) : name;
     for (int i = 0; version->kind->composite && i < version->input_count; i++)
         name = bale_commit_name(name, version->inputs[i]);
     return version->kind->commit ? version->kind->commit(version, name) : name;

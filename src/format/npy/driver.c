@@ -1,5 +1,5 @@
 /* A .npy file is a header and then the elements, so the executor writes straight into it. */
-#include "format/npy/npy.h"
+#include "format/npy/in_place.h"
 #include "format/saving.h"
 
 static bool matches(const uint8_t *start, bale_file *file) {
@@ -8,7 +8,12 @@ static bool matches(const uint8_t *start, bale_file *file) {
 }
 
 static bale_status open_file(bale_opened *opened, const bale_opening *opening, bale_error *error) {
-    return bale_npy_open(&opened->array, opening->file, error);
+    if (!opening->options->writable)
+        return bale_npy_open(&opened->array, opening->file, error);
+    BALE_TRY(
+        bale_npy_open_in_place(&opened->array, opening->file, !opening->options->no_sync, error));
+    opened->follows = true;
+    return BALE_OK;
 }
 
 static void begin(bale_saving *saving) {
@@ -23,6 +28,7 @@ static void begin(bale_saving *saving) {
 const bale_driver bale_npy_driver = {.name = "npy",
                                      .extension = ".npy",
                                      .dtypes = BALE_DTYPES_NUMPY,
+                                     .assignable = true,
                                      .matches = matches,
                                      .open = open_file,
                                      .begin = begin};

@@ -144,20 +144,24 @@ static bale_status read_header(header *out, int64_t *data_at, bale_file *file, b
     return status;
 }
 
-bale_status bale_npy_open(bale_array **array, bale_file *file, bale_error *error) {
+bale_status bale_npy_read_header(bale_npy_header *out, bale_file *file, int64_t size,
+                                 bale_error *error) {
     header found = {0};
-    bale_flat_options options = {0};
-    BALE_TRY(read_header(&found, &options.offset, file, error));
-    const bale_dtype *dtype = found.dtype;
-    options.swapped = found.swapped;
-    options.fortran = found.fortran;
-    bale_extents shape;
-    BALE_TRY(bale_shape_make(&shape, found.ndim, found.shape, dtype->size, error));
-    const int64_t size = options.offset + bale_volume(shape.ndim, shape.length) * dtype->size;
-    if (file->state.size < size)
+    int64_t offset;
+    BALE_TRY(read_header(&found, &offset, file, error));
+    *out = (bale_npy_header){found.dtype, .options = {offset, found.fortran, found.swapped}};
+    BALE_TRY(bale_shape_make(&out->shape, found.ndim, found.shape, found.dtype->size, error));
+    const int64_t needed = offset + bale_volume(found.ndim, found.shape) * found.dtype->size;
+    if (size < needed)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is cut short: %lld bytes of %lld are left",
-                         (long long)file->state.size, (long long)size);
-    return bale_flat_new(array, file, dtype, &shape, &options, error);
+                         (long long)size, (long long)needed);
+    return BALE_OK;
+}
+
+bale_status bale_npy_open(bale_array **array, bale_file *file, bale_error *error) {
+    bale_npy_header found;
+    BALE_TRY(bale_npy_read_header(&found, file, file->state.size, error));
+    return bale_flat_new(array, file, found.dtype, &found.shape, &found.options, error);
 }
 
 bale_status bale_npy_create(bale_array **array, bale_file *file, const bale_dtype *dtype,

@@ -28,6 +28,18 @@ static int64_t carry_size(const bale_array *node) { return bale_max(node->dtype-
 
 static bool is_segmented(const bale_array *node) { return node->input_count > 1; }
 
+bool bale_op_commutes(bale_op op) {
+    static const bale_op all[] = {
+        BALE_OP_add,         BALE_OP_multiply,    BALE_OP_minimum,     BALE_OP_maximum,
+        BALE_OP_fmin,        BALE_OP_fmax,        BALE_OP_logical_and, BALE_OP_logical_or,
+        BALE_OP_logical_xor, BALE_OP_bitwise_and, BALE_OP_bitwise_or,  BALE_OP_bitwise_xor,
+        BALE_OP_gcd,         BALE_OP_hypot,       BALE_OP_logaddexp,   BALE_OP_logaddexp2};
+    for (int i = 0; i < BALE_COUNT(all); i++)
+        if (all[i] == op)
+            return true;
+    return false;
+}
+
 /* Null where the operation has no kernel for scans. */
 static bale_scan *kernel_of(const bale_kernels *kernels, const scan *node) {
     static const bale_op ops[] = {[BALE_STATISTIC_SUM] = BALE_OP_add,
@@ -48,9 +60,11 @@ typedef struct lanes {
     bale_scan *kernel;
     bale_loop *loop; /* without a kernel */
     int64_t width, size;
+    bool commutes;
 } lanes;
 
-/* A scan by an elementwise loop, which takes whole strips. False if that fails. */
+/* A scan by an elementwise loop, which takes whole strips. False if that fails. A `first` one may
+ * have no carry. */
 static bool scan_by_loop(const lanes *self, uint8_t *data, uint8_t *carry, int64_t rows,
                          bool first) {
     enum { ROOM = 4 * BALE_STRIP * BALE_MAX_ITEM };
@@ -72,7 +86,8 @@ static bool scan_by_loop(const lanes *self, uint8_t *data, uint8_t *carry, int64
                 return false;
             memcpy(layer, totals[~row & 1], bytes);
         }
-        memcpy(carry + at, totals[rows & 1], bytes);
+        if (carry)
+            memcpy(carry + at, totals[rows & 1], bytes);
     }
     return true;
 }
@@ -84,6 +99,18 @@ static bool scan_rows(const lanes *self, uint8_t *data, uint8_t *carry, int64_t 
     return true;
 }
 
+/* The same where only the last row is wanted. Narrow rows would waste most of each strip, so many
+ * are taken for one wide row. That leaves their partial results just before the remaining rows. */
+static bool fold_rows(const lanes *self, uint8_t *data, uint8_t *carry, int64_t rows, bool first) {
+    const int64_t group = (rows > 64 * BALE_STRIP ? 4 : 1) * BALE_STRIP / self->width;
+    if (self->kernel || !self->commutes || group < 2 || rows < 2 * group)
+        return scan_rows(self, data, carry, rows, first);
+    const lanes wide = {NULL, self->loop, group * self->width, self->size};
+    const int64_t done = (rows / group - 1) * group;
+    return scan_by_loop(&wide, data, NULL, rows / group, true) &&
+           scan_by_loop(self, data + done * self->width * self->size, carry, rows - done, first);
+}
+
 /* Moves the last row of each segment that ends here to `*kept`, which it advances. */
 static bool scan_segments(uint8_t **kept, const lanes *self, uint8_t *data, uint8_t *carry,
                           int64_t rows, const uint8_t *ends, bool first) {
@@ -91,7 +118,7 @@ static bool scan_segments(uint8_t **kept, const lanes *self, uint8_t *data, uint
     for (int64_t start = 0, stop; start < rows; start = stop, first = true) {
         const uint8_t *end = memchr(ends + start, true, (size_t)(rows - start));
         stop = end ? end - ends + 1 : rows;
-        if (!scan_rows(self, data + start * row_bytes, carry, stop - start, first))
+        if (!fold_rows(self, data + start * row_bytes, carry, stop - start, first))
             return false;
         if (end)
             *kept = (uint8_t *)memmove(*kept, data + (stop - 1) * row_bytes, (size_t)row_bytes) +
@@ -108,8 +135,9 @@ static bale_status scan_task(bale_blocking *blocking, bale_worker_state *local,
     const int64_t outer = bale_volume(axis, task->count),
                   inner = bale_volume(ndim - axis - 1, task->count + axis + 1);
     const bale_kernels *kernels = blocking->pass.job->kernels;
-    const lanes each = {kernel_of(kernels, self->node),
-                        kernels->op[self->node->op][node->dtype->type], inner, node->dtype->size};
+    const bale_op op = self->node->op;
+    const lanes each = {kernel_of(kernels, self->node), kernels->op[op][node->dtype->type], inner,
+                        node->dtype->size, bale_op_commutes(op)};
     uint8_t *data = local->scratch;
     uint8_t *carries = bale_carve(&data, outer * inner * carry_size(node));
     uint8_t *ends = is_segmented(node) ? bale_carve(&data, self->step[axis]) : NULL;
@@ -221,6 +249,8 @@ bale_array *bale_build_accumulate(bale_builder *in, bale_op op, bale_array *arra
         return bale_build_cast(
             in, bale_build_accumulate(in, op, bale_build_working(in, array), axis, ends, count),
             dtype);
+    if (op == BALE_OP_logical_and || op == BALE_OP_logical_or) /* of bools, and with a kernel */
+        op = op == BALE_OP_logical_and ? BALE_OP_minimum : BALE_OP_maximum;
     if (!can_accumulate(op, dtype))
         return bale_build_unsupported(in, dtype);
     return new_scan(in, &(scan){.axis = axis, op}, array, ends, count);

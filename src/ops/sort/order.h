@@ -8,6 +8,9 @@
 bale_array *bale_build_cumulative(bale_builder *in, bale_statistic statistic, bale_array *array,
                                   int axis);
 
+/* Whether it has an identity or is an extreme, and its operands can come in any order. */
+bool bale_op_commutes(bale_op op);
+
 /* The running results of a binary operation that gives the array's own dtype. With `ends`, which
  * has a bool for each layer, it starts anew after each true one, and gives only the results there:
  * `count` layers. The last layer must be such an end. */
