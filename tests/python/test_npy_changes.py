@@ -101,9 +101,9 @@ def test_what_the_file_cannot_hold_is_refused(path):
 def test_a_result_travels_with_the_commit_that_it_saw(path):
     a = bale.open(path, "r+")
     pickle.loads(pickle.dumps(a))[0] = 7
-    sent = pickle.dumps(a * 2)
-    assert pickle.loads(sent)[0] == 14
+    sent = bale._core.serialize((a * 2)._handle, False, True)  # as for Dask's workers
+    assert bale.Array(bale._core.deserialize(sent))[0] == 14
     next_tick(path.parent)
     a[0] = 1
     with pytest.raises(OSError, match="has changed"):
-        pickle.loads(sent)
+        bale._core.deserialize(sent)
