@@ -65,6 +65,9 @@ typedef struct bale_operation {
     bale_status (*plan)(bale_array **result, struct bale_job *job, bale_array *node,
                         const bale_box *needed);
     bool costly; /* `plan` wants to know whether its step is shared */
+    /* `plan` schedules the inputs that it needs by itself. The job's schedule lists only the first,
+     * so that its time does not grow with their number. */
+    bool schedules_inputs;
     /* Optional, for rewrites: see `bale_joined_axis` and `bale_taken_axis`. */
     int (*joined_axis)(const bale_array *node);
     int (*taken_axis)(const bale_array *node);

@@ -37,10 +37,14 @@ typedef struct frame {
     bale_array *kept;
 } frame;
 
+static int inputs_to_list(const bale_array *node) {
+    return node->kind->operation && node->kind->operation->schedules_inputs ? 1 : node->input_count;
+}
+
 static frame frame_of(const bale_schedule *schedule, bale_array *node) {
     const bool given = bale_is_stored(bale_schedule_resolve(schedule->outer, node));
     bale_array *kept = given ? NULL : node->history.result;
-    return (frame){node, given || kept ? 0 : node->input_count, 0, kept};
+    return (frame){node, given || kept ? 0 : inputs_to_list(node), 0, kept};
 }
 
 /* An input that is not listed yet: the deepest of the next few, which keeps few results alive. */

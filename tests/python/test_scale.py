@@ -19,3 +19,26 @@ def test_bins_beyond_the_budget_are_counted_by_sorting(weighted):
     assert "sort" in plan
     np.testing.assert_allclose(actual, np.bincount(*operands), atol=1e-9)
     assert_bits(np.asarray(bale.bincount(*arrays)), actual)
+
+
+@pytest.mark.parametrize("part", [lambda a, i: a[i], lambda a, i: (a[i] * i).T.T + 1])
+def test_a_plan_has_only_the_parts_that_it_needs(part):
+    x = np.arange(3000 * 6).reshape(3000, 2, 3)
+    joined, expected = (
+        np.concatenate([part(a, i) for i in range(3000)]) for a in (bale.wrap(x), x)
+    )
+    for key in (2999, 1), slice(700, 707), slice(None, 3), slice(-3, None), slice(None, None, -7):
+        assert_bits(np.asarray((joined + 1)[key]), (expected + 1)[key])
+    before = bale.memory_usage(restart=True).now
+    assert int(joined[4001, 2]) == expected[4001, 2]
+    assert bale.memory_usage().peak - before < 100_000
+
+
+def test_a_part_is_whole_though_another_user_needs_less_of_it():
+    x = np.arange(50_000.0)
+
+    def formula(a):
+        shared = np.sqrt(a)
+        return np.concatenate([a] * 70 + [shared + 1])[-9:] + shared[:9] * np.ones((40_000, 1))
+
+    assert_bits(np.asarray(formula(bale.asarray(x))), formula(x))
