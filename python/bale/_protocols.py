@@ -53,6 +53,7 @@ class Protocols:
             raise ValueError("a bale array cannot become a NumPy array without a copy")
         (now,) = _core.pin((self._handle,))
         result = np.empty(now.shape, from_dtype(now.dtype))
+        _xarray_answers.warn_of_loading(result.nbytes)
         if result.dtype.kind == "T":
             result.reshape(-1)[:] = _core.read_strings(now)
         else:

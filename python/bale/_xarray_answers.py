@@ -7,9 +7,13 @@ at.
 """
 
 import sys
+import traceback
+import warnings
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar, cast
+
+from ._config import config
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,6 +40,25 @@ def plain_if_asked(position: Any) -> Any:
         frame = frame.f_back
     is_xarray = frame and frame.f_globals.get("__name__", "").startswith("xarray.")
     return position.__array__() if is_xarray else position
+
+
+# The functions of xarray that hand a whole array to another library, and the calls that use them.
+_LOADERS = {"_push": "ffill, bfill or max_gap", "_access_through_series": "`.dt`"}
+
+
+def warn_of_loading(nbytes: int) -> None:
+    """If xarray is turning more than the budget into a NumPy array, unasked by its user."""
+    if nbytes < 1 << 20 or "xarray" not in sys.modules or nbytes <= config().memory:
+        return
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        call = _LOADERS.get(frame.f_code.co_name)
+        if call and frame.f_globals.get("__name__", "").startswith("xarray."):
+            warnings.warn(
+                f"xarray loads all {nbytes} bytes of a bale array for {call}, beyond the memory "
+                'budget; "Calls that load the data" in docs/xarray.md says what to call instead',
+                RuntimeWarning,
+                stacklevel=3,
+            )
 
 
 def is_packing(frame: FrameType) -> bool:

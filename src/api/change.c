@@ -2,7 +2,6 @@
 #include "mutate/change.h"
 
 #include "api/group_labels.h"
-#include "array/kept.h"
 #include "array/strided.h"
 #include "convention/convention.h"
 #include "graph/lens.h"
@@ -98,11 +97,7 @@ bale_status bale_assign_orthogonal(bale_array *target, const bale_index *key, in
 
 /* Values that can still change are taken now, as NumPy would. */
 static bool stays_lazy(bale_array *target, bale_array *result, bool live) {
-    if (!bale_is_variable(target) || bale_variable_is_open(target) || bale_decoder_of(target) ||
-        bale_composite_type_of(target) || bale_composite_type_of(result))
-        return false;
-    const bale_array *version = bale_variable_pending(target)->version;
-    return (!bale_is_stored(version) || bale_as_kept(version)) && !live;
+    return bale_takes_formula(target) && !bale_composite_type_of(result) && !live;
 }
 
 static bale_status update(bale_array *target, const char *name, bale_array *operand,

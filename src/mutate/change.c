@@ -2,6 +2,7 @@
 
 #include "array/compressed.h"
 #include "array/constant.h"
+#include "array/kept.h"
 #include "array/overlay.h"
 #include "array/strided.h"
 #include "base/memory.h"
@@ -230,6 +231,14 @@ bale_status bale_write_region(bale_array *variable, const bale_region *region, b
         bale_build_note(
             &in, write_stored(variable, (bale_output){.region = region, .source = values}, error));
     return bale_build_finish(NULL, &in, NULL);
+}
+
+bool bale_takes_formula(bale_array *array) {
+    if (!bale_is_variable(array) || bale_variable_is_open(array) || bale_decoder_of(array) ||
+        bale_variable_composite(array))
+        return false;
+    const bale_array *version = bale_variable_pending(array)->version;
+    return !bale_is_stored(version) || bale_as_kept(version);
 }
 
 bale_status bale_write_formula(bale_array *variable, bale_array *values, bale_error *error) {

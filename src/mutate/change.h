@@ -20,6 +20,9 @@ bale_status bale_editable(const bale_chunked **version, bale_array *variable, ba
 bale_status bale_write_region(bale_array *variable, const bale_region *region, bale_array *values,
                               bale_error *error);
 
+/* Whether an array that is being changed is a lazy variable. */
+bool bale_takes_formula(bale_array *array);
+
 /* For a lazy variable: makes it a formula of `values`, which has its shape, and computes nothing.
  */
 bale_status bale_write_formula(bale_array *variable, bale_array *values, bale_error *error);

@@ -107,6 +107,17 @@ static double work_of(const bale_array *node, double items) {
     return BALE_NS_NODE + items * node->dtype->size * (foreign ? FOREIGN_COST : BALE_NS_OPERATION);
 }
 
+/* For a join of many simple parts, which have no steps: all are taken to cost what the first does.
+ */
+static effort reading_parts(const bale_array *node, double items) {
+    const bale_array *first = node;
+    while (!bale_is_stored(first))
+        first = first->inputs[0];
+    const double cost = bale_reading_cost(first) / first->dtype->size, size = node->dtype->size;
+    return (effort){items * size * cost, bytes_of(node) * cost, .read = items * size,
+                    .dearest = cost};
+}
+
 /* A sum over inputs counts shared ones twice, but never more than the `total` so far. */
 static effort weigh(effort *total, const effort *efforts, const bale_schedule *schedule,
                     const bale_step *step, const bale_box *box) {
@@ -115,6 +126,8 @@ static effort weigh(effort *total, const effort *efforts, const bale_schedule *s
     effort own = {0};
     if (!step->operand_count)
         own = reading(step->result ? step->result : node, box, density);
+    else if (step->operand_count < node->input_count)
+        own = reading_parts(node, density * (double)bale_volume(node->shape.ndim, box->count));
     else if (!node->uniform)
         own = (effort){work_of(node, density * (double)bale_volume(node->shape.ndim, box->count)),
                        work_of(node, (double)bale_array_size(node))};

@@ -42,3 +42,43 @@ def test_a_part_is_whole_though_another_user_needs_less_of_it():
         return np.concatenate([a] * 70 + [shared + 1])[-9:] + shared[:9] * np.ones((40_000, 1))
 
     assert_bits(np.asarray(formula(bale.asarray(x))), formula(x))
+
+
+ASSIGNMENTS = """
+a[3] = 7
+a[2:30:3, ::-1] = x[:10]
+a[:, 5] = x[:, 0]
+a[-1] = a[0] + a[1]
+a[4:9, 10:20, 1] += 1
+a[[7, -1, 7]] = x[:3]
+a[:, [3, 1]] = x[:, :2]
+a[np.ix_([1, 9], [4, 2, 0])] = x[:2, :3]
+a.T[[5, 6], :, 2] = x[0, :, :2].T
+a[a > 150] = -1
+a[...] = x[0]
+a.T[...] //= 2
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("lines", [*ASSIGNMENTS, "\n".join(ASSIGNMENTS[:-2])])
+def test_assigning_to_a_large_lazy_array_stores_nothing(lines):
+    x = np.random.default_rng(0).integers(0, 99, (40, 50, 70))
+    lazy, expected = bale.asarray(x) * 2, x * 2
+    with bale.config(memory="16MB"):
+        for a in lazy, expected:
+            exec(lines, {"np": np, "a": a, "x": x})
+    x[...] = 0
+    assert lazy.kind == "lazy"
+    assert_bits(np.asarray(lazy), expected)
+
+
+def test_points_and_long_loops_store_it():
+    x = np.arange(140_000).reshape(200, 700)
+    points, loop = bale.asarray(x) + 0, bale.asarray(x) + 0
+    with bale.config(memory="16MB"):
+        points[[1, 2], [3, 4]] = 0
+        for i in range(1, 200):
+            loop[i] += loop[i - 1]
+    assert points.kind == loop.kind == "compressed"
+    assert int(points.sum()) == x.sum() - x[1, 3] - x[2, 4]
+    assert_bits(np.asarray(loop), x.cumsum(0))

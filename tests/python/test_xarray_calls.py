@@ -29,6 +29,7 @@ d.u.idxmin("lon")
 d.v.isel(lat=1, lon=1).idxmax()
 d.v.mean(["time", "lat"]).idxmin()
 d.idxmax("lat")
+d.v.argmax(["lat", "lon"])
 d.v.polyfit("time", 1)
 d.v.polyfit("lon", 2, skipna=False)
 d.v - xr.polyval(d.lon, d.v.polyfit("lon", 1).polyfit_coefficients)
@@ -59,6 +60,8 @@ d.u.cumprod("lon")
 d.v.cumulative("time").sum()
 d.u.cumulative("time").max()
 d.v.cumulative_integrate("lon")
+d.v.differentiate("lat")
+d.v.differentiate("time", datetime_unit="D")
 d.v.integrate("time", datetime_unit="D")
 d.u.quantile(0.5)
 d.u.quantile(0.3, ["lat", "lon"], method="nearest", skipna=False)
@@ -146,7 +149,11 @@ xr.apply_ufunc(np.ptp, d.v, **ALONG_TIME, vectorize=True, output_dtypes=["f4"])
 # These compute at once, and their results are small.
 AT_ONCE = """
 d.v.argmin(...)
+d.u.polyfit("time", 1)
+d.u.polyfit("time", 2, skipna=True)
+d.u.polyfit("time", 1, full=True)
 d.v.polyfit("lon", 1, cov=True)
+d.u.isel(lat=2, lon=0).polyfit("time", 1)
 d.v.idxmax("time").dt.dayofyear
 d.u.equals(d.u + 0)
 d.identical(d.copy(deep=True))
@@ -247,3 +254,9 @@ def test_a_function_of_whole_series_reads_maps_a_few_times():
         middle = xr.apply_ufunc(np.median, u, kwargs={"axis": -1}, **ALONG_TIME).values
     np.testing.assert_array_equal(middle, np.median(x, 0))
     assert sum(reads) <= 2 * x.size
+
+
+def test_a_call_that_xarray_loads_for_warns_beyond_the_budget():
+    u = xr.DataArray(bale.ones((1000, 1100)), dims=["time", "x"])
+    with bale.config(memory="8MB"), pytest.warns(RuntimeWarning, match="xarray loads all 8800000"):
+        assert u.ffill("time").values.all()

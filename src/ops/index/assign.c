@@ -6,6 +6,8 @@
 #include "graph/convert.h"
 #include "mutate/change.h"
 #include "mutate/write_back.h"
+#include "ops/barrier.h"
+#include "ops/index/assign_lazily.h"
 #include "ops/reshape/shapes.h"
 
 static void assign_points(bale_builder *in, bale_array *target, bale_array *const *indices,
@@ -72,7 +74,8 @@ static void assign_points(bale_builder *in, bale_array *target, bale_array *cons
     if (!bale_build_ok(in) || bale_array_size(values) == 0)
         return;
     if (!bale_is_view(target)) {
-        bale_build_scatter(in, target, indices, values);
+        if (!bale_assign_lazily(in, target, indices, values))
+            bale_build_scatter(in, target, indices, values);
         return;
     }
     bale_array *base = target->inputs[0], *inner[BALE_MAX_DIMS];
@@ -153,7 +156,7 @@ static void assign_view(bale_builder *in, bale_array *target, bale_array *values
     if (bale_is_strided(base)) {
         write_strided(in, base, &region, inverted);
     } else if (base->kind != &bale_lens_kind) {
-        if (bale_build_ok(in))
+        if (!bale_assign_region_lazily(in, base, &region, inverted) && bale_build_ok(in))
             bale_build_note(in, bale_write_back(base, &region, inverted, in->error));
     } else if (((bale_lens *)base)->type == BALE_LENS_PART) {
         bale_array *whole = bale_build_view(in, base->inputs[0], &target->shape, &view->map);
@@ -207,6 +210,8 @@ void bale_build_assign(bale_builder *in, const bale_parsed_key *key, bale_array 
                     "complex numbers do not fit %s; take their real parts first",
                     target->dtype->name);
     bale_array *values = bale_build_cast(in, bale_build_snapshot(in, source), target->dtype);
+    if (values->live && bale_stays_lazy(in, bale_root_of(target))) /* they can change later */
+        values = bale_build_keep(in, values);
     /* One value under one mask is a choice for each element, and needs no points. */
     const bool masked = bale_build_ok(in) && key->count == 1 && mask->dtype->kind == 'b' &&
                         bale_array_size(values) == 1 && survives_rewriting(bale_root_of(target));
