@@ -6,6 +6,7 @@
 1.4142135623730951
 """
 
+from functools import partial as _partial
 from importlib.util import find_spec as _find_spec
 from typing import Any as _Any
 
@@ -116,8 +117,8 @@ _protocols.FUNCTIONS.update({f"fft.{name}": getattr(fft, name) for name in fft._
 _protocols.FUNCTIONS.update(
     broadcast_arrays=_functions.numpy_broadcast_arrays,
     save=_writing.numpy_save,
-    savez=_writing.numpy_savez,
-    savez_compressed=_writing.numpy_savez,
+    savez=_partial(_writing.numpy_savez, False),
+    savez_compressed=_partial(_writing.numpy_savez, True),
     ufunc=_ufuncs.foreign,
 )
 __all__ += ["bfloat16"]

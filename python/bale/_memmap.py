@@ -32,7 +32,7 @@ class Flat:
 
     def __iter__(self) -> Iterator[Any]:
         if self.base.dtype.hasobject:
-            return iter(np.asarray(self).flat)
+            return iter(np.asarray(self).tolist())
         return (element for stretch in _in_order(self.base) for element in stretch)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:

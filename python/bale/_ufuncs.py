@@ -46,7 +46,7 @@ def _output(ufunc: np.ufunc, index: int, keywords: dict[str, Any], *blocks: Any)
 
 def _by_blocks(ufunc: np.ufunc, *inputs: Any, out: Any = None, **keywords: Any) -> Any:
     where = keywords.pop("where", True)
-    operands = [x if is_number(x) else Array(to_operand(x)) for x in inputs]
+    operands: list[Any] = [x if is_number(x) else Array(to_operand(x)) for x in inputs]
     empty = [x if is_number(x) else np.empty(0, x.dtype) for x in operands]
 
     def make(index: int, target: Any) -> Any:

@@ -22,7 +22,7 @@ def writable(a: Any) -> Array:
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
     """Assigns `src` to `dst`, where `where` is true."""
     target = writable(dst)
-    source = src if isinstance(src, Array) else to_numpy(src, None)
+    source: Any = src if isinstance(src, Array) else to_numpy(src, None)
     dtype = np.result_type(src, target.dtype) if is_number(src) else source.dtype
     if not np.can_cast(dtype, target.dtype, casting):
         raise TypeError(f"copyto: cannot cast {dtype} to {target.dtype} by the rule {casting!r}")
@@ -70,10 +70,12 @@ def numpy_save(file: Any, arr: Array, allow_pickle: bool = True) -> None:
     now.tofile(file)
 
 
-def numpy_savez(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
+def numpy_savez(compressed: bool, file: Any, /, *args: Any, **kwds: Any) -> None:
     if hasattr(file, "write"):
         raise TypeError("savez: bale writes a .npz to a path, and not to an open file")
+    kwds.pop("allow_pickle", None)
     members = {f"arr_{i}": x for i, x in enumerate(args)}
     if both := members.keys() & kwds.keys():
         raise ValueError(f"savez: {both.pop()} is given twice")
-    save(_named(file, ".npz"), kwds | members, overwrite=True)
+    storage: Any = {"codec": "zlib"} if compressed else {}
+    save(_named(file, ".npz"), kwds | members, overwrite=True, **storage)

@@ -168,6 +168,20 @@ def test_makers_of_indices_are_numpys():
             assert_same(ours, theirs)
 
 
+def test_results_keep_the_labels_that_stay_true(tmp_path):
+    attributes = {"_ARRAY_DIMENSIONS": ["y", "x"], "units": "K"}
+    a = bale.ones((3, 4), path=tmp_path / "a.bale")
+    a.attrs.update(attributes)
+    results = np.add.reduce(a), np.delete(a, 0, 1), np.gradient(a, axis=0), np.trapezoid(a)
+    assert [(x.dims, x.attrs.get("units")) for x in results] == [
+        (("x",), "K"),
+        (("y", "x"), "K"),
+        (("y", "x"), None),
+        (("y",), None),
+    ]
+    assert "units" not in np.interp(a, [0, 1], [5, 9]).attrs
+
+
 def test_they_are_lazy():
     line = bale.arange(10**6)
     huge = line[:, None] * line

@@ -94,6 +94,8 @@ def test_numpys_save_writes_what_numpy_loads(tmp_path):
         np.save(file, a.T)
     stream.seek(0)
     np.savez(tmp_path / "b", a, other=x + 1)
+    np.savez_compressed(tmp_path / "c", bale.zeros(9999))
+    assert (tmp_path / "c.npz").stat().st_size < 999
     assert_same(np.load(tmp_path / "a.npy"), x.T)
     assert_same(np.load(stream), x.T)
     with np.load(tmp_path / "b.npz") as members:

@@ -178,6 +178,5 @@ const bale_entry bale_calculus_entries[] = {
     {{"interp", "x, xp, fp, left=None, right=None, period=None",
       "Linear interpolation between points whose `xp` rise."},
      BALE_ALL_KINDS(DENSIFY),
-     interp,
-     .labels = BALE_LABELS_SAME_AXES},
+     interp},
     {{NULL}}};

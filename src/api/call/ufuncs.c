@@ -77,11 +77,11 @@ static bale_array *reduce(bale_invocation *call) {
     bale_builder *in = call->in;
     const bale_op op = get_op(call, 2);
     const bool commutative = bale_op_commutes(op);
-    if (reduction_of(op)) {
-        const bale_entry entry = bale_entry_of_reduction(reduction_of(op));
-        bale_invocation inner = *call;
-        inner.entry = &entry;
-        return entry.call(&inner);
+    bale_entry *entry = reduction_of(op) ? bale_build_memory(in, 1, sizeof *entry) : NULL;
+    if (entry) { /* the call becomes one of that, also for its attributes */
+        *entry = bale_entry_of_reduction(reduction_of(op));
+        call->entry = entry;
+        return entry->call(call);
     }
     bale_require_dense_arguments(call);
     bale_array *array = get_closed(call, op), *initial = bale_get_operand(call, "initial");
@@ -194,7 +194,7 @@ static patches added_up(bale_builder *in, bale_array *flat, bale_array *position
  * the old value, and the others follow in a segmented scan. */
 static patches folded(bale_builder *in, bale_op op, bale_array *flat, bale_array *positions,
                       bale_array *operands) {
-    operands = bale_build_take(in, operands, bale_build_argsort(in, positions, 0, false), 0, false);
+    operands = bale_build_sort_by(in, positions, operands);
     positions = bale_build_keep(in, bale_build_sort(in, positions, 0, false));
     bale_array *ends = ends_of_runs(in, positions),
                *distinct = bale_build_choose(in, positions, ends);

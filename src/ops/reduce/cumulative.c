@@ -193,7 +193,7 @@ static bale_status scan_all(bale_array **result, scanner *self, const bale_box *
     }
     int64_t task[BALE_MAX_DIMS];
     memcpy(task, self->step, sizeof task);
-    task[axis] = is_segmented(node) ? 1 : task[axis]; /* a write may end at any layer */
+    task[axis] = bale_min(task[axis], written.count[axis]);
     BALE_TRY(
         bale_plan_result(result, &self->blocking.pass, node->dtype, &node->shape, &written, task));
     self->target = *result;
