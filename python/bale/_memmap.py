@@ -32,7 +32,8 @@ class Flat:
 
     def __iter__(self) -> Iterator[Any]:
         if self.base.dtype.hasobject:
-            return iter(np.asarray(self).tolist())
+            strings: list[str] = self.copy().tolist()
+            return iter(strings)
         return (element for stretch in _in_order(self.base) for element in stretch)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:

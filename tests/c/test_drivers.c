@@ -205,7 +205,15 @@ TEST(it_changes_in_place_if_it_claims_to) {
         bale_open(&array, context, path_of("a"), &(bale_open_options){true}, &error);
     if (driver->assignable) {
         OK(status);
-        OK(bale_update(kept(array), "add", twelve(), &error));
+        bale_array *before = evaluated("a + 0", kept(array), NULL), *more = twelve();
+        bale_status changed = BALE_ERROR_MEMORY;
+        for (long calls = 0; changed == BALE_ERROR_MEMORY; calls++) {
+            meter.allocations_left = calls;
+            changed = bale_update(array, "add", more, &error);
+            meter.allocations_left = -1;
+        }
+        OK(changed);
+        assert_equal(before, more);
         assert_true(value_of("a.sum()", opened(path_of("a")), NULL) == 132);
         FAILS(bale_append(array, twelve(), 0, &error), BALE_ERROR_UNSUPPORTED, "keeps its shape");
         return;

@@ -1,6 +1,7 @@
 """A .npy file that is open for writing."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import bale
 import numpy as np
@@ -107,3 +108,16 @@ def test_a_result_travels_with_the_commit_that_it_saw(path):
     a[0] = 1
     with pytest.raises(OSError, match="has changed"):
         bale._core.deserialize(sent)
+
+
+def test_threads_take_turns_and_see_whole_commits(tmp_path):
+    np.save(tmp_path / "a.npy", np.zeros(40_000))
+    a = bale.open(tmp_path / "a.npy", "r+", sync=False)
+
+    def step(_):
+        np.add(a, 1, out=a)
+        return float(np.ptp(a))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(step, range(100))) == {0}
+    assert set(np.load(tmp_path / "a.npy")) == {100}

@@ -185,15 +185,16 @@ static bale_array *ediff1d(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_build_ravel(in, bale_get_array(call, NULL)), *parts[3];
     bale_array *steps = bale_build_neighbours(in, BALE_OP_subtract, array, 0);
+    const bale_dtype *dtype = steps->dtype;
     bale_array *given[] = {bale_get_optional(call, "to_begin"), steps,
                            bale_get_optional(call, "to_end")};
     int count = 0;
     for (int i = 0; i < 3; i++) {
-        if (given[i] && !bale_is_same_kind(given[i]->dtype, steps->dtype))
+        if (given[i] && !bale_is_same_kind(given[i]->dtype, dtype))
             return BALE_REFUSE(in, BALE_ERROR_TYPE, "cannot put %s beside differences of %s",
-                               given[i]->dtype->name, steps->dtype->name);
+                               given[i]->dtype->name, dtype->name);
         if (given[i])
-            parts[count++] = bale_build_ravel(in, bale_build_cast(in, given[i], steps->dtype));
+            parts[count++] = bale_build_ravel(in, bale_build_cast(in, given[i], dtype));
     }
     return bale_build_concatenate(in, parts, count, 0);
 }
