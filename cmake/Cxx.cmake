@@ -20,7 +20,10 @@ bale_add_cxx(bale_decimal src/base/decimal.cc -std=c++17 -fno-exceptions -fno-rt
 
 # Before C++17 pocketfft allocates by `malloc`, which transform.cc replaces. Optimizing it further
 # only takes time.
-set(fft_options -std=c++14 -isystem${BALE_POCKETFFT_INCLUDE} $<IF:$<BOOL:${BALE_SANITIZE}>,-O0,-O2>)
+set(fft_options -std=c++14 -isystem${BALE_POCKETFFT_INCLUDE} -O2)
+if(BALE_SANITIZE)
+  list(APPEND fft_options -O0)
+endif()
 bale_add_cxx(bale_fft_scalar src/ops/fft/transform.cc ${fft_options} -DKERNELS=bale_fft_scalar)
 if(BALE_X86)
   bale_add_cxx(bale_fft_avx2 src/ops/fft/transform.cc ${fft_options} -DKERNELS=bale_fft_avx2 -mavx2)
