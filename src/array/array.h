@@ -19,7 +19,7 @@ typedef struct bale_tally {
 
 /* What calls have learnt of a lazy node: see plan/keep.h. It is all of a node that changes. */
 typedef struct bale_history {
-    bale_array *_Atomic result;       /* held, and set only once: see array/kept.h */
+    bale_array *_Atomic result;       /* held: see array/kept.h */
     struct variable *_Atomic holders; /* a list, which the context's lock guards */
     atomic_bool computed;             /* some part of it has been */
     _Atomic float rent;               /* negative if keeping it has failed */

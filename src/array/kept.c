@@ -43,6 +43,31 @@ bale_kept *bale_kept_new(const bale_array *node, bale_array *values) {
     return self;
 }
 
+bale_array *bale_result_of(bale_array *node) {
+    if (!node->history.result)
+        return NULL;
+    pthread_mutex_lock(&node->context->lock);
+    bale_array *result = node->history.result ? bale_retain(node->history.result) : NULL;
+    pthread_mutex_unlock(&node->context->lock);
+    return result;
+}
+
+bool bale_offer_result(bale_array *node, bale_array *result) {
+    bale_array *none = NULL;
+    const bool taken =
+        atomic_compare_exchange_strong(&node->history.result, &none, bale_retain(result));
+    if (!taken)
+        bale_release(result);
+    return taken;
+}
+
+void bale_evict_result(bale_array *node) {
+    pthread_mutex_lock(&node->context->lock);
+    bale_array *result = atomic_exchange(&node->history.result, NULL);
+    pthread_mutex_unlock(&node->context->lock);
+    bale_release(result);
+}
+
 void bale_variable_enlist(variable *self) {
     bale_array *node = self->committed.version;
     if (self->held || self->home || self->opened || !node)

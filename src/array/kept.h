@@ -29,6 +29,12 @@ static inline const bale_kept *bale_as_kept(const bale_array *array) {
 /* Null if there is no memory for it. */
 bale_kept *bale_kept_new(const bale_array *node, bale_array *values);
 
+/* A node's kept result. The first gives a reference, or null. The second retains it, unless the
+ * node has one. */
+bale_array *bale_result_of(bale_array *node);
+bool bale_offer_result(bale_array *node, bale_array *result);
+void bale_evict_result(bale_array *node);
+
 /* A reference to the lazy node that a variable holds, itself or through a view; or null. */
 bale_array *bale_variable_held(bale_array *array);
 

@@ -5,8 +5,8 @@
 #include "graph/lens.h"
 #include "graph/orient.h"
 
-void bale_relieve_holders(bale_array *node) {
-    bale_array *result = node->history.result, *holder, *version;
+void bale_relieve_holders(bale_array *node, bale_array *result) {
+    bale_array *holder, *version;
     while (node->history.holders && (holder = bale_take_holder(&version, node))) {
         bale_array *view = NULL;
         if (version == node)
@@ -27,14 +27,12 @@ void bale_keep(bale_array *node, bale_intermediate *values) {
     bale_formula_strides(kept->strides, node);
     if (bale_shown_encoding(node))
         kept->encoding = *bale_shown_encoding(node);
-    bale_array *none = NULL;
     const bool fits = !values->held || bale_budget_keep(node->context, values->held);
     if (fits) {
         kept->held = values->held;
         values->held = 0;
     }
-    if (fits && atomic_compare_exchange_strong(&node->history.result, &none, &kept->array))
-        bale_relieve_holders(node);
-    else
-        bale_release(&kept->array);
+    if (fits && bale_offer_result(node, &kept->array))
+        bale_relieve_holders(node, &kept->array);
+    bale_release(&kept->array);
 }

@@ -9,6 +9,6 @@
 void bale_keep(bale_array *node, bale_intermediate *values);
 
 /* Moves the variables that hold a node on to its kept result. */
-void bale_relieve_holders(bale_array *node);
+void bale_relieve_holders(bale_array *node, bale_array *result);
 
 #endif

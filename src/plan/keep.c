@@ -15,6 +15,9 @@
 /* A small result is that many times smaller than what it reads, and than the budget. */
 enum { SMALL = 32 };
 
+/* A formula that is less deep is never overgrown. */
+enum { LEAST_DEPTH = 8 };
+
 /* Bytes: sources below this are not worth a pass to be rid of. */
 #define TRIFLING (64 * BALE_KIB)
 
@@ -27,8 +30,16 @@ typedef struct effort {
     double again;         /* the part of `needed` that earlier calls have done too */
     double read;          /* the most bytes that `needed` reads of one stored array */
     double dearest;       /* for a byte of the stored array that costs most to read */
-    double density;       /* the part of its needed box that is computed, for this step alone */
+    double rent;          /* that it has collected, and then what it passes on */
+    /* These are of the step alone. */
+    double density;    /* the part of its needed box that is computed */
+    double kept_above; /* the bytes of the largest result that is to be kept and is made of it */
+    long uses;         /* by other steps */
 } effort;
+
+static effort *effort_of(effort *efforts, const bale_schedule *schedule, const bale_array *node) {
+    return &efforts[bale_step_of(schedule, node) - schedule->steps];
+}
 
 static double bytes_of(const bale_array *array) {
     return (double)bale_array_size(array) * array->dtype->size;
@@ -53,7 +64,7 @@ static bool selects(const bale_array *node) {
 }
 
 /* A slice with steps, or a selection of points, needs a large box and computes little of it. Each
- * point is taken to cost a run. It goes from the roots down. */
+ * point is taken to cost a run. It goes from the roots down, and counts the uses too. */
 static void find_densities(effort *efforts, const bale_schedule *schedule) {
     efforts[schedule->count - 1].density = 1;
     for (int64_t at = schedule->count - 1; at >= 0; at--) {
@@ -70,7 +81,8 @@ static void find_densities(effort *efforts, const bale_schedule *schedule) {
                                     (selects(node) ? BALE_RUN : 1) /
                                     (double)bale_volume(input->shape.ndim, part.count),
                                 1);
-            effort *below = &efforts[bale_step_of(schedule, input) - schedule->steps];
+            effort *below = effort_of(efforts, schedule, input);
+            below->uses++;
             below->density = fmax(below->density, density);
         }
     }
@@ -119,7 +131,7 @@ static effort reading_parts(const bale_array *node, double items) {
 }
 
 /* A sum over inputs counts shared ones twice, but never more than the `total` so far. */
-static effort weigh(effort *total, const effort *efforts, const bale_schedule *schedule,
+static effort weigh(effort *total, effort *efforts, const bale_schedule *schedule,
                     const bale_step *step, const bale_box *box) {
     const bale_array *node = step->node;
     const double density = efforts[step - schedule->steps].density;
@@ -134,7 +146,8 @@ static effort weigh(effort *total, const effort *efforts, const bale_schedule *s
     total->needed += own.needed;
     total->whole += own.whole;
     for (int i = 0; i < step->operand_count; i++) {
-        const effort *input = &efforts[bale_step_of(schedule, node->inputs[i]) - schedule->steps];
+        const effort *input = effort_of(efforts, schedule, node->inputs[i]);
+        own.rent = fmax(own.rent, input->rent);
         own.needed = fmin(own.needed + input->needed, total->needed);
         own.whole = fmin(own.whole + input->whole, total->whole);
         own.read = fmax(own.read, input->read);
@@ -144,64 +157,98 @@ static effort weigh(effort *total, const effort *efforts, const bale_schedule *s
     own.again = node->history.computed ? own.needed : fmin(own.again, own.needed);
     own.read = selects(node) ? fmin(own.read, bytes_of(node)) : own.read;
     own.density = density;
+    own.uses = efforts[step - schedule->steps].uses;
     return own;
 }
 
-/* Adds this call's rent, and tells whether it now pays for keeping the node. A file must spare much
- * more than reading it costs, and is never a mere copy of a source. */
-static bool pays(const bale_job *job, bale_array *node, const effort *own, double share,
-                 bool fits) {
-    const double bytes = bytes_of(node);
+typedef struct chooser {
+    bale_job *job;
+    bale_schedule *schedule;
+    const bale_array *due;
+    effort *efforts;
+    bool records; /* an explanation leaves the nodes' histories as they are */
+    int64_t room; /* in memory */
+    int files;    /* that may still go to nodes that no variable holds */
+} chooser;
+
+/* Adds what keeping the node would have saved this call. A file must spare much more than reading
+ * it costs, and is never a mere copy of a source. */
+static void charge_rent(effort *own, const bale_array *node, double share, bool fits) {
     const double rereading = fits
                                  ? bale_rereading_cost(true)
                                  : BALE_TOLERATED_WASTE * bale_rereading_cost(false) + own->dearest;
-    const double rent = node->history.rent + fmax(own->again - bytes * share * rereading, 0);
-    if (!job->planner->explanation)
-        node->history.rent = (float)rent;
-    const double rest = fmin(own->whole - own->needed, own->needed * (1 / share - 1));
-    return rent >= rest + bytes * bale_storing_cost(fits) + BALE_NS_PASS * (fits ? 0.5 : 10);
+    own->rent += fmax(own->again - bytes_of(node) * share * rereading, 0);
 }
 
-static bale_keeping choose(const bale_job *job, bale_array *node, const effort *own,
-                           const bale_box *box, int64_t room, bool due) {
-    const bool held = node->history.holders, fits = bytes_of(node) <= (double)room;
-    const bool small = fits && is_small(job, node, own->read);
+/* Of computing what the call does not need, and of storing all. */
+static double price_of(const bale_array *node, const effort *own, double share, bool fits) {
+    return fmin(own->whole - own->needed, own->needed * (1 / share - 1)) +
+           bytes_of(node) * bale_storing_cost(fits) + BALE_NS_PASS * (fits ? 0.5 : 10);
+}
+
+/* A node that no later call can reach but through its users passes its rent on to those. */
+static bale_keeping choose(chooser *self, bale_array *node, effort *own, const bale_box *box) {
+    const bool held = node->history.holders, fits = bytes_of(node) <= (double)self->room;
+    const bool small = fits && is_small(self->job, node, own->read);
+    const bool lasts = held || node->references > own->uses || (small && node->history.computed);
     const double share = own->density * (double)bale_volume(node->shape.ndim, box->count) /
                          (double)bale_array_size(node);
-    if (small && held && share == 1 && own->read >= TRIFLING)
-        return BALE_KEEP_IN_MEMORY;
-    if (!due && !((held || (small && node->history.computed)) && pays(job, node, own, share, fits)))
-        return BALE_KEEP_NOT;
-    return fits                            ? BALE_KEEP_IN_MEMORY
-           : bale_descriptors_are_scarce() ? BALE_KEEP_NOT
-                                           : BALE_KEEP_IN_FILE;
+    own->rent += node->history.rent;
+    if (lasts)
+        charge_rent(own, node, share, fits);
+    const bool pays = node == self->due || (small && held && share == 1 && own->read >= TRIFLING) ||
+                      (lasts && own->rent >= price_of(node, own, share, fits));
+    if (self->records) {
+        node->history.rent = lasts && !pays ? (float)own->rent : 0;
+        node->history.computed = true;
+    }
+    own->rent = lasts ? 0 : own->rent;
+    if (!pays || fits)
+        return pays ? BALE_KEEP_IN_MEMORY : BALE_KEEP_NOT;
+    return (held || self->files-- > 0) && !bale_descriptors_are_scarce() ? BALE_KEEP_IN_FILE
+                                                                         : BALE_KEEP_NOT;
 }
 
-static void choose_all(bale_job *job, bale_schedule *schedule, effort *efforts,
-                       const bale_array *due) {
-    int64_t room = bale_budget_room_to_keep(job->context);
+static void choose_all(chooser *self) {
+    bale_schedule *schedule = self->schedule;
     effort total = {0};
-    find_densities(efforts, schedule);
     for (int64_t at = 0; at < schedule->count - 1; at++) {
         bale_step *step = &schedule->steps[at];
+        effort *own = &self->efforts[at];
         bale_array *node = step->node;
         bale_box box;
         if (!bale_step_needs(&box, schedule, at))
             continue;
-        efforts[at] = weigh(&total, efforts, schedule, step, &box);
-        if (!step->operand_count || !is_keepable(node))
-            continue;
-        step->keeping = choose(job, node, &efforts[at], &box, room, node == due);
-        if (!job->planner->explanation)
-            node->history.computed = true;
+        *own = weigh(&total, self->efforts, schedule, step, &box);
+        if (step->operand_count && is_keepable(node))
+            step->keeping = choose(self, node, own, &box);
         if (!step->keeping)
             continue;
         schedule->last_kept = at;
-        job->owed++;
-        room -= step->keeping == BALE_KEEP_IN_MEMORY ? (int64_t)bytes_of(node) : 0;
-        /* What holds a large result goes on paying, so that it lets go of that too. */
-        if (is_small(job, node, efforts[at].read))
-            efforts[at] = (effort){.read = efforts[at].read};
+        self->job->owed++;
+        self->room -= step->keeping == BALE_KEEP_IN_MEMORY ? (int64_t)bytes_of(node) : 0;
+        /* The next step of a loop goes on paying for the one that is still held, or it would have
+         * all earlier ones beneath it for good. */
+        if (!node->history.holders || is_small(self->job, node, own->read))
+            *own = (effort){.read = own->read};
+    }
+}
+
+/* A result that no variable holds gives way to one of about its size that is made of it. So going
+ * through the steps of a loop afterwards keeps one of them at a time. */
+static void evict_superseded(const chooser *self) {
+    const bale_schedule *schedule = self->schedule;
+    for (int64_t at = schedule->last_kept; at >= 0; at--) {
+        const bale_step *step = &schedule->steps[at];
+        const double bytes = bytes_of(step->node),
+                     above = step->keeping ? bytes : self->efforts[at].kept_above;
+        if (step->result && !step->node->history.holders && bytes <= 2 * above &&
+            above <= 2 * bytes)
+            bale_evict_result(step->node);
+        for (int i = 0; i < step->operand_count; i++) {
+            effort *input = effort_of(self->efforts, schedule, step->node->inputs[i]);
+            input->kept_above = fmax(input->kept_above, above);
+        }
     }
 }
 
@@ -209,7 +256,7 @@ bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_
     bool any = false;
     for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count - 1; step++) {
         if (step->result)
-            bale_relieve_holders(step->node);
+            bale_relieve_holders(step->node, step->result);
         any |= step->operand_count && is_keepable(step->node);
     }
     if (!any)
@@ -217,7 +264,17 @@ bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_
     effort *efforts;
     BALE_TRY(bale_schedule_narrow(schedule, job->error));
     BALE_TRY(BALE_NEW(efforts, job->context, schedule->count, job->error));
-    choose_all(job, schedule, efforts, due);
+    chooser self = {job,
+                    schedule,
+                    due,
+                    efforts,
+                    !job->planner->explanation,
+                    bale_budget_room_to_keep(job->context),
+                    2};
+    find_densities(efforts, schedule);
+    choose_all(&self);
+    if (self.records)
+        evict_superseded(&self);
     bale_free(efforts);
     return BALE_OK;
 }
@@ -283,12 +340,11 @@ void bale_give_up_keeping(const bale_schedule *schedule) {
 
 static int64_t memory_of(bale_array *array) {
     enum { NODE_BYTES = 1024 };
-    const bale_array *result = array->history.result;
-    const bale_kept *kept = bale_as_kept(result ? result : array);
+    const bool kept = array->history.result || bale_as_kept(array);
     bale_info info = {0};
     if (array->kind == &bale_compressed_kind)
         bale_describe(&info, array);
-    return NODE_BYTES + (kept ? (int64_t)bytes_of(&kept->array) : info.stored_bytes);
+    return NODE_BYTES + (kept ? (int64_t)bytes_of(array) : info.stored_bytes);
 }
 
 /* An input would go with the node once all of its references have been met. */
@@ -309,10 +365,25 @@ static bale_status memory_beneath(int64_t *bytes, bale_array ***stack, bale_tabl
     return BALE_OK;
 }
 
+/* Whether one of the first few nodes beneath `top` has a result of about its size. The formula of
+ * that is dead weight, and goes only with `top`. */
+static bool has_dead_weight(const bale_array *top, const bale_array *node, int *visits) {
+    if (node->depth < 2L * LEAST_DEPTH || --*visits < 0)
+        return false;
+    if (node->history.result)
+        return 2 * bytes_of(node) >= bytes_of(top) && bytes_of(node) >= TRIFLING;
+    for (int i = 0; i<node->input_count && * visits> 0; i++)
+        if (has_dead_weight(top, node->inputs[i], visits))
+            return true;
+    return false;
+}
+
 bool bale_is_overgrown(bale_array *node) {
-    enum { LEAST_DEPTH = 8 };
-    if (node->depth < bale_max(2 * node->history.weighed, LEAST_DEPTH) || !is_keepable(node) ||
-        node->kind->composite || node->history.result || !node->history.holders)
+    if (node->depth < LEAST_DEPTH || !is_keepable(node) || node->history.result)
+        return false;
+    if (has_dead_weight(node, node, &(int){32}))
+        return true;
+    if (node->depth < 2 * node->history.weighed)
         return false;
     node->history.weighed = node->depth;
     bale_array **stack = NULL;

@@ -9,7 +9,7 @@
  *     x2              x1                stores x2 and sums that; x0 and x1 go
  *     x3              nothing           sums x2 * 0.5 + 1
  *
- * Only a node that a variable holds is kept in that way, since only that can let go of its inputs.
+ * That goes for the nodes that a variable holds, or a formula outside this call.
  * A result that is small beside what it reads, such as a mean, is kept at once if it is held, and
  * otherwise the second time. Nothing is kept that reads wrapped memory or a proxy. */
 #ifndef BALE_PLAN_KEEP_H

@@ -17,12 +17,18 @@
  * `result[:, :10]` takes the means of ten columns only. */
 #include "plan/schedule.h"
 
+#include "array/kept.h"
 #include "base/memory.h"
 #include "plan/cost.h"
+
+#include <math.h>
 
 enum { NO_PASS = -1, SEVERAL_PASSES = -2 };
 
 enum { MAX_OPERANDS = 300, BYTES_PER_OPERATION = 4096 };
+
+/* Reading an element through a pipelined operator costs as much as so many operations. */
+enum { MOVE_WEIGHT = 8 };
 
 static const bale_kind top_kind = {.name = "lazy"};
 
@@ -34,7 +40,7 @@ bale_step *bale_step_of(const bale_schedule *schedule, const bale_array *node) {
 typedef struct frame {
     bale_array *node;
     int operand_count, listed;
-    bale_array *kept;
+    bale_array *kept; /* held */
 } frame;
 
 static int inputs_to_list(const bale_array *node) {
@@ -43,7 +49,7 @@ static int inputs_to_list(const bale_array *node) {
 
 static frame frame_of(const bale_schedule *schedule, bale_array *node) {
     const bool given = bale_is_stored(bale_schedule_resolve(schedule->outer, node));
-    bale_array *kept = given ? NULL : node->history.result;
+    bale_array *kept = given ? NULL : bale_result_of(node);
     return (frame){node, given || kept ? 0 : inputs_to_list(node), 0, kept};
 }
 
@@ -111,10 +117,12 @@ static bale_status list_steps(bale_schedule *schedule, bale_error *error) {
     bale_status status = BALE_OK;
     while (status == BALE_OK && height > 0) {
         bale_array *input = next_input(schedule, &stack[height - 1]);
-        if (input)
+        if (input) {
             stack[height++] = frame_of(schedule, input);
-        else
+        } else {
             status = add_step(schedule, &seen, stack[--height], error);
+            bale_release(stack[height].kept);
+        }
     }
     bale_free(stack);
     return status;
@@ -159,6 +167,10 @@ static void assign_passes(bale_schedule *schedule, bool last) {
         const int64_t pass = own ? at : user->pass;
         for (int i = 0; i < user->operand_count; i++) {
             bale_step *input = bale_step_of(schedule, user->node->inputs[i]);
+            if (!last && user->node->kind->view)
+                input->views += (float)fmin((double)bale_array_size(user->node) /
+                                                fmax((double)bale_array_size(input->node), 1),
+                                            1);
             if (last)
                 input->pass = bale_max(input->pass, pass);
             else
@@ -181,7 +193,8 @@ static void become_operand(bale_step *step, int64_t *serial) {
 }
 
 /* Adds up what the step's inputs bring in. Returns the number of operands. */
-static int64_t weigh(bale_step *step, const bale_schedule *schedule, int64_t *serial) {
+static int64_t weigh(bale_step *step, const bale_schedule *schedule, int64_t most,
+                     int64_t *serial) {
     clear_weights(step);
     if (step->node->kind == &bale_view_kind) /* each view reads its base anew */
         become_operand(step, serial);
@@ -192,8 +205,8 @@ static int64_t weigh(bale_step *step, const bale_schedule *schedule, int64_t *se
         for (int word = 0; word < BALE_COUNT(step->operands); word++)
             step->operands[word] |= input->operands[word];
     }
-    /* A sum over inputs counts shared ones twice, but never more than there are. */
-    step->weight = bale_min(step->weight + 1, step - schedule->steps);
+    /* A sum over inputs counts shared ones twice, but never more than the `most` that there are. */
+    step->weight = bale_min(step->weight + 1, most);
     step->length++;
     int64_t operands = 0;
     for (int word = 0; word < BALE_COUNT(step->operands); word++)
@@ -201,16 +214,29 @@ static int64_t weigh(bale_step *step, const bale_schedule *schedule, int64_t *se
     return operands;
 }
 
+/* Such an operation is pipelined, so each of its readers computes its inputs again. */
+static bool moves_elements(const bale_array *node) {
+    const bale_operation *operation = node->kind->operation;
+    return operation && (operation->joined_axis || operation->taken_axis || node->kind->repeats);
+}
+
+static int64_t heaviest_input(const bale_schedule *schedule, const bale_step *step) {
+    int64_t weight = 0;
+    for (int i = 0; i < step->operand_count; i++)
+        weight = bale_max(weight, bale_step_of(schedule, step->node->inputs[i])->weight);
+    return weight;
+}
+
 /* Stages what is shared and costly, and what would make one pass too large for the budget. */
 static void limit_passes(bale_schedule *schedule, int64_t budget) {
     const int64_t max_operands = bale_clamp(budget / BALE_MIB, 8, MAX_OPERANDS);
     const int64_t max_length = bale_max(budget / BYTES_PER_OPERATION, 64);
-    int64_t serial = 0;
+    int64_t serial = 0, total = 0;
     for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count; step++) {
         bale_array *node = step->node;
         /* An operation has a program for each input, and so has the top. */
         if (step->operand_count && !node->kind->operation && node->kind != &top_kind &&
-            (weigh(step, schedule, &serial) > max_operands || step->length > max_length)) {
+            (weigh(step, schedule, total, &serial) > max_operands || step->length > max_length)) {
             for (int i = 0; i < node->input_count; i++) {
                 bale_step *input = bale_step_of(schedule, node->inputs[i]);
                 if (input->weight > 1) {
@@ -219,15 +245,19 @@ static void limit_passes(bale_schedule *schedule, int64_t budget) {
                     become_operand(input, &serial);
                 }
             }
-            weigh(step, schedule, &serial);
+            weigh(step, schedule, total, &serial);
         }
-        step->shared = step->operand_count && step->pass == SEVERAL_PASSES &&
-                       (is_worth_a_pass(step->weight, 2, false) || is_costly(node));
+        step->shared =
+            step->operand_count && step->pass == SEVERAL_PASSES &&
+            (is_worth_a_pass(step->weight, fmax(step->views, 2), false) || is_costly(node));
         step->staged |= step->shared;
         if (step->shared)
             step->reason = "it is costly, and several passes use it";
         if (step->staged || !step->operand_count)
             become_operand(step, &serial);
+        if (step->operand_count && !step->keeping && moves_elements(node))
+            step->weight = heaviest_input(schedule, step) + MOVE_WEIGHT;
+        total += moves_elements(node) ? MOVE_WEIGHT : 1;
     }
 }
 

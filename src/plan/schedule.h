@@ -15,6 +15,7 @@ typedef struct bale_step {
     bale_keeping keeping; /* all of it is computed, for later calls too: see keep.h */
     const char *reason;   /* why, if it could have been fused */
     bool shared;          /* it is costly, and several passes use it */
+    float views;          /* how many times over its views show it */
     int operand_count;    /* 0 if the node is stored or kept, or an outer schedule has its result */
     int64_t pass;         /* the step whose pass uses it; in the end, the last such step */
     int64_t first_done;   /* a list of the steps whose results this one is the last to use */
