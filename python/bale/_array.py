@@ -239,7 +239,7 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
     def __bool__(self) -> bool:
         if self.size != 1:
             raise ValueError("the truth of an array is ambiguous; use a.any() or a.all()")
-        return bool(self.item())
+        return bool(self._item_at(0))
 
     def _scalar(self) -> Any:
         if self._handle.shape:

@@ -17,6 +17,7 @@ _NUMBERS = (int, float, complex)
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
 _PLAIN_ARGUMENTS = frozenset({bool, *_NUMBERS, type(None)})
 _OPERAND_TYPES = (Base, *_NUMBERS, np.ndarray, np.generic, list, tuple, range)
+_DEFAULT_STORAGE = Storage()
 _OTHER_SCALARS = (str, bytes, datetime.date, datetime.timedelta)
 
 
@@ -103,11 +104,11 @@ def to_operand(x: object) -> _core.Handle:
     """A Python number stays weak. NumPy's data is copied, so that later changes do not show."""
     if isinstance(x, Base):
         return x._handle
-    if is_number(x):
-        return _core.scalar(x)
+    if type(x) in _NUMBERS or is_number(x):
+        return _core.scalar(x)  # type: ignore[arg-type]
     if isinstance(x, str) and x.endswith("\0"):  # which a fixed width would lose
         x = np.asarray(x, "T")
-    return _core.compute(to_handle(x), Storage())
+    return _core.compute(to_handle(x), _DEFAULT_STORAGE)
 
 
 def _to_index(x: Any) -> Any:
@@ -122,6 +123,8 @@ def _to_index(x: Any) -> Any:
 
 
 def to_key(key: Any) -> Any:
+    if type(key) in _PLAIN_INDICES:
+        return key
     items = key if isinstance(key, tuple) else (key,)
     return key if _PLAIN_INDICES.issuperset(map(type, items)) else tuple(map(_to_index, items))
 

@@ -17,6 +17,8 @@ def _unary(name: str) -> Callable[[T], T]:
 
 def _binary(name: str) -> Callable[[T, Any], T]:
     def operate(self: T, x: Any) -> Any:
+        if type(x) is type(self):
+            return type(self)(_core.apply(name, self._handle, x._handle))
         if not goes_with(self, x):
             return NotImplemented
         return type(self)(_core.apply(name, self._handle, to_operand(x)))

@@ -23,10 +23,6 @@ def check_device(device: object) -> None:
         raise ValueError(f"the only device is 'cpu', not {device!r}")
 
 
-def _are_known(types: Collection[type]) -> bool:
-    return all(issubclass(kind, Protocols | np.ndarray) for kind in types)
-
-
 class Protocols:
     __slots__ = ()
     _handle: _core.Handle
@@ -71,11 +67,9 @@ class Protocols:
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         name = ufunc.__name__
-        others = [
-            type(x) for x in (*inputs, *keywords.get("out", ())) if hasattr(x, "__array_ufunc__")
-        ]
-        if not _are_known(others):
-            return NotImplemented
+        for x in (*inputs, *keywords.get("out", ())):
+            if not isinstance(x, _KNOWN) and hasattr(x, "__array_ufunc__"):
+                return NotImplemented
         if "out" in keywords and ufunc.nout == 1:
             (keywords["out"],) = keywords["out"]
         if getattr(np, name, None) is not ufunc or name not in FUNCTIONS:
@@ -97,9 +91,13 @@ class Protocols:
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, keywords: Any
     ) -> Any:
         name = function.__name__
-        if not _are_known(types):
-            return NotImplemented
-        if all(getattr(home, name, None) is not function for home in (np, np.lib.stride_tricks)):
+        for kind in types:
+            if not issubclass(kind, _KNOWN):
+                return NotImplemented
+        if (
+            getattr(np, name, None) is not function
+            and getattr(np.lib.stride_tricks, name, None) is not function
+        ):
             module = "fft" if getattr(np.fft, name, None) is function else "linalg"
             name = (
                 f"{module}.{name}" if getattr(getattr(np, module), name, None) is function else ""
@@ -136,3 +134,6 @@ class Protocols:
 
     def __dlpack_device__(self, /) -> tuple[int, int]:
         return 1, 0  # the CPU
+
+
+_KNOWN = (Protocols, np.ndarray)

@@ -175,6 +175,8 @@ static bool copy_transposed(uint8_t *to, const uint8_t *from, axis at, const axi
     enum { SHORT_AXIS = 64 };
     if (size == 0 || 8 % size || all[count - 1].from == size)
         return false;
+    if (all[count - 1].from == 0 && all[count - 1].count >= SHORT_AXIS / 4) /* rows of one value */
+        return false;
     const int64_t side = BALE_SQUARE_BYTES / size;
     axis axes[BALE_MAX_DIMS + 2];
     memcpy(axes, all, (size_t)count * sizeof *axes);
