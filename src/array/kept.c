@@ -15,7 +15,7 @@ static void describe(bale_info *info, bale_array *array) {
 }
 
 static void traits(bale_traits *out, const bale_array *array) {
-    bale_array_traits(out, array->inputs[0]);
+    *out = ((const bale_kept *)array)->traits;
 }
 
 static bale_status open_reader(bale_reader **reader, const bale_array *array,
@@ -36,6 +36,7 @@ bale_kept *bale_kept_new(const bale_array *node, bale_array *values) {
         return NULL;
     self->values = values;
     bale_array_set_inputs(&self->array, &self->values, 1);
+    bale_array_traits(&self->traits, values);
     if (node->layout) {
         self->layout = *node->layout;
         self->array.layout = &self->layout;

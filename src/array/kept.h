@@ -15,6 +15,7 @@ typedef struct bale_kept {
     bale_array array;
     bale_array *values; /* stored; its one input */
     int64_t held;       /* of the budget's share for kept results */
+    bale_traits traits; /* of `values` */
     bale_layout layout;
     bale_encoding encoding;         /* that a copy would take over; or zeros */
     int64_t strides[BALE_MAX_DIMS]; /* for graph/orient.h */

@@ -21,6 +21,10 @@ enum { LEAST_DEPTH = 8 };
 /* Bytes: sources below this are not worth a pass to be rid of. */
 #define TRIFLING (64 * BALE_KIB)
 
+/* For a pass that wakes no thread, and for making a temporary file. */
+#define SHORT_PASS (BALE_NS_PASS / 10)
+#define NEW_FILE (BALE_NS_PASS * 10)
+
 /* For each byte that a function of the caller's gives. */
 #define FOREIGN_COST (BALE_FOREIGN_WEIGHT * BALE_NS_OPERATION)
 
@@ -183,7 +187,7 @@ static void charge_rent(effort *own, const bale_array *node, double share, bool 
 /* Of computing what the call does not need, and of storing all. */
 static double price_of(const bale_array *node, const effort *own, double share, bool fits) {
     return fmin(own->whole - own->needed, own->needed * (1 / share - 1)) +
-           bytes_of(node) * bale_storing_cost(fits) + BALE_NS_PASS * (fits ? 0.5 : 10);
+           bytes_of(node) * bale_storing_cost(fits) + (fits ? SHORT_PASS : NEW_FILE);
 }
 
 /* A node that no later call can reach but through its users passes its rent on to those. */
@@ -371,7 +375,7 @@ static bool has_dead_weight(const bale_array *top, const bale_array *node, int *
     if (node->depth < 2L * LEAST_DEPTH || --*visits < 0)
         return false;
     if (node->history.result)
-        return 2 * bytes_of(node) >= bytes_of(top) && bytes_of(node) >= TRIFLING;
+        return 2 * bytes_of(node) >= bytes_of(top);
     for (int i = 0; i<node->input_count && * visits> 0; i++)
         if (has_dead_weight(top, node->inputs[i], visits))
             return true;
@@ -381,7 +385,7 @@ static bool has_dead_weight(const bale_array *top, const bale_array *node, int *
 bool bale_is_overgrown(bale_array *node) {
     if (node->depth < LEAST_DEPTH || !is_keepable(node) || node->history.result)
         return false;
-    if (has_dead_weight(node, node, &(int){32}))
+    if (bytes_of(node) >= TRIFLING && has_dead_weight(node, node, &(int){32}))
         return true;
     if (node->depth < 2 * node->history.weighed)
         return false;

@@ -146,6 +146,8 @@ static bool must_stage(const bale_array *input, const bale_array *user) {
     if (input->uniform)
         return !user->uniform;
     const int64_t size = bale_array_size(input), copies = size ? bale_array_size(user) / size : 0;
+    if (bale_array_size(user) <= BALE_RUN) /* a pass would take longer to start */
+        return false;
     return !user->kind->operation && copies > 1 && is_worth_a_pass(1, (double)copies, true);
 }
 
