@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -111,6 +112,39 @@ def test_a_loop_that_never_looks_holds_few_of_its_operands(rng):
             total += x
     assert held() - before < 20 * x.nbytes
     assert_close(total, 60 * x)
+
+
+def test_a_history_that_is_read_afterwards_is_linear(rng):
+    x, counted, before = rng.random(100_000), Counted(), held()
+    a, spreads = bale.asarray(x), []
+    for _ in range(20):
+        a = counted(a) / 2
+        spreads.append(a.std())
+    assert list(map(float, spreads)) == pytest.approx([x.std() / 2**i for i in range(1, 21)])
+    assert counted.items <= 2 * 20 * x.size
+    assert held() - before < 4 * x.nbytes
+
+
+def test_two_fields_that_drive_each_other_hold_few_steps(rng):
+    def run(x):
+        v, x = x * 0, x * 1
+        for _ in range(60):
+            v += 0.1 * (np.roll(x, 1) + np.roll(x, -1) - 2 * x)
+            x += 0.1 * v
+            energy = float((v * v).sum())
+        return energy, held()
+
+    x, before = rng.random(100_000), held()
+    energy, after = run(bale.asarray(x))
+    assert energy == pytest.approx(run(x)[0])
+    assert after - before < 10 * x.nbytes
+
+
+def test_one_plan_of_many_steps_reads_each_a_few_times(rng):
+    a = bale.asarray(rng.random((200, 200)))
+    for _ in range(12):
+        a = (a + np.roll(a, 1, -1)) / 2
+    assert max(map(int, re.findall(r"(\d+) times", str(a.explain())))) <= 16
 
 
 def test_computed_scalars_let_go_of_their_sources(rng):
