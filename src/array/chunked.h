@@ -14,6 +14,7 @@ typedef struct bale_chunked {
     bale_layout layout;
     bale_encoding encoding;
     bool swapped;          /* decoded elements are big-endian */
+    bool filtered;         /* by a codec of another format, which may change the values */
     bool summarized;       /* its readers have `summaries` */
     bale_value fill;       /* see `bale_fill_of` */
     const void *gap;       /* the value of the elements that growth adds */

@@ -61,7 +61,7 @@ static bale_status settle(bale_array **version, bale_error *error) {
 static const bale_chunked *deferrable(bale_array *variable) {
     const bale_chunked *base =
         bale_as_chunked(bale_beneath_overlay(bale_variable_pending(variable)->version));
-    if (!base || base->encoding.codec == BALE_CODEC_ZFP || base->encoding.codec == BALE_CODEC_OTHER)
+    if (!base || base->encoding.codec == BALE_CODEC_ZFP || base->filtered)
         return NULL;
     return (bale_variable_home(variable) ? bale_variable_depth(variable) > 1
                                          : base->array.kind == &bale_compressed_kind)

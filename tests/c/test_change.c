@@ -54,6 +54,37 @@ TEST(a_loop_over_rows_reads_and_writes_each_block_a_few_times) {
                 ROWS * COLUMNS);
 }
 
+TEST(a_row_that_fails_to_be_written_leaves_the_earlier_ones) {
+    bale_array *a = counting(BALE_INT32, SHAPE(12, 2),
+                             &(bale_storage){.chunks = {2, {8, 2}}, .blocks = {2, {4, 2}}}),
+               *zero = evaluated("a[0, 0]", a, NULL);
+    int64_t sum = 276;
+    for (int i = 1; i < 11; i++) {
+        bale_status status = BALE_ERROR_MEMORY;
+        for (long allowed = 0; status == BALE_ERROR_MEMORY; allowed++) {
+            assert_true(value_of("sum(a)", a, NULL) == (double)sum);
+            meter.allocations_left = allowed;
+            status = bale_assign(a, &AT(i), 1, zero, &error);
+            meter.allocations_left = -1;
+        }
+        OK(status);
+        sum -= 4 * i + 1;
+    }
+    HOLDS(evaluated("a[:, 1]", a, NULL), 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 23);
+}
+
+TEST(a_large_lazy_array_stays_lazy) {
+    use_settings((bale_settings){.memory = 16 << 20});
+    bale_array *a = evaluated("a * 2", counting(BALE_INT64, SHAPE(400, 400), NULL), NULL);
+    const bale_index rows = {BALE_INDEX_ARRAY, .array = evaluated("[5, 3]", a, NULL)};
+    OK(bale_assign(a, &RANGE(1, 3), 1, evaluated("-1", a, NULL), &error));
+    OK(bale_assign(a, &rows, 1, evaluated("[[7], [8]]", a, NULL), &error));
+    bale_info info;
+    bale_describe(&info, a);
+    assert_true(info.flags & BALE_LAZY);
+    HOLDS(evaluated("a[:7, 1]", a, NULL), 2, -1, -1, 8, 3202, 7, 4802);
+}
+
 TEST(shapes_change_anywhere_and_new_cells_are_zero) {
     FOR_EACH_PLACE() {
         bale_array *a = counting(BALE_INT16, SHAPE(2, 3), place),
@@ -144,7 +175,8 @@ TEST(attributes_are_set_listed_converted_and_deleted) {
 
 RUN_TESTS(CASE(assignment_broadcasts_converts_and_may_overlap),
           IN_BOTH_FORMATS(a_loop_over_rows_reads_and_writes_each_block_a_few_times),
-          CASE(shapes_change_anywhere_and_new_cells_are_zero),
+          CASE(a_row_that_fails_to_be_written_leaves_the_earlier_ones),
+          CASE(a_large_lazy_array_stays_lazy), CASE(shapes_change_anywhere_and_new_cells_are_zero),
           IN_BOTH_FORMATS(a_transaction_is_one_commit_or_none),
           CASE(a_change_writes_one_chunk_and_dead_space_comes_back),
           CASE(attributes_are_set_listed_converted_and_deleted))

@@ -4,8 +4,10 @@ import contextlib
 import pickle
 
 import bale
+import numcodecs
 import numpy as np
 import pytest
+import zarr
 from support import assert_same
 
 LAYOUT = {"chunks": (20, 6, 9), "blocks": (8, 4, 9)}
@@ -93,6 +95,17 @@ def test_a_row_reads_back_as_it_will_be_stored():
     a.compact()
     assert_same(np.asarray(a), waiting)
     assert 0 < abs(waiting - x)[:30].max() <= 0.01
+
+
+def test_so_it_does_through_a_filter_of_zarr(tmp_path):
+    rounding = [numcodecs.Quantize(1, "f8")]
+    zarr.create_array(tmp_path, shape=(9, 5), dtype="f8", filters=rounding, zarr_format=2)
+    a = bale.open(tmp_path, "r+")
+    with a.transaction():
+        for i in range(4):
+            a[i] = np.pi
+        waiting = np.asarray(a)
+    assert_same(waiting, zarr.open_array(tmp_path)[...])
 
 
 def test_rows_wait_within_the_budget(tmp_path):

@@ -12,6 +12,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::Futur
 
 POINTS = xr.DataArray([1, 3, 2], dims="point")
 ALONG_TIME = {"input_core_dims": [["time"]], "dask": "parallelized"}
+BY_COLUMN = {
+    "input_core_dims": [["time"], ["lat"]],
+    "output_core_dims": [["time", "lat"]],
+    "dask": "parallelized",
+}
 
 LAZY = """
 d.u.isel(lat=POINTS, lon=POINTS)
@@ -143,12 +148,16 @@ d.u.sel(time=d.v.mean(["lat", "lon"]).idxmax())
 d.u.sel(time=d.v.idxmax("time"))
 d.v.isel(d.v.argmax(...))
 d.v.weighted(abs(d.lat) + 1).quantile(0.5, dim="lat")
+xr.apply_ufunc(np.multiply, d.u[:0], 2, dask="parallelized")
+xr.apply_ufunc(np.add, d.u.mean("lon"), d.lon, dask="parallelized")
+xr.apply_ufunc(np.outer, d.v.mean("lat"), d.lat, **BY_COLUMN, vectorize=True)
 xr.apply_ufunc(np.ptp, d.v, **ALONG_TIME, vectorize=True, output_dtypes=["f4"])
 """.strip().splitlines()
 
 # These compute at once, and their results are small.
 AT_ONCE = """
 d.v.argmin(...)
+d.v.assign_coords(lon=list("abcdefghi")).idxmax("lon", skipna=False) == "a"
 d.u.polyfit("time", 1)
 d.u.polyfit("time", 2, skipna=True)
 d.u.polyfit("time", 1, full=True)

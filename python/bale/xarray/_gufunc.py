@@ -14,6 +14,7 @@ from .._array import Array, call
 from .._config import config
 from .._creation import asarray
 from .._map_blocks import map_blocks
+from .._operands import is_number
 from .._spelling import unmasked
 from .._storage import slab
 from .._transactions import pinned
@@ -22,8 +23,10 @@ _Shape = tuple[int, ...]
 _Box = tuple[slice, ...]
 
 
-def _part(x: Any, loop: _Shape, box: _Box) -> np.ndarray:
+def _part(x: Any, loop: _Shape, box: _Box) -> Any:
     """What an operand, whose first axes are `loop`, has of a box that it is broadcast to."""
+    if is_number(x):
+        return x
     keys = zip(box[len(box) - len(loop) :], loop, strict=True)
     return np.asarray(x[(*(key if length > 1 else slice(None) for key, length in keys), ...)])
 
@@ -61,8 +64,10 @@ def apply_gufunc(
         [[name for name in part.strip("()").split(",") if name] for part in side.split("),(")]
         for side in signature.replace(" ", "").split("->")
     )
-    arrays: list[Any] = [x if isinstance(x, Array) else np.array(x) for x in pinned(*operands)]
-    loops = [x.shape[: x.ndim - len(core)] for x, core in zip(arrays, inputs, strict=True)]
+    arrays: list[Any] = [
+        x if isinstance(x, Array) or is_number(x) else np.array(x) for x in pinned(*operands)
+    ]
+    loops = [np.shape(x)[: np.ndim(x) - len(core)] for x, core in zip(arrays, inputs, strict=True)]
     loop = np.broadcast_shapes(*loops)
     ours = [(x, own) for x, own in zip(arrays, loops, strict=True) if isinstance(x, Array)]
 
@@ -72,9 +77,9 @@ def apply_gufunc(
 
     def lazily(index: int, sample: np.ndarray) -> Array:
         dtype = _result_type(sample, dtypes[index] if dtypes else None)
-        if math.prod(loop) <= 1:
-            return asarray(sample.astype(dtype))
         core = sample.shape[len(loop) :]
+        if math.prod(loop) <= 1:
+            return asarray(np.broadcast_to(sample.astype(dtype), loop + core))
         length = math.prod(core)
         width = max(1, length, *(math.prod(x.shape[len(own) :]) for x, own in ours))
 

@@ -71,7 +71,7 @@ class Variable(xr.Variable):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self._detach()
-        super().__setitem__(key, value)
+        super().__setitem__(key, value)  # type: ignore[no-untyped-call]
 
     def _inplace_binary_op(self, other: Any, f: Any) -> Any:
         self._detach()

@@ -263,6 +263,16 @@ const bale_kind bale_zarr_kind = {.name = "zarr",
                                   .commit = name_commit,
                                   .edit = bale_zarr_edit};
 
+static bool has_filter(const bale_zarr_chain *chain) {
+    bool found = false;
+    for (int i = 0; i < chain->count; i++) {
+        const bale_zarr_step *step = &chain->steps[i];
+        found |= step->sharding || (step->codec->role == BALE_ZARR_ON_ARRAYS &&
+                                    step->codec->names & BALE_ZARR_NUMCODECS);
+    }
+    return found;
+}
+
 bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
                           bale_zarr_metadata *metadata, const bale_extents *shape,
                           bale_error *error) {
@@ -279,6 +289,7 @@ bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
     if (!self)
         return BALE_ERROR_MEMORY;
     self->chunked.gap = metadata->fill;
+    self->chunked.filtered = metadata->variable || has_filter(&metadata->chain);
     self->site = *site;
     self->path = memcpy(self->names, path.text, sizes[0]);
     self->site.prefix = memcpy(self->names + sizes[0], site->prefix, sizes[1]);

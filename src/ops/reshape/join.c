@@ -144,9 +144,9 @@ static bale_status plan_wide(bale_array **result, bale_job *job, bale_array *nod
     bale_array **parts = bale_build_memory(&in, count, sizeof *parts);
     for (int64_t i = 0; parts && i < count; i++)
         parts[i] = copy_of(&in, node->inputs[first + i]);
-    join *narrow = bale_build_ok(&in) ? new_node(&in, &join_kind, parts, count, self->axis,
-                                                 &node->shape, self->starts[first])
-                                      : NULL;
+    join *narrow = parts && bale_build_ok(&in) ? new_node(&in, &join_kind, parts, count, self->axis,
+                                                          &node->shape, self->starts[first])
+                                               : NULL;
     if (narrow) {
         narrow->array.layout = node->layout;
         bale_build_note(&in, bale_stage_graph(result, job, &narrow->array, needed));
