@@ -52,8 +52,9 @@ def test_any_walk_gives_numpys_values(place, tmp_path, monkeypatch):
     x = rng.integers(0, 99, (45, 7, 9))
     a = bale.asarray(x, **place, **({"chunks": (8, 4, 9)} if "zarr" in str(place) else LAYOUT))
     with a.transaction():
-        for lazy, expected in wander(rng, a, x, 60 if "zarr" in str(place) else 300):
-            assert_same(np.asarray(lazy), expected)
+        earlier = wander(rng, a, x, 100 if "zarr" in str(place) else 300)
+    for lazy, expected in earlier:
+        assert_same(np.asarray(lazy), expected)
     assert_same(np.asarray(bale.open(place["path"]) if "path" in place else a), x)
 
 
