@@ -150,20 +150,25 @@ static bale_status fetch(bale_block_reader *blocks, int64_t chunk, int64_t block
 }
 
 /* Each operation has a version of its own, so the blocks that are cached by version would never be
- * used again. These two keep the block reader from caching. */
+ * used again, and they are cached by key. Only a transaction that has written keeps its version. */
+static void choose_cache(reader *self) {
+    if (version_of(self)->journal)
+        return;
+    self->small |= self->blocks.reader.small;
+    self->blocks.reader.small = false;
+}
+
 static bale_status read_region(bale_reader *base, const bale_region *region,
                                const bale_span *target, bale_error *error) {
     reader *self = (reader *)base;
-    self->small |= base->small;
-    base->small = false;
+    choose_cache(self);
     return self->read(base, region, target, error);
 }
 
 static bale_status stream_region(bale_reader *base, const bale_region *region, bale_stream *stream,
                                  bale_error *error) {
     reader *self = (reader *)base;
-    self->small |= base->small;
-    base->small = false;
+    choose_cache(self);
     return self->stream(base, region, stream, error);
 }
 

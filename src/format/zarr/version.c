@@ -227,6 +227,7 @@ static void traits(bale_traits *out, const bale_array *array) {
 
 static void destroy(bale_array *array) {
     bale_zarr *self = (bale_zarr *)array;
+    bale_chunked_forget(&self->chunked);
     bale_zarr_leave(self);
     for (int i = 0; i < self->index_count; i++)
         bale_free(self->indices[i].shard.data);
