@@ -155,3 +155,14 @@ def test_a_long_formula_is_computed_once():
     signal = bale.sin(bale.wrap(np.zeros(2**20)))
     first = str(bale.fft.fft(signal).explain()).partition("pass 2")[0]
     assert "rearrange (1024, 1024)" in first  # the signal, and not yet half of its spectrum
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_sums_of_a_spectrum_depend_on_neither_budget_nor_threads(axis):
+    values = sample("rfft", (700, 900), "float32")
+    for source in (bale.wrap(values), bale.asarray(values)):
+        sums = set()
+        for memory, threads in (("4MB", 1), ("12MB", 3), ("1GB", 2)):
+            with bale.config(memory=memory, threads=threads):
+                sums.add(np.asarray(abs(bale.fft.rfft(source, axis=axis)).sum(0)).tobytes())
+        assert len(sums) == 1

@@ -83,7 +83,12 @@ def test_parts_and_elements_are_read_only_and_copies_are_not():
     for view in s.part("data"), s.coords[0], KINDS["ragged"]().lengths, records[0]["id"], z.imag:
         with pytest.raises(ValueError, match="read-only"):
             view[...] = 1
-    for view in z[0, 0], np.einsum("ij->ji", z), np.meshgrid(z[0], copy=False)[0]:
+    for view in (
+        z[0, 0],
+        np.einsum("ij->ji", z),
+        np.einsum("ii->i", z[:1, :1]),
+        np.meshgrid(z[0], copy=False)[0],
+    ):
         with pytest.raises(ValueError, match="read-only"):
             view[...] = 1
     for copy in s[[0]], s[0].copy(), s.flatten(), z.T.reshape(-1), z.flatten():

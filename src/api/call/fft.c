@@ -86,9 +86,9 @@ static bale_array *shift(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     int64_t count = array->shape.ndim;
     const int64_t *axes = get_listed_axes(&count, call, array->shape.ndim);
-    /* Each half of each axis would compute all of a spectrum's slices. */
-    if (axes && !bale_is_stored(bale_root_of(array)))
-        array = bale_build_reused(call->in, array, INT64_C(1) << bale_min(count, BALE_MAX_DIMS));
+    /* Each quadrant would compute whole slices of a spectrum, at the cost of several formulas. */
+    if (axes && count > 1 && !bale_is_stored(bale_root_of(array)))
+        array = bale_build_reused(call->in, array, INT64_C(4) << bale_min(count, BALE_MAX_DIMS));
     for (int64_t i = 0; axes && i < count && bale_build_ok(call->in); i++) {
         const int64_t half = array->shape.length[axes[i]] / 2;
         array = bale_build_roll(call->in, array, (int)axes[i],

@@ -151,9 +151,8 @@ static bale_array *einsum(bale_invocation *call) {
     const char *subscripts = bale_get_text(call, "subscripts");
     if (!bale_build_ok(call->in))
         return bale_build_nothing(call->in);
-    bale_array *result = bale_build_einsum(call->in, subscripts, operands, count);
-    call->read_only = count == 1 && result->shape.ndim == operands[0]->shape.ndim; /* a transpose */
-    return result;
+    call->read_only = count == 1 && !bale_einsum_sums(subscripts); /* a transpose or a diagonal */
+    return bale_build_einsum(call->in, subscripts, operands, count);
 }
 
 const bale_entry bale_statistic_entries[] = {

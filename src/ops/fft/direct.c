@@ -1,6 +1,5 @@
 /* A pipelined operator, whose unit is a piece: some whole slices. So a spectrum is never stored for
- * its own sake, and the cost model copies an input whose blocks cross the slices. Slices that lie
- * in memory are read, and written, where they are. */
+ * its own sake, and the cost model copies an input whose blocks cross the slices. */
 #include "ops/fft/direct.h"
 
 #include "array/layout.h"
@@ -14,6 +13,7 @@
 #include <math.h>
 
 #define PIECE_ITEMS (32 * BALE_KIB)
+#define FIXED_UNIT_BYTES (5 * BALE_MIB / 4)
 
 /* Across the last axis, a piece has at least this many slices, for whole cache lines. */
 enum { LEAST_COLUMNS = 16 };
@@ -71,11 +71,6 @@ static bale_status transform_slices(bale_pipelined_reader *reader, const bale_re
     return BALE_OK;
 }
 
-/* Otherwise each element of a batch would be in a page of its own. */
-static bool is_contiguous(const bale_span *span, int axis, const bale_array *array) {
-    return span->data && span->strides[axis] == array->dtype->size;
-}
-
 static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *piece,
                               const bale_span *target, bale_error *error) {
     const transformer *self = (const transformer *)reader->pipelined;
@@ -95,18 +90,11 @@ static bale_status read_piece(bale_pipelined_reader *reader, const bale_region *
     slices.start[axis] = 0;
     slices.count[axis] = work->given;
     slices.step[axis] = 1;
-    bale_span from = bale_op_input_memory(self->pipelined.inputs);
-    if (is_contiguous(&from, axis, input)) {
-        from.data += bale_offset(ndim, slices.start, from.strides);
-        for (int i = 0; i < ndim; i++)
-            from.strides[i] *= slices.count[i] > 1 ? slices.step[i] : 1;
-    } else {
-        from = bale_dense_span(given, ndim, slices.count, input->dtype->size);
-        BALE_TRY(bale_pipelined_read(reader, 0, &slices, &from, error));
-    }
+    const bale_span from = bale_dense_span(given, ndim, slices.count, input->dtype->size);
+    BALE_TRY(bale_pipelined_read(reader, 0, &slices, &from, error));
 
     slices.count[axis] = work->wanted;
-    if (piece->count[axis] == work->wanted && is_contiguous(target, axis, &node->array))
+    if (piece->count[axis] == work->wanted && target->strides[axis] == size)
         return transform_slices(reader, &slices, &from, target, error);
     bale_span to = bale_dense_span(scratch, ndim, slices.count, size);
     BALE_TRY(transform_slices(reader, &slices, &from, &to, error));
@@ -122,19 +110,41 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
                     bale_axis_set(((const fft_node *)node)->axis));
 }
 
-/* Whole units of the input, if `most` slices hold those. */
-static void choose_piece(transformer *self, const bale_box *needed, int64_t most) {
-    const fft_node *node = (const fft_node *)self->pipelined.node;
+/* Some slices of a box: whole units of the input, if `most` hold those. Gives how many. */
+static int64_t fit_slices(int64_t *slices, const fft_node *node, bale_box box, const int64_t *unit,
+                          int64_t most) {
     const int ndim = node->array.shape.ndim;
-    bale_box across = *needed;
-    across.count[node->axis] = 1;
-    bale_traits source;
-    bale_op_input_traits(&source, self->pipelined.inputs, false);
-    const int64_t least = node->axis < ndim - 1 ? LEAST_COLUMNS : self->lanes;
+    const int64_t least = node->axis < ndim - 1 ? LEAST_COLUMNS : BALE_FFT_MOST_LANES;
     const int64_t target = bale_max(PIECE_ITEMS / node->transform.length / least, 1) * least;
-    self->slices =
-        bale_fit_box(self->pipelined.piece, ndim, across.count, source.unit, target, most);
-    self->pipelined.piece[node->axis] = node->transform.given;
+    box.count[node->axis] = 1;
+    const int64_t count = bale_fit_box(slices, ndim, box.count, unit, target, most);
+    slices[node->axis] = node->transform.wanted;
+    return count;
+}
+
+/* Passes take a unit as their tile if it depends only on the shapes, and then no slice is
+ * transformed twice. That is offered where it is small enough for any budget. */
+static bool choose_fixed_unit(bale_pipelined *pipelined) {
+    const fft_node *node = (const fft_node *)pipelined->node;
+    bale_traits source;
+    bale_op_input_traits(&source, pipelined->inputs, false);
+    for (int axis = 0; !source.chunked && axis < BALE_MAX_DIMS; axis++)
+        source.unit[axis] = 1;
+    const int64_t count = fit_slices(pipelined->traits.unit, node,
+                                     bale_whole_box(&node->array.shape), source.unit, INT64_MAX);
+    return count <= FIXED_UNIT_BYTES / slice_bytes(&node->transform);
+}
+
+static void choose_piece(transformer *self, const bale_box *needed, int64_t most) {
+    bale_pipelined *pipelined = &self->pipelined;
+    const fft_node *node = (const fft_node *)pipelined->node;
+    bale_traits source;
+    bale_op_input_traits(&source, pipelined->inputs, false);
+    const bool fixed = pipelined->traits.chunked;
+    self->slices = fit_slices(pipelined->piece, node, *needed,
+                              fixed ? pipelined->traits.unit : source.unit, most);
+    if (!fixed)
+        memcpy(pipelined->traits.unit, pipelined->piece, sizeof pipelined->piece);
 }
 
 /* The matrix of a transform with twiddle factors is one axis that was folded. Unless that is in
@@ -142,13 +152,16 @@ static void choose_piece(transformer *self, const bale_box *needed, int64_t most
 static bale_status declare_input(bale_pipelined *pipelined) {
     const fft_node *node = (const fft_node *)pipelined->node;
     bale_op_input *input = pipelined->inputs;
-    bale_access access = bale_op_input_in_boxes(input, pipelined->piece);
+    int64_t box[BALE_MAX_DIMS];
+    memcpy(box, pipelined->piece, sizeof box);
+    box[node->axis] = node->transform.given;
+    bale_access access = bale_op_input_in_boxes(input, box);
     if (node->transform.period && !bale_op_input_memory(input).data) {
         const int64_t pieces =
-            bale_ceil_div(node->array.shape.length[node->turning], pipelined->piece[node->turning]);
+            bale_ceil_div(node->array.shape.length[node->turning], box[node->turning]);
         access.made = fmax(access.made, access.least * (double)pieces);
     }
-    return bale_op_input_declare(input, &access, BALE_CROSSES_BLOCKS, pipelined->piece);
+    return bale_op_input_declare(input, &access, BALE_CROSSES_BLOCKS, box);
 }
 
 static const bale_fft_kernels *kernels_for(const bale_job *job) {
@@ -174,15 +187,14 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     self->room = self->kernels->room(work, self->lanes);
 
     const int64_t most = bale_max((room - self->room) / bytes, 1);
+    pipelined->traits.chunked = choose_fixed_unit(pipelined);
     choose_piece(self, needed, most);
     BALE_TRY(declare_input(pipelined));
     if (bale_op_input_memory(pipelined->inputs).data)
         choose_piece(self, needed, most);
-    pipelined->piece[node->axis] = work->wanted;
 
     const bale_step *step = bale_step_of(pipelined->job->planner->schedule, &node->array);
     pipelined->times = step && step->shared ? 2 : 1;
-    memcpy(pipelined->traits.unit, pipelined->piece, sizeof pipelined->piece);
     pipelined->traits.scratch = BALE_CARVING + self->room + self->slices * bytes;
     pipelined->traits.weight = 16;
     pipelined->cost = STAGE_COST * log2(2.0 * (double)work->length);

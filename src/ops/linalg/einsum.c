@@ -136,3 +136,11 @@ bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_arr
     }
     return bale_build_cast(in, bale_build_contraction(in, tensors, count, &result), dtype);
 }
+
+bool bale_einsum_sums(const char *subscripts) {
+    const char *result = strstr(subscripts, "->");
+    for (const char *at = subscripts; *at && at != result; at++)
+        if (is_letter(*at) && (result ? !strchr(result, *at) : strchr(at + 1, *at) != NULL))
+            return true;
+    return false;
+}

@@ -7,4 +7,7 @@
 bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_array *const *operands,
                               int64_t count);
 
+/* Whether valid subscripts sum over some axis. */
+bool bale_einsum_sums(const char *subscripts);
+
 #endif
