@@ -108,6 +108,11 @@ def test_a_spectrum_is_reduced_without_being_stored():
     assert power.explain().passes == 1
 
 
+def test_a_negative_real_result_has_the_phase_pi():
+    for name, impulse in itertools.product(["fft", "ifft"], [[-1.0, 0, 0, 0], [-1 + 0j, 0, 0, 0]]):
+        assert (np.angle(np.asarray(getattr(bale.fft, name)(impulse))) == np.pi).all()
+
+
 def test_empty_arrays_and_out():
     compare("rfft", np.zeros((0, 6)))
     assert_close(bale.fft.fft(bale.zeros((2, 0)), 3), np.zeros((2, 3), complex))

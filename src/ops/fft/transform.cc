@@ -149,7 +149,8 @@ template <typename T, int N> struct lanes {
     }
 };
 
-/* An inverse transform is the forward one with both sides conjugated. */
+/* An inverse transform is the forward one with both sides conjugated. Here and below, adding zero
+ * leaves no negative zero, with which the phase of -1 would be -pi. */
 template <typename T, int N>
 void run_complex(const detail::pocketfft_c<T> &fft, const bale_transform &work,
                  const bale_fft_batch &batch) {
@@ -163,7 +164,7 @@ void run_complex(const detail::pocketfft_c<T> &fft, const bale_transform &work,
     std::fill(x + work.given, x + work.length, cmplx<pack>{pack{}, pack{}});
     fft.exec(x, 1, true);
     slices.store_all(work, [=](int64_t k) {
-        return cmplx<pack>{x[k].r * scale, x[k].i * (scale * sign)};
+        return cmplx<pack>{x[k].r * scale, x[k].i * (scale * sign) + T(0)};
     });
 }
 
@@ -187,7 +188,6 @@ void run_real(const detail::pocketfft_r<T> &fft, const bale_transform &work,
         slices.store_all(work, [=](int64_t k) {
             const bool mirrored = 2 * k > n;
             const pack *pair = pairs + 2 * (mirrored ? n - k : k);
-            /* Adding zero leaves no negative zero, whose phase would be -pi. */
             return cmplx<pack>{pair[0] * scale,
                                pair[1] * (mirrored ? -scale * sign : scale * sign) + T(0)};
         });
