@@ -219,9 +219,9 @@ def compare_functions(size: int) -> None:
 
     image = np.random.default_rng(1).normal(size=(2 * side, 2 * side)).astype("float32")
     smooth = partial(ndimage.correlate, weights=np.ones((3, 3)) / 9)
-    result = bale.map_blocks(smooth, bale.asarray(image), depth=1)
-    np.testing.assert_array_equal(result, smooth(image))
-    own, other = steady(result.compute), steady(partial(smooth, image))
+    anew = partial(bale.map_blocks, smooth, bale.asarray(image), depth=1)  # or it would be kept
+    np.testing.assert_array_equal(anew(), smooth(image))
+    own, other = steady(lambda: anew().compute()), steady(partial(smooth, image))
     rows.append(
         ["3 x 3 mean: compressed, SciPy", *milliseconds(own, other), f"{other / own:.2f}x", ""]
     )

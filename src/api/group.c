@@ -52,6 +52,8 @@ void bale_group_release(bale_group *group) {
     if (!group)
         return;
     if (!bale_gate_is_shut(&group->gate)) {
+        if (group->read_only && bale_holdings_must_yield(group->holdings))
+            bale_holdings_suspend(group->holdings);
         bale_holdings_release(group->holdings);
         bale_dataset_release(group->dataset);
     }

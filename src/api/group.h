@@ -13,6 +13,7 @@ struct bale_group {
     bale_repository *repository; /* the dataset's, which a transaction needs even after closing */
     bale_gate gate;
     bale_holdings *holdings; /* of the group that opening gave; they go with the dataset */
+    bool read_only;          /* it was opened so, and neither it nor its members write to those */
     bale_lineage *origin;    /* null in memory */
     size_t origin_length;    /* of the prefix of the group that opening gave */
     char prefix[];           /* empty, or it ends in a slash */

@@ -134,6 +134,7 @@ static bale_status open_alone(bale_array **array, bale_group **group, bale_conte
     bale_status status = open_path(array, group, &stamp, context, path, opening, error);
     if (status == BALE_OK && group && *group) {
         (*group)->holdings = bale_holdings_retain(holdings);
+        (*group)->read_only = !opening.options->writable;
         (*group)->origin_length = strlen((*group)->prefix);
         if ((status = bale_origin_new(&(*group)->origin, context, &call, stamp, error)) !=
             BALE_OK) {

@@ -1,7 +1,6 @@
 /* Closing a variable. Its versions live on in lazy results and running passes, so nothing is taken
  * from under those: their files are suspended, and the variable only drops its own reference. */
 #include "array/variable_private.h"
-#include "base/machine.h"
 
 #include <bale/file.h>
 
@@ -17,7 +16,10 @@ bale_status bale_make_closable(bale_array **array, const char *path, bale_error 
 }
 
 void bale_variable_hold(bale_array *array, bale_holdings *holdings) {
+    pthread_mutex_lock(&array->context->lock);
+    bale_variable_delist((variable *)array);
     ((variable *)array)->opened = true;
+    pthread_mutex_unlock(&array->context->lock);
     ((variable *)array)->holdings = bale_holdings_retain(holdings);
 }
 
@@ -60,9 +62,7 @@ void bale_variable_let_go(variable *self, bool for_good) {
 }
 
 void bale_variable_spare_descriptors(variable *self) {
-    const bale_array *version = self->committed.version;
-    if (self->opened && version && !bale_holdings_are_shared(self->holdings) &&
-        bale_descriptors_are_scarce())
+    if (self->opened && self->committed.version && bale_holdings_must_yield(self->holdings))
         bale_variable_let_go(self, false);
 }
 

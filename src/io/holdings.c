@@ -1,6 +1,7 @@
 #include "io/holdings.h"
 
 #include "base/context.h"
+#include "base/machine.h"
 #include "base/memory.h"
 
 struct bale_holdings {
@@ -44,7 +45,9 @@ void bale_holdings_suspend(bale_holdings *self) {
         self->items[i].suspend(self->items[i].object);
 }
 
-bool bale_holdings_are_shared(const bale_holdings *self) { return self && self->references > 1; }
+bool bale_holdings_must_yield(const bale_holdings *self) {
+    return (!self || self->references == 1) && bale_descriptors_are_scarce();
+}
 
 bale_holdings *bale_holdings_retain(bale_holdings *self) {
     if (self)

@@ -23,7 +23,8 @@ bale_status bale_holdings_add_file(bale_holdings **holdings, bale_file *file, ba
 
 void bale_holdings_suspend(bale_holdings *holdings);
 
-bool bale_holdings_are_shared(const bale_holdings *holdings);
+/* Whether their last owner is to suspend them as it goes, since descriptors are scarce. */
+bool bale_holdings_must_yield(const bale_holdings *holdings);
 
 bale_holdings *bale_holdings_retain(bale_holdings *holdings);
 void bale_holdings_release(bale_holdings *holdings);

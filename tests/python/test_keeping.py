@@ -261,14 +261,18 @@ def test_a_rolled_back_operator_leaves_a_lazy_array_as_it_was():
     assert x.tolist() == [0, 2, 4]
 
 
-@pytest.mark.parametrize("name", ["a.npy", "a.b2nd", "a.bale", "a.nc", "a.tif", "a.zarr"])
+@pytest.mark.parametrize("name", ["a.npy", "a.b2nd", "a.bale", "a.nc", "a.tif", "a.zarr", "a.npz"])
 def test_lazy_results_do_not_use_up_the_descriptors(name, tmp_path):
-    bale.save(tmp_path / name, np.full((2, 3), 4.0))
+    path, values, is_group = tmp_path / name, np.full((2, 3), 4.0), name == "a.npz"
+    bale.save(path, {"t": values} if is_group else values)
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     most = 2 * len(os.listdir("/proc/self/fd")) + 40
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, limits[1]))
     try:
-        means = [bale.open(tmp_path / name).mean() for _ in range(most)]
+        means = [
+            (bale.open_group(path)["t"] if is_group else bale.open(path)).mean()
+            for _ in range(most)
+        ]
         assert float(np.stack(means).sum()) == 4 * most
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
