@@ -61,8 +61,8 @@ def formula_work(name: str, size: int) -> Work:
 def job_work(job: workload.Job, field: np.ndarray, size: int) -> Work:
     layers = {name: fields.repeated(field[index], size) for name, index in job.layers.items()}
     layers = {name: x if size > 10**6 else x.ravel()[:size] for name, x in layers.items()}
-    work: Work = job.formula(bale, **{name: bale.asarray(x) for name, x in layers.items()}).compute
-    return work
+    stored = {name: bale.asarray(x) for name, x in layers.items()}
+    return lambda: job.formula(bale, **stored).compute()  # made anew, or it would be kept
 
 
 def median_within(work: Work, seconds: float) -> float:

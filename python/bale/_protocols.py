@@ -74,7 +74,9 @@ class Protocols:
             (keywords["out"],) = keywords["out"]
         if getattr(np, name, None) is not ufunc or name not in FUNCTIONS:
             return FUNCTIONS["ufunc"](ufunc, method, *inputs, **keywords)
-        function = getattr(FUNCTIONS[name], method, None)
+        function = (
+            FUNCTIONS[name] if method == "__call__" else getattr(FUNCTIONS[name], method, None)
+        )
         return function(*inputs, **keywords) if function else NotImplemented
 
     @property

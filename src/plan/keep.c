@@ -261,8 +261,14 @@ bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_
     for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count - 1; step++) {
         if (step->result)
             bale_relieve_holders(step->node, step->result);
-        any |= step->operand_count && is_keepable(step->node);
+        const bale_history *history = &step->node->history;
+        any |= step->operand_count && (history->computed || history->holders) &&
+               is_keepable(step->node);
     }
+    /* Most formulas are new, and held only through their results. */
+    for (int64_t at = 0; !any && !job->planner->explanation && at < schedule->count - 1; at++)
+        if (schedule->steps[at].operand_count && is_keepable(schedule->steps[at].node))
+            schedule->steps[at].node->history.computed = true;
     if (!any)
         return BALE_OK;
     effort *efforts;
