@@ -13,7 +13,9 @@
 #include <math.h>
 
 #define PIECE_ITEMS (32 * BALE_KIB)
+/* A tile that a budget does not hold is cut into slabs, which keep only the last axis whole. */
 #define FIXED_UNIT_BYTES (5 * BALE_MIB / 4)
+#define FIXED_ROWS_BYTES (8 * BALE_MIB)
 
 /* Across the last axis, a piece has at least this many slices, for whole cache lines. */
 enum { LEAST_COLUMNS = 16 };
@@ -114,7 +116,8 @@ static void needs(bale_box *part, const bale_array *node, int index, const bale_
 static int64_t fit_slices(int64_t *slices, const fft_node *node, bale_box box, const int64_t *unit,
                           int64_t most) {
     const int ndim = node->array.shape.ndim;
-    const int64_t least = node->axis < ndim - 1 ? LEAST_COLUMNS : BALE_FFT_MOST_LANES;
+    const int64_t lanes = BALE_FFT_MOST_LANES / (node->transform.single ? 1 : 2);
+    const int64_t least = node->axis < ndim - 1 ? LEAST_COLUMNS : lanes;
     const int64_t target = bale_max(PIECE_ITEMS / node->transform.length / least, 1) * least;
     box.count[node->axis] = 1;
     const int64_t count = bale_fit_box(slices, ndim, box.count, unit, target, most);
@@ -123,7 +126,7 @@ static int64_t fit_slices(int64_t *slices, const fft_node *node, bale_box box, c
 }
 
 /* Passes take a unit as their tile if it depends only on the shapes, and then no slice is
- * transformed twice. That is offered where it is small enough for any budget. */
+ * transformed twice. That is offered where it is small. */
 static bool choose_fixed_unit(bale_pipelined *pipelined) {
     const fft_node *node = (const fft_node *)pipelined->node;
     bale_traits source;
@@ -132,7 +135,8 @@ static bool choose_fixed_unit(bale_pipelined *pipelined) {
         source.unit[axis] = 1;
     const int64_t count = fit_slices(pipelined->traits.unit, node,
                                      bale_whole_box(&node->array.shape), source.unit, INT64_MAX);
-    return count <= FIXED_UNIT_BYTES / slice_bytes(&node->transform);
+    const bool last = node->axis == node->array.shape.ndim - 1;
+    return count <= (last ? FIXED_ROWS_BYTES : FIXED_UNIT_BYTES) / slice_bytes(&node->transform);
 }
 
 static void choose_piece(transformer *self, const bale_box *needed, int64_t most) {
