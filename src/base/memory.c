@@ -29,7 +29,7 @@ static void *heap_allocate(size_t size) {
 
 static void heap_release(void *memory, size_t size) {
     free(memory);
-    if (size >= LEAST_COUNTED && (idle += (long long)size) > MOST_IDLE) {
+    if (size >= LEAST_COUNTED && atomic_fetch_add(&idle, (long long)size) > MOST_IDLE) {
         idle = 0;
         malloc_trim(0);
     }

@@ -95,7 +95,7 @@ bool bale_program_grid(bale_grid *grid, const bale_program *program) {
     const int ndim = program->shape.ndim;
     bale_tiling tiling;
     const bale_source *source = follow(&tiling, program, false);
-    for (int i = 0; !source && i < program->source_count; i++)
+    for (int i = 0; !source && program->sources && i < program->source_count; i++)
         if (program->sources[i].traits.chunked &&
             bale_volume_on(ndim, program->shape.length, ~bale_map_axes(&program->sources[i].map)) ==
                 1)
