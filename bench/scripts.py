@@ -8,6 +8,7 @@ four times the steps, over four times that of the usual number: 1 is linear, and
 
 import io
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -175,7 +176,9 @@ def compare(script: Script, folder: str, target: float) -> list[str]:
 
     steps = script.steps
     np.testing.assert_allclose(run(bale.open, steps), run(np.load, steps), rtol=1e-6, atol=1e-9)
-    numpy, own = medians([lambda: run(np.load, steps), lambda: run(bale.open, steps)], 3)
+    (numpy,) = medians([lambda: run(np.load, steps)], 5)
+    time.sleep(0.5)  # NumPy's BLAS threads spin for a while, on the cores that bale needs
+    (own,) = medians([lambda: run(bale.open, steps)], 5)
     (longer,) = medians([lambda: run(bale.open, 4 * steps)], 1)
     return [
         script.run.__name__.replace("_", " "),
