@@ -152,8 +152,8 @@ static const char *const identities[] = {
     "all(flatnonzero(a % 2) == a.ravel()[1::2])",
     "b[b < 100].sum() == 4950",
     "all(histogram(b, 4)[0] == count_nonzero(a + 1) // 4)",
-    "sum(pad(b, 2, 'linear_ramp')[0]) + sum(pad(b, 1, 'reflect', reflect_type='odd')[1, 1]) == "
-    "b[0, 0]",
+    "sum(pad(b, 2, 'linear_ramp')[0]) == 0",
+    "pad(b, 1, 'reflect', reflect_type='odd')[1, 1] == b[0, 0]",
     "all(bincount(b.ravel() % 4) == count_nonzero(a + 1) // 4)",
     "b.ravel()[argmax(b)] == a.max()",
     "all(groupby(a, a[:, 0] * 0, 'max') == a[-1])",
