@@ -64,13 +64,14 @@ static int link_hidden(bale_posix_file *self) {
     return link_nameless(self, self->hidden);
 }
 
-/* Of two writers of one name, the second takes a random one. */
+/* Of two writers of one name, the second takes a random one; and another, if a rival that tidies
+ * the folder removes that at once. */
 static int take_hidden_name(bale_posix_file *self, int (*take)(bale_posix_file *)) {
     bale_hidden_name_for(self->hidden, self->name);
     int failure = take(self);
     if (failure == EEXIST && reclaim(self))
         failure = take(self);
-    if (failure == EEXIST) {
+    for (int tries = 0; failure == EEXIST && tries < 16; tries++) {
         bale_hidden_name(self->hidden, BALE_PRIVATE);
         failure = take(self);
     }

@@ -11,7 +11,8 @@ TEST(one_element_of_a_join_takes_no_memory_for_the_other_parts) {
     bale_results joined;
     OK(bale_call(&joined, context, "concatenate", &list, 1, &error));
     free(parts);
-    const long before = meter.peak_bytes = meter.bytes;
+    const long before = meter.bytes;
+    meter.peak_bytes = before;
     HOLDS(evaluated("a[3001:3007]", *joined.arrays, NULL), 1, 2, 0, 2, 4, 0);
     assert_in_range(meter.peak_bytes - before, 0, 100000);
     bale_results_release(&joined);

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import traceback
 from pathlib import Path
 
 import bale
@@ -31,6 +32,8 @@ def start(function, *arguments):
         try:
             function(*arguments)
             status = 0
+        except Exception:
+            traceback.print_exc()
         finally:
             os._exit(status)
     return child
