@@ -69,7 +69,7 @@ void *bale_build_node(bale_builder *in, const bale_kind *kind, size_t size, cons
     const size_t list = (size_t)count * sizeof *inputs;
     bale_array *node = in->next =
         bale_array_new(in->context, kind, size + list, dtype, &checked, in->error);
-    if (node)
+    if (node && count)
         bale_array_set_inputs(node, memcpy((char *)node + size, inputs, list), (int)count);
     BALE_MAKE(in, node ? BALE_OK : BALE_ERROR_MEMORY);
     return bale_build_ok(in) ? node : NULL;

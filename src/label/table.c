@@ -43,8 +43,8 @@ const bale_margins *bale_margins_of(bale_builder *in, const bale_labelled *array
     *margins = (bale_margins){left};
     if (index)
         left[margins->count++] = margin_of(in, &index->named);
-    for (const bale_coordinate *one = array->coordinates; one < array->coordinates + array->count;
-         one++)
+    for (const bale_coordinate *one = array->coordinates;
+         one && one < array->coordinates + array->count; one++)
         if (one != index && one->named.values->shape.ndim == 1 && array->data.dims[0] &&
             bale_find_dim(&one->named, array->data.dims[0]) == 0)
             left[margins->count++] = margin_of(in, &one->named);

@@ -51,8 +51,8 @@ static int axis_of(const bale_labelled *array, const bale_coordinate *coordinate
 
 static const bale_coordinate *find_with(bale_builder *in, const bale_labelled *array, int ndim,
                                         bale_axis_role role, bale_axis_role other) {
-    for (const bale_coordinate *own = array->coordinates; own < array->coordinates + array->count;
-         own++) {
+    for (const bale_coordinate *own = array->coordinates;
+         own && own < array->coordinates + array->count; own++) {
         if (own->named.values->shape.ndim != ndim || !bale_is_real(own->named.values->dtype))
             continue;
         const bale_axis_role found = bale_role_of(in, &own->named);

@@ -118,7 +118,7 @@ TEST(other_grids_are_refused) {
     FAILS(try_apply(&result, "add", t, with(t, "lat", LIST(-10, 0, 10))), BALE_ERROR_VALUE,
           "sortby('lat')");
     FAILS(try_apply(&result, "add", t, with(t, "lon", LIST(0.1, 0.21))), BALE_ERROR_VALUE,
-          "interp_like");
+          "regrid");
     OK(bale_astype(&single, coordinate(t, "lon"), BALE_FLOAT32, &error));
     check_labels(applied("add", t, with(t, "lon", kept(single))), "time,lat,lon,", "time,lat,lon,");
     OK(bale_without_labels(&result, with(t, "lat", LIST(-10, 0, 10)), &error));

@@ -79,8 +79,8 @@ TEST(a_library_belongs_to_its_context) {
     OK(bale_udf_apply(&y, udf, (bale_array *[]){x, x}, 2, &error));
     bale_udf_release(udf);
     OK(bale_unregister(context, "my.scale", &error));
-    HOLDS(y, 0, 2, 8, 24);
     assert_int_equal(released, 0);
+    HOLDS(y, 0, 2, 8, 24);
     bale_release(y);
     assert_int_equal(released, 1); /* the others go with the context */
 }

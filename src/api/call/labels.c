@@ -9,7 +9,7 @@ static bool is_array(const bale_argument *argument) {
 }
 
 bool bale_arguments_may_have_labels(const bale_argument *arguments, int64_t count) {
-    for (const bale_argument *each = arguments; each < arguments + count; each++)
+    for (const bale_argument *each = arguments; each && each < arguments + count; each++)
         if (each->type == BALE_ARGUMENT_LIST
                 ? bale_arguments_may_have_labels(each->items, each->count)
                 : is_array(each) && bale_may_have_labels(each->array))

@@ -100,6 +100,8 @@ static void keep_keyword(bale_builder *in, bale_argument *others, int64_t *count
 }
 
 bool bale_match_arguments(bale_invocation *call, const bale_argument *arguments, int64_t count) {
+    static const bale_argument none;
+    arguments = count ? arguments : &none;
     matcher self = {call, .variadic = false};
     read_signature(&self);
     int64_t leading = 0;

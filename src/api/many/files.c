@@ -205,8 +205,8 @@ static void add_array(visit *self, bale_array *array) {
     memcpy(piece.named.dims, labels.data.dims, sizeof piece.named.dims);
     self->many->data = add_piece(self, "/data", piece, false);
     add_piece(self, "", (bale_file_piece){{.attributes = labels.global}}, false);
-    for (const bale_coordinate *one = labels.coordinates; one < labels.coordinates + labels.count;
-         one++) {
+    for (const bale_coordinate *one = labels.coordinates;
+         one && one < labels.coordinates + labels.count; one++) {
         bale_series *series = add_piece(self, one->named.name, (bale_file_piece){one->named}, true);
         if (series && one->bounds.values)
             series->bounds = add_piece(self, bale_build_format(in, "%s/bounds", series->key),

@@ -9,7 +9,8 @@ static bale_term transpose(bale_invocation *call, const bale_term *self) {
         bale_get_choice(call, "missing_dims", (const char *[]){"ignore", "raise"}, 2);
     int order[BALE_MAX_DIMS], count = 0, gap = -1;
     bale_axes named = 0;
-    for (const bale_argument *item = dims->items; item < dims->items + dims->count; item++) {
+    for (const bale_argument *item = dims->items; item && item < dims->items + dims->count;
+         item++) {
         if (item->type == BALE_ARGUMENT_ELLIPSIS && gap < 0) {
             gap = count;
         } else if (item->type != BALE_ARGUMENT_TEXT || !item->text) {
