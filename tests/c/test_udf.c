@@ -62,7 +62,8 @@ TEST(a_library_belongs_to_its_context) {
     FAILS(bale_evaluate(&y, context, "my.scale(1, 0.5)", NULL, 0, &error), BALE_ERROR_TYPE,
           "argument 2 of float64(float64, int32) cannot take float64");
 
-    OK(register_scale("my.scale")); /* the result above keeps the former */
+    evaluated("my.scale(a, 1)", x, NULL);
+    OK(register_scale("my.scale")); /* that result, which is not computed, keeps the former */
     bale_udf *udf;
     char name[BALE_NAME_SIZE];
     assert_true(bale_registered_at(name, context, 1) && !bale_registered_at(name, context, 2));
