@@ -35,9 +35,12 @@ bale_status bale_state_to_copy(bale_state *state, bool *stored, bale_array *arra
                                const bale_storage *storage, bool in_frame, bale_moment *moment,
                                bale_error *error);
 
-/* Called on each operand of a new formula, so that a loop's does not grow without bound: see
- * `bale_exec_collapse`. Null is allowed. */
+/* Called on each operand of a new formula, so that those of a loop do not grow without bound: see
+ * plan/collapse.h. Null is allowed. */
 void bale_bound_formula(bale_builder *in, bale_array *operand);
+
+/* Gives the caller a variable for the result of a call. Takes over `state`, also if it fails. */
+bale_status bale_hand_out(bale_array **result, bale_state state, bool read_only, bale_error *error);
 
 /* Finishes the builder, and gives the caller a variable that starts as `values`. A failure is put
  * down to `name`, unless that is null. */

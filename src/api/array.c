@@ -1,11 +1,13 @@
 /* Asking any array about itself, and reading from it. */
 #include "api/api.h"
 
+#include "array/digests.h"
 #include "array/kept.h"
 #include "array/strided.h"
 #include "graph/lens.h"
 #include "kinds/dispatch.h"
 #include "label/handle.h"
+#include "plan/collapse.h"
 #include "plan/execute.h"
 
 bale_context *bale_context_of(const bale_array *array) { return array->context; }
@@ -33,11 +35,20 @@ int64_t bale_length(bale_array *array) {
 }
 
 void bale_bound_formula(bale_builder *in, bale_array *operand) {
+    if (bale_build_ok(in))
+        bale_build_note(in, bale_collapse_digests(in->context, in->error));
     bale_array *root = operand ? bale_root_of(operand) : NULL;
     bale_array *node = root && bale_is_variable(root) ? bale_variable_held(root) : NULL;
     if (node && bale_build_ok(in))
-        bale_build_note(in, bale_exec_collapse(node, in->error));
+        bale_build_note(in, bale_collapse_formula(node, in->error));
     bale_release(node);
+}
+
+bale_status bale_hand_out(bale_array **result, bale_state state, bool read_only,
+                          bale_error *error) {
+    BALE_TRY(bale_variable_new(result, state, NULL, read_only, error));
+    bale_digests_add(*result);
+    return BALE_OK;
 }
 
 bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_array *values,
@@ -46,7 +57,7 @@ bale_status bale_hand_out_built(bale_array **result, bale_builder *in, bale_arra
     if (name)
         status = BALE_EXPLAIN(status, in->error, "%.100s", name);
     BALE_TRY(status);
-    return bale_variable_new(result, (bale_state){values, NULL}, NULL, false, in->error);
+    return bale_hand_out(result, (bale_state){values, NULL}, false, in->error);
 }
 
 bale_status bale_hand_out_labelled(bale_array **result, bale_builder *in,
@@ -56,7 +67,7 @@ bale_status bale_hand_out_labelled(bale_array **result, bale_builder *in,
     if (name)
         status = BALE_EXPLAIN(status, in->error, "%.100s", name);
     if (status == BALE_OK)
-        return bale_variable_new(result, state, NULL, read_only, in->error);
+        return bale_hand_out(result, state, read_only, in->error);
     bale_state_release(state);
     return status;
 }

@@ -97,6 +97,7 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
     BALE_REQUIRE(array, error);
     const bale_reduce_options given = options ? *options : (bale_reduce_options){0};
     bale_builder in = {array->context, .error = error};
+    bale_bound_formula(&in, array);
     bale_reduce_request request = {given.axes ? 0 : ~0U, given.dtype,
                                    .correction = given.correction};
     for (int i = 0; given.axes && i < given.axis_count && bale_build_ok(&in); i++)

@@ -47,6 +47,8 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
         copies |= key[i].type == BALE_INDEX_ARRAY && !is_one_integer(key[i].array);
     }
     bale_builder in = {array->context, .error = error};
+    if (single || !basic)
+        bale_bound_formula(&in, array);
     const bale_key whole_key = {key, count, orthogonal};
     bale_array *own = bale_kinds_select(&in, array, &whole_key);
     if (!own && basic && !single)

@@ -26,6 +26,8 @@ static bale_status join(bale_array **result, bale_array *const *parts, int64_t c
     for (int64_t i = 0; i < count; i++)
         BALE_REQUIRE(parts[i], error);
     bale_builder in = {parts[0]->context, .error = error};
+    for (int64_t i = 0; i < count; i++)
+        bale_bound_formula(&in, parts[i]);
     bale_array **snapshots = bale_build_memory(&in, count, sizeof *snapshots), *joined = NULL;
     for (int64_t i = 0; snapshots && i < count; i++)
         snapshots[i] = bale_build_snapshot(&in, parts[i]);

@@ -21,6 +21,11 @@ void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count) {
     array->input_count = count;
     for (int i = 0; i < count; i++) {
         array->depth = bale_max(array->depth, bale_retain(inputs[i])->depth + 1);
+        const float own = (float)bale_array_bytes(inputs[i]),
+                    widest = bale_is_stored(inputs[i]) || own > inputs[i]->widest
+                                 ? own
+                                 : inputs[i]->widest;
+        array->widest = widest > array->widest ? widest : array->widest;
         array->borrowed |= inputs[i]->borrowed;
         array->live |= inputs[i]->live;
         if (inputs[i]->history.weighed > array->history.weighed)
@@ -31,6 +36,13 @@ void bale_array_set_inputs(bale_array *array, bale_array **inputs, int count) {
 bale_array *bale_retain(bale_array *array) {
     atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
     return array;
+}
+
+bool bale_retain_if_alive(bale_array *array) {
+    long count = array->references;
+    while (count && !atomic_compare_exchange_weak(&array->references, &count, count + 1))
+        continue;
+    return count;
 }
 
 static void drop(bale_array *array, bale_array **dead) {

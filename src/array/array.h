@@ -39,12 +39,14 @@ struct bale_array {
     bool live;          /* the same, or on a proxy; so they can change at any time */
     atomic_bool frozen; /* its user has made it read-only */
     atomic_bool noted;  /* `bale_array_keep` has seen it */
+    atomic_bool stale;  /* a version that takes room in files beside the latest, or soon will */
     /* Its own chunks and blocks, or those of an operand of the same shape; null if neither. */
     const bale_layout *layout;
     /* The arrays that it holds a reference to: a lazy array's operands, say. */
     bale_array **inputs;
     int input_count;
     int64_t depth; /* the longest chain of inputs below it */
+    float widest;  /* the bytes of the largest array that it is a formula of */
     bale_array *next_listed;
     bale_tally tally;        /* of the call that made it, up to then */
     _Atomic uint64_t serial; /* by which a lineage knows it; 0 until one does */
@@ -177,5 +179,12 @@ static inline bool bale_is_stored(const bale_array *array) { return array->kind-
 static inline int64_t bale_array_size(const bale_array *array) {
     return bale_volume(array->shape.ndim, array->shape.length);
 }
+
+static inline double bale_array_bytes(const bale_array *array) {
+    return (double)bale_array_size(array) * array->dtype->size;
+}
+
+/* For a list that holds no references: false for an array that is being destroyed. */
+bool bale_retain_if_alive(bale_array *array);
 
 #endif

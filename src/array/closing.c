@@ -18,6 +18,7 @@ bale_status bale_make_closable(bale_array **array, const char *path, bale_error 
 void bale_variable_hold(bale_array *array, bale_holdings *holdings) {
     pthread_mutex_lock(&array->context->lock);
     bale_variable_delist((variable *)array);
+    bale_digests_remove((variable *)array);
     ((variable *)array)->opened = true;
     pthread_mutex_unlock(&array->context->lock);
     ((variable *)array)->holdings = bale_holdings_retain(holdings);

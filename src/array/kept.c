@@ -1,5 +1,6 @@
 #include "array/kept.h"
 
+#include "array/digests.h"
 #include "array/variable_private.h"
 #include "base/context.h"
 
@@ -73,9 +74,12 @@ void bale_variable_enlist(variable *self) {
     bale_array *node = self->committed.version;
     if (self->held || self->home || self->opened || !node)
         return;
+    const bale_array *shown = node;
     node = node->kind->view ? node->inputs[0] : node;
     if (bale_is_stored(node) || node->kind->composite)
         return;
+    if (shown != node && bale_array_size(shown) <= bale_array_size(node) / BALE_DIGEST_RATIO)
+        return; /* an element is no reason to keep the whole */
     self->held = node;
     self->previous_holder = NULL;
     self->next_holder = node->history.holders;
@@ -105,20 +109,12 @@ bale_array *bale_variable_held(bale_array *array) {
     return node;
 }
 
-/* False for one that is being destroyed. */
-static bool retain_if_alive(bale_array *array) {
-    long count = array->references;
-    while (count && !atomic_compare_exchange_weak(&array->references, &count, count + 1))
-        continue;
-    return count;
-}
-
 bale_array *bale_take_holder(bale_array **version, bale_array *node) {
     variable *holder;
     pthread_mutex_lock(&node->context->lock);
     while ((holder = node->history.holders)) {
         bale_variable_delist(holder);
-        if (retain_if_alive(&holder->array)) {
+        if (bale_retain_if_alive(&holder->array)) {
             *version = bale_retain(holder->committed.version);
             break;
         }
@@ -134,6 +130,7 @@ void bale_variable_substitute(bale_array *array, bale_array *version, bale_array
     const bool current = self->committed.version == version;
     if (current) {
         bale_variable_delist(self);
+        bale_digests_remove(self);
         self->committed.version = bale_retain(substitute);
     }
     pthread_mutex_unlock(&array->context->lock);

@@ -39,6 +39,10 @@ void bale_variable_install(variable *self, bale_state state, const bale_array *e
             (former.version != state.version || dimension_names(former) != dimension_names(state)))
             outdated = atomic_exchange(&self->lineage, NULL);
         bale_variable_delist(self);
+        if (former.version != state.version)
+            bale_digests_remove(self);
+        if (self->home && former.version && former.version != state.version)
+            former.version->stale = true;
         self->committed = state;
         state = former;
     }
@@ -105,6 +109,8 @@ static bale_status look(bale_state *state, variable *self, bale_moment *moment, 
     }
     if (!bale_variable_is_uncommitted(&self->array) && !self->home->in_place)
         bale_variable_install(self, bale_state_retain(newer), state->version);
+    if (self->home && self->home->in_place)
+        newer.version->stale = true;
     bale_state_release(*state);
     *state = newer;
     return BALE_OK;
@@ -219,6 +225,7 @@ static void destroy(bale_array *array) {
     variable *self = (variable *)array;
     pthread_mutex_lock(&array->context->lock);
     bale_variable_delist(self);
+    bale_digests_remove(self);
     pthread_mutex_unlock(&array->context->lock);
     bale_variable_abandon(self);
     bale_variable_spare_descriptors(self);

@@ -6,7 +6,7 @@
 #include "array/variable.h"
 
 /* The context's lock guards `committed`, `lineage`, `slots`, `closed`, `holdings`, `turn` and the
- * list of holders. The rest of a transaction belongs to its owner. */
+ * lists of holders and digests. The rest of a transaction belongs to its owner. */
 typedef struct variable {
     bale_array array; /* of whose shape only the number of axes is used */
     bale_home *home;
@@ -22,6 +22,8 @@ typedef struct variable {
 
     bale_array *held; /* the lazy node among whose holders it is listed, or null */
     struct variable *next_holder, *previous_holder;
+    bool is_digest; /* it is in the list of array/digests.h */
+    struct variable *older_digest, *newer_digest;
 
     bool opened; /* from files, even if it has no home */
     atomic_bool closed;
@@ -53,6 +55,7 @@ void bale_variable_install(variable *self, bale_state state, const bale_array *e
  * until then no other thread can reach it. */
 void bale_variable_enlist(variable *self);
 void bale_variable_delist(variable *self);
+void bale_digests_remove(variable *self);
 
 /* The failure of a variable that is closed. */
 bale_status bale_variable_closed(const variable *self, bale_error *error);

@@ -11,6 +11,15 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* See array/digests.h. */
+typedef struct bale_digest_list {
+    struct variable *newest;
+    _Atomic int64_t count;
+    int64_t least_count, least_bytes; /* since it was last gone through; the latter in use */
+    int64_t visits;                   /* that going through it takes */
+    atomic_bool due;
+} bale_digest_list;
+
 struct bale_context {
     atomic_long references;
     bale_allocator allocator;
@@ -25,6 +34,7 @@ struct bale_context {
     bale_pool pool;
     bale_budget budget;
     bale_cache cache;
+    bale_digest_list digests;
     pthread_cond_t turn_ended; /* some array's transaction has */
     int64_t forks;             /* in how many children of children this is */
     void *idle_pages;          /* each starts with the address of the next */

@@ -23,7 +23,7 @@ typedef struct goal {
     const bale_output *outputs;
     bale_array **result;
     bool lasting;
-    bool due;                      /* the root is only to be kept */
+    bale_keeping due;              /* the roots are only to be kept */
     bale_explanation *explanation; /* takes the plan, unless it is to run */
     bale_tally *tally;
 } goal;
@@ -98,7 +98,7 @@ static bale_status plan_goal(bale_job *job, const goal *aim, bool keeps) {
     BALE_TRY(bale_schedule_list(schedule, NULL, reduction ? reduction->inputs : aim->roots,
                                 aim->count, job->error));
     if (keeps)
-        BALE_TRY(bale_choose_kept(job, schedule, aim->due ? *aim->roots : NULL));
+        BALE_TRY(bale_choose_kept(job, schedule, aim->due));
     if (aim->due && !job->owed)
         return BALE_OK;
     BALE_TRY(bale_schedule_fuse(schedule, job->settings.memory, job->error));
@@ -132,7 +132,7 @@ static bale_status plan_and_run(bale_job *job, const goal *aim, bool keeps, bool
         aim->tally->elements = bale_size_add(aim->tally->elements, planner.effort);
     }
     const bool unkept = status != BALE_OK && status != BALE_ERROR_CANCELLED && job->owed;
-    if (unkept && !aim->explanation)
+    if (unkept && !aim->explanation && !(aim->due && aim->count > 1))
         bale_give_up_keeping(&schedule);
     bale_planner_end(job);
     bale_schedule_free(&schedule);
@@ -197,9 +197,9 @@ bale_status bale_exec_explain(bale_explanation *explanation, const bale_output *
                &(goal){&source, 1, .target = outputs->target, .explanation = explanation}, error);
 }
 
-bale_status bale_exec_collapse(bale_array *node, bale_error *error) {
-    return bale_is_overgrown(node) ? run(node->context, &(goal){&node, 1, .due = true}, error)
-                                   : BALE_OK;
+bale_status bale_exec_keep(bale_array **nodes, int count, bool digests, bale_error *error) {
+    const goal aim = {nodes, count, .due = digests ? BALE_KEEP_AS_DIGEST : BALE_KEEP_IN_MEMORY};
+    return run(nodes[0]->context, &aim, error);
 }
 
 bale_status bale_exec_barrier(bale_array **result, bale_array *source, bool lasting,

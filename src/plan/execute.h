@@ -18,9 +18,9 @@ struct bale_explanation;
 bale_status bale_exec_explain(struct bale_explanation *explanation, const bale_output *outputs,
                               int count, bale_error *error);
 
-/* For the operand of a new formula: computes and keeps it, if its own formula has come to take much
- * more memory than that. An error in its values waits for the call that asks for them. */
-bale_status bale_exec_collapse(bale_array *node, bale_error *error);
+/* For collapse.h: computes and keeps the nodes. An error in their values only leaves them as they
+ * are. */
+bale_status bale_exec_keep(bale_array **nodes, int count, bool digests, bale_error *error);
 
 /* For ops/barrier.h: computes a source into `*result`, and adds its work to the tally. If that is
  * null, it becomes a temporary array, and the source must not be empty. That holds some of the

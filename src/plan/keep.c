@@ -1,6 +1,5 @@
 #include "plan/keep.h"
 
-#include "array/compressed.h"
 #include "array/kept.h"
 #include "base/context.h"
 #include "base/machine.h"
@@ -14,12 +13,6 @@
 
 /* A small result is that many times smaller than what it reads, and than the budget. */
 enum { SMALL = 32 };
-
-/* A formula that is less deep is never overgrown. */
-enum { LEAST_DEPTH = 8 };
-
-/* Bytes: sources below this are not worth a pass to be rid of. */
-#define TRIFLING (64 * BALE_KIB)
 
 /* For a pass that wakes no thread, and for making a temporary file. */
 #define SHORT_PASS (BALE_NS_PASS / 10)
@@ -45,17 +38,13 @@ static effort *effort_of(effort *efforts, const bale_schedule *schedule, const b
     return &efforts[bale_step_of(schedule, node) - schedule->steps];
 }
 
-static double bytes_of(const bale_array *array) {
-    return (double)bale_array_size(array) * array->dtype->size;
-}
-
-static bool is_keepable(const bale_array *node) {
+bool bale_is_keepable(const bale_array *node) {
     return !node->live && !node->uniform && !bale_is_stored(node) && !node->kind->view &&
            node->history.rent >= 0;
 }
 
 static bool is_small(const bale_job *job, const bale_array *node, double read) {
-    return bytes_of(node) * SMALL <= fmin(read, (double)job->settings.memory / 4);
+    return bale_array_bytes(node) * SMALL <= fmin(read, (double)job->settings.memory / 4);
 }
 
 static bool has_own_passes(const bale_array *node) {
@@ -115,7 +104,7 @@ static double work_of(const bale_array *node, double items) {
     if (node->kind->view)
         return BALE_NS_NODE;
     if (node->kind == &bale_reduction_kind)
-        return BALE_NS_PASS + BALE_NS_OPERATION * bytes_of(node->inputs[0]) * items /
+        return BALE_NS_PASS + BALE_NS_OPERATION * bale_array_bytes(node->inputs[0]) * items /
                                   (double)bale_array_size(node);
     if (node->kind != &bale_elementwise_kind)
         return BALE_NS_PASS + items * node->history.cost;
@@ -130,7 +119,7 @@ static effort reading_parts(const bale_array *node, double items) {
     while (!bale_is_stored(first))
         first = first->inputs[0];
     const double cost = bale_reading_cost(first) / first->dtype->size, size = node->dtype->size;
-    return (effort){items * size * cost, bytes_of(node) * cost, .read = items * size,
+    return (effort){items * size * cost, bale_array_bytes(node) * cost, .read = items * size,
                     .dearest = cost};
 }
 
@@ -159,7 +148,7 @@ static effort weigh(effort *total, effort *efforts, const bale_schedule *schedul
         own.dearest = fmax(own.dearest, input->dearest);
     }
     own.again = node->history.computed ? own.needed : fmin(own.again, own.needed);
-    own.read = selects(node) ? fmin(own.read, bytes_of(node)) : own.read;
+    own.read = selects(node) ? fmin(own.read, bale_array_bytes(node)) : own.read;
     own.density = density;
     own.uses = efforts[step - schedule->steps].uses;
     return own;
@@ -168,7 +157,7 @@ static effort weigh(effort *total, effort *efforts, const bale_schedule *schedul
 typedef struct chooser {
     bale_job *job;
     bale_schedule *schedule;
-    const bale_array *due;
+    bool collapses; /* the job is only to keep its roots */
     effort *efforts;
     bool records; /* an explanation leaves the nodes' histories as they are */
     int64_t room; /* in memory */
@@ -181,18 +170,19 @@ static void charge_rent(effort *own, const bale_array *node, double share, bool 
     const double rereading = fits
                                  ? bale_rereading_cost(true)
                                  : BALE_TOLERATED_WASTE * bale_rereading_cost(false) + own->dearest;
-    own->rent += fmax(own->again - bytes_of(node) * share * rereading, 0);
+    own->rent += fmax(own->again - bale_array_bytes(node) * share * rereading, 0);
 }
 
 /* Of computing what the call does not need, and of storing all. */
 static double price_of(const bale_array *node, const effort *own, double share, bool fits) {
     return fmin(own->whole - own->needed, own->needed * (1 / share - 1)) +
-           bytes_of(node) * bale_storing_cost(fits) + (fits ? SHORT_PASS : NEW_FILE);
+           bale_array_bytes(node) * bale_storing_cost(fits) + (fits ? SHORT_PASS : NEW_FILE);
 }
 
 /* A node that no later call can reach but through its users passes its rent on to those. */
-static bale_keeping choose(chooser *self, bale_array *node, effort *own, const bale_box *box) {
-    const bool held = node->history.holders, fits = bytes_of(node) <= (double)self->room;
+static bale_keeping choose(chooser *self, bale_array *node, effort *own, const bale_box *box,
+                           bool due) {
+    const bool held = node->history.holders, fits = bale_array_bytes(node) <= (double)self->room;
     const bool small = fits && is_small(self->job, node, own->read);
     const bool lasts = held || node->references > own->uses || (small && node->history.computed);
     const double share = own->density * (double)bale_volume(node->shape.ndim, box->count) /
@@ -200,7 +190,11 @@ static bale_keeping choose(chooser *self, bale_array *node, effort *own, const b
     own->rent += node->history.rent;
     if (lasts)
         charge_rent(own, node, share, fits);
-    const bool pays = node == self->due || (small && held && share == 1 && own->read >= TRIFLING) ||
+    /* Other formulas would go on holding all beneath it, and have to compute that again. */
+    const bool goes_too =
+        self->collapses && held && fits && own->needed >= price_of(node, own, share, fits);
+    const bool pays = due || goes_too ||
+                      (small && held && share == 1 && own->read >= BALE_TRIFLING) ||
                       (lasts && own->rent >= price_of(node, own, share, fits));
     if (self->records) {
         node->history.rent = lasts && !pays ? (float)own->rent : 0;
@@ -224,16 +218,16 @@ static void choose_all(chooser *self) {
         if (!bale_step_needs(&box, schedule, at))
             continue;
         *own = weigh(&total, self->efforts, schedule, step, &box);
-        if (step->operand_count && is_keepable(node))
-            step->keeping = choose(self, node, own, &box);
+        if (step->operand_count && bale_is_keepable(node) && step->keeping != BALE_KEEP_AS_DIGEST)
+            step->keeping = choose(self, node, own, &box, step->keeping);
         if (!step->keeping)
             continue;
         schedule->last_kept = at;
         self->job->owed++;
-        self->room -= step->keeping == BALE_KEEP_IN_MEMORY ? (int64_t)bytes_of(node) : 0;
+        self->room -= step->keeping == BALE_KEEP_IN_MEMORY ? (int64_t)bale_array_bytes(node) : 0;
         /* The next step of a loop goes on paying for the one that is still held, or it would have
          * all earlier ones beneath it for good. */
-        if (!node->history.holders || is_small(self->job, node, own->read))
+        if (self->collapses || !node->history.holders || is_small(self->job, node, own->read))
             *own = (effort){.read = own->read};
     }
 }
@@ -244,7 +238,7 @@ static void evict_superseded(const chooser *self) {
     const bale_schedule *schedule = self->schedule;
     for (int64_t at = schedule->last_kept; at >= 0; at--) {
         const bale_step *step = &schedule->steps[at];
-        const double bytes = bytes_of(step->node),
+        const double bytes = bale_array_bytes(step->node),
                      above = step->keeping ? bytes : self->efforts[at].kept_above;
         if (step->result && !step->node->history.holders && bytes <= 2 * above &&
             above <= 2 * bytes)
@@ -256,18 +250,22 @@ static void evict_superseded(const chooser *self) {
     }
 }
 
-bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_array *due) {
-    bool any = false;
+bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, bale_keeping roots) {
+    bool any = roots;
+    for (int i = 0; roots && i < schedule->top.input_count; i++) {
+        bale_step *step = bale_step_of(schedule, schedule->top.inputs[i]);
+        step->keeping = step->operand_count && bale_array_size(step->node) ? roots : BALE_KEEP_NOT;
+    }
     for (bale_step *step = schedule->steps; step < schedule->steps + schedule->count - 1; step++) {
         if (step->result)
             bale_relieve_holders(step->node, step->result);
         const bale_history *history = &step->node->history;
         any |= step->operand_count && (history->computed || history->holders) &&
-               is_keepable(step->node);
+               bale_is_keepable(step->node);
     }
     /* Most formulas are new, and held only through their results. */
     for (int64_t at = 0; !any && !job->planner->explanation && at < schedule->count - 1; at++)
-        if (schedule->steps[at].operand_count && is_keepable(schedule->steps[at].node))
+        if (schedule->steps[at].operand_count && bale_is_keepable(schedule->steps[at].node))
             schedule->steps[at].node->history.computed = true;
     if (!any)
         return BALE_OK;
@@ -276,7 +274,7 @@ bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_
     BALE_TRY(BALE_NEW(efforts, job->context, schedule->count, job->error));
     chooser self = {job,
                     schedule,
-                    due,
+                    roots != BALE_KEEP_NOT,
                     efforts,
                     !job->planner->explanation,
                     bale_budget_room_to_keep(job->context),
@@ -290,12 +288,12 @@ bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_
 }
 
 bool bale_may_keep_reduction(const bale_job *job, bale_array *reduction) {
-    const double read = bytes_of(reduction->inputs[0]);
+    const double read = bale_array_bytes(reduction->inputs[0]);
     if (reduction->history.result)
         return true;
-    if (!is_keepable(reduction))
+    if (!bale_is_keepable(reduction))
         return false;
-    if (reduction->history.computed || (read >= TRIFLING && is_small(job, reduction, read)))
+    if (reduction->history.computed || (read >= BALE_TRIFLING && is_small(job, reduction, read)))
         return true;
     if (!job->planner->explanation)
         reduction->history.computed = true;
@@ -320,7 +318,8 @@ bale_status bale_plan_keeping(bale_job *job, bale_step *step) {
         return BALE_OK;
     const bale_intermediate *stored = bale_as_intermediate(step->result);
     const bool to_file = step->keeping == BALE_KEEP_IN_FILE;
-    if (!stored || stored->job != job || (to_file && !stored->spills)) {
+    if (!stored || stored->job != job || (to_file && !stored->spills) ||
+        (step->keeping == BALE_KEEP_AS_DIGEST && (stored->spills || stored->held))) {
         const bale_box whole = bale_whole_box(&node->shape);
         bale_array *copy;
         BALE_TRY(bale_plan_copy_to_keep(&copy, job, step, step->result, &whole));
@@ -335,10 +334,12 @@ bale_status bale_plan_copy_to_keep(bale_array **copy, bale_job *job, const bale_
                                    bale_array *source, const bale_box *whole) {
     const bool spills = job->planner->spills;
     job->planner->spills |= step->keeping == BALE_KEEP_IN_FILE;
+    job->planner->beside_budget = step->keeping == BALE_KEEP_AS_DIGEST;
     const bale_status status =
         bale_relayout(copy, job, source, whole, NULL,
                       (bale_reason){"it is kept for later calls", .stands_in = true});
     job->planner->spills = spills;
+    job->planner->beside_budget = false;
     return status;
 }
 
@@ -346,64 +347,4 @@ void bale_give_up_keeping(const bale_schedule *schedule) {
     for (const bale_step *step = schedule->steps; step < schedule->steps + schedule->count; step++)
         if (step->keeping)
             step->node->history.rent = -1;
-}
-
-static int64_t memory_of(bale_array *array) {
-    enum { NODE_BYTES = 1024 };
-    const bool kept = array->history.result || bale_as_kept(array);
-    bale_info info = {0};
-    if (array->kind == &bale_compressed_kind)
-        bale_describe(&info, array);
-    return NODE_BYTES + (kept ? (int64_t)bytes_of(array) : info.stored_bytes);
-}
-
-/* An input would go with the node once all of its references have been met. */
-static bale_status memory_beneath(int64_t *bytes, bale_array ***stack, bale_table *met,
-                                  bale_array *node) {
-    bale_context *context = node->context;
-    for (int64_t height = 0; node; node = height ? (*stack)[--height] : NULL) {
-        *bytes += memory_of(node);
-        for (int i = 0; i < node->input_count && !bale_is_stored(node); i++) {
-            bale_array *input = node->inputs[i];
-            const int64_t times = bale_max(bale_table_get(met, (uintptr_t)input, 0), 0) + 1;
-            BALE_TRY(bale_table_put(met, context, (uintptr_t)input, 0, times, NULL));
-            BALE_TRY(BALE_RESERVE(*stack, context, height + 1, NULL));
-            if (times == input->references)
-                (*stack)[height++] = input;
-        }
-    }
-    return BALE_OK;
-}
-
-/* Whether one of the first few nodes beneath `top` has a result of about its size. The formula of
- * that is dead weight, and goes only with `top`. */
-static bool has_dead_weight(const bale_array *top, const bale_array *node, int *visits) {
-    if (node->depth < 2L * LEAST_DEPTH || --*visits < 0)
-        return false;
-    if (node->history.result)
-        return 2 * bytes_of(node) >= bytes_of(top);
-    for (int i = 0; i<node->input_count && * visits> 0; i++)
-        if (has_dead_weight(top, node->inputs[i], visits))
-            return true;
-    return false;
-}
-
-bool bale_is_overgrown(bale_array *node) {
-    if (node->depth < LEAST_DEPTH || !is_keepable(node) || node->history.result)
-        return false;
-    if (bytes_of(node) >= TRIFLING && has_dead_weight(node, node, &(int){32}))
-        return true;
-    if (node->depth < 2 * node->history.weighed)
-        return false;
-    node->history.weighed = node->depth;
-    bale_array **stack = NULL;
-    bale_table met = {0};
-    int64_t bytes = 0;
-    (void)memory_beneath(&bytes, &stack, &met, node);
-    bale_free(stack);
-    bale_table_free(&met);
-    bale_settings settings;
-    bale_context_settings(&settings, node->context);
-    return (double)bytes >
-           2 * bytes_of(node) + (double)bale_min(settings.memory / 16, 16 * BALE_MIB);
 }

@@ -18,9 +18,14 @@
 #include "exec/job.h"
 #include "plan/schedule.h"
 
-/* Sets `keeping` on steps of a schedule that is listed, and not yet fused. `due` is a node to keep
- * whatever its rent is, or null. */
-bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, const bale_array *due);
+/* Bytes: sources below this are not worth a pass to be rid of. */
+#define BALE_TRIFLING (64 * BALE_KIB)
+
+bool bale_is_keepable(const bale_array *node);
+
+/* Sets `keeping` on steps of a schedule that is listed, and not yet fused. Unless `roots` is
+ * BALE_KEEP_NOT, the roots are kept whatever their rent is: so, or in a file if memory is short. */
+bale_status bale_choose_kept(bale_job *job, bale_schedule *schedule, bale_keeping roots);
 
 /* Whether a reduction that gives the job's result had better be a step, so that it can be kept. */
 bool bale_may_keep_reduction(const bale_job *job, bale_array *reduction);
@@ -35,9 +40,5 @@ bale_status bale_plan_copy_to_keep(bale_array **copy, bale_job *job, const bale_
 
 /* After a failure: the nodes that were to be kept are not tried again. */
 void bale_give_up_keeping(const bale_schedule *schedule);
-
-/* Whether what only this formula still holds takes much more memory than its values would, as after
- * many steps of a loop that never looks at them. It looks each time that the depth has doubled. */
-bool bale_is_overgrown(bale_array *node);
 
 #endif

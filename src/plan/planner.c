@@ -125,7 +125,7 @@ bale_status bale_plan_result(bale_array **result, bale_pass *pass, const bale_dt
     self->job = job;
     self->part = part ? *part : bale_whole_box(shape);
     self->bytes = bale_volume(shape->ndim, self->part.count) * dtype->size;
-    if (self->bytes > ALWAYS_IN_MEMORY) {
+    if (self->bytes > ALWAYS_IN_MEMORY && !job->planner->beside_budget) {
         self->spills = !reserve(job, self->bytes, false);
         self->held = self->spills ? 0 : self->bytes;
     }

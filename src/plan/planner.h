@@ -11,6 +11,7 @@ typedef struct bale_planner {
     bale_physical_plan plan;
     bale_schedule *schedule; /* of the graph that is being planned */
     bool spills;             /* intermediates go to files, whatever the budget has */
+    bool beside_budget;      /* they go to memory that does not count */
     bool refused;            /* a pass did not fit the budget */
     bale_array **live;       /* the intermediates and pipelined operators without a RELEASE yet */
     int64_t live_count, unchecked;

@@ -6,7 +6,13 @@
 #include "base/table.h"
 #include "graph/graph.h"
 
-typedef enum bale_keeping { BALE_KEEP_NOT, BALE_KEEP_IN_MEMORY, BALE_KEEP_IN_FILE } bale_keeping;
+typedef enum bale_keeping {
+    BALE_KEEP_NOT,
+    BALE_KEEP_IN_MEMORY,
+    BALE_KEEP_IN_FILE,
+    BALE_KEEP_AS_DIGEST /* in memory beside the budget, in place of the more that its formula holds
+                         */
+} bale_keeping;
 
 typedef struct bale_step {
     bale_array *node;

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <math.h>
+
 enum { SIZE = 100000 };
 
 static bool is_kept(bale_array *array) {
@@ -78,6 +80,40 @@ TEST(an_update_of_a_lazy_array_reads_nothing) {
     assert_true(sum_of(x) == 3 * counted && sum_of(earlier) == 2 * counted);
 }
 
-RUN_TESTS(CASE(a_loop_stops_reading_its_source), CASE(a_mean_is_computed_once_and_closes_its_file),
+static int64_t memory_in_use(void) {
+    bale_usage usage;
+    bale_context_usage(&usage, context, false);
+    return usage.now;
+}
+
+TEST(unread_maxima_let_go_of_their_sources) {
+    enum { STEPS = 40 };
+    use_settings((bale_settings){.memory = 8 << 20});
+    bale_array *source = evaluated("sqrt(a)", counting(BALE_FLOAT64, SHAPE(SIZE), NULL), NULL);
+    bale_array *maxima[STEPS];
+    const int64_t before = memory_in_use();
+    for (int step = 0; step < STEPS; step++) {
+        bale_array *copy;
+        OK(bale_compute(&copy, source, NULL, &error));
+        OK(bale_reduce(&maxima[step], "max", copy, NULL, &error));
+        bale_release(copy);
+    }
+    assert_true(memory_in_use() - before < 8L * SIZE * 8);
+    for (int step = 0; step < STEPS; step++)
+        HOLDS(kept(maxima[step]), sqrt(SIZE - 1));
+}
+
+TEST(a_tiny_state_holds_few_of_its_steps) {
+    bale_array *x = bale_retain(counting(BALE_FLOAT64, SHAPE(3), NULL));
+    bale_array *one = evaluated("1.0", x, NULL);
+    const int64_t before = memory_in_use();
+    for (int step = 0; step < 5000; step++)
+        advance(&x, "add", one);
+    assert_true(memory_in_use() - before < 500000);
+    HOLDS(kept(x), 5000, 5001, 5002);
+}
+
+RUN_TESTS(CASE(unread_maxima_let_go_of_their_sources), CASE(a_tiny_state_holds_few_of_its_steps),
+          CASE(a_loop_stops_reading_its_source), CASE(a_mean_is_computed_once_and_closes_its_file),
           CASE(what_exceeds_the_budget_is_kept_in_a_file_unless_that_fails),
           CASE(an_update_of_a_lazy_array_reads_nothing))

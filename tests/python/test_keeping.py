@@ -125,6 +125,106 @@ def test_a_history_that_is_read_afterwards_is_linear(rng):
     assert held() - before < 4 * x.nbytes
 
 
+def diffuse(u, assigns):
+    if not assigns:
+        return u + 0.2 * (np.roll(u, 1, 0) + np.roll(u, -1, 0) - 2 * u)
+    u[1:-1] += 0.2 * (u[2:] + u[:-2] - 2 * u[1:-1])
+    return u
+
+
+@pytest.mark.parametrize("assigns", [True, False])
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda u: [u[50, 50]],
+        lambda u: [u.max(), u[50].mean(), np.sqrt((u * u).sum())],
+        lambda u: [u[50] * 2],
+    ],
+)
+def test_small_results_that_nobody_reads_let_go_of_their_steps(record, assigns, rng):
+    def run(u):
+        records = []
+        for _ in range(400):
+            u = diffuse(u, assigns)
+            records += record(u)
+        return records
+
+    x, before = rng.random((100, 100)), held()
+    with bale.config(memory="8MB"):
+        records = run(bale.asarray(x))
+    assert held() - before < 1.5e6 + 5000 * len(records)
+    assert np.allclose([np.asarray(each) for each in records], run(x))
+
+
+@pytest.mark.parametrize("name", ["u.bale", "u.b2nd", "u.npy"])
+def test_small_results_let_go_of_the_old_versions_of_a_file(name, tmp_path, rng):
+    x = rng.random((200, 200))
+    bale.save(tmp_path / name, x)
+    u, before = bale.open(tmp_path / name, "r+"), len(os.listdir("/proc/self/fd"))
+    probes = [diffuse(u, True)[50, 50] for _ in range(80)]
+    assert len(os.listdir("/proc/self/fd")) - before < 24
+    assert list(map(float, probes)) == [diffuse(x, True)[50, 50] for _ in range(80)]
+
+
+def test_small_results_stay_lazy_while_they_hold_little(rng):
+    counted, a = Counted(), bale.asarray(rng.random((100, 5000)))
+    a = counted(a)
+    with bale.config(memory="32MB"):
+        means = [a[i].mean() for i in range(100)]
+        del a
+        means += [mean * 2 for mean in means]
+    assert counted.items == 0
+
+
+def test_a_loop_starts_no_long_pass_and_raises_no_error_of_other_results(rng):
+    counted, u = Counted(), bale.asarray(rng.random((100, 100)))
+    source = bale.arange(10**7)
+    long, wrong = counted(source).sum(), (source[:999] ** (source[:999] - 1)).sum()
+    with bale.config(memory="8MB"):
+        maxima = [diffuse(u, True).max(axis=0) for _ in range(40)]
+    assert is_kept(maxima[0])
+    assert counted.items == 0
+    assert long.kind == "lazy"
+    with pytest.raises(ValueError, match="negative"):
+        int(wrong)
+
+
+@pytest.mark.parametrize("records", [False, True])
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda y: y * 0.999 + 0.1,
+        lambda y: y + 0.001 * np.stack([y[1], -y[0], -y[2]]),
+        lambda y: np.stack([y[1], y[2], y[0]]),
+        lambda y: np.concatenate([y[1:], y[:1]]),
+    ],
+)
+def test_a_tiny_state_holds_few_of_its_steps(step, records):
+    def run(y):
+        history = []
+        for _ in range(1500):
+            y = step(y)
+            history += [y[0]] if records else []
+        return [*history, y.sum()]
+
+    before = held()
+    with bale.config(memory="8MB"):
+        history = run(bale.asarray([1.0, 2, 3]))
+    assert held() - before < 1e6 + 7000 * len(history)
+    assert np.allclose(list(map(float, history)), run(np.array([1.0, 2, 3])))
+
+
+def test_a_moving_average_holds_few_of_its_operands(rng):
+    x, before, peak = rng.random(50_000), held(), 0
+    average = bale.asarray(x)
+    for _ in range(100):
+        with bale.config(memory="32MB"):
+            average = average * 0.9 + 0.1 * bale.asarray(x)
+        peak = max(peak, held() - before)
+    assert peak < 20 * x.nbytes
+    assert_close(average, x)
+
+
 def test_two_fields_that_drive_each_other_hold_few_steps(rng):
     def run(x):
         v, x = x * 0, x * 1

@@ -115,7 +115,7 @@ def test_a_slice_of_a_result_reads_only_its_share(maps):
 
 
 def test_a_long_plan_runs_in_instalments_within_the_budget():
-    lazy, expected = bale.arange(100.0), np.arange(100.0)
+    lazy, expected = bale.wrap(np.arange(100.0)), np.arange(100.0)  # so none of it is kept
     for _ in range(1500):
         lazy, expected = bale.cumsum(lazy) % 7, np.cumsum(expected) % 7
     with bale.config(memory="8MB"):

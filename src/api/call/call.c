@@ -90,10 +90,10 @@ static void hand_out(bale_results *results, bale_invocation *call, bale_array *o
         if (flags & BALE_GIVES_VIEWS && bale_is_view(array))
             *result = bale_retain(array);
         else
-            bale_build_note(in, bale_variable_new(result,
-                                                  bale_state_retain((bale_state){
-                                                      array, labelled.attributes, labelled.labels}),
-                                                  NULL, read_only, in->error));
+            bale_build_note(in, bale_hand_out(result,
+                                              bale_state_retain((bale_state){
+                                                  array, labelled.attributes, labelled.labels}),
+                                              read_only, in->error));
     }
 }
 
@@ -105,6 +105,16 @@ void bale_results_release(bale_results *results) {
     bale_free(results->arrays);
     bale_context_release(context);
     *results = (bale_results){0};
+}
+
+static void bound_formulas(bale_builder *in, const bale_argument *arguments, int64_t count,
+                           bool outer) {
+    for (int64_t i = 0; arguments && i < count; i++) {
+        if (arguments[i].type == BALE_ARGUMENT_ARRAY)
+            bale_bound_formula(in, arguments[i].array);
+        else if (arguments[i].type == BALE_ARGUMENT_LIST && outer)
+            bound_formulas(in, arguments[i].items, arguments[i].count, false);
+    }
 }
 
 bale_status bale_call(bale_results *results, bale_context *context, const char *name,
@@ -127,9 +137,7 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown function '%.100s'", name);
     if (!listed && !udf)
         entry.routine.signature = signatures[bale_op_arity(op)];
-    for (int64_t i = 0; i < count; i++)
-        bale_bound_formula(&in,
-                           arguments[i].type == BALE_ARGUMENT_ARRAY ? arguments[i].array : NULL);
+    bound_formulas(&in, arguments, count, true);
     bale_state labelled = {0};
     if (udf) {
         const bale_labelled made = bale_call_udf(&in, udf, arguments, count);
