@@ -17,6 +17,10 @@ _NUMBERS = (int, float, complex)
 _PLAIN_INDICES = frozenset({int, slice, type(None), type(...)})
 _PLAIN_ARGUMENTS = frozenset({bool, *_NUMBERS, type(None)})
 _OPERAND_TYPES = (Base, *_NUMBERS, np.ndarray, np.generic, list, tuple, range)
+_SEQUENCES = (list, tuple)
+_TIMES = (datetime.date, datetime.timedelta)
+_INDEX_VALUES = (bool, np.bool, np.ndarray, list, tuple, range)
+_DTYPES = (type, np.dtype)
 _DEFAULT_STORAGE = Storage()
 _OTHER_SCALARS = (str, bytes, datetime.date, datetime.timedelta)
 
@@ -35,19 +39,19 @@ def goes_with(array: Any, x: object) -> bool:
 
 def has_times(x: Any) -> bool:
     """Whether it is or holds a date or a span of time, of Python, NumPy, pandas or xarray."""
-    if isinstance(x, list | tuple):
+    if isinstance(x, _SEQUENCES):
         return not _PLAIN_ARGUMENTS.issuperset(map(type, x)) and any(map(has_times, x))
     kind = getattr(getattr(x, "dtype", None), "kind", None)
     if kind == "O":
         return has_times(np.asarray(x).tolist())
-    return kind in ("M", "m") or isinstance(x, datetime.date | datetime.timedelta)
+    return kind in ("M", "m") or isinstance(x, _TIMES)
 
 
 def to_times(x: Any) -> np.ndarray:
     """In their own unit. NumPy would drop the nanoseconds of pandas' scalars."""
-    if isinstance(x, list | tuple):
+    if isinstance(x, _SEQUENCES):
         return np.array([to_times(item) for item in x])
-    if isinstance(x, datetime.date | datetime.timedelta):
+    if isinstance(x, _TIMES):
         if hasattr(x, "to_numpy"):
             return np.asarray(x.to_numpy())
         if isinstance(x, datetime.datetime) and x.utcoffset() is not None:
@@ -62,7 +66,7 @@ def to_times(x: Any) -> np.ndarray:
 
 
 def wrap_numpy(x: Any) -> _core.Handle:
-    if isinstance(x, datetime.date | datetime.timedelta):
+    if isinstance(x, _TIMES):
         x = to_times(x)
     array = unmasked(x)
     if array.dtype.kind in "TO":  # these are copied
@@ -114,7 +118,7 @@ def to_operand(x: object) -> _core.Handle:
 def _to_index(x: Any) -> Any:
     if isinstance(x, Base):
         return x._handle
-    if not isinstance(x, bool | np.bool | np.ndarray | list | tuple | range):
+    if not isinstance(x, _INDEX_VALUES):
         return x
     values = unmasked(x)
     if values.dtype.kind not in "biu" and (values.size or isinstance(x, np.ndarray)):
@@ -138,9 +142,9 @@ def to_argument(x: Any) -> Any:
         return x
     if isinstance(x, slice):
         return slice(*map(to_argument, (x.start, x.stop, x.step)))
-    if isinstance(x, type | np.dtype):
+    if isinstance(x, _DTYPES):
         return to_dtype(x)
-    if isinstance(x, list | tuple):
+    if isinstance(x, _SEQUENCES):
         return tuple(map(to_argument, x))
     return to_operand(x)
 

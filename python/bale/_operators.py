@@ -10,6 +10,8 @@ from ._spelling import from_dtype
 
 T = TypeVar("T", bound="Operators")
 
+_SEQUENCES = (list, tuple)
+
 
 def _unary(name: str) -> Callable[[T], T]:
     return lambda self: type(self)(_core.apply(name, self._handle))
@@ -19,6 +21,8 @@ def _binary(name: str) -> Callable[[T, Any], T]:
     def operate(self: T, x: Any) -> Any:
         if type(x) is type(self):
             return type(self)(_core.apply(name, self._handle, x._handle))
+        if type(x) is float or type(x) is int:
+            return type(self)(_core.apply(name, self._handle, _core.scalar(x)))
         if not goes_with(self, x):
             return NotImplemented
         return type(self)(_core.apply(name, self._handle, to_operand(x)))
@@ -28,6 +32,8 @@ def _binary(name: str) -> Callable[[T, Any], T]:
 
 def _reflected(name: str) -> Callable[[T, Any], T]:
     def operate(self: T, x: Any) -> Any:
+        if type(x) is float or type(x) is int:
+            return type(self)(_core.apply(name, _core.scalar(x), self._handle))
         if not goes_with(self, x):
             return NotImplemented
         return type(self)(_core.apply(name, to_operand(x), self._handle))
@@ -39,7 +45,7 @@ def _unless_repeating(multiply: Callable[[T, Any], T]) -> Callable[[T, Any], T]:
     """`[0] * a.max()` is left to the list."""
 
     def operate(self: T, x: Any) -> Any:
-        counts = isinstance(x, list | tuple) and from_dtype(self._handle.dtype).kind in "iu"
+        counts = isinstance(x, _SEQUENCES) and from_dtype(self._handle.dtype).kind in "iu"
         return NotImplemented if counts and self._is_scalar() else multiply(self, x)
 
     return operate

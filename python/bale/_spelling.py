@@ -13,12 +13,13 @@ from ._transactions import pinned
 
 T = TypeVar("T")
 
+_DESCRIPTIONS = (str, list, tuple, dict)
 _SCALARS = frozenset({bool, int, float, complex, str, bytes})
 
 
 def known(dtype: T) -> T:
     """NumPy knows the name bfloat16 from ml_dtypes, which is slow to import, so that waits."""
-    if isinstance(dtype, str | list | tuple | dict) and "bfloat16" in str(dtype):
+    if isinstance(dtype, _DESCRIPTIONS) and "bfloat16" in str(dtype):
         importlib.import_module("ml_dtypes")
     return dtype
 
@@ -41,7 +42,15 @@ def _spell_record(dtype: np.dtype[Any]) -> str:
     return f"[{', '.join(fields)}]"
 
 
+@functools.cache
+def _number_name(dtype: np.dtype[Any]) -> str:
+    """NumPy works out `name` in Python each time."""
+    return dtype.name
+
+
 def _spell(dtype: np.dtype[Any]) -> str:
+    if dtype.kind in "biufc" and dtype.names is None:
+        return _number_name(dtype)
     if dtype.names is not None:
         return _spell_record(dtype)
     if dtype.kind == "T":

@@ -125,6 +125,11 @@ static void slab_between(int64_t *slab, int ndim, const int64_t *limit, int64_t 
                          int64_t target) {
     int64_t volume = 1;
     for (int axis = ndim - 1; axis >= 0; axis--) {
+        if (limit[axis] > 0 &&
+            bale_size_mul(volume, limit[axis]) <= target) { /* spares divisions */
+            volume *= slab[axis] = limit[axis];
+            continue;
+        }
         int64_t most = bale_clamp(target / volume, 1, limit[axis]);
         slab[axis] = bale_clamp(bale_ceil_div(least, volume), evened(limit[axis], most), most);
         if (volume == 1 && slab[axis] < limit[axis]) /* whole runs, where that costs nothing */

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/context.h"
+#include "base/spares.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -24,11 +25,12 @@ static atomic_llong idle;
 static void *heap_allocate(size_t size) {
     if (size >= LEAST_COUNTED && idle > 0)
         idle -= (long long)size;
-    return malloc(size);
+    return size <= BALE_LARGEST_SPARE ? bale_spare_allocate(size) : malloc(size);
 }
 
 static void heap_release(void *memory, size_t size) {
-    free(memory);
+    if (size > BALE_LARGEST_SPARE || !bale_spare_keep(memory, size))
+        free(memory);
     if (size >= LEAST_COUNTED && atomic_fetch_add(&idle, (long long)size) > MOST_IDLE) {
         idle = 0;
         malloc_trim(0);
