@@ -67,7 +67,7 @@ class Protocols:
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         name = ufunc.__name__
-        for x in (*inputs, *keywords.get("out", ())):
+        for x in (*inputs, *keywords.get("out", ())) if keywords else inputs:
             if not isinstance(x, _KNOWN) and hasattr(x, "__array_ufunc__"):
                 return NotImplemented
         if "out" in keywords and ufunc.nout == 1:

@@ -50,7 +50,7 @@ static int inputs_to_visit(const bale_array *node, bool is_root) {
 
 /* Moves `*at` on to the node, unless that has been visited. */
 static bale_status meet(census *self, int64_t *at, bale_array *node, int64_t root, int references) {
-    const int64_t known = bale_table_get(&self->index, (uintptr_t)node, 0);
+    const int64_t known = self->visits ? bale_table_get(&self->index, (uintptr_t)node, 0) : -1;
     if (known >= 0) {
         self->visits[known].met += references;
         return BALE_OK;
@@ -199,7 +199,7 @@ static int choose_digests(bale_array **chosen, double *burdens, census *all,
     for (int64_t i = 0; i < count; i++)
         if (add_root(all, digests[i].version, i) != BALE_OK)
             return 0;
-    for (int64_t at = all->first_done; at >= 0; at = all->visits[at].next_done) {
+    for (int64_t at = all->first_done; all->visits && at >= 0; at = all->visits[at].next_done) {
         visit *own = &all->visits[at];
         const double memory = memory_of(own);
         burdens[own->root] += memory;
