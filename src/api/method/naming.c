@@ -27,8 +27,8 @@ static void rename_dims(bale_builder *in, bale_named *named, const bale_argument
 static bale_labelled with_names(bale_builder *in, const bale_labelled *array,
                                 const bale_argument *names, bool coordinates_too) {
     bale_labelled result = *array;
-    for (const bale_argument *item = names->items; item && item < names->items + names->count;
-         item++) {
+    for (int64_t i = 0; i < names->count; i++) {
+        const bale_argument *item = &names->items[i];
         if (item->type != BALE_ARGUMENT_TEXT || !item->text || !*item->text)
             BALE_REFUSE(in, BALE_ERROR_TYPE, "'%.100s' needs a name", item->name);
         /* A file of one variable stands for that, so `ds.rename(t="tas")` comes here. */
