@@ -50,7 +50,7 @@ from . import (
     strings,
 )
 from ._array import Array
-from ._callables import apply_along_axis, apply_over_axes, fromfunction, piecewise
+from ._callables import apply_along_axis, apply_over_axes, fromfunction, pad, piecewise
 from ._chunks import from_chunks, split_chunks
 from ._config import config, memory_usage
 from ._core import CorruptError
@@ -95,7 +95,7 @@ from ._map_blocks import map_blocks
 from ._plan import Plan
 from ._proxy import proxy
 from ._udf import Udf, lookup, register, registered, udf, unregister
-from ._writing import copyto, fill_diagonal, put
+from ._writing import copyto, fill_diagonal, nan_to_num, place, put, put_along_axis, putmask
 
 asanyarray = asarray
 
@@ -117,6 +117,7 @@ _protocols.FUNCTIONS.update({f"fft.{name}": getattr(fft, name) for name in fft._
 _protocols.FUNCTIONS.update(
     broadcast_arrays=_functions.numpy_broadcast_arrays,
     save=_writing.numpy_save,
+    savetxt=_writing.numpy_savetxt,
     savez=_partial(_writing.numpy_savez, False),
     savez_compressed=_partial(_writing.numpy_savez, True),
     ufunc=_ufuncs.foreign,

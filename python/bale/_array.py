@@ -313,8 +313,23 @@ def _unpickle(serialized: bytes) -> Array:
     return Array(_core.deserialize(serialized))
 
 
+def detached(values: Array) -> Array:
+    """The values, without following wrapped memory or a proxy. Large ones are spilled."""
+    result: Array = call("zeros_like", values)
+    result[...] = values
+    return result
+
+
 def deliver(make: Callable[[], Any], out: Any) -> Any:
     """Writes what `make` gives to `out`, a bale or a NumPy array, which may be an operand of it."""
+    if isinstance(out, tuple):
+        results = make()
+        if not isinstance(results, tuple) or len(results) != len(out):
+            raise TypeError("`out` must have one array, or None, for each result")
+        results = results[0], *map(detached, results[1:])  # the first output may be an operand
+        return tuple(
+            x if to is None else deliver(x.view, to) for x, to in zip(results, out, strict=True)
+        )
     if not isinstance(out, Array | np.ndarray):
         raise TypeError("`out` must be an array")
     if isinstance(out, np.ndarray):

@@ -1,6 +1,8 @@
-"""NumPy's functions that take a function of the caller's."""
+"""NumPy's functions that take a function of the caller's. They call it at once, as NumPy does."""
 
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,17 +10,22 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from ._array import Array, call
-from ._map_blocks import map_blocks
+from ._memmap import whole_rows
 from ._spelling import unmasked
-from ._storage import ShapeLike, slab, to_shape
+from ._spool import collected
+from ._storage import ShapeLike, to_shape
 
-_BLOCK_ITEMS = 1 << 15
+
+def _slices(rows: Array) -> Iterator[np.ndarray]:
+    if not rows.size:
+        return iter(np.empty((math.prod(rows.shape[:-1]), 0), rows.dtype))
+    return (row for block in whole_rows(rows) for row in block)
 
 
 def apply_along_axis(
     func1d: Callable[..., Any], axis: int, arr: Any, *args: Any, **kwargs: Any
 ) -> Array:
-    """`func1d` of each 1-D slice, as a NumPy array. The first is done now, and the rest lazily.
+    """`func1d` of each 1-D slice, as a NumPy array. All are done now, in C order.
 
     >>> bale.apply_along_axis(lambda row: row[:2] - row[-1], 1, [[1, 2, 4], [5, 5, 5]]).tolist()
     [[-3, -2], [0, 0]]
@@ -26,29 +33,38 @@ def apply_along_axis(
     rows = call("array", arr)
     axis = normalize_axis_index(axis, rows.ndim)
     rows = call("moveaxis", rows, axis, -1)
-    *others, length = rows.shape
+    others = rows.shape[:-1]
     if 0 in others:
         raise ValueError("apply_along_axis: the array has no slices along that axis")
-    first = unmasked(func1d(np.array(rows[(0,) * len(others)]), *args, **kwargs))
-
-    # A block function keeps its block's shape, so the shorter of slice and result is padded.
-    def each(block: np.ndarray) -> np.ndarray:
-        results = np.zeros(block.shape, first.dtype)
-        for index in np.ndindex(block.shape[:-1]):
-            result = unmasked(func1d(block[index][:length], *args, **kwargs))
-            results[index][: first.size] = np.broadcast_to(result, first.shape).reshape(-1)
-        return results
-
-    if first.size > length:
-        rows = call("pad", rows, [(0, 0)] * len(others) + [(0, first.size - length)])
-    unit = [1] * len(others) + [rows.shape[-1]]
-    blocks = slab(rows.shape, unit, _BLOCK_ITEMS)
-    padded = map_blocks(each, rows, dtype=first.dtype, blocks=blocks, serial=True)
-    shaped = padded[..., : first.size].reshape((*others, *first.shape))
+    results = (unmasked(func1d(row, *args, **kwargs)) for row in _slices(rows))
+    first = next(results)
+    rest = (x if x.shape == first.shape else np.broadcast_to(x, first.shape) for x in results)
+    shape = (*others, *first.shape)
+    shaped = collected(itertools.chain([first], rest), math.prod(shape), first.dtype).reshape(shape)
     own = range(len(others), shaped.ndim)
     moved = call("moveaxis", shaped, list(own), [axis + i for i in range(first.ndim)])
     result: Array = call("array", moved)
     return result
+
+
+def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Array:
+    """Adds margins, by any of NumPy's modes and with its keywords.
+
+    A function as `mode` fills those of each 1-D slice now, axis by axis.
+    """
+    if not callable(mode):
+        padded: Array = call("pad", array, pad_width, mode, **kwargs)
+        return padded
+
+    def filled(vector: np.ndarray, widths: tuple[int, ...], axis: int) -> np.ndarray:
+        mode(vector, widths, axis, kwargs)
+        return vector
+
+    padded = call("pad", array, pad_width)
+    for axis, widths in enumerate(np.broadcast_to(pad_width, (padded.ndim, 2)).tolist()):
+        if padded.size:
+            padded = apply_along_axis(filled, axis, padded, tuple(widths), axis)
+    return padded
 
 
 def apply_over_axes(func: Callable[[Any, int], Any], a: Any, axes: Any) -> Array:

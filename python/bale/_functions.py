@@ -96,9 +96,9 @@ def rechunk(a: Any, chunks: ShapeLike, **storage: Any) -> Array:
     return _array(a).rechunk(chunks, **storage)
 
 
-def divmod(x1: Any, x2: Any, /) -> tuple[Array, Array]:
+def divmod(x1: Any, x2: Any, /, *, out: tuple[Any, Any] | None = None) -> tuple[Array, Array]:
     """The floored quotient and the remainder."""
-    return Array._divmod(x1, x2)
+    return Array._divmod(x1, x2) if out is None else deliver(lambda: Array._divmod(x1, x2), out)
 
 
 def may_share_memory(a: Any, b: Any, /, max_work: int | None = None) -> bool:

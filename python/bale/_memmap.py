@@ -14,11 +14,20 @@ from ._spelling import in_place
 from ._storage import slab
 
 
+def _slabs(array: Any, unit: list[int]) -> Iterator[np.ndarray]:
+    items = min(config().memory // 8, 1 << 26) // max(array.itemsize, 1)
+    return (block for _, block in array.iter_blocks(slab(array.shape, unit, items)))
+
+
 def _in_order(array: Any) -> Iterator[np.ndarray]:
     """Consecutive stretches of the elements, each a small part of the budget."""
-    items = min(config().memory // 8, 1 << 26) // max(array.itemsize, 1)
-    shape = slab(array.shape, [1] * array.ndim, items)
-    return (block.reshape(-1) for _, block in array.iter_blocks(shape))
+    return (block.reshape(-1) for block in _slabs(array, [1] * array.ndim))
+
+
+def whole_rows(array: Any) -> Iterator[np.ndarray]:
+    """The same as matrices, whose rows are all of the last axis."""
+    *others, length = array.shape
+    return (block.reshape(-1, length) for block in _slabs(array, [1] * len(others) + [length]))
 
 
 class Flat:
@@ -78,7 +87,7 @@ class Memmap(Base):
         if order not in ("C", "F", "A", None):
             raise ValueError(f"order must be 'C', 'F' or 'A', not {order!r}")
         in_place(self.dtype)
-        return np.asarray(self.T if order == "F" else self).tobytes()
+        return np.asarray(self.ravel(order) if order in ("F", "A") else self).tobytes()
 
     def tofile(self: Any, fid: Any, /, sep: str = "", format: str = "%s") -> None:
         """Streams the bare elements to a path or an open file; with `sep`, as text."""

@@ -1,5 +1,9 @@
 """NumPy's functions that write: into their argument, each as one assignment, or to a file."""
 
+import bz2
+import contextlib
+import gzip
+import lzma
 import os
 from typing import Any
 
@@ -8,6 +12,7 @@ import numpy as np
 from ._array import Array, call
 from ._creation import wrap
 from ._files import save
+from ._memmap import whole_rows
 from ._operands import is_number
 from ._spelling import in_place, to_numpy
 from ._transactions import turn
@@ -42,6 +47,68 @@ def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
     """Assigns to the elements at these positions in C order."""
     target = writable(a)
     target.flat[call("arange", target.size).take(ind, mode=mode)] = v
+
+
+def _flat_mask(target: Array, mask: Any) -> Array:
+    chosen: Array = call("array", mask, bool)
+    if chosen.size != target.size:
+        raise ValueError(f"the mask has {chosen.size} elements, but the array has {target.size}")
+    return chosen.reshape(target.shape)
+
+
+def putmask(a: Any, /, mask: Any, values: Any) -> None:
+    """Assigns where the mask is true. `values` are repeated to the size of the array."""
+    target = writable(a)
+    with turn(target._handle):
+        chosen, given = _flat_mask(target, mask), Array(target._source(values))
+        if isinstance(values, Array | np.ndarray) and not np.can_cast(given.dtype, target.dtype):
+            raise TypeError(f"putmask: cannot safely cast {given.dtype} to {target.dtype}")
+        if given.size == 1:
+            target[chosen] = given.squeeze()
+        elif given.size:
+            target[chosen] = call("resize", given, target.shape)[chosen]
+
+
+def place(arr: Any, mask: Any, vals: Any) -> None:
+    """Assigns `vals`, again and again, to the elements where the mask is true."""
+    target = writable(arr)
+    with turn(target._handle):
+        chosen, given = _flat_mask(target, mask), Array(target._source(vals))
+        if given.size == 1:
+            target[chosen] = given.squeeze()
+        elif count := int(chosen.sum()):
+            if not given.size:
+                raise ValueError("place: there are no values to assign")
+            target[chosen] = call("resize", given, count)
+
+
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
+    """Assigns to the elements that `take_along_axis` gives."""
+    target, index = writable(arr), call("array", indices)
+    if index.ndim != (1 if axis is None else target.ndim):
+        raise ValueError("put_along_axis: the indices need as many dimensions as the array")
+    if index.dtype.kind not in "iu":
+        raise IndexError("put_along_axis: the indices must be integers")
+    if axis is None:
+        target.flat[index] = call("broadcast_to", Array(target._source(values)), index.shape)
+        return
+    key = list(call("indices", target.shape, sparse=True))
+    key[np.lib.array_utils.normalize_axis_index(axis, target.ndim)] = index
+    target[tuple(key)] = values
+
+
+def nan_to_num(
+    x: Any,
+    copy: bool | None = True,
+    nan: Any = 0.0,
+    posinf: Any = None,
+    neginf: Any = None,
+    **storage: Any,
+) -> Any:
+    """Replaces NaNs and infinities by numbers; without `copy`, in the array itself."""
+    changes = not copy and isinstance(x, Array | np.ndarray) and x.dtype.kind in "fc"
+    out = x if changes and not (isinstance(x, Array) and x._is_scalar()) else None
+    return call("nan_to_num", x, nan=nan, posinf=posinf, neginf=neginf, **{"out": out} | storage)
 
 
 def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
@@ -79,3 +146,43 @@ def numpy_savez(compressed: bool, file: Any, /, *args: Any, **kwds: Any) -> None
         raise ValueError(f"savez: {both.pop()} is given twice")
     storage: Any = {"codec": "zlib"} if compressed else {}
     save(_named(file, ".npz"), kwds | members, overwrite=True, **storage)
+
+
+_COMPRESSED: dict[str, Any] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".lzma": lzma.open,
+}
+
+
+def numpy_savetxt(
+    fname: Any,
+    X: Array,
+    fmt: Any = "%.18e",
+    delimiter: str = " ",
+    newline: str = "\n",
+    header: str = "",
+    footer: str = "",
+    comments: str = "# ",
+    encoding: str | None = None,
+) -> None:
+    """NumPy formats the rows, a few at a time."""
+    if X.ndim not in (1, 2):
+        raise ValueError(f"savetxt: the array must have 1 or 2 dimensions, not {X.ndim}")
+    if not X.size:
+        np.savetxt(
+            fname, np.asarray(X), fmt, delimiter, newline, header, footer, comments, encoding
+        )
+        return
+    parts = whole_rows(X[:, None] if X.ndim == 1 else X)
+    none = np.empty((0, *X.shape[1:]), X.dtype)
+    with contextlib.ExitStack() as stack:
+        if not hasattr(fname, "write"):
+            opener = _COMPRESSED.get(os.path.splitext(os.fsdecode(fname))[1], open)
+            fname = stack.enter_context(opener(fname, "wt", encoding=encoding))
+        np.savetxt(fname, none, fmt, delimiter, newline, header, "", comments, encoding)
+        for part in parts:
+            rows = part.reshape(-1, *X.shape[1:])
+            np.savetxt(fname, rows, fmt, delimiter, newline, encoding=encoding)
+        np.savetxt(fname, none, fmt, delimiter, newline, "", footer, comments, encoding)

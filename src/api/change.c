@@ -13,7 +13,8 @@ static bale_status require_variable(const bale_array *array, bale_error *error) 
     if (bale_is_view(array) || bale_is_strided(array))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "a %s cannot do that; a compressed array can",
                          bale_is_strided(array) ? "strided array" : "view");
-    return BALE_FAIL(error, BALE_ERROR_VALUE, "the array is read-only");
+    return BALE_FAIL(error, BALE_ERROR_VALUE,
+                     "the array is read-only; change a copy, from a.copy()");
 }
 
 bale_status bale_begin_on(bale_array *array, bale_error *error) {

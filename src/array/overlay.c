@@ -154,6 +154,8 @@ const bale_kind bale_overlay_kind = {.name = "compressed",
                                      .open = open_reader,
                                      .verify = verify};
 
+const void *bale_overlay_newest(const bale_overlay *overlay) { return overlay->newest->data; }
+
 bale_status bale_overlay_new(bale_array **overlay, void **data, bale_array *below,
                              const bale_box *box, int64_t held, bale_overlay_settler *settle,
                              bale_error *error) {

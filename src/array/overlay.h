@@ -7,7 +7,7 @@
  *     a[7] = x    overlay 1: base, row 7
  *     a[8] = y    overlay 2: base, row 8 -> row 7
  *
- * A file never has one: a commit to it first settles the overlay. */
+ * A file never has one: a commit to it first settles the overlay, or writes its box in place. */
 #ifndef BALE_ARRAY_OVERLAY_H
 #define BALE_ARRAY_OVERLAY_H
 
@@ -45,6 +45,9 @@ static inline bale_array *bale_beneath_overlay(const bale_array *array) {
 bale_status bale_overlay_new(bale_array **overlay, void **data, bale_array *below,
                              const bale_box *box, int64_t held, bale_overlay_settler *settle,
                              bale_error *error);
+
+/* The elements of the newest box, in C order. */
+const void *bale_overlay_newest(const bale_overlay *overlay);
 
 /* Leaves any other version, or none, as it is. */
 static inline bale_status bale_overlay_settle(bale_array **version, bale_error *error) {

@@ -38,8 +38,8 @@ static bale_status check_writable(const bale_repository *self, bale_error *error
     if (self->closed)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is closed; open it again", self->path);
     if (!self->site.writable)
-        return BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is read-only%s", self->path,
-                         self->follows ? "; open it with mode 'r+' to change it" : "");
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "%.600s is read-only%s", self->path,
+                         self->follows ? BALE_WAYS_TO_WRITE : "; change a copy, from a.copy()");
     return BALE_OK;
 }
 

@@ -74,10 +74,7 @@ static bale_status check_writable(const variable *self, bale_error *error) {
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "the array is a read-only snapshot; assign through the array that it "
                          "comes from, or make a copy");
-    return BALE_FAIL(error, BALE_ERROR_VALUE, "the array is read-only%s",
-                     bale_variable_followed_path(&self->array) || self->home->lock
-                         ? "; open it with mode 'r+' to change it"
-                         : "");
+    return BALE_FAIL(error, BALE_ERROR_VALUE, "the array is read-only" BALE_WAYS_TO_WRITE);
 }
 
 static bale_status begin_outermost(variable *self, bale_error *error) {
@@ -148,7 +145,9 @@ static bale_status commit_outermost(variable *self, bool changed, bale_error *er
     bale_home *home = self->home;
     bale_array *version = NULL;
     if (changed && home) {
-        BALE_TRY(bale_overlay_settle(&state->version, error));
+        if (!bale_as_overlay(state->version) || !home->takes_overlay ||
+            !home->takes_overlay(state->version))
+            BALE_TRY(bale_overlay_settle(&state->version, error));
         BALE_TRY(home->commit(&version, home, *state, error));
     }
     if (changed)

@@ -54,6 +54,9 @@ struct bale_home {
     /* Its storage changes in place, so a version costs every commit something while it lives. Each
      * look takes a new one, and the variable keeps none. */
     bool in_place;
+    /* Optional: whether `commit` takes this overlay as it is. Then a single write becomes one too.
+     */
+    bool (*takes_overlay)(const bale_array *overlay);
     const bale_container_type *container; /* if it holds a composite */
     /* For one of many arrays in a file, these take the place of all hooks but `destroy`. */
     bale_repository *repository;
@@ -73,6 +76,11 @@ struct bale_decoder {
                           const bale_decoder *decoder, bale_state stored, bale_error *error);
     void (*destroy)(bale_decoder *decoder);
 };
+
+/* Ends the message for a write to a file that is open for reading. */
+#define BALE_WAYS_TO_WRITE                                                                         \
+    "; change a copy in memory, from bale.load(path) or a.copy(), or open it with mode 'r+' to "   \
+    "change the file, if its format allows that"
 
 /* Takes over `state` and `home`, also if it fails. `home` may be null. */
 bale_status bale_variable_new(bale_array **array, bale_state state, bale_home *home, bool read_only,

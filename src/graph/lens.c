@@ -38,8 +38,7 @@ void bale_describe_view(bale_info *info, bale_array *view) {
     bool writable = true, converts = false;
     bale_array *root = view;
     for (; bale_is_view(root); root = root->inputs[0]) {
-        writable &=
-            !root->frozen && (root->kind == &bale_lens_kind || !((bale_view *)root)->read_only);
+        writable &= !bale_is_read_only_view(root);
         converts |= root->kind == &bale_lens_kind && ((bale_lens *)root)->type == BALE_LENS_CONVERT;
     }
     bale_info base;
@@ -107,6 +106,7 @@ bale_array *bale_build_lens(bale_builder *in, bale_array *input, const bale_lens
     self->type = lens->type;
     self->refract = lens->refract;
     self->offset = lens->offset;
+    self->axes = lens->axes;
     memcpy(self->strides, lens->strides, sizeof self->strides);
     return &self->array;
 }

@@ -1,7 +1,7 @@
 /* A write waits if it fills at most half of the blocks that it meets, and the write before it was
  * in or next to those. So a single write and scattered ones are encoded at once. The overlay is
  * settled when a write meets other blocks, or when it is as large as its blocks or its share of the
- * budget.
+ * budget. A file that can be written in place takes any such write as an overlay, and commits that.
  */
 #include "mutate/write_back.h"
 
@@ -56,6 +56,11 @@ static bale_status settle(bale_array **version, bale_error *error) {
     return BALE_OK;
 }
 
+static bool commits_overlays(const bale_array *variable) {
+    const bale_home *home = bale_variable_home(variable);
+    return home && home->takes_overlay;
+}
+
 /* The array beneath the variable, if its codec gives back what it was given, and a write would
  * still be waiting after this call. A commit to a file has to be durable when it returns. */
 static const bale_chunked *deferrable(bale_array *variable) {
@@ -63,8 +68,9 @@ static const bale_chunked *deferrable(bale_array *variable) {
         bale_as_chunked(bale_beneath_overlay(bale_variable_pending(variable)->version));
     if (!base || base->encoding.codec == BALE_CODEC_ZFP || base->filtered)
         return NULL;
-    return (bale_variable_home(variable) ? bale_variable_depth(variable) > 1
-                                         : base->array.kind == &bale_compressed_kind)
+    return (bale_variable_home(variable)
+                ? bale_variable_depth(variable) > 1 || commits_overlays(variable)
+                : base->array.kind == &bale_compressed_kind)
                ? base
                : NULL;
 }
@@ -103,7 +109,8 @@ bale_status bale_write_back(bale_array *variable, const bale_region *region, bal
     const bale_box box = bale_region_bounds(ndim, region), blocks = blocks_around(base, &box);
     const int64_t items = bale_array_size(values), all = bale_volume(ndim, blocks.count),
                   most = bale_min(all, bale_budget_share(settings.memory, BALE_SHARE_CACHE) / size);
-    const bool follows = touches(ndim, &blocks, bale_variable_last_write(variable));
+    const bool follows =
+        commits_overlays(variable) || touches(ndim, &blocks, bale_variable_last_write(variable));
     *bale_variable_last_write(variable) = box;
     if (!follows || items > most / 2 || items < bale_volume(ndim, box.count))
         return bale_write_region(variable, region, values, error);

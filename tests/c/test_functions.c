@@ -236,6 +236,19 @@ static const char *const composed[] = {
     "allclose(ufunc.reduceat(a[1], 'add', [1, 0]), [4, 12])",
     "allclose(ufunc.at(a, 'multiply', [5, 2, 5], 2)[1], [4, 20])",
     "may_share_memory(a, a.T)",
+    "allclose(sliding_window_view(a, 2, 1)[1], [[3, 4], [4, 5]])",
+    "allclose(diagonal(a, 1), [1, 5])",
+    "allclose(polyval([2, 0, 1], a[0]), [1, 3, 9])",
+    "allclose(polyfit(a[0], a[1], 1), [1.0, 3.0])",
+    "allclose(vander(trim_zeros(a[0]), 3)[1], [4, 2, 1])",
+    "allclose(convolve(a[0], a[1]), [0, 3, 10, 13, 10])",
+    "allclose(correlate(a[1], [1, 2]), [11, 14])",
+    "allclose(unwrap(a[0] * 3, period=4), [0, -1, -2])",
+    "allclose(kron(a[0], [1, 2]), [0, 0, 1, 2, 2, 4])",
+    "allclose(lexsort([a[0], [1, 0, 1]]), [1, 0, 2])",
+    "allclose(ix_(a[0], a[1] > 3)[1], [[1, 2]])",
+    "allclose(histogram_bin_edges(a, 'auto'), [0.0, 1.25, 2.5, 3.75, 5.0])",
+    "allclose(ravel(a.T, 'K'), [0, 1, 2, 3, 4, 5])",
 };
 
 TEST(composed_functions_have_numpys_results_or_report_a_failed_allocation) {

@@ -64,6 +64,26 @@ np.apply_along_axis(np.sort, axis, a), np.apply_along_axis(lambda x, k: x[k], ax
 np.apply_along_axis(lambda x: np.outer(x[:9], [1, 2, 3]), axis, a)
 np.apply_over_axes(np.max, a, axes)
 np.piecewise(a, [m, a == 0], [lambda x: x[::-1], 1, lambda x: x * x]), np.piecewise(a, [m], [1])
+np.pad(a, (1, 2), lambda x, widths, axis, given: x.put([0, -1], x[widths[0]] * given["k"]), k=2)
+np.polyval([2, 0.5, -1], a), np.polyval(r[:3], 2), np.polyval([], a), np.vander(r), np.vander(r, 0)
+np.polyfit(np.arange(7), r, 2), np.polyfit(r.real, np.arange(7), 1, w=np.arange(7) + 1)
+np.polyfit(np.arange(7), np.outer(r, [1, 2]), 2, cov=True)
+np.polyfit(np.arange(7), r, 1, full=True)[:2]
+np.polyfit(np.arange(7.0), r, 1, cov="unscaled"), np.vander(r, 3, True)
+np.polyfit(r, r[1:], 1)
+np.trim_zeros(np.pad(r, 2)), np.trim_zeros(np.pad(r, 2), "f"), np.trim_zeros(r * 0)
+[f(r, r[:k], mode) for f in (np.convolve, np.correlate) for k in (1, 4) for mode in MODES]
+[f(r[:k], r[1:], mode) for f in (np.convolve, np.correlate) for k in (3, 4) for mode in MODES]
+[np.convolve(r.real, [1, np.inf, 2, 3], mode) for mode in MODES] + [np.convolve(r != 0, [True] * 2)]
+np.convolve(r, [])
+np.unwrap(a * 3, axis=axis), np.unwrap(a / 1, 4.0, axis, period=5.0)
+np.unwrap(int_(a), period=4), np.unwrap(int_(a), period=5, axis=axis), np.unwrap(a[..., :1] / 1)
+np.kron(a, r), np.kron([[1, 2], [3, 4]], a), np.kron(a, 2), np.kron(a[:0], a)
+np.lexsort([a.real, int_(a) % 3, int_(a) % 2], axis), np.lexsort(int_(a) % 2), np.lexsort([r.real])
+np.ix_(int_(r), r != 0, []) + (a[np.ix_(bool_(a).reshape(len(a), -1)[:, 0])],)
+[f(k) for y in (a, a.T, a.T[::-2], a.swapaxes(0, axis)) for f in (y.ravel, y.flatten) for k in "KA"]
+a.T.reshape(-1, 1, order="A")
+np.broadcast_to(a.T[:, None], (len(a.T), 2, *a.T.shape[1:])).ravel("K")
 np.add.outer(a, r), np.equal.outer(r, 1)
 """.strip().splitlines()
 
@@ -97,7 +117,7 @@ def operands(rng, shape, dtype):
 
 def compare(text, x, a, **names):
     names |= {"int_": lambda y: np.nan_to_num(y.real, posinf=1, neginf=2).astype("int64")}
-    names |= {"bool_": lambda y: y != 0}
+    names |= {"bool_": lambda y: y != 0, "MODES": ("full", "same", "valid")}
     expected, actual = (evaluate(text, a=y, r=y.ravel()[:7], **names) for y in (x, a))
     case = f"{text} of {x.dtype} {x.shape}, {names.get('f')}"
     if isinstance(expected, type) or isinstance(actual, type):
@@ -191,3 +211,47 @@ def test_they_are_lazy():
     assert np.interp(huge, [0, 10], [0, 1])[1, 5] == 0.5
     assert np.maximum.accumulate(huge)[2, 2] == np.add.outer(line, line)[1, 3] == 4
     assert np.cov(huge).shape == huge.shape
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float64"])
+def test_long_filters_are_numpys(dtype, rng):
+    x, taps = (rng.integers(-9, 9, n).astype(dtype) for n in (3000, 701))
+    for mode in "full", "same", "valid":
+        assert_same(np.convolve(bale.asarray(x), taps, mode) + 0, np.convolve(x, taps, mode) + 0)
+
+
+@pytest.mark.parametrize(
+    "rule", ["auto", "fd", "doane", "scott", "stone", "rice", "sturges", "sqrt"]
+)
+def test_estimators_give_numpys_bins(rule, rng):
+    normal = rng.normal(size=(32, 32))
+    for x, bounds in [
+        (normal, None),
+        (np.exp(normal).astype("float32"), None),
+        (normal, (-1, 9)),
+        ((normal * 2).astype("int16"), None),
+        (np.ones(5), None),
+        (np.ones(0), None),
+    ]:
+        ours, theirs = (np.histogram(y, rule, bounds) for y in (bale.asarray(x), x))
+        assert_same(ours[0], theirs[0])
+        np.testing.assert_allclose(ours[1], theirs[1], 1e-6)
+
+
+@pytest.mark.parametrize("name", ["quantile", "percentile", "nanquantile", "nanpercentile"])
+def test_quantiles_have_numpys_dtypes(name):
+    function = getattr(np, name)
+    each = [0.5, 1, np.float32(0.5), np.float64(0.5), [0.1, 0.9], [0, 1], np.array(0.5)]
+    each += [np.array([0.1, 0.9], dtype) for dtype in ("float32", "float64")]
+    for dtype in "float16", "float32", "float64", "int16":
+        x = np.arange(12, dtype=dtype).reshape(4, 3)
+        for q in each:
+            for options in {}, {"axis": 0}, {"method": "nearest"}, {"method": "midpoint"}:
+                ours, theirs = (function(y, q, **options) for y in (bale.asarray(x), x))
+                assert ours.dtype == theirs.dtype, (dtype, q, options)
+
+
+def test_a_fit_makes_a_poly1d():
+    x = np.arange(9.0)
+    line = np.poly1d(np.polyfit(x, bale.asarray(2 * x + 1), 1))
+    np.testing.assert_allclose(line(x), 2 * x + 1)

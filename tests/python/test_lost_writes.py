@@ -85,9 +85,10 @@ def test_parts_and_elements_are_read_only_and_copies_are_not():
             view[...] = 1
     for view in (
         z[0, 0],
-        np.einsum("ij->ji", z),
+        z.diagonal(),
+        np.lib.stride_tricks.sliding_window_view(z, 1, 0),
         np.einsum("ii->i", z[:1, :1]),
-        np.meshgrid(z[0], copy=False)[0],
+        np.meshgrid(z[0], z[1], copy=False)[0],
     ):
         with pytest.raises(ValueError, match="read-only"):
             view[...] = 1

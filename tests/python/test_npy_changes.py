@@ -2,6 +2,7 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import bale
 import numpy as np
@@ -121,3 +122,56 @@ def test_threads_take_turns_and_see_whole_commits(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(step, range(100))) == {0}
     assert set(np.load(tmp_path / "a.npy")) == {100}
+
+
+@pytest.mark.parametrize(("dtype", "order"), [("<f8", "C"), (">i4", "C"), ("<i2", "F")])
+@pytest.mark.parametrize("shape", [(40, 1500), (2100, 30), (30, 4, 600)])
+def test_small_boxes_spare_earlier_results(tmp_path, rng, shape, dtype, order):
+    path, x = tmp_path / "a.npy", rng.integers(0, 99, shape).astype(dtype, order)
+    np.save(path, x)
+    a, held = bale.open(path, "r+", sync=False), []
+    for _ in range(80):
+        starts, counts = rng.integers(0, 4, x.ndim), rng.choice([1, 2, 9999], x.ndim)
+        key = tuple(map(slice, starts, starts + counts))
+        a[key] += 1
+        x[key] += 1
+        if rng.random() < 0.4:
+            held.append((a + 1, x + 1))
+        if held and rng.random() < 0.3:
+            ours, theirs = held.pop(rng.integers(len(held)))
+            assert_same(ours[..., 2], theirs[..., 2])
+            assert_same(ours, theirs)
+    np.testing.assert_array_equal(np.load(path), x, strict=True)
+    for ours, theirs in held:
+        assert_same(ours, theirs)
+
+
+def test_a_result_outlives_any_number_of_small_changes(path):
+    a, held = bale.open(path, "r+", sync=False), {}
+    for step in range(2200):
+        a[1] = step
+        if step % 500 == 0:
+            held[step] = a + 0
+    assert all(x.tolist() == [0, step, 2, 3, 4, 5] for step, x in held.items())
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_row_or_a_column_costs_what_it_changes(tmp_path, axis):
+    def transferred():
+        return sum(map(int, Path("/proc/self/io").read_text().split()[1:4:2]))
+
+    x = np.ones((300, 1000))
+    np.save(tmp_path / "a.npy", x)
+    a = bale.open(tmp_path / "a.npy", "r+", sync=False)
+    before = transferred()
+    for y in np.moveaxis(a, axis, 0), np.moveaxis(x, axis, 0):
+        for i in range(1, 21):
+            y[i] += 0.5 * y[i - 1]
+    assert transferred() - before < 20 * 8 * y[0].nbytes
+    assert_same(np.load(tmp_path / "a.npy"), x)
+
+
+def test_a_write_to_a_file_that_is_only_read_names_the_ways_out(path):
+    u = bale.open(path)
+    with pytest.raises(ValueError, match=r"read-only.*bale\.load.*copy\(\).*'r\+'"):
+        u[u > 1] = np.nan

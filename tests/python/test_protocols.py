@@ -19,7 +19,7 @@ def test_numpys_functions_and_operators_give_lazy_arrays(huge):
     assert (np.shape(huge), np.ndim(huge)) == ((10**6, 10**6), 2)
 
 
-@pytest.mark.parametrize("text", ["np.unwrap(a)", "np.matvec(a, a)", "np.savetxt('a', a)"])
+@pytest.mark.parametrize("text", ["np.packbits(a)", "np.matvec(a, a)", "np.sort_complex(a)"])
 def test_what_bale_lacks_raises_and_decompresses_nothing(huge, text):
     with pytest.raises(TypeError, match=r"bale has no numpy|NotImplemented"):
         eval(text, {"np": np, "a": huge})

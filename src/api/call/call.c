@@ -13,7 +13,8 @@ static const bale_entry *const lists[] = {
     bale_value_entries,     bale_random_entries, bale_product_entries,  bale_linalg_entries,
     bale_fft_entries,       bale_kind_entries,   bale_part_entries,     bale_string_entries,
     bale_calculus_entries,  bale_edit_entries,   bale_position_entries, bale_choice_entries,
-    bale_special_entries,   bale_joint_entries,  bale_ufunc_entries};
+    bale_special_entries,   bale_joint_entries,  bale_ufunc_entries,    bale_polynomial_entries,
+    bale_signal_entries};
 
 static bool is_named(const bale_routine *routine, const char *name) {
     return *name == *routine->name && strcmp(name, routine->name) == 0;
@@ -80,14 +81,14 @@ static void hand_out(bale_results *results, bale_invocation *call, bale_array *o
     bale_array **arrays = only ? &only : call->results;
     const int64_t count = only ? 1 : call->result_count;
     const unsigned flags = call->entry->flags;
-    const bool read_only =
-        call->read_only || flags & BALE_READ_ONLY || (flags & BALE_GIVES_VIEWS && !call->copies);
+    const bool views = flags & BALE_GIVES_VIEWS || call->gives_views,
+               read_only = flags & BALE_READ_ONLY || (views && !call->copies);
     results->several = !only;
     if (!BALE_STEP(in, BALE_NEW(results->arrays, in->context, count, in->error)))
         return;
     for (; bale_build_ok(in) && results->count < count; results->count++) {
         bale_array *array = arrays[results->count], **result = &results->arrays[results->count];
-        if (flags & BALE_GIVES_VIEWS && bale_is_view(array))
+        if (views && bale_is_view(array))
             *result = bale_retain(array);
         else
             bale_build_note(in, bale_hand_out(result,

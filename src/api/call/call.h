@@ -72,7 +72,8 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
     bale_linalg_entries[], bale_fft_entries[], bale_kind_entries[], bale_part_entries[],
     bale_string_entries[];
 extern const bale_entry bale_calculus_entries[], bale_edit_entries[], bale_position_entries[],
-    bale_choice_entries[], bale_special_entries[], bale_joint_entries[], bale_ufunc_entries[];
+    bale_choice_entries[], bale_special_entries[], bale_joint_entries[], bale_ufunc_entries[],
+    bale_polynomial_entries[], bale_signal_entries[];
 
 /* The entry of a row of `bale_reductions`. */
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row);
@@ -92,7 +93,7 @@ struct bale_invocation {
     int count;
     bale_array **results;
     int64_t result_count;
-    bool copies, read_only; /* for the entry to set, where its flags say too much or too little */
+    bool copies, gives_views; /* for the entry to set, where its flags say too much or too little */
 };
 
 /* Fills the parameters from the entry's signature and the caller's arguments. */
@@ -141,6 +142,12 @@ bale_index bale_as_range(bale_builder *in, const bale_argument *slice);
 bale_array *bale_get_array(bale_invocation *call, const char *name);
 bale_array *bale_get_optional(bale_invocation *call, const char *name);
 bale_array *bale_get_operand(bale_invocation *call, const char *name);
+
+/* For an entry that gives views only in some calls: the argument, live. */
+static inline bale_array *bale_get_viewed(bale_invocation *call, const bale_argument *argument) {
+    call->gives_views = true;
+    return bale_as_array(call->in, argument, true);
+}
 
 /* A list of arrays, or the layers of one. Null after a failure. */
 bale_array **bale_get_arrays(int64_t *count, bale_invocation *call, const char *name);

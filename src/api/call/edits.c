@@ -205,9 +205,8 @@ static bale_array *diag(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
     const int64_t k = bale_get_integer(call, "k");
     array = call->entry->variant ? bale_build_ravel(in, array) : array;
-    call->read_only = array->shape.ndim == 2;
     if (array->shape.ndim == 2)
-        return bale_build_diagonal(in, array, k, 0, 1);
+        return bale_view_diagonal(in, bale_get_viewed(call, call->parameters), k, 0, 1);
     if (array->shape.ndim != 1)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "the array must be 1-D or 2-D");
     /* Each element fills the column that it belongs in, and is masked elsewhere. */

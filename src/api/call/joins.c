@@ -304,48 +304,36 @@ static bale_array *meshgrid(bale_invocation *call) {
                sparse = bale_get_flag(call, "sparse");
     if (!lines || !bale_build_allows(in, count) || !bale_expect(call, count))
         return NULL;
-    call->read_only = !bale_get_flag(call, "copy");
+    const bale_argument *given = call->parameters;
+    const bool views = !bale_get_flag(call, "copy") && given->type == BALE_ARGUMENT_LIST;
     bale_extents shape = {0};
     for (int i = 0; i < count; i++) {
-        lines[i] = bale_build_align(in, bale_build_ravel(in, lines[i]), swaps && i < 2 ? 1 - i : i,
-                                    (int)count);
+        const bale_extents flat = {1, {bale_array_size(lines[i])}};
+        bale_array *view =
+            views ? bale_view_reshaped(in, bale_get_viewed(call, &given->items[i]), &flat) : NULL;
+        lines[i] = bale_build_align(in, view ? view : bale_build_ravel(in, lines[i]),
+                                    swaps && i < 2 ? 1 - i : i, (int)count);
         bale_shape_broadcast(&shape, &lines[i]->shape);
     }
     for (int i = 0; i < count; i++)
-        bale_give(call, sparse ? lines[i] : bale_build_broadcast(in, lines[i], &shape));
+        bale_give(call, sparse ? lines[i]
+                               : (views ? bale_build_repeated_view
+                                        : bale_build_broadcast)(in, lines[i], &shape));
     return NULL;
-}
-
-/* Each place in the window is the array, shifted. */
-static bale_array *add_window(bale_builder *in, bale_array *array, int axis, int64_t length) {
-    const int64_t windows = array->shape.length[axis] - length + 1;
-    if (length < 1 || windows < 1)
-        return BALE_REFUSE(in, BALE_ERROR_VALUE, "a window of %lld does not suit a length of %lld",
-                           (long long)length, (long long)array->shape.length[axis]);
-    bale_array **shifted = bale_build_memory(in, length, sizeof *shifted);
-    for (int64_t i = 0; shifted && i < length; i++)
-        shifted[i] = bale_build_range(in, array, axis, i, i + windows);
-    return shifted ? bale_build_move(in, bale_build_stack(in, shifted, length, 0), bale_axis_set(0),
-                                     array->shape.ndim)
-                   : bale_build_nothing(in);
 }
 
 static bale_array *sliding_windows(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL);
-    const int ndim = array->shape.ndim;
     const bale_extents window = bale_get_extents(call, "window_shape");
-    int64_t count = ndim;
-    const int64_t *axes =
+    int64_t count = array->shape.ndim;
+    const int64_t *given =
         bale_is_given(call, "axis") ? bale_get_integers(&count, call, "axis") : NULL;
     if (count != window.ndim)
         return BALE_REFUSE(call->in, BALE_ERROR_VALUE, "the window needs a length for each axis");
-    array = bale_build_reused(call->in, array, bale_volume(window.ndim, window.length));
-    for (int i = 0; i < count && bale_build_allows(call->in, ndim + i + 1); i++) {
-        int axis = axes ? (int)bale_clamp(axes[i], INT_MIN, INT_MAX) : i;
-        if (BALE_STEP(call->in, bale_axis_resolve(&axis, ndim, call->in->error)))
-            array = add_window(call->in, array, axis, window.length[i]);
-    }
-    return array;
+    int axes[BALE_MAX_DIMS];
+    for (int i = 0; i < count; i++)
+        axes[i] = given ? (int)bale_clamp(given[i], INT_MIN, INT_MAX) : i;
+    return bale_view_windows(call->in, array, &window, axes);
 }
 
 const bale_entry bale_join_entries[] = {
@@ -394,11 +382,11 @@ const bale_entry bale_join_entries[] = {
      roll,
      .labels = BALE_LABELS_ROLLED},
     {{"sliding_window_view", "x, window_shape, axis=None",
-      "The windows at each position, along new last axes. It is a read-only snapshot."},
+      "A read-only view of the windows at each position, along new last axes."},
      BALE_ALL_KINDS(DENSIFY),
      sliding_windows,
      0,
-     BALE_READ_ONLY},
+     BALE_GIVES_VIEWS},
     {{"tile", "A, reps", "Repeats the whole array."},
      BALE_ALL_KINDS(DENSIFY),
      tile,

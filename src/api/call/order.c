@@ -68,6 +68,37 @@ static bale_array *partition(bale_invocation *call) {
                                                                          false);
 }
 
+/* `take_along_axis`, for an index of the array's own shape. */
+static bale_array *picked(bale_builder *in, bale_array *array, bale_array *index, int axis) {
+    bale_selection selection = {array, array->shape, .local = ~bale_axis_set(axis)};
+    for (int own = 0, ndim = array->shape.ndim; own < ndim; own++)
+        selection.index[own] =
+            own == axis ? index : bale_build_counter(in, array->shape.length[own], own, ndim);
+    return bale_build_gather(in, &selection);
+}
+
+/* A stable sort by each key in turn, so that the last one decides first. */
+static bale_array *lexsort(bale_invocation *call) {
+    bale_builder *in = call->in;
+    int64_t count;
+    bale_array **keys = bale_get_arrays(&count, call, NULL);
+    if (!keys || !count)
+        return BALE_REFUSE(in, BALE_ERROR_TYPE, "it needs at least one key");
+    const bale_extents *shape = &keys[0]->shape;
+    for (int64_t i = 1; i < count; i++)
+        if (!bale_shape_equal(&keys[i]->shape, shape))
+            return BALE_REFUSE(in, BALE_ERROR_VALUE, "all keys must have the same shape");
+    if (shape->ndim == 0)
+        return bale_build_full(in, BALE_INT64, shape, bale_int(0));
+    const int axis = bale_get_axis(call, "axis", shape->ndim);
+    bale_array *order = bale_build_argsort(in, keys[0], axis, false);
+    for (int64_t i = 1; i < count; i++) {
+        bale_array *next = bale_build_argsort(in, picked(in, keys[i], order, axis), axis, false);
+        order = picked(in, order, next, axis);
+    }
+    return order;
+}
+
 static bale_array *distinct(bale_builder *in, bale_array *array) {
     bale_unique found = {false};
     bale_build_unique(in, &found, array);
@@ -254,6 +285,9 @@ const bale_entry bale_order_entries[] = {
      partition,
      true,
      .labels = BALE_LABELS_OTHER_AXES},
+    {{"lexsort", "keys, axis=-1", "The indices that sort by the last key, and then by the others."},
+     BALE_ALL_KINDS(DENSIFY),
+     lexsort},
     {{"union1d", "ar1, ar2", "The distinct elements of both, in order."},
      BALE_ALL_KINDS(DENSIFY),
      of_sets,

@@ -21,6 +21,25 @@ static bale_array *give_all(bale_invocation *call, bale_array *const *arrays, in
     return NULL;
 }
 
+static bale_array *open_mesh(bale_invocation *call) {
+    bale_builder *in = call->in;
+    int64_t count;
+    bale_array **lines = bale_get_arrays(&count, call, NULL);
+    if (!lines || !bale_build_allows(in, count))
+        return NULL;
+    for (int i = 0; i < count; i++) {
+        bale_array *line = lines[i];
+        if (line->shape.ndim != 1)
+            return BALE_REFUSE(in, BALE_ERROR_VALUE, "each index must be 1-D");
+        if (line->dtype->kind == 'b')
+            line = bale_build_flatnonzero(in, line);
+        else if (bale_array_size(line) == 0)
+            line = bale_build_cast(in, line, BALE_INT64);
+        lines[i] = bale_build_align(in, line, i, (int)count);
+    }
+    return give_all(call, lines, (int)count);
+}
+
 static bale_array *indices(bale_invocation *call) {
     bale_builder *in = call->in;
     const bale_extents shape = get_shape(call, "dimensions");
@@ -149,6 +168,9 @@ const bale_entry bale_position_entries[] = {
     {{"indices", "dimensions, dtype=None, sparse=False", "Each element's index along each axis."},
      BALE_ALL_KINDS(DENSIFY),
      indices},
+    {{"ix_", "*args", "Each index along an axis of its own, so that a key takes all combinations."},
+     BALE_ALL_KINDS(DENSIFY),
+     open_mesh},
     {{"tri", "N, M=None, k=0, dtype=None", "Ones on and below diagonal `k`, and zeros above."},
      BALE_ALL_KINDS(DENSIFY),
      tri,

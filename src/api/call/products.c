@@ -135,12 +135,36 @@ static bale_array *diagonal(bale_invocation *call) {
     const int columns = named ? bale_get_axis(call, "axis2", ndim) : ndim - 1;
     if (rows == columns)
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "the two axes must differ");
-    array = (bale_as_sparse(array) ? bale_sparse_diagonal : bale_build_diagonal)(
-        in, array, bale_get_integer(call, "offset"), rows, columns);
+    const int64_t offset = bale_get_integer(call, "offset");
+    if (!call->entry->variant && !bale_as_sparse(array))
+        return bale_view_diagonal(in, bale_get_viewed(call, call->parameters), offset, rows,
+                                  columns);
+    array = (bale_as_sparse(array) ? bale_sparse_diagonal : bale_build_diagonal)(in, array, offset,
+                                                                                 rows, columns);
     if (!call->entry->variant)
         return array;
     const bale_reduce_request request = {bale_axis_set(ndim - 2), bale_get_dtype(call, "dtype")};
     return bale_kinds_squeeze(in, bale_kinds_reduce(in, "sum", array, &request), request.axes);
+}
+
+/* Each axis of `a` gets the same axis of `b` after it, and the pairs are then merged. */
+static bale_array *kron(bale_invocation *call) {
+    bale_builder *in = call->in;
+    bale_array *a = bale_get_array(call, NULL), *b = bale_get_array(call, "b");
+    bale_extents shape = {(int)bale_max(a->shape.ndim, b->shape.ndim)};
+    if (!bale_build_allows(in, 2 * (int64_t)shape.ndim))
+        return bale_build_nothing(in);
+    a = bale_build_align(in, a, shape.ndim - a->shape.ndim, shape.ndim);
+    b = bale_build_align(in, b, shape.ndim - b->shape.ndim, shape.ndim);
+    bale_axes even = 0;
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        shape.length[axis] = bale_size_mul(a->shape.length[axis], b->shape.length[axis]);
+        even |= bale_axis_set(2 * axis);
+    }
+    return bale_build_reshape(in,
+                              BALE_BINARY(in, multiply, bale_build_expand(in, a, even << 1),
+                                          bale_build_expand(in, b, even)),
+                              &shape);
 }
 
 static bale_array *advise(bale_invocation *call) {
@@ -187,6 +211,9 @@ const bale_entry bale_product_entries[] = {
     {{"outer", "a, b, out=None", "The product of each pair of elements."},
      BALE_ALL_KINDS(DENSIFY),
      outer},
+    {{"kron", "a, b", "The Kronecker product: a block of `b` times each element of `a`."},
+     BALE_ALL_KINDS(DENSIFY),
+     kron},
     {{"linalg.outer", "x1, x2, /", "The product of each pair of elements."},
      BALE_ALL_KINDS(DENSIFY),
      outer,

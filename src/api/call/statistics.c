@@ -129,13 +129,17 @@ static bale_array *bincount(bale_invocation *call) {
 static bale_array *histogram(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_get_array(call, NULL);
-    if (bale_parameter(call, "bins")->type == BALE_ARGUMENT_TEXT)
-        return BALE_REFUSE(in, BALE_ERROR_VALUE,
-                           "give the number of bins or their edges; there are no estimators");
-    bale_array *edges = bale_get_array(call, "bins");
-    if (edges->shape.ndim == 0)
-        edges = bale_build_edges(in, array, bale_get_integer(call, "bins"),
-                                 bale_get_optional(call, "range"));
+    bale_array *range = bale_get_optional(call, "range");
+    const bool estimates = bale_parameter(call, "bins")->type == BALE_ARGUMENT_TEXT;
+    if (estimates && bale_is_given(call, "weights"))
+        return BALE_REFUSE(in, BALE_ERROR_TYPE, "no estimator of the bins takes weights");
+    bale_array *edges = estimates ? NULL : bale_get_array(call, "bins");
+    if (!edges || edges->shape.ndim == 0)
+        edges = bale_build_edges(
+            in, array,
+            estimates ? bale_build_bin_count(in, array, bale_get_text(call, "bins"), range)
+                      : bale_get_integer(call, "bins"),
+            range);
     if (call->entry->variant)
         return edges;
     bale_expect(call, 2);
@@ -151,7 +155,9 @@ static bale_array *einsum(bale_invocation *call) {
     const char *subscripts = bale_get_text(call, "subscripts");
     if (!bale_build_ok(call->in))
         return bale_build_nothing(call->in);
-    call->read_only = count == 1 && !bale_einsum_sums(subscripts); /* a transpose or a diagonal */
+    if (count == 1 && bale_parameter(call, "operands")->type == BALE_ARGUMENT_LIST &&
+        !bale_einsum_sums(subscripts)) /* a transpose or a diagonal */
+        *operands = bale_get_viewed(call, bale_parameter(call, "operands")->items);
     return bale_build_einsum(call->in, subscripts, operands, count);
 }
 

@@ -173,21 +173,55 @@ static bale_extents reversed(const bale_extents *shape) {
 }
 
 enum { RESHAPE, RAVEL, FLATTEN, ASK };
+enum { ORDER_C, ORDER_F, ORDER_ANY, ORDER_KEPT };
+
+static bool is_only_fortran(bale_array *array) {
+    const bale_extents *shape = &array->shape;
+    int64_t strides[BALE_MAX_DIMS];
+    bale_view_strides(strides, array);
+    return bale_is_f_contiguous(shape->ndim, shape->length, strides, array->dtype->size) &&
+           !bale_is_c_contiguous(shape->ndim, shape->length, strides, array->dtype->size);
+}
+
+/* With its axes in the order of falling strides. Those that have none keep their place. */
+static bale_array *in_memory_order(bale_builder *in, bale_array *array) {
+    int64_t strides[BALE_MAX_DIMS];
+    int order[BALE_MAX_DIMS] = {0};
+    const int ndim = array->shape.ndim;
+    bale_view_strides(strides, array);
+    for (int axis = 0; axis < ndim; axis++)
+        strides[axis] = array->shape.length[axis] > 1 ? bale_abs(strides[axis]) : 0;
+    for (int axis = ndim - 1; axis >= 0; axis--) {
+        int place = axis;
+        for (int i = axis + 1; strides[axis] && i < ndim; i++) {
+            if (strides[order[i]] && strides[order[i]] <= strides[axis])
+                break;
+            place = strides[order[i]] ? i : place;
+        }
+        memmove(order + axis, order + axis + 1, (size_t)(place - axis) * sizeof *order);
+        order[place] = axis;
+    }
+    return bale_build_permute(in, array, order);
+}
 
 static bale_array *reshape(bale_invocation *call) {
     bale_builder *in = call->in;
     const int variant = call->entry->variant;
-    const bool fortran = bale_get_choice(call, "order", (const char *[]){"C", "F"}, 2);
-    if (call->kind == &bale_ragged_type && !fortran &&
+    const bool flattens = variant == RAVEL || variant == FLATTEN;
+    const int order =
+        bale_get_choice(call, "order", (const char *[]){"C", "F", "A", "K"}, 3 + flattens);
+    if (call->kind == &bale_ragged_type && order != ORDER_F &&
         call->parameters->type == BALE_ARGUMENT_ARRAY) {
         bale_array *rows = bale_as_operand(in, call->parameters);
         return bale_build_ok(in) ? bale_ragged_values((bale_composite *)rows) : rows;
     }
     if (call->kind && !bale_require_dense_arguments(call))
         return bale_build_nothing(in);
-    bale_array *array = bale_get_array(call, NULL);
-    bale_extents shape = variant == RAVEL || variant == FLATTEN ? (bale_extents){1, {-1}}
-                                                                : bale_get_extents(call, "shape");
+    bale_array *array =
+        order < ORDER_ANY ? bale_get_array(call, NULL) : bale_as_array(in, call->parameters, true);
+    array = order == ORDER_KEPT ? in_memory_order(in, array) : array;
+    const bool fortran = order == ORDER_F || (order == ORDER_ANY && is_only_fortran(array));
+    bale_extents shape = flattens ? (bale_extents){1, {-1}} : bale_get_extents(call, "shape");
     if (!bale_resolve_shape(in, &shape, bale_array_size(array)))
         return array;
     if (fortran) {

@@ -4,6 +4,7 @@
 
 #include "graph/arrange.h"
 #include "graph/lens.h"
+#include "ops/linalg/products.h"
 #include "ops/reshape/shapes.h"
 
 void bale_put_view(bale_wire *wire, const bale_array *view) {
@@ -11,8 +12,9 @@ void bale_put_view(bale_wire *wire, const bale_array *view) {
     bale_wire_put_tag(wire, is_lens ? BALE_TAG_LENS : BALE_TAG_VIEW);
     bale_wire_put_shape(wire, &view->shape);
     if (is_lens) {
-        bale_wire_put_tag(wire, (int)((const bale_lens *)view)->type);
-        bale_wire_put_word(wire, ((const bale_lens *)view)->offset);
+        const bale_lens *lens = (const bale_lens *)view;
+        bale_wire_put_tag(wire, (int)lens->type);
+        bale_wire_put_word(wire, lens->type == BALE_LENS_WINDOWS ? lens->axes : lens->offset);
         bale_wire_put_text(wire, view->dtype->name);
         return;
     }
@@ -74,6 +76,18 @@ static bale_array *replay_map(bale_builder *in, bale_view_call *call, bale_array
     return made;
 }
 
+static bale_array *replay_windows(bale_builder *in, const bale_view_call *call, bale_array *base) {
+    const bale_extents *shape = &call->note.shape;
+    bale_extents window = {shape->ndim - base->shape.ndim};
+    int axes[BALE_MAX_DIMS];
+    for (int i = 0; i < window.ndim; i++) {
+        window.length[i] = shape->length[base->shape.ndim + i];
+        axes[i] = bale_window_axis(call->offset, i);
+    }
+    return bale_expect_valid(in, window.ndim >= 0) ? bale_view_windows(in, base, &window, axes)
+                                                   : base;
+}
+
 bale_array *bale_replay_view(bale_builder *in, bale_view_call *view, bale_array *base) {
     if (!bale_build_ok(in))
         return base;
@@ -88,6 +102,11 @@ bale_array *bale_replay_view(bale_builder *in, bale_view_call *view, bale_array 
             in,
             bale_call_for_one(&in->next, view->lens_type == BALE_LENS_CONVERT ? "view_as" : "view",
                               base, &BALE_TEXT(dtype->name), 1, in->error));
+    if (view->lens_type == BALE_LENS_WINDOWS)
+        return replay_windows(in, view, bale_build_pinned(in, base));
+    if (view->lens_type == BALE_LENS_DIAGONAL && base->shape.ndim >= 2)
+        return bale_view_diagonal(in, bale_build_pinned(in, base), 0, base->shape.ndim - 2,
+                                  base->shape.ndim - 1);
     const bool valid = view->lens_type == BALE_LENS_PART && dtype->kind != 'T' &&
                        base->dtype->kind != 'T' && view->offset >= 0 &&
                        view->offset <= base->dtype->size - dtype->size;

@@ -66,6 +66,7 @@ void bale_npy_delist(bale_npy_version *version) {
     if (version->older)
         version->older->newer = version->newer;
     *(version->newer ? &version->newer->older : &shared->newest) = version->older;
+    bale_npy_patch_release(version->patch, shared);
     if (!version->older && (!version->newer || version->newer->commit == shared->commits))
         forget_undo(shared);
     shared->drafting -= version->drafting;
@@ -94,12 +95,18 @@ static bale_status check_header(const bale_npy_file *shared, int64_t size, bale_
     return bale_file_was_changed(shared->file->path, error);
 }
 
+void bale_npy_count_commit(bale_npy_file *shared) {
+    shared->commits++;
+    shared->last_patch = NULL;
+}
+
 bale_status bale_npy_catch_up(bale_npy_file *shared, bale_error *error) {
     bale_file_state now;
     pthread_rwlock_wrlock(&shared->lock);
     bale_status status = bale_file_inspect(&now, shared->file, error);
     if (status == BALE_OK && !is_same_state(&now, &shared->state)) {
-        shared->oldest = ++shared->commits;
+        bale_npy_count_commit(shared);
+        shared->oldest = shared->commits;
         if ((status = check_header(shared, now.size, error)) == BALE_OK)
             shared->state = now;
     }
@@ -124,15 +131,21 @@ bale_status bale_npy_verify(const bale_array *version, bale_error *error) {
     return status;
 }
 
-bale_status bale_npy_read_chunk(void *data, const bale_npy_version *version, int64_t chunk,
-                                bale_error *error) {
+static bale_status read_image(uint8_t *image, int64_t size, const bale_npy_part *part,
+                              bale_file *file, int64_t offset, bale_error *error) {
+    return part ? bale_npy_transfer(image, part, file, offset, false, error)
+                : bale_file_read(file, image, size, offset, error);
+}
+
+bale_status bale_npy_read_chunk(uint8_t *image, const bale_npy_version *version, int64_t chunk,
+                                const bale_npy_part *part, bale_error *error) {
     bale_npy_file *shared = version->shared;
     const bale_stored_chunk *draft = bale_chunk_table_get(&version->drafts, chunk);
-    int64_t offset;
-    const int64_t size = bale_npy_locate(&(bale_region){0}, &offset, shared, chunk);
+    int64_t offset = part ? part->offset : 0;
+    const int64_t size = part ? 0 : bale_npy_locate(&(bale_region){0}, &offset, shared, chunk);
     if (draft)
-        return bale_file_read(shared->drafts, data, size, draft->bytes * shared->chunk_bytes,
-                              error);
+        return read_image(image, size, part, shared->drafts, draft->bytes * shared->chunk_bytes,
+                          error);
     pthread_rwlock_rdlock(&shared->lock);
     bale_file *file = shared->file;
     for (int64_t at = bale_table_get(&shared->last_undo, (uint64_t)chunk, 0);
@@ -140,7 +153,8 @@ bale_status bale_npy_read_chunk(void *data, const bale_npy_version *version, int
         file = shared->undo_file;
         offset = at * shared->chunk_bytes;
     }
-    const bale_status status = bale_file_read(file, data, size, offset, error);
+    const bale_status status = read_image(image, size, part, file, offset, error);
+    bale_npy_undo_patches(image, version, chunk);
     pthread_rwlock_unlock(&shared->lock);
     return status;
 }
@@ -166,27 +180,31 @@ bale_status bale_npy_put_draft(bale_npy_version *version, int64_t chunk, const v
 }
 
 /* The commit of the newest version but `except` that has none later than `limit`; or -1. */
-static int64_t newest_up_to(const bale_npy_version *except, int64_t limit) {
-    const bale_npy_version *each = except->shared->newest;
+static int64_t newest_up_to(const bale_npy_file *shared, const bale_npy_version *except,
+                            int64_t limit) {
+    const bale_npy_version *each = shared->newest;
     while (each && (each == except || each->commit > limit))
         each = each->older;
     return each ? each->commit : -1;
+}
+
+int64_t bale_npy_newest_before(const bale_npy_file *shared) {
+    return newest_up_to(shared, NULL, shared->commits - 1);
 }
 
 static int64_t commit_of(const bale_npy_file *shared, int64_t entry) {
     return entry < 0 ? -1 : shared->undo[entry].commit;
 }
 
-/* Logs the chunk, if a version other than `next` reads it from the file. The entry takes the place
- * of the last one, if no version reads that any more. */
-static bale_status save_chunk(const bale_npy_version *next, int64_t chunk, uint8_t *buffer,
-                              bale_error *error) {
-    bale_npy_file *shared = next->shared;
+/* Logs the chunk for the versions up to `commit`, unless it has been. The entry takes the place of
+ * the last one, if no version but `except` reads that any more. */
+static bale_status log_chunk(bale_npy_file *shared, const bale_npy_version *except, int64_t commit,
+                             int64_t chunk, uint8_t *buffer, bale_error *error) {
     bale_context *context = shared->file->context;
     const int64_t last = bale_table_get(&shared->last_undo, (uint64_t)chunk, 0);
-    if (newest_up_to(next, shared->commits) <= commit_of(shared, last))
+    if (commit <= commit_of(shared, last))
         return BALE_OK;
-    const bool reuses = last >= 0 && newest_up_to(next, commit_of(shared, last)) <=
+    const bool reuses = last >= 0 && newest_up_to(shared, except, commit_of(shared, last)) <=
                                          commit_of(shared, shared->undo[last].earlier);
     const int64_t entry = reuses ? last : shared->undo_count;
     int64_t offset;
@@ -197,16 +215,28 @@ static bale_status save_chunk(const bale_npy_version *next, int64_t chunk, uint8
     BALE_TRY(bale_file_write(shared->undo_file, buffer, size, entry * shared->chunk_bytes, error));
     BALE_TRY(bale_table_put(&shared->last_undo, context, (uint64_t)chunk, 0, entry, error));
     shared->undo[entry] =
-        (struct bale_npy_undo){shared->commits, reuses ? shared->undo[last].earlier : last};
+        (struct bale_npy_undo){commit, reuses ? shared->undo[last].earlier : last};
     shared->undo_count += !reuses;
     return BALE_OK;
+}
+
+static bale_status save_chunk(const bale_npy_version *next, int64_t chunk, uint8_t *buffer,
+                              bale_error *error) {
+    bale_npy_file *shared = next->shared;
+    return log_chunk(shared, next, newest_up_to(shared, next, shared->commits), chunk, buffer,
+                     error);
+}
+
+bale_status bale_npy_save_for_earlier(bale_npy_file *shared, int64_t earlier, int64_t chunk,
+                                      uint8_t *image, bale_error *error) {
+    return log_chunk(shared, NULL, earlier, chunk, image, error);
 }
 
 static bale_status overwrite_chunk(const bale_npy_version *next, int64_t chunk, uint8_t *buffer,
                                    bale_error *error) {
     int64_t offset;
     const int64_t size = bale_npy_locate(&(bale_region){0}, &offset, next->shared, chunk);
-    BALE_TRY(bale_npy_read_chunk(buffer, next, chunk, error));
+    BALE_TRY(bale_npy_read_chunk(buffer, next, chunk, NULL, error));
     return bale_file_write(next->shared->file, buffer, size, offset, error);
 }
 
@@ -220,22 +250,34 @@ static bale_status for_each_draft(const bale_npy_version *next,
     return BALE_OK;
 }
 
+bale_status bale_npy_note_written(bale_npy_file *shared, bale_status status, bale_error *error) {
+    (void)bale_file_inspect(&shared->state, shared->file, NULL);
+    return BALE_EXPLAIN(status, error, "the change may be half done");
+}
+
+static bale_status write_drafts(const bale_npy_version *version, uint8_t *buffer,
+                                bale_error *error) {
+    const bale_status status = for_each_draft(version, save_chunk, buffer, error);
+    bale_npy_count_commit(
+        version->shared); /* even after a failure, since the log may have entries of the last */
+    BALE_TRY(status);
+    return bale_npy_note_written(version->shared,
+                                 for_each_draft(version, overwrite_chunk, buffer, error), error);
+}
+
 /* All that can run out of space comes before the first write to the file. */
-bale_status bale_npy_commit(bale_npy_version *version, bool syncs, bale_error *error) {
+bale_status bale_npy_commit(bale_array *pending, bool syncs, bale_error *error) {
+    const bale_overlay *overlay = bale_as_overlay(pending);
+    const bale_npy_version *version = (bale_npy_version *)bale_beneath_overlay(pending);
     bale_npy_file *shared = version->shared;
     uint8_t *buffer;
     BALE_TRY(BALE_NEW_BYTES(buffer, shared->file->context, shared->chunk_bytes, error));
     pthread_rwlock_wrlock(&shared->lock);
     bale_status status = check_readable(version, error);
-    if (status == BALE_OK) {
-        status = for_each_draft(version, save_chunk, buffer, error);
-        shared->commits++; /* even after a failure, since the log may have entries of the last */
-    }
-    if (status == BALE_OK) {
-        status = for_each_draft(version, overwrite_chunk, buffer, error);
-        (void)bale_file_inspect(&shared->state, shared->file, NULL);
-        status = BALE_EXPLAIN(status, error, "the change may be half done");
-    }
+    if (status == BALE_OK)
+        status = overlay ? bale_npy_write_patch(version, &overlay->bounds,
+                                                bale_overlay_newest(overlay), buffer, error)
+                         : write_drafts(version, buffer, error);
     pthread_rwlock_unlock(&shared->lock);
     bale_free(buffer);
     return status == BALE_OK && syncs ? bale_file_sync(shared->file, error) : status;

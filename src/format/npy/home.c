@@ -35,6 +35,11 @@ static bale_status lock(void **held, bale_home *base, bale_error *error) {
     return check_named(file, error);
 }
 
+static bool takes_overlay(const bale_array *version) {
+    const bale_overlay *overlay = bale_as_overlay(version);
+    return overlay->box_count == 1 && !((const bale_npy_version *)overlay->base)->drafting;
+}
+
 static bale_status commit(bale_array **committed, bale_home *base, bale_state pending,
                           bale_error *error) {
     (void)committed;
@@ -43,7 +48,7 @@ static bale_status commit(bale_array **committed, bale_home *base, bale_state pe
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "a .npy file has no attributes; convert it to .bale");
     BALE_TRY(check_named(self->shared->file, error));
-    return bale_npy_commit((bale_npy_version *)pending.version, self->syncs, error);
+    return bale_npy_commit(pending.version, self->syncs, error);
 }
 
 static bale_status tidy(bale_array **tidied, bale_home *base, bale_state state, bool force,
@@ -95,6 +100,8 @@ bale_status bale_npy_open_in_place(bale_array **array, bale_file *file, bool syn
         return status;
     }
     *self =
-        (home){{file->path, refresh, lock, commit, tidy, destroy, .in_place = true}, shared, syncs};
+        (home){{file->path, refresh, lock, commit, tidy, destroy, .in_place = true, takes_overlay},
+               shared,
+               syncs};
     return bale_variable_new(array, (bale_state){version}, &self->base, false, error);
 }

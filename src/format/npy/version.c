@@ -46,7 +46,9 @@ static int64_t buffer_size(const bale_npy_file *shared) {
 
 typedef struct reader {
     bale_block_reader base;
-    uint8_t *block, *filed;
+    bale_status (*read_blocks)(bale_reader *reader, const bale_region *region,
+                               const bale_span *target, bale_error *error);
+    uint8_t *block, *filed, *image; /* the last is for parts of chunks */
 } reader;
 
 static bale_status fetch(bale_block_reader *base, int64_t chunk, int64_t block, bale_block *found,
@@ -54,7 +56,8 @@ static bale_status fetch(bale_block_reader *base, int64_t chunk, int64_t block, 
     (void)block;
     const reader *self = (reader *)base;
     const bale_npy_version *version = (const bale_npy_version *)base->array;
-    BALE_TRY(bale_npy_read_chunk(self->filed ? self->filed : self->block, version, chunk, error));
+    BALE_TRY(
+        bale_npy_read_chunk(self->filed ? self->filed : self->block, version, chunk, NULL, error));
     if (self->filed)
         convert(self->block, &(bale_block){self->filed, 0, BALE_BLOCK_RAW}, false, version->shared,
                 chunk);
@@ -62,10 +65,42 @@ static bale_status fetch(bale_block_reader *base, int64_t chunk, int64_t block, 
     return BALE_OK;
 }
 
+/* Whether the region is a small part of the chunks that it meets. */
+static bool is_sparse(const bale_region *region, const bale_layout *layout) {
+    int64_t met = 1;
+    for (int axis = 0; axis < layout->ndim; axis++) {
+        const int64_t side = layout->chunk[axis], count = region->count[axis];
+        met *= bale_min(count, bale_ceil_div((count - 1) * region->step[axis] + 1, side)) * side;
+    }
+    return bale_volume(layout->ndim, region->count) <= met / 8;
+}
+
+static bale_status read_region(bale_reader *base, const bale_region *region,
+                               const bale_span *target, bale_error *error) {
+    reader *self = (reader *)base;
+    const bale_npy_version *version = (const bale_npy_version *)self->base.array;
+    const bale_npy_file *shared = version->shared;
+    if (!is_sparse(region, &shared->layout))
+        return self->read_blocks(base, region, target, error);
+    if (!self->image)
+        BALE_TRY(BALE_NEW_BYTES(self->image, shared->file->context, shared->chunk_bytes, error));
+    bale_pieces pieces;
+    bale_pieces_first(&pieces, shared->layout.ndim, region, shared->layout.chunk);
+    do {
+        bale_npy_part part;
+        bale_npy_part_of(&part, shared, &pieces);
+        const bale_span own = bale_pieces_span(&pieces, target);
+        BALE_TRY(bale_npy_read_chunk(self->image, version, part.chunk, &part, error));
+        bale_npy_copy_part(self->image, &part, &own, false, shared);
+    } while (bale_pieces_next(&pieces));
+    return BALE_OK;
+}
+
 static void close_reader(bale_reader *base) {
     reader *self = (reader *)base;
     bale_free(self->block);
     bale_free(self->filed);
+    bale_free(self->image);
     bale_block_reader_free(&self->base);
 }
 
@@ -77,6 +112,8 @@ static bale_status open_reader(bale_reader **out, const bale_array *array,
     BALE_TRY(BALE_NEW(self, array->context, 1, error));
     bale_block_reader_init(&self->base, &version->chunked, kernels);
     self->base.fetch = fetch;
+    self->read_blocks = self->base.reader.read;
+    self->base.reader.read = read_region;
     self->base.reader.close = close_reader;
     *out = &self->base.reader;
     BALE_TRY(BALE_NEW_BYTES(self->block, array->context, size, error));
@@ -190,7 +227,7 @@ static void describe(bale_info *info, bale_array *array) {
 
 static void traits(bale_traits *out, const bale_array *array) {
     bale_chunked_traits(out, array);
-    out->scratch += buffer_size(((const bale_npy_version *)array)->shared);
+    out->scratch += 2 * buffer_size(((const bale_npy_version *)array)->shared);
 }
 
 /* The same name as the file gives that is opened to be read. */

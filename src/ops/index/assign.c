@@ -181,9 +181,10 @@ static void assign_view(bale_builder *in, bale_array *target, bale_array *values
 static void check_target(bale_builder *in, bale_array *target) {
     for (; bale_is_view(target); target = target->inputs[0]) {
         const bale_view *view = target->kind == &bale_view_kind ? (bale_view *)target : NULL;
-        if (target->frozen || (view && view->read_only))
+        if (bale_is_read_only_view(target))
             BALE_REFUSE(in, BALE_ERROR_VALUE,
-                        "the view is read-only: it is broadcast, or has been made so");
+                        "the view is read-only: it is broadcast, a diagonal or sliding windows, or "
+                        "has been made so");
         if (!view)
             continue;
         const bale_extents shape = bale_array_shape(view->base);

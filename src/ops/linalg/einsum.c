@@ -64,7 +64,7 @@ static bale_subscripts read_result(bale_builder *in, const char *text, const int
 }
 
 /* Where a term has a label twice, takes the diagonal. That becomes the last axis. */
-static void take_diagonals(bale_builder *in, bale_tensor *tensor) {
+static void take_diagonals(bale_builder *in, bale_tensor *tensor, bool live) {
     for (int axis = 0; axis < tensor->axes.ndim && bale_build_ok(in); axis++) {
         const bale_subscripts given = tensor->axes;
         const int first = bale_axis_with(&given, given.labels[axis]);
@@ -74,7 +74,8 @@ static void take_diagonals(bale_builder *in, bale_tensor *tensor) {
         if (lengths[first] != lengths[axis])
             BALE_REFUSE(in, BALE_ERROR_VALUE, "the diagonal '%c' has the lengths %lld and %lld",
                         given.labels[axis], (long long)lengths[first], (long long)lengths[axis]);
-        tensor->array = bale_build_diagonal(in, tensor->array, 0, first, axis);
+        tensor->array =
+            (live ? bale_view_diagonal : bale_build_diagonal)(in, tensor->array, 0, first, axis);
         tensor->axes.ndim = 0;
         for (int i = 0; i < given.ndim; i++)
             if (i != first && i != axis)
@@ -98,8 +99,18 @@ static void match_lengths(bale_builder *in, int64_t *lengths, const bale_tensor 
     }
 }
 
+static bale_array *rearranged(bale_builder *in, bale_tensor *tensor,
+                              const bale_subscripts *result) {
+    int order[BALE_MAX_DIMS] = {0};
+    take_diagonals(in, tensor, true);
+    for (int axis = 0; axis < result->ndim; axis++)
+        order[axis] = bale_axis_with(&tensor->axes, result->labels[axis]);
+    return bale_build_ok(in) ? bale_build_permute(in, tensor->array, order) : tensor->array;
+}
+
 bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_array *const *operands,
                               int64_t count) {
+    const bool views = count == 1 && !bale_einsum_sums(subscripts);
     bale_tensor *tensors = bale_build_memory(in, count + 1, sizeof *tensors);
     int uses[BALE_LABELS] = {0};
     int64_t read = 0;
@@ -118,6 +129,8 @@ bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_arr
     if (!tensors || !count || read < count || *subscripts == ',')
         return BALE_REFUSE(in, BALE_ERROR_VALUE, "it needs one operand for each term");
     const bale_subscripts result = read_result(in, subscripts, uses);
+    if (views)
+        return rearranged(in, tensors, &result);
     const bale_dtype *dtype = operands[0]->dtype;
     for (int64_t i = 0; i < count; i++) {
         if (!bale_is_number(operands[i]->dtype))
@@ -129,7 +142,7 @@ bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_arr
     for (int label = 0; label < BALE_LABELS; label++)
         lengths[label] = 1;
     for (bale_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
-        take_diagonals(in, tensor);
+        take_diagonals(in, tensor, false);
         match_lengths(in, lengths, tensor);
         tensor->array = bale_build_cast(in, tensor->array,
                                         count > 1 && bale_is_half(dtype) ? BALE_FLOAT32 : dtype);

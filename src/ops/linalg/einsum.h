@@ -4,6 +4,7 @@
 
 #include "graph/arrange.h"
 
+/* One operand over which nothing is summed may be live, and gives a view. */
 bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_array *const *operands,
                               int64_t count);
 

@@ -275,3 +275,28 @@ bale_array *bale_build_diagonal(bale_builder *in, bale_array *array, int64_t off
     selection.index[columns] = BALE_WITH(in, add, steps, across);
     return bale_build_gather(in, &selection);
 }
+
+static bale_array *refract_diagonal(bale_builder *in, bale_array *values, bale_lens_type type,
+                                    const bale_array *like) {
+    (void)type;
+    return bale_build_diagonal(in, values, 0, like->shape.ndim - 1, like->shape.ndim);
+}
+
+/* The lens takes the main diagonal of the last two axes. */
+bale_array *bale_view_diagonal(bale_builder *in, bale_array *view, int64_t offset, int rows,
+                               int columns) {
+    const int last = view->shape.ndim - 2;
+    offset = bale_clamp(offset, -INT64_MAX, INT64_MAX);
+    view = bale_build_range(in, view, offset < 0 ? rows : columns, bale_abs(offset), INT64_MAX);
+    view = bale_build_move(in, view, bale_axis_set(rows) | bale_axis_set(columns), last);
+    if (!bale_build_ok(in))
+        return bale_build_nothing(in);
+    bale_lens lens = {
+        {.dtype = view->dtype, .shape = view->shape}, BALE_LENS_DIAGONAL, refract_diagonal};
+    bale_extents *shape = &lens.array.shape;
+    bale_view_strides(lens.strides, view);
+    lens.strides[last] += lens.strides[last + 1];
+    shape->length[last] = bale_min(shape->length[last], shape->length[last + 1]);
+    shape->length[--shape->ndim] = 0;
+    return bale_build_lens(in, view, &lens);
+}

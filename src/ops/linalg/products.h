@@ -39,4 +39,8 @@ bale_array *bale_build_cross(bale_builder *in, bale_array *a, bale_array *b);
 bale_array *bale_build_diagonal(bale_builder *in, bale_array *array, int64_t offset, int rows,
                                 int columns);
 
+/* The same of a live view, as a read-only one. */
+bale_array *bale_view_diagonal(bale_builder *in, bale_array *view, int64_t offset, int rows,
+                               int columns);
+
 #endif

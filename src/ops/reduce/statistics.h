@@ -85,6 +85,10 @@ bale_array *bale_build_bincount(bale_builder *in, bale_array *array, bale_array 
 /* The edges of equal bins. `range` has two elements, or is null for the array's extremes. */
 bale_array *bale_build_edges(bale_builder *in, bale_array *array, int64_t bins, bale_array *range);
 
+/* The number of bins that one of NumPy's estimators gives. It computes now. */
+int64_t bale_build_bin_count(bale_builder *in, bale_array *array, const char *estimator,
+                             bale_array *range);
+
 /* The bin of each element, from -1 below the edges to the number of bins above them. */
 bale_array *bale_build_bins(bale_builder *in, bale_array *array, bale_array *edges);
 bale_array *bale_build_histogram(bale_builder *in, bale_array *array, bale_array *edges,

@@ -25,6 +25,13 @@ bale_array *bale_view_retyped(bale_builder *in, bale_array *view, const bale_dty
 /* The bytes of each element from `offset` on, as `dtype`. */
 bale_array *bale_view_part(bale_builder *in, bale_array *view, int offset, const bale_dtype *dtype);
 
+/* Windows of these lengths, along new last axes. It checks them and their `axes`. */
+bale_array *bale_view_windows(bale_builder *in, bale_array *view, const bale_extents *window,
+                              const int *axes);
+
+/* One of the `axes` of such a lens. */
+int bale_window_axis(int64_t axes, int index);
+
 /* Fills in a length of -1, and checks the size. */
 bool bale_resolve_shape(bale_builder *in, bale_extents *shape, int64_t size);
 
