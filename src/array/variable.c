@@ -109,7 +109,7 @@ static bale_status look(bale_state *state, variable *self, bale_moment *moment, 
     }
     if (!bale_variable_is_uncommitted(&self->array) && !self->home->in_place)
         bale_variable_install(self, bale_state_retain(newer), state->version);
-    if (self->home && self->home->in_place)
+    if (self->home && self->home->in_place && !self->read_only)
         newer.version->stale = true;
     bale_state_release(*state);
     *state = newer;

@@ -1,6 +1,7 @@
 """Results that are computed again are kept, and nobody can tell but by the time."""
 
 import contextlib
+import gc
 import os
 import re
 import resource
@@ -43,6 +44,7 @@ def keep(array):
 
 
 def held():
+    gc.collect()  # what earlier tests left
     with bale.config(memory="1MB"):  # which frees the pages that wait for reuse
         return bale.memory_usage().now
 
