@@ -47,7 +47,7 @@ def jobs(years: int) -> list[Job]:
             "A day-of-year anomaly",
             f"days = {DAYS}; days - days.mean()",
             "-ydaysub [ {} ] -ydaymean [ {} ]",
-            f"{DAYS} - {DAYS}.mean()",
+            f"{DAYS} - {DAYS}.mean().compute()",  # or Dask holds all of the archive
         ),
         Job(
             "An area-weighted mean",
