@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import bale
 import numpy as np
@@ -256,14 +257,20 @@ def test_computed_scalars_let_go_of_their_sources(rng):
     assert held() - before < x.nbytes
 
 
-def test_kept_results_stay_within_the_budget_and_leave_passes_room(rng):
-    x = rng.random(100_000)
+def keep_six_results():
+    x = np.random.default_rng(0).random(100_000)
     a, before = bale.asarray(x), held()
     with bale.config(memory="8MB"):
         results = [keep(Counted()(a) + i) for i in range(6)]
     assert x.nbytes < held() - before < 8e6 / 3
     with bale.config(memory="2MB"):
         assert_close(sum(results).sum(), (6 * x + 15).sum())
+
+
+def test_kept_results_stay_within_the_budget_and_leave_passes_room():
+    """In a process of its own, since what other tests keep takes the same share of the budget."""
+    script = "import test_keeping; test_keeping.keep_six_results()"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
 
 
 def test_explain_tells_what_will_be_kept_and_changes_nothing(rng):
