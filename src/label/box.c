@@ -178,13 +178,6 @@ static bale_labelled cut_to_mask(bale_builder *in, const bale_labelled *array,
     return result;
 }
 
-static bool same_dims(const bale_named *a, const bale_named *b) {
-    bool same = a->values->shape.ndim == b->values->shape.ndim;
-    for (int axis = 0; same && axis < a->values->shape.ndim; axis++)
-        same = bale_find_dim(b, a->dims[axis]) == axis;
-    return same;
-}
-
 bale_labelled bale_labelled_box(bale_builder *in, const bale_labelled *array,
                                 const double *longitudes, const double *latitudes) {
     const bale_coordinate *lon = longitudes ? require_role(in, array, BALE_ROLE_LONGITUDE) : NULL,
@@ -192,7 +185,7 @@ bale_labelled bale_labelled_box(bale_builder *in, const bale_labelled *array,
     if (!bale_build_ok(in))
         return *array;
     bale_array *rows = lat ? within(in, &lat->named, latitudes, false) : NULL;
-    if (lon && lat && same_dims(&lon->named, &lat->named))
+    if (lon && lat && bale_same_dims(&lon->named, &lat->named))
         return cut_to_mask(
             in, array, &lon->named,
             BALE_BINARY(in, logical_and, rows, within(in, &lon->named, longitudes, true)));
@@ -202,7 +195,7 @@ bale_labelled bale_labelled_box(bale_builder *in, const bale_labelled *array,
         return result;
     const bale_coordinate *other = bale_coordinate_with_role(in, &result, BALE_ROLE_LATITUDE);
     if (lon->named.values->shape.ndim == 1 && !bale_in_radians(in, &lon->named) &&
-        !(other && same_dims(&lon->named, &other->named)))
+        !(other && bale_same_dims(&lon->named, &other->named)))
         return cut_longitudes(in, &result, &lon->named, longitudes);
     return cut_to_mask(in, &result, &lon->named, within(in, &lon->named, longitudes, true));
 }

@@ -20,20 +20,13 @@ static bool goes_with(bale_builder *in, const bale_named *first, const bale_name
            bale_same_attribute(in, first->attributes, other->attributes, "calendar");
 }
 
-static bool has_same_dims(const bale_named *first, const bale_named *other) {
-    for (int axis = 0; axis < first->values->shape.ndim; axis++)
-        if (bale_find_dim(other, first->dims[axis]) != axis)
-            return false;
-    return true;
-}
-
 static void join_coordinate(bale_builder *in, bale_labelled *result, const bale_labelled *parts,
                             int64_t count, bale_coordinate joined, int axis) {
     bale_array **values = bale_build_memory(in, 2 * count, sizeof *values);
     bool bounded = joined.bounds.values;
     for (int64_t i = 0; values && i < count; i++) {
         const bale_coordinate *each = bale_find_coordinate(&parts[i], joined.named.name);
-        if (!each || !has_same_dims(&joined.named, &each->named) ||
+        if (!each || !bale_same_dims(&joined.named, &each->named) ||
             !goes_with(in, &joined.named, &each->named, axis))
             return;
         values[i] = bale_build_unpacked(in, each->named.values);

@@ -25,6 +25,13 @@ int bale_find_dim(const bale_named *named, const char *dim) {
     return -1;
 }
 
+bool bale_same_dims(const bale_named *a, const bale_named *b) {
+    bool same = a->values->shape.ndim == b->values->shape.ndim;
+    for (int axis = 0; same && axis < a->values->shape.ndim; axis++)
+        same = bale_find_dim(b, a->dims[axis]) == axis;
+    return same;
+}
+
 int bale_require_dim(bale_builder *in, const bale_labelled *array, const char *dim) {
     const int found = bale_find_dim(&array->data, dim);
     if (found >= 0)

@@ -67,6 +67,9 @@ static inline bale_labelled bale_unlabelled(bale_array *values) {
 bool bale_has_dims(const bale_labelled *array);
 bool bale_has_all_dims(const bale_named *named);
 
+/* Whether both have the same dimensions, in the same order. */
+bool bale_same_dims(const bale_named *a, const bale_named *b);
+
 /* The first gives -1 if there is none. The second then fails, lists those that there are, and gives
  * 0. */
 int bale_find_dim(const bale_named *named, const char *dim);

@@ -94,7 +94,7 @@ static bool place(bale_axes *axes, const sharing *self, const bale_labelled *ope
     return true;
 }
 
-static bool have_same_dims(const bale_named *a, const bale_named *b) {
+static bool have_same_set_of_dims(const bale_named *a, const bale_named *b) {
     bool same = a->values->shape.ndim == b->values->shape.ndim;
     for (int axis = 0; same && axis < a->values->shape.ndim; axis++)
         same = bale_find_dim(b, a->dims[axis]) >= 0;
@@ -156,7 +156,7 @@ static void add_coordinate(sharing *self, const bale_labelled *operand,
     }
     const int64_t at = found - self->list;
     if (!self->dropped[at])
-        self->dropped[at] = !have_same_dims(&found->named, named) ||
+        self->dropped[at] = !have_same_set_of_dims(&found->named, named) ||
                             !reconcile(self, &self->list[at], coordinate, axes);
 }
 

@@ -224,6 +224,18 @@ bale_array *evaluated(const char *text, bale_array *a, bale_array *b) {
     return kept(result);
 }
 
+void fail_each_allocation(const char *text, bale_array *a) {
+    bale_status status = BALE_ERROR_MEMORY;
+    for (long allowed = 0; status == BALE_ERROR_MEMORY; allowed++) {
+        bale_array *result = NULL;
+        meter.allocations_left = allowed;
+        status = bale_evaluate(&result, context, text, &(bale_operand){"a", a}, 1, &error);
+        meter.allocations_left = -1;
+        bale_release(result);
+    }
+    OK(status);
+}
+
 double value_of(const char *text, bale_array *a, bale_array *b) {
     bale_number number;
     OK(bale_item(&number, evaluated(text, a, b), NULL, &error));

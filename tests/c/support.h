@@ -70,6 +70,9 @@ bale_array *counting(const bale_dtype *dtype, int ndim, const int64_t *shape,
                      const bale_storage *storage);
 bale_array *evaluated(const char *text, bale_array *a, bale_array *b); /* `b` may be null */
 
+/* Builds an expression of `a` with each allocation failing in turn, and then with none. */
+void fail_each_allocation(const char *text, bale_array *a);
+
 double value_of(const char *text, bale_array *a, bale_array *b);
 void use_settings(bale_settings settings);
 int files_in_folder(void);

@@ -29,18 +29,9 @@ TEST(each_allocation_may_fail) {
     static const char *const texts[] = {
         "a.resample(time='10D').first()", "a.groupby(['time.year', 'time.month']).quantile([0, 1])",
         "a.groupby('time.day') - a.isel(time=[0, 1]).groupby('time.day').mean()"};
-    const bale_operand operand = {"a", series()};
-    for (size_t i = 0; i < COUNT(texts); i++) {
-        bale_status status = BALE_ERROR_MEMORY;
-        for (long allowed = 0; status == BALE_ERROR_MEMORY; allowed += 1 + allowed / 64) {
-            bale_array *result = NULL;
-            meter.allocations_left = allowed;
-            status = bale_evaluate(&result, context, texts[i], &operand, 1, &error);
-            meter.allocations_left = -1;
-            bale_release(result);
-        }
-        OK(status);
-    }
+    bale_array *a = series();
+    for (size_t i = 0; i < COUNT(texts); i++)
+        fail_each_allocation(texts[i], a);
 }
 
 RUN_TESTS(CASE(groups_follow_the_dates), CASE(each_allocation_may_fail))

@@ -73,18 +73,9 @@ TEST(each_allocation_may_fail) {
         "a.sortby(a.time.dt.day).sel(time='2001-01').box(lon=(-100, 100)).drop_sel(lon=0)",
         "a.isel(lon=a.time.dt.month).sel(time=a.time > '2001-02-01')",
         "(a.time + (a.time[1] - a.time[0])).dt.floor('7D').dt.strftime('%m')"};
-    const bale_operand operand = {"a", field("\"360_day\"")};
-    for (size_t i = 0; i < COUNT(texts); i++) {
-        bale_status status = BALE_ERROR_MEMORY;
-        for (long allowed = 0; status == BALE_ERROR_MEMORY; allowed++) {
-            bale_array *result = NULL;
-            meter.allocations_left = allowed;
-            status = bale_evaluate(&result, context, texts[i], &operand, 1, &error);
-            meter.allocations_left = -1;
-            bale_release(result);
-        }
-        OK(status);
-    }
+    bale_array *a = field("\"360_day\"");
+    for (size_t i = 0; i < COUNT(texts); i++)
+        fail_each_allocation(texts[i], a);
 }
 
 RUN_TESTS(CASE(a_partial_date_follows_the_calendar), CASE(a_slice_includes_both_ends),
