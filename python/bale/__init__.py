@@ -44,6 +44,7 @@ from . import (
     fft,
     lib,
     linalg,
+    ndimage,
     ragged,
     random,
     sparse,

@@ -19,9 +19,9 @@ static size_t word_length(const char *text) {
 }
 
 static bale_status check_name(const char *name, bale_error *error) {
-    static const char *const taken[] = {"np",      "numpy",  "bale",   "linalg", "fft",  "random",
-                                        "strings", "sparse", "ragged", "None",   "True", "False",
-                                        "not",     "and",    "or",     "if",     "else"};
+    static const char *const taken[] = {"np",     "numpy",   "bale",   "linalg", "fft",  "ndimage",
+                                        "random", "strings", "sparse", "ragged", "None", "True",
+                                        "False",  "not",     "and",    "or",     "if",   "else"};
     const size_t first = word_length(name);
     const size_t second = name[first] == '.' ? word_length(name + first + 1) : 0;
     if (!first || !second || name[first + 1 + second] || strlen(name) >= BALE_NAME_SIZE)

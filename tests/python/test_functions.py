@@ -126,7 +126,7 @@ def test_eye_is_lazy_unless_it_is_given_storage():
 
 def test_every_routine_has_a_signature_and_names_a_wrong_argument():
     for name, signature, _ in bale._core.routines():
-        owners = {"random": bale.random.default_rng(), "fft": bale.fft}
+        owners = {"random": bale.random.default_rng(), "fft": bale.fft, "ndimage": bale.ndimage}
         owner = owners.get(name.partition(".")[0], bale)
         if name.startswith("ufunc."):
             continue  # its methods take their arguments in another order

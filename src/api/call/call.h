@@ -74,6 +74,7 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
 extern const bale_entry bale_calculus_entries[], bale_edit_entries[], bale_position_entries[],
     bale_choice_entries[], bale_special_entries[], bale_joint_entries[], bale_ufunc_entries[],
     bale_polynomial_entries[], bale_signal_entries[];
+extern const bale_entry bale_morphology_entries[];
 
 /* The entry of a row of `bale_reductions`. */
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row);

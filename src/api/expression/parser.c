@@ -246,7 +246,7 @@ static void join_module(parser *self, bale_token *name) {
     const char *text = self->out->text;
     bale_token member, joined = *name;
     if (!(is(self, name, "linalg") || is(self, name, "fft") || is(self, name, "random") ||
-          is(self, name, "strings") || is(self, name, "ufunc")) ||
+          is(self, name, "strings") || is(self, name, "ndimage") || is(self, name, "ufunc")) ||
         !at(self, ".") || bale_next_token(&member, text, self->token.at + 1, NULL) != BALE_OK)
         return;
     joined.length = member.at + member.length - name->at;
