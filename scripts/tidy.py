@@ -14,7 +14,8 @@ KERNELS += [
     "avx2_uint64.dir/src/kernel/typed/positions",
     "avx2_uint32.dir/src/kernel/typed/entropy",
 ]
-KERNELS += ["avx2_complex128", "avx2_float16.dir/src/kernel/typed/half", "avx2_time"]
+KERNELS += ["avx2_complex128", "avx2_float16.dir/src/kernel/typed/small_float", "avx2_time"]
+KERNELS += ["avx2_float8_e4m3fnuz"]
 
 
 def tidy(database: str, file: str) -> bool:

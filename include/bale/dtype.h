@@ -39,8 +39,8 @@ BALE_API const bale_dtype *bale_dtype_bfloat16(void);
 #define BALE_NAT INT64_MIN
 
 /* Reads NumPy's spellings: "float32", "<f4", "int", "datetime64[10ms]", "m8[s]", "S8", "U20", "V3"
- * and "[('x', 'f4'), ('v', 'i2', (3,))]"; and "bfloat16", "utf16[20]" and "string". A byte order is
- * accepted and dropped. */
+ * and "[('x', 'f4'), ('v', 'i2', (3,))]"; and "bfloat16", 8-bit floats such as "float8_e4m3fn",
+ * "utf16[20]" and "string". A byte order is accepted and dropped. */
 BALE_API BALE_MUST_CHECK bale_status bale_parse_dtype(const bale_dtype **dtype, const char *text,
                                                       bale_error *error);
 
@@ -50,7 +50,7 @@ BALE_API size_t bale_dtype_size(const bale_dtype *dtype);
 /* As in a .npy file, such as "<f4". UTF-16, which NumPy lacks, is a record of its code units. */
 BALE_API const char *bale_dtype_spelling(const bale_dtype *dtype);
 
-/* NumPy's letter: one of "biufcMmSU", or 'V' for records and raw bytes. bfloat16 has 'f', UTF-16
+/* NumPy's letter: one of "biufcMmSU", or 'V' for records and raw bytes. Every float has 'f', UTF-16
  * has 'W', and "string" has 'T'. */
 BALE_API char bale_dtype_kind(const bale_dtype *dtype);
 

@@ -123,11 +123,11 @@ _protocols.FUNCTIONS.update(
     savez_compressed=_partial(_writing.numpy_savez, True),
     ufunc=_ufuncs.foreign,
 )
-__all__ += ["bfloat16"]
+__all__ += _spelling.ML_DTYPES
 
 
 def __getattr__(name: str) -> _Any:
     """Also lets type checkers accept the functions of the library's tables."""
-    if name == "bfloat16":
+    if name in _spelling.ML_DTYPES:
         return _spelling.from_dtype(name).type
     raise AttributeError(f"module 'bale' has no attribute {name!r}")

@@ -77,14 +77,15 @@ def wrap(x: Any) -> Array:
 
 
 class _Exporter:
-    """Hands over what another does, but bfloat16 as uint16, since NumPy would refuse it."""
+    """Hands over what another does, but floats that NumPy would refuse as unsigned integers."""
 
     def __init__(self, source: Any) -> None:
-        self._source, self.renamed = source, False
+        self._source = source
+        self.renamed: str | None = None
 
     def __dlpack__(self, **keywords: Any) -> Any:
         capsule = self._source.__dlpack__(**keywords)
-        self.renamed = _core.rename_dlpack(capsule, False)
+        self.renamed = _core.dlpack_to_unsigned(capsule)
         return capsule
 
 
@@ -94,7 +95,7 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
         return asarray(x, device=device, copy=copy)
     exporter = _Exporter(unmasked(x) if isinstance(x, np.ndarray) else x)
     memory = np.from_dlpack(exporter)
-    memory = memory.view(known("bfloat16")) if exporter.renamed else memory
+    memory = memory.view(known(exporter.renamed)) if exporter.renamed else memory
     return asarray(memory, device=device, copy=copy)
 
 

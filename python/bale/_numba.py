@@ -35,7 +35,7 @@ def loop(out, pointers, count):
 
 
 def _number(dtype: str, name: str) -> Any:
-    if dtype in ("float16", "bfloat16") or np.dtype(dtype).kind not in "biufc":
+    if dtype.startswith(("float8", "float16", "bfloat16")) or np.dtype(dtype).kind not in "biufc":
         raise TypeError(f"{name}: Numba cannot compute with {dtype}; convert it with astype")
     return numba.from_dtype(np.dtype(dtype))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core, _xarray_answers
-from ._spelling import from_dtype
+from ._spelling import ML_DTYPES, from_dtype
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -127,11 +127,11 @@ class Protocols:
             raise BufferError("only wrapped memory can be handed over without a copy")
         else:  # before version 1, it cannot be marked as read-only
             values = self.__array__(copy=copy or (max_version or (0,))[0] < 1 or None)
-        is_bfloat16 = self._handle.dtype == "bfloat16"
-        values = values.view(np.uint16) if is_bfloat16 else values
+        renamed = self._handle.dtype in ML_DTYPES
+        values = values.view(f"u{values.itemsize}") if renamed else values
         capsule = values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
-        if is_bfloat16:
-            _core.rename_dlpack(capsule, True)
+        if renamed:
+            _core.dlpack_from_unsigned(capsule, self._handle.dtype)
         return capsule
 
     def __dlpack_device__(self, /) -> tuple[int, int]:

@@ -13,13 +13,17 @@ from ._transactions import pinned
 
 T = TypeVar("T")
 
+ML_DTYPES: tuple[str, ...] = ("bfloat16", "float8_e4m3fn", "float8_e5m2")
+ML_DTYPES += ("float8_e4m3fnuz", "float8_e5m2fnuz", "float8_e8m0fnu")
 _DESCRIPTIONS = (str, list, tuple, dict)
 _SCALARS = frozenset({bool, int, float, complex, str, bytes})
 
 
 def known(dtype: T) -> T:
-    """NumPy knows the name bfloat16 from ml_dtypes, which is slow to import, so that waits."""
-    if isinstance(dtype, _DESCRIPTIONS) and "bfloat16" in str(dtype):
+    """NumPy knows some names from ml_dtypes, which is slow to import, so that waits."""
+    if isinstance(dtype, _DESCRIPTIONS) and (
+        "bfloat16" in (text := str(dtype)) or "float8_" in text
+    ):
         importlib.import_module("ml_dtypes")
     return dtype
 
@@ -61,7 +65,7 @@ def _spell(dtype: np.dtype[Any]) -> str:
 
 
 def to_dtype(dtype: DTypeLike | None) -> str | None:
-    """Beside all that NumPy takes, there are "string", "bfloat16", "utf16" and "utf16[20]"."""
+    """Beside all that NumPy takes, there are "string", "utf16", "utf16[20]" and `ML_DTYPES`."""
     if dtype is None or (isinstance(dtype, str) and dtype.startswith(("utf16", "string"))):
         return dtype
     described = np.dtype(known(dtype))
@@ -127,7 +131,7 @@ def to_numpy(values: Any, dtype: DTypeLike | None) -> np.ndarray:
     """Python's objects as an array on their way to `dtype`. NumPy would cut strings short."""
     name = to_dtype(dtype)
     described: DTypeLike | None = None  # for what the library converts itself
-    if name and not name.startswith(("utf16", "bfloat16")):
+    if name and not name.startswith(("utf16", *ML_DTYPES)):
         target = np.dtype("T" if name == "string" else dtype)
         described = target.kind if target.kind in "SU" else _widened(target)
     return unmasked(values, described)

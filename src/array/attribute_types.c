@@ -69,8 +69,8 @@ static json_object *notes_of(json_object *attributes) {
 static bool needs_note(const bale_dtype *dtype, json_object *value) {
     const bool empty =
         json_object_is_type(value, json_type_array) && !json_object_array_length(value);
-    return dtype && strchr("iufc", dtype->kind) && dtype != BALE_BFLOAT16 &&
-           dtype != BALE_FLOAT64 && (dtype != BALE_INT64 || empty);
+    return dtype && strchr("iufc", dtype->kind) && bale_numpy_has(dtype) && dtype != BALE_FLOAT64 &&
+           (dtype != BALE_INT64 || empty);
 }
 
 bale_status bale_attribute_note_type(json_object *attributes, const char *name,

@@ -2,6 +2,7 @@
  * lists that only grow and take no lock, so neither threads nor a fork can catch one half made. */
 #include "base/dtype.h"
 
+#include "base/float8.h"
 #include "base/memory.h"
 
 #include <stdatomic.h>
@@ -11,6 +12,8 @@
 #define NUMBER(type, name, spelling, kind, size)                                                   \
     [BALE_TYPE_##                                                                                  \
         type] = {name, spelling, BALE_TYPE_##type, kind, size, (size) / ((kind) == 'c' ? 2 : 1)}
+
+#define FLOAT8(type) NUMBER(type, #type, #type, 'f', 1)
 
 static const bale_dtype numbers[] = {
     NUMBER(boolean, "bool", "|b1", 'b', 1),
@@ -26,6 +29,11 @@ static const bale_dtype numbers[] = {
     NUMBER(float64, "float64", "<f8", 'f', 8),
     NUMBER(float16, "float16", "<f2", 'f', 2),
     NUMBER(bfloat16, "bfloat16", "bfloat16", 'f', 2),
+    FLOAT8(float8_e4m3fn),
+    FLOAT8(float8_e5m2),
+    FLOAT8(float8_e4m3fnuz),
+    FLOAT8(float8_e5m2fnuz),
+    FLOAT8(float8_e8m0fnu),
     NUMBER(complex64, "complex64", "<c8", 'c', 8),
     NUMBER(complex128, "complex128", "<c16", 'c', 16),
 };
@@ -36,7 +44,7 @@ const char *const bale_unit_names[] = {"generic", "Y",  "M",  "W",  "D",  "h",  
 const bale_dtype *bale_dtype_find(char kind, size_t size) {
     for (int i = 0; i < BALE_COUNT(numbers); i++)
         if (numbers[i].kind == kind && (size_t)numbers[i].size == size)
-            return &numbers[i];
+            return bale_is_float8(&numbers[i]) ? NULL : &numbers[i];
     return NULL;
 }
 
@@ -68,6 +76,8 @@ const bale_dtype *bale_working_dtype(const bale_dtype *dtype) {
 }
 
 int bale_mantissa_bits(const bale_dtype *dtype) {
+    if (bale_is_float8(dtype))
+        return (int)bale_float8_of(dtype->type).mantissa;
     return dtype == BALE_BFLOAT16 ? 7 : dtype->size == 2 ? 10 : dtype->size == 4 ? 23 : 52;
 }
 

@@ -21,6 +21,11 @@ typedef enum bale_type {
     BALE_TYPE_float64,
     BALE_TYPE_float16,
     BALE_TYPE_bfloat16,
+    BALE_TYPE_float8_e4m3fn,
+    BALE_TYPE_float8_e5m2,
+    BALE_TYPE_float8_e4m3fnuz,
+    BALE_TYPE_float8_e5m2fnuz,
+    BALE_TYPE_float8_e8m0fnu,
     BALE_TYPE_complex64,
     BALE_TYPE_complex128,
     BALE_TYPE_time,   /* both kinds, in any unit */
@@ -96,7 +101,10 @@ static inline bool bale_is_opaque(const bale_dtype *dtype) {
     return dtype->type == BALE_TYPE_opaque;
 }
 static inline bool bale_is_half(const bale_dtype *dtype) {
-    return dtype->kind == 'f' && dtype->size == 2;
+    return dtype->kind == 'f' && dtype->size <= 2;
+}
+static inline bool bale_is_float8(const bale_dtype *dtype) {
+    return dtype->kind == 'f' && dtype->size == 1;
 }
 static inline bool bale_is_text(const bale_dtype *dtype) {
     return bale_is_opaque(dtype) && dtype->kind != 'V';
@@ -105,7 +113,7 @@ static inline bool bale_is_text(const bale_dtype *dtype) {
 /* The float of which a complex number has two; any other type itself. */
 const bale_dtype *bale_part_dtype(const bale_dtype *dtype);
 
-/* The type that does the work that `dtype` has no kernel for: float32 for the 16-bit floats, and
+/* The type that does the work that `dtype` has no kernel for: float32 for the smaller floats, and
  * complex128 for complex64. Any other stands for itself. */
 const bale_dtype *bale_working_dtype(const bale_dtype *dtype);
 

@@ -18,7 +18,8 @@ typedef struct parser {
 static bale_status unknown(const char *text, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_TYPE,
                      "dtype '%.100s' is not supported; bale has bool, int8 to uint64, float16 to "
-                     "float64, bfloat16, complex64 and 128, datetime64, timedelta64, string, text "
+                     "float64, bfloat16, 8-bit floats such as float8_e4m3fn, complex64 and 128, "
+                     "datetime64, timedelta64, string, text "
                      "of a fixed width such as U20, and records",
                      text);
 }

@@ -1,7 +1,7 @@
 #include "base/number.h"
 
 #include "base/error.h"
-#include "base/half.h"
+#include "base/float8.h"
 
 #include <math.h>
 
@@ -16,6 +16,8 @@ bale_number bale_complex(double real, double imaginary) {
 
 static double load_real(const bale_dtype *dtype, const void *item) {
     const uint64_t bits = bale_load_le(item, (size_t)dtype->size);
+    if (bale_is_float8(dtype))
+        return bale_from_float8((uint8_t)bits, dtype->type);
     switch (dtype->type) {
     case BALE_TYPE_float16:
         return bale_from_float16((uint16_t)bits);
@@ -34,6 +36,8 @@ void bale_store_real(void *item, const bale_dtype *dtype, double value) {
         bits = bale_to_float16(bale_round_to_odd(value));
     else if (dtype->type == BALE_TYPE_bfloat16)
         bits = bale_to_bfloat16(bale_round_to_odd(value));
+    else if (bale_is_float8(dtype))
+        bits = bale_to_float8(bale_round_to_odd(value), dtype->type);
     else if (dtype->type == BALE_TYPE_float32)
         bits = bale_bits_of_float((float)value);
     bale_store_le(item, (size_t)dtype->size, bits);
@@ -46,6 +50,8 @@ double bale_round_as(const bale_dtype *dtype, double value) {
 }
 
 double bale_largest_real(const bale_dtype *dtype) {
+    if (bale_is_float8(dtype))
+        return load_real(dtype, &(uint64_t){bale_float8_of(dtype->type).largest});
     bale_value item = {{0}};
     bale_store_real(&item, dtype, INFINITY);
     return load_real(dtype, &(uint64_t){bale_load_le(&item, 8) - 1});

@@ -22,8 +22,8 @@ static bool reads_back(bale_decimal decimal, const bale_dtype *dtype, double siz
     return bale_round_as(dtype, value) == size;
 }
 
-/* No library knows floats of 16 bits, but five digits tell them apart. Of the two decimals of each
- * length around the value, the nearer is tried first. */
+/* No library knows floats of up to 16 bits, but five digits tell them apart. Of the two decimals of
+ * each length around the value, the nearer is tried first. */
 static bale_decimal shortest_half(const bale_dtype *dtype, double size) {
     for (int exponent = (int)floor(log10(size));; exponent--) {
         const double scaled = exponent < 0 ? size * pow(10, -exponent) : size / pow(10, exponent),

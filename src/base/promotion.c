@@ -16,7 +16,13 @@ static const bale_dtype *promote_numbers(const bale_dtype *a, const bale_dtype *
     if (a->kind == 'c')
         return promote_numbers(bale_part_dtype(a), bale_part_dtype(b))->size > 4 ? BALE_COMPLEX128
                                                                                  : a;
-    if (a->kind == b->kind) /* the two 16-bit floats do not hold each other */
+    /* ml_dtypes' rules for its 8-bit floats. */
+    if (bale_is_float8(a) && b->size == 1 && b->kind != 'f')
+        return a;
+    if (a->kind == 'f' && (bale_is_float8(a) || bale_is_float8(b)) &&
+        (a == BALE_FLOAT16 || b == BALE_FLOAT16))
+        return BALE_FLOAT32;
+    if (a->kind == b->kind) /* floats of one size do not hold each other */
         return a->size == b->size ? BALE_FLOAT32 : a->size > b->size ? a : b;
     /* The more general kind holds the other only at twice its size. */
     const bale_dtype *wide =

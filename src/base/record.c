@@ -26,7 +26,7 @@ bool bale_numpy_has(const bale_dtype *dtype) {
     for (int i = 0; i < dtype->field_count; i++)
         if (!bale_numpy_has(dtype->fields[i].dtype))
             return false;
-    return dtype != BALE_BFLOAT16 && dtype->kind != 'T';
+    return dtype != BALE_BFLOAT16 && !bale_is_float8(dtype) && dtype->kind != 'T';
 }
 
 static int nesting_of(const bale_dtype *dtype) {
@@ -115,7 +115,8 @@ static void visit_words(const bale_dtype *dtype, int offset, bale_word_visitor *
             visit_words(field->dtype, offset + (int)field->offset + item * field->dtype->size,
                         visit, user);
     }
-    const bale_dtype *word = bale_is_opaque(dtype) ? bale_dtype_find('u', (size_t)dtype->word)
+    const bale_dtype *word = bale_is_opaque(dtype) || bale_is_float8(dtype)
+                                 ? bale_dtype_find('u', (size_t)dtype->word)
                              : bale_is_time(dtype) ? BALE_INT64
                                                    : bale_part_dtype(dtype);
     for (int at = 0; !dtype->fields && at < dtype->size; at += word->size)

@@ -46,6 +46,7 @@ static unsigned sets_of(const bale_dtype *dtype) {
     for (int i = 0; i < dtype->field_count; i++)
         fields |= sets_of(dtype->fields[i].dtype);
     return dtype == BALE_BFLOAT16     ? BALE_DTYPES_BFLOAT16
+           : bale_is_float8(dtype)    ? BALE_DTYPES_FLOAT8
            : bale_is_real(dtype)      ? BALE_DTYPES_REAL
            : dtype == BALE_COMPLEX64  ? BALE_DTYPES_COMPLEX64
            : dtype == BALE_COMPLEX128 ? BALE_DTYPES_COMPLEX128
@@ -60,8 +61,8 @@ static bale_status require_dtype(const bale_driver *driver, const bale_dtype *dt
     const unsigned needed = sets_of(dtype), lacking = needed & ~driver->dtypes;
     if (!lacking)
         return BALE_OK;
-    const char *way = lacking == BALE_DTYPES_BFLOAT16
-                          ? "convert bfloat16 to float32, which holds it exactly, or "
+    const char *way = !(lacking & ~(unsigned)BALE_DTYPES_ML)
+                          ? "convert to float32, which holds it exactly, or "
                       : lacking == BALE_DTYPES_TEXT && driver->dtypes & BALE_DTYPES_STRINGS
                           ? "convert to U or S, which have a fixed width, or "
                           : "";

@@ -11,15 +11,17 @@
 enum {
     BALE_DTYPES_REAL = 1 << 0, /* bool, the integers and NumPy's floats */
     BALE_DTYPES_BFLOAT16 = 1 << 1,
-    BALE_DTYPES_COMPLEX64 = 1 << 2,
-    BALE_DTYPES_COMPLEX128 = 1 << 3,
-    BALE_DTYPES_TIME = 1 << 4,
-    BALE_DTYPES_STRINGS = 1 << 5, /* of a fixed width */
-    BALE_DTYPES_TEXT = 1 << 6,    /* of any length */
-    BALE_DTYPES_RECORDS = 1 << 7,
+    BALE_DTYPES_FLOAT8 = 1 << 2,
+    BALE_DTYPES_COMPLEX64 = 1 << 3,
+    BALE_DTYPES_COMPLEX128 = 1 << 4,
+    BALE_DTYPES_TIME = 1 << 5,
+    BALE_DTYPES_STRINGS = 1 << 6, /* of a fixed width */
+    BALE_DTYPES_TEXT = 1 << 7,    /* of any length */
+    BALE_DTYPES_RECORDS = 1 << 8,
+    BALE_DTYPES_ML = BALE_DTYPES_BFLOAT16 | BALE_DTYPES_FLOAT8, /* those of ml_dtypes */
     BALE_DTYPES_NUMBERS = BALE_DTYPES_TIME - 1,
     BALE_DTYPES_ALL = 2 * BALE_DTYPES_RECORDS - 1,
-    BALE_DTYPES_NUMPY = BALE_DTYPES_ALL & ~(BALE_DTYPES_BFLOAT16 | BALE_DTYPES_TEXT)
+    BALE_DTYPES_NUMPY = BALE_DTYPES_ALL & ~(BALE_DTYPES_ML | BALE_DTYPES_TEXT)
 };
 
 enum { BALE_START_SIZE = 16 };

@@ -146,6 +146,13 @@ static bale_array *power(bale_builder *in, bale_array **inputs, const bale_dtype
     return add_node(in, op, inputs, type);
 }
 
+/* Whether it is a weak number that would turn into NaN, as 1000 and infinity do in float8_e4m3fn.
+ */
+static bool is_beyond(const bale_array *operand, const bale_dtype *type) {
+    const bale_number *number = bale_is_float8(type) ? bale_weak_number(operand) : NULL;
+    return number && isnan(bale_round_as(type, bale_number_value(*number)));
+}
+
 /* One operation, after converting each operand to `type`. */
 static bale_status apply_as(bale_array **result, bale_op op, bale_array *const *operands,
                             const bale_dtype *type, bale_error *error) {
@@ -157,9 +164,10 @@ static bale_status apply_as(bale_array **result, bale_op op, bale_array *const *
         return BALE_FAIL(error, BALE_ERROR_TYPE, "the exponent must be an integer within int64");
     bale_builder in = {operands[0]->context, .error = error};
     bale_array *inputs[BALE_MAX_ARITY] = {NULL};
-    for (int i = 0; i < bale_op_arity(op); i++)
-        inputs[i] =
-            bale_build_cast(&in, operands[i], scales && i ? bale_working_dtype(type) : type);
+    for (int i = 0; i < bale_op_arity(op); i++) {
+        const bool wide = (scales && i) || (!has_kernel(op, type) && is_beyond(operands[i], type));
+        inputs[i] = bale_build_cast(&in, operands[i], wide ? bale_working_dtype(type) : type);
+    }
     if (op == BALE_OP_power && inputs[1] && bale_build_ok(&in))
         return bale_build_finish(result, &in, power(&in, inputs, type));
     return bale_build_finish(result, &in,
@@ -250,7 +258,8 @@ static bale_array *clip(bale_builder *in, bale_array *const *operands) {
         if (!operands[i] ||
             (weak && bale_is_integer(type) && bale_number_outside(*weak, type) == beyond))
             continue;
-        bale_array *bound = bale_build_cast(in, operands[i], type);
+        bale_array *bound =
+            is_beyond(operands[i], type) ? operands[i] : bale_build_cast(in, operands[i], type);
         value = bale_build(in, i == 1 ? BALE_OP_maximum : BALE_OP_minimum, value, bound, NULL);
     }
     return value;

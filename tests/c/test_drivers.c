@@ -99,7 +99,8 @@ TEST(it_holds_the_dtypes_that_it_claims) {
                   {"float32", BALE_DTYPES_REAL},        {"bfloat16", BALE_DTYPES_BFLOAT16},
                   {"complex64", BALE_DTYPES_COMPLEX64}, {"complex128", BALE_DTYPES_COMPLEX128},
                   {"datetime64[s]", BALE_DTYPES_TIME},  {"U3", BALE_DTYPES_STRINGS},
-                  {"S3", BALE_DTYPES_STRINGS},          {"T", BALE_DTYPES_TEXT}};
+                  {"S3", BALE_DTYPES_STRINGS},          {"T", BALE_DTYPES_TEXT},
+                  {"float8_e4m3fn", BALE_DTYPES_FLOAT8}};
     for (size_t i = 0; i < COUNT(dtypes); i++) {
         bale_array *values = as_dtype(counting(BALE_INT32, SHAPE(3, 4), NULL), dtypes[i].name);
         if (saves(values, NULL, driver->dtypes & dtypes[i].sets, BALE_ERROR_TYPE))

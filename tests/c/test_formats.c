@@ -84,10 +84,25 @@ static bale_status convert(const char *path) {
     return status;
 }
 
+static void write_sharded_model(void) {
+    static const char index[] = "{\"weight_map\": {\"arr_0\": \"1.safetensors\"}}";
+    OK(bale_save(counting(BALE_INT32, SHAPE(3, 4), NULL), "1.safetensors", NULL, &error));
+    write_file("index.json", index, strlen(index));
+}
+
+TEST(a_sharded_model_opens_by_its_index) {
+    write_sharded_model();
+    HOLDS_TWELVE(opened("", "index.json::arr_0", NULL));
+    assert_int_equal(remove("1.safetensors"), 0);
+    FAILS(bale_open(&(bale_array *){NULL}, context, "index.json", NULL, &error), BALE_ERROR_IO,
+          "its shard 1.safetensors");
+}
+
 TEST(each_failed_allocation_is_an_error_and_no_leak) {
-    static const char *const paths[] = {PEERS "a.npz", PEERS "a.safetensors", PEERS "a.tif",
-                                        PEERS "a.h5",  PEERS "a.nc",          PEERS "a.zip",
-                                        "b.csv"};
+    static const char *const paths[] = {
+        PEERS "a.npz", PEERS "a.safetensors", PEERS "a.tif", PEERS "a.h5",
+        PEERS "a.nc",  PEERS "a.zip",         "index.json",  "b.csv"};
+    write_sharded_model();
     for (size_t i = 0; i < COUNT(paths); i++) {
         for (long call = 0, failed = true; failed; call++) {
             meter.allocations_left = call;
@@ -187,6 +202,7 @@ TEST(a_proxy_asks_for_each_chunk_once_and_passes_failures_on) {
 RUN_TESTS(CASE(each_format_has_its_values), CASE(a_raw_file_is_read_as_it_is_described),
           CASE(a_table_goes_in_and_out),
           CASE(files_are_joined_in_natural_order_and_hold_no_descriptors),
+          CASE(a_sharded_model_opens_by_its_index),
           CASE(each_failed_allocation_is_an_error_and_no_leak),
           CASE(each_format_is_read_from_a_server),
           CASE(a_proxy_asks_for_each_chunk_once_and_passes_failures_on))

@@ -44,6 +44,17 @@ TEST(dtypes_are_parsed_described_and_promoted) {
           "no unit of time");
 }
 
+TEST(floats_of_8_bits_compute) {
+    bale_array *bytes = from((uint8_t[]){0x38, 0xC2, 0x7E, 0x01}, "float8_e4m3fn", 4);
+    HOLDS(bytes, 1, -2.5, 448, 0x1p-9);
+    HOLDS(evaluated("a / 3", bytes, NULL), 0.34375, -0.8125, 144, 0);
+    HOLDS(evaluated("a < 1000", bytes, NULL), 1, 1, 1, 1);
+    HOLDS(evaluated("float8_e5m2(a)", bytes, NULL), 1, -2.5, 448, 0x1p-9);
+    HOLDS(from((uint8_t[]){127, 130, 0}, "float8_e8m0fnu", 3), 1, 8, 0x1p-127);
+    assert_ptr_equal(bale_promote(dtype("float8_e5m2"), dtype("float8_e4m3fn")), BALE_FLOAT32);
+    assert_null(bale_dtype_find('f', 1));
+}
+
 TEST(halves_and_complex_numbers_compute) {
     bale_array *halves = from((uint16_t[]){0x3C00, 0xC100, 0x7BFF}, "float16", 3);
     HOLDS(halves, 1, -2.5, 65504);
@@ -149,8 +160,8 @@ TEST(each_failed_allocation_of_text_is_an_error) {
     meter.allocations_left = -1;
 }
 
-RUN_TESTS(CASE(dtypes_are_parsed_described_and_promoted), CASE(halves_and_complex_numbers_compute),
-          CASE(times_keep_their_units_and_nat),
+RUN_TESTS(CASE(dtypes_are_parsed_described_and_promoted), CASE(floats_of_8_bits_compute),
+          CASE(halves_and_complex_numbers_compute), CASE(times_keep_their_units_and_nat),
           CASE(wide_records_are_stored_whole_and_a_field_is_a_view),
           CASE(strings_of_any_length_are_stored_changed_and_searched),
           CASE(a_sort_of_text_goes_beyond_the_budget),

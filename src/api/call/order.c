@@ -22,12 +22,15 @@ static bale_array *scan(bale_invocation *call) {
     const int axis = bale_get_axis_or_flatten(call, &array);
     const bale_number identity = bale_int(variant & PRODUCT);
     const bale_dtype *dtype = bale_get_dtype(call, "dtype");
+    dtype = dtype ? dtype : bale_sum_dtype(array->dtype);
+    const bale_dtype *has_zero = bale_is_float8(dtype) ? BALE_FLOAT32 : dtype;
     if (variant & SKIPS_NANS && bale_is_inexact(array->dtype))
-        array =
-            BALE_WHERE(in, BALE_UNARY(in, isnan, array), bale_build_number(in, identity), array);
-    array = bale_build_cast(in, array, dtype ? dtype : bale_sum_dtype(array->dtype));
+        array = BALE_WHERE(in, BALE_UNARY(in, isnan, array), bale_build_number(in, identity),
+                           bale_is_float8(array->dtype) ? bale_build_cast(in, array, BALE_FLOAT32)
+                                                        : array);
     array = bale_build_cumulative(in, variant & PRODUCT ? BALE_STATISTIC_PROD : BALE_STATISTIC_SUM,
-                                  array, axis);
+                                  bale_build_cast(in, array, has_zero), axis);
+    array = bale_build_cast(in, array, dtype);
     if (!bale_get_flag(call, "include_initial"))
         return array;
     const bale_extents layer = bale_shape_reduced(&array->shape, bale_axis_set(axis));

@@ -30,7 +30,7 @@ static void end_with_tabs(bale_saving *saving) { end(saving, '\t'); }
 
 const bale_driver bale_csv_driver = {.name = "CSV",
                                      .extension = ".csv",
-                                     .dtypes = BALE_DTYPES_REAL | BALE_DTYPES_BFLOAT16,
+                                     .dtypes = BALE_DTYPES_REAL | BALE_DTYPES_ML,
                                      .most_ndim = 2,
                                      .has_margins = true,
                                      .matches = bale_is_text_file,
@@ -42,7 +42,7 @@ const bale_driver bale_csv_driver = {.name = "CSV",
 /* The reader of CSV finds the delimiter for itself. */
 const bale_driver bale_tsv_driver = {.name = "TSV",
                                      .extension = ".tsv",
-                                     .dtypes = BALE_DTYPES_REAL | BALE_DTYPES_BFLOAT16,
+                                     .dtypes = BALE_DTYPES_REAL | BALE_DTYPES_ML,
                                      .most_ndim = 2,
                                      .has_margins = true,
                                      .begin = begin,

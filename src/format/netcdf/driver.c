@@ -41,7 +41,7 @@ const bale_driver bale_netcdf_driver = {
 const bale_driver bale_hdf5_driver = {
     .name = "HDF5",
     .can = HOLDS,
-    .dtypes = BALE_DTYPES_ALL,
+    .dtypes = BALE_DTYPES_ALL & ~BALE_DTYPES_FLOAT8,
     .matches = is_hdf5,
 #ifdef BALE_HAVE_NETCDF
     .extension = ".h5",

@@ -4,9 +4,6 @@
 #include "array/json.h"
 #include "base/memory.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 enum { MAX_HEADER = 100000000, MAX_TENSORS = 1 << 18 }; /* the first is the format's own */
 
 typedef struct tensors {
@@ -16,9 +13,13 @@ typedef struct tensors {
     int64_t data_at;
 } tensors;
 
-static bool matches(const uint8_t *start, bale_file *file) {
+static bool is_one_file(const uint8_t *start, const bale_file *file) {
     return bale_load_le(start, 8) <= (uint64_t)bale_max(MAX_HEADER, file->state.size) &&
            start[8] == '{';
+}
+
+static bool matches(const uint8_t *start, bale_file *file) {
+    return is_one_file(start, file) || bale_is_safetensors_index(start, file);
 }
 
 static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *error) {
@@ -30,15 +31,33 @@ static bale_status list(bale_names *names, bale_dataset *dataset, bale_error *er
     return BALE_OK;
 }
 
-/* "BOOL", or a letter and the bits, such as "F32". */
+static const char *const type_names[BALE_TYPE_COUNT] = {[BALE_TYPE_boolean] = "BOOL",
+                                                        [BALE_TYPE_int8] = "I8",
+                                                        [BALE_TYPE_uint8] = "U8",
+                                                        [BALE_TYPE_int16] = "I16",
+                                                        [BALE_TYPE_uint16] = "U16",
+                                                        [BALE_TYPE_int32] = "I32",
+                                                        [BALE_TYPE_uint32] = "U32",
+                                                        [BALE_TYPE_int64] = "I64",
+                                                        [BALE_TYPE_uint64] = "U64",
+                                                        [BALE_TYPE_float32] = "F32",
+                                                        [BALE_TYPE_float64] = "F64",
+                                                        [BALE_TYPE_float16] = "F16",
+                                                        [BALE_TYPE_bfloat16] = "BF16",
+                                                        [BALE_TYPE_float8_e4m3fn] = "F8_E4M3",
+                                                        [BALE_TYPE_float8_e5m2] = "F8_E5M2",
+                                                        [BALE_TYPE_float8_e4m3fnuz] = "F8_E4M3FNUZ",
+                                                        [BALE_TYPE_float8_e5m2fnuz] = "F8_E5M2FNUZ",
+                                                        [BALE_TYPE_float8_e8m0fnu] = "F8_E8M0",
+                                                        [BALE_TYPE_complex64] = "C64"};
+
+const char *bale_safetensors_type(const bale_dtype *dtype) { return type_names[dtype->type]; }
+
 static const bale_dtype *dtype_of(const char *name) {
-    if (strcmp(name, "BOOL") == 0)
-        return BALE_BOOL;
-    if (strcmp(name, "BF16") == 0)
-        return BALE_BFLOAT16;
-    char *end = NULL;
-    const unsigned long bits = *name && strchr("CFIU", *name) ? strtoul(name + 1, &end, 10) : 0;
-    return end && !*end && bits % 8 == 0 ? bale_dtype_find((char)tolower(*name), bits / 8) : NULL;
+    for (bale_type type = 0; type < BALE_TYPE_COUNT; type++)
+        if (type_names[type] && strcmp(name, type_names[type]) == 0)
+            return bale_dtype_of_type(type);
+    return NULL;
 }
 
 static bale_status open_tensor(bale_array **array, bale_dataset *dataset, const char *name,
@@ -81,33 +100,52 @@ static void destroy(bale_dataset *dataset) {
     bale_file_release(((tensors *)dataset)->file);
 }
 
-static bale_status open_file(bale_opened *opened, const bale_opening *opening, bale_error *error) {
+bale_status bale_safetensors_read_json(json_object **object, bale_file *file, int64_t offset,
+                                       int64_t size, bale_error *error) {
+    if (size > MAX_HEADER)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it has more than the limit of %d bytes",
+                         MAX_HEADER);
+    char *text;
+    BALE_TRY(BALE_NEW_BYTES(text, file->context, size, error));
+    bale_status status = bale_file_read(file, text, size, offset, error);
+    if (status == BALE_OK)
+        status = bale_json_parse(object, text, (size_t)size, 8, BALE_ERROR_CORRUPT, error);
+    bale_free(text);
+    BALE_TRY(status);
+    if (!json_object_is_type(*object, json_type_object))
+        return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not an object");
+    if (json_object_object_length(*object) > MAX_TENSORS)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it has more than the limit of %d entries",
+                         MAX_TENSORS);
+    return BALE_OK;
+}
+
+bale_status bale_safetensors_open(bale_dataset **dataset, bale_file *file, bale_error *error) {
     static const bale_dataset_type type = {"safetensors", list, open_tensor, attributes_of,
                                            destroy};
-    bale_file *file = opening->file;
     int64_t size;
     BALE_TRY(bale_file_read(file, &size, sizeof size, 0, error));
     if (size < 0 || size > file->state.size - (int64_t)sizeof size)
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is cut short within its header");
-    if (size > MAX_HEADER)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "its header has more than the limit of %d bytes", MAX_HEADER);
-    BALE_TRY(bale_dataset_new(&opened->dataset, file->context, &type, sizeof(tensors), error));
-    tensors *self = (tensors *)opened->dataset;
+    BALE_TRY(bale_dataset_new(dataset, file->context, &type, sizeof(tensors), error));
+    tensors *self = (tensors *)*dataset;
     self->file = bale_file_retain(file);
     self->data_at = size + (int64_t)sizeof size;
-    char *text;
-    BALE_TRY(BALE_NEW_BYTES(text, file->context, size, error));
-    bale_status status = bale_file_read(file, text, size, sizeof size, error);
-    if (status == BALE_OK)
-        status = bale_json_parse(&self->header, text, (size_t)size, 8, BALE_ERROR_CORRUPT, error);
-    bale_free(text);
-    if (status == BALE_OK && !json_object_is_type(self->header, json_type_object))
-        status = BALE_FAIL(error, BALE_ERROR_CORRUPT, "it is not an object");
-    if (status == BALE_OK && json_object_object_length(self->header) > MAX_TENSORS)
-        status = BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                           "it has more than the limit of %d entries", MAX_TENSORS);
+    const bale_status status =
+        bale_safetensors_read_json(&self->header, file, sizeof size, size, error);
     return BALE_EXPLAIN(status, error, "its header");
+}
+
+json_object *bale_safetensors_header(const bale_dataset *dataset) {
+    return ((const tensors *)dataset)->header;
+}
+
+static bale_status open_file(bale_opened *opened, const bale_opening *opening, bale_error *error) {
+    uint8_t start[9];
+    BALE_TRY(bale_file_read(opening->file, start, sizeof start, 0, error));
+    return is_one_file(start, opening->file)
+               ? bale_safetensors_open(&opened->dataset, opening->file, error)
+               : bale_safetensors_open_index(&opened->dataset, opening, error);
 }
 
 const bale_driver bale_safetensors_driver = {.name = "safetensors",

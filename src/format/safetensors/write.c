@@ -6,19 +6,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 
-#include <ctype.h>
-
 static const char *name_of(const bale_content *item) { return item->name ? item->name : "arr_0"; }
 
 static bale_status add_tensor(json_object *header, const bale_content *item, const int64_t range[2],
                               bale_error *error) {
     const bale_array *array = item->source.version;
-    const bale_dtype *dtype = item->storage.dtype;
-    char type[8] = "";
-    if (dtype->kind == 'b' || dtype == BALE_BFLOAT16)
-        bale_text_append(type, sizeof type, dtype->kind == 'b' ? "BOOL" : "BF16");
-    else
-        bale_text_append(type, sizeof type, "%c%d", toupper(dtype->kind), 8 * dtype->size);
+    const char *type = bale_safetensors_type(item->storage.dtype);
     bool valid = true;
     json_object *tensor = bale_json_set(header, name_of(item), json_object_new_object(), &valid);
     bale_json_set(tensor, "dtype", json_object_new_string(type), &valid);

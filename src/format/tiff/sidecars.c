@@ -1,35 +1,17 @@
 #include "format/tiff/sidecars.h"
 
 #include "base/memory.h"
+#include "format/beside.h"
 #include "format/tiff/directory.h"
-#include "store/object_file.h"
 
 #include <ctype.h>
 #include <errno.h>
 
-static bale_status reach(bale_store **store, const bale_opening *opening, const char *path,
-                         bale_error *error) {
-    bale_context *context = opening->file->context;
-    bale_path resolved;
-    if (!opening->local_path)
-        return bale_store_open(store, context, path, opening->options->remote, error);
-    BALE_TRY(bale_path_resolve_folder(&resolved, context, path, "open", error));
-    return bale_store_of_folder(store, context, resolved.text, error);
-}
-
-/* The file whose name is the first `stem` bytes of the given one, and `ending`. A server may refuse
- * what it lacks. */
+/* A server may refuse what it lacks. */
 static bale_status open_beside(bale_file **file, const bale_opening *opening, size_t stem,
                                const char *ending, bale_error *error) {
-    bale_path path = {""};
-    bale_store *store = NULL;
     bale_error failure = {0};
-    *file = NULL;
-    bale_text_append(path.text, sizeof path.text, "%.*s%s", (int)stem, opening->given, ending);
-    bale_status status = reach(&store, opening, path.text, &failure);
-    if (status == BALE_OK)
-        status = bale_object_file_open(file, store, "", opening->spool, &failure);
-    bale_store_release(store);
+    const bale_status status = bale_open_beside(file, opening, stem, ending, &failure);
     if (status == BALE_OK || failure.os_error == (opening->local_path ? ENAMETOOLONG : EACCES))
         return BALE_OK;
     if (error)

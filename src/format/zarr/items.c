@@ -74,10 +74,7 @@ static json_object *spell_number(const void *item, const bale_dtype *dtype, int 
     bale_value usual;
     char bits[20];
     bale_store_real(&usual, dtype, NAN);
-    snprintf(bits, sizeof bits, "0x%0*llx",
-             dtype->size == 8   ? 16
-             : dtype->size == 4 ? 8
-                                : 4,
+    snprintf(bits, sizeof bits, "0x%0*llx", 2 * (int)bale_clamp(dtype->size, 1, 8),
              (unsigned long long)bale_load_le(item, (size_t)dtype->size));
     return json_object_new_string(isinf(number.f) ? (number.f > 0 ? "Infinity" : "-Infinity")
                                   : format == 2 || memcmp(&usual, item, (size_t)dtype->size) == 0

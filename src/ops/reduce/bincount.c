@@ -221,7 +221,8 @@ bale_array *bale_build_bincount(bale_builder *in, bale_array *array, bale_array 
 
 /* With the arithmetic of NumPy's linspace, in the type of the bounds. */
 bale_array *bale_build_edges(bale_builder *in, bale_array *array, int64_t bins, bale_array *range) {
-    const bale_dtype *dtype = array->dtype->kind == 'f' ? array->dtype : BALE_FLOAT64;
+    const bale_dtype *dtype =
+        array->dtype->kind == 'f' && !bale_is_float8(array->dtype) ? array->dtype : BALE_FLOAT64;
     if (!bale_is_real(array->dtype))
         return bale_build_unsupported(in, array->dtype);
     if (bins < 1)

@@ -94,11 +94,12 @@ static bale_array *reduce_by_operation(const task *self, bale_array *array) {
                            : BALE_REFUSE(in, BALE_ERROR_VALUE, "`where` needs `initial`");
     const bale_number identity =
         bale_int(statistic == BALE_STATISTIC_PROD || statistic == BALE_STATISTIC_MIN);
+    const bale_dtype *has_zero = bale_is_float8(array->dtype) ? BALE_FLOAT32 : array->dtype;
     if (self->request.where)
         array = BALE_WHERE(in, self->request.where, array,
                            own == BALE_FAMILY_EXTREME
                                ? initial
-                               : bale_build_full(in, array->dtype, &(bale_extents){0}, identity));
+                               : bale_build_full(in, has_zero, &(bale_extents){0}, identity));
     bale_array *result = !self->empty ? fold(self, statistic, array, dtype)
                          : own == BALE_FAMILY_EXTREME
                              ? bale_build_broadcast(in, initial, &self->shape)
@@ -125,7 +126,7 @@ static bale_array *masked_moment(const task *self, bale_array *array) {
     const bale_dtype *wide =
         bale_is_time(array->dtype) ? array->dtype : bale_promote(array->dtype, BALE_FLOAT64);
     bale_array *sum = fold(&plain, BALE_STATISTIC_SUM,
-                           bale_build_cast(in, BALE_WHERE(in, counts, array, zero), wide), wide);
+                           BALE_WHERE(in, counts, bale_build_cast(in, array, wide), zero), wide);
     bale_array *mean = BALE_BINARY(in, divide, sum, count);
     if (self->kind->family == BALE_FAMILY_MEAN)
         return mean;
@@ -188,6 +189,7 @@ static bale_array *contenders(const task *self, bale_array *array) {
     }
     if (statistic == BALE_STATISTIC_MIN && bale_is_time(array->dtype)) /* NaT is the least int64 */
         array = bale_build_cast(in, array, BALE_INT64);
+    array = bale_build_working(in, array);
     if (statistic == BALE_STATISTIC_MIN)
         array = bale_build(in, array->dtype->kind == 'f' ? BALE_OP_negative : BALE_OP_invert, array,
                            NULL, NULL);

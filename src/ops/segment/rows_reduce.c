@@ -1,6 +1,7 @@
 /* Reductions of groups of different sizes. Those that come down to sums, products and extremes take
  * a pass or two, and all others go through group-by. */
 #include "base/util.h"
+#include "graph/convert.h"
 #include "ops/barrier.h"
 #include "ops/index/select.h"
 #include "ops/reshape/shapes.h"
@@ -103,7 +104,9 @@ static bale_array *extreme_of_numbers(const reducing *self, bale_statistic stati
         return by_operation(self, statistic, values);
     bale_array *worst =
         bale_build_number(in, bale_float(statistic == BALE_STATISTIC_MAX ? -INFINITY : INFINITY));
-    bale_array *results = by_operation(self, statistic, BALE_WHERE(in, missing, worst, values));
+    bale_array *results = by_operation(
+        self, statistic, BALE_WHERE(in, missing, worst, bale_build_working(in, values)));
+    results = bale_build_cast(in, results, values->dtype);
     if (self->request.initial)
         return results;
     return BALE_WHERE(

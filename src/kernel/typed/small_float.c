@@ -1,18 +1,22 @@
-/* What the 16-bit floats cannot leave to float32: conversions, and stepping through their bits. */
-#include "base/half.h"
-
+/* What floats of 8 and 16 bits cannot leave to float32: conversions, and stepping through their bits. */
+#include "base/float8.h"
 #include "kernel/typed/loop.h"
 
-enum {
-    SIGN = 0x8000,
-    INFINITE = IS_BFLOAT ? 0x7F80 : 0x7C00,
-    QUIET_NAN = IS_BFLOAT ? 0x7FC0 : 0x7E00
-};
-
+#if BITS == 8
+#define UNSIGNED_ZERO (bale_float8_of(THIS_TYPE).nan == BALE_FLOAT8_SIGN)
+#define SIGN (THIS_TYPE == BALE_TYPE_float8_e8m0fnu ? 0 : 0x80)
+BALE_INLINE float widened(T x) { return bale_from_float8(x, THIS_TYPE); }
+BALE_INLINE T narrowed(float x) { return bale_to_float8(x, THIS_TYPE); }
+#else
+#define UNSIGNED_ZERO false
+#define SIGN 0x8000
 BALE_INLINE float widened(T x) { return IS_BFLOAT ? bale_from_bfloat16(x) : bale_from_float16(x); }
 BALE_INLINE T narrowed(float x) { return IS_BFLOAT ? bale_to_bfloat16(x) : bale_to_float16(x); }
+#endif
 
-#if defined(__F16C__) && !IS_BFLOAT
+#define IS_FLOAT16 (IS_HALF && !IS_BFLOAT)
+
+#if defined(__F16C__) && IS_FLOAT16
 #include <immintrin.h>
 
 static bool widen_loop(void *out, const bale_input *in, size_t count) {
@@ -72,38 +76,53 @@ NARROW(from_float64, double, )
 NARROW(from_int64, int64_t, from_signed)
 NARROW(from_uint64, uint64_t, from_unsigned)
 
-BALE_INLINE bool is_nan(T x) { return (x & ~SIGN) > INFINITE; }
+BALE_INLINE bool is_nan(T x) { return isnan(widened(x)); }
 
-BALE_INLINE T next_after(T from, T to) {
-    if (is_nan(from) || is_nan(to))
-        return QUIET_NAN;
-    if (widened(from) == widened(to))
-        return to;
-    if (!(from & ~SIGN))
-        return (to & SIGN) | 1;
-    return (T)((widened(from) < widened(to)) == !(from & SIGN) ? from + 1 : from - 1);
+/* For bits that were made of a number, and so cannot mean NaN. */
+BALE_INLINE T as_number(int bits) { return (T)(UNSIGNED_ZERO && bits == SIGN ? 0 : bits); }
+
+BALE_INLINE T next_after(T from, float to) {
+    const float value = widened(from);
+    if (isnan(value) || isnan(to))
+        return narrowed(NAN);
+    if (value == to)
+        return narrowed(to);
+    if (value == 0)
+        return (T)((to < 0 ? SIGN : 0) | 1);
+    const bool outward = (value < to) == (value > 0);
+    return !outward                                           ? as_number(from - 1)
+           : UNSIGNED_ZERO && (from & ~SIGN) + 1 == SIGN ? narrowed(NAN)
+                                                              : (T)(from + 1);
 }
 
 /* NumPy's float16 measures toward infinity, and all other floats away from zero. */
 BALE_INLINE T spacing_of(T x) {
-    const T end = IS_BFLOAT ? (x & SIGN) | INFINITE : INFINITE;
-    return (x & ~SIGN) >= INFINITE ? QUIET_NAN : narrowed(widened(next_after(x, end)) - widened(x));
+    const float value = widened(x), end = IS_FLOAT16 ? INFINITY : copysignf(INFINITY, value);
+    return narrowed(isfinite(value) ? widened(next_after(x, end)) - value : NAN);
 }
 
-BINARY(nextafter, next_after(a, b))
+BINARY(nextafter, next_after(a, widened(b)))
 UNARY(spacing, spacing_of(a))
-BINARY(mask, is_nan(a) ? a : a &b)
+BINARY(mask, is_nan(a) ? a : as_number(a &b))
+#if IS_HALF
 UNARY(negative, a ^ SIGN)
 UNARY(fabs, a & ~SIGN)
+#endif
 
-INSTALLER(half) {
+INSTALLER(small_float) {
     kernels->cast[THIS_TYPE][BALE_TYPE_float32] = widen_loop;
     kernels->cast[BALE_TYPE_float32][THIS_TYPE] = from_float32_loop;
     kernels->cast[BALE_TYPE_float64][THIS_TYPE] = from_float64_loop;
     kernels->cast[BALE_TYPE_int64][THIS_TYPE] = from_int64_loop;
     kernels->cast[BALE_TYPE_uint64][THIS_TYPE] = from_uint64_loop;
     kernels->truncate[THIS_TYPE] = mask_loop;
-    USE(nextafter), USE(spacing), USE(negative), USE(fabs), USE_AS(absolute, fabs);
+    USE(nextafter), USE(spacing);
+#if IS_HALF
+    USE(negative), USE(fabs), USE_AS(absolute, fabs);
     BORROW(where, uint16);
     kernels->pack[THIS_TYPE] = kernels->pack[BALE_TYPE_float16];
+#else
+    BORROW(where, uint8);
+    kernels->pack[THIS_TYPE] = kernels->pack[BALE_TYPE_uint8];
+#endif
 }
