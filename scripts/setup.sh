@@ -36,6 +36,14 @@ if command -v dpkg-query >/dev/null; then
 fi
 
 [ -x .venv/bin/pip ] || python3 -m venv .venv
+
+# A real S3 server, which Debian lacks. Without it, the tests that need one are skipped.
+if [ "$job" = test ] || [ "$job" = bench ]; then
+    if [ ! -x .venv/seaweedfs/bin/weed ] && command -v micromamba >/dev/null; then
+        micromamba create --yes --quiet --prefix "$PWD/.venv/seaweedfs" -c conda-forge seaweedfs=4.18
+    fi
+fi
+
 cat requirements/*.txt | cmp -s - ".venv/$job.installed" && exit
 .venv/bin/pip install --quiet --no-compile --disable-pip-version-check -r "requirements/$job.txt"
 cat requirements/*.txt >".venv/$job.installed"

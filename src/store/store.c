@@ -93,6 +93,61 @@ bale_status bale_store_delete(bale_store *store, const char *key, bale_error *er
     return store->type->delete (store, key, error);
 }
 
+typedef struct steps {
+    bale_context *context;
+    bale_store_step *step;
+    void *user;
+    int64_t count;
+    atomic_llong next;
+    atomic_bool failed;
+    bale_status status; /* these two are the first failure's */
+    bale_error *error;
+} steps;
+
+static void take_steps(void *job, int worker) {
+    steps *self = job;
+    for (int64_t index; !self->failed && (index = self->next++) < self->count;) {
+        bale_error cause;
+        bale_status status = worker || bale_pool_is_helper(self->context)
+                                 ? BALE_OK
+                                 : bale_context_check_cancel(self->context, &cause);
+        if (status == BALE_OK)
+            status = self->step(self->user, index, &cause);
+        if (status == BALE_OK || atomic_exchange(&self->failed, true))
+            continue;
+        self->status = status;
+        if (self->error)
+            *self->error = cause;
+    }
+}
+
+bale_status bale_store_each(bale_store *store, int64_t count, int threads, bale_store_step *step,
+                            void *user, bale_error *error) {
+    steps job = {store->context, step, user, count, .error = error};
+    const int helpers = (int)bale_max(bale_min(count, threads) - 1, 0);
+    bale_pool_run(store->context, &(bale_posting){take_steps, &job, helpers});
+    return job.status;
+}
+
+typedef struct removal {
+    bale_store *store;
+    const char *prefix;
+    const bale_names *names;
+} removal;
+
+static bale_status delete_one(void *user, int64_t index, bale_error *error) {
+    const removal *self = user;
+    bale_path key;
+    snprintf(key.text, sizeof key.text, "%s%s", self->prefix, self->names->items[index]);
+    return bale_store_delete(self->store, key.text, error);
+}
+
+bale_status bale_store_delete_all(bale_store *store, const char *prefix, const bale_names *names,
+                                  bale_error *error) {
+    return bale_store_each(store, names->count, store->remote ? BALE_STORE_REQUESTS : 1, delete_one,
+                           &(removal){store, prefix, names}, error);
+}
+
 bale_status bale_store_list(bale_names *names, bale_store *store, const char *prefix,
                             bale_error *error) {
     const int64_t first = names->count;

@@ -36,6 +36,9 @@ typedef struct bale_object {
     /* Only from a server. */
     bool weak;        /* two contents may have the same tag */
     int64_t modified; /* the date that it gives, in seconds; 0 for none */
+    char etag[72];    /* for a conditional put; empty if it is weak or too long */
+    /* The ids of the last puts of the key, newest first, as far as they were conditional. */
+    uint64_t puts[4];
 } bale_object;
 
 typedef enum bale_verdict { BALE_NEVER_READ, BALE_UNCHANGED, BALE_CHANGED } bale_verdict;
@@ -65,6 +68,9 @@ typedef struct bale_put {
     const bale_object *expected; /* for BALE_PUT_IF_MATCH */
 } bale_put;
 
+/* How many requests to keep under way at a server. */
+enum { BALE_STORE_REQUESTS = 64 };
+
 /* What a type of store can do besides `get`. */
 enum {
     BALE_STORE_LISTS = 1 << 0,
@@ -90,6 +96,8 @@ typedef struct bale_store_type {
     /* Adds the names that lie right under `prefix`, which is empty or ends in a slash. */
     bale_status (*list)(bale_names *names, bale_store *store, const char *prefix,
                         bale_error *error);
+    /* Optional: adds all keys below `prefix`, at any depth and less the prefix. */
+    bale_status (*walk)(bale_names *keys, bale_store *store, const char *prefix, bale_error *error);
     /* Clears `*done` if the condition does not hold. */
     bale_status (*put)(bool *done, bale_store *store, const bale_put *put, bale_error *error);
     bale_status (*delete)(bale_store *store, const char *key, bale_error *error);
@@ -142,11 +150,20 @@ bale_status bale_store_list(bale_names *names, bale_store *store, const char *pr
                             bale_error *error);
 
 /* If the condition does not hold, nothing changes and `*done` is false; or, if `done` is null, the
- * call fails. */
+ * call fails. After a failure on a server, the key may have either content. */
 bale_status bale_store_put(bool *done, bale_store *store, const bale_put *put, bale_error *error);
 
 /* A key that is absent is no failure. */
 bale_status bale_store_delete(bale_store *store, const char *key, bale_error *error);
+
+/* The same for `prefix` joined with each name, many at once. */
+bale_status bale_store_delete_all(bale_store *store, const char *prefix, const bale_names *names,
+                                  bale_error *error);
+
+/* Calls `step` for each index below `count`, on up to `threads` threads, until one fails. */
+typedef bale_status bale_store_step(void *user, int64_t index, bale_error *error);
+bale_status bale_store_each(bale_store *store, int64_t count, int threads, bale_store_step *step,
+                            void *user, bale_error *error);
 
 /* Where a key lies: for messages, and in a folder its path. */
 bale_path bale_store_path(const bale_store *store, const char *key);

@@ -4,6 +4,8 @@
  *   test_stores --schemes    prints a scheme of each other type
  *   test_stores --seed DIR   writes the samples, for a server to serve
  *   test_stores URL          the type of that URL, which has the samples
+ *   test_stores URL SIZE always|absent|match
+ *                            puts the key "key", and prints "done", "conflict" or the error
  *
  * tests/python/test_stores.py starts the servers. */
 #include "base/memory.h"
@@ -12,6 +14,7 @@
 #include "support.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { LARGE = 700 * 1000, RIVALS = 4, ROUNDS = 5 };
 
@@ -195,6 +198,17 @@ TEST(a_listing_has_one_level_in_natural_order) {
     }
     assert_lists("", "day2;day10;deep;empty;");
     assert_lists("deep/", "a b+%é;er;");
+    if (!type->walk)
+        return;
+    bale_names keys = {0};
+    OK(type->walk(&keys, store, "deep/", &error));
+    assert_true(keys.count == 2 && bale_names_have(&keys, "er/large"));
+    if (bale_store_can(store, BALE_STORE_WRITES)) {
+        OK(bale_store_delete_all(store, "deep/", &keys, &error));
+        get("deep/er/large", 0, 1);
+        assert_false(found.found);
+    }
+    bale_names_free(&keys);
 }
 
 TEST(puts_and_deletes_show_at_once) {
@@ -239,6 +253,7 @@ TEST(a_failed_put_leaves_the_old_object_or_the_new) {
 TEST(a_conditional_put_changes_only_what_was_expected) {
     if (!bale_store_can(store, BALE_STORE_CONDITIONS))
         return;
+    OK(bale_store_delete(store, "key", &error));
     assert_true(put_if("key", "one", BALE_PUT_IF_ABSENT, NULL));
     assert_false(put_if("key", "two", BALE_PUT_IF_ABSENT, NULL));
     FAILS(bale_store_put(NULL, store, &(bale_put){"key", 0, "", .condition = BALE_PUT_IF_ABSENT},
@@ -317,12 +332,37 @@ static int seed_folder(const char *path) {
     return 0;
 }
 
+static int put_once(int64_t size, const char *how) {
+    OK(bale_context_new(&context, NULL, &error));
+    OK(bale_store_open(&store, context, url, NULL, &error));
+    uint8_t *bytes = malloc((size_t)size);
+    for (int64_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(i % 251);
+    bale_put put = {"key", size, bytes, .expected = &found};
+    if (strcmp(how, "always") != 0)
+        put.condition = strcmp(how, "absent") == 0 ? BALE_PUT_IF_ABSENT : BALE_PUT_IF_MATCH;
+    if (put.condition == BALE_PUT_IF_MATCH)
+        get("key", 0, 1);
+    bool done;
+    const bale_status status = bale_store_put(&done, store, &put, &error);
+    puts(status != BALE_OK ? error.message : done ? "done" : "conflict");
+    free(bytes);
+    bale_free(found.data);
+    bale_store_release(store);
+    bale_context_release(context);
+    return 0;
+}
+
 int main(int count, char **arguments) {
     int failures = 0;
     for (int i = 0; i < LARGE; i++)
         content[i] = (uint8_t)(i * 7 + i / 251);
     if (count == 3)
         return seed_folder(arguments[2]);
+    if (count == 4) {
+        url = arguments[1];
+        return put_once(strtoll(arguments[2], NULL, 10), arguments[3]);
+    }
     if (count == 2 && bale_is_url(arguments[1])) {
         url = arguments[1];
         type = bale_store_type_of(url);

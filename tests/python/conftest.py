@@ -8,6 +8,7 @@ import servers
 import threadpoolctl
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
+from s3 import Site, find_program, proxying, seaweed
 
 # What a small budget allows depends on the blocks, so they are the same on every machine.
 os.environ.setdefault("BALE_L2_CACHE", "512KiB")
@@ -80,3 +81,20 @@ def _moto():
 def bucket(_moto, monkeypatch):
     servers.aim_at(monkeypatch, _moto.endpoint)
     return _moto
+
+
+@pytest.fixture(scope="session")
+def _seaweed(tmp_path_factory):
+    if not find_program():
+        refuse = pytest.fail if os.environ.get("CI") else pytest.skip
+        refuse("SeaweedFS is missing: `scripts/setup.sh test` installs it, given micromamba")
+    with seaweed(tmp_path_factory.mktemp("seaweed")) as running:
+        yield running
+
+
+@pytest.fixture
+def s3(_seaweed, monkeypatch):
+    """An empty folder on a real S3 server, behind a proxy. See s3.py."""
+    with proxying(_seaweed.port) as proxy:
+        servers.aim_at(monkeypatch, proxy.endpoint)
+        yield Site(_seaweed, proxy)

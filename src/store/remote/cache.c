@@ -64,7 +64,7 @@ static bale_status probe(bale_exchange *exchange, const record *kept, bale_http 
                          const char *key, bale_error *error) {
     bale_object now = {0};
     char byte;
-    BALE_TRY(bale_http_get(&now, client, exchange, &(bale_request){key, 0, 1, &byte}, error));
+    BALE_TRY(bale_http_send(&now, client, exchange, &(bale_request){key, 0, 1, &byte}, error));
     exchange->unchanged = now.found && now.tag == kept->tag && now.total == kept->total;
     exchange->condition[0] = '\0';
     return BALE_OK;
@@ -74,7 +74,7 @@ bale_status bale_cached_get(bale_object *object, const char *folder, const char 
                             bale_http *client, bale_exchange *exchange, const bale_request *request,
                             bale_error *error) {
     if (request->file)
-        return bale_http_get(object, client, exchange, request, error);
+        return bale_http_send(object, client, exchange, request, error);
     const int64_t range[] = {request->offset, request->offset == BALE_WHOLE ? 0 : request->size};
     const XXH128_hash_t hash =
         XXH3_128bits_withSeed(name, strlen(name), XXH3_64bits(range, sizeof range));
@@ -89,18 +89,20 @@ bale_status bale_cached_get(bale_object *object, const char *folder, const char 
     if (known && !kept.condition[0])
         BALE_TRY(probe(exchange, &kept, client, request->key, error));
     if (!exchange->unchanged)
-        BALE_TRY(bale_http_get(object, client, exchange, request, error));
+        BALE_TRY(bale_http_send(object, client, exchange, request, error));
     const void *data = request->into ? request->into : object->data;
     if (exchange->unchanged && checksum_of(&kept, data) != kept.checksum) {
         /* An attempt that failed half-way has written over them. */
         exchange->condition[0] = '\0';
-        return bale_http_get(object, client, exchange, request, error);
+        return bale_http_send(object, client, exchange, request, error);
     }
-    if (exchange->unchanged)
+    if (exchange->unchanged) {
         *object =
             (bale_object){object->data, kept.size,       kept.total, kept.tag,     kept.written,
                           true,         kept.sequential, kept.weak,  kept.modified};
-    else if (object->found && exchange->lasting)
+        sscanf(kept.condition, "If-None-Match: %71[^\n]", object->etag);
+    } else if (object->found && exchange->lasting) {
         save(folder, key, client->context, object, data, exchange->condition);
+    }
     return BALE_OK;
 }

@@ -6,7 +6,7 @@
 
 #include "store/remote/http.h"
 
-/* `bale_http_get`, through the cache in `folder`. `name` tells the object from all others. */
+/* `bale_http_send`, through the cache in `folder`. `name` tells the object from all others. */
 bale_status bale_cached_get(bale_object *object, const char *folder, const char *name,
                             bale_http *client, bale_exchange *exchange, const bale_request *request,
                             bale_error *error);

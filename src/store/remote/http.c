@@ -32,14 +32,30 @@ enum { PROGRESS = 1024 };
 /* The most bytes of headers, and of the body of a redirect. */
 enum { MAX_PREAMBLE = 256 * 1024 };
 
+/* The most bytes of an answer that does not state its size, and is read through for a range. */
+#define MAX_STREAM (INT64_C(16) << 30)
+
+/* The most seconds that a server can make a request wait with Retry-After. */
+enum { MAX_WAIT = 120 };
+
+/* What one attempt has found out for the next. */
+typedef struct lesson {
+    bool unranged; /* the server's ranges are those of compressed bytes */
+    int64_t total; /* of a stream, whose tail can be told only by that; otherwise -1 */
+} lesson;
+
 typedef struct transfer {
     bale_http *client;
     CURL *handle;
+    bale_exchange *exchange;
+    lesson *known;
     const bale_request *request;
     bale_object *object;
     bale_error error;
     bale_status status; /* why a callback stopped it */
-    bool started, enough, may_retry;
+    bool asked, started, enough, may_retry;
+    bool learnt; /* the next attempt will differ, and this one does not count */
+    int64_t sent, wait;
     long code;
     int64_t header_bytes;
     int64_t began, progressed, progress;
@@ -66,6 +82,18 @@ static void parse_content_range(int64_t *first, int64_t *total, const char *text
     *total = valid && slash[1] >= '0' && slash[1] <= '9' ? strtoll(slash + 1, NULL, 10) : -1;
 }
 
+static bool is_method(const transfer *self, const char *method) {
+    return self->exchange->method && strcmp(self->exchange->method, method) == 0;
+}
+
+/* Whether the end of a body without a length can be told from a broken connection. */
+static bool is_framed(const transfer *self) {
+    long version = 0;
+    lib.curl_easy_getinfo(self->handle, CURLINFO_HTTP_VERSION, &version);
+    return version >= CURL_HTTP_VERSION_2_0 ||
+           strcasecmp(header(self, "Transfer-Encoding"), "chunked") == 0;
+}
+
 /* Once the headers are in: finds where the wanted bytes lie in the body. */
 static bale_status start_body(transfer *self) {
     const bale_request *request = self->request;
@@ -77,17 +105,27 @@ static bale_status start_body(transfer *self) {
     if (self->code != 200 && self->code != 206 && self->code != 416)
         return BALE_OK;
     const char *encoding = header(self, "Content-Encoding");
-    if (self->code != 416 && *encoding && strcasecmp(encoding, "identity") != 0)
-        return misbehaved(self, "encodes its answers, though it was not asked to");
-    object->total = length;
+    const bool encoded = *encoding && strcasecmp(encoding, "identity") != 0;
+    if (is_method(self, "HEAD")) {
+        object->total = bale_max(length, 0);
+        return BALE_OK;
+    }
+    if (encoded && self->code == 206) {
+        self->learnt = !self->known->unranged;
+        self->known->unranged = true;
+        return misbehaved(self, "sends a part of a compressed answer");
+    }
+    const bool ends_clearly = length >= 0 || is_framed(self);
+    object->total = length = encoded || length < 0 ? self->known->total : length;
     object->sequential =
         self->code == 200 && request->offset != BALE_WHOLE && length > request->size;
     if (self->code != 200)
         parse_content_range(&self->at, &object->total, header(self, "Content-Range"));
     if (self->code == 416 && object->total < 0 && request->offset <= 0)
         object->total = 0; /* only an empty object lacks its first or its last byte */
-    if (object->total < 0 && self->code == 200 && request->offset == BALE_WHOLE) {
+    if (object->total < 0 && self->code == 200 && (request->offset == BALE_WHOLE || ends_clearly)) {
         object->size = request->size;
+        self->first = bale_max(request->offset, 0);
         return BALE_OK;
     }
     if (object->total < 0)
@@ -104,11 +142,13 @@ static bale_status keep(transfer *self, const char *data, int64_t size) {
     const int64_t skip = bale_clamp(self->first - self->at, 0, size);
     const int64_t count = bale_min(size - skip, object->size - self->filled);
     self->at += size;
-    if (skip + count < size && object->total < 0)
+    if (object->total < 0 && request->offset != BALE_WHOLE && self->at > MAX_STREAM)
+        return misbehaved(self, "ignores ranges, and streams more than the limit of 16 GiB");
+    if (skip + count < size && object->total < 0 && request->offset == BALE_WHOLE)
         return BALE_FAIL(&self->error, BALE_ERROR_CORRUPT,
                          "it has more than the %lld bytes that it can have",
                          (long long)request->size);
-    self->enough = skip + count < size;
+    self->enough = skip + count < size && object->total >= 0;
     self->filled += count;
     if (request->file)
         return bale_file_write(request->file, data + skip, count,
@@ -149,25 +189,48 @@ static size_t count_header(const char *line, size_t one, size_t size, void *user
     return self->status == BALE_OK ? size : 0;
 }
 
-static int watch(void *user, curl_off_t expected, curl_off_t received, curl_off_t a, curl_off_t b) {
-    (void)expected, (void)a, (void)b;
+static size_t supply(char *data, size_t one, size_t room, void *user) {
+    (void)one;
+    transfer *self = user;
+    const bale_put *body = self->exchange->body;
+    const int64_t size = bale_min((int64_t)room, body->size - self->sent);
+    if (size && body->file)
+        self->status =
+            bale_file_read(body->file, data, size, body->file_offset + self->sent, &self->error);
+    else if (size)
+        memcpy(data, (const char *)body->data + self->sent, (size_t)size);
+    self->sent += size;
+    return self->status == BALE_OK ? (size_t)size : CURL_READFUNC_ABORT;
+}
+
+static bale_status check_cancel(transfer *self) {
+    bale_context *context = self->client->context;
+    return self->exchange->uncancellable || bale_pool_is_helper(context)
+               ? BALE_OK
+               : bale_context_check_cancel(context, &self->error);
+}
+
+static int watch(void *user, curl_off_t expected, curl_off_t received, curl_off_t to_send,
+                 curl_off_t sent) {
+    (void)expected, (void)to_send;
     transfer *self = user;
     const int64_t now = bale_now();
-    if (received >= self->progress + PROGRESS) {
-        self->progress = received;
+    const double timeout = self->client->timeout * (self->exchange->completes ? 10 : 1);
+    if (received + sent >= self->progress + PROGRESS) {
+        self->progress = received + sent;
         self->progressed = now;
     }
     if (self->status != BALE_OK || self->enough)
         return 0;
     if (!self->started && received > MAX_PREAMBLE) {
         self->status = too_wordy(self);
-    } else if ((double)(now - self->progressed) > self->client->timeout * SECOND) {
+    } else if ((double)(now - self->progressed) > timeout * SECOND) {
         self->may_retry = true;
-        self->status = BALE_FAIL(&self->error, BALE_ERROR_IO, "the server stalled for %g s",
-                                 self->client->timeout);
+        self->status =
+            BALE_FAIL(&self->error, BALE_ERROR_IO, "the server stalled for %g s", timeout);
         self->error.os_error = ETIMEDOUT;
-    } else if (!bale_pool_is_helper(self->client->context)) {
-        self->status = bale_context_check_cancel(self->client->context, &self->error);
+    } else {
+        self->status = check_cancel(self);
     }
     return self->status != BALE_OK;
 }
@@ -181,6 +244,29 @@ static bool add_header(struct curl_slist **headers, const char *line) {
     return added;
 }
 
+/* libcurl sends a request again by itself if a kept connection breaks without an answer. */
+static int note_sending(void *user, char *server, char *client, int server_port, int client_port) {
+    (void)server, (void)client, (void)server_port, (void)client_port;
+    transfer *self = user;
+    self->exchange->in_doubt |= self->asked;
+    self->asked = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static int seek(void *user, curl_off_t offset, int origin) {
+    ((transfer *)user)->sent = offset;
+    return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK;
+}
+
+/* The body follows at once, since waiting for "100 Continue" would cost a round trip. */
+static bool configure_body(transfer *self, struct curl_slist **headers) {
+    return SET(POST, 1L) && SET(POSTFIELDSIZE_LARGE, (curl_off_t)self->exchange->body->size) &&
+           SET(READFUNCTION, supply) && SET(READDATA, self) && SET(SEEKFUNCTION, seek) &&
+           SET(SEEKDATA, self) && SET(EXPECT_100_TIMEOUT_MS, 0L) &&
+           SET(UPLOAD_BUFFERSIZE, 128 * 1024L) &&
+           add_header(headers, "Content-Type: application/octet-stream");
+}
+
 /* A signed request follows no redirect, which would carry its token to another host. */
 static bool configure(transfer *self, struct curl_slist **headers, const bale_exchange *exchange) {
     const bale_http *client = self->client;
@@ -191,23 +277,41 @@ static bool configure(transfer *self, struct curl_slist **headers, const bale_ex
         snprintf(range, sizeof range, "-%lld", size);
     else
         snprintf(range, sizeof range, "%lld-%lld", first, first + size - 1);
-    bool valid = SET(URL, exchange->url) && SET(PROTOCOLS_STR, "http,https") && SET(NOSIGNAL, 1L) &&
-                 SET(REDIR_PROTOCOLS_STR,
-                     strncasecmp(exchange->url, "https", 5) == 0 ? "https" : "http,https") &&
-                 SET(FOLLOWLOCATION, (long)!client->credentials) && SET(MAXREDIRS, 10L) &&
-                 SET(MAXCONNECTS, 2L) && SET(USERAGENT, "bale/" BALE_VERSION) &&
-                 SET(BUFFERSIZE, 256 * 1024L) && SET(RANGE, first == BALE_WHOLE ? NULL : range) &&
-                 SET(WRITEFUNCTION, receive) && SET(WRITEDATA, self) &&
-                 SET(HEADERFUNCTION, count_header) && SET(HEADERDATA, self) &&
-                 SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) && SET(NOPROGRESS, 0L) &&
-                 add_header(headers, exchange->condition);
+    bool valid =
+        SET(URL, exchange->url) && SET(PROTOCOLS_STR, "http,https") && SET(NOSIGNAL, 1L) &&
+        SET(REDIR_PROTOCOLS_STR,
+            strncasecmp(exchange->url, "https", 5) == 0 ? "https" : "http,https") &&
+        SET(FOLLOWLOCATION, (long)(!client->credentials && !exchange->method)) &&
+        SET(MAXREDIRS, 10L) && SET(MAXCONNECTS, 2L) && SET(USERAGENT, "bale/" BALE_VERSION) &&
+        SET(BUFFERSIZE, 128 * 1024L) && SET(ACCEPT_ENCODING, "identity") &&
+        SET(RANGE, first == BALE_WHOLE || self->known->unranged ? NULL : range) &&
+        SET(NOBODY, (long)is_method(self, "HEAD")) && SET(CUSTOMREQUEST, exchange->method) &&
+        (!exchange->body || configure_body(self, headers)) &&
+        (!client->ca_file || SET(CAINFO, client->ca_file)) &&
+        (!(client->ca_file || client->ca_folder) || SET(CAPATH, client->ca_folder)) &&
+        SET(PREREQFUNCTION, note_sending) && SET(PREREQDATA, self) && SET(WRITEFUNCTION, receive) &&
+        SET(WRITEDATA, self) && SET(HEADERFUNCTION, count_header) && SET(HEADERDATA, self) &&
+        SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) && SET(NOPROGRESS, 0L) &&
+        add_header(headers, exchange->condition);
+    for (int i = 0; i < BALE_COUNT(exchange->headers); i++)
+        valid = valid && add_header(headers, exchange->headers[i]);
     if (client->credentials) {
         snprintf(signing, sizeof signing, "aws:amz:%s:s3", exchange->region);
         valid = valid && SET(AWS_SIGV4, signing) && SET(USERPWD, client->credentials) &&
-                add_header(headers, "x-amz-content-sha256: " EMPTY_SHA256) &&
+                add_header(headers, exchange->body ? "x-amz-content-sha256: UNSIGNED-PAYLOAD"
+                                                   : "x-amz-content-sha256: " EMPTY_SHA256) &&
                 add_header(headers, client->token);
     }
     return valid && SET(HTTPHEADER, *headers);
+}
+
+/* The seconds of Retry-After, which may also be a date on the server's clock. */
+static int64_t asked_wait(const transfer *self) {
+    const char *text = header(self, "Retry-After");
+    if (!text[strspn(text, "0123456789")])
+        return strtoll(text, NULL, 10);
+    const int64_t now = lib.curl_getdate(header(self, "Date"), NULL);
+    return bale_max(lib.curl_getdate(text, NULL) - (now < 0 ? bale_now() / SECOND : now), 0);
 }
 
 static bale_status refused(transfer *self, bale_exchange *exchange) {
@@ -217,12 +321,22 @@ static bale_status refused(transfer *self, bale_exchange *exchange) {
     if (!region[strspn(region, LETTERS)])
         snprintf(exchange->other_region, sizeof exchange->other_region, "%s", region);
     name = name ? name + strlen("<Code>") : "";
-    if (code == 404 && strncmp(name, "NoSuchBucket", 12) != 0)
+    snprintf(exchange->code, sizeof exchange->code, "%.*s", (int)strspn(name, LETTERS), name);
+    name = exchange->code;
+    if (code == 404 && strcmp(name, "NoSuchBucket") != 0)
         return BALE_OK;
-    self->may_retry = (code >= 500 && code != 501) || code == 429 || code == 408;
-    bale_error_set(&self->error, BALE_ERROR_IO, "the server answers with HTTP status %ld%s%.*s",
-                   code, *name ? ", " : "", (int)bale_min((int64_t)strspn(name, LETTERS), 60),
-                   name);
+    /* 409 is for a conditional write that met another one. */
+    self->may_retry = (code >= 500 && code != 501) || code == 429 || code == 408 || code == 200 ||
+                      (code == 409 && exchange->method && !exchange->completes) ||
+                      strcmp(name, "RequestTimeout") == 0;
+    bale_error_set(&self->error, BALE_ERROR_IO, "the server answers with HTTP status %ld%s%s", code,
+                   *name ? ", " : "", name);
+    self->wait = self->may_retry ? asked_wait(self) : 0;
+    if (self->wait > MAX_WAIT) {
+        self->may_retry = false;
+        bale_text_append(self->error.message, sizeof self->error.message,
+                         ", and asks to wait for %lld s", (long long)self->wait);
+    }
     self->error.os_error = code == 401 || code == 403 ? EACCES : code == 404 ? ENOENT : 0;
     return BALE_ERROR_IO;
 }
@@ -241,6 +355,11 @@ static void note_version(const transfer *self, bale_exchange *exchange) {
         object->written = bale_max(self->began - (age + 2) * SECOND, 1);
     /* A date within the last second would not tell this content from the next. */
     exchange->lasting = !object->weak || age > 1;
+    if (!object->weak && strlen(tag) < sizeof object->etag)
+        memcpy(object->etag, tag, strlen(tag) + 1);
+    char *puts = (char *)header(self, BALE_PUTS_HEADER);
+    for (int i = 0; i < BALE_COUNT(object->puts); i++)
+        object->puts[i] = strtoull(puts, &puts, 16);
     exchange->condition[0] = '\0';
     if (!object->weak && strlen(tag) < BALE_HTTP_TEXT - 24)
         snprintf(exchange->condition, sizeof exchange->condition, "If-None-Match: %s", tag);
@@ -252,7 +371,8 @@ static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exc
     if (outcome != CURLE_OK && !self->enough) {
         self->may_retry = outcome != CURLE_PEER_FAILED_VERIFICATION &&
                           outcome != CURLE_URL_MALFORMAT && outcome != CURLE_TOO_MANY_REDIRECTS &&
-                          outcome != CURLE_UNSUPPORTED_PROTOCOL;
+                          outcome != CURLE_UNSUPPORTED_PROTOCOL &&
+                          outcome != CURLE_SSL_CACERT_BADFILE;
         return BALE_FAIL(&self->error, BALE_ERROR_IO, "%s", lib.curl_easy_strerror(outcome));
     }
     if (!self->started)
@@ -260,18 +380,37 @@ static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exc
     exchange->unchanged = self->code == 304 && exchange->condition[0];
     if (exchange->unchanged)
         return BALE_OK;
+    exchange->status = self->code;
+    object->found = self->code == 204 && exchange->method;
+    if (object->found)
+        return BALE_OK;
     if (self->code != 200 && self->code != 206 && self->code != 416)
         return refused(self, exchange);
+    const bale_request *request = self->request;
     const bool announced = object->total >= 0;
-    if (!announced)
-        object->total = object->size = self->filled;
+    if (!announced) {
+        object->total = self->at;
+        object->size = self->filled;
+        object->sequential = self->at > self->filled;
+    }
+    if (object->sequential && !announced && request->offset == BALE_TAIL) {
+        self->known->total = object->total;
+        self->learnt = true;
+        return misbehaved(self, "does not say how large the object is");
+    }
     self->may_retry = true;
     if (self->filled < object->size)
         return misbehaved(self, "cuts its answer short");
+    if (exchange->completes && object->size) {
+        object->data[object->size] = '\0';
+        const char *failure = strstr((char *)object->data, "<Error>");
+        snprintf(self->excuse, sizeof self->excuse, "%s", failure ? failure : "");
+        if (failure)
+            return refused(self, exchange);
+    }
     object->found = true;
     note_version(self, exchange);
     exchange->lasting &= announced; /* or it may have been cut short, and a copy would stay so */
-    const bale_request *request = self->request;
     return request->into || request->file
                ? BALE_OK
                : bale_grow(&object->data, self->client->context, object->size + 1, &self->error);
@@ -280,11 +419,15 @@ static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exc
 static bale_status attempt(transfer *self, bale_exchange *exchange) {
     struct curl_slist *headers = NULL;
     *self->object = (bale_object){.data = self->object->data};
+    exchange->status = exchange->code[0] = 0;
     self->began = self->progressed = bale_now();
     const bale_status status =
         configure(self, &headers, exchange)
             ? conclude(self, lib.curl_easy_perform(self->handle), exchange)
             : BALE_FAIL(&self->error, BALE_ERROR_IO, "libcurl does not take the request");
+    exchange->in_doubt |= status != BALE_OK && self->asked &&
+                          (exchange->status < 300 || exchange->status >= 500) &&
+                          strcmp(exchange->code, "SlowDown") != 0;
     lib.curl_easy_reset(self->handle);
     lib.curl_slist_free_all(headers);
     return status;
@@ -294,7 +437,7 @@ static bale_status attempt(transfer *self, bale_exchange *exchange) {
  * arrays on a server hold no more descriptors than one. */
 static struct {
     pthread_mutex_t lock;
-    CURL *handles[32];
+    CURL *handles[2 * BALE_STORE_REQUESTS];
     int count;
 } idle = {PTHREAD_MUTEX_INITIALIZER};
 
@@ -329,8 +472,19 @@ static void start_library(void) {
     pthread_atfork(hold_idle, let_idle_go, start_child);
 }
 
-bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange *exchange,
-                          const bale_request *request, bale_error *error) {
+/* Up to twice as long, by the clock's last digits, so that threads do not return at once. */
+static bale_status back_off(transfer *self, int tries) {
+    const int64_t pause = SECOND / 20 << bale_min(tries - 1, 6), now = bale_now();
+    const int64_t end = now + bale_max(pause, self->wait * SECOND) + now % 1024 * (pause / 1024);
+    for (int64_t left; (left = end - bale_now()) > 0;) {
+        usleep((useconds_t)(bale_min(left, SECOND / 10) / 1000));
+        BALE_TRY(check_cancel(self));
+    }
+    return BALE_OK;
+}
+
+bale_status bale_http_send(bale_object *object, bale_http *client, bale_exchange *exchange,
+                           const bale_request *request, bale_error *error) {
     static bale_library library = {BALE_CURL_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib,
                                    start_library};
     BALE_TRY(bale_library_load(&library, error));
@@ -340,15 +494,14 @@ bale_status bale_http_get(bale_object *object, bale_http *client, bale_exchange 
     transfer self;
     bale_status status;
     int tries = 1;
-    for (;; tries++) {
-        self = (transfer){client, handle, request, object, .started = false};
+    for (lesson known = {.total = -1};; tries += !self.learnt) {
+        self = (transfer){client, handle, exchange, &known, request, object, .started = false};
         status = attempt(&self, exchange);
-        if (status != BALE_ERROR_IO || !self.may_retry || tries >= client->attempts)
+        if (self.learnt)
+            continue;
+        if (status != BALE_ERROR_IO || !self.may_retry || tries >= client->attempts ||
+            (status = back_off(&self, tries)) != BALE_OK)
             break;
-        /* Up to twice as long, by the clock's last digits, so that threads do not return at once.
-         */
-        const int64_t pause = 50000 << bale_min(tries - 1, 6);
-        usleep((useconds_t)(pause + bale_now() % pause));
     }
     keep_handle(handle);
     if (status != BALE_OK && tries > 1)

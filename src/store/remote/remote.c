@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "store/remote/cache.h"
-#include "store/remote/history.h"
 #include "store/remote/s3_listing.h"
+#include "store/remote/s3_put.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -14,25 +14,9 @@
 
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
 
-enum { MAX_URL = 32768, MAX_PAGE = 16 << 20, MAX_PAGES = 1 << 14 };
+enum { MAX_URL = sizeof(bale_url), MAX_PAGE = 16 << 20, MAX_PAGES = 1 << 14 };
 
-typedef struct remote {
-    bale_store store;
-    bale_http client;
-    bale_history history;
-    bale_names texts; /* owns all of the strings */
-    const char *cache;
-    const char *base, *query; /* with S3, `base` is the first part of every key */
-    const char *bucket, *endpoint;
-    pthread_mutex_t lock; /* for the region */
-    char region[64];
-} remote;
-
-typedef struct url {
-    char text[MAX_URL];
-} url;
-
-static void append_escaped(url *out, const char *text, const char *also) {
+void bale_url_append(bale_url *out, const char *text, const char *also) {
     size_t length = strlen(out->text);
     for (; *text && length + 4 < sizeof out->text; text++) {
         const bool plain = strchr(PLAIN "~", *text) || strchr(also, *text);
@@ -42,7 +26,7 @@ static void append_escaped(url *out, const char *text, const char *also) {
 }
 
 /* A name with a dot would not match the certificate of its own host. */
-static void start_bucket_url(url *out, const remote *self, const char *region) {
+static void start_bucket_url(bale_url *out, const bale_server *self, const char *region) {
     const char *domain = strncmp(region, "cn-", 3) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
     if (self->endpoint)
         snprintf(out->text, MAX_URL, "%s/%s", self->endpoint, self->bucket);
@@ -52,51 +36,64 @@ static void start_bucket_url(url *out, const remote *self, const char *region) {
         snprintf(out->text, MAX_URL, "https://%s.s3.%s.%s/", self->bucket, region, domain);
 }
 
-/* With `query`, the URL is that of the bucket. */
-static void make_url(url *out, const remote *self, const char *region, const char *key,
+/* Without a key, the URL is that of the bucket. */
+static void make_url(bale_url *out, const bale_server *self, const char *region, const char *key,
                      const char *query) {
     if (self->bucket)
         start_bucket_url(out, self, region);
     else
         snprintf(out->text, MAX_URL, "%s", self->base);
-    if (self->bucket && !query) {
-        append_escaped(out, out->text[strlen(out->text) - 1] == '/' ? "" : "/", "/");
-        append_escaped(out, self->base, "/");
+    if (self->bucket && key) {
+        bale_url_append(out, out->text[strlen(out->text) - 1] == '/' ? "" : "/", "/");
+        bale_url_append(out, self->base, "/");
     }
-    append_escaped(out, *key && *self->base ? "/" : "", "/");
-    append_escaped(out, key, "/");
+    bale_url_append(
+        out,
+        key && *key && *self->base && strncmp(key, BALE_PROBE, strlen(BALE_PROBE)) != 0 ? "/" : "",
+        "/");
+    bale_url_append(out, key ? key : "", "/");
     bale_text_append(out->text, MAX_URL, "%s", query ? query : self->query);
 }
 
 /* S3 may answer that the bucket is in another region, which all later requests then go to. */
-static bale_status fetch(bale_object *object, remote *self, const bale_request *request,
-                         const char *query, bale_error *error) {
+bale_status bale_server_send(bale_object *object, bale_server *self, bale_exchange *exchange,
+                             const bale_request *request, const char *query, bale_error *error) {
+    const bale_request named = {request->key ? request->key : "",
+                                request->offset,
+                                request->size,
+                                request->into,
+                                request->file,
+                                request->file_offset};
     char region[sizeof self->region];
-    url target;
+    bale_url target;
     for (bool moved = false;; moved = true) {
         pthread_mutex_lock(&self->lock);
         memcpy(region, self->region, sizeof region);
         pthread_mutex_unlock(&self->lock);
         make_url(&target, self, region, request->key, query);
-        bale_exchange exchange = {target.text, region};
+        exchange->url = target.text;
+        exchange->region = region;
         const bale_status status =
-            self->cache && !query ? bale_cached_get(object, self->cache, target.text, &self->client,
-                                                    &exchange, request, error)
-                                  : bale_http_get(object, &self->client, &exchange, request, error);
-        if (status == BALE_OK || moved || !self->bucket || !exchange.other_region[0] ||
-            strcmp(exchange.other_region, region) == 0)
+            self->cache && !query && !exchange->method
+                ? bale_cached_get(object, self->cache, target.text, &self->client, exchange, &named,
+                                  error)
+                : bale_http_send(object, &self->client, exchange, &named, error);
+        exchange->url = exchange->region = NULL;
+        if (status == BALE_OK || moved || !self->bucket || !exchange->other_region[0] ||
+            strcmp(exchange->other_region, region) == 0)
             return status;
         pthread_mutex_lock(&self->lock);
-        memcpy(self->region, exchange.other_region, sizeof region);
+        memcpy(self->region, exchange->other_region, sizeof region);
         pthread_mutex_unlock(&self->lock);
     }
 }
 
 /* One object without an age shows that the server's dates prove nothing. */
-static bale_status fetch_object(bale_object *object, bool *same, remote *self,
+static bale_status fetch_object(bale_object *object, bool *same, bale_server *self,
                                 const bale_request *request, bale_error *error) {
     bale_store *store = &self->store;
-    const bale_status status = fetch(object, self, request, NULL, error);
+    const bale_status status =
+        bale_server_send(object, self, &(bale_exchange){0}, request, NULL, error);
     BALE_TRY(BALE_EXPLAIN(status, error, "fetch %s", bale_store_path(store, request->key).text));
     if (object->found && !object->written)
         store->undated = true;
@@ -106,7 +103,7 @@ static bale_status fetch_object(bale_object *object, bool *same, remote *self,
 
 static bale_status get(bale_object *object, bale_store *store, const bale_request *request,
                        bale_error *error) {
-    remote *self = (remote *)store;
+    bale_server *self = (bale_server *)store;
     bool same;
     if (self->bucket && !*self->base && !*request->key) /* that would list the bucket */
         return BALE_OK;
@@ -117,7 +114,7 @@ static bale_status get(bale_object *object, bale_store *store, const bale_reques
 /* One byte brings a strong ETag along. The cache does better still with the same request. */
 static bale_status recheck(bale_verdict *verdict, bale_store *store, const char *key,
                            bale_error *error) {
-    remote *self = (remote *)store;
+    bale_server *self = (bale_server *)store;
     bale_request request = {key};
     bale_object object = {0};
     bool weak, same;
@@ -134,22 +131,24 @@ static bale_status recheck(bale_verdict *verdict, bale_store *store, const char 
     return BALE_OK;
 }
 
-/* The signature needs the query's parameters in the order of their names. Pages that go round in a
+/* Pages that go round in a
  * circle come back to the token that was noted at a power of two (Brent's method). */
-static bale_status list_pages(bale_names *names, bale_object *page, remote *self,
-                              const char *prefix, bale_error *error) {
+static bale_status list_pages(bale_names *names, bale_object *page, bale_server *self,
+                              const char *prefix, bool deep, bale_error *error) {
     char token[BALE_S3_TEXT] = "", former[BALE_S3_TEXT] = "";
     for (int pages = 0; pages < MAX_PAGES; pages++) {
-        url query = {"?"};
-        append_escaped(&query, *token ? "continuation-token=" : "", "=");
-        append_escaped(&query, token, "");
-        bale_text_append(query.text, MAX_URL,
-                         "%sdelimiter=%%2F&list-type=2&prefix=", *token ? "&" : "");
-        append_escaped(&query, prefix, "");
+        bale_url query = {"?"};
+        bale_url_append(&query, *token ? "continuation-token=" : "", "=");
+        bale_url_append(&query, token, "");
+        bale_text_append(query.text, MAX_URL, "%s%slist-type=2&prefix=", *token ? "&" : "",
+                         deep ? "" : "delimiter=%2F&");
+        bale_url_append(&query, prefix, "");
         if ((pages & (pages - 1)) == 0)
             memcpy(former, token, sizeof former);
-        BALE_TRY(fetch(page, self, &(bale_request){"", BALE_WHOLE, MAX_PAGE}, query.text, error));
-        BALE_TRY(bale_s3_parse_listing(names, token, self->store.context, page, prefix, error));
+        BALE_TRY(bale_server_send(page, self, &(bale_exchange){0},
+                                  &(bale_request){NULL, BALE_WHOLE, MAX_PAGE}, query.text, error));
+        BALE_TRY(
+            bale_s3_parse_listing(names, token, self->store.context, page, prefix, deep, error));
         if (!*token)
             return BALE_OK;
         if (strcmp(token, former) == 0)
@@ -159,21 +158,31 @@ static bale_status list_pages(bale_names *names, bale_object *page, remote *self
                      "the server's listing does not end within the limit of %d pages", MAX_PAGES);
 }
 
-static bale_status list(bale_names *names, bale_store *store, const char *prefix,
-                        bale_error *error) {
-    remote *self = (remote *)store;
+static bale_status list_keys(bale_names *names, bale_store *store, const char *prefix, bool deep,
+                             bale_error *error) {
+    bale_server *self = (bale_server *)store;
     bale_object page = {0};
     bale_path whole = {""};
     bale_text_append(whole.text, sizeof whole.text, "%s%s%s", self->base, *self->base ? "/" : "",
                      prefix);
-    const bale_status status = list_pages(names, &page, self, whole.text, error);
+    const bale_status status = list_pages(names, &page, self, whole.text, deep, error);
     bale_free(page.data);
     return BALE_EXPLAIN(status, error, "list %s", bale_store_path(store, prefix).text);
 }
 
+static bale_status list(bale_names *names, bale_store *store, const char *prefix,
+                        bale_error *error) {
+    return list_keys(names, store, prefix, false, error);
+}
+
+static bale_status walk(bale_names *keys, bale_store *store, const char *prefix,
+                        bale_error *error) {
+    return list_keys(keys, store, prefix, true, error);
+}
+
 static void destroy(bale_store *store) {
-    bale_history_free(&((remote *)store)->history);
-    bale_names_free(&((remote *)store)->texts);
+    bale_history_free(&((bale_server *)store)->history);
+    bale_names_free(&((bale_server *)store)->texts);
 }
 
 /* The first of two that is set and not empty. */
@@ -183,7 +192,7 @@ static const char *variable(const char *name, const char *other) {
 }
 
 /* Keeps `lead` and the first `length` bytes of `text`, less any slashes at the end. */
-static bale_status keep(const char **kept, remote *self, const char *lead, const char *text,
+static bale_status keep(const char **kept, bale_server *self, const char *lead, const char *text,
                         size_t length, bool trim, bale_error *error) {
     while (trim && length > 0 && text[length - 1] == '/')
         length--;
@@ -193,7 +202,7 @@ static bale_status keep(const char **kept, remote *self, const char *lead, const
     return BALE_OK;
 }
 
-static bale_status take_credentials(remote *self, bale_error *error) {
+static bale_status take_credentials(bale_server *self, bale_error *error) {
     const char *key = variable("AWS_ACCESS_KEY_ID", NULL);
     const char *secret = variable("AWS_SECRET_ACCESS_KEY", NULL);
     const char *token = variable("AWS_SESSION_TOKEN", NULL);
@@ -212,7 +221,8 @@ static bale_status take_credentials(remote *self, bale_error *error) {
                  : BALE_OK;
 }
 
-static bale_status start_s3(remote *self, const char *rest, bool anonymous, bale_error *error) {
+static bale_status start_s3(bale_server *self, const char *rest, bool anonymous,
+                            bale_error *error) {
     const size_t length = strcspn(rest, "/");
     const char *region = variable("AWS_REGION", "AWS_DEFAULT_REGION");
     const char *endpoint = variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
@@ -236,16 +246,16 @@ static bale_status start_s3(remote *self, const char *rest, bool anonymous, bale
 }
 
 /* A URL as people type it can have spaces and letters beyond ASCII. */
-static bale_status start_http(remote *self, const char *text, bale_error *error) {
-    url escaped = {""};
-    append_escaped(&escaped, text, "%:/?#[]@!$&'()*+,;=");
+static bale_status start_http(bale_server *self, const char *text, bale_error *error) {
+    bale_url escaped = {""};
+    bale_url_append(&escaped, text, "%:/?#[]@!$&'()*+,;=");
     const size_t length = strcspn(escaped.text, "?#");
     const char *query = escaped.text + length;
     BALE_TRY(keep(&self->base, self, "", escaped.text, length, true, error));
     return keep(&self->query, self, "", query, strcspn(query, "#"), false, error);
 }
 
-static bale_status start(remote *self, const char *text, const bale_remote_options *options,
+static bale_status start(bale_server *self, const char *text, const bale_remote_options *options,
                          bale_error *error) {
     const char *cache = options->cache ? options->cache : variable("BALE_CACHE", NULL);
     if (!(options->timeout >= 0) || options->attempts < 0 || options->attempts > 100)
@@ -270,7 +280,7 @@ static bale_status open_url(bale_store **store, const bale_store_type *type, bal
                             const char *text, const bale_remote_options *options,
                             bale_error *error) {
     const bale_path name = bale_path_shown(text);
-    remote *self = bale_store_new(context, type, sizeof *self, name.text, error);
+    bale_server *self = bale_store_new(context, type, sizeof *self, name.text, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->store.remote = true;
@@ -307,9 +317,13 @@ const bale_store_type bale_http_store = {.name = "HTTP",
 
 const bale_store_type bale_s3_store = {.name = "S3",
                                        .schemes = {"s3"},
-                                       .can = BALE_STORE_LISTS | BALE_STORE_RECHECKS,
+                                       .can = BALE_STORE_LISTS | BALE_STORE_WRITES |
+                                              BALE_STORE_CONDITIONS | BALE_STORE_RECHECKS,
                                        .open = open_s3,
                                        .get = get,
                                        .list = list,
+                                       .walk = walk,
+                                       .put = bale_s3_put,
+                                       .delete = bale_s3_delete,
                                        .recheck = recheck,
                                        .destroy = destroy};

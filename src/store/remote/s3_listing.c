@@ -22,7 +22,8 @@ typedef struct parser {
     bale_names *names;
     char *token;
     bale_context *context;
-    const char *prefix;
+    const char *prefix, *element;
+    bool deep;
     bale_error *error;
     bale_status status;
     int depth;
@@ -62,29 +63,49 @@ static void end_element(void *user, const char *name) {
     if (depth != 3 || (strcmp(name, "Key") != 0 && strcmp(name, "Prefix") != 0) ||
         strncmp(self->text, self->prefix, skip) != 0 || self->status != BALE_OK)
         return;
-    const int length = (int)strcspn(self->text + skip, "/");
-    if (length)
+    const int length = (int)strcspn(self->text + skip, self->deep ? "" : "/");
+    if (length && self->text[skip + (size_t)length - 1] != '/')
         self->status = bale_names_add(self->names, self->context, self->error, "%.*s", length,
                                       self->text + skip);
 }
 
+static void end_any_element(void *user, const char *name) {
+    parser *self = user;
+    self->depth--;
+    if (self->status == BALE_OK && strcmp(name, self->element) == 0)
+        self->status = bale_names_add(self->names, self->context, self->error, "%s", self->text);
+}
+
+static bale_status parse(bool *valid, parser *self, const bale_object *answer) {
+    static bale_library library = {BALE_EXPAT_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
+    BALE_TRY(bale_library_load(&library, self->error));
+    XML_Parser xml = self->xml = lib.XML_ParserCreate(NULL);
+    BALE_TRY(bale_allocated(xml, self->error));
+    lib.XML_SetUserData(xml, self);
+    lib.XML_SetStartDoctypeDeclHandler(xml, refuse_doctype);
+    lib.XML_SetElementHandler(xml, start_element, self->element ? end_any_element : end_element);
+    lib.XML_SetCharacterDataHandler(xml, take_text);
+    *valid = answer->found &&
+             lib.XML_Parse(xml, (char *)answer->data, (int)answer->size, 1) == XML_STATUS_OK;
+    lib.XML_ParserFree(xml);
+    return self->status;
+}
+
+bale_status bale_s3_parse_texts(bale_names *texts, bale_context *context, const bale_object *answer,
+                                const char *element, bale_error *error) {
+    parser self = {.names = texts, .context = context, .element = element, .error = error};
+    bool valid;
+    BALE_TRY(parse(&valid, &self, answer));
+    return valid ? BALE_OK : BALE_FAIL(error, BALE_ERROR_IO, "the server's answer is damaged");
+}
+
 bale_status bale_s3_parse_listing(bale_names *names, char token[BALE_S3_TEXT],
                                   bale_context *context, const bale_object *page,
-                                  const char *prefix, bale_error *error) {
-    static bale_library library = {BALE_EXPAT_LIBRARY, FUNCTIONS(BALE_SYMBOL_NAME), &lib};
-    BALE_TRY(bale_library_load(&library, error));
-    XML_Parser xml = lib.XML_ParserCreate(NULL);
-    BALE_TRY(bale_allocated(xml, error));
-    parser self = {xml, names, token, context, prefix, error, BALE_OK};
+                                  const char *prefix, bool deep, bale_error *error) {
+    parser self = {NULL, names, token, context, prefix, .deep = deep, .error = error};
+    bool valid;
     token[0] = '\0';
-    lib.XML_SetUserData(xml, &self);
-    lib.XML_SetStartDoctypeDeclHandler(xml, refuse_doctype);
-    lib.XML_SetElementHandler(xml, start_element, end_element);
-    lib.XML_SetCharacterDataHandler(xml, take_text);
-    const bool valid =
-        page->found && lib.XML_Parse(xml, (char *)page->data, (int)page->size, 1) == XML_STATUS_OK;
-    lib.XML_ParserFree(xml);
-    BALE_TRY(self.status);
+    BALE_TRY(parse(&valid, &self, page));
     if (!valid || !self.is_listing || (self.truncated && !token[0]))
         return BALE_FAIL(error, BALE_ERROR_IO, "the server's listing is damaged");
     if (!self.truncated)
