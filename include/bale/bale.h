@@ -32,6 +32,7 @@
 #include "proxy.h"
 #include "serialize.h"
 #include "storage.h"
+#include "store.h"
 #include "strided.h"
 #include "text.h"
 #include "udf.h"

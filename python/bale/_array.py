@@ -20,6 +20,7 @@ from ._facts import Facts
 from ._kinds import Kinds
 from ._labels import Labels
 from ._memmap import Memmap
+from ._mounts import with_stores
 from ._operands import (
     from_rows,
     goes_with,
@@ -87,7 +88,7 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """An open array, or a view of one, travels as its path. Any other does so compressed."""
-        return _unpickle, (_core.serialize(self._handle, True, False),)
+        return _unpickle, (with_stores(_core.serialize(self._handle, True, False)),)
 
     def __dask_tokenize__(self) -> str:
         """It can change, so no two tokens are alike. Dask would compute it to make one."""

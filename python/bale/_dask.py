@@ -16,6 +16,7 @@ from ._array import Array, call
 from ._creation import advise, asarray
 from ._files import open, open_many
 from ._formats import target_of
+from ._mounts import with_stores
 from ._storage import Encoding, Path, slab, to_path, to_shape, to_storage
 
 # A task takes several chunks, since it costs Dask about what a chunk costs bale.
@@ -52,7 +53,7 @@ def to_dask(array: Any, chunks: Any = None) -> Any:
         previous_chunks=tuple(unit),
     )
     meta = blocks.Block.of(asarray(np.zeros((0,) * array.ndim, array.dtype)))
-    if array.ndim and (formula := _core.serialize(array._handle, False, True)):
+    if array.ndim and (formula := with_stores(_core.serialize(array._handle, False, True))):
         return blocks.from_formula(formula, chunks, name, meta)
     whole = array.compute() if array.kind == "lazy" else array.snapshot()
     keys = ((name, *index) for index in np.ndindex(*map(len, chunks)))

@@ -1,6 +1,5 @@
 """Arrays in files, on servers, and in frames of bytes."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
@@ -47,8 +46,11 @@ def open_many(
     >>> bale.open_many("day*.bale", stack=True).tolist()
     [[2, 2], [10, 10]]
     """
-    listed = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
-    text = b"".join(to_path(path) + b"\0" for path in listed)
+    listed = (
+        paths if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
+    )
+    encoded = [to_path(path) for path in listed]  # which keeps stores mounted
+    text = b"".join(path + b"\0" for path in encoded)
     return Array(_core.open_many(text, axis, stack, to_opening("r", name, **keywords)))
 
 

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from . import _core
-from ._storage import Path
+from ._storage import Path, to_path
 
 
 class Target(NamedTuple):
@@ -31,7 +31,7 @@ def is_netcdf(format: str) -> bool:
 
 def target_of(path: Path) -> Target:
     """Raises ValueError if the path picks no format."""
-    whole = os.fsencode(path)
+    whole = to_path(path)
     extension, length, *flags = _core.format_of(whole)
     member = whole[length:].removeprefix(b"::").strip(b"/")
     return Target(extension, os.fsdecode(whole[:length]), os.fsdecode(member), *flags)

@@ -14,6 +14,7 @@ from . import _core
 from ._array import Array
 from ._attributes import dtype_of, to_plain, with_dtype
 from ._damage import check
+from ._mounts import with_stores
 from ._opening import OpenKeywords, to_opening
 from ._operands import to_handle
 from ._storage import Encoding, Path, to_path, to_storage
@@ -109,7 +110,7 @@ class Group(MutableMapping[str, "Array | Group"]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         if serialized := _core.group_serialize(self._handle):
-            return _unpickle, (serialized,)
+            return _unpickle, (with_stores(serialized),)
         return Group, (self._as_added(), dict(self.attrs))
 
     @property

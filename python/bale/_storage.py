@@ -4,11 +4,21 @@ import math
 import operator
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypedDict, Unpack
+from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
-Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+from ._mounts import is_store, url_of
+
+
+class Store(Protocol):
+    """A Store of zarr-python, or a StorePath."""
+
+    @property
+    def read_only(self) -> bool: ...
+
+
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes] | Store
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 
@@ -70,7 +80,7 @@ def to_shape(shape: Any) -> tuple[int, ...]:
 
 
 def to_path(path: Path) -> bytes:
-    encoded = os.fsencode(path)
+    encoded = url_of(path) if is_store(path) else os.fsencode(path)  # type: ignore[arg-type]
     if not encoded or b"\0" in encoded:
         raise ValueError("the path has a null byte" if encoded else "the path is empty")
     return encoded

@@ -17,6 +17,15 @@ bool callback_has_raised(void) {
     return was;
 }
 
+/* How often a signal has ended a call. Those who wait on other threads look at it, with the GIL. */
+static unsigned long interrupts;
+
+static PyObject *count_interrupts(PyObject *module, PyObject *another) {
+    (void)module;
+    interrupts += another == Py_True;
+    return PyLong_FromUnsignedLong(interrupts);
+}
+
 /* Taking the GIL can be slow, so it happens only ten times a second. */
 static bool check_signals(void *user) {
     (void)user;
@@ -28,6 +37,7 @@ static bool check_signals(void *user) {
         last_tenth = tenth;
         const PyGILState_STATE state = PyGILState_Ensure();
         raised = PyErr_CheckSignals() < 0;
+        interrupts += raised;
         PyGILState_Release(state);
     }
     return raised;
@@ -95,6 +105,7 @@ static PyObject *usage(PyObject *module, PyObject *restart) {
 }
 
 PyMethodDef context_functions[] = {{"usage", usage, METH_O},
+                                   {"interrupts", count_interrupts, METH_O},
                                    {"settings", get_settings, METH_NOARGS},
                                    {"configure", configure, METH_VARARGS},
                                    {NULL}};

@@ -40,6 +40,7 @@ struct bale_context {
     void *idle_pages;          /* each starts with the address of the next */
     int64_t idle_page_count;
     bale_ledger ledger;
+    struct bale_mount *mounts; /* see store/callbacks.c */
     struct bale_registration *functions;
     void (*free_functions)(struct bale_registration *list); /* set with the first */
 };

@@ -77,6 +77,9 @@ enum {
     BALE_STORE_WRITES = 1 << 1,     /* put and delete */
     BALE_STORE_CONDITIONS = 1 << 2, /* of several conditional puts of one key, one wins */
     BALE_STORE_RECHECKS = 1 << 3,
+    /* It takes only the keys of Zarr 3, and an array's zarr.json before its chunks. No one else
+     * sees a put until the store's owner commits, so a writer needs neither locks nor a log. */
+    BALE_STORE_SESSION = 1 << 8,
     /* Its keys are paths of the I/O table, so it also has locks, renames and times of folders. */
     BALE_STORE_PATHS = 1 << 4
 };

@@ -1,16 +1,17 @@
 /* The table of stores. A new type is a file of this folder and a row here. */
 #include "base/util.h"
+#include "store/callbacks.h"
 #include "store/folder.h"
 #include "store/remote/remote.h"
 #include "store/zip.h"
 
 #include <strings.h>
 
-const bale_store_type *const bale_store_types[] = {&bale_folder_store, &bale_zip_store,
+const bale_store_type *const bale_store_types[] = {&bale_folder_store,   &bale_zip_store,
 #ifdef BALE_HAVE_REMOTE
-                                                   &bale_http_store, &bale_s3_store,
+                                                   &bale_http_store,     &bale_s3_store,
 #endif
-                                                   NULL};
+                                                   &bale_callback_store, NULL};
 
 const bale_store_type *bale_store_type_of(const char *url) {
     const size_t length = strcspn(url, ":");

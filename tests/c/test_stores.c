@@ -9,6 +9,8 @@
  *
  * tests/python/test_stores.py starts the servers. */
 #include "base/memory.h"
+#include "memory_store.h"
+#include "store/callbacks.h"
 #include "store/folder.h"
 #include "store/zip.h"
 #include "support.h"
@@ -59,11 +61,21 @@ static void seed_zip(const char *path) {
 /* A local type that cannot write needs its samples made here. */
 static int open_store(void **state) {
     const int failure = set_up(state);
-    if (type == &bale_zip_store)
+    static memory_store memory;
+    const bale_store_callbacks callbacks = memory_callbacks(&memory);
+    bale_mount *mount = NULL;
+    if (type == &bale_callback_store)
+        OK(bale_mount_store(&mount, context, "store://memory", &callbacks, &error));
+    else if (type == &bale_zip_store)
         seed_zip("samples");
     else if (!url)
         assert_int_equal(BALE_IO(context, make_folder, "samples"), 0);
-    OK(type->open(&store, context, url ? url : "samples", NULL, &error));
+    OK(type->open(&store, context,
+                  mount ? "store://memory/samples"
+                  : url ? url
+                        : "samples",
+                  NULL, &error));
+    bale_mount_release(mount);
     if (bale_store_can(store, BALE_STORE_WRITES))
         seed(store);
     return failure;
@@ -96,7 +108,7 @@ static bool put_if(const char *key, const char *text, bale_condition condition,
 }
 
 TEST(its_flags_and_its_functions_agree) {
-    assert_ptr_equal(store->type, type);
+    assert_int_equal(store->type->can, type->can);
     assert_int_equal(bale_store_can(store, BALE_STORE_LISTS), type->list != NULL);
     assert_int_equal(bale_store_can(store, BALE_STORE_WRITES), type->put && type->delete);
     assert_int_equal(bale_store_can(store, BALE_STORE_RECHECKS), type->recheck != NULL);
@@ -353,6 +365,8 @@ static int put_once(int64_t size, const char *how) {
     return 0;
 }
 
+static bool needs_server(void) { return *type->schemes && type != &bale_callback_store; }
+
 int main(int count, char **arguments) {
     int failures = 0;
     for (int i = 0; i < LARGE; i++)
@@ -369,9 +383,9 @@ int main(int count, char **arguments) {
         return type ? run_suite() : 1;
     }
     for (const bale_store_type *const *row = bale_store_types; (type = *row); row++)
-        if (count == 2 && *type->schemes)
+        if (count == 2 && needs_server())
             puts(*type->schemes);
-        else if (count == 1 && !*type->schemes)
+        else if (count == 1 && !needs_server())
             failures += run_suite();
     return failures;
 }

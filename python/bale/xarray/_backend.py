@@ -17,6 +17,7 @@ from .._formats import is_netcdf, is_own
 from .._groups import Group, open_any
 from .._opening import OpenKeywords
 from .._physical import stored_values
+from .._storage import to_path
 from .._transactions import pinned
 from ._closing import Closer
 from ._encoding import DIMENSIONS, LABELS, drop_place
@@ -156,7 +157,7 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     opened = open_any(path, group, **(opening | {"mask_and_scale": physical, "labels": False}))
     protect(path)
     if isinstance(opened, Array):
-        stem = PurePath(group or os.fsdecode(path).split("?")[0].rpartition("::")[2]).stem
+        stem = PurePath(group or os.fsdecode(to_path(path)).split("?")[0].rpartition("::")[2]).stem
         stem = stem.partition("*")[0] or "data"
         dataset = _dataset(*_with_labels(stem, opened, physical), decoders, {})
         dataset.set_close(Closer(opened))

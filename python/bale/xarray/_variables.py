@@ -9,6 +9,7 @@ from xarray.core import indexing
 
 from .. import _core
 from .._array import Array, _unpickle
+from .._mounts import with_stores
 
 
 class _Formula:
@@ -18,7 +19,7 @@ class _Formula:
         self._array = array
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (_core.serialize(self._array._handle, False, False),)
+        return _unpickle, (with_stores(_core.serialize(self._array._handle, False, False)),)
 
 
 class Values(BackendArray):
