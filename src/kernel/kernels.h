@@ -94,6 +94,7 @@ typedef struct bale_kernels {
     const struct bale_predictor_kernels *predictor[BALE_TYPE_COUNT];
     const struct bale_symbol_kernels *symbols;
     const struct bale_window_kernels *windows[BALE_TYPE_COUNT]; /* kernel/windows.h */
+    const struct bale_filter_kernels *filters[BALE_TYPE_COUNT]; /* kernel/filters.h */
     bale_product_kernels products[BALE_TYPE_COUNT];
     bale_random_kernels random;
     uint32_t (*checksum)(const void *data, size_t size);
