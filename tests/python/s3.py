@@ -76,16 +76,15 @@ def seaweed(folder):
         *("-master.telemetry=false", "-s3.port.iceberg=0", "-s3.config=users.json"),
         *("-master.raftHashicorp", "-master.electionTimeout=600ms"),
         "-master.heartbeatInterval=450ms",
-        *("-master.volumeSizeLimitMB=20000", "-volume.max=100", "-volume.minFreeSpace=0"),
+        *("-master.volumeSizeLimitMB=20000", "-volume.minFreeSpace=0"),
+        *("-volume.max=1", f"-filer.collection={BUCKET}"),  # a second volume takes 15 s
         *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
         *(f"-{part}={port}" for part, port in zip(parts, ports, strict=True)),
     ]
     log = folder / "log"
-    # For any volume but the first, a new server waits 15 s.
-    settings = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     with (
         log.open("w") as out,
-        subprocess.Popen(command, cwd=folder, env=settings, stdout=out, stderr=out) as weed,
+        subprocess.Popen(command, cwd=folder, stdout=out, stderr=out) as weed,
     ):
         try:
             client, deadline = client_of(f"http://127.0.0.1:{ports[0]}"), time.monotonic() + 120
