@@ -92,9 +92,10 @@ static bale_status open_reader(bale_reader **reader, const bale_array *array,
     BALE_TRY(BALE_NEW(state, array->context, 1, error));
     *state = (flat_reader){{.read = read_region, .close = close_reader}, (const flat *)array, NULL};
     *reader = &state->reader;
-    return BALE_NEW_BYTES(
-        state->buffer, array->context,
-        bale_min(STRETCH(state->array), bale_array_size(array) * array->dtype->size), error);
+    const int64_t extent = bale_max(bale_array_size(array) * array->dtype->size,
+                                    state->array->options.row_stride * array->shape.length[0]);
+    return BALE_NEW_BYTES(state->buffer, array->context, bale_min(STRETCH(state->array), extent),
+                          error);
 }
 
 static bale_status write_box(bale_array *array, const bale_box *box, const void *data,
@@ -155,6 +156,8 @@ bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype 
     self->options = *options;
     (options->fortran ? bale_f_strides : bale_c_strides)(self->strides, shape->ndim, shape->length,
                                                          dtype->size);
+    if (options->row_stride)
+        self->strides[0] = options->row_stride;
     *array = &self->array;
     return BALE_OK;
 }

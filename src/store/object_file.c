@@ -111,9 +111,3 @@ bale_status bale_object_file_open(bale_file **file, bale_store *store, const cha
     (*file)->tag = self->first.tag;
     return BALE_OK;
 }
-
-bale_status bale_object_file_copy(bale_file *target, bale_file *source, bale_error *error) {
-    const bale_request whole = {"", BALE_WHOLE, source->state.size, .file = target};
-    return source->read == read_bytes ? fetch(source, whole, error)
-                                      : bale_file_copy(target, source, 0, whole.size, error);
-}

@@ -11,7 +11,4 @@
 bale_status bale_object_file_open(bale_file **file, bale_store *store, const char *key,
                                   bale_spool *spool, bale_error *error);
 
-/* Copies all of any file to the start of another; if it is an object, by one request. */
-bale_status bale_object_file_copy(bale_file *target, bale_file *source, bale_error *error);
-
 #endif

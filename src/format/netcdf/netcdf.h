@@ -1,5 +1,5 @@
-/* NetCDF and HDF5 files, through their own libraries. Those read the file themselves, and not
- * through the context's I/O table, but write through that. */
+/* NetCDF and HDF5 files. HDF5's library reads and writes their structure, through a `bale_file`.
+ * The elements are read by bale's workers wherever they can be. */
 #ifndef BALE_FORMAT_NETCDF_NETCDF_H
 #define BALE_FORMAT_NETCDF_NETCDF_H
 

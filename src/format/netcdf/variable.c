@@ -1,34 +1,35 @@
 #include "format/netcdf/variable.h"
 
-#include "array/chunked.h"
 #include "base/memory.h"
 #include "base/number.h"
 
 #include <netcdf.h>
 
 typedef struct variable {
-    bale_boxes boxes;
+    bale_array array;
     bale_dataset *dataset;
-    bale_handle *handle;
+    bale_file *file;
     bale_variable_facts facts; /* without its attributes */
-    char name[];
 } variable;
 
-bale_status bale_linked_files_add(bale_linked_files *self, bale_context *context, const char *path,
-                                  const bale_file_state *state, bale_error *error) {
-    const int64_t count = self->paths.count;
-    if (count && strcmp(self->paths.items[count - 1], path) == 0)
+bale_status bale_linked_files_add(bale_linked_files *self, bale_file *file, bale_error *error) {
+    if (self->count && self->items[self->count - 1] == file)
         return BALE_OK;
-    BALE_TRY(BALE_RESERVE(self->states, context, count + 1, error));
-    self->states[count] = *state;
-    return bale_names_add(&self->paths, context, error, "%s", path);
+    BALE_TRY(bale_grow((void *)&self->items, file->context,
+                       (self->count + 1) * (int64_t)sizeof(bale_file *), error));
+    self->items[self->count++] = file;
+    return BALE_OK;
 }
 
 void bale_variable_facts_free(bale_variable_facts *facts) {
     json_object_put(facts->attributes);
-    bale_names_free(&facts->linked.paths);
-    bale_free(facts->linked.states);
-    bale_free(facts->details);
+    bale_free((void *)facts->linked.items);
+    bale_release(facts->elements);
+}
+
+bale_status bale_variable_facts_check(const bale_variable_facts *facts, bale_error *error) {
+    return bale_shape_make(&(bale_extents){0}, facts->shape.ndim, facts->shape.length,
+                           (int)bale_max(facts->dtype->size, sizeof(double)), error);
 }
 
 void bale_netcdf_note_unwritten(bale_variable_facts *facts) {
@@ -49,29 +50,21 @@ void bale_netcdf_note_unwritten(bale_variable_facts *facts) {
         dtype->size > 1;
 }
 
-static bale_status read_box(const bale_boxes *boxes, void *buffer, const bale_box *box,
-                            bale_error *error) {
-    const variable *self = (const variable *)boxes;
-    BALE_TRY(
-        bale_require_budget(boxes->array.context, boxes->allowance, self->handle->path, error));
-    bale_status status = bale_handle_enter(self->handle, error);
-    if (status == BALE_OK)
-        status = self->facts.read(&self->facts, self->handle, self->name, buffer, box, error);
-    bale_handle_leave();
-    return BALE_EXPLAIN(status, error, "read %s::%s", self->handle->path, self->name);
+static void traits(bale_traits *traits, const bale_array *array) {
+    bale_array_traits(traits, ((const variable *)array)->facts.elements);
+}
+
+static bale_status open_reader(bale_reader **reader, const bale_array *array,
+                               const bale_kernels *kernels, bale_error *error) {
+    const bale_array *elements = ((const variable *)array)->facts.elements;
+    return elements->kind->open(reader, elements, kernels, error);
 }
 
 static bale_status verify(const bale_array *array, bale_error *error) {
     const variable *self = (const variable *)array;
-    const bale_linked_files *linked = &self->facts.linked;
-    for (int64_t i = 0; i < linked->paths.count; i++) {
-        const bale_file_state *then = &linked->states[i];
-        bale_file_state now;
-        if (BALE_IO(array->context, inspect, linked->paths.items[i], &now) != 0 ||
-            now.identity != then->identity || now.size != then->size || now.stamp != then->stamp)
-            return bale_file_was_changed(linked->paths.items[i], error);
-    }
-    return bale_handle_verify(self->handle, error);
+    for (int64_t i = 0; i < self->facts.linked.count; i++)
+        BALE_TRY(bale_file_check_unchanged(self->facts.linked.items[i], error));
+    return bale_file_check_unchanged(self->file, error);
 }
 
 static void describe(bale_info *info, bale_array *array) {
@@ -82,7 +75,7 @@ static void describe(bale_info *info, bale_array *array) {
     info->storage = self->facts.storage;
     if (self->facts.is_chunked)
         info->storage.chunks = info->storage.blocks = self->facts.chunks;
-    info->storage.path = self->handle->path;
+    info->storage.path = self->file->path;
 }
 
 static bale_status meaning(bale_meaning *meaning, bale_array *array, bale_error *error) {
@@ -101,30 +94,23 @@ static void destroy(bale_array *array) {
 static const bale_kind variable_kind = {.name = "netcdf",
                                         .destroy = destroy,
                                         .describe = describe,
-                                        .traits = bale_boxes_traits,
-                                        .open = bale_boxes_open,
+                                        .traits = traits,
+                                        .open = open_reader,
                                         .verify = verify,
                                         .meaning = meaning};
 
-bale_status bale_library_variable_new(bale_array **array, bale_dataset *dataset,
-                                      bale_handle *handle, const char *name,
-                                      bale_variable_facts *facts, bale_error *error) {
-    bale_extents shape;
-    BALE_TRY(bale_shape_make(&shape, facts->shape.ndim, facts->shape.length,
-                             (int)bale_max(facts->dtype->size, sizeof(double)), error));
-    variable *self = bale_array_new(dataset->context, &variable_kind,
-                                    sizeof *self + strlen(name) + 1, facts->dtype, &shape, error);
+bale_status bale_netcdf_variable_new(bale_array **array, bale_dataset *dataset, bale_file *file,
+                                     bale_variable_facts *facts, bale_error *error) {
+    variable *self = bale_array_new(dataset->context, &variable_kind, sizeof *self, facts->dtype,
+                                    &facts->shape, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->dataset = bale_dataset_retain(dataset);
-    self->handle = handle;
+    self->file = file;
+    self->array.layout = facts->elements->layout;
     self->facts = *facts;
     self->facts.attributes = NULL;
     facts->linked = (bale_linked_files){0};
-    facts->details = NULL;
-    memcpy(self->name, name, strlen(name) + 1);
-    bale_boxes_lay_out(&self->boxes, facts->chunks.ndim ? facts->chunks.length : NULL);
-    self->boxes.read = read_box;
-    self->boxes.allowance = facts->allowance;
-    return bale_dress(array, &self->boxes.array, facts->attributes, handle->path, error);
+    facts->elements = NULL;
+    return bale_dress(array, &self->array, facts->attributes, file->path, error);
 }

@@ -1,64 +1,21 @@
 /* A dataset as an array. */
 #include "base/memory.h"
 #include "format/netcdf/hdf5/attributes.h"
+#include "format/netcdf/hdf5/converted.h"
 #include "format/netcdf/hdf5/dimensions.h"
-#include "format/netcdf/hdf5/inflate.h"
 #include "format/netcdf/hdf5/links.h"
-#include "format/netcdf/hdf5/read.h"
 #include "format/netcdf/hdf5/storage.h"
-#include "kernel/copy.h"
 
+/* What is found while the array is opened. */
 typedef struct details {
+    bale_variable_facts facts;
     bale_hdf5_source source;
+    bale_hdf5_parts parts;
     bool has_gaps;            /* HDF5 may leave parts of a buffer as they are */
-    json_object *string_fill; /* or null; it lasts only while the array is opened */
-    bale_hdf5_deflated deflated;
-    uint8_t fill[]; /* the element for gaps */
+    uint8_t *fill;            /* the element for those */
+    uint8_t *virtual_fill;    /* or null: what a virtual dataset has where it has no source */
+    json_object *string_fill; /* or null */
 } details;
-
-static void fill_items(uint8_t *buffer, const details *self, int64_t count) {
-    const int64_t size = self->source.type.dtype->size, total = count * size;
-    memcpy(buffer, self->fill, (size_t)size);
-    for (int64_t done = size; done < total; done *= 2)
-        memcpy(buffer + done, buffer, (size_t)bale_min(done, total - done));
-}
-
-/* HDF5 reads the elements of an array type whole, and the box may want only a part of each. */
-static bale_status read_box(const bale_variable_facts *facts, const bale_handle *handle,
-                            const char *name, void *buffer, const bale_box *box,
-                            bale_error *error) {
-    const details *self = facts->details;
-    const int ndim = facts->shape.ndim, size = facts->dtype->size;
-    bale_hdf5_source source = self->source;
-    source.name = name;
-    bool done = false;
-    if (self->deflated.chunks.ndim)
-        BALE_TRY(bale_hdf5_inflate(&done, buffer, &source, &self->deflated, box, error));
-    if (done)
-        return BALE_OK;
-    bale_box whole = *box;
-    int64_t skipped[BALE_MAX_DIMS] = {0};
-    for (int axis = source.shape.ndim; axis < ndim; axis++) {
-        whole.count[axis] = facts->shape.length[axis];
-        skipped[axis] = box->start[axis];
-    }
-    const int64_t count = bale_volume(ndim, whole.count);
-    uint8_t *elements = buffer;
-    if (count > bale_volume(ndim, box->count))
-        BALE_TRY(BALE_NEW_BYTES(elements, handle->dataset.context, count * size, error));
-    if (self->has_gaps)
-        fill_items(elements, self, count);
-    const bale_status status = bale_hdf5_read(elements, &source, &whole, error);
-    if (elements == buffer)
-        return status;
-    const bale_span to = bale_dense_span(buffer, ndim, box->count, size);
-    bale_span from = bale_dense_span(elements, ndim, whole.count, size);
-    from.data += bale_offset(ndim, skipped, from.strides);
-    if (status == BALE_OK)
-        bale_copy_span(&to, &from, ndim, box->count, size, false);
-    bale_free(elements);
-    return status;
-}
 
 static bale_status too_many_axes(bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it has more than the limit of %d dimensions",
@@ -116,6 +73,9 @@ static bale_status read_fill(details *self, bale_variable_facts *facts, bale_ids
     BALE_H5_TRY(bale_h5.H5Pfill_value_defined(settings, &given), error);
     self->has_gaps |= when == H5D_FILL_TIME_NEVER || given == H5D_FILL_VALUE_UNDEFINED ||
                       type->dtype->fields || bale_h5.H5Pget_layout(settings) == H5D_VIRTUAL;
+    if (bale_h5.H5Pget_layout(settings) == H5D_VIRTUAL && self->parts.count && !self->parts.incomplete)
+        BALE_TRY(bale_hdf5_read_fill(&self->virtual_fill, self->source.file->dataset.context, type,
+                                     settings, error));
     if (type->form == BALE_HDF5_STRING && !type->items.ndim && given == H5D_FILL_VALUE_USER_DEFINED)
         return read_string_fill(self, facts, settings, error);
     if (!self->source.file->is_netcdf || type->form != BALE_HDF5_FIXED || type->has_strings ||
@@ -130,40 +90,37 @@ static bale_status read_fill(details *self, bale_variable_facts *facts, bale_ids
     return BALE_OK;
 }
 
-static bale_status read_facts(bale_variable_facts *facts, bale_ids *opened, bale_hdf5_file *file,
-                              const char *name, bale_error *error) {
-    bale_hdf5_source source = {file, name, .width = BALE_HDF5_POINTER};
+static bale_status read_facts(details *self, bale_ids *opened, bale_error *error) {
+    bale_variable_facts *facts = &self->facts;
+    bale_hdf5_source *source = &self->source;
+    bale_hdf5_file *file = source->file;
+    bale_context *context = file->dataset.context;
     hid_t data;
-    BALE_TRY(bale_handle_enter(file->handle, error));
-    BALE_TRY(bale_hdf5_find(&data, &(bale_hdf5_search){file, &facts->linked}, name, error));
+    BALE_TRY(bale_hdf5_enter(file, error));
+    BALE_TRY(bale_hdf5_find(&data, &(bale_hdf5_search){file, &facts->linked}, source->name, error));
     if (!bale_hdf5_is_array(file, bale_ids_keep(opened, data)))
         return bale_no_such_member(error);
     const hid_t stored = bale_ids_keep(opened, bale_h5.H5Dget_type(data));
     const bale_status status =
-        bale_hdf5_translate(&source.type, file->dataset.context, stored, source.width, error);
-    bale_ids_keep(opened, source.type.memory);
+        bale_hdf5_translate(&source->type, context, stored, source->width, error);
+    bale_ids_keep(opened, source->type.memory);
     BALE_TRY(status);
-    facts->dtype = source.type.dtype;
+    facts->dtype = source->type.dtype;
     BALE_TRY(read_shape(&facts->shape, bale_ids_keep(opened, bale_h5.H5Dget_space(data)), error));
-    BALE_TRY(bale_hdf5_read_storage(facts, &source.chunk_size, file, data, error));
-    if (source.type.has_strings || source.type.form != BALE_HDF5_FIXED)
-        source.chunk_size = 0; /* their size in the file is another than in memory */
-    source.shape = facts->shape;
-    BALE_TRY(add_item_axes(facts, &source.type.items, error));
+    self->parts = (bale_hdf5_parts){&source->type, facts->shape.ndim};
+    BALE_TRY(bale_hdf5_read_storage(facts, &source->chunk_sizes, &self->parts, file, data, error));
+    if (source->type.has_strings || source->type.form != BALE_HDF5_FIXED)
+        source->chunk_sizes.least = 0; /* their size in the file is another than in memory */
+    source->shape = facts->shape;
+    BALE_TRY(add_item_axes(facts, &source->type.items, error));
     BALE_TRY(bale_hdf5_attributes(&facts->attributes, file, data, error));
-    BALE_TRY(bale_hdf5_add_enum_names(facts->attributes, file->dataset.context, stored, error));
+    BALE_TRY(bale_hdf5_add_enum_names(facts->attributes, context, stored, error));
     BALE_TRY(bale_hdf5_name_axes(facts->attributes, &facts->shape, file, data, error));
-    details *self = facts->details = bale_allocate_zeroed(
-        file->dataset.context, (int64_t)sizeof *self + facts->dtype->size, error);
-    if (!self)
-        return BALE_ERROR_MEMORY;
-    for (int axis = 0; axis < source.shape.ndim; axis++) {
-        self->has_gaps |= source.shape.length[axis] < facts->shape.length[axis];
-        source.shape.length[axis] = facts->shape.length[axis];
+    for (int axis = 0; axis < source->shape.ndim; axis++) {
+        self->has_gaps |= source->shape.length[axis] < facts->shape.length[axis];
+        source->shape.length[axis] = facts->shape.length[axis];
     }
-    self->source = source;
-    if (!self->has_gaps)
-        self->deflated = bale_hdf5_find_deflated(data, &source.type);
+    BALE_TRY(BALE_NEW(self->fill, context, facts->dtype->size, error));
     return read_fill(self, facts, opened, data, stored, error);
 }
 
@@ -176,7 +133,7 @@ static bale_status measure_batch(void *longest, hid_t data, const bale_hdf5_type
 
 static bale_status translate_again(bale_hdf5_source *source, bale_ids *opened, bale_error *error) {
     hid_t data;
-    BALE_TRY(bale_handle_enter(source->file->handle, error));
+    BALE_TRY(bale_hdf5_enter(source->file, error));
     BALE_TRY(bale_hdf5_find(&data, &(bale_hdf5_search){source->file}, source->name, error));
     const hid_t stored = bale_ids_keep(opened, bale_h5.H5Dget_type(bale_ids_keep(opened, data)));
     const bale_status status = bale_hdf5_translate(&source->type, source->file->dataset.context,
@@ -187,62 +144,62 @@ static bale_status translate_again(bale_hdf5_source *source, bale_ids *opened, b
 }
 
 /* Gives the strings in records the width of the longest. */
-static bale_status widen(bale_variable_facts *facts, bale_error *error) {
-    bale_hdf5_source source = ((details *)facts->details)->source;
+static bale_status widen(details *self, bale_error *error) {
+    bale_hdf5_source *source = &self->source;
     bale_ids opened = {0};
-    int64_t longest = source.width;
-    BALE_TRY(bale_hdf5_scan(&source, measure_batch, &longest, error));
-    source.width = longest;
-    const bale_status status = bale_ids_close(&opened, translate_again(&source, &opened, error));
-    bale_handle_leave();
-    BALE_TRY(status);
-    facts->dtype = source.type.dtype;
-    bale_free(facts->details);
-    details *self = facts->details = bale_allocate_zeroed(
-        source.file->dataset.context, (int64_t)sizeof *self + facts->dtype->size, error);
-    if (self)
-        *self = (details){source, true};
-    return self ? BALE_OK : BALE_ERROR_MEMORY;
+    int64_t longest = source->width;
+    BALE_TRY(bale_hdf5_scan(source, measure_batch, &longest, error));
+    source->width = longest;
+    const bale_status status = bale_ids_close(&opened, translate_again(source, &opened, error));
+    BALE_TRY(bale_hdf5_leave(source->file, status, error));
+    self->facts.dtype = source->type.dtype;
+    self->has_gaps = true;
+    bale_free(self->fill);
+    return BALE_NEW(self->fill, source->file->dataset.context, self->facts.dtype->size, error);
 }
 
-static bale_status make_array(bale_array **array, bale_variable_facts *facts, bale_hdf5_file *file,
-                              const char *name, bale_error *error) {
-    const bale_hdf5_source *source = &((details *)facts->details)->source;
+static bale_status make_rows(bale_array **array, const details *self, bale_error *error) {
+    const bale_hdf5_file *file = self->source.file;
+    const bale_variable_facts *facts = &self->facts;
+    const char *fill = self->string_fill ? json_object_get_string(self->string_fill)
+                       : file->is_netcdf ? bale_json_text(facts->attributes, "_FillValue")
+                                         : NULL;
     bale_extents shape;
+    bale_array *rows;
     BALE_TRY(bale_shape_make(&shape, facts->shape.ndim, facts->shape.length, 1, error));
-    if (source->type.form != BALE_HDF5_FIXED) {
-        const char *fill = file->is_netcdf ? bale_json_text(facts->attributes, "_FillValue") : NULL;
-        json_object *own = ((details *)facts->details)->string_fill;
-        fill = own ? json_object_get_string(own) : fill;
-        bale_array *rows;
-        BALE_TRY(bale_hdf5_read_rows(&rows, source, &shape, fill, error));
-        return bale_dress(array, rows, facts->attributes, file->handle->path, error);
-    }
+    BALE_TRY(bale_hdf5_read_rows(&rows, &self->source, &shape, fill, error));
+    return bale_dress(array, rows, facts->attributes, file->handle.file->path, error);
+}
+
+static bale_status make_array(bale_array **array, details *self, bale_error *error) {
+    const bale_hdf5_source *source = &self->source;
+    bale_hdf5_file *file = source->file;
+    bale_variable_facts *facts = &self->facts;
+    if (source->type.form != BALE_HDF5_FIXED)
+        return make_rows(array, self, error);
     if (source->type.has_strings)
-        BALE_TRY(widen(facts, error));
-    source = &((details *)facts->details)->source;
-    /* A chunk as it is stored, as it is decoded, and as it is before its shuffle is undone; HDF5's
-     * cache and its buffer for conversions; and what a box takes before it is cut or settled. */
-    const int64_t box = bale_max(
-        bale_size_mul(bale_volume(facts->chunks.ndim, facts->chunks.length), facts->dtype->size),
-        BALE_MIB);
-    facts->allowance = bale_size_add(
-        bale_size_add(bale_size_mul(facts->allowance, 3), BALE_MIB),
-        bale_size_add(source->type.items.ndim ? box : 0, bale_hdf5_string_room(source, box)));
-    return bale_library_variable_new(array, &file->dataset, file->handle, name, facts, error);
+        BALE_TRY(widen(self, error));
+    BALE_TRY(bale_variable_facts_check(facts, error));
+    if (self->parts.incomplete || !self->parts.count)
+        BALE_TRY(bale_hdf5_converted_new(facts, source, self->has_gaps ? self->fill : NULL, error));
+    else
+        BALE_TRY(bale_hdf5_mosaic_new(facts, &self->parts, file, source->name,
+                                      self->virtual_fill ? self->virtual_fill : self->fill, error));
+    return bale_netcdf_variable_new(array, &file->dataset, file->handle.file, facts, error);
 }
 
 bale_status bale_hdf5_open_array(bale_array **array, bale_dataset *dataset, const char *name,
                                  bale_error *error) {
-    bale_hdf5_file *file = (bale_hdf5_file *)dataset;
-    bale_variable_facts facts = {.read = read_box};
+    details self = {.source = {(bale_hdf5_file *)dataset, name, .width = BALE_HDF5_POINTER}};
     bale_ids opened = {0};
-    bale_status status = bale_ids_close(&opened, read_facts(&facts, &opened, file, name, error));
-    bale_handle_leave();
+    bale_status status = bale_ids_close(&opened, read_facts(&self, &opened, error));
+    status = bale_hdf5_leave(self.source.file, status, error);
     if (status == BALE_OK)
-        status = make_array(array, &facts, file, name, error);
-    if (facts.details)
-        json_object_put(((details *)facts.details)->string_fill);
-    bale_variable_facts_free(&facts);
+        status = make_array(array, &self, error);
+    json_object_put(self.string_fill);
+    bale_free(self.fill);
+    bale_free(self.virtual_fill);
+    bale_hdf5_parts_free(&self.parts);
+    bale_variable_facts_free(&self.facts);
     return status;
 }

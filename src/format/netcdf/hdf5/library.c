@@ -15,8 +15,6 @@ static herr_t note_cause(unsigned depth, const H5E_error2_t *cause, void *error)
         return 0;
     if (strstr(cause->desc, "truncated file"))
         bale_error_set(error, BALE_ERROR_CORRUPT, "it is cut short: %.300s", cause->desc);
-    else if (strstr(cause->desc, "unable to lock file"))
-        bale_error_set(error, BALE_ERROR_IO, "it is open for writing elsewhere; close it there");
     else if (strstr(cause->desc, "bad version number"))
         bale_error_set(error, BALE_ERROR_CORRUPT,
                        "it is damaged, or needs a newer HDF5 than %d.%d: %.300s", H5_VERS_MAJOR,

@@ -1,4 +1,4 @@
-/* The functions of HDF5 that bale calls. Each call needs an entered handle. */
+/* The functions of HDF5 that bale calls. Each call needs the lock of handle.h. */
 #ifndef BALE_FORMAT_NETCDF_HDF5_LIBRARY_H
 #define BALE_FORMAT_NETCDF_HDF5_LIBRARY_H
 
@@ -39,7 +39,10 @@
     X(H5Tset_fields) X(H5Tset_size) X(H5Tset_strpad) X(H5Tvlen_create) X(H5Zfilter_avail)          \
     X(H5Zregister) X(H5Dread_chunk) X(H5P_CLS_DATASET_XFER_ID_g) X(H5T_STD_I64LE_g)                \
     X(H5T_STD_U64LE_g) X(H5T_STD_B64LE_g) X(H5T_IEEE_F32LE_g) X(H5T_IEEE_F64LE_g)                  \
-    X(H5T_STD_REF_OBJ_g) X(H5T_STD_REF_DSETREG_g) X(H5Dget_chunk_storage_size) X(H5Pget_fill_value)
+    X(H5T_STD_REF_OBJ_g) X(H5T_STD_REF_DSETREG_g) X(H5Dget_chunk_storage_size)                \
+    X(H5Pget_fill_value) X(H5Eget_auto2) X(H5Eset_auto2) X(H5FDregister) X(H5Pset_driver)          \
+    X(H5P_CLS_FILE_ACCESS_ID_g) X(H5Dget_offset) X(H5Pget_chunk_opts) X(H5Tset_order)              \
+    X(H5Sis_regular_hyperslab) X(H5Sget_regular_hyperslab)
 /* clang-format on */
 
 extern struct bale_hdf5_functions { BALE_HDF5_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_h5;

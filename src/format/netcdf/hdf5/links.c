@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/netcdf/hdf5/attributes.h"
+#include "format/netcdf/hdf5/driver.h"
 #include "format/netcdf/hdf5/types.h"
 
 #define NOT_A_COORDINATE "_nc4_non_coord_"
@@ -94,57 +95,29 @@ static bale_status walk(hid_t *object, bale_hdf5_search *search, hid_t start, co
 
 bale_status bale_hdf5_find(hid_t *object, bale_hdf5_search *search, const char *name,
                            bale_error *error) {
-    return walk(object, search, search->file->handle->id, name, true, error);
+    return walk(object, search, search->file->id, name, true, error);
 }
 
-static bale_status refuse_file(const char *name, const char *reason, bale_error *error) {
-    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it links to the file '%.300s', %s", name,
-                     reason);
-}
-
-/* Looks where HDF5 looks first, since that opens the sources of a virtual dataset by itself: beside
- * the origin, unless the name is an absolute one that exists. */
-static bale_status locate(bale_path *path, const bale_hdf5_search *search, hid_t origin,
-                          const char *name, bale_error *error) {
-    bale_context *context = search->file->dataset.context;
-    bale_file_state state;
-    bale_path resolved;
-    if (!search->file->is_local)
-        return refuse_file(name, "and bale follows no link out of a file on a server", error);
-    *path = (bale_path){""};
-    BALE_H5_TRY(bale_h5.H5Fget_name(origin, path->text, BALE_MAX_PATH), error);
-    *path = bale_path_folder(path->text);
-    if (*name == '/' && BALE_IO(context, inspect, name, &state) == 0) {
-        *path->text = '\0';
-        bale_text_append(path->text, sizeof path->text, "%s", name);
-    } else {
-        bale_text_append(path->text, sizeof path->text, "/%s",
-                         *name == '/' ? strrchr(name, '/') + 1 : name);
-    }
-    if (BALE_IO(context, inspect, path->text, &state) != 0 || state.is_folder || !state.size)
-        return refuse_file(name, "which is missing", error);
-    BALE_TRY(bale_path_resolve(&resolved, context, path->text, "open", error));
-    const char *own = search->file->handle->path;
-    if (strncmp(resolved.text, own, (size_t)(strrchr(own, '/') + 1 - own)) != 0)
-        return refuse_file(name, "and bale follows no link out of its folder", error);
-    return search->linked
-               ? bale_linked_files_add(search->linked, context, path->text, &state, error)
-               : BALE_OK;
+static bale_status open_other(hid_t *root, const bale_hdf5_search *search, hid_t origin,
+                              const char *name, bale_error *error) {
+    bale_path own = {""}, found;
+    bale_file *input;
+    BALE_H5_TRY(bale_h5.H5Fget_name(origin, own.text, BALE_MAX_PATH), error);
+    BALE_TRY(bale_hdf5_inputs_admit(&input, &found, &search->file->inputs, own.text, name, error));
+    if (search->linked)
+        BALE_TRY(bale_linked_files_add(search->linked, input, error));
+    const bale_status status = bale_hdf5_driver_open(root, found.text, error);
+    return BALE_EXPLAIN(status, error, "the file '%.300s'", name);
 }
 
 bale_status bale_hdf5_follow_out(hid_t *object, bale_hdf5_search *search, hid_t origin,
                                  const char *file, const char *path, bale_error *error) {
     hid_t root = *object = -1;
-    bale_path found;
-    if (strcmp(file, ".") == 0) {
+    if (strcmp(file, ".") == 0)
         BALE_H5_TRY(root = bale_h5.H5Oopen(origin, "/", H5P_DEFAULT), error);
-    } else {
-        BALE_TRY(locate(&found, search, origin, file, error));
-        root = bale_h5.H5Fopen(found.text, BALE_H5_READ_ONLY, H5P_DEFAULT);
-    }
-    bale_status status = bale_hdf5_checked(root, error);
-    if (status == BALE_OK)
-        status = walk(object, search, root, path, false, error);
+    else
+        BALE_TRY(open_other(&root, search, origin, file, error));
+    const bale_status status = walk(object, search, root, path, false, error);
     bale_hdf5_close(root);
     if (status == BALE_ERROR_KEY)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,

@@ -12,7 +12,7 @@
 #include "format/netcdf/variable.h"
 
 typedef struct bale_hdf5_search {
-    const bale_hdf5_file *file;
+    bale_hdf5_file *file;
     bale_linked_files *linked; /* unless null, gets each other file on the way */
     int hops;                  /* soft and external links so far */
 } bale_hdf5_search;

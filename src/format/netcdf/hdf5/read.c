@@ -28,7 +28,7 @@ static bool has_pointers(const bale_hdf5_type *type) {
 }
 
 static bale_status was_changed(const bale_hdf5_source *source, bale_error *error) {
-    return bale_file_was_changed(source->file->handle->path, error);
+    return bale_file_was_changed(source->file->handle.file->path, error);
 }
 
 static bale_status reopen(hid_t *data, bale_hdf5_type *type, bale_ids *opened,
@@ -132,7 +132,7 @@ static bale_status transfer(void *buffer, heap *strings, bale_ids *opened, hid_t
                                                     leave_in_heap, NULL),
                     error);
     }
-    bale_hdf5_expect_chunks(source->chunk_size);
+    bale_hdf5_expect_chunks(source->file->dataset.context, source->chunk_sizes);
     return source->filled_chunks.ndim
                ? read_written(&self, &within, source->filled_chunks.length, error)
                : read_part(&self, &within, error);
@@ -153,6 +153,7 @@ static bale_status read_fixed(void *buffer, heap *strings, bale_ids *opened,
                               bale_error *error) {
     hid_t data;
     bale_hdf5_type type;
+    BALE_TRY(bale_hdf5_enter(source->file, error));
     BALE_TRY(reopen(&data, &type, opened, source, error));
     BALE_TRY(transfer(buffer, strings, opened, data, type.memory, source, box, error));
     return bale_hdf5_settle(&type, buffer, items_in(source, box)) <= source->width
@@ -170,7 +171,7 @@ bale_status bale_hdf5_read(void *buffer, const bale_hdf5_source *source, const b
     const bale_status status =
         bale_ids_close(&opened, read_fixed(buffer, &strings, &opened, source, box, error));
     bale_free(strings.data);
-    return status;
+    return bale_hdf5_leave(source->file, status, error);
 }
 
 /* The largest box of at most `most` elements that are those from `position` on in C order. */
@@ -198,7 +199,7 @@ static bale_status scan_batch(scan *self, bale_ids *opened, bale_error *error) {
     bale_context *context = source->file->dataset.context;
     hid_t data;
     bale_hdf5_type type;
-    BALE_TRY(bale_handle_enter(source->file->handle, error));
+    BALE_TRY(bale_hdf5_enter(source->file, error));
     BALE_TRY(reopen(&data, &type, opened, source, error));
     const int64_t size = bale_max((int64_t)bale_h5.H5Tget_size(type.memory), 1);
     const bale_box box =
@@ -206,7 +207,7 @@ static bale_status scan_batch(scan *self, bale_ids *opened, bale_error *error) {
     const int64_t count = bale_volume(source->shape.ndim, box.count);
     /* The visitor's copy may be twice as large, as UTF-8. */
     BALE_TRY(bale_require_budget(context, bale_size_mul(count > 1 ? 0 : size, 3),
-                                 source->file->handle->path, error));
+                                 source->file->handle.file->path, error));
     BALE_TRY(bale_grow(&self->buffer, context, count * size, error));
     memset(self->buffer, 0, (size_t)(count * size));
     self->most = count;
@@ -219,7 +220,7 @@ static bale_status scan_batch(scan *self, bale_ids *opened, bale_error *error) {
 /* A batch that does not fit the heap is tried again with fewer elements, and only one element that
  * does not fit gets a larger heap. */
 static bale_status scan_all(scan *self, int64_t total, bale_error *error) {
-    const bale_hdf5_file *file = self->source->file;
+    bale_hdf5_file *file = self->source->file;
     bale_context *context = file->dataset.context;
     for (int64_t most = BATCH_ITEMS; self->position < total;) {
         bale_ids opened = {0};
@@ -228,8 +229,8 @@ static bale_status scan_all(scan *self, int64_t total, bale_error *error) {
         BALE_TRY(bale_grow(&strings->data, context, strings->room, error));
         strings->used = 0;
         self->most = most;
-        const bale_status status = bale_ids_close(&opened, scan_batch(self, &opened, error));
-        bale_handle_leave();
+        const bale_status status =
+            bale_hdf5_leave(file, bale_ids_close(&opened, scan_batch(self, &opened, error)), error);
         if (strings->used <= strings->room) {
             BALE_TRY(status);
             most = strings->used < strings->room / 4 ? bale_min(2 * most, BATCH_ITEMS) : most;
@@ -238,10 +239,10 @@ static bale_status scan_all(scan *self, int64_t total, bale_error *error) {
         } else {
             strings->room = bale_size_add(strings->used, strings->used / 4);
             BALE_TRY(bale_require_budget(context, bale_size_mul(strings->room, 4),
-                                         file->handle->path, error));
+                                         file->handle.file->path, error));
         }
     }
-    return bale_handle_verify(file->handle, error);
+    return bale_file_check_unchanged(file->handle.file, error);
 }
 
 bale_status bale_hdf5_scan(const bale_hdf5_source *source, bale_hdf5_visitor *visit, void *user,

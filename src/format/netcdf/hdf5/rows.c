@@ -54,7 +54,7 @@ static bale_status row_at(bale_string *row, bale_path *path, const rows *self, h
 static bale_status write_batch(const rows *self, int64_t count, int64_t size, bale_error *error) {
     const int64_t at = self->values_at + self->total * self->dtype->size;
     if (at + size > self->end)
-        return bale_file_was_changed(self->source->file->handle->path, error);
+        return bale_file_was_changed(self->source->file->handle.file->path, error);
     BALE_TRY(bale_file_write(self->file, self->ends, count * 8,
                              self->offsets_at + (self->count + 1) * 8, error));
     return size ? bale_file_write(self->file, self->values, size, at, error) : BALE_OK;

@@ -3,18 +3,17 @@
 #include "base/table.h"
 #include "format/netcdf/hdf5/links.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 enum { MAX_VIRTUAL_DEPTH = 8 };
 
 typedef struct survey {
     bale_variable_facts *facts;
-    const bale_hdf5_file *file;
-    bale_table done; /* the sources, by the names of their files and their addresses */
+    bale_hdf5_parts *parts;
+    bale_hdf5_file *file;
+    bale_table done; /* the sources, by their files and their addresses */
     bale_error *error;
     bool is_virtual;
     int compressors;
+    int64_t largest; /* the bytes of a chunk */
 } survey;
 
 static bale_status read_filters(survey *self, hid_t settings) {
@@ -41,12 +40,16 @@ static bale_status read_filters(survey *self, hid_t settings) {
     return BALE_OK;
 }
 
-static bale_status read_chunks(survey *self, hid_t settings) {
+static bale_status read_chunks(survey *self, hid_t settings, hid_t type) {
     bale_extents *chunks = &self->facts->chunks;
     const int ndim = self->facts->shape.ndim;
     hsize_t stored[H5S_MAX_RANK];
     const int count = bale_h5.H5Pget_chunk(settings, H5S_MAX_RANK, stored);
     BALE_H5_TRY(count, self->error);
+    int64_t bytes = (int64_t)bale_h5.H5Tget_size(type);
+    for (int axis = 0; axis < count; axis++)
+        bytes = bale_size_mul(bytes, (int64_t)stored[axis]);
+    self->largest = bale_max(self->largest, bytes);
     bale_extents own = {ndim}; /* a source may have other axes, so the last are matched */
     for (int axis = 0; axis < ndim; axis++)
         own.length[axis] = axis + count >= ndim ? (int64_t)stored[axis + count - ndim] : 1;
@@ -67,10 +70,8 @@ static bool unescape(char *name) {
 
 /* HDF5 would read the rest from whatever follows the source in its file. A selection without an
  * end follows the source's size. */
-static bool is_covered(bale_ids *opened, hid_t settings, size_t index, hid_t source) {
-    const hid_t target = bale_ids_keep(opened, bale_h5.H5Pget_virtual_vspace(settings, index)),
-                wanted = bale_ids_keep(opened, bale_h5.H5Pget_virtual_srcspace(settings, index)),
-                space = bale_ids_keep(opened, bale_h5.H5Dget_space(source));
+static bool is_covered(bale_ids *opened, hid_t target, hid_t wanted, hid_t source) {
+    const hid_t space = bale_ids_keep(opened, bale_h5.H5Dget_space(source));
     hsize_t first[H5S_MAX_RANK], last[H5S_MAX_RANK], lengths[H5S_MAX_RANK];
     const hssize_t count = bale_h5.H5Sget_select_npoints(target);
     if (count <= 0)
@@ -98,19 +99,20 @@ static bale_status read_source(survey *self, bale_ids *opened, hid_t data, hid_t
                          "its sources are named by a pattern, or their names are too long");
     BALE_TRY(bale_hdf5_follow_out(&source, &(bale_hdf5_search){self->file, &self->facts->linked},
                                   data, file, path, error));
+    const hid_t target = bale_ids_keep(opened, bale_h5.H5Pget_virtual_vspace(settings, index)),
+                wanted = bale_ids_keep(opened, bale_h5.H5Pget_virtual_srcspace(settings, index));
     if (bale_h5.H5Iget_type(bale_ids_keep(opened, source)) != H5I_DATASET ||
-        !is_covered(opened, settings, index, source))
+        !is_covered(opened, target, wanted, source))
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "its source '%.300s' in the file '%.300s' lacks the shape that it expects",
                          path, file);
-    bale_hdf5_identity identity;
-    BALE_TRY(bale_hdf5_identify(&identity, source, error));
-    BALE_H5_TRY(bale_h5.H5Fget_name(source, file, sizeof file), error);
-    identity.file = XXH3_64bits(file, strlen(file));
-    if (bale_table_get(&self->done, identity.file, identity.address) >= 0)
+    bale_hdf5_object identity;
+    BALE_TRY(bale_hdf5_parts_add(self->parts, self->file, source, target, wanted, error));
+    BALE_TRY(bale_hdf5_object_of(&identity, self->file, source, error));
+    if (bale_table_get(&self->done, (uint64_t)identity.input, identity.address) >= 0)
         return BALE_OK;
     BALE_TRY(read_layout(self, opened, source, depth + 1));
-    return bale_table_put(&self->done, self->file->dataset.context, identity.file, identity.address,
+    return bale_table_put(&self->done, self->file->dataset.context, (uint64_t)identity.input, identity.address,
                           0, error);
 }
 
@@ -122,7 +124,7 @@ static bale_status read_layout(survey *self, bale_ids *opened, hid_t data, int d
         return BALE_FAIL(self->error, BALE_ERROR_UNSUPPORTED,
                          "it is in external storage, which could be the bytes of any file");
     if (layout != H5D_VIRTUAL)
-        return layout == H5D_CHUNKED ? read_chunks(self, settings) : BALE_OK;
+        return layout == H5D_CHUNKED ? read_chunks(self, settings, bale_ids_keep(opened, bale_h5.H5Dget_type(data))) : BALE_OK;
     if (depth == MAX_VIRTUAL_DEPTH)
         return BALE_FAIL(self->error, BALE_ERROR_UNSUPPORTED,
                          "its virtual datasets nest more than the limit of %d deep",
@@ -137,20 +139,23 @@ static bale_status read_layout(survey *self, bale_ids *opened, hid_t data, int d
     return BALE_OK;
 }
 
-bale_status bale_hdf5_read_storage(bale_variable_facts *facts, int64_t *chunk_size,
-                                   const bale_hdf5_file *file, hid_t data, bale_error *error) {
-    survey self = {facts, file, .error = error};
+bale_status bale_hdf5_read_storage(bale_variable_facts *facts, bale_hdf5_chunk_sizes *sizes,
+                                   bale_hdf5_parts *parts, bale_hdf5_file *file, hid_t data,
+                                   bale_error *error) {
+    survey self = {facts, parts, file, .error = error};
     bale_ids opened = {0};
     facts->storage = (bale_storage){BALE_CODEC_NONE, .filters = {BALE_FILTER_NONE}};
-    const hid_t type = bale_ids_keep(&opened, bale_h5.H5Dget_type(data));
-    const int64_t item_size = (int64_t)bale_h5.H5Tget_size(type);
-    const bale_status status = bale_ids_close(&opened, read_layout(&self, &opened, data, 0));
+    bale_status status = bale_ids_close(&opened, read_layout(&self, &opened, data, 0));
     bale_table_free(&self.done);
-    if (status == BALE_OK)
-        facts->stored_bytes = (int64_t)bale_h5.H5Dget_storage_size(data);
+    if (status == BALE_OK && !self.is_virtual)
+        status = bale_hdf5_parts_add(parts, file, data, H5S_ALL, H5S_ALL, error);
+    BALE_TRY(status);
+    /* Of chunks it takes their whole index, which would be much to ask of a server. */
     facts->is_chunked = facts->chunks.ndim > 0;
-    facts->allowance =
-        bale_size_mul(bale_volume(facts->chunks.ndim, facts->chunks.length), item_size);
-    *chunk_size = self.compressors == 1 && !self.is_virtual ? facts->allowance : 0;
-    return status;
+    facts->stored_bytes = facts->is_chunked && file->handle.file->remote
+                              ? 0
+                              : (int64_t)bale_h5.H5Dget_storage_size(data);
+    *sizes = (bale_hdf5_chunk_sizes){self.compressors == 1 && !self.is_virtual ? self.largest : 0,
+                                     self.largest};
+    return BALE_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/netcdf/hdf5/dimensions.h"
+#include "format/netcdf/hdf5/driver.h"
 #include "format/netcdf/hdf5/links.h"
 
 /* Twenty groups, each with two links to the next, make a million names. */
@@ -20,25 +21,6 @@ void bale_hdf5_tree_free(bale_hdf5_tree *self) {
     bale_free(self);
 }
 
-/* HDF5 numbers a file anew each time it opens it, and the tree outlasts that. */
-static bale_status lasting_identity(bale_hdf5_identity *identity, const bale_hdf5_file *file,
-                                    hid_t object, bale_error *error) {
-    bale_hdf5_identity root;
-    BALE_TRY(bale_hdf5_identify(&root, file->handle->id, error));
-    BALE_TRY(bale_hdf5_identify(identity, object, error));
-    if (identity->file == root.file) {
-        identity->file = 0;
-        return BALE_OK;
-    }
-    char path[BALE_MAX_PATH] = "";
-    bale_file_state state;
-    BALE_H5_TRY(bale_h5.H5Fget_name(object, path, sizeof path), error);
-    BALE_TRY(bale_io_checked(BALE_IO(file->dataset.context, inspect, path, &state), "open", path,
-                             error));
-    identity->file = state.identity | UINT64_C(1) << 63;
-    return BALE_OK;
-}
-
 static void append_path(bale_path *path, const bale_hdf5_tree *self, int64_t node) {
     const int64_t link = self->nodes[node].link;
     if (link < 0)
@@ -52,9 +34,9 @@ static bale_status add_node(int64_t *index, bale_hdf5_file *file, hid_t object, 
                             bale_error *error) {
     bale_hdf5_tree *self = file->tree;
     bale_context *context = file->dataset.context;
-    bale_hdf5_identity identity;
-    BALE_TRY(lasting_identity(&identity, file, object, error));
-    if ((*index = bale_table_get(&self->by_address, identity.file, identity.address)) >= 0)
+    bale_hdf5_object identity;
+    BALE_TRY(bale_hdf5_object_of(&identity, file, object, error));
+    if ((*index = bale_table_get(&self->by_address, (uint64_t)identity.input, identity.address)) >= 0)
         return BALE_OK;
     BALE_TRY(BALE_RESERVE(self->nodes, context, self->node_count + 1, error));
     bale_hdf5_node *node = &self->nodes[ *index = self->node_count++];
@@ -62,9 +44,9 @@ static bale_status add_node(int64_t *index, bale_hdf5_file *file, hid_t object, 
                              : bale_hdf5_is_array(file, object) ? BALE_HDF5_ARRAY
                                                                 : BALE_HDF5_HIDDEN,
                              link < 0 ? 0 : self->nodes[self->links[link].group].depth + 1,
-                             identity.file, link};
+                             (uint64_t)identity.input, link};
     BALE_TRY(
-        bale_table_put(&self->by_address, context, identity.file, identity.address, *index, error));
+        bale_table_put(&self->by_address, context, (uint64_t)identity.input, identity.address, *index, error));
     return bale_h5.H5Iget_type(object) == H5I_DATASET
                ? bale_hdf5_note_axes(node, file, object, error)
                : BALE_OK;
@@ -188,7 +170,9 @@ static bale_status require_tree(bale_hdf5_file *file, bale_error *error) {
     if (file->tree)
         return BALE_OK;
     BALE_TRY(BALE_NEW(file->tree, file->dataset.context, 1, error));
-    const bale_status status = build(file, error);
+    bale_status status = build(file, error);
+    if (status == BALE_OK)
+        status = bale_hdf5_driver_failure(error);
     if (status != BALE_OK) {
         bale_hdf5_tree_free(file->tree);
         file->tree = NULL;
@@ -249,26 +233,26 @@ bale_status bale_hdf5_list(bale_names *names, bale_hdf5_file *file, bale_error *
 
 bale_status bale_hdf5_node_of(const bale_hdf5_node **node, bale_hdf5_file *file, hid_t object,
                               bale_error *error) {
-    bale_hdf5_identity identity;
+    bale_hdf5_object identity;
     BALE_TRY(require_tree(file, error));
-    BALE_TRY(lasting_identity(&identity, file, object, error));
-    const int64_t index = bale_table_get(&file->tree->by_address, identity.file, identity.address);
+    BALE_TRY(bale_hdf5_object_of(&identity, file, object, error));
+    const int64_t index = bale_table_get(&file->tree->by_address, (uint64_t)identity.input, identity.address);
     *node = index < 0 ? NULL : &file->tree->nodes[index];
     return BALE_OK;
 }
 
 bale_status bale_hdf5_path_at(bale_path *path, bale_hdf5_file *file, hid_t origin, uint64_t address,
                               bale_error *error) {
-    bale_hdf5_identity identity;
+    bale_hdf5_object identity;
     BALE_TRY(require_tree(file, error));
-    BALE_TRY(lasting_identity(&identity, file, origin, error));
-    const int64_t node = bale_table_get(&file->tree->by_address, identity.file, address);
+    BALE_TRY(bale_hdf5_object_of(&identity, file, origin, error));
+    const int64_t node = bale_table_get(&file->tree->by_address, (uint64_t)identity.input, address);
     *path = (bale_path){""};
     if (node == 0)
         *path->text = '/';
     else if (node > 0)
         append_path(path, file->tree, node);
-    else if (identity.file && address) /* in a part of another file that no link leads to */
+    else if (identity.input && address) /* in a part of another file that no link leads to */
         bale_h5.H5Rget_name(origin, H5R_OBJECT, &address, path->text, BALE_MAX_PATH);
     return BALE_OK;
 }

@@ -42,7 +42,7 @@ typedef struct bale_hdf5_tree {
     int64_t axis_count, dimension_count;
 } bale_hdf5_tree;
 
-/* The handle need not be entered. */
+/* The file need not be entered. */
 void bale_hdf5_tree_free(bale_hdf5_tree *tree);
 
 /* A group has its members under each of its names, except within itself. */

@@ -108,7 +108,7 @@ void bale_hdf5_output_open(bale_hdf5_output *self, bale_builder *in, bale_file *
     enum { TRUNCATE = 2 }; /* HDF5's own name for that calls the library */
     static bale_library library = {BALE_HDF5_LIBRARY, BALE_HDF5_WRITERS(BALE_SYMBOL_NAME),
                                    &bale_h5w};
-    if (!BALE_STEP(in, bale_handle_load(in->error)) || !BALE_STEP(in, bale_hdf5_load(in->error)) ||
+    if (!BALE_STEP(in, bale_hdf5_load(in->error)) ||
         !BALE_STEP(in, bale_library_load(&library, in->error)))
         return;
     *self = (bale_hdf5_output){in, is_netcdf};

@@ -1,6 +1,7 @@
 /* How a dataset is stored: in chunks that are shuffled and deflated, unless the caller says
  * otherwise. A chunk is a stretch of the array in C order, so a program that reads one time step
  * after another decodes each once. */
+#include "format/netcdf/hdf5/filters.h"
 #include "format/netcdf/write/writer.h"
 
 #include "array/layout.h"
