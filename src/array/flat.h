@@ -14,8 +14,8 @@ typedef struct bale_flat_options {
     int64_t row_stride; /* unless 0: the bytes along axis 0, where other data lies in between */
 } bale_flat_options;
 
-/* Only an array in C order, without gaps and of native bytes can be written. The caller checks that the file is
- * long enough; otherwise only reading fails. */
+/* Only an array in C order, without gaps and of native bytes can be written. The caller checks that
+ * the file is long enough; otherwise only reading fails. */
 bale_status bale_flat_new(bale_array **array, bale_file *file, const bale_dtype *dtype,
                           const bale_extents *shape, const bale_flat_options *options,
                           bale_error *error);

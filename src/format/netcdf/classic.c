@@ -201,7 +201,8 @@ static bale_status place_data(parser *self, int64_t records) {
     }
     BALE_TRY(self->status);
     if (records == (header->count_size == 4 ? UINT32_MAX : INT64_MAX))
-        records = record_end && size >= record_end ? 1 + (size - record_end) / header->record_size : 0;
+        records =
+            record_end && size >= record_end ? 1 + (size - record_end) / header->record_size : 0;
     if (header->unlimited >= 0)
         header->lengths[header->unlimited] = records;
     if (records)

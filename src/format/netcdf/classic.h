@@ -1,8 +1,8 @@
-/* The header of a classic NetCDF file: CDF-1, CDF-2 with offsets of 64 bits, or CDF-5 with counts of
- * 64 bits too. All of the file is big-endian.
+/* The header of a classic NetCDF file: CDF-1, CDF-2 with offsets of 64 bits, or CDF-5 with counts
+ * of 64 bits too. All of the file is big-endian.
  *
- * A variable lies in one piece, unless its first dimension is the unlimited one. Those take turns: a
- * record has one step of each. */
+ * A variable lies in one piece, unless its first dimension is the unlimited one. Those take turns:
+ * a record has one step of each. */
 #ifndef BALE_FORMAT_NETCDF_CLASSIC_H
 #define BALE_FORMAT_NETCDF_CLASSIC_H
 

@@ -58,7 +58,8 @@ static bale_status read_facts(bale_variable_facts *facts, const classic *self,
     BALE_TRY(bale_variable_facts_check(facts, error));
     facts->stored_bytes = bale_volume(facts->shape.ndim, facts->shape.length) * facts->dtype->size;
     const bale_flat_options options = {variable->offset, .swapped = facts->dtype->size > 1,
-                                       .row_stride = variable->in_records ? header->record_size : 0};
+                                       .row_stride =
+                                           variable->in_records ? header->record_size : 0};
     return bale_flat_new(&facts->elements, self->handle.file, facts->dtype, &facts->shape, &options,
                          error);
 }

@@ -13,7 +13,7 @@ enum { BATCH = 64, MAX_CACHE_PUTS = 1024 };
 #define MAX_GAP (4 * BALE_KIB)
 
 typedef struct wanted {
-    int64_t number; /* in C order */
+    int64_t number;              /* in C order */
     int64_t done[BALE_MAX_DIMS]; /* where its piece starts, as in `bale_pieces` */
 } wanted;
 
@@ -106,7 +106,8 @@ static bale_status locate(batch *self, bale_error *error) {
     for (int next = 0, fetches = 0; next < self->count;) {
         const int first = next;
         bale_hdf5_range lacking = {0};
-        const bale_status status = locate_some(&next, &lacking, self, fetches >= MAX_FETCHES, error);
+        const bale_status status =
+            locate_some(&next, &lacking, self, fetches >= MAX_FETCHES, error);
         BALE_TRY(bale_hdf5_leave(self->reader->file, status, error));
         fetches = lacking.offset == fetched ? MAX_FETCHES : next == first ? fetches + 1 : 1;
         if (lacking.size && fetches < MAX_FETCHES)
@@ -146,11 +147,11 @@ static bale_status decode(batch *self, int index, const uint8_t *stored, bale_er
         BALE_TRY(bale_renew(&reader->decoded, context, dataset->size, 0, error));
     }
     uint8_t *place = in_target ? in_target : reader->decoded;
-    BALE_TRY(stored ? bale_hdf5_decode(place, dataset->size, &reader->decoder, &dataset->pipeline,
-                                       chunk->skipped, (bale_zarr_bytes){stored, chunk->range.size},
-                                       error)
-                    : bale_file_read(chunk->range.file, place, dataset->size, chunk->range.offset,
-                                     error));
+    BALE_TRY(
+        stored
+            ? bale_hdf5_decode(place, dataset->size, &reader->decoder, &dataset->pipeline,
+                               chunk->skipped, (bale_zarr_bytes){stored, chunk->range.size}, error)
+            : bale_file_read(chunk->range.file, place, dataset->size, chunk->range.offset, error));
     if (in_target)
         return BALE_OK;
     reader->held = (bale_cache_key){dataset, number};
@@ -201,7 +202,8 @@ static bale_status read_run(int *next, batch *self, bale_error *error) {
     }
     for (; *next < end; ++*next) {
         const int64_t at = self->chunks[*next].range.offset - run.offset;
-        const bale_status status = decode(self, *next, as_it_is ? NULL : reader->stored + at, error);
+        const bale_status status =
+            decode(self, *next, as_it_is ? NULL : reader->stored + at, error);
         BALE_TRY(blame(status, self, *next, error));
     }
     return BALE_OK;

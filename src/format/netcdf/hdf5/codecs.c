@@ -2,6 +2,7 @@
 #include "format/netcdf/hdf5/codecs.h"
 
 #include "format/b2nd/b2nd.h"
+#include "format/b2nd/fields.h"
 #include "io/buffer.h"
 #include "kernel/kernels.h"
 
@@ -93,8 +94,37 @@ static bale_status read_frame(bale_hdf5_job *job, const bale_array *frame) {
     return status == BALE_OK ? gives(job, size) : status;
 }
 
-/* A chunk is a whole .b2nd file. */
+/* Where a frame's header has these numbers, each after a byte for its type. */
+enum { HEADER_SIZE = AT_HEADER_SIZE + 1, RAW_SIZE = AT_RAW_SIZE + 1, DATA_SIZE = RAW_SIZE + 9 };
+
+/* A frame of one Blosc chunk. If that has only zeros it is left out, and the index says so. */
+static bale_status undo_plain_frame(bale_hdf5_job *job, int64_t header_size) {
+    const uint8_t *header = job->bytes.data;
+    const int64_t size = (int64_t)bale_load_be(header + RAW_SIZE, 8);
+    job->bytes = (bale_zarr_bytes){header + header_size, job->bytes.size - header_size};
+    if (bale_load_be(header + DATA_SIZE, 8)) {
+        BALE_TRY(undo_blosc(job));
+        return gives(job, job->bytes.size == size ? size : -1);
+    }
+    int64_t index;
+    bale_hdf5_job inner = {job->filter, job->decoder, job->bytes, (uint8_t *)&index, 8, job->error};
+    BALE_TRY(undo_blosc(&inner));
+    if (inner.bytes.size != 8 || index != BALE_FRAME_ZEROS || size < 0 || size > job->room)
+        return invalid(job);
+    memset(job->target, 0, (size_t)size);
+    return gives(job, size);
+}
+
+/* A chunk is a whole frame, which is a .b2nd file if the chunk has several axes. */
 static bale_status undo_blosc2(bale_hdf5_job *job) {
+    const uint8_t *header = job->bytes.data;
+    const int64_t least = DATA_SIZE + 8,
+                  header_size =
+                      job->bytes.size < least ? 0 : (int64_t)bale_load_be(header + HEADER_SIZE, 4);
+    if (header_size < least || header_size > job->bytes.size)
+        return invalid(job);
+    if (!memmem(header, (size_t)header_size, "\244b2nd", 5))
+        return undo_plain_frame(job, header_size);
     bale_file *file;
     bale_state state = {0};
     BALE_TRY(bale_buffer_open(&file, job->decoder->tools.context, job->bytes.data, job->bytes.size,
@@ -149,15 +179,16 @@ enum { PLAIN = 0, WITH_LZ4 = 2, WITH_ZSTD = 3 };
 static bale_status take_bits(const uint8_t **bits, bale_hdf5_job *job, int64_t raw) {
     const unsigned codec = job->filter->settings[4];
     const int64_t size = codec == PLAIN ? raw : take_size(job, 4);
-    bale_hdf5_job inner = {job->filter, job->decoder, {take(job, size), size},
-                           job->decoder->block, raw, job->error};
+    bale_hdf5_job inner = {job->filter,         job->decoder, {take(job, size), size},
+                           job->decoder->block, raw,          job->error};
     *bits = codec == PLAIN ? inner.bytes.data : inner.target;
     if (!inner.bytes.data)
         return invalid(job);
     if (codec == WITH_ZSTD)
         BALE_TRY(run_zarr(&inner, bale_zarr_compressors, "zstd"));
-    const bool valid = codec == WITH_LZ4 ? is_lz4_of(inner.target, raw, inner.bytes.data, size)
-                                         : (codec == PLAIN || codec == WITH_ZSTD) && inner.bytes.size == raw;
+    const bool valid = codec == WITH_LZ4
+                           ? is_lz4_of(inner.target, raw, inner.bytes.data, size)
+                           : (codec == PLAIN || codec == WITH_ZSTD) && inner.bytes.size == raw;
     return valid ? BALE_OK : invalid(job);
 }
 

@@ -65,8 +65,9 @@ bale_status bale_hdf5_converted_new(bale_variable_facts *facts, const bale_hdf5_
     static const bale_kind kind = {
         .name = "hdf5", .traits = bale_boxes_traits, .open = bale_boxes_open};
     const size_t length = strlen(source->name) + 1, size = (size_t)facts->dtype->size;
-    converted *self = bale_array_new(source->file->dataset.context, &kind,
-                                     sizeof *self + length + size, facts->dtype, &facts->shape, error);
+    converted *self =
+        bale_array_new(source->file->dataset.context, &kind, sizeof *self + length + size,
+                       facts->dtype, &facts->shape, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     self->source = *source;

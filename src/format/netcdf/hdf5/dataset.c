@@ -73,7 +73,8 @@ static bale_status read_fill(details *self, bale_variable_facts *facts, bale_ids
     BALE_H5_TRY(bale_h5.H5Pfill_value_defined(settings, &given), error);
     self->has_gaps |= when == H5D_FILL_TIME_NEVER || given == H5D_FILL_VALUE_UNDEFINED ||
                       type->dtype->fields || bale_h5.H5Pget_layout(settings) == H5D_VIRTUAL;
-    if (bale_h5.H5Pget_layout(settings) == H5D_VIRTUAL && self->parts.count && !self->parts.incomplete)
+    if (bale_h5.H5Pget_layout(settings) == H5D_VIRTUAL && self->parts.count &&
+        !self->parts.incomplete)
         BALE_TRY(bale_hdf5_read_fill(&self->virtual_fill, self->source.file->dataset.context, type,
                                      settings, error));
     if (type->form == BALE_HDF5_STRING && !type->items.ndim && given == H5D_FILL_VALUE_USER_DEFINED)

@@ -1,6 +1,6 @@
-/* HDF5 reads a file's structure in many small pieces. From a server those come in pages, which go
- * to the context's cache. The nodes of a chunk index lie alone among the chunks, so they are
- * fetched and cached just as they are.
+/* HDF5 reads a file's structure in many small pieces, so that is read in pages. The nodes of a
+ * chunk index lie alone among the chunks, and are read just as they are. From a server, both go to
+ * the context's cache.
  *
  * HDF5 1.10 tells a chunk's address only by walking the whole index (H5Dget_chunk_info_by_coord),
  * which is quadratic over an array. H5Dread_chunk searches the index, and hands its caller's buffer
@@ -26,12 +26,14 @@ typedef struct channel {
     H5FD_t base;
     bale_file *file;
     int64_t allocated;
+    int64_t page_offset; /* or -1 */
+    uint8_t page[];
 } channel;
 
 static struct {
     const bale_hdf5_inputs *inputs;
     bale_error failure;
-    bool busy; /* a file was found locked */
+    bool busy;               /* a file was found locked */
     bale_hdf5_range *marker; /* these two only while a chunk is looked for */
     bale_hdf5_range *lacking;
 } now;
@@ -53,9 +55,10 @@ static H5FD_t *open_channel(const char *path, unsigned flags, hid_t access, hadd
     (void)flags, (void)access, (void)limit;
     const int64_t number = now.inputs ? bale_hdf5_inputs_find(now.inputs, path) : -1;
     channel *self;
-    if (number < 0 || BALE_NEW(self, now.inputs->files[0]->context, 1, first_failure()) != BALE_OK)
+    if (number < 0 || BALE_NEW_BYTES(self, now.inputs->files[0]->context,
+                                     (int64_t)sizeof *self + PAGE, first_failure()) != BALE_OK)
         return NULL;
-    self->file = now.inputs->files[number];
+    *self = (channel){.file = now.inputs->files[number], .page_offset = -1};
     return &self->base;
 }
 
@@ -98,60 +101,61 @@ static bale_cache_key key_of(const bale_hdf5_range *range) {
     return (bale_cache_key){&range->file->handle, range->offset, range->size};
 }
 
-/* Copies `size` bytes from `skip` on, if the range is cached. */
-static bool recall(uint8_t *data, int64_t size, int64_t skip, const bale_hdf5_range *range) {
-    bale_cache_entry *entry = bale_cache_find(range->file->context, key_of(range));
+static bool recall(uint8_t *data, const bale_hdf5_range *range) {
+    bale_context *context = range->file->context;
+    bale_cache_entry *entry = range->file->remote ? bale_cache_find(context, key_of(range)) : NULL;
     if (entry)
-        memcpy(data, entry->bytes + skip, (size_t)size);
-    bale_cache_let_go(range->file->context, entry);
+        memcpy(data, entry->bytes, (size_t)range->size);
+    bale_cache_let_go(context, entry);
     return entry != NULL;
 }
 
-/* The same from the server. */
-static bale_status fetch(uint8_t *data, int64_t size, int64_t skip, const bale_hdf5_range *range,
-                         bale_error *error) {
-    bale_context *context = range->file->context;
+static bale_status load(uint8_t *data, const bale_hdf5_range *range, bale_error *error) {
+    if (recall(data, range))
+        return BALE_OK;
+    BALE_TRY(bale_file_read(range->file, data, range->size, range->offset, error));
+    if (range->file->remote)
+        bale_cache_put(range->file->context, key_of(range), 0, data, range->size);
+    return BALE_OK;
+}
+
+bale_status bale_hdf5_driver_fetch(const bale_hdf5_range *lacking, bale_error *error) {
     uint8_t *bytes;
-    BALE_TRY(BALE_NEW_BYTES(bytes, context, range->size, error));
-    const bale_status status =
-        bale_file_read(range->file, bytes, range->size, range->offset, error);
-    if (status == BALE_OK)
-        bale_cache_put(context, key_of(range), 0, bytes, range->size);
-    if (status == BALE_OK && size)
-        memcpy(data, bytes + skip, (size_t)size);
+    BALE_TRY(BALE_NEW_BYTES(bytes, lacking->file->context, lacking->size, error));
+    const bale_status status = load(bytes, lacking, error);
     bale_free(bytes);
     return status;
 }
 
-bale_status bale_hdf5_driver_fetch(const bale_hdf5_range *lacking, bale_error *error) {
-    return fetch(NULL, 0, 0, lacking, error);
-}
-
-static bale_status read_pages(uint8_t *data, const bale_hdf5_range *range, bale_error *error) {
+static bale_status read_pages(channel *self, uint8_t *data, const bale_hdf5_range *range,
+                              bale_error *error) {
     for (int64_t done = 0, size; done < range->size; done += size) {
         const int64_t skip = (range->offset + done) % PAGE, start = range->offset + done - skip;
-        const bale_hdf5_range page = {range->file, start,
-                                      bale_min(PAGE, range->file->state.size - start)};
+        const bale_hdf5_range page = {self->file, start,
+                                      bale_min(PAGE, self->file->state.size - start)};
+        if (self->page_offset != start) {
+            self->page_offset = -1;
+            BALE_TRY(load(self->page, &page, error));
+            self->page_offset = start;
+        }
         size = bale_min(range->size - done, PAGE - skip);
-        if (!recall(data + done, size, skip, &page))
-            BALE_TRY(fetch(data + done, size, skip, &page, error));
+        memcpy(data + done, self->page + skip, (size_t)size);
     }
     return BALE_OK;
 }
 
-static bool read_range(uint8_t *data, const bale_hdf5_range *range) {
-    bale_file *file = range->file;
+static bool read_range(channel *self, uint8_t *data, const bale_hdf5_range *range) {
     if (now.failure.code != BALE_OK)
         return false;
-    if (file->remote && now.marker && recall(data, range->size, 0, range))
+    if (now.marker && recall(data, range))
         return true;
-    if (file->remote && now.lacking) {
+    if (now.lacking && self->file->remote) {
         *now.lacking = *range;
         return false;
     }
-    return (file->remote && !now.marker && range->size <= PAGE
-                ? read_pages(data, range, &now.failure)
-                : bale_file_read(file, data, range->size, range->offset, &now.failure)) == BALE_OK;
+    return (now.marker || range->size > PAGE
+                ? bale_file_read(self->file, data, range->size, range->offset, &now.failure)
+                : read_pages(self, data, range, &now.failure)) == BALE_OK;
 }
 
 /* HDF5 reads ahead on a guess, and expects zeros beyond the end. */
@@ -167,7 +171,7 @@ static herr_t read_channel(H5FD_t *base, H5FD_mem_t sort, hid_t transfer, haddr_
     }
     range.size = bale_clamp(range.file->state.size - range.offset, 0, range.size);
     memset((uint8_t *)buffer + range.size, 0, size - (size_t)range.size);
-    return !range.size || read_range(buffer, &range) ? 0 : -1;
+    return !range.size || read_range((channel *)base, buffer, &range) ? 0 : -1;
 }
 
 static herr_t write_channel(H5FD_t *base, H5FD_mem_t sort, hid_t transfer, haddr_t address,

@@ -28,8 +28,8 @@ typedef struct bale_hdf5_chunk {
 
 /* Finds the chunk that starts at `corner`, and reads none of it.
  *
- * With `lacking`, which is zeroed, it waits for no server. If it needs a part of the index from one,
- * it sets that and finds nothing. Fetch the part without the lock, and ask again. */
+ * With `lacking`, which is zeroed, it waits for no server. If it needs a part of the index from
+ * one, it sets that and finds nothing. Fetch the part without the lock, and ask again. */
 bale_status bale_hdf5_driver_locate(bale_hdf5_chunk *chunk, bale_hdf5_range *lacking, hid_t data,
                                     const hsize_t *corner, bale_error *error);
 bale_status bale_hdf5_driver_fetch(const bale_hdf5_range *lacking, bale_error *error);

@@ -38,7 +38,8 @@ bale_status bale_hdf5_enter(bale_hdf5_file *file, bale_error *error);
 
 /* Passes `status` on, unless reading a file has failed meanwhile. HDF5 may have taken that for
  * damage, or for the absence of an attribute. */
-BALE_MUST_CHECK bale_status bale_hdf5_leave(bale_hdf5_file *file, bale_status status, bale_error *error);
+BALE_MUST_CHECK bale_status bale_hdf5_leave(bale_hdf5_file *file, bale_status status,
+                                            bale_error *error);
 
 bale_status bale_hdf5_object_of(bale_hdf5_object *object, const bale_hdf5_file *file, hid_t id,
                                 bale_error *error);

@@ -92,8 +92,11 @@ static size_t run(H5Z_filter_t id, unsigned flags, size_t count, const unsigned 
     const int64_t room =
         bale_min(bale_hdf5_filtered_size(2 * bale_min(expected.sizes.most, INT32_MAX)), INT32_MAX);
     bale_hdf5_decoder decoder = {.tools.context = expected.context};
-    bale_hdf5_job job = {&filter, &decoder, {*buffer, (int64_t)size},
-                         bale_h5.H5allocate_memory((size_t)room, false), room};
+    bale_hdf5_job job = {&filter,
+                         &decoder,
+                         {*buffer, (int64_t)size},
+                         bale_h5.H5allocate_memory((size_t)room, false),
+                         room};
     const bool valid = job.target && filter.codec->undo(&job) == BALE_OK &&
                        job.bytes.size >= bale_max(expected.sizes.least, 1);
     bale_hdf5_decoder_free(&decoder);

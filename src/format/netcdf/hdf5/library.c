@@ -4,9 +4,13 @@
 
 struct bale_hdf5_functions bale_h5;
 
+/* HDF5 loses a few bytes when a read fails within an object's header, and would print a complaint
+ * of that as it shuts down. It has nothing to save then. */
+static void start(void) { bale_h5.H5dont_atexit(); }
+
 bale_status bale_hdf5_load(bale_error *error) {
     static bale_library library = {BALE_HDF5_LIBRARY, BALE_HDF5_FUNCTIONS(BALE_SYMBOL_NAME),
-                                   &bale_h5};
+                                   &bale_h5, start};
     return bale_library_load(&library, error);
 }
 

@@ -42,7 +42,7 @@
     X(H5T_STD_REF_OBJ_g) X(H5T_STD_REF_DSETREG_g) X(H5Dget_chunk_storage_size)                \
     X(H5Pget_fill_value) X(H5Eget_auto2) X(H5Eset_auto2) X(H5FDregister) X(H5Pset_driver)          \
     X(H5P_CLS_FILE_ACCESS_ID_g) X(H5Dget_offset) X(H5Pget_chunk_opts) X(H5Tset_order)              \
-    X(H5Sis_regular_hyperslab) X(H5Sget_regular_hyperslab)
+    X(H5dont_atexit) X(H5Sis_regular_hyperslab) X(H5Sget_regular_hyperslab)
 /* clang-format on */
 
 extern struct bale_hdf5_functions { BALE_HDF5_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_h5;

@@ -38,7 +38,8 @@ static shared intersect(const bale_region *a, const bale_region *b, int axis) {
     shared found = {.step = {b->step[axis] / divisor, a->step[axis] / divisor}};
     const int64_t last = bale_min(last_of(a, axis), last_of(b, axis));
     int64_t i = bale_ceil_div(bale_max(b->start[axis] - a->start[axis], 0), a->step[axis]);
-    for (const int64_t end = bale_min(a->count[axis], bale_size_add(i, found.step[0])); i < end; i++) {
+    for (const int64_t end = bale_min(a->count[axis], bale_size_add(i, found.step[0])); i < end;
+         i++) {
         const int64_t at = a->start[axis] + i * a->step[axis], within = at - b->start[axis];
         if (at > last || within % b->step[axis])
             continue;
@@ -151,10 +152,11 @@ static bale_status open_reader(bale_reader **out, const bale_array *array,
     BALE_TRY(bale_require_budget(array->context, whole->boxes.allowance,
                                  whole->file->handle.file->path, error));
     BALE_TRY(BALE_NEW(self, array->context, 1, error));
-    *self = (reader){{.read = read_region, .close = close_reader},
-                     whole,
-                     kernels,
-                     {whole->file, array->dtype, whole->fill, .decoder.tools.context = array->context}};
+    *self =
+        (reader){{.read = read_region, .close = close_reader},
+                 whole,
+                 kernels,
+                 {whole->file, array->dtype, whole->fill, .decoder.tools.context = array->context}};
     *out = &self->base;
     return BALE_OK;
 }

@@ -41,14 +41,14 @@ static bool read_region(bale_region *region, const bale_extents *shape, hid_t sp
         return false;
     for (int axis = 0; axis < shape->ndim; axis++) {
         const bool joined = count[axis] == 1 || stride[axis] == block[axis];
-        if ((start[axis] | stride[axis] | count[axis] | block[axis]) > INT64_MAX ||
-            !count[axis] || !block[axis] || !stride[axis] || (!joined && block[axis] > 1))
+        if ((start[axis] | stride[axis] | count[axis] | block[axis]) > INT64_MAX || !count[axis] ||
+            !block[axis] || !stride[axis] || (!joined && block[axis] > 1))
             return false;
         region->start[axis] = (int64_t)start[axis];
         region->count[axis] = bale_size_mul((int64_t)count[axis], (int64_t)block[axis]);
         region->step[axis] = joined ? 1 : (int64_t)stride[axis];
-        if (bale_size_add(region->start[axis], bale_size_mul(region->count[axis] - 1,
-                                                             region->step[axis])) >=
+        if (bale_size_add(region->start[axis],
+                          bale_size_mul(region->count[axis] - 1, region->step[axis])) >=
             shape->length[axis])
             return false;
     }

@@ -21,9 +21,9 @@ typedef struct bale_hdf5_chunked {
 
 typedef struct bale_hdf5_part {
     bale_region target, source;
-    int ndim;                  /* of the source */
+    int ndim;                   /* of the source */
     int8_t axes[BALE_MAX_DIMS]; /* the array's for each of those; -1 where one index is taken */
-    bale_array *flat;          /* null if it is chunked */
+    bale_array *flat;           /* null if it is chunked */
     bale_hdf5_chunked chunked;
 } bale_hdf5_part;
 

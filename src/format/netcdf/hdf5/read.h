@@ -1,5 +1,5 @@
-/* Reading a dataset's elements through HDF5. It is opened anew for each box, since its file may have been closed
- * in between, and so that HDF5 keeps none of its chunks. */
+/* Reading a dataset's elements through HDF5. It is opened anew for each box, since its file may
+ * have been closed in between, and so that HDF5 keeps none of its chunks. */
 #ifndef BALE_FORMAT_NETCDF_HDF5_READ_H
 #define BALE_FORMAT_NETCDF_HDF5_READ_H
 

@@ -112,8 +112,8 @@ static bale_status read_source(survey *self, bale_ids *opened, hid_t data, hid_t
     if (bale_table_get(&self->done, (uint64_t)identity.input, identity.address) >= 0)
         return BALE_OK;
     BALE_TRY(read_layout(self, opened, source, depth + 1));
-    return bale_table_put(&self->done, self->file->dataset.context, (uint64_t)identity.input, identity.address,
-                          0, error);
+    return bale_table_put(&self->done, self->file->dataset.context, (uint64_t)identity.input,
+                          identity.address, 0, error);
 }
 
 static bale_status read_layout(survey *self, bale_ids *opened, hid_t data, int depth) {
@@ -124,7 +124,9 @@ static bale_status read_layout(survey *self, bale_ids *opened, hid_t data, int d
         return BALE_FAIL(self->error, BALE_ERROR_UNSUPPORTED,
                          "it is in external storage, which could be the bytes of any file");
     if (layout != H5D_VIRTUAL)
-        return layout == H5D_CHUNKED ? read_chunks(self, settings, bale_ids_keep(opened, bale_h5.H5Dget_type(data))) : BALE_OK;
+        return layout == H5D_CHUNKED
+                   ? read_chunks(self, settings, bale_ids_keep(opened, bale_h5.H5Dget_type(data)))
+                   : BALE_OK;
     if (depth == MAX_VIRTUAL_DEPTH)
         return BALE_FAIL(self->error, BALE_ERROR_UNSUPPORTED,
                          "its virtual datasets nest more than the limit of %d deep",

@@ -36,7 +36,8 @@ static bale_status add_node(int64_t *index, bale_hdf5_file *file, hid_t object, 
     bale_context *context = file->dataset.context;
     bale_hdf5_object identity;
     BALE_TRY(bale_hdf5_object_of(&identity, file, object, error));
-    if ((*index = bale_table_get(&self->by_address, (uint64_t)identity.input, identity.address)) >= 0)
+    if ((*index = bale_table_get(&self->by_address, (uint64_t)identity.input, identity.address)) >=
+        0)
         return BALE_OK;
     BALE_TRY(BALE_RESERVE(self->nodes, context, self->node_count + 1, error));
     bale_hdf5_node *node = &self->nodes[ *index = self->node_count++];
@@ -45,8 +46,8 @@ static bale_status add_node(int64_t *index, bale_hdf5_file *file, hid_t object, 
                                                                 : BALE_HDF5_HIDDEN,
                              link < 0 ? 0 : self->nodes[self->links[link].group].depth + 1,
                              (uint64_t)identity.input, link};
-    BALE_TRY(
-        bale_table_put(&self->by_address, context, (uint64_t)identity.input, identity.address, *index, error));
+    BALE_TRY(bale_table_put(&self->by_address, context, (uint64_t)identity.input, identity.address,
+                            *index, error));
     return bale_h5.H5Iget_type(object) == H5I_DATASET
                ? bale_hdf5_note_axes(node, file, object, error)
                : BALE_OK;
@@ -236,7 +237,8 @@ bale_status bale_hdf5_node_of(const bale_hdf5_node **node, bale_hdf5_file *file,
     bale_hdf5_object identity;
     BALE_TRY(require_tree(file, error));
     BALE_TRY(bale_hdf5_object_of(&identity, file, object, error));
-    const int64_t index = bale_table_get(&file->tree->by_address, (uint64_t)identity.input, identity.address);
+    const int64_t index =
+        bale_table_get(&file->tree->by_address, (uint64_t)identity.input, identity.address);
     *node = index < 0 ? NULL : &file->tree->nodes[index];
     return BALE_OK;
 }
