@@ -1,4 +1,4 @@
-"""A mean over deflated NetCDF-4, from opening to the result, beside xarray with and without Dask."""
+"""A mean over deflated NetCDF-4, from opening to the result, beside xarray and Dask."""
 
 import argparse
 from pathlib import Path

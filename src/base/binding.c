@@ -14,7 +14,7 @@
 
 enum { MAX_MODULES = 256, MAX_INSTANCES = 8 };
 
-static const char *const stateful[] = {"libhdf5", "libnetcdf", NULL};
+static const char *const stateful[] = {"libhdf5", NULL};
 /* A preloaded allocator or a sanitizer replaces parts of these, whoever loads them. */
 static const char *const runtimes[] = {"libstdc++.", "libc++", "libgcc_s.", "libm.", NULL};
 

@@ -1,4 +1,4 @@
-/* A build without these libraries has only this file of the folder, to say what it lacks. */
+/* A build without HDF5 has only this file of the folder, to say what it lacks. */
 #include "format/netcdf/netcdf.h"
 
 static bool is_classic(const uint8_t *start, bale_file *file) {

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-#include <netcdf.h>
-
 typedef struct variable {
     bale_array array;
     bale_dataset *dataset;
@@ -33,16 +31,17 @@ bale_status bale_variable_facts_check(const bale_variable_facts *facts, bale_err
 }
 
 void bale_netcdf_note_unwritten(bale_variable_facts *facts) {
-    const bale_number fills[BALE_TYPE_COUNT] = {[BALE_TYPE_int8] = bale_int(NC_FILL_BYTE),
-                                                [BALE_TYPE_uint8] = bale_int(NC_FILL_UBYTE),
-                                                [BALE_TYPE_int16] = bale_int(NC_FILL_SHORT),
-                                                [BALE_TYPE_uint16] = bale_int(NC_FILL_USHORT),
-                                                [BALE_TYPE_int32] = bale_int(NC_FILL_INT),
-                                                [BALE_TYPE_uint32] = bale_int(NC_FILL_UINT),
-                                                [BALE_TYPE_int64] = bale_int(NC_FILL_INT64),
-                                                [BALE_TYPE_uint64] = bale_uint(NC_FILL_UINT64),
-                                                [BALE_TYPE_float32] = bale_float(NC_FILL_FLOAT),
-                                                [BALE_TYPE_float64] = bale_float(NC_FILL_DOUBLE)};
+    const bale_number fills[BALE_TYPE_COUNT] = {
+        [BALE_TYPE_int8] = bale_int(-INT8_MAX),
+        [BALE_TYPE_uint8] = bale_int(UINT8_MAX),
+        [BALE_TYPE_int16] = bale_int(-INT16_MAX),
+        [BALE_TYPE_uint16] = bale_int(UINT16_MAX),
+        [BALE_TYPE_int32] = bale_int(-INT32_MAX),
+        [BALE_TYPE_uint32] = bale_int(UINT32_MAX),
+        [BALE_TYPE_int64] = bale_int(-INT64_MAX + 1),
+        [BALE_TYPE_uint64] = bale_uint(UINT64_MAX - 1),
+        [BALE_TYPE_float32] = bale_float(BALE_NETCDF_FLOAT_FILL),
+        [BALE_TYPE_float64] = bale_float(BALE_NETCDF_FLOAT_FILL)};
     const bale_dtype *dtype = facts->dtype;
     facts->has_unwritten =
         (bale_is_integer(dtype) || dtype == BALE_FLOAT32 || dtype == BALE_FLOAT64) &&

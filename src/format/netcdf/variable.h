@@ -5,6 +5,9 @@
 #include "array/array.h"
 #include "format/dataset.h"
 
+/* NetCDF's default fill value for floats of either width. */
+#define BALE_NETCDF_FLOAT_FILL 9.9692099683868690e+36
+
 /* The other files that an array's values come from. Its dataset keeps them alive. */
 typedef struct bale_linked_files {
     bale_file **items;

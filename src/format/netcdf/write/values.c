@@ -2,17 +2,17 @@
  * serves one thread at a time, only stores them. */
 #include "format/netcdf/write/writer.h"
 
+#include "format/netcdf/variable.h"
 #include <blosc2.h>
-#include <netcdf.h>
 
 static bool has_default_fill(const void *elements, int64_t size, const bale_dtype *dtype) {
     const float *floats = elements;
     const double *doubles = elements;
     int found = 0;
     for (int64_t i = 0; dtype == BALE_FLOAT32 && i < size / 4; i++)
-        found |= floats[i] == NC_FILL_FLOAT;
+        found |= floats[i] == (float)BALE_NETCDF_FLOAT_FILL;
     for (int64_t i = 0; dtype == BALE_FLOAT64 && i < size / 8; i++)
-        found |= doubles[i] == NC_FILL_DOUBLE;
+        found |= doubles[i] == BALE_NETCDF_FLOAT_FILL;
     return found;
 }
 
