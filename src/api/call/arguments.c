@@ -93,7 +93,7 @@ bale_array **bale_get_arrays(int64_t *count, bale_invocation *call, const char *
     return bale_build_ok(in) ? arrays : NULL;
 }
 
-static bale_number as_number(bale_builder *in, const bale_argument *argument) {
+bale_number bale_as_number(bale_builder *in, const bale_argument *argument) {
     if (argument->type == BALE_ARGUMENT_NUMBER)
         return argument->number;
     bale_value value;
@@ -106,7 +106,7 @@ static bale_number as_number(bale_builder *in, const bale_argument *argument) {
 }
 
 int64_t bale_as_integer(bale_builder *in, const bale_argument *argument) {
-    const bale_number number = as_number(in, argument);
+    const bale_number number = bale_as_number(in, argument);
     if (number.type == BALE_NUMBER_FLOAT || number.type == BALE_NUMBER_COMPLEX)
         wrong(in, argument, "an integer");
     const int outside = bale_number_outside(number, BALE_INT64);
@@ -123,7 +123,7 @@ bale_index bale_as_range(bale_builder *in, const bale_argument *slice) {
 }
 
 bale_number bale_get_number(bale_invocation *call, const char *name) {
-    return as_number(call->in, bale_parameter(call, name));
+    return bale_as_number(call->in, bale_parameter(call, name));
 }
 int64_t bale_get_integer(bale_invocation *call, const char *name) {
     return bale_as_integer(call->in, bale_parameter(call, name));

@@ -74,7 +74,7 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
 extern const bale_entry bale_calculus_entries[], bale_edit_entries[], bale_position_entries[],
     bale_choice_entries[], bale_special_entries[], bale_joint_entries[], bale_ufunc_entries[],
     bale_polynomial_entries[], bale_signal_entries[];
-extern const bale_entry bale_morphology_entries[];
+extern const bale_entry bale_filter_entries[], bale_rank_entries[], bale_morphology_entries[];
 
 /* The entry of a row of `bale_reductions`. */
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row);
@@ -132,7 +132,8 @@ bale_array *bale_as_operand(bale_builder *in, const bale_argument *argument);
 /* The same, but a number gets a dtype. With `live`, an array comes as a view of all of it. */
 bale_array *bale_as_array(bale_builder *in, const bale_argument *argument, bool live);
 
-/* Of a number or a 0-d array. What is beyond int64 comes as the nearest that is not. */
+/* Of a number or a 0-d array. What is beyond int64 comes as the nearest integer that is not. */
+bale_number bale_as_number(bale_builder *in, const bale_argument *argument);
 int64_t bale_as_integer(bale_builder *in, const bale_argument *argument);
 
 /* A slice as an item of a key. */

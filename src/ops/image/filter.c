@@ -1,0 +1,301 @@
+/* A chain of filters as one pipelined operator. It reads a box with the halos of all of them, and
+ * runs them in turn on that (canvas.h), so nothing between them is stored or read again.
+ *
+ * The boundary is made once, as the box is read. That is right for filters along different axes,
+ * since padding one axis commutes with filtering another; and for constant boundaries, which are
+ * set again before each filter. Any other filter starts a new operator, and so does one that would
+ * make the halo too large. */
+#include "ops/image/filter.h"
+
+#include "base/number.h"
+#include "exec/blocking.h"
+#include "kernel/copy.h"
+#include "kernel/filters.h"
+#include "ops/barrier.h"
+#include "ops/blocks/halo.h"
+#include "ops/image/canvas.h"
+#include "plan/pipelined.h"
+#include "plan/planner.h"
+
+#include <math.h>
+
+enum {
+    HALOS_PER_UNIT = 4,      /* which bounds the work that is done twice */
+    SHORTEST_ROW = 128,      /* elements: shorter ones waste vectors */
+    CACHED_BOX = 256 * 1024, /* elements */
+    LARGEST_JOINT = 1 << 20  /* elements in a box of three halos, for filters that share one */
+};
+
+/* The taps follow the filters. */
+typedef struct chain {
+    bale_array array;
+    bale_halo halo[BALE_MAX_DIMS];
+    int64_t count;
+    bale_window_filter filters[];
+} chain;
+
+typedef struct filterer {
+    bale_pipelined pipelined;
+    bale_filter_demand demand;     /* of the filter that takes most; the cost is that of all */
+    int64_t widest;                /* of the elements, in bytes */
+    int64_t capacity;              /* of the canvas, in elements */
+    int64_t margin[BALE_MAX_DIMS]; /* the elements along each axis that a cut wastes */
+} filterer;
+
+static int64_t reach(const bale_halo *halo) { return halo->before + halo->after; }
+
+static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
+    (void)index;
+    *part = bale_halo_sources(box, ((const chain *)node)->halo, &node->shape);
+}
+
+static int64_t with_halo(const chain *node, const int64_t *box) {
+    return bale_halo_extents((int64_t[BALE_MAX_DIMS]){0}, node->array.shape.ndim, box, node->halo);
+}
+
+/* The axis along which halving a box wastes least; -1 for a single element. */
+static int best_cut(const filterer *self, const int64_t *box) {
+    int best = -1;
+    double most = 0;
+    for (int axis = 0; axis < self->pipelined.array.shape.ndim; axis++) {
+        const double ratio = (double)box[axis] / ((double)self->margin[axis] + 0.01);
+        if (box[axis] > 1 && ratio > most) {
+            best = axis;
+            most = ratio;
+        }
+    }
+    return best;
+}
+
+static int64_t buffer_bytes(const filterer *self) {
+    return bale_size_mul(bale_size_add(self->capacity, BALE_FILTER_STRIP), self->widest);
+}
+
+static bale_status filter_box(bale_pipelined_reader *reader, const bale_region *region,
+                              const bale_box *box, const bale_span *target, bale_error *error) {
+    const filterer *self = (const filterer *)reader->pipelined;
+    const chain *node = (const chain *)self->pipelined.node;
+    const int ndim = node->array.shape.ndim, size = node->array.dtype->size;
+    bale_canvas canvas = {self->pipelined.job->kernels, self->pipelined.job,
+                          &node->array.shape,           node->array.inputs[0]->dtype,
+                          .scratch = reader->scratch,   .error = error};
+    canvas.data = bale_carve(&canvas.scratch, buffer_bytes(self));
+    canvas.spare = bale_carve(&canvas.scratch, buffer_bytes(self));
+    canvas.items = bale_halo_extents(canvas.valid.count, ndim, box->count, node->halo);
+    bale_c_strides(canvas.strides, ndim, canvas.valid.count, 1);
+    for (int axis = 0; axis < ndim; axis++)
+        canvas.valid.start[axis] = box->start[axis] - node->halo[axis].before;
+    bale_value fill;
+    bale_filter_store(&fill, canvas.dtype, &node->filters->cval, 1);
+    BALE_TRY(bale_halo_read(canvas.data, reader->cursors, self->pipelined.inputs, box, node->halo,
+                            &fill, error));
+    for (int64_t i = 0; i < node->count; i++) {
+        if (i > 0)
+            bale_canvas_set_border(&canvas, &node->filters[i]);
+        BALE_TRY(bale_canvas_apply(&canvas, &node->filters[i]));
+    }
+    bale_span from = {canvas.data};
+    for (int axis = 0; axis < ndim; axis++)
+        from.strides[axis] =
+            canvas.strides[axis] * size * (region->count[axis] > 1 ? region->step[axis] : 1);
+    bale_copy_span(target, &from, ndim, region->count, size, false);
+    return BALE_OK;
+}
+
+/* A region is halved until the canvas holds it, and where its steps leave out more than a cut
+ * wastes. */
+static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,
+                               const bale_span *target, bale_error *error) {
+    const filterer *self = (const filterer *)reader->pipelined;
+    const chain *node = (const chain *)self->pipelined.node;
+    const int ndim = node->array.shape.ndim;
+    const bale_box box = bale_region_bounds(ndim, region);
+    int axis = 0;
+    while (axis < ndim &&
+           (region->count[axis] == 1 || region->step[axis] <= self->margin[axis] + 1))
+        axis++;
+    if (axis == ndim && with_halo(node, box.count) <= self->capacity)
+        return filter_box(reader, region, &box, target, error);
+    axis = axis < ndim ? axis : best_cut(self, box.count);
+    bale_region half = *region;
+    bale_span place = *target;
+    half.count[axis] /= 2;
+    BALE_TRY(read_region(reader, &half, &place, error));
+    half.start[axis] += half.count[axis] * half.step[axis];
+    place.data += half.count[axis] * place.strides[axis];
+    half.count[axis] = region->count[axis] - half.count[axis];
+    return read_region(reader, &half, &place, error);
+}
+
+static void weigh_filters(filterer *self, const chain *node) {
+    const bale_dtype *dtype = node->array.inputs[0]->dtype;
+    self->widest = dtype->size;
+    self->demand.best_items = CACHED_BOX;
+    for (const bale_window_filter *each = node->filters; each < node->filters + node->count;
+         each++) {
+        const bale_filter_demand own = bale_filter_demand_of(each, node->array.shape.ndim, dtype);
+        self->demand.bytes = bale_max(self->demand.bytes, own.bytes);
+        self->demand.item_bytes = bale_max(self->demand.item_bytes, own.item_bytes);
+        self->demand.best_items = own.best_items ? own.best_items : self->demand.best_items;
+        self->demand.cost += own.cost;
+        dtype = each->dtype;
+        self->widest = bale_max(self->widest, dtype->size);
+    }
+}
+
+/* Gives how many times the input is read, in such units. */
+static double choose_unit(filterer *self, const chain *node, const bale_box *needed, int64_t most) {
+    const bale_extents *shape = &node->array.shape;
+    int64_t *unit = self->pipelined.traits.unit, halos[BALE_MAX_DIMS];
+    bale_traits source;
+    bale_op_input_traits(&source, self->pipelined.inputs, false);
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        const int64_t side = source.unit[axis], own = reach(&node->halo[axis]);
+        const int64_t row = axis == shape->ndim - 1 ? SHORTEST_ROW : 0;
+        halos[axis] = own ? own + side - 1 : 0;
+        self->margin[axis] = own + side - 1 + row / 2;
+        unit[axis] =
+            bale_round_up(bale_max(bale_max(HALOS_PER_UNIT * own, 2 * halos[axis]), row + 1), side);
+        unit[axis] = bale_min(unit[axis], shape->length[axis]);
+    }
+    for (int axis; with_halo(node, unit) > most && (axis = best_cut(self, unit)) >= 0;)
+        unit[axis] = bale_ceil_div(unit[axis], 2);
+    double times = 1;
+    for (int axis = 0; axis < shape->ndim; axis++)
+        if (unit[axis] < needed->count[axis])
+            times *= (double)bale_min(unit[axis] + halos[axis], shape->length[axis]) /
+                     (double)unit[axis];
+    return times;
+}
+
+static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
+    filterer *self = (filterer *)pipelined;
+    const chain *node = (const chain *)pipelined->node;
+    const int64_t *unit = pipelined->traits.unit;
+    weigh_filters(self, node);
+    const int64_t item_bytes = 2 * self->widest + self->demand.item_bytes,
+                  most = bale_job_room(pipelined->job) / 2 / item_bytes;
+    const bale_access access =
+        bale_op_input_access(pipelined->inputs, choose_unit(self, node, needed, most));
+    self->capacity =
+        bale_min(bale_max(with_halo(node, unit), bale_min(self->demand.best_items, most)),
+                 with_halo(node, needed->count));
+    /* No budget has this much, and sums of it do not overflow. */
+    pipelined->traits.scratch =
+        BALE_CARVING + self->demand.bytes +
+        bale_min(bale_size_mul(bale_size_add(self->capacity, BALE_FILTER_STRIP), item_bytes),
+                 INT64_C(1) << 50);
+    pipelined->traits.weight = (int)fmin(8 + 16 * self->demand.cost, 1024);
+    pipelined->cost = self->demand.cost;
+    const bale_step *step = bale_step_of(pipelined->job->planner->schedule, &node->array);
+    pipelined->times = step && step->shared ? 2 : 1;
+    pipelined->read = read_region;
+    return bale_op_input_declare(pipelined->inputs, &access, "a filter's halos would read it",
+                                 unit);
+}
+
+static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
+                        const bale_box *needed) {
+    return bale_plan_pipelined(result, sizeof(filterer), job, node, needed, arrange);
+}
+
+static const bale_kind kind = {"lazy",
+                               .operation = &(const bale_operation){needs, plan, .costly = true}};
+
+double bale_filter_cast(double value, const bale_dtype *dtype) {
+    bale_value item;
+    bale_filter_store(&item, dtype, &value, 1);
+    return bale_number_value(bale_number_load(dtype, &item));
+}
+
+/* Whether the canvas can hold what lies beyond the filter's boundary. */
+static bool holds_border(const bale_window_filter *filter, int ndim, const bale_dtype *dtype) {
+    for (int axis = 0; axis < ndim; axis++)
+        if (filter->halo[axis].boundary == BALE_BOUNDARY_CONSTANT && reach(&filter->halo[axis]))
+            return isnan(filter->cval) ? dtype->kind == 'f'
+                                       : bale_filter_cast(filter->cval, dtype) == filter->cval;
+    return true;
+}
+
+/* The others only choose among their elements, so they cannot convert them. */
+static bool converts(const bale_window_filter *filter) {
+    return filter->type == BALE_WINDOW_SUM || filter->type == BALE_WINDOW_MEAN ||
+           filter->type == BALE_WINDOW_RAISED;
+}
+
+static void add_halo(bale_halo *halo, const bale_window_filter *filter, int ndim) {
+    for (int axis = 0; axis < ndim; axis++)
+        if (reach(&filter->halo[axis]))
+            halo[axis] = (bale_halo){halo[axis].before + filter->halo[axis].before,
+                                     halo[axis].after + filter->halo[axis].after,
+                                     filter->halo[axis].boundary};
+}
+
+/* Whether a filter can follow those that have `halo` and give `dtype`, in a box of at most `most`
+ * elements. Those would have to work on its halo too, so that must be shorter than the array. */
+static bool can_join(const bale_halo *halo, const bale_dtype *dtype, const bale_window_filter *next,
+                     const bale_extents *shape, int64_t most) {
+    int64_t box[BALE_MAX_DIMS];
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        const int64_t own = reach(&next->halo[axis]), both = own + reach(&halo[axis]);
+        if (own && both > own &&
+            (halo[axis].boundary != BALE_BOUNDARY_CONSTANT ||
+             next->halo[axis].boundary != BALE_BOUNDARY_CONSTANT))
+            return false;
+        if (own && both > bale_max(shape->length[axis], 4))
+            return false;
+        box[axis] = both + bale_clamp(2 * both, 1, shape->length[axis]);
+    }
+    return bale_volume(shape->ndim, box) <= most && holds_border(next, shape->ndim, dtype) &&
+           (converts(next) || next->dtype == dtype);
+}
+
+static const void *copy_taps(uint8_t **room, const void *taps, int64_t count) {
+    return taps ? memcpy(bale_carve(room, count * 8), taps, (size_t)count * 8) : NULL;
+}
+
+static bale_array *build_chain(bale_builder *in, bale_array *array,
+                               const bale_window_filter *filters, int64_t count) {
+    const bale_dtype *last = filters[count - 1].dtype;
+    const bool casts = count == 1 && !converts(filters);
+    size_t size = sizeof(chain) + (size_t)count * sizeof *filters;
+    for (int64_t i = 0; i < count; i++)
+        size += 2 * (size_t)bale_round_up(filters[i].count * 8, 64);
+    chain *self =
+        bale_build_node(in, &kind, size, casts ? array->dtype : last, &array->shape, &array, 1);
+    if (!self)
+        return bale_build_nothing(in);
+    uint8_t *room = (uint8_t *)(self->filters + count);
+    for (; self->count < count; self->count++) {
+        bale_window_filter *own = &self->filters[self->count];
+        *own = filters[self->count];
+        own->places = copy_taps(&room, own->places, own->count);
+        own->weights = copy_taps(&room, own->weights, own->count);
+        own->dtype = casts ? array->dtype : own->dtype;
+        add_halo(self->halo, own, array->shape.ndim);
+    }
+    self->array.layout = array->layout;
+    return bale_build_cast(in, &self->array, last);
+}
+
+bale_array *bale_build_filtered(bale_builder *in, bale_array *array,
+                                const bale_window_filter *filters, int64_t count) {
+    if (count && bale_build_ok(in) && bale_array_size(array) == 0)
+        return bale_build_cast(in, array, filters[count - 1].dtype);
+    const int64_t most = bale_min(bale_build_budget(in) / 32, LARGEST_JOINT);
+    for (int64_t first = 0, end; first < count && bale_build_ok(in); first = end) {
+        const bale_window_filter *own = &filters[first];
+        const int ndim = array->shape.ndim;
+        if (!holds_border(own, ndim, array->dtype))
+            array = bale_build_cast(in, array, BALE_FLOAT64);
+        bale_halo halo[BALE_MAX_DIMS] = {{0}};
+        add_halo(halo, own, ndim);
+        for (end = first + 1;
+             end < count && (converts(own) || own->dtype == array->dtype) &&
+             can_join(halo, filters[end - 1].dtype, &filters[end], &array->shape, most);
+             end++)
+            add_halo(halo, &filters[end], ndim);
+        array = build_chain(in, array, own, end - first);
+    }
+    return array;
+}
