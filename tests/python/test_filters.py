@@ -3,6 +3,7 @@
 import inspect
 import math
 import os
+import re
 import subprocess
 
 import bale
@@ -12,7 +13,7 @@ import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
-CASES = int(os.environ.get("FILTER_CASES", "14"))
+CASES = int(os.environ.get("FILTER_CASES", "24"))
 DTYPES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8", "f4", "u1"]
 MODES = ["reflect", "mirror", "nearest", "wrap", "constant"]
 SHAPES = {1: 3000, 2: 70, 3: 18, 4: 7}  # the longest side, by the number of dimensions
@@ -113,7 +114,7 @@ class Draw:
                 given["iterations"] = self.pick([given["iterations"], 0, 150])
             if self.odds(0.4):
                 given["mask"] = self.rng.random(self.shape) < 0.7
-        elif "footprint" in accepted and (self.odds(0.5) or name.startswith(("med", "per", "ran"))):
+        elif "footprint" in accepted and (self.odds(0.5) or name in RANKS):
             footprint = self.footprint()
             given |= {"footprint": footprint, "origin": self.origin(footprint.shape)}
             given["rank"] = int(self.rng.integers(-footprint.sum(), footprint.sum()))
@@ -127,7 +128,7 @@ class Draw:
                 given.pop("output", None)  # SciPy's running sum drifts across integers
         else:
             given |= per_axis
-        if name.endswith("1d") or (len(self.axes) == 1 and name.startswith(("med", "per", "ran"))):
+        if name.endswith("1d"):
             given |= {
                 key: given[key][0]
                 for key in ("size", "origin", "mode")
@@ -147,21 +148,23 @@ class Draw:
         )
 
 
-LINEAR = """correlate convolve correlate1d convolve1d gaussian_filter gaussian_filter1d uniform_filter
-    uniform_filter1d sobel prewitt laplace gaussian_laplace gaussian_gradient_magnitude""".split()
-ORDERED = """minimum_filter maximum_filter minimum_filter1d maximum_filter1d median_filter rank_filter
-    percentile_filter grey_erosion grey_dilation grey_opening grey_closing white_tophat black_tophat
-    morphological_gradient morphological_laplace""".split()
-BINARY = "binary_erosion binary_dilation binary_opening binary_closing binary_propagation".split()
+RANKS = ["median_filter", "percentile_filter", "rank_filter"]
+FAMILIES = "filter|correlate|convolve|sobel|prewitt|laplace|gradient|tophat|erosion|dilation"
+NAMES = [n for n in bale.ndimage.__all__ if re.search(f"{FAMILIES}|opening|closing|propagation", n)]
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("name", LINEAR + ORDERED + BINARY)
+def scipys(name, x, arguments):
+    if name in RANKS and x.ndim == 1:  # SciPy's way for those ignores the holes of a footprint
+        return getattr(ndimage, name)(x[None], **arguments | {"axes": [1]})[0]
+    return getattr(ndimage, name)(x, **arguments)
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_random_calls_give_scipys_values(name):
     for seed in range(CASES):
         draw = Draw(name, seed)
         arguments = draw.arguments(name)
-        expected, key = getattr(ndimage, name)(draw.x, **arguments), draw.key()
+        expected, key = scipys(name, draw.x, arguments), draw.key()
         settings = {"memory": draw.pick(["2MB", "1GB"]), "isa": draw.pick(ISAS)}
         with bale.config(**settings):
             result = getattr(bale.ndimage, name)(draw.stored(), **arguments)
@@ -171,7 +174,9 @@ def test_random_calls_give_scipys_values(name):
         assert whole.dtype == expected.dtype, note
         # SciPy's running sum drifts, and its derivatives' weights come from BLAS.
         inexact = (
-            name.startswith("uniform") or name == "gaussian_laplace" or arguments.get("order", 0) > 1
+            name.startswith("uniform")
+            or name == "gaussian_laplace"
+            or arguments.get("order", 0) > 1
         )
         if inexact and whole.dtype.kind == "f":
             assert_allclose(whole, expected, 0, 1e4 * np.finfo(whole.dtype).eps, err_msg=note)
@@ -183,7 +188,7 @@ ISAS = ["scalar", "avx2", "avx512"][: ["scalar", "avx2", "avx512"].index(bale.co
 IMAGE = np.random.default_rng(0).normal(100, 30, (40, 50))
 
 
-@pytest.mark.parametrize("name", LINEAR + ORDERED + BINARY)
+@pytest.mark.parametrize("name", NAMES)
 def test_signatures_are_scipys(name):
     ours, theirs = (inspect.signature(getattr(m, name)).parameters for m in (bale.ndimage, ndimage))
     theirs = [each for each in theirs.values() if each.name != "kwargs"]
@@ -283,9 +288,10 @@ def test_an_output_array_gets_the_result_even_if_it_is_the_input():
         bale.ndimage.laplace(x[:1], plain)
 
 
-def test_labels_are_kept():
+def test_labels_are_kept(tmp_path):
     coords = {"y": np.arange(40.0), "x": np.arange(50.0) / 2}
-    a = bale.asarray(xr.DataArray(IMAGE, coords, ("y", "x"), attrs={"units": "K"}))
+    bale.save(tmp_path / "t.bale", xr.DataArray(IMAGE, coords, ("y", "x"), "t", {"units": "K"}))
+    a = bale.open(tmp_path / "t.bale", name="t")
     for result in (bale.ndimage.gaussian_filter(a, 1), bale.ndimage.binary_opening(a > 100)):
         assert result.dims == ("y", "x")
         assert_array_equal(result.coords["x"], coords["x"])

@@ -7,6 +7,7 @@
  * make the halo too large. */
 #include "ops/image/filter.h"
 
+#include "array/layout.h"
 #include "base/number.h"
 #include "exec/blocking.h"
 #include "kernel/copy.h"
@@ -20,10 +21,13 @@
 #include <math.h>
 
 enum {
-    HALOS_PER_UNIT = 4,      /* which bounds the work that is done twice */
-    SHORTEST_ROW = 128,      /* elements: shorter ones waste vectors */
-    CACHED_BOX = 256 * 1024, /* elements */
-    LARGEST_JOINT = 1 << 20  /* elements in a box of three halos, for filters that share one */
+    HALOS_PER_UNIT = 4,     /* which bounds the work that is done twice */
+    USUAL_CANVAS = 4 << 20, /* bytes; a unit that would then be short gets up to LARGEST_CANVAS */
+    LARGEST_CANVAS = 16 << 20,
+    SHORTEST_ROW = 128, /* these are elements. Shorter rows waste vectors. */
+    SMALLEST_UNIT = 64 * 1024,
+    CACHED_BOX = 256 * 1024,
+    LARGEST_JOINT = 1 << 20 /* in a box of three halos, for filters that share one */
 };
 
 /* The taps follow the filters. */
@@ -36,10 +40,10 @@ typedef struct chain {
 
 typedef struct filterer {
     bale_pipelined pipelined;
-    bale_filter_demand demand;     /* of the filter that takes most; the cost is that of all */
-    int64_t widest;                /* of the elements, in bytes */
-    int64_t capacity;              /* of the canvas, in elements */
-    int64_t margin[BALE_MAX_DIMS]; /* the elements along each axis that a cut wastes */
+    bale_filter_demand demand; /* of the filter that takes most; the cost is that of all */
+    int64_t widest;            /* of the elements, in bytes */
+    int64_t capacity;          /* of the canvas, in elements */
+    int64_t margin[BALE_MAX_DIMS];
 } filterer;
 
 static int64_t reach(const bale_halo *halo) { return halo->before + halo->after; }
@@ -54,11 +58,11 @@ static int64_t with_halo(const chain *node, const int64_t *box) {
 }
 
 /* The axis along which halving a box wastes least; -1 for a single element. */
-static int best_cut(const filterer *self, const int64_t *box) {
+static int best_cut(int ndim, const int64_t *box, const int64_t *margin) {
     int best = -1;
     double most = 0;
-    for (int axis = 0; axis < self->pipelined.array.shape.ndim; axis++) {
-        const double ratio = (double)box[axis] / ((double)self->margin[axis] + 0.01);
+    for (int axis = 0; axis < ndim; axis++) {
+        const double ratio = (double)box[axis] / ((double)margin[axis] + 0.01);
         if (box[axis] > 1 && ratio > most) {
             best = axis;
             most = ratio;
@@ -116,7 +120,7 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
         axis++;
     if (axis == ndim && with_halo(node, box.count) <= self->capacity)
         return filter_box(reader, region, &box, target, error);
-    axis = axis < ndim ? axis : best_cut(self, box.count);
+    axis = axis < ndim ? axis : best_cut(ndim, box.count, self->margin);
     bale_region half = *region;
     bale_span place = *target;
     half.count[axis] /= 2;
@@ -143,42 +147,73 @@ static void weigh_filters(filterer *self, const chain *node) {
     }
 }
 
-/* Gives how many times the input is read, in such units. */
-static double choose_unit(filterer *self, const chain *node, const bale_box *needed, int64_t most) {
+/* The elements along each axis that a cut wastes, where the input comes in units of `sides`. */
+static void find_margins(int64_t *margin, const chain *node, const int64_t *sides) {
+    const int ndim = node->array.shape.ndim;
+    for (int axis = 0; axis < ndim; axis++)
+        margin[axis] =
+            reach(&node->halo[axis]) + sides[axis] - 1 + (axis == ndim - 1 ? SHORTEST_ROW / 2 : 0);
+}
+
+/* It does not depend on the budget, so that a sum can take units as its tiles. */
+static void choose_unit(int64_t *unit, const chain *node, const bale_traits *source,
+                        int64_t widest) {
     const bale_extents *shape = &node->array.shape;
-    int64_t *unit = self->pipelined.traits.unit, halos[BALE_MAX_DIMS];
-    bale_traits source;
-    bale_op_input_traits(&source, self->pipelined.inputs, false);
-    for (int axis = 0; axis < shape->ndim; axis++) {
-        const int64_t side = source.unit[axis], own = reach(&node->halo[axis]);
-        const int64_t row = axis == shape->ndim - 1 ? SHORTEST_ROW : 0;
-        halos[axis] = own ? own + side - 1 : 0;
-        self->margin[axis] = own + side - 1 + row / 2;
-        unit[axis] =
-            bale_round_up(bale_max(bale_max(HALOS_PER_UNIT * own, 2 * halos[axis]), row + 1), side);
-        unit[axis] = bale_min(unit[axis], shape->length[axis]);
-    }
-    for (int axis; with_halo(node, unit) > most && (axis = best_cut(self, unit)) >= 0;)
-        unit[axis] = bale_ceil_div(unit[axis], 2);
-    double times = 1;
+    int64_t sides[BALE_MAX_DIMS], margin[BALE_MAX_DIMS], box[BALE_MAX_DIMS];
     for (int axis = 0; axis < shape->ndim; axis++)
-        if (unit[axis] < needed->count[axis])
-            times *= (double)bale_min(unit[axis] + halos[axis], shape->length[axis]) /
-                     (double)unit[axis];
+        sides[axis] = source->chunked ? source->unit[axis] : 1;
+    find_margins(margin, node, sides);
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        const int64_t own = reach(&node->halo[axis]);
+        const int64_t wanted = own ? bale_max(HALOS_PER_UNIT * own, 2 * margin[axis]) : 1;
+        box[axis] = bale_min(bale_round_up(wanted, sides[axis]), shape->length[axis]);
+    }
+    for (int axis; (axis = best_cut(shape->ndim, box, margin)) >= 0;) {
+        const bool is_short = box[axis] < HALOS_PER_UNIT * reach(&node->halo[axis]);
+        if (with_halo(node, box) <= (is_short ? LARGEST_CANVAS : USUAL_CANVAS) / widest ||
+            box[axis] <= reach(&node->halo[axis]))
+            break;
+        const int64_t half = bale_ceil_div(box[axis], 2);
+        box[axis] = box[axis] > sides[axis] ? bale_round_up(half, sides[axis]) : half;
+    }
+    bale_fit_box(unit, shape->ndim, shape->length, box, SMALLEST_UNIT, INT64_MAX);
+}
+
+/* How many times the input is read, in such boxes. */
+static double times_read(const chain *node, const int64_t *box, const int64_t *sides,
+                         const bale_box *needed) {
+    double times = 1;
+    for (int axis = 0; axis < node->array.shape.ndim; axis++) {
+        const int64_t own = reach(&node->halo[axis]);
+        if (own && box[axis] < needed->count[axis])
+            times *= (double)bale_min(box[axis] + own + sides[axis] - 1,
+                                      node->array.shape.length[axis]) /
+                     (double)box[axis];
+    }
     return times;
 }
 
 static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     filterer *self = (filterer *)pipelined;
     const chain *node = (const chain *)pipelined->node;
-    const int64_t *unit = pipelined->traits.unit;
     weigh_filters(self, node);
+    bale_traits source;
+    bale_op_input_traits(&source, pipelined->inputs, false);
+    find_margins(self->margin, node, source.unit);
+    choose_unit(pipelined->traits.unit, node, &source, self->widest);
+    pipelined->traits.chunked = true;
+
     const int64_t item_bytes = 2 * self->widest + self->demand.item_bytes,
                   most = bale_job_room(pipelined->job) / 2 / item_bytes;
+    int64_t box[BALE_MAX_DIMS];
+    memcpy(box, pipelined->traits.unit, sizeof box);
+    for (int axis; with_halo(node, box) > most &&
+                   (axis = best_cut(node->array.shape.ndim, box, self->margin)) >= 0;)
+        box[axis] = bale_ceil_div(box[axis], 2);
     const bale_access access =
-        bale_op_input_access(pipelined->inputs, choose_unit(self, node, needed, most));
+        bale_op_input_access(pipelined->inputs, times_read(node, box, source.unit, needed));
     self->capacity =
-        bale_min(bale_max(with_halo(node, unit), bale_min(self->demand.best_items, most)),
+        bale_min(bale_max(with_halo(node, box), bale_min(self->demand.best_items, most)),
                  with_halo(node, needed->count));
     /* No budget has this much, and sums of it do not overflow. */
     pipelined->traits.scratch =
@@ -190,8 +225,7 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     const bale_step *step = bale_step_of(pipelined->job->planner->schedule, &node->array);
     pipelined->times = step && step->shared ? 2 : 1;
     pipelined->read = read_region;
-    return bale_op_input_declare(pipelined->inputs, &access, "a filter's halos would read it",
-                                 unit);
+    return bale_op_input_declare(pipelined->inputs, &access, "a filter's halos would read it", box);
 }
 
 static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
