@@ -34,7 +34,8 @@ struct call {
     bale_raw_options raw;
     bool is_raw;
     bale_table_options table;
-    bale_remote_options remote;
+    bale_remote_options remote; /* which points to `s3` */
+    bale_s3_options s3;
     bale_many_options many;
     bale_extents size;                     /* of a picture */
     double range[2];                       /* of its scale; not given while the two are equal */

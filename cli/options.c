@@ -48,6 +48,14 @@ typedef enum option_id {
     TIMEOUT,
     ATTEMPTS,
     ANONYMOUS,
+    CACHE_LIMIT,
+    CA_BUNDLE,
+    PROFILE,
+    ENDPOINT,
+    REGION,
+    ADDRESSING,
+    REQUESTER_PAYS,
+    SOLE_WRITER,
     LIBRARY,
     ENGINE,
     THREADS,
@@ -124,6 +132,18 @@ static const struct {
                  "how long a server may stall; default: 30"},
     [ATTEMPTS] = {"--attempts", NULL, "N", TAKES_OPENING, "at each request; default: 5"},
     [ANONYMOUS] = {"--anonymous", NULL, NULL, TAKES_OPENING, "send no credentials to S3"},
+    [CACHE_LIMIT] = {"--cache-limit", NULL, "SIZE", TAKES_OPENING,
+                     "default: BALE_CACHE_LIMIT, or 10GiB"},
+    [CA_BUNDLE] = {"--ca-bundle", NULL, "FILE", TAKES_OPENING, "the certificates to trust"},
+    [PROFILE] = {"--profile", NULL, "NAME", TAKES_OPENING, "of AWS's files; default: AWS_PROFILE"},
+    [ENDPOINT] = {"--endpoint", NULL, "URL", TAKES_OPENING, "of S3; default: AWS_ENDPOINT_URL"},
+    [REGION] = {"--region", NULL, "NAME", TAKES_OPENING, "of S3; default: AWS_REGION"},
+    [ADDRESSING] = {"--addressing", NULL, "STYLE", TAKES_OPENING,
+                    "of buckets: auto, path or virtual"},
+    [REQUESTER_PAYS] = {"--requester-pays", NULL, NULL, TAKES_OPENING,
+                        "agree to be charged for requests to S3"},
+    [SOLE_WRITER] = {"--sole-writer", NULL, NULL, TAKES_OPENING,
+                     "write to an S3 that has no conditional writes"},
     [LIBRARY] = {"--library", NULL, "NAME=FILE", TAKES_FUNCTIONS,
                  "call the functions in LLVM bitcode or IR as NAME.function(...)"},
     [ENGINE] = {"--engine", NULL, "NAME", TAKES_FUNCTIONS, "auto, interpreter or compiler"},
@@ -235,6 +255,14 @@ static bale_status parse_character(char *character, const char *text, bale_error
                : fail(error, BALE_ERROR_VALUE, "'%s' is not one character", text);
 }
 
+static bale_status parse_addressing(bale_addressing *style, const char *text, bale_error *error) {
+    static const char *const names[] = {"auto", "path", "virtual"};
+    for (*style = BALE_ADDRESSING_AUTO; *style <= BALE_ADDRESSING_VIRTUAL; ++*style)
+        if (strcmp(text, names[*style]) == 0)
+            return BALE_OK;
+    return fail(error, BALE_ERROR_VALUE, "'%s' is not auto, path or virtual", text);
+}
+
 static bale_status parse_date_order(bale_date_order *order, const char *text, bale_error *error) {
     static const char *const names[] = {
         [BALE_DATE_YMD] = "ymd", [BALE_DATE_DMY] = "dmy", [BALE_DATE_MDY] = "mdy"};
@@ -283,16 +311,35 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
         return parse_positive(&out->remote.timeout, value, error);
     case ATTEMPTS:
         return parse_count(&out->remote.attempts, value, 100, error);
+    case CACHE_LIMIT:
+        return bale_parse_size(&out->remote.cache_limit, value, error);
+    case CA_BUNDLE:
+        out->remote.ca_bundle = value;
+        return BALE_OK;
+    case PROFILE:
+        out->s3.profile = value;
+        return BALE_OK;
+    case ENDPOINT:
+        out->s3.endpoint = value;
+        return BALE_OK;
+    case REGION:
+        out->s3.region = value;
+        return BALE_OK;
+    case ADDRESSING:
+        return parse_addressing(&out->s3.addressing, value, error);
     default:
         out->many.stack |= id == STACK;
         out->open.as_stored |= id == AS_STORED;
         out->raw.fortran |= id == FORTRAN;
         out->remote.anonymous |= id == ANONYMOUS;
+        out->s3.requester_pays |= id == REQUESTER_PAYS;
+        out->s3.sole_writer |= id == SOLE_WRITER;
         return BALE_OK;
     }
 }
 
 static bale_status apply(call *out, option_id id, const char *value, bale_error *error) {
+    out->remote.s3 = &out->s3;
     switch (id) {
     case DTYPE:
         return bale_parse_dtype(&out->storage.dtype, value, error);

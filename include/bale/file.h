@@ -37,12 +37,33 @@ typedef struct bale_table_options {
     uint32_t reserved[5]; /* zero */
 } bale_table_options;
 
-typedef struct bale_remote_options {
-    const char *cache;    /* a folder that keeps what is fetched; by default BALE_CACHE, or none */
-    double timeout;       /* the seconds that a request may stall; by default 30 */
-    int attempts;         /* at each request; by default 5 */
-    bool anonymous;       /* do not sign requests to S3, even if the environment has credentials */
+/* Where the URLs of S3 have the bucket: in the path, or in the name of the host. */
+typedef enum bale_addressing {
+    BALE_ADDRESSING_AUTO,
+    BALE_ADDRESSING_PATH,
+    BALE_ADDRESSING_VIRTUAL
+} bale_addressing;
+
+/* What is null here comes from AWS's variables, or else from its config and credentials files. */
+typedef struct bale_s3_options {
+    const char *profile;  /* its credentials then come before those of the variables */
+    const char *endpoint; /* the URL of a server other than Amazon's */
+    const char *region;
+    bale_addressing addressing;
+    bool requester_pays;  /* agree to be charged for the requests */
+    bool sole_writer;     /* so a server without conditional writes will do */
     uint64_t reserved[4]; /* zero */
+} bale_s3_options;
+
+typedef struct bale_remote_options {
+    const char *cache;     /* a folder that keeps what is fetched; by default BALE_CACHE, or none */
+    double timeout;        /* the seconds that a request may stall; by default 30 */
+    int attempts;          /* at each request; by default 5 */
+    bool anonymous;        /* do not sign requests to S3, even if there are credentials */
+    int64_t cache_limit;   /* bytes; by default BALE_CACHE_LIMIT, or 10 GiB */
+    const char *ca_bundle; /* a file of the certificates to trust, in place of the system's */
+    const bale_s3_options *s3;
+    uint64_t reserved[1]; /* zero */
 } bale_remote_options;
 
 typedef struct bale_open_options {

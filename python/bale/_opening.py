@@ -2,16 +2,17 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypedDict, Unpack
+from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ._remote import Remote, RemoteKeywords, to_remote
 from ._spelling import to_dtype
-from ._storage import Path, ShapeLike, to_path, to_shape
+from ._storage import ShapeLike, to_shape
 
 
-class OpenKeywords(TypedDict, total=False):
+class OpenKeywords(RemoteKeywords, total=False):
     """See docs/data.md."""
 
     tag: str | None
@@ -27,10 +28,6 @@ class OpenKeywords(TypedDict, total=False):
     header: bool | None
     index_col: str | int | Sequence[str | int] | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
-    cache: Path | None
-    timeout: float | None
-    attempts: int | None
-    anonymous: bool
 
 
 class Opening(NamedTuple):
@@ -51,10 +48,7 @@ class Opening(NamedTuple):
     header: int
     index_col: str | None
     date_order: int
-    cache: bytes
-    timeout: float
-    attempts: int
-    anonymous: bool
+    remote: Remote
     tag: str | None
     labels: bool
 
@@ -93,8 +87,7 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
         from .xarray._overwriting import guard_writers
 
         guard_writers()
-    dtype, shape, cache = given.get("dtype"), given.get("shape"), given.get("cache")
-    timeout, attempts, header = given.get("timeout"), given.get("attempts"), given.get("header")
+    dtype, shape, header = given.get("dtype"), given.get("shape"), given.get("header")
     return Opening(
         writable=mode == "r+",
         sync=given.get("sync", True),
@@ -111,10 +104,7 @@ def to_opening(mode: str, name: str | None, **given: Unpack[OpenKeywords]) -> Op
         header=0 if header is None else 1 if header else 2,
         index_col=_columns(given.get("index_col")),
         date_order=_DATE_ORDERS.index(given.get("date_order")),
-        cache=b"" if cache is None else to_path(cache),
-        timeout=0 if timeout is None else timeout or -1,
-        attempts=0 if attempts is None else attempts or -1,
-        anonymous=given.get("anonymous", False),
+        remote=to_remote(given),
         tag=given.get("tag"),
         labels=given.get("labels", True),
     )

@@ -36,12 +36,19 @@ int to_shards(PyObject *object, void *shards);
 int to_opening(PyObject *object, void *opening);
 int to_key(PyObject *object, void *key);
 
-/* `options` points to the rest, so it must stay where it is. */
+/* In these two, `options` points to the rest, so it must stay where it is. */
+typedef struct reaching {
+    bale_remote_options options;
+    bale_s3_options s3;
+} reaching;
+
+int to_reaching(PyObject *object, void *out);
+
 typedef struct opening {
     bale_open_options options;
     bale_raw_options raw;
     bale_table_options table;
-    bale_remote_options remote;
+    reaching remote;
 } opening;
 
 typedef struct index_key {

@@ -15,19 +15,38 @@ int to_shards(PyObject *object, void *shards) {
     return 1;
 }
 
+/* The tuple is bale._remote.Remote. */
+int to_reaching(PyObject *object, void *out) {
+    reaching *self = out;
+    *self = (reaching){{.s3 = &self->s3}};
+    int anonymous, addressing, requester_pays, sole_writer;
+    const char *cache, *limit, *ca_bundle;
+    bale_error error;
+    if (!PyArg_ParseTuple(object, "yzdipyzzzipp", &cache, &limit, &self->options.timeout,
+                          &self->options.attempts, &anonymous, &ca_bundle, &self->s3.profile,
+                          &self->s3.endpoint, &self->s3.region, &addressing, &requester_pays,
+                          &sole_writer))
+        return 0;
+    self->options.cache = *cache ? cache : NULL;
+    self->options.ca_bundle = *ca_bundle ? ca_bundle : NULL;
+    self->options.anonymous = anonymous;
+    self->s3.addressing = (bale_addressing)addressing;
+    self->s3.requester_pays = requester_pays;
+    self->s3.sole_writer = sole_writer;
+    return !limit || succeeded(bale_parse_size(&self->options.cache_limit, limit, &error), &error);
+}
+
 /* The tuple is bale._opening.Opening. */
 int to_opening(PyObject *object, void *out) {
     opening *self = out;
-    *self = (opening){{.table = &self->table, .remote = &self->remote}};
-    int writable, sync, physical, raw, big_endian, fortran, header, date_order, anonymous, labels;
+    *self = (opening){{.table = &self->table, .remote = &self->remote.options}};
+    int writable, sync, physical, raw, big_endian, fortran, header, date_order, labels;
     long long offset;
-    const char *cache;
-    if (!PyArg_ParseTuple(object, "ppO&zppO&Lppcciziydipzp", &writable, &sync, to_dtype,
+    if (!PyArg_ParseTuple(object, "ppO&zppO&LppcciziO&zp", &writable, &sync, to_dtype,
                           &self->options.dtype, &self->options.name, &physical, &raw, to_extents,
                           &self->raw.shape, &offset, &big_endian, &fortran, &self->table.delimiter,
                           &self->table.decimal, &header, &self->table.index_col, &date_order,
-                          &cache, &self->remote.timeout, &self->remote.attempts, &anonymous,
-                          &self->options.tag, &labels))
+                          to_reaching, &self->remote, &self->options.tag, &labels))
         return 0;
     self->options.writable = writable;
     self->options.no_sync = !sync;
@@ -39,8 +58,6 @@ int to_opening(PyObject *object, void *out) {
     self->raw.fortran = fortran;
     self->table.header = (bale_header)header;
     self->table.date_order = (bale_date_order)date_order;
-    self->remote.cache = *cache ? cache : NULL;
-    self->remote.anonymous = anonymous;
     return 1;
 }
 

@@ -6,6 +6,7 @@
 #include "store/zip.h"
 
 #include <errno.h>
+#include <strings.h>
 
 static bool is_empty(const bale_opened *opened) { return !opened->array && !opened->dataset; }
 
@@ -111,14 +112,24 @@ static bale_status open_local(bale_opened *opened, bale_opening opening, bale_co
     return open_present(opened, opening, context, path, error);
 }
 
+/* What a server makes of a folder, or of a login. It would pass for a table. */
+static bool is_web_page(bale_file *file) {
+    char head[128] = "";
+    if (bale_file_read(file, head, bale_min(file->state.size, sizeof head - 1), 0, NULL) != BALE_OK)
+        return false;
+    const char *start = head + strspn(head, " \t\r\n");
+    return strncasecmp(start, "<!doctype html", 14) == 0 || strncasecmp(start, "<html", 5) == 0;
+}
+
 /* Leaves `opened` empty if the server has no such thing. */
 static bale_status try_remote(bale_opened *opened, bale_opening opening, bale_store *store,
                               bool as_file, bale_error *error) {
     if (!as_file)
         return opening.options->raw ? BALE_OK : open_store(opened, store, &opening, error);
     BALE_TRY(bale_object_file_open(&opening.file, store, "", opening.spool, error));
-    const bale_status status = opening.file ? open_file(opened, &opening, error) : BALE_OK;
-    if (opening.file) {
+    const bool is_data = opening.file && (opening.options->raw || !is_web_page(opening.file));
+    const bale_status status = is_data ? open_file(opened, &opening, error) : BALE_OK;
+    if (is_data) {
         const bale_file_state told = {opening.file->state.size, opening.file->tag};
         opened->stamp = bale_stamp_of(&told, &told);
     }

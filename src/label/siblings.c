@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "format/driver.h"
+#include "store/options.h"
 
 bale_state bale_build_state(bale_builder *in, bale_state state) {
     bale_release(state.labels);
@@ -99,7 +100,7 @@ typedef struct siblings {
     bool unsought;
     const char *location;
     bale_open_options options;
-    bale_remote_options remote;
+    bale_remote_options *remote;
     char text[];
 } siblings;
 
@@ -260,6 +261,7 @@ static void destroy(bale_labeller *labeller) {
         bale_release(kept->variable);
     }
     bale_dataset_release(self->dataset);
+    bale_free(self->remote);
     bale_free(self);
     bale_context_release(context);
 }
@@ -332,17 +334,16 @@ bale_status bale_label_lone(bale_array **array, const char *location,
                    : BALE_OK;
     if (bale_variable_followed_path(*array))
         location = bale_variable_followed_path(*array);
-    const bale_remote_options remote =
-        options->remote ? *options->remote : (bale_remote_options){0};
-    const char *cache = remote.cache ? remote.cache : "";
-    const size_t size = strlen(location) + 1, cache_size = strlen(cache) + 1;
-    siblings *self = new_siblings(*array, location, size + cache_size, error);
+    bale_remote_options *remote;
+    BALE_TRY(bale_remote_options_copy(&remote, (*array)->context, options->remote, error));
+    const size_t size = strlen(location) + 1;
+    siblings *self = new_siblings(*array, location, size, error);
     if (self) {
         self->unsought = true;
         self->location = memcpy(self->text + size, location, size);
-        self->remote = remote;
-        self->remote.cache = *cache ? memcpy(self->text + 2 * size, cache, cache_size) : NULL;
-        self->options.remote = &self->remote;
+        self->options.remote = self->remote = remote;
+    } else {
+        bale_free(remote);
     }
     return attach(array, self, error);
 }

@@ -1,6 +1,7 @@
 """Servers that behave, and servers that do not."""
 
 import collections
+import gzip
 import os
 import random
 import signal
@@ -345,5 +346,78 @@ def test_password_with_a_slash_reaches_no_message(tmp_path):
 
 
 def test_other_schemes_are_refused():
-    with pytest.raises(OSError, match="http, https, s3, not file"):
+    with pytest.raises(OSError, match="http, https, s3.* not file"):
         bale.open("file:///a.npy")
+
+
+def stream(request, answer):
+    servers.ignore_ranges(request, answer)
+    answer.body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(answer.body), answer.body)
+    answer.headers["Transfer-Encoding"], answer.has_length = "chunked", False
+
+
+def compress(request, answer):
+    """As for an object that is stored compressed, whose ranges are those of the stored bytes."""
+    if answer.status in (200, 206):
+        answer.headers["Content-Encoding"] = "gzip"
+        answer.body = gzip.compress(answer.whole, 1)[: 9 if answer.status == 206 else None]
+
+
+@pytest.mark.parametrize("habit", [stream, compress])
+def test_server_may_stream_or_compress(server, tmp_path, habit):
+    server.fault = habit
+    for name, storage in STORAGE.items():
+        bale.save(tmp_path / name, VALUES, sync=False, **storage)
+        assert_same(bale.open(f"{server.url}/{name}"), VALUES)
+
+
+def test_page_of_a_folder_is_no_table(server, tmp_path):
+    def list_folders(request, answer):
+        if (tmp_path / request.path[1:]).is_dir():
+            status(200, b"<!DOCTYPE HTML>\n<ul>\n</ul>\n")(request, answer)
+
+    bale.save(tmp_path / "air.zarr", bale.Group({"pm2.5": bale.arange(3)}))
+    server.fault = list_folders
+    assert bale.open(f"{server.url}/air.zarr/pm2.5").tolist() == [0, 1, 2]
+
+
+def test_refused_attributes_are_absent_only_where_absent_keys_are_refused(server, tmp_path):
+    zarr.create_array(tmp_path / "a.zarr", data=np.arange(3), zarr_format=2)
+    (tmp_path / "a.zarr/.zattrs").unlink()
+    server.fault = lambda request, answer: answer.status == 404 and status(403)(request, answer)
+    assert bale.open(f"{server.url}/a.zarr").tolist() == [0, 1, 2]
+    server.fault = lambda request, answer: "zattrs" in request.path and status(403)(request, answer)
+    with pytest.raises(PermissionError, match="zattrs"):
+        bale.open(f"{server.url}/a.zarr")
+
+
+def test_retry_after_is_heeded_within_a_limit(server, tmp_path):
+    np.save(tmp_path / "a.npy", [1])
+    times, waits = [], ["1", "Fri, 01 Jan 2100 00:00:00 GMT"]
+
+    def throttle(request, answer):
+        answer.status, answer.headers = 429, {"Retry-After": waits[len(times)]}
+        times.append(time.monotonic())
+
+    server.fault = throttle
+    with pytest.raises(OSError, match="429, and asks to wait"):
+        bale.open(f"{server.url}/a.npy")
+    assert times[1] - times[0] >= 1
+
+
+def test_cache_keeps_what_was_used_last_within_its_limit(server, tmp_path):
+    cache = tmp_path / "cache"
+    (cache / "00").mkdir(parents=True)
+    (cache / "00/notes").write_text("mine")
+
+    def fetched(number):
+        server.reset()
+        bale.open(f"{server.url}/{number}.npy", cache=cache, cache_limit=20_000)
+        time.sleep(0.01)  # a tick of the file system's clock
+        return server.sent > 0
+
+    for number in range(12):
+        np.save(tmp_path / f"{number}.npy", np.arange(400))
+        assert (fetched(number), fetched(0)) == (True, False)
+        assert sum(file.stat().st_size for file in cache.glob("*/*")) <= 20_000
+    assert (fetched(10), fetched(1), (cache / "00/notes").exists()) == (False, True, True)

@@ -5,7 +5,20 @@
 #include "graph/lens.h"
 
 /* The arguments of the step "open". The last is there only for a member of a group. */
-enum { PATHS, NUMBERS, DTYPE, NAME, CACHE, TAG, INDEX_COL, MEMBER };
+enum {
+    PATHS,
+    NUMBERS,
+    DTYPE,
+    NAME,
+    CACHE,
+    TAG,
+    INDEX_COL,
+    CA_BUNDLE,
+    PROFILE,
+    ENDPOINT,
+    REGION,
+    MEMBER
+};
 
 /* The items of NUMBERS. The lengths of a raw file's shape follow them. */
 enum {
@@ -27,6 +40,10 @@ enum {
     ATTEMPTS,
     ANONYMOUS,
     UNLABELLED,
+    CACHE_LIMIT,
+    ADDRESSING,
+    REQUESTER_PAYS,
+    SOLE_WRITER,
     LENGTHS
 };
 
@@ -60,6 +77,10 @@ static bool put_url(bale_recorder *recorder, const char *url) {
     return strncmp(url, shown.text, length) != 0 || url[length + strspn(url + length, "/")];
 }
 
+static bale_s3_options s3_options_of(const bale_open_options *options) {
+    return options->remote && options->remote->s3 ? *options->remote->s3 : (bale_s3_options){0};
+}
+
 static void put_numbers(bale_recorder *recorder, const bale_open_call *call) {
     const bale_open_options *options = call->options;
     const bale_many_options how = call->how ? *call->how : (bale_many_options){0};
@@ -67,6 +88,7 @@ static void put_numbers(bale_recorder *recorder, const bale_open_call *call) {
     const bale_table_options table = options->table ? *options->table : (bale_table_options){0};
     const bale_remote_options remote =
         options->remote ? *options->remote : (bale_remote_options){0};
+    const bale_s3_options s3 = s3_options_of(options);
     int64_t numbers[LENGTHS + BALE_MAX_DIMS] = {[MANY] = call->how != NULL,
                                                 [AXIS] = how.axis,
                                                 [STACK] = how.stack,
@@ -84,7 +106,11 @@ static void put_numbers(bale_recorder *recorder, const bale_open_call *call) {
                                                 [TIMEOUT] = bale_float(remote.timeout).i,
                                                 [ATTEMPTS] = remote.attempts,
                                                 [ANONYMOUS] = remote.anonymous,
-                                                [UNLABELLED] = options->unlabelled};
+                                                [UNLABELLED] = options->unlabelled,
+                                                [CACHE_LIMIT] = remote.cache_limit,
+                                                [ADDRESSING] = s3.addressing,
+                                                [REQUESTER_PAYS] = s3.requester_pays,
+                                                [SOLE_WRITER] = s3.sole_writer};
     const int64_t ndim = bale_clamp(raw.shape.ndim, 0, BALE_MAX_DIMS);
     memcpy(numbers + LENGTHS, raw.shape.length, (size_t)ndim * sizeof *numbers);
     bale_wire_put_tag(&recorder->call, BALE_TAG_TEXT);
@@ -122,6 +148,11 @@ bale_status bale_origin_new(bale_lineage **origin, bale_context *context,
     put_local_path(&recorder, options->remote ? options->remote->cache : NULL);
     bale_recorder_put(&recorder, &BALE_TEXT(options->tag));
     bale_recorder_put(&recorder, &BALE_TEXT(options->table ? options->table->index_col : NULL));
+    const bale_s3_options s3 = s3_options_of(options);
+    put_local_path(&recorder, options->remote ? options->remote->ca_bundle : NULL);
+    bale_recorder_put(&recorder, &BALE_TEXT(s3.profile));
+    bale_recorder_put(&recorder, &BALE_TEXT(s3.endpoint));
+    bale_recorder_put(&recorder, &BALE_TEXT(s3.region));
     return finish(origin, &recorder, stamp, secret);
 }
 
@@ -196,7 +227,7 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
     int64_t numbers[LENGTHS + BALE_MAX_DIMS] = {0};
     const int64_t size = arguments[NUMBERS].count, count = arguments[PATHS].count;
     const int64_t ndim = size / (int64_t)sizeof *numbers - LENGTHS;
-    if (!bale_expect_types(in, arguments, "ltTTTTTT") ||
+    if (!bale_expect_types(in, arguments, "ltTTTTTTTTTT") ||
         !bale_expect_items(in, &arguments[PATHS], 't') ||
         !bale_expect_valid(in, count > 0 && ndim >= 0 && size <= (int64_t)sizeof numbers))
         return NULL;
@@ -206,9 +237,16 @@ bale_array *bale_replay_open(bale_group **group, bale_builder *in, const bale_ar
     const bale_table_options table = {(char)numbers[DELIMITER], (char)numbers[DECIMAL],
                                       (bale_header)numbers[HEADER], arguments[INDEX_COL].text,
                                       (bale_date_order)numbers[DATE_ORDER]};
+    const bale_s3_options s3 = {arguments[PROFILE].text, arguments[ENDPOINT].text,
+                                arguments[REGION].text,  (bale_addressing)numbers[ADDRESSING],
+                                numbers[REQUESTER_PAYS], numbers[SOLE_WRITER]};
     const bale_remote_options remote = {arguments[CACHE].text,
                                         (bale_number){.i = numbers[TIMEOUT]}.f,
-                                        (int)numbers[ATTEMPTS], numbers[ANONYMOUS]};
+                                        (int)numbers[ATTEMPTS],
+                                        numbers[ANONYMOUS],
+                                        numbers[CACHE_LIMIT],
+                                        arguments[CA_BUNDLE].text,
+                                        &s3};
     const bale_open_options options = {.writable = follows && numbers[WRITABLE],
                                        .no_sync = numbers[NO_SYNC],
                                        .dtype = bale_replay_dtype(in, arguments[DTYPE].text),

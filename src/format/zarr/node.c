@@ -34,6 +34,20 @@ static bale_status get_text(bale_object *text, bale_store *store, const char *pr
     return bale_store_get(text, store, &(bale_request){key.text, BALE_WHOLE, MAX_DOCUMENT}, error);
 }
 
+/* For a key that a node may lack. A refusal counts as absence if the server also refuses a key that
+ * no store has. */
+static bale_status get_optional(bale_object *text, bale_store *store, const char *prefix,
+                                const char *name, bale_error *error) {
+    bale_error cause, other;
+    const bale_status status = get_text(text, store, prefix, name, &cause);
+    if (status != BALE_OK && store->remote && cause.os_error == EACCES &&
+        get_text(text, store, prefix, ".zabsent", &other) != BALE_OK && other.os_error == EACCES)
+        return BALE_OK;
+    if (status != BALE_OK && error)
+        *error = cause;
+    return status;
+}
+
 static bale_status parse(json_object **value, const bale_object *text, const char *name,
                          bale_error *error) {
     *value = NULL;
@@ -50,7 +64,8 @@ bale_status bale_zarr_read_json(json_object **value, bale_store *store, const ch
                                 bale_error *error) {
     bale_object text = {0};
     *value = NULL;
-    bale_status status = get_text(&text, store, "", key, error);
+    bale_status status = strstr(key, ".zmetadata") ? get_optional(&text, store, "", key, error)
+                                                   : get_text(&text, store, "", key, error);
     if (status == BALE_OK)
         status = parse(value, &text, key, error);
     bale_free(text.data);
@@ -120,7 +135,7 @@ bale_status bale_zarr_node_read(bale_zarr_node *node, bale_store *store, const c
     *node = (bale_zarr_node){0};
     bale_status status = find_document(&text, &kind, store, prefix, format, error);
     if (status == BALE_OK && text.found && kind)
-        status = get_text(&more, store, prefix, ".zattrs", error);
+        status = get_optional(&more, store, prefix, ".zattrs", error);
     if (status == BALE_OK && text.found) {
         node->format = kind ? 2 : 3;
         node->print = 1 | XXH3_64bits_withSeed(text.data, (size_t)text.size,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/folder.h"
+#include "store/remote/eviction.h"
 
 #define XXH_INLINE_ALL
 #include <stdio.h>
@@ -38,7 +39,19 @@ static bool load(record *kept, bale_object *object, bale_context *context, const
     return valid;
 }
 
-static void save(const char *folder, const char *key, bale_context *context,
+/* A file's time says when it was last used. */
+static void touch(const record *kept, bale_context *context, const char *path) {
+    bale_file *file;
+    record now;
+    if (bale_file_open(&file, context, path, true, NULL) != BALE_OK)
+        return;
+    if (bale_file_read(file, &now, sizeof now, 0, NULL) == BALE_OK &&
+        now.checksum == kept->checksum)
+        bale_file_write(file, &now.checksum, sizeof now.checksum, 0, NULL);
+    bale_file_release(file);
+}
+
+static void save(const bale_remote_cache *cache, const char *key, bale_context *context,
                  const bale_object *object, const void *data, const char *condition) {
     record kept = {.size = object->size,
                    object->total,
@@ -50,12 +63,15 @@ static void save(const char *folder, const char *key, bale_context *context,
     memcpy(kept.condition, condition, strlen(condition) + 1);
     kept.checksum = checksum_of(&kept, data);
     bale_file *file;
-    if (bale_tree_create(&file, context, folder, key, NULL) != BALE_OK)
+    const int64_t size = kept.size + (int64_t)sizeof kept;
+    if (size > cache->limit / 2 ||
+        bale_tree_create(&file, context, cache->folder, key, NULL) != BALE_OK)
         return;
     if (bale_file_write(file, &kept, sizeof kept, 0, NULL) == BALE_OK &&
         bale_file_write(file, data, kept.size, sizeof kept, NULL) == BALE_OK)
         bale_file_publish(file, true, false, NULL);
     bale_file_release(file);
+    bale_cache_note_growth(cache, context, size);
 }
 
 /* For a server without strong ETags. "If-Modified-Since" would also pass an older file that was put
@@ -70,7 +86,7 @@ static bale_status probe(bale_exchange *exchange, const record *kept, bale_http 
     return BALE_OK;
 }
 
-bale_status bale_cached_get(bale_object *object, const char *folder, const char *name,
+bale_status bale_cached_get(bale_object *object, const bale_remote_cache *cache, const char *name,
                             bale_http *client, bale_exchange *exchange, const bale_request *request,
                             bale_error *error) {
     if (request->file)
@@ -82,8 +98,8 @@ bale_status bale_cached_get(bale_object *object, const char *folder, const char 
     snprintf(key, sizeof key, "%02x/%016llx%016llx", (unsigned)(hash.high64 >> 56),
              (unsigned long long)hash.high64, (unsigned long long)hash.low64);
     record kept = {0};
-    const bool known =
-        load(&kept, object, client->context, bale_path_join(folder, key).text, request);
+    const bale_path path = bale_path_join(cache->folder, key);
+    const bool known = load(&kept, object, client->context, path.text, request);
     if (known)
         memcpy(exchange->condition, kept.condition, sizeof kept.condition);
     if (known && !kept.condition[0])
@@ -100,9 +116,10 @@ bale_status bale_cached_get(bale_object *object, const char *folder, const char 
         *object =
             (bale_object){object->data, kept.size,       kept.total, kept.tag,     kept.written,
                           true,         kept.sequential, kept.weak,  kept.modified};
+        touch(&kept, client->context, path.text);
         sscanf(kept.condition, "If-None-Match: %71[^\n]", object->etag);
     } else if (object->found && exchange->lasting) {
-        save(folder, key, client->context, object, data, exchange->condition);
+        save(cache, key, client->context, object, data, exchange->condition);
     }
     return BALE_OK;
 }

@@ -6,8 +6,13 @@
 
 #include "store/remote/http.h"
 
-/* `bale_http_send`, through the cache in `folder`. `name` tells the object from all others. */
-bale_status bale_cached_get(bale_object *object, const char *folder, const char *name,
+typedef struct bale_remote_cache {
+    const char *folder; /* null for none */
+    int64_t limit;      /* of the bytes in it */
+} bale_remote_cache;
+
+/* `bale_http_send`, through the cache. `name` tells the object from all others. */
+bale_status bale_cached_get(bale_object *object, const bale_remote_cache *cache, const char *name,
                             bale_http *client, bale_exchange *exchange, const bale_request *request,
                             bale_error *error);
 

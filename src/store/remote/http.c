@@ -53,7 +53,7 @@ typedef struct transfer {
     bale_object *object;
     bale_error error;
     bale_status status; /* why a callback stopped it */
-    bool asked, started, enough, may_retry;
+    bool asked, started, enough, may_retry, without_bundle;
     bool learnt; /* the next attempt will differ, and this one does not count */
     int64_t sent, wait;
     long code;
@@ -267,6 +267,21 @@ static bool configure_body(transfer *self, struct curl_slist **headers) {
            add_header(headers, "Content-Type: application/octet-stream");
 }
 
+/* The system's folder of certificates has failed where its bundle might not. */
+static atomic_bool needs_bundle;
+
+/* Each connection would parse the system's whole bundle, which takes longer than most requests. Its
+ * folder of the same certificates is read only as needed. */
+static bool configure_trust(transfer *self) {
+    const bale_http *client = self->client;
+    char *folder = NULL;
+    if (client->ca_file || client->ca_folder)
+        return SET(CAINFO, client->ca_file) && SET(CAPATH, client->ca_folder);
+    lib.curl_easy_getinfo(self->handle, CURLINFO_CAPATH, &folder);
+    self->without_bundle = folder && !needs_bundle;
+    return !self->without_bundle || SET(CAINFO, NULL);
+}
+
 /* A signed request follows no redirect, which would carry its token to another host. */
 static bool configure(transfer *self, struct curl_slist **headers, const bale_exchange *exchange) {
     const bale_http *client = self->client;
@@ -286,15 +301,15 @@ static bool configure(transfer *self, struct curl_slist **headers, const bale_ex
         SET(BUFFERSIZE, 128 * 1024L) && SET(ACCEPT_ENCODING, "identity") &&
         SET(RANGE, first == BALE_WHOLE || self->known->unranged ? NULL : range) &&
         SET(NOBODY, (long)is_method(self, "HEAD")) && SET(CUSTOMREQUEST, exchange->method) &&
-        (!exchange->body || configure_body(self, headers)) &&
-        (!client->ca_file || SET(CAINFO, client->ca_file)) &&
-        (!(client->ca_file || client->ca_folder) || SET(CAPATH, client->ca_folder)) &&
+        (!exchange->body || configure_body(self, headers)) && configure_trust(self) &&
         SET(PREREQFUNCTION, note_sending) && SET(PREREQDATA, self) && SET(WRITEFUNCTION, receive) &&
         SET(WRITEDATA, self) && SET(HEADERFUNCTION, count_header) && SET(HEADERDATA, self) &&
         SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, self) && SET(NOPROGRESS, 0L) &&
         add_header(headers, exchange->condition);
     for (int i = 0; i < BALE_COUNT(exchange->headers); i++)
         valid = valid && add_header(headers, exchange->headers[i]);
+    valid = valid &&
+            add_header(headers, client->requester_pays ? "x-amz-request-payer: requester" : NULL);
     if (client->credentials) {
         snprintf(signing, sizeof signing, "aws:amz:%s:s3", exchange->region);
         valid = valid && SET(AWS_SIGV4, signing) && SET(USERPWD, client->credentials) &&
@@ -318,8 +333,12 @@ static bale_status refused(transfer *self, bale_exchange *exchange) {
     const long code = self->code;
     const char *region = header(self, "x-amz-bucket-region"),
                *name = strstr(self->excuse, "<Code>");
-    if (!region[strspn(region, LETTERS)])
-        snprintf(exchange->other_region, sizeof exchange->other_region, "%s", region);
+    if (!*region && strstr(self->excuse, "<Region>"))
+        region = strstr(self->excuse, "<Region>") + strlen("<Region>");
+    const size_t length = strspn(region, LETTERS);
+    if (!region[length] || region[length] == '<')
+        snprintf(exchange->other_region, sizeof exchange->other_region, "%.*s", (int)length,
+                 region);
     name = name ? name + strlen("<Code>") : "";
     snprintf(exchange->code, sizeof exchange->code, "%.*s", (int)strspn(name, LETTERS), name);
     name = exchange->code;
@@ -368,6 +387,10 @@ static void note_version(const transfer *self, bale_exchange *exchange) {
 static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exchange) {
     bale_object *object = self->object;
     BALE_TRY(self->status);
+    if (outcome == CURLE_PEER_FAILED_VERIFICATION && self->without_bundle) {
+        atomic_store(&needs_bundle, true);
+        self->learnt = true;
+    }
     if (outcome != CURLE_OK && !self->enough) {
         self->may_retry = outcome != CURLE_PEER_FAILED_VERIFICATION &&
                           outcome != CURLE_URL_MALFORMAT && outcome != CURLE_TOO_MANY_REDIRECTS &&

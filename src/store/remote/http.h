@@ -8,6 +8,7 @@ typedef struct bale_http {
     bale_context *context;
     double timeout;
     int attempts;
+    bool requester_pays;
     const char *ca_file, *ca_folder; /* null for the system's */
     /* For S3's signatures: "key:secret", and the header of a session's token. Null for none. */
     const char *credentials, *token;

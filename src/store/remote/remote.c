@@ -1,39 +1,39 @@
 /* Turns keys into URLs. A user, a password or a query in the URL goes to its server, and into no
- * message. S3's settings come from AWS's variables, and from nowhere else. */
+ * message. */
 #include "store/remote/remote.h"
 
 #include "base/memory.h"
-#include "store/remote/cache.h"
+#include "store/remote/aws_profile.h"
+#include "store/remote/credentials.h"
 #include "store/remote/s3_listing.h"
 #include "store/remote/s3_put.h"
+#include "store/remote/s3_settings.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
-
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
 
 enum { MAX_URL = sizeof(bale_url), MAX_PAGE = 16 << 20, MAX_PAGES = 1 << 14 };
 
 void bale_url_append(bale_url *out, const char *text, const char *also) {
     size_t length = strlen(out->text);
     for (; *text && length + 4 < sizeof out->text; text++) {
-        const bool plain = strchr(PLAIN "~", *text) || strchr(also, *text);
+        const bool plain = strchr(BALE_URL_PLAIN "~", *text) || strchr(also, *text);
         length +=
             (size_t)sprintf(out->text + length, plain ? "%c" : "%%%02X", (unsigned char)*text);
     }
 }
 
-/* A name with a dot would not match the certificate of its own host. */
 static void start_bucket_url(bale_url *out, const bale_server *self, const char *region) {
     const char *domain = strncmp(region, "cn-", 3) == 0 ? "amazonaws.com.cn" : "amazonaws.com";
+    const int scheme = self->endpoint ? (int)strcspn(self->endpoint, ":") + 3 : 0;
+    snprintf(out->text, MAX_URL, "%.*s%s%s%s", scheme, scheme ? self->endpoint : "",
+             scheme ? "" : "https://", self->bucket_in_host ? self->bucket : "",
+             self->bucket_in_host ? "." : "");
     if (self->endpoint)
-        snprintf(out->text, MAX_URL, "%s/%s", self->endpoint, self->bucket);
-    else if (self->bucket[strspn(self->bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")])
-        snprintf(out->text, MAX_URL, "https://s3.%s.%s/%s", region, domain, self->bucket);
+        bale_text_append(out->text, MAX_URL, "%s", self->endpoint + scheme);
     else
-        snprintf(out->text, MAX_URL, "https://%s.s3.%s.%s/", self->bucket, region, domain);
+        bale_text_append(out->text, MAX_URL, "s3.%s.%s", region, domain);
+    bale_text_append(out->text, MAX_URL, "/%s", self->bucket_in_host ? "" : self->bucket);
 }
 
 /* Without a key, the URL is that of the bucket. */
@@ -66,6 +66,14 @@ bale_status bale_server_send(bale_object *object, bale_server *self, bale_exchan
                                 request->file_offset};
     char region[sizeof self->region];
     bale_url target;
+    bale_http client = self->client;
+    bale_credentials fresh;
+    if (self->credential_process) {
+        BALE_TRY(
+            bale_credentials_of_process(&fresh, client.context, self->credential_process, error));
+        client.credentials = fresh.pair;
+        client.token = fresh.token;
+    }
     for (bool moved = false;; moved = true) {
         pthread_mutex_lock(&self->lock);
         memcpy(region, self->region, sizeof region);
@@ -73,12 +81,14 @@ bale_status bale_server_send(bale_object *object, bale_server *self, bale_exchan
         make_url(&target, self, region, request->key, query);
         exchange->url = target.text;
         exchange->region = region;
-        const bale_status status =
-            self->cache && !query && !exchange->method
-                ? bale_cached_get(object, self->cache, target.text, &self->client, exchange, &named,
-                                  error)
-                : bale_http_send(object, &self->client, exchange, &named, error);
+        const bale_status status = self->cache.folder && !query && !exchange->method
+                                       ? bale_cached_get(object, &self->cache, target.text, &client,
+                                                         exchange, &named, error)
+                                       : bale_http_send(object, &client, exchange, &named, error);
         exchange->url = exchange->region = NULL;
+        if (status != BALE_OK && error && error->os_error == EACCES && self->hint &&
+            !client.credentials)
+            bale_text_append(error->message, sizeof error->message, "; %s", self->hint);
         if (status == BALE_OK || moved || !self->bucket || !exchange->other_region[0] ||
             strcmp(exchange->other_region, region) == 0)
             return status;
@@ -121,7 +131,7 @@ static bale_status recheck(bale_verdict *verdict, bale_store *store, const char 
     *verdict = BALE_NEVER_READ;
     if (!bale_history_recall(&request, &weak, &self->history))
         return BALE_OK;
-    if (!weak && !self->cache)
+    if (!weak && !self->cache.folder)
         request = (bale_request){key, 0, 1};
     const bale_status status = fetch_object(&object, &same, self, &request, error);
     bale_free(object.data);
@@ -185,64 +195,13 @@ static void destroy(bale_store *store) {
     bale_names_free(&((bale_server *)store)->texts);
 }
 
-/* The first of two that is set and not empty. */
-static const char *variable(const char *name, const char *other) {
-    const char *value = getenv(name);
-    return value && *value ? value : other ? variable(other, NULL) : NULL;
-}
-
-/* Keeps `lead` and the first `length` bytes of `text`, less any slashes at the end. */
-static bale_status keep(const char **kept, bale_server *self, const char *lead, const char *text,
-                        size_t length, bool trim, bale_error *error) {
+bale_status bale_server_keep(const char **kept, bale_server *self, const char *text, size_t length,
+                             bool trim, bale_error *error) {
     while (trim && length > 0 && text[length - 1] == '/')
         length--;
-    BALE_TRY(bale_names_add(&self->texts, self->store.context, error, "%s%.*s", lead, (int)length,
-                            text));
+    BALE_TRY(bale_names_add(&self->texts, self->store.context, error, "%.*s", (int)length, text));
     *kept = self->texts.items[self->texts.count - 1];
     return BALE_OK;
-}
-
-static bale_status take_credentials(bale_server *self, bale_error *error) {
-    const char *key = variable("AWS_ACCESS_KEY_ID", NULL);
-    const char *secret = variable("AWS_SECRET_ACCESS_KEY", NULL);
-    const char *token = variable("AWS_SESSION_TOKEN", NULL);
-    if (!key != !secret)
-        return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither");
-    if (!key)
-        return BALE_OK;
-    if (strpbrk(key, ":\r\n") || (token && strpbrk(token, "\r\n")))
-        return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "AWS_ACCESS_KEY_ID or AWS_SESSION_TOKEN has a line end or a stray colon");
-    BALE_TRY(keep(&key, self, key, ":", 1, false, error));
-    BALE_TRY(keep(&self->client.credentials, self, key, secret, strlen(secret), false, error));
-    return token ? keep(&self->client.token, self, "x-amz-security-token: ", token, strlen(token),
-                        false, error)
-                 : BALE_OK;
-}
-
-static bale_status start_s3(bale_server *self, const char *rest, bool anonymous,
-                            bale_error *error) {
-    const size_t length = strcspn(rest, "/");
-    const char *region = variable("AWS_REGION", "AWS_DEFAULT_REGION");
-    const char *endpoint = variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
-    region = region ? region : "us-east-1";
-    if (!length || strspn(rest, PLAIN) != length || *rest == '.')
-        return BALE_FAIL(error, BALE_ERROR_VALUE, "the name of the bucket is not valid");
-    if (region[strspn(region, PLAIN)] || strchr(region, '.') ||
-        strlen(region) >= sizeof self->region)
-        return BALE_FAIL(error, BALE_ERROR_VALUE, "AWS_REGION is not the name of a region");
-    if (endpoint && (strncasecmp(endpoint, "http", 4) != 0 || strlen(endpoint) >= BALE_MAX_PATH))
-        return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "AWS_ENDPOINT_URL must start with http:// or https://");
-    memcpy(self->region, region, strlen(region) + 1);
-    BALE_TRY(keep(&self->bucket, self, "", rest, length, false, error));
-    rest += length + (rest[length] == '/');
-    BALE_TRY(keep(&self->base, self, "", rest, strlen(rest), true, error));
-    BALE_TRY(bale_key_check(self->base, error));
-    if (endpoint)
-        BALE_TRY(keep(&self->endpoint, self, "", endpoint, strlen(endpoint), true, error));
-    return anonymous ? BALE_OK : take_credentials(self, error);
 }
 
 /* A URL as people type it can have spaces and letters beyond ASCII. */
@@ -251,13 +210,44 @@ static bale_status start_http(bale_server *self, const char *text, bale_error *e
     bale_url_append(&escaped, text, "%:/?#[]@!$&'()*+,;=");
     const size_t length = strcspn(escaped.text, "?#");
     const char *query = escaped.text + length;
-    BALE_TRY(keep(&self->base, self, "", escaped.text, length, true, error));
-    return keep(&self->query, self, "", query, strcspn(query, "#"), false, error);
+    BALE_TRY(bale_server_keep(&self->base, self, escaped.text, length, true, error));
+    return bale_server_keep(&self->query, self, query, strcspn(query, "#"), false, error);
+}
+
+static bale_status start_cache(bale_server *self, const bale_remote_options *options,
+                               bale_error *error) {
+    const char *folder = options->cache ? options->cache : bale_variable("BALE_CACHE"),
+               *limit = bale_variable("BALE_CACHE_LIMIT");
+    if (options->cache_limit < 0)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "the cache's limit must be positive");
+    if (!folder)
+        return BALE_OK;
+    self->cache.limit = options->cache_limit ? options->cache_limit : INT64_C(10) << 30;
+    if (limit && !options->cache_limit) {
+        const bale_status status = bale_parse_size(&self->cache.limit, limit, error);
+        BALE_TRY(BALE_EXPLAIN(status, error, "BALE_CACHE_LIMIT"));
+    }
+    bale_path path;
+    const int failure = BALE_IO(self->store.context, make_folder, folder);
+    BALE_TRY(bale_io_checked(failure == EEXIST ? 0 : failure, "create", folder, error));
+    BALE_TRY(bale_path_resolve(&path, self->store.context, folder, "open", error));
+    return bale_server_keep(&self->cache.folder, self, path.text, strlen(path.text), false, error);
+}
+
+static bale_status start_trust(bale_server *self, const char *file, bale_error *error) {
+    static const char *const names[] = {"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"};
+    const char *folder = file ? NULL : bale_variable("SSL_CERT_DIR");
+    for (int i = 0; !file && i < BALE_COUNT(names); i++)
+        file = bale_variable(names[i]);
+    if (file)
+        BALE_TRY(bale_server_keep(&self->client.ca_file, self, file, strlen(file), false, error));
+    return folder ? bale_server_keep(&self->client.ca_folder, self, folder, strlen(folder), false,
+                                     error)
+                  : BALE_OK;
 }
 
 static bale_status start(bale_server *self, const char *text, const bale_remote_options *options,
                          bale_error *error) {
-    const char *cache = options->cache ? options->cache : variable("BALE_CACHE", NULL);
     if (!(options->timeout >= 0) || options->attempts < 0 || options->attempts > 100)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "the time-out must be positive, and the attempts from 1 to 100");
@@ -265,14 +255,9 @@ static bale_status start(bale_server *self, const char *text, const bale_remote_
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the URL is too long");
     self->client.timeout = options->timeout > 0 ? options->timeout : 30;
     self->client.attempts = options->attempts ? options->attempts : 5;
-    if (cache) {
-        bale_path path;
-        const int failure = BALE_IO(self->store.context, make_folder, cache);
-        BALE_TRY(bale_io_checked(failure == EEXIST ? 0 : failure, "create", cache, error));
-        BALE_TRY(bale_path_resolve(&path, self->store.context, cache, "open", error));
-        BALE_TRY(keep(&self->cache, self, "", path.text, strlen(path.text), false, error));
-    }
-    return self->store.type == &bale_s3_store ? start_s3(self, text + 5, options->anonymous, error)
+    BALE_TRY(start_cache(self, options, error));
+    BALE_TRY(start_trust(self, options->ca_bundle, error));
+    return self->store.type == &bale_s3_store ? bale_s3_configure(self, text + 5, options, error)
                                               : start_http(self, text, error);
 }
 

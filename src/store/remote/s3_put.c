@@ -154,6 +154,14 @@ static bale_status put_object(bool *done, bale_server *self, const bale_put *put
     bale_object now;
     if (!*self->base && !*put->key)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the URL names a bucket, and no key in it");
+    if (put->condition != BALE_PUT_ALWAYS && self->sole_writer) {
+        bale_put plain = *put;
+        plain.condition = BALE_PUT_ALWAYS;
+        BALE_TRY(look_at(&now, self, put->key, error));
+        *done = put->condition == BALE_PUT_IF_ABSENT ? !now.found
+                                                     : now.found && now.tag == expected->tag;
+        return *done ? write_object(done, self, &plain, NULL, error) : BALE_OK;
+    }
     if (put->condition != BALE_PUT_ALWAYS)
         BALE_TRY(check_conditions(self, put->key, error));
     if (put->condition == BALE_PUT_IF_MATCH && !*expected->etag) {

@@ -2,17 +2,20 @@
 #ifndef BALE_STORE_REMOTE_SERVER_H
 #define BALE_STORE_REMOTE_SERVER_H
 
+#include "store/remote/cache.h"
 #include "store/remote/history.h"
-#include "store/remote/http.h"
 
 typedef struct bale_server {
     bale_store store;
     bale_http client;
     bale_history history;
     bale_names texts; /* owns all of the strings */
-    const char *cache;
+    bale_remote_cache cache;
     const char *base, *query; /* with S3, `base` is the first part of every key */
     const char *bucket, *endpoint;
+    const char *credential_process; /* in place of the client's credentials */
+    const char *hint;               /* why requests are not signed, for when one is refused */
+    bool bucket_in_host, sole_writer;
     atomic_bool heeds_conditions; /* as far as that has been found out */
     pthread_mutex_t lock;         /* for the region */
     char region[64];
@@ -24,6 +27,12 @@ typedef struct bale_server {
 typedef struct bale_url {
     char text[32768];
 } bale_url;
+
+#define BALE_URL_PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
+
+/* Keeps the first `length` bytes of `text`; with `trim`, less any slashes at the end. */
+bale_status bale_server_keep(const char **kept, bale_server *server, const char *text,
+                             size_t length, bool trim, bale_error *error);
 
 /* Percent-encodes all but the unreserved characters, and those in `also`. */
 void bale_url_append(bale_url *url, const char *text, const char *also);
