@@ -9,6 +9,8 @@ endif()
 project(bale VERSION ${version} LANGUAGES C)
 
 option(BALE_PYTHON "Build the Python package" OFF)
+option(BALE_SYSTEM_BLOSC2 "Use the system's shared C-Blosc2, and not that of the blosc2 wheel" OFF)
+option(BALE_SYSTEM_OPENBLAS "Use the system's OpenBLAS, and not that of the scipy-openblas32 wheel" OFF)
 option(BALE_VENDOR "Prepare the package for auditwheel to vendor the libraries that it loads" OFF)
 option(BALE_TESTS "Build the C tests" OFF)
 option(BALE_FUZZ "Build the libFuzzer targets, with Clang" OFF)

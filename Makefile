@@ -1,4 +1,5 @@
-# Each target first installs what it needs; see scripts/setup.sh. CMake does the building.
+# CMake does the building. `make` and `make install` name the system packages that are missing; the
+# developers' targets install them, through scripts/setup.sh.
 
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 10
@@ -15,12 +16,13 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON \
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
-.PHONY: test-aarch64 wheel pictures bench bench-sweep lint format install clean
+.PHONY: test-aarch64 wheel conda release pictures bench bench-sweep lint format install clean
 
-all: setup-build
+all:
+	@scripts/venv.sh build
 	@$(call cmake,build,-DBALE_PYTHON=ON)
 
-demo: all
+demo: setup-build all
 	@mkdir -p build/demo
 	build/bin/wind_speed examples/data/u.npy examples/data/v.npy build/demo
 
@@ -50,10 +52,18 @@ test-install: setup-test all
 test-aarch64: setup-aarch64 all
 	tests/aarch64.sh
 
-wheel: setup-wheel
-	scripts/wheel.sh
+wheel:
+	packaging/wheel/build.sh
 
-pictures: all
+conda:
+	packaging/conda/build.sh
+
+release:
+	@top=$$(awk '/^## / { print $$2; exit }' CHANGELOG.md) version=$$(scripts/version.sh); \
+	[ "$$top" = "$$version" ] || { echo "CHANGELOG.md starts with $$top, but bale is $$version" >&2; exit 1; }
+	$(MAKE) wheel test-aarch64
+
+pictures: setup-build all
 	build/bin/bale plot 'mean(hypot(u, v), axis=0)[::-1]' u=examples/data/u.npy v=examples/data/v.npy \
 		--size 640,300 -o docs/images/wind_speed.png --force
 	$(PYTHON) scripts/chart.py

@@ -20,7 +20,7 @@ bale_add_cxx(bale_decimal src/base/decimal.cc -std=c++17 -fno-exceptions -fno-rt
 
 # Before C++17 pocketfft allocates by `malloc`, which transform.cc replaces. Optimizing it further
 # only takes time.
-set(fft_options -std=c++14 -isystem${BALE_POCKETFFT_INCLUDE} -O2)
+set(fft_options -std=c++14 -idirafter${BALE_POCKETFFT_INCLUDE} -O2)
 if(BALE_SANITIZE)
   list(APPEND fft_options -O0)
 endif()

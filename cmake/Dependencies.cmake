@@ -4,13 +4,13 @@
 
 # bale_find(DEBIAN_PACKAGE HEADER [LIBRARY_NAME...])
 macro(bale_find package header)
-  find_path(${package}_INCLUDE ${header} PATH_SUFFIXES dragonbox-1.1.3)
+  find_path(${package}_INCLUDE ${header} PATH_SUFFIXES openblas)
   list(APPEND includes ${${package}_INCLUDE})
   if(${ARGC} GREATER 2)
     find_library(${package}_LIBRARY NAMES ${ARGN})
     list(APPEND BALE_SYSTEM_LIBRARIES ${${package}_LIBRARY})
   endif()
-  if(NOT ${package}_INCLUDE)
+  if(NOT ${package}_INCLUDE OR (${ARGC} GREATER 2 AND NOT ${package}_LIBRARY))
     list(APPEND missing ${package})
   endif()
 endmacro()
@@ -48,9 +48,13 @@ endmacro()
 # bale_part(NAME FOLDER), after looking for its libraries. BALE_<NAME> is AUTO, ON or OFF.
 macro(bale_part name folder)
   set(BALE_${name} AUTO CACHE STRING "Build ${folder}: ON, OFF, or AUTO if its libraries are found")
+  list(JOIN missing " " missing)
   if(missing AND BALE_${name} AND NOT BALE_${name} STREQUAL "AUTO")
-    message(FATAL_ERROR "BALE_${name} needs packages that are missing: ${missing}")
+    message(FATAL_ERROR "BALE_${name} needs packages that are missing. On Debian: apt-get install ${missing}")
   elseif(missing OR NOT BALE_${name})
+    if(BALE_${name})
+      message(WARNING "BALE_${name} is left out. To have it, on Debian: apt-get install ${missing}")
+    endif()
     list(APPEND BALE_LEFT_OUT ${folder})
   else()
     list(APPEND definitions BALE_HAVE_${name})
@@ -58,23 +62,11 @@ macro(bale_part name folder)
   set(missing "")
 endmacro()
 
-# bale_find_wheel(VARIABLE MODULE): the folder of a Python package, unless the variable is set.
-macro(bale_find_wheel variable module)
-  if(NOT ${variable})
-    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
-    execute_process(
-      COMMAND ${Python_EXECUTABLE} -c
-              "import importlib.util as u; print(u.find_spec('${module}').submodule_search_locations[0])"
-      OUTPUT_VARIABLE ${variable} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  endif()
-endmacro()
-
 find_package(Threads REQUIRED)
 
 bale_find_loaded(CURL libcurl4-openssl-dev curl/curl.h CURLOPT_PROTOCOLS_STR curl)
 bale_find_loaded(EXPAT libexpat1-dev expat.h XML_Parse expat)
 bale_part(REMOTE src/store/remote)
-bale_find_loaded(NETCDF libnetcdf-dev netcdf.h NC_FORMAT_CDF5 netcdf)
 bale_find_loaded(HDF5 libhdf5-dev hdf5.h H5Lpublic hdf5_serial hdf5)
 bale_find_loaded(LZF liblzf-dev liblzf/lzf.h lzf_decompress lzf)
 bale_part(NETCDF src/format/netcdf)
@@ -86,18 +78,23 @@ bale_part(TIFF src/format/tiff)
 bale_find_loaded(PROJ libproj-dev proj.h proj_crs_is_derived proj)
 find_file(BALE_PROJ_DATABASE proj.db PATHS ${libproj-dev_INCLUDE}/../share/proj)
 set_source_files_properties(
-  src/convention/crs/session.c PROPERTIES COMPILE_DEFINITIONS BALE_PROJ_DATABASE="${BALE_PROJ_DATABASE}")
+  src/convention/crs/session.c
+  PROPERTIES COMPILE_DEFINITIONS BALE_PROJ_DATABASE="$<$<NOT:$<BOOL:${BALE_VENDOR}>>:${BALE_PROJ_DATABASE}>")
 bale_part(PROJ src/convention/crs)
 
-# The first three are compiled in from their headers. The code of zstd and LZ4 is part of C-Blosc2.
+# The first three are compiled in from their headers. Few systems have Dragonbox but as part of {fmt}.
+find_path(BALE_DRAGONBOX_INCLUDE NAMES dragonbox/dragonbox.h fmt/format.h PATH_SUFFIXES dragonbox-1.1.3)
+list(APPEND includes ${BALE_DRAGONBOX_INCLUDE})
+if(NOT BALE_DRAGONBOX_INCLUDE)
+  list(APPEND missing libdragonbox-dev)
+endif()
 bale_find(libxxhash-dev xxhash.h)
-bale_find(libdragonbox-dev dragonbox/dragonbox.h)
 bale_find(libfast-float-dev fast_float/fast_float.h)
-bale_find(libzstd-dev zstd.h)
+bale_find(libzstd-dev zstd.h zstd)
 bale_find(libsnappy-dev snappy-c.h snappy)
 bale_find(libjson-c-dev json-c/json.h json-c)
 bale_find(libmsgpack-dev msgpack.h msgpackc msgpack-c)
-bale_find(liblz4-dev lz4.h)
+bale_find(liblz4-dev lz4.h lz4)
 bale_find(libdeflate-dev libdeflate.h deflate)
 bale_find(libisal-dev isa-l/crc.h isal)
 bale_find(libbz2-dev bzlib.h bz2)
@@ -113,62 +110,46 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(BALE_X86 ON)
   bale_find(libsleef-dev sleef.h sleef)
 endif()
+if(BALE_SYSTEM_BLOSC2)
+  bale_find_loaded(BLOSC2 libblosc2-dev blosc2.h "EXPORT.*blosc2_error_string" blosc2)
+  list(APPEND BALE_SYSTEM_LIBRARIES ${libblosc2-dev_LIBRARY})
+endif()
+if(BALE_SYSTEM_OPENBLAS)
+  bale_find(libopenblas-dev openblas_config.h)
+  find_library(libopenblas-dev_LIBRARY openblas)
+  # Debian's has no LAPACKE inside, but its LAPACKE leads to it.
+  include(CheckLibraryExists)
+  if(libopenblas-dev_LIBRARY)
+    check_library_exists(${libopenblas-dev_LIBRARY} LAPACKE_dgesdd_work "" BALE_OPENBLAS_HAS_LAPACKE)
+  endif()
+  if(BALE_OPENBLAS_HAS_LAPACKE)
+    bale_find_loaded(OPENBLAS libopenblas-dev lapacke.h LAPACKE_dgesdd_work openblas)
+  else()
+    bale_find_loaded(OPENBLAS liblapacke-dev lapacke.h LAPACKE_dgesdd_work lapacke)
+  endif()
+endif()
 if(missing)
   list(JOIN missing " " missing)
   message(FATAL_ERROR "bale needs packages that are missing. On Debian: apt-get install ${missing}")
 endif()
 
-# C-Blosc2 is the static library in its makers' `blosc2` wheel. Linked in privately, it cannot
-# clash with python-blosc2's copy in the same process.
-set(BALE_BLOSC2_ROOT "" CACHE PATH "Has include/blosc2.h and a self-contained lib/libblosc2.a")
-bale_find_wheel(BALE_BLOSC2_ROOT blosc2)
-find_file(blosc2_archive libblosc2.a PATHS ${BALE_BLOSC2_ROOT} PATH_SUFFIXES lib lib64
-          NO_DEFAULT_PATH NO_CACHE)
-if(NOT blosc2_archive)
-  message(FATAL_ERROR "bale needs C-Blosc2: run `pip install blosc2`, or set BALE_BLOSC2_ROOT")
-endif()
+include(GNUInstallDirs)
+include(cmake/Wheels.cmake)
 
-# The copy reads no environment variable and starts no process; see src/codec/blosc_library.c.
-set(BALE_BLOSC2_COPY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libbale_blosc2.a)
-file(MAKE_DIRECTORY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY})
-execute_process(
-  COMMAND ${CMAKE_OBJCOPY} -D --redefine-sym getenv=bale_blosc_getenv
-          --redefine-sym popen=bale_blosc_popen ${blosc2_archive} ${BALE_BLOSC2_COPY}.new
-  COMMAND_ERROR_IS_FATAL ANY)
-file(COPY_FILE ${BALE_BLOSC2_COPY}.new ${BALE_BLOSC2_COPY} ONLY_IF_DIFFERENT) # or all would relink
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${blosc2_archive})
-
-# pocketfft is one header, of which Debian 12 has no package. The `pythran` wheel has it.
-set(BALE_PYTHRAN_ROOT "" CACHE PATH "Has pocketfft.hpp, itself or in pythonic/numpy/fft")
-bale_find_wheel(BALE_PYTHRAN_ROOT pythran)
-find_path(BALE_POCKETFFT_INCLUDE pocketfft.hpp PATHS ${BALE_PYTHRAN_ROOT}
-          PATH_SUFFIXES pythonic/numpy/fft NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
-if(NOT BALE_POCKETFFT_INCLUDE)
-  message(FATAL_ERROR "bale needs pocketfft: run `pip install pythran`, or set BALE_PYTHRAN_ROOT")
-endif()
 list(APPEND BALE_SYSTEM_LIBRARIES -lstdc++)
-
 set(BALE_LIBRARIES ${BALE_BLOSC2_COPY} ${BALE_SYSTEM_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS} m)
 add_library(bale_internal INTERFACE)
 target_include_directories(bale_internal INTERFACE include src)
-target_include_directories(bale_internal SYSTEM INTERFACE ${BALE_BLOSC2_ROOT}/include ${includes})
-target_compile_definitions(bale_internal INTERFACE $<$<BOOL:${BALE_X86}>:BALE_HAVE_X86> ${definitions})
+target_include_directories(bale_internal SYSTEM INTERFACE ${includes})
+target_compile_definitions(
+  bale_internal INTERFACE $<$<BOOL:${BALE_X86}>:BALE_HAVE_X86> ${definitions}
+                          $<$<BOOL:${BALE_SYSTEM_BLOSC2}>:BALE_SYSTEM_BLOSC2>
+                          $<$<BOOL:${BALE_SYSTEM_OPENBLAS}>:BALE_SYSTEM_OPENBLAS>)
 
-# OpenBLAS is the build in the `scipy-openblas32` wheel, which needs no Fortran library and knows
-# current CPUs. Under a name of its own, it shares no settings with NumPy's or SciPy's.
-set(BALE_OPENBLAS_ROOT "" CACHE PATH "Has include/lapacke.h and lib/libscipy_openblas.so")
-bale_find_wheel(BALE_OPENBLAS_ROOT scipy_openblas32)
-if(NOT EXISTS ${BALE_OPENBLAS_ROOT}/lib/libscipy_openblas.so)
-  message(FATAL_ERROR
-          "bale needs OpenBLAS: run `pip install scipy-openblas32`, or set BALE_OPENBLAS_ROOT")
+# A wheel's prefix is a temporary folder, in which someone else could later put a library.
+set(private_dir ${CMAKE_INSTALL_FULL_LIBDIR}/bale)
+if(SKBUILD)
+  set(private_dir /usr/local/lib/bale)
 endif()
-include(GNUInstallDirs)
-set(BALE_OPENBLAS_COPY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bale/libbale_openblas.so)
-configure_file(${BALE_OPENBLAS_ROOT}/lib/libscipy_openblas.so ${BALE_OPENBLAS_COPY} COPYONLY)
 set_source_files_properties(
-  src/ops/linalg/matrices.c src/ops/linalg/lapack.c src/ops/linalg/blocked.c
-  src/ops/linalg/cancellation.c
-  PROPERTIES COMPILE_OPTIONS "-isystem${BALE_OPENBLAS_ROOT}/include"
-             COMPILE_DEFINITIONS BALE_OPENBLAS_LIBRARY="libbale_openblas.so")
-set_source_files_properties(
-  src/base/library.c PROPERTIES COMPILE_DEFINITIONS BALE_PRIVATE_DIR="${CMAKE_INSTALL_FULL_LIBDIR}/bale")
+  src/base/library.c PROPERTIES COMPILE_DEFINITIONS BALE_PRIVATE_DIR="${private_dir}")

@@ -31,7 +31,9 @@ else()
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
          SYMBOLIC)
   endforeach()
-  file(CREATE_LINK ${BALE_OPENBLAS_COPY} ${CMAKE_CURRENT_BINARY_DIR}/bale/libbale_openblas.so SYMBOLIC)
+  if(BALE_OPENBLAS_COPY)
+    file(CREATE_LINK ${BALE_OPENBLAS_COPY} ${CMAKE_CURRENT_BINARY_DIR}/bale/libbale_openblas.so SYMBOLIC)
+  endif()
   set(plugin libbale-llvm-${PROJECT_VERSION}.so)
   file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/bale/${plugin} ${CMAKE_CURRENT_BINARY_DIR}/bale/${plugin} SYMBOLIC)
   # xarray finds it there too.

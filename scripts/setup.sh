@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what one job needs and the machine lacks: Debian's packages, and Python's into .venv.
-# usage: scripts/setup.sh build|test|bench|wheel|aarch64
+# usage: scripts/setup.sh build|test|bench|aarch64
 set -eu
 cd "$(dirname "$0")/.."
 job=$1
@@ -8,7 +8,7 @@ job=$1
 packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv libsleef-dev
           libxxhash-dev libzstd-dev libsnappy-dev libjson-c-dev libmsgpack-dev liblz4-dev
           libdeflate-dev libisal-dev libbz2-dev liblzma-dev libblosc-dev libzip-dev libpng-dev
-          libcurl4-openssl-dev libexpat1-dev libnetcdf-dev libhdf5-dev liblzf-dev libtiff-dev
+          libcurl4-openssl-dev libexpat1-dev libhdf5-dev liblzf-dev libtiff-dev
           libproj-dev libffi-dev llvm-dev
           libdragonbox-dev libfast-float-dev"
 case $job in
@@ -35,7 +35,7 @@ if command -v dpkg-query >/dev/null; then
     fi
 fi
 
-[ -x .venv/bin/pip ] || python3 -m venv .venv
+scripts/venv.sh "$job"
 
 # A real S3 server, which Debian lacks. Without it, the tests that need one are skipped.
 if [ "$job" = test ] || [ "$job" = bench ]; then
@@ -43,7 +43,3 @@ if [ "$job" = test ] || [ "$job" = bench ]; then
         micromamba create --yes --quiet --prefix "$PWD/.venv/seaweedfs" -c conda-forge seaweedfs=4.18
     fi
 fi
-
-cat requirements/*.txt | cmp -s - ".venv/$job.installed" && exit
-.venv/bin/pip install --quiet --no-compile --disable-pip-version-check -r "requirements/$job.txt"
-cat requirements/*.txt >".venv/$job.installed"

@@ -12,9 +12,10 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-enum { MAX_MODULES = 256, MAX_INSTANCES = 8 };
+enum { MAX_MODULES = 256, MAX_INSTANCES = 12 };
 
-static const char *const stateful[] = {"libhdf5", NULL};
+static const char *const stateful[] = {"libhdf5",   "libblosc2", "libopenblas", "libblas.",
+                                       "libcblas.", "liblapack", NULL};
 /* A preloaded allocator or a sanitizer replaces parts of these, whoever loads them. */
 static const char *const runtimes[] = {"libstdc++.", "libc++", "libgcc_s.", "libm.", NULL};
 
@@ -127,7 +128,7 @@ static const struct instance *instance_at(const void *address) {
 /* The loader knows a library by its inode and by its path, so it gets a copy of the file, under a
  * path that no later use of the same descriptor spells alike. */
 static void add_instance(const module *first) {
-    static const char slashes[MAX_INSTANCES + 1] = "////////";
+    static const char slashes[MAX_INSTANCES + 1] = "////////////";
     char folder[PATH_MAX], path[PATH_MAX] = "";
     const int source = open(first->map->l_name, O_RDONLY | O_CLOEXEC);
     const int copy = memfd_create(file_name(first), MFD_CLOEXEC);
@@ -241,17 +242,21 @@ void bale_bind_locally(void *handle, bool apart) {
     dlerror(); /* forgets the searches that found nothing */
 }
 
-__attribute__((no_sanitize("address"))) void bale_redirect_calls(const void *function,
-                                                                 const void *replacement) {
+__attribute__((no_sanitize("address"))) void
+bale_redirect_calls(const void *member, const char *name, const void *replacement) {
     module self = {0};
-    if (!dladdr1(function, &(Dl_info){0}, (void **)&self.map, RTLD_DL_LINKMAP) ||
+    if (!dladdr1(member, &(Dl_info){0}, (void **)&self.map, RTLD_DL_LINKMAP) ||
         !dl_iterate_phdr(measure, &self) || !protect(self.sealed, PROT_READ | PROT_WRITE))
         return;
-    const Elf64_Rela *table = dynamic_table(&self, DT_JMPREL);
-    for (size_t i = 0; i < dynamic_value(&self, DT_PLTRELSZ) / sizeof *table; i++) {
-        const void **slot = (const void **)(self.map->l_addr + table[i].r_offset);
-        if (*slot == function)
-            *slot = replacement;
+    const Elf64_Sym *symbols = dynamic_table(&self, DT_SYMTAB);
+    const char *names = dynamic_table(&self, DT_STRTAB);
+    for (int calls = 0; calls < 2; calls++) { /* code built with -fno-plt has no table of calls */
+        const Elf64_Rela *table = dynamic_table(&self, calls ? DT_JMPREL : DT_RELA);
+        const size_t count = dynamic_value(&self, calls ? DT_PLTRELSZ : DT_RELASZ) / sizeof *table;
+        for (size_t i = 0; i < count; i++)
+            if (holds_address(ELF64_R_TYPE(table[i].r_info)) &&
+                strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, name) == 0)
+                *(const void **)(self.map->l_addr + table[i].r_offset) = replacement;
     }
     protect(self.sealed, PROT_READ);
 }

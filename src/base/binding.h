@@ -13,10 +13,10 @@
 
 /* For a handle of `dlopen` with RTLD_NOW: rebinds it, and what was loaded along with it.
  *
- * With `apart`, it also makes second instances of HDF5 and netCDF, if they are among those. These
- * two keep state for the whole process, and netCDF has no lock for it. bale's instances share
- * nothing with those that h5py, netCDF4 or the program use. Where the system forbids code in a file
- * without a name, the first instance has to serve.
+ * With `apart`, it also makes second instances of HDF5, C-Blosc2, BLAS and LAPACK, if they are
+ * among those. These keep state for the whole process. bale's instances share nothing with those
+ * that h5py, NumPy or the program use. Where the system forbids code in a file without a name, the
+ * first instance has to serve.
  *
  * Only one thread at a time may call these. */
 void bale_bind_locally(void *handle, bool apart);
@@ -24,8 +24,8 @@ void bale_bind_locally(void *handle, bool apart);
 /* `dlsym`, but from the second instance where there is one. */
 void *bale_bound_symbol(void *handle, const char *name);
 
-/* Makes the library that defines `function` call `replacement` in its place. It is for a library
- * that only bale uses, and that was loaded with RTLD_NOW. Binding it again undoes this. */
-void bale_redirect_calls(const void *function, const void *replacement);
+/* Makes the library that defines `member` call `replacement` in place of the function `name`. It is
+ * for a library that only bale uses. Binding it again may undo this. */
+void bale_redirect_calls(const void *member, const char *name, const void *replacement);
 
 #endif

@@ -9,9 +9,10 @@ static bale_library library = {"libbale-llvm-" BALE_VERSION ".so", "bale_llvm_pl
 bale_status bale_compiler_load(const struct bale_plugin **plugin, bale_error *error) {
     const bale_status status = bale_library_load(&library, error);
     *plugin = bale_compiler_if_loaded();
-    return BALE_EXPLAIN(status, error,
-                        "the compiler needs LLVM (on Debian: apt-get install llvm-dev) and bale's "
-                        "plugin, which is built where LLVM is found");
+    return BALE_EXPLAIN(
+        status, error,
+        "the compiler is a plugin: install bale[compiler] beside the wheel, or build "
+        "bale with LLVM (on Debian: apt-get install llvm-dev)");
 }
 
 const struct bale_plugin *bale_compiler_if_loaded(void) {

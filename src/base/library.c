@@ -40,15 +40,17 @@ static bool find_own_folder(char *pattern, size_t capacity) {
     return true;
 }
 
-/* It lies with the Python package, or in a folder among the libraries; and that is found from the
- * package, the shared library or a program, wherever they were installed. A static program
- * elsewhere finds it under the prefix that bale was built for, or by the loader's own search. */
+/* It lies with the Python package or its extra, or in a folder among the libraries; and that is
+ * found from the package, the shared library or a program, wherever they were installed. A static
+ * program elsewhere finds it under the prefix that bale was built for, or by the loader's own
+ * search. */
 bool bale_find_shipped(char *path, const char *file) {
     static const char *const places[] = {"",
                                          "/bale",
                                          "/../bale",
                                          "/../lib*/bale",
                                          "/../lib/*/bale",
+                                         "/../bale_compiler",
                                          "/../lib*/python3*/*-packages/bale"};
     char folder[PATH_MAX] = "";
     const int count = find_own_folder(folder, sizeof folder) ? BALE_COUNT(places) : 0;

@@ -20,9 +20,9 @@ int64_t bale_blosc_decoder_scratch(const bale_encoding *encoding, int64_t block_
 
 void bale_blosc_decoder_free(bale_blosc_decoder *decoder) {
     if (decoder->library)
-        blosc2_free_ctx(decoder->library);
+        bale_blosc2.blosc2_free_ctx(decoder->library);
     if (decoder->owner)
-        blosc2_schunk_free(decoder->owner);
+        bale_blosc2.blosc2_schunk_free(decoder->owner);
     bale_free(decoder->spare);
     decoder->spare = NULL;
     decoder->library = NULL;
@@ -75,8 +75,8 @@ static int decode_old_snappy(const bale_blosc_decoder *decoder, void *raw, bale_
     for (uint8_t *start = copy + sizeof header; start < copy + sizeof header + 4 * blocks;
          start += 4)
         bale_store_le(start, 4, bale_load_le(start, 4) + GROWTH);
-    const int decoded =
-        blosc2_decompress_ctx(decoder->library, copy, header.stored_size, raw, header.raw_size);
+    const int decoded = bale_blosc2.blosc2_decompress_ctx(decoder->library, copy,
+                                                          header.stored_size, raw, header.raw_size);
     free(copy);
     return decoded;
 }
@@ -91,8 +91,8 @@ static int decode_padded(const bale_blosc_decoder *decoder, void *raw,
     if (!copy)
         return BLOSC2_ERROR_MEMORY_ALLOC;
     memcpy(copy, chunk, (size_t)size);
-    const int decoded =
-        blosc2_decompress_ctx(decoder->library, copy, (int32_t)size, raw, header->raw_size);
+    const int decoded = bale_blosc2.blosc2_decompress_ctx(decoder->library, copy, (int32_t)size,
+                                                          raw, header->raw_size);
     free(copy);
     return decoded;
 }
@@ -151,7 +151,8 @@ static int decode_large(bale_blosc_decoder *decoder, uint8_t *raw, const bale_bl
     uint8_t *at = unused == raw ? decoder->spare : raw;
     memcpy(unused, chunk, (size_t)size);
     memset(unused + offsetof(bale_blosc_header, filters), 0, BALE_BLOSC_FILTERS);
-    int decoded = blosc2_decompress_ctx(decoder->library, unused, (int32_t)size, at, length);
+    int decoded =
+        bale_blosc2.blosc2_decompress_ctx(decoder->library, unused, (int32_t)size, at, length);
     for (int i = BALE_BLOSC_FILTERS - 1; i >= 0 && decoded == length; i--) {
         const int id = header->filters[i], meta = header->filter_meta[i];
         if (id == BLOSC_FILTER_BYTEDELTA)
@@ -194,8 +195,8 @@ bale_status bale_blosc_decode(bale_blosc_decoder *decoder, void *raw, int64_t ra
     else if (!plain && decoder->context && is_large(&header))
         decoded = decode_large(decoder, raw, &header, chunk, size);
     else
-        decoded =
-            blosc2_decompress_ctx(decoder->library, chunk, (int32_t)size, raw, (int32_t)raw_size);
+        decoded = bale_blosc2.blosc2_decompress_ctx(decoder->library, chunk, (int32_t)size, raw,
+                                                    (int32_t)raw_size);
     if (decoded == BLOSC2_ERROR_MEMORY_ALLOC)
         return bale_blosc_failure(decoded, error);
     if (decoded != raw_size)

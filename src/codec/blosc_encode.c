@@ -89,7 +89,7 @@ bale_status bale_blosc_encoder_init(bale_blosc_encoder *encoder, bale_context *c
 
 void bale_blosc_encoder_free(bale_blosc_encoder *encoder) {
     if (encoder->library)
-        blosc2_free_ctx(encoder->library);
+        bale_blosc2.blosc2_free_ctx(encoder->library);
     ZSTD_freeCCtx(encoder->quick);
     bale_blosc_decoder_free(&encoder->checker);
     bale_free(encoder->spare);
@@ -145,8 +145,8 @@ static int compress_stream(const bale_blosc_encoder *encoder, uint8_t *stream, i
     uint8_t covered[BALE_BLOSC_LEAD], *chunk = stream - BALE_BLOSC_LEAD;
     bale_blosc_header header;
     memcpy(covered, chunk, sizeof covered);
-    const int written =
-        blosc2_compress_ctx(encoder->library, plain, length, chunk, BALE_BLOSC_LEAD + 4 + room);
+    const int written = bale_blosc2.blosc2_compress_ctx(encoder->library, plain, length, chunk,
+                                                        BALE_BLOSC_LEAD + 4 + room);
     memcpy(&header, chunk, sizeof header);
     memcpy(chunk, covered, sizeof covered);
     if (written <= 0)
@@ -242,8 +242,8 @@ bale_status bale_blosc_encode(bale_block *block, bale_blosc_encoder *encoder, ui
 
 bale_status bale_blosc_encode_chunk(bale_block *chunk, bale_blosc_encoder *encoder, uint8_t *target,
                                     const uint8_t *raw, int64_t raw_size, bale_error *error) {
-    const int written = blosc2_compress_ctx(encoder->library, raw, (int32_t)raw_size, target,
-                                            (int32_t)raw_size + BALE_BLOSC_HEADER);
+    const int written = bale_blosc2.blosc2_compress_ctx(
+        encoder->library, raw, (int32_t)raw_size, target, (int32_t)raw_size + BALE_BLOSC_HEADER);
     if (written < 0)
         return bale_blosc_failure(written, error);
     bale_blosc_header header;
@@ -264,9 +264,9 @@ bale_status bale_blosc_encode_table(int64_t *size, uint8_t *target, const void *
     blosc2_context *library = bale_blosc_compressor(&header, 5, 16 * BALE_KIB, NULL);
     if (!library)
         return bale_blosc_failure(BLOSC2_ERROR_MEMORY_ALLOC, error);
-    const int written = blosc2_compress_ctx(library, raw, (int32_t)raw_size, target,
-                                            (int32_t)raw_size + BALE_BLOSC_HEADER);
-    blosc2_free_ctx(library);
+    const int written = bale_blosc2.blosc2_compress_ctx(library, raw, (int32_t)raw_size, target,
+                                                        (int32_t)raw_size + BALE_BLOSC_HEADER);
+    bale_blosc2.blosc2_free_ctx(library);
     *size = written;
     return written > 0 ? BALE_OK : bale_blosc_failure(written, error);
 }

@@ -1,10 +1,21 @@
-/* The private copy of C-Blosc2: starting it, and making its contexts. */
+/* bale's own C-Blosc2, which is a private copy or a second instance of the system's: starting it,
+ * and making its contexts. */
 #ifndef BALE_CODEC_BLOSC_LIBRARY_H
 #define BALE_CODEC_BLOSC_LIBRARY_H
 
+#include "base/library.h"
 #include "codec/blosc.h"
 
 #include <blosc2.h>
+
+#define BALE_BLOSC2_FUNCTIONS(X)                                                                   \
+    X(blosc2_init)                                                                                 \
+    X(blosc2_register_codec) X(blosc2_create_cctx) X(blosc2_create_dctx) X(blosc2_free_ctx)        \
+        X(blosc2_compress_ctx) X(blosc2_decompress_ctx) X(blosc2_schunk_new) X(blosc2_schunk_free) \
+            X(blosc2_meta_add)
+
+/* Those that depend on the library's state. They are for what the functions below have made. */
+extern struct bale_blosc2_functions { BALE_BLOSC2_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_blosc2;
 
 /* Without `block_size` the library chooses. `owner` may be null. Null on failure. */
 blosc2_context *bale_blosc_compressor(const bale_blosc_header *header, int level,

@@ -9,7 +9,6 @@
 #include "io/posix.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -41,6 +40,10 @@ int bale_posix_lock_byte(int fd, int64_t byte, int type, bool wait) {
     const int failure = bale_outcome(fcntl(fd, wait ? F_OFD_SETLKW : F_OFD_SETLK, &range));
     return failure == EACCES ? EWOULDBLOCK : failure;
 }
+
+/* Linux's headers have these only since 5.17. */
+#define CIFS_SUPER_MAGIC 0xFF534D42
+#define SMB2_SUPER_MAGIC 0xFE534D42
 
 static bool is_on_smb(int fd) {
     struct statfs system;

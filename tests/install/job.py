@@ -14,10 +14,26 @@ root, package = Path(__file__).parents[2], Path(bale.__file__).parent
 assert package.is_relative_to(sys.prefix)
 assert (package / "py.typed").exists()
 
+# The README's job.
+command = Path(sys.prefix, "bin", "bale")
+for name in "uv":
+    source = root / "examples" / "data" / f"{name}.npy"
+    subprocess.run([command, "convert", "--force", source, f"winds.bale::{name}"], check=True)
+u, v = (bale.open("winds.bale", name=name) for name in "uv")
+speed = bale.sqrt(u * u + v * v)
+bale.save("speed.bale", speed.mean(axis=0), overwrite=True)
+subprocess.run(
+    [command, "plot", "s[::-1]", "s=speed.bale", "-o", "speed.png", "--force"], check=True
+)
+assert Path("speed.png").read_bytes().startswith(b"\x89PNG")
+
 u, v = (np.load(root / "examples" / "data" / f"{name}.npy") for name in "uv")
+assert float(speed.max()) == np.sqrt(u * u + v * v).max()
+np.testing.assert_allclose(bale.open("speed.bale"), np.hypot(u, v).mean(axis=0), rtol=1e-5)
+
 bale.save("u.b2nd", u, overwrite=True)
 bale.save("v.zarr", v, overwrite=True)
-program = [Path(sys.prefix, "bin", "bale"), "eval", "--force", "u=u.b2nd", "v=v.zarr"]
+program = [command, "eval", "--force", "u=u.b2nd", "v=v.zarr"]
 subprocess.run([*program[:2], "sqrt(u*u + v*v)", *program[2:], "-o", "speed.b2nd"], check=True)
 np.testing.assert_array_equal(bale.open("speed.b2nd"), np.sqrt(u * u + v * v))
 
@@ -25,8 +41,11 @@ np.testing.assert_array_equal(bale.open("speed.b2nd"), np.sqrt(u * u + v * v))
 np.testing.assert_allclose(bale.asarray(u[0]) @ v[0].T, u[0] @ v[0].T, atol=0.01)
 determinant = [program[0], "eval", "int64(linalg.det([[2, 1], [4, 5]]))"]
 assert subprocess.check_output(determinant) == b"6\n"
-with bale.config(engine="compiler"):
-    np.testing.assert_array_equal(bale.asarray(u) * u + 1, u * u + 1)
+if "--no-compiler" not in sys.argv:
+    with bale.config(engine="compiler"):
+        np.testing.assert_array_equal(bale.asarray(u) * u + 1, u * u + 1)
+        np.testing.assert_allclose(bale.exp(bale.asarray(u)) + 1, np.exp(u) + 1, rtol=1e-6)
+np.testing.assert_allclose(bale.fft.rfft(u[0]), np.fft.rfft(u[0]), atol=0.01)
 fixtures = root / "tests" / "fixtures" / "peers"
 for name in ("a.nc", "a.h5", "a.tif", "a.npz"):
     subprocess.run([program[0], "info", fixtures / name], check=True, stdout=subprocess.DEVNULL)
@@ -48,6 +67,6 @@ if "--vendored" in sys.argv:
     assert (package / "proj.db").exists()
     mapped = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
     ours = ("curl", "hdf5", "netcdf", "tiff", "blosc", "zip", "sleef", "snappy", "json-c", "LLVM")
-    ours += ("proj",)
+    ours += ("proj", "zstd", "lz4")
     for path in (x for x in mapped if Path(x).name.removeprefix("lib").startswith(ours)):
         assert Path(path).is_relative_to(sys.prefix), path

@@ -42,7 +42,11 @@ void free(void *memory) {
 #define pocketfft
 #define POCKETFFT_CACHE_SIZE 0
 #define POCKETFFT_NO_MULTITHREADING
+#if __has_include(<pocketfft.hpp>) /* Pythran's name for it */
 #include <pocketfft.hpp>
+#else
+#include <pocketfft_hdronly.h>
+#endif
 
 struct bale_fft_plan {};
 

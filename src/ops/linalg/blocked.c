@@ -13,8 +13,8 @@
     BALE_LAPACK_BOTH(X, getrs)                                                                     \
     BALE_LAPACK_BOTH(X, gesv)                                                                      \
     BALE_LAPACK_BOTH(X, laswp)                                                                     \
-    X(scipy_cblas_dtrsm)                                                                           \
-    X(scipy_cblas_ztrsm)
+    X(BALE_BLAS(cblas_dtrsm))                                                                      \
+    X(BALE_BLAS(cblas_ztrsm))
 
 static struct { SYMBOLS(BALE_SYMBOL_POINTER) } lapack;
 
@@ -42,11 +42,11 @@ static void divide(const bale_problem *p, int j, int width, bool right, CBLAS_UP
     void *triangle = at(p, p->a, j, j);
     void *block = right ? at(p, p->a, j, j + width) : at(p, p->a, j + width, j);
     if (p->is_complex)
-        lapack.scipy_cblas_ztrsm(CblasColMajor, side, half, option, diagonal, m, n,
-                                 (const double[]){1, 0}, triangle, p->n, block, p->n);
+        lapack.BALE_BLAS(cblas_ztrsm)(CblasColMajor, side, half, option, diagonal, m, n,
+                                      (const double[]){1, 0}, triangle, p->n, block, p->n);
     else
-        lapack.scipy_cblas_dtrsm(CblasColMajor, side, half, option, diagonal, m, n, 1, triangle,
-                                 p->n, block, p->n);
+        lapack.BALE_BLAS(cblas_dtrsm)(CblasColMajor, side, half, option, diagonal, m, n, 1,
+                                      triangle, p->n, block, p->n);
 }
 
 /* Right-looking: each panel updates all that is to its right. */

@@ -1,6 +1,6 @@
 /* LAPACK has no way to be stopped. But its routines allocate nothing and take no locks, so they can
- * be left by `longjmp` anywhere but inside BLAS. In bale's own copy of the library, two functions
- * that they call are therefore replaced by ones with a checkpoint:
+ * be left by `longjmp` anywhere but inside BLAS. In bale's own instance of the library, two
+ * functions that they call are therefore replaced by ones with a checkpoint:
  *
  *   - `lsame`, which compares options, and which each reflection and each sweep of rotations calls;
  *   - `gemm`, the one call that can itself take long. It is cut into strips of columns.
@@ -19,10 +19,12 @@
 typedef void gemm(const char *a_option, const char *b_option, const int *m, const int *n,
                   const int *k, const void *alpha, const void *a, const int *a_lead, const void *b,
                   const int *b_lead, const void *beta, void *c, const int *c_lead);
-gemm scipy_dgemm_, scipy_zgemm_;
-int scipy_lsame_(const char *a, const char *b, size_t a_length, size_t b_length);
+gemm BALE_BLAS(dgemm_), BALE_BLAS(zgemm_);
+int BALE_BLAS(lsame_)(const char *a, const char *b, size_t a_length, size_t b_length);
+void BALE_BLAS(dgesdd_)(void); /* never called: it tells which library has LAPACK */
 
-#define SYMBOLS(X) X(scipy_dgemm_) X(scipy_zgemm_) X(scipy_lsame_)
+#define SYMBOLS(X)                                                                                 \
+    X(BALE_BLAS(dgemm_)) X(BALE_BLAS(zgemm_)) X(BALE_BLAS(lsame_)) X(BALE_BLAS(dgesdd_))
 
 static struct { SYMBOLS(BALE_SYMBOL_POINTER) } original;
 
@@ -53,7 +55,7 @@ int bale_strip_width(double multiplications) {
 static int watched_lsame(const char *a, const char *b, size_t a_length, size_t b_length) {
     if (watch && ++watch->comparisons % COMPARISONS_PER_CHECK == 0)
         bale_checkpoint();
-    return original.scipy_lsame_(a, b, a_length, b_length);
+    return original.BALE_BLAS(lsame_)(a, b, a_length, b_length);
 }
 
 static void in_strips(bool is_complex, const char *a_option, const char *b_option, const int *m,
@@ -65,10 +67,10 @@ static void in_strips(bool is_complex, const char *a_option, const char *b_optio
     for (int64_t first = 0; first < *n; first += width) {
         const int columns = (int)bale_min(width, *n - first);
         bale_checkpoint();
-        (is_complex ? original.scipy_zgemm_
-                    : original.scipy_dgemm_)(a_option, b_option, m, &columns, k, alpha, a, a_lead,
-                                             (const uint8_t *)b + first * b_step * size, b_lead,
-                                             beta, (uint8_t *)c + first * *c_lead * size, c_lead);
+        (is_complex ? original.BALE_BLAS(zgemm_) : original.BALE_BLAS(dgemm_))(
+            a_option, b_option, m, &columns, k, alpha, a, a_lead,
+            (const uint8_t *)b + first * b_step * size, b_lead, beta,
+            (uint8_t *)c + first * *c_lead * size, c_lead);
     }
 }
 
@@ -94,9 +96,10 @@ void bale_subtract_product(bool is_complex, const char *options, int m, int n, i
 }
 
 static void start(void) {
-    bale_redirect_calls(original.scipy_lsame_, watched_lsame);
-    bale_redirect_calls(original.scipy_dgemm_, watched_dgemm);
-    bale_redirect_calls(original.scipy_zgemm_, watched_zgemm);
+    const void *lapack = original.BALE_BLAS(dgesdd_);
+    bale_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(lsame_)), watched_lsame);
+    bale_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(dgemm_)), watched_dgemm);
+    bale_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(zgemm_)), watched_zgemm);
 }
 
 bale_status bale_cancellation_prepare(bale_error *error) {

@@ -17,10 +17,10 @@
     BALE_LAPACK_BOTH(X, geqrt)                                                                     \
     BALE_LAPACK_BOTH(X, gemqrt)                                                                    \
     BALE_LAPACK_BOTH(X, gesdd)                                                                     \
-    X(scipy_LAPACKE_dorgqr_work)                                                                   \
-    X(scipy_LAPACKE_zungqr_work)                                                                   \
-    X(scipy_LAPACKE_dsyevd_work)                                                                   \
-    X(scipy_LAPACKE_zheevd_work)
+    X(BALE_BLAS(LAPACKE_dorgqr_work))                                                              \
+    X(BALE_BLAS(LAPACKE_zungqr_work))                                                              \
+    X(BALE_BLAS(LAPACKE_dsyevd_work))                                                              \
+    X(BALE_BLAS(LAPACKE_zheevd_work))
 
 static struct { SYMBOLS(BALE_SYMBOL_POINTER) } lapack;
 

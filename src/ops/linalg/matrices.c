@@ -7,15 +7,15 @@
 #include <cblas.h>
 
 #define SYMBOLS(X)                                                                                 \
-    X(scipy_openblas_set_num_threads)                                                              \
-    X(scipy_cblas_sgemm)                                                                           \
-    X(scipy_cblas_dgemm)                                                                           \
-    X(scipy_cblas_cgemm)                                                                           \
-    X(scipy_cblas_zgemm)                                                                           \
-    X(scipy_cblas_ssyrk)                                                                           \
-    X(scipy_cblas_dsyrk)                                                                           \
-    X(scipy_cblas_csyrk)                                                                           \
-    X(scipy_cblas_zsyrk)
+    X(BALE_BLAS(openblas_set_num_threads))                                                         \
+    X(BALE_BLAS(cblas_sgemm))                                                                      \
+    X(BALE_BLAS(cblas_dgemm))                                                                      \
+    X(BALE_BLAS(cblas_cgemm))                                                                      \
+    X(BALE_BLAS(cblas_zgemm))                                                                      \
+    X(BALE_BLAS(cblas_ssyrk))                                                                      \
+    X(BALE_BLAS(cblas_dsyrk))                                                                      \
+    X(BALE_BLAS(cblas_csyrk))                                                                      \
+    X(BALE_BLAS(cblas_zsyrk))
 
 static struct { SYMBOLS(BALE_SYMBOL_POINTER) } blas;
 
@@ -27,7 +27,7 @@ static struct { SYMBOLS(BALE_SYMBOL_POINTER) } blas;
 
 enum { LEAST_SLICE = 256, SMALL_SQUARE = 8 };
 
-static void start(void) { blas.scipy_openblas_set_num_threads(1); }
+static void start(void) { blas.BALE_BLAS(openblas_set_num_threads)(1); }
 
 bale_status bale_matrices_prepare(const bale_dtype *dtype, bale_error *error) {
     static bale_library library = {BALE_OPENBLAS_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &blas, start};
@@ -50,17 +50,17 @@ static void multiply_whole(bale_type type, const bale_multiplication *work) {
     const int lda = (int)work->a.lead, ldb = (int)work->b.lead, ldc = (int)work->c.lead;
     void *a = work->a.data, *b = work->b.data, *c = work->c.data;
     if (type == BALE_TYPE_float32)
-        blas.scipy_cblas_sgemm(CblasRowMajor, a_form, b_form, m, n, k, 1, a, lda, b, ldb,
-                               work->adds, c, ldc);
+        blas.BALE_BLAS(cblas_sgemm)(CblasRowMajor, a_form, b_form, m, n, k, 1, a, lda, b, ldb,
+                                    work->adds, c, ldc);
     else if (type == BALE_TYPE_float64)
-        blas.scipy_cblas_dgemm(CblasRowMajor, a_form, b_form, m, n, k, 1, a, lda, b, ldb,
-                               work->adds, c, ldc);
+        blas.BALE_BLAS(cblas_dgemm)(CblasRowMajor, a_form, b_form, m, n, k, 1, a, lda, b, ldb,
+                                    work->adds, c, ldc);
     else if (type == BALE_TYPE_complex64)
-        blas.scipy_cblas_cgemm(CblasRowMajor, a_form, b_form, m, n, k, (float[]){1, 0}, a, lda, b,
-                               ldb, (float[]){work->adds, 0}, c, ldc);
+        blas.BALE_BLAS(cblas_cgemm)(CblasRowMajor, a_form, b_form, m, n, k, (float[]){1, 0}, a, lda,
+                                    b, ldb, (float[]){work->adds, 0}, c, ldc);
     else
-        blas.scipy_cblas_zgemm(CblasRowMajor, a_form, b_form, m, n, k, (double[]){1, 0}, a, lda, b,
-                               ldb, (double[]){work->adds, 0}, c, ldc);
+        blas.BALE_BLAS(cblas_zgemm)(CblasRowMajor, a_form, b_form, m, n, k, (double[]){1, 0}, a,
+                                    lda, b, ldb, (double[]){work->adds, 0}, c, ldc);
 }
 
 static void multiply_half(bale_type type, const bale_multiplication *work) {
@@ -69,17 +69,17 @@ static void multiply_half(bale_type type, const bale_multiplication *work) {
     const int lda = (int)work->a.lead, ldc = (int)work->c.lead;
     void *a = work->a.data, *c = work->c.data;
     if (type == BALE_TYPE_float32)
-        blas.scipy_cblas_ssyrk(CblasRowMajor, CblasUpper, form, n, k, 1, a, lda, work->adds, c,
-                               ldc);
+        blas.BALE_BLAS(cblas_ssyrk)(CblasRowMajor, CblasUpper, form, n, k, 1, a, lda, work->adds, c,
+                                    ldc);
     else if (type == BALE_TYPE_float64)
-        blas.scipy_cblas_dsyrk(CblasRowMajor, CblasUpper, form, n, k, 1, a, lda, work->adds, c,
-                               ldc);
+        blas.BALE_BLAS(cblas_dsyrk)(CblasRowMajor, CblasUpper, form, n, k, 1, a, lda, work->adds, c,
+                                    ldc);
     else if (type == BALE_TYPE_complex64)
-        blas.scipy_cblas_csyrk(CblasRowMajor, CblasUpper, form, n, k, (float[]){1, 0}, a, lda,
-                               (float[]){work->adds, 0}, c, ldc);
+        blas.BALE_BLAS(cblas_csyrk)(CblasRowMajor, CblasUpper, form, n, k, (float[]){1, 0}, a, lda,
+                                    (float[]){work->adds, 0}, c, ldc);
     else
-        blas.scipy_cblas_zsyrk(CblasRowMajor, CblasUpper, form, n, k, (double[]){1, 0}, a, lda,
-                               (double[]){work->adds, 0}, c, ldc);
+        blas.BALE_BLAS(cblas_zsyrk)(CblasRowMajor, CblasUpper, form, n, k, (double[]){1, 0}, a, lda,
+                                    (double[]){work->adds, 0}, c, ldc);
 }
 
 /* False unless one factor is a vector, and both that and the result are contiguous. */

@@ -1,0 +1,33 @@
+# What goes into the wheels.
+channels: [conda-forge]
+dependencies:
+  - blosc
+  - bzip2
+  - expat
+  - fast_float
+  - fmt
+  - isa-l
+  - json-c
+  - libdeflate
+  - libffi
+  - liblzf
+  - liblzma-devel
+  - libmsgpack-c
+  - libpng
+  - libtiff
+  - libzip
+  - lz4-c
+  - proj
+  - sleef
+  - snappy
+  - xxhash
+  - zlib
+  - zstd
+  # For their licences: the private C-Blosc2 has them inside.
+  - zfp
+  - zlib-ng
+  # Later ones bring Amazon's SDK.
+  - hdf5 1.14.* nompi_*
+  # The latest builds of these two that do without ICU, which alone is 14 MB.
+  - libcurl 8.21.0 hcf29cc6_1
+  - libsqlite 3.54.1 h0737f62_100
