@@ -75,6 +75,7 @@ bench: setup-bench all
 	$(PYTHON) bench/scaling.py
 	$(PYTHON) bench/order.py
 	$(PYTHON) bench/spectra.py
+	$(PYTHON) bench/images.py
 	$(PYTHON) bench/large.py
 	$(PYTHON) bench/engines.py
 	$(PYTHON) bench/element_types.py

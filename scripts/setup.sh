@@ -15,8 +15,8 @@ case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time
                 libncarg-data netcdf-bin cdo nco" ;;
 aarch64) packages="$packages g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
-bench) [ -d ../shared/data ] && fields="libncarg-data mricron-data" || fields=ferret-datasets
-       packages="$packages time cdo $fields" ;;
+bench) [ -d ../shared/data ] && fields=libncarg-data || fields=ferret-datasets
+       packages="$packages time cdo mricron-data $fields" ;;
 esac
 
 if command -v dpkg-query >/dev/null; then
