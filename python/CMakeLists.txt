@@ -36,11 +36,12 @@ else()
   endif()
   set(plugin libbale-llvm-${PROJECT_VERSION}.so)
   file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/bale/${plugin} ${CMAKE_CURRENT_BINARY_DIR}/bale/${plugin} SYMBOLIC)
-  # xarray finds it there too.
+  # xarray and zarr-python find it there too.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../pyproject.toml)
   file(READ ../pyproject.toml project)
   string(REGEX MATCHALL "entry-points\\.\"[^\"]+\".\n[^\n]+" points "${project}")
-  string(REGEX REPLACE "entry-points\\.\"([^\"]+)\".\n([^\"]+)\"([^\"]+)\";?" "[\\1]\n\\2\\3\n" points
-                       "${points}")
+  string(REPLACE "\"" "" points "${points}")
+  string(REGEX REPLACE "entry-points\\.([^\n]+).\n([^;]+);?" "[\\1]\n\\2\n" points "${points}")
   file(CONFIGURE OUTPUT bale.dist-info/entry_points.txt CONTENT "${points}")
   file(CONFIGURE OUTPUT bale.dist-info/METADATA CONTENT "Name: bale\nVersion: ${PROJECT_VERSION}\n")
 endif()

@@ -27,6 +27,7 @@
 #include "io.h"
 #include "join.h"
 #include "labels.h"
+#include "pack.h"
 #include "physical.h"
 #include "pieces.h"
 #include "proxy.h"

@@ -30,7 +30,7 @@ static bool takes_tolerance(const bale_dtype *dtype, double tolerance) {
 double bale_encoding_step(const bale_encoding *encoding, const bale_dtype *dtype) {
     if (!takes_tolerance(dtype, encoding->tolerance))
         return 0;
-    const int bits = encoding->codec == BALE_CODEC_PACK ? 8 : 1;
+    const int bits = encoding->codec == BALE_CODEC_PACK || encoding->repacked ? 8 : 1;
     int exponent;
     const double fraction = frexp(2 * encoding->tolerance, &exponent);
     return ldexp(floor(ldexp(fraction, bits)), exponent - bits);

@@ -17,8 +17,9 @@ typedef struct bale_encoding {
     bale_zfp_mode zfp_mode;
     int zfp_parameter; /* as Blosc has it: a power of ten, extra bit planes, or a percentage */
     bale_favor favor;
-    bool untuned; /* the first write of enough data picks the codec, the level and the filters */
-    bool quick;   /* zstd hardly looks for matches, and relies on its entropy coder */
+    bool untuned;  /* the first write of enough data picks the codec, the level and the filters */
+    bool quick;    /* zstd hardly looks for matches, and relies on its entropy coder */
+    bool repacked; /* another format takes the plain blocks, and encodes them with pack */
     double tolerance; /* values are rounded to a lattice before they are encoded; never with ZFP */
 } bale_encoding;
 

@@ -141,6 +141,8 @@ const bale_zarr_codec bale_zarr_arrangers[] = {
     [TRANSPOSE] = {"transpose", BALE_ZARR_CORE, BALE_ZARR_ON_ARRAYS, configure_transpose,
                    decode_transpose, encode_transpose},
     [BYTES] = {"bytes", BALE_ZARR_CORE, BALE_ZARR_SERIALIZER, configure_bytes, swap, swap},
+    {"endian", BALE_ZARR_CORE, BALE_ZARR_SERIALIZER, configure_bytes, swap,
+     swap}, /* its old name */
     {"shuffle", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure_shuffle, decode_shuffle,
      encode_shuffle},
     {NULL}};

@@ -32,9 +32,9 @@ bale_status bale_zarr_chain_start(bale_zarr_chain *chain, bale_context *context,
 }
 
 static const bale_zarr_codec *find(const char *name, unsigned names) {
-    static const bale_zarr_codec *const lists[] = {bale_zarr_arrangers,   bale_zarr_sharders,
-                                                   bale_zarr_compressors, bale_zarr_checksums,
-                                                   bale_zarr_filters,     bale_zarr_strings};
+    static const bale_zarr_codec *const lists[] = {
+        bale_zarr_arrangers, bale_zarr_sharders, bale_zarr_compressors, bale_zarr_checksums,
+        bale_zarr_filters,   bale_zarr_strings,  bale_zarr_packers,     bale_zarr_converters};
     for (int i = 0; i < BALE_COUNT(lists); i++)
         for (const bale_zarr_codec *codec = lists[i]; codec->name; codec++)
             if (codec->names & names && strcmp(codec->name, name) == 0)
@@ -101,8 +101,10 @@ bale_status bale_zarr_chain_add_list(bale_zarr_chain *chain, json_object *codecs
 }
 
 void bale_zarr_chain_free(bale_zarr_chain *chain) {
-    for (int i = 0; i < chain->count; i++)
+    for (int i = 0; i < chain->count; i++) {
         bale_zarr_sharding_free(chain->steps[i].sharding);
+        bale_free(chain->steps[i].conversion);
+    }
     bale_free(chain->steps);
     *chain = (bale_zarr_chain){0};
 }

@@ -10,6 +10,8 @@
 
 enum { BALE_ZARR_MAX_STEPS = 12, BALE_ZARR_MAX_NESTING = 4 };
 
+#define BALE_ZARR_PACK "bale.pack"
+
 /* The most that a codec is given at once. */
 #define BALE_ZARR_MAX_CHUNK (2000 * BALE_MIB)
 
@@ -31,19 +33,30 @@ typedef struct bale_zarr_form {
     bool exact;
 } bale_zarr_form;
 
+/* Takes the strings of any length that are decoded, whose elements are then the numbers that it
+ * gives them, as int64. There is room for a chunk whose strings have `width` bytes on average. */
+typedef struct bale_zarr_collector bale_zarr_collector;
+struct bale_zarr_collector {
+    bale_status (*collect)(int64_t *number, bale_zarr_collector *collector, const uint8_t *data,
+                           int64_t size, bale_error *error);
+    int64_t width;
+};
+
 /* One codec with its settings. */
 typedef struct bale_zarr_step {
     const struct bale_zarr_codec *codec;
     bale_zarr_form plain, encoded;
     bool read_only;
     int level;
-    bool flag; /* zstd adds a checksum; a checksum comes last */
+    bool flag; /* zstd adds a checksum; a checksum comes last; pack favors size */
     int order[BALE_MAX_DIMS];
     int item_size, shuffle, block_size;
     bale_codec inner; /* Blosc's */
     double scale, offset;
     const void *fill; /* the array's */
     struct bale_zarr_sharding *sharding;
+    bale_zarr_collector *collector;
+    struct bale_zarr_conversion *conversion; /* one allocation */
 } bale_zarr_step;
 
 /* A zeroed one is empty. */
@@ -64,6 +77,7 @@ typedef struct bale_zarr_tools {
     struct libdeflate_compressor *deflater;
     int deflater_level;
     bale_blosc_decoder blosc;
+    uint8_t *pack;
 } bale_zarr_tools;
 
 /* What settings are read for. */
@@ -71,6 +85,7 @@ typedef struct bale_zarr_reading {
     bale_context *context;
     int format, depth;
     const void *fill;
+    bale_zarr_collector *collector; /* may be null */
 } bale_zarr_reading;
 
 /* Replaces `bytes` by its outcome, which lies in `target` or within what it was. `target` has room
@@ -104,7 +119,8 @@ typedef struct bale_zarr_codec {
 
 /* Each list ends with a null name. */
 extern const bale_zarr_codec bale_zarr_compressors[], bale_zarr_checksums[], bale_zarr_filters[],
-    bale_zarr_arrangers[], bale_zarr_sharders[], bale_zarr_strings[];
+    bale_zarr_arrangers[], bale_zarr_sharders[], bale_zarr_strings[], bale_zarr_packers[],
+    bale_zarr_converters[];
 
 static inline bale_status bale_zarr_bad_setting(const char *name, bale_error *error) {
     return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its '%s' is missing or not valid", name);

@@ -259,4 +259,5 @@ void bale_zarr_tools_free(bale_zarr_tools *tools) {
     libdeflate_free_decompressor(tools->inflater);
     libdeflate_free_compressor(tools->deflater);
     bale_blosc_decoder_free(&tools->blosc);
+    bale_free(tools->pack);
 }

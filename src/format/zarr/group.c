@@ -2,9 +2,9 @@
  * which spares a request for each member. Any other is known by its members themselves. */
 #include "format/zarr/zarr.h"
 
+#include "format/zarr/array.h"
 #include "format/zarr/attributes.h"
 #include "format/zarr/hierarchy.h"
-#include "format/zarr/home.h"
 
 typedef struct group {
     bale_dataset dataset;
@@ -87,7 +87,7 @@ static bale_status open_member(bale_array **array, bale_dataset *dataset, const 
     bale_zarr_site site = self->site;
     site.prefix = prefix.text;
     if (status == BALE_OK)
-        status = bale_zarr_open_array(array, &site, &node, self->writable, error);
+        status = bale_zarr_open_any_array(array, &site, &node, self->writable, error);
     bale_zarr_node_free(&node);
     return status;
 }
@@ -143,9 +143,10 @@ bale_status bale_zarr_open(bale_opened *opened, bale_store *store, const char *p
     bale_zarr_node node;
     bale_status status = bale_zarr_node_read(&node, store, prefix, 0, 0, error);
     if (status == BALE_OK && node.format)
-        status = node.is_group
-                     ? open_group(&opened->dataset, &site, &node, options->writable, error)
-                     : bale_zarr_open_array(&opened->array, &site, &node, options->writable, error);
+        status =
+            node.is_group
+                ? open_group(&opened->dataset, &site, &node, options->writable, error)
+                : bale_zarr_open_any_array(&opened->array, &site, &node, options->writable, error);
     bale_zarr_node_free(&node);
     return status;
 }

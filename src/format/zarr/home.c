@@ -16,6 +16,10 @@ typedef struct home {
 } home;
 
 static bale_status check_writable(const bale_zarr_metadata *metadata, bale_error *error) {
+    if (metadata->rectilinear)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "it can only be read, since its chunk grid is 'rectilinear'; save a copy "
+                         "to change that");
     const char *codec = bale_zarr_chain_read_only(&metadata->chain);
     return codec ? BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                              "it can only be read, since bale does not write its codec '%s' with "
@@ -181,8 +185,13 @@ static bale_status decode_all(const bale_chunked *array, bale_error *error) {
     return status;
 }
 
+/* Text that is only read has a better way than chunks of more bytes than this: see text.c. */
+static bool may_widen(const bale_zarr_metadata *metadata, bool writable) {
+    return writable || metadata->dtype->kind != 'T' || metadata->chain.plain.size <= 16 * BALE_MIB;
+}
+
 /* Only the chunks tell how long their strings are, so they are decoded in ever wider elements until
- * all fit. To a compressor, a chunk that has too much looks damaged, and so an error that * ends
+ * all fit. To a compressor, a chunk that has too much looks damaged, and so an error that ends
  * the search also tells of that. */
 static bale_status widen(bale_zarr **version, const bale_zarr_site *site, bale_zarr_node node,
                          bool writable, bale_error *error) {
@@ -190,7 +199,8 @@ static bale_status widen(bale_zarr **version, const bale_zarr_site *site, bale_z
     bale_status status = decode_all(&(*version)->chunked, &latest);
     for (node.text_width = 2 * (*version)->metadata->dtype->size;
          (status == BALE_ERROR_OVERFLOW || status == BALE_ERROR_CORRUPT) &&
-         node.text_width <= BALE_MAX_ITEM_SIZE;
+         node.text_width <= BALE_MAX_ITEM_SIZE && *version &&
+         may_widen((*version)->metadata, writable);
          node.text_width *= 2) {
         damage = status == BALE_ERROR_CORRUPT ? latest : (bale_error){0};
         bale_release(&(*version)->chunked.array);

@@ -3,6 +3,7 @@
 
 #include "base/base64.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 #include <math.h>
@@ -16,11 +17,14 @@ static bool parse_word(bale_value *value, const bale_dtype *dtype, const char *w
         bale_store_le(value, 8, strtoull(word, NULL, 16));
         return true;
     }
-    const double real = strcmp(word, bale_is_time(dtype) ? "NaT" : "NaN") == 0 ? NAN
-                        : strcmp(word + (*word == '+'), "Infinity") == 0       ? INFINITY
-                        : strcmp(word, "-Infinity") == 0                       ? -INFINITY
-                                                                               : 0;
-    return real != 0 && bale_number_store(value, bale_float(real), dtype, NULL) == BALE_OK;
+    bale_number number = bale_float(NAN);
+    if (bale_is_time(dtype) && strcmp(word, "NaT") == 0)
+        return bale_number_store(value, number, dtype, NULL) == BALE_OK;
+    /* The standard has only "NaN" and the infinities, but programs put any number in quotes. */
+    return bale_parse_lone_number(&number, word) &&
+           (dtype->kind == 'f' || dtype->kind == 'c' ||
+            bale_number_value(number) == trunc(bale_number_value(number))) &&
+           bale_number_store(value, number, dtype, NULL) == BALE_OK;
 }
 
 static bool parse_number(void *item, const bale_dtype *dtype, json_object *given) {
@@ -45,6 +49,25 @@ static bool parse_number(void *item, const bale_dtype *dtype, json_object *given
 
 static bool is_unicode(const bale_dtype *dtype) { return dtype->kind == 'U' || dtype->kind == 'T'; }
 
+static bool parse_fields(uint8_t *item, const bale_dtype *dtype, json_object *given) {
+    bool valid = true;
+    for (const bale_field *field = dtype->fields;
+         valid && field < dtype->fields + dtype->field_count; field++) {
+        json_object *value = bale_json_get(given, field->name);
+        valid = !value ||
+                bale_zarr_parse_item(item + field->offset, field->dtype, value, NULL) == BALE_OK;
+    }
+    return valid;
+}
+
+static bool parse_byte_list(uint8_t *item, const bale_dtype *dtype, json_object *given) {
+    const size_t count = json_object_array_length(given);
+    bool valid = count <= (size_t)dtype->size;
+    for (size_t i = 0; valid && i < count; i++)
+        valid = parse_number(item + i, BALE_UINT8, json_object_array_get_idx(given, i));
+    return valid;
+}
+
 bale_status bale_zarr_parse_item(void *item, const bale_dtype *dtype, json_object *given,
                                  bale_error *error) {
     const char *text = json_object_get_string(given);
@@ -52,6 +75,10 @@ bale_status bale_zarr_parse_item(void *item, const bale_dtype *dtype, json_objec
     bool valid;
     if (!bale_is_opaque(dtype))
         valid = parse_number(item, dtype, given);
+    else if (json_object_is_type(given, json_type_object))
+        valid = dtype->fields && parse_fields(item, dtype, given);
+    else if (json_object_is_type(given, json_type_array))
+        valid = !is_unicode(dtype) && parse_byte_list(item, dtype, given);
     else if (is_unicode(dtype)) /* zarr-python 2 wrote the number 0, which version 3 reads as "0" */
         valid =
             text &&

@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "format/zarr/attributes.h"
+#include "format/zarr/rectilinear.h"
 #include "kernel/copy.h"
 
 #include <stdio.h>
@@ -23,12 +24,22 @@ bale_status bale_zarr_check_fields(const bale_zarr_node *node, bale_error *error
     return BALE_OK;
 }
 
+bale_zarr_reading bale_zarr_reading_of(const bale_zarr_metadata *self) {
+    return (bale_zarr_reading){bale_owner_of((void *)self), self->format, 0, self->fill,
+                               self->collector};
+}
+
+bool bale_zarr_is_rectilinear(json_object *document) {
+    json_object *settings, *grid = bale_json_get(document, "chunk_grid");
+    return strcmp(bale_zarr_extension(&settings, grid), "rectilinear") == 0;
+}
+
 /* Version 2 spells a record as the bytes that a chunk would have. */
 static bale_status take_fill(bale_zarr_metadata *self, json_object *given, bool swapped,
                              bale_error *error) {
     const int size = self->dtype->size;
     BALE_TRY(BALE_NEW(self->fill, bale_owner_of(self), 2L * size, error));
-    if (!(self->has_fill = given)) { /* GDAL writes null in version 3 as well */
+    if (!(self->has_fill = given) || self->collector) { /* GDAL writes null in version 3 as well */
         if (bale_is_time(self->dtype))
             memcpy(self->fill, &(int64_t){BALE_NAT}, sizeof(int64_t));
         return BALE_OK;
@@ -39,18 +50,22 @@ static bale_status take_fill(bale_zarr_metadata *self, json_object *given, bool 
     return BALE_OK;
 }
 
-static bale_status take_shapes(bale_zarr_metadata *self, json_object *shape, json_object *chunk,
-                               bale_error *error) {
+static bale_status take_shape(bale_zarr_metadata *self, json_object *shape, bale_error *error) {
     bale_extents given;
-
     if (json_object_is_type(shape, json_type_array) &&
         json_object_array_length(shape) > BALE_MAX_DIMS)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "it has more than the limit of %d dimensions", BALE_MAX_DIMS);
     if (!bale_json_extents(&given, shape))
         return bale_zarr_bad_setting("shape", error);
-    BALE_TRY(bale_shape_make(&self->shape, given.ndim, given.length, self->dtype->size, error));
-    if (!bale_json_extents(&self->chunk, chunk) || self->chunk.ndim != given.ndim)
+    return bale_shape_make(&self->shape, given.ndim, given.length, self->dtype->size, error);
+}
+
+/* A rectilinear grid has set the shape of its chunks already. */
+static bale_status take_chunk(bale_zarr_metadata *self, json_object *chunk, bale_error *error) {
+    const bale_extents given = self->shape;
+    if (!self->rectilinear &&
+        (!bale_json_extents(&self->chunk, chunk) || self->chunk.ndim != given.ndim))
         return bale_zarr_bad_setting("chunk shape", error);
     for (int axis = 0; axis < given.ndim; axis++) /* as some writers have it for an empty axis */
         self->chunk.length[axis] += !self->chunk.length[axis] && !given.length[axis];
@@ -71,8 +86,7 @@ static bale_status read_version_2(bale_zarr_metadata *self, json_object *documen
     const char *order = bale_json_text(document, "order");
     if (!order || (strcmp(order, "C") != 0 && strcmp(order, "F") != 0))
         return bale_zarr_bad_setting("order", error);
-    BALE_TRY(take_shapes(self, bale_json_get(document, "shape"), bale_json_get(document, "chunks"),
-                         error));
+    BALE_TRY(take_chunk(self, bale_json_get(document, "chunks"), error));
     BALE_TRY(take_separator(self, bale_json_text(document, "dimension_separator"), '.', error));
 
     int reversed[BALE_MAX_DIMS];
@@ -83,7 +97,7 @@ static bale_status read_version_2(bale_zarr_metadata *self, json_object *documen
     if (swapped)
         bale_zarr_chain_swap(&self->chain);
     self->chain.encoded.type.swapped = swapped;
-    const bale_zarr_reading reading = {bale_owner_of(self), 2, 0, self->fill};
+    const bale_zarr_reading reading = bale_zarr_reading_of(self);
     json_object *filters = bale_json_get(document, "filters");
     json_object *compressor = bale_json_get(document, "compressor");
     if (filters && !json_object_is_type(filters, json_type_array))
@@ -146,28 +160,33 @@ static bale_status read_version_3(bale_zarr_metadata *self, json_object *documen
             return lacks("storage transformer", bale_zarr_extension(&settings, transformer), error);
     }
     const char *name = bale_zarr_extension(&settings, bale_json_get(document, "chunk_grid"));
-    if (strcmp(name, "regular") != 0)
+    json_object *codecs = bale_json_get(document, "codecs");
+    if (bale_zarr_is_rectilinear(document) && self->variable && self->dtype->kind == 'S')
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "bale lacks the chunk grid 'rectilinear' for bytes of any length");
+    if (bale_zarr_is_rectilinear(document))
+        BALE_TRY(bale_zarr_take_rectilinear(self, settings, codecs, error));
+    else if (strcmp(name, "regular") != 0)
         return lacks("chunk grid", name, error);
-    BALE_TRY(take_shapes(self, bale_json_get(document, "shape"),
-                         bale_json_get(settings, "chunk_shape"), error));
+    BALE_TRY(take_chunk(self, bale_json_get(settings, "chunk_shape"), error));
     name = bale_zarr_extension(&settings, bale_json_get(document, "chunk_key_encoding"));
     self->key_has_c = strcmp(name, "default") == 0;
     if (!self->key_has_c && strcmp(name, "v2") != 0)
         return lacks("chunk key encoding", name, error);
     BALE_TRY(take_separator(self, bale_json_text(settings, "separator"),
                             self->key_has_c ? '/' : '.', error));
-
-    BALE_TRY(bale_zarr_chain_add_list(&self->chain, bale_json_get(document, "codecs"),
-                                      &(bale_zarr_reading){bale_owner_of(self), 3, 0, self->fill},
-                                      error));
-    return open_up_shards(self, error);
+    const bale_zarr_reading reading = bale_zarr_reading_of(self);
+    BALE_TRY(bale_zarr_chain_add_list(&self->chain, codecs, &reading, error));
+    return self->rectilinear ? BALE_OK : open_up_shards(self, error);
 }
 
 static bale_status read_document(bale_zarr_metadata *self, const bale_zarr_node *node,
                                  bale_error *error) {
     bale_zarr_type type;
     BALE_TRY(bale_zarr_parse_type(&type, &self->variable, node, bale_owner_of(self), error));
-    self->dtype = type.dtype;
+    self->collector = node->collector;
+    self->dtype = self->collector ? BALE_INT64 : type.dtype;
+    BALE_TRY(take_shape(self, bale_json_get(node->document, "shape"), error));
     BALE_TRY(take_fill(self, bale_json_get(node->document, "fill_value"), type.swapped, error));
     return node->format == 2 ? read_version_2(self, node->document, type.swapped, error)
                              : read_version_3(self, node->document, error);
@@ -205,6 +224,7 @@ void bale_zarr_metadata_release(bale_zarr_metadata *metadata) {
         bale_cache_evict(bale_owner_of(metadata), metadata);
     bale_zarr_chain_free(&metadata->chain);
     bale_zarr_sharding_free(metadata->sharding);
+    bale_zarr_rectilinear_free(metadata->rectilinear);
     bale_attributes_release(metadata->attributes);
     bale_free(metadata->fill);
     bale_free(metadata);
@@ -242,6 +262,11 @@ static void export_chain(bale_storage *storage, const bale_zarr_chain *chain) {
             export_chain(storage, &step->sharding->inner);
         if (step->sharding || step->encoded.exact || !step->plain.exact)
             continue;
+        if (step->codec == bale_zarr_packers) {
+            storage->codec = BALE_CODEC_PACK;
+            storage->favor = step->flag ? BALE_FAVOR_SIZE : BALE_FAVOR_BALANCE;
+            continue;
+        }
         const bool blosc = strcmp(name, "blosc") == 0 && !step->read_only;
         if (bale_parse_codec(&storage->codec, strcmp(name, "gzip") == 0 ? "zlib" : name, NULL) !=
             BALE_OK)

@@ -23,6 +23,8 @@ typedef struct bale_zarr_metadata {
     bale_zarr_chain chain;        /* of a block */
     bale_zarr_sharding *sharding; /* null if a chunk is one block; its inner chain is `chain` */
     int order[BALE_MAX_DIMS];     /* axis `i` of a shard is axis `order[i]` of the array */
+    struct bale_zarr_rectilinear *rectilinear; /* null for a regular grid */
+    bale_zarr_collector *collector;            /* the node's */
     bale_attributes *attributes;
     atomic_bool cached; /* the context's cache may have blocks of it */
 } bale_zarr_metadata;
@@ -31,6 +33,10 @@ bale_status bale_zarr_metadata_new(bale_zarr_metadata **metadata, bale_context *
                                    const bale_zarr_node *node, bale_error *error);
 bale_zarr_metadata *bale_zarr_metadata_retain(bale_zarr_metadata *metadata);
 void bale_zarr_metadata_release(bale_zarr_metadata *metadata);
+
+/* What its codecs are read with. */
+bale_zarr_reading bale_zarr_reading_of(const bale_zarr_metadata *metadata);
+bool bale_zarr_is_rectilinear(json_object *document);
 
 /* Refuses a field of version 3 that bale does not know, unless that may be ignored. */
 bale_status bale_zarr_check_fields(const bale_zarr_node *node, bale_error *error);

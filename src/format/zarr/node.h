@@ -14,6 +14,7 @@ typedef struct bale_zarr_node {
     json_object *attributes; /* version 2's own document; may be null */
     uint64_t print;          /* of their text */
     int text_width; /* the bytes that strings of any length are read into; 0 if it is not known */
+    struct bale_zarr_collector *collector; /* takes such strings instead, if it is set */
 } bale_zarr_node;
 
 /* "zarr.json", ".zarray" or ".zgroup". */

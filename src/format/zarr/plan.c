@@ -11,6 +11,7 @@ typedef struct plan {
     bale_storage storage;
     bale_extents shards; /* none while `ndim` is 0 */
     bool blosc;
+    double step; /* of the lattice that pack is told of; 0 for none */
     bool valid;
 } plan;
 
@@ -20,15 +21,21 @@ static bale_status choose_codec(plan *self, const bale_zarr *source, int ndim, b
         !storage->filters[0]) {
         bale_storage own = {0};
         bale_zarr_export(&own, source->metadata);
-        const bool writable = own.codec != BALE_CODEC_OTHER && own.codec != BALE_CODEC_SNAPPY;
+        const bool writable = own.codec != BALE_CODEC_OTHER && own.codec != BALE_CODEC_SNAPPY &&
+                              (own.codec != BALE_CODEC_PACK || storage->zarr_format == 3);
+        storage->favor = writable ? own.favor : BALE_FAVOR_BALANCE;
         storage->codec = writable ? own.codec : BALE_CODEC_AUTO;
         storage->level = writable ? own.level : 0;
         storage->filters[0] = writable ? own.filters[0] : BALE_FILTER_END;
     }
+    if (storage->codec == BALE_CODEC_PACK && storage->zarr_format == 2)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "only Zarr's version 3 has the codec 'pack'");
+    if (storage->codec == BALE_CODEC_PACK && storage->dtype->kind == 'T')
+        storage->codec = BALE_CODEC_AUTO; /* text has a serializer of its own */
     bale_encoding checked;
     BALE_TRY(bale_encoding_resolve(&checked, storage, NULL, storage->dtype, ndim, true, error));
     const bale_codec codec = storage->codec;
-    if (codec == BALE_CODEC_PACK || codec == BALE_CODEC_SNAPPY || codec == BALE_CODEC_ZFP)
+    if (codec == BALE_CODEC_SNAPPY || codec == BALE_CODEC_ZFP)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "other readers of Zarr lack the codec '%s'",
                          bale_codec_name(codec));
     if (storage->filters[0] > BALE_FILTER_BITSHUFFLE || storage->filters[1] || storage->split ||
@@ -36,6 +43,7 @@ static bale_status choose_codec(plan *self, const bale_zarr *source, int ndim, b
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "Zarr has no blocks, split mode or dictionary, and one filter at most: "
                          "shuffle or bitshuffle");
+    self->step = bale_encoding_step(&checked, storage->dtype);
     const bool plain = (codec == BALE_CODEC_ZSTD || codec == BALE_CODEC_ZLIB) &&
                        storage->filters[0] <= BALE_FILTER_NONE;
     self->blosc = codec != BALE_CODEC_NONE && !plain;
@@ -196,6 +204,13 @@ static json_object *start_codecs(plan *self, json_object *object, const char *na
     return codecs;
 }
 
+static void describe_pack(plan *self, json_object *codecs) {
+    json_object *settings = name_it(self, add_object(self, codecs, NULL), BALE_ZARR_PACK);
+    set_text(self, settings, "favor", self->storage.favor == BALE_FAVOR_SIZE ? "size" : "balance");
+    if (self->step > 0)
+        bale_json_set(settings, "step", json_object_new_double(self->step), &self->valid);
+}
+
 static void describe_version_3(plan *self, json_object *document) {
     set_text(self, document, "node_type", "array");
     bale_json_set(document, "data_type", bale_zarr_spell_type(self->storage.dtype, 3),
@@ -213,6 +228,10 @@ static void describe_version_3(plan *self, json_object *document) {
         set_text(self, add_object(self, start_codecs(self, holder, "index_codecs", false), NULL),
                  "name", "crc32c");
         set_text(self, holder, "index_location", "end");
+    }
+    if (self->storage.codec == BALE_CODEC_PACK) {
+        describe_pack(self, bale_json_set(holder, "codecs", json_object_new_array(), &self->valid));
+        return;
     }
     json_object *codecs = start_codecs(self, holder, "codecs", self->storage.dtype->kind == 'T');
     if (self->storage.codec != BALE_CODEC_NONE)

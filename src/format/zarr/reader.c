@@ -18,16 +18,16 @@ typedef struct reader {
 static bale_zarr *version_of(const reader *self) { return (bale_zarr *)self->blocks.array; }
 
 /* Other writers may pad, or compress worse than bale would. */
-static int64_t most_stored(const bale_zarr_metadata *metadata) {
+int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata) {
     const bale_zarr_form *form = &metadata->chain.encoded;
     return form->exact ? form->size : bale_size_add(form->size, form->size / 8 + 64 * BALE_KIB);
 }
 
 int64_t bale_zarr_reader_scratch(const bale_zarr_metadata *metadata) {
     const int64_t index = metadata->sharding ? 2 * metadata->sharding->index.encoded.size : 0;
-    return bale_size_add(
-        bale_size_add(bale_zarr_chain_scratch(&metadata->chain, false), most_stored(metadata)),
-        index + (int64_t)sizeof(reader));
+    return bale_size_add(bale_size_add(bale_zarr_chain_scratch(&metadata->chain, false),
+                                       bale_zarr_most_stored(metadata)),
+                         index + (int64_t)sizeof(reader));
 }
 
 static bale_status index_of(bale_zarr_index **index, bale_zarr *version, int64_t chunk,
@@ -86,7 +86,7 @@ static bale_status get_inner(reader *self, int64_t chunk, int64_t block, const c
     self->object.found = false;
     if (status != BALE_OK || request.size < 0)
         return status;
-    if (request.size > most_stored(version->metadata))
+    if (request.size > bale_zarr_most_stored(version->metadata))
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "the shard's index gives it too many bytes");
     BALE_TRY(bale_zarr_get(&self->object, version, &request, error));
     const bool same =
@@ -124,7 +124,8 @@ static bale_status fetch_plain(reader *self, int64_t chunk, int64_t block, const
     BALE_TRY(metadata->sharding
                  ? get_inner(self, chunk, block, key, error)
                  : bale_zarr_get(&self->object, version,
-                                 &(bale_request){key, BALE_WHOLE, most_stored(metadata)}, error));
+                                 &(bale_request){key, BALE_WHOLE, bale_zarr_most_stored(metadata)},
+                                 error));
     *found = bale_constant_block(metadata->fill, metadata->dtype);
     if (!self->object.found)
         return BALE_OK;

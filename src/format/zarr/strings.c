@@ -10,12 +10,16 @@ static int64_t count_of(const bale_zarr_step *step) {
 
 static bale_status configure(bale_zarr_step *step, json_object *settings,
                              const bale_zarr_reading *reading, bale_error *error) {
-    (void)settings, (void)reading;
+    (void)settings;
+    const bool is_text = step->codec == bale_zarr_strings;
+    step->collector = is_text ? reading->collector : NULL;
     if (!step->plain.exact ||
-        step->plain.type.dtype->kind != (step->codec == bale_zarr_strings ? 'T' : 'S'))
+        (step->collector ? step->plain.type.dtype != BALE_INT64
+                         : step->plain.type.dtype->kind != (is_text ? 'T' : 'S')))
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "it does not suit the dtype");
-    step->encoded =
-        (bale_zarr_form){{BALE_UINT8}, .size = 4 + 4 * count_of(step) + step->plain.size};
+    const int64_t width = step->collector ? step->collector->width : step->plain.type.dtype->size;
+    step->encoded = (bale_zarr_form){
+        {BALE_UINT8}, .size = bale_size_add(4, bale_size_mul(count_of(step), 4 + width))};
     return BALE_OK;
 }
 
@@ -49,8 +53,11 @@ static bale_status decode(bale_zarr_bytes *bytes, uint8_t *target, const bale_za
         const int64_t size = at + 4 <= bytes->size ? (int64_t)bale_load_le(bytes->data + at, 4) : 0;
         if (at + 4 + size > bytes->size)
             return BALE_FAIL(error, BALE_ERROR_CORRUPT, "its strings are cut short");
-        BALE_TRY(take_string(target + i * dtype->size, dtype,
-                             (bale_string){bytes->data + at + 4, (size_t)size}, i, error));
+        const uint8_t *string = bytes->data + at + 4;
+        BALE_TRY(step->collector ? step->collector->collect((int64_t *)target + i, step->collector,
+                                                            string, size, error)
+                                 : take_string(target + i * dtype->size, dtype,
+                                               (bale_string){string, (size_t)size}, i, error));
         at += 4 + size;
     }
     *bytes = (bale_zarr_bytes){target, step->plain.size};

@@ -1,5 +1,7 @@
 #include "format/zarr/types.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,9 +10,7 @@ static const struct {
     char kind;
 } sized[] = {{"fixed_length_utf32", 'U'}, {"null_terminated_bytes", 'S'}, {"raw_bytes", 'V'}};
 
-static bale_status parse_version_3(const bale_dtype **dtype, json_object *given,
-                                   bale_context *context, bale_error *error);
-
+/* A field is an object, or in the older "structured" a pair. */
 static bale_status parse_fields(const bale_dtype **dtype, json_object *list, bale_context *context,
                                 bale_error *error) {
     const int count = json_object_is_type(list, json_type_array)
@@ -20,13 +20,16 @@ static bale_status parse_fields(const bale_dtype **dtype, json_object *list, bal
     BALE_TRY(BALE_NEW(fields, context, count, error));
     bale_status status = BALE_OK;
     for (int i = 0; status == BALE_OK && i < count; i++) {
-        json_object *pair = json_object_array_get_idx(list, (size_t)i);
-        const bool valid =
-            json_object_is_type(pair, json_type_array) && json_object_array_length(pair) == 2;
-        fields[i].name = valid ? json_object_get_string(json_object_array_get_idx(pair, 0)) : NULL;
-        status = valid ? parse_version_3(&fields[i].dtype, json_object_array_get_idx(pair, 1),
-                                         context, error)
-                       : bale_zarr_bad_setting("fields", error);
+        json_object *field = json_object_array_get_idx(list, (size_t)i);
+        const bool is_pair =
+            json_object_is_type(field, json_type_array) && json_object_array_length(field) == 2;
+        json_object *type =
+            is_pair ? json_object_array_get_idx(field, 1) : bale_json_get(field, "data_type");
+        fields[i].name = is_pair ? json_object_get_string(json_object_array_get_idx(field, 0))
+                                 : bale_json_text(field, "name");
+        status = fields[i].name && type
+                     ? bale_zarr_parse_data_type(&fields[i].dtype, type, context, error)
+                     : bale_zarr_bad_setting("fields", error);
     }
     if (status == BALE_OK)
         status = bale_dtype_record(dtype, fields, count, error);
@@ -34,8 +37,8 @@ static bale_status parse_fields(const bale_dtype **dtype, json_object *list, bal
     return status;
 }
 
-static bale_status parse_version_3(const bale_dtype **dtype, json_object *given,
-                                   bale_context *context, bale_error *error) {
+bale_status bale_zarr_parse_data_type(const bale_dtype **dtype, json_object *given,
+                                      bale_context *context, bale_error *error) {
     json_object *settings;
     const char *name = bale_zarr_extension(&settings, given),
                *unit = bale_json_text(settings, "unit");
@@ -44,7 +47,13 @@ static bale_status parse_version_3(const bale_dtype **dtype, json_object *given,
         if (strcmp(name, sized[i].name) == 0)
             return bale_string_dtype(dtype, sized[i].kind, sized[i].kind == 'U' ? size / 4 : size,
                                      error);
-    if (strcmp(name, "structured") == 0)
+    bale_int128 bits = 0;
+    if (*name == 'r' && !*bale_parse_digits(&bits, name + 1, strchr(name, '\0'), 10) && bits > 0 &&
+        bits <= INT32_MAX && bits % 8 == 0)
+        return bale_string_dtype(dtype, 'V', (int)(bits / 8), error);
+    if (strcmp(name, "complex_float32") == 0 || strcmp(name, "complex_float64") == 0)
+        name = strchr(name, '3') ? "complex64" : "complex128";
+    if (strcmp(name, "struct") == 0 || strcmp(name, "structured") == 0)
         return parse_fields(dtype, bale_json_get(settings, "fields"), context, error);
     char time[80];
     if (unit && strncmp(name, "numpy.", 6) == 0) {
@@ -55,10 +64,13 @@ static bale_status parse_version_3(const bale_dtype **dtype, json_object *given,
     return bale_parse_dtype(dtype, name, error);
 }
 
-/* 'T' for strings of any length, 'S' for such bytes, and otherwise 0. */
-static char variable_kind(const bale_zarr_node *node, json_object *given) {
+static json_object *type_of(const bale_zarr_node *node) {
+    return bale_json_get(node->document, node->format == 2 ? "dtype" : "data_type");
+}
+
+char bale_zarr_variable_kind(const bale_zarr_node *node) {
     json_object *settings, *filters = bale_json_get(node->document, "filters");
-    const char *name = bale_zarr_extension(&settings, given);
+    const char *name = bale_zarr_extension(&settings, type_of(node));
     if (node->format == 2 && strcmp(name, "|O") == 0 &&
         json_object_is_type(filters, json_type_array))
         name = bale_json_text(json_object_array_get_idx(filters, 0), "id");
@@ -72,14 +84,14 @@ static char variable_kind(const bale_zarr_node *node, json_object *given) {
 
 bale_status bale_zarr_parse_type(bale_zarr_type *type, bool *variable, const bale_zarr_node *node,
                                  bale_context *context, bale_error *error) {
-    json_object *given = bale_json_get(node->document, node->format == 2 ? "dtype" : "data_type");
-    const char kind = variable_kind(node, given);
+    json_object *given = type_of(node);
+    const char kind = bale_zarr_variable_kind(node);
     *type = (bale_zarr_type){0};
     if ((*variable = kind))
         return bale_string_dtype(
             &type->dtype, kind, node->text_width ? node->text_width : BALE_ZARR_FIRST_WIDTH, error);
     if (node->format == 3)
-        return parse_version_3(&type->dtype, given, context, error);
+        return bale_zarr_parse_data_type(&type->dtype, given, context, error);
     const char *text = json_object_is_type(given, json_type_array)
                            ? json_object_to_json_string_ext(given, JSON_C_TO_STRING_PLAIN)
                            : bale_json_text(node->document, "dtype");

@@ -12,6 +12,13 @@ enum { BALE_ZARR_FIRST_WIDTH = 32 };
 bale_status bale_zarr_parse_type(bale_zarr_type *type, bool *variable, const bale_zarr_node *node,
                                  bale_context *context, bale_error *error);
 
+/* 'T' for strings of any length, 'S' for such bytes, and otherwise 0. */
+char bale_zarr_variable_kind(const bale_zarr_node *node);
+
+/* One of a fixed size, as version 3 spells it. */
+bale_status bale_zarr_parse_data_type(const bale_dtype **dtype, json_object *given,
+                                      bale_context *context, bale_error *error);
+
 /* Null if memory runs out. */
 json_object *bale_zarr_spell_type(const bale_dtype *dtype, int format);
 

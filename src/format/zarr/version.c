@@ -268,8 +268,9 @@ static bool has_filter(const bale_zarr_chain *chain) {
     bool found = false;
     for (int i = 0; i < chain->count; i++) {
         const bale_zarr_step *step = &chain->steps[i];
-        found |= step->sharding || (step->codec->role == BALE_ZARR_ON_ARRAYS &&
-                                    step->codec->names & BALE_ZARR_NUMCODECS);
+        found |=
+            step->sharding || step->conversion ||
+            (step->codec->role == BALE_ZARR_ON_ARRAYS && step->codec->names & BALE_ZARR_NUMCODECS);
     }
     return found;
 }
@@ -289,6 +290,8 @@ bale_status bale_zarr_new(bale_zarr **version, const bale_zarr_site *site,
                          error);
     if (!self)
         return BALE_ERROR_MEMORY;
+    for (int i = 0; i < metadata->chain.count; i++)
+        self->chunked.encoding.repacked |= metadata->chain.steps[i].codec == bale_zarr_packers;
     self->chunked.gap = metadata->fill;
     self->chunked.filtered = metadata->variable || has_filter(&metadata->chain);
     self->site = *site;

@@ -73,6 +73,7 @@ bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const
 /* reader.c */
 bale_status bale_zarr_open_reader(bale_reader **reader, const bale_array *array,
                                   const bale_kernels *kernels, bale_error *error);
+int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata); /* of one block */
 int64_t bale_zarr_reader_scratch(const bale_zarr_metadata *metadata);
 
 /* writer.c */
