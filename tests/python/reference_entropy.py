@@ -1,4 +1,4 @@
-"""A reader of pack's entropy form, written from docs/formats.md alone."""
+"""A reader of pack's entropy form, written from docs/zarr-pack alone."""
 
 import numpy as np
 

@@ -1,5 +1,6 @@
-"""A reader of pack in NumPy, written from docs/formats.md alone. It trusts its input."""
+"""A reader of pack in NumPy, written from docs/zarr-pack alone. It trusts its input."""
 
+import google_crc32c
 import numpy as np
 import reference_entropy
 
@@ -204,8 +205,8 @@ def words_of(dtype):
         return words + [np.dtype("u1")] * (dtype.itemsize - sum(w.itemsize for w in words))
     if dtype.kind == "c":
         return [np.dtype(f"f{dtype.itemsize // 2}")] * 2
-    if dtype.kind in "SU":
-        unit = np.dtype("u1" if dtype.kind == "S" else "u4")
+    if dtype.kind in "SU" or dtype.type is np.void:
+        unit = np.dtype("u4" if dtype.kind == "U" else "u1")
         return [unit] * (dtype.itemsize // unit.itemsize)
     return [dtype]
 
@@ -237,3 +238,21 @@ def decode(stream, dtype, shape, seen=None):
     else:
         block.reshape(-1, dtype.itemsize)[:stored] = np.vstack(runs)
     return block.view(dtype).reshape(shape)
+
+
+def decode_chunk(chunk, dtype, seen=None):
+    """The elements of a chunk of Zarr, in C order."""
+    dtype, pieces, at = np.dtype(dtype), [], 0
+    assert google_crc32c.value(chunk[:-4]) == int.from_bytes(chunk[-4:], "little")
+    while at < len(chunk) - 4:
+        count, size = np.frombuffer(chunk, "<u4", 2, at).tolist()
+        assert 0 < count <= 2**18
+        assert size <= count * dtype.itemsize <= 2**21
+        block, at = chunk[at + 8 : at + 8 + size], at + 8 + size
+        if size == count * dtype.itemsize:
+            pieces.append(np.frombuffer(block, dtype))
+            continue
+        ndim = block[-5] & 127
+        shape = np.frombuffer(block[-8 - 4 * ndim : -8], "<u4").tolist() or [count]
+        pieces.append(decode(block, dtype, shape, seen).ravel())
+    return np.concatenate(pieces)

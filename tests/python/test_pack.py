@@ -1,4 +1,4 @@
-"""pack finds what a field is made of, keeps every bit, and writes what docs/formats.md says."""
+"""pack finds what a field is made of, keeps every bit, and writes what docs/zarr-pack says."""
 
 import shutil
 from pathlib import Path

@@ -543,7 +543,8 @@ def test_no_name_leads_out_of_a_store(tmp_path):
 @pytest.mark.parametrize(
     ("storage", "message"),
     [
-        ({"codec": "pack"}, "lack the codec 'pack'"),
+        ({"codec": "snappy"}, "lack the codec 'snappy'"),
+        ({"codec": "pack", "zarr_format": 2}, "version 3 has the codec 'pack'"),
         ({"blocks": 2}, "no blocks"),
         ({"chunks": 3, "shards": 4}, "do not divide"),
         ({"shards": 4, "zarr_format": 2}, "version 3"),
