@@ -54,8 +54,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_reduce(bale_array **result, const char
                                                  const bale_reduce_options *options,
                                                  bale_error *error);
 
-/* Reduces the layers along `axis` that have the same one of the 1-D `labels`. The result has a
- * layer for each distinct label, in ascending order. The labels are read now. */
+/* Reduces the layers that have the same one of the `labels`, which lie along the axes from `axis`
+ * on. Those become one, with the distinct labels in ascending order. The labels are read now. */
 BALE_API BALE_MUST_CHECK bale_status bale_groupby(bale_array **result, const char *name,
                                                   bale_array *array, bale_array *labels, int axis,
                                                   bale_error *error);

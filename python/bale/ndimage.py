@@ -13,6 +13,10 @@ import numpy as np
 from ._array import Array, deliver
 from ._functions import routine
 from ._methods import ROUTINES, described
+from ._regions import center_of_mass as center_of_mass
+from ._regions import distance_transform_edt as distance_transform_edt
+from ._regions import find_objects as find_objects
+from ._regions import label as label
 
 _PREFIX = "ndimage."
 
@@ -34,6 +38,8 @@ def _function(name: str) -> Callable[..., Any]:
             arguments = (*arguments[:place], output.dtype, *arguments[place + 1 :])
         else:
             keywords["output"] = output.dtype
+        if "output_shape" in parameters[len(arguments) :] and keywords.get("output_shape") is None:
+            keywords["output_shape"] = output.shape
         return deliver(lambda: _of_shape(make(*arguments, **keywords), output.shape), output)
 
     return described(function, name, signature, summary)

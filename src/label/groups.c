@@ -120,6 +120,11 @@ bale_array *bale_reduce_present(bale_builder *in, const bale_grouper *self, cons
                                 bale_array *values, const bale_reduce_request *request) {
     bale_reduce_request each = *request;
     each.axes &= ~self->axes;
+    if (self->codes->shape.ndim > 1 && !each.axes && !each.q) {
+        values = bale_build_move(in, values, self->axes, first_axis(self));
+        values = bale_build_groupby(in, name, values, self->codes, first_axis(self), each);
+        return bale_build_expand(in, values, self->axes & ~bale_axis_set(first_axis(self)));
+    }
     bale_array *codes = bale_build_ravel(in, self->codes);
     values = stacked(in, self, values);
     if (!bale_build_ok(in))

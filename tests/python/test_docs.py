@@ -68,6 +68,12 @@ def scenes(path):
             file.write(np.full((120, 120), day + name + 1), 1)
 
 
+def cells(path):
+    z, y, x = np.ogrid[:24, :64, :64]
+    inside = (z - 12) ** 2 + (y % 32 - 16) ** 2 + (x % 32 - 16) ** 2 < 50
+    tifffile.imwrite(path, np.where(inside, 900, 100).astype("uint16"))
+
+
 # The files that examples take for granted. Each is made for the pages that name it.
 SAMPLES = {
     "winds.nc": navy_winds,
@@ -75,6 +81,7 @@ SAMPLES = {
         path, field("landsat8_u16"), photometric="rgb", planarconfig="separate", tile=(256, 256)
     ),
     "scenes/": scenes,
+    "cells.tif": cells,
     "red.tif": lambda path: tifffile.imwrite(path, np.eye(4, dtype="uint8")),
     "green.tif": lambda path: tifffile.imwrite(path, np.eye(4, dtype="uint8")),
     "scan.bin": lambda path: path.write_bytes(bytes(1024 + 2 * 512 * 512)),

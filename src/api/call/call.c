@@ -9,12 +9,13 @@
 #include "label/handle.h"
 
 static const bale_entry *const lists[] = {
-    bale_statistic_entries, bale_view_entries,   bale_join_entries,     bale_order_entries,
-    bale_value_entries,     bale_random_entries, bale_product_entries,  bale_linalg_entries,
-    bale_fft_entries,       bale_kind_entries,   bale_part_entries,     bale_string_entries,
-    bale_calculus_entries,  bale_edit_entries,   bale_position_entries, bale_choice_entries,
-    bale_special_entries,   bale_joint_entries,  bale_ufunc_entries,    bale_polynomial_entries,
-    bale_signal_entries,    bale_filter_entries, bale_rank_entries,     bale_morphology_entries};
+    bale_statistic_entries, bale_view_entries,      bale_join_entries,     bale_order_entries,
+    bale_value_entries,     bale_random_entries,    bale_product_entries,  bale_linalg_entries,
+    bale_fft_entries,       bale_kind_entries,      bale_part_entries,     bale_string_entries,
+    bale_calculus_entries,  bale_edit_entries,      bale_position_entries, bale_choice_entries,
+    bale_special_entries,   bale_joint_entries,     bale_ufunc_entries,    bale_polynomial_entries,
+    bale_signal_entries,    bale_filter_entries,    bale_rank_entries,     bale_morphology_entries,
+    bale_region_entries,    bale_resampling_entries};
 
 static bool is_named(const bale_routine *routine, const char *name) {
     return *name == *routine->name && strcmp(name, routine->name) == 0;
@@ -95,6 +96,7 @@ static void hand_out(bale_results *results, bale_invocation *call, bale_array *o
                                               bale_state_retain((bale_state){
                                                   array, labelled.attributes, labelled.labels}),
                                               read_only, in->error));
+        labelled = (bale_state){0}; /* they are the first result's */
     }
 }
 

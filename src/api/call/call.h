@@ -41,13 +41,15 @@ typedef struct bale_treatments {
 #define BALE_ALL_KINDS(treatment)                                                                  \
     { BALE_TREAT_##treatment, BALE_TREAT_##treatment, BALE_TREAT_##treatment }
 
-/* Which dimensions and coordinates its one result has. They are those of its array, the parameter
- * `a` or else the first, unless it has several. label/results.c tells which attributes it has. */
+/* Which dimensions and coordinates its one result has; with BALE_LABELS_SAME_AXES, also the first
+ * of several. They are those of its array, the parameter `a` or else the first, unless it has
+ * several. label/results.c tells which attributes it has. */
 typedef enum bale_label_rule {
     BALE_LABELS_NONE,        /* but a view has those that its map leaves it */
     BALE_LABELS_ELEMENTWISE, /* those that all its arrays share */
     BALE_LABELS_SAME_AXES,   /* all, but the coordinates of an axis whose length changes */
     BALE_LABELS_OTHER_AXES,  /* likewise, and but those along `axis` */
+    BALE_LABELS_GROUPED,     /* likewise, where several axes from `axis` on may become one */
     BALE_LABELS_REDUCED,     /* by `axis` and `keepdims` */
     BALE_LABELS_TAKEN,       /* the coordinates are picked, rolled or joined as the values are */
     BALE_LABELS_ROLLED,
@@ -74,7 +76,8 @@ extern const bale_entry bale_view_entries[], bale_join_entries[], bale_statistic
 extern const bale_entry bale_calculus_entries[], bale_edit_entries[], bale_position_entries[],
     bale_choice_entries[], bale_special_entries[], bale_joint_entries[], bale_ufunc_entries[],
     bale_polynomial_entries[], bale_signal_entries[];
-extern const bale_entry bale_filter_entries[], bale_rank_entries[], bale_morphology_entries[];
+extern const bale_entry bale_filter_entries[], bale_rank_entries[], bale_morphology_entries[],
+    bale_region_entries[], bale_resampling_entries[];
 
 /* The entry of a row of `bale_reductions`. */
 bale_entry bale_entry_of_reduction(const bale_reduction_row *row);
@@ -164,6 +167,10 @@ const bale_dtype *bale_get_dtype(bale_invocation *call, const char *name); /* nu
 /* One integer or a list of them. Null after a failure. */
 int64_t *bale_get_integers(int64_t *count, bale_invocation *call, const char *name);
 bale_extents bale_get_extents(bale_invocation *call, const char *name);
+
+/* One real number for all axes, or one for each. None stands for `otherwise`. */
+void bale_get_per_axis(double *values, bale_invocation *call, const char *name, int ndim,
+                       double otherwise);
 
 int bale_get_axis(bale_invocation *call, const char *name, int ndim);
 

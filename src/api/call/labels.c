@@ -70,6 +70,24 @@ static bale_labelled same_axes(bale_invocation *call, const bale_labelled *array
     return result;
 }
 
+/* Labels of several dimensions have turned as many axes into one. */
+static bale_labelled grouped(bale_invocation *call, const bale_labelled *array,
+                             bale_array *values) {
+    bale_builder *in = call->in;
+    const int axis = axis_of(call, array),
+              lost = array->data.values->shape.ndim - values->shape.ndim;
+    if (!lost)
+        return same_axes(call, array, values, axis);
+    const bale_axes axes = bale_all_axes(lost + 1) << axis;
+    bale_labelled result = bale_labelled_reduced(
+        in, array, bale_build_squeeze(in, array->data.values, axes), axes, "groupby");
+    memmove(result.data.dims + axis + 1, result.data.dims + axis,
+            (size_t)(values->shape.ndim - axis - 1) * sizeof *result.data.dims);
+    result.data.dims[axis] = NULL;
+    result.data.values = values;
+    return result;
+}
+
 static bale_labelled reduced(bale_invocation *call, const bale_labelled *array,
                              bale_array *values) {
     bale_builder *in = call->in;
@@ -148,8 +166,9 @@ static bale_labelled by_rule(bale_invocation *call, bale_array *values) {
         operand_of(call->in, bale_parameter(call, bale_is_given(call, "a") ? "a" : NULL));
     if (!array.data.values || !bale_build_ok(call->in))
         return bale_unlabelled(values);
-    return rule == BALE_LABELS_REDUCED ? reduced(call, &array, values)
-           : rule == BALE_LABELS_TAKEN ? taken(call, &array, values)
+    return rule == BALE_LABELS_REDUCED   ? reduced(call, &array, values)
+           : rule == BALE_LABELS_GROUPED ? grouped(call, &array, values)
+           : rule == BALE_LABELS_TAKEN   ? taken(call, &array, values)
            : rule == BALE_LABELS_ROLLED
                ? rolled(call, &array, values)
                : same_axes(call, &array, values,
@@ -168,9 +187,11 @@ bale_array *bale_call_with_labels(bale_invocation *call, bale_state *state) {
     bale_array *values = bale_call_entry(call);
     if (known)
         memcpy(call->parameters, given, sizeof given);
-    if (rule && values && bale_build_ok(in) &&
+    bale_array *first =
+        !values && rule == BALE_LABELS_SAME_AXES && call->result_count ? *call->results : values;
+    if (rule && first && bale_build_ok(in) &&
         (known || bale_arguments_may_have_labels(call->parameters, call->count))) {
-        const bale_labelled result = by_rule(call, values);
+        const bale_labelled result = by_rule(call, first);
         *state = bale_labelled_state(in, &result);
     }
     return values;

@@ -171,7 +171,7 @@ const bale_entry bale_statistic_entries[] = {
       "Reduces the layers of each distinct label, in ascending order of the labels."},
      BALE_ALL_KINDS(DENSIFY),
      groupby,
-     .labels = BALE_LABELS_OTHER_AXES},
+     .labels = BALE_LABELS_GROUPED},
     {{"einsum", "subscripts, /, *operands, optimize=False",
       "Sums of products, two operands at a time in a good order, whatever `optimize` is."},
      BALE_ALL_KINDS(DENSIFY),

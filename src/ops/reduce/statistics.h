@@ -73,7 +73,8 @@ bale_array *bale_build_average(bale_builder *in, bale_array **total, bale_array 
                                bale_array *weights, bale_axes axes);
 
 /* Reduces the elements of each distinct label, in ascending order. It sorts the labels now. Any
- * other axes of the request are reduced too, and kept. */
+ * other axes of the request are reduced too, and kept. Labels of several dimensions lie along as
+ * many axes from `axis` on, which become one; the request then has no axes. */
 bale_array *bale_build_groupby(bale_builder *in, const char *name, bale_array *array,
                                bale_array *labels, int axis, bale_reduce_request request);
 

@@ -9,6 +9,7 @@
 #include "ops/index/select.h"
 #include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
+#include "ops/segment/tabulate.h"
 #include "ops/sort/order.h"
 
 typedef struct classes {
@@ -75,6 +76,8 @@ static bale_array *reduce_class(bale_builder *in, const char *name, bale_array *
 bale_array *bale_build_groupby(bale_builder *in, const char *name, bale_array *array,
                                bale_array *labels, int axis, bale_reduce_request request) {
     const int64_t length = array->shape.length[axis];
+    if (labels->shape.ndim > 1)
+        return bale_build_zonal(in, name, array, labels, axis, request);
     if (labels->shape.ndim != 1 || bale_array_size(labels) != length)
         return BALE_REFUSE(in, BALE_ERROR_VALUE,
                            "the labels have shape %s, but axis %d of the array has length %lld",

@@ -8,10 +8,24 @@
 #include "ops/sort/compound.h"
 #include "ops/sort/order.h"
 
-/* A type of at most 16 bits has a counter for each of its values. */
-static void by_counting(bale_builder *in, bale_unique *unique, bale_array *array) {
-    const int64_t bins = INT64_C(1) << 8 * array->dtype->size,
-                  lowest = array->dtype->kind == 'i' ? -bins / 2 : 0;
+/* The number of counters that a large array of integers needs, from `*lowest` on; or 0 if those
+ * would be too many. A type of at most 16 bits has one for each of its values. */
+static int64_t counters_for(bale_builder *in, int64_t *lowest, bale_array *array) {
+    if (array->dtype->size <= 2) {
+        const int64_t bins = INT64_C(1) << 8 * array->dtype->size;
+        *lowest = array->dtype->kind == 'i' ? -bins / 2 : 0;
+        return bins;
+    }
+    const int64_t *range = bale_build_values(in, bale_build_extremes(in, array), BALE_INT64);
+    const int64_t most = bale_min(bale_array_size(array) / 16, bale_build_budget(in) / 256);
+    if (!range || range[1] < range[0] || (bale_int128)range[1] - range[0] >= most)
+        return 0;
+    *lowest = range[0];
+    return range[1] - range[0] + 1;
+}
+
+static void by_counting(bale_builder *in, bale_unique *unique, bale_array *array, int64_t lowest,
+                        int64_t bins) {
     bale_array *bin = BALE_WITH(in, subtract, bale_build_cast(in, array, BALE_INT64), lowest);
     bale_array *counts = bale_build_stage(in, bale_build_bincount(in, bin, NULL, bins));
     unique->values = bale_build_keep(
@@ -51,13 +65,17 @@ static void by_sorting(bale_builder *in, bale_unique *unique, bale_array *array)
 
 void bale_build_unique(bale_builder *in, bale_unique *unique, bale_array *array) {
     const int64_t size = bale_array_size(array);
+    int64_t lowest = 0;
+    const int64_t bins =
+        bale_is_whole(array->dtype) && size >= 64 * BALE_KIB && !unique->wants_indices
+            ? counters_for(in, &lowest, array)
+            : 0;
     if (size == 0) {
         unique->values = bale_build_ravel(in, array);
         unique->indices = unique->counts =
             bale_build_full(in, BALE_INT64, &unique->values->shape, bale_int(0));
-    } else if (bale_is_whole(array->dtype) && array->dtype->size <= 2 && size >= 64 * BALE_KIB &&
-               !unique->wants_indices) {
-        by_counting(in, unique, array);
+    } else if (bins) {
+        by_counting(in, unique, array, lowest, bins);
     } else {
         const bool placed =
             unique->wants_indices || unique->wants_inverse || !bale_is_real(array->dtype);
