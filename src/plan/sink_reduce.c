@@ -26,6 +26,16 @@ static bale_status plan_tiles(bale_tiling *tiling, const bale_program *program,
     return BALE_OK;
 }
 
+/* A few elements from a server, such as the series of one point, may each take a request. Shorter
+ * segments let those wait side by side, unless their reader gathers them. */
+static bool waits_in_turn(const sink *self) {
+    const bale_program *program = &self->pass.program;
+    bool waits = false;
+    for (int i = 0; i < program->source_count; i++)
+        waits |= program->sources[i].traits.remote && !program->sources[i].traits.looks_ahead;
+    return waits && bale_task_count(&self->pass.tiling, ~self->reduced) < 8;
+}
+
 /* A segment is long enough that merging it is cheap beside folding it, and short enough that all
  * cores get work. It has whole chunks where it can, so that a pass that stores can share it. */
 static void plan_segments(sink *self) {
@@ -40,7 +50,8 @@ static void plan_segments(sink *self) {
         *tiling = chunked;
     bale_tiling_align(tiling, &self->pass.program, self->reduced, bale_min(4 * BALE_MIB, size / 4),
                       true);
-    bale_tiling_fill(tiling, self->reduced, target);
+    bale_tiling_fill(tiling, self->reduced,
+                     waits_in_turn(self) ? bale_min(target, size / 16) : target);
     tiling->minor = self->reduced;
     self->segments = bale_task_count(tiling, self->reduced);
     self->pass.ordered = self->segments > 1;

@@ -1,5 +1,7 @@
-/* The types and links of HDF5, and NetCDF's dimensions. */
+/* The types and links of HDF5, and NetCDF's dimensions and records. */
 #include "support.h"
+
+#include <stdio.h>
 
 #define TYPES FIXTURES "/hdf5/types.h5"
 #define SHORT FIXTURES "/hdf5/short.nc"
@@ -41,6 +43,34 @@ TEST(a_variable_is_filled_to_the_length_of_its_dimensions) {
     check_attribute(sky, "flag_meanings", "\"clear cloudy\"");
 }
 
+/* By the specification of CDF-1: two records, each with one short of `a` and one int of `b`. */
+static const char *classic_file(void) {
+#define NAME(letter) 1, (uint32_t)(letter) << 24
+    /* clang-format off */
+    static const uint32_t words[] = {
+        0x43444601, 2,
+        10, 1, NAME('t'), 0,
+        12, 1, NAME('n'), 4, 1, 7,
+        11, 2, NAME('a'), 1, 0, 0, 0, 3, 4, 136,
+               NAME('b'), 1, 0, 0, 0, 4, 4, 140,
+        1 << 16, 10, 2 << 16, 20};
+    /* clang-format on */
+    FILE *file = fopen(own_file, "wb");
+    assert_non_null(file);
+    for (size_t i = 0; i < 4 * COUNT(words); i++)
+        fputc((uint8_t)(words[i / 4] >> (24 - i % 4 * 8)), file);
+    assert_int_equal(fclose(file), 0);
+    return own_file;
+}
+
+TEST(the_variables_of_a_classic_file_take_turns_in_its_records) {
+    bale_array *a, *b;
+    OK(bale_open(&a, context, classic_file(), &(bale_open_options){.name = "a"}, &error));
+    OK(bale_open(&b, context, own_file, &(bale_open_options){.name = "b"}, &error));
+    HOLDS(kept(a), 1, 2);
+    HOLDS(kept(b), 10, 20);
+}
+
 static bale_status read_member(bale_group *group, const char *name) {
     bale_array *array;
     bale_group *subgroup;
@@ -71,7 +101,7 @@ static bale_status read_all(const char *path) {
 }
 
 TEST(each_failed_allocation_is_an_error_and_no_leak) {
-    static const char *const paths[] = {TYPES, SHORT};
+    const char *const paths[] = {TYPES, SHORT, classic_file()};
     for (size_t i = 0; i < COUNT(paths); i++) {
         for (long call = 0, failed = true; failed; call++) {
             meter.allocations_left = call;
@@ -87,4 +117,5 @@ RUN_TESTS(CASE(strings_of_any_length_are_text),
           CASE(records_rows_and_array_types_have_their_values),
           CASE(links_and_virtual_datasets_lead_to_their_values),
           CASE(a_variable_is_filled_to_the_length_of_its_dimensions),
+          CASE(the_variables_of_a_classic_file_take_turns_in_its_records),
           CASE(each_failed_allocation_is_an_error_and_no_leak))

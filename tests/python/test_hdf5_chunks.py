@@ -1,6 +1,7 @@
 """What bale's workers read of HDF5 and NetCDF by themselves, against h5py and netCDF4."""
 
 import ctypes
+import os
 
 import bale
 import h5py
@@ -172,3 +173,14 @@ def test_a_damaged_classic_header_is_read_or_refused(tmp_path, rng, version):
         except (OSError, KeyError, ValueError):
             refused += 1
     assert refused > len(whole) // 4
+
+
+@pytest.mark.parametrize("form", ["NETCDF4", "NETCDF3_CLASSIC"])
+def test_many_open_files_keep_few_descriptors(tmp_path, form):
+    with netCDF4.Dataset(tmp_path / "a.nc", "w", format=form) as file:
+        file.createDimension("t", None)
+        file.createVariable("v", "i4", "t")[:] = range(9)
+    before = len(os.listdir("/proc/self/fd"))
+    arrays = [bale.open(tmp_path / "a.nc") for _ in range(40)]
+    assert sum(arrays).tolist() == list(range(0, 360, 40))
+    assert len(os.listdir("/proc/self/fd")) <= before + 20

@@ -43,7 +43,10 @@ def test_a_series_fetches_little_and_the_whole_once(server, options):
     assert_same(array[:, 100, 200], VALUES[:, 100, 200])
     assert 0 < server.sent < size / 100
     server.reset()
-    server.fault = lambda request, answer: time.sleep(0.002)
+    server.fault = lambda request, answer: time.sleep(0.02)
+    assert array[:, 0, 0].sum() == VALUES[:, 0, 0].sum()
+    assert server.most_busy > 1
+    server.reset()
     assert array.sum() == VALUES.sum()
     assert (server.sent < 1.2 * size, len(server.requests) < 200) == (True, True)
     assert server.most_busy > 2

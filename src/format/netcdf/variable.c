@@ -8,6 +8,7 @@ typedef struct variable {
     bale_dataset *dataset;
     bale_file *file;
     bale_variable_facts facts; /* without its attributes */
+    bale_layout slabs;         /* only for elements without chunks on a server */
 } variable;
 
 bale_status bale_linked_files_add(bale_linked_files *self, bale_file *file, bale_error *error) {
@@ -50,7 +51,12 @@ void bale_netcdf_note_unwritten(bale_variable_facts *facts) {
 }
 
 static void traits(bale_traits *traits, const bale_array *array) {
-    bale_array_traits(traits, ((const variable *)array)->facts.elements);
+    const variable *self = (const variable *)array;
+    bale_array_traits(traits, self->facts.elements);
+    if (array->layout == &self->slabs) {
+        traits->chunked = true;
+        memcpy(traits->unit, self->slabs.block, sizeof traits->unit);
+    }
 }
 
 static bale_status open_reader(bale_reader **reader, const bale_array *array,
@@ -98,6 +104,17 @@ static const bale_kind variable_kind = {.name = "netcdf",
                                         .verify = verify,
                                         .meaning = meaning};
 
+/* Tiles follow these, each with about one request. Without them a series along the first axis would
+ * be a single tile, whose requests wait for each other. */
+static void lay_out_slabs(variable *self) {
+    const bale_extents *shape = &self->array.shape;
+    int64_t slab[BALE_MAX_DIMS] = {0};
+    bale_slab(slab, shape->ndim, shape->length,
+              bale_max(512 * BALE_KIB / self->array.dtype->size, 1));
+    bale_layout_foreign(&self->slabs, shape, slab, slab);
+    self->array.layout = &self->slabs;
+}
+
 bale_status bale_netcdf_variable_new(bale_array **array, bale_dataset *dataset, bale_file *file,
                                      bale_variable_facts *facts, bale_error *error) {
     variable *self = bale_array_new(dataset->context, &variable_kind, sizeof *self, facts->dtype,
@@ -107,6 +124,8 @@ bale_status bale_netcdf_variable_new(bale_array **array, bale_dataset *dataset, 
     self->dataset = bale_dataset_retain(dataset);
     self->file = file;
     self->array.layout = facts->elements->layout;
+    if (file->remote && !self->array.layout && bale_array_size(&self->array))
+        lay_out_slabs(self);
     self->facts = *facts;
     self->facts.attributes = NULL;
     facts->linked = (bale_linked_files){0};

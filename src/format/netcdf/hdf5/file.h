@@ -17,7 +17,7 @@ typedef struct bale_hdf5_object {
     uint64_t address;
 } bale_hdf5_object;
 
-enum { BALE_HDF5_KEPT = 8 };
+enum { BALE_HDF5_KEPT = 16 };
 
 typedef struct bale_hdf5_file {
     bale_dataset dataset;

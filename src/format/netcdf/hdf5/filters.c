@@ -47,7 +47,10 @@ int64_t bale_hdf5_decoder_scratch(const bale_hdf5_pipeline *pipeline, int64_t si
 bale_status bale_hdf5_decode(uint8_t *target, int64_t size, bale_hdf5_decoder *self,
                              const bale_hdf5_pipeline *pipeline, uint32_t skipped,
                              bale_zarr_bytes stored, bale_error *error) {
-    const uint32_t applied = ~skipped & ((1U << pipeline->count) - 1);
+    uint32_t applied = ~skipped & ((1U << pipeline->count) - 1);
+    if (applied & 1 && pipeline->filters->codec->id == H5Z_FILTER_SHUFFLE &&
+        pipeline->filters->settings[0] == 1)
+        applied--; /* it did nothing, so the filter after it can write to the target */
     bale_hdf5_job job = {.decoder = self, .bytes = stored, .error = error};
     for (int i = pipeline->count - 1, turn = 0; i >= 0; i--) {
         if (!(applied >> i & 1))
