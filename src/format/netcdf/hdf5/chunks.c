@@ -85,9 +85,10 @@ static bale_status locate_some(int *next, bale_hdf5_range *lacking, batch *self,
         bool at_edge = false;
         seek(self, *next);
         for (int axis = 0; axis < self->piece.ndim; axis++) {
-            const int64_t length = self->dataset->chunk[axis];
-            corner[axis] = (hsize_t)(self->piece.cell[axis] * length);
-            at_edge |= self->dataset->shape.length[axis] - (int64_t)corner[axis] < length;
+            const int64_t length = self->dataset->chunk[axis],
+                          start = self->piece.cell[axis] * length;
+            corner[axis] = (hsize_t)start;
+            at_edge |= self->dataset->shape.length[axis] - start < length;
         }
         BALE_TRY(bale_hdf5_driver_locate(chunk, patient ? NULL : lacking, data, corner, error));
         if (lacking->size)
