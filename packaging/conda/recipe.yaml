@@ -49,6 +49,7 @@ requirements:
     - libcurl
     - libdeflate
     - libffi
+    - libiconv
     - liblzf
     - liblzma-devel
     - libmsgpack-c

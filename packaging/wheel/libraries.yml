@@ -30,4 +30,4 @@ dependencies:
   - hdf5 1.14.* nompi_*
   # The latest builds of these two that do without ICU, which alone is 14 MB.
   - libcurl 8.21.0 hcf29cc6_1
-  - libsqlite 3.54.1 h0737f62_100
+  - sqlite 3.53.4 h6e79ffa_103

@@ -18,6 +18,7 @@ PLATFORM = "manylinux_2_28_x86_64"
 MOST_BYTES = 30_000_000
 
 SYSTEM = ("ld-linux", "libc.", "libdl.", "libgcc_s.", "libm.", "libpthread.", "librt.", "libz.")
+SYSTEM += ("libresolv.",)
 # conda-forge's libraries need a later libstdc++ than such a system has, and small ones lack Expat.
 PRIVATE = {"libstdc++.so.6": "libbale_stdc++.so.6", "libexpat.so.1": "libbale_expat.so.1"}
 
@@ -51,7 +52,7 @@ def gather(tree: Path, stage: Path, prefixes: list[Path]) -> list[Path]:
     while pending:
         for name in needed(pending.pop()):
             if not (stage / name).exists():
-                original = next(p / "lib" / name for p in prefixes if (p / "lib" / name).exists())
+                original = next(filter(Path.exists, (p / "lib" / name for p in prefixes)), Path(name))
                 run(
                     "x86_64-conda-linux-gnu-strip", "--strip-unneeded", original, "-o", stage / name
                 )

@@ -3,6 +3,7 @@
 
 #include "base/library.h"
 #include "base/memory.h"
+#include "store/remote/certificates.h"
 
 #define CURL_DISABLE_TYPECHECK
 #define XXH_INLINE_ALL
@@ -274,9 +275,12 @@ static atomic_bool needs_bundle;
  * folder of the same certificates is read only as needed. */
 static bool configure_trust(transfer *self) {
     const bale_http *client = self->client;
-    char *folder = NULL;
-    if (client->ca_file || client->ca_folder)
-        return SET(CAINFO, client->ca_file) && SET(CAPATH, client->ca_folder);
+    char *built_in = NULL, *folder = NULL;
+    lib.curl_easy_getinfo(self->handle, CURLINFO_CAINFO, &built_in);
+    /* Also beside a folder: for null, a recent libcurl takes its own, and fails without that. */
+    const char *file = client->ca_file ? client->ca_file : bale_other_ca_bundle(built_in);
+    if (file || client->ca_folder)
+        return SET(CAINFO, file) && SET(CAPATH, client->ca_folder);
     lib.curl_easy_getinfo(self->handle, CURLINFO_CAPATH, &folder);
     self->without_bundle = folder && !needs_bundle;
     return !self->without_bundle || SET(CAINFO, NULL);
