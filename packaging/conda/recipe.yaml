@@ -62,6 +62,7 @@ requirements:
     - proj
     - sleef
     - snappy
+    - sqlite >=3.50 # an old one would overwrite the library of libsqlite
     - xxhash
     - zlib
     - zstd

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/library.h"
 
+#define H5Dread_chunk_vers 1 /* HDF5 2 would give it a further argument */
 #include <hdf5.h>
 
 #if H5_VERSION_GE(1, 12, 0)
