@@ -74,10 +74,13 @@ foreach(library bale bale_static)
   target_link_libraries(${library} PRIVATE ${BALE_LIBRARIES})
 endforeach()
 
+# In a wheel, the program and the package share one copy of the library.
+set(BALE_LINKED $<IF:$<BOOL:${BALE_VENDOR}>,bale,bale_static>)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(bale_cli ${cli_sources})
 set_target_properties(bale_cli PROPERTIES OUTPUT_NAME bale)
-target_link_libraries(bale_cli PRIVATE bale_static PNG::PNG m)
+target_link_libraries(bale_cli PRIVATE ${BALE_LINKED} PNG::PNG m)
 
 if(BALE_PYTHON)
   add_subdirectory(python)

@@ -16,6 +16,7 @@ from pathlib import Path
 
 PLATFORM = "manylinux_2_28_x86_64"
 MOST_BYTES = 30_000_000
+NM, STRIP = "x86_64-conda-linux-gnu-nm", "x86_64-conda-linux-gnu-strip"
 
 SYSTEM = ("ld-linux", "libc.", "libdl.", "libgcc_s.", "libm.", "libpthread.", "librt.", "libz.")
 SYSTEM += ("libresolv.",)
@@ -48,14 +49,17 @@ def needed(binary: Path) -> list[str]:
 def gather(tree: Path, stage: Path, prefixes: list[Path]) -> list[Path]:
     """Copies all that the tree's binaries load to `stage`, and returns the originals."""
     stage.mkdir()
-    originals, pending = [], binaries(tree)
+    for own in tree.glob("bale/libbale.so.*"):
+        run(STRIP, "--strip-unneeded", own, "-o", stage / own.name)
+        own.unlink()
+    originals, pending = [], binaries(tree) + binaries(stage)
     while pending:
         for name in needed(pending.pop()):
             if not (stage / name).exists():
-                original = next(filter(Path.exists, (p / "lib" / name for p in prefixes)), Path(name))
-                run(
-                    "x86_64-conda-linux-gnu-strip", "--strip-unneeded", original, "-o", stage / name
+                original = next(
+                    filter(Path.exists, (p / "lib" / name for p in prefixes)), Path(name)
                 )
+                run(STRIP, "--strip-unneeded", original, "-o", stage / name)
                 originals.append(original)
                 pending.append(original)
     return originals
@@ -64,7 +68,7 @@ def gather(tree: Path, stage: Path, prefixes: list[Path]) -> list[Path]:
 def make_private(tree: Path, stage: Path) -> None:
     """Renames the PRIVATE libraries, and each symbol of libstdc++. The loader shares some of those
     by name across the process, and two runtimes that share half their state crash."""
-    symbols = run("x86_64-conda-linux-gnu-nm", "-DP", "--defined-only", stage / "libstdc++.so.6")
+    symbols = run(NM, "-DP", "--defined-only", stage / "libstdc++.so.6")
     rows = (line.split() for line in symbols.splitlines())
     names = {row[0].partition("@")[0] for row in rows if row[1] != "A"}  # "A" names a version
     renamed = stage / "renamed.txt"
@@ -74,6 +78,9 @@ def make_private(tree: Path, stage: Path) -> None:
         libraries = [binary.name, *needed(binary)]
         if "libstdc++.so.6" in libraries:
             run("patchelf", "--rename-dynamic-symbols", renamed, binary)
+            # So too its versions, or auditwheel would take them for demands on the system's.
+            content = binary.read_bytes().replace(b"\0GLIBCXX_3", b"\0BALECXX_3")
+            binary.write_bytes(content.replace(b"\0CXXABI_", b"\0BALABI_"))
         for name in PRIVATE.keys() & libraries:
             if name == binary.name:
                 run(
