@@ -25,6 +25,10 @@ bale_status bale_create_chunked(bale_array **variable, const bale_array *model,
                                 const bale_storage *storage, bale_error *error) {
     bale_saving saving;
     bale_saving_start(&saving, model->context, storage, error);
+    if (saving.store)
+        BALE_REFUSE(&saving.in, BALE_ERROR_UNSUPPORTED,
+                    "create %.800s: only a local file can be made of encoded chunks",
+                    saving.storage.path);
     if (BALE_STEP(&saving.in, bale_require_flags(saving.driver, BALE_FORMAT_BLOCKS, error)))
         bale_build_note(&saving.in,
                         saving.driver->create(variable, &saving, model, dtype, shape, error));

@@ -5,6 +5,7 @@
 #include "array/json.h"
 #include "base/memory.h"
 #include "format/members.h"
+#include "store/tree.h"
 
 /* Enters a group whose format has these flags. `what` is for the error of one that lacks them. */
 static bale_status enter_for(bale_group *group, unsigned can, const char *what, bale_error *error) {
@@ -74,6 +75,13 @@ static bale_status remove_member(bale_group *group, const char *name, bale_error
         BALE_TRY(bale_repository_begin(dataset->repository, group, error));
         return bale_repository_end(dataset->repository, group,
                                    bale_member_remove(dataset->repository, name, error), error);
+    }
+    if (dataset->store) {
+        bool found;
+        BALE_TRY(bale_driver_named(dataset->type->format)
+                     ->remove_key(&found, dataset->store, bale_key_join(dataset->key, name).text,
+                                  error));
+        return found ? BALE_OK : bale_no_such_member(error);
     }
     const bale_path path = bale_path_join(dataset->root, name);
     const bale_driver *owner;

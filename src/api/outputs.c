@@ -122,11 +122,11 @@ static void add_output(bale_builder *in, bale_saving *saving, const bale_output 
 static bale_dataset *open_group(bale_builder *in, const char *path) {
     bale_holdings *holdings = NULL;
     bale_opened opened = {0};
-    if (bale_open_location(
-            &opened, in->context, path,
-            (bale_opening){.holdings = &holdings, .options = &(bale_open_options){0}},
-            NULL) == BALE_ERROR_MEMORY)
+    bale_opening opening = {.holdings = &holdings, .options = &(bale_open_options){0}};
+    if (BALE_STEP(in, bale_spool_new(&opening.spool, in->context, NULL, in->error)) &&
+        bale_open_location(&opened, in->context, path, opening, NULL) == BALE_ERROR_MEMORY)
         bale_build_note(in, bale_allocated(false, in->error));
+    bale_spool_release(opening.spool);
     bale_release(opened.array);
     bale_holdings_release(holdings);
     return opened.dataset;
@@ -139,7 +139,9 @@ static void add_coordinate(job *self, const bale_saving *data, const bale_cf_var
                             bale_storage_of_coordinates(&data->storage),
                             coordinate->name,
                             .repository = data->repository,
-                            .leads = true};
+                            .leads = true,
+                            data->store ? bale_store_retain(data->store) : NULL,
+                            data->key};
     saving->storage.overwrite = coordinate->replaces;
     bale_saving_add(saving, NULL, coordinate->state, &saving->storage);
     bale_build_note(&self->in, saving->in.status);
@@ -186,9 +188,9 @@ static void add_members(job *self, const bale_saving *first) {
 static void open_saved(bale_saving *saving) {
     const bool is_tree = saving->driver->can & BALE_FORMAT_TREE;
     const char *member = saving->items->name ? saving->items[1].name : saving->member;
-    const bale_open_options options = {saving->driver->can & BALE_FORMAT_CHANGES,
-                                       saving->storage.no_sync, .name = is_tree ? NULL : member,
-                                       .as_stored = true};
+    const bool writable = saving->driver->can & BALE_FORMAT_CHANGES && (is_tree || !saving->store);
+    const bale_open_options options = {writable, saving->storage.no_sync,
+                                       .name = is_tree ? NULL : member, .as_stored = true};
     const bale_path path = bale_path_join(saving->storage.path, member);
     bale_release(saving->result);
     saving->result = NULL;

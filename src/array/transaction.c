@@ -12,7 +12,10 @@ static void drop_pending(variable *self) {
     if (self->levels)
         bale_state_release(self->levels[0]);
     bale_free(self->levels);
-    bale_path_unlock(self->lock, self->array.context);
+    if (self->home && self->home->unlock)
+        self->home->unlock(self->lock);
+    else
+        bale_path_unlock(self->lock, self->array.context);
     self->levels = NULL;
     self->lock = NULL;
     self->force_tidy = false;

@@ -61,6 +61,7 @@ struct bale_home {
     /* For one of many arrays in a file, these take the place of all hooks but `destroy`. */
     bale_repository *repository;
     const char *member;
+    void (*unlock)(void *lock); /* optional, for a lock that is not that of a path */
 };
 
 /* Makes a variable show other values than its versions hold: the first member of its maker's own.

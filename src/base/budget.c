@@ -56,6 +56,15 @@ bale_status bale_budget_start_pass(bale_context *context, bale_reservation *pass
     return status;
 }
 
+bool bale_budget_extend_pass(bale_context *context, int64_t bytes) {
+    pthread_mutex_lock(&context->lock);
+    const bool fits = bytes <= unreserved(context) - kept(context);
+    if (fits)
+        context->budget.passes += bytes;
+    pthread_mutex_unlock(&context->lock);
+    return fits;
+}
+
 void bale_budget_end_pass(bale_context *context, int64_t bytes) {
     pthread_mutex_lock(&context->lock);
     context->budget.passes -= bytes;

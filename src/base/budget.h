@@ -46,6 +46,8 @@ typedef struct bale_reservation {
 /* Lowers `workers` to what fits, and fails if not even one does. */
 bale_status bale_budget_start_pass(bale_context *context, bale_reservation *pass,
                                    bale_error *error);
+/* Takes more for a pass if that is free now, to be given back in the same way. */
+bool bale_budget_extend_pass(bale_context *context, int64_t bytes);
 void bale_budget_end_pass(bale_context *context, int64_t bytes);
 
 bool bale_budget_hold(bale_context *context, int64_t bytes);

@@ -7,6 +7,8 @@
 
 typedef bale_posting posting;
 
+_Thread_local int bale_without_callbacks;
+
 void bale_pool_init(bale_pool *pool) {
     pthread_cond_init(&pool->posted, NULL);
     pthread_cond_init(&pool->left, NULL);
@@ -57,8 +59,12 @@ static void post(bale_context *context, posting *mine) {
         pool->thread_count++;
     mine->next = pool->postings;
     pool->postings = mine;
+    const bool wants_all = mine->wanted >= pool->thread_count;
     pthread_mutex_unlock(&context->lock);
-    pthread_cond_broadcast(&pool->posted);
+    if (wants_all)
+        pthread_cond_broadcast(&pool->posted);
+    for (int i = 0; !wants_all && i < mine->wanted; i++) /* many may be left from requests */
+        pthread_cond_signal(&pool->posted);
 }
 
 static void withdraw(bale_context *context, posting *mine) {
@@ -74,7 +80,7 @@ static void withdraw(bale_context *context, posting *mine) {
 }
 
 bool bale_pool_is_helper(bale_context *context) {
-    bool found = false;
+    bool found = bale_without_callbacks > 0;
     pthread_mutex_lock(&context->lock);
     for (int i = 0; i < context->pool.thread_count; i++)
         found |= pthread_equal(context->pool.threads[i], pthread_self()) != 0;

@@ -34,7 +34,10 @@ bool bale_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 void bale_pool_init(bale_pool *pool);
 void bale_pool_stop(bale_context *context);
 
-/* Whether this thread is one of the pool's, on which the caller's callbacks must not run. */
+/* Above 0 on the library's other threads, and while one cleans up after a cancellation. */
+extern _Thread_local int bale_without_callbacks;
+
+/* Whether the caller's callbacks must not run on this thread: for that, or as one of the pool's. */
 bool bale_pool_is_helper(bale_context *context);
 
 /* Runs `work` on this thread as worker 0, and on up to `wanted` helpers under the numbers that

@@ -38,6 +38,14 @@ bale_status bale_table_put(bale_table *table, bale_context *context, uint64_t a,
     return BALE_OK;
 }
 
+bale_status bale_table_merge(bale_table *table, bale_context *context, const bale_table *other,
+                             bale_error *error) {
+    for (const entry *at = other->entries; at && at < other->entries + other->capacity; at++)
+        if (at->successor)
+            BALE_TRY(bale_table_put(table, context, at->a, at->b, at->successor - 1, error));
+    return BALE_OK;
+}
+
 void bale_table_free(bale_table *table) {
     bale_free(table->entries);
     *table = (bale_table){0};

@@ -16,6 +16,10 @@ int64_t bale_table_get(const bale_table *table, uint64_t a, uint64_t b);
 bale_status bale_table_put(bale_table *table, bale_context *context, uint64_t a, uint64_t b,
                            int64_t index, bale_error *error);
 
+/* Puts all entries of `other`. */
+bale_status bale_table_merge(bale_table *table, bale_context *context, const bale_table *other,
+                             bale_error *error);
+
 void bale_table_free(bale_table *table);
 
 #endif

@@ -38,6 +38,8 @@ struct bale_dataset {
     bale_repository *repository; /* if one commit covers all of it */
     const char *root;            /* its resolved path, if members can be saved to it and removed */
     bool no_sync;
+    bale_store *store; /* if that is a URL: the store that has it, borrowed, and its key */
+    const char *key;
 };
 
 /* `size` zeroed bytes that start with a dataset. */

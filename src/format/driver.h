@@ -57,6 +57,8 @@ typedef struct bale_driver {
 
     /* Of a resolved path. Without it, a file is unlinked. */
     bale_status (*remove)(bale_context *context, const char *path, bale_error *error);
+    /* The same in a store without paths, for a tree. `*found` tells whether there was one. */
+    bale_status (*remove_key)(bool *found, bale_store *store, const char *key, bale_error *error);
     /* After a symbolic link to its folder was removed. */
     bale_status (*unlinked)(bale_context *context, const char *link, bale_error *error);
 

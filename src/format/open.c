@@ -11,8 +11,10 @@
 static bool is_empty(const bale_opened *opened) { return !opened->array && !opened->dataset; }
 
 static bale_status read_only(bale_error *error) {
-    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "only a local %s can be changed; convert it",
-                     bale_extensions_with(BALE_FORMAT_CHANGES, 0).text);
+    return BALE_FAIL(
+        error, BALE_ERROR_UNSUPPORTED,
+        "only a local %s, or Zarr in a store that can be written, can be changed; convert it",
+        bale_extensions_with(BALE_FORMAT_CHANGES, 0).text);
 }
 
 /* Leaves `opened` empty if no driver knows the store. */
@@ -46,8 +48,8 @@ static bale_status open_file(bale_opened *opened, const bale_opening *opening, b
     const bale_driver *driver = &bale_raw_driver;
     if (!opening->options->raw)
         BALE_TRY(bale_driver_of_file(&driver, opening->file, error));
-    if (opening->options->writable &&
-        !(driver && (driver->can & BALE_FORMAT_CHANGES || driver->assignable)))
+    if (opening->options->writable && !(driver && opening->local_path &&
+                                        (driver->can & BALE_FORMAT_CHANGES || driver->assignable)))
         return read_only(error);
     if (!driver)
         return open_zip(opened, *opening, error);
@@ -164,10 +166,10 @@ static bale_status find_remote(bale_opened *opened, const bale_opening *opening,
 static bale_status open_remote(bale_opened *opened, const bale_opening *opening,
                                bale_context *context, const char *url, bale_error *error) {
     bale_store *store = NULL;
-    bale_status status =
-        opening->options->writable
-            ? read_only(error)
-            : bale_store_open(&store, context, url, opening->options->remote, error);
+    bale_status status = bale_store_open(&store, context, url, opening->options->remote, error);
+    if (status == BALE_OK && opening->options->writable &&
+        !bale_store_can(store, BALE_STORE_WRITES))
+        status = read_only(error);
     if (status == BALE_OK)
         status = find_remote(opened, opening, store, error);
     bale_store_release(store);

@@ -2,6 +2,22 @@
 #include "format/driver.h"
 
 #include "format/staging.h"
+#include "store/object_file.h"
+#include "store/tree.h"
+
+#include <errno.h>
+
+/* Releases the file. */
+static bale_status find_owner_of_file(const bale_driver **driver, bale_file *file,
+                                      bale_error *error) {
+    const bale_status status = bale_driver_of_file(driver, file, error);
+    bale_file_release(file);
+    BALE_TRY(status);
+    return *driver && !(*driver)->unmarked ? BALE_OK
+                                           : BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                                                       "it is neither an array's file nor its "
+                                                       "folder, as far as its first bytes tell");
+}
 
 static bale_status find_owner(const bale_driver **driver, bale_context *context, const char *path,
                               bool is_folder, bale_error *error) {
@@ -13,13 +29,7 @@ static bale_status find_owner(const bale_driver **driver, bale_context *context,
     }
     bale_file *file;
     BALE_TRY(bale_file_open(&file, context, path, false, error));
-    const bale_status status = bale_driver_of_file(driver, file, error);
-    bale_file_release(file);
-    BALE_TRY(status);
-    return *driver && !(*driver)->unmarked ? BALE_OK
-                                           : BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                                                       "it is neither an array's file nor its "
-                                                       "folder, as far as its first bytes tell");
+    return find_owner_of_file(driver, file, error);
 }
 
 /* Of a link only that goes, as with any other program: what it leads to may be someone else's. */
@@ -35,7 +45,40 @@ static bale_status remove_owned(bale_context *context, const char *own, const ch
     return is_link && driver->unlinked ? driver->unlinked(context, own, error) : BALE_OK;
 }
 
+static bale_status remove_key(bale_store *store, const char *key, bale_spool *spool,
+                              bale_error *error) {
+    bale_file *file = NULL;
+    if (*key && !bale_store_can(store, BALE_STORE_SESSION))
+        BALE_TRY(bale_object_file_open(&file, store, key, spool, error));
+    if (file && file->state.size == 0) /* some servers show a folder so */
+        bale_file_release(file);
+    else if (file) {
+        BALE_TRY(find_owner_of_file(&(const bale_driver *){NULL}, file, error));
+        return bale_store_delete(store, key, error);
+    }
+    bool found = false;
+    for (const bale_driver *const *row = bale_drivers; *row && !found; row++)
+        if ((*row)->remove_key)
+            BALE_TRY((*row)->remove_key(&found, store, key, error));
+    return bale_io_checked(found ? 0 : ENOENT, "find", bale_store_path(store, key).text, error);
+}
+
+static bale_status remove_url(bale_context *context, const char *url, bale_error *error) {
+    bale_store *store = NULL;
+    bale_spool *spool;
+    bale_path key;
+    BALE_TRY(bale_spool_new(&spool, context, NULL, error));
+    bale_status status = bale_store_open_top(&store, &key, context, url, NULL, error);
+    if (status == BALE_OK)
+        status = remove_key(store, key.text, spool, error);
+    bale_store_release(store);
+    bale_spool_release(spool);
+    return BALE_EXPLAIN(status, error, "remove %s", bale_path_shown(url).text);
+}
+
 bale_status bale_remove_path(bale_context *context, const char *path, bale_error *error) {
+    if (bale_is_url(path))
+        return remove_url(context, path, error);
     bale_file_state state;
     bale_path resolved, own;
     if (bale_path_resolve(&resolved, context, path, "remove", NULL) == BALE_OK)

@@ -11,7 +11,9 @@
 
 #include "array/flat.h"
 #include "base/memory.h"
+#include "format/upload.h"
 #include "kinds/dispatch.h"
+#include "store/tree.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,13 +23,27 @@ static bale_status explain(const bale_saving *self, bale_status status) {
                               : status;
 }
 
+static void locate_in_store(bale_saving *self, bale_path *path, const char *url) {
+    bale_builder *in = &self->in;
+    bale_path *key = bale_build_memory(in, 1, sizeof *key);
+    if (!key)
+        return;
+    const bale_status status =
+        bale_store_open_top(&self->store, key, in->context, url, NULL, in->error);
+    if (!bale_build_note(in, BALE_EXPLAIN(status, in->error, "save %s", bale_path_shown(url).text)))
+        return;
+    *path = bale_store_path(self->store, key->text);
+    self->key = key->text;
+    self->storage.path = path->text;
+    if (self->storage.folder && !(self->driver->can & BALE_FORMAT_TREE))
+        BALE_REFUSE(in, BALE_ERROR_UNSUPPORTED, "save %.800s: a %s folder can only be local",
+                    self->storage.path, self->driver->extension);
+}
+
 /* Only the root of a tree need exist, or lie in a folder that does. */
 static void locate(bale_saving *self, const char *path) {
     bale_builder *in = &self->in;
     size_t length;
-    if (bale_is_url(path))
-        BALE_REFUSE(in, BALE_ERROR_UNSUPPORTED, "save %.800s: bale only reads from servers",
-                    bale_path_shown(path).text);
     const bale_driver *driver;
     if (!BALE_STEP(in, bale_require_driver(&driver, &length, path, in->error)))
         return;
@@ -42,7 +58,9 @@ static void locate(bale_saving *self, const char *path) {
     for (char *end = stpcpy(member, rest + strspn(rest, "/")); end > member && end[-1] == '/';)
         *--end = '\0';
     self->member = member;
-    if (BALE_STEP(in, bale_path_resolve(resolved, in->context, root, "create", in->error)))
+    if (bale_is_url(root))
+        locate_in_store(self, resolved, root);
+    else if (BALE_STEP(in, bale_path_resolve(resolved, in->context, root, "create", in->error)))
         self->storage.path = resolved->text;
 }
 
@@ -66,6 +84,8 @@ void bale_saving_start_within(bale_saving *self, bale_dataset *dataset, const ch
                           member,
                           .repository = dataset->repository};
     self->storage.path = dataset->root;
+    self->store = dataset->store ? bale_store_retain(dataset->store) : NULL;
+    self->key = dataset->key;
     self->storage.overwrite = true;
     self->storage.no_sync |= dataset->no_sync;
     bale_build_note(&self->in,
@@ -186,11 +206,48 @@ static void publish(bale_saving *self) {
                                               !self->storage.no_sync, in->error));
 }
 
+/* The members of one file share the upload of the first. */
+static void stage_locally(bale_saving *self) {
+    bale_builder *in = &self->in;
+    const bale_saving *earlier = self->earlier;
+    self->url = self->storage.path;
+    self->storage.no_sync = true;
+    if (earlier && earlier->url && strcmp(earlier->url, self->url) == 0) {
+        self->storage.path = earlier->storage.path;
+        return;
+    }
+    if ((self->upload = bale_build_memory(in, 1, sizeof *self->upload)) &&
+        bale_build_note(in,
+                        bale_file_upload_begin(self->upload, self->store, self->key,
+                                               self->storage.overwrite, *self->member, in->error)))
+        self->storage.path = self->upload->local.text;
+}
+
+static void begin(bale_saving *self) {
+    if (self->store && !(self->driver->can & BALE_FORMAT_TREE))
+        stage_locally(self);
+    if ((self->begun = bale_build_ok(&self->in)))
+        self->driver->begin(self);
+}
+
+/* Follows the `end` of all outputs, with their status. */
+static bale_status send_staged(bale_saving *self, bale_status status) {
+    if (!self->url)
+        return status;
+    bale_release(self->result);
+    self->result = NULL;
+    self->storage.path = self->url;
+    if (self->upload && self->upload->store)
+        status = bale_file_upload_end(self->upload, status, self->in.error);
+    bale_build_note(&self->in, status);
+    return status;
+}
+
 /* Follows `begin`, with the status of all that came between. */
 static bale_status end(bale_saving *self, bale_status status) {
     bale_build_note(&self->in, status);
     drop_fills(self);
-    if (self->driver->end)
+    if (self->begun && self->driver->end)
         self->driver->end(self);
     if (self->file)
         publish(self);
@@ -278,7 +335,7 @@ static bale_status run_several(bale_saving *savings, int count,
         status = check_apart(order[i]);
     }
     for (; status == BALE_OK && begun < count; status = order[begun++]->in.status)
-        order[begun]->driver->begin(order[begun]);
+        begin(order[begun]);
     if (status == BALE_OK)
         status = fill_all(savings, count, explanation, savings->in.error);
     for (int i = 0; i < begun; i++) {
@@ -286,6 +343,12 @@ static bale_status run_several(bale_saving *savings, int count,
             end(order[i], BALE_ERROR_CANCELLED); /* which discards it */
         else
             status = end(order[i], status);
+    }
+    for (int i = 0; i < begun; i++) {
+        if (explanation)
+            send_staged(order[i], BALE_ERROR_CANCELLED);
+        else
+            status = send_staged(order[i], status);
     }
     bale_free(order);
     return status;
@@ -307,9 +370,9 @@ static bale_status run_all(bale_saving *savings, int count, struct bale_explanat
 bale_status bale_saving_run(bale_saving *savings, int count) {
     if (count != 1 || !bale_build_ok(&savings->in))
         return run_all(savings, count, NULL);
-    savings->driver->begin(savings);
+    begin(savings);
     bale_saving_flush(savings);
-    return end(savings, BALE_OK);
+    return send_staged(savings, end(savings, BALE_OK));
 }
 
 bale_status bale_saving_explain(struct bale_explanation *explanation, bale_saving *savings,
@@ -324,6 +387,7 @@ bale_status bale_saving_finish(bale_array **result, bale_saving *self) {
         bale_free(self->items);
     bale_free(self->fills);
     bale_file_release(self->file);
+    bale_store_release(self->store);
     const bale_status status = bale_build_finish(NULL, &self->in, NULL);
     if (result && status == BALE_OK)
         *result = self->result;

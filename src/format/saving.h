@@ -21,6 +21,8 @@ struct bale_saving {
     bale_file *buffer;           /* takes the place of the path, for `bale_to_bytes` */
     bale_repository *repository; /* the file at the path, if it is open already */
     bool leads; /* it is put in place before the other members of its file, as a coordinate is */
+    bale_store *store; /* a reference, if the path is a URL */
+    const char *key;   /* that the URL has in it */
 
     /* One array; or a group, named "", and then all below it, each group before its members. */
     bale_content *items;
@@ -37,6 +39,9 @@ struct bale_saving {
     bale_fill *fills;
     int64_t fill_count;
     bale_content only;
+    bool begun;
+    struct bale_file_upload *upload; /* of one file, whose local path the storage has meanwhile */
+    const char *url;                 /* which the storage has before and after that */
 };
 
 /* ---- For drivers. These do nothing once the builder has failed. */

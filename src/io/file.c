@@ -70,11 +70,15 @@ bale_status bale_file_create(bale_file **file, bale_context *context, const char
     return make(file, context, path, true, true, error);
 }
 
+bale_path bale_scratch_folder(const bale_context *context, const char *near) {
+    return bale_path_folder(context->spill               ? bale_path_join(context->spill, "").text
+                            : near && !bale_is_url(near) ? near
+                                                         : "/var/tmp/");
+}
+
 bale_status bale_file_create_scratch(bale_file **file, bale_context *context, const char *near,
                                      bale_error *error) {
-    const bale_path beside = bale_path_folder(near ? near : "/var/tmp/");
-    const bale_path path =
-        bale_path_join(context->spill ? context->spill : beside.text, BALE_SPILL_NAME);
+    const bale_path path = bale_path_join(bale_scratch_folder(context, near).text, BALE_SPILL_NAME);
     bale_status status = bale_file_create(file, context, path.text, error);
     return BALE_EXPLAIN(status, error, "an intermediate exceeds the memory budget and must spill");
 }

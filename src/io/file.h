@@ -40,8 +40,10 @@ bale_status bale_file_open(bale_file **file, bale_context *context, const char *
 bale_status bale_file_create(bale_file **file, bale_context *context, const char *path,
                              bale_error *error);
 
-/* A file that is never published, in the context's spill folder or else beside `near`, which may
- * be null. */
+/* The context's spill folder; or else that of `near`, unless that is null or a URL. */
+bale_path bale_scratch_folder(const bale_context *context, const char *near);
+
+/* A file in that folder that is never published. */
 bale_status bale_file_create_scratch(bale_file **file, bale_context *context, const char *near,
                                      bale_error *error);
 

@@ -214,6 +214,13 @@ static bale_status open_mounted(bale_store **store, bale_context *context, const
     return BALE_OK;
 }
 
+static size_t top_of(bale_context *context, const char *url) {
+    bale_mount *mount = retain_mount_of(context, url);
+    const size_t length = strlen(mount ? mount->url : url);
+    bale_mount_release(mount);
+    return length;
+}
+
 static void destroy(bale_store *store) { bale_mount_release(((mounted *)store)->mount); }
 
 const bale_store_type bale_callback_store = {.name = "this store",
@@ -225,7 +232,8 @@ const bale_store_type bale_callback_store = {.name = "this store",
                                              .list = list,
                                              .put = put_object,
                                              .delete = delete_object,
-                                             .destroy = destroy};
+                                             .destroy = destroy,
+                                             .top = top_of};
 
 static bale_status check_mount(const char *url, const bale_store_callbacks *call,
                                bale_error *error) {

@@ -108,6 +108,8 @@ typedef struct bale_store_type {
     bale_status (*recheck)(bale_verdict *verdict, bale_store *store, const char *key,
                            bale_error *error);
     void (*destroy)(bale_store *store); /* optional */
+    /* Optional: how much of a URL names the top of its store, if that is more than the host. */
+    size_t (*top)(bale_context *context, const char *url);
 } bale_store_type;
 
 /* All types that this build has, and then null. */

@@ -341,7 +341,7 @@ def test_credentials_reach_no_message_and_no_other_server(server, tmp_path, monk
 
 
 def test_password_with_a_slash_reaches_no_message(tmp_path):
-    with pytest.raises(OSError, match=r"save http://127.0.0.1/a.npy: bale only reads"):
+    with pytest.raises(OSError, match=r"save http://127.0.0.1/a.npy: HTTP can only be read"):
         bale.save("http://me:made/up@127.0.0.1/a.npy", [1])
 
 

@@ -1,6 +1,7 @@
 #include "format/zarr/contents.h"
 
 #include "io/folder.h"
+#include "store/tree.h"
 
 #include <bale/group.h>
 #include <errno.h>
@@ -42,25 +43,61 @@ static bale_status list_below(bale_store *store, const bale_zarr_metadata *metad
     return status;
 }
 
-bale_status bale_zarr_list_chunks(bale_store *store, const bale_zarr_metadata *metadata,
-                                  bale_zarr_chunk_visit *visit, void *visitor, bale_error *error) {
-    return list_below(store, metadata, "", visit, visitor, error);
+bool bale_zarr_parse_chunk_key(int64_t chunk[BALE_MAX_DIMS], const bale_zarr_metadata *metadata,
+                               const char *key) {
+    memset(chunk, 0, BALE_MAX_DIMS * sizeof *chunk);
+    return parse_key(chunk, key) >= 0 && strcmp(bale_zarr_key_of(metadata, chunk).text, key) == 0;
 }
 
-/* The keys of an array's chunks, as far as its document tells. It need not be one that bale reads.
- */
+bale_status bale_zarr_list_chunks(bale_store *store, const char *prefix,
+                                  const bale_zarr_metadata *metadata, bale_zarr_chunk_visit *visit,
+                                  void *visitor, bale_error *error) {
+    if (bale_store_can(store, BALE_STORE_PATHS))
+        return list_below(store, metadata, "", visit, visitor, error);
+    bale_names keys = {0};
+    bale_status status = bale_store_list_tree(&keys, store, prefix, error);
+    for (int64_t i = 0, chunk[BALE_MAX_DIMS]; status == BALE_OK && i < keys.count; i++)
+        if (bale_zarr_parse_chunk_key(chunk, metadata, keys.items[i]))
+            status = visit(visitor, keys.items[i], chunk, error);
+    bale_names_free(&keys);
+    return status;
+}
+
+bale_zarr_key_form bale_zarr_key_form_of(const bale_zarr_node *node) {
+    json_object *shape = bale_json_get(node->document, "shape"), *settings;
+    const bool has_c =
+        strcmp(bale_zarr_extension(&settings, bale_json_get(node->document, "chunk_key_encoding")),
+               "default") == 0;
+    const char *separator = node->format == 2
+                                ? bale_json_text(node->document, "dimension_separator")
+                                : bale_json_text(settings, "separator");
+    return (bale_zarr_key_form){
+        json_object_is_type(shape, json_type_array) ? (int)json_object_array_length(shape) : -1,
+        has_c,
+        *(separator ? separator
+          : has_c   ? "/"
+                    : ".")};
+}
+
+/* With either separator. */
+static bool fits_form(const char *key, const bale_zarr_key_form *form) {
+    int64_t chunk[BALE_MAX_DIMS];
+    const int count = parse_key(chunk, key);
+    return count >= 0 && (form->ndim < 0 || (form->has_c == (*key == 'c') &&
+                                             count == bale_max(form->ndim, !form->has_c)));
+}
+
+bool bale_zarr_has_form(const char *key, const bale_zarr_key_form *form) {
+    return fits_form(key, form) && !strchr(key, form->separator == '/' ? '.' : '/');
+}
+
 typedef struct key_form {
     size_t root; /* the length of the array's path; 0 outside any array */
-    int ndim;    /* -1 if the document is damaged */
-    bool has_c;
+    bale_zarr_key_form keys;
 } key_form;
 
 static bool is_chunk(const key_form *form, const char *path) {
-    const char *key = path + form->root + 1;
-    int64_t chunk[BALE_MAX_DIMS];
-    const int count = form->root ? parse_key(chunk, key) : -1;
-    return count >= 0 && (form->ndim < 0 || (form->has_c == (*key == 'c') &&
-                                             count == bale_max(form->ndim, !form->has_c)));
+    return form->root && fits_form(path + form->root + 1, &form->keys);
 }
 
 static bool ends_with(const char *name, const char *end) {
@@ -76,6 +113,12 @@ static bool is_bookkeeping(const char *name) {
             strspn(name + length - 40, "0123456789abcdef") == 32);
 }
 
+bool bale_zarr_is_own_key(const char *key) {
+    const char *name = bale_zarr_last_name(key);
+    int64_t chunk[BALE_MAX_DIMS];
+    return is_bookkeeping(name) || parse_key(chunk, name) >= 0;
+}
+
 /* Gives the key of the document among `names`, or null. */
 static const char *document_of(const bale_names *names) {
     for (int kind = 0; kind < 3; kind++)
@@ -88,13 +131,7 @@ static bale_status read_form(key_form *form, bale_context *context, const char *
                              bale_error *error) {
     bale_zarr_node node;
     const bale_status status = bale_zarr_node_at(&node, context, folder, error);
-    json_object *shape = bale_json_get(node.document, "shape"), *settings;
-    const char *encoding =
-        bale_zarr_extension(&settings, bale_json_get(node.document, "chunk_key_encoding"));
-    *form = (key_form){
-        node.is_group ? 0 : strlen(folder),
-        json_object_is_type(shape, json_type_array) ? (int)json_object_array_length(shape) : -1,
-        strcmp(encoding, "default") == 0};
+    *form = (key_form){node.is_group ? 0 : strlen(folder), bale_zarr_key_form_of(&node)};
     bale_zarr_node_free(&node);
     return status == BALE_ERROR_IO || status == BALE_ERROR_MEMORY ? status : BALE_OK;
 }

@@ -1,11 +1,34 @@
 /* A new store is staged whole: its documents and chunks go to a hidden folder, which is renamed. */
 #include "format/saving.h"
+#include "format/zarr/draft.h"
 #include "format/zarr/hierarchy.h"
+#include "format/zarr/turn.h"
 #include "format/zarr/types.h"
 #include "format/zarr/zarr.h"
 #include "graph/text.h"
 #include "ops/barrier.h"
 #include "ops/reshape/shapes.h"
+#include "store/tree.h"
+
+/* A writer needs the store from its top, for the groups above. A commit that is half done may hide
+ * the array, and is waited for or finished. */
+static bale_status open_from_top(bale_opened *opened, bale_context *context,
+                                 const bale_opening *opening, bale_error *error) {
+    bale_store *store;
+    bale_path key;
+    bale_zarr_turn *turn = NULL;
+    BALE_TRY(bale_store_open_top(&store, &key, context, opening->given, opening->options->remote,
+                                 error));
+    const bale_path prefix = bale_prefix_of(key.text);
+    const bool unsettled = bale_zarr_is_unsettled(store, prefix.text);
+    bale_status status =
+        unsettled ? bale_zarr_turn_take(&turn, store, prefix.text, error) : BALE_OK;
+    bale_zarr_turn_end(turn);
+    if (status == BALE_OK && (unsettled || opening->options->writable))
+        status = bale_zarr_open(opened, store, prefix.text, opening->options, error);
+    bale_store_release(store);
+    return status;
+}
 
 /* In a zip file, the root may lie in a folder. */
 static bale_status open_store(bale_opened *opened, bale_store *store, const bale_opening *opening,
@@ -13,7 +36,12 @@ static bale_status open_store(bale_opened *opened, bale_store *store, const bale
     bale_path root = {""};
     if (opening->keys && !bale_zarr_find_root(&root, opening->keys))
         return BALE_OK;
-    BALE_TRY(bale_zarr_open(opened, store, root.text, opening->options, error));
+    const bool has_turns =
+        bale_store_can(store, BALE_STORE_WRITES) && !bale_store_can(store, BALE_STORE_PATHS);
+    if (!has_turns || !opening->options->writable)
+        BALE_TRY(bale_zarr_open(opened, store, root.text, opening->options, error));
+    if (has_turns && !opened->array && !opened->dataset)
+        return open_from_top(opened, store->context, opening, error);
     return opening->keys && !opened->array && !opened->dataset
                ? BALE_FAIL(error, BALE_ERROR_CORRUPT, "the Zarr store in it has no root")
                : BALE_OK;
@@ -77,11 +105,14 @@ static void add_array(bale_saving *saving, const bale_content *item) {
 static void begin(bale_saving *saving) {
     bale_builder *in = &saving->in;
     const bale_saving *other = saving->earlier;
-    while (other && other->driver != saving->driver)
+    while (other && (other->driver != saving->driver || other->store))
         other = other->earlier;
     bale_zarr_staging *staging = bale_build_memory(in, 1, sizeof *staging);
-    if (!BALE_STEP(in, bale_zarr_begin(staging, in->context, saving->member, &saving->storage,
-                                       other ? other->own : NULL, in->error)))
+    if (!BALE_STEP(in, saving->store
+                           ? bale_zarr_begin_in(staging, saving->store, saving->key, saving->member,
+                                                &saving->storage, in->error)
+                           : bale_zarr_begin(staging, in->context, saving->member, &saving->storage,
+                                             other ? other->own : NULL, in->error)))
         return;
     saving->own = staging;
     for (const bale_content *item = saving->items;
@@ -110,6 +141,7 @@ const bale_driver bale_zarr_driver = {.name = "Zarr",
                                       .documents = {"zarr.json", ".zarray", ".zgroup"},
                                       .summary = ".zmetadata",
                                       .remove = bale_zarr_remove,
+                                      .remove_key = bale_zarr_remove_key,
                                       .unlinked = unlinked,
                                       .begin = begin,
                                       .end = end};

@@ -1,5 +1,6 @@
 /* Opening a store. A group on a server is known by its consolidated metadata where it has that,
- * which spares a request for each member. Any other is known by its members themselves. */
+ * which spares a request for each member. Any other, and one that is to be changed, is known by its
+ * members themselves. */
 #include "format/zarr/zarr.h"
 
 #include "format/zarr/array.h"
@@ -13,7 +14,7 @@ typedef struct group {
     int format;
     bale_attributes *attributes;
     json_object *consolidated; /* only read, and so shared by threads */
-    bale_path prefix;
+    bale_path prefix, key, root;
 } group;
 
 typedef struct listing {
@@ -127,14 +128,22 @@ static bale_status open_group(bale_dataset **dataset, const bale_zarr_site *site
     self->site = *site;
     bale_store_retain(site->store);
     self->writable = writable;
-    self->dataset.root = writable ? site->store->name : NULL;
+    self->root = bale_store_path(site->store, site->prefix);
+    self->dataset.root = writable ? self->root.text : NULL;
+    if (writable && !bale_store_can(site->store, BALE_STORE_PATHS)) {
+        bale_text_append(self->key.text, sizeof self->key.text, "%.*s",
+                         (int)bale_max((int64_t)strlen(site->prefix) - 1, 0), site->prefix);
+        self->dataset.store = site->store;
+        self->dataset.key = self->key.text;
+    }
     self->dataset.no_sync = site->no_sync;
     self->format = node->format;
     self->prefix = bale_zarr_key(site->prefix, "");
     BALE_TRY(bale_zarr_node_attributes(&self->attributes, context, node, NULL, error));
-    return site->store->remote ? bale_zarr_read_consolidated(&self->consolidated, site->store,
-                                                             site->prefix, node, error)
-                               : BALE_OK;
+    return site->store->remote && !writable
+               ? bale_zarr_read_consolidated(&self->consolidated, site->store, site->prefix, node,
+                                             error)
+               : BALE_OK;
 }
 
 bale_status bale_zarr_open(bale_opened *opened, bale_store *store, const char *prefix,

@@ -1,9 +1,30 @@
 #include "format/zarr/hierarchy.h"
 
 #include "base/memory.h"
+#include "format/zarr/attributes.h"
 
 #include <bale/group.h>
 #include <errno.h>
+#include <strings.h>
+
+bale_status bale_zarr_choose_format(int *format, int asked, bale_error *error) {
+    if ((asked && asked != 2 && asked != 3) || (*format && asked && *format != asked))
+        return BALE_FAIL(error, BALE_ERROR_VALUE,
+                         "zarr_format must be 2 or 3, and that of the group");
+    *format = *format ? *format : asked ? asked : 3;
+    return BALE_OK;
+}
+
+bale_status bale_zarr_group_node(bale_zarr_node *node, bale_context *context, int format,
+                                 const bale_attributes *attributes, bale_error *error) {
+    *node = (bale_zarr_node){format, true, json_object_new_object()};
+    bool valid = true;
+    bale_json_set(node->document, "zarr_format", json_object_new_int(format), &valid);
+    if (format == 3)
+        bale_json_set(node->document, "node_type", json_object_new_string("group"), &valid);
+    BALE_TRY(bale_allocated(valid, error));
+    return bale_zarr_node_set_attributes(node, context, NULL, attributes, NULL, error);
+}
 
 typedef struct walk {
     bale_store *store;
@@ -117,14 +138,10 @@ static bale_status add_documents(void *visitor, const char *name, bale_zarr_node
     return bale_allocated(valid, error);
 }
 
-static bale_status write_consolidated(bale_store *store, bale_zarr_node *group,
-                                      json_object *documents, bool durable, bale_error *error) {
-    BALE_TRY(bale_zarr_node_read(group, store, "", 0, 0, error));
-    if (!group->is_group)
-        return bale_file_was_changed(store->name, error);
-    if (group->format == 2)
-        BALE_TRY(add_documents(documents, "", group, error));
-    BALE_TRY(bale_zarr_walk(store, "", group->format, add_documents, documents, error));
+static const char *summary_key(int format) { return format == 2 ? ".zmetadata" : "zarr.json"; }
+
+/* What that key has for a group with these members. Null on failure. */
+static json_object *summary_of(const bale_zarr_node *group, json_object *documents) {
     bool valid = true;
     json_object *file =
         group->format == 2 ? json_object_new_object() : json_object_get(group->document);
@@ -135,24 +152,42 @@ static bale_status write_consolidated(bale_store *store, bale_zarr_node *group,
         bale_json_set(file, "consolidated_metadata",
                       inline_copy(json_object_get(documents), &valid), &valid);
     }
-    const char *key = group->format == 2 ? ".zmetadata" : "zarr.json";
+    if (!valid)
+        json_object_put(file);
+    return valid ? file : NULL;
+}
+
+static bale_status write_consolidated(bale_store *store, bale_zarr_node *group,
+                                      json_object *documents, bool durable, bale_error *error) {
+    BALE_TRY(bale_zarr_node_read(group, store, "", 0, 0, error));
+    if (!group->is_group)
+        return bale_file_was_changed(store->name, error);
+    if (group->format == 2)
+        BALE_TRY(add_documents(documents, "", group, error));
+    BALE_TRY(bale_zarr_walk(store, "", group->format, add_documents, documents, error));
+    json_object *file = summary_of(group, documents);
     const bale_status status =
-        valid ? bale_zarr_write_json(store, key, file, durable ? BALE_SYNC_ALL : BALE_SYNC_NOTHING,
-                                     error)
-              : bale_allocated(false, error);
+        file ? bale_zarr_write_json(store, summary_key(group->format), file,
+                                    durable ? BALE_SYNC_ALL : BALE_SYNC_NOTHING, error)
+             : bale_allocated(false, error);
     json_object_put(file);
+    return status;
+}
+
+bale_status bale_zarr_consolidate_store(bale_store *store, bool durable, bale_error *error) {
+    bale_zarr_node group = {0};
+    json_object *documents = json_object_new_object();
+    const bale_status status = write_consolidated(store, &group, documents, durable, error);
+    json_object_put(documents);
+    bale_zarr_node_free(&group);
     return status;
 }
 
 bale_status bale_zarr_consolidate(bale_context *context, const char *folder, bool durable,
                                   bale_error *error) {
     bale_store *store;
-    bale_zarr_node group = {0};
     BALE_TRY(bale_store_of_folder(&store, context, folder, error));
-    json_object *documents = json_object_new_object();
-    const bale_status status = write_consolidated(store, &group, documents, durable, error);
-    json_object_put(documents);
-    bale_zarr_node_free(&group);
+    const bale_status status = bale_zarr_consolidate_store(store, durable, error);
     bale_store_release(store);
     return status;
 }
@@ -186,4 +221,123 @@ bale_status bale_zarr_update_parents(bale_context *context, const char *path, bo
         status = update(&is_group, context, folder.text, durable, error);
     return BALE_EXPLAIN(status, error,
                         "%s is changed, but its group's consolidated metadata is not", path);
+}
+
+bool bale_zarr_go_up(bale_path *prefix) {
+    char *text = prefix->text;
+    const char *root = strcasestr(text, ".zarr/");
+    if (!*text || (root && !root[strlen(".zarr/")]))
+        return false;
+    text[strlen(text) - 1] = '\0';
+    text[bale_zarr_last_name(text) - text] = '\0';
+    return true;
+}
+
+static bale_status create_json(bale_store *store, const char *prefix, const char *name,
+                               json_object *value, bale_error *error) {
+    return bale_zarr_write_shared(&(bool){false}, store, bale_zarr_key(prefix, name).text, value,
+                                  &(bale_object){0}, error);
+}
+
+/* The copy comes first, so that whoever finds the group amends it. */
+static bale_status start_summary(bale_zarr_node *group, bale_store *store, const char *prefix,
+                                 bale_error *error) {
+    json_object *documents = json_object_new_object();
+    bale_status status = group->format == 2 ? add_documents(documents, "", group, error) : BALE_OK;
+    json_object *file = summary_of(group, documents);
+    if (status == BALE_OK)
+        status = bale_allocated(file, error);
+    if (status == BALE_OK && group->format == 2)
+        status = create_json(store, prefix, summary_key(2), file, error);
+    json_object_put(file);
+    json_object_put(documents);
+    return status;
+}
+
+bale_status bale_zarr_make_parents(bale_store *store, const char *prefix, int count, int format,
+                                   bale_error *error) {
+    bale_path own = bale_zarr_key(prefix, "");
+    if (!count || !bale_zarr_go_up(&own))
+        return BALE_OK;
+    BALE_TRY(bale_zarr_make_parents(store, own.text, count - 1, format, error));
+    bale_path above = own;
+    bale_zarr_node group;
+    bale_status status = bale_zarr_group_node(&group, store->context, format, NULL, error);
+    if (status == BALE_OK && !bale_zarr_go_up(&above) && !bale_store_can(store, BALE_STORE_SESSION))
+        status = start_summary(&group, store, own.text, error);
+    if (status == BALE_OK)
+        status =
+            create_json(store, own.text, bale_zarr_node_key(format, true), group.document, error);
+    bale_zarr_node_free(&group);
+    return status;
+}
+
+/* `group` and `member` are prefixes, and the first starts the second. */
+typedef struct amendment {
+    bale_store *store;
+    const char *group, *member;
+    int format;
+} amendment;
+
+/* Replaces the member's documents, and adds those of new groups on the way to it. */
+static bale_status amend_documents(json_object *documents, const amendment *self,
+                                   bale_error *error) {
+    const size_t skip = strlen(self->group), length = strlen(self->member) - skip - 1;
+    json_object_object_foreach(documents, key, unused) {
+        (void)unused;
+        if (strncmp(key, self->member + skip, length) == 0 && (!key[length] || key[length] == '/'))
+            json_object_object_del(documents, key);
+    }
+    walk below = {self->store, skip, self->format, add_documents, documents};
+    for (const char *end = self->member + skip; (end = strchr(end, '/')); end++) {
+        const int size = (int)(end - self->member);
+        bale_path name = {""};
+        bale_text_append(name.text, sizeof name.text, "%.*s", size - (int)skip,
+                         self->member + skip);
+        if (bale_json_get(documents, self->format == 2 ? bale_path_join(name.text, ".zgroup").text
+                                                       : name.text))
+            continue;
+        below.prefix = bale_zarr_key(self->group, "");
+        return walk_child(&below, name.text, 0, error);
+    }
+    return BALE_OK;
+}
+
+/* Optimistic: if another writer amends the copy meanwhile, this one starts again from that. */
+static bale_status amend(bool *found, const amendment *self, bale_error *error) {
+    const bale_path key = bale_zarr_key(self->group, summary_key(self->format));
+    bale_status status = BALE_OK;
+    for (bool done = false; status == BALE_OK && !done;) {
+        json_object *file;
+        bale_object seen;
+        bale_error cause = {0};
+        status = bale_zarr_read_shared(&file, &seen, self->store, key.text, &cause);
+        if (status != BALE_OK && cause.os_error == EACCES) /* it lies above what is the writer's */
+            return BALE_OK;
+        if (status != BALE_OK && error)
+            *error = cause;
+        json_object *documents = bale_json_get(
+            self->format == 2 ? file : bale_json_get(file, "consolidated_metadata"), "metadata");
+        *found = seen.found;
+        done = !json_object_is_type(documents, json_type_object);
+        if (status == BALE_OK && !done)
+            status = amend_documents(documents, self, error);
+        if (status == BALE_OK && !done)
+            status = bale_zarr_write_shared(&done, self->store, key.text, file, &seen, error);
+        json_object_put(file);
+    }
+    return status;
+}
+
+bale_status bale_zarr_amend_parents(bale_store *store, const char *prefix, bale_error *error) {
+    bale_path group = bale_zarr_key(prefix, "");
+    bale_status status = BALE_OK;
+    while (status == BALE_OK && bale_zarr_go_up(&group)) {
+        bool found = false;
+        for (int format = 3; status == BALE_OK && !found && format >= 2; format--)
+            status = amend(&found, &(amendment){store, group.text, prefix, format}, error);
+    }
+    return BALE_EXPLAIN(status, error,
+                        "%s is changed, but its group's consolidated metadata is not",
+                        bale_store_path(store, prefix).text);
 }

@@ -86,6 +86,20 @@ bale_status bale_zarr_journal_add(bale_zarr_journal *journal, bale_zarr_entry en
     return status;
 }
 
+bale_status bale_zarr_journal_put(bale_zarr_journal *journal, const char *key, const void *data,
+                                  int64_t size, bale_error *error) {
+    bale_zarr_entry entry = {key, .size = size};
+    bale_status status = BALE_OK;
+    if (data) {
+        BALE_TRY(bale_spool_lease(&entry.file, &entry.extent, journal->spool, size, error));
+        status = bale_file_write(entry.file, data, size, entry.extent->offset, error);
+    }
+    if (status == BALE_OK)
+        status = bale_zarr_journal_add(journal, entry, error);
+    bale_extent_release(entry.extent);
+    return status;
+}
+
 int64_t bale_zarr_journal_find(bale_zarr_entry *entry, bale_zarr_journal *journal, int64_t count,
                                const char *key) {
     if (!journal)

@@ -45,6 +45,10 @@ void bale_zarr_journal_release(bale_zarr_journal *journal);
 bale_status bale_zarr_journal_add(bale_zarr_journal *journal, bale_zarr_entry entry,
                                   bale_error *error);
 
+/* Adds a copy of the bytes; or, if `data` is null, the key's absence. */
+bale_status bale_zarr_journal_put(bale_zarr_journal *journal, const char *key, const void *data,
+                                  int64_t size, bale_error *error);
+
 /* The number of the key's latest entry among the first `count`, or -1. `journal` may be null. */
 int64_t bale_zarr_journal_find(bale_zarr_entry *entry, bale_zarr_journal *journal, int64_t count,
                                const char *key);

@@ -14,6 +14,8 @@
  * This serves the commits of one context. version.c detects those of others. */
 #include "format/zarr/live.h"
 
+#include <errno.h>
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
 static bale_zarr *newest;
@@ -37,11 +39,14 @@ static void hold(void) {
     pthread_mutex_lock(&lock);
 }
 
-int64_t bale_zarr_await(const bale_store *folder) {
+void bale_zarr_lock_lists(void) { hold(); }
+void bale_zarr_unlock_lists(void) { let_go(); }
+
+int64_t bale_zarr_await(const bale_context *context, const char *path) {
     hold();
     for (const bale_zarr_commit *commit = commits; commit;) {
-        const bool same = commit->pending->site.store->context == folder->context &&
-                          strcmp(commit->pending->path, folder->name) == 0;
+        const bool same = commit->pending->site.store->context == context &&
+                          strcmp(commit->pending->path, path) == 0;
         if (same)
             pthread_cond_wait(&ended, &lock);
         commit = same ? commits : commit->next;
@@ -150,7 +155,9 @@ void bale_zarr_commit_end(bale_zarr_commit *commit) {
     const bale_zarr *pending = commit->pending;
     const int64_t before = pending->folder_stamp;
     bale_file_state folder;
-    const int failure = BALE_IO(pending->chunked.array.context, inspect, pending->path, &folder);
+    const int failure = pending->site.followed ? ENOENT
+                                               : BALE_IO(pending->chunked.array.context, inspect,
+                                                         pending->path, &folder);
     hold();
     bale_zarr_commit **link = &commits;
     while (*link != commit)

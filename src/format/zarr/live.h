@@ -1,13 +1,17 @@
-/* The process's list of the live versions of local arrays, through which a commit keeps the old
+/* The process's list of the live versions of arrays, through which a commit keeps the old
  * chunks for them. */
 #ifndef BALE_FORMAT_ZARR_LIVE_H
 #define BALE_FORMAT_ZARR_LIVE_H
 
 #include "format/zarr/version.h"
 
+/* For the list of home.c, which a fork has to find whole as well. */
+void bale_zarr_lock_lists(void);
+void bale_zarr_unlock_lists(void);
+
 /* Waits until its context is not committing to the array. Metadata that is read afterwards goes
  * with the chunks if `bale_zarr_join` then takes the ticket. */
-int64_t bale_zarr_await(const bale_store *folder);
+int64_t bale_zarr_await(const bale_context *context, const char *path);
 
 /* False if a commit has begun since the ticket was given. */
 bool bale_zarr_join(bale_zarr *version, int64_t ticket);

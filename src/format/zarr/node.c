@@ -1,6 +1,7 @@
 #include "format/zarr/node.h"
 
 #include "base/memory.h"
+#include "store/tree.h"
 
 #define XXH_INLINE_ALL
 #include <errno.h>
@@ -60,34 +61,59 @@ static bale_status parse(json_object **value, const bale_object *text, const cha
     return BALE_EXPLAIN(status, error, "%s", name);
 }
 
+bale_status bale_zarr_read_shared(json_object **value, bale_object *seen, bale_store *store,
+                                  const char *key, bale_error *error) {
+    *seen = (bale_object){0};
+    *value = NULL;
+    bale_status status = strstr(key, ".zmetadata") ? get_optional(seen, store, "", key, error)
+                                                   : get_text(seen, store, "", key, error);
+    if (status == BALE_OK)
+        status = parse(value, seen, key, error);
+    bale_free(seen->data);
+    seen->data = NULL;
+    return status;
+}
+
 bale_status bale_zarr_read_json(json_object **value, bale_store *store, const char *key,
                                 bale_error *error) {
-    bale_object text = {0};
-    *value = NULL;
-    bale_status status = strstr(key, ".zmetadata") ? get_optional(&text, store, "", key, error)
-                                                   : get_text(&text, store, "", key, error);
-    if (status == BALE_OK)
-        status = parse(value, &text, key, error);
-    bale_free(text.data);
-    return status;
+    return bale_zarr_read_shared(value, &(bale_object){0}, store, key, error);
+}
+
+bale_status bale_zarr_json_text(const char **text, size_t *size, json_object *value,
+                                bale_error *error) {
+    *text = json_object_to_json_string_length(
+        value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
+        size);
+    BALE_TRY(bale_allocated(*text, error));
+    if (*size > MAX_DOCUMENT)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "Zarr metadata is limited to 64 MiB");
+    json_object *check; /* other programs' attributes can hold any bytes */
+    const bale_status status =
+        bale_json_parse(&check, *text, *size, MAX_DEPTH, BALE_ERROR_VALUE, error);
+    json_object_put(check);
+    return BALE_EXPLAIN(status, error, "Zarr cannot hold the attributes");
+}
+
+static bale_status put_json(bool *done, bale_store *store, bale_put put, json_object *value,
+                            bale_error *error) {
+    const char *text;
+    size_t size;
+    BALE_TRY(bale_zarr_json_text(&text, &size, value, error));
+    put.data = text;
+    put.size = (int64_t)size;
+    return bale_store_put(done, store, &put, error);
 }
 
 bale_status bale_zarr_write_json(bale_store *store, const char *key, json_object *value,
                                  bale_durability durability, bale_error *error) {
-    size_t size;
-    const char *text = json_object_to_json_string_length(
-        value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
-        &size);
-    BALE_TRY(bale_allocated(text, error));
-    if (size > MAX_DOCUMENT)
-        return BALE_FAIL(error, BALE_ERROR_VALUE, "Zarr metadata is limited to 64 MiB");
-    json_object *check; /* other programs' attributes can hold any bytes */
-    const bale_status status =
-        bale_json_parse(&check, text, size, MAX_DEPTH, BALE_ERROR_VALUE, error);
-    json_object_put(check);
-    BALE_TRY(BALE_EXPLAIN(status, error, "Zarr cannot hold the attributes"));
-    return bale_store_put(NULL, store,
-                          &(bale_put){key, (int64_t)size, text, .durability = durability}, error);
+    return put_json(NULL, store, (bale_put){key, .durability = durability}, value, error);
+}
+
+bale_status bale_zarr_write_shared(bool *done, bale_store *store, const char *key,
+                                   json_object *value, const bale_object *seen, bale_error *error) {
+    bale_put put = {key};
+    bale_put_expect(&put, store, seen);
+    return put_json(done, store, put, value, error);
 }
 
 bale_status bale_zarr_node_make(bale_zarr_node *node, int format, json_object *document,

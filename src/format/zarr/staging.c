@@ -3,10 +3,12 @@
 
 #include "format/zarr/attributes.h"
 #include "format/zarr/contents.h"
+#include "format/zarr/draft.h"
 #include "format/zarr/hierarchy.h"
 #include "format/zarr/home.h"
 #include "format/zarr/plan.h"
 #include "io/folder.h"
+#include "store/tree.h"
 
 #include <errno.h>
 
@@ -49,6 +51,10 @@ static bale_status check_name(const char *name, bale_error *error) {
     return BALE_OK;
 }
 
+static bool is_draft(const bale_zarr_staging *self) {
+    return self->store && !bale_store_can(self->store, BALE_STORE_PATHS);
+}
+
 /* Gives the prefix of a member's keys. Making its folder shows if the name is taken. */
 static bale_status make_place(bale_path *prefix, bale_zarr_staging *self, const char *name,
                               bale_error *error) {
@@ -57,6 +63,8 @@ static bale_status make_place(bale_path *prefix, bale_zarr_staging *self, const 
     if (!*name)
         return BALE_OK;
     bale_text_append(prefix->text, sizeof prefix->text, "%s/", name);
+    if (is_draft(self))
+        return BALE_OK;
     const bale_path folder = bale_store_path(self->store, prefix->text);
     return bale_io_checked(BALE_IO(self->context, make_folder, folder.text), "create", name, error);
 }
@@ -65,14 +73,9 @@ bale_status bale_zarr_add_group(bale_zarr_staging *self, const char *name,
                                 const bale_attributes *attributes, bale_error *error) {
     bale_path prefix;
     BALE_TRY(make_place(&prefix, self, name, error));
-    bale_zarr_node node = {self->storage.zarr_format, true, json_object_new_object()};
-    bool valid = true;
-    bale_json_set(node.document, "zarr_format", json_object_new_int(node.format), &valid);
-    if (node.format == 3)
-        bale_json_set(node.document, "node_type", json_object_new_string("group"), &valid);
-    bale_status status = bale_allocated(valid, error);
-    if (status == BALE_OK)
-        status = bale_zarr_node_set_attributes(&node, self->context, NULL, attributes, NULL, error);
+    bale_zarr_node node;
+    bale_status status =
+        bale_zarr_group_node(&node, self->context, self->storage.zarr_format, attributes, error);
     if (status == BALE_OK)
         status = bale_zarr_node_write(&node, self->store, prefix.text,
                                       bale_zarr_durability(self->storage.no_sync), error);
@@ -91,6 +94,8 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *self, con
                                  true,        storage.keep_bits, storage.tolerance};
     BALE_TRY(make_place(&prefix, self, name, error));
     bale_status status = bale_zarr_plan(&node, model, &storage, constant, error);
+    if (status == BALE_OK && is_draft(self))
+        status = bale_zarr_draft_place(self->store, &node, prefix.text, error);
     if (status == BALE_OK)
         status = bale_zarr_node_write(&node, self->store, prefix.text,
                                       bale_zarr_durability(storage.no_sync), error);
@@ -104,7 +109,7 @@ bale_status bale_zarr_add_array(bale_array **array, bale_zarr_staging *self, con
  */
 static bale_status find_target(bale_path *target, bale_zarr_staging *self, const char **rest,
                                bale_error *error) {
-    int format = 0, *chosen = &self->storage.zarr_format;
+    int format = 0;
     while (**rest) {
         bool is_group;
         bale_staging_recover(self->context, target->text);
@@ -117,10 +122,8 @@ static bale_status find_target(bale_path *target, bale_zarr_staging *self, const
         bale_text_append(target->text, sizeof target->text, "/%.*s", (int)length, *rest);
         *rest += length + ((*rest)[length] == '/');
     }
-    if ((*chosen && *chosen != 2 && *chosen != 3) || (format && *chosen && format != *chosen))
-        return BALE_FAIL(error, BALE_ERROR_VALUE,
-                         "zarr_format must be 2 or 3, and that of the group");
-    *chosen = format ? format : *chosen ? *chosen : 3;
+    BALE_TRY(bale_zarr_choose_format(&format, self->storage.zarr_format, error));
+    self->storage.zarr_format = format;
     self->storage.overwrite &= !**rest;
     return BALE_OK;
 }
@@ -192,6 +195,14 @@ bale_status bale_zarr_begin(bale_zarr_staging *self, bale_context *context, cons
     return status == BALE_OK ? BALE_OK : bale_zarr_end(self, status, error);
 }
 
+bale_status bale_zarr_begin_in(bale_zarr_staging *self, bale_store *store, const char *key,
+                               const char *name, const bale_storage *storage, bale_error *error) {
+    *self = (bale_zarr_staging){store->context, *storage};
+    BALE_TRY(check_name(name, error));
+    return bale_zarr_draft_begin(&self->store, &self->storage.zarr_format, store,
+                                 bale_key_join(key, name).text, storage->overwrite, error);
+}
+
 static bale_status publish(bale_zarr_staging *self, bale_error *error) {
     bale_context *context = self->context;
     const char *hidden = self->place.fresh.text, *target = self->place.target.text;
@@ -217,9 +228,11 @@ static bale_status publish(bale_zarr_staging *self, bale_error *error) {
 }
 
 bale_status bale_zarr_end(bale_zarr_staging *self, bale_status status, bale_error *error) {
-    if (status == BALE_OK && !self->is_guest)
+    if (is_draft(self))
+        status = bale_zarr_draft_end(self->store, status, error);
+    else if (status == BALE_OK && !self->is_guest)
         status = publish(self, error);
-    if (!self->is_guest)
+    if (!self->is_guest && !is_draft(self))
         bale_staging_end(&self->place);
     bale_store_release(self->store);
     return status;

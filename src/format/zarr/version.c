@@ -12,6 +12,7 @@
 #include "format/zarr/version.h"
 
 #include "array/lineage.h"
+#include "format/zarr/contents.h"
 #include "format/zarr/live.h"
 #include "format/zarr/witness.h"
 
@@ -60,11 +61,14 @@ static bool seems_new(bale_zarr *self, const bale_object *object, const char *ke
     return object->found ? is_since(self, object->written, 0) : may_be_removed(self, key);
 }
 
+static int64_t tag_of(const bale_object *object) {
+    return object->found ? (int64_t)((object->tag + (uint64_t)object->total) >> 2) + 1 : 0;
+}
+
 static bale_status check_unchanged(bale_zarr *self, const bale_object *object, const char *key,
                                    bale_error *error) {
     const bale_zarr_hash hash = bale_zarr_hash_of(key);
-    const int64_t tag =
-        object->found ? (int64_t)((object->tag + (uint64_t)object->total) >> 2) + 1 : 0;
+    const int64_t tag = tag_of(object);
     pthread_mutex_lock(&self->lock);
     int64_t seen = bale_table_get(&self->seen, hash.low, hash.high);
     pthread_mutex_unlock(&self->lock);
@@ -80,6 +84,21 @@ static bale_status check_unchanged(bale_zarr *self, const bale_object *object, c
                                 error);
     pthread_mutex_unlock(&self->lock);
     return seen >= 0 && seen != tag ? changed(self, error) : status;
+}
+
+bale_status bale_zarr_check_seen(const bale_zarr *version, const bale_object *object,
+                                 const char *key, bale_error *error) {
+    return check_unchanged((bale_zarr *)version, object, key, error);
+}
+
+bale_status bale_zarr_inherit_seen(bale_zarr *next, bale_zarr *old, bale_error *error) {
+    if (!next->site.followed || next->site.newborn)
+        return BALE_OK;
+    pthread_mutex_lock(&old->lock);
+    const bale_status status =
+        bale_table_merge(&next->seen, next->chunked.array.context, &old->seen, error);
+    pthread_mutex_unlock(&old->lock);
+    return status;
 }
 
 /* A commit keeps a chunk before it replaces it, so what is still not kept after the read was not
@@ -162,11 +181,27 @@ static void survey(bale_array *array) {
     store->survey_debt = start + (owed + steady_time() - start) * SURVEY_SHARE;
 }
 
+/* A commit of this context may have changed the metadata, but never the keys of the chunks. */
+static bale_status verify_metadata(const bale_zarr *self, bale_error *error) {
+    const bale_zarr_metadata *known = self->metadata;
+    bale_zarr_node node;
+    const bale_status status = bale_zarr_node_read(&node, self->site.store, self->site.prefix,
+                                                   known->format, known->print, error);
+    const bool same =
+        node.print == known->print || (self->excused && node.format && !node.is_group &&
+                                       bale_zarr_key_form_of(&node).separator == known->separator);
+    bale_zarr_node_free(&node);
+    BALE_TRY(status);
+    return same ? BALE_OK : changed(self, error);
+}
+
 /* A store that was removed, or cut, would otherwise read as its fill value. */
 static bale_status verify(const bale_array *array, bale_error *error) {
     bale_zarr *self = (bale_zarr *)array;
     if (self->site.newborn)
         return BALE_OK;
+    if (self->site.followed)
+        return verify_metadata(self, error);
     if (bale_store_can(self->site.store, BALE_STORE_RECHECKS)) {
         bool same;
         BALE_TRY(bale_zarr_ask_witnesses(&same, self, error));
@@ -177,6 +212,8 @@ static bale_status verify(const bale_array *array, bale_error *error) {
                                                                      : BALE_OK;
     if (!self->met_missing)
         return BALE_OK;
+    if (bale_store_can(self->site.store, BALE_STORE_WRITES))
+        return verify_metadata(self, error);
     const bale_path key =
         bale_zarr_key(self->site.prefix, bale_zarr_node_key(self->metadata->format, false));
     bale_object found = {0};

@@ -25,6 +25,7 @@ typedef struct bale_zarr_site {
     bool newborn; /* no one else can see it yet, so chunks go straight to their files */
     int keep_bits;
     double tolerance;
+    bool followed; /* in a store without paths: each operation takes a new version */
 } bale_zarr_site;
 
 typedef struct bale_zarr bale_zarr;
@@ -70,6 +71,13 @@ bale_status bale_zarr_get(bale_object *object, const bale_zarr *version,
 bale_status bale_zarr_set_aside(bale_zarr_entry *entry, bale_spool *spool, const bale_zarr *version,
                                 const char *key, bale_error *error);
 
+/* A transaction's next version has to know the chunks that the old one has read. */
+bale_status bale_zarr_inherit_seen(bale_zarr *next, bale_zarr *old, bale_error *error);
+
+/* Fails if the version has read a chunk, and found something else. */
+bale_status bale_zarr_check_seen(const bale_zarr *version, const bale_object *object,
+                                 const char *key, bale_error *error);
+
 /* reader.c */
 bale_status bale_zarr_open_reader(bale_reader **reader, const bale_array *array,
                                   const bale_kernels *kernels, bale_error *error);
@@ -77,6 +85,7 @@ int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata); /* of one blo
 int64_t bale_zarr_reader_scratch(const bale_zarr_metadata *metadata);
 
 /* writer.c */
+bale_status bale_zarr_check_writable(const bale_zarr_metadata *metadata, bale_error *error);
 bale_status bale_zarr_edit(bale_chunk_writer **writer, const bale_array *array,
                            const bale_extents *shape, const bale_remap *remap, bale_error *error);
 

@@ -11,7 +11,7 @@ static bale_path first_chunk(const bale_zarr *version) {
 
 /* A server's failure is left to whoever reads the chunk. */
 bale_status bale_zarr_summon_witness(const bale_zarr *version, bale_error *error) {
-    if (!version->site.store->undated)
+    if (!version->site.store->undated || version->site.followed)
         return BALE_OK;
     const bale_path key = first_chunk(version);
     bale_object sample = {0};

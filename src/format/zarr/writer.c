@@ -44,17 +44,7 @@ static bale_status store_chunk(writer *self, const int64_t *chunk, bale_zarr_byt
                               .durability = bale_zarr_durability(next->site.no_sync)};
         return bytes.data ? bale_store_put(NULL, next->site.store, &put, error) : BALE_OK;
     }
-    bale_zarr_entry entry = {key.text, .size = bytes.size};
-    bale_status status = BALE_OK;
-    if (bytes.data) {
-        BALE_TRY(
-            bale_spool_lease(&entry.file, &entry.extent, next->journal->spool, bytes.size, error));
-        status = bale_file_write(entry.file, bytes.data, bytes.size, entry.extent->offset, error);
-    }
-    if (status == BALE_OK)
-        status = bale_zarr_journal_add(next->journal, entry, error);
-    bale_extent_release(entry.extent);
-    return status;
+    return bale_zarr_journal_put(next->journal, key.text, bytes.data, bytes.size, error);
 }
 
 static bale_status begin_chunk(bale_chunk_writer *base, int number, int64_t chunk,
@@ -186,6 +176,7 @@ static bale_status finish(bale_array **version, bale_chunk_writer *base, bale_er
     if (reader)
         reader->close(reader);
     BALE_TRY(status);
+    BALE_TRY(bale_zarr_inherit_seen(self->next, (bale_zarr *)base->old, error));
     forget_indices(self->next);
     self->next->journal_count = self->next->journal->count;
     base->next->encoding.codec = BALE_CODEC_OTHER;
@@ -227,8 +218,9 @@ static bale_status move_chunk(writer *self, int64_t *at, int axis, int64_t sourc
         at[axis] = target;
         status = bale_zarr_set_aside(&entry, self->next->journal->spool, old, from.text, error);
     }
-    bale_object present = {0};
-    if (status == BALE_OK && !entry.file)
+    /* Deleting many at once, in the commit, is faster than asking a server for each. */
+    bale_object present = {.found = old->site.store->remote};
+    if (status == BALE_OK && !entry.file && !present.found)
         status = bale_zarr_get(&present, old, &(bale_request){key.text}, error);
     bale_free(present.data);
     entry.key = key.text;
@@ -263,7 +255,8 @@ static bale_status move_chunks(writer *self, const bale_remap *remap, bale_error
     if (first[axis] >= end[axis] || larger->chunk_count == 0)
         return BALE_OK;
     if (!remap->shift && remap->to->chunk_count - remap->from->chunk_count > MAX_PROBED)
-        return bale_zarr_list_chunks(self->next->site.store, self->next->metadata, drop_leftover,
+        return bale_zarr_list_chunks(self->next->site.store, self->next->site.prefix,
+                                     self->next->metadata, drop_leftover,
                                      &(growth){self->next->journal, remap}, error);
     do {
         const int64_t source = at[axis] - remap->shift;
@@ -284,6 +277,19 @@ static int64_t chunk_scratch(const bale_zarr_metadata *metadata) {
     return bale_size_add(bale_zarr_chain_scratch(chain, true), shard);
 }
 
+bale_status bale_zarr_check_writable(const bale_zarr_metadata *metadata, bale_error *error) {
+    if (metadata->rectilinear)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                         "it can only be read, since its chunk grid is 'rectilinear'; save a copy "
+                         "to change that");
+    const char *codec = bale_zarr_chain_read_only(&metadata->chain);
+    return codec ? BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                             "it can only be read, since bale does not write its codec '%s' with "
+                             "these settings; save a copy to change that",
+                             codec)
+                 : BALE_OK;
+}
+
 bale_status bale_zarr_edit(bale_chunk_writer **out, const bale_array *array,
                            const bale_extents *shape, const bale_remap *remap, bale_error *error) {
     static const bale_chunk_writer_type type = {.prepare = prepare,
@@ -297,6 +303,7 @@ bale_status bale_zarr_edit(bale_chunk_writer **out, const bale_array *array,
                                                 .destroy = destroy};
     const bale_zarr *old = (const bale_zarr *)array;
     writer *self;
+    BALE_TRY(bale_zarr_check_writable(old->metadata, error));
     BALE_TRY(BALE_NEW(self, array->context, 1, error));
     *self = (writer){{.type = &type,
                       .old = &old->chunked,

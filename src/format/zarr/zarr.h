@@ -17,7 +17,7 @@ typedef struct bale_zarr_staging {
     bale_context *context;
     bale_storage storage; /* with the version that it has */
     bale_staging place;
-    bale_store *store; /* of the staged folder */
+    bale_store *store; /* of the staged folder, or a draft */
     bale_path prefix;  /* in that, of the caller's own root */
     struct bale_zarr_staging *earlier;
     bool is_guest; /* it adds to the folder of an earlier one, which puts that in place */
@@ -29,6 +29,10 @@ typedef struct bale_zarr_staging {
 bale_status bale_zarr_begin(bale_zarr_staging *staging, bale_context *context, const char *name,
                             const bale_storage *storage, bale_zarr_staging *earlier,
                             bale_error *error);
+
+/* The same below a key of a store without paths. */
+bale_status bale_zarr_begin_in(bale_zarr_staging *staging, bale_store *store, const char *key,
+                               const char *name, const bale_storage *storage, bale_error *error);
 
 bale_status bale_zarr_add_group(bale_zarr_staging *staging, const char *name,
                                 const bale_attributes *attributes, bale_error *error);
