@@ -16,7 +16,7 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON \
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
-.PHONY: test-aarch64 wheel conda release pictures bench bench-sweep lint format install clean
+.PHONY: test-aarch64 wheel conda release calls pictures bench bench-sweep lint format install clean
 
 all:
 	@scripts/venv.sh build
@@ -64,6 +64,10 @@ release:
 	$(MAKE) wheel test-aarch64
 
 pictures: setup-build all
+calls: all
+	$(PYTHON) -m scripts.typed_calls build/lib/libbale.so
+
+pictures: all
 	build/bin/bale plot 'mean(hypot(u, v), axis=0)[::-1]' u=examples/data/u.npy v=examples/data/v.npy \
 		--size 640,300 -o docs/images/wind_speed.png --force
 	$(PYTHON) scripts/chart.py

@@ -9,6 +9,7 @@
 #ifndef BALE_BALE_H
 #define BALE_BALE_H
 
+#include "arguments.h"
 #include "array.h"
 #include "arrow.h"
 #include "attributes.h"
@@ -23,6 +24,18 @@
 #include "error.h"
 #include "expression.h"
 #include "file.h"
+#include "functions/calculus.h"
+#include "functions/elementwise.h"
+#include "functions/fft.h"
+#include "functions/kinds.h"
+#include "functions/linalg.h"
+#include "functions/ndimage.h"
+#include "functions/random.h"
+#include "functions/shapes.h"
+#include "functions/sorting.h"
+#include "functions/statistics.h"
+#include "functions/strings.h"
+#include "functions/values.h"
 #include "group.h"
 #include "io.h"
 #include "join.h"

@@ -1,5 +1,5 @@
 /* NumPy's functions by name, with their arguments by position or by keyword. Python and expressions
- * go through this call, so C has all that they have.
+ * go through this call. In C, the typed functions of functions/ are plainer.
  *
  *     bale_argument arguments[] = {{BALE_ARGUMENT_ARRAY, .array = u},
  *                                  {BALE_ARGUMENT_NUMBER, .number = bale_float(0.9)},
@@ -61,6 +61,7 @@ typedef struct bale_routine {
     const char *name;
     const char *signature; /* in Python's syntax */
     const char *summary;
+    const char *topic; /* its header in functions/, such as "linalg" */
 } bale_routine;
 
 /* Lists what `bale_call` takes besides the functions of `bale_apply`. Returns false once `index` is

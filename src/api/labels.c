@@ -209,14 +209,14 @@ bale_status bale_quantity_of(bale_quantity *quantity, bale_array *array, bale_er
 }
 
 static bale_status hand_out_texts(bale_bytes *texts, bale_array *array,
-                                  bale_texts (*make)(bale_builder *, const bale_named *),
+                                  bale_label_text_list (*make)(bale_builder *, const bale_named *),
                                   bale_error *error) {
     BALE_REQUIRE(texts, error);
     *texts = (bale_bytes){0};
     BALE_REQUIRE(array, error);
     bale_builder in = {array->context, .error = error};
     const bale_labelled labelled = bale_labelled_of(&in, array);
-    const bale_texts made = make(&in, &labelled.data);
+    const bale_label_text_list made = make(&in, &labelled.data);
     return hand_out_names(texts, &in, made.items, made.count);
 }
 

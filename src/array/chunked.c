@@ -315,8 +315,8 @@ static bale_status read_region(bale_reader *reader, const bale_region *region,
         bale_pieces_first(&blocks, ndim, &chunks.part, layout->block);
         do {
             const bale_span in_block = bale_pieces_span(&blocks, &in_chunk);
-            BALE_TRY(seek_block(self, bale_ravel(ndim, chunks.cell, layout->chunk_grid),
-                                bale_ravel(ndim, blocks.cell, layout->block_grid), error));
+            BALE_TRY(seek_block(self, bale_flat_index(ndim, chunks.cell, layout->chunk_grid),
+                                bale_flat_index(ndim, blocks.cell, layout->block_grid), error));
             BALE_TRY(read_part(self, &blocks.part, &in_block, error));
         } while (bale_pieces_next(&blocks));
     } while (bale_pieces_next(&chunks));

@@ -26,7 +26,7 @@ static inline int64_t bale_remap_chunk(const bale_remap *remap, int64_t chunk) {
     for (int axis = 0; axis < ndim; axis++)
         if (index[axis] >= remap->from->chunk_grid[axis])
             return -1;
-    return bale_ravel(ndim, index, remap->from->chunk_grid);
+    return bale_flat_index(ndim, index, remap->from->chunk_grid);
 }
 
 /* How many of the first chunks keep their numbers, as far as that is quick to tell. */

@@ -156,7 +156,7 @@ bool bale_is_f_contiguous(int ndim, const int64_t *lengths, const int64_t *strid
     return strides_match(ndim, lengths, strides, dense);
 }
 
-int64_t bale_ravel(int ndim, const int64_t *index, const int64_t *lengths) {
+int64_t bale_flat_index(int ndim, const int64_t *index, const int64_t *lengths) {
     int64_t position = 0;
     for (int axis = 0; axis < ndim; axis++)
         position = position * lengths[axis] + index[axis];

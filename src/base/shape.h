@@ -91,7 +91,7 @@ static inline bool bale_next_index(int ndim, int64_t *index, const int64_t *firs
 extern const int64_t bale_origin[BALE_MAX_DIMS];
 
 /* Between an index per axis and a position in C order. */
-int64_t bale_ravel(int ndim, const int64_t *index, const int64_t *lengths);
+int64_t bale_flat_index(int ndim, const int64_t *index, const int64_t *lengths);
 void bale_unravel(int64_t *index, int ndim, int64_t position, const int64_t *lengths);
 
 static inline int64_t bale_offset(int ndim, const int64_t *index, const int64_t *strides) {

@@ -106,7 +106,7 @@ static bale_status begin_chunk(bool *wanted, bale_pass *pass, const bale_place *
     for (int axis = 0; axis < layout->ndim; axis++)
         own->chunk[axis] = tiles->first[axis] / layout->block_grid[axis];
     own->task =
-        (bale_block_task){.chunk = bale_ravel(layout->ndim, own->chunk, layout->chunk_grid)};
+        (bale_block_task){.chunk = bale_flat_index(layout->ndim, own->chunk, layout->chunk_grid)};
     bale_box part;
     bale_region valid;
     bale_tiles_box(&part, &pass->tiling, tiles->first, tiles->end);

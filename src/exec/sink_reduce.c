@@ -186,7 +186,7 @@ static bool is_decided(const sink *self, bale_states merged, int64_t next) {
     bale_box box;
     bale_task_tiles(&tiles, tiling, next);
     bale_tiles_box(&box, tiling, tiles.first, NULL);
-    merged.position = bale_ravel(tiling->ndim, box.start, self->pass.program.shape.length);
+    merged.position = bale_flat_index(tiling->ndim, box.start, self->pass.program.shape.length);
     return self->bounded ? !bale_range_may_win(merged, self->reducer, &self->whole)
                          : !bale_fold_changes(merged, self->reducer, &self->winner, 1);
 }

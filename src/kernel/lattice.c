@@ -48,7 +48,7 @@ static double neighbour(double x, double towards, size_t size) {
     return size == sizeof(float) ? nextafterf((float)x, (float)towards) : nextafter(x, towards);
 }
 
-static void consider_exact(search *self, const bale_spacing *spacing, double tolerance) {
+static void consider_exact(search *self, const bale_found_spacing *spacing, double tolerance) {
     const double step = 1 / spacing->density, binary = shortest(step, tolerance, 2);
     consider(self, (bale_lattice){BALE_LATTICE_PRODUCT, binary,
                                   remainder(spacing->anchor, binary) + 0.0});
@@ -67,7 +67,7 @@ static void consider_exact(search *self, const bale_spacing *spacing, double tol
 }
 
 /* Moves the line closer to the values. Small ones are the most precise, and so weigh the most. */
-static void regress(bale_lattice *line, const bale_spacing *spacing,
+static void regress(bale_lattice *line, const bale_found_spacing *spacing,
                     const bale_lattice_sample *sample) {
     const double density = spacing->density,
                  least = bale_rounding_of(1 / density / 1024, sample->single, 0),
@@ -99,7 +99,7 @@ static void regress(bale_lattice *line, const bale_spacing *spacing,
     line->offset += (miss - slope * key) / density;
 }
 
-static void consider_near(search *self, const bale_spacing *spacing, double tolerance) {
+static void consider_near(search *self, const bale_found_spacing *spacing, double tolerance) {
     const bool single = self->sample->single;
     const double step = 1 / spacing->density;
     bale_lattice line = {single ? BALE_LATTICE_NEAR_SINGLE : BALE_LATTICE_NEAR_DOUBLE, step,
@@ -114,7 +114,7 @@ static void consider_near(search *self, const bale_spacing *spacing, double tole
 }
 
 bool bale_search_lattice(bale_lattice *found, const bale_lattice_sample *sample) {
-    bale_spacing spacing;
+    bale_found_spacing spacing;
     if (!bale_find_spacing(&spacing, sample))
         return false;
     const double tolerance = spacing.tolerance + (sample->single ? 0x1p-23 : 0x1p-51);

@@ -68,7 +68,7 @@ static const gap *ranked(gap_list *list, int rank) {
 
 typedef enum verdict { AGREES, DIFFERS, IS_VAGUE } verdict;
 
-static verdict judge(bale_spacing *guess, gap seen) {
+static verdict judge(bale_found_spacing *guess, gap seen) {
     const double steps = seen.size * guess->density,
                  slack = seen.error * guess->density + steps * guess->tolerance;
     if (!(slack < VAGUE))
@@ -85,7 +85,7 @@ static verdict judge(bale_spacing *guess, gap seen) {
 
 /* The smallest gaps are judged in their order. The others go in any, and so once beforehand to
  * sharpen the guess. A few may differ: they end at values that are not on the lattice. */
-static bool confirm(bale_spacing *guess, gap_list *list) {
+static bool confirm(bale_found_spacing *guess, gap_list *list) {
     int votes[3] = {0}, rank = 0;
     for (const gap *next; rank < IN_ORDER && (next = ranked(list, rank)); rank++) {
         votes[judge(guess, *next)]++;
@@ -121,7 +121,7 @@ static double sure_factor(gap a, gap b) {
     }
 }
 
-static bool divide_gaps(bale_spacing *spacing, gap_list *list) {
+static bool divide_gaps(bale_found_spacing *spacing, gap_list *list) {
     const gap *least = ranked(list, 0), *second = ranked(list, 1);
     if (!least)
         return false;
@@ -134,7 +134,7 @@ static bool divide_gaps(bale_spacing *spacing, gap_list *list) {
     for (int guess = 1; guess <= MAX_GUESSES && guess * unit < most; guess++) {
         spacing->density = guess * unit;
         spacing->tolerance = tolerance;
-        bale_spacing trial = *spacing;
+        bale_found_spacing trial = *spacing;
         if ((judge(&trial, tests[0]) == AGREES || judge(&trial, tests[1]) == AGREES) &&
             confirm(spacing, list))
             return true;
@@ -143,7 +143,7 @@ static bool divide_gaps(bale_spacing *spacing, gap_list *list) {
 }
 
 /* Decimals can be told with fewer values, and with less room between them, than other lattices. */
-static bool count_decimals(bale_spacing *spacing, const double *probes, bool single) {
+static bool count_decimals(bale_found_spacing *spacing, const double *probes, bool single) {
     gap_list list;
     list.count = 0;
     for (int i = 0; i < PROBES; i++)
@@ -152,7 +152,7 @@ static bool count_decimals(bale_spacing *spacing, const double *probes, bool sin
     list.sorted = list.count; /* any order will do, since the guesses are exact */
     double density = 1;
     for (int places = 0; list.count && places <= (single ? 10 : 15); places++, density *= 10) {
-        *spacing = (bale_spacing){density};
+        *spacing = (bale_found_spacing){density};
         if (confirm(spacing, &list))
             return true;
     }
@@ -188,7 +188,7 @@ static void list_gaps(gap_list *list, const bale_lattice_sample *sample, double 
     }
 }
 
-static bool find_step(bale_spacing *spacing, const bale_lattice_sample *sample,
+static bool find_step(bale_found_spacing *spacing, const bale_lattice_sample *sample,
                       const double *probes) {
     gap_list list;
     list_gaps(&list, sample, 0);
@@ -200,7 +200,7 @@ static bool find_step(bale_spacing *spacing, const bale_lattice_sample *sample,
     const bool few = !ranked(&list, FEW_GAPS - 1);
     if (few && count_decimals(spacing, probes, sample->single))
         return true;
-    *spacing = (bale_spacing){0};
+    *spacing = (bale_found_spacing){0};
     if (divide_gaps(spacing, &list) && spacing->density * grain < 0.75)
         return true;
     if (coarse > 1) {
@@ -210,12 +210,12 @@ static bool find_step(bale_spacing *spacing, const bale_lattice_sample *sample,
     }
     if (!few && coarse < PROBES / 2 && count_decimals(spacing, probes, sample->single))
         return true;
-    *spacing = (bale_spacing){1 / grain}; /* fixed-point numbers */
+    *spacing = (bale_found_spacing){1 / grain}; /* fixed-point numbers */
     return coarse >= PROBES / 4;
 }
 
 /* The anchor is the smallest probe that agrees with the one after it. */
-static void find_anchor(bale_spacing *spacing, const double *probes, bool single) {
+static void find_anchor(bale_found_spacing *spacing, const double *probes, bool single) {
     spacing->anchor = INFINITY;
     for (int i = 0; i < PROBES; i++) {
         const double x = probes[i], next = probes[(i + 1) % PROBES];
@@ -226,7 +226,7 @@ static void find_anchor(bale_spacing *spacing, const double *probes, bool single
     }
     if (spacing->anchor == INFINITY)
         spacing->anchor = probes[0];
-    bale_spacing from_zero = *spacing;
+    bale_found_spacing from_zero = *spacing;
     int agreeing = 0;
     for (int i = 0; i < PROBES; i++)
         agreeing += judge(&from_zero, (gap){fabs(probes[i]),
@@ -240,7 +240,7 @@ static void find_anchor(bale_spacing *spacing, const double *probes, bool single
     }
 }
 
-bool bale_find_spacing(bale_spacing *spacing, const bale_lattice_sample *sample) {
+bool bale_find_spacing(bale_found_spacing *spacing, const bale_lattice_sample *sample) {
     double probes[PROBES];
     for (size_t i = 0; i < PROBES; i++)
         probes[i] = bale_sample_at(sample, probe_place(sample, i));

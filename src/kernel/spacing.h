@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct bale_spacing {
+typedef struct bale_found_spacing {
     double density;   /* points in a unit of the values */
     double tolerance; /* how far that may be off, as a share of it */
     /* Where a large offset has cancelled, small values are no finer than large ones. They are then
@@ -15,9 +15,9 @@ typedef struct bale_spacing {
     double grain;
     double anchor; /* a small value on the lattice */
     bool has_zero; /* whether 0 is on it too */
-} bale_spacing;
+} bale_found_spacing;
 
-bool bale_find_spacing(bale_spacing *spacing, const bale_lattice_sample *sample);
+bool bale_find_spacing(bale_found_spacing *spacing, const bale_lattice_sample *sample);
 
 static inline double bale_sample_at(const bale_lattice_sample *sample, size_t at) {
     const char *place = (const char *)sample->values + at * sample->size;

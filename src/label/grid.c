@@ -135,7 +135,7 @@ bool bale_same_coordinate(bale_builder *in, const bale_named *a, const bale_name
 /* Such as "3 values from 10 to -10". */
 static const char *outline(bale_builder *in, const bale_named *named) {
     const long long size = bale_array_size(named->values);
-    const bale_texts ends = bale_range_of(in, named);
+    const bale_label_text_list ends = bale_range_of(in, named);
     return !ends.count ? "no values"
            : size == 1 ? bale_build_format(in, "%.60s", ends.items[0])
                        : bale_build_format(in, "%lld values from %.60s to %.60s", size,

@@ -12,7 +12,7 @@
 static int first_axis(const bale_grouper *self) { return __builtin_ctz(self->axes | 1U << 31); }
 
 static void find_present(bale_builder *in, bale_grouper *self) {
-    bale_unique codes = {0};
+    bale_distinct codes = {0};
     self->codes = bale_build_keep(in, self->codes);
     bale_build_unique(in, &codes, bale_build_ravel(in, self->codes));
     self->present = bale_build_values(in, codes.values, BALE_INT64);
@@ -21,7 +21,7 @@ static void find_present(bale_builder *in, bale_grouper *self) {
 
 /* Gives the codes in the key's shape. Missing values sort last, and get the number of labels. */
 static bale_array *factorize(bale_builder *in, bale_coordinate *labels, const bale_named *key) {
-    bale_unique found = {.wants_inverse = true};
+    bale_distinct found = {.wants_inverse = true};
     bale_build_unique(in, &found, bale_build_ravel(in, bale_build_unpacked(in, key->values)));
     if (!bale_build_ok(in))
         return bale_build_nothing(in);

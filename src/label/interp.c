@@ -22,7 +22,7 @@
 /* The targets that apply to one variable, by its axes. */
 typedef struct work {
     bale_builder *in;
-    const bale_interp_options *options;
+    const bale_interpolation *options;
     const bale_target *of[BALE_MAX_DIMS];
     bale_axes points;
 } work;
@@ -81,7 +81,7 @@ static bale_array *fill_outside(const work *self, bale_array *values, bale_array
 static bale_array *on_grid(const work *self, bale_array *values, const bale_named *named,
                            const bale_target *targets, int count) {
     bale_builder *in = self->in;
-    const bale_interp_options *options = self->options;
+    const bale_interpolation *options = self->options;
     const int ndim = values->shape.ndim;
     const bale_dtype *dtype = values->dtype;
     bale_resampling axes[BALE_MAX_DIMS] = {{NULL}};
@@ -254,7 +254,7 @@ static void tidy(bale_builder *in, bale_named *named) {
 
 /* Tells whether any of the targets applies. Times go through float64, as in xarray. */
 static bool interpolate(bale_builder *in, bale_named *named, const bale_target *targets, int count,
-                        const bale_interp_options *options) {
+                        const bale_interpolation *options) {
     work self = {in, options};
     const bale_dtype *own = named->values->dtype;
     const int ndim = named->values->shape.ndim;
@@ -310,7 +310,7 @@ static void add_places(bale_builder *in, bale_labelled *result, const bale_label
 
 bale_labelled bale_labelled_interp(bale_builder *in, const bale_labelled *array,
                                    const bale_target *targets, int count,
-                                   const bale_interp_options *options) {
+                                   const bale_interpolation *options) {
     bale_labelled result = bale_labelled_mapped(in, array, array->data.values, "interp");
     for (int i = 0; i < count; i++)
         bale_drop_coordinate(in, &result, targets[i].dim);

@@ -30,13 +30,13 @@ typedef enum bale_on_node {
     BALE_ALONE        /* NumPy's interp */
 } bale_on_node;
 
-typedef struct bale_interp_options {
+typedef struct bale_interpolation {
     bool nearest, extrapolates;
     bale_array *fill; /* for what lies outside, in place of NaN; or null */
     bool regrids;     /* floats keep their dtype, and a place on a node gets that alone */
-} bale_interp_options;
+} bale_interpolation;
 
-bale_tap bale_tap_at(const bale_nodes *nodes, double at, const bale_interp_options *options,
+bale_tap bale_tap_at(const bale_nodes *nodes, double at, const bale_interpolation *options,
                      bale_on_node rule);
 
 /* ---- interp.c */
@@ -57,7 +57,7 @@ bale_target bale_target_of(bale_builder *in, const bale_labelled *array, const c
 /* Targets that share a dimension are points, and the others span a grid. */
 bale_labelled bale_labelled_interp(bale_builder *in, const bale_labelled *array,
                                    const bale_target *targets, int count,
-                                   const bale_interp_options *options);
+                                   const bale_interpolation *options);
 
 /* ---- regrid.c */
 

@@ -34,7 +34,7 @@ bale_nodes bale_sorted_nodes(bale_builder *in, const bale_positions *positions, 
 
 static bale_tap only(bale_node node) { return (bale_tap){node.layer, node.layer, -0.0}; }
 
-bale_tap bale_tap_at(const bale_nodes *nodes, double at, const bale_interp_options *options,
+bale_tap bale_tap_at(const bale_nodes *nodes, double at, const bale_interpolation *options,
                      bale_on_node rule) {
     int64_t first = 0, last = nodes->count - 1;
     while (last - first > 1) {

@@ -183,5 +183,5 @@ bale_labelled bale_labelled_regrid(bale_builder *in, const bale_labelled *array,
     bale_drop_coordinate(in, &source, own.y->named.name);
     bale_drop_coordinate(in, &source, own.x->named.name);
     return bale_labelled_interp(in, &source, targets, 2,
-                                &(bale_interp_options){nearest, .regrids = true});
+                                &(bale_interpolation){nearest, .regrids = true});
 }

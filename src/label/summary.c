@@ -101,7 +101,7 @@ static const char *item_text(bale_builder *in, const bale_dtype *dtype, const vo
     return quote + 1;
 }
 
-bale_texts bale_texts_of(bale_builder *in, const bale_named *named) {
+bale_label_text_list bale_texts_of(bale_builder *in, const bale_named *named) {
     bale_array *values = bale_build_unpacked(in, named->values);
     const int64_t count = bale_array_size(values);
     const char **items = bale_build_memory(in, count + 1, sizeof *items);
@@ -111,12 +111,12 @@ bale_texts bale_texts_of(bale_builder *in, const bale_named *named) {
     for (int64_t i = 0; bale_build_ok(in) && i < count; i++)
         items[i] = dates ? bale_instant_text(in, times.calendar, times.instants[i])
                          : item_text(in, values->dtype, data + i * values->dtype->size);
-    return (bale_texts){items, bale_build_ok(in) ? count : 0};
+    return (bale_label_text_list){items, bale_build_ok(in) ? count : 0};
 }
 
-bale_texts bale_range_of(bale_builder *in, const bale_named *named) {
+bale_label_text_list bale_range_of(bale_builder *in, const bale_named *named) {
     if (!bale_build_ok(in) || !bale_array_size(named->values))
-        return (bale_texts){0};
+        return (bale_label_text_list){0};
     bale_array *values = bale_build_ravel(in, bale_build_unpacked(in, named->values));
     const int64_t count = bale_array_size(values);
     bale_array *ends[] = {bale_build_range(in, values, 0, 0, 1),

@@ -45,7 +45,7 @@ static bool is_among(const char *word, const char *words) {
 /* Each element of a coordinate, and text without Python's escapes; null after a failure. */
 static const char **spell(bale_builder *in, const bale_named *named) {
     if (!bale_is_text(named->values->dtype)) {
-        const bale_texts texts = bale_texts_of(in, named);
+        const bale_label_text_list texts = bale_texts_of(in, named);
         return texts.count ? texts.items : NULL;
     }
     const int64_t count = bale_array_size(named->values);

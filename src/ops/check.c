@@ -78,7 +78,7 @@ static bale_status mark_chunk(bale_blocking *blocking, bale_worker_state *local,
     tally found;
     for (int axis = 0; axis < layout->ndim; axis++)
         chunk[axis] = box->start[axis] / layout->chunk[axis];
-    const int64_t number = bale_ravel(layout->ndim, chunk, layout->chunk_grid);
+    const int64_t number = bale_flat_index(layout->ndim, chunk, layout->chunk_grid);
     BALE_TRY(
         read_blocks(&found, self, (int)(local - blocking->locals), number, false, local->error));
     if (found.damaged)

@@ -8,14 +8,37 @@
 #include "graph/lens.h"
 #include "label/handle.h"
 
-static const bale_entry *const lists[] = {
-    bale_statistic_entries, bale_view_entries,      bale_join_entries,     bale_order_entries,
-    bale_value_entries,     bale_random_entries,    bale_product_entries,  bale_linalg_entries,
-    bale_fft_entries,       bale_kind_entries,      bale_part_entries,     bale_string_entries,
-    bale_calculus_entries,  bale_edit_entries,      bale_position_entries, bale_choice_entries,
-    bale_special_entries,   bale_joint_entries,     bale_ufunc_entries,    bale_polynomial_entries,
-    bale_signal_entries,    bale_filter_entries,    bale_rank_entries,     bale_morphology_entries,
-    bale_region_entries,    bale_resampling_entries};
+static const struct {
+    const bale_entry *entries;
+    const char *topic;
+} lists[] = {
+    {bale_statistic_entries, "statistics"},
+    {bale_view_entries, "shapes"},
+    {bale_join_entries, "shapes"},
+    {bale_order_entries, "sorting"},
+    {bale_value_entries, "values"},
+    {bale_random_entries, "random"},
+    {bale_product_entries, "linalg"},
+    {bale_linalg_entries, "linalg"},
+    {bale_fft_entries, "fft"},
+    {bale_kind_entries, "kinds"},
+    {bale_part_entries, "values"},
+    {bale_string_entries, "strings"},
+    {bale_calculus_entries, "calculus"},
+    {bale_edit_entries, "shapes"},
+    {bale_position_entries, "values"},
+    {bale_choice_entries, "values"},
+    {bale_special_entries, "values"},
+    {bale_joint_entries, "statistics"},
+    {bale_ufunc_entries, "statistics"},
+    {bale_polynomial_entries, "calculus"},
+    {bale_signal_entries, "calculus"},
+    {bale_filter_entries, "ndimage"},
+    {bale_rank_entries, "ndimage"},
+    {bale_region_entries, "ndimage"},
+    {bale_resampling_entries, "ndimage"},
+    {bale_morphology_entries, "ndimage"},
+};
 
 static bool is_named(const bale_routine *routine, const char *name) {
     return *name == *routine->name && strcmp(name, routine->name) == 0;
@@ -28,7 +51,7 @@ bool bale_find_function(bale_entry *entry, const char *name) {
         return true;
     }
     for (int i = 0; i < BALE_COUNT(lists); i++) {
-        for (const bale_entry *row = lists[i]; row->routine.name; row++) {
+        for (const bale_entry *row = lists[i].entries; row->routine.name; row++) {
             if (is_named(&row->routine, name)) {
                 *entry = *row;
                 return true;
@@ -42,13 +65,15 @@ bool bale_routine_at(bale_routine *routine, int index) {
     for (const bale_reduction_row *row = bale_reductions; row->routine.name; row++) {
         if (index-- == 0) {
             *routine = row->routine;
+            routine->topic = "statistics";
             return true;
         }
     }
     for (int i = 0; i < BALE_COUNT(lists); i++) {
-        for (const bale_entry *entry = lists[i]; entry->routine.name; entry++) {
+        for (const bale_entry *entry = lists[i].entries; entry->routine.name; entry++) {
             if (index-- == 0) {
                 *routine = entry->routine;
+                routine->topic = lists[i].topic;
                 return true;
             }
         }

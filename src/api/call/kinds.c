@@ -46,7 +46,7 @@ static bale_array *sparse_array(bale_invocation *call) {
         form = (bale_sparse_form)get_form(call, "format", &bale_sparse_type);
     else if (bale_as_sparse(array))
         return array;
-    return bale_sparse_array(call->in, bale_build_sparse(call->in, form, array));
+    return bale_sparse_finish(call->in, bale_build_sparse(call->in, form, array));
 }
 
 static bale_array *sparse_from_coords(bale_invocation *call) {
@@ -64,7 +64,7 @@ static bale_array *sparse_from_coords(bale_invocation *call) {
             in, BALE_ERROR_VALUE, "the shape %s needs %d arrays of indices, not %lld",
             bale_format_shape(&points.shape).text, points.shape.ndim, (long long)ndim);
     memcpy(points.coords, coords, (size_t)ndim * sizeof *coords);
-    return bale_sparse_array(in, bale_import_points(in, form, points, has_shape));
+    return bale_sparse_finish(in, bale_import_points(in, form, points, has_shape));
 }
 
 static bale_array *sparse_from_parts(bale_invocation *call) {
@@ -73,7 +73,7 @@ static bale_array *sparse_from_parts(bale_invocation *call) {
         bale_is_given(call, "shape") ? bale_get_extents(call, "shape") : (bale_extents){0};
     bale_array *parts[] = {bale_get_array(call, NULL), bale_get_array(call, "indices"),
                            bale_get_array(call, "indptr")};
-    return bale_sparse_array(
+    return bale_sparse_finish(
         call->in, bale_import_lines(call->in, columns ? BALE_CSC : BALE_CSR,
                                     bale_is_given(call, "shape") ? &shape : NULL, parts));
 }

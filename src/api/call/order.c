@@ -103,7 +103,7 @@ static bale_array *lexsort(bale_invocation *call) {
 }
 
 static bale_array *distinct(bale_builder *in, bale_array *array) {
-    bale_unique found = {false};
+    bale_distinct found = {false};
     bale_build_unique(in, &found, array);
     return bale_build_ok(in) ? found.values : bale_build_nothing(in);
 }
@@ -136,10 +136,10 @@ static bale_array *unique(bale_invocation *call) {
         return BALE_REFUSE(call->in, BALE_ERROR_VALUE,
                            "it finds distinct elements, not distinct layers along an axis");
     const int variant = call->entry->variant;
-    bale_unique found = {variant & DISTINCT_NANS || !bale_get_flag(call, "equal_nan"),
-                         variant & INDICES || bale_get_flag(call, "return_index"),
-                         .wants_inverse =
-                             variant & INVERSE || bale_get_flag(call, "return_inverse")};
+    bale_distinct found = {variant & DISTINCT_NANS || !bale_get_flag(call, "equal_nan"),
+                           variant & INDICES || bale_get_flag(call, "return_index"),
+                           .wants_inverse =
+                               variant & INVERSE || bale_get_flag(call, "return_inverse")};
     const bool wants_counts = variant & COUNTS || bale_get_flag(call, "return_counts");
     bale_build_unique(call->in, &found, array);
     if (!found.wants_indices && !found.wants_inverse && !wants_counts)

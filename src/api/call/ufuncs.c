@@ -166,7 +166,7 @@ typedef struct patches {
 
 static patches applied_repeatedly(bale_builder *in, bale_op op, bale_array *flat,
                                   bale_array *positions) {
-    bale_unique found = {false};
+    bale_distinct found = {false};
     bale_build_unique(in, &found, positions);
     if (!bale_build_ok(in))
         return (patches){flat, flat};

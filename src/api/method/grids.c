@@ -50,8 +50,8 @@ static bool get_nearest(bale_invocation *call) {
 }
 
 /* `kwargs` are SciPy's. */
-static bale_interp_options get_options(bale_invocation *call) {
-    bale_interp_options options = {get_nearest(call)};
+static bale_interpolation get_options(bale_invocation *call) {
+    bale_interpolation options = {get_nearest(call)};
     const bale_argument *more = bale_parameter(call, "kwargs");
     if (more->type == BALE_ARGUMENT_NONE || (more->type == BALE_ARGUMENT_DICT && !more->count))
         return options;
@@ -101,7 +101,7 @@ static bale_labelled get_places(bale_builder *in, const bale_labelled *array,
 static bale_term interp(bale_invocation *call, const bale_term *self) {
     bale_builder *in = call->in;
     const bale_argument given = bale_get_mapping(call, "coords");
-    const bale_interp_options options = get_options(call);
+    const bale_interpolation options = get_options(call);
     bale_target *targets = bale_build_memory(in, given.count, sizeof *targets);
     for (int64_t i = 0; i < given.count && bale_build_ok(in); i++) {
         const bale_labelled places = get_places(in, &self->array, &given.items[i]);
@@ -115,7 +115,7 @@ static bale_term interp(bale_invocation *call, const bale_term *self) {
 static bale_term interp_like(bale_invocation *call, const bale_term *self) {
     bale_builder *in = call->in;
     const bale_labelled other = bale_get_labelled(call, "other"), *array = &self->array;
-    const bale_interp_options options = get_options(call);
+    const bale_interpolation options = get_options(call);
     bale_target *targets = bale_build_memory(in, BALE_MAX_DIMS, sizeof *targets);
     int count = 0;
     bale_check_projections(in, array, &other);

@@ -38,7 +38,8 @@ static void lay_out(encoder *self, bale_arena *arena, int64_t count, const bale_
     series->rans.symbols = bale_arena_take(arena, room);
     series->rans.levels = bale_arena_take(arena, 2 * room);
     series->rans.activities = bale_arena_take(arena, 2 * room);
-    series->rans.buckets = bale_arena_take(arena, BALE_ACTIVITY_BUCKETS * sizeof(bale_histogram));
+    series->rans.buckets =
+        bale_arena_take(arena, BALE_ACTIVITY_BUCKETS * sizeof(bale_symbol_counts));
 }
 
 int64_t bale_entropy_encoder_scratch(int64_t items, const bale_dtype *dtype) {

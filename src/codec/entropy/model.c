@@ -25,7 +25,7 @@ static int least_in(int bucket) {
                                   : (bucket - FIRST_HOLED + 1) * BALE_LEVEL_HOLE;
 }
 
-double bale_histogram_bits(const bale_histogram counts) {
+double bale_histogram_bits(const bale_symbol_counts counts) {
     double total = 0, bits = 0;
     for (int symbol = 0; symbol < BALE_SYMBOLS; symbol++) {
         total += counts[symbol];
@@ -35,14 +35,14 @@ double bale_histogram_bits(const bale_histogram counts) {
     return total > 0 ? bits + total * log2(total) : 0;
 }
 
-static double cost_of(const bale_histogram counts) {
+static double cost_of(const bale_symbol_counts counts) {
     int entries = 0;
     for (int symbol = 0; symbol < BALE_SYMBOLS; symbol++)
         entries += counts[symbol] != 0;
     return entries ? bale_histogram_bits(counts) + ENTRY_BITS * entries + CONTEXT_BITS : 0;
 }
 
-static void add(bale_histogram sum, const bale_histogram a, const bale_histogram b) {
+static void add(bale_symbol_counts sum, const bale_symbol_counts a, const bale_symbol_counts b) {
     for (int symbol = 0; symbol < BALE_SYMBOLS; symbol++)
         sum[symbol] = a[symbol] + b[symbol];
 }
@@ -53,15 +53,15 @@ typedef struct cluster {
     double cost, joined; /* alone, and together with the next */
 } cluster;
 
-static void price_joining(cluster *self, bale_histogram *buckets) {
-    bale_histogram both;
+static void price_joining(cluster *self, bale_symbol_counts *buckets) {
+    bale_symbol_counts both;
     add(both, buckets[self[0].first], buckets[self[1].first]);
     self->joined = cost_of(both);
 }
 
 static double gain_of(const cluster *self) { return self[0].cost + self[1].cost - self->joined; }
 
-static int merge(cluster *clusters, bale_histogram *buckets, int64_t most) {
+static int merge(cluster *clusters, bale_symbol_counts *buckets, int64_t most) {
     int count = 0;
     for (int bucket = 0; bucket < BALE_ACTIVITY_BUCKETS; bucket++) {
         clusters[count] = (cluster){bucket, cost_of(buckets[bucket])};
@@ -89,7 +89,7 @@ static int merge(cluster *clusters, bale_histogram *buckets, int64_t most) {
 
 /* Scales counts to a sum of 2^bits, in which none that occurs is zero. Returns what they then take.
  */
-static double normalize(uint16_t *frequencies, const bale_histogram counts, int bits) {
+static double normalize(uint16_t *frequencies, const bale_symbol_counts counts, int bits) {
     int64_t total = 0, excess = -(INT64_C(1) << bits);
     for (int symbol = 0; symbol < BALE_SYMBOLS; symbol++)
         total += counts[symbol];
@@ -115,7 +115,8 @@ static double normalize(uint16_t *frequencies, const bale_histogram counts, int 
     return cost;
 }
 
-static double normalize_all(bale_model *model, const cluster *clusters, bale_histogram *buckets) {
+static double normalize_all(bale_model *model, const cluster *clusters,
+                            bale_symbol_counts *buckets) {
     double cost = 0;
     for (int i = 0; i < model->contexts.count; i++)
         cost += normalize(model->frequencies[i], buckets[clusters[i].first], model->bits);
@@ -123,8 +124,8 @@ static double normalize_all(bale_model *model, const cluster *clusters, bale_his
 }
 
 /* Smaller tables decode faster, so each further bit must gain a little. */
-static void choose_precision(bale_model *model, const cluster *clusters, bale_histogram *buckets,
-                             int64_t slots) {
+static void choose_precision(bale_model *model, const cluster *clusters,
+                             bale_symbol_counts *buckets, int64_t slots) {
     model->bits = BALE_LEAST_PRECISION;
     double cost = normalize_all(model, clusters, buckets);
     while (model->bits < BALE_MOST_PRECISION &&
@@ -139,7 +140,7 @@ static void choose_precision(bale_model *model, const cluster *clusters, bale_hi
 }
 
 void bale_model_fit(bale_model *model, uint16_t *activities, const uint8_t *symbols, int64_t count,
-                    bale_histogram *buckets) {
+                    bale_symbol_counts *buckets) {
     memset(buckets, 0, BALE_ACTIVITY_BUCKETS * sizeof *buckets);
     for (int64_t at = 0; at < count; at++)
         activities[at] = (uint16_t)bucket_of(activities[at]);

@@ -130,7 +130,7 @@ static void take_sample(sample *self, const void *differences, const bale_predic
  * apart, as contexts will make them. */
 static double cost_of(const sample *self, const int *weights) {
     const int width = self->series->width;
-    bale_histogram counts[2] = {{0}};
+    bale_symbol_counts counts[2] = {{0}};
     int64_t raw_bits = 0, taps = 0;
     int used[TAPS];
     for (int i = 0; i < TAPS; i++)

@@ -11,7 +11,7 @@ typedef struct bale_rans_encoder {
     const bale_symbol_kernels *kernels;
     uint8_t *symbols;
     uint16_t *levels, *activities;
-    bale_histogram *buckets; /* BALE_ACTIVITY_BUCKETS */
+    bale_symbol_counts *buckets; /* BALE_ACTIVITY_BUCKETS */
 } bale_rans_encoder;
 
 /* `contexts` has only its lags. `marks` may be null. This spoils the residuals. */

@@ -42,7 +42,7 @@ static int64_t new_slot(const bale_stored_chunks *next, const bale_stored_chunks
     for (int axis = 0; axis < ndim; axis++)
         if (index[axis] >= remap->to->chunk_grid[axis])
             return -1;
-    return bale_ravel(ndim, index, next->grid);
+    return bale_flat_index(ndim, index, next->grid);
 }
 
 /* The first slot whose chunk may go, if none moves. */

@@ -90,7 +90,7 @@ bale_file *bale_indexed_file(const bale_array *version) {
 int64_t bale_slot_of(const bale_stored_chunks *chunks, const bale_layout *layout, int64_t chunk) {
     int64_t index[BALE_MAX_DIMS];
     bale_unravel(index, layout->ndim, chunk, layout->chunk_grid);
-    return bale_ravel(layout->ndim, index, chunks->grid);
+    return bale_flat_index(layout->ndim, index, chunks->grid);
 }
 
 bool bale_block_fits(const bale_chunked *array, int form, int64_t size, bool whole) {

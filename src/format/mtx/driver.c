@@ -31,7 +31,7 @@ static bale_status open_file(bale_opened *opened, const bale_opening *opening, b
         if (bale_build_ok(&in))
             check_sums(&in, &matrix, entries.values);
         array =
-            bale_sparse_array(&in, bale_sparse_of_entries(&in, BALE_COO, &matrix.shape, entries));
+            bale_sparse_finish(&in, bale_sparse_of_entries(&in, BALE_COO, &matrix.shape, entries));
         array = matrix.sparse ? array : bale_build_keep(&in, bale_build_pinned(&in, array));
     }
     const bale_status status = bale_hand_out_fixed(&opened->array, &in, array, opening->file->path);
@@ -83,7 +83,8 @@ static void end(bale_saving *saving) {
     entries.values = bale_build_keep(in, bale_build_cast(in, entries.values, writer.dtype));
     write_entries(in, &writer, entries);
     if (sparse)
-        array = bale_sparse_array(in, bale_sparse_of_entries(in, BALE_COO, &writer.shape, entries));
+        array =
+            bale_sparse_finish(in, bale_sparse_of_entries(in, BALE_COO, &writer.shape, entries));
     if (bale_build_ok(in))
         bale_build_note(in,
                         bale_variable_fixed(&saving->result, (bale_state){bale_retain(array), NULL},

@@ -12,7 +12,7 @@ void bale_npy_part_of(bale_npy_part *part, const bale_npy_file *shared, const ba
     const int ndim = header->shape.ndim;
     const bool fortran = header->options.fortran;
     int64_t strides[BALE_MAX_DIMS];
-    part->chunk = bale_ravel(ndim, piece->cell, shared->layout.chunk_grid);
+    part->chunk = bale_flat_index(ndim, piece->cell, shared->layout.chunk_grid);
     part->region = bale_pieces_region(piece);
     bale_region box;
     bale_npy_locate(&box, &part->offset, shared, part->chunk);

@@ -118,11 +118,11 @@ static bale_array *read_sparse(reading *self) {
         !bale_build_read(in, self->shape.length, bale_build_cast(in, shape, BALE_INT64)))
         return NULL;
     self->shape.ndim = (int)bale_array_size(shape);
-    return bale_sparse_array(in, *name == 'b'   ? from_bsr(self)
-                                 : *name == 'd' ? from_dia(self)
-                                 : name[1] == 'o'
-                                     ? from_coo(self)
-                                     : from_lines(self, name[2] == 'r' ? BALE_CSR : BALE_CSC));
+    return bale_sparse_finish(in, *name == 'b'   ? from_bsr(self)
+                                  : *name == 'd' ? from_dia(self)
+                                  : name[1] == 'o'
+                                      ? from_coo(self)
+                                      : from_lines(self, name[2] == 'r' ? BALE_CSR : BALE_CSC));
 }
 
 bale_status bale_open_scipy(bale_opened *opened, const char *path, bale_error *error) {

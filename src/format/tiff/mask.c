@@ -86,7 +86,8 @@ static bale_status fetch(bale_block_reader *blocks, int64_t chunk, int64_t block
                   count = own     ? step
                           : alpha ? 1
                                   : array->bands;
-    const int64_t marks = bale_ravel(array->page_axes, box.start, shape->length) * array->bands;
+    const int64_t marks =
+        bale_flat_index(array->page_axes, box.start, shape->length) * array->bands;
     BALE_TRY(read_planes(self, &box, first, count, error));
     BALE_TRY(bale_grow(&self->valid, array->source->context, layout->block_items, error));
     memset(self->valid, 0, (size_t)layout->block_items);

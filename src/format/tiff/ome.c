@@ -81,7 +81,7 @@ static void place_planes(parser *self, const bale_xml_element *element) {
     }
     if (!self->valid)
         return;
-    const int64_t first = bale_ravel(3, index, self->lengths),
+    const int64_t first = bale_flat_index(3, index, self->lengths),
                   page = bale_xml_count(element, "IFD", 0);
     const int64_t given = bale_xml_count(
         element, "PlaneCount",

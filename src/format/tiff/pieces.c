@@ -60,7 +60,7 @@ static bale_status put(bale_chunk_stream *stream, const int64_t *index, const vo
                        int64_t size, bale_error *error) {
     const bale_tiff_pieces *self = (bale_tiff_pieces *)stream;
     bale_tiff_writer *writer = self->writer;
-    const int64_t number = bale_ravel(self->grid.ndim, index, self->grid.length);
+    const int64_t number = bale_flat_index(self->grid.ndim, index, self->grid.length);
     self->offsets[number] = writer->spooled;
     self->sizes[number] = size;
     writer->spooled += size;

@@ -151,7 +151,7 @@ static bale_status rewrite_edge(writer *self, bale_reader **reader, bale_error *
     int64_t first[BALE_MAX_DIMS] = {0}, at[BALE_MAX_DIMS] = {0};
     at[self->cut_axis] = first[self->cut_axis] = layout->chunk_grid[self->cut_axis] - 1;
     do {
-        const int64_t chunk = bale_ravel(layout->ndim, at, layout->chunk_grid);
+        const int64_t chunk = bale_flat_index(layout->ndim, at, layout->chunk_grid);
         BALE_TRY(bale_context_check_cancel(context, error));
         BALE_TRY(begin_chunk(&self->base, 0, chunk, error));
         for (int64_t number = 0; number < layout->block_count; number++) {

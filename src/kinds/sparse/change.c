@@ -48,7 +48,7 @@ static void replace_band(bale_builder *in, bale_array *variable, int64_t positio
         band =
             bale_build_ok(in) ? bale_sparse_of_parts(in, bale_form_of(band), &shape, parts) : NULL;
     }
-    bale_replace_composite(in, variable, bale_sparse_array(in, band));
+    bale_replace_composite(in, variable, bale_sparse_finish(in, band));
 }
 
 static bale_array *sliced(bale_builder *in, bale_composite *self, int axis, int64_t start,
@@ -128,6 +128,6 @@ void bale_sparse_assign(bale_builder *in, bale_array *variable, bale_array *targ
     all = bale_sorted_entries(in, all, BALE_LAST_REPEAT);
     all = bale_chosen_entries(in, all, all.values);
     bale_replace_composite(in, variable,
-                           bale_sparse_array(in, bale_sparse_of_entries(in, bale_form_of(old),
-                                                                        &old->array.shape, all)));
+                           bale_sparse_finish(in, bale_sparse_of_entries(in, bale_form_of(old),
+                                                                         &old->array.shape, all)));
 }

@@ -116,12 +116,12 @@ bale_array *bale_sparse_rearrange(bale_builder *in, bale_composite *self, const 
     if (map) {
         const bool columns = map->of[bale_major_axis(self)].axis == 1;
         const bale_sparse_form form = !lines ? BALE_COO : columns ? BALE_CSC : BALE_CSR;
-        return bale_sparse_array(in, viewed(in, self, form, shape, *map));
+        return bale_sparse_finish(in, viewed(in, self, form, shape, *map));
     }
     if (!(self = bale_build_sparse(in, BALE_COO, &self->array)))
         return bale_build_nothing(in);
-    return bale_sparse_array(in, bale_sparse_of_entries(in, lines ? BALE_CSR : BALE_COO, shape,
-                                                        bale_sparse_entries(in, self)));
+    return bale_sparse_finish(in, bale_sparse_of_entries(in, lines ? BALE_CSR : BALE_COO, shape,
+                                                         bale_sparse_entries(in, self)));
 }
 
 bale_array *bale_sparse_diagonal(bale_builder *in, bale_array *array, int64_t offset, int rows,
@@ -140,7 +140,7 @@ bale_array *bale_sparse_diagonal(bale_builder *in, bale_array *array, int64_t of
     map.of[columns] = (struct bale_map_axis){last, bale_max(offset, 0), 1};
     shape.length[shape.ndim++] =
         bale_min(lengths[rows] - map.of[rows].start, lengths[columns] - map.of[columns].start);
-    return bale_sparse_array(in, viewed(in, bale_as_sparse(array), BALE_COO, &shape, map));
+    return bale_sparse_finish(in, viewed(in, bale_as_sparse(array), BALE_COO, &shape, map));
 }
 
 static bale_composite *take_lines(bale_builder *in, const bale_composite *self, bale_array *index,
@@ -258,5 +258,5 @@ bale_array *bale_sparse_select(bale_builder *in, bale_composite *self, const bal
         if (selection.index[axis])
             self = bale_sparse_take(in, self,
                                     bale_build_keep(in, bale_build_ravel(in, coords[axis])), axis);
-    return bale_sparse_array(in, self);
+    return bale_sparse_finish(in, self);
 }

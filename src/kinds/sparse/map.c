@@ -95,7 +95,7 @@ static bale_array *map_entries(mapping *self) {
         return bale_build_with_values(in, pattern, values);
     values = bale_build_keep(in, values);
     const bale_keyed entries = bale_chosen_entries(in, (bale_keyed){keys, values}, values);
-    return bale_sparse_array(in, bale_sparse_of_entries(in, form, shape, entries));
+    return bale_sparse_finish(in, bale_sparse_of_entries(in, form, shape, entries));
 }
 
 bale_array *bale_sparse_map(bale_builder *in, bale_composite *leader, const bale_formula *formula) {

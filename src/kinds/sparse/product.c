@@ -23,7 +23,7 @@ static bale_array *times_sparse(bale_builder *in, const bale_composite *a, bale_
     points.coords[0] = bale_build_per_element(in, left.coords[0], offsets, total);
     points.values = BALE_BINARY(
         in, multiply, bale_build_per_element(in, left.values, offsets, total), points.values);
-    return bale_sparse_array(in, bale_sparse_of_points(in, bale_form_of(a), &points));
+    return bale_sparse_finish(in, bale_sparse_of_points(in, bale_form_of(a), &points));
 }
 
 /* A vector of floats is spread over the columns of CSC, which spares sorting them into rows. */

@@ -61,7 +61,7 @@ static bale_array *reduce_to_sparse(bale_builder *in, const bale_composite *self
     if (!results)
         return NULL;
     bale_array *keys = bale_build_take(in, sorted.keys, bale_build_starts(in, runs), 0, true);
-    return bale_sparse_array(
+    return bale_sparse_finish(
         in, bale_sparse_of_entries(in, BALE_COO, &shape,
                                    (bale_keyed){bale_build_keep(in, keys), results}));
 }

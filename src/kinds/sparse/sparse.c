@@ -101,7 +101,7 @@ bale_array *bale_sparse_join(bale_builder *in, bale_array *const *arrays, int64_
     }
     const bale_keyed entries = {bale_build_concatenate(in, keys, count, 0),
                                 bale_build_concatenate(in, keys + count, count, 0)};
-    return bale_sparse_array(
+    return bale_sparse_finish(
         in, bale_sparse_of_entries(in, form, &dense->shape,
                                    bale_sorted_entries(in, entries, BALE_KEEP_REPEATS)));
 }

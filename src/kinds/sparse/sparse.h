@@ -76,7 +76,7 @@ bale_composite *bale_sparse_of_points(bale_builder *in, bale_sparse_form form,
 /* Any array in this form. */
 bale_composite *bale_build_sparse(bale_builder *in, bale_sparse_form form, bale_array *array);
 
-static inline bale_array *bale_sparse_array(bale_builder *in, bale_composite *self) {
+static inline bale_array *bale_sparse_finish(bale_builder *in, bale_composite *self) {
     return self ? &self->array : bale_build_nothing(in);
 }
 

@@ -215,7 +215,8 @@ static bale_status visit(bale_blocking *blocking, bale_worker_state *local, cons
     bale_extents padded = node->shape;
     padded.length[padded.ndim - 1] = node->pitch;
     for (int64_t i = 0; i < node->group_count; i++)
-        self->trails[i].distance = bale_ravel(padded.ndim, node->groups[i].offset, padded.length);
+        self->trails[i].distance =
+            bale_flat_index(padded.ndim, node->groups[i].offset, padded.length);
     bale_status status = link_runs(self, local, scratch);
     if (status == BALE_OK)
         status = write_runs(self, (bale_labelled_run *)scratch, local->error);

@@ -103,8 +103,8 @@ static bool multiply_thin(const bale_product_kernels *kernels, const bale_multip
     return true;
 }
 
-bale_status bale_multiply(const bale_job *job, const bale_dtype *dtype, bale_multiplication work,
-                          bale_error *error) {
+bale_status bale_multiply_matrices(const bale_job *job, const bale_dtype *dtype,
+                                   bale_multiplication work, bale_error *error) {
     const double layer = (double)work.rows * (double)work.columns * bale_multiply_cost(dtype);
     const bale_product_kernels *kernels = &job->kernels->products[dtype->type];
     const bool own =

@@ -12,8 +12,8 @@ double bale_multiply_cost(const bale_dtype *dtype);
 
 /* Lengths and leads must fit an int. Long work goes in slices, between which it can be cancelled.
  */
-bale_status bale_multiply(const bale_job *job, const bale_dtype *dtype, bale_multiplication work,
-                          bale_error *error);
+bale_status bale_multiply_matrices(const bale_job *job, const bale_dtype *dtype,
+                                   bale_multiplication work, bale_error *error);
 
 /* Fills what is below the diagonal of a square from what is above it; or with `zeros`. */
 void bale_complete_square(bale_matrix square, int64_t side, int item_size, bool zeros);

@@ -83,7 +83,7 @@ static bale_status multiply_layers(const multiplier *self, bale_worker_state *lo
         work.a.data = panels[0]->span.data + bale_offset(stacked, layer, panels[0]->span.strides);
         work.b.data = panels[1]->span.data + bale_offset(stacked, layer, panels[1]->span.strides);
         work.c.data = out->data + bale_offset(stacked, layer, out->strides);
-        BALE_TRY(bale_multiply(self->sum.blocking.pass.job, dtype, work, local->error));
+        BALE_TRY(bale_multiply_matrices(self->sum.blocking.pass.job, dtype, work, local->error));
     } while (bale_next_index(stacked, layer, bale_origin, box->count));
     return BALE_OK;
 }

@@ -146,7 +146,7 @@ static bale_status read_in_cell(bale_pipelined_reader *reader, const bale_region
         return bale_pipelined_read(reader, 0, piece, target, error);
     bale_span held =
         bale_dense_span(reader->scratch + self->capacity * size, ndim, cell.count, size);
-    const int64_t name = 1 + bale_ravel(ndim, cell.start, input->shape.length);
+    const int64_t name = 1 + bale_flat_index(ndim, cell.start, input->shape.length);
     if (reader->state[0] != name) {
         const bale_region all = bale_box_region(ndim, &cell);
         reader->state[0] = 0;

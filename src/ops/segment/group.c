@@ -40,7 +40,7 @@ static bale_array *take_turns(bale_builder *in, const classes *all) {
 }
 
 static bool classify(bale_builder *in, classes *out, bale_array *labels) {
-    bale_unique groups = {0}, sizes = {0};
+    bale_distinct groups = {0}, sizes = {0};
     bale_build_unique(in, &groups, labels);
     bale_build_unique(in, &sizes, groups.counts);
     *out = (classes){bale_array_size(sizes.values), bale_build_values(in, sizes.values, BALE_INT64),

@@ -93,7 +93,7 @@ static bale_array *factorize(bale_builder *in, int64_t *count, bale_array **pres
                                ? bale_build_values(in, bale_build_extremes(in, labels), BALE_INT64)
                                : NULL;
     if (!range || range[1] < range[0] || (bale_int128)range[1] - range[0] >= most) {
-        bale_unique unique = {.wants_inverse = true};
+        bale_distinct unique = {.wants_inverse = true};
         bale_build_unique(in, &unique, labels);
         *count = bale_array_size(unique.values);
         return unique.inverse;

@@ -90,7 +90,7 @@ bale_array *bale_build_compound_sort(bale_builder *in, bale_array *array, int ax
 
 void bale_build_common_ranks(bale_builder *in, bale_array *both[2]) {
     bale_array *flat[] = {bale_build_ravel(in, both[0]), bale_build_ravel(in, both[1])};
-    bale_unique all = {.wants_inverse = true};
+    bale_distinct all = {.wants_inverse = true};
     bale_build_unique(in, &all, bale_build_concatenate(in, flat, 2, 0));
     const int64_t cuts[] = {0, bale_array_size(both[0]), INT64_MAX};
     for (int i = 0; i < 2; i++)

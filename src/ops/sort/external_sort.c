@@ -28,7 +28,7 @@ typedef struct level {
 
 typedef struct merger {
     bale_slices slices;
-    const bale_sort *node;
+    const bale_sort_node *node;
     bale_array *result;
     bale_box slice;
     int key_size, item_size;
@@ -319,7 +319,8 @@ static bale_status plan_sort(bale_array **result, merger *self) {
     return status;
 }
 
-bale_status bale_external_sort(bale_array **result, bale_slices *slices, const bale_sort *node) {
+bale_status bale_external_sort(bale_array **result, bale_slices *slices,
+                               const bale_sort_node *node) {
     merger self = {.node = node,
                    .slice = bale_first_slice(slices),
                    .key_size = node->array.inputs[0]->dtype->size,

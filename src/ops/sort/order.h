@@ -34,12 +34,12 @@ bale_array *bale_build_search(bale_builder *in, bale_array *sorted, bale_array *
 
 bale_array *bale_build_isin(bale_builder *in, bale_array *array, bale_array *set);
 
-typedef struct bale_unique {
+typedef struct bale_distinct {
     bool distinct_nans, wants_indices, wants_inverse;
     bale_array *values, *indices, *inverse, *counts;
-} bale_unique;
+} bale_distinct;
 
 /* It computes now. The values and the counts always come. */
-void bale_build_unique(bale_builder *in, bale_unique *unique, bale_array *array);
+void bale_build_unique(bale_builder *in, bale_distinct *unique, bale_array *array);
 
 #endif

@@ -14,11 +14,11 @@ enum { FEW_QUANTILES = 5, SHORT_SLICE = 32 };
 
 typedef struct selector {
     bale_slices slices;
-    const bale_quantile *node;
+    const bale_quantile_node *node;
     bale_array *target;
 } selector;
 
-bale_box bale_quantile_box(const bale_quantile *node, const bale_box *slices) {
+bale_box bale_quantile_box(const bale_quantile_node *node, const bale_box *slices) {
     bale_box box = *slices;
     bale_whole_axes(&box, &node->array.shape, node->axes);
     return box;
@@ -27,7 +27,7 @@ bale_box bale_quantile_box(const bale_quantile *node, const bale_box *slices) {
 /* The results for one slice lie `apart` bytes from each other. */
 static void select_in_slice(uint8_t *results, int64_t apart, const selector *self, uint8_t *keys,
                             void *scratch) {
-    const bale_quantile *node = self->node;
+    const bale_quantile_node *node = self->node;
     const bale_dtype *dtype = node->array.inputs[0]->dtype;
     const bale_key_kernels *kernels = &self->slices.blocking.pass.job->kernels->keys[dtype->type];
     const size_t length = (size_t)self->slices.length;
@@ -92,7 +92,7 @@ static bale_status select_in_task(bale_blocking *blocking, bale_worker_state *lo
 
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     *part = *box;
-    bale_whole_axes(part, &node->inputs[index]->shape, ((const bale_quantile *)node)->axes);
+    bale_whole_axes(part, &node->inputs[index]->shape, ((const bale_quantile_node *)node)->axes);
 }
 
 static bale_status select_in_slices(bale_array **result, selector *self) {
@@ -121,7 +121,7 @@ static bale_status select_in_slices(bale_array **result, selector *self) {
 static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
                         const bale_box *needed) {
     selector self = {{{{.name = "select in", .weight = 8}, .visit = select_in_task}},
-                     .node = (bale_quantile *)node};
+                     .node = (bale_quantile_node *)node};
     bale_status status = bale_slices_begin(&self.slices, job, node, needed, self.node->axes);
     if (status == BALE_OK)
         status = select_in_slices(result, &self);
@@ -132,8 +132,8 @@ static const bale_kind quantile_kind = {"lazy", .operation = &(const bale_operat
 
 /* `model` has all of a node's own members but the quantiles. There is at least one axis to reduce,
  * and the results for each `q` lie along the first. */
-static bale_array *new_quantile(bale_builder *in, bale_array *array, const bale_quantile *model,
-                                const double *q, bool picks) {
+static bale_array *new_quantile(bale_builder *in, bale_array *array,
+                                const bale_quantile_node *model, const double *q, bool picks) {
     bale_array *keys = bale_build_keys(in, BALE_OP_KEY, array);
     bale_extents shape = bale_shape_reduced(&array->shape, model->axes);
     shape.length[__builtin_ctz(model->axes)] = model->count;
@@ -143,18 +143,18 @@ static bale_array *new_quantile(bale_builder *in, bale_array *array, const bale_
             in, real || bale_array_size(array) == 0 ? model->array.dtype : BALE_INT64, &shape,
             bale_float(real ? __builtin_nan("") : 0));
     }
-    bale_quantile *self =
+    bale_quantile_node *self =
         bale_build_node(in, &quantile_kind, sizeof *self + (size_t)model->count * sizeof *q,
                         picks ? keys->dtype : model->array.dtype, &shape, &keys, 1);
     if (!self)
         return bale_build_nothing(in);
-    memcpy(&self->axes, &model->axes, sizeof *self - offsetof(bale_quantile, axes));
+    memcpy(&self->axes, &model->axes, sizeof *self - offsetof(bale_quantile_node, axes));
     memcpy(self->q, q, (size_t)model->count * sizeof *q);
     return picks ? bale_build_own(in, BALE_OP_UNKEY, &self->array, array->dtype) : &self->array;
 }
 
 /* Reads the quantiles, and sets the model's method and dtype. */
-static const double *read_quantiles(bale_builder *in, bale_quantile *model, bool *picks,
+static const double *read_quantiles(bale_builder *in, bale_quantile_node *model, bool *picks,
                                     const bale_reduce_request *request, bale_quantile_scale scale) {
     const char *method = request->method ? request->method : "linear";
     bale_array *given =
@@ -182,8 +182,8 @@ static const double *read_quantiles(bale_builder *in, bale_quantile *model, bool
 static bale_array *by_keys(bale_builder *in, bale_array *array, const bale_reduce_request *request,
                            bale_quantile_scale scale, bool skips_nans) {
     const bale_dtype *usual = bale_is_whole(array->dtype) ? BALE_FLOAT64 : array->dtype;
-    bale_quantile model = {{.dtype = usual}, request->axes, bale_median_method,
-                           skips_nans,       array->dtype,  .count = 1};
+    bale_quantile_node model = {{.dtype = usual}, request->axes, bale_median_method,
+                                skips_nans,       array->dtype,  .count = 1};
     bool picks = false;
     const double *q =
         request->q ? read_quantiles(in, &model, &picks, request, scale) : &(double){0.5};

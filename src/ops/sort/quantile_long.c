@@ -18,7 +18,7 @@ typedef struct wanted {
 
 typedef struct finder {
     bale_slices slices;
-    const bale_quantile *node;
+    const bale_quantile_node *node;
     bale_array *target;
     bale_box slice; /* the next */
     int64_t step[BALE_MAX_DIMS];
@@ -102,7 +102,7 @@ static void first_digit(finder *self) {
 }
 
 static bale_status write_results(const finder *self, bale_array *target, const bale_box *slice) {
-    const bale_quantile *node = self->node;
+    const bale_quantile_node *node = self->node;
     const bool is_void = bale_slice_is_void(node, self->valid, self->slices.length);
     uint8_t *results = (uint8_t *)self->prefixes;
     for (int64_t i = 0; i < node->count; i++) {
@@ -139,7 +139,7 @@ static bale_status run(bale_blocking *blocking) {
 }
 
 bale_status bale_quantile_long_slices(bale_array **result, bale_slices *slices,
-                                      const bale_quantile *node) {
+                                      const bale_quantile_node *node) {
     bale_blocking *blocking = &slices->blocking;
     const bale_array *array = &node->array;
     const bale_box part = bale_quantile_box(node, &slices->part);

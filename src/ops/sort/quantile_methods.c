@@ -85,7 +85,7 @@ static double place_of(int method, double n, double q) {
     }
 }
 
-bale_between bale_quantile_places(const bale_quantile *node, int64_t index, int64_t valid) {
+bale_between bale_quantile_places(const bale_quantile_node *node, int64_t index, int64_t valid) {
     if (node->method == MEDIAN)
         return (bale_between){(valid - 1) / 2, valid / 2, valid % 2 ? 0 : 0.5};
     const double place = place_of(node->method, (double)valid, node->q[index]),
@@ -99,7 +99,7 @@ bale_between bale_quantile_places(const bale_quantile *node, int64_t index, int6
     return places;
 }
 
-int64_t bale_count_valid(const bale_quantile *node, const bale_key_kernels *kernels,
+int64_t bale_count_valid(const bale_quantile_node *node, const bale_key_kernels *kernels,
                          const void *keys, int64_t count) {
     if (bale_is_time(node->source))
         return (int64_t)kernels->count_up_to(keys, (size_t)count, NAT_KEY - 1);
@@ -123,7 +123,7 @@ static double rounded(double x, const bale_dtype *dtype) {
     return dtype->kind == 'f' && dtype->size == 4 ? (double)(float)x : x;
 }
 
-static double interpolate(const bale_quantile *node, const uint64_t keys[2], double share) {
+static double interpolate(const bale_quantile_node *node, const uint64_t keys[2], double share) {
     const bale_dtype *dtype = node->array.dtype;
     const double a = value_of(keys[0], node->source), b = value_of(keys[1], node->source);
     if (node->method == MEDIAN)
@@ -135,7 +135,8 @@ static double interpolate(const bale_quantile *node, const uint64_t keys[2], dou
 }
 
 /* NumPy cuts each fraction of a step toward zero. */
-static int64_t interpolate_times(const bale_quantile *node, const uint64_t keys[2], double share) {
+static int64_t interpolate_times(const bale_quantile_node *node, const uint64_t keys[2],
+                                 double share) {
     const bale_int128 a = (bale_int128)keys[0] - INT64_MAX, b = (bale_int128)keys[1] - INT64_MAX;
     if (node->method == MEDIAN)
         return (int64_t)((a + b) / 2);
@@ -144,7 +145,7 @@ static int64_t interpolate_times(const bale_quantile *node, const uint64_t keys[
                                   : a + (bale_int128)(gap * share));
 }
 
-void bale_store_quantile(void *result, const bale_quantile *node, const uint64_t keys[2],
+void bale_store_quantile(void *result, const bale_quantile_node *node, const uint64_t keys[2],
                          double share) {
     const int size = node->array.dtype->size;
     if (node->method <= NEAREST) {

@@ -216,7 +216,7 @@ bale_array *bale_build_isin(bale_builder *in, bale_array *array, bale_array *set
         return equals_any(in, array, bale_build_ravel(in, set));
     /* Many integers are mostly repeats, and a table without those stays in the cache. */
     if (bale_is_whole(set->dtype) && bale_array_size(set) >= 64 * BALE_KIB) {
-        bale_unique distinct = {0};
+        bale_distinct distinct = {0};
         bale_build_unique(in, &distinct, set);
         set = distinct.values;
     } else {

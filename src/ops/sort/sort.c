@@ -9,7 +9,7 @@
 
 typedef struct sorter {
     bale_slices slices;
-    const bale_sort *node;
+    const bale_sort_node *node;
     bale_array *target;
 } sorter;
 
@@ -70,7 +70,7 @@ static bale_status sort_task(bale_blocking *blocking, bale_worker_state *local,
 static void needs(bale_box *part, const bale_array *node, int index, const bale_box *box) {
     (void)index;
     *part = *box;
-    bale_whole_axes(part, &node->shape, bale_axis_set(((const bale_sort *)node)->axis));
+    bale_whole_axes(part, &node->shape, bale_axis_set(((const bale_sort_node *)node)->axis));
 }
 
 static bale_status sort_slices(bale_array **result, sorter *self) {
@@ -90,7 +90,7 @@ static bale_status sort_slices(bale_array **result, sorter *self) {
 static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
                         const bale_box *needed) {
     sorter self = {{{{.name = "sort", .weight = 16}, .visit = sort_task}},
-                   .node = (bale_sort *)node};
+                   .node = (bale_sort_node *)node};
     bale_status status =
         bale_slices_begin(&self.slices, job, node, needed, bale_axis_set(self.node->axis));
     if (status == BALE_OK)
@@ -103,8 +103,9 @@ static const bale_kind sort_kind = {"lazy", .operation = &(const bale_operation)
 /* With no `dtype`, it gives the keys. */
 static bale_array *new_sort(bale_builder *in, bale_array *keys, bale_array *values,
                             const bale_dtype *dtype, int axis) {
-    bale_sort *self = bale_build_node(in, &sort_kind, sizeof *self, dtype ? dtype : keys->dtype,
-                                      &keys->shape, (bale_array *[]){keys, values}, values ? 2 : 1);
+    bale_sort_node *self =
+        bale_build_node(in, &sort_kind, sizeof *self, dtype ? dtype : keys->dtype, &keys->shape,
+                        (bale_array *[]){keys, values}, values ? 2 : 1);
     if (!self)
         return bale_build_nothing(in);
     self->axis = axis;
@@ -141,7 +142,7 @@ bale_array *bale_build_sort_by(bale_builder *in, bale_array *keys, bale_array *v
 bale_array *bale_build_sort_bytes(bale_builder *in, bale_array *array, int key_size) {
     bale_array *sorted = new_sort(in, array, NULL, NULL, 0);
     if (bale_build_ok(in))
-        ((bale_sort *)sorted)->compared = key_size;
+        ((bale_sort_node *)sorted)->compared = key_size;
     return sorted;
 }
 

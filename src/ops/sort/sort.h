@@ -6,16 +6,17 @@
 
 /* Its first input has keys. It gives them in order; or their former places; or, if there is a
  * second input, which is 1-D, that one's elements in their order. */
-typedef struct bale_sort {
+typedef struct bale_sort_node {
     bale_array array;
     int axis;
     bool carries; /* it gives something other than the keys */
     /* Unless this is 0, the keys are byte strings, ordered by this many of their first bytes. */
     int compared;
-} bale_sort;
+} bale_sort_node;
 
 /* For slices that are begun, but are too long to plan or have byte strings. */
-bale_status bale_external_sort(bale_array **result, bale_slices *slices, const bale_sort *node);
+bale_status bale_external_sort(bale_array **result, bale_slices *slices,
+                               const bale_sort_node *node);
 
 /* Sorts `count` keys. With `carried`, that gets the elements of `given` in their order; or if that
  * is null, each key's former place plus `offset`. `scratch` has 8 bytes and a key for each. */

@@ -24,7 +24,7 @@ static int64_t counters_for(bale_builder *in, int64_t *lowest, bale_array *array
     return range[1] - range[0] + 1;
 }
 
-static void by_counting(bale_builder *in, bale_unique *unique, bale_array *array, int64_t lowest,
+static void by_counting(bale_builder *in, bale_distinct *unique, bale_array *array, int64_t lowest,
                         int64_t bins) {
     bale_array *bin = BALE_WITH(in, subtract, bale_build_cast(in, array, BALE_INT64), lowest);
     bale_array *counts = bale_build_stage(in, bale_build_bincount(in, bin, NULL, bins));
@@ -34,7 +34,7 @@ static void by_counting(bale_builder *in, bale_unique *unique, bale_array *array
     unique->counts = bale_build_keep(in, bale_build_choose(in, counts, counts));
 }
 
-static void by_sorting(bale_builder *in, bale_unique *unique, bale_array *array) {
+static void by_sorting(bale_builder *in, bale_distinct *unique, bale_array *array) {
     bale_array *flat = bale_build_ravel(in, array),
                *sorted = bale_build_stage(in, bale_build_sort(in, flat, 0, false));
     const bool has_nans = bale_is_inexact(array->dtype) || bale_is_time(array->dtype);
@@ -63,7 +63,7 @@ static void by_sorting(bale_builder *in, bale_unique *unique, bale_array *array)
     }
 }
 
-void bale_build_unique(bale_builder *in, bale_unique *unique, bale_array *array) {
+void bale_build_unique(bale_builder *in, bale_distinct *unique, bale_array *array) {
     const int64_t size = bale_array_size(array);
     int64_t lowest = 0;
     const int64_t bins =

@@ -243,7 +243,7 @@ bale_status bale_hdf5_read_chunks(bale_hdf5_chunk_reader *reader, const bale_hdf
     self.piece = pieces;
     self.count = 0;
     do {
-        const int64_t number = bale_ravel(ndim, pieces.cell, grid);
+        const int64_t number = bale_flat_index(ndim, pieces.cell, grid);
         if (copy_if_decoded(&self, &pieces, number))
             continue;
         self.wanted[self.count].number = number;
