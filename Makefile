@@ -63,11 +63,10 @@ release:
 	[ "$$top" = "$$version" ] || { echo "CHANGELOG.md starts with $$top, but bale is $$version" >&2; exit 1; }
 	$(MAKE) wheel test-aarch64
 
-pictures: setup-build all
-calls: all
+calls: setup-test all
 	$(PYTHON) -m scripts.typed_calls build/lib/libbale.so
 
-pictures: all
+pictures: setup-build all
 	build/bin/bale plot 'mean(hypot(u, v), axis=0)[::-1]' u=examples/data/u.npy v=examples/data/v.npy \
 		--size 640,300 -o docs/images/wind_speed.png --force
 	$(PYTHON) scripts/chart.py

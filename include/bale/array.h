@@ -16,8 +16,9 @@ BALE_API bale_context *bale_context_of(const bale_array *array);
 
 BALE_API const bale_dtype *bale_dtype_of(const bale_array *array);
 BALE_API int bale_ndim(const bale_array *array);
-/* Copies out `bale_ndim` lengths. Like all that follow, they are those of the latest commit. */
-BALE_API void bale_shape(int64_t *shape, bale_array *array);
+/* Copies out `bale_ndim` lengths. Like all that follow, they are those of the latest commit. If
+ * that cannot be read, these four give -1 for each number, and `bale_snapshot` tells why. */
+BALE_API bale_status bale_shape(int64_t *shape, bale_array *array);
 /* Elements in all, bytes when uncompressed, and the length of axis 0 (-1 if there is none). */
 BALE_API int64_t bale_size(bale_array *array);
 BALE_API int64_t bale_nbytes(bale_array *array);
@@ -71,8 +72,8 @@ BALE_API BALE_MUST_CHECK bale_status bale_set_read_only(bale_array *array, bool 
                                                         bale_error *error);
 
 /* Copies the box of `count` elements per axis from `start` on into `buffer`, in C order.
- * Null for both means the whole array. Only the blocks that the box touches are decoded.
- * `capacity` is the buffer's size in bytes. */
+ * Null for both means the whole array, and a negative start counts from the end. Only the blocks
+ * that the box touches are decoded. `capacity` is the buffer's size in bytes. */
 BALE_API BALE_MUST_CHECK bale_status bale_read(void *buffer, size_t capacity, bale_array *array,
                                                const int64_t *start, const int64_t *count,
                                                bale_error *error);
@@ -98,7 +99,7 @@ typedef enum bale_index_type {
 
 typedef struct bale_index {
     bale_index_type type;
-    int64_t start, stop, step;
+    int64_t start, stop, step; /* a step of 0 means 1 */
     bale_array *array;
 } bale_index;
 

@@ -22,6 +22,12 @@ BALE_API BALE_MUST_CHECK bale_status bale_assign_orthogonal(bale_array *target,
                                                             const bale_index *key, int count,
                                                             bale_array *source, bale_error *error);
 
+/* The mirror of `bale_read`: sets the box of `count` elements per axis from `start` on to `values`,
+ * which are `size` bytes in the array's dtype and in C order. */
+BALE_API BALE_MUST_CHECK bale_status bale_write(bale_array *array, const void *values, size_t size,
+                                                const int64_t *start, const int64_t *count,
+                                                bale_error *error);
+
 /* Like Python's `target += operand`, for the binary function `name`. No other writer comes between
  * reading and writing. */
 BALE_API BALE_MUST_CHECK bale_status bale_update(bale_array *target, const char *name,

@@ -44,6 +44,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_wrap(bale_array **array, bale_context 
                                                const bale_wrap_options *options, bale_error *error);
 
 /* The first element of a strided array, and its strides unless `strides` is null.
+ * A slice, transpose or reshape that is a view of one counts as one, here and below.
  * Null for any other kind of array. */
 BALE_API void *bale_data(int64_t *strides, bale_array *array);
 

@@ -84,8 +84,12 @@ static bool to_index(bale_index *index, PyObject *item) {
     }
     if (PySlice_Check(item)) {
         index->type = BALE_INDEX_RANGE;
-        return to_bound(&index->start, item, "start") && to_bound(&index->stop, item, "stop") &&
-               to_bound(&index->step, item, "step");
+        const bool valid = to_bound(&index->start, item, "start") &&
+                           to_bound(&index->stop, item, "stop") &&
+                           to_bound(&index->step, item, "step");
+        if (valid && !index->step)
+            PyErr_SetString(PyExc_ValueError, "the step of a slice cannot be zero");
+        return valid && index->step;
     }
     if (item == Py_None || item == Py_Ellipsis) {
         index->type = item == Py_None ? BALE_INDEX_NEW_AXIS : BALE_INDEX_ELLIPSIS;

@@ -36,16 +36,28 @@ static void destroy(PyObject *self) {
     Py_DECREF(handle_type);
 }
 
+/* After a shape could not be read: raises the cause. */
+static PyObject *unreadable(PyObject *self) {
+    bale_error error = {BALE_ERROR_IO, .message = "the shape could not be read"};
+    bale_array *snapshot;
+    if (bale_snapshot(&snapshot, array_of(self), &error) == BALE_OK)
+        bale_release(snapshot);
+    succeeded(error.code, &error);
+    return NULL;
+}
+
 static PyObject *get_shape(PyObject *self, void *unused) {
     (void)unused;
     int64_t shape[BALE_MAX_DIMS];
-    bale_shape(shape, array_of(self));
+    if (bale_shape(shape, array_of(self)) != BALE_OK)
+        return unreadable(self);
     return from_lengths(bale_ndim(array_of(self)), shape);
 }
 
 static PyObject *get_size(PyObject *self, void *unused) {
     (void)unused;
-    return PyLong_FromLongLong(bale_size(array_of(self)));
+    const int64_t size = bale_size(array_of(self));
+    return size < 0 ? unreadable(self) : PyLong_FromLongLong(size);
 }
 
 static PyObject *get_commits_to_file(PyObject *self, void *unused) {
@@ -132,7 +144,8 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     bale_describe(&info, array_of(self));
     const bale_storage *storage = &info.storage;
     const int ndim = bale_ndim(array_of(self));
-    const bool chunked = info.flags & BALE_COMPRESSED, strided = bale_data(strides, array_of(self));
+    const bool chunked = info.flags & BALE_COMPRESSED,
+               strided = !(info.flags & BALE_VIEW) && bale_data(strides, array_of(self));
     return Py_BuildValue(
         "{ss sN sN sL sz sN sN sN sN sy sN sy# sz}", "kind", info.kind, "composite",
         get_composite(&info), "flags", named_bits(info.flags, bale_flag_name), "cbytes",

@@ -14,24 +14,32 @@ bale_context *bale_context_of(const bale_array *array) { return array->context; 
 const bale_dtype *bale_dtype_of(const bale_array *array) { return array->dtype; }
 int bale_ndim(const bale_array *array) { return array->shape.ndim; }
 
-void bale_shape(int64_t *shape, bale_array *array) {
-    const bale_extents now = bale_array_shape(array);
+bale_status bale_shape(int64_t *shape, bale_array *array) {
+    bale_extents now;
+    const bale_status status = bale_array_read_shape(&now, array);
     for (int axis = 0; axis < now.ndim; axis++)
-        shape[axis] = now.length[axis];
+        shape[axis] = status == BALE_OK ? now.length[axis] : -1;
+    return status;
 }
 
 int64_t bale_size(bale_array *array) {
-    bale_array *composite = NULL;
-    if (bale_composite_type_of(array) && bale_array_snapshot(&composite, array, NULL) != BALE_OK)
-        composite = NULL;
-    const int64_t size = composite ? bale_composite_size(composite)
-                                   : bale_volume(array->shape.ndim, bale_array_shape(array).length);
-    bale_release(composite);
-    return size;
+    bale_array *composite;
+    bale_extents now;
+    if (bale_composite_type_of(array) && bale_array_snapshot(&composite, array, NULL) == BALE_OK) {
+        const int64_t size = bale_composite_size(composite);
+        bale_release(composite);
+        return size;
+    }
+    return bale_array_read_shape(&now, array) == BALE_OK ? bale_volume(now.ndim, now.length) : -1;
 }
-int64_t bale_nbytes(bale_array *array) { return bale_size(array) * array->dtype->size; }
+
+int64_t bale_nbytes(bale_array *array) {
+    return bale_max(bale_size(array) * array->dtype->size, -1);
+}
+
 int64_t bale_length(bale_array *array) {
-    return array->shape.ndim ? bale_array_shape(array).length[0] : -1;
+    bale_extents now;
+    return bale_array_read_shape(&now, array) == BALE_OK && now.ndim ? now.length[0] : -1;
 }
 
 void bale_bound_formula(bale_builder *in, bale_array *operand) {
@@ -131,12 +139,13 @@ bale_status bale_item_at(bale_number *value, bale_array *array, int64_t position
         bale_release(rows);
         return status;
     }
-    int64_t shape[BALE_MAX_DIMS], indices[BALE_MAX_DIMS];
-    bale_shape(shape, array);
-    const int64_t size = bale_volume(array->shape.ndim, shape);
+    int64_t indices[BALE_MAX_DIMS];
+    const bale_extents shape = bale_array_shape(array);
+    const int64_t size = bale_volume(shape.ndim, shape.length);
     if (position < -size || position >= size)
         return BALE_FAIL(error, BALE_ERROR_INDEX, "index %lld is out of bounds for size %lld",
                          (long long)position, (long long)size);
-    bale_unravel(indices, array->shape.ndim, position < 0 ? position + size : position, shape);
+    bale_unravel(indices, array->shape.ndim, position < 0 ? position + size : position,
+                 shape.length);
     return bale_item(value, array, indices, error);
 }

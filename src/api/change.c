@@ -96,6 +96,40 @@ bale_status bale_assign_orthogonal(bale_array *target, const bale_index *key, in
     return assign_in_turn(target, key, count, true, source, error);
 }
 
+static bale_status write_box(bale_array *array, const void *values, size_t size,
+                             const int64_t *start, const int64_t *count, bale_error *error) {
+    bale_builder in = {array->context, .error = error};
+    bale_array *now = bale_build_snapshot(&in, array),
+               *box = BALE_MAKE(&in, bale_graph_box(&in.next, now, start, count, error));
+    if ((size_t)bale_nbytes(box) != size)
+        BALE_REFUSE(&in, BALE_ERROR_VALUE, "the box takes %lld bytes, but the values have %zu",
+                    (long long)bale_nbytes(box), size);
+    const bale_extents shape = box->shape;
+    bale_index key[BALE_MAX_DIMS];
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        const int64_t given = start ? start[axis] : 0,
+                      first = given < 0 ? given + now->shape.length[axis] : given;
+        key[axis] = (bale_index){BALE_INDEX_RANGE, first, first + shape.length[axis]};
+    }
+    /* While the snapshot lives, a strided array would be copied for it. */
+    BALE_TRY(bale_build_finish(NULL, &in, NULL));
+    bale_array *source;
+    BALE_TRY(bale_wrap(&source, array->context, (void *)values, array->dtype, shape.ndim,
+                       shape.length, &(bale_wrap_options){.read_only = true}, error));
+    const bale_status status = assign(array, key, shape.ndim, false, source, error);
+    bale_release(source);
+    return status;
+}
+
+bale_status bale_write(bale_array *array, const void *values, size_t size, const int64_t *start,
+                       const int64_t *count, bale_error *error) {
+    BALE_REQUIRE(array, error);
+    bale_status status = begin_writing(array, error);
+    if (status == BALE_OK)
+        status = end_writing(array, write_box(array, values, size, start, count, error), error);
+    return BALE_EXPLAIN(status, error, "write");
+}
+
 /* Values that can still change are taken now, as NumPy would. */
 static bool stays_lazy(bale_array *target, bale_array *result, bool live) {
     return bale_takes_formula(target) && !bale_composite_type_of(result) && !live;

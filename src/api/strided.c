@@ -1,6 +1,7 @@
 #include "array/strided.h"
 
 #include "api/api.h"
+#include "graph/lens.h"
 #include "mutate/change.h"
 #include "ops/reshape/shapes.h"
 
@@ -32,14 +33,37 @@ bale_status bale_wrap(bale_array **array, bale_context *context, void *data,
     return BALE_OK;
 }
 
+/* Whether it is a strided array, or a slice, transpose or reshape that lies in one's memory. */
+static bool lies_in_memory(bale_array *array) {
+    const bool moves_only =
+        array->kind == &bale_view_kind ||
+        (array->kind == &bale_lens_kind && ((bale_lens *)array)->type == BALE_LENS_RESHAPE);
+    return moves_only ? lies_in_memory(array->inputs[0]) : bale_is_strided(array);
+}
+
+static uint8_t *first_element(bale_array *array) {
+    if (bale_is_strided(array)) {
+        bale_traits traits;
+        bale_array_traits(&traits, array);
+        return traits.memory.data;
+    }
+    uint8_t *data = first_element(array->inputs[0]);
+    if (array->kind != &bale_view_kind || !bale_array_size(array))
+        return data;
+    const bale_map *map = &((bale_view *)array)->map;
+    int64_t strides[BALE_MAX_DIMS];
+    bale_view_strides(strides, array->inputs[0]);
+    for (int axis = 0; axis < map->ndim; axis++)
+        data += map->of[axis].start * strides[axis];
+    return data;
+}
+
 void *bale_data(int64_t *strides, bale_array *array) {
-    if (!bale_is_strided(array))
+    if (!lies_in_memory(array))
         return NULL;
-    bale_traits traits;
-    bale_array_traits(&traits, array);
-    for (int axis = 0; strides && axis < array->shape.ndim; axis++)
-        strides[axis] = traits.memory.strides[axis];
-    return traits.memory.data;
+    if (strides)
+        bale_view_strides(strides, array);
+    return first_element(array);
 }
 
 bale_status bale_strides_for(int64_t *strides, const bale_dtype *dtype, int ndim,
@@ -68,6 +92,8 @@ static bale_status begin_copy(bale_array **values, bale_array *target, bale_arra
 bale_status bale_copy(bale_array *target, bale_array *source, bale_error *error) {
     BALE_REQUIRE(target, error);
     BALE_REQUIRE(source, error);
+    if (bale_is_view(target) && lies_in_memory(target))
+        return bale_assign(target, NULL, 0, source, error);
     bale_array *values = NULL, *spread = NULL;
     bale_status status = begin_copy(&values, target, source, error);
     if (status == BALE_OK)

@@ -178,14 +178,21 @@ bale_status bale_array_state_at(bale_state *state, bale_array *array, bale_momen
     return shown_state(state, array, moment, true, error);
 }
 
-bale_extents bale_array_shape(bale_array *array) {
-    if (!bale_is_variable(array))
-        return array->shape;
+bale_status bale_array_read_shape(bale_extents *shape, bale_array *array) {
+    if (!bale_is_variable(array)) {
+        *shape = array->shape;
+        return BALE_OK;
+    }
     bale_state state;
-    look(&state, (variable *)array, NULL, NULL);
-    const bale_extents shape =
-        state.version ? state.version->shape : ((variable *)array)->last_shape;
+    const bale_status status = look(&state, (variable *)array, NULL, NULL);
+    *shape = state.version ? state.version->shape : ((variable *)array)->last_shape;
     bale_state_release(state);
+    return state.version ? status : BALE_OK;
+}
+
+bale_extents bale_array_shape(bale_array *array) {
+    bale_extents shape;
+    bale_array_read_shape(&shape, array);
     return shape;
 }
 

@@ -119,7 +119,9 @@ void bale_variable_set_decoder(bale_array *array, bale_decoder *decoder);
 /* Of any array; null if it has none. */
 const bale_decoder *bale_decoder_of(const bale_array *array);
 
-/* The present shape of any array. If a file cannot be read now, the last that it had. */
+/* The present shape of any array; or the last that it had, if it is closed or its file cannot be
+ * read now. The first also fails in that last case. */
+bale_status bale_array_read_shape(bale_extents *shape, bale_array *array);
 bale_extents bale_array_shape(bale_array *array);
 
 bale_status bale_variable_begin(bale_array *array, bale_error *error);

@@ -142,6 +142,12 @@ bale_status bale_graph_broadcast(bale_array **result, bale_array *array, const b
 bale_status bale_graph_box(bale_array **result, bale_array *array, const int64_t *start,
                            const int64_t *count, bale_error *error);
 
+static inline int64_t bale_slice_step(const bale_index *range) {
+    return range->type == BALE_INDEX_ALL || range->step == BALE_OMITTED || !range->step
+               ? 1
+               : range->step;
+}
+
 /* Whether both are views, of one base and in the same way. */
 bool bale_is_same_view(const bale_array *a, const bale_array *b);
 

@@ -91,13 +91,14 @@ bale_status bale_graph_box(bale_array **result, bale_array *array, const int64_t
     bale_extents shape = array->shape;
     bale_map map = {.ndim = shape.ndim};
     for (int axis = 0; axis < shape.ndim; axis++) {
-        const int64_t length = shape.length[axis], first = start ? start[axis] : 0;
+        const int64_t length = shape.length[axis], given = start ? start[axis] : 0,
+                      first = given < 0 ? given + length : given;
         const int64_t wanted = count ? count[axis] : length - bale_clamp(first, 0, length);
         if (first < 0 || wanted < 0 || first > length || wanted > length - first)
             return BALE_FAIL(
                 error, BALE_ERROR_INDEX,
                 "%lld elements from %lld on are out of bounds for axis %d with size %lld",
-                (long long)wanted, (long long)first, axis, (long long)length);
+                (long long)wanted, (long long)given, axis, (long long)length);
         map.of[axis] = (struct bale_map_axis){axis, first, 1};
         shape.length[axis] = wanted;
     }
@@ -116,7 +117,7 @@ static int64_t range_bound(int64_t bound, int64_t omitted, int64_t length, bool 
 
 /* Fills the map's entry but for its axis, and gives the length of the range. */
 static int64_t select_range(struct bale_map_axis *entry, const bale_index *index, int64_t length) {
-    const int64_t step = index->step == BALE_OMITTED ? 1 : index->step;
+    const int64_t step = bale_slice_step(index);
     const bool backward = step < 0;
     const int64_t start = range_bound(index->start, backward ? length - 1 : 0, length, backward);
     const int64_t stop = range_bound(index->stop, backward ? -1 : length, length, backward);
@@ -135,8 +136,6 @@ static bale_status count_spare_axes(int *spare, const bale_index *key, int count
         const bale_index *index = &key[i];
         if ((unsigned)index->type > BALE_INDEX_ELLIPSIS)
             return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown type of index %d", index->type);
-        if (index->type == BALE_INDEX_RANGE && index->step == 0)
-            return BALE_FAIL(error, BALE_ERROR_VALUE, "the step of a slice cannot be zero");
         used += index->type <= BALE_INDEX_RANGE;
         ellipses += index->type == BALE_INDEX_ELLIPSIS;
         result += (index->type == BALE_INDEX_NEW_AXIS) - (index->type == BALE_INDEX_AT);

@@ -27,7 +27,7 @@ static bool split_key(bale_builder *in, bale_index items[2], const bale_key *key
     }
     for (bale_index *item = items; item < items + 2; item++)
         if (item->type == BALE_INDEX_RANGE && item->start == BALE_OMITTED &&
-            item->stop == BALE_OMITTED && (item->step == BALE_OMITTED || item->step == 1))
+            item->stop == BALE_OMITTED && bale_slice_step(item) == 1)
             item->type = BALE_INDEX_ALL;
     return bale_build_ok(in);
 }
@@ -42,11 +42,8 @@ static bale_array *bound(bale_builder *in, int64_t given, bale_array *lengths, b
 
 static bale_array *slice_each(bale_builder *in, bale_array *values, bale_array *starts,
                               bale_array *lengths, bale_index range, bool local) {
-    const int64_t step =
-        range.type == BALE_INDEX_ALL || range.step == BALE_OMITTED ? 1 : range.step;
+    const int64_t step = bale_slice_step(&range);
     const int64_t near = step < 0 ? INT64_MAX : 0, far = step < 0 ? -INT64_MAX : INT64_MAX;
-    if (step == 0)
-        return BALE_REFUSE(in, BALE_ERROR_VALUE, "the step of a slice cannot be zero");
     if (range.type == BALE_INDEX_RANGE) {
         bale_array *first =
             bound(in, range.start == BALE_OMITTED ? near : range.start, lengths, step < 0);
@@ -126,7 +123,7 @@ bale_array *bale_ragged_select(bale_builder *in, bale_composite *self, const bal
         return pick_from_each(in, values, starts, lengths, columns, !listed);
     if (starts->shape.ndim > 1)
         return BALE_REFUSE(in, BALE_ERROR_INDEX, "the index of a ragged array's rows must be 1-D");
-    if (whole && !listed && (rows.step == 1 || rows.step == BALE_OMITTED)) {
+    if (whole && !listed && bale_slice_step(&rows) == 1) {
         bale_array *numbers =
             indexed(in, bale_build_counter(in, bale_row_count(offsets), 0, 1), rows);
         return row_range(in, self, starts,
@@ -159,10 +156,9 @@ static bool replace_rows(bale_builder *in, bale_array *variable, const bale_inde
                          bale_array *source) {
     const bale_index rows = *items;
     const bool one = rows.type == BALE_INDEX_AT && source->shape.ndim == 1;
-    const bool several =
-        source->kind == &bale_ragged_type.kind &&
-        (rows.type == BALE_INDEX_ALL ||
-         (rows.type == BALE_INDEX_RANGE && (rows.step == 1 || rows.step == BALE_OMITTED)));
+    const bool several = source->kind == &bale_ragged_type.kind &&
+                         (rows.type == BALE_INDEX_ALL ||
+                          (rows.type == BALE_INDEX_RANGE && bale_slice_step(&rows) == 1));
     if (items[1].type != BALE_INDEX_ALL || (!one && !several))
         return false;
     bale_array *numbers =

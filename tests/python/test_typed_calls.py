@@ -48,9 +48,10 @@ SAMPLES = {
 }
 SAMPLES["spread"] = SAMPLES["arrays"]
 
-# These take or give other kinds of array, or need a second option. test_typed.c has them.
+# These take or give other kinds of array, or need a second option. test_typed.c has most.
 UNCALLED = {"part", "ragged_array", "row_lengths", "sparse_coords", "to_dense"}
-UNCALLED |= {"pad end_values", "pad reflect_type", "pad stat_length"}
+UNCALLED |= {"pad end_values", "pad reflect_type", "pad stat_length", "sparse_from_parts format"}
+UNCALLED |= {"amax where", "amin where", "nanmax where", "nanmin where"}
 
 
 class Results(ctypes.Structure):

@@ -163,16 +163,16 @@ bale_linalg_trace_with(bale_array **result, bale_array *x, const bale_linalg_tra
 
 /* The best chunks and blocks for an m by k matrix, and for the k by n one that it multiplies. In
  * Python, `linalg.advise(m, k, n, dtype=None)`. */
-BALE_API BALE_MUST_CHECK bale_status bale_linalg_advise(bale_array **result, bale_context *context,
-                                                        int64_t m, int64_t k, int64_t n,
-                                                        bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_linalg_advise(bale_results *results,
+                                                        bale_context *context, int64_t m, int64_t k,
+                                                        int64_t n, bale_error *error);
 typedef struct bale_linalg_advise_options {
     const bale_dtype *dtype; /* None */
     uint64_t reserved[23];   /* zero */
 } bale_linalg_advise_options;
 BALE_API BALE_MUST_CHECK bale_status
-bale_linalg_advise_with(bale_array **result, bale_context *context, int64_t m, int64_t k, int64_t n,
-                        const bale_linalg_advise_options *options, bale_error *error);
+bale_linalg_advise_with(bale_results *results, bale_context *context, int64_t m, int64_t k,
+                        int64_t n, const bale_linalg_advise_options *options, bale_error *error);
 
 /* The Cholesky factor, from that half of a. In Python, `linalg.cholesky(a, /, *, upper=False)`. */
 BALE_API BALE_MUST_CHECK bale_status bale_linalg_cholesky(bale_array **result, bale_array *a,

@@ -474,9 +474,10 @@ bale_ufunc_reduceat_with(bale_array **result, bale_array *a, const char *ufunc, 
 
 /* Applies an operation at each position in C order, as often as that occurs. Gives the positions
  * to assign to, and their values. In Python, `ufunc.at(a, ufunc, positions, b=None, /)`. */
-BALE_API BALE_MUST_CHECK bale_status bale_ufunc_at(bale_array **result, bale_array *a,
-                                                   const char *ufunc, bale_array *positions,
-                                                   bale_array *b, bale_error *error);
+BALE_API BALE_MUST_CHECK bale_status bale_ufunc_at(bale_array **places, bale_array **values,
+                                                   bale_array *a, const char *ufunc,
+                                                   bale_array *positions, bale_array *b,
+                                                   bale_error *error);
 
 BALE_END_DECLS
 

@@ -119,6 +119,8 @@ bale_index bale_as_range(bale_builder *in, const bale_argument *slice) {
         parts[i] = i >= slice->count || slice->items[i].type == BALE_ARGUMENT_NONE
                        ? BALE_OMITTED
                        : bale_as_integer(in, &slice->items[i]);
+    if (!parts[2])
+        BALE_REFUSE(in, BALE_ERROR_VALUE, "the step of a slice cannot be zero");
     return (bale_index){BALE_INDEX_RANGE, parts[0], parts[1], parts[2]};
 }
 

@@ -286,17 +286,16 @@ static const bale_typed_option linalg_advise_fields[] = {
     {"dtype", BALE_TYPED_DTYPE, offsetof(bale_linalg_advise_options, dtype)},
     {.offset = offsetof(bale_linalg_advise_options, reserved)}};
 
-bale_status bale_linalg_advise(bale_array **result, bale_context *context, int64_t m, int64_t k,
+bale_status bale_linalg_advise(bale_results *results, bale_context *context, int64_t m, int64_t k,
                                int64_t n, bale_error *error) {
-    return bale_linalg_advise_with(result, context, m, k, n, NULL, error);
+    return bale_linalg_advise_with(results, context, m, k, n, NULL, error);
 }
 
-bale_status bale_linalg_advise_with(bale_array **result, bale_context *context, int64_t m,
+bale_status bale_linalg_advise_with(bale_results *results, bale_context *context, int64_t m,
                                     int64_t k, int64_t n, const bale_linalg_advise_options *options,
                                     bale_error *error) {
     const bale_typed_call call = {"linalg.advise",
-                                  1,
-                                  {result},
+                                  .results = results,
                                   .context = context,
                                   .parameters = {{"m", BALE_TYPED_INTEGER, &m},
                                                  {"k", BALE_TYPED_INTEGER, &k},

@@ -758,11 +758,12 @@ bale_status bale_ufunc_reduceat_with(bale_array **result, bale_array *a, const c
     return bale_call_typed(&call, error);
 }
 
-bale_status bale_ufunc_at(bale_array **result, bale_array *a, const char *ufunc,
-                          bale_array *positions, bale_array *b, bale_error *error) {
+bale_status bale_ufunc_at(bale_array **places, bale_array **values, bale_array *a,
+                          const char *ufunc, bale_array *positions, bale_array *b,
+                          bale_error *error) {
     const bale_typed_call call = {"ufunc.at",
-                                  1,
-                                  {result},
+                                  2,
+                                  {places, values},
                                   .parameters = {{"a", BALE_TYPED_ARRAY, &a},
                                                  {"ufunc", BALE_TYPED_TEXT, &ufunc},
                                                  {"positions", BALE_TYPED_ARRAY, &positions},
