@@ -185,7 +185,7 @@ def test_outputs_are_dtypes_or_arrays(rng):
         (lambda x: ndimage.label(x * 1j), "must be real"),
         (lambda x: ndimage.binary_fill_holes(x, np.ones((2, 2))), "odd lengths"),
         (lambda x: ndimage.binary_fill_holes(x, origin=1), "origin 0"),
-        (lambda x: ndimage.distance_transform_edt(x, [1, 2, 3]), "one for each of 2 axes"),
+        (lambda x: ndimage.distance_transform_edt(x, [1, 2, 3]), "3 items, but it is for 2 axes"),
         (lambda x: ndimage.distance_transform_edt(x, 0), "positive"),
         (lambda x: ndimage.find_objects(x / 2), "must be integers"),
         (lambda x: ndimage.mean(x, x[:3]), r"labels have shape \(3, 20\)"),

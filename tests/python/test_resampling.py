@@ -123,7 +123,7 @@ def test_only_the_coordinates_that_stay_true_are_kept(rng, tmp_path):
     [
         (lambda x: ndimage.zoom(x, 2), "order 3 are not supported; give order=1"),
         (lambda x: ndimage.zoom(x, -1, order=1), "cannot zoom by -1"),
-        (lambda x: ndimage.zoom(x, (1, 2, 3), order=1), "one for each of 2 axes"),
+        (lambda x: ndimage.zoom(x, (1, 2, 3), order=1), "3 items, but it is for 2 axes"),
         (lambda x: ndimage.shift(x, np.inf, order=1), "from -inf to -inf"),
         (lambda x: ndimage.shift(x, 1, order=1, mode="edge"), "grid-wrap"),
         (lambda x: ndimage.shift(x[0, 0], 1, order=1), "0 axes"),

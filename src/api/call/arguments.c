@@ -218,15 +218,3 @@ int bale_get_axis_or_flatten(bale_invocation *call, bale_array **array) {
         *array = bale_build_ravel(call->in, *array);
     return bale_is_given(call, "axis") ? bale_get_axis(call, "axis", (*array)->shape.ndim) : 0;
 }
-
-void bale_get_per_axis(double *values, bale_invocation *call, const char *name, int ndim,
-                       double otherwise) {
-    bale_array *given = bale_get_optional(call, name);
-    if (given && given->shape.ndim && (given->shape.ndim > 1 || bale_array_size(given) != ndim))
-        BALE_REFUSE(call->in, BALE_ERROR_VALUE,
-                    "%s must be one number, or one for each of %d axes, but has shape %s", name,
-                    ndim, bale_format_shape(&given->shape).text);
-    const double *list = given ? bale_build_values(call->in, given, BALE_FLOAT64) : NULL;
-    for (int axis = 0; axis < ndim; axis++)
-        values[axis] = list ? list[given->shape.ndim ? axis : 0] : otherwise;
-}

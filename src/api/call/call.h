@@ -168,10 +168,6 @@ const bale_dtype *bale_get_dtype(bale_invocation *call, const char *name); /* nu
 int64_t *bale_get_integers(int64_t *count, bale_invocation *call, const char *name);
 bale_extents bale_get_extents(bale_invocation *call, const char *name);
 
-/* One real number for all axes, or one for each. None stands for `otherwise`. */
-void bale_get_per_axis(double *values, bale_invocation *call, const char *name, int ndim,
-                       double otherwise);
-
 int bale_get_axis(bale_invocation *call, const char *name, int ndim);
 
 /* None stands for all. `list`, unless it is null, gets them in their order. */

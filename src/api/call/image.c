@@ -65,6 +65,12 @@ double bale_image_real(const bale_image_call *image, const char *name, int index
     return bale_number_value(bale_as_number(image->in, &item));
 }
 
+void bale_get_per_axis(double *values, bale_invocation *call, const char *name, int ndim) {
+    for (int axis = 0; axis < ndim; axis++)
+        values[axis] =
+            bale_image_real(&(bale_image_call){call, call->in, .count = ndim}, name, axis);
+}
+
 int64_t bale_image_integer(const bale_image_call *image, const char *name, int index) {
     const bale_argument item = bale_image_item(image, name, index);
     return bale_as_integer(image->in, &item);

@@ -1,4 +1,4 @@
-/* The arguments that the filters and the morphology of `ndimage` share. */
+/* The arguments that the functions of `ndimage` share. */
 #ifndef BALE_API_CALL_IMAGE_H
 #define BALE_API_CALL_IMAGE_H
 
@@ -28,6 +28,9 @@ bale_argument bale_image_item(const bale_image_call *image, const char *name, in
 double bale_image_real(const bale_image_call *image, const char *name, int index);
 int64_t bale_image_integer(const bale_image_call *image, const char *name, int index);
 bale_boundary bale_image_boundary(const bale_image_call *image, int index);
+
+/* All values of such a parameter, for `ndim` axes. */
+void bale_get_per_axis(double *values, bale_invocation *call, const char *name, int ndim);
 
 /* The halo of a window of `size` for that index, by the parameters "origin" and "mode". */
 bale_halo bale_image_halo(const bale_image_call *image, int index, int64_t size);

@@ -1,7 +1,7 @@
 /* The functions of `ndimage` that find regions, measure them, and give distances within them. */
 #include "ops/image/regions.h"
 
-#include "api/call/call.h"
+#include "api/call/image.h"
 #include "ops/barrier.h"
 #include "ops/image/measure.h"
 #include "ops/reshape/shapes.h"
@@ -78,7 +78,10 @@ static bale_array *distance_transform(bale_invocation *call) {
     mask = mask->shape.ndim ? mask : bale_build_expand(in, mask, 1);
     const int ndim = mask->shape.ndim;
     double sampling[BALE_MAX_DIMS];
-    bale_get_per_axis(sampling, call, "sampling", ndim, 1);
+    for (int axis = 0; axis < ndim; axis++)
+        sampling[axis] = 1;
+    if (bale_is_given(call, "sampling"))
+        bale_get_per_axis(sampling, call, "sampling", ndim);
     for (int axis = 0; axis < ndim; axis++)
         if (!(sampling[axis] > 0 && isfinite(sampling[axis])))
             BALE_REFUSE(in, BALE_ERROR_VALUE, "the sampling must be positive, not %g",

@@ -1,5 +1,5 @@
 /* The functions of `ndimage` that resample. Each comes down to an affine map. */
-#include "api/call/call.h"
+#include "api/call/image.h"
 #include "graph/convert.h"
 #include "ops/barrier.h"
 #include "ops/image/resample.h"
@@ -57,7 +57,7 @@ static bale_array *zoom(bale_invocation *call) {
     bale_array *array = get_image(call, 1);
     bale_extents shape = array->shape;
     double factors[BALE_MAX_DIMS];
-    bale_get_per_axis(factors, call, "zoom", shape.ndim, NAN);
+    bale_get_per_axis(factors, call, "zoom", shape.ndim);
     const bool by_edges = bale_get_flag(call, "grid_mode");
     bale_affine map = {.linear = 0};
     for (int axis = 0; axis < shape.ndim; axis++) {
@@ -77,7 +77,7 @@ static bale_array *zoom(bale_invocation *call) {
 static bale_array *shift(bale_invocation *call) {
     bale_array *array = get_image(call, 1);
     bale_affine map = {.linear = bale_all_axes(array->shape.ndim)};
-    bale_get_per_axis(map.offset, call, "shift", array->shape.ndim, NAN);
+    bale_get_per_axis(map.offset, call, "shift", array->shape.ndim);
     for (int axis = 0; axis < array->shape.ndim; axis++) {
         map.matrix[axis][axis] = 1;
         map.offset[axis] = -map.offset[axis];
@@ -103,7 +103,7 @@ static bale_array *affine_transform(bale_invocation *call) {
                     "input",
                     bale_format_shape(&matrix->shape).text, shape.ndim, ndim);
     bale_affine map = {.linear = bale_all_axes(ndim)};
-    bale_get_per_axis(map.offset, call, "offset", ndim, 0);
+    bale_get_per_axis(map.offset, call, "offset", ndim);
     const double *entries = bale_build_values(in, matrix, BALE_FLOAT64);
     if (!entries)
         return bale_build_nothing(in);
