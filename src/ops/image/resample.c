@@ -7,11 +7,18 @@
 #include "ops/image/resample.h"
 
 #include "exec/blocking.h"
+#include "graph/convert.h"
+#include "kernel/copy.h"
 #include "plan/pipelined.h"
 
 #include <math.h>
 
-enum { STRETCH = 128, MARGIN = 3 };
+enum {
+    STRETCH = 2 * BALE_STRIP, /* of a row, in elements */
+    MARGIN = 3,               /* that covers the taps, and what folding shifts at an edge */
+    LARGEST_UNIT = 512 * 1024,
+    LARGEST_WINDOW = 4 << 20 /* bytes */
+};
 
 /* An offset in the window that stays negative, whatever those of the other axes add. */
 #define OUTSIDE (-(INT64_C(1) << 56))
@@ -163,15 +170,16 @@ static int axis_to_halve(const resampling *node, const int64_t *count, const int
 }
 
 /* A box for each side of the seams. */
-static bale_status read_window(bale_pipelined_reader *reader, const bale_box *window, double *data,
+static bale_status read_window(bale_pipelined_reader *reader, const bale_box *window, void *data,
                                bale_error *error) {
-    const bale_extents *shape = &reader->pipelined->node->inputs[0]->shape;
+    const bale_array *input = reader->pipelined->node->inputs[0];
+    const bale_extents *shape = &input->shape;
     int64_t sides[BALE_MAX_DIMS], side[BALE_MAX_DIMS] = {0};
     for (int axis = 0; axis < shape->ndim; axis++)
         sides[axis] = 1 + (window->start[axis] + window->count[axis] > shape->length[axis]);
     do {
         bale_region region = bale_box_region(shape->ndim, window);
-        bale_span to = bale_dense_span(data, shape->ndim, window->count, sizeof *data);
+        bale_span to = bale_dense_span(data, shape->ndim, window->count, input->dtype->size);
         for (int axis = 0; axis < shape->ndim; axis++) {
             const int64_t before =
                 bale_min(window->count[axis], shape->length[axis] - window->start[axis]);
@@ -190,7 +198,8 @@ typedef struct sampler {
     int ndim; /* of the input */
     bale_box window;
     int64_t strides[BALE_MAX_DIMS];
-    const double *data;
+    const uint8_t *data;
+    bale_loop *widen, *narrow; /* from the input's dtype to float64, and on to the result's */
     taps *taps;
     bale_axes varying; /* along a row; the others have the taps of one element */
 } sampler;
@@ -224,14 +233,55 @@ static void find_taps(const sampler *self, int axis, const int64_t *index, int64
     }
 }
 
+BALE_INLINE void gather_as(uint8_t *items, const uint8_t *data, const int64_t *offsets,
+                           int64_t count, int64_t size) {
+    for (int64_t i = 0; i < count; i++)
+        memcpy(items + i * size, data + bale_max(offsets[i], 0) * size, (size_t)size);
+}
+
+static void gather(double *values, const sampler *self, const int64_t *offsets, int64_t count) {
+    _Alignas(64) uint8_t items[STRETCH * sizeof(double)];
+    const int size = self->node->array.inputs[0]->dtype->size;
+    size == 1   ? gather_as(items, self->data, offsets, count, 1)
+    : size == 2 ? gather_as(items, self->data, offsets, count, 2)
+    : size == 4 ? gather_as(items, self->data, offsets, count, 4)
+                : gather_as(items, self->data, offsets, count, 8);
+    memset(items + count * size, 0, (size_t)((STRETCH - count) * size));
+    self->widen(values, &(bale_input){items, BALE_STRIP}, (size_t)count);
+    const bale_affine *map = &self->node->map;
+    for (int64_t i = 0; map->mode == BALE_EXTEND_GRID_CONSTANT && i < count; i++)
+        values[i] = offsets[i] < 0 ? map->constant : values[i];
+}
+
+/* Integers are clipped, and their halves go away from zero. Bools are cut towards it. */
+static void store(uint8_t *to, int64_t stride, const sampler *self, double *values, int64_t count) {
+    const bale_dtype *dtype = self->node->array.dtype;
+    if (dtype == BALE_BOOL) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = fabs(values[i]) >= 1;
+    } else if (bale_is_integer(dtype)) {
+        const double limit =
+                         2 * (double)(UINT64_C(1) << (8 * dtype->size - 1 - (dtype->kind == 'i'))),
+                     low = dtype->kind == 'i' ? -limit : 0, high = limit * (1 - 0x1p-53);
+        for (int64_t i = 0; i < count; i++) {
+            const double x = values[i] + copysign(0.5, values[i]);
+            values[i] = x < low ? low : x > high ? high : x;
+        }
+    }
+    _Alignas(64) uint8_t items[STRETCH * sizeof(double)];
+    self->narrow(items, &(bale_input){values, BALE_STRIP}, (size_t)count);
+    bale_copy_span(&(bale_span){to, {stride}}, &(bale_span){items, {dtype->size}}, 1, &count,
+                   dtype->size, false);
+}
+
 /* Adds the term of each corner of the cell that an element lies in. */
 static void interpolate(double *restrict sums, const sampler *self, int64_t count) {
     const bale_affine *map = &self->node->map;
     int64_t corner[BALE_MAX_DIMS] = {0}, sides[BALE_MAX_DIMS], offsets[STRETCH];
-    double terms[STRETCH];
+    _Alignas(64) double terms[STRETCH];
     for (int axis = 0; axis < self->ndim; axis++)
         sides[axis] = 1 + bale_has_axis(map->linear, axis);
-    memset(sums, 0, (size_t)count * sizeof *sums);
+    memset(sums, 0, STRETCH * sizeof *sums);
     do {
         int64_t base = 0;
         memset(offsets, 0, sizeof offsets);
@@ -243,10 +293,9 @@ static void interpolate(double *restrict sums, const sampler *self, int64_t coun
                 for (int64_t i = 0; i < count; i++)
                     offsets[i] += own[i];
         }
-        for (int64_t i = 0; i < count; i++) {
+        for (int64_t i = 0; i < count; i++)
             offsets[i] += base;
-            terms[i] = offsets[i] < 0 ? map->constant : self->data[offsets[i]];
-        }
+        gather(terms, self, offsets, count);
         for (int axis = 0; axis < self->ndim; axis++) {
             const double *weights = self->taps[axis].weight[corner[axis]], weight = *weights;
             if (bale_has_axis(map->linear & self->varying, axis))
@@ -284,11 +333,10 @@ static void sample(sampler *self, const bale_region *region, const bale_span *ta
                     find_taps(self, axis, index, bale_has_axis(self->varying, axis) ? count : 1,
                               region->step[last]);
             stale = moving;
-            double sums[STRETCH];
+            _Alignas(64) double sums[STRETCH];
             interpolate(sums, self, count);
-            uint8_t *to = target->data + bale_offset(last + 1, at, target->strides);
-            for (int64_t i = 0; i < count; i++)
-                memcpy(to + i * target->strides[last], &sums[i], sizeof *sums);
+            store(target->data + bale_offset(last + 1, at, target->strides), target->strides[last],
+                  self, sums, count);
         } while (bale_next_index(last, at, bale_origin, region->count));
     }
 }
@@ -334,9 +382,12 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
         return read_halves(reader, region, target, error);
     uint8_t *scratch = reader->scratch;
     self.taps = bale_carve(&scratch, self.ndim * (int64_t)sizeof *self.taps);
-    self.data = (double *)scratch;
+    self.data = scratch;
+    const bale_kernels *kernels = plan->pipelined.job->kernels;
+    self.widen = kernels->cast[node->inputs[0]->dtype->type][BALE_TYPE_float64];
+    self.narrow = kernels->cast[BALE_TYPE_float64][node->dtype->type];
     bale_c_strides(self.strides, self.ndim, window->count, 1);
-    BALE_TRY(read_window(reader, window, (double *)scratch, error));
+    BALE_TRY(read_window(reader, window, scratch, error));
     sample(&self, region, target);
     return BALE_OK;
 }
@@ -347,11 +398,12 @@ static bale_status plan_resampler(bale_pipelined *pipelined, const bale_box *nee
     bale_op_input *input = pipelined->inputs;
     const int ndim = node->array.shape.ndim, input_ndim = input->program.shape.ndim;
     const int64_t *part = input->program.part.count;
+    const int size = input->program.dtype->size;
     int64_t least = 1, extents[BALE_MAX_DIMS], *unit = pipelined->traits.unit;
     for (int axis = 0; axis < input_ndim; axis++)
         least = bale_size_mul(least, bale_min(part[axis], 2 * MARGIN + 1));
-    self->capacity = bale_clamp(bale_min(bale_job_room(pipelined->job) / 64, 256 * BALE_KIB), least,
-                                bale_volume(input_ndim, part));
+    self->capacity = bale_clamp(bale_min(bale_job_room(pipelined->job) / 4, LARGEST_WINDOW) / size,
+                                least, bale_volume(input_ndim, part));
     bale_traits traits;
     bale_op_input_traits(&traits, input, true);
     const bale_region all = bale_box_region(ndim, needed);
@@ -359,7 +411,7 @@ static bale_status plan_resampler(bale_pipelined *pipelined, const bale_box *nee
     for (;;) {
         estimate(extents, node, unit, traits.unit);
         const int64_t items = bale_volume(ndim, unit);
-        if (items == 1 || (items <= 2 * bale_job_batch(pipelined->job) &&
+        if (items == 1 || (items <= bale_min(LARGEST_UNIT, bale_job_room(pipelined->job) / 32) &&
                            bale_volume(input_ndim, extents) <= self->capacity))
             break;
         const int axis = axis_to_halve(node, unit, all.step, traits.unit);
@@ -368,7 +420,7 @@ static bale_status plan_resampler(bale_pipelined *pipelined, const bale_box *nee
     pipelined->read = read_region;
     pipelined->cost = 1 + ldexp(1.5, __builtin_popcount(node->map.linear));
     pipelined->traits.weight = (int)fmin(4 * pipelined->cost, BALE_FOREIGN_WEIGHT);
-    pipelined->traits.scratch = bale_size_add(bale_size_mul(self->capacity, sizeof(double)),
+    pipelined->traits.scratch = bale_size_add(bale_size_mul(self->capacity, size),
                                               input_ndim * (int64_t)sizeof(taps) + BALE_CARVING);
     bale_access access = bale_op_input_in_boxes(input, extents);
     const double windows =
@@ -387,18 +439,17 @@ static bale_status plan(bale_array **result, bale_job *job, bale_array *node,
 static const bale_kind resampling_kind = {"lazy",
                                           .operation = &(const bale_operation){needs, plan}};
 
-/* Halves go away from zero. Bools are cut towards it. */
-static bale_array *rounded(bale_builder *in, bale_array *values, const bale_dtype *dtype) {
-    if (dtype == BALE_BOOL)
-        values = BALE_UNARY(in, trunc, values);
-    if (!bale_is_integer(dtype))
-        return bale_build_cast(in, values, dtype);
-    const double limit = ldexp(1, 8 * dtype->size - (dtype->kind == 'i'));
-    bale_array *half = BALE_BINARY(in, copysign, bale_build_number(in, bale_float(0.5)), values);
-    values = bale_build(in, BALE_OP_clip, BALE_BINARY(in, add, values, half),
-                        bale_build_number(in, bale_float(dtype->kind == 'i' ? -limit : 0)),
-                        bale_build_number(in, bale_float(nextafter(limit, 0))));
-    return bale_build_cast(in, values, dtype);
+/* The axes of the input on which every coordinate is an integer. */
+static bale_axes whole_axes(const bale_affine *map, int input_ndim, int ndim) {
+    bale_axes axes = 0;
+    for (int axis = 0; axis < input_ndim; axis++) {
+        bool whole = fmod(coordinate(map, axis, ndim, bale_origin), 1) == 0;
+        for (int own = 0; own < ndim; own++)
+            whole &= map->matrix[axis][own] == 0 ||
+                     (fmod(map->matrix[axis][own], 1) == 0 && fmod(map->before[own], 0.5) == 0);
+        axes |= whole ? bale_axis_set(axis) : 0;
+    }
+    return axes;
 }
 
 bale_array *bale_build_resampled(bale_builder *in, bale_array *array, const bale_affine *map,
@@ -416,11 +467,15 @@ bale_array *bale_build_resampled(bale_builder *in, bale_array *array, const bale
                                "the coordinates on axis %d of the input would run from %g to %g",
                                axis, span[0], span[1]);
     }
-    array = bale_build_cast(in, array, BALE_FLOAT64);
-    resampling *self =
-        bale_build_node(in, &resampling_kind, sizeof *self, BALE_FLOAT64, shape, &array, 1);
+    array = bale_build_working(in, array);
+    const bool direct = bale_is_real(dtype) && bale_working_dtype(dtype) == dtype;
+    resampling *self = bale_build_node(in, &resampling_kind, sizeof *self,
+                                       direct ? dtype : BALE_FLOAT64, shape, &array, 1);
     if (!self)
         return bale_build_nothing(in);
     self->map = *map;
-    return rounded(in, &self->array, dtype);
+    /* A weight of zero changes nothing, unless it meets a NaN or an infinity. */
+    if (bale_is_whole(array->dtype) && isfinite(map->constant))
+        self->map.linear &= ~whole_axes(map, array->shape.ndim, shape->ndim);
+    return bale_build_cast(in, &self->array, dtype);
 }

@@ -54,7 +54,7 @@ static bale_status plan_packer(bale_array **result, packer *self, bale_array *no
         traits.unit[last] *= 2;
     int64_t step[BALE_MAX_DIMS], cell[BALE_MAX_DIMS];
     bale_fit_box(step, ndim, all.count, traits.unit, 8 * bale_job_batch(job),
-                 bale_job_room(job) / 3);
+                 job->settings.memory / 16);
     step[last] = bale_min(bale_round_up(step[last], 8), all.count[last]);
     BALE_TRY(bale_op_input_arrange(input, step));
     memcpy(cell, step, sizeof cell);
