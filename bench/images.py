@@ -94,7 +94,7 @@ def row(case: Case, x: np.ndarray) -> list[str]:
     contenders = [
         (getattr(bale.ndimage, case.function), bale.asarray(x)),
         (getattr(scipy.ndimage, case.function), x),
-        (of_dask_image(case.function), slabs),
+        (case.image != "noise" and of_dask_image(case.function), slabs),  # it takes minutes
     ]
     works = [partial(computed, f, array, case) for f, array in contenders if f]
     # SciPy's Gaussian weights have other last bits on some CPUs, and each axis is then truncated.
