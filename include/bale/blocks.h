@@ -9,13 +9,15 @@ BALE_BEGIN_DECLS
 
 #define BALE_MAX_BLOCK_PARAMETERS 128
 
-/* What lies beyond the ends of a b c d. The names and the rules are those of scipy.ndimage. */
+/* What lies beyond the ends of a b c d. The names and the rules are those of scipy.ndimage,
+ * but for the last. */
 typedef enum bale_boundary {
     BALE_BOUNDARY_REFLECT = 0, /* b a | a b c d | d c */
     BALE_BOUNDARY_MIRROR,      /* c b | a b c d | c b */
     BALE_BOUNDARY_NEAREST,     /* a a | a b c d | d d */
     BALE_BOUNDARY_WRAP,        /* c d | a b c d | a b */
-    BALE_BOUNDARY_CONSTANT     /* k k | a b c d | k k */
+    BALE_BOUNDARY_CONSTANT,    /* k k | a b c d | k k */
+    BALE_BOUNDARY_NONE         /*     | a b c d |      The halo ends with the array. */
 } bale_boundary;
 
 BALE_API BALE_MUST_CHECK bale_status bale_parse_boundary(bale_boundary *boundary, const char *name,
@@ -36,9 +38,9 @@ typedef struct bale_typed_data {
 /* One call of a block function. All of it lasts only until the function returns. */
 typedef struct bale_block_call {
     int ndim;
-    const int64_t *shape;         /* of the whole array */
-    const int64_t *start, *count; /* where the block lies in it; it is never empty */
-    const bale_halo *halo;        /* for each axis */
+    const int64_t *shape;         /* of the whole inputs */
+    const int64_t *start, *count; /* where the block lies in them; it is never empty */
+    const bale_halo *halo;        /* for each axis: what this block has of it */
     /* Each input points at the block's first element. Its halo lies around that, so the element at
      * (i, j) is `data[i * strides[0] + j]`, for i from `-halo[0].before` on. */
     const bale_typed_data *inputs;
@@ -48,8 +50,11 @@ typedef struct bale_block_call {
     int parameter_count;
     const bale_dtype *dtype;
     void *output;  /* to be filled in C order; it has no halo */
-    int64_t items; /* the product of `count` */
+    int64_t items; /* the product of `result_count` */
     void *user;
+    /* Where the output lies in the result: as `start` and `count`, unless the shape changes. */
+    int result_ndim;
+    const int64_t *result_start, *result_count;
 } bale_block_call;
 
 /* To fail, it fills `error->message` and returns a code; the call that wanted the elements then
@@ -70,11 +75,19 @@ typedef struct bale_block_options {
     bool serial;                 /* the function must not run on several threads at once */
     void (*release)(void *user); /* called when the result goes; not if the call fails */
     void *user;
-    uint64_t reserved[4]; /* zero */
+
+    /* For a function that changes a block's shape. Each mask has the bit `1 << axis`. */
+    uint32_t drop_axes; /* of the inputs; a block has all of each */
+    uint32_t new_axes;  /* of the result; their length is 1 unless `result_blocks` has another */
+    /* The shape that it gives for a box of `blocks`, or without those for a whole chunk; -1 leaves
+     * an axis as it is. At the end of an axis a shorter block gives its share, rounded up. */
+    const bale_extents *result_blocks;
+    const bale_extents *result_shape; /* where that last block gives another length; else -1 */
+    uint64_t reserved[1];             /* zero */
 } bale_block_options;
 
 /* A lazy array whose blocks come from `function`. The inputs are broadcast to one shape, which is
- * the result's, and keep their dtypes. */
+ * the result's unless the options change it, and keep their dtypes. */
 BALE_API BALE_MUST_CHECK bale_status bale_map_blocks(bale_array **result, bale_context *context,
                                                      bale_block_function *function,
                                                      bale_array *const *inputs, int count,

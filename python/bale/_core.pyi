@@ -63,6 +63,10 @@ def map_blocks(
     blocks: _Shape,
     by_chunk: bool,
     serial: bool,
+    drop_axes: int,
+    new_axes: int,
+    result_blocks: _Shape,
+    result_shape: _Shape,
     /,
 ) -> Handle: ...
 def arange(

@@ -23,10 +23,18 @@ static PyObject *copy_inputs(const bale_block_call *block) {
 static bale_status call_function(const bale_block_call *block, bale_error *error) {
     callback *self = block->user;
     const visit stay = enter_python();
+    int64_t before[BALE_MAX_DIMS] = {0}, padded[BALE_MAX_DIMS] = {0};
+    for (int axis = 0; axis < block->ndim; axis++) {
+        before[axis] = block->halo[axis].before;
+        padded[axis] = before[axis] + block->count[axis] + block->halo[axis].after;
+    }
     take_values(block->output, block->items * (Py_ssize_t)bale_dtype_size(block->dtype),
-                PyObject_CallFunction(self->function, "NNN", copy_inputs(block),
+                PyObject_CallFunction(self->function, "NNNNNN", copy_inputs(block),
                                       from_lengths(block->ndim, block->start),
-                                      from_lengths(block->ndim, block->count)));
+                                      from_lengths(block->ndim, block->count),
+                                      from_lengths(block->ndim, before),
+                                      from_lengths(block->ndim, padded),
+                                      from_lengths(block->result_ndim, block->result_count)));
     return leave_python(stay, self, error);
 }
 
@@ -46,13 +54,17 @@ static int to_halos(PyObject *list, void *out) {
 static PyObject *map_blocks(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *function, *handles, *result = NULL;
-    bale_extents shape;
+    bale_extents shape, result_blocks, result_shape;
     bale_block_options options = {.shape = &shape, .release = release_callback};
     int by_chunk, serial;
-    if (!PyArg_ParseTuple(arguments, "OO!O&O&O&O&O&pp", &function, &PyList_Type, &handles, to_dtype,
-                          &options.dtype, to_extents, &shape, to_halos, options.halo, to_number,
-                          &options.fill, to_extents, &options.blocks, &by_chunk, &serial))
+    if (!PyArg_ParseTuple(arguments, "OO!O&O&O&O&O&ppIIO&O&", &function, &PyList_Type, &handles,
+                          to_dtype, &options.dtype, to_extents, &shape, to_halos, options.halo,
+                          to_number, &options.fill, to_extents, &options.blocks, &by_chunk, &serial,
+                          &options.drop_axes, &options.new_axes, to_extents, &result_blocks,
+                          to_extents, &result_shape))
         return NULL;
+    options.result_blocks = result_blocks.ndim ? &result_blocks : NULL;
+    options.result_shape = result_shape.ndim ? &result_shape : NULL;
     options.by_chunk = by_chunk;
     options.serial = serial;
     const int count = (int)PyList_Size(handles);

@@ -6,7 +6,7 @@
 #include "kinds/dispatch.h"
 
 bale_status bale_parse_boundary(bale_boundary *boundary, const char *name, bale_error *error) {
-    static const char *const names[] = {"reflect", "mirror", "nearest", "wrap", "constant"};
+    static const char *const names[] = {"reflect", "mirror", "nearest", "wrap", "constant", "none"};
     BALE_REQUIRE(boundary, error);
     BALE_REQUIRE(name, error);
     int choice;

@@ -96,6 +96,34 @@ TEST(there_can_be_128_parameters) {
           BALE_ERROR_VALUE, "128 parameters");
 }
 
+/* For each two rows, their sum with the rows around them, and how many those are. */
+static bale_status sum_rows(const bale_block_call *block, bale_error *failure) {
+    (void)failure;
+    const int32_t *x = block->inputs[0].data;
+    int32_t *out = block->output;
+    const int64_t first = -block->halo[0].before, end = block->count[0] + block->halo[0].after;
+    out[0] = 0;
+    for (int64_t i = first * block->strides[0]; i < end * block->strides[0]; i++)
+        out[0] += x[i];
+    out[1] = (int32_t)(end - first);
+    return block->items == 2 && block->result_start[0] == block->start[0] / 2 ? BALE_OK
+                                                                              : BALE_ERROR_VALUE;
+}
+
+TEST(a_function_can_change_the_shape_and_have_no_halo_beyond_the_array) {
+    bale_block_options options = {.halo = {{1, 1, BALE_BOUNDARY_NONE}},
+                                  .blocks = {2, {2, 1}},
+                                  .drop_axes = 1 << 1,
+                                  .new_axes = 1 << 1,
+                                  .result_blocks = &(bale_extents){2, {1, 2}}};
+    bale_array *x = counting(BALE_INT32, SHAPE(5, 2), NULL), *y;
+    OK(bale_map_blocks(&y, context, sum_rows, &x, 1, &options, &error));
+    HOLDS(kept(y), 15, 3, 44, 4, 30, 2);
+    options.new_axes = 1 << 2;
+    FAILS(bale_map_blocks(&y, context, sum_rows, &x, 1, &options, &error), BALE_ERROR_AXIS,
+          "no new axis 2");
+}
+
 TEST(any_allocation_may_fail) {
     bale_array *x = counting(BALE_INT32, SHAPE(10), NULL), *y;
     for (long allowed = 0;; allowed++) {
@@ -119,4 +147,5 @@ TEST(any_allocation_may_fail) {
 
 RUN_TESTS(CASE(a_halo_follows_its_boundary_rule),
           CASE(a_function_without_inputs_generates_and_can_fail), CASE(there_can_be_128_parameters),
+          CASE(a_function_can_change_the_shape_and_have_no_halo_beyond_the_array),
           CASE(any_allocation_may_fail))

@@ -176,6 +176,70 @@ def test_a_chain_of_stencils_takes_linear_work_within_the_budget(rng):
     assert sum(counter.sizes) < 8 * 1.2 * x.size
 
 
+@settings(max_examples=40)
+@given(st.data(), grids, st.sampled_from(["reflect", "mirror", "nearest", "constant"]), seeds)
+def test_by_default_the_functions_own_boundary_rule_holds(data, shape, mode, rng):
+    x = rng.integers(-99, 99, shape)
+    a = bale.asarray(x, **data.draw(layouts(shape)))
+    options = {"weights": rng.integers(-5, 5, [5] * x.ndim), "mode": mode}
+    actual = bale.map_blocks(ndimage.correlate, a, depth=2, **options, **data.draw(cells(shape)))
+    assert_same(actual, ndimage.correlate(x, **options))
+
+
+@pytest.mark.parametrize("boundary", ["none", "reflect"])
+def test_halos_less_than_double_the_work_unless_the_budget_forbids(boundary):
+    a = bale.zeros((40, 200, 512), "uint8", chunks=(1, 200, 512), blocks=(1, 16, 512))
+    for memory, most_work, largest in [("1GB", 2, a.size), ("4MB", 3, 2**18)]:
+        with bale.config(memory=memory, threads=2):
+            counter = Counter()
+            assert not bale.map_blocks(counter, a, depth=8, boundary=boundary).max()
+        assert sum(counter.sizes) < most_work * a.size
+        assert max(counter.sizes) <= largest
+
+
+@settings(max_examples=80)
+@given(st.data(), grids, seeds)
+def test_a_function_can_change_the_shape(data, shape, rng):
+    x = rng.integers(-99, 99, shape)
+    dropped = tuple(data.draw(st.sets(st.integers(0, x.ndim - 1))))
+    kept = [axis for axis in range(x.ndim) if axis not in dropped]
+    added = data.draw(st.integers(0, len(kept)))
+    step, copies = data.draw(st.sampled_from([(1, 1), (2, 1), (3, 1), (1, 2)]))
+
+    def reshape(block):
+        block = block.sum(axis=dropped)[(slice(None, None, step),) * len(kept)]
+        for axis in range(block.ndim):
+            block = block.repeat(copies, axis)
+        return np.stack([block, -block], added)
+
+    blocks = [step * data.draw(st.integers(1 + n // 8, n)) for n in shape]
+    chunks = [-(-min(blocks[axis], shape[axis]) // step) * copies for axis in kept]
+    chunks.insert(added, 2)
+    a = bale.asarray(x, **data.draw(layouts(shape)))
+    actual = bale.map_blocks(
+        reshape, a + 0, blocks=blocks, chunks=chunks, drop_axis=dropped, new_axis=added
+    )
+    expected = reshape(x)
+    key = data.draw(hnp.basic_indices(expected.shape))
+    np.testing.assert_array_equal(actual[key], expected[key])
+    assert_same(actual, expected)
+
+
+def test_other_shapes_go_with_chunks_halos_and_listed_lengths(rng):
+    x = rng.integers(0, 99, (25, 12))
+    a = bale.asarray(x, chunks=(10, 12), blocks=(5, 4))
+    assert_same(bale.map_blocks(lambda b: b[::2], a, chunks=(5, -1)), x[::2])
+    assert_same(bale.map_blocks(lambda b: b[1::2], a, chunks=((5, 5, 2), 12)), x[1::2])
+    assert_same(bale.map_blocks(lambda b: b[..., None], a, new_axis=-1), x[..., None])
+    assert_same(bale.map_blocks(np.sum, a, drop_axis=(0, 1)), x.sum())
+    assert_same(bale.map_blocks(np.sum, a[:0], drop_axis=1, axis=1), x[:0, 0])
+
+    def smooth_sums(block):
+        return ndimage.maximum_filter1d(block.sum(axis=0), 5)
+
+    assert_same(bale.map_blocks(smooth_sums, a, drop_axis=0, depth=2), smooth_sums(x))
+
+
 def test_operands_are_snapshots_and_blocks_are_copies():
     a, kept = bale.arange(5).compute(), []
 
@@ -237,6 +301,10 @@ def test_the_function_may_use_bale_and_may_be_serial():
         ({"depth": 1, "boundary": "constant", "cval": np.nan}, ValueError, "beyond the boundary"),
         ({"blocks": (0, 1)}, ValueError, "positive length"),
         ({"blocks": (1, 1), "by_chunk": True}, ValueError, "not both"),
+        ({"chunks": (0, 1)}, ValueError, "positive length"),
+        ({"chunks": ((1, 2), 4)}, ValueError, "must be equal"),
+        ({"chunks": ((2, 2), 4)}, ValueError, "do not make the length 4"),
+        ({"drop_axis": 2}, np.exceptions.AxisError, "axis 2"),
         ({"shape": (5,)}, ValueError, "broadcast"),
     ],
 )
@@ -250,8 +318,9 @@ def test_wrong_options_fail_where_they_are_written(options, error, words):
     [
         (np.sqrt, {}, TypeError, "gave float64.*dtype="),
         (np.sum, {}, ValueError, r"shape \(\) for \(3, 4\)"),
+        (lambda block: block[1:-1], {"depth": {0: 1}}, ValueError, "unless boundary="),
         (lambda block: None, {}, TypeError, "returned None"),
-        (np.abs, {"depth": 2**39}, MemoryError, "budget"),
+        (np.abs, {"depth": 2**39, "boundary": "wrap"}, MemoryError, "budget"),
     ],
 )
 def test_wrong_results_are_named(function, options, error, words):

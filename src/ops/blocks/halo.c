@@ -17,7 +17,7 @@ static stretch stretch_at(int64_t at, int64_t end, int64_t length, bale_boundary
     if (at >= 0 && at < length)
         return (stretch){at, 1, bale_min(end, length) - at};
     const int64_t most = (at < 0 ? bale_min(end, 0) : end) - at;
-    if (boundary == BALE_BOUNDARY_CONSTANT)
+    if (boundary == BALE_BOUNDARY_CONSTANT || boundary == BALE_BOUNDARY_NONE)
         return (stretch){CONSTANT, 0, most};
     if (boundary == BALE_BOUNDARY_NEAREST || length == 1)
         return (stretch){at < 0 ? 0 : length - 1, 0, most};
@@ -53,6 +53,18 @@ bale_box bale_halo_sources(const bale_box *box, const bale_halo *halo, const bal
         sources.count[axis] = high - low + 1;
     }
     return sources;
+}
+
+void bale_halo_within(bale_halo *own, const bale_halo *halo, const bale_box *box,
+                      const bale_extents *shape) {
+    for (int axis = 0; axis < shape->ndim; axis++) {
+        own[axis] = halo[axis];
+        if (halo[axis].boundary != BALE_BOUNDARY_NONE)
+            continue;
+        own[axis].before = bale_min(halo[axis].before, box->start[axis]);
+        own[axis].after =
+            bale_min(halo[axis].after, shape->length[axis] - box->start[axis] - box->count[axis]);
+    }
 }
 
 int64_t bale_halo_extents(int64_t *extents, int ndim, const int64_t *count, const bale_halo *halo) {

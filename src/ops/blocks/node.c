@@ -1,12 +1,10 @@
-/* Makes the node of a block function, and chooses its cells. */
+/* Makes the node of a block function. */
 #include "ops/blocks/blocks.h"
 
 #include "base/memory.h"
 #include "base/number.h"
 #include "graph/arrange.h"
 
-/* Elements: up to this size, blocks are joined to make their halos count for less. */
-#define JOINED_ITEMS (128 * BALE_KIB)
 #define MOST_HALO (INT64_C(1) << 40)
 
 static void destroy(bale_array *array) {
@@ -29,7 +27,7 @@ static bale_status check_axis(const bale_block_options *options, int axis, int n
     if (axis >= ndim && (halo->before || halo->after))
         return BALE_FAIL(error, BALE_ERROR_AXIS, "axis %d has a halo, but the array has %d axes",
                          axis, ndim);
-    if ((unsigned)halo->boundary > BALE_BOUNDARY_CONSTANT)
+    if ((unsigned)halo->boundary > BALE_BOUNDARY_NONE)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown boundary rule %d", halo->boundary);
     const int64_t side = options->blocks.length[axis];
     if (options->blocks.ndim &&
@@ -44,6 +42,8 @@ static bale_status check_options(const bale_block_options *options, int ndim, ba
         BALE_TRY(check_axis(options, axis, ndim, error));
     if (options->by_chunk && options->blocks.ndim)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "give either blocks or by_chunk, not both");
+    if (options->result_shape && !options->result_blocks)
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "result_shape needs result_blocks");
     if ((unsigned)options->parameter_count > BALE_MAX_BLOCK_PARAMETERS)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the limit is %d parameters, not %d",
                          BALE_MAX_BLOCK_PARAMETERS, options->parameter_count);
@@ -94,67 +94,7 @@ static bale_status store_fills(bale_block_node *self, bale_error *error) {
     return BALE_OK;
 }
 
-/* The axis along which a longer cell would spare the most; or -1. A halo costs the whole blocks
- * that it touches, and a cell that is thinner than its halo grows however large it is. */
-static int axis_to_join(const int64_t *cell, const int64_t *block, const bale_block_node *self) {
-    const bale_extents *shape = &self->array.shape;
-    const bool has_room = 2 * bale_volume(shape->ndim, cell) <= JOINED_ITEMS;
-    int best = -1;
-    double most = 0.2;
-    for (int axis = 0; axis < shape->ndim; axis++) {
-        const bale_halo *halo = &self->options.halo[axis];
-        const double waste = (double)(bale_round_up(halo->before, block[axis]) +
-                                      bale_round_up(halo->after, block[axis])) /
-                             (double)cell[axis];
-        if (cell[axis] < shape->length[axis] && waste > most &&
-            (has_room || cell[axis] < halo->before + halo->after)) {
-            best = axis;
-            most = waste;
-        }
-    }
-    return best;
-}
-
-static void lay_out(bale_block_node *self, const bale_layout *model) {
-    const bale_extents *shape = &self->array.shape, *blocks = &self->options.blocks;
-    int64_t chunk[BALE_MAX_DIMS] = {0}, cell[BALE_MAX_DIMS] = {0};
-    const int64_t *sides = blocks->ndim             ? blocks->length
-                           : self->options.by_chunk ? model->chunk
-                                                    : model->block;
-    memcpy(cell, sides, (size_t)shape->ndim * sizeof *cell);
-    for (int axis; sides == model->block && (axis = axis_to_join(cell, sides, self)) >= 0;)
-        cell[axis] = cell[axis] < model->chunk[axis] ? bale_min(2 * cell[axis], model->chunk[axis])
-                                                     : 2 * cell[axis];
-    self->layout = *model;
-    self->array.layout = &self->layout;
-    if (memcmp(cell, model->block, (size_t)shape->ndim * sizeof *cell) == 0)
-        return;
-    for (int axis = 0; axis < shape->ndim; axis++) {
-        cell[axis] =
-            cell[axis] < 0 ? shape->length[axis] : bale_min(cell[axis], shape->length[axis]);
-        chunk[axis] = blocks->ndim ? cell[axis] : bale_max(cell[axis], model->chunk[axis]);
-    }
-    bale_layout_foreign(&self->layout, shape, chunk, cell);
-}
-
-static bale_status choose_cells(bale_block_node *self, bale_error *error) {
-    const bale_array *array = &self->array;
-    for (int i = 0; i < self->input_count; i++) {
-        if (array->inputs[i]->layout) {
-            lay_out(self, array->inputs[i]->layout);
-            return BALE_OK;
-        }
-    }
-    bale_settings settings;
-    bale_layout usual;
-    bale_context_settings(&settings, array->context);
-    BALE_TRY(bale_layout_choose(&usual, &settings, &array->shape, array->dtype->size,
-                                &(bale_storage){0}, NULL, NULL, error));
-    lay_out(self, &usual);
-    return BALE_OK;
-}
-
-static bale_status describe_result(bale_extents *shape, const bale_dtype **dtype,
+static bale_status describe_inputs(bale_extents *shape, const bale_dtype **dtype,
                                    bale_array *const *inputs, int count,
                                    const bale_block_options *options, bale_error *error) {
     if (!count && (!options->shape || !options->dtype))
@@ -182,29 +122,37 @@ bale_array *bale_build_blocks(bale_builder *in, bale_block_function *function,
     bale_extents shape;
     const bale_dtype *dtype;
     bale_array **spread = bale_build_memory(in, count + 1L, sizeof *spread);
-    if (!BALE_STEP(in, describe_result(&shape, &dtype, inputs, count, options, in->error)))
+    if (!BALE_STEP(in, describe_inputs(&shape, &dtype, inputs, count, options, in->error)))
         return bale_build_nothing(in);
-    if (bale_volume(shape.ndim, shape.length) == 0)
-        return bale_build_full(in, dtype, &shape, bale_int(0));
     for (int i = 0; i < count; i++)
         spread[i] =
             bale_build_broadcast(in, bale_build_cast(in, inputs[i], inputs[i]->dtype), &shape);
     if (!count)
         *spread = bale_build_full(in, BALE_BOOL, &shape, bale_int(0));
+    bale_block_grid grid;
+    if (!BALE_STEP(in,
+                   bale_choose_cells(&grid, in->context, spread, count, dtype, options, in->error)))
+        return bale_build_nothing(in);
+    if (bale_volume(grid.result.ndim, grid.result.length) == 0)
+        return bale_build_full(in, dtype, &grid.result, bale_int(0));
+    if (bale_volume(shape.ndim, shape.length) == 0)
+        return BALE_REFUSE(in, BALE_ERROR_VALUE, "it cannot drop an empty axis of the shape %s",
+                           bale_format_shape(&shape).text);
     bale_block_node *self =
-        bale_build_node(in, &kind, sizeof *self, dtype, &shape, spread, bale_max(count, 1));
+        bale_build_node(in, &kind, sizeof *self, dtype, &grid.result, spread, bale_max(count, 1));
     if (!self)
         return bale_build_nothing(in);
+    self->grid = grid;
+    self->array.layout = &self->grid.layout;
     self->function = function;
     self->input_count = count;
     self->options = *options;
-    self->options.shape = NULL;
+    self->options.shape = self->options.result_blocks = self->options.result_shape = NULL;
     self->options.parameters = NULL;
     self->options.release = NULL;
     pthread_mutex_init(&self->lock, NULL);
     return BALE_STEP(in, copy_parameters(self, options, in->error)) &&
-                   BALE_STEP(in, store_fills(self, in->error)) &&
-                   BALE_STEP(in, choose_cells(self, in->error))
+                   BALE_STEP(in, store_fills(self, in->error))
                ? &self->array
                : bale_build_nothing(in);
 }
