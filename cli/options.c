@@ -22,6 +22,7 @@ typedef enum option_id {
     RATE,
     ZARR_FORMAT,
     SHARDS,
+    LEVELS,
     FOLDER,
     NO_SYNC,
     FORCE,
@@ -91,6 +92,7 @@ static const struct {
     [ZARR_FORMAT] = {"--zarr-format", NULL, "N", TAKES_STORAGE, "for Zarr: 2, or by default 3"},
     [SHARDS] = {"--shards", NULL, "N,N,...", TAKES_STORAGE,
                 "for Zarr: the shape of a file of chunks"},
+    [LEVELS] = {"--levels", NULL, "N", TAKES_STORAGE, "for OME-Zarr: the resolutions of a pyramid"},
     [FOLDER] = {"--no-contiguous", NULL, NULL, TAKES_STORAGE,
                 "make a folder with a file for each chunk"},
     [NO_SYNC] = {"--no-sync", NULL, NULL, TAKES_STORAGE, "do not wait for the disk"},
@@ -199,6 +201,13 @@ static bale_status parse_count(int *count, const char *text, int most, bale_erro
         return fail(error, BALE_ERROR_VALUE, "'%s' is not a number from 1 to %d", text, most);
     *count = (int)value;
     return BALE_OK;
+}
+
+static bale_status parse_levels(bale_storage *storage, const char *text, bale_error *error) {
+    int count = 0;
+    const bale_status status = parse_count(&count, text, 32, error);
+    storage->levels = count;
+    return status;
 }
 
 static bale_status parse_positive(double *number, const char *text, bale_error *error) {
@@ -369,6 +378,8 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         return parse_count(&out->storage.zarr_format, value, 3, error);
     case SHARDS:
         return parse_shards(&out->storage, value, error);
+    case LEVELS:
+        return parse_levels(&out->storage, value, error);
     case SIZE:
         return parse_extents(&out->size, value, error);
     case RANGE:

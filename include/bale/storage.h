@@ -92,7 +92,10 @@ typedef struct bale_storage {
     /* For Zarr, which has no blocks: a chunk decodes whole, and a shard is a file of chunks. */
     int zarr_format;               /* 2 or 3; 0 for that of the group, or else 3 */
     int32_t shards[BALE_MAX_DIMS]; /* a multiple of `chunks` on each axis; zeros for none */
-    uint64_t reserved[7];          /* zero */
+    /* Writes an OME-Zarr pyramid of so many resolutions, the array's own among them. 0 is one for a
+     * path that ends in .ome.zarr, and otherwise plain Zarr. */
+    int64_t levels;
+    uint64_t reserved[6]; /* zero */
 } bale_storage;
 
 /* Bounds in bytes; 0 for none. A maximum always holds, a minimum where the shape allows. */

@@ -73,6 +73,7 @@ def save(path: Path, x: Any, *, append_dim: str | None = None, **storage: Unpack
     A group, an xarray Dataset, or a mapping of names to arrays, makes a .bale file or a Zarr group;
     the first and the last also a .npz or a .safetensors file. "era.bale::t" adds a member.
     A .tif is a cloud-optimized GeoTIFF if the array is a map, and otherwise a stack for ImageJ.
+    A .ome.zarr is an image with `levels` resolutions, and a .ome.tif one with a single one.
     An array's coordinates go with it. With `append_dim`, `x` is appended along that dimension to
     what the path has, if anything.
 

@@ -42,6 +42,7 @@ class Encoding(TypedDict, total=False):
     rate: float | None
     zarr_format: int | None
     shards: ShapeLike | None
+    levels: int | None
 
 
 class StorageKeywords(Encoding, total=False):
@@ -71,6 +72,7 @@ class Storage(NamedTuple):
     rate: float = 0
     zarr_format: int = 0
     shards: tuple[int, ...] = ()
+    levels: int = 0
 
 
 def to_shape(shape: Any) -> tuple[int, ...]:
@@ -100,6 +102,7 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "blocks": to_shape,
     "shards": to_shape,
     "zarr_format": _positive,
+    "levels": _positive,
     "path": to_path,
     "filters": _filters,
     **dict.fromkeys(("level", "keep_bits", "tolerance", "precision", "rate"), _positive),

@@ -134,7 +134,8 @@ static PyObject *pin(PyObject *module, PyObject *handles) {
     PyObject *result = NULL;
     if (valid) {
         bale_error error;
-        const bale_status status = bale_pin(arrays + count, arrays, count, &error);
+        bale_status status; /* finding labels may read from a server */
+        WITHOUT_GIL(status = bale_pin(arrays + count, arrays, count, &error));
         result = succeeded(status, &error) ? to_handles(arrays + count, count) : NULL;
         for (Py_ssize_t i = 0; i < count; i++)
             bale_release(arrays[count + i]);

@@ -49,11 +49,11 @@ int to_storage(PyObject *object, void *out) {
     const char *codec, *path, *favor, *filters, *split;
     int overwrite, contiguous, sync, dictionary;
     bale_error error;
-    if (!PyArg_ParseTuple(object, "siO&O&ypppszspididiO&", &codec, &storage->level, to_extents,
-                          &storage->chunks, to_extents, &storage->blocks, &path, &overwrite,
-                          &contiguous, &sync, &favor, &filters, &split, &dictionary,
-                          &storage->keep_bits, &storage->tolerance, &storage->precision,
-                          &storage->rate, &storage->zarr_format, to_shards, storage->shards))
+    if (!PyArg_ParseTuple(
+            object, "siO&O&ypppszspididiO&n", &codec, &storage->level, to_extents, &storage->chunks,
+            to_extents, &storage->blocks, &path, &overwrite, &contiguous, &sync, &favor, &filters,
+            &split, &dictionary, &storage->keep_bits, &storage->tolerance, &storage->precision,
+            &storage->rate, &storage->zarr_format, to_shards, storage->shards, &storage->levels))
         return 0;
     storage->path = *path ? path : NULL;
     storage->overwrite = overwrite;

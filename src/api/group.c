@@ -3,6 +3,7 @@
 
 #include "api/group_labels.h"
 #include "api/lineage/lineage.h"
+#include "api/pyramid.h"
 #include "array/attribute_types.h"
 #include "array/json.h"
 #include "base/context.h"
@@ -352,6 +353,10 @@ bale_status bale_group_pin(bale_group **pinned, bale_group *group, bale_error *e
 }
 
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error) {
+    bale_path finest;
+    BALE_TRY(bale_group_finest_level(&finest, group, error));
+    if (*finest.text)
+        return bale_group_get(array, NULL, group, finest.text, error);
     bale_names names = {0};
     bale_status status = bale_group_members(&names, group, error);
     const char *only = NULL;

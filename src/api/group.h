@@ -53,7 +53,8 @@ bale_status bale_group_array(bale_array **array, bale_group *group, const char *
 bale_status bale_group_describe(bale_group *group, const char *name, bale_attributes *attributes,
                                 bale_error *error);
 
-/* Its only array, apart from coordinates. If it has several, the error lists them. */
+/* Its only array, apart from coordinates and an image's coarser levels. If it has several, the
+ * error lists them. */
 bale_status bale_group_only_array(bale_array **array, bale_group *group, bale_error *error);
 
 /* `bale_open` or `bale_open_any`, for one of many files that share `spool` and `holdings`. It has

@@ -3,6 +3,7 @@
 #include "api/group_labels.h"
 
 #include "api/outputs.h"
+#include "api/pyramid.h"
 #include "array/attribute_types.h"
 #include "array/chunked.h"
 #include "array/overlay.h"
@@ -187,7 +188,9 @@ static bale_status save_only_array(bale_group *group, const bale_driver *driver,
     bale_builder in = {group->context, .error = error};
     bale_names names = {0};
     const char *name = NULL;
+    bale_path finest = {""};
     if (driver && driver->can & BALE_FORMAT_BLOCKS &&
+        BALE_STEP(&in, bale_group_finest_level(&finest, group, error)) && !*finest.text &&
         BALE_STEP(&in, bale_group_members_as_added(&names, group, error)))
         bale_build_note(&in, bale_group_data_variable(&name, &names, group, error));
     if (bale_build_ok(&in) && !(name && save_embedding(&in, group, &names, name, storage)) &&
@@ -219,6 +222,10 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
         return save_only_array(group, driver, &storage, error);
     bale_saving saving;
     bale_saving_start(&saving, group->context, &storage, error);
+    if (bale_saves_group_as_pyramid(&saving, group)) {
+        BALE_TRY(bale_saving_finish(NULL, &saving));
+        return save_only_array(group, driver, &storage, error);
+    }
     return save_members(&saving, group, options);
 }
 

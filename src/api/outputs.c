@@ -5,10 +5,12 @@
  *     a.b2nd                    an array that has its coordinates in an attribute
  *     a.csv                     a table that has them in its first columns and its header
  *     a.tif                     a map or a stack, with its place or the size of its pixels
+ *     a.ome.zarr                an image, with its axes and coarser levels
  *     a.npy                     its values */
 #include "api/outputs.h"
 
 #include "api/lineage/lineage.h"
+#include "api/pyramid.h"
 #include "array/flat.h"
 #include "array/repository.h"
 #include "base/memory.h"
@@ -187,7 +189,9 @@ static void add_members(job *self, const bale_saving *first) {
 
 static void open_saved(bale_saving *saving) {
     const bool is_tree = saving->driver->can & BALE_FORMAT_TREE;
-    const char *member = saving->items->name ? saving->items[1].name : saving->member;
+    const char *member = saving->member;
+    if (saving->items->name)
+        member = bale_build_format(&saving->in, "%s%s%s", member, *member ? "/" : "", saving->items[1].name);
     const bool writable = saving->driver->can & BALE_FORMAT_CHANGES && (is_tree || !saving->store);
     const bale_open_options options = {writable, saving->storage.no_sync,
                                        .name = is_tree ? NULL : member, .as_stored = true};
@@ -235,6 +239,8 @@ static void add_all(job *self) {
                                      in->error);
         else
             bale_saving_start(&savings[i], in->context, output->storage, in->error);
+        if (bale_build_ok(&savings[i].in) && bale_saves_pyramid(&savings[i]))
+            bale_add_pyramid(&savings[i], output);
         bale_build_note(in, savings[i].in.status);
     }
     for (int i = 0; bale_build_ok(in) && i < self->count; i++)
@@ -252,6 +258,8 @@ static bale_status attempt(bale_array **results, job *self) {
     add_all(self);
     if (bale_build_ok(in))
         bale_build_note(in, bale_saving_run(self->savings, self->started));
+    for (int i = 0; bale_build_ok(in) && i < self->count; i++)
+        bale_build_note(in, bale_list_label_image(&self->savings[i]));
     for (int i = 0; results && bale_build_ok(in) && i < self->count; i++)
         bale_build_note(in, make_result(&self->savings[i], &self->outputs[i]));
     for (int i = self->started - 1; i >= 0; i--)

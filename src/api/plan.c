@@ -1,5 +1,6 @@
 /* Computing several arrays together, and asking what that would take. */
 #include "api/outputs.h"
+#include "api/pyramid.h"
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "format/saving.h"
@@ -15,6 +16,10 @@ static bale_status explain_outputs(bale_explanation *explanation, const bale_out
     for (; status == BALE_OK && started < count; status = savings[started++].in.status) {
         bale_saving *saving = &savings[started];
         bale_saving_start(saving, context, outputs[started].storage, error);
+        if (bale_build_ok(&saving->in) && bale_saves_pyramid(saving)) {
+            bale_add_pyramid(saving, &outputs[started]);
+            continue;
+        }
         const bale_state state = bale_build_ok(&saving->in) && saving->driver->images
                                      ? bale_output_as_image(&saving->in, saving, &outputs[started])
                                      : outputs[started].state;

@@ -28,6 +28,9 @@ bale_status bale_require_flags(const bale_driver *driver, unsigned can, bale_err
 
 bale_status bale_require_storage(const bale_driver *driver, const bale_storage *storage,
                                  bale_error *error) {
+    if (storage->levels && !(driver->can & BALE_FORMAT_SHARDS))
+        return BALE_FAIL(error, BALE_ERROR_VALUE, "%s has no levels; save as .ome.zarr",
+                         title_of(driver));
     if (storage->zarr_format || storage->shards[0])
         BALE_TRY(bale_require_flags(driver, BALE_FORMAT_SHARDS, error));
     if (driver->can & BALE_FORMAT_CHUNKS)

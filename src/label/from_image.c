@@ -43,30 +43,39 @@ static bool put_centres(bale_builder *in, bale_labelled *array, const bale_attri
     return true;
 }
 
-static void put_band_texts(bale_builder *in, bale_labelled *array, int64_t count, const char *name,
-                           const char *attribute) {
-    json_object *list = bale_attribute_value(in, array->data.attributes, attribute);
+bool bale_put_texts(bale_builder *in, bale_labelled *array, int axis, const char *name,
+                    json_object *list) {
+    const int64_t count = array->data.values->shape.length[axis];
     const bale_dtype *dtype;
     int width = 1;
     if (!list || bale_json_length(list) != count)
-        return;
+        return false;
     for (size_t i = 0; i < (size_t)count; i++)
         width =
             (int)bale_max(width, json_object_get_string_len(json_object_array_get_idx(list, i)));
     uint8_t *items = bale_build_memory(in, count, 4 * (size_t)width);
     if (!BALE_STEP(in, bale_parse_dtype(&dtype, bale_build_format(in, "U%d", width), in->error)))
-        return;
+        return false;
     for (int64_t i = 0; i < count; i++) {
         json_object *item = json_object_array_get_idx(list, (size_t)i);
         const bale_string text = {(const uint8_t *)json_object_get_string(item),
                                   (size_t)json_object_get_string_len(item)};
         if (text.size && bale_recode(&(size_t){0}, items + i * dtype->size, (size_t)dtype->size,
                                      BALE_UTF32, text, BALE_UTF8, i, NULL) != BALE_OK)
-            return;
+            return false;
     }
     bale_put_coordinate(
-        in, array, &(bale_coordinate){{name, bale_build_list(in, dtype, items, count), {"band"}}});
-    drop(in, array, attribute);
+        in, array,
+        &(bale_coordinate){
+            {name, bale_build_list(in, dtype, items, count), {array->data.dims[axis]}}});
+    return true;
+}
+
+static void move_texts(bale_builder *in, bale_labelled *array, int axis, const char *name,
+                       const char *attribute) {
+    if (bale_put_texts(in, array, axis, name,
+                       bale_attribute_value(in, array->data.attributes, attribute)))
+        drop(in, array, attribute);
 }
 
 /* They count from 1, as in GDAL. */
@@ -77,8 +86,8 @@ static void put_bands(bale_builder *in, bale_labelled *array) {
     const int64_t count = array->data.values->shape.length[axis];
     bale_array *numbers = BALE_WITH(in, add, bale_build_counter(in, count, 0, 1), 1);
     bale_put_coordinate(in, array, &(bale_coordinate){{"band", numbers, {"band"}}});
-    put_band_texts(in, array, count, "band_name", "band_names");
-    put_band_texts(in, array, count, "band_unit", "band_units");
+    move_texts(in, array, axis, "band_name", "band_names");
+    move_texts(in, array, axis, "band_unit", "band_units");
 }
 
 static void drop_place(bale_builder *in, bale_labelled *array) {
@@ -135,6 +144,24 @@ static void calibrate(bale_builder *in, bale_labelled *array, int axis, char dim
     bale_put_coordinate(in, array, &(bale_coordinate){named});
 }
 
+static void label_stack(bale_builder *in, bale_labelled *array) {
+    static const char *const signs[] = {"PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ",
+                                        "VoxelSizeX", "TimeIncrement"};
+    bool calibrated = false;
+    for (int i = 0; i < BALE_COUNT(signs); i++)
+        calibrated |= bale_attributes_find(array->data.attributes, signs[i]) != NULL;
+    for (const char *dim = "TZYX"; calibrated && *dim; dim++) {
+        const int axis = bale_find_dim(&array->data, (char[]){*dim, 0});
+        if (axis >= 0)
+            calibrate(in, array, axis, *dim);
+    }
+    const int channels = bale_find_dim(&array->data, "C");
+    if (channels >= 0 && !bale_index_of(array, channels))
+        move_texts(in, array, channels, "C", BALE_CHANNEL_NAMES);
+    else if (channels >= 0)
+        drop(in, array, BALE_CHANNEL_NAMES);
+}
+
 bale_labelled bale_labelled_from_image(bale_builder *in, const bale_labelled *array) {
     bale_labelled result = *array;
     const bale_attributes *attributes = array->data.attributes;
@@ -155,14 +182,8 @@ bale_labelled bale_labelled_from_image(bale_builder *in, const bale_labelled *ar
         }
     } else if (bale_read_transform(t, in, attributes)) {
         place(in, &result, t);
-    } else if (bale_attributes_find(attributes, "PhysicalSizeX") ||
-               bale_attributes_find(attributes, "VoxelSizeX") ||
-               bale_attributes_find(attributes, "TimeIncrement")) {
-        for (const char *dim = "TZYX"; *dim; dim++) {
-            const int axis = bale_find_dim(&array->data, (char[]){*dim, 0});
-            if (axis >= 0)
-                calibrate(in, &result, axis, *dim);
-        }
+    } else {
+        label_stack(in, &result);
     }
     return result;
 }

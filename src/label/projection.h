@@ -30,9 +30,20 @@ bale_labelled bale_labelled_spelled_out(bale_builder *in, const bale_labelled *a
 /* For an array as it is opened: turns those into coordinates, such as y, x and spatial_ref. */
 bale_labelled bale_labelled_from_image(bale_builder *in, const bale_labelled *array);
 
-/* The reverse, which leaves no coordinates. A map gets north up, and a stack ImageJ's order.
- * The values are only rearranged, so they may be stored numbers, with their attributes. They are
- * numbers, and have at least two axes. */
+/* Adds a coordinate along an axis from a list of texts. False, and nothing, unless that has an item
+ * for each element. */
+bool bale_put_texts(bale_builder *in, bale_labelled *array, int axis, const char *name,
+                    struct json_object *list);
+
+/* Each element of a coordinate, and text without Python's escapes; null after a failure. */
+const char **bale_spell_coordinate(bale_builder *in, const bale_named *named);
+
+/* Which of BALE_STACK_AXES an axis is, by its name or its coordinate; -1 if neither tells. */
+int bale_stack_slot(bale_builder *in, const bale_labelled *array, int axis);
+
+/* The reverse of `bale_labelled_from_image`, which leaves no coordinates. A map gets north up, and
+ * a stack ImageJ's order. The values are only rearranged, so they may be stored numbers, with their
+ * attributes. They are numbers, and have at least two axes. */
 bale_named bale_labelled_as_image(bale_builder *in, const bale_labelled *array);
 
 #endif

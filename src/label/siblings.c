@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "convention/convention.h"
 #include "format/driver.h"
+#include "label/multiscales.h"
 #include "store/options.h"
 
 bale_state bale_build_state(bale_builder *in, bale_state state) {
@@ -198,19 +199,45 @@ static bale_dataset *dataset_of(bale_builder *in, siblings *self) {
     return bale_build_ok(in) ? self->dataset : NULL;
 }
 
-/* Those of the nearest group that has any. */
-static bale_attributes *global_attributes(bale_builder *in, bale_dataset *dataset,
-                                          const char *path) {
+/* Those of the nearest group that has any. Sets `*rest` to the path within that group. */
+static bale_attributes *global_attributes(const char **rest, bale_builder *in,
+                                          bale_dataset *dataset, const char *path) {
     for (size_t length = strlen(path); length > 0 && dataset->type->attributes;) {
         length = folder_length(path, length);
         bale_attributes *found = NULL;
         bale_error cause;
         const char *group = bale_build_format(in, "%.*s", (int)length, path);
         if (tolerate(in, dataset->type->attributes(&found, dataset, group, &cause), &cause) &&
-            (found = bale_build_attributes(in, found)) && found->count)
+            (found = bale_build_attributes(in, found)) && found->count) {
+            *rest = path + length + (length > 0);
             return found;
+        }
     }
     return NULL;
+}
+
+/* For a level of an OME-Zarr image, whose group may have another between itself and the array. */
+static bool label_as_level(bale_builder *in, bale_labelled *array, bale_dataset *dataset,
+                           const char *path) {
+    for (const char *rest = path, *above = path; *above && !dataset->repository;) {
+        bale_attributes *group = global_attributes(&rest, in, dataset, above);
+        if (!group)
+            break;
+        const size_t length = (size_t)(rest - above);
+        if (bale_ome_zarr_format(group))
+            return bale_label_level(in, array, group, path + length);
+        above = bale_build_format(in, "%.*s", (int)(length - (length > 0)), path);
+    }
+    return false;
+}
+
+/* Looking further costs requests, so it takes a sign: attributes of OME in the group, or a name
+ * such as programs give levels, "0", "s0" or "scale0/image". */
+static bool may_be_level(const bale_attributes *group, const char *path) {
+    const char *name = bale_member_name(path);
+    name += *name == 's';
+    return bale_ome_zarr_format(group) || strstr(path, "scale") ||
+           (*name && !name[strspn(name, "0123456789")]);
 }
 
 static void resolve(bale_labelled *array, bale_builder *in, bale_labeller *labeller) {
@@ -225,8 +252,10 @@ static void resolve(bale_labelled *array, bale_builder *in, bale_labeller *label
         const bale_finder finder =
             self->live ? (bale_finder){find_kept, self} : bale_finder_of(self->dataset);
         array->data.name = bale_build_format(in, "%s", bale_member_name(self->path));
-        array->global = global_attributes(in, self->dataset, self->path);
-        bale_follow_links(in, array, &finder, self->path);
+        array->global = global_attributes(&(const char *){NULL}, in, self->dataset, self->path);
+        if (!may_be_level(array->global, self->path) ||
+            !label_as_level(in, array, self->dataset, self->path))
+            bale_follow_links(in, array, &finder, self->path);
     }
     const char *name = array->data.name;
     if (name && (!strcmp(name, BALE_LONE_ARRAY) || !strcmp(name, "__xarray_dataarray_variable__")))
@@ -312,9 +341,22 @@ static bool wants_labeller(const bale_array *array) {
     return bale_is_variable(array) && bale_has_links(bale_variable_known(array).attributes);
 }
 
+/* In Zarr 2, a level has no attributes of its own that would tell. */
+static bool is_bare_level(bale_array *array, bale_dataset *dataset, const char *path) {
+    if (!bale_is_variable(array) || !(bale_format_flags(dataset->type->format) & BALE_FORMAT_TREE))
+        return false;
+    bale_builder in = {array->context};
+    bale_attributes *root = NULL;
+    bale_labelled level = bale_unlabelled(bale_variable_known(array).version);
+    (void)dataset->type->attributes(&root, dataset, "", NULL);
+    const bool found = may_be_level(root, path) && label_as_level(&in, &level, dataset, path);
+    bale_attributes_release(root);
+    return bale_build_finish(NULL, &in, NULL) != BALE_OK || found;
+}
+
 bale_status bale_label_member(bale_array **array, bale_dataset *dataset, const char *path,
                               bale_error *error) {
-    if (!wants_labeller(*array))
+    if (!wants_labeller(*array) && !is_bare_level(*array, dataset, path))
         return BALE_OK;
     siblings *self = new_siblings(*array, path, 0, error);
     if (self)
@@ -324,7 +366,9 @@ bale_status bale_label_member(bale_array **array, bale_dataset *dataset, const c
 
 bale_status bale_label_lone(bale_array **array, const char *location,
                             const bale_open_options *options, bale_error *error) {
-    if (!wants_labeller(*array))
+    const char *member = location ? strstr(location, ".zarr/") : NULL;
+    if (!wants_labeller(*array) &&
+        !(member && bale_is_variable(*array) && may_be_level(NULL, member)))
         return BALE_OK;
     const bale_state known = bale_variable_known(*array);
     const bale_driver *driver = bale_driver_named(known.version->kind->name);

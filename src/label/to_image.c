@@ -42,8 +42,7 @@ static bool is_among(const char *word, const char *words) {
     return false;
 }
 
-/* Each element of a coordinate, and text without Python's escapes; null after a failure. */
-static const char **spell(bale_builder *in, const bale_named *named) {
+const char **bale_spell_coordinate(bale_builder *in, const bale_named *named) {
     if (!bale_is_text(named->values->dtype)) {
         const bale_label_text_list texts = bale_texts_of(in, named);
         return texts.count ? texts.items : NULL;
@@ -67,7 +66,7 @@ static const char **spell(bale_builder *in, const bale_named *named) {
 /* A number alone would not say what it is, so it becomes "level=850". */
 static void set_band_texts(image *self, const char *attribute, const bale_named *named) {
     bale_builder *in = self->in;
-    const char **texts = spell(in, named);
+    const char **texts = bale_spell_coordinate(in, named);
     const bool bare =
         bale_is_text(named->values->dtype) || bale_read_dates(&(bale_times){0}, in, named);
     json_object *list = set(self, attribute, json_object_new_array());
@@ -88,7 +87,7 @@ static void put_scalars(image *self) {
         const char *name = strcmp(named->name, "band_name") == 0   ? "long_name"
                            : strcmp(named->name, "band_unit") == 0 ? "units"
                                                                    : named->name;
-        const char **text = spell(self->in, named);
+        const char **text = bale_spell_coordinate(self->in, named);
         if (text && !bale_json_get(self->attributes, name))
             set(self, name, new_text(*text));
     }
@@ -243,21 +242,20 @@ static void make_map(image *self, bale_plane plane) {
 
 enum { FRAMES, SLICES, CHANNELS, ROWS, COLUMNS, COLOURS, SLOTS };
 
-/* By its name or its coordinate; -1 if neither tells. */
-static int slot_of(image *self, int axis) {
+int bale_stack_slot(bale_builder *in, const bale_labelled *array, int axis) {
     static const char *const names[] = {"t\0time\0frame\0frames\0", "z\0slice\0slices\0depth\0",
                                         "c\0channel\0channels\0band\0s\0rgb\0", "y\0row\0rows\0",
                                         "x\0column\0columns\0"};
-    const bale_array *values = self->array.data.values;
-    const char *dim = self->array.data.dims[axis];
-    if (values->dtype == BALE_UINT8 && length_of(self, axis) == 3 && values->shape.ndim > 2 &&
+    const bale_array *values = array->data.values;
+    const char *dim = array->data.dims[axis];
+    if (values->dtype == BALE_UINT8 && values->shape.length[axis] == 3 && values->shape.ndim > 2 &&
         (is_among(dim, "s\0rgb\0") || (!dim && axis == values->shape.ndim - 1)))
         return COLOURS;
     for (int slot = 0; slot < BALE_COUNT(names); slot++)
         if (is_among(dim, names[slot]))
             return slot;
-    const bale_coordinate *index = bale_index_of(&self->array, axis);
-    const bale_axis_role role = index ? bale_role_of(self->in, &index->named) : BALE_ROLE_OTHER;
+    const bale_coordinate *index = bale_index_of(array, axis);
+    const bale_axis_role role = index ? bale_role_of(in, &index->named) : BALE_ROLE_OTHER;
     return role == BALE_ROLE_TIME ? FRAMES : role == BALE_ROLE_VERTICAL ? SLICES : -1;
 }
 
@@ -267,7 +265,7 @@ static bool assign_slots(int axes[SLOTS], image *self) {
     const int ndim = self->array.data.values->shape.ndim;
     int rest[BALE_MAX_DIMS], left = 0;
     for (int axis = 0; axis < ndim; axis++) {
-        const int slot = slot_of(self, axis);
+        const int slot = bale_stack_slot(self->in, &self->array, axis);
         *(slot >= 0 && axes[slot] < 0 ? &axes[slot] : &rest[left++]) = axis;
     }
     for (int slot = COLUMNS; slot >= ROWS; slot--)
@@ -331,6 +329,9 @@ static void make_stack(image *self) {
         if (axes[slot] < 0)
             continue;
         put_step(self, axes[slot], *letters[slot]);
+        const bale_coordinate *index = bale_index_of(&self->array, axes[slot]);
+        if (slot == CHANNELS && index)
+            set_band_texts(self, BALE_CHANNEL_NAMES, &index->named);
         order[count] = axes[slot];
         dims[count++] = letters[slot];
     }
@@ -356,8 +357,9 @@ static void refuse_placeless(image *self, const bale_plane *plane) {
 
 bale_named bale_labelled_as_image(bale_builder *in, const bale_labelled *array) {
     /* The coordinates decide, whatever was copied into the attributes. */
-    static const char *const stale[] = {BALE_TRANSFORM, BALE_GEO_KEYS, BALE_GEO_DOUBLES,
-                                        BALE_GEO_TEXTS, "crs_wkt",     "epsg"};
+    static const char *const stale[] = {BALE_TRANSFORM,    BALE_GEO_KEYS, BALE_GEO_DOUBLES,
+                                        BALE_GEO_TEXTS,    "crs_wkt",     "epsg",
+                                        BALE_CHANNEL_NAMES};
     image self = {in, *array, .valid = true};
     bale_attributes *attributes = NULL;
     if (!BALE_STEP(in, bale_attributes_to_object(&self.attributes, in->context,

@@ -1,6 +1,7 @@
 """TIFF, against tifffile and Pillow."""
 
 import struct
+import zlib
 
 import bale
 import numpy as np
@@ -221,6 +222,37 @@ def test_signed_samples_and_floats_of_odd_sizes(tmp_path):
 
     assert_same(opened("fff8007ff0", 12, 2), np.int16([[-1, -2048, 2047]]))
     assert_same(opened("00003f 0080c0 00007f", 24, 3), np.float32([[1, -3, np.inf]]))
+
+
+@pytest.mark.parametrize("order", ["<", ">"])
+@pytest.mark.parametrize("compression", [1, 8])
+def test_integers_of_every_depth(tmp_path, rng, order, compression):
+    for bits in range(2, 65):
+        values = rng.integers(0, 2**bits, (3, 5), "uint64").astype(np.min_scalar_type(2**bits - 1))
+        if bits == 8 * values.itemsize:
+            data = values.astype(values.dtype.newbyteorder(order)).tobytes()
+        else:
+            planes = values[..., None] >> np.arange(bits, dtype=values.dtype)[::-1] & 1
+            data = np.packbits(planes.reshape(3, -1), axis=1).tobytes()
+        data = zlib.compress(data) if compression == 8 else data
+        tags = {256: 5, 257: 3, 258: bits, 259: compression, 262: 1, 273: 98, 279: len(data)}
+        header = struct.pack(order + "2sHIH", b"II" if order == "<" else b"MM", 42, 8, len(tags))
+        entries = b"".join(struct.pack(order + "HHII", code, 4, 1, x) for code, x in tags.items())
+        (tmp_path / f"{bits}.tif").write_bytes(header + entries + bytes(4) + data)
+        assert_same(bale.open(tmp_path / f"{bits}.tif"), values)
+
+
+@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("kind", ["imagej", "ome"])
+def test_pages_cut_from_a_stack_keep_their_pixel_size(tmp_path, kind, count):
+    values, options = counting(2, 3, 8, 9), {"resolution": (4, 4), "photometric": "minisblack"}
+    facts = {"axes": "TZYX", "unit": "um", "PhysicalSizeX": 0.25}
+    tifffile.imwrite(tmp_path / "a.tif", values, metadata=facts, **options, **{kind: True})
+    pages, text = values.reshape(6, 8, 9)[:count], tifffile.tiffcomment(tmp_path / "a.tif")
+    tifffile.imwrite(tmp_path / "b.tif", pages, description=text, metadata=None, **options)
+    cut = bale.open(tmp_path / "b.tif")
+    assert_same(cut, pages.squeeze())
+    assert_same(cut.coords["X"], np.arange(9) * 0.25)
 
 
 @pytest.mark.parametrize("options", [{}, {"imagej": True}, {"ome": True}, {"truncate": True}])

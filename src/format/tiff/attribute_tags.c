@@ -6,29 +6,17 @@
 #include "base/number_text.h"
 #include "format/tiff/gdal.h"
 #include "format/tiff/tags.h"
+#include "format/tiff/xml.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* GDAL escapes the text of an item twice. XML has no way to spell most control characters. */
-static void escape(FILE *xml, const char *text, bool twice) {
-    static const char special[] = "&<>\"";
-    static const char *const entities[] = {"amp", "lt", "gt", "quot"};
-    for (; *text; text++) {
-        const char *found = strchr(special, *text);
-        if (found)
-            fprintf(xml, "&%s%s;", twice ? "amp;" : "", entities[found - special]);
-        else
-            fputc((uint8_t)*text < ' ' && !strchr("\t\n\r", *text) ? ' ' : *text, xml);
-    }
-}
 
 static void put_of_band(FILE *xml, int64_t band, const char *name, const char *role,
                         const char *text) {
     if (!text || !*text)
         return;
     fprintf(xml, "  <Item name=\"%s\" sample=\"%lld\" role=\"%s\">", name, (long long)band, role);
-    escape(xml, text, true);
+    bale_xml_escape(xml, text, true);
     fputs("</Item>\n", xml);
 }
 
@@ -66,9 +54,9 @@ static bool put_item(FILE *xml, const char *name, json_object *value) {
         json_object_put(back);
     }
     fputs("  <Item name=\"", xml);
-    escape(xml, name, false);
+    bale_xml_escape(xml, name, false);
     fputs("\">", xml);
-    escape(xml, text ? text : "", true);
+    bale_xml_escape(xml, text ? text : "", true);
     fputs("</Item>\n", xml);
     return text;
 }

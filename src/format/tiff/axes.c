@@ -1,6 +1,7 @@
 #include "format/tiff/axes.h"
 
 #include "base/memory.h"
+#include "convention/image.h"
 #include "format/tiff/microscopes.h"
 #include "format/tiff/samples.h"
 
@@ -186,8 +187,13 @@ bale_status bale_tiff_find_axes(bale_tiff_stack *stack, bale_tiff_directory *dir
         BALE_TRY(bale_tiff_read_imagej_steps(attributes, description_in(attributes), error));
     if (stack->count == 1 && planes_of(axes) > 1)
         BALE_TRY(find_further_planes(stack, directory, description_in(attributes), error));
-    if (!stack->run && (!axes->described || planes_of(axes) != stack->count))
-        *axes = (bale_tiff_axes){{stack->count > 1, {stack->count}}};
+    if (!stack->run && (!axes->described || planes_of(axes) != stack->count)) {
+        /* What was cut from a stack still has rows and columns of a known size. */
+        *axes = bale_json_get(attributes, bale_step_attribute('X'))
+                    ? bale_tiff_named_axes("I", &stack->count, &stack->page)
+                    : (bale_tiff_axes){{stack->count > 1, {stack->count}}};
+        axes->described = false;
+    }
 
     const bale_tiff_page *page = &stack->page;
     if (!stack->run && stack->count == 1 && page->photometric != PHOTOMETRIC_YCBCR &&

@@ -193,6 +193,8 @@ static bale_status find(bale_tiff_contents *contents, walk *self, bale_table *so
         if (!self->listed[i].taken)
             BALE_TRY(list_below(self, i, error));
     BALE_TRY(add_alike(contents, self, sorts, error));
+    if (contents->count && !contents->images->facts)
+        contents->images->facts = json_object_get(contents->unplaced);
     if (contents->count)
         return BALE_OK;
     /* A file of overviews alone stands for its largest, which come first. */
@@ -223,5 +225,7 @@ void bale_tiff_contents_free(bale_tiff_contents *self) {
         json_object_put(image->facts);
     }
     bale_free(self->images);
+    json_object_put(self->unplaced);
     self->images = NULL;
+    self->unplaced = NULL;
 }

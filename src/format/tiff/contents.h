@@ -14,6 +14,7 @@ typedef struct bale_tiff_image {
 typedef struct bale_tiff_contents {
     bale_tiff_image *images;
     int64_t count;
+    json_object *unplaced; /* the facts of OME's only image, if the file lacks planes of it */
 } bale_tiff_contents;
 
 /* A directory, while the contents are found. */

@@ -41,17 +41,7 @@ static bale_status read_attributes(builder *self) {
     BALE_TRY(bale_tiff_directory_read(directory, *self->stack.offsets, self->error));
     const bool rgb = bale_tiff_decodes_to_rgb(&self->client, &self->stack.page);
     BALE_TRY(bale_tiff_read_tags(&self->attributes, directory, self->error));
-    BALE_TRY(bale_tiff_find_axes(&self->stack, directory, self->attributes, self->error));
-    BALE_TRY(bale_tiff_add_page_tags(self->attributes, directory, &self->stack, self->error));
     bool valid = true;
-    if (rgb) {
-        bale_json_set(self->attributes, "PhotometricInterpretation",
-                      json_object_new_int(PHOTOMETRIC_RGB), &valid);
-        json_object_object_del(self->attributes, "ReferenceBlackWhite");
-    }
-    if (self->sidecars->auxiliary)
-        bale_json_set(self->attributes, "PAMDataset",
-                      json_object_new_string(self->sidecars->auxiliary), &valid);
     if (self->image->facts) { /* threads share these, so they are copied */
         json_object_iter fact;
         json_object_object_foreachC(self->image->facts, fact) {
@@ -60,6 +50,16 @@ static bale_status read_attributes(builder *self) {
             bale_json_set(self->attributes, fact.key, copy, &valid);
         }
     }
+    BALE_TRY(bale_tiff_find_axes(&self->stack, directory, self->attributes, self->error));
+    BALE_TRY(bale_tiff_add_page_tags(self->attributes, directory, &self->stack, self->error));
+    if (rgb) {
+        bale_json_set(self->attributes, "PhotometricInterpretation",
+                      json_object_new_int(PHOTOMETRIC_RGB), &valid);
+        json_object_object_del(self->attributes, "ReferenceBlackWhite");
+    }
+    if (self->sidecars->auxiliary)
+        bale_json_set(self->attributes, "PAMDataset",
+                      json_object_new_string(self->sidecars->auxiliary), &valid);
     return bale_allocated(valid, self->error);
 }
 

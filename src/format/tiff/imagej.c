@@ -1,6 +1,8 @@
 /* A stack as ImageJ writes it: the first directory, whose description has the axes, then all the
  * planes one after another, and then a directory for each further page. ImageJ reads no BigTIFF.
- * Beyond 4 GiB it takes the planes without those directories, as tifffile and bale do. */
+ * Beyond 4 GiB it takes the planes without those directories, as tifffile and bale do.
+ *
+ * An OME-TIFF has the same layout with another description, and is a BigTIFF where it must be. */
 #include "format/tiff/writer.h"
 
 #include "array/flat.h"
@@ -11,31 +13,30 @@
 
 #include <math.h>
 
-enum { WORD = 4, MAX_DESCRIPTION = 1024, MAX_PAGES = 1 << 20, PAGES_AT_ONCE = 256 };
+enum { MAX_DESCRIPTION = 1024, MAX_PAGES = 1 << 20, PAGES_AT_ONCE = 256 };
 
-/* ImageJ has integers of 8, 16 and 32 bits but no int8, and float32. */
+/* ImageJ has integers of 8, 16 and 32 bits but no int8, and float32. OME also has int8 and
+ * float64. */
 static bale_array *as_readable(bale_tiff_writer *self) {
     static const bale_refusal lossy = {
         BALE_ERROR_VALUE, "ImageJ reads no numbers of 64 bits, and 32 do not hold these exactly; "
                           "give the dtype float32 to round them, or their own for other programs"};
+    static const bale_refusal lossy_in_ome = {
+        BALE_ERROR_VALUE, "OME-TIFF has no integers of 64 bits, and 32 do not hold these"};
     bale_builder *in = self->in;
     bale_array *values = self->values;
     const bale_dtype *dtype = values->dtype;
+    if (self->is_ome && (dtype == BALE_INT8 || dtype == BALE_FLOAT64))
+        return values;
     if (dtype == BALE_INT8)
         return bale_build_cast(in, values, BALE_INT16);
-    if (dtype->size < 8 || self->saving->storage.dtype)
+    if (dtype->size < 8 || (self->saving->storage.dtype && !self->is_ome))
         return values;
     bale_array *narrow = bale_build_cast(in, values, bale_dtype_find(dtype->kind, 4));
     bale_array *kept = BALE_BINARY(in, equal, bale_build_cast(in, narrow, dtype), values);
     if (dtype->kind == 'f')
         kept = BALE_BINARY(in, logical_or, kept, BALE_UNARY(in, isnan, values));
-    return bale_build_require(in, narrow, kept, &lossy);
-}
-
-static double step_of(const bale_tiff_writer *self, char dim) {
-    double step = 0;
-    bale_json_doubles(&step, 1, bale_json_get(self->attributes, bale_step_attribute(dim)), 0);
-    return isnormal(step) && step > 0 ? step : 0;
+    return bale_build_require(in, narrow, kept, self->is_ome ? &lossy_in_ome : &lossy);
 }
 
 /* In ASCII and on one line, as ImageJ spells it. */
@@ -61,7 +62,7 @@ static void describe_unit(char *text, const bale_tiff_writer *self, const char *
 static void describe_step(char *text, const bale_tiff_writer *self, const char *key,
                           const char *unit_key, char dim) {
     char digits[BALE_MAX_NUMBER_TEXT];
-    const double step = step_of(self, dim);
+    const double step = bale_tiff_step(self, dim);
     bale_number_to_text(digits, BALE_FLOAT64, &step);
     if (step > 0 && key)
         bale_text_append(text, MAX_DESCRIPTION, "%s=%s\n", key, digits);
@@ -115,8 +116,8 @@ static void describe(bale_tiff_writer *self) {
     describe_step(text, self, "spacing", "zunit", 'Z');
     describe_step(text, self, "finterval", "tunit", 'T');
     bale_tiff_put_text(&self->tags, TIFFTAG_IMAGEDESCRIPTION, text);
-    put_resolution(self, TIFFTAG_XRESOLUTION, step_of(self, 'X'));
-    put_resolution(self, TIFFTAG_YRESOLUTION, step_of(self, 'Y'));
+    put_resolution(self, TIFFTAG_XRESOLUTION, bale_tiff_step(self, 'X'));
+    put_resolution(self, TIFFTAG_YRESOLUTION, bale_tiff_step(self, 'Y'));
 }
 
 static void put_strips(bale_tiff_ifd *ifd, int64_t rows, int64_t count, const int64_t *offsets,
@@ -130,7 +131,8 @@ static void put_strips(bale_tiff_ifd *ifd, int64_t rows, int64_t count, const in
 static int64_t start_of(const bale_tiff_writer *self, int64_t strips) {
     bale_tiff_ifd first = self->tags;
     put_strips(&first, 1, strips, &strips, &strips); /* only their counts matter */
-    return bale_round_up(bale_tiff_header_size(WORD) + bale_tiff_ifd_size(&first, WORD), 64);
+    return bale_round_up(bale_tiff_header_size(self->word) + bale_tiff_ifd_size(&first, self->word),
+                         64);
 }
 
 /* Strips are all as high, so that none has padding. */
@@ -161,9 +163,12 @@ void bale_tiff_begin_stack(bale_tiff_writer *self) {
                     bale_format_shape(&shape).text);
     if (!bale_build_ok(in))
         return;
+    /* The margin is for directories, and for data that grows when it is compressed. */
+    const int64_t size = bale_size_mul(pages_of(self), page_size(self) + BALE_KIB);
+    self->word = self->is_ome && size > UINT32_MAX - UINT32_MAX / 16 ? 8 : 4;
     bale_tiff_put_storage(&self->tags, self, &shape);
     bale_tiff_put_attributes(self);
-    describe(self);
+    (self->is_ome ? bale_tiff_describe_as_ome : describe)(self);
     if (self->storage.codec != BALE_CODEC_NONE || self->storage.keep_bits ||
         self->storage.tolerance != 0) {
         fill_strips(self);
@@ -188,7 +193,7 @@ static void store_page(uint8_t *bytes, bale_tiff_ifd ifd, const bale_tiff_writer
                   first = page * all->per_page;
     put_strips(&ifd, all->rows, all->per_page, all->offsets ? all->offsets + first : &start,
                all->offsets ? all->sizes + first : &size);
-    bale_tiff_store_ifd(bytes, &ifd, WORD, offset, next);
+    bale_tiff_store_ifd(bytes, &ifd, self->word, offset, next);
 }
 
 static void write_directories(bale_tiff_writer *self, const strips *all, int64_t end) {
@@ -197,10 +202,14 @@ static void write_directories(bale_tiff_writer *self, const strips *all, int64_t
     bale_tiff_ifd later = {0};
     bale_tiff_put_storage(&later, self, &self->values->shape);
     put_strips(&later, 1, all->per_page, &end, &end);
-    const int64_t size = bale_tiff_ifd_size(&later, WORD), header = bale_tiff_header_size(WORD);
+    const int64_t size = bale_tiff_ifd_size(&later, self->word),
+                  header = bale_tiff_header_size(self->word);
     int64_t pages = pages_of(self);
     end = bale_round_up(end, 2);
-    if (pages > MAX_PAGES || end + (pages - 1) * size > UINT32_MAX) {
+    if (pages > MAX_PAGES || (self->word == 4 && end + (pages - 1) * size > UINT32_MAX)) {
+        if (self->is_ome)
+            BALE_REFUSE(in, BALE_ERROR_VALUE,
+                        "an OME-TIFF has at most 2^20 pages; save it as .ome.zarr");
         if (all->offsets)
             BALE_REFUSE(in, BALE_ERROR_VALUE,
                         "a stack beyond 4 GiB or 2^20 pages must be stored plain; use the codec "
@@ -211,7 +220,7 @@ static void write_directories(bale_tiff_writer *self, const strips *all, int64_t
     uint8_t *bytes = bale_build_memory(in, room, 1);
     if (!bytes)
         return;
-    bale_tiff_store_header(bytes, WORD, header);
+    bale_tiff_store_header(bytes, self->word, header);
     store_page(bytes + header, self->tags, self, all, 0, header, pages > 1 ? end : 0);
     bale_build_note(in, bale_file_write(file, bytes, all->start, 0, in->error));
     for (int64_t first = 1; first < pages && bale_build_ok(in); first += PAGES_AT_ONCE) {

@@ -5,11 +5,13 @@
  *         <TiffData IFD="4" FirstC="0" PlaneCount="2"/> ...
  *
  * is an array (C, Z, Y, X) whose first two planes are the pages 4 and 5. An image that lacks
- * planes, or has some in other files, is not made, and its pages remain a plain stack. */
+ * planes, or has some in other files, is not made, and its pages remain a plain stack, which
+ * keeps the size of its pixels. */
 #include "format/tiff/contents.h"
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "convention/image.h"
 #include "format/tiff/axes.h"
 #include "format/tiff/xml.h"
 
@@ -20,12 +22,14 @@ typedef struct parser {
     int64_t count;
     int64_t allowance; /* of planes still to place, so that false claims take no time */
     char uuid[64];     /* the file's own */
+    int64_t images;    /* that the description has had so far */
 
     /* The present image. */
     bool valid;
     char names[4];
     int64_t lengths[3], planes; /* `planes` is 0 until its first TiffData */
     int64_t samples;
+    bool has_names; /* of channels */
     int64_t *pages; /* for each plane, its index plus one */
     json_object *facts;
 } parser;
@@ -34,8 +38,10 @@ static bale_status start_image(parser *self, const bale_xml_element *element, ba
     const char *order = bale_xml_get(element, "DimensionOrder");
     self->valid = strlen(order) == 5 && strncmp(order, "XY", 2) == 0 && strchr(order, 'Z') &&
                   strchr(order, 'C') && strchr(order, 'T');
+    self->images++;
     self->planes = 0;
     self->samples = 1;
+    self->has_names = false;
     for (int axis = 0; self->valid && axis < 3; axis++) {
         self->names[axis] = order[4 - axis];
         self->lengths[axis] =
@@ -54,6 +60,18 @@ static bale_status start_image(parser *self, const bale_xml_element *element, ba
                                              : bale_json_number(bale_float(number)),
                       &stored);
     }
+    return bale_allocated(stored, error);
+}
+
+/* A channel without a name has an empty one, if any other has a name. */
+static bale_status add_channel(parser *self, const bale_xml_element *element, bale_error *error) {
+    json_object *names = bale_json_get(self->facts, BALE_CHANNEL_NAMES);
+    bool stored = true;
+    if (!names)
+        names = bale_json_set(self->facts, BALE_CHANNEL_NAMES, json_object_new_array(), &stored);
+    bale_json_append(names, json_object_new_string(bale_xml_get(element, "Name")), &stored);
+    self->has_names |= *bale_xml_get(element, "Name") != '\0';
+    self->samples = bale_xml_count(element, "SamplesPerPixel", 1);
     return bale_allocated(stored, error);
 }
 
@@ -109,6 +127,8 @@ static bale_status end_image(parser *self, bale_error *error) {
     self->valid = false;
     BALE_TRY(bale_tiff_add_image(self->contents, context, error));
     bale_tiff_image *image = &self->contents->images[self->contents->count - 1];
+    if (!self->has_names)
+        json_object_object_del(self->facts, BALE_CHANNEL_NAMES);
     image->facts = self->facts;
     self->facts = NULL;
     for (int64_t i = 0; i < self->planes; i++)
@@ -127,7 +147,7 @@ static bale_status start(void *user, const bale_xml_element *element, bale_error
     if (!self->valid)
         return BALE_OK;
     if (strcmp(name, "Channel") == 0)
-        self->samples = bale_xml_count(element, "SamplesPerPixel", 1);
+        BALE_TRY(add_channel(self, element, error));
     if (strcmp(name, "TiffData") == 0 && !self->planes)
         BALE_TRY(count_planes(self, error));
     if (strcmp(name, "TiffData") == 0)
@@ -154,6 +174,10 @@ bale_status bale_tiff_add_ome_images(bale_tiff_contents *contents, bale_file *fi
     parser self = {contents, file, listed, count, 16 * count + BALE_MIB};
     const bale_status status = bale_xml_parse(file->context, description, start, end, &self, error);
     bale_free(self.pages);
+    if (self.facts && self.images == 1) {
+        json_object_object_del(self.facts, BALE_CHANNEL_NAMES);
+        contents->unplaced = json_object_get(self.facts);
+    }
     json_object_put(self.facts);
     return status == BALE_ERROR_CORRUPT ? BALE_OK : status;
 }

@@ -35,9 +35,9 @@ bale_status bale_tiff_dtype(const bale_dtype **dtype, const bale_tiff_page *page
 }
 
 /* Integers start with their highest bit. libtiff has put other numbers into the machine's order. */
-static uint64_t take_bits(const uint8_t *row, int64_t index, int bits, bool integer) {
+static uint64_t take_bits(const uint8_t *row, int64_t index, int bits, bool packed) {
     const int64_t start = index * bits, end = start + bits;
-    if (!integer)
+    if (!packed)
         return bale_load_le(row + start / 8, (size_t)bits / 8);
     bale_int128 value = 0;
     for (int64_t at = start / 8; at * 8 < end; at++)
@@ -56,7 +56,7 @@ static double float24(uint64_t bits) {
 
 /* Each row starts at a byte. Going from the end overwrites nothing that is still to be read. */
 void bale_tiff_widen(uint8_t *data, const bale_tiff_page *page, const bale_dtype *dtype,
-                     int64_t rows, int64_t width) {
+                     int64_t rows, int64_t width, bool reversed) {
     if (page->bits == 8 * dtype->size)
         return;
     const int parts = dtype->kind == 'c' ? 2 : 1, bits = page->bits / parts, spare = 64 - bits;
@@ -69,7 +69,7 @@ void bale_tiff_widen(uint8_t *data, const bale_tiff_page *page, const bale_dtype
         for (int64_t i = width - 1; bits == 1 && i >= 0; i--)
             to[i] = from[i / 8] >> (7 - i % 8) & 1;
         for (int64_t i = width - 1; bits > 1 && i >= 0; i--) {
-            const uint64_t value = take_bits(from, i, bits, part->kind != 'f');
+            const uint64_t value = take_bits(from, i, bits, part->kind != 'f' && !reversed);
             const int64_t with_sign = (int64_t)(value << spare) >> spare;
             if (part->kind == 'f')
                 bale_store_real(to + i * part->size, part,

@@ -10,9 +10,10 @@
 bale_status bale_tiff_dtype(const bale_dtype **dtype, const bale_tiff_page *page,
                             bale_error *error);
 
-/* Widens decoded rows of `width` samples in place, if they are narrower than `dtype`. */
+/* Widens decoded rows of `width` samples in place, if they are narrower than `dtype`. With
+ * `reversed`, integers start with their lowest byte. */
 void bale_tiff_widen(uint8_t *data, const bale_tiff_page *page, const bale_dtype *dtype,
-                     int64_t rows, int64_t width);
+                     int64_t rows, int64_t width, bool reversed);
 
 /* Adds the axes of a page, or of one of its pieces: at most four. */
 void bale_tiff_add_page_axes(bale_extents *shape, const bale_tiff_page *page, bool piece);

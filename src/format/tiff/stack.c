@@ -13,6 +13,7 @@ typedef struct stack {
     bale_file *file;
     bale_tiff_page page;
     bale_codec codec;
+    bool reversed; /* the bytes of each integer, once it is decoded */
     int64_t run;
     int64_t pieces;   /* of a page */
     bale_value empty; /* what a piece that was left out holds */
@@ -52,9 +53,6 @@ static bale_status prepare_page(bale_tiff_client *client, const bale_tiff_page *
     if (across != 1 || down != 1)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "it has subsampled colours outside JPEG, which bale lacks");
-    if (page->bits == 24 && page->format != SAMPLEFORMAT_IEEEFP && client->directory.big_endian)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "it has big-endian integers of 24 bits, on whose bytes programs disagree");
     if (compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "it has LogLuv colours, which bale lacks");
     return BALE_OK;
@@ -134,7 +132,7 @@ static bale_status read_piece(reader *self, int64_t chunk, bale_block *found, ba
                               array->run + (chunk / strips * page->height + top) * row_bytes, error)
                         : decode(&absent, self, chunk, rows * row_bytes, error));
     if (!absent)
-        bale_tiff_widen(self->piece, page, dtype, rows, width);
+        bale_tiff_widen(self->piece, page, dtype, rows, width, array->reversed);
     *found = absent
                  ? bale_constant_block(&array->empty, dtype)
                  : (bale_block){self->piece, (int32_t)(rows * width * dtype->size), BALE_BLOCK_RAW};
@@ -234,6 +232,17 @@ static bale_codec codec_of(const bale_tiff_client *client) {
                                                                           : BALE_CODEC_OTHER;
 }
 
+/* Integers of 24 bits start with their highest byte, as those of any odd size do, but libtiff
+ * reverses them in a big-endian file. GDAL alone makes up for that when it writes. */
+static bool is_reversed(const bale_tiff_directory *directory, const bale_tiff_page *page) {
+    static const int of_gdal[] = {BALE_TIFF_GEO_KEYS, BALE_TIFF_TIEPOINT, BALE_TIFF_TRANSFORMATION,
+                                  BALE_TIFF_GDAL_METADATA, BALE_TIFF_GDAL_NODATA};
+    bool reversed = page->bits == 24 && directory->big_endian;
+    for (int i = 0; i < BALE_COUNT(of_gdal); i++)
+        reversed &= !bale_tiff_find(directory, of_gdal[i]);
+    return reversed;
+}
+
 static bale_status lay_out(bale_layout *layout, bale_extents *shape, const bale_tiff_page *page,
                            const bale_dtype *dtype, bale_error *error) {
     bale_extents piece = bale_shape_reduced(shape, bale_all_axes(shape->ndim));
@@ -280,6 +289,7 @@ bale_status bale_tiff_stack_new(bale_array **array, bale_tiff_client *client,
     self->file = bale_file_retain(file);
     self->page = page;
     self->codec = codec_of(client);
+    self->reversed = is_reversed(&client->directory, &page);
     self->run = pages->run;
     self->pieces = layout.chunk_count / planes;
     self->empty = *empty;

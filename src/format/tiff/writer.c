@@ -74,6 +74,8 @@ void bale_tiff_begin(bale_saving *saving) {
     self->values = bale_saving_values(saving, item);
     self->is_map = bale_json_length(bale_json_get(self->attributes, BALE_TRANSFORM)) == 6 &&
                    self->values->shape.ndim <= 3;
+    const char *ending = strcasestr(strrchr(saving->storage.path, '/'), ".ome.tif");
+    self->is_ome = ending && strlen(ending) <= strlen(".ome.tiff");
     choose_storage(self);
     take_convention(self, item->source.attributes);
     if (bale_saving_create_file(saving))
@@ -96,6 +98,12 @@ const char *bale_tiff_dim(const bale_tiff_writer *self, int axis) {
                           ? json_object_get_string(json_object_array_get_idx(dims, (size_t)axis))
                           : NULL;
     return dim ? dim : "";
+}
+
+double bale_tiff_step(const bale_tiff_writer *self, char dim) {
+    double step = 0;
+    bale_json_doubles(&step, 1, bale_json_get(self->attributes, bale_step_attribute(dim)), 0);
+    return isnormal(step) && step > 0 ? step : 0;
 }
 
 /* A palette, and the meaning of red, green and blue, hold only for the source's sort of sample. */

@@ -27,6 +27,8 @@ typedef struct bale_tiff_writer {
     bale_array *values; /* as they are to be stored */
     bale_tiff_ifd tags; /* of the first page, less those about its size and its pieces */
     bool is_map;
+    bool is_ome;     /* a stack whose name ends in .ome.tif */
+    int word;        /* of a stack: the bytes of an offset */
     int row_axis;    /* that of the columns follows it */
     int64_t samples; /* of a pixel */
     int64_t stride;  /* from a sample to that of the next pixel: `samples`, or 1 for planes */
@@ -48,6 +50,9 @@ typedef struct bale_tiff_writer {
 /* The name of an axis, or "". */
 const char *bale_tiff_dim(const bale_tiff_writer *writer, int axis);
 
+/* The size of a pixel along one of a stack's dimensions; 0 if it has none. */
+double bale_tiff_step(const bale_tiff_writer *writer, char dim);
+
 /* Adds the tags that say how the pixels of any page are stored. */
 void bale_tiff_put_storage(bale_tiff_ifd *ifd, bale_tiff_writer *writer, const bale_extents *shape);
 
@@ -56,6 +61,9 @@ void bale_tiff_begin_map(bale_tiff_writer *writer);
 void bale_tiff_end_map(bale_tiff_writer *writer);
 void bale_tiff_begin_stack(bale_tiff_writer *writer);
 void bale_tiff_end_stack(bale_tiff_writer *writer);
+
+/* ome_description.c */
+void bale_tiff_describe_as_ome(bale_tiff_writer *writer);
 
 /* attribute_tags.c: adds to the writer's tags what its attributes say. */
 void bale_tiff_put_attributes(bale_tiff_writer *writer);

@@ -115,3 +115,16 @@ int64_t bale_xml_count(const bale_xml_element *element, const char *name, int64_
     const long long count = strtoll(text, &end, 10);
     return !*text ? otherwise : *end || count < 0 || count > INT32_MAX ? -1 : count;
 }
+
+/* XML has no way to spell most control characters. */
+void bale_xml_escape(FILE *xml, const char *text, bool twice) {
+    static const char special[] = "&<>\"";
+    static const char *const entities[] = {"amp", "lt", "gt", "quot"};
+    for (; text && *text; text++) {
+        const char *found = strchr(special, *text);
+        if (found)
+            fprintf(xml, "&%s%s;", twice ? "amp;" : "", entities[found - special]);
+        else
+            fputc((uint8_t)*text < ' ' && !strchr("\t\n\r", *text) ? ' ' : *text, xml);
+    }
+}

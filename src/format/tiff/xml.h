@@ -3,6 +3,7 @@
 #define BALE_FORMAT_TIFF_XML_H
 
 #include <bale/context.h>
+#include <stdio.h>
 
 /* An element, whose name has no prefix. The root's depth is 1. */
 typedef struct bale_xml_element {
@@ -24,5 +25,9 @@ const char *bale_xml_get(const bale_xml_element *element, const char *name);
 
 /* The same for a count. What is no count gives -1. */
 int64_t bale_xml_count(const bale_xml_element *element, const char *name, int64_t otherwise);
+
+/* Writes text, which may be null, for within quotes or tags. GDAL escapes that of an item `twice`.
+ */
+void bale_xml_escape(FILE *xml, const char *text, bool twice);
 
 #endif

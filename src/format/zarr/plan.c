@@ -181,7 +181,8 @@ static void describe_version_2(plan *self, json_object *document) {
     set_lengths(self, document, "chunks", &self->storage.chunks);
     bale_json_set(document, "dtype", bale_zarr_spell_type(self->storage.dtype, 2), &self->valid);
     set_text(self, document, "order", "C");
-    set_text(self, document, "dimension_separator", ".");
+    set_text(self, document, "dimension_separator",
+             self->storage.levels ? "/" : "."); /* as in OME */
     self->valid &= json_object_object_add(document, "filters", NULL) == 0 &&
                    json_object_object_add(document, "compressor", NULL) == 0;
     if (self->storage.dtype->kind == 'T')
