@@ -143,6 +143,9 @@ static void add_image(bale_saving *saving, const bale_output *output, bale_group
     if (!storage->zarr_format)
         storage->zarr_format = bale_ome_zarr_format(attributes_of(in, root, "")) == 2 ? 2 : 3;
     bale_multiscales image = {storage->zarr_format, labels, {(int)storage->levels}};
+    if (labels && bale_is_url(storage->path))
+        BALE_REFUSE(in, BALE_ERROR_UNSUPPORTED,
+                    "a label image can only be added to a local image; copy the group afterwards");
     if (labels) {
         follow_image(in, &image, &array, root,
                      bale_build_format(in, "%.*s", (int)(labels - saving->member), saving->member));

@@ -1,58 +1,76 @@
 /* The source is read once, for the finest level, in the pass that other outputs may share. Each
  * further level is then made from the stored one before it, while the group is still staged. All of
- * those together have at most as many elements as the first, and usually a third or a seventh. */
+ * those together have at most as many elements as the first, and usually a third or a seventh.
+ *
+ * What has gone to a server is not fetched again. There, each level is first kept in memory or in a
+ * temporary file. */
 #include "format/zarr/pyramid.h"
 
 #include "base/text.h"
 #include "format/zarr/attributes.h"
 #include "format/zarr/hierarchy.h"
+#include "ops/barrier.h"
 #include "ops/blocks/halve.h"
 
 typedef struct pyramid {
     bale_driver driver; /* Zarr's, but for the steps below */
     const bale_driver *zarr;
     bale_pyramid_shape shape;
+    bool keeps;         /* the levels cannot be read back */
+    bale_array *latest; /* then, the values of the source or of the level last asked for */
     bale_array *targets[BALE_MAX_LEVELS];
     char names[BALE_MAX_LEVELS][4];
 } pyramid;
 
-/* Zarr asks for all levels to be filled. Those after the first are held back. */
-static void begin(bale_saving *saving) {
+static void ask_for_level(bale_saving *saving, int level, bool keeps) {
     pyramid *self = (pyramid *)saving->driver;
-    self->zarr->begin(saving);
-    for (int64_t i = 0; i < saving->fill_count; i++) {
-        self->targets[i] = i ? saving->fills[i].target : bale_retain(saving->fills[i].target);
-        if (i)
-            bale_release(saving->fills[i].values);
-    }
-    saving->fill_count = bale_min(saving->fill_count, 1);
-}
-
-static void ask_for_level(bale_saving *saving, int level) {
-    const pyramid *self = (const pyramid *)saving->driver;
     bale_builder in = {saving->in.context, .error = saving->in.error};
     if (!bale_build_ok(&saving->in))
         return;
-    bale_array *values = bale_build_halved(&in, bale_build_snapshot(&in, self->targets[level - 1]),
-                                           self->shape.halved[level], self->shape.picks);
+    bale_array *former = self->latest,
+               *values = self->keeps ? former : bale_build_snapshot(&in, self->targets[level - 1]);
+    values = bale_build_halved(&in, values, self->shape.halved[level], self->shape.picks);
+    values = keeps ? bale_build_keep(&in, values) : values;
     if (bale_build_ok(&in))
         bale_saving_fill(saving, self->targets[level], values, self->names[level]);
-    bale_build_note(&saving->in, bale_build_finish(NULL, &in, NULL));
+    self->latest = NULL;
+    bale_build_note(&saving->in,
+                    bale_build_finish(self->keeps ? &self->latest : NULL, &in, values));
+    bale_release(former);
+}
+
+/* Zarr asks for all levels to be filled. Those that have to wait for `end` are held back. */
+static void begin(bale_saving *saving) {
+    pyramid *self = (pyramid *)saving->driver;
+    self->keeps = bale_is_url(saving->storage.path) && self->shape.count > 1;
+    self->zarr->begin(saving);
+    const int64_t count = saving->fill_count;
+    for (int64_t i = 0; i < count; i++)
+        self->targets[i] = bale_retain(saving->fills[i].target);
+    if (count && self->keeps)
+        self->latest = bale_retain(saving->fills->values);
+    while (saving->fill_count > !self->keeps) {
+        const bale_fill *fill = &saving->fills[--saving->fill_count];
+        bale_release(fill->target);
+        bale_release(fill->values);
+    }
 }
 
 static void preview(bale_saving *saving) {
-    for (int level = 1; level < ((const pyramid *)saving->driver)->shape.count; level++)
-        ask_for_level(saving, level);
+    const pyramid *self = (const pyramid *)saving->driver;
+    for (int level = !self->keeps; level < self->shape.count; level++)
+        ask_for_level(saving, level, false);
 }
 
 static void end(bale_saving *saving) {
     pyramid *self = (pyramid *)saving->driver;
-    for (int level = 1; level < self->shape.count; level++) {
-        ask_for_level(saving, level);
+    for (int level = !self->keeps; level < self->shape.count; level++) {
+        ask_for_level(saving, level, self->keeps);
         bale_saving_flush(saving);
     }
     for (int level = 0; level < self->shape.count; level++)
         bale_release(self->targets[level]);
+    bale_release(self->latest);
     self->zarr->end(saving);
 }
 
