@@ -6,7 +6,7 @@
 #include "api/lineage/wire.h"
 
 /* The arguments of a step, apart from those in its lists. */
-enum { BALE_MAX_STEP_ARGUMENTS = 8 };
+enum { BALE_MAX_STEP_ARGUMENTS = 12 };
 
 #define BALE_ARRAY(x) ((bale_argument){BALE_ARGUMENT_ARRAY, .array = (x)})
 #define BALE_INTEGER(x) ((bale_argument){BALE_ARGUMENT_NUMBER, .number = {BALE_NUMBER_INT, {x}}})
