@@ -191,7 +191,8 @@ static void open_saved(bale_saving *saving) {
     const bool is_tree = saving->driver->can & BALE_FORMAT_TREE;
     const char *member = saving->member;
     if (saving->items->name)
-        member = bale_build_format(&saving->in, "%s%s%s", member, *member ? "/" : "", saving->items[1].name);
+        member = bale_build_format(&saving->in, "%s%s%s", member, *member ? "/" : "",
+                                   saving->items[1].name);
     const bool writable = saving->driver->can & BALE_FORMAT_CHANGES && (is_tree || !saving->store);
     const bale_open_options options = {writable, saving->storage.no_sync,
                                        .name = is_tree ? NULL : member, .as_stored = true};

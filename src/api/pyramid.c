@@ -143,9 +143,6 @@ static void add_image(bale_saving *saving, const bale_output *output, bale_group
     if (!storage->zarr_format)
         storage->zarr_format = bale_ome_zarr_format(attributes_of(in, root, "")) == 2 ? 2 : 3;
     bale_multiscales image = {storage->zarr_format, labels, {(int)storage->levels}};
-    if (labels && bale_is_url(storage->path))
-        BALE_REFUSE(in, BALE_ERROR_UNSUPPORTED,
-                    "a label image can only be added to a local image; copy the group afterwards");
     if (labels) {
         follow_image(in, &image, &array, root,
                      bale_build_format(in, "%.*s", (int)(labels - saving->member), saving->member));
@@ -194,8 +191,7 @@ bale_status bale_list_label_image(bale_saving *saving) {
     bale_json_append(list, bale_json_string(name, SIZE_MAX), &valid);
     attributes = bale_with_ome_attributes(in, attributes, facts, saving->storage.zarr_format);
     if (BALE_STEP(in, bale_allocated(valid, in->error)))
-        bale_build_note(in, bale_zarr_describe_group(in->context, &saving->storage, folder,
-                                                     attributes, in->error));
+        bale_build_note(in, bale_zarr_describe_group(saving, folder, attributes, in->error));
     bale_group_release(root);
     return in->status;
 }

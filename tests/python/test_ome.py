@@ -193,6 +193,19 @@ def test_opens_what_others_write(tmp_path, server, version, folder):
         assert coordinates(coarse) == {"y": ([1], "mm"), "x": ([0, 10], "mm")}
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_pyramid_goes_to_a_server_and_is_not_fetched_back(s3, scan, version):
+    url, x = f"{s3.url}/a.ome.zarr", np.asarray(scan)
+    bale.save(url, scan, levels=3, zarr_format=version)
+    fetched = [request.path for request in s3.proxy.requests if request.method == "GET"]
+    assert not [path for path in fetched if path.endswith("/0/0")]
+    bale.save(f"{url}/labels/bright", scan[:, 0] > 2000)
+    assert_same(bale.open(url, name="2"), halved(halved(x, (3, 4)), (2, 3, 4)))
+    assert_same(bale.open(url, name="labels/bright/1"), np.uint8(x[:, 0, :, ::2, ::2] > 2000))
+    listed = dict(bale.open_group(url)["labels"].attrs)
+    assert listed.get("ome", listed)["labels"] == ["bright"]
+
+
 @pytest.mark.parametrize("chunks", [(1, 16, 900), (8, 64, 64)])
 def test_the_source_is_read_once_within_the_budget(tmp_path, chunks):
     values, sizes = np.arange(9 * 701 * 900).reshape(9, 701, 900).astype("uint16"), []

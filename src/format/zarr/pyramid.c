@@ -9,8 +9,10 @@
 #include "base/text.h"
 #include "format/zarr/attributes.h"
 #include "format/zarr/hierarchy.h"
+#include "format/zarr/turn.h"
 #include "ops/barrier.h"
 #include "ops/blocks/halve.h"
+#include "store/tree.h"
 
 typedef struct pyramid {
     bale_driver driver; /* Zarr's, but for the steps below */
@@ -42,7 +44,7 @@ static void ask_for_level(bale_saving *saving, int level, bool keeps) {
 /* Zarr asks for all levels to be filled. Those that have to wait for `end` are held back. */
 static void begin(bale_saving *saving) {
     pyramid *self = (pyramid *)saving->driver;
-    self->keeps = bale_is_url(saving->storage.path) && self->shape.count > 1;
+    self->keeps = saving->store && self->shape.count > 1;
     self->zarr->begin(saving);
     const int64_t count = saving->fill_count;
     for (int64_t i = 0; i < count; i++)
@@ -141,23 +143,45 @@ void bale_saving_add_pyramid(bale_saving *saving, const bale_pyramid_shape *shap
     }
 }
 
-bale_status bale_zarr_describe_group(bale_context *context, const bale_storage *storage,
-                                     const char *name, const bale_attributes *attributes,
-                                     bale_error *error) {
-    const bale_path folder = bale_path_join(storage->path, name);
-    bale_store *store;
+static bale_status describe(bale_store *store, const char *prefix,
+                            const bale_attributes *attributes, bool no_sync, bale_error *error) {
     bale_zarr_node node;
-    BALE_TRY(bale_store_of_folder(&store, context, folder.text, error));
-    bale_status status = bale_zarr_node_read(&node, store, "", 0, 0, error);
+    bale_status status = bale_zarr_node_read(&node, store, prefix, 0, 0, error);
     if (status == BALE_OK && !node.is_group)
-        status = BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is not a Zarr group", folder.text);
-    if (status == BALE_OK)
-        status = bale_zarr_node_set_attributes(&node, context, NULL, attributes, NULL, error);
+        status = BALE_FAIL(error, BALE_ERROR_VALUE, "%.800s is not a Zarr group",
+                           bale_store_path(store, prefix).text);
     if (status == BALE_OK)
         status =
-            bale_zarr_node_write(&node, store, "", bale_zarr_durability(storage->no_sync), error);
+            bale_zarr_node_set_attributes(&node, store->context, NULL, attributes, NULL, error);
+    if (status == BALE_OK)
+        status = bale_zarr_node_write(&node, store, prefix, bale_zarr_durability(no_sync), error);
     bale_zarr_node_free(&node);
+    return status;
+}
+
+static bale_status describe_in_store(const bale_saving *saving, const char *name,
+                                     const bale_attributes *attributes, bale_error *error) {
+    const bale_path prefix =
+        bale_prefix_of(bale_zarr_key(bale_prefix_of(saving->key).text, name).text);
+    bale_zarr_turn *turn;
+    BALE_TRY(bale_zarr_turn_take(&turn, saving->store, prefix.text, error));
+    bale_status status = describe(saving->store, prefix.text, attributes, false, error);
+    if (status == BALE_OK)
+        status = bale_zarr_amend_parents(saving->store, prefix.text, error);
+    bale_zarr_turn_end(turn);
+    return status;
+}
+
+bale_status bale_zarr_describe_group(const bale_saving *saving, const char *name,
+                                     const bale_attributes *attributes, bale_error *error) {
+    if (saving->store)
+        return describe_in_store(saving, name, attributes, error);
+    bale_context *context = saving->in.context;
+    const bale_path folder = bale_path_join(saving->storage.path, name);
+    bale_store *store;
+    BALE_TRY(bale_store_of_folder(&store, context, folder.text, error));
+    const bale_status status = describe(store, "", attributes, saving->storage.no_sync, error);
     bale_store_release(store);
     BALE_TRY(status);
-    return bale_zarr_update_parents(context, folder.text, !storage->no_sync, error);
+    return bale_zarr_update_parents(context, folder.text, !saving->storage.no_sync, error);
 }

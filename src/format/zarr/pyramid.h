@@ -18,9 +18,8 @@ typedef struct bale_pyramid_shape {
 void bale_saving_add_pyramid(bale_saving *saving, const bale_pyramid_shape *shape,
                              bale_state finest, bale_attributes *coarser, int first_spatial);
 
-/* Gives the group `name` of a local store other attributes. */
-bale_status bale_zarr_describe_group(bale_context *context, const bale_storage *storage,
-                                     const char *name, const bale_attributes *attributes,
-                                     bale_error *error);
+/* Gives other attributes to the group `name` of the tree that a saving went to. */
+bale_status bale_zarr_describe_group(const bale_saving *saving, const char *name,
+                                     const bale_attributes *attributes, bale_error *error);
 
 #endif
