@@ -80,8 +80,8 @@ histogramdd hsplit indices ix_ meshgrid nonzero polyfit sparse_coords split uniq
 unstack vsplit"""
 OUTPUTS |= dict.fromkeys(_words(_LISTS), "*")
 
-# A key is a parameter of any function, or "function parameter". A value is its kind; or "" to
-# leave it out; or several options, as "field:kind", of which a call may give one.
+# A key is a parameter of any function, "module. parameter" or "function parameter". A value is its
+# kind; or "" to leave it out; or several options, as "field:kind", of which a call may give one.
 KINDS: dict[str, str] = {}
 
 
@@ -113,6 +113,16 @@ _add("p:double p_name:text", "linalg.cond p")
 _add("bins:integer edges:array estimator:text", "histogram bins, histogram_bin_edges bins")
 _add("bins:integers edges:arrays", "histogram2d bins, histogramdd bins")
 _add("axes:integer axis_pairs:array", "tensordot axes, linalg.tensordot axes")
+_add("", "brute_force, prefilter, return_distances, return_indices, distances")
+_add("", "ndimage.distance_transform_edt indices")
+_add("dtype", "output")
+_add("texts", "ndimage. mode")
+_add("integers", "origin, radius, output_shape, ndimage.gaussian_filter order")
+_add("doubles", "ndimage. sigma, sampling, ndimage. zoom, ndimage. shift, ndimage. offset")
+_add("double", "ndimage.gaussian_filter1d sigma, ndimage. angle")
+_add("integer", "ndimage.gaussian_filter1d radius")
+for _name in ("uniform", "minimum", "maximum"):
+    _add("integer", f"ndimage.{_name}_filter1d size")
 
 # What a parameter is called in C, where its own name is a keyword or taken.
 SPELLINGS = {"default": "otherwise", "result": "given", "options": "settings", "char": "character"}

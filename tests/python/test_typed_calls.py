@@ -51,7 +51,6 @@ SAMPLES["spread"] = SAMPLES["arrays"]
 # These take or give other kinds of array, or need a second option. test_typed.c has most.
 UNCALLED = {"part", "ragged_array", "row_lengths", "sparse_coords", "to_dense"}
 UNCALLED |= {"pad end_values", "pad reflect_type", "pad stat_length", "sparse_from_parts format"}
-UNCALLED |= {"amax where", "amin where", "nanmax where", "nanmin where"}
 
 
 class Results(ctypes.Structure):
@@ -160,12 +159,28 @@ def choices(each):
     return [(each, value) for value in SAMPLES[kind] + own]
 
 
+def companions(function, option):
+    """The other options that a call needs to work, or to give the same twice."""
+    name = option.name if option else None
+    values = {"seed": 7}
+    if function.topic == "ndimage":
+        values = {"order": 1} if "order=3" in function.signature else {}
+        values |= {"size": [2]} if "footprint" in function.signature and name != "footprint" else {}
+    values |= {"initial": np.array(1)} if name == "where" else {}
+    values |= {"labels": SQUARE.astype(int)} if name == "index" else {}
+    return [
+        (each, values[each.name])
+        for each in function.options
+        if each.name in values.keys() - {name}
+    ]
+
+
 def agree(caller, function, option):
     """Compares the first call that Python takes. False if there is none."""
-    seeded = [(each, 7) for each in function.options if each.name == "seed" and each != option]
+    needed = companions(function, option)
     parameters = [*function.parameters, *filter(None, [function.axis, option])]
     for chosen in itertools.islice(itertools.product(*map(choices, parameters)), 3000):
-        leading, options = (chosen[:-1], [chosen[-1], *seeded]) if option else (chosen, seeded)
+        leading, options = (chosen[:-1], [chosen[-1], *needed]) if option else (chosen, needed)
         if (expected := in_python(function, leading, options)) is not None:
             actual = caller.call(function, leading, options)
             assert [(x.dtype, x.shape, x.tobytes()) for x in actual] == [
@@ -187,7 +202,7 @@ def test_every_function_with_every_option(topic):
         if not agree(caller, function, option)
     }
     assert functions
-    assert not uncalled - UNCALLED
+    assert sorted(uncalled - UNCALLED) == []
     for handle in caller.handles:
         C.bale_release(handle)
     C.bale_context_release(caller.context)
