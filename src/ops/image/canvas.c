@@ -152,9 +152,45 @@ static bale_weighted_sum even_sum(int64_t *offsets, double *ones, int64_t count,
     return (bale_weighted_sum){{offsets, ones, taps}, count % 2, (count - 1) * step, .divisor = 1};
 }
 
-/* Horner's rule on the digits of the length: a sum of 42 is four sums of 10 and two elements. */
+/* Some columns of the canvas, seen as rows that are one step of a window apart. */
+typedef struct band {
+    int64_t first, stride; /* in the canvas */
+    int64_t rows, width;   /* of results */
+} band;
+
+/* The means of long windows, by Horner's rule on the digits of their length: a sum of 42 elements
+ * is four sums of 10 and two elements. `sums` has the band's rows without gaps, and its halo. */
+static void band_means(const sweep *self, band part, int64_t length, double *sums) {
+    const bale_canvas *canvas = self->canvas;
+    const bool gapless = part.width == part.stride;
+    int64_t offsets[SHORT_MEAN], scale = 1, lines = 0, line = 0;
+    double ones[SHORT_MEAN];
+    while (length / scale >= 2L * RADIX)
+        scale *= RADIX;
+    for (int64_t done = 0; scale > 0; done = length / scale, scale /= RADIX) {
+        const int64_t rows = part.rows + length - length / scale;
+        bale_weighted_sum sum = even_sum(offsets, ones, RADIX, done * part.width);
+        if (done)
+            canvas->kernels->filters[BALE_TYPE_float64]->sum(sums, sums,
+                                                             (size_t)(rows * part.width), &sum);
+        sum = even_sum(offsets, ones, length / scale - RADIX * done, part.stride);
+        sum.onto = done;
+        sum.divisor = scale == 1 ? (double)length : 1;
+        lines = gapless ? 1 : rows;
+        line = gapless ? rows * part.width : part.width;
+        for (int64_t i = 0; (sum.taps.count || scale == 1) && i < lines; i++) {
+            const int64_t at = part.first + (RADIX * done + i) * part.stride;
+            self->kernels->sum(sums + i * line, canvas->data + at * canvas->dtype->size,
+                               (size_t)line, &sum);
+        }
+    }
+    for (int64_t i = 0; i < lines; i++)
+        narrow(self, part.first + i * part.stride, sums + i * line, line);
+}
+
 static bale_status running_mean(const bale_canvas *canvas, sweep self, double *sums) {
-    int64_t length, offsets[SHORT_MEAN], scale = 1;
+    enum { BAND_WIDTH = 2 * BALE_STRIP, CACHED_SUMS = 4096 };
+    int64_t length, offsets[SHORT_MEAN];
     double ones[SHORT_MEAN];
     const int64_t stride = canvas->strides[line_axis(&length, self.filter, canvas->shape->ndim)];
     if (length <= SHORT_MEAN) {
@@ -162,23 +198,20 @@ static bale_status running_mean(const bale_canvas *canvas, sweep self, double *s
         self.sum.divisor = (double)length;
         return filter_lines(&self);
     }
-    while (length / scale >= 2L * RADIX)
-        scale *= RADIX;
-    int64_t done = 0, count = 0;
-    for (; scale > 0; done = length / scale, scale /= RADIX) {
-        BALE_TRY(bale_job_check(canvas->job, canvas->error));
-        count = canvas->items - (length / scale - 1) * stride;
-        bale_weighted_sum sum = even_sum(offsets, ones, RADIX, done * stride);
-        if (done)
-            canvas->kernels->filters[BALE_TYPE_float64]->sum(sums, sums, (size_t)count, &sum);
-        sum = even_sum(offsets, ones, length / scale - RADIX * done, stride);
-        sum.onto = done;
-        sum.divisor = scale == 1 ? (double)length : 1;
-        if (sum.taps.count || scale == 1)
-            self.kernels->sum(sums, canvas->data + RADIX * done * stride * canvas->dtype->size,
-                              (size_t)count, &sum);
+    int64_t rows = 1; /* up to the last that is valid */
+    for (int axis = 0; axis < canvas->shape->ndim; axis++)
+        rows += (canvas->valid.count[axis] - 1) * (canvas->strides[axis] / stride);
+    const int64_t width = bale_min(stride, BAND_WIDTH),
+                  height = bale_max(8 * length, CACHED_SUMS / width);
+    for (int64_t row = 0; row < rows; row += height) {
+        for (int64_t column = 0; column < stride; column += width) {
+            BALE_TRY(bale_job_check(canvas->job, canvas->error));
+            band_means(&self,
+                       (band){row * stride + bale_min(column, stride - width), stride,
+                              bale_min(height, rows - row), width},
+                       length, sums);
+        }
     }
-    narrow(&self, 0, sums, count);
     return BALE_OK;
 }
 
@@ -245,7 +278,7 @@ bale_filter_demand bale_filter_demand_of(const bale_window_filter *filter, int n
     else if (filter->type == BALE_WINDOW_MEAN && length <= SHORT_MEAN)
         demand.cost = term * (double)length;
     else if (filter->type == BALE_WINDOW_MEAN)
-        demand = (bale_filter_demand){RUN_BYTES, sizeof(double), .cost = 0.3 * logarithm};
+        demand = (bale_filter_demand){RUN_BYTES, sizeof(double), .cost = 0.2 * logarithm};
     demand.bytes += BALE_CARVING + RUN_BYTES + filter->count * (int64_t)sizeof(int64_t);
     demand.cost += trip;
     return demand;
