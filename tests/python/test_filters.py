@@ -323,6 +323,28 @@ def test_a_volume_beyond_the_budget_is_filtered_in_one_pass():
     assert plan.peak_memory < 64e6
 
 
+@pytest.mark.parametrize("memory", [4e6, 64e6])
+def test_a_halo_beyond_the_budget_is_taken_axis_by_axis(memory):
+    volume = bale.random.default_rng(0).random((1000, 1000, 1000), dtype="float32")
+    with bale.config(memory=int(memory)):
+        plan = bale.explain((volume - bale.ndimage.gaussian_filter(volume, 20)).sum())
+    assert plan.passes <= 4
+    assert plan.peak_memory < memory
+
+
+def test_chains_of_filters_reduce_alike_on_any_threads():
+    x = np.random.default_rng(1).random((30, 90, 200), "f4")
+    expected = ndimage.grey_opening(ndimage.gaussian_filter(x, 1.5) * 2, 5)[3:, ::-1]
+    sums = set()
+    for threads in (1, 3):
+        with bale.config(threads=threads, memory="4MB"):
+            smooth = bale.ndimage.gaussian_filter(bale.asarray(x, chunks=(7, 40, 64)), 1.5)
+            result = bale.ndimage.grey_opening(smooth * 2, 5)[3:, ::-1]
+            sums.add(float(result.sum(dtype="f8")))
+            assert_array_equal(result.max(axis=0), expected.max(axis=0))
+    assert list(sums) == [pytest.approx(expected.sum(dtype="f8"), 1e-12)]
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "keywords", "error", "message"),
     [

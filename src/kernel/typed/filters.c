@@ -21,9 +21,12 @@ typedef int32_t Pair;
 typedef double Pair;
 #endif
 
-/* The next tap's loop must not be merged with this one's, which would spill the strip. */
-#define EACH_TAP(k, first, end) for (int64_t k = first; k < (end); opaque(&k), k++)
-BALE_INLINE void opaque(int64_t *counter) { __asm__("" : "+r"(*counter)); }
+/* Hides the step from the compiler, which might otherwise merge two taps' loops or swap the loops.
+ */
+BALE_INLINE int64_t next_tap(int64_t tap) {
+    __asm__("" : "+r"(tap));
+    return tap + 1;
+}
 
 static void sum(double *out, const void *in, size_t count, const bale_weighted_sum *work) {
     const bale_weighted_sum own = *work;
@@ -35,17 +38,17 @@ static void sum(double *out, const void *in, size_t count, const bale_weighted_s
         if (own.onto)
             for (size_t i = 0; i < SUMS; i++)
                 sums[i] = out[done + i];
-        EACH_TAP(k, 0, own.singles) {
+        for (int64_t k = 0; k < own.singles; k = next_tap(k)) {
             const T *x = corner + own.taps.offsets[k];
             for (size_t i = 0; i < SUMS; i++)
                 sums[i] += (double)(Pair)x[i] * own.taps.weights[k];
         }
-        EACH_TAP(k, own.singles, own.antisymmetric ? 0 : own.taps.count) {
+        for (int64_t k = own.singles; !own.antisymmetric && k < own.taps.count; k = next_tap(k)) {
             const T *x = corner + own.taps.offsets[k], *y = corner + own.span - own.taps.offsets[k];
             for (size_t i = 0; i < SUMS; i++)
                 sums[i] += (double)((Pair)x[i] + (Pair)y[i]) * own.taps.weights[k];
         }
-        EACH_TAP(k, own.singles, own.antisymmetric ? own.taps.count : 0) {
+        for (int64_t k = own.singles; own.antisymmetric && k < own.taps.count; k = next_tap(k)) {
             const T *x = corner + own.taps.offsets[k], *y = corner + own.span - own.taps.offsets[k];
             for (size_t i = 0; i < SUMS; i++)
                 sums[i] += (double)((Pair)x[i] - (Pair)y[i]) * own.taps.weights[k];
@@ -74,7 +77,7 @@ BALE_INLINE void extreme(T *out, const T *in, size_t count, bale_taps taps, bool
         T best[STRIP];
         for (size_t i = 0; i < STRIP; i++)
             best[i] = (in + taps.offsets[0])[done + i];
-        EACH_TAP(k, 1, taps.count) {
+        for (int64_t k = 1; k < taps.count; k = next_tap(k)) {
             const T *x = in + done + taps.offsets[k];
             for (size_t i = 0; i < STRIP; i++)
                 best[i] = better(x[i], best[i], greatest);
@@ -100,7 +103,7 @@ BALE_INLINE void raised(double *out, const T *in, size_t count, bale_taps taps, 
         T best[STRIP];
         for (size_t i = 0; i < STRIP; i++)
             best[i] = highest ? LOWEST : HIGHEST;
-        EACH_TAP(k, 1, taps.count) {
+        for (int64_t k = 1; k < taps.count; k = next_tap(k)) {
             const T *x = in + done + taps.offsets[k];
             for (size_t i = 0; i < STRIP; i++)
                 best[i] = better(plus(x[i], heights[k]), best[i], highest);
@@ -144,14 +147,14 @@ static void select_rank(void *restrict out, const void *restrict in, size_t coun
         T nans[STRIP];
         for (size_t i = 0; i < STRIP; i++)
             nans[i] = 0;
-        EACH_TAP(k, 0, taps.count) {
+        for (int64_t k = 0; k < taps.count; k = next_tap(k)) {
             const T *x = (const T *)in + done + taps.offsets[k];
             for (size_t i = 0; i < STRIP; i++) {
                 slots[k][i] = x[i];
                 nans[i] = is_nan(x[i]) ? x[i] : nans[i];
             }
         }
-        EACH_TAP(k, 0, network.count) {
+        for (int64_t k = 0; k < network.count; k = next_tap(k)) {
             compare(slots[network.comparators[k][0]], slots[network.comparators[k][1]]);
         }
         for (size_t i = 0; i < STRIP; i++) {
@@ -168,7 +171,7 @@ BALE_INLINE void masked(T *out, const T *in, size_t count, bale_taps taps, int64
         T bits[STRIP];
         for (size_t i = 0; i < STRIP; i++)
             bits[i] = !dilates;
-        EACH_TAP(k, 0, taps.count) {
+        for (int64_t k = 0; k < taps.count; k = next_tap(k)) {
             const T *x = in + done + taps.offsets[k];
             for (size_t i = 0; i < STRIP; i++)
                 bits[i] = (T)(dilates ? bits[i] | x[i] : bits[i] & x[i]);

@@ -30,6 +30,8 @@ enum {
     LARGEST_JOINT = 1 << 20 /* in a box of three halos, for filters that share one */
 };
 
+enum { UNCUT = -1 }; /* in place of a margin */
+
 /* The taps follow the filters. */
 typedef struct chain {
     bale_array array;
@@ -57,13 +59,13 @@ static int64_t with_halo(const chain *node, const int64_t *box) {
     return bale_halo_extents((int64_t[BALE_MAX_DIMS]){0}, node->array.shape.ndim, box, node->halo);
 }
 
-/* The axis along which halving a box wastes least; -1 for a single element. */
+/* The axis along which halving a box wastes least; -1 if none can be cut. */
 static int best_cut(int ndim, const int64_t *box, const int64_t *margin) {
     int best = -1;
     double most = 0;
     for (int axis = 0; axis < ndim; axis++) {
         const double ratio = (double)box[axis] / ((double)margin[axis] + 0.01);
-        if (box[axis] > 1 && ratio > most) {
+        if (box[axis] > 1 && margin[axis] != UNCUT && ratio > most) {
             best = axis;
             most = ratio;
         }
@@ -155,9 +157,10 @@ static void find_margins(int64_t *margin, const chain *node, const int64_t *side
             reach(&node->halo[axis]) + sides[axis] - 1 + (axis == ndim - 1 ? SHORTEST_ROW / 2 : 0);
 }
 
-/* It does not depend on the budget, so that a sum can take units as its tiles. */
-static void choose_unit(int64_t *unit, const chain *node, const bale_traits *source,
-                        int64_t widest) {
+/* Passes take units as their tiles. So, like a block, a unit does not depend on the threads, and on
+ * the budget only where that is small: it has at most `most` elements, unless the halo has more. */
+static void choose_unit(int64_t *unit, const chain *node, const bale_traits *source, int64_t widest,
+                        int64_t most) {
     const bale_extents *shape = &node->array.shape;
     int64_t sides[BALE_MAX_DIMS], margin[BALE_MAX_DIMS], box[BALE_MAX_DIMS];
     for (int axis = 0; axis < shape->ndim; axis++)
@@ -170,18 +173,32 @@ static void choose_unit(int64_t *unit, const chain *node, const bale_traits *sou
     }
     for (int axis; (axis = best_cut(shape->ndim, box, margin)) >= 0;) {
         const bool is_short = box[axis] < HALOS_PER_UNIT * reach(&node->halo[axis]);
-        if (with_halo(node, box) <= (is_short ? LARGEST_CANVAS : USUAL_CANVAS) / widest ||
-            box[axis] <= reach(&node->halo[axis]))
+        const bool fits =
+            bale_volume(shape->ndim, box) <= most &&
+            with_halo(node, box) <= (is_short ? LARGEST_CANVAS : USUAL_CANVAS) / widest;
+        if (fits)
             break;
         const int64_t half = bale_ceil_div(box[axis], 2);
-        box[axis] = box[axis] > sides[axis] ? bale_round_up(half, sides[axis]) : half;
+        if (half < reach(&node->halo[axis]))
+            margin[axis] = UNCUT;
+        else
+            box[axis] = box[axis] > sides[axis] ? bale_round_up(half, sides[axis]) : half;
     }
-    bale_fit_box(unit, shape->ndim, shape->length, box, SMALLEST_UNIT, INT64_MAX);
+    bale_fit_box(unit, shape->ndim, shape->length, box, bale_min(SMALLEST_UNIT, most), INT64_MAX);
 }
 
-/* How many times the input is read, in such boxes. */
-static double times_read(const chain *node, const int64_t *box, const int64_t *sides,
+/* How many times the input is made, if it is read in such boxes. Another filter makes only the part
+ * of a unit that is asked for, with its halo. */
+static double times_read(const bale_pipelined *pipelined, const int64_t *box, const int64_t *unit,
                          const bale_box *needed) {
+    const chain *node = (const chain *)pipelined->node;
+    const bale_source *source = bale_main_source(&pipelined->inputs->program);
+    const bale_pipelined *inner = source ? bale_as_pipelined(source->array) : NULL;
+    int64_t sides[BALE_MAX_DIMS];
+    memcpy(sides, unit, sizeof sides);
+    for (int axis = 0; inner && inner->read == read_region && axis < source->map.ndim; axis++)
+        if (source->map.of[axis].axis != BALE_FIXED)
+            sides[source->map.of[axis].axis] = 1 + reach(&((const chain *)inner->node)->halo[axis]);
     double times = 1;
     for (int axis = 0; axis < node->array.shape.ndim; axis++) {
         const int64_t own = reach(&node->halo[axis]);
@@ -200,18 +217,21 @@ static bale_status arrange(bale_pipelined *pipelined, const bale_box *needed) {
     bale_traits source;
     bale_op_input_traits(&source, pipelined->inputs, false);
     find_margins(self->margin, node, source.unit);
-    choose_unit(pipelined->traits.unit, node, &source, self->widest);
+    choose_unit(pipelined->traits.unit, node, &source, self->widest,
+                pipelined->job->settings.memory / 16 / self->widest);
     pipelined->traits.chunked = true;
 
-    const int64_t item_bytes = 2 * self->widest + self->demand.item_bytes,
-                  most = bale_job_room(pipelined->job) / 2 / item_bytes;
+    /* The input's readers need their blocks, however small the room is. */
+    const int64_t room = bale_job_room(pipelined->job),
+                  item_bytes = 2 * self->widest + self->demand.item_bytes,
+                  most = bale_max(room / 2 - 512 * BALE_KIB, room / 4) / item_bytes;
     int64_t box[BALE_MAX_DIMS];
     memcpy(box, pipelined->traits.unit, sizeof box);
     for (int axis; with_halo(node, box) > most &&
                    (axis = best_cut(node->array.shape.ndim, box, self->margin)) >= 0;)
         box[axis] = bale_ceil_div(box[axis], 2);
     const bale_access access =
-        bale_op_input_access(pipelined->inputs, times_read(node, box, source.unit, needed));
+        bale_op_input_access(pipelined->inputs, times_read(pipelined, box, source.unit, needed));
     self->capacity =
         bale_min(bale_max(with_halo(node, box), bale_min(self->demand.best_items, most)),
                  with_halo(node, needed->count));
