@@ -62,8 +62,8 @@ static double fold(double x, int64_t length, bale_extension mode) {
         x = fmod(x, period);
         return x < n ? x : period - x - gap;
     }
-    x = gap && x == -period ? x : fmod(x, period);
-    if (gap)
+    x = x < -period ? fmod(x, period) : x;
+    if (mode == BALE_EXTEND_REFLECT) /* the bound keeps the result above -1 */
         return x < -n ? x + period : fmax(-x, 1e-15) - 1;
     return x <= 1 - n ? x + period : -x;
 }
