@@ -67,7 +67,10 @@ typedef struct bale_store_callbacks {
 
     /* Called once nothing uses the store any longer; not if `bale_mount_store` fails. */
     void (*release)(void *user);
-    void *reserved[8]; /* null */
+
+    /* As `list`, for the objects at any depth. It spares a call of that for each of them. */
+    bale_status (*walk)(void *user, bale_reply *reply, const char *prefix, bale_error *error);
+    void *reserved[7]; /* null */
 } bale_store_callbacks;
 
 /* `url` is "store://" and a name, which may have slashes. An extension at its end picks the format
@@ -90,7 +93,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_reply_found(bale_reply *reply, int64_t
 BALE_API BALE_MUST_CHECK bale_status bale_reply_bytes(bale_reply *reply, const void *data,
                                                       size_t size, bale_error *error);
 
-/* The name lacks the prefix, and has no slash. It may repeat. */
+/* The name lacks the prefix, and only for `walk` has slashes. It may repeat. */
 BALE_API BALE_MUST_CHECK bale_status bale_reply_name(bale_reply *reply, const char *name,
                                                      bale_error *error);
 

@@ -47,9 +47,11 @@ class Mounted(bytes):
 
 
 def _adapt(url: bytes, store: Any) -> "Adapter":
-    from ._stores import adapter_of
+    from ._obstore import ObjectAdapter, has_conditions
+    from ._stores import Adapter
 
-    adapter = _by_url[url] = _by_store[id(store)] = adapter_of(url, store)
+    kind = ObjectAdapter if has_conditions(store) else Adapter
+    adapter = _by_url[url] = _by_store[id(store)] = kind(url, store)
     return adapter
 
 
@@ -67,10 +69,26 @@ def is_store(x: object) -> bool:
     return zarr is not None and isinstance(x, (sys.modules["zarr.abc.store"].Store, zarr.StorePath))
 
 
+def whole_store(given: Any) -> Any:
+    """Of a Store or a StorePath."""
+    return given.store if isinstance(given, sys.modules["zarr.storage"].StorePath) else given
+
+
+def identity_of(store: Any) -> str:
+    """The same for two Stores of one place. Most say where that is; Icechunk's only compare."""
+    if isinstance(store, sys.modules["zarr.storage"].WrapperStore):
+        return identity_of(store._store)
+    if str(store) == object.__repr__(store):
+        with _lock:
+            known = [adapter.store for adapter in _by_url.values()]
+        store = next((x for x in known if type(x) is type(store) and x == store), store)
+    return str(store)
+
+
 def url_of(given: Any) -> Mounted:
     """Of a Store or a StorePath. One store has one URL, so the library sees that it is the same."""
-    within = isinstance(given, sys.modules["zarr.storage"].StorePath)
-    store, path = (given.store, given.path) if within else (given, "")
+    store = whole_store(given)
+    path = "" if store is given else given.path
     with _lock:
         adapter = _by_store.get(id(store))
         if adapter is None:
@@ -78,6 +96,13 @@ def url_of(given: Any) -> Mounted:
             adapter = _adapt(f"store://{uuid.uuid4().hex[-16:]}/{name}.zarr".encode(), store)
             adapter.origin = os.getpid()
     return Mounted(adapter.url + (f"/{path}".encode() if path else b""), [Mount(adapter)])
+
+
+def store_at(url: str) -> Any:
+    """The Store that a URL leads into; None for any other path."""
+    found = _URL.match(os.fsencode(url))
+    adapter = _by_url.get(found[0]) if found else None
+    return None if adapter is None else adapter.store
 
 
 def with_stores(serialized: bytes) -> bytes:

@@ -6,8 +6,11 @@ which a store's connections may be bound, and waits for it without the GIL.
 
 import asyncio
 import concurrent.futures
+import contextlib
+import math
 import os
 import sys
+import threading
 import time
 from collections.abc import Coroutine
 from typing import Any, NamedTuple, TypeVar
@@ -22,7 +25,7 @@ from . import _core
 T = TypeVar("T")
 Found = tuple[Any, int, int] | None  # the range's bytes, the object's size, and its version
 
-_ALL, _FROM, _LAST = range(3)  # bale_range_kind
+ALL, FROM, LAST = range(3)  # bale_range_kind
 _PATIENCE = 1.0  # the seconds that a request may go on after Ctrl-C
 _MOST_SIZES = 4096
 _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork gets a new one
@@ -51,22 +54,16 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 def _wait(future: concurrent.futures.Future[T]) -> T:
     """Only the main thread hears of Ctrl-C, and then waits for the others."""
-    heard, deadline = _core.interrupts(False), None
+    deadline = math.inf
     try:
         while not concurrent.futures.wait([future], 0.1).done:
-            if deadline is None and _core.interrupts(False) != heard:
-                deadline = time.monotonic() + _PATIENCE
-            if deadline is not None and time.monotonic() > deadline:
-                break
-        else:
-            return future.result()
-    except KeyboardInterrupt:
-        _core.interrupts(True)
-        concurrent.futures.wait([future], _PATIENCE)
-        raise
+            if _core.is_interrupted(False):
+                deadline = min(deadline, time.monotonic() + _PATIENCE)
+                if time.monotonic() >= deadline:
+                    raise KeyboardInterrupt
+        return future.result()
     finally:
         future.cancel()
-    raise KeyboardInterrupt
 
 
 class Adapter:
@@ -100,6 +97,9 @@ class Adapter:
             return _wait(
                 asyncio.run_coroutine_threadsafe(self._opened(method(name, *arguments)), loop)
             )
+        except KeyboardInterrupt:
+            _core.is_interrupted(threading.get_ident() == threading.main_thread().ident)
+            raise
         except Exception as error:
             error.add_note(f"bale tried to {action} {name!r} in a {type(self.store).__name__}.")
             raise
@@ -125,8 +125,8 @@ class Adapter:
 
     async def _get(self, key: str, kind: int, offset: int, size: int) -> Found:
         """The size comes with each range, so that the library notices a replaced shard."""
-        inner = kind == _FROM and offset > 0 and key in self._sizes
-        if kind == _ALL or (self._sizer is None and not inner):
+        inner = kind == FROM and offset > 0 and key in self._sizes
+        if kind == ALL or (self._sizer is None and not inner):
             return await self._get_whole(key, kind, offset, size)
         total, part = await asyncio.gather(
             self._size(key), self._get_part(key, kind, offset, size), return_exceptions=True
@@ -136,9 +136,9 @@ class Adapter:
         if total is None or part is None:
             return None
         # Stores differ in what they make of a range that does not lie within the object.
-        start = max(total - size, 0) if kind == _LAST else min(offset, total)
+        start = max(total - size, 0) if kind == LAST else min(offset, total)
         if size > total - start:
-            part = await self._get_part(key, _FROM, start, total - start)
+            part = await self._get_part(key, FROM, start, total - start)
         if isinstance(part, BaseException):
             raise part
         # Icechunk gives an absent key the size 0.
@@ -146,23 +146,29 @@ class Adapter:
         return None if absent else (part, total, 0)
 
     async def _get_part(self, key: str, kind: int, offset: int, size: int) -> Any:
-        part = SuffixByteRequest(size) if kind == _LAST else RangeByteRequest(offset, offset + size)
+        part = SuffixByteRequest(size) if kind == LAST else RangeByteRequest(offset, offset + size)
         return await self._bytes(key, part) if size else b""
 
     async def _get_whole(self, key: str, kind: int, offset: int, size: int) -> Found:
         if (whole := await self._bytes(key)) is None:
             return None
-        if kind == _ALL:
+        if kind == ALL:
             return whole, len(whole), 0
         if len(self._sizes) >= _MOST_SIZES:
             del self._sizes[next(iter(self._sizes))]
         self._sizes[key] = len(whole)
-        start = max(len(whole) - size, 0) if kind == _LAST else offset
+        start = max(len(whole) - size, 0) if kind == LAST else offset
         return whole[start : start + size], len(whole), 0
 
     async def _list(self, prefix: str) -> list[bytes]:
         names = [name.strip("/") async for name in self.store.list_dir(prefix)]
-        return [os.fsencode(name.partition("/")[0]) for name in names if name]
+        return [os.fsencode(name) for name in names if name and "/" not in name]
+
+    async def _walk(self, prefix: str) -> list[bytes]:
+        """Some stores also give keys that only start like the prefix, and markers of folders."""
+        keys = [key async for key in self.store.list_prefix(prefix)]
+        below = (key.removeprefix(prefix) for key in keys if key.startswith(prefix))
+        return [os.fsencode(key) for key in below if key and not key.endswith("/")]
 
     async def _put(self, key: str, data: bytes) -> None:
         await self.store.set(key, cpu.Buffer.from_bytes(data))
@@ -170,7 +176,8 @@ class Adapter:
 
     async def _remove(self, key: str) -> None:
         if self.store.supports_deletes:
-            await self.store.delete(key)
+            with contextlib.suppress(KeyError):  # Icechunk's, for a chunk of a deleted array
+                await self.store.delete(key)
         elif await self.store.exists(key):
             raise OSError(f"a {type(self.store).__name__} cannot delete {key!r}")
         self._sizes.pop(key, None)
@@ -181,12 +188,11 @@ class Adapter:
     def list(self, prefix: bytes) -> Any:
         return self._run("list", prefix, self._list)
 
+    def walk(self, prefix: bytes) -> Any:
+        return self._run("list", prefix, self._walk)
+
     def put(self, key: bytes, data: bytes) -> None:
         self._run("write", key, self._put, data)
 
     def remove(self, key: bytes) -> None:
         self._run("delete", key, self._remove)
-
-
-def adapter_of(url: bytes, store: Any) -> Adapter:
-    return Adapter(url, store)

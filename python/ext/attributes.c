@@ -37,7 +37,9 @@ static PyObject *attribute_types(PyObject *module, PyObject *arguments) {
         return NULL;
     bale_error error;
     bale_bytes json = {0};
-    return bytes_or_raise(bale_attribute_types_json(&json, array, name, &error), &json, &error);
+    bale_status status;
+    MAY_WAIT(status = bale_attribute_types_json(&json, array, name, &error));
+    return bytes_or_raise(status, &json, &error);
 }
 
 static PyObject *get_attribute(PyObject *module, PyObject *arguments) {
@@ -48,8 +50,9 @@ static PyObject *get_attribute(PyObject *module, PyObject *arguments) {
         return NULL;
     bale_error error;
     bale_bytes value = {0};
-    return bytes_or_raise(bale_attribute_get(&value, array, name, BALE_AS_MSGPACK, &error), &value,
-                          &error);
+    bale_status status;
+    MAY_WAIT(status = bale_attribute_get(&value, array, name, BALE_AS_MSGPACK, &error));
+    return bytes_or_raise(status, &value, &error);
 }
 
 static PyObject *attribute_names(PyObject *module, PyObject *handle) {
@@ -60,7 +63,9 @@ static PyObject *attribute_names(PyObject *module, PyObject *handle) {
     bale_error error;
     bale_bytes names = {0};
     int64_t count;
-    return bytes_or_raise(bale_attribute_list(&count, &names, array, &error), &names, &error);
+    bale_status status;
+    MAY_WAIT(status = bale_attribute_list(&count, &names, array, &error));
+    return bytes_or_raise(status, &names, &error);
 }
 
 PyMethodDef attribute_functions[] = {{"set_attribute", set_attribute, METH_VARARGS},

@@ -11,19 +11,24 @@ static PyObject *progress_function; /* or whether there is a bar */
 /* An exception waits in this thread's state until the library's call returns. */
 static _Thread_local bool raised;
 
+/* From a signal until the call that it ends has returned. Threads that wait for a store look at
+ * this, with the GIL. */
+static bool interrupted;
+static _Thread_local bool interrupted_here;
+
+static PyObject *is_interrupted(PyObject *module, PyObject *now) {
+    (void)module;
+    if (now == Py_True)
+        interrupted = interrupted_here = true;
+    return PyBool_FromLong(interrupted);
+}
+
 bool callback_has_raised(void) {
+    if (interrupted_here)
+        interrupted = interrupted_here = false;
     const bool was = raised;
     raised = false;
     return was;
-}
-
-/* How often a signal has ended a call. Those who wait on other threads look at it, with the GIL. */
-static unsigned long interrupts;
-
-static PyObject *count_interrupts(PyObject *module, PyObject *another) {
-    (void)module;
-    interrupts += another == Py_True;
-    return PyLong_FromUnsignedLong(interrupts);
 }
 
 /* Taking the GIL can be slow, so it happens only ten times a second. */
@@ -37,7 +42,8 @@ static bool check_signals(void *user) {
         last_tenth = tenth;
         const PyGILState_STATE state = PyGILState_Ensure();
         raised = PyErr_CheckSignals() < 0;
-        interrupts += raised;
+        if (raised)
+            interrupted = interrupted_here = true;
         PyGILState_Release(state);
     }
     return raised;
@@ -105,7 +111,7 @@ static PyObject *usage(PyObject *module, PyObject *restart) {
 }
 
 PyMethodDef context_functions[] = {{"usage", usage, METH_O},
-                                   {"interrupts", count_interrupts, METH_O},
+                                   {"is_interrupted", is_interrupted, METH_O},
                                    {"settings", get_settings, METH_NOARGS},
                                    {"configure", configure, METH_VARARGS},
                                    {NULL}};

@@ -17,6 +17,16 @@ extern bale_context *context;
         PyEval_RestoreThread(saved);                                                               \
     } while (0)
 
+/* For a call that is quick, unless it waits for a thread that needs the GIL to reach a store. */
+extern bool has_mounted;
+#define MAY_WAIT(call)                                                                             \
+    do {                                                                                           \
+        PyThreadState *saved = has_mounted ? PyEval_SaveThread() : NULL;                           \
+        call;                                                                                      \
+        if (saved)                                                                                 \
+            PyEval_RestoreThread(saved);                                                           \
+    } while (0)
+
 /* These give None or a handle, which takes over `array`. After a failure of the call or of one of
  * its callbacks, they raise instead. */
 PyObject *none_or_raise(bale_status status, const bale_error *error);

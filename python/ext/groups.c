@@ -4,7 +4,8 @@
 static const char capsule_name[] = "bale._core.Group";
 
 static void release_capsule(PyObject *capsule) {
-    bale_group_release(PyCapsule_GetPointer(capsule, capsule_name));
+    bale_group *group = PyCapsule_GetPointer(capsule, capsule_name);
+    MAY_WAIT(bale_group_release(group));
 }
 
 int to_group(PyObject *object, void *group) {
@@ -55,7 +56,9 @@ static PyObject *add(PyObject *module, PyObject *arguments) {
     bale_error error;
     if (!PyArg_ParseTuple(arguments, "O&sO&", to_group, &group, &name, to_array, &array))
         return NULL;
-    return none_or_raise(bale_group_add(group, name, array, &error), &error);
+    bale_status status;
+    MAY_WAIT(status = bale_group_add(group, name, array, &error));
+    return none_or_raise(status, &error);
 }
 
 static PyObject *set_attributes(PyObject *module, PyObject *arguments) {

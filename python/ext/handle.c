@@ -31,7 +31,7 @@ int to_array(PyObject *object, void *array) {
 }
 
 static void destroy(PyObject *self) {
-    bale_release(array_of(self));
+    MAY_WAIT(bale_release(array_of(self)));
     PyObject_Free(self);
     Py_DECREF(handle_type);
 }
@@ -40,7 +40,9 @@ static void destroy(PyObject *self) {
 static PyObject *unreadable(PyObject *self) {
     bale_error error = {BALE_ERROR_IO, .message = "the shape could not be read"};
     bale_array *snapshot;
-    if (bale_snapshot(&snapshot, array_of(self), &error) == BALE_OK)
+    bale_status status;
+    MAY_WAIT(status = bale_snapshot(&snapshot, array_of(self), &error));
+    if (status == BALE_OK)
         bale_release(snapshot);
     succeeded(error.code, &error);
     return NULL;
@@ -49,14 +51,17 @@ static PyObject *unreadable(PyObject *self) {
 static PyObject *get_shape(PyObject *self, void *unused) {
     (void)unused;
     int64_t shape[BALE_MAX_DIMS];
-    if (bale_shape(shape, array_of(self)) != BALE_OK)
+    bale_status status;
+    MAY_WAIT(status = bale_shape(shape, array_of(self)));
+    if (status != BALE_OK)
         return unreadable(self);
     return from_lengths(bale_ndim(array_of(self)), shape);
 }
 
 static PyObject *get_size(PyObject *self, void *unused) {
     (void)unused;
-    const int64_t size = bale_size(array_of(self));
+    int64_t size;
+    MAY_WAIT(size = bale_size(array_of(self)));
     return size < 0 ? unreadable(self) : PyLong_FromLongLong(size);
 }
 
@@ -141,7 +146,7 @@ static PyObject *describe(PyObject *self, PyObject *unused) {
     (void)unused;
     bale_info info;
     int64_t strides[BALE_MAX_DIMS];
-    bale_describe(&info, array_of(self));
+    MAY_WAIT(bale_describe(&info, array_of(self)));
     const bale_storage *storage = &info.storage;
     const int ndim = bale_ndim(array_of(self));
     const bool chunked = info.flags & BALE_COMPRESSED,

@@ -6,7 +6,11 @@ static const char iterator_name[] = "bale.iterator";
 static PyObject *chunk_count(PyObject *module, PyObject *handle) {
     (void)module;
     bale_array *array;
-    return to_array(handle, &array) ? PyLong_FromLongLong(bale_chunk_count(array)) : NULL;
+    if (!to_array(handle, &array))
+        return NULL;
+    int64_t count;
+    MAY_WAIT(count = bale_chunk_count(array));
+    return PyLong_FromLongLong(count);
 }
 
 static PyObject *chunk(PyObject *module, PyObject *arguments) {
@@ -42,7 +46,8 @@ static PyObject *from_chunks(PyObject *module, PyObject *arguments) {
 }
 
 static void release_iterator(PyObject *capsule) {
-    bale_iterator_release(PyCapsule_GetPointer(capsule, iterator_name));
+    bale_iterator *iterator = PyCapsule_GetPointer(capsule, iterator_name);
+    MAY_WAIT(bale_iterator_release(iterator));
 }
 
 /* Gives the iterator, and the bytes of its largest block. */
@@ -120,7 +125,7 @@ static PyObject *finish(PyObject *module, PyObject *arguments) {
     bale_status status = BALE_OK;
     if (commit)
         WITHOUT_GIL(status = bale_iterator_commit(iterator, &error));
-    bale_iterator_release(iterator);
+    MAY_WAIT(bale_iterator_release(iterator));
     return none_or_raise(status, &error);
 }
 

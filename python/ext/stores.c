@@ -3,6 +3,8 @@
 
 #define MOUNT "bale.mount"
 
+bool has_mounted;
+
 /* The failure of a reply counts unless there is an exception. */
 static bale_status leave(visit stay, callback *self, bale_status status, bale_error *error) {
     const bale_status raised = leave_python(stay, self, error);
@@ -32,16 +34,25 @@ static bale_status get_range(void *user, bale_reply *reply, const char *key,
     return leave(stay, self, status, error);
 }
 
-static bale_status list_names(void *user, bale_reply *reply, const char *prefix,
+static bale_status give_names(void *user, bale_reply *reply, const char *method, const char *prefix,
                               bale_error *error) {
     callback *self = user;
     const visit stay = enter_python();
-    PyObject *names = PyObject_CallMethod(self->function, "list", "y", prefix);
+    PyObject *names = PyObject_CallMethod(self->function, method, "y", prefix);
     bale_status status = BALE_OK;
     for (Py_ssize_t i = 0; names && status == BALE_OK && i < PyList_Size(names); i++)
         status = bale_reply_name(reply, PyBytes_AsString(PyList_GetItem(names, i)), error);
     Py_XDECREF(names);
     return leave(stay, self, status, error);
+}
+
+static bale_status list_names(void *user, bale_reply *reply, const char *prefix,
+                              bale_error *error) {
+    return give_names(user, reply, "list", prefix, error);
+}
+
+static bale_status walk_keys(void *user, bale_reply *reply, const char *prefix, bale_error *error) {
+    return give_names(user, reply, "walk", prefix, error);
 }
 
 /* `done` is null for a put without a condition. */
@@ -97,9 +108,11 @@ static PyObject *mount_store(PyObject *module, PyObject *arguments) {
                                             .put = writes ? put : NULL,
                                             .remove = writes ? remove_key : NULL,
                                             .put_if = writes && conditions ? put_if : NULL,
-                                            .release = release_callback};
+                                            .release = release_callback,
+                                            .walk = lists ? walk_keys : NULL};
     if (!callbacks.user)
         return NULL;
+    has_mounted = true;
     bale_error error;
     bale_mount *mount;
     const bale_status status = bale_mount_store(&mount, context, url, &callbacks, &error);

@@ -57,7 +57,8 @@ static PyObject *read_strings(PyObject *module, PyObject *handle) {
     bale_array *array;
     if (!to_array(handle, &array))
         return NULL;
-    const Py_ssize_t count = bale_size(array);
+    Py_ssize_t count;
+    MAY_WAIT(count = bale_size(array));
     int64_t *offsets = PyMem_Calloc((size_t)count + 1, sizeof *offsets);
     if (!offsets)
         return PyErr_NoMemory();

@@ -169,7 +169,9 @@ static bale_status open_remote(bale_opened *opened, const bale_opening *opening,
     bale_status status = bale_store_open(&store, context, url, opening->options->remote, error);
     if (status == BALE_OK && opening->options->writable &&
         !bale_store_can(store, BALE_STORE_WRITES))
-        status = read_only(error);
+        status =
+            BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                      "%s can only be read, so nothing in it can be changed", store->type->name);
     if (status == BALE_OK)
         status = find_remote(opened, opening, store, error);
     bale_store_release(store);

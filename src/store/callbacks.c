@@ -28,7 +28,8 @@ typedef struct mounted {
 
 struct bale_reply {
     bale_context *context;
-    bale_names *names; /* for `list`; the rest is for `get` */
+    bale_names *names; /* these two are for `list` and `walk`, and the rest for `get` */
+    bool deep;
     bale_object *object;
     const bale_request *request;
     int64_t given;
@@ -117,21 +118,32 @@ static bale_status get(bale_object *object, bale_store *store, const bale_reques
 }
 
 bale_status bale_reply_name(bale_reply *reply, const char *name, bale_error *error) {
-    if (!reply || !reply->names || !name || !*name || strchr(name, '/'))
+    if (!reply || !reply->names || !name || !*name || (!reply->deep && strchr(name, '/')))
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "bale_reply_name is for `list`, with a name that has no slash");
     return bale_names_add(reply->names, reply->context, error, "%s", name);
 }
 
-static bale_status list(bale_names *names, bale_store *store, const char *prefix,
-                        bale_error *error) {
+static bale_status ask_names(bale_names *names, bale_store *store, const char *prefix, bool deep,
+                             bale_error *error) {
     const bale_store_callbacks *call = callbacks_of(store);
     bale_path whole = whole_key(store, prefix);
     if (*whole.text && !*prefix)
         bale_text_append(whole.text, sizeof whole.text, "/");
     bale_error cause = {0};
-    return outcome(call->list(call->user, &(bale_reply){store->context, names}, whole.text, &cause),
+    return outcome((deep ? call->walk : call->list)(
+                       call->user, &(bale_reply){store->context, names, deep}, whole.text, &cause),
                    &cause, "list", store, prefix, error);
+}
+
+static bale_status list(bale_names *names, bale_store *store, const char *prefix,
+                        bale_error *error) {
+    return ask_names(names, store, prefix, false, error);
+}
+
+static bale_status walk(bale_names *keys, bale_store *store, const char *prefix,
+                        bale_error *error) {
+    return ask_names(keys, store, prefix, true, error);
 }
 
 bale_status bale_upload_read(void *data, const bale_upload *shown, int64_t offset, size_t size,
@@ -223,7 +235,7 @@ static size_t top_of(bale_context *context, const char *url) {
 
 static void destroy(bale_store *store) { bale_mount_release(((mounted *)store)->mount); }
 
-const bale_store_type bale_callback_store = {.name = "this store",
+const bale_store_type bale_callback_store = {.name = "the mounted store",
                                              .schemes = {"store"},
                                              .can = BALE_STORE_LISTS | BALE_STORE_WRITES |
                                                     BALE_STORE_CONDITIONS,
@@ -267,6 +279,7 @@ bale_status bale_mount_store(bale_mount **mount, bale_context *context, const ch
     BALE_TRY(BALE_NEW_BYTES(self, context, (int64_t)(sizeof *self + size), error));
     *self = (bale_mount){bale_context_retain(context), *callbacks, bale_callback_store, 1};
     memcpy(self->url, url, size);
+    self->type.walk = callbacks->walk ? walk : NULL;
     self->type.can = (callbacks->list ? BALE_STORE_LISTS : 0) |
                      (callbacks->put ? BALE_STORE_WRITES : 0) |
                      (callbacks->put_if ? BALE_STORE_CONDITIONS : 0) |

@@ -4,6 +4,7 @@ import itertools
 import json
 
 import bale
+import numcodecs
 import numpy as np
 import pytest
 import zarr
@@ -194,3 +195,12 @@ def test_a_long_string_does_not_widen_a_large_chunk(tmp_path):
     peer = zarr.create_array(tmp_path, shape=(50_000,), chunks=(50_000,), dtype=str)
     peer[[0, 49_999]] = ["a", "b" * 50_000]
     assert bale.open(tmp_path)[[0, 1, -1]].tolist() == ["a", "", "b" * 50_000]
+
+
+@pytest.mark.parametrize("size", [1, 12, 13, 24, 41])
+def test_jenkins_checksum_is_that_of_numcodecs(tmp_path, size):
+    check = numcodecs.JenkinsLookup3(initval=size)
+    peer = zarr.create_array(tmp_path, shape=size, dtype="u1", compressors=check, zarr_format=2)
+    peer[:] = np.arange(size) + 200
+    bale.open(tmp_path, "r+")[0] = 7
+    assert peer[:].tolist() == [7, *range(201, 200 + size)]

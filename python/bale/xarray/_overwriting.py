@@ -18,13 +18,19 @@ from typing import Any
 import xarray as xr
 
 from .._base import Base, sources
+from .._mounts import identity_of, is_store, store_at, whole_store
 from ._source import Source, add_zarr_storage, drop_stale_packing
 
+_STORE = "store:"
 _sources: set[str] = set()
 
 
 def _real(path: Any) -> str | None:
-    """Also of a file URL, and of zarr-python's store of a folder."""
+    """Also of a file URL, and of zarr-python's store of a folder. Any other Store gets a name."""
+    if isinstance(path, str) and (store := store_at(path)) is not None:
+        path = store
+    if is_store(path) and not hasattr(path := whole_store(path), "root"):
+        return f"{_STORE}{identity_of(path)}"
     path = path if isinstance(path, str | os.PathLike) else getattr(path, "root", None)
     if not isinstance(path, str | os.PathLike):
         return None
@@ -114,7 +120,7 @@ def _guarded(write: Callable[..., Any], is_netcdf: bool) -> Callable[..., Any]:
         given[data] = _with_true_encodings(given[data], given, is_netcdf)
         path = _real(given[target])
         arrays = [x._data for x in _variables(given[data]) if not x._in_memory]
-        if not (path and arrays and os.access(path, os.W_OK)) or not (
+        if not (path and arrays and (path.startswith(_STORE) or os.access(path, os.W_OK))) or not (
             path in _sources or _reads(arrays, path, set())
         ):
             return write(*call.args, **call.kwargs)

@@ -18,7 +18,32 @@ static uint32_t fletcher32(const uint8_t *data, int64_t size) {
     return (uint32_t)(high << 16 | low);
 }
 
-enum { CRC32C, CRC32, ADLER32, FLETCHER32 };
+static uint32_t rotated(uint32_t word, int by) { return word << by | word >> (32 - by); }
+
+/* Bob Jenkins' hashlittle: three words take in 12 bytes at a time, the last padded with zeros. */
+static uint32_t lookup3(const uint8_t *data, int64_t size, uint32_t seed) {
+    static const int mixes[] = {4, 6, 8, 16, 19, 4}, finals[] = {14, 11, 25, 16, 4, 14, 24};
+    const uint32_t first = 0xDEADBEEF + (uint32_t)size + seed;
+    uint32_t words[] = {first, first, first};
+    for (int64_t at = 0; at < size; at += 12) {
+        uint32_t taken[3] = {0};
+        memcpy(taken, data + at, (size_t)bale_min(size - at, 12));
+        for (int i = 0; i < 3; i++)
+            words[i] += taken[i];
+        for (int i = 0; at + 12 < size && i < BALE_COUNT(mixes); i++) {
+            uint32_t *before = &words[(i + 2) % 3];
+            words[i % 3] = (words[i % 3] - *before) ^ rotated(*before, mixes[i]);
+            *before += words[(i + 1) % 3];
+        }
+    }
+    for (int i = 0; size && i < BALE_COUNT(finals); i++) {
+        const uint32_t before = words[(i + 1) % 3];
+        words[(i + 2) % 3] = (words[(i + 2) % 3] ^ before) - rotated(before, finals[i]);
+    }
+    return words[2];
+}
+
+enum { CRC32C, CRC32, ADLER32, FLETCHER32, LOOKUP3 };
 
 static uint32_t checksum_of(const bale_zarr_step *step, const uint8_t *data, int64_t size) {
     switch (step->codec - bale_zarr_checksums) {
@@ -28,6 +53,8 @@ static uint32_t checksum_of(const bale_zarr_step *step, const uint8_t *data, int
         return libdeflate_crc32(0, data, (size_t)size);
     case ADLER32:
         return libdeflate_adler32(1, data, (size_t)size);
+    case LOOKUP3:
+        return lookup3(data, size, (uint32_t)step->level);
     default:
         return fletcher32(data, size);
     }
@@ -38,7 +65,10 @@ static bale_status configure(bale_zarr_step *step, json_object *settings,
     (void)reading;
     const char *location = bale_json_text(settings, "location");
     const long kind = step->codec - bale_zarr_checksums;
-    step->flag = location ? strcmp(location, "end") == 0 : kind == CRC32C || kind == FLETCHER32;
+    step->flag = location ? strcmp(location, "end") == 0 : kind == CRC32C || kind >= FLETCHER32;
+    step->level = (int)(uint32_t)json_object_get_int64(bale_json_get(settings, "initval"));
+    if (bale_json_get(settings, "prefix"))
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "bale lacks its 'prefix'");
     step->encoded.size += 4;
     if (step->plain.size > BALE_ZARR_MAX_CHUNK)
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
@@ -77,4 +107,6 @@ const bale_zarr_codec bale_zarr_checksums[] = {
                  .verifies = true},
     [FLETCHER32] = {"fletcher32", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add,
                     .verifies = true},
+    [LOOKUP3] = {"jenkins_lookup3", BALE_ZARR_NUMCODECS, BALE_ZARR_ON_BYTES, configure, verify, add,
+                 .verifies = true},
     {NULL}};
