@@ -7,6 +7,7 @@ which a store's connections may be bound, and waits for it without the GIL.
 import asyncio
 import concurrent.futures
 import contextlib
+import json
 import math
 import os
 import sys
@@ -164,9 +165,20 @@ class Adapter:
         names = [name.strip("/") async for name in self.store.list_dir(prefix)]
         return [os.fsencode(name) for name in names if name and "/" not in name]
 
+    async def _node_for(self, prefix: str) -> str | None:
+        """Icechunk lists only a node. Any other prefix has keys only if it lies in an array."""
+        parts = prefix.split("/")[:-1]
+        for depth in range(len(parts), -1, -1):
+            node = "".join(f"{part}/" for part in parts[:depth])
+            if (document := await self._bytes(node + "zarr.json")) is not None:
+                is_array = json.loads(bytes(document)).get("node_type") == "array"
+                return node if is_array or node == prefix else None
+        return None if prefix else ""
+
     async def _walk(self, prefix: str) -> list[bytes]:
         """Some stores also give keys that only start like the prefix, and markers of folders."""
-        keys = [key async for key in self.store.list_prefix(prefix)]
+        start = await self._node_for(prefix) if self.abilities().session else prefix
+        keys = [] if start is None else [key async for key in self.store.list_prefix(start)]
         below = (key.removeprefix(prefix) for key in keys if key.startswith(prefix))
         return [os.fsencode(key) for key in below if key and not key.endswith("/")]
 
