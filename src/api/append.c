@@ -5,6 +5,7 @@
  * last, so that no time is ever listed before its data is there. */
 #include "api/group_labels.h"
 
+#include "api/pyramid.h"
 #include "array/repository.h"
 #include "convention/convention.h"
 
@@ -218,6 +219,13 @@ static bale_status append(bale_array *array, bale_group *source, const char *pat
     if (status == BALE_ERROR_KEY || (status == BALE_ERROR_IO && cause.os_error == ENOENT))
         return array ? bale_save(array, path, storage, error)
                      : bale_group_save(source, path, storage, NULL, error);
+    bale_path finest = {""};
+    if (status == BALE_OK && target)
+        status = bale_group_finest_level(&finest, target, &cause);
+    if (status == BALE_OK && *finest.text)
+        status = BALE_FAIL(&cause, BALE_ERROR_UNSUPPORTED,
+                           "it is an OME-Zarr image, whose levels would no longer agree; collect "
+                           "the parts in a .bale or plain .zarr, and save the pyramid from that");
     if (bale_build_note(&in, status) && source && target)
         append_group(&in, target, source, dim);
     else if (status == BALE_OK) {

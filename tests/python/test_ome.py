@@ -131,6 +131,12 @@ def test_a_part_keeps_its_place_at_every_level(tmp_path, scan):
         assert coordinates(level) == coordinates(pickle.loads(pickle.dumps(level))) == expected
 
 
+def test_appending_to_one_level_is_refused(tmp_path, scan):
+    bale.save(tmp_path / "a.ome.zarr", scan, levels=2)
+    with pytest.raises(OSError, match="levels would no longer agree"):
+        bale.save(tmp_path / "a.ome.zarr", bale.open(tmp_path / "a.ome.zarr"), append_dim="t")
+
+
 def test_axes_are_put_in_order(tmp_path, rng):
     picture = rng.integers(0, 256, (6, 8, 3), "uint8")
     bale.save(tmp_path / "rgb.ome.zarr", picture, chunks=(4, 8, 1))
