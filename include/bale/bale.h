@@ -41,6 +41,7 @@
 #include "join.h"
 #include "labels.h"
 #include "pack.h"
+#include "parts.h"
 #include "physical.h"
 #include "pieces.h"
 #include "proxy.h"

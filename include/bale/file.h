@@ -128,10 +128,11 @@ BALE_API BALE_MUST_CHECK bale_status bale_load(bale_array **array, bale_context 
                                                const char *path, const bale_storage *storage,
                                                bale_error *error);
 
-/* Streams any array into a new file, in the format that the extension names; `storage->path` is
- * not used. The file appears whole and durable, or not at all. It may replace a file that `array`
- * reads. "group.bale::name", "group.zarr::name" and "group.zarr/name" add an array to a group.
- * Its coordinates go with it where the format can hold them, and the storage is not for those. */
+/* Streams any array into a new file, which may be an object of S3 or of a mounted store, in the
+ * format that the extension names; `storage->path` is not used. The file appears whole and durable,
+ * or not at all. It may replace a file that `array` reads. "group.bale::name", "group.zarr::name"
+ * and "group.zarr/name" add an array to a group. Its coordinates go with it where the format can
+ * hold them, and the storage is not for those. */
 BALE_API BALE_MUST_CHECK bale_status bale_save(bale_array *array, const char *path,
                                                const bale_storage *storage, bale_error *error);
 

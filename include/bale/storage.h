@@ -95,7 +95,9 @@ typedef struct bale_storage {
     /* Writes an OME-Zarr pyramid of so many resolutions, the array's own among them. 0 is one for a
      * path that ends in .ome.zarr, and otherwise plain Zarr. */
     int64_t levels;
-    uint64_t reserved[6]; /* zero */
+
+    const struct bale_remote_options *remote; /* for a URL; may be null */
+    uint64_t reserved[5];                     /* zero */
 } bale_storage;
 
 /* Bounds in bytes; 0 for none. A maximum always holds, a minimum where the shape allows. */

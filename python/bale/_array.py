@@ -38,7 +38,7 @@ from ._operators import Operators
 from ._plan import Plan, with_storage
 from ._protocols import Protocols, check_device
 from ._spelling import in_place, is_utf16, to_dtype, to_numpy
-from ._storage import ShapeLike, Storage, StorageKeywords, to_storage
+from ._storage import KEYWORDS, ShapeLike, Storage, StorageKeywords, to_storage
 from ._transactions import pinned, turn
 from ._xarray_answers import is_packing
 
@@ -149,7 +149,8 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
         storage: dict[str, Any] = {}
         given = arguments
         if keywords:
-            storage = {key: keywords.pop(key) for key in keywords.keys() & Storage._fields}
+            known = KEYWORDS if "path" in keywords else Storage._fields
+            storage = {key: keywords.pop(key) for key in keywords.keys() & known}
             given += tuple(keywords.values())
         handles = _core.call(name, tuple(map(to_argument, given)), tuple(keywords))
         if not isinstance(handles, tuple):

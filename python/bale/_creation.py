@@ -271,7 +271,7 @@ def arange(
     return Array(_core.arange(first, end, stride, to_dtype(dtype), to_storage(**storage)))
 
 
-def linspace(
+def linspace(  # type: ignore[misc]  # `endpoint` is NumPy's here, and not a server's
     start: complex,
     stop: complex,
     num: int = 50,

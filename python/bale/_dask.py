@@ -1,6 +1,7 @@
 """Arrays to and from Dask, which is imported only when one of these is called."""
 
 import errno
+import functools
 import math
 import os
 import shutil
@@ -17,6 +18,8 @@ from ._creation import advise, asarray
 from ._files import open, open_many
 from ._formats import target_of
 from ._mounts import with_stores
+from ._operands import to_handle
+from ._remote import RemoteKeywords, remote_of
 from ._storage import Encoding, Path, slab, to_path, to_shape, to_storage
 
 # A task takes several chunks, since it costs Dask about what a chunk costs bale.
@@ -113,10 +116,43 @@ def _folder_for_parts(beside: str) -> Iterator[str]:
                     break
 
 
+def _put_part(values: Any, ticket: bytes, start: tuple[int, ...], remote: RemoteKeywords) -> None:
+    from ._dask_blocks import share_worker
+
+    share_worker()
+    _core.parts_write(to_handle(values), ticket, start, to_storage(**remote))
+
+
+def _whole_units(array: Any, unit: Sequence[int]) -> Any:
+    sizes = zip(array.chunksize, unit, array.shape, strict=True)
+    return array.rechunk(tuple(x if x == n else max(1, x // c) * c for x, c, n in sizes))
+
+
+def _put_by_workers(array: Any, url: str, storage: Encoding, unit: Sequence[int]) -> bool:
+    """False if the library cannot save it so."""
+    import dask
+    import dask.array as da
+
+    model = to_handle(np.broadcast_to(np.zeros((), array.dtype), array.shape))
+    if not (begun := _core.parts_begin(model, to_storage(path=url, **storage))):
+        return False
+    complete = False
+    try:
+        array = _whole_units(array, unit)
+        boxes = zip(array.to_delayed().flat, da.core.slices_from_chunks(array.chunks), strict=True)
+        put = dask.delayed(functools.partial(_put_part, remote=remote_of(storage)))
+        dask.compute([put(part, begun[1], tuple(x.start for x in box)) for part, box in boxes])
+        complete = True
+    finally:
+        _core.parts_end(begun[0], complete)
+    return True
+
+
 def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     """Computes a Dask array into a file, which appears whole or not at all, and opens that.
 
-    The workers compress and write their parts beside `path`, so they must share its file system.
+    To Zarr on S3, the workers put their own chunks. Otherwise they write their parts beside `path`,
+    or for a URL into the folder that BALE_SPILL names, so they must share that.
 
     >>> import dask.array as da
     >>> bale.from_dask(da.arange(4, chunks=2), "counted.bale").tolist()
@@ -124,7 +160,9 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     """
     import dask
 
-    target = os.fsdecode(os.path.abspath(to_path(path)))
+    location = to_path(path)
+    is_url = b"://" in location
+    target = os.fsdecode(location if is_url else os.path.abspath(location))
     if math.isnan(array.size):
         raise ValueError("the Dask array's shape is unknown; call compute_chunk_sizes() first")
     to_storage(**storage)
@@ -137,8 +175,11 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     chunks = to_shape(map(_dividing, array.chunks, advised) if given is None else given)
     if len(chunks) != array.ndim or min(chunks) < 1:
         raise ValueError(f"the chunks {chunks} do not suit the shape {array.shape}")
-    sizes = zip(array.chunksize, chunks, array.shape, strict=True)
-    array = array.rechunk(tuple(x if x == n else max(1, x // c) * c for x, c, n in sizes))
+    if target.startswith("s3://") and target_of(target).extension == ".zarr":
+        unit = to_shape(storage.get("shards") or chunks)
+        if _put_by_workers(array, target, storage | {"chunks": chunks}, unit):
+            return open(target, **remote_of(storage))
+    array = _whole_units(array, chunks)
 
     # The blocks of a part are copied as they are if they have the encoding of the whole.
     place = target_of(target)
@@ -146,7 +187,8 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
     encoding: Encoding = {**storage, "contiguous": True} if is_final else {"codec": "pack"}
     encoding["chunks"] = chunks
     suffix = place.extension if is_final else ".bale"
-    with _folder_for_parts(os.path.dirname(place.root)) as folder:
+    spill = os.environ.get("BALE_SPILL") or "/var/tmp"
+    with _folder_for_parts(spill if is_url else os.path.dirname(place.root)) as folder:
         sample = np.zeros([min(length, 4) for length in array.shape], array.dtype)
         asarray(sample, path=f"{folder}/trial{place.extension}", **storage)  # fails before the work
         write = dask.delayed(_write_part)
@@ -161,4 +203,4 @@ def from_dask(array: Any, path: Path, **storage: Unpack[Encoding]) -> Array:
             path=target,
             **(final if is_final else storage),
         )
-    return open(target)
+    return open(target, **remote_of(storage))

@@ -69,7 +69,8 @@ def load(
 def save(path: Path, x: Any, *, append_dim: str | None = None, **storage: Unpack[Encoding]) -> None:
     """Streams `x` into a new file, in the format that the extension names.
 
-    The file appears whole or not at all. An existing one is replaced only with `overwrite=True`.
+    `path` may be an s3:// URL. The file appears whole or not at all.
+    An existing one is replaced only with `overwrite=True`.
     A group, an xarray Dataset, or a mapping of names to arrays, makes a .bale file or a Zarr group;
     the first and the last also a .npz or a .safetensors file. "era.bale::t" adds a member.
     A .tif is a cloud-optimized GeoTIFF if the array is a map, and otherwise a stack for ImageJ.
@@ -90,8 +91,10 @@ def save(path: Path, x: Any, *, append_dim: str | None = None, **storage: Unpack
         _core.save_appending(source, to_storage(path=path, **storage), append_dim)
     elif isinstance(x, Mapping):
         as_group(x).save(path, **storage)
+    elif b"://" in (location := to_path(path)) and "dtype" not in storage:
+        _core.save(to_handle(x), to_storage(path=location, **storage))  # spares opening it
     else:
-        asarray(x, path=to_path(path), **storage)
+        asarray(x, path=location, **storage)
 
 
 def remove(path: Path) -> None:

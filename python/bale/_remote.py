@@ -1,7 +1,7 @@
 """The keywords that say how a server is reached."""
 
 import os
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict, cast
 
 _ADDRESSINGS = ("auto", "path", "virtual")
 
@@ -38,6 +38,11 @@ class Remote(NamedTuple):
     addressing: int
     requester_pays: bool
     sole_writer: bool
+
+
+def remote_of(keywords: RemoteKeywords) -> RemoteKeywords:
+    """Those that are among others."""
+    return cast(RemoteKeywords, {key: x for key, x in keywords.items() if key in Remote._fields})
 
 
 def to_remote(given: RemoteKeywords) -> Remote:

@@ -4,11 +4,13 @@ import math
 import operator
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias, TypedDict, Unpack
+from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias, Unpack
 
 import numpy as np
 
+from . import _core
 from ._mounts import is_store, url_of
+from ._remote import Remote, RemoteKeywords, to_remote
 
 
 class Store(Protocol):
@@ -22,7 +24,7 @@ Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes] | Store
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 
-class Encoding(TypedDict, total=False):
+class Encoding(RemoteKeywords, total=False):
     """How an array is stored. See docs/storage.md."""
 
     codec: str
@@ -73,6 +75,10 @@ class Storage(NamedTuple):
     zarr_format: int = 0
     shards: tuple[int, ...] = ()
     levels: int = 0
+    remote: object = None
+
+
+KEYWORDS = (*Storage._fields[:-1], *Remote._fields)
 
 
 def to_shape(shape: Any) -> tuple[int, ...]:
@@ -112,8 +118,11 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
 def to_storage(**keywords: Unpack[StorageKeywords]) -> Storage:
     given: dict[str, Any] = {}
     for name, value in keywords.items():
-        if name not in Storage._fields:
-            known = ", ".join(Storage._fields)
+        if name in Remote._fields:
+            given["remote"] = given.get("remote") or _core.remote(to_remote(keywords))
+            continue
+        if name not in KEYWORDS:
+            known = ", ".join(KEYWORDS)
             raise TypeError(
                 f"unexpected keyword argument {name!r}; the storage keywords are {known}"
             )

@@ -47,13 +47,17 @@ int to_storage(PyObject *object, void *out) {
     bale_storage *storage = out;
     *storage = (bale_storage){0};
     const char *codec, *path, *favor, *filters, *split;
+    PyObject *remote;
     int overwrite, contiguous, sync, dictionary;
     bale_error error;
-    if (!PyArg_ParseTuple(
-            object, "siO&O&ypppszspididiO&n", &codec, &storage->level, to_extents, &storage->chunks,
-            to_extents, &storage->blocks, &path, &overwrite, &contiguous, &sync, &favor, &filters,
-            &split, &dictionary, &storage->keep_bits, &storage->tolerance, &storage->precision,
-            &storage->rate, &storage->zarr_format, to_shards, storage->shards, &storage->levels))
+    if (!PyArg_ParseTuple(object, "siO&O&ypppszspididiO&nO", &codec, &storage->level, to_extents,
+                          &storage->chunks, to_extents, &storage->blocks, &path, &overwrite,
+                          &contiguous, &sync, &favor, &filters, &split, &dictionary,
+                          &storage->keep_bits, &storage->tolerance, &storage->precision,
+                          &storage->rate, &storage->zarr_format, to_shards, storage->shards,
+                          &storage->levels, &remote))
+        return 0;
+    if (remote != Py_None && !(storage->remote = PyCapsule_GetPointer(remote, REMOTE)))
         return 0;
     storage->path = *path ? path : NULL;
     storage->overwrite = overwrite;

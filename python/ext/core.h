@@ -52,6 +52,7 @@ typedef struct reaching {
     bale_s3_options s3;
 } reaching;
 
+#define REMOTE "bale.remote" /* the name of a capsule of one, for a storage to point to */
 int to_reaching(PyObject *object, void *out);
 
 typedef struct opening {
@@ -112,7 +113,7 @@ bool raise_from_callback(const bale_error *error);
 extern PyMethodDef arrow_functions[], dlpack_functions[], attribute_functions[], block_functions[],
     call_functions[], change_functions[], compute_functions[], context_functions[],
     create_functions[], file_functions[], group_functions[], group_change_functions[],
-    label_functions[], pack_functions[], piece_functions[], proxy_functions[], store_functions[],
-    string_functions[], udf_functions[];
+    label_functions[], pack_functions[], part_functions[], piece_functions[], proxy_functions[],
+    store_functions[], string_functions[], udf_functions[];
 
 #endif

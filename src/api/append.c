@@ -212,7 +212,8 @@ static bale_status append(bale_array *array, bale_group *source, const char *pat
         return BALE_FAIL(error, BALE_ERROR_VALUE, "a file is either appended to or overwritten");
     bale_error cause;
     bale_builder in = {array ? array->context : source->context, .error = &cause};
-    const bale_open_options options = {true, storage && storage->no_sync};
+    const bale_open_options options = {true, storage && storage->no_sync,
+                                       .remote = storage ? storage->remote : NULL};
     bale_array *lone;
     bale_group *target;
     bale_status status = bale_open_any(&lone, &target, in.context, path, &options, &cause);

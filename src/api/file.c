@@ -61,14 +61,3 @@ bale_status bale_load(bale_array **array, bale_context *context, const char *pat
     bale_release(opened);
     return status;
 }
-
-bale_status bale_save(bale_array *array, const char *path, const bale_storage *storage,
-                      bale_error *error) {
-    BALE_REQUIRE(path, error);
-    bale_storage in_file = storage ? *storage : (bale_storage){0};
-    in_file.path = path;
-    bale_array *saved;
-    BALE_TRY(bale_compute(&saved, array, &in_file, error));
-    bale_release(saved);
-    return BALE_OK;
-}

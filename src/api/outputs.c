@@ -121,12 +121,13 @@ static void add_output(bale_builder *in, bale_saving *saving, const bale_output 
 }
 
 /* Null if there is none yet. What is no group is left for the driver to refuse. */
-static bale_dataset *open_group(bale_builder *in, const char *path) {
+static bale_dataset *open_group(bale_builder *in, const bale_storage *storage) {
     bale_holdings *holdings = NULL;
     bale_opened opened = {0};
-    bale_opening opening = {.holdings = &holdings, .options = &(bale_open_options){0}};
+    bale_opening opening = {.holdings = &holdings,
+                            .options = &(bale_open_options){.remote = storage->remote}};
     if (BALE_STEP(in, bale_spool_new(&opening.spool, in->context, NULL, in->error)) &&
-        bale_open_location(&opened, in->context, path, opening, NULL) == BALE_ERROR_MEMORY)
+        bale_open_location(&opened, in->context, storage->path, opening, NULL) == BALE_ERROR_MEMORY)
         bale_build_note(in, bale_allocated(false, in->error));
     bale_spool_release(opening.spool);
     bale_release(opened.array);
@@ -168,8 +169,7 @@ static void add_members(job *self, const bale_saving *first) {
             *next++ = (bale_placed){self->savings[i].member,
                                     outputs[i].labels ? *outputs[i].labels
                                                       : bale_unlabelled(outputs[i].state.version)};
-    bale_dataset *group =
-        within ? bale_dataset_retain(within) : open_group(in, first->storage.path);
+    bale_dataset *group = within ? bale_dataset_retain(within) : open_group(in, &first->storage);
     const bale_cf_variable *added =
         bale_lay_out(&added_count, in, placed, count, group,
                      first->repository && bale_repository_depth(first->repository) > 1);
@@ -195,7 +195,8 @@ static void open_saved(bale_saving *saving) {
                                    saving->items[1].name);
     const bool writable = saving->driver->can & BALE_FORMAT_CHANGES && (is_tree || !saving->store);
     const bale_open_options options = {writable, saving->storage.no_sync,
-                                       .name = is_tree ? NULL : member, .as_stored = true};
+                                       .name = is_tree ? NULL : member, .as_stored = true,
+                                       .remote = saving->storage.remote};
     const bale_path path = bale_path_join(saving->storage.path, member);
     bale_release(saving->result);
     saving->result = NULL;

@@ -61,7 +61,7 @@ static bale_status compute_all(bale_array **results, bale_explanation *explanati
     bale_status status = in.status;
     if (status == BALE_OK)
         status = explanation ? explain_outputs(explanation, outputs, count, error)
-                             : bale_save_outputs(made, outputs, count, error);
+                             : bale_save_outputs(results ? made : NULL, outputs, count, error);
     for (int i = 0; status == BALE_OK && i < count; i++)
         status = stored[i] && made[i] ? bale_show_physical(&made[i], error) : BALE_OK;
     bale_build_note(&in, status);
@@ -87,6 +87,15 @@ bale_status bale_compute_all(bale_array **results, bale_array *const *arrays,
     memset(results, 0, (size_t)count * sizeof *results);
     BALE_REQUIRE(arrays, error);
     return compute_all(results, NULL, arrays, storages, count, error);
+}
+
+bale_status bale_save(bale_array *array, const char *path, const bale_storage *storage,
+                      bale_error *error) {
+    BALE_REQUIRE(path, error);
+    BALE_REQUIRE(array, error);
+    bale_storage in_file = storage ? *storage : (bale_storage){0};
+    in_file.path = path;
+    return compute_all(NULL, NULL, &array, &in_file, 1, error);
 }
 
 bale_status bale_explain(bale_plan *plan, bale_array *const *arrays, const bale_storage *storages,

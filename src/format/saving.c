@@ -29,7 +29,7 @@ static void locate_in_store(bale_saving *self, bale_path *path, const char *url)
     if (!key)
         return;
     const bale_status status =
-        bale_store_open_top(&self->store, key, in->context, url, NULL, in->error);
+        bale_store_open_top(&self->store, key, in->context, url, self->storage.remote, in->error);
     if (!bale_build_note(in, BALE_EXPLAIN(status, in->error, "save %s", bale_path_shown(url).text)))
         return;
     *path = bale_store_path(self->store, key->text);

@@ -128,6 +128,8 @@ def on_loopback(code, request, folder):
     if "s3://bucket" in code:
         url = request.getfixturevalue("bucket").upload(folder / "red.tif")
         code = code.replace("s3://bucket/scene.tif", url)
+    if "s3://results" in code:
+        code = code.replace("s3://results", request.getfixturevalue("s3").url)
     assert not re.search(r"https://|s3://(?!arrays/)", code)
     return code.replace("/var/tmp", str(folder))
 

@@ -1,22 +1,37 @@
 """Saving to S3 and changing Zarr there, judged by bale and by zarr-python."""
 
+import contextlib
+import itertools
+import json
 import subprocess
 import threading
+import time
 
+import bale
+import dask
+import dask.array as da
 import numpy as np
 import pytest
 import xarray as xr
 import zarr
-
-import bale
+from s3 import refusal
 
 VALUES = np.arange(1.0, 49).reshape(6, 8)
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def keys_in(s3):
+    return s3.keys()
 
 
 def peer(s3, name):
     """A copy of the objects for zarr-python, as a reader would find them now."""
     buffer = zarr.core.buffer.cpu.Buffer.from_bytes
-    keys = (key for key in s3.keys() if key.startswith(f"{name}/"))
+    keys = (key for key in keys_in(s3) if key.startswith(f"{name}/"))
     return zarr.storage.MemoryStore({k[len(name) + 1 :]: buffer(s3.read(k)) for k in keys})
 
 
@@ -24,7 +39,7 @@ def both_read(s3, name, expected, member=None):
     np.testing.assert_array_equal(bale.open(f"{s3.url}/{name}", name=member), expected)
     found = zarr.open(peer(s3, name), mode="r")
     np.testing.assert_array_equal((found[member] if member else found)[...], expected)
-    assert not [key for key in s3.keys() if ".bale-" in key]
+    assert not [key for key in keys_in(s3) if ".bale-" in key]
 
 
 def weather(first, days):
@@ -49,7 +64,7 @@ def test_a_file_is_put_whole_and_refused_if_it_exists(s3, extension, tmp_path):
     bale.save(url, bale.open(url) * 2, overwrite=True)
     (tmp_path / name).write_bytes(s3.read(name))
     np.testing.assert_array_equal(bale.open(tmp_path / name), VALUES * 2)
-    assert s3.keys() == [name]
+    assert keys_in(s3) == [name]
 
 
 def test_a_file_that_a_rival_wrote_meanwhile_stays(s3):
@@ -74,7 +89,7 @@ def test_a_member_is_added_to_a_bale_file(s3):
     with pytest.raises(OSError, match="can be changed"):
         bale.open(url, "r+", name="t")
     bale.remove(url)
-    assert s3.keys() == []
+    assert keys_in(s3) == []
 
 
 @pytest.mark.parametrize("version", [2, 3])
@@ -85,13 +100,13 @@ def test_overwriting_leaves_only_the_new_array(s3, version):
         chunks = (3, 4)[: values.ndim] or None
         bale.save(url, values, chunks=chunks, zarr_format=version, overwrite=True)
         both_read(s3, "a.zarr", values)
-    assert len([key for key in s3.keys() if "z" not in key[7:]]) == 2
+    assert len([key for key in keys_in(s3) if "z" not in key[7:]]) == 2
     with pytest.raises(FileExistsError):
         bale.save(url, VALUES)
     bale.save(url, bale.open(url) + 1, overwrite=True)
     both_read(s3, "a.zarr", VALUES[:2] + 1)
     bale.remove(url)
-    assert s3.keys() == []
+    assert keys_in(s3) == []
     with pytest.raises(FileNotFoundError):
         bale.remove(url)
 
@@ -142,7 +157,7 @@ def test_consolidated_metadata_follows_each_change(s3, version):
     bale.save(url, weather(9, 2), overwrite=True, zarr_format=version)
     found = xr.open_zarr(peer(s3, "era.zarr"), consolidated=True, chunks=None)
     xr.testing.assert_equal(found, weather(9, 2))
-    assert not [key for key in s3.keys() if "deep" in key or "/v/" in key]
+    assert not [key for key in keys_in(s3) if "deep" in key or "/v/" in key]
 
 
 def in_threads(*jobs):
@@ -168,9 +183,14 @@ def test_writers_of_one_shard_and_of_one_group_lose_nothing(s3):
 
 def test_a_chunk_that_another_program_wrote_meanwhile_stays(s3):
     a = bale.asarray(VALUES, path=f"{s3.url}/a.zarr", chunks=(6, 8), codec="none")
-    with pytest.raises(OSError, match="changed while"), a.transaction():
-        a[0, 0] = 7
-        s3.write("a.zarr/c/0/0", (-VALUES).tobytes())
+
+    def change():
+        with a.transaction():
+            a[0, 0] = 7
+            s3.write("a.zarr/c/0/0", (-VALUES).tobytes())
+
+    with pytest.raises(OSError, match="changed while"):
+        change()
     both_read(s3, "a.zarr", -VALUES)
     s3.proxy.reset(
         lambda r: (
@@ -188,7 +208,7 @@ def test_chunks_go_up_side_by_side_with_few_requests_around_them(s3):
     s3.proxy.delay = 0.05
     bale.save(f"{s3.url}/a.zarr", VALUES, chunks=(1, 1))
     assert s3.proxy.most_busy >= 24
-    assert len([r for r in s3.proxy.requests if "/c/" not in r.path]) <= 7
+    assert len([r for r in s3.proxy.requests if "/c/" not in r.path]) <= 5
 
 
 def test_the_program_converts_and_evaluates(s3):
@@ -199,3 +219,108 @@ def test_the_program_converts_and_evaluates(s3):
     both_read(s3, "a.zarr", VALUES * 2)
     subprocess.run(["bale", "convert", url, f"{s3.url}/b.nc"], check=True)
     np.testing.assert_array_equal(bale.open(f"{s3.url}/b.nc"), VALUES * 2)
+
+
+def seen_by_peer(s3):
+    with contextlib.suppress(FileNotFoundError):
+        return zarr.open_array(peer(s3, "a.zarr"), mode="r")[...].tolist()
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_writer_killed_at_any_request_leaves_the_old_array_or_the_new_one(s3, version):
+    """In version 2, these two have the same keys, so they go through the log."""
+    url, old, new = f"{s3.url}/a.zarr", [1, 2, 3, 4], [0, 0, 7, 8]
+    np.save("new.npy", new)
+    command = [
+        "bale",
+        "convert",
+        "new.npy",
+        url,
+        "--force",
+        "--chunks=2",
+        f"--zarr-format={version}",
+    ]
+    outcomes = []
+    while not outcomes or outcomes[-1][0]:
+        s3.proxy.reset()
+        bale.save(url, old, chunks=2, zarr_format=version, overwrite=True)
+        writers = []
+        s3.proxy.reset(
+            lambda r, writers=writers: (
+                (writers[0].kill() or "cut") if r.number >= len(outcomes) else None
+            )
+        )
+        writers.append(subprocess.Popen(command))
+        killed = writers[0].wait()
+        while s3.proxy.busy:
+            time.sleep(0.001)
+        s3.proxy.reset()
+        assert seen_by_peer(s3) in ([old, new, None] if version == 2 else [old, new])
+        if "a.zarr/.bale-lease" in keys_in(s3):  # stands in for waiting
+            lease = json.loads(s3.read("a.zarr/.bale-lease"))
+            s3.write("a.zarr/.bale-lease", json.dumps(lease | {"seconds": 0}).encode())
+        outcomes.append((killed, bale.open(url).tolist()))
+        assert seen_by_peer(s3) == outcomes[-1][1]
+    assert [found for found, _ in itertools.groupby(x[1] for x in outcomes)] == [old, new]
+    both_read(s3, "a.zarr", new)
+
+
+@pytest.mark.parametrize("fault", ["lose", refusal(400, "Broken")], ids=["lost answer", "refusal"])
+def test_a_fault_at_any_request_of_a_first_save_leaves_all_or_nothing(s3, fault):
+    url = f"{s3.url}/a.zarr"
+    for number in range(7):
+        s3.proxy.reset({number: fault})
+        try:
+            bale.save(url, [1, 2, 3], chunks=2)
+        except OSError:
+            assert fault != "lose"
+            assert seen_by_peer(s3) is None
+            s3.proxy.reset()
+            bale.save(url, [1, 2, 3], chunks=2)
+        assert seen_by_peer(s3) == bale.open(url).tolist() == [1, 2, 3]
+        s3.proxy.reset()
+        bale.remove(url)
+        assert keys_in(s3) == []
+
+
+def test_of_two_first_saves_one_wins_whole(s3):
+    url, won = f"{s3.url}/a.zarr", []
+
+    def job(values):
+        with contextlib.suppress(FileExistsError):
+            bale.save(url, values, chunks=(3, 4))
+            won.append(values)
+
+    in_threads(lambda: job(VALUES), lambda: job(np.where(VALUES > 24, -VALUES, 0)))
+    assert len(won) == 1
+    both_read(s3, "a.zarr", won[0])
+
+
+@pytest.mark.parametrize("storage", [{"zarr_format": 2}, {"chunks": (2, 4), "shards": (4, 4)}])
+def test_dasks_workers_put_their_own_chunks(s3, storage):
+    url = f"{s3.url}/a.zarr"
+    saved = bale.from_dask(da.from_array(VALUES, chunks=(3, 4)), url, **storage)
+    assert not [r for r in s3.proxy.requests if r.method == "GET" and r.path[-1].isdigit()]
+    doubled = bale.to_dask(saved) * 2
+    with pytest.raises(FileExistsError):
+        bale.from_dask(doubled, url, **storage)
+
+    def fail_late(block, block_id=None):
+        return block * (1 // (sum(block_id) - 1))
+
+    with pytest.raises(ZeroDivisionError), dask.config.set(scheduler="synchronous"):
+        bale.from_dask(doubled.map_blocks(fail_late, dtype="f8"), url, overwrite=True, **storage)
+    both_read(s3, "a.zarr", VALUES)
+    bale.from_dask(doubled, url, overwrite=True, **storage)
+    both_read(s3, "a.zarr", VALUES * 2)
+    assert bale.from_dask(da.arange(4, chunks=2), f"{s3.url}/b.npy").tolist() == [0, 1, 2, 3]
+
+
+def test_saving_takes_the_keywords_for_the_server(s3):
+    url, there = f"{s3.url}/era.zarr", {"endpoint": s3.direct}
+    for first in (0, 2):
+        bale.save(url, weather(first, 2), append_dim="time", **there)
+    bale.save(f"{url}/v", weather(0, 4).t, **there)
+    bale.from_dask(da.ones(4, chunks=2), f"{url}/w", **there)
+    assert bale.open(url, name="v", **there).shape == (4, 2)
+    assert s3.proxy.requests == []

@@ -7,8 +7,9 @@ import xarray as xr
 
 from .._array import Array
 from .._formats import target_of
-from .._groups import Group
+from .._groups import Group, open_group
 from .._physical import keeps_stored_values
+from .._remote import remote_of
 from .._storage import Encoding, Path
 from .._transactions import pinned
 from ._encoding import LABELS, NAMELESS, encoded
@@ -49,9 +50,23 @@ def _in_one_commit(x: xr.DataTree | xr.Dataset) -> Any:
     return x
 
 
+def _exists(root: str, storage: Encoding) -> bool:
+    if "://" not in root:
+        return os.path.exists(root)
+    try:
+        open_group(root, **remote_of(storage))
+    except FileNotFoundError:
+        return False
+    except TypeError:  # it is one array
+        pass
+    return True
+
+
 def to_save(path: Path, x: Any, storage: Encoding, appending: bool) -> Array | Group:
     target = target_of(path)
-    pack = keeps_stored_values(path, **storage) and not (appending and os.path.exists(target.root))
+    pack = keeps_stored_values(path, **storage) and not (
+        appending and _exists(target.root, storage)
+    )
     if isinstance(x, xr.DataArray):
         if target.member or not target.has_attributes or (appending and x.name is None):
             return _labelled(x, pack)

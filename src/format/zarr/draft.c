@@ -156,16 +156,20 @@ static void give_up(draft *self) {
     bale_store_release(&self->base);
 }
 
-static bale_status start(draft **out, bale_store *store, const char *key, bool replace,
-                         bale_error *error) {
+static draft *new_draft(bale_store *store, const char *key, bale_error *error) {
     static const bale_store_type type = {.name = "a new Zarr store",
                                          .can = BALE_STORE_LISTS | BALE_STORE_WRITES,
                                          .get = get,
                                          .list = list,
                                          .put = put_key,
                                          .destroy = destroy};
-    draft *self = *out = bale_store_new(store->context, &type, sizeof *self,
-                                        bale_store_path(store, key).text, error);
+    return bale_store_new(store->context, &type, sizeof(draft), bale_store_path(store, key).text,
+                          error);
+}
+
+static bale_status start(draft **out, bale_store *store, const char *key, bool replace,
+                         bale_error *error) {
+    draft *self = *out = new_draft(store, key, error);
     if (!self)
         return BALE_ERROR_MEMORY;
     const bale_status status = take_turn(self, store, bale_prefix_of(key).text, replace, error);
@@ -364,6 +368,50 @@ bale_status bale_zarr_draft_end(bale_store *store, bale_status status, bale_erro
     if (status != BALE_OK && self->sent && !self->turn->unsettled)
         discard(self);
     bale_zarr_turn_end(self->turn);
+    return status;
+}
+
+bale_status bale_zarr_draft_share(const char **token, bale_store *store, bale_error *error) {
+    draft *self = (draft *)store;
+    if (!self->turn->lease || self->waiting.count)
+        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED, "%.800s cannot be saved in parts, since %s",
+                         store->name,
+                         self->turn->lease ? "its old chunks have the same keys"
+                                           : "the store has no conditional puts");
+    self->sent = true;
+    *token = bale_lease_token(self->turn->lease);
+    return BALE_OK;
+}
+
+/* The turn is another's, so this one's has no lease. */
+static bale_status join(draft *self, bale_store *store, const char *key, const char *token,
+                        bale_error *error) {
+    BALE_TRY(bale_lease_confirm(store, bale_key_join(key, BALE_ZARR_LEASE).text, token, error));
+    BALE_TRY(BALE_NEW(self->turn, store->context, 1, error));
+    *self->turn = (bale_zarr_turn){bale_store_retain(store), .prefix = bale_prefix_of(key)};
+    BALE_TRY(bale_zarr_journal_new(&self->journal, store->context, NULL, NULL, error));
+    return bale_queue_new(&self->queue, store, error);
+}
+
+bale_status bale_zarr_draft_join(bale_store **out, bale_context *context, const char *url,
+                                 const char *token, const bale_remote_options *remote,
+                                 bale_error *error) {
+    bale_store *store;
+    bale_path key;
+    BALE_TRY(bale_store_open_top(&store, &key, context, url, remote, error));
+    draft *self = new_draft(store, key.text, error);
+    const bale_status status = self ? join(self, store, key.text, token, error) : BALE_ERROR_MEMORY;
+    if (status == BALE_OK)
+        *out = &self->base;
+    else if (self)
+        give_up(self);
+    bale_store_release(store);
+    return status;
+}
+
+bale_status bale_zarr_draft_leave(bale_store *store, bale_status status, bale_error *error) {
+    status = bale_queue_finish(((draft *)store)->queue, status, error);
+    give_up((draft *)store);
     return status;
 }
 

@@ -18,6 +18,15 @@ bale_status bale_zarr_draft_place(bale_store *draft, bale_zarr_node *node, const
 /* Puts it in place if `status` is BALE_OK, and otherwise discards it and returns that. */
 bale_status bale_zarr_draft_end(bale_store *draft, bale_status status, bale_error *error);
 
+/* Lets other processes put its chunks. The token lives until the draft ends. */
+bale_status bale_zarr_draft_share(const char **token, bale_store *draft, bale_error *error);
+
+/* For those: a draft that takes only chunks. Leaving it waits for them, and releases it. */
+bale_status bale_zarr_draft_join(bale_store **draft, bale_context *context, const char *url,
+                                 const char *token, const bale_remote_options *remote,
+                                 bale_error *error);
+bale_status bale_zarr_draft_leave(bale_store *draft, bale_status status, bale_error *error);
+
 /* Removes the array or group at `key`, or what a killed writer left there. `*found` tells whether
  * there was any such thing. */
 bale_status bale_zarr_remove_key(bool *found, bale_store *store, const char *key,

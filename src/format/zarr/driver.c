@@ -24,8 +24,15 @@ static bale_status open_from_top(bale_opened *opened, bale_context *context,
     bale_status status =
         unsettled ? bale_zarr_turn_take(&turn, store, prefix.text, error) : BALE_OK;
     bale_zarr_turn_end(turn);
-    if (status == BALE_OK && (unsettled || opening->options->writable))
+    if (status == BALE_OK && opening->options->writable) {
         status = bale_zarr_open(opened, store, prefix.text, opening->options, error);
+    } else if (status == BALE_OK && unsettled) { /* a store remembers its first answers */
+        bale_store *fresh = NULL;
+        status = bale_store_open(&fresh, context, opening->given, opening->options->remote, error);
+        if (status == BALE_OK)
+            status = bale_zarr_open(opened, fresh, "", opening->options, error);
+        bale_store_release(fresh);
+    }
     bale_store_release(store);
     return status;
 }
