@@ -72,6 +72,7 @@ requirements:
     - msgpack-python >=1
     - numpy >=2
     - liblzf
+    - libllvm${{ llvmdev }}
     - libopenblas * pthreads_* # under OpenMP, each of bale's workers would start threads
   ignore_run_exports:
     from_package: [fmt, xxhash] # compiled in from their headers
@@ -88,12 +89,12 @@ tests:
   # The installed C library, with the tests that depend on how C-Blosc2 and OpenBLAS were built.
   - script: |
       for test in codecs linalg; do
-        $CC -D_GNU_SOURCE $CFLAGS $LDFLAGS -DFIXTURES='"tests/fixtures"' -o $test \
+        $CC -D_GNU_SOURCE $CFLAGS $LDFLAGS -o $test \
           tests/c/test_$test.c tests/c/support.c tests/c/disk.c $(pkg-config --cflags --libs bale) -lcmocka -lm -pthread
         ./$test
       done
     files:
-      source: [tests/c/, tests/fixtures/]
+      source: [tests/c/]
     requirements:
       run:
         - ${{ compiler('c') }}

@@ -18,8 +18,10 @@ PLATFORM = "manylinux_2_28_x86_64"
 MOST_BYTES = 30_000_000
 NM, STRIP = "x86_64-conda-linux-gnu-nm", "x86_64-conda-linux-gnu-strip"
 
-SYSTEM = ("ld-linux", "libc.", "libdl.", "libgcc_s.", "libm.", "libpthread.", "librt.", "libz.")
-SYSTEM += ("libresolv.",)
+SYSTEM = (
+    "ld-linux",
+    *(f"lib{x}." for x in ("c", "dl", "gcc_s", "m", "pthread", "resolv", "rt", "z")),
+)
 # conda-forge's libraries need a later libstdc++ than such a system has, and small ones lack Expat.
 PRIVATE = {"libstdc++.so.6": "libbale_stdc++.so.6", "libexpat.so.1": "libbale_expat.so.1"}
 
