@@ -66,10 +66,23 @@ static int cut_exponent(json_object *value, int flags, json_object *parent, cons
     return JSON_C_VISIT_RETURN_CONTINUE;
 }
 
-/* Returns whether the parser wants more. */
+/* Returns whether the parser wants more. When strict, json-c 0.18 takes each byte beyond ASCII for
+ * a control character, so runs of those are fed apart. One that follows the value is still refused.
+ */
 static bool feed(json_object **value, json_tokener *parser, const char *text, ptrdiff_t size) {
-    *value = json_tokener_parse_ex(parser, text, (int)size);
-    return json_tokener_get_error(parser) == json_tokener_continue;
+    enum json_tokener_error state = json_tokener_continue;
+    for (const char *end = text + size, *stop = text; text < end && state <= json_tokener_continue;
+         text = stop) {
+        const int high = *text & 0x80;
+        while (stop < end && (*stop & 0x80) == high)
+            stop++;
+        json_tokener_set_flags(parser,
+                               JSON_TOKENER_VALIDATE_UTF8 | (high ? 0 : JSON_TOKENER_STRICT));
+        json_object_put(*value);
+        *value = json_tokener_parse_ex(parser, text, (int)(stop - text));
+        state = json_tokener_get_error(parser);
+    }
+    return state == json_tokener_continue;
 }
 
 bale_status bale_json_parse(json_object **value, const void *text, size_t size, int depth,
@@ -83,7 +96,6 @@ bale_status bale_json_parse(json_object **value, const void *text, size_t size, 
             "the JSON has so many values that it would take more than the limit of 768 MiB");
     json_tokener *parser = json_tokener_new_ex(depth);
     BALE_TRY(bale_allocated(parser, error));
-    json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
     const char *at = text, *const end = at + size;
     at += size >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     bool more = true, has_huge = false;

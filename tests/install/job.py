@@ -37,6 +37,11 @@ program = [command, "eval", "--force", "u=u.b2nd", "v=v.zarr"]
 subprocess.run([*program[:2], "sqrt(u*u + v*v)", *program[2:], "-o", "speed.b2nd"], check=True)
 np.testing.assert_array_equal(bale.open("speed.b2nd"), np.sqrt(u * u + v * v))
 
+winds = bale.asarray(u[0])
+winds.attrs["title"] = "Température, 風"
+bale.save("titled.zarr", winds, overwrite=True)
+assert bale.open("titled.zarr").attrs["title"] == "Température, 風"
+
 # Each of these loads a library on first use.
 np.testing.assert_allclose(bale.asarray(u[0]) @ v[0].T, u[0] @ v[0].T, atol=0.01)
 determinant = [program[0], "eval", "int64(linalg.det([[2, 1], [4, 5]]))"]
