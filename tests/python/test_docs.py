@@ -126,6 +126,7 @@ def on_loopback(code, request, folder):
         url = request.getfixturevalue("server").url
         code = code.replace("https://example.org/winds.zarr", f"{url}/served.zarr")
     if "s3://bucket" in code:
+        SAMPLES["red.tif"](folder / "red.tif")
         url = request.getfixturevalue("bucket").upload(folder / "red.tif")
         code = code.replace("s3://bucket/scene.tif", url)
     if "s3://results" in code:

@@ -10,7 +10,7 @@ from .._formats import target_of
 from .._groups import Group, open_group
 from .._physical import keeps_stored_values
 from .._remote import remote_of
-from .._storage import Encoding, Path
+from .._storage import Encoding, Path, to_path
 from .._transactions import pinned
 from ._encoding import LABELS, NAMELESS, encoded
 
@@ -63,6 +63,7 @@ def _exists(root: str, storage: Encoding) -> bool:
 
 
 def to_save(path: Path, x: Any, storage: Encoding, appending: bool) -> Array | Group:
+    path = to_path(path)  # a Store is mounted for as long as this lives
     target = target_of(path)
     pack = keeps_stored_values(path, **storage) and not (
         appending and _exists(target.root, storage)
