@@ -86,6 +86,7 @@ bench: setup-bench all
 	$(PYTHON) bench/files.py
 	$(PYTHON) bench/storage.py
 	$(PYTHON) bench/zarr_stores.py
+	$(PYTHON) bench/object_stores.py
 	$(PYTHON) bench/netcdf_reading.py
 	$(PYTHON) bench/netcdf_writing.py
 	$(PYTHON) bench/climatology.py

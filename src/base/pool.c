@@ -88,6 +88,18 @@ bool bale_pool_is_helper(bale_context *context) {
     return found;
 }
 
+void bale_pool_add_waiters(bale_context *context, int count) {
+    enum { MOST_THREADS = 256 };
+    bale_pool *pool = &context->pool;
+    pthread_mutex_lock(&context->lock);
+    for (const posting *other = pool->postings; other; other = other->next)
+        count += other->wanted;
+    while (pool->thread_count < count && pool->thread_count < MOST_THREADS &&
+           bale_thread_start(&pool->threads[pool->thread_count], help, context))
+        pool->thread_count++;
+    pthread_mutex_unlock(&context->lock);
+}
+
 /* Until it is posted, no other thread knows of it. */
 void bale_pool_spend(bale_context *context, bale_posting *mine, int64_t work) {
     if (mine->posted || mine->wanted == 0 || (mine->patience -= work) > 0)

@@ -44,6 +44,9 @@ bool bale_pool_is_helper(bale_context *context);
  * follow. Each should take pieces of the job until none is left. Returns when all have. */
 void bale_pool_run(bale_context *context, bale_posting *posting);
 
+/* Before work that mostly waits: starts helpers until `count` are left over from all other work. */
+void bale_pool_add_waiters(bale_context *context, int count);
+
 /* From within `work`: takes this much off the patience, which a negative amount adds to. */
 void bale_pool_spend(bale_context *context, bale_posting *posting, int64_t work);
 

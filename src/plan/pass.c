@@ -38,6 +38,19 @@ static int wanted_workers(const bale_pass *pass) {
                : useful_workers(pass);
 }
 
+static bool fetches_ahead(const bale_array *array, const void *user) {
+    (void)user;
+    bale_traits traits;
+    bale_array_traits(&traits, array);
+    return traits.remote && traits.looks_ahead;
+}
+
+/* A task whose blocks are fetched together costs a round trip however small it is. */
+static int64_t wanted_tasks(const bale_pass *pass) {
+    return (int64_t)wanted_workers(pass) *
+           (bale_program_reads(&pass->program, fetches_ahead, NULL) ? 1 : BALE_TASKS_PER_THREAD);
+}
+
 void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes) {
     const bale_program *program = &pass->program;
     const int64_t size = bale_tiling_volume(&pass->tiling), workers = useful_workers(pass);
@@ -46,8 +59,7 @@ void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t
     bale_tiling_align(&pass->tiling, program, axes,
                       bale_min(most_held, bale_ceil_div(size, workers)), false);
     bale_tiling_fill(&pass->tiling, axes,
-                     bale_min(bale_min(most_held, most),
-                              size / ((int64_t)BALE_TASKS_PER_THREAD * wanted_workers(pass))));
+                     bale_min(bale_min(most_held, most), size / wanted_tasks(pass)));
 }
 
 static bool wants_window(const bale_pass *pass, int owner) {

@@ -125,6 +125,8 @@ bale_status bale_store_each(bale_store *store, int64_t count, int threads, bale_
                             void *user, bale_error *error) {
     steps job = {store->context, step, user, count, .error = error};
     const int helpers = (int)bale_max(bale_min(count, threads) - 1, 0);
+    if (helpers)
+        bale_pool_add_waiters(store->context, helpers);
     bale_pool_run(store->context, &(bale_posting){take_steps, &job, helpers});
     return job.status;
 }

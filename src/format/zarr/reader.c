@@ -1,8 +1,8 @@
 /* Fetches and decodes one block at a time: a chunk, or an inner chunk of a shard. */
-#include "format/zarr/version.h"
+#include "format/zarr/read_ahead.h"
 
 /* The most indices that a version keeps, and the most bytes of them beyond one. */
-#define MAX_INDICES 64
+#define MAX_INDICES 256
 #define INDEX_BYTES (2 * BALE_MIB)
 
 typedef struct reader {
@@ -13,6 +13,7 @@ typedef struct reader {
     bale_cache_entry *cached;
     bale_object object;
     bale_zarr_tools tools;
+    bale_zarr_ahead ahead;
 } reader;
 
 static bale_zarr *version_of(const reader *self) { return (bale_zarr *)self->blocks.array; }
@@ -49,45 +50,63 @@ static bale_status index_of(bale_zarr_index **index, bale_zarr *version, int64_t
     return status;
 }
 
-static bale_status load_index(bale_zarr_index *index, reader *self, const char *key,
-                              bale_error *error) {
-    const bale_zarr_sharding *sharding = version_of(self)->metadata->sharding;
+static bale_status load_index(bale_zarr_index *index, const bale_zarr *version,
+                              bale_zarr_tools *tools, const char *key, bale_error *error) {
+    const bale_zarr_sharding *sharding = version->metadata->sharding;
     const bale_request request = {key, sharding->index_first ? 0 : BALE_TAIL,
                                   sharding->index.encoded.size};
     index->chunk = 0;
-    BALE_TRY(bale_zarr_get(&index->shard, version_of(self), &request, error));
+    BALE_TRY(bale_zarr_get(&index->shard, version, &request, error));
     if (!index->shard.found)
         return BALE_OK;
     bale_zarr_bytes bytes = {index->shard.data, index->shard.size};
-    const bale_status status = bale_zarr_decode(&bytes, &sharding->index, &self->tools, error);
+    const bale_status status = bale_zarr_decode(&bytes, &sharding->index, tools, error);
     BALE_TRY(BALE_EXPLAIN(status, error, "the shard's index"));
     if (bytes.size > index->shard.size)
-        BALE_TRY(bale_grow(&index->shard.data, self->tools.context, bytes.size, error));
+        BALE_TRY(bale_grow(&index->shard.data, tools->context, bytes.size, error));
     memmove(index->shard.data, bytes.data, (size_t)bytes.size);
     return BALE_OK;
 }
 
-static bale_status get_inner(reader *self, int64_t chunk, int64_t block, const char *key,
+bale_status bale_zarr_locate(bale_request *range, bale_object *shard, bale_zarr *version,
+                             bale_zarr_tools *tools, int64_t chunk, int64_t block,
                              bale_error *error) {
-    bale_zarr *version = version_of(self);
     const int64_t place = bale_zarr_index_place(version->metadata, &version->chunked.layout, block);
     bale_zarr_index *index = NULL;
-    bale_request request = {key, .size = -1};
+    *shard = (bale_object){0};
+    range->offset = range->size = -1;
     BALE_TRY(index_of(&index, version, chunk, error));
     pthread_mutex_lock(&index->lock);
-    bale_status status = index->chunk == chunk + 1 ? BALE_OK : load_index(index, self, key, error);
-    const bale_object shard = index->shard;
+    bale_status status =
+        index->chunk == chunk + 1 ? BALE_OK : load_index(index, version, tools, range->key, error);
+    *shard = index->shard;
     if (status == BALE_OK)
         index->chunk = chunk + 1;
-    if (status == BALE_OK && shard.found)
-        status = bale_zarr_shard_find(&request.offset, &request.size, shard.data, place,
-                                      shard.total, error);
+    if (status == BALE_OK && shard->found)
+        status = bale_zarr_shard_find(&range->offset, &range->size, shard->data, place,
+                                      shard->total, error);
     pthread_mutex_unlock(&index->lock);
-    self->object.found = false;
-    if (status != BALE_OK || request.size < 0)
-        return status;
-    if (request.size > bale_zarr_most_stored(version->metadata))
+    if (status == BALE_OK && range->size > bale_zarr_most_stored(version->metadata))
         return BALE_FAIL(error, BALE_ERROR_CORRUPT, "the shard's index gives it too many bytes");
+    return status;
+}
+
+static bale_status get_block(reader *self, int64_t chunk, int64_t block, const char *key,
+                             bale_error *error) {
+    bale_zarr *version = version_of(self);
+    bale_request request = {key, BALE_WHOLE, bale_zarr_most_stored(version->metadata)};
+    bale_object shard;
+    bool served;
+    BALE_TRY(
+        bale_zarr_ahead_get(&served, &self->object, &self->ahead, version, chunk, block, error));
+    if (served)
+        return BALE_OK;
+    if (!version->metadata->sharding)
+        return bale_zarr_get(&self->object, version, &request, error);
+    self->object.found = false;
+    BALE_TRY(bale_zarr_locate(&request, &shard, version, &self->tools, chunk, block, error));
+    if (request.size < 0)
+        return BALE_OK;
     BALE_TRY(bale_zarr_get(&self->object, version, &request, error));
     const bool same =
         self->object.found && self->object.tag == shard.tag && self->object.total == shard.total;
@@ -121,11 +140,7 @@ static bale_status fetch_plain(reader *self, int64_t chunk, int64_t block, const
             return BALE_OK;
         bale_cache_evict(context, metadata);
     }
-    BALE_TRY(metadata->sharding
-                 ? get_inner(self, chunk, block, key, error)
-                 : bale_zarr_get(&self->object, version,
-                                 &(bale_request){key, BALE_WHOLE, bale_zarr_most_stored(metadata)},
-                                 error));
+    BALE_TRY(get_block(self, chunk, block, key, error));
     *found = bale_constant_block(metadata->fill, metadata->dtype);
     if (!self->object.found)
         return BALE_OK;
@@ -173,8 +188,15 @@ static bale_status stream_region(bale_reader *base, const bale_region *region, b
     return self->stream(base, region, stream, error);
 }
 
+static void expect(bale_reader *base, const bale_region *region) {
+    reader *self = (reader *)base;
+    bale_zarr_ahead_expect(&self->ahead, version_of(self), region);
+}
+
 static void close_reader(bale_reader *base) {
     reader *self = (reader *)base;
+    version_of(self)->readers--;
+    bale_zarr_ahead_free(&self->ahead);
     bale_cache_let_go(self->tools.context, self->cached);
     bale_zarr_tools_free(&self->tools);
     bale_free(self->object.data);
@@ -193,6 +215,8 @@ bale_status bale_zarr_open_reader(bale_reader **out, const bale_array *array,
     self->read = (*out)->read;
     self->stream = (*out)->stream;
     **out = (bale_reader){.read = read_region, .stream = stream_region, .close = close_reader};
+    (*out)->expect = version->site.store->remote ? expect : NULL;
+    version_of(self)->readers++;
     self->blocks.fetch = fetch;
     self->blocks.path = version->path;
     self->tools.context = array->context;

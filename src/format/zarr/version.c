@@ -14,6 +14,7 @@
 #include "array/lineage.h"
 #include "format/zarr/contents.h"
 #include "format/zarr/live.h"
+#include "format/zarr/read_ahead.h"
 #include "format/zarr/witness.h"
 
 #include <errno.h>
@@ -259,7 +260,9 @@ static void traits(bale_traits *out, const bale_array *array) {
     out->chunked = true;
     out->remote = self->site.store->remote;
     memcpy(out->unit, self->chunked.layout.block, sizeof out->unit);
-    out->scratch = bale_zarr_reader_scratch(self->metadata);
+    out->looks_ahead = out->remote;
+    out->scratch =
+        bale_size_add(bale_zarr_reader_scratch(self->metadata), bale_zarr_ahead_room(self));
 }
 
 static void destroy(bale_array *array) {

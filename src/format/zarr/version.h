@@ -52,6 +52,7 @@ struct bale_zarr {
     bale_table seen;      /* the tags of the chunks that it has read */
     bale_zarr_index *indices;
     int index_count;
+    atomic_int readers; /* that are open */
     char *path;
     char names[];
 };
@@ -83,6 +84,13 @@ bale_status bale_zarr_open_reader(bale_reader **reader, const bale_array *array,
                                   const bale_kernels *kernels, bale_error *error);
 int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata); /* of one block */
 int64_t bale_zarr_reader_scratch(const bale_zarr_metadata *metadata);
+int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata); /* of a block */
+
+/* Sets the range that an inner chunk has in the shard of `range->key`, with the size -1 if it is
+ * left out. `shard` tells which content that was, and has no data to use or free. */
+bale_status bale_zarr_locate(bale_request *range, bale_object *shard, bale_zarr *version,
+                             bale_zarr_tools *tools, int64_t chunk, int64_t block,
+                             bale_error *error);
 
 /* writer.c */
 bale_status bale_zarr_check_writable(const bale_zarr_metadata *metadata, bale_error *error);
