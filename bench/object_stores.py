@@ -9,6 +9,7 @@ import itertools
 import multiprocessing
 import os
 import sys
+import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -84,6 +85,7 @@ def writers(key: str, values: np.ndarray, layout: dict[str, Any], metadata: Any)
 def compare(name: str, values: np.ndarray, runs: int, writes: bool) -> list[list[str]]:
     key = f"{name.replace(' ', '-')}.zarr"
     metadata = zarr.create_array(for_zarr(key), data=values, **LAYOUTS[name]).metadata.to_dict()
+    time.sleep(4)  # as with any but the newest data, bale then need not ask whether it changed
     jobs = {}
     for job, index in ("read", np.s_[...]), ("series", np.s_[:, 30, 70]):
         jobs[job] = readers(key, index)

@@ -283,6 +283,8 @@ static bale_status parse_date_order(bale_date_order *order, const char *text, ba
 
 /* The options that say how files are opened. */
 static bale_status apply_opening(call *out, option_id id, const char *value, bale_error *error) {
+    out->remote.s3 = &out->s3;
+    out->storage.remote = &out->remote;
     switch (id) {
     case AXIS:
         return parse_axis(&out->many.axis, value, error);
@@ -348,7 +350,6 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
 }
 
 static bale_status apply(call *out, option_id id, const char *value, bale_error *error) {
-    out->remote.s3 = &out->s3;
     switch (id) {
     case DTYPE:
         return bale_parse_dtype(&out->storage.dtype, value, error);

@@ -30,14 +30,6 @@ static bool is_remote(const bale_array *array, const void *user) {
     return traits.remote;
 }
 
-/* Workers that wait for a server need no core, so there are more of them. */
-static int wanted_workers(const bale_pass *pass) {
-    const int threads = pass->job->settings.threads;
-    return bale_program_reads(&pass->program, is_remote, NULL)
-               ? (int)bale_min(bale_max(threads, bale_min(8L * threads, 32)), most_workers(pass))
-               : useful_workers(pass);
-}
-
 static bool fetches_ahead(const bale_array *array, const void *user) {
     (void)user;
     bale_traits traits;
@@ -45,10 +37,21 @@ static bool fetches_ahead(const bale_array *array, const void *user) {
     return traits.remote && traits.looks_ahead;
 }
 
-/* A task whose blocks are fetched together costs a round trip however small it is. */
+/* Workers that wait for a server need no core, so there are more of them. */
+static int wanted_workers(const bale_pass *pass) {
+    const int threads = pass->job->settings.threads;
+    return bale_program_reads(&pass->program, is_remote, NULL)
+               ? (int)bale_min(bale_max(threads, bale_min(16L * threads, 32)), most_workers(pass))
+               : useful_workers(pass);
+}
+
+/* A task whose blocks are fetched together costs a round trip however small it is, so no worker
+ * should get a second. Tasks can come out half as large as is asked for. */
 static int64_t wanted_tasks(const bale_pass *pass) {
-    return (int64_t)wanted_workers(pass) *
-           (bale_program_reads(&pass->program, fetches_ahead, NULL) ? 1 : BALE_TASKS_PER_THREAD);
+    const int64_t workers = wanted_workers(pass);
+    return bale_program_reads(&pass->program, fetches_ahead, NULL)
+               ? bale_ceil_div(workers, 2)
+               : BALE_TASKS_PER_THREAD * workers;
 }
 
 void bale_pass_size_tasks(bale_pass *pass, bale_axes axes, int64_t most, int64_t bytes) {

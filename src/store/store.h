@@ -39,6 +39,7 @@ typedef struct bale_object {
     char etag[72];    /* for a conditional put; empty if it is weak or too long */
     /* The ids of the last puts of the key, newest first, as far as they were conditional. */
     uint64_t puts[4];
+    bool settled; /* it has surely not been written since the store was opened */
 } bale_object;
 
 typedef enum bale_verdict { BALE_NEVER_READ, BALE_UNCHANGED, BALE_CHANGED } bale_verdict;

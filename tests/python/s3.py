@@ -77,7 +77,7 @@ def seaweed(folder):
         *("-master.raftHashicorp", "-master.electionTimeout=600ms"),
         "-master.heartbeatInterval=450ms",
         *("-master.volumeSizeLimitMB=20000", "-volume.minFreeSpace=0"),
-        *("-volume.max=1", f"-filer.collection={BUCKET}"),  # a second volume takes 15 s
+        *("-volume.max=1", f"-filer.collection={BUCKET}"),  # it needs no more
         *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
         *(f"-{part}={port}" for part, port in zip(parts, ports, strict=True)),
     ]
@@ -92,7 +92,8 @@ def seaweed(folder):
                 with contextlib.suppress(BotoCoreError, ClientError):
                     client.create_bucket(Bucket=BUCKET)
                 with contextlib.suppress(BotoCoreError, ClientError):
-                    client.put_object(Bucket=BUCKET, Key="ready", Body=b"yes")
+                    for key in ("first", "ready"):  # after the first, it rests for 15 s
+                        client.put_object(Bucket=BUCKET, Key=key, Body=b"yes")
                     break
                 if weed.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"SeaweedFS does not start:\n{log.read_text()[-2000:]}")

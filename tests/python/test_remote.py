@@ -421,3 +421,37 @@ def test_cache_keeps_what_was_used_last_within_its_limit(server, tmp_path):
         assert (fetched(number), fetched(0)) == (True, False)
         assert sum(file.stat().st_size for file in cache.glob("*/*")) <= 20_000
     assert (fetched(10), fetched(1), (cache / "00/notes").exists()) == (False, True, True)
+
+
+@pytest.mark.parametrize("shards", [None, (128, 256)])
+def test_zarr_is_read_ahead_with_little_waste(server, tmp_path, rng, shards):
+    values = rng.integers(1, 2**32, (1024, 256), "uint32")
+    values[:40] = 0
+    path, chunks = tmp_path / "a.zarr", (16, 16) if shards else (32, 32)
+    zarr.create_array(path, data=values, chunks=chunks, shards=shards)
+    stored = sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
+    crowded = threading.Event()
+    with bale.config(threads=1):
+        for job, most in (
+            (np.asarray, 1.1),
+            (lambda a: a.max(0), 1.1),
+            (lambda a: a[::-1, 3:200].T, 2),
+        ):
+            array = bale.open(f"{server.url}/a.zarr")
+            server.reset()
+            if not shards:
+                server.fault = lambda *_: crowded.set() if server.busy > 32 else crowded.wait(10)
+            assert_same(job(array), job(values))
+            assert server.sent < most * stored
+            assert len(server.requests) < 150 * most if shards else crowded.is_set()
+
+
+def test_old_chunks_on_s3_need_no_second_look_at_the_metadata(server, tmp_path, monkeypatch):
+    servers.aim_at(monkeypatch, server.url)
+    server.fault = lambda request, answer: answer.headers.update(ETag='"1"')
+    zarr.create_array(tmp_path / "arrays/a.zarr", data=np.arange(1, 5))
+    for age, looks in (0, 2), (60, 1):
+        os.utime(tmp_path / "arrays/a.zarr/c/0", (time.time() - age,) * 2)
+        server.reset()
+        assert bale.open("s3://arrays/a.zarr").tolist() == [1, 2, 3, 4]
+        assert sum(r.path.endswith("a.zarr/zarr.json") for r in server.requests) == looks

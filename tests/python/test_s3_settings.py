@@ -13,6 +13,7 @@ import bale
 import numpy as np
 import pytest
 import servers
+from s3 import refusal
 from servers import KEY, SECRET
 from support import run
 
@@ -168,3 +169,13 @@ def test_private_authority_is_trusted_only_if_it_is_named(aws, tmp_path, monkeyp
                 patch.setenv(name, str(pem))
                 bale.open("s3://arrays/a.npy", endpoint=endpoint)
         server.shutdown()
+
+
+def test_saving_takes_the_options_and_a_sole_writer_needs_no_conditions(s3, tmp_path):
+    refused = refusal(501, "NotImplemented")
+    s3.proxy.reset(lambda r: refused if r.headers.keys() & {"if-match", "if-none-match"} else None)
+    with pytest.raises(OSError, match="sole_writer"):
+        bale.save(f"{s3.url}/a.npy", [1])
+    bale.save(f"{s3.url}/a.zarr", [2], sole_writer=True)
+    assert run("convert", f"{s3.url}/a.zarr", f"{s3.url}/a.npy", "--sole-writer").returncode == 0
+    assert bale.open(f"{s3.url}/a.npy").tolist() == [2]

@@ -55,6 +55,7 @@ static bool may_be_removed(const bale_zarr *self, const char *key) {
 static bool seems_new(bale_zarr *self, const bale_object *object, const char *key) {
     if (!object->found)
         self->met_missing = true;
+    atomic_store(object->settled ? &self->met_settled : &self->met_unsettled, true);
     if (!bale_store_can(self->site.store, BALE_STORE_PATHS))
         return object->written > self->taken;
     if (object->written > self->first_stamp)
@@ -203,6 +204,8 @@ static bale_status verify(const bale_array *array, bale_error *error) {
         return BALE_OK;
     if (self->site.followed)
         return verify_metadata(self, error);
+    if (self->met_settled && !self->met_unsettled) /* all that it read is as it was opened */
+        return BALE_OK;
     if (bale_store_can(self->site.store, BALE_STORE_RECHECKS)) {
         bool same;
         BALE_TRY(bale_zarr_ask_witnesses(&same, self, error));

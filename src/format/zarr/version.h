@@ -48,8 +48,9 @@ struct bale_zarr {
 
     /* Of the chunks that it first met after its survey. */
     atomic_bool met_missing, met_newer;
-    pthread_mutex_t lock; /* for `seen` and `indices` */
-    bale_table seen;      /* the tags of the chunks that it has read */
+    atomic_bool met_settled, met_unsettled; /* on a server; see `bale_object` */
+    pthread_mutex_t lock;                   /* for `seen` and `indices` */
+    bale_table seen;                        /* the tags of the chunks that it has read */
     bale_zarr_index *indices;
     int index_count;
     atomic_int readers; /* that are open */
@@ -84,7 +85,6 @@ bale_status bale_zarr_open_reader(bale_reader **reader, const bale_array *array,
                                   const bale_kernels *kernels, bale_error *error);
 int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata); /* of one block */
 int64_t bale_zarr_reader_scratch(const bale_zarr_metadata *metadata);
-int64_t bale_zarr_most_stored(const bale_zarr_metadata *metadata); /* of a block */
 
 /* Sets the range that an inner chunk has in the shard of `range->key`, with the size -1 if it is
  * left out. `shard` tells which content that was, and has no data to use or free. */

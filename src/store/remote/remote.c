@@ -102,12 +102,17 @@ bale_status bale_server_send(bale_object *object, bale_server *self, bale_exchan
 static bale_status fetch_object(bale_object *object, bool *same, bale_server *self,
                                 const bale_request *request, bale_error *error) {
     bale_store *store = &self->store;
+    const int64_t began = bale_now();
     const bale_status status =
         bale_server_send(object, self, &(bale_exchange){0}, request, NULL, error);
     BALE_TRY(BALE_EXPLAIN(status, error, "fetch %s", bale_store_path(store, request->key).text));
     if (object->found && !object->written)
         store->undated = true;
     object->written = store->undated ? 0 : object->written;
+    /* S3's dates cannot be set, but that of an upload in parts is its start. `written` is early by
+     * at most three seconds and the time until the server answered. */
+    object->settled = self->bucket && object->written && !strchr(object->etag, '-') &&
+                      object->written + INT64_C(3000000000) + (bale_now() - began) < self->opened;
     return bale_history_note(same, &self->history, store->context, request, object, error);
 }
 
@@ -269,6 +274,7 @@ static bale_status open_url(bale_store **store, const bale_store_type *type, bal
     if (!self)
         return BALE_ERROR_MEMORY;
     self->store.remote = true;
+    self->opened = bale_now();
     self->client.context = context;
     pthread_mutex_init(&self->lock, NULL);
     pthread_mutex_init(&self->history.lock, NULL);

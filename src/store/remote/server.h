@@ -15,6 +15,7 @@ typedef struct bale_server {
     const char *bucket, *endpoint;
     const char *credential_process; /* in place of the client's credentials */
     const char *hint;               /* why requests are not signed, for when one is refused */
+    int64_t opened;                 /* when */
     bool bucket_in_host, sole_writer;
     atomic_bool heeds_conditions; /* as far as that has been found out */
     pthread_mutex_t lock;         /* for the region */
