@@ -16,7 +16,7 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON \
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
-.PHONY: test-aarch64 wheel conda release calls pictures bench bench-sweep lint format install clean
+.PHONY: test-aarch64 wheel conda release calls site pictures bench bench-sweep lint format install clean
 
 all:
 	@scripts/venv.sh build
@@ -66,7 +66,15 @@ release:
 calls: setup-test all
 	$(PYTHON) -m scripts.typed_calls build/lib/libbale.so
 
-pictures: setup-build all
+site: setup-site all
+	$(PYTHON) -m scripts.manual
+	$(PYTHON) -m zensical build --strict --clean -f build/manual.yml
+	@echo "The manual is build/site/index.html"
+
+pictures: setup-test all
+	build/bin/bale eval 'equator = u.box(lon=(120, -80), lat=(-5, 5)).mean("FNOCY"); months = equator.groupby("TIME.month"); months - months.mean()' \
+		u=/usr/share/ferret-vis/data/monthly_navy_winds.cdf::UWND -o build/anomaly.nc --force
+	build/bin/bale plot build/anomaly.nc --range -4,4 --size 640,264 -o docs/images/anomaly.png --force
 	build/bin/bale plot 'mean(hypot(u, v), axis=0)[::-1]' u=examples/data/u.npy v=examples/data/v.npy \
 		--size 640,300 -o docs/images/wind_speed.png --force
 	$(PYTHON) scripts/chart.py

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what one job needs and the machine lacks: Debian's packages, and Python's into .venv.
-# usage: scripts/setup.sh build|test|bench|aarch64
+# usage: scripts/setup.sh build|test|bench|site|aarch64
 set -eu
 cd "$(dirname "$0")/.."
 job=$1

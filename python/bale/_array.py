@@ -135,6 +135,7 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
         return dense[np.unravel_index(position % dense.size, dense.shape)].tolist()
 
     def tolist(self) -> Any:
+        """The values as nested lists of Python's scalars."""
         if self.kind == "ragged":
             (rows,) = pinned(self)
             values, offsets = rows.part("values").tolist(), rows.part("offsets").tolist()
@@ -278,6 +279,7 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
         return math.ceil(self._scalar())
 
     def is_integer(self) -> bool:
+        """Whether a single number is whole, as `float.is_integer` tells."""
         return float(self).is_integer()
 
     def __hash__(self) -> int:  # type: ignore[override]

@@ -103,6 +103,7 @@ class Changes:
 
     @property
     def closed(self) -> bool:
+        """Whether `close` has let go of its file."""
         return _core.is_closed(self._handle)
 
     def __enter__(self) -> Self:

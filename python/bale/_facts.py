@@ -60,22 +60,27 @@ class Facts(Base):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The length of each axis."""
         return self._handle.shape
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of the elements, as NumPy's dtype."""
         return from_dtype(self._handle.dtype)
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.shape)
 
     @property
     def size(self) -> int:
+        """The number of elements."""
         return self._handle.size
 
     @property
     def itemsize(self) -> int:
+        """The bytes of one element, uncompressed."""
         return self.dtype.itemsize
 
     @property
@@ -111,6 +116,7 @@ class Facts(Base):
 
     @property
     def chunks(self) -> tuple[int, ...] | None:
+        """The shape of a chunk, or None if the array has no chunks."""
         if _xarray_answers.is_asking():
             return _xarray_answers.answer(self.shape)
         chunks: tuple[int, ...] | None = self.info["chunks"]
@@ -118,16 +124,19 @@ class Facts(Base):
 
     @property
     def blocks(self) -> tuple[int, ...] | None:
+        """The shape of a block, the part of a chunk that is decoded at once; or None."""
         blocks: tuple[int, ...] | None = self.info["blocks"]
         return blocks
 
     @property
     def codec(self) -> str | None:
+        """The name of the codec, or None if the array has no chunks."""
         codec: str | None = self.info["codec"]
         return codec
 
     @property
     def flags(self) -> Flags:
+        """What holds for the array, such as `writeable`, `lazy` and `view`."""
         return Flags(self._handle)
 
     @property

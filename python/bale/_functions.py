@@ -120,22 +120,27 @@ def numpy_broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Any, ...]:
 
 
 def iscomplexobj(x: Any) -> bool:
+    """Whether the dtype is complex, whatever the values."""
     return _array(x).dtype.kind == "c"
 
 
 def isrealobj(x: Any) -> bool:
+    """Whether the dtype is not complex, whatever the values."""
     return not iscomplexobj(x)
 
 
 def shape(a: Any) -> tuple[int, ...]:
+    """The length of each axis."""
     return a.shape if isinstance(a, Array) else np.shape(a)
 
 
 def ndim(a: Any) -> int:
+    """The number of axes."""
     return len(shape(a))
 
 
 def size(a: Any, axis: int | None = None) -> int:
+    """The number of elements, in all or along `axis`."""
     if axis is None and isinstance(a, Array):
         return a.size
     return int(np.size(np.broadcast_to(0, shape(a)), axis))

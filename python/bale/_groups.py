@@ -115,10 +115,12 @@ class Group(MutableMapping[str, "Array | Group"]):
 
     @property
     def format(self) -> str:
+        """The name of the format that the group is stored in."""
         return _core.group_format(self._handle)
 
     @property
     def attrs(self) -> GroupAttributes:
+        """Named values that are stored with the group."""
         return GroupAttributes(self)
 
     def close(self) -> None:

@@ -76,6 +76,7 @@ class Memmap(Base):
 
     @property
     def flat(self) -> Flat:
+        """The elements as one axis in C order, to read, assign or iterate over."""
         return Flat(self)
 
     @flat.setter

@@ -91,6 +91,7 @@ class Methods(Base):
         part[...] = values
 
     def conjugate(self) -> Self:
+        """The complex conjugate of each element, lazily."""
         result: Self = self._call("conjugate")
         return result
 

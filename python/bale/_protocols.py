@@ -31,6 +31,7 @@ class Protocols:
     device = "cpu"
 
     def to_device(self, device: object, /, *, stream: None = None) -> Self:
+        """The array itself, since the CPU is the only device."""
         check_device(device)
         return self
 

@@ -19,3 +19,5 @@ count = _functions.routine("strings.count")
 startswith = _functions.routine("strings.startswith")
 endswith = _functions.routine("strings.endswith")
 encode, decode = _functions.routine("strings.encode"), _functions.routine("strings.decode")
+
+__all__ = [name for name in dir() if not name.startswith("_")]

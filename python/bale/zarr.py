@@ -48,6 +48,7 @@ class Pack(ArrayBytesCodec):  # type: ignore[misc]
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
+        """The codec that an entry of Zarr's metadata describes."""
         return cls(**data.get("configuration", {}))
 
     def to_dict(self) -> dict[str, Any]:
