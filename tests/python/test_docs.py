@@ -24,14 +24,13 @@ import pytest
 import rasterio
 import tifffile
 import zarr
-from labelled import daily_archive
 from support import PROGRAM, ROOT, field
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
 FILE_NAME = re.compile(r"(?:#|/\*) ([\w-]+\.(?:py|c|txt))\b")
 C_FUNCTION = re.compile(r"^static .*?^}\n", re.M | re.S)
-INSTALLING = re.compile(r"^(make|pip|scripts/|python3 -m venv|export \w+PATH).*\n", re.M)
+INSTALLING = re.compile(r"^(make|pip|sudo|scripts/|python3 -m venv|export \w*PATH).*\n", re.M)
 NAVY_WINDS = Path("/usr/share/ferret-vis/data/monthly_navy_winds.cdf")
 
 FRAGMENTS = """#include <bale/bale.h>
@@ -87,7 +86,6 @@ SAMPLES = {
     "scan.bin": lambda path: path.write_bytes(bytes(1024 + 2 * 512 * 512)),
     "run.h5": lambda path: hdf5(path, "pressure"),
     "era/": lambda path: hdf5(path / "2000" / "day1.nc", "t2m"),
-    "daily/": daily_archive,
 }
 
 
