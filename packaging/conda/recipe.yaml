@@ -80,7 +80,7 @@ requirements:
 tests:
   - script: python tests/install/job.py
     files:
-      source: [examples/data/, tests/fixtures/peers/, tests/install/]
+      source: [README.md, examples/data/, tests/fixtures/peers/, tests/install/]
   - script: python tests/install/beside.py
     files:
       source: [tests/install/]

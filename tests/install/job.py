@@ -1,5 +1,7 @@
 """The main job, for a Python that has just installed bale and nothing else."""
 
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,18 +16,34 @@ root, package = Path(__file__).parents[2], Path(bale.__file__).parent
 assert package.is_relative_to(sys.prefix)
 assert (package / "py.typed").exists()
 
-# The README's job.
+# The README's job, with its own commands. Two years of samples stand in for its eleven.
 command = Path(sys.prefix, "bin", "bale")
+samples = np.concatenate([np.load(root / "examples" / "data" / f"{name}.npy") for name in "uv"])
+coordinates = {
+    "TIME": (15 + 30.4 * np.arange(24), "days since 1982-01-01"),
+    "FNOCY": (np.linspace(-90, 90, 73), "degrees_north"),
+    "FNOCX": (2.5 * np.arange(144), "degrees_east"),
+}
+winds = {"UWND": bale.asarray(samples)}
+winds["UWND"].attrs["_ARRAY_DIMENSIONS"] = list(coordinates)
+for name, (values, units) in coordinates.items():
+    winds[name] = bale.asarray(values)
+    winds[name].attrs.update(units=units, _ARRAY_DIMENSIONS=[name])
+bale.save("winds.nc", winds, overwrite=True)
+readme = (root / "README.md").read_text(encoding="utf-8")
+for line in re.findall(r"^bale ((?:eval|plot) (?:'[^']*'|.)*)", readme, re.M):
+    subprocess.run([command, *shlex.split(line), "--force"], check=True)
+years = samples[:, 34:39, 48:113].mean(axis=1).reshape(2, 12, -1)
+anomaly = (years - years.mean(axis=0)).reshape(24, -1)
+np.testing.assert_allclose(bale.open("anomaly.nc", name="UWND"), anomaly, atol=1e-5)
+assert Path("anomaly.png").read_bytes().startswith(b"\x89PNG")
+
 for name in "uv":
     source = root / "examples" / "data" / f"{name}.npy"
     subprocess.run([command, "convert", "--force", source, f"winds.bale::{name}"], check=True)
 u, v = (bale.open("winds.bale", name=name) for name in "uv")
 speed = bale.sqrt(u * u + v * v)
 bale.save("speed.bale", speed.mean(axis=0), overwrite=True)
-subprocess.run(
-    [command, "plot", "s[::-1]", "s=speed.bale", "-o", "speed.png", "--force"], check=True
-)
-assert Path("speed.png").read_bytes().startswith(b"\x89PNG")
 
 u, v = (np.load(root / "examples" / "data" / f"{name}.npy") for name in "uv")
 assert float(speed.max()) == np.sqrt(u * u + v * v).max()
