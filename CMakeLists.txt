@@ -43,13 +43,21 @@ if(BALE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+if(APPLE OR BALE_MACOS_SOURCES) # the second is for tests/macos.sh
+  set(other_system linux)
+  add_compile_definitions(_DARWIN_C_SOURCE _REENTRANT)
+  add_compile_options(-include${PROJECT_SOURCE_DIR}/src/base/os/macos/gnu.h)
+else()
+  set(other_system macos)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Cxx.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/(kernel/typed|jit)/")
+list(FILTER sources EXCLUDE REGEX "/src/(kernel/typed|jit|base/os/${other_system})/")
 foreach(folder ${BALE_LEFT_OUT})
   list(FILTER sources EXCLUDE REGEX "/${folder}/")
 endforeach()

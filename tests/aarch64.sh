@@ -17,7 +17,7 @@ if [ ! -e "$system/complete" ]; then
     arm_apt install --download-only --no-install-recommends -y libxxhash-dev libzstd-dev \
         libsnappy-dev libjson-c-dev libmsgpack-dev liblz4-dev libdeflate-dev libisal-dev libbz2-dev \
         liblzma-dev libblosc-dev libzip-dev libpng-dev libffi-dev libcmocka-dev libdragonbox-dev \
-        libfast-float-dev
+        libfast-float-dev libsleef-dev
     find "$work/apt/archives" -name '*.deb' -exec dpkg-deb --extract {} "$system" \;
     find "$system" -type l -lname '/*' | while read -r link; do
         ln -sfn "$system$(readlink "$link")" "$link"

@@ -1,39 +1,21 @@
 #include "base/library.h"
 
-#include "base/binding.h"
 #include "base/error.h"
+#include "base/os/os.h"
 #include "base/util.h"
 
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
-#include <stdlib.h>
-
-/* The file that this code is in. The name of a program is empty. */
-static const struct link_map *own_module(void) {
-    static const char anchor;
-    struct link_map *module = NULL;
-    return dladdr1(&anchor, &(Dl_info){0}, (void **)&module, RTLD_DL_LINKMAP) ? module : NULL;
-}
 
 /* The libraries that bale links need the same care as those that it loads. */
-__attribute__((constructor)) static void bind_own_module(void) {
-    const struct link_map *module = own_module();
-    void *handle =
-        module && *module->l_name ? dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (handle) {
-        bale_bind_locally(handle, false);
-        dlclose(handle);
-    }
-}
+__attribute__((constructor)) static void bind_own_module(void) { bale_os_bind_self(); }
 
 /* The folder of the file that this code is in, as a pattern for `glob`. */
 static bool find_own_folder(char *pattern, size_t capacity) {
     char path[PATH_MAX];
-    const struct link_map *module = own_module();
-    if (!module || !realpath(*module->l_name ? module->l_name : "/proc/self/exe", path))
+    if (!bale_os_own_path(path))
         return false;
     for (const char *at = path, *end = strrchr(path, '/'); at < end; at++)
         bale_text_append(pattern, capacity, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
@@ -72,10 +54,10 @@ static bale_status load(bale_library *library, bale_error *error) {
     const bool found = shipped && bale_find_shipped(path, library->file);
     void *handle = dlopen(found ? path : library->file, RTLD_NOW | RTLD_LOCAL), *symbol = handle;
     if (handle)
-        bale_bind_locally(handle, !shipped);
+        bale_os_bind_locally(handle, !shipped);
     char *place = library->pointers;
     for (const char *name = library->names; symbol && *name; name += strlen(name) + 1) {
-        symbol = bale_bound_symbol(handle, name);
+        symbol = bale_os_bound_symbol(handle, name);
         memcpy(place, &symbol, sizeof symbol);
         place += sizeof symbol;
     }

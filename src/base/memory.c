@@ -1,18 +1,17 @@
 #include "base/memory.h"
 
 #include "base/context.h"
+#include "base/os/os.h"
 #include "base/spares.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum { ALIGNMENT = 64, OVERHEAD = ALIGNMENT + BALE_SLACK };
-#define HUGE_PAGE (2 * BALE_MIB)
 
 /* Small pages are slow to touch, so an end that nearly fills a huge one gets all of it. */
 static size_t mapped_length(size_t size) {
-    const size_t whole = (size_t)bale_round_up((int64_t)size, HUGE_PAGE);
+    const size_t whole = (size_t)bale_round_up((int64_t)size, BALE_HUGE_PAGE);
     return whole - size <= size / 16 ? whole : (size_t)bale_round_up((int64_t)size, 64 * BALE_KIB);
 }
 
@@ -33,33 +32,33 @@ static void heap_release(void *memory, size_t size) {
         free(memory);
     if (size >= LEAST_COUNTED && atomic_fetch_add(&idle, (long long)size) > MOST_IDLE) {
         idle = 0;
-        malloc_trim(0);
+        bale_os_trim_heap();
     }
 }
 
 static void *system_allocate(void *user, size_t size) {
     (void)user;
-    if (size < HUGE_PAGE)
+    if (size < BALE_HUGE_PAGE)
         return heap_allocate(size);
     if (size > INT64_MAX / 2)
         return NULL;
     /* Only aligned ranges become huge pages: map one page more, and cut both ends. */
     size_t length = mapped_length(size);
-    char *start =
-        mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start = mmap(NULL, length + BALE_HUGE_PAGE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
-    size_t lead = -(uintptr_t)start % HUGE_PAGE;
+    size_t lead = -(uintptr_t)start % BALE_HUGE_PAGE;
     if (lead)
         munmap(start, lead);
-    munmap(start + lead + length, HUGE_PAGE - lead);
-    madvise(start + lead, length, MADV_HUGEPAGE);
+    munmap(start + lead + length, BALE_HUGE_PAGE - lead);
+    bale_os_prefer_huge_pages(start + lead, length);
     return start + lead;
 }
 
 static void system_release(void *user, void *memory, size_t size) {
     (void)user;
-    if (size < HUGE_PAGE)
+    if (size < BALE_HUGE_PAGE)
         heap_release(memory, size);
     else
         munmap(memory, mapped_length(size));
@@ -114,7 +113,7 @@ static bool keep_idle_page(bale_context *context, void *page) {
 }
 
 int64_t bale_idle_page_limit(int64_t budget) {
-    return bale_min(bale_budget_share(budget, BALE_SHARE_PAGES), 512 * BALE_MIB) / HUGE_PAGE;
+    return bale_min(bale_budget_share(budget, BALE_SHARE_PAGES), 512 * BALE_MIB) / BALE_HUGE_PAGE;
 }
 
 void bale_pages_trim(bale_context *context, int64_t keep) {
@@ -154,7 +153,7 @@ void *bale_allocate(bale_context *context, int64_t size, bale_error *error) {
 
 void *bale_allocate_zeroed(bale_context *context, int64_t size, bale_error *error) {
     void *memory = bale_allocate(context, size, error);
-    bool fresh = size > HUGE_PAGE && context->allocator.allocate == system_allocate;
+    bool fresh = size > BALE_HUGE_PAGE && context->allocator.allocate == system_allocate;
     if (memory && !fresh)
         memset(memory, 0, (size_t)size);
     return memory;

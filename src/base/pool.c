@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/context.h"
+#include "base/os/os.h"
 
 #include <fenv.h>
 #include <signal.h>
@@ -46,7 +47,7 @@ bool bale_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) 
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool started = pthread_create(thread, NULL, run, argument) == 0;
+    const bool started = bale_os_start_thread(thread, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }

@@ -1,7 +1,7 @@
 #include "codec/blosc_library.h"
 
-#include "base/binding.h"
 #include "base/error.h"
+#include "base/os/os.h"
 #include "base/util.h"
 
 #include <b2nd.h>
@@ -60,8 +60,8 @@ static bool load(void) {
                                    &bale_blosc2};
     if (bale_library_load(&library, NULL) != BALE_OK)
         return false;
-    bale_redirect_calls(bale_blosc2.blosc2_init, "getenv", bale_blosc_getenv);
-    bale_redirect_calls(bale_blosc2.blosc2_init, "popen", bale_blosc_popen);
+    bale_os_redirect_calls(bale_blosc2.blosc2_init, "getenv", bale_blosc_getenv);
+    bale_os_redirect_calls(bale_blosc2.blosc2_init, "popen", bale_blosc_popen);
     return true;
 }
 #else

@@ -1,13 +1,13 @@
 #include "io/path.h"
 
 #include "base/error.h"
+#include "base/os/os.h"
 
 #define XXH_INLINE_ALL
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/random.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -27,8 +27,7 @@ bale_path bale_path_folder(const char *path) {
 
 void bale_hidden_name(char name[BALE_HIDDEN_NAME], const char *suffix) {
     unsigned long long random = 0;
-    while (getrandom(&random, sizeof random, 0) < 0 && errno == EINTR)
-        continue;
+    bale_os_random(&random, sizeof random);
     snprintf(name, BALE_HIDDEN_NAME, ".bale-%016llx%s", random, suffix);
 }
 
@@ -117,7 +116,11 @@ bale_status bale_io_checked(int failure, const char *action, const char *path, b
     return BALE_ERROR_IO;
 }
 
-bool bale_is_unsupported(int failure) { return failure == ENOTSUP || failure == ENOSYS; }
+bool bale_is_unsupported(int failure) {
+    const bool as_for_sockets = failure == EOPNOTSUPP; /* which on macOS is another number */
+    return failure == ENOTSUP || failure == ENOSYS || as_for_sockets;
+}
+
 bool bale_lacks_links(int failure) { return failure == EPERM || bale_is_unsupported(failure); }
 
 bale_status bale_path_inherit(bale_context *context, const char *path, const char *model,

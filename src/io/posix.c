@@ -12,22 +12,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void *flush(void *argument) {
-    bale_posix_file *self = argument;
-    if (fdatasync(self->fd) < 0)
-        self->flush_failure = errno;
+static void flush(bale_posix_file *self) {
+    const int failure = bale_os_sync_data(self->fd);
+    if (failure)
+        self->flush_failure = failure;
+}
+
+static void *help(void *argument) {
+    bale_posix_helper *helper = argument;
+    helper->run(helper->file);
+    helper->finished = true;
     return NULL;
 }
 
-bool bale_posix_helper_start(bale_posix_helper *helper, void *(*run)(void *),
+bool bale_posix_helper_start(bale_posix_helper *helper, void (*run)(bale_posix_file *),
                              bale_posix_file *file) {
-    helper->process = bale_thread_start(&helper->thread, run, file) ? getpid() : 0;
+    helper->run = run;
+    helper->file = file;
+    helper->finished = false;
+    helper->process = bale_thread_start(&helper->thread, help, helper) ? getpid() : 0;
     return helper->process;
 }
 
 bool bale_posix_helper_end(bale_posix_helper *helper, bool wait) {
-    if (helper->process && (helper->process != getpid() ||
-                            (wait ? pthread_join : pthread_tryjoin_np)(helper->thread, NULL) == 0))
+    if (helper->process &&
+        (helper->process != getpid() ||
+         ((wait || helper->finished) && pthread_join(helper->thread, NULL) == 0)))
         helper->process = 0;
     return !helper->process;
 }

@@ -2,6 +2,7 @@
 #ifndef BALE_IO_POSIX_H
 #define BALE_IO_POSIX_H
 
+#include "base/os/os.h"
 #include "io/path.h"
 
 #include <bale/io.h>
@@ -11,11 +12,16 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
+struct bale_posix_file;
+
 /* A thread that waits for the disk on behalf of one file. Closing the file waits for it. */
 typedef struct bale_posix_helper {
     pthread_mutex_t lock;
     pthread_t thread;
     pid_t process; /* that has the thread, which the child of a fork does not; or 0 */
+    void (*run)(struct bale_posix_file *file);
+    struct bale_posix_file *file;
+    atomic_bool finished;
 } bale_posix_helper;
 
 typedef struct bale_posix_file {
@@ -53,14 +59,8 @@ typedef struct bale_posix_file {
     char path[];
 } bale_posix_file;
 
-static inline int bale_outcome(long result) { return result < 0 ? errno : 0; }
-
 static inline int bale_require_regular(const struct stat *status) {
     return S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : ESPIPE;
-}
-
-static inline uint64_t bale_nanoseconds(struct timespec time) {
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
 /* posix_stamp.c. The first translates the outcome of a stat call. The last lets the stamp stay
@@ -80,13 +80,12 @@ int bale_posix_inherit(void *user, const char *path, const char *model, bool rep
 
 /* posix_lock.c. No file reaches the far byte, so even a mandatory lock on it hinders no I/O. */
 #define BALE_FAR_BYTE (INT64_MAX - 2)
-int bale_posix_lock_byte(int fd, int64_t byte, int type, bool wait);
 int bale_posix_lock(bale_posix_file *file, int flags);
 void bale_posix_unlock(bale_posix_file *file);
 int bale_posix_pin(void *user, void *handle, bool alone);
 
 /* posix.c. The helper's lock is held. Ending tells whether no thread is left. */
-bool bale_posix_helper_start(bale_posix_helper *helper, void *(*run)(void *),
+bool bale_posix_helper_start(bale_posix_helper *helper, void (*run)(bale_posix_file *),
                              bale_posix_file *file);
 bool bale_posix_helper_end(bale_posix_helper *helper, bool wait);
 

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 /* Opens the folder of the file's path. */
@@ -30,7 +29,7 @@ static bool is_named(int fd, int folder, const char *name) {
 /* Returns whether the hidden name was a dead writer's, and is free now. */
 static bool reclaim(const bale_posix_file *self) {
     const int fd = openat(self->folder, self->hidden, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    const bool freed = fd >= 0 && bale_posix_lock_byte(fd, BALE_FAR_BYTE, F_WRLCK, false) == 0 &&
+    const bool freed = fd >= 0 && bale_os_lock_byte(fd, BALE_FAR_BYTE, F_WRLCK, false) == 0 &&
                        is_named(fd, self->folder, self->hidden) &&
                        unlinkat(self->folder, self->hidden, 0) == 0;
     if (fd >= 0)
@@ -44,7 +43,7 @@ static int open_hidden(bale_posix_file *self) {
     if (fd < 0)
         return errno;
     /* Until it is locked, a rival can take it for a dead writer's. */
-    if (bale_posix_lock_byte(fd, BALE_FAR_BYTE, F_WRLCK, false) == EWOULDBLOCK ||
+    if (bale_os_lock_byte(fd, BALE_FAR_BYTE, F_WRLCK, false) == EWOULDBLOCK ||
         !is_named(fd, self->folder, self->hidden)) {
         close(fd);
         return EEXIST;
@@ -53,15 +52,9 @@ static int open_hidden(bale_posix_file *self) {
     return 0;
 }
 
-static int link_nameless(const bale_posix_file *self, const char *name) {
-    char source[40];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", self->fd);
-    return bale_outcome(linkat(AT_FDCWD, source, self->folder, name, AT_SYMLINK_FOLLOW));
-}
-
 static int link_hidden(bale_posix_file *self) {
-    bale_posix_lock_byte(self->fd, BALE_FAR_BYTE, F_WRLCK, false);
-    return link_nameless(self, self->hidden);
+    bale_os_lock_byte(self->fd, BALE_FAR_BYTE, F_WRLCK, false);
+    return bale_os_link_nameless(self->fd, self->folder, self->hidden);
 }
 
 /* Of two writers of one name, the second takes a random one; and another, if a rival that tidies
@@ -91,7 +84,7 @@ static int follow_replaced(bale_posix_file *self) {
     struct stat old;
     if (fstatat(self->folder, self->name, &old, 0) < 0 ||
         (old.st_ino == self->replaced.st_ino &&
-         bale_nanoseconds(old.st_ctim) == bale_nanoseconds(self->replaced.st_ctim)))
+         bale_os_changed(&old) == bale_os_changed(&self->replaced)))
         return 0;
     self->replaced = old;
     const int failure = bale_posix_pass_on(self->fd, self->path, true);
@@ -109,8 +102,7 @@ int bale_posix_create(bale_posix_file *self, int flags) {
     if (replaces && faccessat(self->folder, self->name, W_OK, AT_EACCESS) < 0)
         return errno;
     self->mode = replaces || bale_is_private_name(self->name) ? 0600 : 0666;
-    if (access("/proc/self/fd", X_OK) == 0) /* through which such a file gets its name */
-        self->fd = openat(self->folder, ".", O_TMPFILE | flags | O_CLOEXEC, self->mode);
+    self->fd = bale_os_open_nameless(self->folder, flags, self->mode);
     if (self->fd < 0 && (failure = take_hidden_name(self, open_hidden)))
         return failure;
     if (strcmp(self->name, BALE_SPILL_NAME) == 0)
@@ -125,13 +117,8 @@ static int copy_to_hidden(bale_posix_file *self) {
     if (failure)
         return failure;
     const int named = self->fd;
-    ssize_t done;
-    for (off_t at = 0; (done = sendfile(named, nameless, &at, INT32_MAX)) > 0;)
-        continue;
-    if (done < 0 || fdatasync(named) < 0 || dup3(named, nameless, O_CLOEXEC) < 0) {
-        failure = errno;
+    if ((failure = bale_os_move_nameless(nameless, named)))
         bale_posix_drop_hidden(self);
-    }
     close(named);
     self->fd = nameless;
     self->replaced = (struct stat){0};
@@ -143,7 +130,7 @@ int bale_posix_publish(void *user, void *handle, bool replace) {
     bale_posix_file *self = handle;
     int failure = replace ? follow_replaced(self) : 0;
     if (!failure && !self->hidden[0]) {
-        failure = link_nameless(self, self->name);
+        failure = bale_os_link_nameless(self->fd, self->folder, self->name);
         if (failure == EEXIST && replace)
             failure = take_hidden_name(self, link_hidden);
         if (bale_lacks_links(failure))
@@ -157,7 +144,7 @@ int bale_posix_publish(void *user, void *handle, bool replace) {
     if (failure)
         return failure;
     if (self->hidden[0])
-        bale_posix_lock_byte(self->fd, BALE_FAR_BYTE, F_UNLCK, false);
+        bale_os_lock_byte(self->fd, BALE_FAR_BYTE, F_UNLCK, false);
     self->hidden[0] = '\0';
     close(self->folder); /* an open array should cost one descriptor */
     self->folder = -1;

@@ -10,7 +10,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -35,22 +34,6 @@ static void drop_inherited(void) {
 
 static void watch_forks(void) { pthread_atfork(hold_list, let_list_go, drop_inherited); }
 
-int bale_posix_lock_byte(int fd, int64_t byte, int type, bool wait) {
-    const struct flock range = {.l_type = (short)type, .l_start = byte, .l_len = 1};
-    const int failure = bale_outcome(fcntl(fd, wait ? F_OFD_SETLKW : F_OFD_SETLK, &range));
-    return failure == EACCES ? EWOULDBLOCK : failure;
-}
-
-/* Linux's headers have these only since 5.17. */
-#define CIFS_SUPER_MAGIC 0xFF534D42
-#define SMB2_SUPER_MAGIC 0xFE534D42
-
-static bool is_on_smb(int fd) {
-    struct statfs system;
-    return fstatfs(fd, &system) == 0 && ((uint32_t)system.f_type == CIFS_SUPER_MAGIC ||
-                                         (uint32_t)system.f_type == SMB2_SUPER_MAGIC);
-}
-
 /* Other file systems that a Windows host serves show it only in this way. */
 static bool blocks_others(const bale_posix_file *file) {
     char byte;
@@ -69,7 +52,7 @@ static int take(bale_posix_file *file, bool alone, bool wait) {
     if (fstat(file->fd, &status) < 0)
         return errno;
     int failure = 0;
-    bool by_byte = status.st_dev == mandatory || is_on_smb(file->fd);
+    bool by_byte = status.st_dev == mandatory || bale_os_is_on_smb(file->fd);
     if (!by_byte) {
         failure = bale_outcome(flock(file->fd, (alone ? LOCK_EX : LOCK_SH) | (wait ? 0 : LOCK_NB)));
         if (!failure && (by_byte = blocks_others(file))) {
@@ -78,13 +61,12 @@ static int take(bale_posix_file *file, bool alone, bool wait) {
         }
     }
     if (by_byte)
-        failure = bale_posix_lock_byte(file->fd, BALE_FAR_BYTE - 1, type, wait);
+        failure = bale_os_lock_byte(file->fd, BALE_FAR_BYTE - 1, type, wait);
     if (!bale_is_unsupported(failure))
         return failure == EACCES ? EWOULDBLOCK : failure;
     if (file->stand_in < 0 && (file->stand_in = open("/dev/null", O_RDWR | O_CLOEXEC)) < 0)
         return errno;
-    return bale_posix_lock_byte(file->stand_in, (int64_t)(status.st_ino % BALE_FAR_BYTE), type,
-                                wait);
+    return bale_os_lock_byte(file->stand_in, (int64_t)(status.st_ino % BALE_FAR_BYTE), type, wait);
 }
 
 /* Where no one gets a lock, no writer does, and so readers need none. */

@@ -41,7 +41,7 @@ int bale_posix_link(void *user, const char *from, const char *to) {
 /* NFS lacks the flag, and there a link does the same for a file. Otherwise this can only look
  * first. A folder never replaces one that holds anything. */
 int bale_posix_rename_new(int folder, const char *from, const char *to) {
-    int failure = bale_outcome(renameat2(folder, from, folder, to, RENAME_NOREPLACE));
+    int failure = bale_os_rename(folder, from, to, false);
     if (failure != EINVAL && !bale_is_unsupported(failure))
         return failure;
     if (!(failure = bale_outcome(linkat(folder, from, folder, to, 0))))
@@ -58,9 +58,8 @@ int bale_posix_rename(void *user, const char *from, const char *to, bale_rename_
     (void)user;
     if (mode == BALE_RENAME_NEW)
         return bale_posix_rename_new(AT_FDCWD, from, to);
-    return bale_outcome(mode == BALE_RENAME_EXCHANGE
-                            ? renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE)
-                            : rename(from, to));
+    return mode == BALE_RENAME_EXCHANGE ? bale_os_rename(AT_FDCWD, from, to, true)
+                                        : bale_outcome(rename(from, to));
 }
 
 int bale_posix_remove(void *user, const char *path) {
@@ -88,7 +87,7 @@ int bale_posix_sync_folder(void *user, const char *path) {
     const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return errno;
-    const int failure = bale_outcome(fsync(folder));
+    const int failure = bale_os_sync_folder(folder);
     close(folder);
     return failure == EINVAL ? 0 : failure; /* such a file system needs none */
 }

@@ -1,28 +1,16 @@
 /* Bringing a range of a file into the page cache before it is read.
  *
  * Advice does not wait, but fills the cache with single pages, which cost twice as much to fetch
- * and to read ever after. A fault in a mapping that asks for huge pages brings those, and starts on
- * the next. So a long range is faulted in, by a call that fails where touching it would raise
- * SIGBUS. */
+ * and to read ever after. So a long range is first populated with huge pages. */
 #include "io/posix.h"
 
 #include "base/util.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/uio.h>
-
-#ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ 22 /* since Linux 5.14 */
-#endif
-
-#define HUGE_PAGE (2 * BALE_MIB)
 #define LEAD (8 * BALE_MIB)
-#define MOST_ADVICE (256 * BALE_KIB) /* Linux ignores what exceeds the device's largest request */
 
 enum { CALLS_PER_MISS = 64 };
 
-/* A read that may not wait tells. It also fetches a single page, so a miss stands for a while.
+/* Asking may fetch a single page, so a miss stands for a while.
  * What lies before the frontier says nothing of the rest. */
 static bool is_cached(bale_posix_file *self, int64_t offset) {
     if (self->misses_left > 0) {
@@ -30,31 +18,20 @@ static bool is_cached(bale_posix_file *self, int64_t offset) {
         return false;
     }
     if (self->frontier > offset && self->frontier <= offset + 2 * LEAD)
-        offset = self->frontier + 2 * HUGE_PAGE;
-    if (preadv2(self->fd, &(struct iovec){&(char){0}, 1}, 1, offset, RWF_NOWAIT) >= 0 ||
-        errno != EAGAIN) /* a file system that cannot tell is left to its own read-ahead */
+        offset = self->frontier + 2 * BALE_HUGE_PAGE;
+    if (bale_os_is_cached(self->fd, offset)) /* or cannot tell, and is left to its read-ahead */
         return true;
     self->misses_left = CALLS_PER_MISS;
     return false;
 }
 
-/* The child of a fork must not inherit the mapping, which would keep the file for ever. */
-static void fault_in(int fd, int64_t offset, int64_t end) {
-    offset -= offset % HUGE_PAGE;
-    const size_t size = (size_t)(end - offset);
-    char *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, offset);
-    if (map == MAP_FAILED)
-        return;
-    bool works = madvise(map, size, MADV_DONTFORK) == 0 && madvise(map, size, MADV_HUGEPAGE) == 0;
-    for (size_t at = 0; works && at < size; at += HUGE_PAGE)
-        works = madvise(map + at, 1, MADV_POPULATE_READ) == 0;
-    munmap(map, size);
+static void populate(int fd, int64_t offset, int64_t end) {
+    offset -= offset % BALE_HUGE_PAGE;
+    bale_os_populate(fd, offset, (size_t)(end - offset));
 }
 
-static void *fetch_to_frontier(void *argument) {
-    const bale_posix_file *self = argument;
-    fault_in(self->fd, self->frontier - LEAD, self->frontier);
-    return NULL;
+static void fetch_to_frontier(bale_posix_file *self) {
+    populate(self->fd, self->frontier - LEAD, self->frontier);
 }
 
 /* Where long ranges follow each other, the file's fetcher brings what lies beyond them. Nobody
@@ -64,7 +41,7 @@ static void run_ahead(bale_posix_file *self, int64_t offset, int64_t end) {
         return;
     const int64_t frontier = self->frontier,
                   from = frontier > end && frontier <= end + 2 * LEAD ? frontier : end;
-    if (bale_abs(offset - self->last_end) <= HUGE_PAGE && from < end + LEAD &&
+    if (bale_abs(offset - self->last_end) <= BALE_HUGE_PAGE && from < end + LEAD &&
         bale_posix_helper_end(&self->fetcher, false)) {
         self->frontier = from + LEAD;
         if (!bale_posix_helper_start(&self->fetcher, fetch_to_frontier, self))
@@ -80,13 +57,9 @@ int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset) {
     const int64_t end = offset + (int64_t)size;
     if (is_cached(self, end - 1))
         return EALREADY;
-    if (size >= HUGE_PAGE / 2) {
+    if (size >= BALE_HUGE_PAGE / 2) {
         run_ahead(self, offset, end);
-        fault_in(self->fd, offset, end);
+        populate(self->fd, offset, end);
     }
-    int failure = 0;
-    for (; !failure && offset < end; offset += MOST_ADVICE)
-        failure = posix_fadvise(self->fd, offset, bale_min(end - offset, MOST_ADVICE),
-                                POSIX_FADV_WILLNEED);
-    return failure;
+    return bale_os_advise_reading(self->fd, offset, (int64_t)size);
 }

@@ -23,8 +23,9 @@ int bale_posix_describe(bale_file_state *state, int result, const struct stat *s
         return errno;
     *state = (bale_file_state){
         .size = status->st_size,
-        .stamp = bale_nanoseconds(status->st_ctim),
-        .identity = status->st_ino ^ (status->st_dev * UINT64_C(0x9E3779B97F4A7C15) >> 32 << 32),
+        .stamp = bale_os_changed(status),
+        .identity =
+            status->st_ino ^ ((uint64_t)status->st_dev * UINT64_C(0x9E3779B97F4A7C15) >> 32 << 32),
         .names = (int)status->st_nlink,
         .is_folder = S_ISDIR(status->st_mode),
     };
@@ -32,7 +33,7 @@ int bale_posix_describe(bale_file_state *state, int result, const struct stat *s
 }
 
 static uint64_t sample_of(int fd, const struct stat *status) {
-    if (status->st_ctim.tv_nsec % COARSE || status->st_mtim.tv_nsec % COARSE)
+    if (bale_os_changed(status) % COARSE || bale_os_modified(status) % COARSE)
         return 0;
     const int64_t size = status->st_size, step = size <= SMALL ? SAMPLE : (size - SAMPLE) / 2;
     uint64_t hash = 0;
@@ -48,15 +49,14 @@ static bool has_moved(const bale_posix_file *self, const struct stat *now) {
 }
 
 static bool looks_unwritten(const struct stat *then, const struct stat *now) {
-    return now->st_size == then->st_size &&
-           bale_nanoseconds(now->st_mtim) == bale_nanoseconds(then->st_mtim);
+    return now->st_size == then->st_size && bale_os_modified(now) == bale_os_modified(then);
 }
 
 static bool is_explained(const bale_posix_file *self, const struct stat *now) {
     const struct stat *then = &self->last;
-    return bale_nanoseconds(now->st_ctim) == bale_nanoseconds(then->st_ctim) ||
-           now->st_nlink != then->st_nlink || now->st_mode != then->st_mode ||
-           now->st_uid != then->st_uid || now->st_gid != then->st_gid || has_moved(self, now);
+    return bale_os_changed(now) == bale_os_changed(then) || now->st_nlink != then->st_nlink ||
+           now->st_mode != then->st_mode || now->st_uid != then->st_uid ||
+           now->st_gid != then->st_gid || has_moved(self, now);
 }
 
 static int look(bale_file_state *state, bale_posix_file *self, bool excused) {

@@ -11,12 +11,11 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/os/os.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -58,25 +57,6 @@ static void hold(void) {
     pthread_mutex_lock(&list_lock);
 }
 
-/* It goes on while the machine sleeps. */
-static int64_t elapsed(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
-}
-
-/* The same for all processes that see each other's ids; empty if that cannot be told. */
-static void name_machine(char *name, size_t capacity) {
-    char boot[37] = "";
-    struct stat pids;
-    const int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    if (read(file, boot, sizeof boot - 1) > 0 && stat("/proc/self/ns/pid", &pids) == 0)
-        snprintf(name, capacity, "%s/%llu", boot, (unsigned long long)pids.st_ino);
-    close(file);
-}
-
 /* What the key shows. Whatever else lies there counts as the lease of a stranger. */
 typedef struct holder {
     bale_object object;
@@ -111,7 +91,7 @@ static bale_status look(holder *found, bale_store *store, const char *key, bale_
 static bale_status sign(bool *done, bale_lease *self, const bale_object *former, int seconds,
                         bale_error *error) {
     char text[256];
-    const int64_t start = elapsed();
+    const int64_t start = bale_os_elapsed();
     const int size = snprintf(
         text, sizeof text,
         "{\"token\": \"%s\", \"machine\": \"%s\", \"pid\": %d, \"beat\": %lld, \"seconds\": %d}\n",
@@ -147,13 +127,9 @@ static void *keep_beating(void *lease) {
     bale_lease *self = lease;
     bale_without_callbacks++;
     pthread_mutex_lock(&self->lock);
-    while (!self->ending) {
-        struct timespec due;
-        clock_gettime(CLOCK_MONOTONIC, &due);
-        due.tv_sec += SECONDS / 4;
-        if (pthread_cond_timedwait(&self->ended, &self->lock, &due) == ETIMEDOUT)
+    while (!self->ending)
+        if (bale_os_wait_steadily(&self->ended, &self->lock, SECONDS / 4) == ETIMEDOUT)
             renew(self, SECONDS, NULL);
-    }
     pthread_mutex_unlock(&self->lock);
     return NULL;
 }
@@ -179,7 +155,7 @@ static bale_status judge_neighbour(holder *found, const bale_lease *self, bale_e
 
 static bool has_expired(const holder *found, int64_t since) {
     const int64_t written = found->object.written;
-    return elapsed() - since >= found->seconds * SECOND ||
+    return bale_os_elapsed() - since >= found->seconds * SECOND ||
            (written && bale_now() - written > (found->seconds + SECONDS_OF_DATES) * SECOND);
 }
 
@@ -193,7 +169,7 @@ static bale_status wait_for(bool *inherited, bale_lease *self, bale_error *error
             BALE_TRY(sign(&done, self, &found.object, SECONDS, error));
         } else {
             BALE_TRY(bale_context_check_cancel(self->store->context, error));
-            usleep(pause / 2 + (useconds_t)(elapsed() % pause));
+            usleep(pause / 2 + (useconds_t)(bale_os_elapsed() % pause));
         }
         if (done)
             return BALE_OK;
@@ -202,7 +178,7 @@ static bale_status wait_for(bool *inherited, bale_lease *self, bale_error *error
             return renew(self, SECONDS, error);
         BALE_TRY(judge_neighbour(&found, self, error));
         if (!since || found.beat != before.beat || strcmp(found.token, before.token) != 0)
-            since = elapsed();
+            since = bale_os_elapsed();
         before = found;
     }
 }
@@ -229,13 +205,9 @@ bale_status bale_lease_take(bale_lease **lease, bool *inherited, bale_store *sto
     self->owner = pthread_self();
     memcpy(self->key, key, strlen(key) + 1);
     bale_hidden_name(self->token, "");
-    name_machine(self->machine, sizeof self->machine);
+    bale_os_name_machine(self->machine, sizeof self->machine);
     pthread_mutex_init(&self->lock, NULL);
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->ended, &steady);
-    pthread_condattr_destroy(&steady);
+    bale_os_make_steady(&self->ended);
     hold();
     self->next = leases;
     leases = self;
@@ -251,7 +223,7 @@ bale_status bale_lease_take(bale_lease **lease, bool *inherited, bale_store *sto
 }
 
 static bool is_fresh(const bale_lease *self) {
-    return elapsed() - self->renewed < SECONDS / 2 * SECOND;
+    return bale_os_elapsed() - self->renewed < SECONDS / 2 * SECOND;
 }
 
 bale_status bale_lease_check(bale_lease *self, bale_error *error) {

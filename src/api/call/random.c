@@ -3,11 +3,11 @@
 
 #include "api/call/call.h"
 #include "base/number.h"
+#include "base/os/os.h"
 #include "ops/barrier.h"
 
 #include <errno.h>
 #include <float.h>
-#include <sys/random.h>
 
 /* NumPy's limit, which keeps a count within int64. */
 #define MOST_LAM 9.223372006484771e18
@@ -15,7 +15,7 @@
 uint64_t bale_get_seed(bale_invocation *call) {
     uint64_t seed = 0;
     if (!bale_is_given(call, "seed")) {
-        if (getentropy(&seed, sizeof seed) != 0)
+        if (bale_os_random(&seed, sizeof seed) != 0)
             BALE_REFUSE(call->in, BALE_ERROR_IO, "the system gives no entropy (errno %d)", errno);
         return seed;
     }

@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "format/csv/numbers.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #define AS_NAMES "if the column has names, say so (index_col=, or --index-col)"
@@ -145,11 +146,15 @@ bale_status bale_csv_weigh(bale_csv_evidence *self, const bale_csv_records *reco
                      (long long)records->line);
 }
 
+static long long line_of(const char *place) {
+    return strtoll(place + strcspn(place, " "), NULL, 10);
+}
+
 /* The cell at which the last order gave out. */
 static const char *last_invalid(const bale_csv_evidence *self) {
     const char *last = self->invalid[0].text;
     for (int i = 1; i < 3; i++)
-        last = strverscmp(self->invalid[i].text, last) > 0 ? self->invalid[i].text : last;
+        last = line_of(self->invalid[i].text) > line_of(last) ? self->invalid[i].text : last;
     return last;
 }
 

@@ -8,7 +8,7 @@
  * OpenBLAS has its own LU and Cholesky, which call neither. For those there is blocked.c. */
 #include "ops/linalg/cancellation.h"
 
-#include "base/binding.h"
+#include "base/os/os.h"
 #include "base/util.h"
 #include "ops/linalg/openblas.h"
 
@@ -97,9 +97,9 @@ void bale_subtract_product(bool is_complex, const char *options, int m, int n, i
 
 static void start(void) {
     const void *lapack = original.BALE_BLAS(dgesdd_);
-    bale_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(lsame_)), watched_lsame);
-    bale_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(dgemm_)), watched_dgemm);
-    bale_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(zgemm_)), watched_zgemm);
+    bale_os_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(lsame_)), watched_lsame);
+    bale_os_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(dgemm_)), watched_dgemm);
+    bale_os_redirect_calls(lapack, BALE_SYMBOL_NAME(BALE_BLAS(zgemm_)), watched_zgemm);
 }
 
 bale_status bale_cancellation_prepare(bale_error *error) {

@@ -1,27 +1,31 @@
 #include "ops/linalg/openblas.h"
 
+#include "base/os/os.h"
 #include "base/util.h"
-
-#include <sched.h>
 
 enum { MOST_CALLERS = 64, PACKED_DEPTH = 512, PACKED_COLUMNS = 1024 };
 
 #define BUFFER_BYTES (32 * BALE_MIB)
+
+typedef struct loading {
+    bale_library *library;
+    bale_error *error;
+    bale_status status;
+} loading;
+
+static void load(void *argument) {
+    loading *self = argument;
+    self->status = bale_library_load(self->library, self->error);
+}
 
 /* As it loads, OpenBLAS starts a thread for each core that it may use, and those spin for a while.
  * So it is shown one core. Setting its environment variable would reach NumPy's copy too. */
 bale_status bale_openblas_load(bale_library *library, bale_error *error) {
     if (__atomic_load_n(&library->loaded, __ATOMIC_ACQUIRE))
         return BALE_OK;
-    cpu_set_t all, one;
-    CPU_ZERO(&one);
-    CPU_SET((size_t)bale_max(sched_getcpu(), 0), &one);
-    const bool narrowed =
-        sched_getaffinity(0, sizeof all, &all) == 0 && sched_setaffinity(0, sizeof one, &one) == 0;
-    const bale_status status = bale_library_load(library, error);
-    if (narrowed)
-        sched_setaffinity(0, sizeof all, &all);
-    return status;
+    loading self = {library, error};
+    bale_os_on_one_core(load, &self);
+    return self.status;
 }
 
 bale_status bale_plan_openblas(bale_blocking *blocking, size_t size, int ndim, const bale_box *part,

@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/json.h"
+#include "base/os/os.h"
 #include "store/store.h"
 
 #define XXH_INLINE_ALL
@@ -72,7 +73,7 @@ static int spawn(pid_t *child, char **words, int output) {
                 posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
                 posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0)
             ? ENOMEM
-            : posix_spawnp(child, *words, &files, &settings, words, environ);
+            : posix_spawnp(child, *words, &files, &settings, words, bale_os_environment());
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&settings);
     return failure;
@@ -110,8 +111,7 @@ static bale_status run(char *output, bale_context *context, const char *command,
     pid_t child = 0;
     if (strlen(command) >= sizeof text || !split(words, text, command))
         return BALE_FAIL(error, BALE_ERROR_VALUE, "it has an open quote, or is too long");
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return bale_io_checked(errno, "start", *words, error);
+    BALE_TRY(bale_io_checked(bale_os_pipe(ends), "start", *words, error));
     bale_status status = bale_io_checked(spawn(&child, words, ends[1]), "start", *words, error);
     bool ended = status != BALE_OK;
     close(ends[1]);

@@ -9,10 +9,10 @@
 #include "store/remote/s3_put.h"
 
 #include "base/memory.h"
+#include "base/os/os.h"
 #include "store/remote/s3_upload.h"
 
 #include <stdio.h>
-#include <sys/random.h>
 
 /* The id that the first put of a key follows. */
 enum { ABSENCE = 1 };
@@ -44,7 +44,7 @@ static bool is_rejected(const bale_exchange *exchange) {
 }
 
 static bale_status random_id(uint64_t *id, bale_error *error) {
-    if (getentropy(id, sizeof *id) != 0)
+    if (bale_os_random(id, sizeof *id) != 0)
         return BALE_FAIL(error, BALE_ERROR_IO, "the system gives no random numbers");
     *id |= 2;
     return BALE_OK;

@@ -1,4 +1,12 @@
-#include "base/binding.h"
+/* Which definition a shared library's symbols are bound to.
+ *
+ * The loader looks in the process's global scope first. Once a Python package has made its own
+ * libcurl global, the system's libcurl therefore calls into that copy, and crashes. RTLD_DEEPBIND
+ * would prevent it, but it also passes over a preloaded malloc, and the sanitizers refuse it. So a
+ * library is loaded as usual, and then each of its relocations that leads to a stranger is pointed
+ * to the definition among the library's own dependencies. Two sorts of binding stay as they are:
+ * those for what the program itself links, malloc among it, and those for the C++ runtime. */
+#include "base/os/os.h"
 
 #include "base/error.h"
 #include "base/util.h"
@@ -24,9 +32,11 @@ typedef struct range {
 } range;
 
 typedef struct module {
-    const struct link_map *map;
+    const char *path;
+    uintptr_t base;
+    const Elf64_Dyn *dynamic;
     range whole, sealed; /* the loader makes the second read-only after relocating */
-    int rank;            /* in the order of loading */
+    int rank;            /* in the order of loading, from 1 for the program */
 } module;
 
 /* A module, and all that it depends on. */
@@ -45,40 +55,58 @@ static bool contains(range span, const void *address) {
     return (uintptr_t)address >= span.start && (uintptr_t)address < span.end;
 }
 
+typedef struct search {
+    const void *address;
+    int rank;
+    module found;
+} search;
+
 static int measure(struct dl_phdr_info *info, size_t size, void *user) {
     (void)size;
-    module *self = user;
-    self->rank++;
-    if (info->dlpi_addr != self->map->l_addr || strcmp(info->dlpi_name, self->map->l_name) != 0)
-        return 0;
+    search *wanted = user;
+    module self = {info->dlpi_name, info->dlpi_addr, .rank = ++wanted->rank};
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
         const uintptr_t start = info->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
         if (segment->p_type == PT_LOAD)
-            self->whole = (range){self->whole.end ? self->whole.start : start, end};
+            self.whole = (range){self.whole.end ? self.whole.start : start, end};
         if (segment->p_type == PT_GNU_RELRO)
-            self->sealed = (range){start, end};
+            self.sealed = (range){start, end};
+        if (segment->p_type == PT_DYNAMIC)
+            self.dynamic = (const void *)start;
     }
-    return 1;
+    if (contains(self.whole, wanted->address))
+        wanted->found = self;
+    return wanted->found.rank;
+}
+
+/* All zero if there is none. */
+static module module_at(const void *address) {
+    search wanted = {address};
+    dl_iterate_phdr(measure, &wanted);
+    return wanted.found;
 }
 
 static module module_of(void *handle) {
-    module self = {0};
-    if (dlinfo(handle, RTLD_DI_LINKMAP, &self.map) == 0)
-        dl_iterate_phdr(measure, &self);
-    return self;
+    const struct link_map *map;
+    return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? module_at(map->l_ld) : (module){0};
+}
+
+bool bale_os_own_path(char *path) {
+    const module self = module_at(runtimes);
+    return self.rank && realpath(self.rank > 1 ? self.path : "/proc/self/exe", path);
 }
 
 static uintptr_t dynamic_value(const module *self, int64_t tag) {
-    const Elf64_Dyn *entry = self->map->l_ld;
+    const Elf64_Dyn *entry = self->dynamic;
     while (entry->d_tag != DT_NULL && entry->d_tag != tag)
         entry++;
     return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-/* The loader has added the base to these, unless the section is read-only. */
+/* glibc's loader has added the base to these, unless the section is read-only. */
 static const void *dynamic_table(const module *self, int64_t tag) {
-    const uintptr_t value = dynamic_value(self, tag), base = self->map->l_addr;
+    const uintptr_t value = dynamic_value(self, tag), base = self->base;
     return (const void *)(value < base ? value + base : value);
 }
 
@@ -91,11 +119,11 @@ static const module *find(const closure *set, const void *address) {
 
 static void gather(closure *set, void *handle) {
     const module self = module_of(handle);
-    if (!self.whole.end || set->count == MAX_MODULES || find(set, self.map->l_ld))
+    if (!self.whole.end || set->count == MAX_MODULES || find(set, self.dynamic))
         return;
     set->items[set->count++] = self;
     const char *names = dynamic_table(&self, DT_STRTAB);
-    for (const Elf64_Dyn *entry = self.map->l_ld; entry->d_tag != DT_NULL; entry++) {
+    for (const Elf64_Dyn *entry = self.dynamic; entry->d_tag != DT_NULL; entry++) {
         void *needed = entry->d_tag == DT_NEEDED
                            ? dlopen(names + entry->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD)
                            : NULL;
@@ -107,8 +135,8 @@ static void gather(closure *set, void *handle) {
 }
 
 static const char *file_name(const module *self) {
-    const char *slash = strrchr(self->map->l_name, '/');
-    return slash ? slash + 1 : self->map->l_name;
+    const char *slash = strrchr(self->path, '/');
+    return slash ? slash + 1 : self->path;
 }
 
 static bool is_among(const module *self, const char *const *prefixes) {
@@ -130,7 +158,7 @@ static const struct instance *instance_at(const void *address) {
 static void add_instance(const module *first) {
     static const char slashes[MAX_INSTANCES + 1] = "////////////";
     char folder[PATH_MAX], path[PATH_MAX] = "";
-    const int source = open(first->map->l_name, O_RDONLY | O_CLOEXEC);
+    const int source = open(first->path, O_RDONLY | O_CLOEXEC);
     const int copy = memfd_create(file_name(first), MFD_CLOEXEC);
     ssize_t sent = source >= 0 && copy >= 0 && realpath("/proc/self/fd", folder) ? 1 : -1;
     while (sent > 0)
@@ -147,7 +175,7 @@ static void add_instance(const module *first) {
         close(copy);
 }
 
-void *bale_bound_symbol(void *handle, const char *name) {
+void *bale_os_bound_symbol(void *handle, const char *name) {
     void *symbol = dlsym(handle, name);
     const struct instance *instance = instance_at(symbol);
     return instance ? dlsym(instance->handle, name) : symbol;
@@ -166,7 +194,7 @@ static void *better_binding(const scope *in, const Elf64_Sym *symbol, const char
         return NULL;
     void *own = dlsym(in->handle, name);
     if (second && instance_at(own))
-        return bale_bound_symbol(in->handle, name);
+        return bale_os_bound_symbol(in->handle, name);
     const module *owner = find(&in->own, own);
     return owner && !find(&in->program, own) && !is_among(owner, runtimes) ? own : NULL;
 }
@@ -203,7 +231,7 @@ __attribute__((no_sanitize("address"))) static void rebind(const module *self, c
                 continue;
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
             const uintptr_t addend = (uintptr_t)table[i].r_addend;
-            void *slot = (void *)(self->map->l_addr + table[i].r_offset);
+            void *slot = (void *)(self->base + table[i].r_offset);
             uintptr_t held;
             memcpy(&held, slot, sizeof held);
             const void *present = (void *)(held - addend);
@@ -220,7 +248,7 @@ __attribute__((no_sanitize("address"))) static void rebind(const module *self, c
         protect(self->sealed, PROT_READ);
 }
 
-void bale_bind_locally(void *handle, bool apart) {
+void bale_os_bind_locally(void *handle, bool apart) {
     static scope in;
     void *program = dlopen(NULL, RTLD_LAZY);
     const int known = instance_count;
@@ -231,10 +259,10 @@ void bale_bind_locally(void *handle, bool apart) {
     dlclose(program);
     for (int i = 0; i < in.own.count; i++) {
         const module *member = &in.own.items[i];
-        if (member->rank >= in.own.items[0].rank && !find(&in.program, member->map->l_ld))
+        if (member->rank >= in.own.items[0].rank && !find(&in.program, member->dynamic))
             rebind(member, &in, false);
         if (apart && instance_count < MAX_INSTANCES && is_among(member, stateful) &&
-            !instance_at(member->map->l_ld))
+            !instance_at(member->dynamic))
             add_instance(member);
     }
     for (int i = known; i < instance_count; i++)
@@ -242,11 +270,19 @@ void bale_bind_locally(void *handle, bool apart) {
     dlerror(); /* forgets the searches that found nothing */
 }
 
+void bale_os_bind_self(void) {
+    const module self = module_at(runtimes);
+    void *handle = self.rank > 1 ? dlopen(self.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (handle) {
+        bale_os_bind_locally(handle, false);
+        dlclose(handle);
+    }
+}
+
 __attribute__((no_sanitize("address"))) void
-bale_redirect_calls(const void *member, const char *name, const void *replacement) {
-    module self = {0};
-    if (!dladdr1(member, &(Dl_info){0}, (void **)&self.map, RTLD_DL_LINKMAP) ||
-        !dl_iterate_phdr(measure, &self) || !protect(self.sealed, PROT_READ | PROT_WRITE))
+bale_os_redirect_calls(const void *member, const char *name, const void *replacement) {
+    const module self = module_at(member);
+    if (!self.dynamic || !protect(self.sealed, PROT_READ | PROT_WRITE))
         return;
     const Elf64_Sym *symbols = dynamic_table(&self, DT_SYMTAB);
     const char *names = dynamic_table(&self, DT_STRTAB);
@@ -256,7 +292,7 @@ bale_redirect_calls(const void *member, const char *name, const void *replacemen
         for (size_t i = 0; i < count; i++)
             if (holds_address(ELF64_R_TYPE(table[i].r_info)) &&
                 strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, name) == 0)
-                *(const void **)(self.map->l_addr + table[i].r_offset) = replacement;
+                *(const void **)(self.base + table[i].r_offset) = replacement;
     }
     protect(self.sealed, PROT_READ);
 }
