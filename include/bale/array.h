@@ -14,6 +14,7 @@ BALE_API void bale_release(bale_array *array);
 /* Borrowed: it lives as long as the array. */
 BALE_API bale_context *bale_context_of(const bale_array *array);
 
+/* The type of its elements, and its number of axes. Neither ever changes. */
 BALE_API const bale_dtype *bale_dtype_of(const bale_array *array);
 BALE_API int bale_ndim(const bale_array *array);
 /* Copies out `bale_ndim` lengths. Like all that follow, they are those of the latest commit. If
@@ -61,6 +62,7 @@ typedef struct bale_info {
     uint64_t reserved[3];
 } bale_info;
 
+/* Tells what the array is and how it is stored, without computing it. */
 BALE_API void bale_describe(bale_info *info, bale_array *array);
 
 /* The name of one flag, such as "c_contiguous". Null beyond the last. */

@@ -48,6 +48,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_attribute_get(bale_bytes *value, bale_
 BALE_API BALE_MUST_CHECK bale_status bale_attribute_delete(bale_array *array, const char *name,
                                                            bale_error *error);
 
+/* Tells whether the array has an attribute of that name. */
 BALE_API BALE_MUST_CHECK bale_status bale_attribute_exists(bool *exists, bale_array *array,
                                                            const char *name, bale_error *error);
 

@@ -20,6 +20,7 @@ typedef enum bale_boundary {
     BALE_BOUNDARY_NONE         /*     | a b c d |      The halo ends with the array. */
 } bale_boundary;
 
+/* Reads "reflect", "mirror", "nearest", "wrap", "constant" or "none". */
 BALE_API BALE_MUST_CHECK bale_status bale_parse_boundary(bale_boundary *boundary, const char *name,
                                                          bale_error *error);
 

@@ -43,6 +43,7 @@ typedef struct bale_results {
     bool several; /* NumPy gives a tuple, even if it has one array or none */
 } bale_results;
 
+/* Calls the function `name`. Release what it gives with `bale_results_release`. */
 BALE_API BALE_MUST_CHECK bale_status bale_call(bale_results *results, bale_context *context,
                                                const char *name, const bale_argument *arguments,
                                                int64_t count, bale_error *error);

@@ -30,6 +30,7 @@ typedef struct bale_function {
 /* Lists what `bale_apply` takes. Returns false once `index` is past the last. */
 BALE_API bool bale_function_at(bale_function *function, int index);
 
+/* A lazy result with the values that `array` has now, converted as by NumPy's `astype`. */
 BALE_API BALE_MUST_CHECK bale_status bale_astype(bale_array **result, bale_array *array,
                                                  const bale_dtype *dtype, bale_error *error);
 

@@ -57,6 +57,7 @@ typedef struct bale_context_options {
     uint64_t reserved[8]; /* zero */
 } bale_context_options;
 
+/* Makes a context, which owns the threads and the memory budget of the arrays made in it. */
 BALE_API BALE_MUST_CHECK bale_status bale_context_new(bale_context **context,
                                                       const bale_context_options *options,
                                                       bale_error *error);

@@ -37,6 +37,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_arange(bale_array **array, bale_contex
                                                  bale_number stop, bale_number step,
                                                  const bale_storage *storage, bale_error *error);
 
+/* `count` evenly spaced values from `start` to `stop`, which is among them if `endpoint` is set. */
 BALE_API BALE_MUST_CHECK bale_status bale_linspace(bale_array **array, bale_context *context,
                                                    const bale_dtype *dtype, double start,
                                                    double stop, int64_t count, bool endpoint,

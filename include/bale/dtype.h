@@ -44,6 +44,7 @@ BALE_API const bale_dtype *bale_dtype_bfloat16(void);
 BALE_API BALE_MUST_CHECK bale_status bale_parse_dtype(const bale_dtype **dtype, const char *text,
                                                       bale_error *error);
 
+/* Its name, such as "float32", and the bytes of one element. */
 BALE_API const char *bale_dtype_name(const bale_dtype *dtype);
 BALE_API size_t bale_dtype_size(const bale_dtype *dtype);
 
@@ -67,6 +68,7 @@ enum {
     BALE_IS_RECORD = 1 << 9
 };
 
+/* The bits BALE_IS_* that hold for it. */
 BALE_API unsigned bale_dtype_properties(const bale_dtype *dtype);
 
 /* The name of one property, such as "integer". Null beyond the last. */
@@ -121,6 +123,7 @@ typedef struct bale_number {
     double imaginary;
 } bale_number;
 
+/* A C value as a `bale_number`. */
 BALE_API bale_number bale_int(int64_t value);
 BALE_API bale_number bale_uint(uint64_t value);
 BALE_API bale_number bale_float(double value);

@@ -24,10 +24,13 @@ BALE_API BALE_MUST_CHECK bale_status bale_evaluate(bale_array **result, bale_con
 /* A parsed expression. It is immutable, and can be bound to any operands any number of times. */
 typedef struct bale_expression bale_expression;
 
+/* Parses `text` once, for `bale_bind`. */
 BALE_API BALE_MUST_CHECK bale_status bale_prepare(bale_expression **expression,
                                                   bale_context *context, const char *text,
                                                   bale_error *error);
 
+/* Gives the lazy array that the expression stands for with these operands, as `bale_evaluate`
+ * does. */
 BALE_API BALE_MUST_CHECK bale_status bale_bind(bale_array **result,
                                                const bale_expression *expression,
                                                const bale_operand *operands, size_t count,

@@ -198,6 +198,7 @@ typedef struct bale_bytes_options {
     uint64_t reserved[3]; /* zero */
 } bale_bytes_options;
 
+/* Makes an array of a frame, such as `bale_to_bytes` gives or a .b2nd file holds. */
 BALE_API BALE_MUST_CHECK bale_status bale_from_bytes(bale_array **array, bale_context *context,
                                                      const void *frame, size_t size,
                                                      const bale_bytes_options *options,

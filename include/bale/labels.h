@@ -66,6 +66,7 @@ typedef struct bale_quantity {
     uint64_t reserved[2];
 } bale_quantity;
 
+/* Describes what an array or a coordinate measures, from its attributes. */
 BALE_API BALE_MUST_CHECK bale_status bale_quantity_of(bale_quantity *quantity, bale_array *array,
                                                       bale_error *error);
 

@@ -41,6 +41,7 @@ typedef struct bale_piece {
     int64_t origin[BALE_MAX_DIMS], shape[BALE_MAX_DIMS];
 } bale_piece;
 
+/* Starts to go through the array block by block, in C order. */
 BALE_API BALE_MUST_CHECK bale_status bale_iterator_new(bale_iterator **iterator, bale_array *array,
                                                        const bale_iterator_options *options,
                                                        bale_error *error);

@@ -74,6 +74,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_udf_generic(bale_udf **udf, bale_conte
                                                       const bale_udf_options *options,
                                                       bale_error *error);
 
+/* Adds a reference and returns `udf`; drops a reference. */
 BALE_API bale_udf *bale_udf_retain(bale_udf *udf);
 BALE_API void bale_udf_release(bale_udf *udf); /* null is allowed */
 

@@ -163,10 +163,12 @@ class Group(MutableMapping[str, "Array | Group"]):
         _core.group_remove(self._handle, name)
 
     def update(self, *others: Any, **named: Any) -> None:
+        """Sets members as `dict.update` does; in a .bale file, as one commit."""
         with self._turn():
             super().update(*others, **named)
 
     def clear(self) -> None:
+        """Removes all members; in a .bale file, as one commit."""
         with self._turn():
             for name in list(self):
                 del self[name]

@@ -11,7 +11,7 @@ from .entry import ROOT, Entry, Page, prose
 HEADERS = ROOT / "include" / "bale"
 COMMENT = r"/\*(?:(?!\*/).)*\*/"
 SCAFFOLDING = re.compile(
-    r"^(#(if|else|endif|include).*|#define \w+_H|BALE_(BEGIN|END)_DECLS)\n", re.M
+    r"^(#(if|else|endif|include).*|#define \w+(_H|_DECLS.*)|BALE_(BEGIN|END)_DECLS)\n", re.M
 )
 FUNCTION = re.compile(r"^(?:BALE_API|static inline)\b[^(;]*?(\w+)\(", re.M)
 TYPEDEF = re.compile(r"^typedef [^(;{]*?(\w+)[;(]|^typedef [^(;{]*\(\*(\w+)\)|^} (\w+);", re.M)

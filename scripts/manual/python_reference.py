@@ -21,9 +21,10 @@ def _is_ours(thing: Any) -> bool:
 
 def _description(thing: Any) -> str:
     """With the keywords that its `**` takes, if its annotation lists them."""
-    text = prose(inspect.getdoc(thing) or "")
+    text = prose(inspect.cleandoc(thing.__doc__ or ""))
     for annotation in inspect.get_annotations(thing).values() if callable(thing) else ():
-        if text and get_origin(annotation) is Unpack:
+        origin: object = get_origin(annotation)
+        if text and origin is Unpack:
             keywords = ", ".join(f"`{name}`" for name in get_args(annotation)[0].__annotations__)
             text += f"\n\nFurther keywords: {keywords}."
     return text
@@ -40,11 +41,12 @@ def _call(name: str, function: Any, is_method: bool = False) -> str:
 
 
 def _members(owner: type, level: int) -> Iterator[Entry]:
-    """Those that bale defines. The class describes its plain fields, and others' interfaces."""
+    """Those that bale defines, except plain fields, and hooks that another library describes."""
+    foreign = {key for base in owner.__mro__ if not _is_ours(base) for key in vars(base)}
     for key in sorted(dir(owner), key=str.lower):
         home = next(base for base in owner.__mro__ if key in vars(base))
         member, title = vars(home)[key], f"{owner.__name__}.{key}"
-        if key.startswith("_") or not _is_ours(home):
+        if key.startswith("_") or not _is_ours(home) or (key in foreign and not member.__doc__):
             continue
         if isinstance(member, property):
             yield Entry([title], "", _description(member), level)
