@@ -26,8 +26,8 @@ dependencies:
   # For their licences: the private C-Blosc2 has them inside.
   - zfp
   - zlib-ng
-  # Later ones bring Amazon's SDK.
-  - hdf5 1.14.* nompi_*
+  # 1.14.6 refuses chunks that the scale-offset filter has left at full width.
+  - hdf5 2.* nompi_*
   # The latest builds of these two that do without ICU, which alone is 14 MB.
   - libcurl 8.21.0 hcf29cc6_1
   - sqlite 3.53.4 h6e79ffa_103

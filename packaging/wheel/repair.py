@@ -160,7 +160,7 @@ def main(wheel: Path, work: Path, output: Path, *prefixes: Path) -> None:
         if tree == bale:
             add_python_licences(licences)
         run("wheel", "pack", "--dest-dir", work, tree)
-        repair = ["auditwheel", "repair", "--plat", PLATFORM, "--only-plat", "--wheel-dir"]
+        repair = ["auditwheel", "repair", "--plat", PLATFORM, "--only-plat", "-z9", "--wheel-dir"]
         run(*repair, output, *work.glob(f"{name}-*.whl"), AUDITWHEEL_LD_LIBRARY_PATH=str(stage))
     [result] = output.glob("bale-*.whl")
     if result.stat().st_size > MOST_BYTES:
