@@ -43,7 +43,7 @@ requirements:
     - expat
     - fast_float
     - fmt
-    - hdf5
+    - hdf5 >=2
     - isa-l
     - json-c
     - libcurl
