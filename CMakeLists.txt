@@ -71,7 +71,9 @@ target_link_libraries(bale_objects PRIVATE bale_internal)
 add_library(bale SHARED)
 add_library(bale_static STATIC)
 add_library(bale::bale ALIAS bale)
-set_target_properties(bale PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Before 1.0, each minor version has a soname of its own.
+string(REGEX MATCH "^0\\.[0-9]+|^[0-9]+" BALE_SOVERSION ${PROJECT_VERSION})
+set_target_properties(bale PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${BALE_SOVERSION})
 set_target_properties(bale_static PROPERTIES OUTPUT_NAME bale)
 # It stays loaded, since a thread that closes a large file can outlive every context.
 target_link_options(bale PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete,-z,now)

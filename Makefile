@@ -16,7 +16,7 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON \
 
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
-.PHONY: test-aarch64 wheel conda release calls site pictures bench bench-sweep lint format install clean
+.PHONY: test-aarch64 wheel conda release abi calls site pictures bench bench-sweep lint format install clean
 
 all:
 	@scripts/venv.sh build
@@ -61,7 +61,12 @@ conda:
 release:
 	@top=$$(awk '/^## / { print $$2; exit }' CHANGELOG.md) version=$$(scripts/version.sh); \
 	[ "$$top" = "$$version" ] || { echo "CHANGELOG.md starts with $$top, but bale is $$version" >&2; exit 1; }
+	$(MAKE) abi
+	git diff --exit-code --stat tests/fixtures/abi.txt
 	$(MAKE) wheel test-aarch64
+
+abi: setup-test all
+	$(PYTHON) scripts/abi.py build/lib/libbale.so --record
 
 calls: setup-test all
 	$(PYTHON) -m scripts.typed_calls build/lib/libbale.so

@@ -103,6 +103,7 @@ typedef struct bale_index {
     bale_index_type type;
     int64_t start, stop, step; /* a step of 0 means 1 */
     bale_array *array;
+    uint64_t reserved[2]; /* zero */
 } bale_index;
 
 /* NumPy's indexing. A view copies nothing, keeps `array` alive and follows its changes; reading it

@@ -4,6 +4,8 @@
  * - A call that can fail returns BALE_OK or a code, and fills `error` unless that is null.
  *   Outputs come first; a handle that a failed call would have made is null.
  * - A null options pointer, like a zeroed options struct, means the defaults.
+ * - A struct's `reserved` is room for later fields. In one that you fill it must be zero, as any
+ *   initializer leaves it, or the call fails with BALE_ERROR_UNSUPPORTED.
  * - Every handle that a call makes is the caller's to release. No call takes over a reference.
  * - Any call is safe from any thread unless its comment says otherwise. */
 #ifndef BALE_BALE_H

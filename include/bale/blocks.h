@@ -56,6 +56,7 @@ typedef struct bale_block_call {
     /* Where the output lies in the result: as `start` and `count`, unless the shape changes. */
     int result_ndim;
     const int64_t *result_start, *result_count;
+    uint64_t reserved[4];
 } bale_block_call;
 
 /* To fail, it fills `error->message` and returns a code; the call that wanted the elements then
@@ -84,7 +85,7 @@ typedef struct bale_block_options {
      * an axis as it is. At the end of an axis a shorter block gives its share, rounded up. */
     const bale_extents *result_blocks;
     const bale_extents *result_shape; /* where that last block gives another length; else -1 */
-    uint64_t reserved[1];             /* zero */
+    uint64_t reserved[8];             /* zero */
 } bale_block_options;
 
 /* A lazy array whose blocks come from `function`. The inputs are broadcast to one shape, which is

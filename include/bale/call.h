@@ -35,12 +35,14 @@ typedef struct bale_argument {
     const char *text;
     const struct bale_argument *items;
     int64_t count;
+    uint64_t reserved[2]; /* zero */
 } bale_argument;
 
 typedef struct bale_results {
     bale_array **arrays;
     int64_t count;
     bool several; /* NumPy gives a tuple, even if it has one array or none */
+    uint64_t reserved[2];
 } bale_results;
 
 /* Calls the function `name`. Release what it gives with `bale_results_release`. */
@@ -63,6 +65,7 @@ typedef struct bale_routine {
     const char *signature; /* in Python's syntax */
     const char *summary;
     const char *topic; /* its header in functions/, such as "linalg" */
+    uint64_t reserved[4];
 } bale_routine;
 
 /* Lists what `bale_call` takes besides the functions of `bale_apply`. Returns false once `index` is

@@ -65,6 +65,18 @@ BALE_API BALE_MUST_CHECK bale_status bale_snapshot(bale_array **snapshot, bale_a
 BALE_API BALE_MUST_CHECK bale_status bale_pin(bale_array **pinned, bale_array *const *arrays,
                                               int64_t count, bale_error *error);
 
+/* Sleeps until the latest commit is another than `*seen`, and then sets that to stand for it. No
+ * commit is 0, so start from that. Whatever is committed after one call ends the next at once:
+ *
+ *     for (uint64_t seen = 0; bale_wait(&seen, array, 60, &error) == BALE_OK;)
+ *         show(array);
+ *
+ * It takes an array in memory or in a local .bale, .b2nd or Zarr, or a view of one. It fails with
+ * BALE_ERROR_TIMEOUT after `seconds`, which may be 0 or INFINITY. The cancel callback and
+ * `bale_close` end it too. Now and then it returns for a change that leaves all as it was. */
+BALE_API BALE_MUST_CHECK bale_status bale_wait(uint64_t *seen, bale_array *array, double seconds,
+                                               bale_error *error);
+
 /* Whether it is a file that is open for writing, or a view of one. */
 BALE_API bool bale_commits_to_file(bale_array *array);
 

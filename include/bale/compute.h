@@ -25,6 +25,7 @@ typedef struct bale_function {
     const char *name;
     const char *canonical; /* differs from `name` for another spelling, such as "asin" */
     int arity;
+    uint64_t reserved[4];
 } bale_function;
 
 /* Lists what `bale_apply` takes. Returns false once `index` is past the last. */

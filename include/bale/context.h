@@ -30,6 +30,7 @@ typedef struct bale_allocator {
     void *user;
     void *(*allocate)(void *user, size_t size); /* aligned like malloc; null on failure */
     void (*release)(void *user, void *memory, size_t size);
+    void *reserved[4]; /* null */
 } bale_allocator;
 
 /* What can change during a context's life. A zero asks for the default. */
@@ -76,6 +77,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_context_configure(bale_context *contex
 /* Bytes that the context has from its allocator, arrays in memory included. */
 typedef struct bale_usage {
     int64_t now, peak;
+    uint64_t reserved[4];
 } bale_usage;
 
 /* With `restart`, the next peak counts from now on. */

@@ -74,6 +74,7 @@ typedef struct bale_plan {
     int64_t peak_bytes;    /* of working memory; a result in memory comes on top */
     int64_t spilled_bytes; /* that go through temporary files */
     char text[4096];       /* what each pass reads and spills, and a summary */
+    uint64_t reserved[8];
 } bale_plan;
 
 /* What that call would do under the present settings. It reads no element and leaves no file. */

@@ -85,6 +85,7 @@ typedef struct bale_field {
     int ndim; /* not 0 if the field is a small array */
     int64_t shape[BALE_MAX_FIELD_DIMS];
     size_t offset;
+    uint64_t reserved[2]; /* zero */
 } bale_field;
 
 /* The fields of a record, which follow each other without gaps. Null for any other type. */

@@ -20,7 +20,8 @@ typedef enum bale_status {
     BALE_ERROR_UNSUPPORTED,   /* a file of another format, or with a feature that bale lacks */
     BALE_ERROR_CANCELLED,     /* the cancel callback asked to stop */
     BALE_ERROR_ZERO_DIVISION, /* weights that sum to zero */
-    BALE_ERROR_LINALG         /* a matrix that has no such decomposition: a singular one, say */
+    BALE_ERROR_LINALG,        /* a matrix that has no such decomposition: a singular one, say */
+    BALE_ERROR_TIMEOUT        /* the time to wait has run out */
 } bale_status;
 
 /* Written only when a call fails, so it needs no initialization. */

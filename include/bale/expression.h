@@ -13,7 +13,8 @@ BALE_BEGIN_DECLS
 
 typedef struct bale_operand {
     const char *name;
-    bale_array *array; /* `bale_scalar` makes one from a number */
+    bale_array *array;    /* `bale_scalar` makes one from a number */
+    uint64_t reserved[2]; /* zero */
 } bale_operand;
 
 /* Gives the lazy array that `text` stands for. Operands that it does not name are ignored. */
@@ -40,6 +41,7 @@ BALE_API BALE_MUST_CHECK bale_status bale_bind(bale_array **result,
 typedef struct bale_dataset_operand {
     const char *name;
     bale_group *group;
+    uint64_t reserved[2]; /* zero */
 } bale_dataset_operand;
 
 typedef struct bale_operands {
@@ -47,6 +49,7 @@ typedef struct bale_operands {
     size_t array_count;
     const bale_dataset_operand *datasets;
     size_t dataset_count;
+    uint64_t reserved[4]; /* zero */
 } bale_operands;
 
 /* For a text that may have several results, as `low = t.min("time"); high = t.max("time")` does.

@@ -63,7 +63,7 @@ typedef struct bale_remote_options {
     int64_t cache_limit;   /* bytes; by default BALE_CACHE_LIMIT, or 10 GiB */
     const char *ca_bundle; /* a file of the certificates to trust, in place of the system's */
     const bale_s3_options *s3;
-    uint64_t reserved[1]; /* zero */
+    uint64_t reserved[6]; /* zero */
 } bale_remote_options;
 
 typedef struct bale_open_options {
@@ -81,7 +81,7 @@ typedef struct bale_open_options {
     const bale_table_options *table;
     const bale_remote_options *remote;
     const char *tag;      /* of a .bale file: the commit to read, in place of the latest */
-    uint64_t reserved[2]; /* zero */
+    uint64_t reserved[8]; /* zero */
 } bale_open_options;
 
 /* Opens a file, a folder or a URL (http, https or s3), whose format is known by its content. Data
@@ -211,6 +211,7 @@ typedef struct bale_damage {
     int ndim;
     /* These are for `bale_group_check`. The chunk is -1 if all of the member is lost. */
     const char *member, *tag;
+    uint64_t reserved[4];
 } bale_damage;
 
 /* Verifies and decodes every block, and tells `found`, which may be null, of each damaged chunk or

@@ -93,7 +93,7 @@ typedef struct bale_group_save_options {
     /* For NetCDF and HDF5: the dimensions along which other programs can append, up to a null.
      * Without the list, that is the time in NetCDF. */
     const char *const *unlimited;
-    uint64_t reserved[2]; /* zero */
+    uint64_t reserved[6]; /* zero */
 } bale_group_save_options;
 
 /* Copies all of a group to a file or a Zarr store, which appears whole or not at all. The arrays of

@@ -16,6 +16,7 @@ typedef struct bale_file_state {
     uint64_t identity;
     int names; /* how many paths lead to it */
     bool is_folder;
+    uint64_t reserved[2];
 } bale_file_state;
 
 typedef enum bale_rename_mode {
@@ -74,7 +75,14 @@ typedef struct bale_io {
      * is at hand, and is then called less often. */
     int (*prefetch)(void *user, void *file, size_t size, int64_t offset);
 
-    void *reserved[14]; /* null */
+    /* Optional, all three or none. From `watch` on, a watcher notes when the file at `path` is
+     * written or replaced, or the names in the folder there change. `wait` takes what it has noted,
+     * or sleeps until there is something. It fails with ETIMEDOUT, or with EINTR for a signal. */
+    int (*watch)(void *user, const char *path, void **watcher);
+    int (*wait)(void *user, void *watcher, int milliseconds);
+    void (*unwatch)(void *user, void *watcher);
+
+    void *reserved[11]; /* null */
 } bale_io;
 
 /* The operating system's files. A replacement can forward to it. */

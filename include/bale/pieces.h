@@ -39,6 +39,7 @@ typedef struct bale_piece {
     void *data; /* its elements in C order; null after the last block */
     int64_t index;
     int64_t origin[BALE_MAX_DIMS], shape[BALE_MAX_DIMS];
+    uint64_t reserved[4];
 } bale_piece;
 
 /* Starts to go through the array block by block, in C order. */

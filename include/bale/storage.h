@@ -40,7 +40,12 @@ typedef enum bale_filter {
 typedef enum bale_favor { BALE_FAVOR_BALANCE = 0, BALE_FAVOR_SPEED, BALE_FAVOR_SIZE } bale_favor;
 
 /* Whether each byte plane of a block is compressed on its own. */
-typedef enum bale_split { BALE_SPLIT_AUTO = 0, BALE_SPLIT_ALWAYS, BALE_SPLIT_NEVER } bale_split;
+typedef enum bale_split {
+    BALE_SPLIT_AUTO = 0,
+    BALE_SPLIT_ALWAYS,
+    BALE_SPLIT_NEVER,
+    BALE_SPLIT_FORWARD_COMPAT /* exactly where C-Blosc2 splits by default */
+} bale_split;
 
 /* Names are in lower case, such as "lz4hc"; any case is read. */
 BALE_API const char *bale_codec_name(bale_codec codec);
@@ -104,6 +109,7 @@ typedef struct bale_storage {
 typedef struct bale_advice_bounds {
     int64_t min_chunk, max_chunk;
     int64_t min_block, max_block;
+    uint64_t reserved[4]; /* zero */
 } bale_advice_bounds;
 
 /* Fills in whichever of `storage->chunks` and `storage->blocks` is not given, as a creator would

@@ -26,6 +26,7 @@ typedef enum bale_range_kind {
 typedef struct bale_byte_range {
     bale_range_kind kind;
     int64_t offset, size;
+    uint64_t reserved[2];
 } bale_byte_range;
 
 /* An object to put. `bale_upload_read` gives its bytes. */
@@ -34,6 +35,7 @@ typedef struct bale_upload {
     int64_t size;
     /* Only for `put_if`: the version that the key must have, or 0 if it must be absent. */
     uint64_t version;
+    uint64_t reserved[4];
 } bale_upload;
 
 enum {

@@ -82,6 +82,11 @@ BALE_API void bale_udf_release(bale_udf *udf); /* null is allowed */
 BALE_API const char *bale_udf_name(const bale_udf *udf);
 BALE_API const bale_signature *bale_udf_signature(const bale_udf *udf);
 
+/* The plain C function, to be cast to the type that its signature tells. It lasts as long as `udf`.
+ * Null for a loop, a generic function, or LLVM code with another calling convention than C's. */
+typedef void bale_plain_function(void);
+BALE_API bale_plain_function *bale_udf_pointer(const bale_udf *udf);
+
 /* A lazy result, with broadcasting. Each array must convert to its argument's type by NumPy's rule
  * "safe", and each weak number as it would in arithmetic with that type. */
 BALE_API BALE_MUST_CHECK bale_status bale_udf_apply(bale_array **result, bale_udf *udf,

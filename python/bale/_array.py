@@ -98,6 +98,17 @@ class Array(Facts, Kinds, Labels, Operators, Changes, Memmap, Protocols):
         """The array as it is now, read-only. It copies nothing but wrapped memory."""
         return Array(_core.snapshot(self._handle))
 
+    def follow(self, timeout: float | None = None) -> Iterator["Array"]:
+        """A snapshot now, and then one whenever another thread or process has committed.
+
+        It sleeps in between, and raises TimeoutError after `timeout` seconds without a commit.
+        Commits that come while the loop's body runs give one snapshot, of the latest.
+        """
+        seen = 0
+        while True:
+            seen = _core.wait(self._handle, seen, float("inf") if timeout is None else timeout)
+            yield self.snapshot()
+
     def iter_blocks(self, shape: ShapeLike | None = None) -> Blocks:
         """Each block of one commit, in C order: its slices, and its values as a NumPy array."""
         return Visit(self._handle, shape).blocks()

@@ -16,11 +16,15 @@ from ._operands import to_operand
 
 
 class Udf:
-    """A scalar function. Calling it with arrays and numbers gives a lazy array."""
+    """A scalar function. Calling it with arrays and numbers gives a lazy array.
+
+    `address` is that of its plain C function, or None. It is valid while this object lives.
+    """
 
     def __init__(self, handle: _core.Udf) -> None:
         self._handle = handle
-        self.name, result, arguments = _core.udf_describe(handle)
+        self.name, result, arguments, address = _core.udf_describe(handle)
+        self.address = address or None
         self.signature = result and f"{result}({', '.join(map(str, arguments))})"
 
     def __call__(self, *operands: Any) -> Array:

@@ -117,6 +117,20 @@ static PyObject *snapshot(PyObject *module, PyObject *handle) {
     return handle_or_raise(status, array, &error);
 }
 
+static PyObject *wait_for_commit(PyObject *module, PyObject *arguments) {
+    (void)module;
+    bale_array *array;
+    unsigned long long given;
+    double seconds;
+    if (!PyArg_ParseTuple(arguments, "O&Kd", to_array, &array, &given, &seconds))
+        return NULL;
+    uint64_t seen = given;
+    bale_error error;
+    bale_status status;
+    WITHOUT_GIL(status = bale_wait(&seen, array, seconds, &error));
+    return succeeded(status, &error) ? PyLong_FromUnsignedLongLong(seen) : NULL;
+}
+
 static PyObject *stored_values(PyObject *module, PyObject *handle) {
     (void)module;
     bale_array *source, *array;
@@ -171,6 +185,7 @@ PyMethodDef change_functions[] = {{"assign", assign, METH_VARARGS},
                                   {"rollback", rollback, METH_O},
                                   {"compact", compact, METH_O},
                                   {"snapshot", snapshot, METH_O},
+                                  {"wait", wait_for_commit, METH_VARARGS},
                                   {"stored_values", stored_values, METH_O},
                                   {"encode_values", encode_values, METH_VARARGS},
                                   {"keeps_stored_values", keeps_stored_values, METH_VARARGS},

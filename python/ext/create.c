@@ -111,7 +111,7 @@ static PyObject *advise(PyObject *module, PyObject *arguments) {
     bale_extents shape;
     const bale_dtype *dtype;
     bale_storage storage;
-    bale_advice_bounds bounds;
+    bale_advice_bounds bounds = {0};
     if (!PyArg_ParseTuple(arguments, "O&O&O&llll", to_extents, &shape, to_dtype, &dtype, to_storage,
                           &storage, &bounds.min_chunk, &bounds.max_chunk, &bounds.min_block,
                           &bounds.max_block))

@@ -38,6 +38,8 @@ static PyObject *exception_for(bale_status status) {
         return PyExc_OverflowError;
     case BALE_ERROR_ZERO_DIVISION:
         return PyExc_ZeroDivisionError;
+    case BALE_ERROR_TIMEOUT:
+        return PyExc_TimeoutError;
     case BALE_ERROR_MEMORY:
         return PyExc_MemoryError;
     case BALE_ERROR_IO:

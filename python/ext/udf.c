@@ -141,9 +141,10 @@ static PyObject *describe(PyObject *module, PyObject *capsule) {
         return NULL;
     const bale_signature *types = bale_udf_signature(udf);
     const char *name = bale_udf_name(udf);
-    return Py_BuildValue("NzN", PyUnicode_DecodeUTF8(name, (Py_ssize_t)strlen(name), "ignore"),
+    return Py_BuildValue("NzNK", PyUnicode_DecodeUTF8(name, (Py_ssize_t)strlen(name), "ignore"),
                          types->result ? bale_dtype_name(types->result) : NULL,
-                         from_types(types->arguments, types->count));
+                         from_types(types->arguments, types->count),
+                         (unsigned long long)(uintptr_t)bale_udf_pointer(udf));
 }
 
 static PyObject *parse_signature(PyObject *module, PyObject *arguments) {

@@ -129,14 +129,14 @@ def _rows(lister: Any, struct: Any) -> Iterator[Any]:
 
 def read_table(library: Path) -> list[Function]:
     loaded = ctypes.CDLL(str(library))
-    text = ctypes.c_char_p
+    text, reserved = ctypes.c_char_p, ctypes.c_uint64 * 4
     functions = {}
-    for row in _rows(loaded.bale_function_at, _struct(text, text, ctypes.c_int)):
+    for row in _rows(loaded.bale_function_at, _struct(text, text, ctypes.c_int, reserved)):
         if row.field0 == row.field1 and row.field2 <= 2:
             name = row.field0.decode()
             signature = "x, /" if row.field2 == 1 else "x1, x2, /"
             functions[name] = describe(name, "elementwise", signature, "")
-    for row in _rows(loaded.bale_routine_at, _struct(text, text, text, text)):
+    for row in _rows(loaded.bale_routine_at, _struct(text, text, text, text, reserved)):
         name, signature, summary, topic = (getattr(row, f"field{i}").decode() for i in range(4))
         functions[name] = describe(name, topic, signature, summary)
     return [function for name, function in functions.items() if name not in SERVED_BY]

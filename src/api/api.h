@@ -4,6 +4,7 @@
 
 #include "array/variable.h"
 #include "base/error.h"
+#include "base/reserved.h"
 #include "base/util.h"
 #include "graph/builder.h"
 #include "io/path.h"

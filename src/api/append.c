@@ -246,11 +246,13 @@ static bale_status append(bale_array *array, bale_group *source, const char *pat
 bale_status bale_save_appending(bale_array *array, const char *path, const char *dim,
                                 const bale_storage *storage, bale_error *error) {
     BALE_REQUIRE(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     return append(array, NULL, path, dim, storage, error);
 }
 
 bale_status bale_group_save_appending(bale_group *group, const char *path, const char *dim,
                                       const bale_storage *storage, bale_error *error) {
     BALE_REQUIRE(group, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     return append(NULL, group, path, dim, storage, error);
 }

@@ -189,6 +189,7 @@ bale_status bale_from_arrow(bale_array **ragged, bale_context *context,
                             const struct ArrowSchema *schema, const struct ArrowArray *list,
                             const bale_storage *storage, bale_error *error) {
     BALE_OUTPUT(ragged, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(schema && schema->release, error);
     BALE_REQUIRE(list && list->release, error);

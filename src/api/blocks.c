@@ -46,6 +46,7 @@ bale_status bale_map_blocks(bale_array **result, bale_context *context,
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(function, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_block_options, options, 1, error));
     return map_blocks(result, &(bale_block_node *){NULL}, context, function, inputs, count, options,
                       error);
 }
@@ -56,6 +57,7 @@ bale_status bale_map_blocks_llvm(bale_array **result, bale_context *context, con
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(code, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_block_options, options, 1, error));
     bale_code *module = NULL;
     bale_block_node *node;
     BALE_TRY(bale_load_module(&module, &(bale_module_request){code, size, name, .blocks = true},

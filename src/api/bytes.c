@@ -33,6 +33,7 @@ bale_status bale_to_bytes(bale_bytes *frame, bale_array *array, const bale_stora
     BALE_REQUIRE(frame, error);
     *frame = (bale_bytes){0};
     BALE_REQUIRE(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_state state;
     bale_file *buffer = NULL;
     bale_array *stored = NULL;
@@ -65,6 +66,7 @@ bale_status bale_from_bytes(bale_array **array, bale_context *context, const voi
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(frame, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_bytes_options, options, 1, error));
     if (size < BALE_START_SIZE || !bale_b2nd_driver.matches(frame, NULL))
         return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
                          "from_bytes: the bytes are not a Blosc2 frame");

@@ -80,6 +80,7 @@ static bale_status assign_in_turn(bale_array *target, const bale_index *key, int
     BALE_REQUIRE(source, error);
     if (count)
         BALE_REQUIRE(key, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_index, key, count, error));
     bale_status status = begin_writing(target, error);
     if (status == BALE_OK)
         status = end_writing(target, assign(target, key, count, orthogonal, source, error), error);

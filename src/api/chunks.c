@@ -115,6 +115,7 @@ bale_status bale_chunk(bale_array **chunk, bale_array *array, int64_t number,
                        const bale_storage *storage, bale_error *error) {
     BALE_OUTPUT(chunk, error);
     BALE_REQUIRE(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     return gather_from(chunk, array, &number, 1, NULL, storage, error);
 }
 
@@ -125,6 +126,7 @@ bale_status bale_from_chunks(bale_array **array, bale_array *source, const int64
     BALE_REQUIRE(source, error);
     if (count)
         BALE_REQUIRE(numbers, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_extents checked;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, source->dtype->size, error));
     return gather_from(array, source, numbers, count, &checked, storage, error);

@@ -95,6 +95,7 @@ bale_status bale_reduce(bale_array **result, const char *name, bale_array *array
     BALE_OUTPUT(result, error);
     BALE_REQUIRE(name, error);
     BALE_REQUIRE(array, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_reduce_options, options, 1, error));
     const bale_reduce_options given = options ? *options : (bale_reduce_options){0};
     bale_builder in = {array->context, .error = error};
     bale_bound_formula(&in, array);

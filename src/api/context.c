@@ -14,6 +14,7 @@ static bool is_complete(const bale_io *io) {
 bale_status bale_context_new(bale_context **context, const bale_context_options *options,
                              bale_error *error) {
     BALE_OUTPUT(context, error);
+    BALE_TRY(bale_check_context_options(options, error));
     bale_context_options full = options ? *options : (bale_context_options){0};
     if (!full.allocator)
         full.allocator = bale_default_allocator();

@@ -28,6 +28,7 @@ bale_status bale_full(bale_array **array, bale_context *context, const bale_dtyp
                       bale_error *error) {
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     dtype = dtype ? dtype : bale_number_dtype(value);
     bale_extents checked;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
@@ -43,6 +44,7 @@ bale_status bale_full_of(bale_array **array, bale_context *context, const bale_d
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(dtype, error);
     BALE_REQUIRE(item, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_extents checked;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
     bale_array *values = NULL;
@@ -69,6 +71,7 @@ bale_status bale_from_buffer(bale_array **array, bale_context *context, const vo
                              size_t size, const bale_dtype *dtype, int ndim, const int64_t *shape,
                              const bale_storage *storage, bale_error *error) {
     BALE_OUTPUT(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_array *values;
     bale_status status =
         bale_wrap(&values, context, (void *)buffer, dtype, ndim, shape, NULL, error);
@@ -149,6 +152,7 @@ bale_status bale_arange(bale_array **array, bale_context *context, const bale_dt
                         const bale_storage *storage, bale_error *error) {
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     if (!dtype)
         dtype = bale_promote(bale_promote(BALE_INT64, bale_number_dtype(start)),
                              bale_promote(bale_number_dtype(stop), bale_number_dtype(step)));
@@ -186,6 +190,7 @@ bale_status bale_linspace_between(bale_array **array, bale_context *context,
                                   bale_error *error) {
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     const bool is_complex = start.type == BALE_NUMBER_COMPLEX || stop.type == BALE_NUMBER_COMPLEX;
     bale_builder in = {context, .error = error};
     bale_array *counter = BALE_MAKE(&in, bale_counter_new(&in.next, context, count, error)),
@@ -215,6 +220,8 @@ bale_status bale_advise(bale_storage *storage, bale_context *context, const bale
     BALE_REQUIRE(storage, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(dtype, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
+    BALE_TRY(BALE_CHECK_RESERVED(bale_advice_bounds, bounds, 1, error));
     bale_extents checked;
     bale_settings settings;
     bale_layout layout;

@@ -53,6 +53,7 @@ bale_status bale_remove(bale_context *context, const char *path, bale_error *err
 bale_status bale_load(bale_array **array, bale_context *context, const char *path,
                       const bale_storage *storage, bale_error *error) {
     BALE_OUTPUT(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_storage in_memory = storage ? *storage : (bale_storage){0};
     in_memory.path = NULL;
     bale_array *opened;

@@ -215,6 +215,8 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
                             const bale_group_save_options *options, bale_error *error) {
     BALE_REQUIRE(group, error);
     BALE_REQUIRE(path, error);
+    BALE_TRY(bale_check_storages(given, 1, error));
+    BALE_TRY(BALE_CHECK_RESERVED(bale_group_save_options, options, 1, error));
     const bale_driver *driver = bale_driver_of_path(&(size_t){0}, path);
     bale_storage storage = given ? *given : (bale_storage){0};
     storage.path = path;
@@ -287,6 +289,7 @@ static bale_status put(bale_group *group, const char *name, bale_array *array, b
 bale_status bale_group_put(bale_group *group, const char *name, bale_array *array,
                            const bale_storage *storage, bale_error *error) {
     BALE_REQUIRE(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     return put(group, name, array, NULL, storage, NULL, error);
 }
 
@@ -294,5 +297,7 @@ bale_status bale_group_put_group(bale_group *group, const char *name, bale_group
                                  const bale_storage *storage,
                                  const bale_group_save_options *options, bale_error *error) {
     BALE_REQUIRE(source, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
+    BALE_TRY(BALE_CHECK_RESERVED(bale_group_save_options, options, 1, error));
     return put(group, name, NULL, source, storage, options, error);
 }

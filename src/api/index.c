@@ -40,6 +40,7 @@ static bale_status select_by(bale_array **result, bale_array *array, const bale_
     BALE_REQUIRE(array, error);
     if (count)
         BALE_REQUIRE(key, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_index, key, count, error));
     bool single = count == array->shape.ndim, basic = true, copies = false;
     for (int i = 0; i < count; i++) {
         single &= key[i].type == BALE_INDEX_AT;

@@ -59,6 +59,7 @@ bale_status bale_iterator_new(bale_iterator **iterator, bale_array *array,
                               const bale_iterator_options *given, bale_error *error) {
     BALE_OUTPUT(iterator, error);
     BALE_REQUIRE(array, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_iterator_options, given, 1, error));
     const bale_iterator_options options = given ? *given : (bale_iterator_options){0};
     bale_iterator *self;
     BALE_TRY(BALE_NEW(self, array->context, 1, error));

@@ -153,6 +153,7 @@ static bale_status open_alone(bale_array **array, bale_group **group, bale_conte
 bale_status bale_open(bale_array **array, bale_context *context, const char *path,
                       const bale_open_options *options, bale_error *error) {
     BALE_OUTPUT(array, error);
+    BALE_TRY(bale_check_open_options(options, error));
     if (context && path && bale_is_pattern(context, path))
         return bale_open_many(array, context, &path, 1, NULL, options, error);
     return open_alone(array, NULL, context, path, options, error);
@@ -163,6 +164,7 @@ bale_status bale_open_any(bale_array **array, bale_group **group, bale_context *
     BALE_OUTPUT(group, error);
     if (array)
         *array = NULL;
+    BALE_TRY(bale_check_open_options(options, error));
     if (context && path && bale_is_pattern(context, path))
         return bale_open_pattern(array, group, context, path, options, error);
     return open_alone(array, group, context, path, options, error);

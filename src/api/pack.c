@@ -19,6 +19,7 @@ bale_status bale_encode_chunk(bale_bytes *encoded, bale_context *context, const 
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(dtype, error);
     BALE_REQUIRE(values, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_pack_options, options, 1, error));
     bale_pack_chunk chunk = {dtype, .options = options ? *options : (bale_pack_options){0}};
     BALE_TRY(describe(&chunk, ndim, shape, error));
     uint8_t *target, *scratch = NULL;

@@ -32,6 +32,7 @@ bale_status bale_parts_begin(bale_parts **parts, bale_array *model, const char *
     BALE_OUTPUT(parts, error);
     BALE_REQUIRE(model, error);
     BALE_REQUIRE(url, error);
+    BALE_TRY(bale_check_storages(given, 1, error));
     bale_storage storage = given ? *given : (bale_storage){0};
     bale_parts *self;
     bale_saving saving;
@@ -55,6 +56,7 @@ bale_status bale_parts_write(bale_array *values, const char *ticket, const int64
     BALE_REQUIRE(values, error);
     BALE_REQUIRE(ticket, error);
     BALE_REQUIRE(start, error);
+    BALE_TRY(bale_check_remote_options(remote, error));
     bale_state state;
     BALE_TRY(bale_array_state(&state, values, error));
     const bale_status status = bale_zarr_use_ticket(ticket, state.version, start, remote, error);

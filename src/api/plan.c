@@ -86,6 +86,7 @@ bale_status bale_compute_all(bale_array **results, bale_array *const *arrays,
     BALE_REQUIRE(results, error);
     memset(results, 0, (size_t)count * sizeof *results);
     BALE_REQUIRE(arrays, error);
+    BALE_TRY(bale_check_storages(storages, count, error));
     return compute_all(results, NULL, arrays, storages, count, error);
 }
 
@@ -103,6 +104,7 @@ bale_status bale_explain(bale_plan *plan, bale_array *const *arrays, const bale_
     BALE_REQUIRE(plan, error);
     BALE_REQUIRE(arrays, error);
     *plan = (bale_plan){0};
+    BALE_TRY(bale_check_storages(storages, count, error));
     if (count < 1)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "explain: it needs at least one array");
     return compute_all(NULL, &(bale_explanation){plan}, arrays, storages, count, error);

@@ -40,6 +40,7 @@ bale_status bale_proxy(bale_array **array, bale_context *context, const bale_dty
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(dtype, error);
     BALE_REQUIRE(read, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_proxy_options, given, 1, error));
     const bale_proxy_options options = given ? *given : (bale_proxy_options){0};
     bale_extents shape;
     BALE_TRY(bale_shape_make(&shape, ndim, lengths, dtype->size, error));

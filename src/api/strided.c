@@ -11,6 +11,7 @@ bale_status bale_strided_new(bale_array **array, bale_context *context, const ba
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(dtype, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_strided_options, options, 1, error));
     bale_extents checked;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
     return bale_strided_allocate(array, context, dtype, &checked,
@@ -23,6 +24,7 @@ bale_status bale_wrap(bale_array **array, bale_context *context, void *data,
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(dtype, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_wrap_options, options, 1, error));
     bale_extents checked;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, dtype->size, error));
     if (bale_volume(ndim, checked.length))

@@ -36,6 +36,7 @@ bale_status bale_from_strings(bale_array **array, bale_context *context, const c
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(text, error);
     BALE_REQUIRE(offsets, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_extents checked;
     BALE_TRY(bale_shape_make(&checked, ndim, shape, BALE_MAX_ITEM, error));
     const int64_t count = bale_volume(ndim, checked.length), first = count ? *offsets : 0;

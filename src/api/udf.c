@@ -17,6 +17,7 @@ bale_status bale_udf_from_pointer(bale_udf **udf, bale_context *context, const c
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(signature, error);
     BALE_REQUIRE(function, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_udf_options, options, 1, error));
     bale_signature types;
     BALE_TRY(bale_parse_signature(&types, signature, error));
     return bale_udf_of_pointer(udf, context, &types, function, options, error);
@@ -29,6 +30,7 @@ bale_status bale_udf_from_loop(bale_udf **udf, bale_context *context, const char
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(signature, error);
     BALE_REQUIRE(loop, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_udf_options, options, 1, error));
     bale_signature types;
     BALE_TRY(bale_parse_signature(&types, signature, error));
     BALE_TRY(bale_udf_new(udf, sizeof **udf, context, &types, options, error));
@@ -58,6 +60,7 @@ bale_status bale_udf_generic(bale_udf **udf, bale_context *context, int count,
     BALE_OUTPUT(udf, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(choose, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_udf_options, options, 1, error));
     if (count < 1 || count > BALE_MAX_ARGUMENTS)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "a scalar function has from 1 to %d arguments, not %d", BALE_MAX_ARGUMENTS,

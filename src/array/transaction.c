@@ -153,8 +153,10 @@ static bale_status commit_outermost(variable *self, bool changed, bale_error *er
             BALE_TRY(bale_overlay_settle(&state->version, error));
         BALE_TRY(home->commit(&version, home, *state, error));
     }
-    if (changed)
+    if (changed) {
         adopt(self, state, version);
+        atomic_fetch_add(&self->commit_count, 1);
+    }
     if (!home || (!changed && !self->force_tidy))
         return BALE_OK;
     /* The commit stands, whatever becomes of this. */
@@ -198,4 +200,15 @@ bale_status bale_variable_end(bale_array *array, bale_status status, bale_error 
         status = commit_outermost(self, changed, error);
     end_turn(self);
     return status;
+}
+
+uint64_t bale_variable_commit_count(bale_array *array) { return ((variable *)array)->commit_count; }
+
+bool bale_variable_sleep(bale_array *array, uint64_t count, int milliseconds) {
+    const variable *self = (variable *)array;
+    pthread_mutex_lock(&array->context->lock);
+    if (self->commit_count == count)
+        bale_turn_sleep(array->context, milliseconds);
+    pthread_mutex_unlock(&array->context->lock);
+    return self->commit_count == count;
 }

@@ -4,16 +4,20 @@
 
 #include <time.h>
 
+void bale_turn_sleep(bale_context *context, int milliseconds) {
+    struct timespec until;
+    timespec_get(&until, TIME_UTC);
+    const int64_t nanoseconds = until.tv_nsec + (int64_t)milliseconds * 1000000;
+    until.tv_sec += nanoseconds / 1000000000;
+    until.tv_nsec = nanoseconds % 1000000000;
+    pthread_cond_timedwait(&context->turn_ended, &context->lock, &until);
+}
+
 /* Waits a moment at most. Returns whether the turn is this thread's. */
 static bool try_turn(bool *inherited, bale_turn *turn, bale_context *context) {
     pthread_mutex_lock(&context->lock);
-    if (bale_turn_is_busy(turn, context)) {
-        struct timespec until;
-        timespec_get(&until, TIME_UTC);
-        until.tv_sec += until.tv_nsec >= 900000000;
-        until.tv_nsec = (until.tv_nsec + 100000000) % 1000000000;
-        pthread_cond_timedwait(&context->turn_ended, &context->lock, &until);
-    }
+    if (bale_turn_is_busy(turn, context))
+        bale_turn_sleep(context, 100);
     const bool taken = !bale_turn_is_busy(turn, context);
     *inherited = bale_turn_is_inherited(turn, context);
     if (taken)

@@ -33,4 +33,7 @@ bale_status bale_turn_take(bool *inherited, bale_turn *turn, bale_context *conte
 /* Gives what `closed` is at that moment, so that a close that found the turn busy is not missed. */
 bool bale_turn_end(bale_turn *turn, bale_context *context, const atomic_bool *closed);
 
+/* Sleeps until any turn of the context ends, or for `milliseconds`. Its lock is held. */
+void bale_turn_sleep(bale_context *context, int milliseconds);
+
 #endif

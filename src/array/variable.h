@@ -142,6 +142,12 @@ bale_box *bale_variable_last_write(bale_array *array);
  * or of any that its repository has. */
 bool bale_variable_is_uncommitted(bale_array *array);
 
+/* How many commits have changed it through this handle. */
+uint64_t bale_variable_commit_count(bale_array *array);
+
+/* Sleeps while that is `count`, for `milliseconds` at most. Returns whether it still is. */
+bool bale_variable_sleep(bale_array *array, uint64_t count, int milliseconds);
+
 /* Whether it was opened from files, or made at a path. */
 bool bale_variable_is_open(const bale_array *array);
 

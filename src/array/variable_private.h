@@ -30,6 +30,7 @@ typedef struct variable {
     bale_holdings *holdings;
     bale_extents last_shape; /* once it is closed */
 
+    _Atomic uint64_t commit_count; /* it rises before the turn ends */
     bale_turn turn;
     void *lock;
     bale_state *levels; /* what it started from, and then one for each nested transaction */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/reserved.h"
 #include "base/settings.h"
 
 #include <stdlib.h>
@@ -103,6 +104,7 @@ void bale_context_settings(bale_settings *settings, bale_context *context) {
 
 bale_status bale_context_configure(bale_context *context, const bale_settings *settings,
                                    bale_error *error) {
+    BALE_TRY(BALE_CHECK_RESERVED(bale_settings, settings, 1, error));
     bale_settings resolved = settings ? *settings : (bale_settings){0};
     BALE_TRY(bale_settings_resolve(&resolved, &context->defaults, error));
     pthread_mutex_lock(&context->lock);

@@ -1,6 +1,7 @@
 /* The dtypes of records, and the words that any element is made of. */
 #include "base/dtype.h"
 #include "base/memory.h"
+#include "base/reserved.h"
 #include "base/shape.h"
 
 #include <stdio.h>
@@ -79,6 +80,7 @@ static char *spell_field(char *at, const bale_field *field) {
 
 bale_status bale_dtype_record(const bale_dtype **dtype, const bale_field *fields, int count,
                               bale_error *error) {
+    BALE_TRY(BALE_CHECK_RESERVED(bale_field, fields, count, error));
     if (!fields || count < 1 || count > MAX_FIELDS)
         return BALE_FAIL(error, BALE_ERROR_TYPE, "a record must have 1 to %d fields", MAX_FIELDS);
     bale_dtype model = {.type = BALE_TYPE_opaque, .kind = 'V', .word = 1, .fields = fields};

@@ -57,7 +57,8 @@ static bale_status check_tolerance(const bale_storage *storage, const bale_dtype
 static bale_status check_ranges(const bale_storage *storage, const bale_dtype *dtype,
                                 bale_error *error) {
     if ((unsigned)storage->codec >= BALE_CODEC_OTHER ||
-        (unsigned)storage->favor > BALE_FAVOR_SIZE || (unsigned)storage->split > BALE_SPLIT_NEVER)
+        (unsigned)storage->favor > BALE_FAVOR_SIZE ||
+        (unsigned)storage->split > BALE_SPLIT_FORWARD_COMPAT)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "the codec, favor or split mode is unknown");
     if (storage->level < 0 || storage->level > 9)
         return BALE_FAIL(error, BALE_ERROR_VALUE,
@@ -170,6 +171,24 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
     else
         encoding->tolerance = storage->tolerance;
     return resolve_filters(encoding, storage, error);
+}
+
+bool bale_blosc_would_split(const bale_encoding *encoding, const bale_dtype *dtype,
+                            int64_t block_items) {
+    enum { MOST_PLANES = 16, LEAST_ITEMS = 32, HIGHEST_ZSTD_LEVEL = 5 };
+    bool shuffled = false;
+    for (int i = 0; i < BALE_MAX_FILTERS; i++)
+        shuffled |= encoding->filters[i] == BALE_FILTER_SHUFFLE;
+    const bale_codec codec = encoding->codec;
+    return shuffled && dtype->size <= MOST_PLANES && block_items >= LEAST_ITEMS &&
+           (codec == BALE_CODEC_BLOSCLZ || codec == BALE_CODEC_LZ4 ||
+            (codec == BALE_CODEC_ZSTD && encoding->level <= HIGHEST_ZSTD_LEVEL));
+}
+
+void bale_encoding_fit(bale_encoding *encoding, const bale_storage *storage,
+                       const bale_dtype *dtype, int64_t block_items) {
+    if (storage->split == BALE_SPLIT_FORWARD_COMPAT)
+        encoding->split = bale_blosc_would_split(encoding, dtype, block_items);
 }
 
 void bale_encoding_export(bale_storage *storage, const bale_encoding *encoding,

@@ -28,6 +28,14 @@ bale_status bale_encoding_resolve(bale_encoding *encoding, const bale_storage *s
                                   const bale_encoding *source, const bale_dtype *dtype, int ndim,
                                   bool in_file, bale_error *error);
 
+/* C-Blosc2's rule for its split modes AUTO and FORWARD_COMPAT. */
+bool bale_blosc_would_split(const bale_encoding *encoding, const bale_dtype *dtype,
+                            int64_t block_items);
+
+/* Decides what `bale_encoding_resolve` could not, once the blocks are known. */
+void bale_encoding_fit(bale_encoding *encoding, const bale_storage *storage,
+                       const bale_dtype *dtype, int64_t block_items);
+
 void bale_encoding_export(bale_storage *storage, const bale_encoding *encoding,
                           const bale_dtype *dtype, int ndim);
 

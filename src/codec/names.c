@@ -9,7 +9,7 @@ static const char *const codecs[] = {"auto",  "same",   "none", "pack", "blosclz
                                      "lz4hc", "snappy", "zlib", "zstd", "zfp",     "other"};
 static const char *const filters[] = {"none", "shuffle", "bitshuffle", "delta", "bytedelta"};
 static const char *const favors[] = {"balance", "speed", "size"};
-static const char *const splits[] = {"auto", "always", "never"};
+static const char *const splits[] = {"auto", "always", "never", "forward_compat"};
 
 #define NAME(names, index) ((unsigned)(index) < BALE_COUNT(names) ? (names)[index] : "other")
 

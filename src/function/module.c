@@ -41,6 +41,7 @@ bale_status bale_udf_of_export(bale_udf **udf, bale_context *context, bale_code 
     BALE_TRY(bale_udf_new(udf, sizeof **udf, context, expected ? expected : &own,
                           &(bale_udf_options){found->name}, error));
     (*udf)->loop = (bale_udf_loop *)found->address;
+    (*udf)->plain = found->plain;
     (*udf)->code = bale_code_retain(code);
     return BALE_OK;
 }

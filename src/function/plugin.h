@@ -70,7 +70,9 @@ typedef struct bale_export {
     int count;
     bale_type types[1 + BALE_MAX_ARGUMENTS]; /* the result's first */
     uint32_t signless;                       /* a bit for each that could be unsigned as well */
-    void (*address)(void); /* of a bale_udf_loop; or of a block function, which has no types */
+    void (*address)(void);      /* of a bale_udf_loop; or of a block function, which has no types */
+    bool callable;              /* it is a scalar function with the calling convention of C */
+    bale_plain_function *plain; /* then its own address */
 } bale_export;
 
 /* Machine code. It belongs to the process, and the plugin allocates it. */

@@ -18,7 +18,6 @@ static bale_library library = {BALE_FFI_LIBRARY, SYMBOLS(BALE_SYMBOL_NAME), &ffi
 
 typedef struct pointer_udf {
     bale_udf udf;
-    void (*function)(void);
     ffi_cif call;
     ffi_type *types[BALE_MAX_ARGUMENTS];
 } pointer_udf;
@@ -31,9 +30,9 @@ typedef struct pointer_udf {
         const int arity = self->udf.signature.count;                                               \
         const T *x = in[0], *y = in[arity > 1], *z = in[arity - 1];                                \
         for (int64_t i = 0; i < count; i++)                                                        \
-            ((T *)out)[i] = arity == 1   ? ((T(*)(T))self->function)(x[i])                         \
-                            : arity == 2 ? ((T(*)(T, T))self->function)(x[i], y[i])                \
-                                         : ((T(*)(T, T, T))self->function)(x[i], y[i], z[i]);      \
+            ((T *)out)[i] = arity == 1   ? ((T(*)(T))self->udf.plain)(x[i])                        \
+                            : arity == 2 ? ((T(*)(T, T))self->udf.plain)(x[i], y[i])               \
+                                         : ((T(*)(T, T, T))self->udf.plain)(x[i], y[i], z[i]);     \
         return BALE_OK;                                                                            \
     }
 DIRECT_LOOP(call_with_floats, float)
@@ -53,7 +52,7 @@ static bale_status call_with_any(void *state, void *out, const void *const *in, 
             arguments[i] = types->arguments[i]->kind == 'b' ? (void *)&truths[i] : item;
         }
         ffi_arg result;
-        ffi.ffi_call(&self->call, self->function, &result, arguments);
+        ffi.ffi_call(&self->call, self->udf.plain, &result, arguments);
         memcpy((uint8_t *)out + at * types->result->size, &result, (size_t)types->result->size);
     }
     return BALE_OK;
@@ -83,7 +82,7 @@ bale_status bale_udf_of_pointer(bale_udf **udf, bale_context *context,
         BALE_TRY(bale_library_load(&library, error));
     BALE_TRY(bale_udf_new(udf, sizeof(pointer_udf), context, signature, options, error));
     pointer_udf *self = (pointer_udf *)*udf;
-    self->function = function;
+    self->udf.plain = function;
     self->udf.state = self;
     self->udf.loop = !direct             ? call_with_any
                      : result->size == 4 ? call_with_floats

@@ -43,6 +43,7 @@ void bale_udf_release(bale_udf *udf) {
 }
 
 const char *bale_udf_name(const bale_udf *udf) { return udf->name; }
+bale_plain_function *bale_udf_pointer(const bale_udf *udf) { return udf->plain; }
 const bale_signature *bale_udf_signature(const bale_udf *udf) { return &udf->signature; }
 
 /* A scalar is only a strip long, so with one the loop gets a strip at a time. */

@@ -11,8 +11,9 @@ struct bale_udf {
     char name[BALE_NAME_SIZE];
     bale_signature signature;
     bale_udf_loop *loop;
-    void *state;              /* the loop's first argument */
-    bale_udf_chooser *choose; /* in place of the loop and the types */
+    bale_plain_function *plain; /* null unless the loop is made around one */
+    void *state;                /* the loop's first argument */
+    bale_udf_chooser *choose;   /* in place of the loop and the types */
     void (*release)(void *user);
     void *user;
     bale_code *code;

@@ -136,10 +136,17 @@ bale_status bale_emit_exports(bale_code *code, bale_unit *unit, const bale_modul
     find_exports(code, functions, unit, request);
     if (code->count)
         bale_foreign_adopt(unit);
-    for (int i = 0; i < code->count; i++)
-        bale_unit_export(
-            unit, request->blocks ? functions[i] : emit_loop(unit, functions[i], &code->exports[i]),
-            i);
+    for (int i = 0; i < code->count; i++) {
+        bale_export *found = &code->exports[i];
+        bale_unit_export(unit,
+                         request->blocks ? functions[i] : emit_loop(unit, functions[i], found), i);
+        found->callable =
+            !request->blocks && LLVMGetFunctionCallConv(functions[i]) == LLVMCCallConv;
+        if (found->callable && found->types[0] == BALE_TYPE_boolean) /* as C returns a bool */
+            bale_emit_attribute(unit, functions[i], LLVMAttributeReturnIndex, "zeroext");
+        if (found->callable)
+            bale_unit_export(unit, functions[i], code->count + i);
+    }
     free(functions);
     return code->count ? BALE_OK : none_found(unit, request, error);
 }

@@ -83,8 +83,12 @@ static bale_status build_module(loaded *self, bale_unit *unit, const bale_module
     BALE_TRY(bale_unit_optimize(unit, error));
     bale_settle_vector_maths(unit);
     BALE_TRY(bale_unit_load(&self->tracker, unit, error));
-    for (int i = 0; i < self->code.count; i++)
-        BALE_TRY(bale_unit_entry(&self->code.exports[i].address, unit, i, error));
+    for (int i = 0; i < self->code.count; i++) {
+        bale_export *found = &self->code.exports[i];
+        BALE_TRY(bale_unit_entry(&found->address, unit, i, error));
+        if (found->callable)
+            BALE_TRY(bale_unit_entry(&found->plain, unit, self->code.count + i, error));
+    }
     return BALE_OK;
 }
 

@@ -46,6 +46,7 @@ static bale_status plan_part(bale_chunked *plan, const bale_array *model,
     bale_layout layout;
     BALE_TRY(bale_layout_choose(&layout, &settings, &room, array->dtype->size, storage, NULL, NULL,
                                 error));
+    bale_encoding_fit(&plan->encoding, storage, array->dtype, layout.block_items);
     return bale_layout_like(&plan->layout, &layout, &array->shape, array->dtype->size, error);
 }
 

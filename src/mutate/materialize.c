@@ -101,14 +101,16 @@ bale_status bale_materialize_choose(bale_chunked *plan, const bale_array *model,
     BALE_TRY(bale_encoding_resolve(&plan->encoding, storage, bale_shown_encoding(model), dtype,
                                    shape->ndim, destination == BALE_TO_FRAME, error));
     if (destination == BALE_TO_BALE)
-        return bale_layout_balanced(&plan->layout, &settings, shape, dtype->size, storage,
-                                    model->layout, error);
-    BALE_TRY(bale_layout_choose(&plan->layout, &settings, shape, dtype->size, storage,
-                                model->layout, NULL, error));
+        BALE_TRY(bale_layout_balanced(&plan->layout, &settings, shape, dtype->size, storage,
+                                      model->layout, error));
+    else
+        BALE_TRY(bale_layout_choose(&plan->layout, &settings, shape, dtype->size, storage,
+                                    model->layout, NULL, error));
     if (destination == BALE_TO_MEMORY && !storage->chunks.ndim && !storage->blocks.ndim &&
         !storage->favor && storage->codec != BALE_CODEC_ZFP &&
         bale_shape_equal(shape, &model->shape))
         BALE_TRY(bale_transpose_layout(&plan->layout, model, &settings, dtype->size, error));
+    bale_encoding_fit(&plan->encoding, storage, dtype, plan->layout.block_items);
     return BALE_OK;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/context.h"
 #include "base/memory.h"
+#include "base/reserved.h"
 
 #include <bale/store.h>
 #include <stdio.h>
@@ -270,6 +271,7 @@ bale_status bale_mount_store(bale_mount **mount, bale_context *context, const ch
                              const bale_store_callbacks *callbacks, bale_error *error) {
     if (mount)
         *mount = NULL;
+    BALE_TRY(BALE_CHECK_RESERVED(bale_store_callbacks, callbacks, 1, error));
     if (!mount || !context || !url || !callbacks)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "bale_mount_store: an argument is null");
     const bale_status status = check_mount(url, callbacks, error);

@@ -78,7 +78,30 @@ TEST(favoring_size_gives_a_smaller_file_than_favoring_speed) {
     assert_true(small.stored_bytes < fast.stored_bytes);
 }
 
-RUN_TESTS(CASE(every_codec_and_filter_keeps_the_values_and_reports_its_settings),
+TEST(the_forward_compatible_mode_splits_only_where_blosc_would) {
+    const struct {
+        bale_storage storage;
+        bale_split expected;
+    } cases[] = {
+        {{BALE_CODEC_LZ4}, BALE_SPLIT_ALWAYS},
+        {{BALE_CODEC_ZSTD, 5}, BALE_SPLIT_ALWAYS},
+        {{BALE_CODEC_ZSTD, 6}, BALE_SPLIT_NEVER},
+        {{BALE_CODEC_ZLIB}, BALE_SPLIT_NEVER},
+        {{BALE_CODEC_LZ4, .filters = {BALE_FILTER_BITSHUFFLE}}, BALE_SPLIT_NEVER},
+        {{BALE_CODEC_LZ4, .blocks = {2, {1, 31}}}, BALE_SPLIT_NEVER},
+    };
+    bale_array *source = wave();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        bale_storage storage = cases[i].storage;
+        bale_info info;
+        storage.split = BALE_SPLIT_FORWARD_COMPAT;
+        assert_true(value_of("all(a == b)", stored(&info, source, storage), source));
+        assert_int_equal(info.storage.split, cases[i].expected);
+    }
+}
+
+RUN_TESTS(CASE(the_forward_compatible_mode_splits_only_where_blosc_would),
+          CASE(every_codec_and_filter_keeps_the_values_and_reports_its_settings),
           CASE(lossy_settings_hold_their_bound_and_are_not_inherited),
           CASE(a_tolerance_holds_with_any_codec_and_is_stored),
           CASE(favoring_size_gives_a_smaller_file_than_favoring_speed))

@@ -89,7 +89,25 @@ TEST(each_failed_allocation_is_an_error_and_no_leak) {
     }
 }
 
-RUN_TESTS(CASE(required_parameters_come_by_position), CASE(a_zeroed_option_has_its_default),
+TEST(room_that_is_in_use_is_found_in_any_item_of_any_list) {
+    bale_array *a = counting(BALE_INT32, SHAPE(2, 2), NULL), *view;
+    bale_results results;
+    bale_argument axes[] = {{BALE_ARGUMENT_NUMBER, .number = bale_int(0)},
+                            {BALE_ARGUMENT_NUMBER, .number = bale_int(1), .reserved = {1}}};
+    const bale_argument arguments[] = {{BALE_ARGUMENT_ARRAY, .array = a},
+                                       {BALE_ARGUMENT_LIST, .items = axes, .count = 2}};
+    FAILS(bale_call(&results, context, "sum", arguments, 2, &error), BALE_ERROR_UNSUPPORTED,
+          "`reserved` of bale_argument");
+    axes[1] = arguments[1];
+    FAILS(bale_call(&results, context, "sum", arguments, 2, &error), BALE_ERROR_VALUE, "nest");
+    FAILS(bale_slice(&view, a, (bale_index[]){{0}, {.reserved = {1}}}, 2, &error),
+          BALE_ERROR_UNSUPPORTED, "`reserved` of bale_index");
+    FAILS(bale_advise(&(bale_storage){.reserved = {1}}, context, BALE_INT8, SHAPE(4), NULL, &error),
+          BALE_ERROR_UNSUPPORTED, "`reserved` of bale_storage");
+}
+
+RUN_TESTS(CASE(room_that_is_in_use_is_found_in_any_item_of_any_list),
+          CASE(required_parameters_come_by_position), CASE(a_zeroed_option_has_its_default),
           CASE(outputs_that_are_not_wanted_may_be_null), CASE(other_kinds_are_made_and_taken_apart),
           CASE(pad_takes_the_options_of_its_mode), CASE(wrong_calls_are_refused_by_name),
           CASE(each_failed_allocation_is_an_error_and_no_leak))

@@ -116,6 +116,28 @@ TEST(the_compiler_runs_expressions_and_the_code_of_callers) {
           BALE_ERROR_TYPE, "cube is int64(int64) in the code");
 }
 
+TEST(a_registered_function_gives_its_pointer) {
+    bale_udf *udf;
+    OK(register_scale("my.scale"));
+    OK(bale_lookup(&udf, context, "my.scale", &error));
+    assert_true(bale_udf_pointer(udf) == (bale_plain_function *)scale);
+    bale_udf_release(udf);
+    OK(bale_udf_from_loop(&udf, context, "f8(i8)", invert, NULL, &error));
+    assert_true(bale_udf_pointer(udf) == NULL);
+    bale_udf_release(udf);
+
+    need_compiler();
+    OK(bale_register_llvm(context, "my", code, strlen(code), &error));
+    OK(bale_lookup(&udf, context, "my.cube", &error));
+    OK(bale_unregister(context, "my", &error));
+    assert_int_equal(((int64_t(*)(int64_t))bale_udf_pointer(udf))(-7), -343);
+    bale_udf_release(udf);
+    const char fast[] = "define fastcc i64 @same(i64 %x) {\n ret i64 %x\n}\n";
+    OK(bale_udf_from_llvm(&udf, context, fast, strlen(fast), NULL, NULL, &error));
+    assert_true(bale_udf_pointer(udf) == NULL);
+    bale_udf_release(udf);
+}
+
 /* It hands the call on to the C function that `user` is, wherever the struct has that. */
 static const char block_code[] = "define i32 @forward(i8* %%block, i8* %%error) {\n"
                                  "  %%place = getelementptr i8, i8* %%block, i64 %zu\n"
@@ -173,4 +195,5 @@ TEST(any_allocation_may_fail) {
 RUN_TESTS(CASE(a_library_belongs_to_its_context),
           CASE(a_generic_function_chooses_and_a_loop_can_fail),
           CASE(the_compiler_runs_expressions_and_the_code_of_callers),
-          CASE(a_block_function_can_be_llvm_code), CASE(any_allocation_may_fail))
+          CASE(a_registered_function_gives_its_pointer), CASE(a_block_function_can_be_llvm_code),
+          CASE(any_allocation_may_fail))

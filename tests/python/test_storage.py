@@ -38,6 +38,42 @@ def test_python_blosc2_reads_each_setting(path, codec, split, filters):
         assert {name: array.info[name] for name in settings} == settings
 
 
+@pytest.mark.parametrize("codec", ["blosclz", "lz4", "lz4hc", "zlib", "zstd"])
+def test_forward_compat_splits_where_python_blosc2_does(path, codec):
+    def splits(array):
+        return not array.schunk.get_chunk(0)[2] & 0x10
+
+    for level, shuffle, items, dtype in [
+        (5, "shuffle", 32, "f4"),
+        (6, "shuffle", 32, "f4"),
+        (5, "shuffle", 31, "f4"),
+        (5, "bitshuffle", 64, "f4"),
+        (5, "shuffle", 64, "c16"),
+        (5, "shuffle", 64, "S17"),
+    ]:
+        values = np.arange(items * 8).astype(dtype)
+        layout = {"chunks": values.shape, "blocks": (items,)}
+        settings = {"codec": codec, "level": level, "filters": [shuffle], **layout}
+        bale.save(path, values, split="forward_compat", overwrite=True, **settings)
+        cparams = {
+            "codec": blosc2.Codec[codec.upper()],
+            "clevel": level,
+            "filters": [blosc2.Filter[shuffle.upper()]],
+            "filters_meta": [0],
+            "splitmode": blosc2.SplitMode.FORWARD_COMPAT_SPLIT,
+        }
+        theirs = blosc2.asarray(values, cparams=cparams, **layout)
+        assert bale.open(path).info["split"] == ("always" if splits(theirs) else "never")
+        assert_bits(blosc2.open(path)[...], values)
+
+
+def test_the_program_takes_the_forward_compatible_split_mode(path, tmp_path):
+    bale.save(tmp_path / "a.npy", WAVE)
+    run("convert", tmp_path / "a.npy", path, "--codec", "zlib", "--split", "forward_compat")
+    assert bale.open(path).info["split"] == "never"
+    assert_bits(blosc2.open(path)[...], WAVE)
+
+
 @pytest.mark.parametrize("setting", [{"tolerance": 0.01}, {"precision": 14}, {"rate": 8}])
 def test_zfp_is_close_and_python_blosc2_agrees(path, setting):
     a = bale.asarray(WAVE, codec="zfp", path=path, **setting)

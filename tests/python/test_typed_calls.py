@@ -58,6 +58,7 @@ class Results(ctypes.Structure):
         ("arrays", ctypes.POINTER(ctypes.c_void_p)),
         ("count", ctypes.c_int64),
         ("several", ctypes.c_bool),
+        ("reserved", ctypes.c_uint64 * 2),
     ]
 
 

@@ -154,6 +154,7 @@ bale_status bale_call(bale_results *results, bale_context *context, const char *
     BALE_REQUIRE(name, error);
     if (count)
         BALE_REQUIRE(arguments, error);
+    BALE_TRY(bale_check_arguments(arguments, count, error));
     bale_builder in = {context, .error = error};
     bale_entry entry = {
         {name}, BALE_ALL_KINDS(MAP), call_elementwise, .labels = BALE_LABELS_ELEMENTWISE};

@@ -161,6 +161,7 @@ bale_status bale_bind_any(bale_array **array, bale_group **group, const bale_exp
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(expression, error);
     BALE_REQUIRE(operands, error);
+    BALE_TRY(bale_check_operands(operands, error));
     if (operands->array_count)
         BALE_REQUIRE(operands->arrays, error);
     if (operands->dataset_count)

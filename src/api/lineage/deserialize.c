@@ -198,6 +198,7 @@ bale_status bale_deserialize(bale_array **array, bale_context *context, const vo
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
     BALE_REQUIRE(bytes, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_bytes_options, options, 1, error));
     replay self = {{context, .error = error}};
     if (options && options->shared) {
         BALE_TRY(BALE_NEW(self.loan, context, 1, error));

@@ -192,6 +192,7 @@ bale_status bale_serialize(bale_bytes *bytes, bale_array *array,
     BALE_REQUIRE(bytes, error);
     *bytes = (bale_bytes){0};
     BALE_REQUIRE(array, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_serialize_options, options, 1, error));
     const bale_serialize_options how = options ? *options : (bale_serialize_options){0};
     bale_builder in = {array->context, .error = error};
     if (bale_is_traced(array) && (!how.follow || bale_variable_is_open(bale_root_of(array))))

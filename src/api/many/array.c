@@ -116,6 +116,8 @@ bale_status bale_open_many(bale_array **array, bale_context *context, const char
                            const bale_open_options *options, bale_error *error) {
     BALE_OUTPUT(array, error);
     BALE_REQUIRE(context, error);
+    BALE_TRY(BALE_CHECK_RESERVED(bale_many_options, given, 1, error));
+    BALE_TRY(bale_check_open_options(options, error));
     if (count < 1 || (options && options->writable))
         return BALE_FAIL(error, BALE_ERROR_VALUE,
                          "open_many: it needs at least one path, and only reads");

@@ -87,6 +87,7 @@ bale_status bale_call_method(bale_array **result, bale_array *array, const char 
     BALE_REQUIRE(name, error);
     if (count)
         BALE_REQUIRE(arguments, error);
+    BALE_TRY(bale_check_arguments(arguments, count, error));
     bale_builder in = {array->context, .error = error};
     const bale_term self = {bale_labelled_of(&in, array)},
                     made = bale_invoke(&in, &self, name, arguments, count);

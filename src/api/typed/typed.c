@@ -99,11 +99,10 @@ static void add_options(gathered *self, const bale_typed_call *call) {
     for (; field->name; field++)
         if (is_given(field->kind, options + field->offset))
             add(self, field->name, field->kind, options + field->offset);
-    if (memcmp(options + field->offset, bale_zero_item(),
-               BALE_TYPED_OPTIONS_SIZE - field->offset) != 0)
-        BALE_REFUSE(
-            self->in, BALE_ERROR_UNSUPPORTED,
-            "the options have a field that this version of bale lacks, or `reserved` is not zero");
+    const bale_struct_layout layout = {"its options", BALE_TYPED_OPTIONS_SIZE, field->offset,
+                                       BALE_TYPED_OPTIONS_SIZE - field->offset};
+    if (bale_build_ok(self->in))
+        bale_build_note(self->in, bale_check_reserved(options, 1, &layout, self->in->error));
 }
 
 static bale_status gather(gathered *self, const bale_typed_call *call) {

@@ -120,17 +120,6 @@ static bale_status check_fingerprint(const bale_frame *frame, const parts *in, b
                                                                      : BALE_OK;
 }
 
-/* What C-Blosc2 does when its split mode leaves the choice to it. */
-static bool splits_by_default(const bale_encoding *encoding, int64_t block_items) {
-    bool shuffled = false;
-    for (int i = 0; i < BALE_MAX_FILTERS; i++)
-        shuffled |= encoding->filters[i] == BALE_FILTER_SHUFFLE;
-    const bale_codec codec = encoding->codec;
-    return shuffled && block_items >= 32 &&
-           (codec == BALE_CODEC_BLOSCLZ || codec == BALE_CODEC_LZ4 ||
-            (codec == BALE_CODEC_ZSTD && encoding->level <= 5));
-}
-
 static bale_status read_encoding(bale_frame *frame, bale_error *error) {
     enum { NEVER_SPLIT = 1 };
     const uint8_t *flags = frame->header + AT_FLAGS;
@@ -145,7 +134,8 @@ static bale_status read_encoding(bale_frame *frame, bale_error *error) {
         chunk.codec = flags[2] & 0x0F;
     frame->encoding = bale_blosc_encoding_of(&chunk, (int)bale_min(flags[2] >> 4, 9));
     if (flags[3] > NEVER_SPLIT)
-        frame->encoding.split = splits_by_default(&frame->encoding, frame->layout.block_items);
+        frame->encoding.split =
+            bale_blosc_would_split(&frame->encoding, frame->dtype, frame->layout.block_items);
     return bale_blosc_check_features(&chunk, error);
 }
 
