@@ -94,6 +94,7 @@ bale_status bale_save(bale_array *array, const char *path, const bale_storage *s
                       bale_error *error) {
     BALE_REQUIRE(path, error);
     BALE_REQUIRE(array, error);
+    BALE_TRY(bale_check_storages(storage, 1, error));
     bale_storage in_file = storage ? *storage : (bale_storage){0};
     in_file.path = path;
     return compute_all(NULL, NULL, &array, &in_file, 1, error);

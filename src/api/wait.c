@@ -3,6 +3,7 @@
 #include "api/lineage/lineage.h"
 #include "array/repository.h"
 #include "base/context.h"
+#include "base/os/os.h"
 #include "graph/lens.h"
 #include "io/file.h"
 
@@ -19,11 +20,7 @@ typedef struct waiter {
     double deadline;
 } waiter;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
+static double now(void) { return (double)bale_os_elapsed() * 1e-9; }
 
 /* It can be changed, but other processes cannot tell when a change is whole. */
 static bool is_npy(bale_array *array) {

@@ -188,9 +188,9 @@ const bale_io *bale_default_io(void) {
         .list = bale_posix_list,
         .inherit = bale_posix_inherit,
         .prefetch = bale_posix_prefetch,
-        .watch = bale_posix_watch,
-        .wait = bale_posix_wait,
-        .unwatch = bale_posix_unwatch,
+        .watch = bale_os_watch,
+        .wait = bale_os_wait,
+        .unwatch = bale_os_unwatch,
     };
     return &io;
 }

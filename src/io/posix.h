@@ -92,11 +92,6 @@ bool bale_posix_helper_end(bale_posix_helper *helper, bool wait);
 /* posix_prefetch.c */
 int bale_posix_prefetch(void *user, void *handle, size_t size, int64_t offset);
 
-/* posix_watch.c */
-int bale_posix_watch(void *user, const char *path, void **watcher);
-int bale_posix_wait(void *user, void *watcher, int milliseconds);
-void bale_posix_unwatch(void *user, void *watcher);
-
 /* posix_names.c */
 int bale_posix_rename_new(int folder, const char *from, const char *to);
 int bale_posix_resolve(void *user, const char *path, char resolved[BALE_MAX_PATH]);

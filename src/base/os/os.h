@@ -80,6 +80,12 @@ bool bale_os_is_cached(int fd, int64_t offset);
 int bale_os_advise_reading(int fd, int64_t offset, int64_t size);
 void bale_os_populate(int fd, int64_t offset, size_t size);
 
+/* watch.c: the members of `bale_io` that have these names. They ignore `user`. */
+
+int bale_os_watch(void *user, const char *path, void **watcher);
+int bale_os_wait(void *user, void *watcher, int milliseconds);
+void bale_os_unwatch(void *user, void *watcher);
+
 /* access.c: what an open file takes over from the one at the path `model`. */
 
 typedef struct bale_os_bequest {

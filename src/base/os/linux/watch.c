@@ -1,8 +1,8 @@
-/* The default I/O table's watchers, made of inotify.
+/* Watchers, made of inotify.
  *
  * A watcher has one watch on what the path names, for writes to a file and for the names in a
  * folder, and one on the folder above, for whatever takes its place. */
-#include "io/posix.h"
+#include "base/os/os.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static int watch_above(watcher *self) {
     return bale_outcome(self->above);
 }
 
-int bale_posix_watch(void *user, const char *path, void **handle) {
+int bale_os_watch(void *user, const char *path, void **handle) {
     const size_t size = strlen(path) + 1;
     watcher *self = malloc(sizeof *self + size);
     if (!self)
@@ -46,13 +46,13 @@ int bale_posix_watch(void *user, const char *path, void **handle) {
     failure = failure ? failure : watch_above(self);
     failure = failure ? failure : watch_path(self);
     if (failure)
-        bale_posix_unwatch(user, self);
+        bale_os_unwatch(user, self);
     else
         *handle = self;
     return failure;
 }
 
-int bale_posix_wait(void *user, void *handle, int milliseconds) {
+int bale_os_wait(void *user, void *handle, int milliseconds) {
     (void)user;
     const watcher *self = handle;
     const int ready = poll(&(struct pollfd){self->fd, POLLIN}, 1, milliseconds);
@@ -69,7 +69,7 @@ int bale_posix_wait(void *user, void *handle, int milliseconds) {
     return size < 0 ? errno : noted ? watch_path(self) : EINTR;
 }
 
-void bale_posix_unwatch(void *user, void *handle) {
+void bale_os_unwatch(void *user, void *handle) {
     (void)user;
     watcher *self = handle;
     if (self->fd >= 0)
