@@ -82,9 +82,10 @@ BALE_API void bale_udf_release(bale_udf *udf); /* null is allowed */
 BALE_API const char *bale_udf_name(const bale_udf *udf);
 BALE_API const bale_signature *bale_udf_signature(const bale_udf *udf);
 
+typedef void bale_plain_function(void);
+
 /* The plain C function, to be cast to the type that its signature tells. It lasts as long as `udf`.
  * Null for a loop, a generic function, or LLVM code with another calling convention than C's. */
-typedef void bale_plain_function(void);
 BALE_API bale_plain_function *bale_udf_pointer(const bale_udf *udf);
 
 /* A lazy result, with broadcasting. Each array must convert to its argument's type by NumPy's rule
