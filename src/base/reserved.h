@@ -15,7 +15,7 @@ bale_status bale_check_reserved(const void *items, int64_t count, const bale_str
                                 bale_error *error);
 
 #define BALE_CHECK_RESERVED(type, items, count, error)                                             \
-    bale_check_reserved(_Generic(items, const type *: (items), type *: (items)), (int64_t)(count),   \
+    bale_check_reserved((const type *){items}, (int64_t)(count),                                   \
                         &(bale_struct_layout){#type, sizeof(type), offsetof(type, reserved),       \
                                               sizeof((type *)0)->reserved},                        \
                         error)
