@@ -17,6 +17,7 @@ address = $(call sanitized,'address$(COMMA)undefined') -DBALE_FUZZ=ON \
 .NOTPARALLEL:
 .PHONY: all demo test test-c test-python test-sanitizers test-fuzz test-install
 .PHONY: test-aarch64 wheel conda release abi calls site pictures bench bench-sweep lint format install clean
+.PHONY: test-musl check-macos
 
 all:
 	@scripts/venv.sh build
@@ -51,6 +52,12 @@ test-install: setup-test all
 
 test-aarch64: setup-aarch64 all
 	tests/aarch64.sh
+
+test-musl: setup-musl
+	tests/musl.sh
+
+check-macos: setup-macos
+	tests/macos.sh
 
 wheel:
 	packaging/wheel/build.sh

@@ -1,5 +1,5 @@
-# Finds the libraries that bale needs. Sets BALE_LIBRARIES, BALE_X86, BALE_LEFT_OUT (the folders of
-# the optional parts that are not built), and the target bale_internal, which has
+# Finds the libraries that bale needs. Sets BALE_LIBRARIES, BALE_X86, BALE_NEON, BALE_LEFT_OUT (the
+# folders of the optional parts that are not built), and the target bale_internal, which has
 # what the library's own sources are compiled with.
 
 # bale_find(DEBIAN_PACKAGE HEADER [LIBRARY_NAME...])
@@ -112,6 +112,11 @@ if(NOT PNG_FOUND)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(BALE_X86 ON)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(BALE_NEON ON)
+  list(APPEND definitions BALE_HAVE_NEON)
+endif()
+if(BALE_X86 OR BALE_NEON)
   bale_find(libsleef-dev sleef.h sleef)
 endif()
 if(BALE_SYSTEM_BLOSC2)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what one job needs and the machine lacks: Debian's packages, and Python's into .venv.
-# usage: scripts/setup.sh build|test|bench|site|aarch64
+# usage: scripts/setup.sh build|test|bench|site|aarch64|musl|macos
 set -eu
 cd "$(dirname "$0")/.."
 job=$1
@@ -14,7 +14,8 @@ packages="build-essential cmake ninja-build pkg-config python3-dev python3-venv 
 case $job in
 test) packages="$packages libcmocka-dev clang clang-format clang-tidy libclang-rt-dev ferret-datasets time
                 libncarg-data netcdf-bin cdo nco" ;;
-aarch64) packages="$packages g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
+aarch64 | macos) packages="$packages g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
+musl) packages="$packages libcmocka-dev musl" ;;
 bench) [ -d ../shared/data ] && fields=libncarg-data || fields=ferret-datasets
        packages="$packages time cdo mricron-data $fields" ;;
 esac

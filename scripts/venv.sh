@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the Python packages of one job into .venv. It names the tools that the system lacks, and
 # installs none of them.
-# usage: scripts/venv.sh build|test|bench|site|aarch64
+# usage: scripts/venv.sh build|test|bench|site|aarch64|musl|macos
 set -eu
 cd "$(dirname "$0")/.."
 job=$1

@@ -14,7 +14,8 @@ typedef enum bale_isa {
     BALE_ISA_DEFAULT = 0,
     BALE_ISA_SCALAR, /* portable C */
     BALE_ISA_AVX2,
-    BALE_ISA_AVX512
+    BALE_ISA_AVX512,
+    BALE_ISA_NEON
 } bale_isa;
 
 /* What runs an expression. The results are the same. */
@@ -90,7 +91,7 @@ BALE_API const bale_allocator *bale_default_allocator(void);
 BALE_API BALE_MUST_CHECK bale_status bale_parse_size(int64_t *bytes, const char *text,
                                                      bale_error *error);
 
-/* "scalar", "avx2" or "avx512". */
+/* "scalar", "avx2", "avx512" or "neon". */
 BALE_API const char *bale_isa_name(bale_isa isa);
 BALE_API BALE_MUST_CHECK bale_status bale_parse_isa(bale_isa *isa, const char *name,
                                                     bale_error *error);

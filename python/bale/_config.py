@@ -11,7 +11,7 @@ class config:
 
     threads: how many cores to use.
     memory: the budget for working memory, in bytes or as text such as "256MB".
-    isa: caps the instruction set at "scalar", "avx2" or "avx512".
+    isa: caps the instruction set at "scalar", "avx2", "avx512" or "neon".
     engine: "interpreter"; "compiler", which needs LLVM; or "auto", which compiles where that pays.
     progress: whether work that takes more than a second shows a bar on standard error, which by
         default it does on a terminal; or a function, which gets the share of a call that is done.

@@ -25,6 +25,8 @@ bale_isa bale_machine_isa(void) {
         return BALE_ISA_AVX512;
 #endif
     return BALE_ISA_AVX2;
+#elif defined(BALE_HAVE_NEON)
+    return BALE_ISA_NEON;
 #else
     return BALE_ISA_SCALAR;
 #endif

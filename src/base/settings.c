@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const isa_names[] = {"default", "scalar", "avx2", "avx512"};
+static const char *const isa_names[] = {"default", "scalar", "avx2", "avx512", "neon"};
 
 const char *bale_isa_name(bale_isa isa) {
     return (unsigned)isa < BALE_COUNT(isa_names) ? isa_names[isa] : "unknown";
@@ -107,7 +107,7 @@ bale_status bale_settings_resolve(bale_settings *settings, const bale_settings *
                          BALE_MAX_THREADS, settings->threads);
     if (settings->memory < 0 || settings->l2_cache < 0 || settings->l3_cache < 0)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "memory and cache sizes cannot be negative");
-    if ((unsigned)settings->isa > BALE_ISA_AVX512)
+    if ((unsigned)settings->isa > BALE_ISA_NEON)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown instruction set %d", settings->isa);
     if ((unsigned)settings->engine > BALE_ENGINE_COMPILER)
         return BALE_FAIL(error, BALE_ERROR_VALUE, "unknown engine %d", settings->engine);
@@ -122,8 +122,10 @@ bale_status bale_settings_resolve(bale_settings *settings, const bale_settings *
         settings->l3_cache = defaults->l3_cache;
     if (!settings->isa)
         settings->isa = defaults->isa;
-    if (!settings->isa || settings->isa > bale_machine_isa())
-        settings->isa = bale_machine_isa();
+    const bale_isa best = bale_machine_isa(); /* another processor's vectors mean this one's */
+    if (!settings->isa || settings->isa > best ||
+        (settings->isa > BALE_ISA_SCALAR && best == BALE_ISA_NEON))
+        settings->isa = best;
     if (!settings->engine)
         settings->engine = defaults->engine;
     const struct bale_plugin *plugin;

@@ -102,7 +102,7 @@ static bool decode_digits(bale_exact_time *time, bale_calendar calendar, double 
 static bool decode_real(bale_exact_time *time, const bale_time_encoding *self, double value) {
     const bale_exact_time tick = self->step < BALE_ATTOSECONDS ? self->step : BALE_ATTOSECONDS;
     const int64_t factor = (int64_t)bale_floor_div(self->step, tick);
-    const long double ticks = (long double)value * factor;
+    const long double ticks = (long double)value * (long double)factor;
     if (!(fabsl(ticks) < 0x1p63L - 2))
         return false;
     int64_t count = llrintl(ticks);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static LLVMOrcLLJITRef jit;
-static LLVMTargetMachineRef machines[BALE_ISA_AVX512 + 1];
+static LLVMTargetMachineRef machines[BALE_ISA_NEON + 1];
 
 /* What the linker had to say. Without a reporter, LLVM prints it. */
 static char link_complaint[600];
@@ -61,7 +61,8 @@ static bale_status make_machine(bale_isa isa, bale_error *error) {
     static const char *const features[] = {[BALE_ISA_SCALAR] = "",
                                            [BALE_ISA_AVX2] = "+avx2",
                                            [BALE_ISA_AVX512] =
-                                               "+avx512f,+avx512bw,+avx512dq,+avx512vl"};
+                                               "+avx512f,+avx512bw,+avx512dq,+avx512vl",
+                                           [BALE_ISA_NEON] = "+neon"};
     const char *triple = LLVMOrcLLJITGetTripleString(jit);
     LLVMTargetRef target;
     if (LLVMGetTargetFromTriple(triple, &target, NULL))

@@ -9,8 +9,9 @@
 void bale_install_scalar(bale_kernels *kernels);
 void bale_install_avx2(bale_kernels *kernels);
 void bale_install_avx512(bale_kernels *kernels);
+void bale_install_neon(bale_kernels *kernels);
 
-static bale_kernels tables[BALE_ISA_AVX512 + 1];
+static bale_kernels tables[BALE_ISA_NEON + 1];
 
 static void build_tables(void) {
     void (*const installers[])(bale_kernels *) = {
@@ -21,11 +22,15 @@ static void build_tables(void) {
 #ifdef BALE_HAVE_AVX512
         [BALE_ISA_AVX512] = bale_install_avx512,
 #endif
+#ifdef BALE_HAVE_NEON
+        [BALE_ISA_NEON] = bale_install_neon,
+#endif
     };
     for (int isa = BALE_ISA_SCALAR; isa < BALE_COUNT(installers) && isa <= (int)bale_machine_isa();
          isa++) {
         tables[isa] = tables[isa - 1];
-        installers[isa](&tables[isa]);
+        if (installers[isa])
+            installers[isa](&tables[isa]);
     }
 }
 

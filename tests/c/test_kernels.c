@@ -193,10 +193,11 @@ TEST(tuned_kernels_agree_with_portable_ones) {
     const bale_kernels *portable = bale_kernels_for(BALE_ISA_SCALAR);
     if (bale_machine_isa() == BALE_ISA_SCALAR)
         skip();
-    for (bale_isa isa = BALE_ISA_AVX2; isa <= bale_machine_isa(); isa++) {
+    for (bale_isa isa = bale_machine_isa() == BALE_ISA_NEON ? BALE_ISA_NEON : BALE_ISA_AVX2;
+         isa <= bale_machine_isa(); isa++) {
         const bale_kernels *tuned = bale_kernels_for(isa);
-        assert_ptr_not_equal(portable->op[BALE_OP_add][BALE_TYPE_int8],
-                             tuned->op[BALE_OP_add][BALE_TYPE_int8]);
+        assert_ptr_not_equal(portable->op[BALE_OP_exp][BALE_TYPE_float32],
+                             tuned->op[BALE_OP_exp][BALE_TYPE_float32]);
         assert_int_equal(portable->checksum(ops, sizeof ops), tuned->checksum(ops, sizeof ops));
         for (bale_type type = 0; type < BALE_TYPE_opaque; type++) {
             const bale_dtype *dtype = dtype_of(type);

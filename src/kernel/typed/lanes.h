@@ -1,15 +1,11 @@
 /* Vectors of pack's lanes, and what its encoder and decoder must agree on.
  *
  * A lane is as wide as the element. A row of 64 bytes takes one vector with AVX-512, two with AVX2,
- * and four in portable C. */
+ * and four with NEON and in portable C. */
 #ifndef BALE_KERNEL_TYPED_LANES_H
 #define BALE_KERNEL_TYPED_LANES_H
 
 #include "kernel/typed/typed.h"
-
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
 
 #ifdef __AVX512F__
 #define VECTOR_BYTES 64
@@ -92,34 +88,22 @@ BALE_INLINE Vector low_bits(size_t count) { return spread(low_masks[count + 1]);
 /* A difference of `width` bits is stored with this added, which makes it unsigned. */
 BALE_INLINE Vector delta_bias(size_t width) { return spread(low_masks[width]); }
 
+#ifdef __AVX2__
+#include "kernel/typed/x86/lanes.h"
+#elif defined(WITH_NEON)
+#include "kernel/typed/arm/lanes.h"
+#else
+/* One bit for each lane in which two vectors are the same. */
+BALE_INLINE uint64_t equal_lanes(Vector a, Vector b) {
+    uint64_t mask = 0;
+    for (int i = 0; i < PER_VECTOR; i++)
+        mask |= (uint64_t)(a[i] == b[i]) << i;
+    return mask;
+}
+#endif
+
 /* Shifts by 0 to BITS; the last gives zero. With `rest`, they are by BITS minus that. */
-#if defined(__AVX2__) && BITS > 8
-#if BITS == 64 || (BITS == 16 && VECTOR_BYTES == 32)
-typedef uint64_t Count;
-#define SHIFT_COUNT(n) (n)
-#else
-typedef uint32_t Count;
-#define SHIFT_COUNT(n) (Count) IN_EACH_LANE((uint64_t)(n))
-#endif
-#define REST_COUNT(n) SHIFT_COUNT((uint32_t)((n) < BITS ? BITS - (n) : 0))
-typedef Count Counts __attribute__((vector_size(VECTOR_BYTES)));
-static const Count shift_counts[2][65] = {{UP_TO_64(SHIFT_COUNT)}, {UP_TO_64(REST_COUNT)}};
-#ifdef __AVX512F__
-#define SHIFT(side, x, count) ON_LANES(s##side##lv)((__m512i)(x), (__m512i)((Counts){0} + (count)))
-#elif BITS == 16
-#define SHIFT(side, x, count)                                                                      \
-    _mm256_s##side##l_epi16((__m256i)(x), _mm_loadl_epi64((const void *)&(count)))
-#else
-#define SHIFT(side, x, count)                                                                      \
-    JOIN(_mm256_s##side##lv_epi, BITS)((__m256i)(x), (__m256i)((Counts){0} + (count)))
-#endif
-BALE_INLINE Vector shift_up(Vector x, size_t bits, bool rest) {
-    return (Vector)SHIFT(l, x, shift_counts[rest][bits]);
-}
-BALE_INLINE Vector shift_down(Vector x, size_t bits, bool rest) {
-    return (Vector)SHIFT(r, x, shift_counts[rest][bits]);
-}
-#else
+#ifndef HAS_SHIFTS
 BALE_INLINE Vector shift_up(Vector x, size_t bits, bool rest) {
     bits = rest ? BITS - bits : bits;
     return (Vector)((Words)x << bits % 64) & ~low_bits(bits);
@@ -133,26 +117,6 @@ BALE_INLINE Vector shift_down(Vector x, size_t bits, bool rest) {
 /* The row that holds a position, of which `used` bits lie before that. */
 BALE_INLINE size_t row_offset(uint64_t position, size_t used) {
     return (position - used) * (BALE_PACK_ROW / BITS);
-}
-
-/* One bit for each lane in which two vectors are the same. */
-BALE_INLINE uint64_t equal_lanes(Vector a, Vector b) {
-#ifdef __AVX512F__
-    return JOIN(ON_LANES(cmpeq), _mask)((__m512i)a, (__m512i)b);
-#elif defined(__AVX2__) && BITS == 64
-    return (uint32_t)_mm256_movemask_pd((__m256d)(a == b));
-#elif defined(__AVX2__) && BITS == 32
-    return (uint32_t)_mm256_movemask_ps((__m256)(a == b));
-#elif defined(__AVX2__) && BITS == 16
-    return _pext_u32((uint32_t)_mm256_movemask_epi8((__m256i)(a == b)), 0x55555555);
-#elif defined(__AVX2__)
-    return (uint32_t)_mm256_movemask_epi8((__m256i)(a == b));
-#else
-    uint64_t mask = 0;
-    for (int i = 0; i < PER_VECTOR; i++)
-        mask |= (uint64_t)(a[i] == b[i]) << i;
-    return mask;
-#endif
 }
 
 /* Masks of elements are words of 32 bits. A group has one or two. */

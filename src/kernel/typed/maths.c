@@ -1,28 +1,18 @@
-/* Transcendental functions: SLEEF with AVX2 and AVX-512, and the C library elsewhere. */
+/* Transcendental functions: SLEEF with vectors, and the C library in portable C. */
 #include "kernel/typed/loop.h"
 
 #include <float.h>
 #include <math.h>
 
 #ifdef __AVX2__
-#include <immintrin.h>
-#include <sleef.h>
-
-/* SLEEF's "finz" functions give each lane a result that does not depend on the other lanes. */
-#if defined(__AVX512F__) && BITS == 32
-typedef __m512 Vector;
-#define SLEEF(name, accuracy) Sleef_finz_##name##f16_##accuracy##avx512f
-#elif defined(__AVX512F__)
-typedef __m512d Vector;
-#define SLEEF(name, accuracy) Sleef_finz_##name##d8_##accuracy##avx512f
-#elif BITS == 32
-typedef __m256 Vector;
-#define SLEEF(name, accuracy) Sleef_finz_##name##f8_##accuracy##avx2
-#else
-typedef __m256d Vector;
-#define SLEEF(name, accuracy) Sleef_finz_##name##d4_##accuracy##avx2
+#include "kernel/typed/x86/maths.h"
+#elif defined(WITH_NEON)
+#include "kernel/typed/arm/maths.h"
 #endif
 
+/* SLEEF's "finz" functions give each lane a result that depends neither on the other lanes nor on
+ * the instruction set. */
+#ifdef SLEEF
 enum { LANES = sizeof(Vector) / sizeof(T) };
 
 BALE_INLINE const T *element(const bale_input *in, size_t at) {

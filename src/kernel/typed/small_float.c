@@ -1,4 +1,5 @@
-/* What floats of 8 and 16 bits cannot leave to float32: conversions, and stepping through their bits. */
+/* What floats of 8 and 16 bits cannot leave to float32: conversions, and stepping through their
+ * bits. */
 #include "base/float8.h"
 #include "kernel/typed/loop.h"
 
@@ -17,22 +18,9 @@ BALE_INLINE T narrowed(float x) { return IS_BFLOAT ? bale_to_bfloat16(x) : bale_
 #define IS_FLOAT16 (IS_HALF && !IS_BFLOAT)
 
 #if defined(__F16C__) && IS_FLOAT16
-#include <immintrin.h>
-
-static bool widen_loop(void *out, const bale_input *in, size_t count) {
-    const T *x = in->data;
-    for (size_t done = 0; done < count; done += BALE_STRIP, x += in->step)
-        for (size_t i = 0; i < BALE_STRIP; i += 8)
-            _mm256_storeu_ps((float *)out + done + i,
-                             _mm256_cvtph_ps(_mm_loadu_si128((const void *)(x + i))));
-    return true;
-}
-
-BALE_INLINE void narrow_strip(T *restrict out, const float *restrict x) {
-    for (size_t i = 0; i < BALE_STRIP; i += 8)
-        _mm_storeu_si128((void *)(out + i),
-                         _mm256_cvtps_ph(_mm256_loadu_ps(x + i), _MM_FROUND_TO_NEAREST_INT));
-}
+#include "kernel/typed/x86/float16.h"
+#elif defined(WITH_NEON) && IS_FLOAT16
+#include "kernel/typed/arm/float16.h"
 #else
 LOOP(widen, float, 1, widened(a))
 
@@ -90,9 +78,9 @@ BALE_INLINE T next_after(T from, float to) {
     if (value == 0)
         return (T)((to < 0 ? SIGN : 0) | 1);
     const bool outward = (value < to) == (value > 0);
-    return !outward                                           ? as_number(from - 1)
+    return !outward                                      ? as_number(from - 1)
            : UNSIGNED_ZERO && (from & ~SIGN) + 1 == SIGN ? narrowed(NAN)
-                                                              : (T)(from + 1);
+                                                         : (T)(from + 1);
 }
 
 /* NumPy's float16 measures toward infinity, and all other floats away from zero. */

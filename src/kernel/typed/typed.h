@@ -1,7 +1,7 @@
 /* What the files of this folder share. Each is compiled once per instruction set and type, with
  * ISA, TYPE (such as int16), BITS, and whether it IS_BOOL, IS_SIGNED, IS_FLOAT, IS_HALF, IS_BFLOAT
  * or IS_COMPLEX. A small float is only its bits, and the BITS of a complex number are those of a
- * part. */
+ * part. What needs an instruction set of its own is in x86/ and arm/. */
 #ifndef BALE_KERNEL_TYPED_TYPED_H
 #define BALE_KERNEL_TYPED_TYPED_H
 
