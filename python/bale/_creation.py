@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._array import Array, call
-from ._operands import is_number, is_scipy, to_handle, wrap_numpy
+from ._operands import is_number, is_scipy, to_handle, with_labels, wrap_numpy
 from ._protocols import check_device
 from ._spelling import in_place, known, to_dtype, to_numpy, unmasked
 from ._storage import ShapeLike, StorageKeywords, to_shape, to_storage
@@ -49,6 +49,7 @@ def asarray(
         if storage or isinstance(x, Array):
             raise ValueError("another dtype or storage needs a copy, and `copy` is False")
         return wrap(np.asanyarray(x, known(dtype), copy=False))
+    x = with_labels(x)
     if is_scipy(x):
         x = Array(to_handle(x))
     elif not isinstance(x, Array):

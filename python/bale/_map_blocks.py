@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._array import Array
-from ._operands import is_number, to_operand
+from ._operands import is_number, to_operand, with_labels
 from ._spelling import in_place, known, to_dtype, unmasked
 from ._storage import ShapeLike, to_shape
 
@@ -86,6 +86,7 @@ def map_blocks(
     """A lazy array whose blocks are `function` of the same blocks of `arrays`, as NumPy arrays.
 
     The arrays are broadcast together. Python numbers and other keywords are passed on as they are.
+    The result has their dimensions, and the coordinates of the axes whose length stays.
 
     dtype: of the result. By default it is the arrays' common type, which must hold the values.
     shape: of the result, where no array gives it.
@@ -113,7 +114,7 @@ def map_blocks(
     """
     if not callable(function):
         raise TypeError(f"map_blocks: expected a function, not {type(function).__name__}")
-    handles = [to_operand(x) for x in arrays if not is_number(x)]
+    handles = [to_operand(with_labels(x)) for x in arrays if not is_number(x)]
     if not handles and (shape is None or dtype is None):
         raise TypeError("map_blocks: without arrays it needs a shape and a dtype")
     numbers = [x if is_number(x) else None for x in arrays]

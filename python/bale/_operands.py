@@ -115,6 +115,16 @@ def to_operand(x: object) -> _core.Handle:
     return _core.compute(to_handle(x), _DEFAULT_STORAGE)
 
 
+def with_labels(x: Any) -> Any:
+    """A DataArray of numbers as an array with its labels, as it is now. All else stays."""
+    xarray = sys.modules.get("xarray")
+    if xarray is None or not isinstance(x, xarray.DataArray) or x.dtype.kind not in "biufc":
+        return x
+    from .xarray._saving import to_array
+
+    return to_array(x)
+
+
 def _to_index(x: Any) -> Any:
     if isinstance(x, Base):
         return x._handle
@@ -146,7 +156,7 @@ def to_argument(x: Any) -> Any:
         return to_dtype(x)
     if isinstance(x, _SEQUENCES):
         return tuple(map(to_argument, x))
-    return to_operand(x)
+    return to_operand(with_labels(x))
 
 
 def is_nested(rows: Any) -> bool:

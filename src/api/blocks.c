@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "function/udf.h"
 #include "kinds/dispatch.h"
+#include "label/handle.h"
 
 bale_status bale_parse_boundary(bale_boundary *boundary, const char *name, bale_error *error) {
     static const char *const names[] = {"reflect", "mirror", "nearest", "wrap", "constant", "none"};
@@ -15,6 +16,31 @@ bale_status bale_parse_boundary(bale_boundary *boundary, const char *name, bale_
     return BALE_OK;
 }
 
+/* Those that the inputs share, less the coordinates of axes that go or change their length. What
+ * the function computes is unknown, so no attribute stays. */
+static bale_labelled labels_of(bale_builder *in, const bale_labelled *inputs, int count,
+                               bale_array *values, const bale_block_options *options) {
+    if (!bale_build_ok(in))
+        return bale_unlabelled(values);
+    bale_extents shape = options->shape ? *options->shape : (bale_extents){0};
+    for (int i = 0; i < count; i++)
+        (void)bale_shape_broadcast(&shape, &inputs[i].data.values->shape);
+    const bale_labelled shared = bale_shared_labels(in, inputs, count, &shape, -1);
+    bale_labelled result = shared;
+    result.data = (bale_named){shared.data.name, values};
+    for (int axis = 0, from = 0; axis < values->shape.ndim; axis++) {
+        if (bale_has_axis(options->new_axes, axis))
+            continue;
+        while (bale_has_axis(options->drop_axes, from))
+            from++;
+        result.data.dims[axis] = shared.data.dims[from++];
+    }
+    bale_drop_misfits(in, &result);
+    if (options->new_axes || options->drop_axes)
+        bale_spell_by_position(&result);
+    return result;
+}
+
 /* Gives the node too, which lives as long as the result; null if that is empty. */
 static bale_status map_blocks(bale_array **result, bale_block_node **node, bale_context *context,
                               bale_block_function *function, bale_array *const *inputs, int count,
@@ -24,15 +50,18 @@ static bale_status map_blocks(bale_array **result, bale_block_node **node, bale_
     if (count < 0)
         BALE_REFUSE(&in, BALE_ERROR_VALUE, "the count of inputs is negative");
     bale_array **snapshots = bale_build_memory(&in, count, sizeof *snapshots);
-    for (int i = 0; snapshots && i < count; i++)
-        snapshots[i] = inputs && inputs[i]
-                           ? bale_build_snapshot(&in, inputs[i])
-                           : BALE_REFUSE(&in, BALE_ERROR_VALUE, "input %d is null", i);
-    for (int i = 0; snapshots && i < count; i++)
-        bale_require_dense(&in, snapshots[i]);
+    bale_labelled *operands = bale_build_memory(&in, count, sizeof *operands);
+    for (int i = 0; snapshots && operands && i < count; i++) {
+        operands[i] =
+            inputs && inputs[i]
+                ? bale_labelled_operand(&in, inputs[i])
+                : bale_unlabelled(BALE_REFUSE(&in, BALE_ERROR_VALUE, "input %d is null", i));
+        bale_require_dense(&in, snapshots[i] = operands[i].data.values);
+    }
     bale_array *values = bale_build_blocks(&in, function, snapshots, count, &options);
     *node = bale_as_block_node(values);
-    BALE_TRY(bale_hand_out_built(result, &in, values, "map_blocks"));
+    const bale_labelled made = labels_of(&in, operands, count, values, &options);
+    BALE_TRY(bale_hand_out_labelled(result, &in, &made, false, "map_blocks"));
     if (*node)
         (*node)->options.release = options.release;
     else if (options.release)

@@ -10,6 +10,8 @@
 #include "base/memory.h"
 #include "convention/coordinates.h"
 #include "format/members.h"
+#include "label/handle.h"
+#include "ops/barrier.h"
 
 /* Chunks, blocks and shards apply to the arrays that have as many dimensions. What changes values
  * applies to floats that are no coordinates. */
@@ -211,6 +213,42 @@ static bale_status save_only_array(bale_group *group, const bale_driver *driver,
     return bale_build_finish(NULL, &in, NULL);
 }
 
+/* Saves a group's one array or image, and then its label images. Those are copied first, since the
+ * image may take the place of their source. */
+static bale_status save_alone(bale_group *group, const bale_driver *driver,
+                              const bale_storage *storage, bool as_pyramid,
+                              const bale_group_save_options *options, bale_error *error) {
+    bale_builder in = {group->context, .error = error};
+    bale_label_image *images;
+    const int64_t count = bale_group_label_images(&in, &images, group);
+    for (int64_t i = 0; bale_build_ok(&in) && i < count; i++) {
+        if (as_pyramid) {
+            bale_labelled copy = bale_labelled_of(&in, images[i].finest);
+            copy.data.values = bale_build_keep(&in, copy.data.values);
+            images[i].finest = bale_build_handle(&in, &copy);
+            continue;
+        }
+        const char *cause = bale_build_format(
+            &in, "%.200s: the target holds one image, and no label images", images[i].path);
+        if (options && options->skipped)
+            options->skipped(options->user, images[i].path, cause);
+        else
+            BALE_REFUSE(
+                &in, BALE_ERROR_VALUE,
+                "%s; save as .ome.zarr, skip what is unsupported, or name a level, as in FILE/0",
+                cause);
+    }
+    if (bale_build_ok(&in))
+        bale_build_note(&in, save_only_array(group, driver, storage, error));
+    for (int64_t i = 0; as_pyramid && bale_build_ok(&in) && i < count; i++) {
+        const bale_storage own = storage_for(images[i].finest, *storage, true);
+        bale_build_note(&in,
+                        bale_save(images[i].finest,
+                                  bale_path_join(storage->path, images[i].path).text, &own, error));
+    }
+    return bale_build_finish(NULL, &in, NULL);
+}
+
 bale_status bale_group_save(bale_group *group, const char *path, const bale_storage *given,
                             const bale_group_save_options *options, bale_error *error) {
     BALE_REQUIRE(group, error);
@@ -221,12 +259,12 @@ bale_status bale_group_save(bale_group *group, const char *path, const bale_stor
     bale_storage storage = given ? *given : (bale_storage){0};
     storage.path = path;
     if (!driver || !(driver->can & BALE_FORMAT_GROUPS))
-        return save_only_array(group, driver, &storage, error);
+        return save_alone(group, driver, &storage, false, options, error);
     bale_saving saving;
     bale_saving_start(&saving, group->context, &storage, error);
     if (bale_saves_group_as_pyramid(&saving, group)) {
         BALE_TRY(bale_saving_finish(NULL, &saving));
-        return save_only_array(group, driver, &storage, error);
+        return save_alone(group, driver, &storage, true, options, error);
     }
     return save_members(&saving, group, options);
 }

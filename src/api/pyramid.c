@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "label/handle.h"
 #include "label/multiscales.h"
+#include "label/projection.h"
+#include "store/store.h"
 
 #include <strings.h>
 
@@ -42,17 +44,46 @@ static const char *finest_level(bale_builder *in, bale_group *group, const char 
 }
 
 /* bioformats2raw puts the images of a file into the groups "0", "1" and so on. */
+static const char *image_folder(bale_builder *in, bale_group *group) {
+    const bool numbered =
+        !finest_level(in, group, "") &&
+        bale_ome_attribute(in, attributes_of(in, group, ""), "bioformats2raw.layout") &&
+        !finest_level(in, group, "1");
+    return numbered ? "0/" : "";
+}
+
 bale_status bale_group_finest_level(bale_path *path, bale_group *group, bale_error *error) {
     bale_builder in = {group->context, .error = error};
-    const bool numbered =
-        bale_ome_attribute(&in, attributes_of(&in, group, ""), "bioformats2raw.layout") &&
-        !finest_level(&in, group, "1");
-    const char *own = finest_level(&in, group, ""),
-               *level = !own && numbered ? finest_level(&in, group, "0") : own;
+    const char *folder = image_folder(&in, group), *level = finest_level(&in, group, folder);
     *path = (bale_path){""};
     if (level)
-        bale_text_append(path->text, sizeof path->text, "%s%s", own ? "" : "0/", level);
+        bale_text_append(path->text, sizeof path->text, "%s%s", folder, level);
     return bale_build_finish(NULL, &in, NULL);
+}
+
+int64_t bale_group_label_images(bale_builder *in, bale_label_image **images, bale_group *group) {
+    const char *folder = image_folder(in, group);
+    json_object *names =
+        finest_level(in, group, folder)
+            ? bale_ome_attribute(
+                  in, attributes_of(in, group, bale_build_format(in, "%slabels", folder)), "labels")
+            : NULL;
+    int64_t count = 0;
+    *images = bale_build_memory(in, bale_json_length(names), sizeof **images);
+    for (int64_t i = 0; bale_build_ok(in) && i < bale_json_length(names); i++) {
+        const char *name = json_object_get_string(json_object_array_get_idx(names, (size_t)i));
+        if (!name || !BALE_STEP(in, bale_key_check(name, in->error)))
+            continue;
+        const char *own = bale_build_format(in, "%s" LABELS "%s", folder, name),
+                   *level = finest_level(in, group, own);
+        if (level)
+            (*images)[count++] = (bale_label_image){
+                own + strlen(folder),
+                BALE_MAKE(in,
+                          bale_group_get(&in->next, NULL, group,
+                                         bale_build_format(in, "%s/%s", own, level), in->error))};
+    }
+    return bale_build_ok(in) ? count : 0;
 }
 
 /* Null if there is none yet. What is no group is left for the driver to refuse. */
@@ -64,28 +95,75 @@ static bale_group *open_root(bale_builder *in, const bale_saving *saving) {
     return root;
 }
 
-/* A label image lies where its image does, unless it says otherwise. Without names it has the
- * image's last axes, less that of the channels if it has fewer. */
-static void place_like(bale_builder *in, bale_labelled *array, const bale_labelled *image) {
-    const int ndim = array->data.values->shape.ndim, all = image->data.values->shape.ndim;
-    if (!bale_has_dims(array) && ndim <= all) {
-        const int skipped = ndim < all ? bale_find_dim(&image->data, "c") : -1;
-        for (int axis = ndim - 1, from = all - 1; axis >= 0; axis--, from--) {
-            from -= from == skipped;
+/* Whether the image's `metadata` lists the dimension under `how`. */
+static bool was_moved(json_object *metadata, const char *how, const char *dim) {
+    json_object *list = bale_json_get(metadata, how);
+    for (int64_t i = 0; dim && i < bale_json_length(list); i++) {
+        const char *name = json_object_get_string(json_object_array_get_idx(list, (size_t)i));
+        if (name && strcmp(name, dim) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The image's axis for one of its label image, as `y` is for `Y`; -1 if it has none. */
+static int axis_in_image(bale_builder *in, const bale_labelled *image, const bale_labelled *array,
+                         int axis) {
+    int found = bale_find_dim(&image->data, array->data.dims[axis]);
+    const int slot = bale_stack_slot(in, array, axis);
+    for (int own = 0; found < 0 && slot >= 0 && own < image->data.values->shape.ndim; own++)
+        found = bale_stack_slot(in, image, own) == slot ? own : -1;
+    return found;
+}
+
+static void refuse_unplaced(bale_builder *in, const char *dim, const char *how) {
+    BALE_REFUSE(in, BALE_ERROR_VALUE,
+                "the image's axis '%.100s' was %s on saving, so a label image without coordinates "
+                "could lie either way; give it those of the array that it was made from, as in "
+                "where(True, mask, image).astype('int32')",
+                dim, how);
+}
+
+/* A label image lies where its image does, along each axis of which it does not say otherwise.
+ * Without names it has the image's last axes, less that of the channels if it has fewer. */
+static void place_like(bale_builder *in, bale_labelled *array, const bale_labelled *image,
+                       json_object *metadata) {
+    const bale_extents *shape = &array->data.values->shape, *all = &image->data.values->shape;
+    const int channels = bale_find_dim(&image->data, "c");
+    if (!bale_has_dims(array) && shape->ndim <= all->ndim) {
+        for (int axis = shape->ndim - 1, from = all->ndim - 1; axis >= 0; axis--, from--) {
+            from -= shape->ndim < all->ndim && from == channels;
             array->data.dims[axis] = image->data.dims[from];
+            if (was_moved(metadata, BALE_SWAPPED_AXES, image->data.dims[from]))
+                refuse_unplaced(in, image->data.dims[from], BALE_SWAPPED_AXES);
         }
     }
-    if (array->count)
-        return;
-    array->coordinates = image->coordinates;
-    array->count = image->count;
-    bale_drop_misfits(in, array);
+    for (int axis = 0; bale_build_ok(in) && axis < shape->ndim; axis++) {
+        const int from = axis_in_image(in, image, array, axis);
+        const char *dim = array->data.dims[axis];
+        if (from < 0 || !dim || bale_index_of(array, axis))
+            continue;
+        const bool fits = shape->length[axis] == all->length[from];
+        if (!fits && from != channels && shape->length[axis] > 1)
+            BALE_REFUSE(in, BALE_ERROR_VALUE,
+                        "the label image has %lld pixels along '%.100s' and its image %lld, and no "
+                        "coordinates say where they lie; zoom or pad it to the image's shape",
+                        (long long)shape->length[axis], dim, (long long)all->length[from]);
+        if (fits && was_moved(metadata, BALE_REVERSED_AXES, image->data.dims[from]))
+            refuse_unplaced(in, dim, BALE_REVERSED_AXES);
+        const bale_coordinate *index = fits ? bale_index_of(image, from) : NULL;
+        if (index)
+            bale_put_coordinate(
+                in, array,
+                &(bale_coordinate){{dim, index->named.values, {dim}, index->named.attributes}});
+    }
 }
 
 static void follow_image(bale_builder *in, bale_multiscales *image, bale_labelled *array,
                          bale_group *root, const char *folder) {
     const bale_dtype *dtype = array->data.values->dtype;
-    json_object *levels = bale_levels_of(in, attributes_of(in, root, folder));
+    const bale_attributes *attributes = attributes_of(in, root, folder);
+    json_object *levels = bale_levels_of(in, attributes);
     if (!levels)
         BALE_REFUSE(in, BALE_ERROR_VALUE,
                     "a label image belongs to an OME-Zarr image; save that first");
@@ -96,8 +174,10 @@ static void follow_image(bale_builder *in, bale_multiscales *image, bale_labelle
     const char *finest = bale_build_format(in, "%s%s", folder, finest_level(in, root, folder));
     const bale_labelled model =
         bale_labelled_of(in, BALE_MAKE(in, bale_group_array(&in->next, root, finest, in->error)));
+    json_object *images = bale_ome_attribute(in, attributes, "multiscales");
     if (bale_build_ok(in))
-        place_like(in, array, &model);
+        place_like(in, array, &model,
+                   bale_json_get(json_object_array_get_idx(images, 0), "metadata"));
     array->data.values =
         bale_build_cast(in, array->data.values, dtype == BALE_BOOL ? BALE_UINT8 : dtype);
     array->global = NULL;

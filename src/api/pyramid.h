@@ -22,4 +22,12 @@ bool bale_saves_group_as_pyramid(bale_saving *saving, bale_group *group);
 /* The path of the finest level of the group's image; empty if it has none, or several. */
 bale_status bale_group_finest_level(bale_path *path, bale_group *group, bale_error *error);
 
+typedef struct bale_label_image {
+    const char *path; /* within its image, such as "labels/cells" */
+    bale_array *finest;
+} bale_label_image;
+
+/* Those of the group's image, borrowed from the builder. Returns their number. */
+int64_t bale_group_label_images(bale_builder *in, bale_label_image **images, bale_group *group);
+
 #endif

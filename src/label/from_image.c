@@ -144,6 +144,17 @@ static void calibrate(bale_builder *in, bale_labelled *array, int axis, char dim
     bale_put_coordinate(in, array, &(bale_coordinate){named});
 }
 
+/* A single channel has no axis. */
+static void name_channel(bale_builder *in, bale_labelled *array, json_object *names) {
+    bale_labelled one = {{.values = bale_build_counter(in, 1, 0, 1), .dims = {"C"}}};
+    if (!bale_build_ok(in) || !bale_put_texts(in, &one, 0, "C", names) || !one.count)
+        return;
+    bale_put_coordinate(
+        in, array,
+        &(bale_coordinate){{"C", bale_build_squeeze(in, one.coordinates->named.values, 1)}});
+    drop(in, array, BALE_CHANNEL_NAMES);
+}
+
 static void label_stack(bale_builder *in, bale_labelled *array) {
     static const char *const signs[] = {"PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ",
                                         "VoxelSizeX", "TimeIncrement"};
@@ -160,6 +171,10 @@ static void label_stack(bale_builder *in, bale_labelled *array) {
         move_texts(in, array, channels, "C", BALE_CHANNEL_NAMES);
     else if (channels >= 0)
         drop(in, array, BALE_CHANNEL_NAMES);
+    else if (bale_attributes_find(array->data.attributes, BALE_CHANNEL_NAMES) &&
+             !bale_find_coordinate(array, "C"))
+        name_channel(in, array,
+                     bale_attribute_value(in, array->data.attributes, BALE_CHANNEL_NAMES));
 }
 
 bale_labelled bale_labelled_from_image(bale_builder *in, const bale_labelled *array) {

@@ -17,6 +17,11 @@
 /* Marks a label image, whose values name regions. */
 #define BALE_IMAGE_LABEL "image-label"
 
+/* In the "metadata" of an image: the axes that saving has reversed, and those that it has swapped.
+ */
+#define BALE_REVERSED_AXES "reversed"
+#define BALE_SWAPPED_AXES "swapped"
+
 /* ---- from_multiscales.c */
 
 /* One of OME's attributes of a group, in either version; null if it has none of that name. */

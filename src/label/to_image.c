@@ -335,6 +335,13 @@ static void make_stack(image *self) {
         order[count] = axes[slot];
         dims[count++] = letters[slot];
     }
+    for (const char *name = "C\0c\0"; axes[CHANNELS] < 0 && *name; name += 2) {
+        const bale_coordinate *only = bale_find_coordinate(&self->array, name);
+        if (!only || only->named.values->shape.ndim || !bale_is_text(only->named.values->dtype))
+            continue;
+        set_band_texts(self, BALE_CHANNEL_NAMES, &only->named);
+        bale_drop_coordinate(self->in, &self->array, name);
+    }
     put_scalars(self);
     arrange(self, order, dims, count);
 }

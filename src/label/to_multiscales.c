@@ -20,6 +20,7 @@ typedef struct image_axis {
     const char *name, *type, *unit; /* the last two may be null */
     double first, step;             /* of the level that is being described */
     int64_t length;
+    bool reversed;
 } image_axis;
 
 typedef struct describer {
@@ -66,6 +67,13 @@ static bool assign_places(int axes[PLACES], bool told[PLACES], bale_builder *in,
     return !left && (axes[Z] >= 0) + (axes[Y] >= 0) + (axes[X] >= 0) >= 2;
 }
 
+/* That of the coordinate from which a single value was sliced; 0 if there is none. */
+static double step_of_one(bale_builder *in, bale_array *values) {
+    if (values->kind != &bale_view_kind || values->inputs[0]->shape.ndim != 1)
+        return 0;
+    return fabs(bale_even_step(in, &(bale_named){.values = values->inputs[0]}));
+}
+
 /* OME-Zarr's steps are positive, so an axis whose coordinates fall is reversed. */
 static void measure(describer *self, int axis) {
     bale_builder *in = self->in;
@@ -86,7 +94,11 @@ static void measure(describer *self, int axis) {
     }
     if (!bale_is_real(named.values->dtype))
         return;
-    const double step = own->length > 1 ? bale_even_step(in, &named) : 1;
+    double step = own->length > 1 ? bale_even_step(in, &named) : step_of_one(in, named.values);
+    if (step == 0 && own->length == 1) { /* a scale of 1 is no size if it has no unit */
+        step = 1;
+        unit = NULL;
+    }
     const int64_t lowest = step < 0 ? own->length - 1 : 0;
     const double *first = bale_build_values(
         in, bale_build_range(in, named.values, 0, lowest, lowest + 1), BALE_FLOAT64);
@@ -100,6 +112,7 @@ static void measure(describer *self, int axis) {
         return;
     if (step < 0)
         self->array = bale_labelled_range(in, &self->array, axis, lowest, own->length, -1);
+    own->reversed = step < 0;
     own->first = *first;
     own->step = fabs(step);
     own->unit = unit && *unit ? bale_unit_name(unit) : NULL;
@@ -205,6 +218,26 @@ static json_object *add_versioned(describer *self, json_object *owner, const cha
     return object;
 }
 
+/* A label image without coordinates cannot be placed along these. Channels may move freely. */
+static void describe_moves(describer *self, json_object *metadata) {
+    json_object *lists[2] = {NULL};
+    const int *order = self->image->order;
+    for (int axis = 0; axis < self->ndim; axis++) {
+        bool swapped = false;
+        for (int other = 0; other < self->ndim; other++)
+            swapped |= !is_channel(&self->axes[axis]) && !is_channel(&self->axes[other]) &&
+                       (other < axis) != (order[other] < order[axis]);
+        for (int i = 0; i < 2; i++) {
+            if (i ? !swapped : !self->axes[axis].reversed)
+                continue;
+            if (!lists[i])
+                lists[i] = add(self, metadata, i ? BALE_SWAPPED_AXES : BALE_REVERSED_AXES,
+                               json_object_new_array());
+            add_text(self, lists[i], NULL, self->axes[axis].name);
+        }
+    }
+}
+
 static void describe_image(describer *self, json_object *facts) {
     bale_pyramid_shape *pyramid = &self->image->pyramid;
     const char *name = self->array.data.name;
@@ -225,7 +258,9 @@ static void describe_image(describer *self, json_object *facts) {
         describe_level(self, levels, level);
     }
     add_text(self, image, "type", pyramid->picks ? "nearest" : "mean");
-    add_text(self, add(self, image, "metadata", json_object_new_object()), "description",
+    json_object *metadata = add(self, image, "metadata", json_object_new_object());
+    describe_moves(self, metadata);
+    add_text(self, metadata, "description",
              pyramid->picks ? "The first of each two pixels along an axis of the level before"
                             : "The mean of each two pixels along an axis of the level before");
 }

@@ -208,7 +208,8 @@ def test_dimensions_and_coordinates_stay_and_xarrays_groupby_takes_zones(rng, tm
         assert (result.dims, set(result.coords)) == (theirs.dims, set(theirs.coords))
         assert "units" not in result.attrs
     zonal = bale.groupby(ours, ours.coords["zone"], "nanmean", axis=1)
-    assert (zonal.dims[0], set(zonal.coords)) == ("time", {"time"})
+    assert (zonal.dims, zonal.attrs["units"]) == (("time", "zone"), "K")
+    assert zonal.coords["zone"].tolist() == [0, 1, 2, 3]
     assert_allclose(zonal, theirs.groupby("zone").mean())
     for name in "mean", "std", "count", "max", "median":
         expected = getattr(theirs.groupby("zone"), name)()

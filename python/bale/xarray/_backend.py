@@ -13,6 +13,7 @@ from xarray.conventions import decode_cf_variables
 
 from .. import _core
 from .._array import Array
+from .._files import open as open_array
 from .._formats import is_netcdf, is_own
 from .._groups import Group, open_any
 from .._opening import OpenKeywords
@@ -142,6 +143,32 @@ def _dataset_of(group: Group, dropped: set[str], decoders: dict[str, Any]) -> xr
     return _dataset(arrays, _attributes(group.attrs, group.format), decoders, boxes)
 
 
+def _image_of(path: Any, name: str | None, group: Group, opening: dict[str, Any]) -> Array | None:
+    """What `bale.open` gives for an OME-Zarr image; None for any other group."""
+    facts = group.attrs.get("ome", group.attrs)
+    if not isinstance(facts, Mapping) or not {"multiscales", "bioformats2raw.layout"} & set(facts):
+        return None
+    try:
+        return open_array(path, name=name, **opening)
+    except (KeyError, TypeError, ValueError):  # it has several, or another convention's levels
+        return None
+
+
+def _image_dataset(image: Array, labelled: Array, decoders: dict[str, Any]) -> xr.Dataset:
+    """Its coordinates are no arrays of the file, but follow from the group's attributes."""
+    dataset = _dataset({"image": image}, {}, decoders, {})
+    if "image" not in dataset or not hasattr(labelled, "dims"):
+        return dataset
+    names = zip(dataset["image"].dims, labelled.dims, strict=True)
+    coordinates = {
+        key: xr.Variable(x.dims, np.asarray(x), dict(x.attrs))
+        for key, x in labelled.coords.items()
+        if key not in decoders["drop_variables"]
+    }
+    dataset = dataset.rename_dims({old: new for old, new in names if new and old != new})
+    return dataset.assign_coords(xr.Coordinates(coordinates, indexes={}))
+
+
 def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dataset, list[str]]:
     """Gives the paths of the groups below it too."""
     opening = {key: options[key] for key in options.keys() & OpenKeywords.__annotations__}
@@ -154,7 +181,8 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
     decoders["drop_variables"] = dropped
     physical = options.get("mask_and_scale", True)
     physical = isinstance(physical, Mapping) or bool(physical)
-    opened = open_any(path, group, **(opening | {"mask_and_scale": physical, "labels": False}))
+    opening |= {"mask_and_scale": physical, "labels": False}
+    opened = open_any(path, group, **opening)
     protect(path)
     if isinstance(opened, Array):
         stem = PurePath(group or os.fsdecode(to_path(path)).split("?")[0].rpartition("::")[2]).stem
@@ -162,7 +190,11 @@ def _open(path: Any, group: str | None, options: dict[str, Any]) -> tuple[xr.Dat
         dataset = _dataset(*_with_labels(stem, opened, physical), decoders, {})
         dataset.set_close(Closer(opened))
         return dataset, []
-    dataset = _dataset_of(opened, dropped, decoders)
+    labelled = _image_of(path, group, opened, opening | {"labels": True})
+    if labelled is None:
+        dataset = _dataset_of(opened, dropped, decoders)
+    else:
+        dataset = _image_dataset(open_array(path, name=group, **opening), labelled, decoders)
     dataset.set_close(Closer(opened))
     return dataset, [x[:-1] for x in opened._paths(as_added=True) if x.endswith("/")]
 

@@ -33,6 +33,17 @@ def _labelled(x: xr.DataArray, pack: bool) -> Array | Group:
     return _group(x.to_dataset(name=NAMELESS), pack)[NAMELESS]
 
 
+def to_array(x: xr.DataArray) -> Array | xr.DataArray:
+    """As an operand. One whose labels no file could hold, such as a MultiIndex, stays as it is."""
+    name = x.name if isinstance(x.name, str) and x.name not in x.coords else NAMELESS
+    try:
+        array = _group(x.to_dataset(name=name), False)[name]
+    except (TypeError, ValueError, NotImplementedError):
+        return x
+    assert isinstance(array, Array)
+    return array.snapshot() if isinstance(x.variable._data, Array) else array.copy()
+
+
 def _looks_alone(x: xr.DataTree | xr.Dataset) -> bool:
     """Whether its .bale file would be that of a lone array, which is named after the file."""
     return (

@@ -1,8 +1,12 @@
 /* The labels of a function's result, by the rule in its entry. */
 #include "api/call/call.h"
 
+#include "api/call/grids.h"
 #include "label/handle.h"
+#include "ops/barrier.h"
+#include "ops/reduce/statistics.h"
 #include "ops/reshape/shapes.h"
+#include "ops/sort/order.h"
 
 static bool is_array(const bale_argument *argument) {
     return argument->type == BALE_ARGUMENT_ARRAY && argument->array;
@@ -67,7 +71,39 @@ static bale_labelled same_axes(bale_invocation *call, const bale_labelled *array
     for (int axis = 0; axis < shape->ndim; axis++)
         if (axis == changed || shape->length[axis] != values->shape.length[axis])
             bale_dispute_dim(call->in, &result, array->data.dims[axis]);
+    bale_resample_coordinates(call, &result, array);
     return result;
+}
+
+/* The `count` distinct ones. Those of regions have no gaps, and others are tabulated if they can.
+ */
+static bale_array *keys_of(bale_builder *in, bale_array *labels, int64_t count) {
+    const int64_t *range = count && bale_is_integer(labels->dtype)
+                               ? bale_build_values(in, bale_build_extremes(in, labels), BALE_INT64)
+                               : NULL;
+    if (range && (bale_int128)range[1] - range[0] == count - 1)
+        return bale_build_cast(
+            in, BALE_WITH(in, add, bale_build_counter(in, count, 0, 1), range[0]), labels->dtype);
+    if (range)
+        return bale_build_groupby(in, "min", labels, labels, 0, (bale_reduce_request){0});
+    bale_distinct unique = {0};
+    bale_build_unique(in, &unique, labels);
+    return unique.values;
+}
+
+/* As in xarray, the axis of the groups is named after their labels, which are its coordinate. */
+static void name_groups(bale_invocation *call, bale_labelled *result, int axis) {
+    bale_builder *in = call->in;
+    const bale_named labels = operand_of(in, bale_parameter(call, "labels")).data;
+    const bool is_free = labels.name && bale_find_dim(&result->data, labels.name) < 0 &&
+                         !(result->data.name && strcmp(result->data.name, labels.name) == 0);
+    const char *name = is_free ? labels.name : "group";
+    if (!bale_build_ok(in) || bale_find_dim(&result->data, name) >= 0)
+        return;
+    bale_array *keys = keys_of(in, labels.values, result->data.values->shape.length[axis]);
+    result->data.dims[axis] = name;
+    if (bale_build_ok(in))
+        bale_put_coordinate(in, result, &(bale_coordinate){{name, keys, {name}}});
 }
 
 /* Labels of several dimensions have turned as many axes into one. */
@@ -76,15 +112,21 @@ static bale_labelled grouped(bale_invocation *call, const bale_labelled *array,
     bale_builder *in = call->in;
     const int axis = axis_of(call, array),
               lost = array->data.values->shape.ndim - values->shape.ndim;
-    if (!lost)
-        return same_axes(call, array, values, axis);
+    const char *reduction = bale_get_text(call, "reduction");
+    if (!lost) {
+        bale_labelled result = bale_labelled_aggregated(in, array, values, axis, reduction);
+        bale_dispute_dim(in, &result, array->data.dims[axis]);
+        return result;
+    }
     const bale_axes axes = bale_all_axes(lost + 1) << axis;
     bale_labelled result = bale_labelled_reduced(
-        in, array, bale_build_squeeze(in, array->data.values, axes), axes, "groupby");
+        in, array, bale_build_squeeze(in, array->data.values, axes), axes, reduction);
     memmove(result.data.dims + axis + 1, result.data.dims + axis,
             (size_t)(values->shape.ndim - axis - 1) * sizeof *result.data.dims);
     result.data.dims[axis] = NULL;
     result.data.values = values;
+    if (bale_has_dims(array))
+        name_groups(call, &result, axis);
     return result;
 }
 

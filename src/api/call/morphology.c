@@ -1,4 +1,5 @@
 /* The binary morphology of `ndimage`. */
+#include "api/call/grids.h"
 #include "api/call/image.h"
 
 /* What a row's variant may have. */
@@ -68,6 +69,7 @@ static bale_array *morph(bale_invocation *call) {
     if (mask && !bale_shape_equal(&mask->shape, &bits->shape))
         BALE_REFUSE(in, BALE_ERROR_VALUE, "`mask` has shape %s, but the input has %s",
                     bale_format_shape(&mask->shape).text, bale_format_shape(&bits->shape).text);
+    bale_require_same_grid(call, "mask", -1);
     if (mask)
         bits = BALE_BINARY(in, add, bits, BALE_WITH(in, multiply, as_bits(in, mask), 2));
     const bool dilates = call->entry->variant & DILATES;

@@ -1,6 +1,7 @@
 /* The functions of `ndimage` that find regions, measure them, and give distances within them. */
 #include "ops/image/regions.h"
 
+#include "api/call/grids.h"
 #include "api/call/image.h"
 #include "ops/barrier.h"
 #include "ops/image/measure.h"
@@ -119,6 +120,7 @@ static bale_array *measure(bale_invocation *call) {
     static const char *const names[] = {"sum", "mean", "var", "std", "min", "max"};
     const bale_measured what = {bale_get_array(call, NULL), bale_get_optional(call, "labels"),
                                 bale_get_optional(call, "index")};
+    bale_require_same_grid(call, "labels", -1);
     return call->entry->variant == CENTRE
                ? bale_build_centres(call->in, what)
                : bale_build_measure(call->in, names[call->entry->variant], what);

@@ -1,7 +1,7 @@
 /* The functions that reduce and that count. */
 #include "ops/reduce/statistics.h"
 
-#include "api/call/call.h"
+#include "api/call/grids.h"
 #include "kinds/dispatch.h"
 #include "ops/barrier.h"
 #include "ops/linalg/einsum.h"
@@ -108,12 +108,14 @@ static bale_array *groupby(bale_invocation *call) {
     bale_array *array = bale_get_array(call, NULL), *labels = bale_get_array(call, "labels");
     const int axis = bale_get_axis(call, "axis", array->shape.ndim);
     const char *name = bale_get_text(call, "reduction");
+    bale_require_same_grid(call, "labels", axis);
     return bale_build_groupby(call->in, name, array, labels, axis, request_of(call));
 }
 
 static bale_array *bincount(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_get_array(call, NULL), *weights = bale_get_optional(call, "weights");
+    bale_require_same_grid(call, "weights", -1);
     const int64_t least = bale_get_integer(call, "minlength"), size = bale_array_size(array);
     if (!bale_is_whole(array->dtype) && size)
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "the array must have integers");
@@ -130,6 +132,7 @@ static bale_array *histogram(bale_invocation *call) {
     bale_builder *in = call->in;
     bale_array *array = bale_get_array(call, NULL);
     bale_array *range = bale_get_optional(call, "range");
+    bale_require_same_grid(call, "weights", -1);
     const bool estimates = bale_parameter(call, "bins")->type == BALE_ARGUMENT_TEXT;
     if (estimates && bale_is_given(call, "weights"))
         return BALE_REFUSE(in, BALE_ERROR_TYPE, "no estimator of the bins takes weights");

@@ -6,6 +6,7 @@
  * as it is. So does `ds.resample(time="MS").mean()`, through both calls. */
 #include "api/expression/value.h"
 #include "api/group_labels.h"
+#include "api/pyramid.h"
 #include "convention/coordinates.h"
 
 #include <json-c/json.h>
@@ -35,6 +36,10 @@ static int64_t find_data(bale_builder *in, bale_names *names, bale_group *group)
 }
 
 bale_bound bale_bind_dataset(bale_builder *in, bale_group *group) {
+    bale_path finest = {""};
+    if (BALE_STEP(in, bale_group_finest_level(&finest, group, in->error)) && *finest.text)
+        return bale_bound_handle(
+            in, BALE_MAKE(in, bale_group_get(&in->next, NULL, group, finest.text, in->error)));
     bale_names names = {0};
     const int64_t count = find_data(in, &names, group);
     if (!count)

@@ -76,6 +76,10 @@ void bale_tiff_begin(bale_saving *saving) {
                    self->values->shape.ndim <= 3;
     const char *ending = strcasestr(strrchr(saving->storage.path, '/'), ".ome.tif");
     self->is_ome = ending && strlen(ending) <= strlen(".ome.tiff");
+    if (self->is_ome && self->is_map)
+        BALE_REFUSE(in, BALE_ERROR_VALUE,
+                    "an OME-TIFF has no place on a map; save it as .tif for a GeoTIFF, or drop its "
+                    "projection, latitudes and longitudes with drop_vars");
     choose_storage(self);
     take_convention(self, item->source.attributes);
     if (bale_saving_create_file(saving))
