@@ -56,6 +56,39 @@ TEST(a_label_image_takes_after_its_image) {
           BALE_ERROR_TYPE, "has integers");
 }
 
+static bale_status copy_block(const bale_block_call *block, bale_error *failure) {
+    (void)failure;
+    memcpy(block->output, block->inputs[0].data, (size_t)(block->items * block->dtype->size));
+    return BALE_OK;
+}
+
+static bale_status measure_zoomed(bale_array **result, bale_array *source) {
+    bale_array *copy;
+    bale_status status = bale_map_blocks(&copy, context, copy_block, &source, 1, NULL, &error);
+    if (status != BALE_OK)
+        return status;
+    status =
+        bale_evaluate(result, context,
+                      "groupby(ndimage.zoom(a, (1, 1, 1.7), order=0), a[:, :, 0] // 9 * 5, 'max')",
+                      &(bale_operand){"a", copy}, 1, &error);
+    bale_release(copy);
+    return status;
+}
+
+TEST(coordinates_follow_blocks_zooms_and_groups_whatever_allocation_fails) {
+    bale_array *source = scan(), *result = NULL;
+    for (long allowed = 0;; allowed++) {
+        meter.allocations_left = allowed;
+        const bale_status status = measure_zoomed(&result, source);
+        meter.allocations_left = -1;
+        if (status == BALE_OK)
+            break;
+        assert_int_equal(status, BALE_ERROR_MEMORY);
+    }
+    HOLDS(coordinate(kept(result), "X"), 0, 0.25, 0.5, 0.75, 1);
+    HOLDS(coordinate(result, "group"), 0, 5);
+}
+
 TEST(a_failed_allocation_leaves_nothing) {
     bale_array *source = scan();
     for (long allowed = 0;; allowed++) {
@@ -107,4 +140,5 @@ TEST(a_tiff_has_any_depth_and_may_be_cut_from_a_stack) {
 
 RUN_TESTS(CASE(a_pyramid_has_rounded_means_at_their_places),
           CASE(a_label_image_takes_after_its_image), CASE(a_failed_allocation_leaves_nothing),
+          CASE(coordinates_follow_blocks_zooms_and_groups_whatever_allocation_fails),
           CASE(a_tiff_has_any_depth_and_may_be_cut_from_a_stack))
