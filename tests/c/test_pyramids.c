@@ -58,7 +58,7 @@ TEST(a_label_image_takes_after_its_image) {
 
 static bale_status copy_block(const bale_block_call *block, bale_error *failure) {
     (void)failure;
-    memcpy(block->output, block->inputs[0].data, (size_t)(block->items * block->dtype->size));
+    memcpy(block->output, block->inputs[0].data, (size_t)block->items * sizeof(uint16_t));
     return BALE_OK;
 }
 
