@@ -23,7 +23,7 @@ static bale_labelled labels_of(bale_builder *in, const bale_labelled *inputs, in
     if (!bale_build_ok(in))
         return bale_unlabelled(values);
     bale_extents shape = options->shape ? *options->shape : (bale_extents){0};
-    for (int i = 0; i < count; i++)
+    for (int i = 0; inputs && i < count; i++)
         (void)bale_shape_broadcast(&shape, &inputs[i].data.values->shape);
     const bale_labelled shared = bale_shared_labels(in, inputs, count, &shape, -1);
     bale_labelled result = shared;

@@ -98,7 +98,7 @@ static void name_groups(bale_invocation *call, bale_labelled *result, int axis) 
     const bool is_free = labels.name && bale_find_dim(&result->data, labels.name) < 0 &&
                          !(result->data.name && strcmp(result->data.name, labels.name) == 0);
     const char *name = is_free ? labels.name : "group";
-    if (!bale_build_ok(in) || bale_find_dim(&result->data, name) >= 0)
+    if (!bale_build_ok(in) || !labels.values || bale_find_dim(&result->data, name) >= 0)
         return;
     bale_array *keys = keys_of(in, labels.values, result->data.values->shape.length[axis]);
     result->data.dims[axis] = name;
