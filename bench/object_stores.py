@@ -1,6 +1,6 @@
 """Zarr on S3, read and written through a proxy that delays each request, beside its other clients.
 
-The server, the proxy and the client share the machine's cores. The peers get 64 requests at once,
+The server, the proxy and the client share the machine's cores. The peers get 128 requests at once,
 which is more than their defaults.
 """
 
@@ -26,7 +26,7 @@ import zarr
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/python"))
 import s3  # type: ignore[import-not-found]
 
-REQUESTS = 64
+REQUESTS = 128
 LAYOUTS: dict[str, dict[str, Any]] = {
     "1 MB chunks": {"chunks": (96, 37, 72)},
     "128 kB chunks": {"chunks": (12, 37, 72)},
@@ -43,13 +43,21 @@ def serve_proxy(port: int, delay: float, pipe: Connection) -> None:
 
 
 def for_zarr(key: str) -> Any:
-    store = obstore.store.S3Store(s3.BUCKET, prefix=key, client_options={"allow_http": True})
+    store = obstore.store.S3Store(
+        s3.BUCKET,
+        prefix=key,
+        endpoint=os.environ["AWS_ENDPOINT_URL"],
+        client_options={"allow_http": True},
+    )
     return zarr.storage.ObjectStore(store)
 
 
 def for_tensorstore(key: str, **more: Any) -> Any:
-    place = {"bucket": s3.BUCKET, "path": f"{key}/", "endpoint": os.environ["AWS_ENDPOINT_URL"]}
+    endpoint = os.environ["AWS_ENDPOINT_URL"]
+    place: dict[str, Any] = {"bucket": s3.BUCKET, "path": f"{key}/", "endpoint": endpoint}
     signing = {"aws_region": "us-east-1", "aws_credentials": {"type": "environment"}}
+    # Otherwise it asks before each put, and never gets past SeaweedFS's answer for an absent key.
+    place["use_conditional_write"] = True
     context = {"s3_request_concurrency": {"limit": REQUESTS}}
     spec = {"driver": "zarr3", "kvstore": {"driver": "s3", **place, **signing}, "context": context}
     return tensorstore.open(spec | more).result()

@@ -23,6 +23,7 @@ void bale_block_walk_start(bale_block_walk *self, const bale_layout *layout,
         self->of[axis] = (walk_axis){{(int32_t)(first / chunk), (int32_t)(first % chunk / block)},
                                      {(int32_t)(last / chunk), (int32_t)(last % chunk / block)}};
         self->of[axis].at = self->of[axis].first;
+        self->of[axis].step = 1;
         self->gapped |= last > first && region->step[axis] > block;
     }
     number(self);
@@ -40,19 +41,54 @@ void bale_block_walk_seek(bale_block_walk *self, int64_t chunk, int64_t block) {
     }
 }
 
-static int32_t first_block(const walk_axis *of) {
-    return of->at.chunk == of->first.chunk ? of->first.block : 0;
+/* How many blocks the walk has gone along an axis, and how many it has left. */
+static void measure(int64_t *gone, int64_t *left, const bale_block_walk *self, int axis) {
+    const walk_axis *of = &self->of[axis];
+    const int64_t blocks = self->layout->block_grid[axis];
+    *gone = of->step * ((of->at.chunk - of->first.chunk) * blocks + of->at.block - of->first.block);
+    *left = of->step * ((of->last.chunk - of->at.chunk) * blocks + of->last.block - of->at.block);
+}
+
+void bale_block_walk_orient(bale_block_walk *self, int64_t chunk, int64_t block) {
+    bale_block_walk_seek(self, chunk, block);
+    for (int axis = 0; axis < self->layout->ndim; axis++) {
+        walk_axis *of = &self->of[axis];
+        int64_t gone, left;
+        measure(&gone, &left, self, axis);
+        if (left < gone)
+            *of = (walk_axis){of->last, of->first, .step = -of->step};
+        of->at = of->first;
+    }
+    number(self);
+}
+
+bool bale_block_walk_is_within(const bale_block_walk *self) {
+    int64_t gone = 0, left = 0;
+    for (int axis = 0; axis < self->layout->ndim && gone >= 0 && left >= 0; axis++)
+        measure(&gone, &left, self, axis);
+    return gone >= 0 && left >= 0;
+}
+
+/* The block at one end of any chunk, for a walk that goes toward it by `step`. */
+static int32_t edge(const bale_block_walk *self, int axis, int32_t step) {
+    return step > 0 ? (int32_t)self->layout->block_grid[axis] - 1 : 0;
+}
+
+static int32_t first_block(const bale_block_walk *self, int axis) {
+    const walk_axis *of = &self->of[axis];
+    return of->at.chunk == of->first.chunk ? of->first.block : edge(self, axis, -of->step);
 }
 
 static bool next_block(bale_block_walk *self) {
     for (int axis = self->layout->ndim - 1; axis >= 0; axis--) {
         walk_axis *of = &self->of[axis];
-        if (of->at.block < (of->at.chunk == of->last.chunk ? of->last.block
-                                                           : self->layout->block_grid[axis] - 1)) {
-            of->at.block++;
+        const int32_t last =
+            of->at.chunk == of->last.chunk ? of->last.block : edge(self, axis, of->step);
+        if (of->step * (last - of->at.block) > 0) {
+            of->at.block += of->step;
             return true;
         }
-        of->at.block = first_block(of);
+        of->at.block = first_block(self, axis);
     }
     return false;
 }
@@ -60,9 +96,9 @@ static bool next_block(bale_block_walk *self) {
 static bool next_chunk(bale_block_walk *self) {
     for (int axis = self->layout->ndim - 1; axis >= 0; axis--) {
         walk_axis *of = &self->of[axis];
-        const bool more = of->at.chunk < of->last.chunk;
-        of->at.chunk = more ? of->at.chunk + 1 : of->first.chunk;
-        of->at.block = first_block(of);
+        const bool more = of->step * (of->last.chunk - of->at.chunk) > 0;
+        of->at.chunk = more ? of->at.chunk + of->step : of->first.chunk;
+        of->at.block = first_block(self, axis);
         if (more)
             return true;
     }

@@ -45,6 +45,25 @@ static void plan_slabs(bale_pass *pass) {
     bale_tiling_regular(&pass->tiling, shape, slab);
 }
 
+/* A block that two tiles share would be fetched twice. So the tiles of a reversed source on a
+ * server follow the mirror image of its grid. */
+static bool follow_mirrored(bale_pass *pass) {
+    const bale_source *source = bale_main_source(&pass->program);
+    if (!source || !source->traits.remote || !source->traits.chunked || source->traits.grid)
+        return false;
+    bale_source mirrored = *source;
+    for (int axis = 0; axis < mirrored.map.ndim; axis++) {
+        struct bale_map_axis *of = &mirrored.map.of[axis];
+        const int64_t chunk = source->array->layout->chunk[axis];
+        if (of->step == -1)
+            *of = (struct bale_map_axis){of->axis, chunk - 1 - of->start % chunk, 1};
+    }
+    bale_program alone = pass->program;
+    alone.sources = &mirrored;
+    alone.source_count = 1;
+    return bale_tiling_follow(&pass->tiling, &alone, false);
+}
+
 bale_status bale_sink_write(bale_pass **pass, bale_job *job, bale_array *root, bale_array *target) {
     bale_write_sink *self;
     BALE_TRY(BALE_NEW(self, job->context, 1, job->error));
@@ -52,7 +71,8 @@ bale_status bale_sink_write(bale_pass **pass, bale_job *job, bale_array *root, b
     const bale_program *program = &self->pass.program;
     bale_array_traits(&self->traits, self->target = target);
     self->pass.most_workers = bale_is_strided(target) && bale_strided_may_repeat(target);
-    if (!bale_tiling_follow(&self->pass.tiling, program, !self->traits.memory.data))
+    if (!bale_tiling_follow(&self->pass.tiling, program, !self->traits.memory.data) &&
+        !follow_mirrored(*pass))
         plan_slabs(*pass);
     bale_pass_size_tasks(*pass, ~0U, BALE_MIB, 0);
     return BALE_OK;

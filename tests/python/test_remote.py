@@ -433,18 +433,18 @@ def test_zarr_is_read_ahead_with_little_waste(server, tmp_path, rng, shards):
     crowded = threading.Event()
     with bale.config(threads=1):
         for job, most in (
-            (np.asarray, 1.1),
-            (lambda a: a.max(0), 1.1),
-            (lambda a: a[::-1, 3:200].T, 2),
+            (np.asarray, 200),
+            (lambda a: a.max(0), 200),
+            (lambda a: a[::-1, ::-1], 200),
+            (lambda a: a[1000::-1, 3:200].T, 850),  # few neighbours in a shard share a task
         ):
             array = bale.open(f"{server.url}/a.zarr")
             server.reset()
             if not shards:
                 server.fault = lambda *_: crowded.set() if server.busy > 32 else crowded.wait(10)
             assert_same(job(array), job(values))
-            assert server.sent < most * stored
-            if most < 2:  # going backwards, it mostly expects the wrong blocks
-                assert len(server.requests) < 200 if shards else crowded.is_set()
+            assert server.sent < 1.1 * stored
+            assert len(server.requests) < most if shards else crowded.is_set()
 
 
 def test_old_chunks_on_s3_need_no_second_look_at_the_metadata(server, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import signal
 import subprocess
 import threading
 import time
@@ -209,6 +210,27 @@ def test_chunks_go_up_side_by_side_with_few_requests_around_them(s3):
     bale.save(f"{s3.url}/a.zarr", VALUES, chunks=(1, 1))
     assert s3.proxy.most_busy >= 24
     assert len([r for r in s3.proxy.requests if "/c/" not in r.path]) <= 5
+    s3.proxy.reset()
+    bale.save(f"{s3.url}/b.zarr", VALUES)  # the server is known by now
+    assert [r.method for r in s3.proxy.requests] == ["PUT", "GET", "PUT", "PUT", "DELETE"]
+
+
+def test_a_cancelled_upload_in_parts_is_aborted_and_leaves_the_old_object(s3):
+    s3.write("a.npy", b"old")
+    cancelled = threading.Event()
+
+    def hold_parts(request):
+        if "partNumber=1&" in request.path:
+            signal.raise_signal(signal.SIGINT)
+        if "partNumber" in request.path:  # only the caller's thread looks for signals
+            cancelled.wait(1.5)
+
+    s3.proxy.reset(hold_parts)
+    with pytest.raises(KeyboardInterrupt):
+        bale.save(f"{s3.url}/a.npy", bale.ones(17 * 2**17), overwrite=True)
+    cancelled.set()
+    assert [r.method for r in s3.proxy.requests if "?uploadId" in r.path] == ["DELETE"]
+    assert (s3.read("a.npy"), s3.open_uploads()) == (b"old", [])
 
 
 def test_the_program_converts_and_evaluates(s3):
@@ -268,7 +290,7 @@ def test_a_writer_killed_at_any_request_leaves_the_old_array_or_the_new_one(s3, 
 @pytest.mark.parametrize("fault", ["lose", refusal(400, "Broken")], ids=["lost answer", "refusal"])
 def test_a_fault_at_any_request_of_a_first_save_leaves_all_or_nothing(s3, fault):
     url = f"{s3.url}/a.zarr"
-    for number in range(7):
+    for number in (0, *range(6)):  # only the first save asks whether the server has conditions
         s3.proxy.reset({number: fault})
         try:
             bale.save(url, [1, 2, 3], chunks=2)

@@ -51,6 +51,7 @@ int64_t bale_zarr_ahead_room(const bale_zarr *version) {
 void bale_zarr_ahead_expect(bale_zarr_ahead *self, const bale_zarr *version,
                             const bale_region *region) {
     bale_block_walk_start(&self->walk, &version->chunked.layout, region);
+    self->begun = false;
 }
 
 static bale_zarr_chunk_key key_of(const bale_zarr *version, int64_t chunk) {
@@ -175,16 +176,13 @@ static bale_status fetch_listed(batch *job, int64_t room, bale_error *error) {
     return BALE_OK;
 }
 
-/* Whether the walk, once it has been put at a block, is within its region. */
-static bool is_expected(const bale_block_walk *walk) {
-    for (int axis = 0; axis < walk->layout->ndim; axis++) {
-        const struct bale_walk_axis *of = &walk->of[axis];
-        if (of->at.chunk < of->first.chunk || of->at.chunk > of->last.chunk ||
-            (of->at.chunk == of->first.chunk && of->at.block < of->first.block) ||
-            (of->at.chunk == of->last.chunk && of->at.block > of->last.block))
-            return false;
-    }
-    return true;
+/* A reader may take neighbours in another order than the walk. So the first batch starts where the
+ * walk does, if it then still has the block that is asked for. */
+static bool is_near(bale_block_walk walk, int64_t most, int64_t chunk, int64_t block) {
+    for (; walk.chunk >= 0 && most-- > 0; bale_block_walk_next(&walk))
+        if (walk.chunk == chunk && walk.block == block)
+            return true;
+    return false;
 }
 
 static bale_status start_batch(bale_zarr_ahead *self, bale_zarr *version, int64_t chunk,
@@ -196,8 +194,9 @@ static bale_status start_batch(bale_zarr_ahead *self, bale_zarr *version, int64_
         self->most = 2 * self->used > self->count ? 2 * self->most : bale_max(self->count / 2, 2);
     self->most = self->most ? bale_min(self->most, fitting) : fitting;
     self->count = self->used = 0;
-    bale_block_walk_seek(&self->walk, chunk, block);
-    if (!is_expected(&self->walk))
+    if (self->begun || !is_near(self->walk, self->most, chunk, block))
+        bale_block_walk_seek(&self->walk, chunk, block);
+    if (!bale_block_walk_is_within(&self->walk))
         return BALE_OK;
     int64_t count = 0;
     for (bale_block_walk walk = self->walk; walk.chunk >= 0 && count < self->most; count++)
@@ -221,22 +220,21 @@ static wanted *find(const bale_zarr_ahead *self, int64_t chunk, int64_t block) {
                        : NULL;
 }
 
-bale_status bale_zarr_ahead_get(bool *served, bale_object *object, bale_zarr_ahead *self,
+bale_status bale_zarr_ahead_get(const uint8_t **stored, bale_object *object, bale_zarr_ahead *self,
                                 bale_zarr *version, int64_t chunk, int64_t block,
                                 bale_error *error) {
+    if (self->walk.layout && !self->begun) /* the first block shows which way the reader goes */
+        bale_block_walk_orient(&self->walk, chunk, block);
     if (self->walk.layout && !find(self, chunk, block))
         BALE_TRY(start_batch(self, version, chunk, block, error));
+    self->begun = true;
     wanted *it = find(self, chunk, block);
-    if (!(*served = it != NULL))
+    *stored = it ? self->bytes + it->at : NULL;
+    if (!it)
         return BALE_OK;
     self->used += !it->used;
     it->used = true;
     *object = (bale_object){object->data, it->size, it->total, it->tag, it->written, it->size >= 0};
-    if (!object->found)
-        return BALE_OK;
-    BALE_TRY(bale_renew(&object->data, version->chunked.array.context, it->size + 1,
-                        bale_zarr_most_stored(version->metadata), error));
-    memcpy(object->data, self->bytes + it->at, (size_t)it->size);
     return BALE_OK;
 }
 

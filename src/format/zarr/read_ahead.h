@@ -12,6 +12,7 @@ typedef struct bale_zarr_ahead {
     struct bale_zarr_wanted *blocks; /* of the last batch */
     int64_t count, used;             /* of those */
     int64_t most;                    /* in the next batch; 0 for as many as fit */
+    bool begun;                      /* a block of the walk has been asked for */
     uint8_t *bytes;
 } bale_zarr_ahead;
 
@@ -21,8 +22,9 @@ int64_t bale_zarr_ahead_room(const bale_zarr *version);
 void bale_zarr_ahead_expect(bale_zarr_ahead *ahead, const bale_zarr *version,
                             const bale_region *region);
 
-/* Gives `object` a block's stored bytes. Clears `*served` if the block is to be read alone. */
-bale_status bale_zarr_ahead_get(bool *served, bale_object *object, bale_zarr_ahead *ahead,
+/* Describes a block in `object`, whose data it leaves alone. The stored bytes are at `*stored`
+ * until the next call, and not aligned. That is null if the block is to be read alone. */
+bale_status bale_zarr_ahead_get(const uint8_t **stored, bale_object *object, bale_zarr_ahead *ahead,
                                 bale_zarr *version, int64_t chunk, int64_t block,
                                 bale_error *error);
 

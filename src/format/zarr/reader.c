@@ -96,11 +96,6 @@ static bale_status get_block(reader *self, int64_t chunk, int64_t block, const c
     bale_zarr *version = version_of(self);
     bale_request request = {key, BALE_WHOLE, bale_zarr_most_stored(version->metadata)};
     bale_object shard;
-    bool served;
-    BALE_TRY(
-        bale_zarr_ahead_get(&served, &self->object, &self->ahead, version, chunk, block, error));
-    if (served)
-        return BALE_OK;
     if (!version->metadata->sharding)
         return bale_zarr_get(&self->object, version, &request, error);
     self->object.found = false;
@@ -111,6 +106,19 @@ static bale_status get_block(reader *self, int64_t chunk, int64_t block, const c
     const bool same =
         self->object.found && self->object.tag == shard.tag && self->object.total == shard.total;
     return same ? BALE_OK : bale_file_was_changed(version->path, error);
+}
+
+/* Bytes that were read ahead are decoded where they lie. Where that leaves them there, as without a
+ * compressor, they are copied to be aligned. */
+static bale_status decode(bale_zarr_bytes *bytes, reader *self, const uint8_t *ahead,
+                          bale_error *error) {
+    *bytes = (bale_zarr_bytes){ahead ? ahead : self->object.data, self->object.size};
+    BALE_TRY(bale_zarr_decode(bytes, &version_of(self)->metadata->chain, &self->tools, error));
+    if (!ahead || (uintptr_t)bytes->data - (uintptr_t)ahead >= (uintptr_t)self->object.size)
+        return BALE_OK;
+    BALE_TRY(bale_renew(&self->object.data, self->tools.context, bytes->size, 0, error));
+    bytes->data = memcpy(self->object.data, bytes->data, (size_t)bytes->size);
+    return BALE_OK;
 }
 
 /* A cached block is good if its chunk still has the same tag. Two writes within one tick of the
@@ -140,12 +148,16 @@ static bale_status fetch_plain(reader *self, int64_t chunk, int64_t block, const
             return BALE_OK;
         bale_cache_evict(context, metadata);
     }
-    BALE_TRY(get_block(self, chunk, block, key, error));
+    const uint8_t *ahead;
+    BALE_TRY(
+        bale_zarr_ahead_get(&ahead, &self->object, &self->ahead, version, chunk, block, error));
+    if (!ahead)
+        BALE_TRY(get_block(self, chunk, block, key, error));
     *found = bale_constant_block(metadata->fill, metadata->dtype);
     if (!self->object.found)
         return BALE_OK;
-    bale_zarr_bytes bytes = {self->object.data, self->object.size};
-    BALE_TRY(bale_zarr_decode(&bytes, &metadata->chain, &self->tools, error));
+    bale_zarr_bytes bytes;
+    BALE_TRY(decode(&bytes, self, ahead, error));
     *found = (bale_block){bytes.data, (int32_t)bytes.size, BALE_BLOCK_RAW};
     if (self->small && may_cache(&self->object) && bale_may_cache_block(&self->blocks, true)) {
         metadata->cached = true;

@@ -12,7 +12,9 @@
 #include "base/os/os.h"
 #include "store/remote/s3_upload.h"
 
+#define XXH_INLINE_ALL
 #include <stdio.h>
+#include <xxhash.h>
 
 /* The id that the first put of a key follows. */
 enum { ABSENCE = 1 };
@@ -50,6 +52,21 @@ static bale_status random_id(uint64_t *id, bale_error *error) {
     return BALE_OK;
 }
 
+/* The bucket that was last found to heed conditions. Each save opens a store of its own, and would
+ * otherwise spend a round trip on asking again. */
+static _Atomic uint64_t last_heeding;
+
+static uint64_t name_of(const bale_server *self) {
+    return XXH3_64bits_withSeed(self->bucket, strlen(self->bucket),
+                                XXH3_64bits(self->endpoint, strlen(self->endpoint)));
+}
+
+static bale_status no_conditions(bale_error *error) {
+    return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
+                     "the server has no conditional writes, so two writers could undo each "
+                     "other's work unnoticed; if there is only one, set sole_writer");
+}
+
 /* Some servers ignore conditions, and would let one writer undo another's work. So an empty object
  * is put beside the key, on a condition that cannot hold. One refusal settles it. If the object is
  * made, as by servers that compare only with objects that exist, both conditions are tried on it.
@@ -59,6 +76,10 @@ static bale_status check_conditions(bale_server *self, const char *key, bale_err
     const char *const conditions[] = {never, never, "If-None-Match: *"};
     if (!self->endpoint || self->heeds_conditions)
         return BALE_OK;
+    if (last_heeding == name_of(self)) {
+        self->heeds_conditions = true;
+        return BALE_OK;
+    }
     uint64_t id;
     bale_path probe;
     BALE_TRY(random_id(&id, error));
@@ -77,11 +98,11 @@ static bale_status check_conditions(bale_server *self, const char *key, bale_err
     if (made)
         remove_key(self, probe.text, NULL);
     if (!heeds)
-        return BALE_FAIL(error, BALE_ERROR_UNSUPPORTED,
-                         "the server has no conditional writes, so two writers could undo each "
-                         "other's work unnoticed; if there is only one, set sole_writer");
-    self->heeds_conditions = status == BALE_OK;
-    return status;
+        return no_conditions(error);
+    BALE_TRY(status);
+    self->heeds_conditions = true;
+    last_heeding = name_of(self);
+    return BALE_OK;
 }
 
 /* `ids` are those that the put would have left. */
@@ -137,6 +158,8 @@ static bale_status write_object(bool *done, bale_server *self, const bale_put *p
             break;
     }
     *done = status == BALE_OK && exchange.status != 404;
+    if (*condition && exchange.status == 501)
+        return no_conditions(error);
     if (*done || !is_rejected(&exchange) || strcmp(exchange.code, "NoSuchBucket") == 0)
         return status;
     if (in_doubt)
