@@ -17,8 +17,9 @@ if [ ! -e "$work/complete" ]; then
     touch "$work/complete"
 fi
 
+# The wheel's cblas.h names a type of Linux.
 headers=$work/usr/include:$work/usr/include/aarch64-linux-gnu:$root/tests/foreign/macos
-configure "$work/build" -DBALE_MACOS_SOURCES=ON -DCMAKE_C_FLAGS_RELEASE=-O0 \
+configure "$work/build" -DBALE_MACOS_SOURCES=ON -DCMAKE_C_FLAGS_RELEASE="-O0 -Dcpu_set_t=void" \
     -DCMAKE_C_COMPILER_LAUNCHER="$root/tests/foreign/zig.sh;aarch64-macos.13.0;$headers"
 objects=$(ninja -C "$work/build" -t targets all | sed -n 's|^\(CMakeFiles/.*\.o\): .*|\1|p')
 # shellcheck disable=SC2086

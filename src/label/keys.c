@@ -168,9 +168,9 @@ bale_label_key bale_key_at(bale_key_reader *self, int64_t index) {
     else if (dtype->kind == 'f')
         key.missing = isnan(*(const double *)item), key.number = *(const double *)item;
     else if (dtype->kind == 'u')
-        key.number = *(const uint64_t *)item;
+        key.number = (long double)*(const uint64_t *)item;
     else
-        key.number = *(const int64_t *)item;
+        key.number = (long double)*(const int64_t *)item;
     return bale_build_ok(in) ? key : (bale_label_key){0};
 }
 

@@ -1,10 +1,12 @@
-/* What Debian's builds of bale's dependencies want of glibc, and musl lacks. bale calls none of it.
- * The checked forms of _FORTIFY_SOURCE go unchecked. */
+/* What bale's dependencies want of glibc, for which they were built, and musl lacks. bale calls
+ * none of it. The checked forms of _FORTIFY_SOURCE go unchecked. */
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define FORMATTED(name, call, ...)                                                                 \
     int name(__VA_ARGS__, const char *format, ...) {                                               \
@@ -41,6 +43,13 @@ void __longjmp_chk(jmp_buf place, int value) { longjmp(place, value); }
 
 int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void)) {
     return pthread_atfork(before, parent, child);
+}
+
+#undef lseek64
+long lseek64(int fd, long offset, int from) { return syscall(SYS_lseek, fd, offset, from); }
+
+int statx(int folder, const char *path, int flags, unsigned mask, void *status) {
+    return (int)syscall(SYS_statx, folder, path, flags, mask, status);
 }
 
 char __libc_single_threaded;
