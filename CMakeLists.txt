@@ -34,6 +34,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmi
                     -Wvla -Wno-missing-field-initializers $<$<BOOL:${BALE_WERROR}>:-Werror>)
 # NumPy's bits: a multiplication and an addition are never contracted into one rounding.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+# A pointer to a struct is also stored and loaded as one to its first member, which Clang 20 would tell apart.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-fno-pointer-tbaa BALE_HAS_POINTER_TBAA)
+add_compile_options($<$<BOOL:${BALE_HAS_POINTER_TBAA}>:-fno-pointer-tbaa>)
 if(BALE_SANITIZE)
   add_compile_options(-fsanitize=${BALE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(BALE_SANITIZED)

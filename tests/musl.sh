@@ -28,4 +28,6 @@ cmake -S . -B "$work/build" -G Ninja --log-level=WARNING -DBALE_TESTS=ON -DBALE_
     -DBALE_REMOTE=OFF -DBALE_NETCDF=OFF -DBALE_TIFF=OFF -DBALE_PROJ=OFF -DBALE_COMPILER=OFF \
     -DBALE_AVX512=OFF "$@" >/dev/null
 cmake --build "$work/build" --target tests/c/all
-ctest --test-dir "$work/build" --output-on-failure -j2
+# These have cases that need TIFF, HDF5 or servers.
+ctest --test-dir "$work/build" --output-on-failure -j2 \
+    -E '^test_(close|formats|hdf5|images|pyramids|readers|serialize)$'

@@ -54,6 +54,10 @@ int statx(int folder, const char *path, int flags, unsigned mask, void *status) 
 
 char __libc_single_threaded;
 
+/* libgcc_s has these for itself, in an old version that musl passes over. */
+unsigned __cpu_model[4];
+int __cpu_indicator_init(void) { return 0; }
+
 /* These only have to exist. */
 #define UNUSED(name)                                                                               \
     void name(void) { __builtin_trap(); }

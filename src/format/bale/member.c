@@ -73,7 +73,9 @@ bale_pointer bale_member_write(bale_appender *out, const bale_member *member) {
     bale_array *array = member->state.version;
     const bool composite = array && array->kind->composite;
     const int count = composite ? array->input_count : array != NULL;
-    bale_indexed *const *parts = (bale_indexed *const *)(composite ? array->inputs : &array);
+    bale_indexed *parts[BALE_MAX_PARTS];
+    for (int i = 0; i < count; i++)
+        parts[i] = (bale_indexed *)(composite ? array->inputs[i] : array);
     bale_pointer pointers[1 + 2 * BALE_MAX_PARTS] = {
         member->attributes.size ? member->attributes
                                 : put_attributes(out, member->state.attributes)};
