@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BALE_VERSION "0.1.0"
+#define BALE_VERSION "0.2.0"
 #define BALE_MAX_DIMS 16
 
 #define BALE_API __attribute__((visibility("default")))

@@ -88,8 +88,6 @@ typedef struct bale_group_save_options {
      * and that is left out. Otherwise such an array fails the call. */
     void (*skipped)(void *user, const char *name, const char *cause);
     void *user;
-    /* If set, it may change the codec, level, filters and chunks that an array is about to get. */
-    void (*adjust)(void *user, const char *name, bale_storage *storage);
     /* For NetCDF and HDF5: the dimensions along which other programs can append, up to a null.
      * Without the list, that is the time in NetCDF. */
     const char *const *unlimited;

@@ -32,7 +32,7 @@ static bale_storage storage_for(const bale_array *array, bale_storage storage, b
         storage.codec = BALE_CODEC_AUTO;
         storage.rate = storage.precision = 0;
     }
-    if (storage.codec != BALE_CODEC_ZFP && (keeps_values || bale_is_half(array->dtype)))
+    if (storage.codec != BALE_CODEC_ZFP && (keeps_values || bale_is_small_float(array->dtype)))
         storage.tolerance = 0;
     return storage;
 }

@@ -72,7 +72,7 @@ const bale_dtype *bale_part_dtype(const bale_dtype *dtype) {
 }
 
 const bale_dtype *bale_working_dtype(const bale_dtype *dtype) {
-    return bale_is_half(dtype) ? BALE_FLOAT32 : dtype->kind == 'c' ? BALE_COMPLEX128 : dtype;
+    return bale_is_small_float(dtype) ? BALE_FLOAT32 : dtype->kind == 'c' ? BALE_COMPLEX128 : dtype;
 }
 
 int bale_mantissa_bits(const bale_dtype *dtype) {

@@ -100,7 +100,7 @@ static inline bool bale_is_time(const bale_dtype *dtype) { return dtype->type ==
 static inline bool bale_is_opaque(const bale_dtype *dtype) {
     return dtype->type == BALE_TYPE_opaque;
 }
-static inline bool bale_is_half(const bale_dtype *dtype) {
+static inline bool bale_is_small_float(const bale_dtype *dtype) {
     return dtype->kind == 'f' && dtype->size <= 2;
 }
 static inline bool bale_is_float8(const bale_dtype *dtype) {

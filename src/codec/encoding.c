@@ -21,7 +21,7 @@ bool bale_storage_has_encoding(const bale_storage *storage) {
 static int tolerance_reach(const bale_dtype *dtype) { return dtype->size == 4 ? 30 : 300; }
 
 static bool takes_tolerance(const bale_dtype *dtype, double tolerance) {
-    return dtype->kind == 'f' && !bale_is_half(dtype) && tolerance > 0 &&
+    return dtype->kind == 'f' && !bale_is_small_float(dtype) && tolerance > 0 &&
            fabs(log10(tolerance)) <= tolerance_reach(dtype);
 }
 
@@ -42,7 +42,7 @@ static bale_status check_tolerance(const bale_storage *storage, const bale_dtype
         return BALE_FAIL(error, BALE_ERROR_VALUE, "precision and rate are for the codec 'zfp'");
     if (storage->tolerance == 0)
         return BALE_OK;
-    if (dtype->kind != 'f' || bale_is_half(dtype))
+    if (dtype->kind != 'f' || bale_is_small_float(dtype))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "a tolerance is for float32 and float64, not %s",
                          dtype->name);
     if (storage->keep_bits)
@@ -66,7 +66,7 @@ static bale_status check_ranges(const bale_storage *storage, const bale_dtype *d
     if ((storage->keep_bits || storage->codec == BALE_CODEC_ZFP) && dtype->kind != 'f')
         return BALE_FAIL(error, BALE_ERROR_TYPE, "keep_bits and zfp are for floats, not for %s",
                          dtype->name);
-    if (storage->codec == BALE_CODEC_ZFP && bale_is_half(dtype))
+    if (storage->codec == BALE_CODEC_ZFP && bale_is_small_float(dtype))
         return BALE_FAIL(error, BALE_ERROR_TYPE, "zfp takes float32 and float64, not %s",
                          dtype->name);
     const int mantissa = bale_mantissa_bits(dtype);

@@ -89,8 +89,8 @@ static bale_status take_units(bale_time_encoding *encoding, json_object *attribu
                                                      bale_json_text(attributes, "calendar"), error);
     if (status != BALE_OK && bale_are_date_units(units))
         return BALE_EXPLAIN(status, error, "cannot convert %s", given->name);
-    if (status != BALE_OK || encoding->is_span != (given->kind == 'm') || bale_is_half(dtype) ||
-        dtype->kind == 'b')
+    if (status != BALE_OK || encoding->is_span != (given->kind == 'm') ||
+        bale_is_small_float(dtype) || dtype->kind == 'b')
         return BALE_FAIL(error, BALE_ERROR_TYPE,
                          "cannot convert %s to %s in the units '%.100s'" WAY_OUT, given->name,
                          dtype->name, units);

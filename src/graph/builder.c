@@ -107,7 +107,7 @@ bale_array *bale_build_own(bale_builder *in, bale_op op, bale_array *array,
 }
 
 bale_array *bale_build_keys(bale_builder *in, bale_op op, bale_array *array) {
-    array = bale_is_half(array->dtype) ? bale_build_working(in, array) : array;
+    array = bale_is_small_float(array->dtype) ? bale_build_working(in, array) : array;
     if (!bale_kernels_for(BALE_ISA_SCALAR)->key[array->dtype->type])
         return bale_build_unsupported(in, array->dtype);
     const bale_dtype *dtype = array->dtype->size == 8 ? BALE_UINT64 : BALE_UINT32;

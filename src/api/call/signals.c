@@ -76,7 +76,7 @@ static bale_array *correlate(bale_invocation *call) {
     const bale_dtype *dtype = bale_build_promote(in, a->dtype, v->dtype);
     if (!bale_is_number(dtype))
         return bale_build_unsupported(in, dtype);
-    const bale_dtype *working = bale_is_half(dtype) ? BALE_FLOAT32 : dtype;
+    const bale_dtype *working = bale_is_small_float(dtype) ? BALE_FLOAT32 : dtype;
     a = bale_build_cast(in, bale_build_ravel(in, a), working);
     v = bale_build_cast(in, bale_build_ravel(in, convolves ? v : bale_build_conjugate(in, v)),
                         working);

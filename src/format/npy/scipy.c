@@ -163,9 +163,10 @@ void bale_add_scipy_members(bale_builder *in, bale_npz_members *members, bale_ar
     bale_npz_add(in, members, "format", scalar(in, letters, form->name));
     bale_npz_add(in, members, "shape", bale_build_list(in, BALE_INT64, points.shape.length, ndim));
     bale_npz_add(in, members, "_is_array", scalar(in, BALE_BOOL, &(bool){true}));
-    bale_npz_add(in, members, "data",
-                 bale_build_cast(in, points.values,
-                                 bale_is_half(sparse->dtype) ? BALE_FLOAT32 : sparse->dtype));
+    bale_npz_add(
+        in, members, "data",
+        bale_build_cast(in, points.values,
+                        bale_is_small_float(sparse->dtype) ? BALE_FLOAT32 : sparse->dtype));
     const bool keyed = bale_form_of(self) == BALE_COO;
     if (keyed && ndim != 2)
         bale_npz_add(in, members, "coords", bale_build_stack(in, points.coords, ndim, 0));

@@ -11,7 +11,9 @@
 const bale_dtype *bale_linalg_dtype(bale_builder *in, const bale_dtype *dtype) {
     if (!bale_is_number(dtype))
         bale_build_unsupported(in, dtype);
-    return !bale_is_inexact(dtype) ? BALE_FLOAT64 : bale_is_half(dtype) ? BALE_FLOAT32 : dtype;
+    return !bale_is_inexact(dtype)      ? BALE_FLOAT64
+           : bale_is_small_float(dtype) ? BALE_FLOAT32
+                                        : dtype;
 }
 
 bool bale_require_matrices(bale_builder *in, const bale_array *array, bool square) {

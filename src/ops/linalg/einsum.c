@@ -144,8 +144,8 @@ bale_array *bale_build_einsum(bale_builder *in, const char *subscripts, bale_arr
     for (bale_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
         take_diagonals(in, tensor, false);
         match_lengths(in, lengths, tensor);
-        tensor->array = bale_build_cast(in, tensor->array,
-                                        count > 1 && bale_is_half(dtype) ? BALE_FLOAT32 : dtype);
+        tensor->array = bale_build_cast(
+            in, tensor->array, count > 1 && bale_is_small_float(dtype) ? BALE_FLOAT32 : dtype);
     }
     return bale_build_cast(in, bale_build_contraction(in, tensors, count, &result), dtype);
 }

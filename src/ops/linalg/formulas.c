@@ -153,7 +153,8 @@ bale_array *bale_build_matrix_power(bale_builder *in, bale_array *a, int64_t pow
 
 /* Powers are taken in double precision, where those of a float32 do not overflow so soon. */
 bale_array *bale_build_vector_norm(bale_builder *in, bale_array *x, bale_axes axes, double order) {
-    const bale_dtype *dtype = bale_is_half(x->dtype) ? x->dtype : bale_linalg_dtype(in, x->dtype);
+    const bale_dtype *dtype =
+        bale_is_small_float(x->dtype) ? x->dtype : bale_linalg_dtype(in, x->dtype);
     x = bale_build_doubled(in, x, dtype);
     bale_array *sizes = BALE_UNARY(in, absolute, x), *norm;
     if (order == 2)

@@ -38,7 +38,7 @@ bale_array *bale_build_dot(bale_builder *in, bale_array *a, bale_array *b, int c
         lengths_match(in, a->shape.length[a->shape.ndim - i], b->shape.length[b->shape.ndim - i]);
     const bale_dtype *dtype = product_dtype(in, a, b);
     bale_array *products = BALE_BINARY(
-        in, multiply, bale_is_half(dtype) ? bale_build_cast(in, a, BALE_FLOAT32) : a, b);
+        in, multiply, bale_is_small_float(dtype) ? bale_build_cast(in, a, BALE_FLOAT32) : a, b);
     const bale_axes axes = ~bale_all_axes(bale_build_ok(in) ? products->shape.ndim - count : 0);
     return bale_build_cast(in, count ? bale_build_reduced(in, "sum", products, axes) : products,
                            dtype);

@@ -208,7 +208,7 @@ static bale_array *by_keys(bale_builder *in, bale_array *array, const bale_reduc
     model.array.dtype = bale_working_dtype(dtype);
     model.source = bale_working_dtype(model.source);
     bale_array *results = new_quantile(in, bale_build_working(in, array), &model, q, picks);
-    results = bale_is_half(dtype) ? bale_build_cast(in, results, dtype) : results;
+    results = bale_is_small_float(dtype) ? bale_build_cast(in, results, dtype) : results;
     return bale_build_reshape(
         in, bale_build_move(in, results, bale_axis_set(__builtin_ctz(model.axes)), 0), &shape);
 }

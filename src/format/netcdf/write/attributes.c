@@ -113,7 +113,7 @@ static void write_array(bale_hdf5_output *output, hid_t object, const char *name
     bale_builder *in = output->in;
     const int64_t count = bale_volume(shape.ndim, shape.length);
     if (dtype && output->is_netcdf)
-        dtype = bale_is_half(dtype) ? BALE_FLOAT32 : bale_part_dtype(dtype);
+        dtype = bale_is_small_float(dtype) ? BALE_FLOAT32 : bale_part_dtype(dtype);
     shape.ndim -= dtype && dtype->kind == 'c' && count;
     if (dtype && output->is_netcdf)
         shape = (bale_extents){1, {count}};

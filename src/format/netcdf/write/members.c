@@ -40,7 +40,7 @@ static void adapt_to_netcdf(bale_builder *in, bale_hdf5_member *self) {
     if (dtype->kind == 'b') {
         self->values = bale_build_cast(in, self->values, BALE_INT8);
         bale_hdf5_member_set(in, self, "dtype", json_object_new_string("bool"));
-    } else if (bale_is_half(dtype)) {
+    } else if (bale_is_small_float(dtype)) {
         self->values = bale_build_cast(in, self->values, BALE_FLOAT32);
     } else if (self->form == BALE_MEMBER_DENSE && dtype->kind == 'S' && dtype->size > 1 &&
                bale_build_allows(in, self->shape.ndim + 1)) {

@@ -15,7 +15,7 @@ typedef struct bale_hdf5_named_type {
 static const char *field_lacks(const bale_dtype *dtype, bool is_netcdf) {
     if (bale_is_text(dtype) && dtype->kind != 'S')
         return "Unicode strings within records, only bytes";
-    if (is_netcdf && (bale_is_time(dtype) || bale_is_half(dtype)))
+    if (is_netcdf && (bale_is_time(dtype) || bale_is_small_float(dtype)))
         return "times or floats of 16 bits within records";
     const char *lacking = NULL;
     for (int i = 0; !lacking && i < dtype->field_count; i++)
@@ -70,8 +70,8 @@ hid_t bale_hdf5_number_type(bale_hdf5_output *output, const bale_dtype *dtype) {
                                                  [BALE_TYPE_float64] = bale_h5.H5T_IEEE_F64LE_g};
     return dtype->kind == 'b' && !output->is_netcdf ? bool_type(output)
            : dtype->kind == 'c'                     ? complex_type(output, dtype)
-           : bale_is_half(dtype)                    ? half_type(output, dtype)
-                                 : BALE_H5_OPEN(output, H5Tcopy, *plain[dtype->type]);
+           : bale_is_small_float(dtype)             ? half_type(output, dtype)
+                                        : BALE_H5_OPEN(output, H5Tcopy, *plain[dtype->type]);
 }
 
 hid_t bale_hdf5_text_type(bale_hdf5_output *output, size_t size) {
