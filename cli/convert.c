@@ -16,8 +16,7 @@ bale_status open_source(bale_array **array, bale_group **group, const call *self
     const bale_open_options options = open_options(self);
     if (group)
         *group = NULL;
-    const bool by_time = group && !self->many.stack && !self->many.axis;
-    if (array && !by_time && bale_is_pattern(self->context, path))
+    if (array && (self->many.stack || self->many.axis) && bale_is_pattern(self->context, path))
         return bale_open_many(array, self->context, &path, 1, &self->many, &options, error);
     return group ? bale_open_any(array, group, self->context, path, &options, error)
                  : bale_open(array, self->context, path, &options, error);

@@ -5,6 +5,7 @@
  * last, so that no time is ever listed before its data is there. */
 #include "api/group_labels.h"
 
+#include "api/many/many.h"
 #include "api/pyramid.h"
 #include "array/repository.h"
 #include "convention/convention.h"
@@ -216,7 +217,10 @@ static bale_status append(bale_array *array, bale_group *source, const char *pat
                                        .remote = storage ? storage->remote : NULL};
     bale_array *lone;
     bale_group *target;
-    bale_status status = bale_open_any(&lone, &target, in.context, path, &options, &cause);
+    bool is_new; /* a target is never a pattern */
+    BALE_TRY(bale_needs_matching(&is_new, in.context, path, &options, error));
+    bale_status status =
+        is_new ? BALE_ERROR_KEY : bale_open_any(&lone, &target, in.context, path, &options, &cause);
     if (status == BALE_ERROR_KEY || (status == BALE_ERROR_IO && cause.os_error == ENOENT))
         return array ? bale_save(array, path, storage, error)
                      : bale_group_save(source, path, storage, NULL, error);

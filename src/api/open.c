@@ -2,6 +2,7 @@
 #include "api/group.h"
 
 #include "api/lineage/lineage.h"
+#include "api/many/many.h"
 #include "convention/convention.h"
 #include "format/driver.h"
 #include "label/dataset.h"
@@ -154,7 +155,10 @@ bale_status bale_open(bale_array **array, bale_context *context, const char *pat
                       const bale_open_options *options, bale_error *error) {
     BALE_OUTPUT(array, error);
     BALE_TRY(bale_check_open_options(options, error));
-    if (context && path && bale_is_pattern(context, path))
+    bool is_pattern = false;
+    if (context && path)
+        BALE_TRY(bale_needs_matching(&is_pattern, context, path, options, error));
+    if (is_pattern)
         return bale_open_many(array, context, &path, 1, NULL, options, error);
     return open_alone(array, NULL, context, path, options, error);
 }
@@ -165,7 +169,10 @@ bale_status bale_open_any(bale_array **array, bale_group **group, bale_context *
     if (array)
         *array = NULL;
     BALE_TRY(bale_check_open_options(options, error));
-    if (context && path && bale_is_pattern(context, path))
+    bool is_pattern = false;
+    if (context && path)
+        BALE_TRY(bale_needs_matching(&is_pattern, context, path, options, error));
+    if (is_pattern)
         return bale_open_pattern(array, group, context, path, options, error);
     return open_alone(array, group, context, path, options, error);
 }

@@ -99,6 +99,38 @@ static bale_named arranged(const appending *self, const bale_named *member, bale
     return rows;
 }
 
+static bool are_span_units(const char *units, const bale_dtype *dtype) {
+    bale_time_encoding encoding;
+    return (bale_is_integer(dtype) || dtype->kind == 'f') &&
+           bale_parse_time_units(&encoding, bale_working_dtype(dtype), units, NULL, NULL) ==
+               BALE_OK &&
+           encoding.is_span;
+}
+
+/* xarray writes NaT as the least int64, in any units. */
+static bale_array *spans_as(bale_builder *in, const bale_named *rows, const bale_named *member) {
+    bale_encoded_times from = bale_encoded_times_of(in, rows);
+    const bale_time_encoding to = bale_encoded_times_of(in, member).encoding;
+    if (from.values->dtype != BALE_INT64 || to.dtype != BALE_INT64)
+        return bale_build_recoded_times(in, &from, &to, BALE_SAME_INSTANT);
+    bale_array *missing = BALE_WITH(in, equal, from.values, INT64_MIN);
+    from.values = BALE_WHERE(in, missing, bale_build_number(in, bale_int(0)), from.values);
+    return BALE_WHERE(in, missing, rows->values,
+                      bale_build_recoded_times(in, &from, &to, BALE_SAME_INSTANT));
+}
+
+/* A finite number must stay so. */
+static bale_array *within_range(bale_builder *in, bale_array *values, const bale_dtype *dtype) {
+    static const bale_refusal beyond = {
+        BALE_ERROR_VALUE,
+        "a value is beyond the range of the dtype that the variable has in the file"};
+    if (dtype == BALE_FLOAT64)
+        return values;
+    bale_array *kept = BALE_UNARY(in, isfinite, bale_build_cast(in, values, dtype));
+    return bale_build_require(
+        in, values, BALE_BINARY(in, equal, kept, BALE_UNARY(in, isfinite, values)), &beyond);
+}
+
 /* Floats may be rounded to the file's, but nothing else may change. */
 static bale_array *converted(bale_builder *in, const bale_named *member, const bale_named *rows) {
     static const bale_refusal inexact = {
@@ -107,14 +139,19 @@ static bale_array *converted(bale_builder *in, const bale_named *member, const b
         return bale_times_as(in, rows, member);
     const char *ours = bale_text_attribute(in, rows->attributes, "units"),
                *theirs = bale_text_attribute(in, member->attributes, "units");
-    if (ours && theirs && strcmp(ours, theirs) != 0)
+    const bale_dtype *dtype = member->values->dtype, *given = rows->values->dtype;
+    const bool other_units = ours && theirs && strcmp(ours, theirs) != 0;
+    if (other_units && are_span_units(ours, given) && are_span_units(theirs, dtype))
+        return spans_as(in, rows, member);
+    if (other_units)
         return BALE_REFUSE(in, BALE_ERROR_VALUE,
                            "it has the units '%.100s', and '%.100s' in the file; convert it, or "
                            "give it that attribute if they are the same",
                            ours, theirs);
-    const bale_dtype *dtype = member->values->dtype, *given = rows->values->dtype;
-    if (dtype == given || dtype->kind == 'T' || (dtype->kind == 'f' && bale_is_real(given)))
+    if (dtype == given || dtype->kind == 'T')
         return rows->values;
+    if (dtype->kind == 'f' && bale_is_real(given))
+        return within_range(in, rows->values, dtype);
     bale_array *cast = bale_build_cast(in, rows->values, dtype);
     return bale_build_require(
         in, cast, BALE_BINARY(in, equal, bale_build_cast(in, cast, given), rows->values), &inexact);
@@ -158,12 +195,22 @@ static bale_named unpacked(bale_builder *in, bale_named rows) {
     return rows;
 }
 
+/* Whether the member has the rows' strings as characters along its last axis. */
+static bool spells_out(const appending *self, const bale_named *member, const bale_named *rows) {
+    const bale_dtype *own = member->values->dtype, *given = rows->values->dtype;
+    const int last = member->values->shape.ndim - 1;
+    return own->kind == 'S' && own->size == 1 && given->kind == 'S' && given->size > 1 &&
+           last >= rows->values->shape.ndim && bale_find_dim(member, self->dim) != last &&
+           (!member->dims[last] || bale_find_dim(rows, member->dims[last]) < 0);
+}
+
 static bale_array *rows_for(const appending *self, bale_named member, bale_named rows) {
     bale_builder *in = self->in;
     member.attributes = bale_without_links(in, member.attributes);
     rows.attributes = bale_without_links(in, rows.attributes);
-    if (member.values->dtype->kind == 'S' && rows.values->dtype->kind == 'S' &&
-        member.values->dtype->size == 1 && rows.values->dtype->size > 1) {
+    if (rows.values->dtype->kind == 'T')
+        rows.values = bale_build_unpacked(in, rows.values);
+    if (spells_out(self, &member, &rows)) {
         const bale_named joined = bale_joined_characters(in, &member);
         bale_array *words = converted(in, &joined, &rows);
         const int ndim = words->shape.ndim;

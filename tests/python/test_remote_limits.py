@@ -56,6 +56,8 @@ def test_listing_that_would_not_end_is_refused(server, monkeypatch, start, inner
     tokens = itertools.cycle("abc")
 
     def listing(request, answer):
+        if "list-type" not in request.path:
+            return
         token = f"<NextContinuationToken>{next(tokens)}</NextContinuationToken>"
         page = f"<ListBucketResult><IsTruncated>true</IsTruncated>{token}{inner}</ListBucketResult>"
         answer.status, answer.body = 200, (start + page).encode()

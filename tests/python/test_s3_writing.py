@@ -346,3 +346,48 @@ def test_saving_takes_the_keywords_for_the_server(s3):
     bale.from_dask(da.ones(4, chunks=2), f"{url}/w", **there)
     assert bale.open(url, name="v", **there).shape == (4, 2)
     assert s3.proxy.requests == []
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_emptied_folders_do_not_keep_out_an_array_of_fewer_dimensions(s3, version):
+    cube = VALUES.reshape(2, 3, 8)
+    for number, values in enumerate([np.float64(5), np.float64(0), VALUES[0], 0 * VALUES]):
+        name = f"{number}.zarr"
+        url = f"{s3.url}/{name}"
+        bale.save(url, cube, zarr_format=version)
+        if version == 2:  # which starts with dots
+            bale.save(url, cube, zarr_format=version, overwrite=True)
+        if number >= 2:
+            bale.remove(url)
+        bale.save(url, values, zarr_format=version, overwrite=True, attempts=1)
+        both_read(s3, name, values)
+
+
+@pytest.mark.parametrize(("version", "member"), [(2, "0"), (3, "c")])
+def test_a_member_and_a_chunk_of_one_name_replace_each_other(s3, version, member):
+    url = f"{s3.url}/a.zarr"
+    for x in [np.float64(1), {member: VALUES}, np.float64(2), {member: VALUES}, np.float64(0)]:
+        bale.save(url, x, zarr_format=version, overwrite=True, attempts=1)
+        both_read(s3, "a.zarr", *((VALUES, member) if isinstance(x, dict) else (x,)))
+
+
+@pytest.mark.parametrize(("name", "other"), [("f[1].npy", "f1.npy"), ("f?.zarr", "f1.zarr")])
+def test_a_name_that_exists_is_no_pattern(s3, name, other):
+    url = f"{s3.url}/{name}"
+    bale.save(f"{s3.url}/{other}", VALUES)
+    np.testing.assert_array_equal(bale.open(url), VALUES)
+    bale.save(url, -VALUES)
+    np.testing.assert_array_equal(bale.open(url), -VALUES)
+    np.testing.assert_array_equal(bale.open_many([url]), -VALUES)
+    bale.remove(url)
+    np.testing.assert_array_equal(bale.open(url), VALUES)
+
+
+def test_a_name_with_brackets_is_changed_and_appended_to(s3):
+    bale.save(f"{s3.url}/g.zarr", {"T[K]": VALUES, "TK": -VALUES})
+    bale.open(f"{s3.url}/g.zarr/T[K]", "r+")[...] = 2 * VALUES
+    both_read(s3, "g.zarr", 2 * VALUES, "T[K]")
+    both_read(s3, "g.zarr", -VALUES, "TK")
+    for first in 0, 2:
+        bale.save(f"{s3.url}/[g].zarr", weather(first, 2), append_dim="time")
+    both_read(s3, "[g].zarr", weather(0, 4).t, "t")

@@ -43,7 +43,8 @@ def _in_memory(variable: xr.Variable) -> Array:
     present = values[~missing]
     for kind in str, bytes:
         if all(isinstance(x, kind) for x in present):
-            return wrap(np.where(missing, np.array(kind(), object), values).astype(kind))
+            filled = np.where(missing, np.array(kind(), object), values)
+            return asarray(filled, "string") if kind is str else wrap(filled.astype(bytes))
     raise TypeError(f"a variable holds objects that are not all text, such as {present[0]!r}")
 
 

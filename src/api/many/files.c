@@ -9,6 +9,7 @@
 #include "ops/barrier.h"
 #include "ops/reshape/shapes.h"
 #include "store/pattern.h"
+#include "store/tree.h"
 
 #include <errno.h>
 
@@ -33,20 +34,68 @@ bool bale_is_pattern(bale_context *context, const char *given) {
     return find_pattern(path.text, context) != NULL;
 }
 
+/* Whether the key has an object, or others below it. An empty one may be a folder that has lost
+ * its keys, and S3 may deny access to a key that is absent. */
+static bale_status find_key(bool *found, bale_store *store, const char *key, bale_error *error) {
+    bale_object object = {0};
+    bale_names names = {0};
+    bale_error cause = {0};
+    bale_status status = bale_store_can(store, BALE_STORE_SESSION)
+                             ? BALE_OK
+                             : bale_store_probe(&object, store, key, &cause);
+    if (status == BALE_OK ? !object.total : cause.os_error == EACCES)
+        status = bale_store_list_tree(&names, store, bale_prefix_of(key).text, &cause);
+    *found = object.total || names.count;
+    bale_names_free(&names);
+    if (status != BALE_OK && error)
+        *error = cause;
+    return status;
+}
+
+static bale_status open_root(bale_store **store, bale_path *root, bale_context *context,
+                             const char *path, const char *pattern,
+                             const bale_remote_options *remote, bale_error *error) {
+    root->text[0] = '\0';
+    bale_text_append(root->text, sizeof root->text, "%.*s", (int)(pattern - path), path);
+    return bale_store_open(store, context, *root->text ? root->text : ".", remote, error);
+}
+
+bale_status bale_needs_matching(bool *needed, bale_context *context, const char *given,
+                                const bale_open_options *options, bale_error *error) {
+    bale_path path, root;
+    bale_split_name_off(&path, context, given);
+    const char *pattern = find_pattern(path.text, context);
+    *needed = pattern != NULL;
+    if (!pattern || !bale_is_url(path.text))
+        return BALE_OK;
+    for (char *end = strchr(path.text, '\0'); end[-1] == '/';)
+        *--end = '\0';
+    if (bale_key_check(pattern, NULL) != BALE_OK)
+        return BALE_OK;
+    bale_store *store;
+    bool found;
+    BALE_TRY(open_root(&store, &root, context, path.text, pattern, options ? options->remote : NULL,
+                       error));
+    const bale_status status = find_key(&found, store, pattern, error);
+    bale_store_release(store);
+    *needed = !found;
+    return status;
+}
+
 static bale_status expand(bale_many *self, const char *given, bale_error *error) {
     BALE_REQUIRE(given, error);
     bale_context *context = self->in.context;
-    bale_path path, root = {""};
+    bool needed;
+    BALE_TRY(bale_needs_matching(&needed, context, given, &self->options, error));
+    bale_path path, root;
     const char *name = bale_split_name_off(&path, context, given);
-    const char *pattern = find_pattern(path.text, context);
+    const char *pattern = needed ? find_pattern(path.text, context) : NULL;
     if (!pattern)
         return bale_names_add(&self->paths, context, error, "%s", given);
     self->patterned = true;
-    bale_text_append(root.text, sizeof root.text, "%.*s", (int)(pattern - path.text), path.text);
     bale_store *store;
     bale_names keys = {0};
-    BALE_TRY(bale_store_open(&store, context, *root.text ? root.text : ".", self->options.remote,
-                             error));
+    BALE_TRY(open_root(&store, &root, context, path.text, pattern, self->options.remote, error));
     bale_status status = bale_pattern_match(&keys, store, pattern, error);
     bale_names_sort(&keys, 0);
     if (status == BALE_OK && !keys.count)

@@ -62,6 +62,10 @@ void bale_many_start(bale_many *many, bale_context *context, const char *const *
                      int64_t count, const bale_open_options *options, bale_error *error);
 bale_status bale_many_finish(bale_many *many);
 
+/* As `bale_is_pattern`, but it also asks a server whether something has that very name. */
+bale_status bale_needs_matching(bool *needed, bale_context *context, const char *path,
+                                const bale_open_options *options, bale_error *error);
+
 /* These visit all files: for one array with its coordinates, or for all members. */
 void bale_many_read_arrays(bale_many *many);
 void bale_many_read_groups(bale_many *many);

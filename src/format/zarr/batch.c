@@ -139,9 +139,12 @@ static bale_status apply(bale_zarr_batch *self, bool hides, bale_error *error) {
         BALE_TRY(each_of((sweep){self, hide}, SUMMARY, SUMMARY, error));
         BALE_TRY(each_of((sweep){self, hide}, ROOT, ROOT, error));
         BALE_TRY(each_of((sweep){self, hide}, MEMBER, MEMBER, error));
-        BALE_TRY(count_of(self, CHUNK, CHUNK) ? tell_groups(self, error) : BALE_OK);
     }
-    BALE_TRY(hides ? each_of((sweep){self, clear}, CHUNK, CHUNK, error) : BALE_OK);
+    if (hides && count_of(self, CHUNK, CHUNK)) {
+        BALE_TRY(tell_groups(self, error));
+        BALE_TRY(each_of((sweep){self, clear}, CHUNK, ATTRIBUTES, error));
+        BALE_TRY(bale_zarr_turn_prune(self->turn, NULL, error));
+    }
     BALE_TRY(each_of((sweep){self, make}, CHUNK, ATTRIBUTES, error));
     for (stage each = MEMBER; each < STAGES; each++)
         BALE_TRY(each_of((sweep){self, make}, each, each, error));

@@ -183,6 +183,8 @@ bale_status bale_zarr_draft_begin(bale_store **out, int *format, bale_store *sto
     draft *self;
     BALE_TRY(start(&self, store, key, replace, error));
     bale_status status = find_group(self, *format, error);
+    if (status == BALE_OK && self->old.count)
+        status = bale_zarr_turn_prune(self->turn, &self->old, error);
     if (status == BALE_OK)
         status = bale_queue_new(&self->queue, store, error);
     if (status != BALE_OK) {
@@ -232,21 +234,38 @@ static bale_status choose_keys(bool *apart, bale_zarr_key_form *form, const draf
     return status;
 }
 
+/* On a server that has folders, "0/1" or the member "c" would keep out the chunk "0" or "c". */
+static bool is_in_the_way(const char *key) {
+    bale_path first = bale_zarr_key(key, "");
+    first.text[strcspn(key, "/")] = '\0';
+    return bale_zarr_has_form(first.text, &(bale_zarr_key_form){-1, .separator = '/'});
+}
+
+/* And the chunk "c" would keep out that member. */
+static bale_status clear_above(draft *self, const char *prefix, bale_error *error) {
+    bale_path key = bale_zarr_key(prefix, "");
+    for (char *slash; (slash = strrchr(key.text, '/'));) {
+        *slash = '\0';
+        if (!bale_keys_have(&self->old, key.text))
+            continue;
+        self->claimed[bale_keys_seek(&self->old, key.text)] = true;
+        BALE_TRY(bale_zarr_journal_add(self->journal, (bale_zarr_entry){key.text}, error));
+    }
+    return BALE_OK;
+}
+
 /* No old key may show through where the new array leaves a chunk out. */
 static bale_status clear_keys(draft *self, const bale_zarr_key_form *form, const char *prefix,
                               bool at_once, bale_error *error) {
     const size_t length = strlen(prefix);
     char **doomed = NULL;
     int64_t count = 0;
-    bale_status status = BALE_OK;
+    bale_status status = at_once ? BALE_OK : clear_above(self, prefix, error);
     for (int64_t i = bale_keys_seek(&self->old, prefix);
          status == BALE_OK && i < self->old.count && !strncmp(self->old.items[i], prefix, length);
          i++) {
         char *key = self->old.items[i];
-        const bale_zarr_key_form any = {-1,
-                                        .separator = '/'}; /* "0/1" would be in the way of "0" */
-        if (!bale_zarr_has_form(key + length, form) &&
-            (at_once || !bale_zarr_has_form(key + length, &any)))
+        if (!bale_zarr_has_form(key + length, form) && (at_once || !is_in_the_way(key + length)))
             continue;
         self->claimed[i] = true;
         if (!at_once)
@@ -421,7 +440,11 @@ bale_status bale_zarr_remove_key(bool *found, bale_store *store, const char *key
     draft *self;
     BALE_TRY(start(&self, store, key, true, error));
     *found = self->old.count > 0;
-    const bale_status status = commit(self, error);
+    bale_status status = commit(self, error);
+    const bool prunes = status == BALE_OK && *found && self->turn->lease;
+    if (prunes)
+        status = bale_zarr_turn_prune(self->turn, NULL, error);
     give_up(self);
-    return status;
+    /* Its own folder, which has had the lease until now, would still match patterns. */
+    return prunes && status == BALE_OK && *key ? bale_store_delete(store, key, error) : status;
 }

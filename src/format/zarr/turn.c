@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "format/zarr/batch.h"
+#include "format/zarr/contents.h"
 #include "format/zarr/hierarchy.h"
 #include "store/queue.h"
 #include "store/tree.h"
@@ -152,6 +153,51 @@ bale_status bale_zarr_turn_delete(bale_zarr_turn *self, char *const *keys, int64
                                   bale_error *error) {
     return bale_store_each(self->store, count, bale_store_width(self->store, 0), delete_one,
                            &(deletion){self, keys}, error);
+}
+
+/* `folder` is empty or ends in a slash. Folders that still have chunks are not searched: an array
+ * that replaces theirs takes other keys. */
+static bale_status prune(bale_zarr_turn *self, const bale_names *keys, const char *folder,
+                         bale_error *error) {
+    bale_store *store = self->store;
+    bale_names names = {0};
+    bale_status status =
+        bale_store_list(&names, store, bale_zarr_key(self->prefix.text, folder).text, error);
+    for (int64_t i = 0; status == BALE_OK && i < names.count; i++) {
+        const char *name = names.items[i];
+        bale_path key = bale_zarr_key(folder, name);
+        if (bale_is_hidden_name(name) || bale_keys_have(keys, key.text) ||
+            bale_key_check(key.text, NULL) != BALE_OK)
+            continue;
+        const bale_path below = bale_prefix_of(key.text);
+        const int64_t at = bale_keys_seek(keys, below.text);
+        if (at < keys->count && !strncmp(keys->items[at], below.text, strlen(below.text))) {
+            if (!bale_zarr_is_own_key(name))
+                status = prune(self, keys, below.text, error);
+            continue;
+        }
+        bale_object object;
+        status = bale_store_probe(&object, store, bale_zarr_key(self->prefix.text, key.text).text,
+                                  error);
+        if (status != BALE_OK || object.total)
+            continue;
+        if ((status = prune(self, keys, below.text, error)) == BALE_OK)
+            status = bale_zarr_turn_delete(self, &(char *){key.text}, 1, error);
+    }
+    bale_names_free(&names);
+    return status;
+}
+
+bale_status bale_zarr_turn_prune(bale_zarr_turn *self, const bale_names *keys, bale_error *error) {
+    if (!self->store->type->walk || bale_store_can(self->store, BALE_STORE_SESSION))
+        return BALE_OK;
+    bale_names now = {0};
+    bale_status status =
+        keys ? BALE_OK : bale_store_list_tree(&now, self->store, self->prefix.text, error);
+    if (status == BALE_OK)
+        status = prune(self, keys ? keys : &now, "", error);
+    bale_names_free(&now);
+    return status;
 }
 
 bool bale_zarr_is_unsettled(bale_store *store, const char *prefix) {

@@ -33,4 +33,9 @@ bale_status bale_zarr_turn_delete(bale_zarr_turn *turn, char *const *keys, int64
 /* Whether a commit on it, or on a group above it, is half done. A failure counts as no. */
 bool bale_zarr_is_unsettled(bale_store *store, const char *prefix);
 
+/* Some servers keep a folder that has lost its keys. It reads as an empty object and refuses puts,
+ * so "c/0/0" would stay in the way of a later "c". This deletes such folders, the deepest first.
+ * `keys` are those of `bale_zarr_turn_list`, or null. */
+bale_status bale_zarr_turn_prune(bale_zarr_turn *turn, const bale_names *keys, bale_error *error);
+
 #endif
