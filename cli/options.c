@@ -282,6 +282,39 @@ static bale_status parse_date_order(bale_date_order *order, const char *text, ba
     return fail(error, BALE_ERROR_VALUE, "'%s' is not dmy, mdy or ymd", text);
 }
 
+static bale_status apply_remote(call *out, option_id id, const char *value, bale_error *error) {
+    switch (id) {
+    case CACHE:
+        out->remote.cache = value;
+        return BALE_OK;
+    case TIMEOUT:
+        return parse_positive(&out->remote.timeout, value, error);
+    case ATTEMPTS:
+        return parse_count(&out->remote.attempts, value, 100, error);
+    case CACHE_LIMIT:
+        return bale_parse_size(&out->remote.cache_limit, value, error);
+    case CA_BUNDLE:
+        out->remote.ca_bundle = value;
+        return BALE_OK;
+    case PROFILE:
+        out->s3.profile = value;
+        return BALE_OK;
+    case ENDPOINT:
+        out->s3.endpoint = value;
+        return BALE_OK;
+    case REGION:
+        out->s3.region = value;
+        return BALE_OK;
+    case ADDRESSING:
+        return parse_addressing(&out->s3.addressing, value, error);
+    default:
+        out->remote.anonymous |= id == ANONYMOUS;
+        out->s3.requester_pays |= id == REQUESTER_PAYS;
+        out->s3.sole_writer |= id == SOLE_WRITER;
+        return BALE_OK;
+    }
+}
+
 /* The options that say how files are opened. */
 static bale_status apply_opening(call *out, option_id id, const char *value, bale_error *error) {
     out->remote.s3 = &out->s3;
@@ -316,38 +349,23 @@ static bale_status apply_opening(call *out, option_id id, const char *value, bal
     case TAG:
         out->open.tag = value;
         return BALE_OK;
-    case CACHE:
-        out->remote.cache = value;
-        return BALE_OK;
-    case TIMEOUT:
-        return parse_positive(&out->remote.timeout, value, error);
-    case ATTEMPTS:
-        return parse_count(&out->remote.attempts, value, 100, error);
-    case CACHE_LIMIT:
-        return bale_parse_size(&out->remote.cache_limit, value, error);
-    case CA_BUNDLE:
-        out->remote.ca_bundle = value;
-        return BALE_OK;
-    case PROFILE:
-        out->s3.profile = value;
-        return BALE_OK;
-    case ENDPOINT:
-        out->s3.endpoint = value;
-        return BALE_OK;
-    case REGION:
-        out->s3.region = value;
-        return BALE_OK;
-    case ADDRESSING:
-        return parse_addressing(&out->s3.addressing, value, error);
     default:
         out->many.stack |= id == STACK;
         out->open.as_stored |= id == AS_STORED;
         out->raw.fortran |= id == FORTRAN;
-        out->remote.anonymous |= id == ANONYMOUS;
-        out->s3.requester_pays |= id == REQUESTER_PAYS;
-        out->s3.sole_writer |= id == SOLE_WRITER;
-        return BALE_OK;
+        return apply_remote(out, id, value, error);
     }
+}
+
+static bool *flag_of(call *out, option_id id) {
+    return (bool *[OPTION_COUNT]){[DICTIONARY] = &out->storage.dictionary,
+                                  [FOLDER] = &out->storage.folder,
+                                  [NO_SYNC] = &out->storage.no_sync,
+                                  [FORCE] = &out->storage.overwrite,
+                                  [SKIP_UNSUPPORTED] = &out->skip_unsupported,
+                                  [DELETE] = &out->untag,
+                                  [JSON] = &out->json,
+                                  [HELP] = &out->help}[id];
 }
 
 static bale_status apply(call *out, option_id id, const char *value, bale_error *error) {
@@ -401,14 +419,7 @@ static bale_status apply(call *out, option_id id, const char *value, bale_error 
         out->storage.path = value;
         return BALE_OK;
     default:
-        *(bool *[OPTION_COUNT]){[DICTIONARY] = &out->storage.dictionary,
-                                [FOLDER] = &out->storage.folder,
-                                [NO_SYNC] = &out->storage.no_sync,
-                                [FORCE] = &out->storage.overwrite,
-                                [SKIP_UNSUPPORTED] = &out->skip_unsupported,
-                                [DELETE] = &out->untag,
-                                [JSON] = &out->json,
-                                [HELP] = &out->help}[id] = true;
+        *flag_of(out, id) = true;
         return BALE_OK;
     }
 }

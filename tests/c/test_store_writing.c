@@ -167,7 +167,7 @@ static void check_outcome(const job *self, bale_status status, bool conditions) 
     if (planned == RIVAL && met_fault && conditions) {
         const memory_object *copy =
             *memory_find(&store, count_keys(".zgroup") ? "g.zarr/.zmetadata" : "g.zarr/zarr.json");
-        assert_non_null(memmem(copy->data, (size_t)copy->size, "\"rival", 6));
+        assert_true(copy && memmem(copy->data, (size_t)copy->size, "\"rival", 6));
     }
     OK(save(URL "/a", 4, (double[]){0, 0, 0, 3}, 0));
     assert_true(is(content_of(URL "/a", false), &(content){4, {0, 0, 0, 3}}));

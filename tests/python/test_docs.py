@@ -30,7 +30,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
 FILE_NAME = re.compile(r"(?:#|/\*) ([\w-]+\.(?:py|c|txt))\b")
 C_FUNCTION = re.compile(r"^static .*?^}\n", re.M | re.S)
-INSTALLING = re.compile(r"^(make|pip|sudo|scripts/|python3 -m venv|export \w*PATH).*\n", re.M)
+INSTALLING = re.compile(
+    r"^(make|micromamba|pip|sudo|scripts/|python3 -m venv|export \w*PATH).*\n", re.M
+)
 NAVY_WINDS = Path("/usr/share/ferret-vis/data/monthly_navy_winds.cdf")
 
 FRAGMENTS = """#include <bale/bale.h>

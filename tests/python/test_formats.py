@@ -216,11 +216,12 @@ def test_safetensors(tmp_path):
     tensors |= {"scalar": np.array(1.0), "empty": np.ones((0, 2))}
     half = {"half": np.ones(2, ml_dtypes.float8_e5m2)}
     safetensors.numpy.save_file(tensors | half, tmp_path / "a", {"made by": "a test"})
+    (tmp_path / "a").write_bytes((tmp_path / "a").read_bytes().replace(b"F8_E5M2", b"F6_E3M2"))
     group = bale.open_group(tmp_path / "a")
     assert (group.format, group.attrs) == ("safetensors", {"made by": "a test"})
     for name, values in tensors.items():
         assert_same(group[name], values)
-    with pytest.raises(TypeError, match="'F8_E5M2'.*skip_unsupported"):
+    with pytest.raises(TypeError, match="'F6_E3M2'.*skip_unsupported"):
         bale.save(tmp_path / "a.zarr", group)
     with pytest.warns(UserWarning, match="skipped.*half"):
         group.save(tmp_path / "a.zarr", skip_unsupported=True)

@@ -30,9 +30,11 @@ static bale_arrays list_at(const void *value) {
 
 static bale_argument of_list(bale_builder *in, bale_typed_kind kind, const void *value) {
     const bale_arrays list = list_at(value);
-    if (list.count < 0 || (list.count && !list.items))
+    if (list.count < 0 || (list.count && !list.items)) {
         BALE_REFUSE(in, BALE_ERROR_VALUE, "a list has a negative count, or lacks its items");
-    bale_argument *items = bale_build_memory(in, bale_max(list.count, 0), sizeof *items);
+        return (bale_argument){BALE_ARGUMENT_NONE};
+    }
+    bale_argument *items = bale_build_memory(in, list.count, sizeof *items);
     if (!items)
         return (bale_argument){BALE_ARGUMENT_NONE};
     for (int64_t i = 0; i < list.count; i++)

@@ -446,7 +446,8 @@ static bale_status conclude(transfer *self, CURLcode outcome, bale_exchange *exc
 static bale_status attempt(transfer *self, bale_exchange *exchange) {
     struct curl_slist *headers = NULL;
     *self->object = (bale_object){.data = self->object->data};
-    exchange->status = exchange->code[0] = 0;
+    exchange->status = 0;
+    exchange->code[0] = '\0';
     self->began = self->progressed = bale_now();
     const bale_status status =
         configure(self, &headers, exchange)
