@@ -21,6 +21,8 @@ typedef struct parcel {
     bale_put put;
 } parcel;
 
+enum { SENDERS = 2 * BALE_STORE_REQUESTS };
+
 struct bale_queue {
     bale_store *store;
     int64_t most_bytes;
@@ -31,7 +33,7 @@ struct bale_queue {
     bool closing;
     bale_error failure;
     int thread_count;
-    pthread_t threads[BALE_STORE_REQUESTS];
+    pthread_t threads[SENDERS];
 };
 
 bale_status bale_queue_new(bale_queue **queue, bale_store *store, bale_error *error) {
@@ -87,7 +89,7 @@ static void *send_parcels(void *queue) {
 static bool find_room(bale_queue *self, int64_t size) {
     if (!self->store->remote || size > self->most_bytes)
         return false;
-    if (self->thread_count <= bale_min(self->count, BALE_STORE_REQUESTS - 1) &&
+    if (self->thread_count <= bale_min(self->count, SENDERS - 1) &&
         bale_thread_start(&self->threads[self->thread_count], send_parcels, self))
         self->thread_count++;
     while (self->count >= 2L * self->thread_count || self->bytes + size > self->most_bytes ||

@@ -456,3 +456,33 @@ def test_old_chunks_on_s3_need_no_second_look_at_the_metadata(server, tmp_path, 
         server.reset()
         assert bale.open("s3://arrays/a.zarr").tolist() == [1, 2, 3, 4]
         assert sum(r.path.endswith("a.zarr/zarr.json") for r in server.requests) == looks
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_the_second_look_at_the_metadata_goes_beside_a_shards_ranges(server, tmp_path, changed):
+    values = np.arange(1, 2049)
+    stored = zarr.create_array(tmp_path / "a.zarr", data=values, chunks=(8,), shards=(2048,))
+    array = bale.open(f"{server.url}/a.zarr")
+    if changed:
+        stored.attrs["units"] = "K"
+    looked, in_time = threading.Event(), []
+
+    def hold_ranges(request, answer):
+        if request.path.endswith("zarr.json"):
+            looked.set()
+        elif len(server.requests) > 1:
+            in_time.append(looked.wait(5))
+
+    server.reset()
+    server.fault = hold_ranges
+    if changed:
+        with pytest.raises(OSError, match="changed"):
+            array.tolist()
+    else:
+        assert array.tolist() == values.tolist()
+        assert sum(r.path.endswith("zarr.json") for r in server.requests) == 1
+        stored.attrs["units"] = "K"
+        with pytest.raises(OSError, match="changed"):
+            array.tolist()
+    assert in_time
+    assert all(in_time)

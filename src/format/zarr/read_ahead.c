@@ -3,15 +3,14 @@
  * so a reader that goes another way than was expected wastes little. */
 #include "format/zarr/read_ahead.h"
 
+#include "format/zarr/witness.h"
+
 #include <stdlib.h>
 
 /* A longer range would come more slowly than two at once. */
 #define MAX_RANGE (2 * BALE_MIB)
 #define MAX_GAP (64 * BALE_KIB)
 #define MAX_ROOM (8 * BALE_MIB)
-
-/* All readers of a version together keep about that many requests under way. */
-enum { REQUESTS = 2 * BALE_STORE_REQUESTS };
 
 typedef struct bale_zarr_wanted {
     int64_t chunk, block;
@@ -27,6 +26,7 @@ typedef struct batch {
     bale_zarr_ahead *ahead;
     bale_zarr *version;
     int64_t *leaders; /* the first block of each step */
+    bool asks;        /* one more step, before those, asks the version's witnesses */
 } batch;
 
 /* With the gap that may come before it. */
@@ -84,6 +84,10 @@ static bale_status locate(void *user, int64_t step, bale_error *error) {
 
 static bale_status fetch(void *user, int64_t step, bale_error *error) {
     const batch *self = user;
+    if (self->asks && step-- == 0) {
+        bale_zarr_ask_early(self->version);
+        return BALE_OK;
+    }
     wanted *first = &self->ahead->blocks[self->leaders[step]];
     const bale_zarr_chunk_key key = key_of(self->version, first->chunk);
     const bale_request request = {key.text, first->offset, first->span,
@@ -103,14 +107,14 @@ static bale_status fetch(void *user, int64_t step, bale_error *error) {
     return BALE_OK;
 }
 
+/* All batches share the pool's threads, so the last ones get those that the others have left. */
 static bale_status run(batch *self, bale_store_step *step, bale_error *error) {
     int64_t steps = 0;
     for (int64_t i = 0; i < self->ahead->count; i++)
         if (self->ahead->blocks[i].run)
             self->leaders[steps++] = i;
-    const int64_t share = REQUESTS / bale_max(self->version->readers, 1);
-    return bale_store_each(self->version->site.store, steps,
-                           (int)bale_clamp(share, 2, BALE_STORE_REQUESTS), step, self, error);
+    return bale_store_each(self->version->site.store, steps + self->asks, BALE_STORE_REQUESTS, step,
+                           self, error);
 }
 
 static int by_place(const void *left, const void *right) {
@@ -169,6 +173,7 @@ static bale_status fetch_listed(batch *job, int64_t room, bale_error *error) {
     if (metadata->sharding) {
         BALE_TRY(run(job, locate, error));
         bytes = coalesce(self, room - self->count * (int64_t)(sizeof(wanted) + sizeof(int64_t)));
+        job->asks = bale_zarr_should_ask_early(job->version);
     }
     BALE_TRY(bale_renew(&self->bytes, job->version->chunked.array.context, bytes + 1, 0, error));
     BALE_TRY(run(job, fetch, error));

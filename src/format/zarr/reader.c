@@ -207,7 +207,6 @@ static void expect(bale_reader *base, const bale_region *region) {
 
 static void close_reader(bale_reader *base) {
     reader *self = (reader *)base;
-    version_of(self)->readers--;
     bale_zarr_ahead_free(&self->ahead);
     bale_cache_let_go(self->tools.context, self->cached);
     bale_zarr_tools_free(&self->tools);
@@ -228,7 +227,6 @@ bale_status bale_zarr_open_reader(bale_reader **out, const bale_array *array,
     self->stream = (*out)->stream;
     **out = (bale_reader){.read = read_region, .stream = stream_region, .close = close_reader};
     (*out)->expect = version->site.store->remote ? expect : NULL;
-    version_of(self)->readers++;
     self->blocks.fetch = fetch;
     self->blocks.path = version->path;
     self->tools.context = array->context;

@@ -85,6 +85,7 @@ static bale_status check_unchanged(bale_zarr *self, const bale_object *object, c
         status = bale_table_put(&self->seen, self->chunked.array.context, hash.low, hash.high, tag,
                                 error);
     pthread_mutex_unlock(&self->lock);
+    self->strangers += seen < 0 || object->weak;
     return seen >= 0 && seen != tag ? changed(self, error) : status;
 }
 

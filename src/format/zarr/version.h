@@ -51,9 +51,11 @@ struct bale_zarr {
     atomic_bool met_settled, met_unsettled; /* on a server; see `bale_object` */
     pthread_mutex_t lock;                   /* for `seen` and `indices` */
     bale_table seen;                        /* the tags of the chunks that it has read */
+    /* How often it has met a chunk that it could not know again by its tag; and that count when its
+     * witnesses were last asked early, and when they then vouched for it. */
+    atomic_llong strangers, asked, vouched;
     bale_zarr_index *indices;
     int index_count;
-    atomic_int readers; /* that are open */
     char *path;
     char names[];
 };

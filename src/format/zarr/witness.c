@@ -29,7 +29,7 @@ static bale_status ask(bale_verdict *verdict, bale_store *store, const char *pre
                : store->type->recheck(verdict, store, bale_zarr_key(prefix, name).text, error);
 }
 
-bale_status bale_zarr_ask_witnesses(bool *same, const bale_zarr *version, bale_error *error) {
+static bale_status ask_all(bool *same, const bale_zarr *version, bale_error *error) {
     bale_store *store = version->site.store;
     const int format = version->metadata->format;
     bale_verdict verdict = BALE_NEVER_READ;
@@ -42,4 +42,29 @@ bale_status bale_zarr_ask_witnesses(bool *same, const bale_zarr *version, bale_e
         BALE_TRY(ask(&verdict, store, first_chunk(version).text, "", error));
     *same = verdict != BALE_CHANGED;
     return BALE_OK;
+}
+
+bool bale_zarr_should_ask_early(const bale_zarr *version) {
+    const bale_zarr_site *site = &version->site;
+    return bale_store_can(site->store, BALE_STORE_RECHECKS) && !site->followed && !site->newborn &&
+           !site->store->undated && version->met_unsettled && version->asked < version->strangers;
+}
+
+/* A failure or a change is left for the end of the pass to find. */
+void bale_zarr_ask_early(bale_zarr *version) {
+    const int64_t strangers = version->strangers;
+    bale_error ignored;
+    bool same;
+    if (atomic_exchange(&version->asked, strangers) == strangers ||
+        ask_all(&same, version, &ignored) != BALE_OK || !same)
+        return;
+    long long known = version->vouched;
+    while (known < strangers && !atomic_compare_exchange_weak(&version->vouched, &known, strangers))
+        continue;
+}
+
+bale_status bale_zarr_ask_witnesses(bool *same, bale_zarr *version, bale_error *error) {
+    const int64_t vouched = atomic_exchange(&version->vouched, 0);
+    *same = vouched && vouched == version->strangers;
+    return *same ? BALE_OK : ask_all(same, version, error);
 }

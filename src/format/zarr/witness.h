@@ -9,7 +9,12 @@
 /* When the array is opened. It does nothing for other stores. */
 bale_status bale_zarr_summon_witness(const bale_zarr *version, bale_error *error);
 
-/* For a store that has `recheck`. */
-bale_status bale_zarr_ask_witnesses(bool *same, const bale_zarr *version, bale_error *error);
+/* Asks them beside other requests. If all that the pass reads afterwards has tags that were seen
+ * before, as the ranges of a shard have that of its index, its end needs no round trip. */
+bool bale_zarr_should_ask_early(const bale_zarr *version);
+void bale_zarr_ask_early(bale_zarr *version);
+
+/* For a store that has `recheck`. An early answer serves once. */
+bale_status bale_zarr_ask_witnesses(bool *same, bale_zarr *version, bale_error *error);
 
 #endif
