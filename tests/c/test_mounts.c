@@ -35,7 +35,8 @@ TEST(a_mount_needs_a_url_and_callbacks_that_go_together) {
               "the URL must be");
     callbacks.reserved[0] = &memory;
     FAILS(bale_mount_store(&mount, context, "store://a", &callbacks, &error),
-          BALE_ERROR_UNSUPPORTED, "this release");
+          BALE_ERROR_UNSUPPORTED, "is not zero");
+    callbacks.reserved[0] = NULL;
     callbacks.remove = NULL;
     FAILS(bale_mount_store(&mount, context, "store://a", &callbacks, &error), BALE_ERROR_VALUE,
           "`remove`");
