@@ -142,6 +142,7 @@ def main() -> None:
             for name in LAYOUTS
             for row in compare(name, values, given.runs, not given.only_read)
         ]
+        ours.send(None)  # ends the proxy
     print(f"{values.nbytes / 1e6:.0f} MB of winds, {1e3 * given.delay:g} ms a request; times in ms")
     measure.print_table(
         ["layout", "job", "bale", "zarr-python", "TensorStore", "speed", "target"], rows
