@@ -11,7 +11,6 @@ import json
 import math
 import os
 import sys
-import threading
 import time
 from collections.abc import Coroutine
 from typing import Any, NamedTuple, TypeVar
@@ -58,7 +57,7 @@ def _wait(future: concurrent.futures.Future[T]) -> T:
     deadline = math.inf
     try:
         while not concurrent.futures.wait([future], 0.1).done:
-            if _core.is_interrupted(False):
+            if _core.is_interrupted():
                 deadline = min(deadline, time.monotonic() + _PATIENCE)
                 if time.monotonic() >= deadline:
                     raise KeyboardInterrupt
@@ -98,9 +97,6 @@ class Adapter:
             return _wait(
                 asyncio.run_coroutine_threadsafe(self._opened(method(name, *arguments)), loop)
             )
-        except KeyboardInterrupt:
-            _core.is_interrupted(threading.get_ident() == threading.main_thread().ident)
-            raise
         except Exception as error:
             error.add_note(f"bale tried to {action} {name!r} in a {type(self.store).__name__}.")
             raise

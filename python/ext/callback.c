@@ -37,6 +37,8 @@ static void keep_exception(callback *self) {
     PyErr_NormalizeException(&type, &exception, &traceback);
     if (traceback)
         PyException_SetTraceback(exception, traceback);
+    if (PyErr_GivenExceptionMatches(type, PyExc_KeyboardInterrupt))
+        note_interrupt();
     PyObject *former = take_exception(self->number);
     self->exception = exception;
     self->next_failed = failed;

@@ -16,11 +16,22 @@ static _Thread_local bool raised;
 static bool interrupted;
 static _Thread_local bool interrupted_here;
 
-static PyObject *is_interrupted(PyObject *module, PyObject *now) {
-    (void)module;
-    if (now == Py_True)
-        interrupted = interrupted_here = true;
+static PyObject *is_interrupted(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
     return PyBool_FromLong(interrupted);
+}
+
+/* Only the main thread gets signals, and it is in the call that will clear the flag. */
+void note_interrupt(void) {
+    PyObject *threading = PyImport_ImportModule("threading");
+    PyObject *thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
+    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+    if (ident && PyLong_AsUnsignedLong(ident) == PyThread_get_thread_ident())
+        interrupted = interrupted_here = true;
+    PyErr_Clear();
+    Py_XDECREF(ident);
+    Py_XDECREF(thread);
+    Py_XDECREF(threading);
 }
 
 bool callback_has_raised(void) {
@@ -111,7 +122,7 @@ static PyObject *usage(PyObject *module, PyObject *restart) {
 }
 
 PyMethodDef context_functions[] = {{"usage", usage, METH_O},
-                                   {"is_interrupted", is_interrupted, METH_O},
+                                   {"is_interrupted", is_interrupted, METH_NOARGS},
                                    {"settings", get_settings, METH_NOARGS},
                                    {"configure", configure, METH_VARARGS},
                                    {NULL}};

@@ -83,6 +83,9 @@ int add_errors(PyObject *module);
 int start_context(void);
 bool callback_has_raised(void);
 
+/* After a callback has raised KeyboardInterrupt: tells the threads that wait for a store. */
+void note_interrupt(void);
+
 /* A Python function that the library may call on any thread. */
 typedef struct callback {
     PyObject *function, *exception;
