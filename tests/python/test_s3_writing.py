@@ -206,13 +206,17 @@ def test_a_chunk_that_another_program_wrote_meanwhile_stays(s3):
 
 
 def test_chunks_go_up_side_by_side_with_few_requests_around_them(s3):
+    def requests():
+        """Without the renewals of the lease, whose number depends on the time."""
+        return [r for r in s3.proxy.requests if not (r.method == "PUT" and "if-match" in r.headers)]
+
     s3.proxy.delay = 0.05
     bale.save(f"{s3.url}/a.zarr", VALUES, chunks=(1, 1))
     assert s3.proxy.most_busy >= 24
-    assert len([r for r in s3.proxy.requests if "/c/" not in r.path]) <= 5
+    assert len([r for r in requests() if "/c/" not in r.path]) <= 5
     s3.proxy.reset()
     bale.save(f"{s3.url}/b.zarr", VALUES)  # the server is known by now
-    assert [r.method for r in s3.proxy.requests] == ["PUT", "GET", "PUT", "PUT", "DELETE"]
+    assert [r.method for r in requests()] == ["PUT", "GET", "PUT", "PUT", "DELETE"]
 
 
 def test_a_cancelled_upload_in_parts_is_aborted_and_leaves_the_old_object(s3):
