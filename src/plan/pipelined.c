@@ -176,3 +176,16 @@ bool bale_program_may_refuse(const bale_program *program) {
     }
     return refuses;
 }
+
+bale_status bale_read_in_halves(bale_pipelined_reading *read, bale_pipelined_reader *reader,
+                                const bale_region *region, const bale_span *target, int axis,
+                                bale_error *error) {
+    bale_region half = *region;
+    bale_span place = *target;
+    half.count[axis] /= 2;
+    BALE_TRY(read(reader, &half, &place, error));
+    half.start[axis] += half.count[axis] * half.step[axis];
+    place.data += half.count[axis] * place.strides[axis];
+    half.count[axis] = region->count[axis] - half.count[axis];
+    return read(reader, &half, &place, error);
+}

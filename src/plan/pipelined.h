@@ -29,6 +29,11 @@ bale_status bale_plan_buffered(bale_array **result, bale_job *job, bale_array *n
 /* The part of that which makes room for the buffers. */
 bale_status bale_pipelined_add_buffers(bale_pipelined *pipelined);
 
+/* For a region that is too large: calls `read` for each of its halves along `axis`. */
+bale_status bale_read_in_halves(bale_pipelined_reading *read, bale_pipelined_reader *reader,
+                                const bale_region *region, const bale_span *target, int axis,
+                                bale_error *error);
+
 /* Whether `test` holds for some array that the program reads, itself or through pipelined
  * operators. */
 bool bale_program_reads(const bale_program *program,

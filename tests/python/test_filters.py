@@ -12,6 +12,7 @@ import pytest
 import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
+from support import PROGRAM
 
 CASES = int(os.environ.get("FILTER_CASES", "24"))
 DTYPES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8", "f4", "u1"]
@@ -374,6 +375,6 @@ def test_bad_arguments_are_named(name, arguments, keywords, error, message):
 def test_the_command_line(tmp_path):
     np.save(tmp_path / "x.npy", IMAGE)
     formula = "ndimage.binary_closing(ndimage.gaussian_filter(x, (1, 2), mode='wrap') > 100)"
-    subprocess.run(["bale", "eval", formula, "x=x.npy", "-o", "y.npy"], cwd=tmp_path, check=True)
+    subprocess.run([PROGRAM, "eval", formula, "x=x.npy", "-o", "y.npy"], cwd=tmp_path, check=True)
     expected = ndimage.binary_closing(ndimage.gaussian_filter(IMAGE, (1, 2), mode="wrap") > 100)
     assert_array_equal(np.load(tmp_path / "y.npy"), expected)

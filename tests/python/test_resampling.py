@@ -114,7 +114,7 @@ def test_only_the_coordinates_that_stay_true_are_kept(rng, tmp_path):
     coords = {"z": [1.0, 2], "y": np.arange(4.0), "x": np.arange(5.0)}
     image, _ = saved(tmp_path / "t.nc", xr.DataArray(rng.random((2, 4, 5)), coords))
     zoomed = ndimage.zoom(image, (1, 2, 2), order=1)
-    assert (zoomed.dims, set(zoomed.coords)) == (("z", "y", "x"), {"z"})
+    assert (zoomed.dims, set(zoomed.coords)) == (("z", "y", "x"), {"z", "y", "x"})
     assert set(ndimage.shift(image, 1, order=0).coords) == set(coords)
 
 

@@ -16,6 +16,7 @@ import pytest
 import xarray as xr
 import zarr
 from s3 import refusal
+from support import PROGRAM
 
 VALUES = np.arange(1.0, 49).reshape(6, 8)
 
@@ -210,7 +211,12 @@ def test_chunks_go_up_side_by_side_with_few_requests_around_them(s3):
         """Without the renewals of the lease, whose number depends on the time."""
         return [r for r in s3.proxy.requests if not (r.method == "PUT" and "if-match" in r.headers)]
 
-    s3.proxy.delay = 0.05
+    def hold_chunks(request):
+        if s3.proxy.busy >= 24 or ("/c/" in request.path and not crowded.wait(10)):
+            crowded.set()
+
+    crowded = threading.Event()
+    s3.proxy.reset(hold_chunks)
     bale.save(f"{s3.url}/a.zarr", VALUES, chunks=(1, 1))
     assert s3.proxy.most_busy >= 24
     assert len([r for r in requests() if "/c/" not in r.path]) <= 5
@@ -240,10 +246,10 @@ def test_a_cancelled_upload_in_parts_is_aborted_and_leaves_the_old_object(s3):
 def test_the_program_converts_and_evaluates(s3):
     np.save("a.npy", VALUES)
     url = f"{s3.url}/a.zarr"
-    subprocess.run(["bale", "convert", "a.npy", url], check=True)
-    subprocess.run(["bale", "eval", "a * 2", f"a={url}", "-o", url, "--force"], check=True)
+    subprocess.run([PROGRAM, "convert", "a.npy", url], check=True)
+    subprocess.run([PROGRAM, "eval", "a * 2", f"a={url}", "-o", url, "--force"], check=True)
     both_read(s3, "a.zarr", VALUES * 2)
-    subprocess.run(["bale", "convert", url, f"{s3.url}/b.nc"], check=True)
+    subprocess.run([PROGRAM, "convert", url, f"{s3.url}/b.nc"], check=True)
     np.testing.assert_array_equal(bale.open(f"{s3.url}/b.nc"), VALUES * 2)
 
 
@@ -258,7 +264,7 @@ def test_a_writer_killed_at_any_request_leaves_the_old_array_or_the_new_one(s3, 
     url, old, new = f"{s3.url}/a.zarr", [1, 2, 3, 4], [0, 0, 7, 8]
     np.save("new.npy", new)
     command = [
-        "bale",
+        PROGRAM,
         "convert",
         "new.npy",
         url,

@@ -123,14 +123,7 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
     if (axis == ndim && with_halo(node, box.count) <= self->capacity)
         return filter_box(reader, region, &box, target, error);
     axis = axis < ndim ? axis : best_cut(ndim, box.count, self->margin);
-    bale_region half = *region;
-    bale_span place = *target;
-    half.count[axis] /= 2;
-    BALE_TRY(read_region(reader, &half, &place, error));
-    half.start[axis] += half.count[axis] * half.step[axis];
-    place.data += half.count[axis] * place.strides[axis];
-    half.count[axis] = region->count[axis] - half.count[axis];
-    return read_region(reader, &half, &place, error);
+    return bale_read_in_halves(read_region, reader, region, target, axis, error);
 }
 
 static void weigh_filters(filterer *self, const chain *node) {

@@ -350,14 +350,7 @@ static bale_status read_halves(bale_pipelined_reader *reader, const bale_region 
     bale_op_input_traits(&traits, reader->pipelined->inputs, true);
     const int axis = axis_to_halve((resampling *)reader->pipelined->node, region->count,
                                    region->step, traits.unit);
-    bale_region half = *region;
-    half.count[axis] /= 2;
-    BALE_TRY(read_region(reader, &half, target, error));
-    bale_span rest = *target;
-    rest.data += half.count[axis] * rest.strides[axis];
-    half.start[axis] += half.count[axis] * half.step[axis];
-    half.count[axis] = region->count[axis] - half.count[axis];
-    return read_region(reader, &half, &rest, error);
+    return bale_read_in_halves(read_region, reader, region, target, axis, error);
 }
 
 static bale_status read_region(bale_pipelined_reader *reader, const bale_region *region,

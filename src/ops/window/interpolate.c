@@ -208,14 +208,7 @@ static bale_status read_region(bale_pipelined_reader *reader, const bale_region 
     const int axis = axis_to_halve(self, region, &source);
     if (axis < 0)
         return interpolate(reader, region, &source, target, error);
-    bale_region half = *region;
-    bale_span place = *target;
-    half.count[axis] /= 2;
-    BALE_TRY(read_region(reader, &half, &place, error));
-    half.start[axis] += half.count[axis] * half.step[axis];
-    place.data += half.count[axis] * place.strides[axis];
-    half.count[axis] = region->count[axis] - half.count[axis];
-    return read_region(reader, &half, &place, error);
+    return bale_read_in_halves(read_region, reader, region, target, axis, error);
 }
 
 /* Neighbouring regions both decode the blocks at their border, so a unit spans several of those. */
