@@ -11,8 +11,14 @@
 #define BALE_BLOSC2_FUNCTIONS(X)                                                                   \
     X(blosc2_init)                                                                                 \
     X(blosc2_register_codec)                                                                       \
-    X(blosc2_create_cctx) X(blosc2_create_dctx) X(blosc2_free_ctx) X(blosc2_compress_ctx)          \
-        X(blosc2_decompress_ctx) X(blosc2_schunk_new) X(blosc2_schunk_free) X(blosc2_meta_add)
+    X(blosc2_create_cctx)                                                                          \
+    X(blosc2_create_dctx)                                                                          \
+    X(blosc2_free_ctx)                                                                             \
+    X(blosc2_compress_ctx)                                                                         \
+    X(blosc2_decompress_ctx)                                                                       \
+    X(blosc2_schunk_new)                                                                           \
+    X(blosc2_schunk_free)                                                                          \
+    X(blosc2_meta_add)
 
 /* Those that depend on the library's state. They are for what the functions below have made. */
 extern struct bale_blosc2_functions { BALE_BLOSC2_FUNCTIONS(BALE_SYMBOL_POINTER) } bale_blosc2;
