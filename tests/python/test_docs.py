@@ -31,7 +31,7 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | 
 FILE_NAME = re.compile(r"(?:#|/\*) ([\w-]+\.(?:py|c|txt))\b")
 C_FUNCTION = re.compile(r"^static .*?^}\n", re.M | re.S)
 INSTALLING = re.compile(
-    r"^(c?make|micromamba|pip|sudo|scripts/|python3 -m venv|export \w*PATH).*\n", re.M
+    r"^(make|cmake \S+ build|micromamba|pip|sudo|scripts/|python3 -m venv|export \w*PATH).*\n", re.M
 )
 NAVY_WINDS = Path("/usr/share/ferret-vis/data/monthly_navy_winds.cdf")
 
